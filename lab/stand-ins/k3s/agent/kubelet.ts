@@ -1,0 +1,61 @@
+import { stringify } from 'yaml';
+import type { Cluster } from '../settings/cluster.ts';
+import type { Machine } from '../settings/machine.ts';
+import { write } from '../system/files.ts';
+import { startComponent, toFlags } from '../system/processes.ts';
+import { retry } from '../system/retry.ts';
+import { containerdSocket } from './containerd.ts';
+
+export async function startKubelet(machine: Machine, { critical }: Cluster): Promise<void> {
+  const { options, name } = machine;
+  const folder = `${machine.dataFolder}/agent`;
+  const configFile = `${folder}/etc/kubelet.conf.d/00-k3s-defaults.conf`;
+  const config = {
+    apiVersion: 'kubelet.config.k8s.io/v1beta1',
+    kind: 'KubeletConfiguration',
+    address: machine.addresses[0].includes(':') ? '::' : '0.0.0.0',
+    authentication: { x509: { clientCAFile: `${folder}/client-ca.crt` } },
+    tlsCertFile: `${folder}/serving-kubelet.crt`,
+    tlsPrivateKeyFile: `${folder}/serving-kubelet.key`,
+    containerRuntimeEndpoint: `unix://${containerdSocket}`,
+    clusterDNS: critical['cluster-dns'],
+    clusterDomain: critical['cluster-domain'],
+    providerID: critical['disable-cloud-controller'] ? undefined : `k3s://${name}`,
+    protectKernelDefaults: options.isOn('protect-kernel-defaults'),
+    resolvConf: options.text('resolv-conf') ?? '',
+    failSwapOn: false,
+    // The rest suits a host that is a container: it shares its disk, and cannot fetch an image again.
+    cgroupDriver: 'cgroupfs',
+    oomScoreAdj: 0,
+    imageGCHighThresholdPercent: 100,
+    evictionHard: { 'nodefs.available': '100Mi', 'imagefs.available': '100Mi' },
+  };
+  write(configFile, stringify(config));
+  const flags = {
+    version: machine.version,
+    config: configFile,
+    kubeconfig: `${folder}/kubelet.kubeconfig`,
+    'hostname-override': name,
+    'node-ip': machine.addresses.join(','),
+    // The kubelet uses both only when it creates the Node.
+    'node-labels': options.list('node-label').join(',') || undefined,
+    'register-with-taints': options.list('node-taint').join(',') || undefined,
+  };
+  startComponent(`${machine.programs}/kubelet`, toFlags(flags, options.list('kubelet-arg')));
+  await retry('Waiting for the kubelet', 200, () => fetch('http://127.0.0.1:10248/healthz'));
+}
+
+export function startKubeProxy({ dataFolder, name, programs, options }: Machine, { critical }: Cluster): void {
+  const flags = {
+    kubeconfig: `${dataFolder}/agent/kubeproxy.kubeconfig`,
+    'hostname-override': name,
+    'cluster-cidr': critical['cluster-cidr'].join(','),
+    'proxy-mode': 'iptables',
+    'healthz-bind-address': '127.0.0.1',
+    'conntrack-max-per-core': 0,
+    'conntrack-tcp-timeout-close-wait': '0s',
+    'conntrack-tcp-timeout-established': '0s',
+    'oom-score-adj': 0,
+  };
+  startComponent(`${programs}/kube-proxy`, toFlags(flags, options.list('kube-proxy-arg')));
+}

@@ -1,0 +1,84 @@
+import { randomBytes } from 'node:crypto';
+import { requireAddressFamilies, usesFlannel, type Cluster } from '../settings/cluster.ts';
+import type { Machine } from '../settings/machine.ts';
+import { configuredToken, connect, type Supervisor, type Token } from '../settings/token.ts';
+import { readOrCreate, write } from '../system/files.ts';
+import { hasStatus } from '../system/https.ts';
+import { kubeconfig, Kubernetes, type Access } from '../system/kubernetes.ts';
+import { notifyReady } from '../system/processes.ts';
+import { retry } from '../system/retry.ts';
+import { Balancer } from './balancer.ts';
+import { startContainerd } from './containerd.ts';
+import { startKubelet, startKubeProxy } from './kubelet.ts';
+import { startPodNetwork } from './pod-network.ts';
+
+async function fetchCertificates(
+  { name, addresses }: Machine,
+  supervisor: Supervisor,
+): Promise<Record<string, string>> {
+  const password = readOrCreate('/etc/rancher/node/password', () => `${randomBytes(16).toString('hex')}\n`).trim();
+  const headers = { 'k3s-node-name': name, 'k3s-node-password': password, 'k3s-node-ip': addresses.join(',') };
+  try {
+    return await supervisor('/v1-k3s/node-files', headers);
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    throw new Error(
+      "Node password rejected, duplicate hostname or contents of '/etc/rancher/node/password' may not match server node-passwd entry",
+      { cause: error },
+    );
+  }
+}
+
+function describeNode({ role, options, name, addresses }: Machine, cluster: Cluster): object {
+  const nodeArgs = { 'k3s.io/node-args': JSON.stringify([role, ...options.redacted()]) };
+  if (cluster.critical['disable-cloud-controller']) return { annotations: nodeArgs };
+  return {
+    labels: { 'node.kubernetes.io/instance-type': 'k3s' },
+    annotations: { ...nodeArgs, 'k3s.io/hostname': name, 'k3s.io/internal-ip': addresses.join(',') },
+  };
+}
+
+/** What servers and agents share. A refusal is retried for ever, as in k3s. */
+export async function startNode(machine: Machine, url: string, token: Token): Promise<Supervisor> {
+  const folder = `${machine.dataFolder}/agent`;
+  const supervisor = await retry('Failed to validate connection to cluster', 1000, () => connect(url, 'node', token));
+  const [cluster, files] = await retry(
+    'Waiting to retrieve agent configuration; server is not ready',
+    1000,
+    async () => [await supervisor<Cluster>('/v1-k3s/config'), await fetchCertificates(machine, supervisor)] as const,
+  );
+  requireAddressFamilies(machine, cluster);
+  for (const [file, content] of Object.entries(files)) write(`${folder}/${file}`, content);
+
+  const access = (client: string): Access => ({
+    url,
+    authority: `${folder}/server-ca.crt`,
+    client: `${folder}/client-${client}`,
+  });
+  for (const client of ['kubelet', 'kube-proxy', 'k3s-controller']) {
+    write(`${folder}/${client.replace('-', '')}.kubeconfig`, kubeconfig(access(client)));
+  }
+
+  // A server has started its own by now.
+  if (machine.role === 'agent') await startContainerd(machine, cluster);
+  await startKubelet(machine, cluster);
+  const asKubelet = new Kubernetes(access('kubelet'));
+  await retry('Waiting for the node to register', 300, () =>
+    asKubelet.patchNode(machine.name, describeNode(machine, cluster)),
+  );
+  if (!cluster.disableKubeProxy) startKubeProxy(machine, cluster);
+  if (usesFlannel(cluster)) await startPodNetwork(machine, cluster, new Kubernetes(access('k3s-controller')));
+  return supervisor;
+}
+
+export async function runAgent(machine: Machine): Promise<void> {
+  const token = await configuredToken(machine.options, 'token');
+  const server = machine.options.text('server');
+  if (!token) throw new Error('--token is required');
+  if (!server) throw new Error('--server is required');
+  const balancer = new Balancer(machine, server);
+  const url = await balancer.listen();
+  const supervisor = await startNode(machine, url, token);
+  await balancer.follow(supervisor);
+  await notifyReady();
+}

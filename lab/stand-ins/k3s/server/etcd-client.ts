@@ -1,0 +1,50 @@
+import { loopback } from '../settings/cluster.ts';
+import { hostAndPort } from '../system/https.ts';
+import { run, runtimeFolder } from '../system/processes.ts';
+import type { Server } from './server.ts';
+
+/** A member has no name and no client URLs until it has started. Its ID is hexadecimal here. */
+export interface Member {
+  ID: string;
+  name?: string;
+  peerURLs: string[];
+  clientURLs?: string[];
+  isLearner?: boolean;
+}
+
+export function localEndpoint({ cluster, datastore }: Server): string {
+  return `https://${hostAndPort(loopback(cluster), datastore === 'etcd' ? 2379 : 2399)}`;
+}
+
+export class EtcdClient {
+  readonly #options: string[];
+
+  constructor(server: Server, endpoints = [localEndpoint(server)]) {
+    const tls = `${server.folder}/tls/etcd`;
+    this.#options = [
+      `--endpoints=${endpoints.join(',')}`,
+      `--cacert=${tls}/server-ca.crt`,
+      `--cert=${tls}/client.crt`,
+      `--key=${tls}/client.key`,
+      '--command-timeout=2s',
+    ];
+  }
+
+  async call(...args: string[]): Promise<string> {
+    try {
+      return await run([`${runtimeFolder}/bin/etcdctl`, ...this.#options, ...args]);
+    } catch (error) {
+      // The lines before the last are the client library's log.
+      throw new Error((error as Error).message.split('\n').at(-1), { cause: error });
+    }
+  }
+
+  async members(): Promise<Member[]> {
+    // The IDs are too large for JavaScript's numbers.
+    const json = (await this.call('member', 'list', '--write-out=json')).replace(
+      /"ID":(\d+)/g,
+      (_, id: string) => `"ID":"${BigInt(id).toString(16)}"`,
+    );
+    return (JSON.parse(json) as { members: Member[] }).members;
+  }
+}

@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { read, write } from '../system/files.ts';
+import { log, messageOf } from '../system/log.ts';
+import { run } from '../system/processes.ts';
+import { repeat } from '../system/retry.ts';
+import type { Server } from './server.ts';
+
+interface Resource {
+  items?: Resource[];
+  metadata?: { labels?: Record<string, string> };
+}
+
+const ownerLabel = 'objectset.rio.cattle.io/hash';
+const retryPause = 15_000;
+
+function resourcesIn(content: string): Resource[] {
+  return parseAllDocuments(content, { version: '1.1' }).flatMap((document) => {
+    if (document.errors[0]) throw document.errors[0];
+    const resource = document.toJS() as Resource | null;
+    return resource?.items ?? resource ?? [];
+  });
+}
+
+/** Applies a file and prunes what it held before; a disabled file is deleted with its resources. */
+async function deploy({ folder, programs, options }: Server, file: string): Promise<void> {
+  const name = basename(file).replace(/\..*/, '');
+  if (!/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(name)) throw new Error(`Addon.k3s.cattle.io "${name}" is invalid`);
+  const owner = createHash('sha1').update(name).digest('hex');
+  const items = resourcesIn(read(file)).map((resource) => ({
+    ...resource,
+    metadata: { ...resource.metadata, labels: { ...resource.metadata?.labels, [ownerLabel]: owner } },
+  }));
+  if (items.length === 0) return;
+  const kubectl = (...args: string[]): Promise<string> =>
+    run(
+      [
+        `${programs}/kubectl`,
+        `--kubeconfig=${folder}/cred/supervisor.kubeconfig`,
+        '--cache-dir=/run/k3s/kubectl',
+        ...args,
+        '--filename=-',
+      ],
+      JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+    );
+  if (options.items('disable').includes(name)) {
+    await kubectl('delete', '--ignore-not-found');
+    rmSync(file);
+  } else {
+    await kubectl('apply', '--validate=false', '--prune', `--selector=${ownerLabel}=${owner}`);
+    log('info', `Applied manifest at "${file}"`);
+  }
+}
+
+export function startManifestWatcher(server: Server): void {
+  const folder = `${server.folder}/manifests`;
+  write(`${folder}/rolebindings.yaml`, read('/opt/lab/k3s/rolebindings.yaml'));
+  const tried = new Map<string, { modified: number; retryAt: number }>();
+  repeat('Watching manifests', 1000, async () => {
+    const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .map((name) => `${folder}/${name}`)
+      .filter((file) => /\/[^./][^/]*\.(ya?ml|json)$/i.test(file) && !existsSync(`${file}.skip`));
+    for (const file of files.sort()) {
+      const modified = statSync(file).mtimeMs;
+      const last = tried.get(file);
+      if (last?.modified === modified && Date.now() < last.retryAt) continue;
+      tried.set(file, { modified, retryAt: Infinity });
+      await deploy(server, file).catch((error: unknown) => {
+        log('error', `Failed to process config: failed to process ${file}: ${messageOf(error)}`);
+        tried.set(file, { modified, retryAt: Date.now() + retryPause });
+      });
+    }
+  });
+}

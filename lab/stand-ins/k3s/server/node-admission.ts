@@ -1,0 +1,60 @@
+import { randomBytes, scryptSync } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { read, readOrCreate } from '../system/files.ts';
+import { hasStatus, HttpError } from '../system/https.ts';
+import type { Kubernetes } from '../system/kubernetes.ts';
+import { issue, newKey, type Leaf } from './certificates.ts';
+import type { Server } from './server.ts';
+
+const secrets = '/api/v1/namespaces/kube-system/secrets';
+const secretOf = (node: string): string => `${node}.node-password.k3s`;
+const hashOf = (password: string, salt: string): string =>
+  `$1:${salt}:${scryptSync(password, salt, 32).toString('base64')}`;
+
+/** The first password that a name brings is the only one accepted for it. */
+async function checkPassword(api: Kubernetes, node: string, password: string): Promise<void> {
+  try {
+    const hash = atob((await api.get<{ data: { hash: string } }>(`${secrets}/${secretOf(node)}`)).data.hash);
+    if (hash === hashOf(password, hash.split(':')[1] ?? '')) return;
+    throw new HttpError(403, `unable to verify password for node ${node}: hash does not match`);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+  }
+  const stringData = { hash: hashOf(password, randomBytes(8).toString('hex')) };
+  await api.send('POST', secrets, { metadata: { name: secretOf(node) }, immutable: true, stringData });
+}
+
+export async function forgetPassword(api: Kubernetes, node: string): Promise<void> {
+  try {
+    await api.send('DELETE', `${secrets}/${secretOf(node)}`);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+  }
+}
+
+/** Returns a node's certificates, by file name under `agent`. */
+export async function admitNode(
+  { folder }: Server,
+  api: Kubernetes,
+  headers: IncomingHttpHeaders,
+): Promise<Record<string, string>> {
+  const name = String(headers['k3s-node-name']);
+  await checkPassword(api, name, String(headers['k3s-node-password']));
+
+  const tls = `${folder}/tls`;
+  const client = (subject: string): Leaf => ({ authority: `${tls}/client-ca`, subject, usage: 'clientAuth' });
+  const names = [name, 'localhost', '127.0.0.1', '::1', ...String(headers['k3s-node-ip']).split(',')];
+  const leaves: Record<string, Leaf> = {
+    'serving-kubelet': { authority: `${tls}/server-ca`, subject: `/CN=${name}`, usage: 'serverAuth', names },
+    'client-kubelet': client(`/O=system:nodes/CN=system:node:${name}`),
+    'client-kube-proxy': client('/CN=system:kube-proxy'),
+    'client-k3s-controller': client('/CN=system:k3s-controller'),
+  };
+  const files: Record<string, string> = {};
+  for (const authority of ['server-ca.crt', 'client-ca.crt']) files[authority] = read(`${tls}/${authority}`);
+  for (const [file, leaf] of Object.entries(leaves)) {
+    files[`${file}.key`] = readOrCreate(`${tls}/${file}.key`, newKey);
+    files[`${file}.crt`] = await issue(`${tls}/${file}.key`, leaf);
+  }
+  return files;
+}

@@ -1,0 +1,7 @@
+export function log(level: 'info' | 'warning' | 'error' | 'fatal', message: string): void {
+  console.error(`time="${new Date().toISOString().slice(0, 19)}Z" level=${level} msg=${JSON.stringify(message)}`);
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const notImplemented = (what: string): Error => new Error(`${what} is not implemented by the stand-in`);

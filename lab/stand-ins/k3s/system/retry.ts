@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { log, messageOf } from './log.ts';
+
+/** Logs an error when it is news, and otherwise every five seconds. */
+function complainer(context: string): (error: unknown) => void {
+  let last = { message: '', time: 0 };
+  return (error) => {
+    const message = messageOf(error);
+    if (message === last.message && Date.now() - last.time < 5000) return;
+    last = { message, time: Date.now() };
+    log('info', `${context}: ${message}`);
+  };
+}
+
+/** Tries without a deadline, as k3s does. */
+export async function retry<T>(context: string, pause: number, attempt: () => Promise<T>): Promise<T> {
+  const complain = complainer(context);
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      complain(error);
+    }
+    await sleep(pause);
+  }
+}
+
+/** Repeats in the background for as long as the service runs. */
+export function repeat(context: string, pause: number, work: () => Promise<void>): void {
+  const complain = complainer(context);
+  const round = (): void => {
+    void work()
+      .catch(complain)
+      .then(() => setTimeout(round, pause));
+  };
+  round();
+}

@@ -1,0 +1,3 @@
+module homelab-k8s.lab/kube-vip
+
+go 1.24
