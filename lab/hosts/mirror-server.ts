@@ -1,0 +1,27 @@
+// Serves a folder over HTTP and logs each request. Usage: mirror-server.ts FOLDER URL READY-FILE
+import { createReadStream, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join, normalize } from 'node:path';
+import { pipeline } from 'node:stream';
+
+const [folder = '', url = '', readyFile = ''] = process.argv.slice(2);
+
+function find(target: string): { path: string; size: number } | undefined {
+  try {
+    const path = join(folder, normalize(decodeURIComponent(new URL(target, url).pathname)));
+    const stats = statSync(path);
+    return stats.isFile() ? { path, size: stats.size } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const { hostname, port } = new URL(url);
+createServer((request, response) => {
+  const file = find(request.url ?? '/');
+  response.writeHead(file ? 200 : 404, { 'content-length': file?.size ?? 0 });
+  console.log(request.method, request.url, response.statusCode);
+  // A client that hangs up is no fault of the mirror's.
+  if (file && request.method !== 'HEAD') pipeline(createReadStream(file.path), response, () => undefined);
+  else response.end();
+}).listen(Number(port), hostname, () => writeFileSync(readyFile, ''));

@@ -1,0 +1,77 @@
+// The commands of lab/lab that build, start or stop something.
+import { existingHosts, powerOff, powerOn, wipe } from './hosts/host.ts';
+import { findHolder, removeLab, startLab, updateHostMounts, type Parts } from './hosts/lab.ts';
+import { stopPrograms } from './programs.ts';
+
+const mostHosts = 25;
+
+/** Lets every host finish before it reports a failure, so that nothing is still booting during a teardown. */
+async function onEach(hosts: string[], action: (host: string) => Promise<void>): Promise<void> {
+  const results = await Promise.allSettled([...new Set(hosts)].map(action));
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure) throw failure.reason;
+}
+
+// Loaded on demand: only building needs node_modules.
+async function setup(): Promise<Parts> {
+  return (await import('./recipes/parts.ts')).provideParts();
+}
+
+async function down(): Promise<void> {
+  await onEach(existingHosts(), powerOff);
+  await removeLab();
+}
+
+async function up(wanted = '5'): Promise<void> {
+  const count = Number(wanted);
+  if (!Number.isInteger(count) || count < 1 || count > mostHosts) {
+    throw new Error(`the number of hosts must be from 1 to ${mostHosts}, not ${wanted}`);
+  }
+  const hosts = Array.from({ length: count }, (_, index) => `h${index + 1}`);
+  const parts = await setup();
+  if (findHolder()) {
+    updateHostMounts(parts.hostMounts);
+    await onEach(hosts, powerOn);
+  } else {
+    // Clears what a lab left that was never taken down.
+    await down();
+    try {
+      await startLab(parts);
+      await onEach(hosts, powerOn);
+    } catch (error) {
+      await down();
+      throw error;
+    }
+  }
+  console.error(`lab: h1 to h${count} are up at 10.77.0.11 to 10.77.0.${10 + count}`);
+}
+
+function known(hosts: string[]): string[] {
+  const unknown = hosts.filter((host) => !existingHosts().includes(host));
+  if (unknown.length > 0) throw new Error(`no such host: ${unknown.join(', ')}`);
+  return hosts;
+}
+
+const commands: Record<string, (args: string[]) => Promise<unknown>> = {
+  setup,
+  down,
+  up: ([count]) => up(count),
+  'power-off': (hosts) => onEach(known(hosts), powerOff),
+  'power-on': (hosts) => onEach(known(hosts), powerOn),
+  wipe: (hosts) => onEach(known(hosts), wipe),
+};
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    process.exitCode = 130;
+    stopPrograms();
+  });
+}
+
+const [command = '', ...args] = process.argv.slice(2);
+try {
+  await commands[command]?.(args);
+} catch (error) {
+  console.error(`lab: ${(error as Error).message}`);
+  process.exitCode ??= 1;
+}

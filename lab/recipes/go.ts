@@ -1,0 +1,24 @@
+import { readFile } from 'node:fs/promises';
+import semver from 'semver';
+import { provide } from '../cache/artifact.ts';
+import { run } from '../programs.ts';
+import { condaGo } from './conda.ts';
+
+async function goOnPathSuits(module: string): Promise<boolean> {
+  const needed = semver.coerce(/^go (\S+)$/m.exec(await readFile(`${module}/go.mod`, 'utf8'))?.[1]);
+  const found = semver.coerce(await run(['go', 'version'], { cwd: '/' }).catch(() => ''));
+  return needed !== null && found !== null && semver.gte(found, needed);
+}
+
+export async function goBuild(module: string, args: string[], env: Record<string, string> = {}): Promise<void> {
+  // Long builds yield to the short steps that run beside them.
+  const build = (go: string, more: Record<string, string>): Promise<string> =>
+    run(['nice', go, 'build', '-buildvcs=false', '-trimpath', ...args], { cwd: module, env: { ...env, ...more } });
+  if (await goOnPathSuits(module)) {
+    await build('go', {});
+  } else {
+    await provide(condaGo);
+    // Where conda-forge lags by a patch release, Go fetches the toolchain that go.mod names.
+    await build(`${condaGo.folder}/bin/go`, { CGO_ENABLED: '0', GOROOT: '', GOTOOLCHAIN: 'auto' });
+  }
+}

@@ -1,0 +1,252 @@
+// Installs the stand-in for k3s by hand, as k3s's documentation describes, and walks into its traps.
+// The tests build on one another.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, test } from '@jest/globals';
+import { stringify } from 'yaml';
+
+const version = process.env.HOMELAB_K8S_K3S_VERSION ?? '';
+const release = `${process.env.HOMELAB_K8S_MIRROR}/github.com/k3s-io/k3s/releases/download/${encodeURIComponent(version)}`;
+const data = '/var/lib/rancher/k3s';
+const vip = '10.77.0.10';
+
+const servers = {
+  token: 'server-password',
+  'agent-token': 'agent-password',
+  'secrets-encryption': true,
+  'tls-san': [vip],
+};
+const joining = { ...servers, server: 'https://10.77.0.11:6443' };
+const agents = { server: 'https://10.77.0.11:6443', token: 'agent-password' };
+
+async function lab(args: string[], input = ''): Promise<string> {
+  const child = spawn('lab/lab', args);
+  child.stdin.on('error', () => undefined).end(input);
+  const [output, errors, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  if (status !== 0) throw new Error(`${args.join(' ')}: ${errors}${output}`);
+  return output.trim();
+}
+
+const on = (host: string, command: string, input?: string) => lab(['ssh', host, command], input);
+const kubectl = (args: string, input?: string) => on('h2', `kubectl --request-timeout=10s ${args}`, input);
+const journal = (host: string) => on(host, 'journalctl -u "k3s*" -o cat --grep level=');
+const authority = (host: string) => on(host, 'curl -fsk https://127.0.0.1:6443/cacerts');
+
+async function members(host = 'h2'): Promise<string[]> {
+  const info = JSON.parse(await on(host, 'curl -fsk https://127.0.0.1:6443/db/info'));
+  return info.members.map((member: { name?: string }) => member.name ?? '').sort();
+}
+
+async function eventually(check: () => Promise<void>): Promise<void> {
+  const deadline = Date.now() + 90_000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(500);
+  }
+}
+
+const unit = (role: string) => `[Unit]
+Description=Lightweight Kubernetes
+[Install]
+WantedBy=multi-user.target
+[Service]
+Type=notify
+KillMode=process
+Delegate=yes
+LimitNOFILE=1048576
+LimitNPROC=infinity
+LimitCORE=infinity
+TasksMax=infinity
+TimeoutStartSec=0
+Restart=always
+RestartSec=5s
+ExecStartPre=-/sbin/modprobe br_netfilter
+ExecStartPre=-/sbin/modprobe overlay
+ExecStart=/usr/local/bin/k3s ${role}
+`;
+
+const configure = (host: string, config: object) =>
+  on(host, 'install -D -m 600 /dev/stdin /etc/rancher/k3s/config.yaml', stringify(config));
+
+async function install(host: string, role: 'server' | 'agent', config: object): Promise<void> {
+  await on(
+    host,
+    `set -e; cd /usr/local/bin
+    curl -fsSO ${release}/k3s
+    curl -fsS ${release}/sha256sum-amd64.txt | sha256sum --check --ignore-missing
+    chmod +x k3s; ln -sf k3s kubectl
+    cat >/etc/systemd/system/k3s.service; systemctl enable k3s`,
+    unit(role),
+  );
+  await configure(host, config);
+}
+
+const start = (host: string) => on(host, 'timeout 120 systemctl restart k3s');
+
+/** For a start that is meant to go wrong. */
+async function expectComplaint(host: string, complaint: string): Promise<void> {
+  await on(host, 'systemctl restart --no-block k3s');
+  await eventually(async () => expect(await journal(host)).toContain(complaint));
+  await on(host, 'systemctl stop k3s');
+}
+
+const kubeVip = `
+apiVersion: v1
+kind: ServiceAccount
+metadata: { name: kube-vip, namespace: kube-system }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: { name: kube-vip, namespace: kube-system }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit }
+subjects: [{ kind: ServiceAccount, name: kube-vip, namespace: kube-system }]
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: { name: kube-vip, namespace: kube-system }
+spec:
+  selector: { matchLabels: { app: kube-vip } }
+  template:
+    metadata: { labels: { app: kube-vip } }
+    spec:
+      hostNetwork: true
+      serviceAccountName: kube-vip
+      nodeSelector: { node-role.kubernetes.io/control-plane: 'true' }
+      containers:
+        - name: kube-vip
+          image: ghcr.io/kube-vip/kube-vip:v1.2.3
+          args: [manager]
+          securityContext: { capabilities: { add: [NET_ADMIN, NET_RAW], drop: [ALL] } }
+          env:
+            - { name: vip_arp, value: 'true' }
+            - { name: cp_enable, value: 'true' }
+            - { name: vip_leaderelection, value: 'true' }
+            - { name: address, value: ${vip} }
+`;
+
+beforeAll(() => lab(['wipe', 'h1', 'h2', 'h3', 'h4', 'h5']));
+
+test('a server founds a cluster, skipping a key that it does not know', async () => {
+  await Promise.all([
+    install('h1', 'server', { ...servers, 'cluster-init': true, 'no-such-key': 1 }),
+    ...['h2', 'h3'].map((host) => install(host, 'server', joining)),
+    ...['h4', 'h5'].map((host) => install(host, 'agent', agents)),
+  ]);
+  await on('h1', `install -D /dev/stdin ${data}/server/manifests/kube-vip.yaml`, kubeVip);
+  await start('h1');
+
+  expect(await on('h1', 'k3s --version')).toContain(`k3s version ${version} (`);
+  expect(await journal('h1')).toContain('Unknown flag --no-such-key found in config.yaml, skipping');
+  expect(await on('h1', `cat ${data}/server/node-token`)).toMatch(/^K10[0-9a-f]{64}::server:server-password$/);
+  expect(await on('h4', 'curl -sk https://10.77.0.11:6443/ping')).toBe('pong');
+  for (const path of ['readyz', 'db/info']) {
+    expect(await on('h4', `curl -sko /dev/null -w '%{http_code}' https://10.77.0.11:6443/${path}`)).toBe('401');
+  }
+});
+
+test.each([
+  ['an unknown flag', 'server --no-such-flag', 'flag provided but not defined: -no-such-flag'],
+  ['a flag that the stand-in lacks', 'server --docker', 'not implemented by the stand-in'],
+  ["a server's key on an agent", 'agent', 'flag provided but not defined: -agent-token'],
+  ['a wrong token', 'server --token wrong', 'not authorized'],
+  ["another cluster's token", `server --token K10${'0'.repeat(64)}::server:server-password`, 'CA hash does not match'],
+  ['a mismatched server', 'server --cluster-cidr 10.50.0.0/16', 'critical configuration value mismatch'],
+  ['a known name', 'server --node-name h1 --data-dir /var/lib/other', 'duplicate node name found'],
+])('%s is fatal', async (_, command, message) => {
+  await expect(on('h2', `timeout 30 k3s ${command}`)).rejects.toThrow(message);
+});
+
+test('three servers and two agents turn Ready', async () => {
+  await on(
+    'h5',
+    `curl -fsS --create-dirs --output-dir ${data}/agent/images -O ${release}/k3s-airgap-images-amd64.tar.zst`,
+  );
+  await Promise.all(['h2', 'h3', 'h4', 'h5'].map(start));
+  await eventually(async () => {
+    const nodes = (await kubectl('get nodes --no-headers')).split('\n').map((line) => line.split(/\s+/));
+    expect(nodes.map(([name, status, roles, , running]) => [name, status, roles, running])).toEqual([
+      ...['h1', 'h2', 'h3'].map((name) => [name, 'Ready', 'control-plane,etcd', version]),
+      ...['h4', 'h5'].map((name) => [name, 'Ready', '<none>', version]),
+    ]);
+  });
+  expect(await members()).toEqual([1, 2, 3].map((n) => expect.stringMatching(`^h${n}-[0-9a-f]{8}$`)));
+});
+
+test('pods reach one another across nodes, and outlive their service', async () => {
+  const run = (name: string, image: string, node: string, command: string) =>
+    kubectl(`run ${name} --image=${image} --overrides='{"spec":{"nodeName":"${node}"}}' ${command}`);
+  await run('web', 'localhost/airgap:lab', 'h5', `--port=80 --expose -- sh -c 'echo hello | tee index.html; httpd -f'`);
+  await run('client', 'localhost/busybox:lab', 'h4', '');
+  const address = await kubectl('get service web -o jsonpath={.spec.clusterIP}');
+  await eventually(async () => expect(await kubectl(`exec client -- timeout 2 wget -qO- ${address}`)).toBe('hello'));
+  expect(await kubectl('logs web')).toBe('hello');
+
+  const programs = await on('h5', 'systemctl stop k3s; ps -eo comm');
+  expect(programs).toMatch(/^httpd$/m);
+  expect(programs).not.toMatch(/^(kubelet|containerd)$/m);
+});
+
+test('secrets are encrypted in etcd', async () => {
+  await kubectl('create secret generic probe --from-literal=key=in-the-clear');
+  const tls = `${data}/server/tls/etcd`;
+  const etcdctl = `/opt/lab/runtime/bin/etcdctl --cacert ${tls}/server-ca.crt --cert ${tls}/client.crt --key ${tls}/client.key`;
+  const stored = await on('h2', `${etcdctl} --endpoints https://127.0.0.1:2379 get /registry/secrets/default/probe`);
+  expect(stored).toContain('k8s:enc:aescbc:v1:');
+  expect(stored).not.toContain('in-the-clear');
+});
+
+test('a bad kubelet-arg ends the service', async () => {
+  await configure('h5', { ...agents, 'kubelet-arg': ['no-such-flag=1'] });
+  await expect(start('h5')).rejects.toThrow('failed');
+  expect(await journal('h5')).toMatch(/level=fatal.*kubelet exited/);
+});
+
+test('a reinstalled agent is refused until its Node is deleted', async () => {
+  await lab(['wipe', 'h5']);
+  await install('h5', 'agent', agents);
+  await expectComplaint('h5', 'Node password rejected');
+  await kubectl('delete node h5');
+  await start('h5');
+});
+
+test('a removed member sets its data aside and joins again', async () => {
+  const before = await on('h3', `cat ${data}/server/db/etcd/name`);
+  await kubectl('annotate node h3 etcd.k3s.cattle.io/remove=true');
+  await eventually(async () => {
+    const after = await on('h3', `systemctl is-active -q k3s && cat ${data}/server/db/etcd/name`);
+    expect(after).not.toBe(before);
+    expect((await members()).slice(2)).toEqual([after]);
+  });
+  expect(await on('h3', `cat ${data}/server/db/etcd-old-*/name`)).toBe(before);
+});
+
+test('the VIP moves when its holder loses power', async () => {
+  const holder = () =>
+    kubectl(`--server https://${vip}:6443 -n kube-system get lease plndr-cp-lock -o jsonpath={.spec.holderIdentity}`);
+  expect(await holder()).toBe('h1');
+  await lab(['power-off', 'h1']);
+  await eventually(async () => expect(await holder()).toMatch(/^h[23]$/));
+});
+
+test('servers regain quorum together, and an agent finds them, while the founder is off', async () => {
+  await Promise.all(['h2', 'h3'].map((host) => on(host, 'systemctl stop k3s')));
+  await Promise.all(['h2', 'h3', 'h4'].map(start));
+  expect(await kubectl('get --raw /readyz')).toBe('ok');
+});
+
+test('cluster-init on the wiped founder makes a second cluster; deleting its Node removes the old member', async () => {
+  await lab(['wipe', 'h1']);
+  await install('h1', 'server', { ...servers, 'cluster-init': true });
+  await kubectl('delete node h1');
+  expect(await members()).toEqual([expect.stringMatching(/^h2-/), expect.stringMatching(/^h3-/)]);
+
+  await start('h1');
+  expect(await authority('h1')).not.toBe(await authority('h2'));
+  expect(await members('h1')).toHaveLength(1);
+});
