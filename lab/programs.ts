@@ -67,10 +67,14 @@ export function startDaemon([program, ...args]: [string, ...string[]], logFile: 
   return child.pid;
 }
 
-export async function waitUntil(done: () => boolean | Promise<boolean>, failure: () => string): Promise<void> {
+export async function waitUntil(
+  done: () => boolean | Promise<boolean>,
+  failure: () => string,
+  pause = 50,
+): Promise<void> {
   const deadline = Date.now() + 60_000;
   while (!(await done())) {
     if (Date.now() > deadline) throw new Error(failure());
-    await sleep(50);
+    await sleep(pause);
   }
 }

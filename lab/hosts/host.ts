@@ -7,6 +7,8 @@ import { createCgroup, holdsProcesses, removeCgroup } from './cgroups.ts';
 import { findHolder, readLab } from './lab.ts';
 
 const hostsFolder = `${runningFolder}/hosts`;
+// Each try costs processor time that the booting hosts need.
+const loginPause = 400;
 
 export const existingHosts = (): string[] => (existsSync(hostsFolder) ? readdirSync(hostsFolder) : []);
 
@@ -49,10 +51,14 @@ export async function powerOn(host: string): Promise<void> {
   }
   const failure = (): string =>
     `${host} did not boot:\n${lastLines(readFileSync(`${hostsFolder}/${host}/console.log`, 'utf8'))}`;
-  await waitUntil(() => {
-    if (launcher && !existsSync(`/proc/${launcher}`)) throw new Error(failure());
-    return acceptsLogins(host);
-  }, failure);
+  await waitUntil(
+    () => {
+      if (launcher && !existsSync(`/proc/${launcher}`)) throw new Error(failure());
+      return acceptsLogins(host);
+    },
+    failure,
+    loginPause,
+  );
 }
 
 /** Pulls the plug. The cable goes first, so that peers hear nothing of the dying connections. */
