@@ -201,6 +201,14 @@ test('secrets are encrypted in etcd', async () => {
   expect(stored).not.toContain('in-the-clear');
 });
 
+test("etcd's JSON gateway answers on 2382, and 2379 takes only gRPC", async () => {
+  const tls = `${data}/server/tls/etcd`;
+  const curl = `curl -fsS --cacert ${tls}/server-ca.crt --cert ${tls}/client.crt --key ${tls}/client.key -d {}`;
+  const list = (port: number) => on('h2', `${curl} https://127.0.0.1:${port}/v3/cluster/member/list`);
+  expect(JSON.parse(await list(2382)).members).toHaveLength(3);
+  await expect(list(2379)).rejects.toThrow('415');
+});
+
 test('a bad kubelet-arg ends the service', async () => {
   await configure('h5', { ...agents, 'kubelet-arg': ['no-such-flag=1'] });
   await expect(start('h5')).rejects.toThrow('failed');

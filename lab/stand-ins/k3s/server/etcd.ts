@@ -39,7 +39,7 @@ function transportSecurity({ folder }: Server, pair: string, authority: string):
   };
 }
 
-// Through a file, as k3s does: etcd's defaults differ between a file and flags, notably for the JSON gateway.
+// Through a file, as k3s does, so that `etcd-arg` means the same.
 function launch(server: Server, folder: string, config: Config): void {
   const complete = {
     'data-dir': folder,
