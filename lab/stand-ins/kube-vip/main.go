@@ -4,13 +4,13 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 )
@@ -24,10 +24,15 @@ func main() {
 }
 
 func manage(ctx context.Context) error {
-	if !slices.Equal(os.Args[1:], []string{"manager"}) {
+	if len(os.Args) < 2 || os.Args[1] != "manager" {
 		return fmt.Errorf("the stand-in implements only the command \"manager\", not %q", os.Args[1:])
 	}
-	s, err := readSettings()
+	flags := flag.NewFlagSet("manager", flag.ExitOnError)
+	metrics := flags.String("prometheusHTTPServer", ":2112", "where to serve metrics; empty for nowhere")
+	if err := flags.Parse(os.Args[2:]); err != nil || flags.NArg() > 0 {
+		return fmt.Errorf("unexpected arguments %q", os.Args[2:])
+	}
+	s, err := readSettings(*metrics)
 	if err != nil {
 		return err
 	}
@@ -41,7 +46,9 @@ func manage(ctx context.Context) error {
 	}
 	log.Printf("kube-vip stand-in: %s on %s, lease %s/%s, as %s", s.address, link.Name, s.namespace, s.lease, s.nodeName)
 	// As in kube-vip, a metrics port that is taken is no reason to stop.
-	go func() { log.Print("prometheus HTTP server: ", http.ListenAndServe(s.metrics, http.NotFoundHandler())) }()
+	if s.metrics != "" {
+		go func() { log.Print("prometheus HTTP server: ", http.ListenAndServe(s.metrics, http.NotFoundHandler())) }()
+	}
 
 	// A container that was killed leaves the address behind.
 	if err := removeAddress(link, s.address); err != nil {

@@ -46,7 +46,7 @@ func checkVariableNames() error {
 	return nil
 }
 
-func readSettings() (settings, error) {
+func readSettings(metrics string) (settings, error) {
 	problems := []error{checkVariableNames()}
 	require := func(name, otherwise string) {
 		if on, err := strconv.ParseBool(cmp.Or(os.Getenv(name), "false")); err != nil || !on {
@@ -71,7 +71,7 @@ func readSettings() (settings, error) {
 		nodeName:      cmp.Or(os.Getenv("vip_nodename"), hostname),
 		namespace:     cmp.Or(os.Getenv("cp_namespace"), "kube-system"),
 		lease:         cmp.Or(os.Getenv("vip_leasename"), "plndr-cp-lock"),
-		metrics:       cmp.Or(os.Getenv("prometheus_server"), ":2112"),
+		metrics:       cmp.Or(os.Getenv("prometheus_server"), metrics),
 		leaseDuration: duration("vip_leaseduration", "15", time.Second),
 		renewDeadline: duration("vip_renewdeadline", "10", time.Second),
 		retryPeriod:   duration("vip_retryperiod", "2", time.Second),
