@@ -1,0 +1,50 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+export type Family = 'IPv4' | 'IPv6';
+
+export interface Endpoint {
+  readonly address: string;
+  readonly port: number;
+}
+
+export function familyOf(addressOrCidr: string): Family | undefined {
+  const version = isIP(addressOrCidr.replace(/\/\d+$/, ''));
+  return version === 0 ? undefined : version === 4 ? 'IPv4' : 'IPv6';
+}
+
+/** One spelling for each address, so that addresses compare as text. */
+export function canonical(address: string): string {
+  return isIP(address) === 6 ? ipaddr.parse(address).toString() : address.toLowerCase();
+}
+
+/** The one formatter of an address with its port, for SSH, URLs and messages alike. */
+export function hostPort({ address, port }: Endpoint): string {
+  return isIP(address) === 6 ? `[${address}]:${port}` : `${address}:${port}`;
+}
+
+export function httpsUrl(endpoint: Endpoint): string {
+  return `https://${hostPort(endpoint)}`;
+}
+
+export function addressIn(url: string): string | undefined {
+  return URL.canParse(url) ? canonical(new URL(url).hostname.replace(/^\[|\]$/g, '')) : undefined;
+}
+
+export function withoutPrefix(cidr: string): string {
+  return cidr.replace(/\/\d+$/, '');
+}
+
+export function contains(cidr: string, address: string): boolean {
+  return familyOf(cidr) === familyOf(address) && ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+}
+
+export function overlap(one: string, other: string): boolean {
+  return contains(one, withoutPrefix(other)) || contains(other, withoutPrefix(one));
+}
+
+/** 192.0.2.11/24 is in the network 192.0.2.0/24. */
+export function networkOf(cidr: string): string {
+  const kind = familyOf(cidr) === 'IPv4' ? ipaddr.IPv4 : ipaddr.IPv6;
+  return `${kind.networkAddressFromCIDR(cidr).toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { chmod, copyFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { getExecOutput } from '@actions/exec';
+import { makeAtomically } from '../files.ts';
+import type { Artifact, Downloads } from './downloads.ts';
+
+export const PULUMI_VERSION = '3.277.0';
+const HELM_VERSION = '3.19.0';
+
+/** The runner's system and processor, as Node names them. */
+export interface Platform {
+  readonly platform: string;
+  readonly arch: string;
+}
+
+/** A program for the runner: a bare file, or a .tar.gz. */
+export interface Tool extends Artifact {
+  /** How many folders deep the program lies in the archive. */
+  readonly depth?: number;
+}
+
+function goPlatform({ platform, arch }: Platform): { os: string; arch: string } {
+  if (!['linux', 'darwin'].includes(platform) || !['x64', 'arm64'].includes(arch)) {
+    throw new Error(`the runner must be Linux or macOS on x64 or arm64, not ${platform} on ${arch}`);
+  }
+  return { os: platform, arch: arch === 'x64' ? 'amd64' : arch };
+}
+
+export function pulumiCli(runner: Platform): Tool {
+  const platform = `${goPlatform(runner).os}-${runner.arch}`;
+  const release = `https://github.com/pulumi/pulumi/releases/download/v${PULUMI_VERSION}`;
+  return {
+    name: 'pulumi',
+    version: PULUMI_VERSION,
+    platform,
+    url: `${release}/pulumi-v${PULUMI_VERSION}-${platform}.tar.gz`,
+    checksumsUrl: `${release}/pulumi-${PULUMI_VERSION}-checksums.txt`,
+    depth: 1,
+  };
+}
+
+/** kubectl supports one minor version either way, so its pin is the cluster's own version. */
+export function kubectl(runner: Platform, kubernetesVersion: string): Tool {
+  const { os, arch } = goPlatform(runner);
+  const url = `https://dl.k8s.io/release/v${kubernetesVersion}/bin/${os}/${arch}/kubectl`;
+  return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
+}
+
+export function helm(runner: Platform): Tool {
+  const { os, arch } = goPlatform(runner);
+  const platform = `${os}-${arch}`;
+  const url = `https://get.helm.sh/helm-v${HELM_VERSION}-${platform}.tar.gz`;
+  return { name: 'helm', version: HELM_VERSION, platform, url, checksumsUrl: `${url}.sha256sum`, depth: 1 };
+}
+
+/** Resolves to the folder that holds the program. */
+export async function install(downloads: Downloads, tool: Tool): Promise<string> {
+  const bin = join(downloads.folderOf(tool), 'bin');
+  const installed = (): boolean => existsSync(join(bin, tool.name));
+  if (installed()) return bin;
+
+  const { path } = await downloads.get(tool);
+  await makeAtomically(bin, async (draft) => {
+    await mkdir(draft);
+    if (tool.depth === undefined) await copyFile(path, join(draft, tool.name));
+    else await unpack(path, draft, tool.depth);
+    await chmod(join(draft, tool.name), 0o755);
+  }).catch((error: unknown) => {
+    // Another job on this runner may have finished the same work first.
+    if (!installed()) throw error;
+  });
+  return bin;
+}
+
+async function unpack(archive: string, folder: string, depth: number): Promise<void> {
+  const flags = ['-xzf', archive, '-C', folder, '--no-same-owner', `--strip-components=${depth}`];
+  const { exitCode, stderr } = await getExecOutput('tar', flags, { silent: true, ignoreReturnCode: true });
+  if (exitCode !== 0) throw new Error(`cannot unpack ${archive}: ${stderr.trim()}`);
+}

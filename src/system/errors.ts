@@ -1,0 +1,36 @@
+/** Something that the user should know, about one thing: a node, a setting, the state. */
+export interface Problem {
+  readonly subject: string;
+  readonly message: string;
+}
+
+export interface Finding extends Problem {
+  readonly severity: 'warning' | 'notice';
+}
+
+export const warning = (subject: string, message: string): Finding => ({ severity: 'warning', subject, message });
+export const notice = (subject: string, message: string): Finding => ({ severity: 'notice', subject, message });
+
+/** The run stops before its first change. */
+export class Refusal extends Error {
+  readonly problems: readonly Problem[];
+
+  constructor(problems: readonly Problem[]) {
+    super(problems.map(({ subject, message }) => `${subject}: ${message}`).join('\n'));
+    this.problems = problems;
+  }
+}
+
+export function refuse(subject: string, message: string): never {
+  throw new Refusal([{ subject, message }]);
+}
+
+export function messageOf(error: unknown): string {
+  // Node reports a name whose every address failed as an AggregateError without a message.
+  if (error instanceof AggregateError && error.message === '') return error.errors.map(messageOf).join('; ');
+  return error instanceof Object && 'message' in error ? String(error.message) : String(error);
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof Object && 'code' in error && error.code === code;
+}

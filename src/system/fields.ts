@@ -1,0 +1,124 @@
+// The building blocks of the settings schema. Each takes a value as YAML gives it, and as the text of an input.
+import { parse as parseYaml } from 'yaml';
+import { z } from 'zod';
+import { isRecord } from './collections.ts';
+import { messageOf } from './errors.ts';
+
+/** A key's place in the settings, such as ['workers', 0, 'name']. */
+export type Path = readonly PropertyKey[];
+
+const TRUE = /^(true|yes|on)$/i;
+const FALSE = /^(false|no|off)$/i;
+
+function scalarText(value: unknown): unknown {
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+}
+
+export function unquote(text: string): string {
+  return text.trim().replace(/^(["'])(.*)\1$/s, '$2');
+}
+
+/** Text exactly as given. */
+export const verbatim = z.preprocess(scalarText, z.string());
+
+/** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
+export function parsed<T>(parse: (text: string) => T): z.ZodType<T> {
+  return verbatim.transform((text, context) => {
+    try {
+      return parse(unquote(text));
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+      return z.NEVER;
+    }
+  });
+}
+
+export function unexpected(expected: string, text: string): Error {
+  return new Error(`expected ${expected}, not ${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text)}`);
+}
+
+export function matching(pattern: RegExp, expected: string): (text: string) => string {
+  return (text) => {
+    if (!pattern.test(text)) throw unexpected(expected, text);
+    return text;
+  };
+}
+
+export function isOff(value: unknown): boolean {
+  return value === false || (typeof value === 'string' && FALSE.test(unquote(value)));
+}
+
+export const flag = z.preprocess(
+  (value) => (isOff(value) ? false : typeof value === 'string' && TRUE.test(unquote(value)) ? true : value),
+  z.boolean(),
+);
+
+export function oneOf<const T extends readonly string[]>(choices: T): z.ZodType<T[number]> {
+  return z.preprocess((value) => (typeof value === 'string' ? unquote(value).toLowerCase() : value), z.enum(choices));
+}
+
+/** A secret loses the line ends that a file or a paste adds, and nothing else. */
+export const secret = verbatim
+  .transform((text) => text.replace(/\r\n?/g, '\n').replace(/\n+$/, ''))
+  .meta({ secret: true });
+
+/** YAML or JSON that arrives as text, from an input or a referenced file. Other values pass as they are. */
+export function structured(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  try {
+    const content: unknown = parseYaml(value, { logLevel: 'error', merge: true });
+    return typeof content === 'object' && content !== null ? content : value;
+  } catch {
+    return value;
+  }
+}
+
+/** A list, or one text that separates its items by commas, spaces or lines, or holds a YAML or JSON list. */
+export function listOf<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
+  const tooLong = `expected at most ${limit} entries`;
+  return z
+    .preprocess((value, context) => {
+      const items = itemsOf(value);
+      // Checked here, so that a huge list is refused before its items are looked at.
+      if (items.length > limit) context.addIssue({ code: 'custom', message: tooLong });
+      if (items.length === 0 && typeof value === 'string' && !value.includes('[')) {
+        context.addIssue({ code: 'custom', message: 'expected at least one entry, or [] for none' });
+      }
+      return items;
+    }, z.array(item).max(limit))
+    .meta({ shortForms: ['string'] });
+}
+
+function itemsOf(value: unknown): unknown[] {
+  const content = typeof value === 'string' && /^\s*(#.*\n\s*)*(\[|- )/.test(value) ? structured(value) : value;
+  if (Array.isArray(content)) return content;
+  if (typeof value !== 'string') return [value];
+  const words = value.replace(/(^|\s)#.*/g, '').match(/[^\s,]+/g) ?? [];
+  return words.map((word) => word.replace(/^["']|["']$/g, ''));
+}
+
+/** Keys and values, or a short text that `expand` turns into them. */
+export function shorthand<T>(long: z.ZodType<T>, expand: (text: string) => unknown): z.ZodType<T> {
+  return z
+    .preprocess((given, context) => {
+      const value = typeof given === 'string' && given.trim().startsWith('{') ? structured(given) : scalarText(given);
+      try {
+        return typeof value === 'string' ? expand(unquote(value)) : value;
+      } catch (error) {
+        context.addIssue({ code: 'custom', message: messageOf(error) });
+        return z.NEVER;
+      }
+    }, long)
+    .meta({ shortForms: ['string'] });
+}
+
+/** Known keys only. One with nothing after its colon counts as not given. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
+  return z.preprocess((given) => {
+    const value = structured(given);
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(Object.entries(value).filter(([key, entry]) => entry !== null || !(key in shape)));
+  }, z.strictObject(shape));
+}

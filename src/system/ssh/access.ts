@@ -1,0 +1,25 @@
+import type { Identity, Login } from './connect.ts';
+import { HostKeys, type Pins } from './host-keys.ts';
+import type { KnownHost } from './known-hosts.ts';
+import { SshPool, type SshOptions } from './pool.ts';
+import { readPrivateKey } from './private-key.ts';
+
+/** All that logging in takes, as plain data that can be handed to another process. */
+export interface SshAccess {
+  readonly privateKey: string | undefined;
+  readonly passphrase: string | undefined;
+  /** The agent's socket, for when there is no key. */
+  readonly agent: string | undefined;
+  readonly knownHosts: readonly KnownHost[];
+  readonly pins: Pins;
+  readonly jump: Login | undefined;
+}
+
+export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassword' | 'signal'> = {}): SshPool {
+  const { privateKey, passphrase, agent = '', knownHosts, pins, jump } = access;
+  const identity: Identity =
+    privateKey === undefined
+      ? { type: 'agent', agent }
+      : { type: 'publickey', key: readPrivateKey(privateKey, passphrase) };
+  return new SshPool({ ...options, identity, jump, hostKeys: new HostKeys(knownHosts, pins) });
+}

@@ -1,0 +1,17 @@
+import { hostPort, type Endpoint } from '../address.ts';
+import { fingerprint } from './host-keys.ts';
+
+/** The host answers, but does not let the run in or make it root. Trying again would not help. */
+export class LockedOut extends Error {}
+
+export class UntrustedHostKey extends LockedOut {
+  readonly key: string;
+
+  constructor(host: Endpoint, key: string) {
+    super(
+      `${hostPort(host)} shows the host key ${fingerprint(key)}, which is not the one trusted for it. ` +
+        'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts.',
+    );
+    this.key = key;
+  }
+}

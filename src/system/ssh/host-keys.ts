@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import type { ServerHostKeyAlgorithm } from 'ssh2';
+import type { Endpoint } from '../address.ts';
+import { appliesTo, knownHostName, type KnownHost } from './known-hosts.ts';
+
+/** Host keys by the host's name in a known_hosts file. */
+export type Pins = Readonly<Record<string, string>>;
+
+const ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
+  'ssh-ed25519',
+  'ecdsa-sha2-nistp256',
+  'ecdsa-sha2-nistp384',
+  'ecdsa-sha2-nistp521',
+  'rsa-sha2-512',
+  'rsa-sha2-256',
+];
+
+/** Decides which host keys to trust: those that the user lists, else the one seen at first contact. */
+export class HostKeys {
+  private readonly listed: readonly KnownHost[];
+  private readonly pinned: Map<string, string>;
+
+  constructor(listed: readonly KnownHost[], pins: Pins) {
+    this.listed = listed;
+    this.pinned = new Map(Object.entries(pins));
+  }
+
+  get pins(): Pins {
+    return Object.fromEntries(this.pinned);
+  }
+
+  /** A host has a key of each type. Asking for the trusted type first keeps another from looking like a change. */
+  algorithmsFor(host: Endpoint): ServerHostKeyAlgorithm[] {
+    const types = this.trustedKeys(host).map((key) => key.split(' ')[0]);
+    const trusted = ALGORITHMS.filter((name) => types.includes(name.startsWith('rsa-') ? 'ssh-rsa' : name));
+    return [...new Set([...trusted, ...ALGORITHMS])];
+  }
+
+  /** Pins the key if it is to be trusted, and says whether it is. */
+  accept(host: Endpoint, key: string): boolean {
+    const trusted = this.trustedKeys(host);
+    const revoked = this.listed.some((entry) => entry.revoked && entry.key === key);
+    if (revoked || (trusted.length > 0 && !trusted.includes(key))) return false;
+    this.pinned.set(knownHostName(host), key);
+    return true;
+  }
+
+  isPinnedFor(host: Endpoint, key: string): boolean {
+    return this.pinned.get(knownHostName(host)) === key;
+  }
+
+  private trustedKeys(host: Endpoint): string[] {
+    const listed = this.listed.filter((entry) => !entry.revoked && appliesTo(entry, host)).map(({ key }) => key);
+    const pin = this.pinned.get(knownHostName(host));
+    return listed.length > 0 || pin === undefined ? listed : [pin];
+  }
+}
+
+/** A key as it comes over the wire, written as known_hosts writes it. */
+export function formatHostKey(blob: Buffer): string {
+  return `${blob.toString('latin1', 4, 4 + blob.readUInt32BE(0))} ${blob.toString('base64')}`;
+}
+
+/** As `ssh-keygen -l` prints it. */
+export function fingerprint(key: string): string {
+  const [type = '', data = ''] = key.split(' ');
+  return `${type} SHA256:${createHash('sha256').update(data, 'base64').digest('base64').replace(/=+$/, '')}`;
+}

@@ -1,0 +1,95 @@
+import type { Duplex } from 'node:stream';
+import type { Client, ClientChannel } from 'ssh2';
+import { hostPort, type Endpoint } from '../address.ts';
+import { messageOf } from '../errors.ts';
+import { within } from '../wait.ts';
+import { dialDirectly, dialThrough, logIn, type Identity, type Login } from './connect.ts';
+import { LockedOut } from './errors.ts';
+import type { HostKeys } from './host-keys.ts';
+import { commandFor, converse, type RootScript } from './root-script.ts';
+
+// RFC 4254's reason for a channel that sshd's configuration forbids.
+const ADMINISTRATIVELY_PROHIBITED = 1;
+
+export interface SshOptions {
+  readonly identity: Identity;
+  readonly hostKeys: HostKeys;
+  readonly jump?: Login | undefined;
+  readonly sudoPassword?: string | undefined;
+  readonly signal?: AbortSignal;
+}
+
+/** One connection to each host, opened at first use and again after it is lost. */
+export class SshPool {
+  readonly options: SshOptions;
+  private readonly clients = new Map<string, Promise<Client>>();
+
+  constructor(options: SshOptions) {
+    this.options = options;
+  }
+
+  /** Runs a POSIX shell script as root, and resolves to its standard output. */
+  async run(login: Login, script: RootScript, timeoutMs: number): Promise<string> {
+    const { sudoPassword, signal } = this.options;
+    signal?.throwIfAborted();
+    const account = { user: login.user, sudoPassword };
+    const client = await this.clientFor(login);
+    const opened = new Promise<ClientChannel>((resolve, reject) => {
+      client.exec(commandFor(account), (error, channel) => (error ? reject(error) : resolve(channel)));
+    });
+    const finished = opened.then((channel) => converse(channel, account, script));
+    try {
+      return await within(timeoutMs, signal, finished);
+    } finally {
+      opened.then((channel) => channel.close()).catch(() => undefined);
+    }
+  }
+
+  /** Connects as the runner's other programs would have to: directly, or through the jump host. */
+  async dial(target: Endpoint): Promise<Duplex> {
+    const { jump, signal } = this.options;
+    if (!jump) return dialDirectly(target, signal);
+    const client = await this.connected(jump, () => dialDirectly(jump, signal)).catch((error: unknown) => {
+      // The nodes behind it are not the ones to blame, nor to count as off.
+      throw new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${messageOf(error)}`, { cause: error });
+    });
+    return dialThrough(client, target, signal);
+  }
+
+  /** Connects from the host itself, which no firewall hinders, unless its sshd forbids forwarding. */
+  async dialFrom(login: Login, target: Endpoint): Promise<Duplex> {
+    try {
+      // Not tied to the run's signal: a cancelled run still has its Lease to release.
+      return await dialThrough(await this.clientFor(login), target);
+    } catch (error) {
+      if (error instanceof Object && 'reason' in error && error.reason === ADMINISTRATIVELY_PROHIBITED) {
+        return this.dial(target);
+      }
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const opening of this.clients.values())
+      opening.then((client) => client.end().destroy()).catch(() => undefined);
+    this.clients.clear();
+  }
+
+  private clientFor(login: Login): Promise<Client> {
+    return this.connected(login, () => this.dial(login));
+  }
+
+  private connected(login: Login, dial: () => Promise<Duplex>): Promise<Client> {
+    const name = `${login.user}@${hostPort(login)}`;
+    const existing = this.clients.get(name);
+    if (existing) return existing;
+
+    const opening = dial().then((socket) => logIn(socket, login, this.options));
+    const forget = (): void => {
+      if (this.clients.get(name) === opening) this.clients.delete(name);
+    };
+    opening.then((client) => client.on('close', forget).on('error', forget), forget);
+    this.clients.set(name, opening);
+    return opening;
+  }
+}

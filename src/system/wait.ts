@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, Refusal } from './errors.ts';
+import type { Run } from './run.ts';
+import { formatSeconds } from './text.ts';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 1000;
+const PATIENCE_MS = 60_000;
+
+/** Thrown by a check to end its wait at once, because waiting longer cannot help. */
+export class Hopeless extends Error {}
+
+/** A refusal that time may lift: a host that is still booting, or another run at work. */
+export class NotYet extends Refusal {}
+
+/** The run, with the shorter waits that suit what it has no hand in. */
+export function briefly(run: Run): Run {
+  return { ...run, timeoutMs: Math.min(run.timeoutMs, PATIENCE_MS) };
+}
+
+/** Repeats `attempt` for a while, as long as it throws NotYet. */
+export async function patiently<T>(run: Run, attempt: () => Promise<T>): Promise<T> {
+  const { timeoutMs } = briefly(run);
+  const deadline = Date.now() + timeoutMs;
+  for (let first = true; ; first = false) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof NotYet) || Date.now() >= deadline) throw error;
+      for (const { subject, message } of first ? error.problems : []) {
+        run.progress.say(subject, `${message.split('. ')[0] ?? ''}; waiting up to ${formatSeconds(timeoutMs / 1000)}`);
+      }
+    }
+    await pause(run, LONGEST_PAUSE_MS);
+  }
+}
+
+export async function pause(run: Run, ms: number): Promise<void> {
+  await sleep(ms, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
+}
+
+/** Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. */
+export async function waitFor<T>(run: Run, subject: string, awaited: string, check: () => Promise<T>): Promise<T> {
+  const deadline = Date.now() + run.timeoutMs;
+  return run.progress.during(subject, `waiting for ${awaited}`, async () => {
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 1.3, LONGEST_PAUSE_MS)) {
+      try {
+        return await check();
+      } catch (error) {
+        run.signal.throwIfAborted();
+        if (error instanceof Hopeless) throw error;
+        if (Date.now() >= deadline) {
+          const limit = formatSeconds(run.timeoutMs / 1000);
+          throw new Error(`waited ${limit} for ${awaited}: ${messageOf(error)}`, { cause: error });
+        }
+      }
+      await pause(run, pauseMs);
+    }
+  });
+}
+
+/** Settles as `work` does, unless the time is up or the run is cancelled first. The caller then ends the work. */
+export async function within<T>(ms: number, signal: AbortSignal | undefined, work: Promise<T>): Promise<T> {
+  let giveUp: (reason: unknown) => void = () => undefined;
+  const abandoned = new Promise<never>((_resolve, reject) => (giveUp = reject));
+  const timer = setTimeout(() => giveUp(new Error(`no answer within ${formatSeconds(ms / 1000)}`)), ms);
+  const cancel = (): void => giveUp(signal?.reason);
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
+  try {
+    return await Promise.race([work, abandoned]);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
+  }
+}
