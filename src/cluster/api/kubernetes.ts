@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { Agent, request, type IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { connectTls, type TlsTarget } from '../../system/tls.ts';
+import { within } from '../../system/wait.ts';
+
+const REQUEST_TIMEOUT_MS = 10_000;
+
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, body: string) {
+    super(`the Kubernetes API answered ${status}: ${summarise(body)}`);
+    this.status = status;
+  }
+}
+
+export function isApiError(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status;
+}
+
+/** The few verbs of Kubernetes' REST API that building a cluster takes. */
+export class KubernetesApi {
+  private readonly agent = new Agent({ keepAlive: true, maxSockets: 8 });
+
+  constructor(target: TlsTarget) {
+    this.agent.createConnection = (_options, done) => {
+      connectTls(target, 'http/1.1').then(
+        (socket) => done?.(null, socket),
+        (error: unknown) => done?.(error as Error, undefined as unknown as Duplex),
+      );
+      return undefined;
+    };
+  }
+
+  async assertReady(): Promise<void> {
+    await this.send('GET', '/readyz');
+  }
+
+  async get<T>(path: string): Promise<T> {
+    return JSON.parse(await this.send('GET', path)) as T;
+  }
+
+  async find<T>(path: string): Promise<T | undefined> {
+    return this.get<T>(path).catch(ignoreNotFound);
+  }
+
+  async create(path: string, object: object): Promise<void> {
+    await this.send('POST', path, object);
+  }
+
+  /** A JSON merge patch. With a resourceVersion in it, it fails if the object has changed since. */
+  async patch(path: string, patch: object): Promise<void> {
+    await this.send('PATCH', path, patch);
+  }
+
+  async delete(path: string, options?: object): Promise<void> {
+    await this.send('DELETE', path, options).catch(ignoreNotFound);
+  }
+
+  private async send(method: string, path: string, content?: object): Promise<string> {
+    const body = content ? JSON.stringify(content) : '';
+    const headers = {
+      'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      'content-length': Buffer.byteLength(body),
+      'user-agent': 'homelab-k8s',
+    };
+    const outgoing = request({ agent: this.agent, method, path, headers }).end(body);
+    const exchange = async (): Promise<string> => {
+      const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
+      const answer = await text(response);
+      const status = response.statusCode ?? 0;
+      if (status >= 300) throw new ApiError(status, answer);
+      return answer;
+    };
+    try {
+      return await within(REQUEST_TIMEOUT_MS, undefined, exchange());
+    } catch (error) {
+      outgoing.on('error', () => undefined).destroy();
+      throw error;
+    }
+  }
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!isApiError(error, 404)) throw error;
+  return undefined;
+}
+
+/** A Status object's message, or the failed checks of a health endpoint. */
+function summarise(body: string): string {
+  const failedChecks = body.match(/(?<=^\[-\])\S+/gm);
+  if (failedChecks) return `not ready: ${failedChecks.slice(0, 3).join(', ')}`;
+  return (/"message":\s*"((?:[^"\\]|\\.)*)"/.exec(body)?.[1] ?? body.trim()).slice(0, 300);
+}

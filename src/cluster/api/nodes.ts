@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { canonical } from '../../system/address.ts';
+import { structured } from '../../system/fields.ts';
+import type { Role, Taint } from '../spec.ts';
+import type { KubernetesApi } from './kubernetes.ts';
+
+export const CLUSTER_LABEL = 'homelab-k8s/cluster';
+export const NODE_ANNOTATION = 'homelab-k8s/node';
+
+/** How to reach a managed Node, and which of its labels and taints are this tool's. */
+const annotation = z.object({
+  format: z.literal(1),
+  address: z.string(),
+  port: z.number(),
+  user: z.string(),
+  labels: z.array(z.string()),
+  taints: z.array(z.string()),
+});
+export type NodeAnnotation = z.infer<typeof annotation>;
+
+/** A Node object. */
+export interface Registration {
+  readonly name: string;
+  readonly role: Role;
+  readonly nodeIps: readonly string[];
+  readonly version: string;
+  readonly machineId: string;
+  /** Why it is not Ready, when it is not. */
+  readonly notReady?: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly taints: readonly Taint[];
+  readonly managed?: NodeAnnotation;
+  readonly resourceVersion: string;
+}
+
+interface NodeObject {
+  metadata: {
+    name: string;
+    resourceVersion: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  spec?: { taints?: Taint[] };
+  status?: {
+    addresses?: { type: string; address: string }[];
+    conditions?: { type: string; status: string; message?: string }[];
+    nodeInfo?: { kubeletVersion: string; machineID: string };
+  };
+}
+
+export const nodePath = (name: string): string => `/api/v1/nodes/${name}`;
+
+export async function listNodes(api: KubernetesApi): Promise<Registration[]> {
+  return (await api.get<{ items: NodeObject[] }>('/api/v1/nodes')).items.map(toRegistration);
+}
+
+export async function findNode(api: KubernetesApi, name: string): Promise<Registration | undefined> {
+  const node = await api.find<NodeObject>(nodePath(name));
+  return node && toRegistration(node);
+}
+
+/** When the node's kubelet last called in, by the node's own clock. */
+export async function lastHeartbeat(api: KubernetesApi, name: string): Promise<Date> {
+  const path = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${name}`;
+  return new Date((await api.find<{ spec: { renewTime?: string } }>(path))?.spec.renewTime ?? 0);
+}
+
+export async function readClusterId(api: KubernetesApi): Promise<string> {
+  return (await api.get<{ metadata: { uid: string } }>('/api/v1/namespaces/kube-system')).metadata.uid;
+}
+
+function toRegistration({ metadata, spec, status }: NodeObject): Registration {
+  const labels = metadata.labels ?? {};
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  return {
+    name: metadata.name,
+    role: 'node-role.kubernetes.io/control-plane' in labels ? 'control-plane' : 'worker',
+    nodeIps: (status?.addresses ?? [])
+      .filter(({ type }) => type === 'InternalIP')
+      .map(({ address }) => canonical(address)),
+    version: status?.nodeInfo?.kubeletVersion ?? '',
+    machineId: status?.nodeInfo?.machineID ?? '',
+    notReady: ready?.status === 'True' ? undefined : (ready?.message ?? 'it has not reported yet'),
+    labels,
+    taints: spec?.taints ?? [],
+    managed: annotation.safeParse(structured(metadata.annotations?.[NODE_ANNOTATION])).data,
+    resourceVersion: metadata.resourceVersion,
+  };
+}

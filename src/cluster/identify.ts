@@ -1,0 +1,55 @@
+import { hostPort } from '../system/address.ts';
+import type { Member } from './api/etcd.ts';
+import type { Absence, Facts } from './distribution.ts';
+import { knownNodes } from './record.ts';
+import type { NodeSpec } from './spec.ts';
+import type { Health, Survey, SurveyedNode } from './surveyed.ts';
+
+export interface Sighting {
+  readonly spec: NodeSpec;
+  readonly facts?: Facts;
+  readonly absence?: Absence;
+  readonly health?: Health;
+}
+
+/** Names each listed node, and finds its Node and its etcd member. Its place in the list plays no part. */
+export function identify(
+  sightings: readonly Sighting[],
+  { record, live, members }: Pick<Survey, 'record' | 'live' | 'members'>,
+): SurveyedNode[] {
+  // The cluster's word comes last, so that it overrides the state's.
+  const known = [...(record?.nodes ?? []), ...knownNodes(live?.registrations ?? [])];
+  const knownByName = new Map(known.map((node) => [node.name, node]));
+  const knownByAddress = new Map([...knownByName.values()].map((node) => [hostPort(node), node]));
+  const registrations = new Map(live?.registrations.map((registration) => [registration.name, registration]));
+  const namesByIp = new Map(live?.registrations.flatMap(({ name, nodeIps }) => nodeIps.map((ip) => [ip, name])));
+
+  return sightings.map((sighting) => {
+    const { spec, facts } = sighting;
+    const listedIp = facts?.nodeIp ?? spec.nodeIp ?? spec.address;
+    const expectedName = spec.name ?? knownByAddress.get(hostPort(spec))?.name;
+    const name =
+      spec.name ?? facts?.marker?.name ?? expectedName ?? namesByIp.get(listedIp) ?? shortName(facts) ?? spec.address;
+    const nodeIp = facts?.nodeIp ?? knownByName.get(name)?.nodeIp ?? listedIp;
+    const member = memberOf({ name, nodeIp }, members ?? []);
+    return {
+      ...sighting,
+      name,
+      expectedName,
+      nodeIp,
+      registration: registrations.get(name),
+      member,
+      unfit: [],
+      differences: [],
+    };
+  });
+}
+
+/** A member that has never started has no name yet, only its address. */
+export function memberOf(node: { name: string; nodeIp: string }, members: readonly Member[]): Member | undefined {
+  return members.find((member) => member.node === node.name) ?? members.find(({ address }) => address === node.nodeIp);
+}
+
+function shortName(facts: Facts | undefined): string | undefined {
+  return facts?.hostName.split('.')[0]?.toLowerCase();
+}

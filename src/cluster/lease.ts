@@ -1,0 +1,92 @@
+// Pulumi's lock covers one backend. This Lease, in the cluster itself, also keeps out runs that use another.
+import { hasDied, thisProcess } from '../system/process-identity.ts';
+import { NotYet } from '../system/wait.ts';
+import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
+
+const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
+const NAME = 'homelab-k8s';
+const PATH = `${LEASES}/${NAME}`;
+const DURATION_SECONDS = 45;
+const RENEW_EVERY_MS = 10_000;
+
+interface LeaseObject {
+  metadata: { resourceVersion: string };
+  spec: { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string };
+}
+
+function identity(): string {
+  const { host, pid } = thisProcess();
+  return `${host} (pid ${pid})`;
+}
+
+/** Throws NotYet if another run holds the Lease, and is still alive as far as can be told. */
+export async function assertLeaseFree(api: KubernetesApi): Promise<LeaseObject | undefined> {
+  const lease = await api.find<LeaseObject>(PATH);
+  const { holderIdentity: holder, renewTime = 0, leaseDurationSeconds = 0 } = lease?.spec ?? {};
+  if (!holder || holder === identity()) return lease;
+
+  const [, host, pid] = /^(.*) \(pid (\d+)\)$/.exec(holder) ?? [];
+  const expired = new Date(renewTime).getTime() + leaseDurationSeconds * 1000 < Date.now();
+  if (expired || (host !== undefined && hasDied({ host, pid: Number(pid) }))) return lease;
+  throw heldBy(holder);
+}
+
+function heldBy(holder: string): NotYet {
+  const message = `another run holds the cluster's Lease: ${holder}. Let it finish. If it is dead, run \`unlock\`.`;
+  return new NotYet([{ subject: 'lock', message }]);
+}
+
+/** Resolves to who held it. */
+export async function breakLease(api: KubernetesApi): Promise<string | undefined> {
+  const lease = await api.find<LeaseObject>(PATH);
+  await api.delete(PATH);
+  return lease?.spec.holderIdentity;
+}
+
+export class Lease {
+  private reachApi: (() => Promise<KubernetesApi>) | undefined;
+  private renewal: NodeJS.Timeout | undefined;
+  private renewing: Promise<void> = Promise.resolve();
+
+  /** Takes or renews the Lease, and keeps renewing it. Throws NotYet if another run has it. */
+  async hold(reachApi: () => Promise<KubernetesApi>): Promise<void> {
+    await this.renewing;
+    // While the API is down, no other run can take the Lease either.
+    const api = await reachApi().catch(() => undefined);
+    if (!api) return;
+    await claim(api);
+    this.reachApi = reachApi;
+    this.renewal ??= setInterval(() => {
+      // A renewal that fails is made up for, or noticed, before the next stage.
+      this.renewing = this.hold(this.reachApi ?? reachApi).catch(() => undefined);
+    }, RENEW_EVERY_MS);
+  }
+
+  /** If that fails, the Lease expires. */
+  async release(): Promise<void> {
+    clearInterval(this.renewal);
+    await this.renewing;
+    const letGo = async (api: KubernetesApi): Promise<void> => {
+      const lease = await api.find<LeaseObject>(PATH);
+      if (lease?.spec.holderIdentity !== identity()) return;
+      await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
+    };
+    await this.reachApi?.()
+      .then(letGo)
+      .catch(() => undefined);
+  }
+}
+
+async function claim(api: KubernetesApi): Promise<void> {
+  const lease = await assertLeaseFree(api);
+  // Kubernetes wants microseconds here.
+  const renewTime = new Date().toISOString().replace('Z', '000Z');
+  const spec = { holderIdentity: identity(), leaseDurationSeconds: DURATION_SECONDS, renewTime };
+  try {
+    if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
+    else
+      await api.create(LEASES, { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec });
+  } catch (error) {
+    throw isApiError(error, 409) ? heldBy('one that took it just now') : error;
+  }
+}

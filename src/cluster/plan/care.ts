@@ -1,0 +1,70 @@
+// What each node needs, taken by itself. Whether and when it may have it is decided in stages.ts.
+import { andList } from '../../system/text.ts';
+import { metadataChange } from '../node-metadata.ts';
+import { hookId, type ClusterSpec } from '../spec.ts';
+import { holdsData, isControlPlane, isJoining, type SeenNode, type Survey } from '../surveyed.ts';
+import type { Step, Verb } from './step.ts';
+
+export function step(node: SeenNode, verb: Verb, reason: string, disturbs: Step['disturbs'] = 'nothing'): Step {
+  return { subject: node.name, verb, reason, disturbs };
+}
+
+export function preparation(node: SeenNode): Step[] {
+  return isJoining(node) && node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
+}
+
+export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {
+  // A hook may do anything, so on a node that is at work it counts as a disturbance.
+  const disturbs = holdsData(node) ? node.spec.role : 'nothing';
+  return spec.hooks.flatMap((hook, index) =>
+    hook.roles.includes(node.spec.role) && !node.facts.hooksDone.includes(hookId(hook))
+      ? [{ ...step(node, 'run-hook', `before-join hook ${index + 1} has not run here`, disturbs), hook: hookId(hook) }]
+      : [],
+  );
+}
+
+export function installation(node: SeenNode): Step[] {
+  const missing = node.differences.filter(({ needsDelivery }) => needsDelivery).map(({ what }) => what);
+  return missing.length > 0 ? [step(node, 'install', andList(missing))] : [];
+}
+
+export function forgetting(node: SeenNode): Step[] {
+  const wasWiped = node.facts.holds === 'nothing' && (node.registration ?? node.member);
+  return wasWiped ? [step(node, 'forget', 'the host is empty, but the cluster still lists it')] : [];
+}
+
+/** The one step that gets a node that has data running as configured, if it is not. */
+export function service(survey: Survey, node: SeenNode): Step[] {
+  const { facts, health } = node;
+  const stale = node.differences.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
+  const differences = stale.map(({ what }) => what);
+
+  // Nothing relies on a node that is down, so it costs nothing to start.
+  if (isDown(survey, node)) {
+    const reason = facts.running ? 'it is not a voting member of etcd' : 'its service is not running';
+    return [step(node, 'start', [reason, ...differences].join('; '))];
+  }
+
+  const restartReasons = [
+    ...(stale.some(({ effect }) => effect === 'restart') ? differences : []),
+    ...(survey.live && !node.registration && facts.running ? ['it has no Node, and registers only as it starts'] : []),
+  ];
+  if (restartReasons.length > 0) return [step(node, 'restart', restartReasons.join('; '), node.spec.role)];
+  if (isControlPlane(node) && !(health?.voting && health.serving && facts.running))
+    return [step(node, 'await', 'it is not ready yet')];
+  return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
+}
+
+function isDown({ nodes }: Survey, node: SeenNode): boolean {
+  const { running, certificateExpired } = node.facts;
+  if (!isControlPlane(node)) return !running;
+  if (node.health?.voting) return false;
+  // When no running member is seen to vote, the fault may be in the seeing, and restarting them all would be the outage.
+  return !running || certificateExpired || nodes.some(({ health }) => health?.voting);
+}
+
+export function labelling(spec: ClusterSpec, node: SeenNode): Step[] {
+  if (!node.registration) return [step(node, 'label', 'its Node will be new')];
+  const change = metadataChange(spec.name, node, node.registration);
+  return change ? [step(node, 'label', `${andList(change.changed)} to bring in step`)] : [];
+}

@@ -1,0 +1,63 @@
+// Can the hosts that are to join do so? Every failure of every host is listed at once.
+import { contains, withoutPrefix } from '../../system/address.ts';
+import { clashes } from '../../system/collections.ts';
+import type { Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import type { ClusterSpec } from '../spec.ts';
+import { controlPlanesOf, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
+
+export const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+export function lockedOut({ nodes }: Survey): Problem[] {
+  return nodes.flatMap(({ name, absence }) =>
+    absence?.kind === 'locked-out' ? [{ subject: name, message: absence.cause }] : [],
+  );
+}
+
+export function unfitHosts({ nodes }: Survey): Problem[] {
+  return nodes.filter(isJoining).flatMap(({ name, unfit }) => {
+    const badName =
+      NODE_NAME.test(name) && name !== 'localhost' ? [] : [`its host name is no usable node name. ${NAME_THEM}`];
+    return [...unfit, ...badName].map((message) => ({ subject: name, message }));
+  });
+}
+
+const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
+
+export function doubles({ nodes }: Survey): Problem[] {
+  const addressesOf = (group: readonly SurveyedNode[]): string => andList(group.map(({ spec }) => spec.address));
+  const sameMachine = clashes(nodes, ({ facts }) => facts?.machineId || undefined)
+    .filter(([, group]) => group.some(isJoining))
+    .map(([, group]) => ({
+      subject: andList(namesOf(group)),
+      message:
+        `${addressesOf(group)} have the same machine ID. List each machine once. If one is a clone, ` +
+        'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup.',
+    }));
+  const sameName = clashes(nodes, ({ name, facts, expectedName }) => (facts || expectedName ? name : undefined)).map(
+    ([name, group]) => ({ subject: name, message: `${addressesOf(group)} have the same name. ${NAME_THEM}` }),
+  );
+  return [...sameMachine, ...sameName];
+}
+
+export function unusableVip({ vip }: ClusterSpec, survey: Survey): Problem[] {
+  if (!vip?.managed) return [];
+  const problem = (message: string): Problem[] => [{ subject: 'api-vip', message: `${vip.address} ${message}` }];
+  const controlPlanes = controlPlanesOf(survey).filter(isSeen);
+  const inUse = survey.nodes.some(({ facts }) => facts?.marker?.vip === vip.address);
+
+  const owner = survey.nodes
+    .filter(isSeen)
+    .find(({ facts }) => facts.marker?.vip !== vip.address && facts.addresses.map(withoutPrefix).includes(vip.address));
+  if (owner) return problem(`is an address of ${owner.name}. Choose one that no machine has.`);
+
+  const elsewhere = controlPlanes.filter(({ facts }) => facts.subnet && !contains(facts.subnet, vip.address));
+  if (elsewhere.length > 0) {
+    const subnets = andList(elsewhere.map(({ name, facts }) => `${name} (${facts.subnet})`));
+    return problem(`is not on the subnet of ${subnets}. Choose a free address that all control planes can announce.`);
+  }
+  if (!inUse && controlPlanes.some(({ facts }) => facts.vipAnswers)) {
+    return problem('is taken: another machine answers on it. Choose a free address, outside the range of DHCP.');
+  }
+  return [];
+}

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { Registration } from './api/nodes.ts';
+
+const knownNode = z.object({
+  name: z.string(),
+  role: z.enum(['control-plane', 'worker']),
+  address: z.string(),
+  port: z.number(),
+  nodeIp: z.string(),
+});
+
+/** What state remembers of a cluster. It helps to recognise things, and is never trusted to say what runs. */
+export const clusterRecord = z.object({
+  clusterId: z.string(),
+  authority: z.string(),
+  nodes: z.array(knownNode),
+});
+
+export type KnownNode = z.infer<typeof knownNode>;
+export type ClusterRecord = z.infer<typeof clusterRecord>;
+
+export function knownNodes(registrations: readonly Registration[]): KnownNode[] {
+  return registrations.flatMap(({ name, role, managed, nodeIps: [nodeIp = ''] }) =>
+    managed ? [{ name, role, address: managed.address, port: managed.port, nodeIp }] : [],
+  );
+}

@@ -1,0 +1,57 @@
+import type { Login } from '../system/ssh/connect.ts';
+import { sha256 } from '../system/text.ts';
+
+export const API_PORT = 6443;
+
+export type Role = 'control-plane' | 'worker';
+
+export interface Taint {
+  readonly key: string;
+  readonly value?: string;
+  readonly effect: string;
+}
+
+/** A node as the user lists it. */
+export interface NodeSpec extends Login {
+  readonly role: Role;
+  readonly name?: string;
+  readonly nodeIp?: string;
+  readonly interface?: { readonly name?: string; readonly mac?: string };
+  readonly away: boolean;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly taints: readonly Taint[];
+}
+
+export interface Vip {
+  readonly address: string;
+  /** False when something else serves the address. */
+  readonly managed: boolean;
+}
+
+export interface Hook {
+  readonly run: string;
+  readonly roles: readonly Role[];
+}
+
+/** The cluster as the user wants it. */
+export interface ClusterSpec {
+  readonly name: string;
+  readonly version?: string;
+  readonly nodes: readonly NodeSpec[];
+  readonly vip?: Vip;
+  /** Settings that are missing, rather than turned off. What they installed must not be removed. */
+  readonly absent: readonly ('workers' | 'api-vip')[];
+  readonly apiNames: readonly string[];
+  readonly podCidrs: readonly string[];
+  readonly serviceCidrs: readonly string[];
+  readonly hooks: readonly Hook[];
+}
+
+/** A hook is known by its text, so that it runs again when that changes. */
+export function hookId({ run }: Hook): string {
+  return sha256(run).slice(0, 16);
+}
+
+export function formatTaint({ key, value, effect }: Taint): string {
+  return `${key}${value ? `=${value}` : ''}:${effect}`;
+}
