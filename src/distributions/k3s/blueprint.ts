@@ -1,0 +1,44 @@
+import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { familyOf } from '../../system/address.ts';
+import { SERVER_ONLY_KEYS } from './keys.ts';
+import { DEFAULT_DATA_DIR } from './paths.ts';
+import { mergeConfigs, type K3sConfig, type K3sSettings } from './settings.ts';
+
+export interface K3sOptions {
+  readonly settings: K3sSettings;
+  readonly nodeConfigs: ReadonlyMap<NodeSpec, K3sConfig>;
+  readonly token: string | undefined;
+  /** Whether nodes may install packages from k3s's own repository. */
+  readonly online: boolean;
+}
+
+/** All that the settings say about one node. */
+export interface Blueprint {
+  readonly cluster: ClusterSpec;
+  readonly node: NodeSpec;
+  readonly options: K3sOptions;
+  /** The user's own keys, over the defaults that they may override. */
+  readonly config: K3sConfig;
+  readonly dataDir: string;
+}
+
+export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: NodeSpec): Blueprint {
+  const { settings, nodeConfigs } = options;
+  const own = nodeConfigs.get(node) ?? {};
+  const config =
+    node.role === 'control-plane'
+      ? mergeConfigs(serverDefaults(cluster), settings.config, settings['control-planes'], own)
+      : mergeConfigs(withoutServerKeys(settings.config), settings.workers, own);
+  return { cluster, node, options, config, dataDir: String(config['data-dir'] ?? DEFAULT_DATA_DIR) };
+}
+
+function serverDefaults({ podCidrs }: ClusterSpec): K3sConfig {
+  // Pods with private IPv6 addresses reach the outside only through NAT.
+  const privateIpv6 = podCidrs.some((cidr) => familyOf(cidr) === 'IPv6' && /^f[cd]/.test(cidr));
+  return { 'secrets-encryption': true, ...(privateIpv6 && { 'flannel-ipv6-masq': true }) };
+}
+
+// An agent may refuse to start on a server's key, and some of them are secrets that a worker has no use for.
+function withoutServerKeys(config: K3sConfig): K3sConfig {
+  return Object.fromEntries(Object.entries(config).filter(([key]) => !SERVER_ONLY_KEYS.includes(key)));
+}

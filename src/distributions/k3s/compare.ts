@@ -1,0 +1,105 @@
+// How a node departs from what it is to be, and what closing each gap takes.
+import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Assignment, Difference } from '../../cluster/distribution.ts';
+import { unique } from '../../system/collections.ts';
+import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
+import * as paths from './paths.ts';
+import { fixedSettings, renderFiles, type NodeFiles } from './render.ts';
+
+// k3s renews a certificate as it starts, once it has under 120 days left.
+const RENEW_UNDER_DAYS = 90;
+
+export function compare(inspection: Inspection, assignment: Assignment): Difference[] {
+  const running = inspection.holds === 'data' ? upkeep(inspection, assignment) : [];
+  return [...irreversible(inspection), ...deliveries(inspection, assignment.version), ...running];
+}
+
+/** The paths to write, and those of this tool's own files that are no longer wanted. */
+export function changedPaths(found: NodeFiles, wanted: NodeFiles): { write: string[]; remove: string[] } {
+  const isOurs = (path: string): boolean => found.get(path)?.content.startsWith(paths.HEADER) ?? false;
+  return {
+    write: [...wanted.keys()].filter((path) => !isDeepStrictEqual(found.get(path), wanted.get(path))),
+    remove: [...found.keys()].filter((path) => !wanted.has(path) && isOurs(path)),
+  };
+}
+
+export function lacksBinary({ readings, holds, version: installed }: Inspection, version: string): boolean {
+  const [deliveredVersion, deliveredDigest] = readings.deliveredBinary.trim().split(' ');
+  if (deliveredVersion === version) return deliveredDigest !== readings.binaryDigest.split(' ')[0];
+  // A working node that someone upgraded by hand keeps its binary.
+  return holds !== 'data' || installed !== version;
+}
+
+export function lacksImages({ readings, blueprint }: Inspection, version: string): boolean {
+  return blueprint.options.settings['air-gap'] && !readings.deliveredImages.startsWith(`${version} `);
+}
+
+function deliveries(inspection: Inspection, version: string): Difference[] {
+  const binary = inspection.readings.binaryDigest && inspection.holds === 'data' ? 'is not as released' : 'is missing';
+  return [
+    ...(lacksBinary(inspection, version) ? [`k3s ${version} ${binary}`] : []),
+    ...(lacksImages(inspection, version) ? [`the images of k3s ${version} are missing`] : []),
+  ].map((what) => ({ what, effect: 'restart', needsDelivery: true }));
+}
+
+function irreversible({ blueprint, marker, network, secrets, holds }: Inspection): Difference[] {
+  if (!marker || marker.role !== blueprint.node.role) return [];
+  const { token } = blueprint.options;
+  const changed = Object.entries(fixedSettings(blueprint))
+    .filter(([key, value]) => (marker.joined || holds === 'data') && (marker.fixed[key] ?? value) !== value)
+    .map(([key]) => key);
+  if (token !== undefined && secrets && secrets.token !== token) changed.push('k3s-token');
+
+  // A control plane's address is part of its membership in etcd.
+  const moved = marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];
+  return [
+    ...changed.map((what): Difference => ({ what, effect: 'immutable' })),
+    ...(moved ? [{ what: `node-ip (${marker.nodeIp})`, effect: 'rejoin' } as const] : []),
+  ];
+}
+
+function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
+  const { blueprint, network, readings, files, running, marker, certificateDaysLeft: days } = inspection;
+  const wanted = renderFiles({ blueprint, attachment: network, assignment, currentSeed: seedIn(files) });
+  const { write, remove } = changedPaths(files, wanted);
+  const loadedAtStart = [paths.CONFIG, paths.REGISTRIES, paths.unitOf(blueprint.node.role)];
+  // A node that cannot get in may be held up by what it was told about joining.
+  if (marker?.joined && !running) loadedAtStart.push(paths.JOIN);
+
+  const differences = [...write, ...remove].map((path): Difference => {
+    const sameText = files.get(path)?.content === wanted.get(path)?.content;
+    return {
+      what: describe(path, files, wanted),
+      effect: loadedAtStart.includes(path) && !sameText ? 'restart' : 'live',
+    };
+  });
+  if (
+    running &&
+    readings.startedWith !== readings.filesDigest &&
+    differences.every(({ effect }) => effect === 'live')
+  ) {
+    differences.push({ what: 'the service still runs an older configuration', effect: 'restart' });
+  }
+  if (days < RENEW_UNDER_DAYS) {
+    differences.push({
+      what: `a certificate ${days < 0 ? 'has expired' : `expires in ${days} days`}`,
+      effect: 'restart',
+    });
+  }
+  if (!inspection.enabled) differences.push({ what: 'the service is not enabled', effect: 'live' });
+  return differences;
+}
+
+function describe(path: string, found: NodeFiles, wanted: NodeFiles): string {
+  const name = basename(path);
+  if (!found.has(path)) return `${name} is missing`;
+  if (!wanted.has(path)) return `${name} is no longer needed`;
+  if (found.get(path)?.content === wanted.get(path)?.content) return `${name} has the wrong mode`;
+
+  const [was, is] = [yamlKeys(found, path), yamlKeys(wanted, path)];
+  const keys = unique([...Object.keys(was), ...Object.keys(is)]).filter((key) => !isDeepStrictEqual(was[key], is[key]));
+  const nameable =
+    /\.(yaml|json)$/.test(name) && keys.length > 0 && keys.every((key) => /^[a-zA-Z][\w-]{0,40}$/.test(key));
+  return nameable ? `${name} differs in ${keys.join(', ')}` : `${name} differs`;
+}

@@ -1,0 +1,34 @@
+import type { Facts } from '../../cluster/distribution.ts';
+import { choresOf } from './chores.ts';
+import { yamlKeys, type Inspection } from './inspection.ts';
+import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
+import { JOIN } from './paths.ts';
+import { cautionsOf } from './preflight.ts';
+
+/** An inspection, in the terms that the plan has for every distribution. */
+export function factsOf(inspection: Inspection): Facts {
+  const { blueprint, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
+    inspection;
+  const announcesVip = blueprint.cluster.vip?.managed && blueprint.node.role === 'control-plane';
+  return {
+    hostName: readings.hostName.trim(),
+    machineId: readings.machineId.trim(),
+    addresses: network.addresses.map(({ cidr }) => cidr),
+    nodeIp: network.nodeIps[0],
+    subnet: network.subnet,
+    cautions: cautionsOf(inspection),
+    chores: choresOf(inspection, []).map(({ what }) => what),
+    hooksDone: readings.hooksDone.split('\n'),
+    vipAnswers: readings.vipAnswers !== '',
+    labels: announcesVip ? { [INTERFACE_LABEL]: interfaceSlug(network.interface) } : {},
+    holds,
+    installedAs,
+    marker,
+    authority,
+    secrets,
+    version,
+    running,
+    founding: holds !== 'nothing' && yamlKeys(files, JOIN)['cluster-init'] === true,
+    certificateExpired: inspection.certificateDaysLeft < 0,
+  };
+}

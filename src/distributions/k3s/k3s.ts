@@ -1,0 +1,78 @@
+import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import type { Absence, Distribution, Observation, Secrets } from '../../cluster/distribution.ts';
+import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { messageOf } from '../../system/errors.ts';
+import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
+import { briefly } from '../../system/wait.ts';
+import { blueprintOf, type K3sOptions } from './blueprint.ts';
+import { factsOf } from './facts.ts';
+import { inspect } from './inspection.ts';
+import { isFromNewerRelease } from './marker.ts';
+import { K3sNode, type Services } from './node.ts';
+import { MARKER } from './paths.ts';
+import { parseProbe, probeScript } from './probe.ts';
+import { PINNED_VERSION } from './release.ts';
+import { newToken } from './tokens.ts';
+
+export class K3s implements Distribution {
+  readonly pinnedVersion = PINNED_VERSION;
+  private readonly cluster: ClusterSpec;
+  private readonly options: K3sOptions;
+  private readonly services: Services;
+  // Workers get a token of their own, because the server token is as good as an administrator's key.
+  private readonly generated = { token: newToken(), agentToken: newToken() };
+
+  constructor(cluster: ClusterSpec, options: K3sOptions, services: Services) {
+    this.cluster = cluster;
+    this.options = options;
+    this.services = services;
+  }
+
+  chooseSecrets(stored: Secrets | undefined): Secrets {
+    const { token } = this.options;
+    return this.concealed({ ...this.generated, ...stored, ...(token !== undefined && { token }) });
+  }
+
+  async observe(node: NodeSpec): Promise<Observation> {
+    const { ssh, run } = this.services;
+    const blueprint = blueprintOf(this.cluster, this.options, node);
+    const sentMs = Date.now();
+    let output: string;
+    try {
+      output = await ssh.run(node, { script: probeScript(blueprint) }, briefly(run).timeoutMs);
+    } catch (error) {
+      return { absence: this.absenceFrom(error, node) };
+    }
+
+    const probe = parseProbe(output);
+    if (isFromNewerRelease(probe.files.get(MARKER)?.content)) {
+      return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+    }
+    const inspection = inspect(blueprint, probe, [sentMs, Date.now()]);
+    this.concealed(inspection.secrets ?? {});
+    return { facts: factsOf(inspection), handle: new K3sNode(inspection, this.services) };
+  }
+
+  /** k3s refuses a known name from a machine that lacks the password kept in this Secret. */
+  async forget(api: KubernetesApi, name: string): Promise<void> {
+    await api.delete(`/api/v1/namespaces/kube-system/secrets/${name}.node-password.k3s`);
+  }
+
+  private absenceFrom(error: unknown, node: NodeSpec): Absence {
+    if (!(error instanceof LockedOut)) return { kind: 'silent', cause: messageOf(error) };
+    const { hostKeys } = this.services.ssh.options;
+    const owner = this.cluster.nodes.find(
+      (other) => error instanceof UntrustedHostKey && other !== node && hostKeys.isPinnedFor(other, error.key),
+    );
+    const cause = owner
+      ? `${node.address} shows the host key of the node listed at ${owner.address}. ` +
+        'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.'
+      : error.message;
+    return { kind: 'locked-out', cause };
+  }
+
+  private concealed(secrets: Secrets): Secrets {
+    for (const secret of Object.values(secrets)) this.services.run.redactor.add(secret);
+    return secrets;
+  }
+}

@@ -1,0 +1,86 @@
+// kube-vip announces the API's address by ARP or NDP, from whichever control plane holds its Lease.
+import { API_PORT } from '../../cluster/spec.ts';
+import { familyOf } from '../../system/address.ts';
+import { sha256 } from '../../system/text.ts';
+
+const IMAGE = 'ghcr.io/kube-vip/kube-vip:v1.2.3';
+const NAME = 'homelab-k8s-kube-vip';
+const NAMESPACE = 'kube-system';
+
+/**
+ * Control planes may name their interfaces differently, and a DaemonSet has one setting for all its pods. So there is
+ * one DaemonSet for each name, and this label says which runs on a node. No node's files then depend on another node.
+ */
+export const INTERFACE_LABEL = 'homelab-k8s/vip-interface';
+
+/** An interface's name, fit for a label, an object and a file. */
+export function interfaceSlug(name: string): string {
+  return /^[a-z0-9]+$/.test(name) ? name : `link-${sha256(name).slice(0, 8)}`;
+}
+
+export function kubeVipAccess(): object[] {
+  const apiVersion = 'rbac.authorization.k8s.io/v1';
+  const metadata = { name: NAME, namespace: NAMESPACE };
+  const subjects = [{ kind: 'ServiceAccount', ...metadata }];
+  const roleRef = (kind: string): object => ({ apiGroup: 'rbac.authorization.k8s.io', kind, name: NAME });
+  const leases = {
+    apiGroups: ['coordination.k8s.io'],
+    resources: ['leases'],
+    verbs: ['get', 'list', 'watch', 'create', 'update'],
+  };
+  const nodes = { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch'] };
+  return [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
+    { apiVersion, kind: 'Role', metadata, rules: [leases] },
+    { apiVersion, kind: 'RoleBinding', metadata, roleRef: roleRef('Role'), subjects },
+    { apiVersion, kind: 'ClusterRole', metadata: { name: NAME }, rules: [nodes] },
+    { apiVersion, kind: 'ClusterRoleBinding', metadata: { name: NAME }, roleRef: roleRef('ClusterRole'), subjects },
+  ];
+}
+
+export function kubeVipDaemonSet(address: string, interfaceName: string): object {
+  const slug = interfaceSlug(interfaceName);
+  const labels = { 'app.kubernetes.io/name': 'kube-vip', 'app.kubernetes.io/instance': `api-${slug}` };
+  const variables = {
+    address,
+    port: String(API_PORT),
+    vip_interface: interfaceName,
+    vip_arp: 'true',
+    vip_leaderelection: 'true',
+    cp_enable: 'true',
+    cp_namespace: NAMESPACE,
+    // Through its own node's API server: when that one fails, it cannot renew the Lease, and the address moves on.
+    KUBERNETES_SERVICE_HOST: familyOf(address) === 'IPv6' ? '::1' : '127.0.0.1',
+    KUBERNETES_SERVICE_PORT: String(API_PORT),
+  };
+  const container = {
+    name: 'kube-vip',
+    image: IMAGE,
+    imagePullPolicy: 'IfNotPresent',
+    args: ['manager', '--prometheusHTTPServer='],
+    env: [
+      ...Object.entries(variables).map(([name, value]) => ({ name, value })),
+      { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
+    ],
+    securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
+  };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'DaemonSet',
+    metadata: { name: `kube-vip-api-${slug}`, namespace: NAMESPACE, labels },
+    spec: {
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels },
+        spec: {
+          serviceAccountName: NAME,
+          priorityClassName: 'system-cluster-critical',
+          hostNetwork: true,
+          nodeSelector: { [INTERFACE_LABEL]: slug },
+          tolerations: [{ operator: 'Exists' }],
+          containers: [container],
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { structured } from '../../system/fields.ts';
+
+export const MARKER_FORMAT = 1;
+
+const marker = z.object({
+  format: z.literal(MARKER_FORMAT),
+  cluster: z.string(),
+  name: z.string(),
+  role: z.enum(['control-plane', 'worker']),
+  vip: z.string().optional(),
+  nodeIp: z.string(),
+  /** It has been a working node, so missing data now means lost data. */
+  joined: z.boolean(),
+  /** The settings that cannot change, as they were when it joined. config.yaml cannot tell: people edit it. */
+  fixed: z.record(z.string(), z.string()),
+});
+
+export type K3sMarker = z.infer<typeof marker>;
+
+export function readMarker(text: string | undefined): K3sMarker | undefined {
+  return marker.safeParse(structured(text)).data;
+}
+
+export function isFromNewerRelease(text: string | undefined): boolean {
+  return z.object({ format: z.number().gt(MARKER_FORMAT) }).safeParse(structured(text)).success;
+}
+
+/** One key to a line: the probe finds "data-dir" in it with sed. */
+export function formatMarker(content: K3sMarker): string {
+  return `${JSON.stringify(content, null, 2)}\n`;
+}

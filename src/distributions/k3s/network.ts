@@ -1,0 +1,99 @@
+// Which of a host's addresses and interfaces the node uses. No interface name is ever assumed.
+import { z } from 'zod';
+import { canonical, contains, familyOf, networkOf } from '../../system/address.ts';
+import { structured } from '../../system/fields.ts';
+import type { Blueprint } from './blueprint.ts';
+import type { K3sMarker } from './marker.ts';
+import type { Readings } from './probe.ts';
+import type { Attachment } from './render.ts';
+
+const ipAddressOutput = z.array(
+  z.object({
+    ifname: z.string(),
+    address: z.string().default(''),
+    addr_info: z
+      .array(
+        z.object({ local: z.string(), prefixlen: z.number(), scope: z.string(), temporary: z.boolean().optional() }),
+      )
+      .default([]),
+  }),
+);
+
+export interface HostAddress {
+  readonly ip: string;
+  readonly cidr: string;
+  readonly interface: string;
+  readonly mac: string;
+}
+
+export interface Network extends Attachment {
+  readonly subnet: string;
+  readonly addresses: readonly HostAddress[];
+  /** Set when the settings ask for what the host lacks. The rest is then only a guess. */
+  readonly problem?: string;
+}
+
+export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: K3sMarker | undefined): Network {
+  const { cluster, node } = blueprint;
+  const addresses = hostAddresses(readings);
+  const unusable = (problem: string): Network => {
+    return { nodeIps: [node.nodeIp ?? node.address], interface: '', subnet: '', addresses, problem };
+  };
+
+  const { name, mac } = node.interface ?? {};
+  const eligible = addresses
+    .filter(({ ip }) => ip !== marker?.vip)
+    .filter((address) => (name ?? address.interface) === address.interface && (mac ?? address.mac) === address.mac);
+  const where = node.interface ? `the interface ${name ?? mac ?? ''}` : 'the host';
+  const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
+
+  const anchor = chooseAnchor(blueprint, readings, marker, eligible);
+  if (!anchor)
+    return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
+
+  const onLink = [anchor, ...eligible.filter((address) => address.interface === anchor.interface)];
+  const chosen = cluster.podCidrs.map((cidr) => onLink.find(({ ip }) => familyOf(ip) === familyOf(cidr)));
+  const [primary, secondary] = chosen;
+  if (!primary || chosen.includes(undefined)) {
+    const family = familyOf(cluster.podCidrs[chosen.indexOf(undefined)] ?? '') ?? '';
+    return unusable(`${anchor.interface} has no ${family} address, which pod-cidr needs. ${held}`);
+  }
+  const nodeIps = secondary ? ([primary.ip, secondary.ip] as const) : ([primary.ip] as const);
+  return { nodeIps, interface: anchor.interface, subnet: networkOf(primary.cidr), addresses };
+}
+
+function chooseAnchor(
+  { cluster: { vip }, node }: Blueprint,
+  readings: Readings,
+  marker: K3sMarker | undefined,
+  eligible: readonly HostAddress[],
+): HostAddress | undefined {
+  const holding = (ip: string | undefined, among = eligible): HostAddress | undefined =>
+    among.find((held) => held.ip === ip);
+  if (node.nodeIp) return holding(node.nodeIp);
+
+  const reachedAt = canonical(readings.sshConnection.split(' ')[2] ?? '');
+  const besideVip = eligible.filter(({ cidr, ip }) => vip && ip !== vip.address && contains(cidr, vip.address));
+  const defaultLink = /\bdev (\S+)/.exec(readings.defaultRoutes)?.[1];
+  return (
+    holding(marker?.nodeIp) ??
+    holding(reachedAt, besideVip) ??
+    besideVip[0] ??
+    holding(reachedAt) ??
+    eligible.find((address) => address.interface === defaultLink) ??
+    eligible[0]
+  );
+}
+
+function hostAddresses({ links }: Readings): HostAddress[] {
+  return (ipAddressOutput.safeParse(structured(links)).data ?? []).flatMap(({ ifname, address: mac, addr_info }) =>
+    addr_info
+      .filter(({ scope, temporary }) => scope === 'global' && !temporary)
+      .map(({ local, prefixlen }) => ({
+        ip: canonical(local),
+        cidr: `${canonical(local)}/${prefixlen}`,
+        interface: ifname,
+        mac,
+      })),
+  );
+}

@@ -1,0 +1,34 @@
+// Upstream's own paths, so that k3s's documentation applies to these nodes.
+import type { Role } from '../../cluster/spec.ts';
+
+export const BINARY = '/usr/local/bin/k3s';
+export const KILLALL = '/usr/local/bin/k3s-killall.sh';
+export const CONFIG = '/etc/rancher/k3s/config.yaml';
+export const DROP_INS = '/etc/rancher/k3s/config.yaml.d';
+export const REGISTRIES = '/etc/rancher/k3s/registries.yaml';
+export const KUBECONFIG = '/etc/rancher/k3s/k3s.yaml';
+export const DEFAULT_DATA_DIR = '/var/lib/rancher/k3s';
+
+/** How the node joins. k3s reads it only to get in, so it can change without a restart. */
+export const JOIN = `${DROP_INS}/50-homelab-k8s-join.yaml`;
+
+// Inside k3s's folder, so that any uninstall script removes these notes with the rest.
+const NOTES = '/etc/rancher/k3s/homelab-k8s';
+export const MARKER = `${NOTES}/node.json`;
+export const HOOKS_DONE = `${NOTES}/hooks`;
+export const DELIVERED_BINARY = `${NOTES}/binary`;
+export const DELIVERED_IMAGES = `${NOTES}/images`;
+
+/** The digest of the files that the running service started with. */
+export const STARTED_WITH = '/run/homelab-k8s.started-with';
+
+export const serviceOf = (role: Role): string => (role === 'control-plane' ? 'k3s' : 'k3s-agent');
+export const unitOf = (role: Role): string => `/etc/systemd/system/${serviceOf(role)}.service`;
+export const uninstallerOf = (role: Role): string => `/usr/local/bin/${serviceOf(role)}-uninstall.sh`;
+
+export const manifestOf = (dataDir: string, name: string): string =>
+  `${dataDir}/server/manifests/homelab-k8s-${name}.yaml`;
+export const imagesOf = (dataDir: string): string => `${dataDir}/agent/images/k3s-airgap-images.tar.zst`;
+
+/** The first line of every file that this tool writes, which is also how it knows its own. */
+export const HEADER = '# Written by homelab-k8s. The next run undoes changes made here.';

@@ -1,0 +1,126 @@
+// Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
+import { API_PORT } from '../../cluster/spec.ts';
+import { quote } from '../../system/shell.ts';
+import type { Blueprint } from './blueprint.ts';
+import * as paths from './paths.ts';
+import type { NodeFile, NodeFiles } from './render.ts';
+import { digestCommand } from './unit.ts';
+
+/** Each reading is a shell command. One that fails reads as empty. */
+function readingsFor({ cluster: { vip }, node: { role } }: Blueprint): typeof READINGS & Record<NodeReading, string> {
+  const service = `${paths.serviceOf(role)}.service`;
+  return {
+    ...READINGS,
+    service: `systemctl show -p ActiveState -p UnitFileState ${service}`,
+    filesDigest: digestCommand(role),
+    dropIns: `ls -d ${paths.DROP_INS}/*.y*ml ${paths.unitOf(role)}.d/*.conf`,
+    vipAnswers: vip?.managed && role === 'control-plane' ? vipCheck(vip.address) : 'true',
+  };
+}
+
+type NodeReading = 'service' | 'filesDigest' | 'dropIns' | 'vipAnswers';
+
+/** What it takes to speak to a control plane's API server and etcd. */
+const CREDENTIALS = {
+  kubeconfig: `cat ${paths.KUBECONFIG}`,
+  authority: 'cat "$data/server/tls/server-ca.crt" || cat "$data/agent/server-ca.crt"',
+  etcdCa: 'cat "$data/server/tls/etcd/server-ca.crt"',
+  etcdCert: 'cat "$data/server/tls/etcd/client.crt"',
+  etcdKey: 'cat "$data/server/tls/etcd/client.key"',
+};
+
+const READINGS = {
+  ...CREDENTIALS,
+  time: 'date +%s',
+  hostName: 'uname -n',
+  machine: 'uname -m',
+  machineId: 'cat /etc/machine-id',
+  osRelease: 'cat /etc/os-release',
+  systemd: 'ls -d /run/systemd/system',
+  links: 'ip -json address',
+  defaultRoutes: 'ip route show default; ip -6 route show default',
+  sshConnection: 'echo "$SSH_CONNECTION"',
+  listeners: 'ss -Hltnp',
+  freeKib: 'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; df -k --output=avail "$folder"',
+  cgroupsV2: 'cat /sys/fs/cgroup/cgroup.controllers',
+  cgroupsV1: 'ls /sys/fs/cgroup',
+  piBootFile: 'ls /boot/firmware/cmdline.txt || ls /boot/cmdline.txt',
+  cloudInitBusy: '[ -e /run/cloud-init/status.json ] && [ ! -e /run/cloud-init/result.json ] && echo yes',
+  firewall:
+    'systemctl is-active --quiet firewalld && echo firewalld; grep -qx ENABLED=yes /etc/ufw/ufw.conf && echo ufw',
+  cloudSetup: '[ -e /usr/lib/systemd/system/nm-cloud-setup.service ] && systemctl is-enabled nm-cloud-setup.service',
+  selinuxEnforcing: 'cat /sys/fs/selinux/enforce',
+  selinuxPolicy: 'ls /usr/share/selinux/packages/k3s.pp',
+
+  version: `timeout 10 ${paths.BINARY} --version`,
+  binaryDigest: `sha256sum <${paths.BINARY}`,
+  deliveredBinary: `cat ${paths.DELIVERED_BINARY}`,
+  deliveredImages: `[ -s "${paths.imagesOf('$data')}" ] && cat ${paths.DELIVERED_IMAGES}`,
+  startedWith: `cat ${paths.STARTED_WITH}`,
+  hooksDone: `ls ${paths.HOOKS_DONE}`,
+  // Only the write-ahead log shows that etcd has ever started here.
+  etcdData: 'ls "$data/server/db/etcd/member/wal"',
+  sqliteData: 'ls "$data/server/db/state.db"',
+  agentData: 'ls "$data/agent/client-kubelet.crt"',
+  token: 'cat "$data/server/token"',
+  agentToken: 'cat "$data/server/agent-token"',
+  certificates:
+    'cd "$data" && cat agent/client-kubelet.crt agent/serving-kubelet.crt server/tls/client-admin.crt ' +
+    'server/tls/serving-kube-apiserver.crt server/tls/etcd/client.crt server/tls/etcd/peer-server-client.crt',
+};
+
+export type CredentialReadings = Readonly<Record<keyof typeof CREDENTIALS, string>>;
+export type Readings = Readonly<Record<keyof typeof READINGS | NodeReading, string>>;
+
+export interface Probe {
+  readonly readings: Readings;
+  readonly files: NodeFiles;
+}
+
+// Any answer counts, a refusal too; a machine behind a firewall still shows in the neighbour table.
+function vipCheck(address: string): string {
+  const knock = `timeout 1 bash -c ${quote(`exec 3<>/dev/tcp/${address}/${API_PORT}`)} 2>&1`;
+  return (
+    `grep -qF ${quote(`"vip": "${address}"`)} ${paths.MARKER} || { said=$(${knock}) && echo yes; ` +
+    `{ echo "$said"; ip neighbour show to ${quote(address)}; } | grep -E 'refused|REACHABLE'; }`
+  );
+}
+
+function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
+  const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
+  return String.raw`set +e
+report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
+data=$(sed -n 's/^ *"data-dir": "\([^"]*\)".*/\1/p' ${paths.MARKER} 2>/dev/null)
+[ -n "$data" ] || [ -d ${paths.DEFAULT_DATA_DIR}/agent ] || data=${quote(dataDir)}
+[ -n "$data" ] || data=${paths.DEFAULT_DATA_DIR}
+${reports.join('\n')}
+`;
+}
+
+export function probeScript(blueprint: Blueprint): string {
+  const files = (['control-plane', 'worker'] as const).flatMap((role) => [
+    paths.unitOf(role),
+    paths.uninstallerOf(role),
+  ]);
+  return `${script(blueprint.dataDir, readingsFor(blueprint))}
+for file in ${[paths.MARKER, paths.CONFIG, paths.JOIN, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
+  ${paths.manifestOf('"$data"', '*')}; do
+  [ ! -f "$file" ] || report "$(stat -L -c %a "$file"):$file" <"$file"
+done
+`;
+}
+
+export function credentialsScript({ dataDir }: Blueprint): string {
+  return script(dataDir, CREDENTIALS);
+}
+
+export function parseProbe(output: string): Probe {
+  const readings: Record<string, string> = {};
+  const files = new Map<string, NodeFile>();
+  for (const [, mode, name = '', encoded = ''] of output.matchAll(/^(?:(\d+):)?(\S+) (\S*)$/gm)) {
+    const content = Buffer.from(encoded, 'base64').toString();
+    if (mode) files.set(name, { mode, content });
+    else readings[name] = content;
+  }
+  return { readings: readings as Readings, files };
+}

@@ -1,0 +1,138 @@
+// Every file that a node is to have. Pure: the survey, the steps and `render` all use it.
+import { stringify } from 'yaml';
+import type { Assignment, FirstStart } from '../../cluster/distribution.ts';
+import { API_PORT, formatTaint } from '../../cluster/spec.ts';
+import { httpsUrl } from '../../system/address.ts';
+import { isDefined, unique } from '../../system/collections.ts';
+import type { Blueprint } from './blueprint.ts';
+import { interfaceSlug, kubeVipAccess, kubeVipDaemonSet } from './kube-vip.ts';
+import { formatMarker, MARKER_FORMAT } from './marker.ts';
+import * as paths from './paths.ts';
+import { renderKillall, renderUninstaller } from './teardown.ts';
+import { secureToken } from './tokens.ts';
+import { renderUnit } from './unit.ts';
+
+export interface NodeFile {
+  readonly mode: string;
+  readonly content: string;
+}
+
+/** Files by path. */
+export type NodeFiles = ReadonlyMap<string, NodeFile>;
+
+/** Where on its host's networks a node stands. */
+export interface Attachment {
+  /** One for each family of the pod network, in its order. */
+  readonly nodeIps: readonly [string, ...string[]];
+  readonly interface: string;
+}
+
+export interface Rendering {
+  readonly blueprint: Blueprint;
+  readonly attachment: Attachment;
+  readonly assignment: Assignment;
+  readonly firstStart?: FirstStart | undefined;
+  /** The control plane that the node's files name now. */
+  readonly currentSeed?: string | undefined;
+}
+
+export function renderFiles(rendering: Rendering): NodeFiles {
+  const { cluster, node, options, dataDir } = rendering.blueprint;
+  const { registries } = options.settings;
+  const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
+  const { interface: link } = rendering.attachment;
+
+  // The marker comes first: whatever else is found on a host, it then says whose that is.
+  const files = new Map<string, NodeFile>([
+    [paths.MARKER, { mode: '644', content: marker(rendering) }],
+    [paths.CONFIG, yamlFile(config(rendering))],
+    [paths.JOIN, yamlFile(joining(rendering))],
+  ]);
+  if (registries) files.set(paths.REGISTRIES, yamlFile(registries));
+  if (vip) {
+    files.set(paths.manifestOf(dataDir, 'kube-vip-access'), yamlFile(...kubeVipAccess()));
+    files.set(paths.manifestOf(dataDir, `kube-vip-on-${interfaceSlug(link)}`), yamlFile(kubeVipDaemonSet(vip, link)));
+  }
+  files.set(paths.KILLALL, { mode: '755', content: renderKillall(node.role, dataDir, vip) });
+  files.set(paths.uninstallerOf(node.role), { mode: '755', content: renderUninstaller(node.role, dataDir) });
+  files.set(paths.unitOf(node.role), { mode: '644', content: renderUnit(node.role, dataDir) });
+  return files;
+}
+
+/** By the names under which the user sets them. */
+export function fixedSettings({ cluster, node, config, dataDir }: Blueprint): Record<string, string> {
+  if (node.role === 'worker') return { 'data-dir': dataDir };
+  return {
+    'data-dir': dataDir,
+    'pod-cidr': cluster.podCidrs.join(','),
+    'service-cidr': cluster.serviceCidrs.join(','),
+    'flannel-backend': String(config['flannel-backend'] ?? 'vxlan'),
+    'secrets-encryption': String(config['secrets-encryption']),
+  };
+}
+
+function marker({ blueprint, attachment, assignment, firstStart }: Rendering): string {
+  const { cluster, node } = blueprint;
+  return formatMarker({
+    format: MARKER_FORMAT,
+    cluster: cluster.name,
+    name: assignment.name,
+    role: node.role,
+    vip: node.role === 'control-plane' ? cluster.vip?.address : undefined,
+    nodeIp: attachment.nodeIps[0],
+    joined: firstStart === undefined,
+    fixed: fixedSettings(blueprint),
+  });
+}
+
+function config({ blueprint, attachment, assignment }: Rendering): object {
+  const { cluster, node } = blueprint;
+  // k3s adds the node's own addresses by itself. The listed one may be a name, which a kubeconfig can fall back on.
+  const listedAddress = attachment.nodeIps.includes(node.address) ? undefined : node.address;
+  const names = unique([cluster.vip?.address, ...cluster.apiNames, listedAddress].filter(isDefined)).sort();
+  return {
+    'node-name': assignment.name,
+    'node-ip': attachment.nodeIps.join(','),
+    'flannel-iface': attachment.interface,
+    ...(node.role === 'control-plane' && {
+      'cluster-cidr': cluster.podCidrs.join(','),
+      'service-cidr': cluster.serviceCidrs.join(','),
+      ...(names.length > 0 && { 'tls-san': names }),
+    }),
+    ...blueprint.config,
+  };
+}
+
+/** `cluster-init` and the taints are there for the first start alone. */
+function joining(rendering: Rendering): object {
+  const { blueprint, assignment, firstStart } = rendering;
+  const { authority, secrets } = assignment;
+  const { role, taints } = blueprint.node;
+  const token = (user: 'server' | 'node', password = ''): string =>
+    authority === undefined || firstStart === 'found' ? password : secureToken(authority, user, password);
+  return {
+    // Even the founder ends up with `server`: without it, losing its data would make it start a cluster of its own.
+    ...(firstStart === 'found'
+      ? { 'cluster-init': true }
+      : { server: httpsUrl({ address: seed(rendering), port: API_PORT }) }),
+    ...(role === 'control-plane'
+      ? { token: token('server', secrets.token), 'agent-token': secrets.agentToken }
+      : { token: token('node', secrets.agentToken) }),
+    ...(firstStart && taints.length > 0 && { 'node-taint': taints.map(formatTaint) }),
+  };
+}
+
+/** A node learns the other control planes from the first that it reaches, so any listed one stays good. */
+function seed({ attachment, assignment: { controlPlaneIps }, firstStart, currentSeed }: Rendering): string {
+  if (!firstStart && currentSeed !== undefined && controlPlaneIps.includes(currentSeed)) return currentSeed;
+  return controlPlaneIps.find((address) => !attachment.nodeIps.includes(address)) ?? attachment.nodeIps[0];
+}
+
+// k3s reads YAML 1.1, in which a bare `no` or `0644` is not text. Sorted, the settings' order changes nothing.
+function yamlFile(...documents: readonly object[]): NodeFile {
+  const options = { version: '1.1', sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false } as const;
+  return {
+    mode: '600',
+    content: `${paths.HEADER}\n${documents.map((content) => stringify(content, options)).join('---\n')}`,
+  };
+}

@@ -1,0 +1,103 @@
+// The scripts that change a node. Each runs as root, under `set -eu`.
+import { dirname } from 'node:path';
+import { hookId, type Hook, type Role } from '../../cluster/spec.ts';
+import { quote, sh } from '../../system/shell.ts';
+import * as paths from './paths.ts';
+import type { NodeFiles } from './render.ts';
+
+// k3s reads only *.yaml in its folders, so it never meets a draft.
+const draftOf = (path: string): string => `${path}.homelab-k8s-draft`;
+
+/** Every file is written out in full before any is moved into place, so a full disk leaves the node as it was. */
+export function writeFiles(files: NodeFiles, remove: readonly string[]): string {
+  const drafts = [...files.keys()].map(draftOf);
+  return [
+    `trap ${quote(sh`rm -f ${drafts}`)} EXIT`,
+    ...[...files].flatMap(([path, { mode, content }]) => [
+      sh`mkdir -p ${dirname(path)}`,
+      // printf is built into the shell, so the content is in no process's arguments.
+      sh`(umask 077 && printf %s ${content} >${draftOf(path)})`,
+      sh`chmod ${mode} ${draftOf(path)}`,
+      sh`sync ${draftOf(path)}`,
+    ]),
+    ...[...files.keys()].map((path) => sh`mv -f ${draftOf(path)} ${path}`),
+    sh`rm -f ${remove}`,
+  ].join('\n');
+}
+
+export function makeDataFolder(dataDir: string): string {
+  return sh`mkdir -p ${dataDir} && install -d -m 700 ${`${dataDir}/server`}`;
+}
+
+export interface Upload {
+  readonly path: string;
+  readonly mode: string;
+  readonly version: string;
+  readonly sha256: string;
+  /** Where the node notes what it was sent. */
+  readonly receipt: string;
+}
+
+/** The file comes on standard input. */
+export function receiveFile({ path, mode, version, sha256, receipt }: Upload): string {
+  return sh`draft=${draftOf(path)}
+trap 'rm -f "$draft"' EXIT
+mkdir -p ${[dirname(path), dirname(receipt)]}
+cat >"$draft"
+[ "$(sha256sum <"$draft" | cut -d ' ' -f 1)" = ${sha256} ] || { echo 'the upload arrived damaged' >&2; exit 1; }
+chmod ${mode} "$draft"
+sync "$draft"
+mv -f "$draft" ${path}
+echo ${[version, sha256]} >${receipt}`;
+}
+
+export const FINISH_BINARY = `
+[ ! -e /sys/fs/selinux/enforce ] || chcon -u system_u -r object_r -t container_runtime_exec_t ${paths.BINARY} ||
+  [ "$(cat /sys/fs/selinux/enforce)" = 0 ]
+for alias in kubectl crictl ctr; do
+  command -v "$alias" >/dev/null || ln -sf k3s "/usr/local/bin/$alias"
+done`;
+
+/** The hook's text comes on standard input. bash reads the file itself, so a noexec mount does not matter. */
+export function runHook(hook: Hook): string {
+  return sh`hook=$(mktemp -p /run)
+trap 'rm -f "$hook"' EXIT
+cat >"$hook"
+DEBIAN_FRONTEND=noninteractive bash -eo pipefail "$hook" </dev/null >&2
+mkdir -p ${paths.HOOKS_DONE}
+touch ${`${paths.HOOKS_DONE}/${hookId(hook)}`}`;
+}
+
+export function enable(role: Role): string {
+  return sh`systemctl enable --quiet ${paths.serviceOf(role)}`;
+}
+
+/** Without blocking: a server is not "started" until it has a quorum. Resetting makes NRestarts count from here. */
+export function start(role: Role): string {
+  const service = paths.serviceOf(role);
+  return sh`systemctl daemon-reload
+systemctl reset-failed ${service} 2>/dev/null || true
+systemctl start --no-block ${service}`;
+}
+
+/** Prints the time between stop and start. It prints last, so that a lost connection cannot leave the service stopped. */
+export function restart(role: Role): string {
+  return `${sh`systemctl stop ${paths.serviceOf(role)} 2>/dev/null || true`}
+stopped=$(date +%s%3N)
+${start(role)}
+echo "$stopped"`;
+}
+
+/** Waits up to two seconds on the node, which is cheaper than asking again through sudo. */
+export function serviceState(role: Role): string {
+  const service = paths.serviceOf(role);
+  return sh`for _ in 1 2 3 4 5 6 7 8; do
+  ! systemctl is-active --quiet ${service} || break
+  sleep 0.25
+done
+systemctl show -p ActiveState -p SubState -p NRestarts ${service}`;
+}
+
+export function journal(role: Role): string {
+  return sh`journalctl --unit ${paths.serviceOf(role)} --lines 20 --output cat --no-pager | cut -c 1-400`;
+}

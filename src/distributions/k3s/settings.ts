@@ -1,0 +1,106 @@
+// k3s's part of the settings schema.
+import { z } from 'zod';
+import { flag, parsed, secret, section, structured, type Path } from '../../system/fields.ts';
+import { nearest } from '../../system/text.ts';
+import { AGENT_KEYS, OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, SHARED_SERVER_KEYS } from './keys.ts';
+import { parseVersion, PINNED_VERSION } from './release.ts';
+import { tokenProblem } from './tokens.ts';
+
+const KNOWN_KEYS = [...AGENT_KEYS, ...SERVER_ONLY_KEYS];
+const REGISTRY_SECRETS = ['password', 'auth', 'identity_token'];
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+const configValue = z.union([scalar, z.array(scalar)], { error: 'expected a value or a list of values' });
+
+export type K3sConfig = Readonly<Record<string, z.infer<typeof configValue>>>;
+export type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
+
+function keyProblem(key: string, value: unknown, scope: Scope): string | undefined {
+  const advice = OWNED_KEYS.get(key);
+  if (advice) return `this tool owns that key: ${advice}`;
+  if (key.endsWith('+')) return 'leave out the "+": lists from every level are joined anyway';
+  if (scope === 'workers' && SERVER_ONLY_KEYS.includes(key)) return 'only control planes have that key';
+  if (scope === 'one control plane' && SHARED_SERVER_KEYS.includes(key)) {
+    return 'all control planes must agree on that key: set it under k3s.control-planes';
+  }
+  if (key === 'flannel-backend' && value === 'none') return 'this release cannot install another CNI yet';
+  if (key === 'data-dir' && !/^(\/[\w@+-][\w@+.-]*){2,}$/.test(String(value))) {
+    return 'expected a folder for k3s alone, such as /mnt/ssd/k3s, without spaces or a final slash';
+  }
+  return /^[a-z][a-z0-9-]*$/.test(key) ? undefined : "expected a key of k3s's config.yaml, without leading dashes";
+}
+
+export function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
+  return z.preprocess(
+    structured,
+    z.record(z.string(), configValue).superRefine((config, context) => {
+      for (const [key, value] of Object.entries(config)) {
+        const message = keyProblem(key, value, scope);
+        if (message) context.addIssue({ code: 'custom', path: [key], message });
+      }
+    }),
+  );
+}
+
+/** A newer k3s may have keys that this release has not heard of, so these are passed on, with a warning. */
+export function unknownKeyWarnings(config: K3sConfig): string[] {
+  return Object.keys(config)
+    .filter((key) => !KNOWN_KEYS.includes(key))
+    .map((key) => {
+      const guess = nearest(key, KNOWN_KEYS);
+      return `${key} is not a key of k3s that this release knows; it is passed on.${guess ? ` Did you mean ${guess}?` : ''}`;
+    });
+}
+
+/** Whether a place in k3s's own configuration holds a secret. */
+export function holdsK3sSecret(path: Path): boolean {
+  const [parent, key] = path.slice(-2).map(String);
+  if (!path.includes('k3s') || key === undefined) return false;
+  return (
+    SECRET_KEYS.includes(key) || (path.includes('registries') && parent === 'auth' && REGISTRY_SECRETS.includes(key))
+  );
+}
+
+const registries = z.preprocess(
+  structured,
+  z.strictObject({
+    mirrors: z.record(z.string(), z.unknown()).nullish(),
+    configs: z.record(z.string(), z.unknown()).nullish(),
+    auths: z.record(z.string(), z.unknown()).nullish(),
+  }),
+);
+
+export const k3sVersion = parsed(parseVersion).describe(
+  `The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`,
+);
+
+export const k3sToken = secret
+  .transform((token) => token.trim())
+  .superRefine((token, context) => {
+    const message = tokenProblem(token);
+    if (message) context.addIssue({ code: 'custom', message });
+  })
+  .meta({ secret: true, description: "The cluster's server token. Default: generated, and kept in state." });
+
+export const k3sSection = section({
+  config: k3sConfig('every node')
+    .prefault({})
+    .describe("Keys of k3s's config.yaml for every node. Workers are not given the keys that only servers have."),
+  'control-planes': k3sConfig('control planes').prefault({}).describe('The same, for control planes.'),
+  workers: k3sConfig('workers').prefault({}).describe('The same, for workers.'),
+  registries: registries.optional().meta({ opaque: true, description: "The content of k3s's registries.yaml." }),
+  'air-gap': flag.prefault(false).describe("Also send k3s's image archive from the runner to each node."),
+});
+
+export type K3sSettings = z.infer<typeof k3sSection>;
+
+/** Levels of configuration, the most general first. Lists are joined; other values are replaced. */
+export function mergeConfigs(...levels: readonly K3sConfig[]): K3sConfig {
+  const merged: Record<string, K3sConfig[string]> = {};
+  for (const [key, value] of levels.flatMap((level) => Object.entries(level))) {
+    const earlier = merged[key];
+    const isList = Array.isArray(value) || Array.isArray(earlier) || key.endsWith('-arg') || key === 'disable';
+    merged[key] = isList ? [...new Set([earlier ?? [], value].flat())] : value;
+  }
+  return merged;
+}

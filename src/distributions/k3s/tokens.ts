@@ -1,0 +1,39 @@
+import { randomBytes, X509Certificate } from 'node:crypto';
+import { sha256 } from '../../system/text.ts';
+
+export function newToken(): string {
+  return randomBytes(32).toString('hex');
+}
+
+export function tokenProblem(token: string): string | undefined {
+  if (token.trim() === '' || /\s/.test(token)) return 'expected one word, without spaces or line breaks';
+  if (token.startsWith('K10')) return 'expected only the password: the part of a K10 token after "::server:"';
+  if (/^[a-z0-9]{6}\.[a-z0-9]{16}$/.test(token)) return 'k3s would take this for a bootstrap token; choose another';
+  return undefined;
+}
+
+/** Only this form lets a joining node check that it has found the right cluster. */
+export function secureToken(authority: string, user: 'server' | 'node', password: string): string {
+  return `K10${authority}::${user}:${password}`;
+}
+
+export function passwordIn(token: string): string {
+  return token.trim().replace(/^K10[0-9a-f]*::[^:]*:/, '');
+}
+
+export function certificatesIn(pem: string): X509Certificate[] {
+  return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
+    try {
+      return [new X509Certificate(block)];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** The hash in a secure token: of the file when it holds one certificate, else of the chain's root. */
+export function authorityHash(bundle: string): string {
+  const chain = certificatesIn(bundle);
+  const root = chain.length > 1 ? chain.find((certificate) => certificate.checkIssued(certificate)) : undefined;
+  return sha256(root?.raw ?? bundle);
+}
