@@ -1,0 +1,110 @@
+// Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
+import { contains, familyOf, hostPort, overlap, type Family } from '../system/address.ts';
+import { clashes, isDefined } from '../system/collections.ts';
+import { messageOf } from '../system/errors.ts';
+import type { Path } from '../system/fields.ts';
+import { readPrivateKey } from '../system/ssh/private-key.ts';
+import type { Issue } from './issues.ts';
+import type { NodeSettings } from './nodes.ts';
+import { LIMITS, type Settings } from './schema.ts';
+
+const DEFAULT_CIDRS = {
+  IPv4: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
+  IPv6: { pods: 'fd00:42::/56', services: 'fd00:43::/112' },
+};
+
+type Given = Partial<Settings>;
+type Listed = NodeSettings & { readonly path: Path };
+
+export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: string[] } {
+  const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip, 'control-planes': controlPlanes = [] } = settings;
+  const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
+  const allIpv6 = telling.length > 0 && telling.every((address) => familyOf(address) === 'IPv6');
+  const families: Family[] = (pods ?? services)?.map(familyOf).filter(isDefined) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
+  return {
+    podCidrs: pods ?? families.map((family) => DEFAULT_CIDRS[family].pods),
+    serviceCidrs: services ?? families.map((family) => DEFAULT_CIDRS[family].services),
+  };
+}
+
+export function inconsistencies(settings: Given): Issue[] {
+  const nodes = (['control-planes', 'workers'] as const).flatMap((key) =>
+    (settings[key] ?? []).map((node, index): Listed => ({ ...node, path: [key, index] })),
+  );
+  return [
+    ...repeatedNodes(nodes),
+    ...vipIssues(settings, nodes),
+    ...rangeIssues(settings, nodes),
+    ...keyIssues(settings),
+  ];
+}
+
+function repeatedNodes(nodes: readonly Listed[]): Issue[] {
+  const repeats = (what: string, keyOf: (node: Listed) => string | undefined): Issue[] =>
+    clashes(nodes, keyOf).flatMap(([key, group]) =>
+      group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })),
+    );
+  return [
+    ...(nodes.length > LIMITS.nodes
+      ? [{ path: ['workers'], message: `expected at most ${LIMITS.nodes} nodes in all` }]
+      : []),
+    ...repeats('address', (node) => (node.port === 22 ? node.address : hostPort(node))),
+    ...repeats('name', ({ name }) => name),
+    ...repeats('node-ip', (node) => node['node-ip']),
+  ];
+}
+
+function vipIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
+  const vip = settings['api-vip'];
+  if (!vip?.managed) return [];
+  const issue = (message: string): Issue[] => [{ path: ['api-vip'], message: `${vip.address} ${message}` }];
+  if (nodes.some((node) => [node.address, node['node-ip']].includes(vip.address))) {
+    return issue("is a node's address; expected one that no machine has");
+  }
+  const [primary = ''] = cidrsOf(settings).podCidrs;
+  return familyOf(primary) === familyOf(vip.address)
+    ? []
+    : issue(`is not of the family of the first pod-cidr, ${primary}`);
+}
+
+function rangeIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
+  const { podCidrs, serviceCidrs } = cidrsOf(settings);
+  const addresses = [settings['api-vip']?.address, ...nodes.map((node) => node['node-ip'] ?? node.address)].filter(
+    isDefined,
+  );
+  const issuesOf = (key: string, cidrs: readonly string[]): Issue[] => {
+    const families = new Set(cidrs.map(familyOf));
+    const messages = [
+      ...(cidrs.length === 0 || families.size < cidrs.length ? ['expected one range, or one of each family'] : []),
+      ...cidrs.flatMap((cidr) => {
+        const inside = addresses.find((address) => contains(cidr, address));
+        return inside ? [`${cidr} holds ${inside}; expected a range that your network does not use`] : [];
+      }),
+    ];
+    return messages.map((message) => ({ path: [key], message }));
+  };
+
+  const issues = [...issuesOf('pod-cidr', podCidrs), ...issuesOf('service-cidr', serviceCidrs)];
+  if (podCidrs.map(familyOf).join() !== serviceCidrs.map(familyOf).join()) {
+    issues.push({
+      path: ['service-cidr'],
+      message: 'expected the same address families as pod-cidr, in the same order',
+    });
+  } else if (podCidrs.some((pods) => serviceCidrs.some((services) => overlap(pods, services)))) {
+    const key = settings['service-cidr'] ? 'service-cidr' : 'pod-cidr';
+    issues.push({
+      path: [key],
+      message: `the pods' ${podCidrs.join(', ')} and the Services' ${serviceCidrs.join(', ')} overlap`,
+    });
+  }
+  return issues;
+}
+
+function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }: Given): Issue[] {
+  try {
+    if (key !== undefined) readPrivateKey(key, passphrase);
+    return [];
+  } catch (error) {
+    return [{ path: ['ssh-private-key'], message: messageOf(error) }];
+  }
+}

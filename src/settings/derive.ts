@@ -1,0 +1,73 @@
+// From the settings as users write them to what the rest of the program works with.
+import { hookId, type ClusterSpec, type Hook, type NodeSpec, type Role, type Taint } from '../cluster/spec.ts';
+import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
+import { unknownKeyWarnings, type K3sConfig } from '../distributions/k3s/settings.ts';
+import { groupBy, unique } from '../system/collections.ts';
+import { warning, type Finding } from '../system/errors.ts';
+import { cidrsOf } from './consistency.ts';
+import type { NodeSettings } from './nodes.ts';
+import type { Settings } from './schema.ts';
+
+const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+const HOOK_ROLES = {
+  all: ['control-plane', 'worker'],
+  'control-planes': ['control-plane'],
+  workers: ['worker'],
+} as const;
+
+export interface Derived {
+  readonly spec: ClusterSpec;
+  readonly k3s: K3sOptions;
+  readonly findings: readonly Finding[];
+}
+
+export function derive(settings: Settings): Derived {
+  const { k3s, workers = [] } = settings;
+  const nodeConfigs = new Map<NodeSpec, K3sConfig>([
+    ...settings['control-planes'].map((node) => [nodeSpec(settings, node, 'control-plane'), node.k3s] as const),
+    ...workers.map((node) => [nodeSpec(settings, node, 'worker'), node.k3s] as const),
+  ]);
+  const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
+  return {
+    spec: {
+      name: settings['cluster-name'],
+      version: settings['k3s-version'],
+      nodes: [...nodeConfigs.keys()],
+      vip: settings['api-vip'] ?? undefined,
+      absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
+      apiNames: settings['api-names'],
+      ...cidrsOf(settings),
+      hooks: hooksOf(settings),
+    },
+    k3s: { settings: k3s, nodeConfigs, token: settings['k3s-token'], online: !settings.mirror && !k3s['air-gap'] },
+    findings: unique(configs.flatMap(unknownKeyWarnings)).map((message) => warning('k3s', message)),
+  };
+}
+
+function nodeSpec(settings: Settings, node: NodeSettings, role: Role): NodeSpec {
+  const { name, address, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
+  const keptFree =
+    role === 'control-plane' && !settings['schedule-on-control-planes'] && Boolean(settings.workers?.length);
+  const taints = [...(keptFree ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
+  const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
+  return {
+    role,
+    name,
+    address,
+    port,
+    user,
+    nodeIp,
+    interface: node.interface,
+    away,
+    labels,
+    taints: [...lastOfEach.values()],
+  };
+}
+
+/** The same text under two entries is one hook, which runs once on a node. */
+function hooksOf({ hooks }: Settings): Hook[] {
+  const all = hooks['before-join'].map(({ run, on }): Hook => ({ run, roles: HOOK_ROLES[on] }));
+  return [...groupBy(all, hookId).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ run }) => ({ run, roles: unique(same.flatMap(({ roles }) => roles)) })),
+  );
+}

@@ -1,0 +1,123 @@
+// Collects what the user gave for each key: an input, else its variable, else the file.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
+import type { Path } from '../system/fields.ts';
+import type { Redactor } from '../system/redaction.ts';
+import { parseSettingsFile, readText, resolvePath, type SettingsFile } from './file.ts';
+import { check, formatPath, unknownKey, type Issue } from './issues.ts';
+import { resolveReferences, type StackOutput } from './references.ts';
+import { inputs, isSecretInput, runInputs, settingKeys, variableOf, type CommandName } from './schema.ts';
+
+const DEFAULT_FILE = 'cluster.yaml';
+
+export interface Input {
+  readonly name: string;
+  readonly text: string;
+  /** What to call it in a message, such as "--workers". */
+  readonly label: string;
+}
+
+/** What a front, the action or the command line, was given. */
+export interface Invocation {
+  readonly inputs: readonly Input[];
+  readonly problems: readonly Problem[];
+  readonly environment: NodeJS.ProcessEnv;
+  readonly folder: string;
+}
+
+export interface Given {
+  readonly value: unknown;
+  /** The folder that its paths are relative to. */
+  readonly folder: string;
+  readonly stackOutputs: readonly StackOutput[];
+  /** Its references failed, which has been reported. */
+  readonly brokenAt: readonly Path[];
+  readonly subjectOf: (path: Path) => string;
+}
+
+export interface Gathered {
+  readonly command: CommandName | undefined;
+  readonly given: ReadonlyMap<string, Given>;
+  readonly problems: readonly Problem[];
+  readonly findings: readonly Finding[];
+  /** The file is there but unreadable, so a key that seems missing may not be. */
+  readonly incomplete: boolean;
+}
+
+export function gather(invocation: Invocation, redactor: Redactor): Gathered {
+  const { environment, folder } = invocation;
+  const problems = [...invocation.problems];
+  const given = new Map<string, Given>();
+
+  const variables = Object.keys(inputs).map((name) => ({
+    name,
+    text: environment[variableOf(name)] ?? '',
+    label: variableOf(name),
+  }));
+  for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
+    if (isSecretInput(name)) redactor.add(text);
+    if (!Object.hasOwn(inputs, name))
+      problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
+    else given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
+  }
+
+  const report = (issues: readonly Issue[], source: Pick<Given, 'subjectOf'> | undefined): void => {
+    for (const { path, message } of issues)
+      problems.push({ subject: source?.subjectOf(path) ?? formatPath(path), message });
+  };
+  const command = check(runInputs.command, given.get('command')?.value, ['command']);
+  const config = check(runInputs.config, given.get('config')?.value, ['config']);
+  report(command.issues, given.get('command'));
+  report(config.issues, given.get('config'));
+
+  const before = problems.length;
+  const file = readFile(config.value, folder, problems);
+  const incomplete = problems.length > before;
+  for (const [key, written] of Object.entries(file?.content ?? {})) {
+    const subjectOf = (path: Path): string => `${file?.name ?? ''}:${file?.lineOf(path) ?? 0}: ${formatPath(path)}`;
+    const message = misplaced(key);
+    if (message) report([{ path: [key], message }], { subjectOf });
+    if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
+
+    const fileFolder = dirname(resolvePath(folder, file?.name ?? ''));
+    const { value, issues, stackOutputs } = resolveReferences(written, [key], {
+      environment,
+      folder: fileFolder,
+      redactor,
+    });
+    // What an input overrides need not resolve, but a secret in the file is wrong all the same.
+    report(given.has(key) ? issues.filter((issue) => issue.message.startsWith('a secret')) : issues, { subjectOf });
+    if (!given.has(key))
+      given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt: issues.map(({ path }) => path), subjectOf });
+  }
+  return { command: command.value, given, problems, findings: strayVariables(environment), incomplete };
+}
+
+function readFile(named: string | undefined, folder: string, problems: Problem[]): SettingsFile | undefined {
+  const name = named ?? DEFAULT_FILE;
+  const path = resolvePath(folder, name);
+  try {
+    return named !== undefined || existsSync(path) ? parseSettingsFile(name, readText(path)) : undefined;
+  } catch (error) {
+    problems.push(...(error instanceof Refusal ? error.problems : [{ subject: name, message: messageOf(error) }]));
+    return undefined;
+  }
+}
+
+function misplaced(key: string): string | undefined {
+  // A key under x- is the user's own, as a place for YAML anchors.
+  if (Object.hasOwn(settingKeys, key) || key.startsWith('x-')) return undefined;
+  if (Object.hasOwn(runInputs, key)) return 'belongs to one run; give it as an input or on the command line';
+  return unknownKey(key, Object.keys(settingKeys));
+}
+
+function strayVariables(environment: NodeJS.ProcessEnv): Finding[] {
+  const prefix = variableOf('');
+  const known = Object.keys(inputs).map(variableOf);
+  return Object.keys(environment)
+    .filter((name) => name.startsWith(prefix) && !known.includes(name))
+    .map((name) =>
+      warning(name, `is ignored: ${unknownKey(name.slice(prefix.length), Object.keys(inputs), 'setting')}`),
+    );
+}

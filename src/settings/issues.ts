@@ -1,0 +1,69 @@
+// Turns the schema's complaints into sentences.
+import type { z } from 'zod';
+import { isRecord } from '../system/collections.ts';
+import type { Path } from '../system/fields.ts';
+import { nearest, orList } from '../system/text.ts';
+
+export interface Issue {
+  readonly path: Path;
+  readonly message: string;
+}
+
+const KINDS: Readonly<Record<string, string>> = {
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys and values',
+  record: 'keys and values',
+};
+
+export function unknownKey(key: string, valid: readonly string[], kind = 'key'): string {
+  const guess = nearest(key, valid);
+  if (guess) return `unknown ${kind}; did you mean ${guess}?`;
+  return valid.length > 15
+    ? `unknown ${kind}; docs/settings.md lists them all`
+    : `unknown ${kind}; expected ${orList(valid)}`;
+}
+
+function kindOf(value: unknown): string {
+  if (value === null) return 'nothing';
+  return Array.isArray(value) ? 'a list' : isRecord(value) ? 'keys and values' : JSON.stringify(value).slice(0, 60);
+}
+
+const phrase: z.core.$ZodErrorMap = (issue) => {
+  switch (issue.code) {
+    case 'invalid_type': {
+      const expected = KINDS[issue.expected] ?? issue.expected;
+      return issue.input === undefined ? 'is required' : `expected ${expected}, not ${kindOf(issue.input)}`;
+    }
+    case 'invalid_value': {
+      const choices = issue.values.map(String);
+      const guess = typeof issue.input === 'string' ? nearest(issue.input, choices) : undefined;
+      return `expected ${orList(choices)}, not ${kindOf(issue.input)}${guess ? `; did you mean ${guess}?` : ''}`;
+    }
+    case 'unrecognized_keys': {
+      // One line for each key, which `check` takes apart again.
+      const valid = Object.keys((issue.inst as z.ZodObject).shape);
+      return issue.keys.map((key) => unknownKey(key, valid)).join('\n');
+    }
+    default:
+      return undefined;
+  }
+};
+
+export function check<T>(schema: z.ZodType<T>, value: unknown, at: Path): { value?: T; issues: Issue[] } {
+  const result = schema.safeParse(value, { error: phrase });
+  const issues = (result.error?.issues ?? []).flatMap((issue): Issue[] => {
+    const path = [...at, ...issue.path];
+    if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
+    const messages = issue.message.split('\n');
+    return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? 'unknown key' }));
+  });
+  return { value: result.data, issues };
+}
+
+export function formatPath(path: Path): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index > 0 ? '.' : ''}${String(part)}`))
+    .join('');
+}

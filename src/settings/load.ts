@@ -1,0 +1,121 @@
+import { pathToFileURL } from 'node:url';
+import type { z } from 'zod';
+import { isRecord } from '../system/collections.ts';
+import { isUrl } from '../system/downloads/source.ts';
+import { Refusal, type Problem } from '../system/errors.ts';
+import type { Path } from '../system/fields.ts';
+import type { Redactor } from '../system/redaction.ts';
+import { inconsistencies } from './consistency.ts';
+import { resolvePath } from './file.ts';
+import type { Gathered, Given } from './gather.ts';
+import { check, formatPath, type Issue } from './issues.ts';
+import { fillStackOutputs, type StackOutput } from './references.ts';
+import { isOffline, isSecretPath, settingKeys, variableOf, type Settings } from './schema.ts';
+
+const MOST_PROBLEMS = 100;
+
+/** The values of the stack references that have been read. */
+export type StackValues = ReadonlyMap<StackOutput, unknown>;
+
+/** Checks everything that was given, and throws one Refusal that lists all that is wrong. */
+export function loadSettings(gathered: Gathered, stackValues: StackValues, redactor: Redactor): Settings {
+  const { given, incomplete } = gathered;
+  const parsed: Record<string, unknown> = {};
+  const issues: Issue[] = [];
+
+  for (const [key, schema] of Object.entries<z.ZodType>(settingKeys)) {
+    const source = given.get(key);
+    const result = checkKey(schema, key, source, stackValues);
+    const reported = (issue: Issue): boolean =>
+      source?.brokenAt.some((path) => related(path, issue.path)) ?? incomplete;
+    issues.push(...result.issues.filter((issue) => !reported(issue)));
+    if (result.value !== undefined) parsed[key] = result.value;
+  }
+  concealSecrets(parsed, [], redactor);
+  issues.push(...inconsistencies(withoutUnreadKey(parsed, given)));
+
+  const locate = ({ path, message }: Issue): Problem => ({
+    subject: given.get(String(path[0]))?.subjectOf(path) ?? formatPath(path),
+    message,
+  });
+  const problems = [...gathered.problems, ...issues.map(locate), ...(incomplete ? [] : missingPassphrase(gathered))];
+  if (problems.length > 0) throw new Refusal(problems.slice(0, MOST_PROBLEMS));
+  return withAbsolutePaths(parsed as Settings, given, redactor);
+}
+
+/**
+ * A stack output that has not been read stands as a made-up name, which fits an address or a text. Where that does not
+ * fit, and for a whole setting that may be missing, it is left out. Nothing is held against the user for either.
+ */
+function checkKey(
+  schema: z.ZodType,
+  key: string,
+  source: Given | undefined,
+  values: StackValues,
+): { value?: unknown; issues: Issue[] } {
+  const unread = source?.stackOutputs.filter((output) => !values.has(output)) ?? [];
+  const attempt = (leftOut: readonly StackOutput[]): ReturnType<typeof check> => {
+    const standIn = (output: StackOutput): unknown =>
+      leftOut.includes(output) ? undefined : `unread-${key}-${unread.indexOf(output) + 1}.invalid`;
+    const filled = fillStackOutputs(source?.value, (output) =>
+      values.has(output) ? values.get(output) : standIn(output),
+    );
+    return check(schema, filled, [key]);
+  };
+  const concerns = (issue: Issue, output: StackOutput): boolean => related(issue.path, output.path);
+
+  const first = attempt(unread.filter(({ path }) => path.length === 1 && key !== 'control-planes'));
+  const misfits = unread.filter((output) => first.issues.some((issue) => concerns(issue, output)));
+  if (misfits.length === 0) return first;
+  const second = attempt(misfits);
+  return { ...second, issues: second.issues.filter((issue) => !misfits.some((output) => concerns(issue, output))) };
+}
+
+function related(one: Path, other: Path): boolean {
+  return one.slice(0, other.length).every((part, index) => part === other[index]);
+}
+
+/** A key cannot be judged without a passphrase that was given but is not at hand. */
+function withoutUnreadKey(parsed: Partial<Settings>, given: Gathered['given']): Partial<Settings> {
+  const pending = given.has('ssh-key-passphrase') && parsed['ssh-key-passphrase'] === undefined;
+  return pending ? { ...parsed, 'ssh-private-key': undefined } : parsed;
+}
+
+function missingPassphrase({ command, given }: Gathered): Problem[] {
+  if (command === undefined || isOffline(command) || given.has('state-passphrase')) return [];
+  const message =
+    `is required by ${command}: it encrypts the cluster's secrets in state. Choose one and keep it. ` +
+    `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`;
+  return [{ subject: 'state-passphrase', message }];
+}
+
+function concealSecrets(value: unknown, path: Path, redactor: Redactor): void {
+  if (isRecord(value) || Array.isArray(value)) {
+    for (const [key, item] of Object.entries(value)) concealSecrets(item, [...path, key], redactor);
+  } else if (isSecretPath(path) && (typeof value === 'string' || typeof value === 'number')) {
+    redactor.add(String(value));
+  }
+}
+
+function withAbsolutePaths(settings: Settings, given: Gathered['given'], redactor: Redactor): Settings {
+  const { mirror, 'state-backend': backend } = settings;
+  const folderOf = (key: string): string => given.get(key)?.folder ?? '';
+  for (const url of [mirror, backend]) redactor.add(/^\w+:\/\/[^:/@]*:([^/]*)@/.exec(url ?? '')?.[1] ?? '');
+  return {
+    ...settings,
+    mirror:
+      mirror === undefined || isUrl(mirror)
+        ? mirror
+        : resolvePath(folderOf('mirror'), mirror.replace(/^file:\/\//, '')),
+    'state-backend': backend === undefined ? undefined : backendUrl(backend, folderOf('state-backend')),
+  };
+}
+
+/** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
+export function backendUrl(backend: string, folder: string): string {
+  const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
+  if (scheme !== 'file') return backend;
+  return (
+    pathToFileURL(resolvePath(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query
+  );
+}

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
+import { messageOf } from '../system/errors.ts';
+import { flag, listOf, parsed, section, shorthand } from '../system/fields.ts';
+import * as values from './values.ts';
+
+const MOST_TAINTS = 100;
+
+const login = {
+  address: parsed(values.parseAddress).describe('An IP address or a DNS name, for SSH.'),
+  user: parsed(values.parseUser).optional().describe('Default: ssh-user.'),
+  port: parsed(values.parsePort).prefault(22).describe('The SSH port.'),
+};
+
+const labels = z.record(z.string(), parsed(values.parseLabelValue)).superRefine((given, context) => {
+  for (const key of Object.keys(given)) {
+    try {
+      if (values.parseLabelKey(key).startsWith('homelab-k8s/'))
+        throw new Error('this tool owns the labels under homelab-k8s/');
+    } catch (error) {
+      context.addIssue({ code: 'custom', path: [key], message: messageOf(error) });
+    }
+  }
+});
+
+const networkInterface = shorthand(
+  section({
+    name: parsed(values.parseInterfaceName).optional().describe('Its name.'),
+    mac: parsed(values.parseMac).optional().describe('Its MAC address.'),
+  }),
+  (name) => ({ name }),
+);
+
+const nodeKeys = {
+  name: parsed(values.parseName)
+    .optional()
+    .describe('Default: the name that it has in the cluster or in state, else its short host name.'),
+  ...login,
+  'node-ip': parsed(values.parseIp)
+    .optional()
+    .describe("Its address in the cluster. Default: the one on the VIP's subnet, else the one that SSH reaches."),
+  interface: networkInterface
+    .optional()
+    .meta({ opaque: true, description: 'A name, or `{mac: …}`. Default: the one that holds node-ip.' }),
+  away: flag.prefault(false).describe('True while it is off for repair: it is then not asked, and not missed.'),
+  labels: labels.prefault({}).describe('Kept in step through the API. Labels that others set stay.'),
+  taints: listOf(parsed(values.parseTaint), MOST_TAINTS)
+    .prefault([])
+    .describe('Each as `key[=value]:effect`; kept like labels.'),
+};
+
+export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & { k3s: ReturnType<typeof k3sConfig> }>>;
+
+export function node(scope: Scope): z.ZodType<NodeSettings> {
+  const k3s = k3sConfig(scope).prefault({}).describe("This node's own keys of k3s's config.yaml.");
+  return shorthand(section({ ...nodeKeys, k3s }), values.splitNode);
+}
+
+export const jumpHost = shorthand(section(login), (text) => {
+  const { name, ...rest } = values.splitNode(text);
+  if (name !== undefined) throw new Error('expected [user@]address[:port], without a name');
+  return rest;
+});

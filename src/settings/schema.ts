@@ -1,0 +1,156 @@
+// Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
+import { z } from 'zod';
+import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
+import {
+  flag,
+  isOff,
+  listOf,
+  oneOf,
+  parsed,
+  secret,
+  section,
+  shorthand,
+  verbatim,
+  type Path,
+} from '../system/fields.ts';
+import { parseKnownHosts } from '../system/ssh/known-hosts.ts';
+import { jumpHost, node } from './nodes.ts';
+import * as values from './values.ts';
+
+export const LIMITS = { fileBytes: 1024 * 1024, depth: 20, aliases: 100, controlPlanes: 9, nodes: 500 };
+
+export const COMMANDS = {
+  validate: 'check the settings, offline',
+  render: "print each node's files, offline, with secrets redacted",
+  preview: 'say what up would do, and what each step disturbs',
+  up: 'make the cluster match the settings',
+  kubeconfig: 'publish fresh credentials for a cluster that exists',
+  unlock: 'clear the locks of a run that was killed',
+};
+export type CommandName = keyof typeof COMMANDS;
+
+export const isOffline = (command: CommandName): boolean => command === 'validate' || command === 'render';
+
+const location = parsed((text) => {
+  if (text === '' || /[\n\0]/.test(text)) throw new Error('expected a URL or a folder');
+  return text;
+});
+
+/** Inputs that belong to one run, and have no place in the file. */
+export const runInputs = {
+  command: oneOf(Object.keys(COMMANDS) as CommandName[])
+    .prefault('up')
+    .describe(`What to do: ${Object.keys(COMMANDS).join(', ')}.`),
+  config: location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
+};
+
+const vip = shorthand(
+  section({
+    address: parsed(values.parseIp).describe('The address.'),
+    managed: flag.prefault(true).describe('False when something else serves it, such as a load balancer.'),
+  }),
+  (address) => ({ address }),
+);
+
+/** Keys that are also inputs of the action, flags and variables. */
+export const inputKeys = {
+  'cluster-name': parsed(values.parseName)
+    .prefault('homelab')
+    .describe('Names the cluster, its state and its kubeconfig context.'),
+  'control-planes': listOf(node('one control plane'), LIMITS.controlPlanes)
+    .refine((nodes) => nodes.length > 0, 'expected at least one control plane')
+    .meta({
+      shortForms: ['string'],
+      description: 'The control planes, each as [name=][user@]address[:port]. Three survive the loss of one.',
+    }),
+  workers: listOf(node('workers'), LIMITS.nodes).optional().describe('The workers, written like control-planes.'),
+  'api-vip': z
+    .preprocess((value) => (isOff(value) ? null : value), vip.nullable())
+    .optional()
+    .meta({
+      shortForms: ['boolean'],
+      description:
+        "A free address on the control planes' subnet, which always leads to a live API server. false removes it.",
+    }),
+  distribution: oneOf(['k3s']).prefault('k3s').describe('The Kubernetes distribution.'),
+  'k3s-version': k3sVersion.optional(),
+  cni: oneOf(['flannel']).prefault('flannel').describe('The pod network.'),
+  'ssh-user': parsed(values.parseUser)
+    .prefault('ubuntu')
+    .describe('The user on every node: root, or one who may use sudo.'),
+  'ssh-jump': jumpHost
+    .optional()
+    .meta({ opaque: true, description: 'A host to reach the nodes and the API through, as [user@]address[:port].' }),
+  'ssh-private-key': secret
+    .optional()
+    .meta({ secret: true, description: 'The text of the SSH key. Default: the SSH agent.' }),
+  'ssh-key-passphrase': secret
+    .optional()
+    .meta({ secret: true, description: 'Opens ssh-private-key, if that is encrypted.' }),
+  'ssh-known-hosts': parsed(parseKnownHosts)
+    .optional()
+    .describe('Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.'),
+  'sudo-password': secret.optional().meta({ secret: true, description: 'For nodes on which sudo asks for one.' }),
+  'k3s-token': k3sToken.optional().meta(k3sToken.meta() ?? {}),
+  'state-backend': location
+    .optional()
+    .describe("A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."),
+  'state-passphrase': secret.optional().meta({
+    secret: true,
+    description: 'Encrypts the secrets in state. Every command but validate and render needs it.',
+  }),
+  mirror: location.optional().describe('A base URL or a folder that replaces the source of every download.'),
+  timeout: parsed(values.parseDuration)
+    .prefault('10m')
+    .describe('The longest that any one wait, download or hook may take.'),
+};
+
+const cidrs = listOf(parsed(values.parseCidr), 2).optional();
+
+const hook = shorthand(
+  section({
+    run: verbatim.refine((text) => text.trim() !== '', 'expected a command').describe('A bash script, run as root.'),
+    on: oneOf(['all', 'control-planes', 'workers']).prefault('all').describe('Where: all, control-planes or workers.'),
+  }),
+  (run) => ({ run }),
+);
+
+/** Keys that only the file has. */
+export const fileKeys = {
+  'api-names': listOf(parsed(values.parseAddress), 100)
+    .prefault([])
+    .describe("More names for the API's certificate. The kubeconfig uses the first."),
+  'pod-cidr': cidrs.describe(
+    "The pods' range, or one of each family. Default: 10.42.0.0/16; fd00:42::/56 when the VIP, or else every control plane, has an IPv6 address.",
+  ),
+  'service-cidr': cidrs.describe("The Services' range, in the same families. Default: 10.43.0.0/16 and fd00:43::/112."),
+  'schedule-on-control-planes': flag
+    .prefault(true)
+    .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
+  k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
+  hooks: section({
+    'before-join': z
+      .preprocess((value) => [value].flat(), z.array(hook).max(100))
+      .prefault([])
+      .describe('Each runs on a node once before it joins, and again when its text changes or the node is new.'),
+  })
+    .prefault({})
+    .describe('Your own commands.'),
+};
+
+export const settingKeys = { ...inputKeys, ...fileKeys };
+export const inputs = { ...runInputs, ...inputKeys };
+
+export type Settings = z.infer<z.ZodObject<typeof settingKeys>>;
+
+export function isSecretInput(name: string): boolean {
+  return Object.entries(inputs).some(([key, schema]) => key === name && schema.meta()?.secret === true);
+}
+
+export function isSecretPath(path: Path): boolean {
+  return path.length === 1 ? isSecretInput(String(path[0])) : holdsK3sSecret(path);
+}
+
+export function variableOf(input: string): string {
+  return `HOMELAB_K8S_${input.toUpperCase().replaceAll('-', '_')}`;
+}

@@ -1,0 +1,32 @@
+// Runs an inline program through Pulumi's Automation API.
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { LocalWorkspace, PulumiCommand, Stack, type PulumiFn } from '@pulumi/pulumi/automation/index.js';
+import { folderOf } from './export.ts';
+import type { Workspace } from './pulumi.ts';
+
+export interface StackRequest {
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly exists: boolean;
+  readonly program: PulumiFn;
+  readonly environment: Readonly<Record<string, string>>;
+}
+
+export async function openStack({ workspace, name, exists, program, environment }: StackRequest): Promise<Stack> {
+  const folder = folderOf(workspace.environment.PULUMI_BACKEND_URL ?? '');
+  if (folder !== undefined) await mkdir(folder, { recursive: true, mode: 0o700 });
+
+  const local = await LocalWorkspace.create({
+    workDir: workspace.folder,
+    envVars: { ...workspace.environment, ...environment },
+    pulumiCommand: await PulumiCommand.get({ root: workspace.bin && dirname(workspace.bin) }),
+    secretsProvider: 'passphrase',
+    program,
+  });
+  const stack = await (exists ? Stack.select(name, local) : Stack.createOrSelect(name, local));
+  // After each operation the SDK would start the CLI three more times, to read what this process has just written.
+  stack.outputs = () => Promise.resolve({});
+  stack.info = () => Promise.resolve(undefined);
+  return stack;
+}

@@ -1,0 +1,120 @@
+// The bootstrap stack: the cluster's secrets, the pinned host keys, and one Cluster, which carries out the plan.
+import { CustomResource, secret, type Output } from '@pulumi/pulumi';
+import type { Secrets } from '../cluster/distribution.ts';
+import type { ClusterRecord } from '../cluster/record.ts';
+import type { Problem } from '../system/errors.ts';
+import type { Run } from '../system/run.ts';
+import type { Pins } from '../system/ssh/host-keys.ts';
+import { NotYet } from '../system/wait.ts';
+import { openStack } from './automation.ts';
+import { whenUnlocked } from './lock.ts';
+import { serveProvider, type Properties, type ResourceType } from './provider.ts';
+import { complaintIn, type Workspace } from './pulumi.ts';
+import { refuseState, STATE_FORMAT, StateMoved, TYPES, type StoredState } from './state.ts';
+
+export interface Bootstrapped {
+  /** Without one, the state keeps the record and the outputs that it has. */
+  readonly record?: ClusterRecord;
+  readonly outputs?: Readonly<Record<string, unknown>>;
+  readonly failures: readonly Problem[];
+}
+
+export interface Bootstrap {
+  readonly run: Run;
+  readonly workspace: Workspace;
+  readonly name: string;
+  readonly state: StoredState;
+  readonly secrets: Secrets;
+  readonly pins: Pins;
+  /** Whether Cluster differs. */
+  readonly outdated: boolean;
+  /** Called once, under the lock, and only when the secrets are in state. It must not throw. */
+  readonly work: () => Promise<Bootstrapped>;
+}
+
+export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
+  const { run, workspace, name, state } = bootstrap;
+  let working: Promise<Bootstrapped> | undefined;
+  let moved: StateMoved | undefined;
+  const work = (): Promise<Bootstrapped> => (working ??= bootstrap.work());
+
+  const resourceType = (
+    type: string,
+    differs: ResourceType['differs'],
+    apply: ResourceType['apply'],
+  ): [string, ResourceType] => [
+    type,
+    {
+      apply,
+      differs(olds, news) {
+        if (olds.content !== state.contents[type]) throw (moved = new StateMoved());
+        return differs(olds, news);
+      },
+    },
+  ];
+  const keptAsGiven = (type: string): [string, ResourceType] =>
+    resourceType(
+      type,
+      (olds, news) => olds.content !== news.content,
+      (news) => Promise.resolve(news),
+    );
+  // A node's failure is an output, not a failed resource, so that the state records the rest.
+  const carryOut = async (): Promise<Properties> => {
+    const { record = state.record, failures } = await work();
+    return {
+      format: STATE_FORMAT,
+      content: JSON.stringify(record ?? null),
+      failures: JSON.stringify(run.redactor.redactData(failures)),
+    };
+  };
+
+  const provider = await serveProvider(
+    Object.fromEntries([
+      keptAsGiven(TYPES.secrets),
+      keptAsGiven(TYPES.hostKeys),
+      resourceType(TYPES.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
+    ]),
+  );
+  try {
+    const stack = await openStack({
+      workspace,
+      name,
+      exists: state.exists,
+      program: () => program(bootstrap, work),
+      environment: { PULUMI_DEBUG_PROVIDERS: `homelab:${provider.port}` },
+    });
+    if (state.hasPendingOperations)
+      await whenUnlocked(run, workspace, name, () => stack.refresh({ clearPendingCreates: true }));
+    await whenUnlocked(run, workspace, name, () => stack.up());
+  } catch (error) {
+    // Pulumi may have gone, but the work on the nodes has to end properly.
+    await working;
+    run.signal.throwIfAborted();
+    if (error instanceof NotYet || moved) throw moved ?? error;
+    if (!working) refuseState(workspace, complaintIn(error));
+    throw new Error(`the state could not be saved: ${complaintIn(error)}. The next \`up\` saves it.`, { cause: error });
+  } finally {
+    provider.close();
+  }
+}
+
+class Resource extends CustomResource {}
+
+function program(
+  { run, state, secrets, pins }: Bootstrap,
+  work: () => Promise<Bootstrapped>,
+): Promise<Record<string, unknown>> {
+  const keep = (type: string, name: string, content: object): CustomResource =>
+    new Resource(type, name, { format: STATE_FORMAT, content: secret(JSON.stringify(content)) });
+  const dependsOn = [keep(TYPES.secrets, 'secrets', secrets), keep(TYPES.hostKeys, 'host-keys', pins)];
+  const cluster = new Resource(TYPES.cluster, 'cluster', { format: STATE_FORMAT }, { dependsOn });
+
+  const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);
+  const exported = (key: string): Output<unknown> =>
+    outputs.apply(({ [key]: value }: Readonly<Record<string, unknown>>) =>
+      key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? secret(value) : value,
+    );
+  return Promise.resolve(
+    Object.fromEntries(['kubeconfig', 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])),
+  );
+}

@@ -1,0 +1,45 @@
+import { messageOf } from '../system/errors.ts';
+import { hasDied } from '../system/process-identity.ts';
+import type { Run } from '../system/run.ts';
+import { andList } from '../system/text.ts';
+import { NotYet, patiently } from '../system/wait.ts';
+import type { Workspace } from './pulumi.ts';
+
+const LOCKED = /the stack is currently locked by|Another update is currently in progress/;
+const HOLDER = /created by (?<user>.*)@(?<host>[^@\s]+) \(pid (?<pid>\d+)\) at (?<since>\S+)/g;
+
+/** Runs a Pulumi operation once the stack's lock is free. The lock of a dead process on this machine is cleared. */
+export async function whenUnlocked<T>(
+  run: Run,
+  workspace: Workspace,
+  stack: string,
+  operation: () => Promise<T>,
+): Promise<T> {
+  const attempt = async (mayClear: boolean): Promise<T> => {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!LOCKED.test(messageOf(error))) throw error;
+      const holders = [...messageOf(error).matchAll(HOLDER)].map(
+        ({ groups: { user, host = '', pid, since } = {} }) => ({
+          host,
+          pid: Number(pid),
+          text: `${user ?? ''}@${host} (pid ${pid ?? ''}) since ${since ?? ''}`,
+        }),
+      );
+      const named = andList([...new Set(holders.map(({ text }) => text))]) || 'another update';
+      if (mayClear && holders.length > 0 && holders.every(hasDied)) {
+        run.progress.say('lock', `clearing the lock of ${named}, which has died`);
+        await breakLock(workspace, stack);
+        return attempt(false);
+      }
+      const message = `another run holds the state's lock: ${named}. Let it finish. If it is dead, run \`unlock\`.`;
+      throw new NotYet([{ subject: 'lock', message }]);
+    }
+  };
+  return patiently(run, () => attempt(true));
+}
+
+export async function breakLock(workspace: Workspace, stack: string): Promise<void> {
+  await workspace.ask('cancel', '--yes', '--stack', stack);
+}

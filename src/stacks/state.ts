@@ -1,0 +1,86 @@
+// What the bootstrap stack stores, and in which format.
+import { z } from 'zod';
+import { clusterRecord, type ClusterRecord } from '../cluster/record.ts';
+import type { Secrets } from '../cluster/distribution.ts';
+import { messageOf, refuse } from '../system/errors.ts';
+import type { Pins } from '../system/ssh/host-keys.ts';
+import { NotYet } from '../system/wait.ts';
+import { exportStack, reveal, type Snapshot } from './export.ts';
+import type { Workspace } from './pulumi.ts';
+
+export const BOOTSTRAP_PROJECT = 'homelab-k8s-bootstrap';
+export const STATE_FORMAT = 1;
+
+/** Each has the outputs `format` and `content`, the latter an encrypted JSON text. */
+export const TYPES = {
+  secrets: 'homelab:index:Secrets',
+  hostKeys: 'homelab:index:HostKeys',
+  cluster: 'homelab:index:Cluster',
+} as const;
+
+export interface StoredState {
+  readonly exists: boolean;
+  readonly hasPendingOperations: boolean;
+  readonly secrets?: Secrets;
+  readonly pins: Pins;
+  readonly record?: ClusterRecord;
+  /** Each resource's content as it was read, to notice when another run has written since. */
+  readonly contents: Readonly<Record<string, string | undefined>>;
+  readonly outputs: Readonly<Record<string, unknown>>;
+}
+
+/** Another run wrote the state after this one had read it. Nothing was changed. */
+export class StateMoved extends NotYet {
+  constructor() {
+    super([{ subject: 'state', message: 'another run keeps changing it. Run again once that one has finished.' }]);
+  }
+}
+
+const stored = z.object({ format: z.number(), content: z.string() });
+const texts = z.record(z.string(), z.string());
+
+/** A backend that cannot be read is never taken for an empty one. */
+export async function readState(workspace: Workspace, clusterName: string): Promise<StoredState> {
+  try {
+    return stateFrom(await exportStack(workspace, clusterName));
+  } catch (error) {
+    return refuseState(workspace, messageOf(error));
+  }
+}
+
+export function refuseState({ environment }: Workspace, cause: string): never {
+  const backend = environment.PULUMI_BACKEND_URL ?? '';
+  if (cause.includes('incorrect passphrase')) {
+    refuse(
+      'state-passphrase',
+      `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`,
+    );
+  }
+  refuse(
+    'state-backend',
+    `cannot use the state in ${backend}: ${cause}. Check the URL, its server and its credentials.`,
+  );
+}
+
+export function stateFrom(snapshot: Snapshot | undefined): StoredState {
+  const contentOf = (type: string): string | undefined => {
+    const outputs = snapshot?.outputsOf(type);
+    if (!outputs) return undefined;
+    const { format, content } = stored.parse(reveal(outputs));
+    if (format > STATE_FORMAT) throw new Error(`a newer release of homelab-k8s wrote it, in format ${format}`);
+    return content;
+  };
+  const contents = Object.fromEntries(Object.values(TYPES).map((type) => [type, contentOf(type)]));
+  const parse = <T>(schema: z.ZodType<T>, type: string): T | undefined =>
+    schema.nullable().parse(JSON.parse(contents[type] ?? 'null')) ?? undefined;
+
+  return {
+    exists: snapshot !== undefined,
+    hasPendingOperations: snapshot?.hasPendingOperations ?? false,
+    secrets: parse(texts, TYPES.secrets),
+    pins: parse(texts, TYPES.hostKeys) ?? {},
+    record: parse(clusterRecord, TYPES.cluster),
+    contents,
+    outputs: reveal(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}) as Record<string, unknown>,
+  };
+}
