@@ -1,0 +1,50 @@
+// A process of its own that carries connections from a port on loopback, through the jump host, to the API.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Endpoint } from '../system/address.ts';
+import { openPool, type SshAccess } from '../system/ssh/access.ts';
+import { within } from '../system/wait.ts';
+
+const START_TIMEOUT_MS = 30_000;
+// A runner that dies never runs the post step. No job on a self-hosted runner outlasts five days.
+const LONGEST_LIFE_MS = 5 * 24 * 60 * 60 * 1000;
+
+export interface Forwarding {
+  readonly ssh: SshAccess;
+  readonly target: Endpoint;
+}
+
+export async function startForwarder(forwarding: Forwarding): Promise<{ pid: number; port: number }> {
+  // The runner ends what a job has left behind by this variable. The step's other variables hold secrets.
+  const env = { RUNNER_TRACKING_ID: process.env.RUNNER_TRACKING_ID };
+  const launcher = join(dirname(process.argv[1] ?? ''), 'forwarder.js');
+  const child = fork(launcher, { detached: true, stdio: ['ignore', 'ignore', 'ignore', 'ipc'], env });
+  try {
+    child.send(forwarding);
+    const [port] = (await within(START_TIMEOUT_MS, undefined, once(child, 'message'))) as [number];
+    child.disconnect();
+    child.unref();
+    return { pid: child.pid ?? 0, port };
+  } catch (error) {
+    child.kill();
+    throw new Error('the forwarder to the API did not start', { cause: error });
+  }
+}
+
+export async function serveForwarder(): Promise<void> {
+  const [{ ssh, target }] = (await once(process, 'message')) as [Forwarding];
+  const pool = openPool(ssh);
+  const server = createServer({ noDelay: true }, (socket) => {
+    socket.on('error', () => socket.destroy());
+    pool
+      .dial(target)
+      .then((channel) => pipeline(socket, channel, socket))
+      .catch(() => socket.destroy());
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  process.send?.((server.address() as AddressInfo).port);
+  await new Promise((resolve) => setTimeout(resolve, LONGEST_LIFE_MS));
+}

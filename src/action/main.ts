@@ -1,0 +1,53 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as core from '@actions/core';
+import { runCommand } from '../commands/run-command.ts';
+import { formatMarkdown } from '../report/markdown.ts';
+import { verdictOf, type Report } from '../report/report.ts';
+import { formatFiles, formatProblem, formatTables } from '../report/text.ts';
+import type { Input } from '../settings/gather.ts';
+import { inert, workflowDisplay } from './display.ts';
+import { setOutput } from './outputs.ts';
+import { newTemporaryFolder, publish } from './publish.ts';
+import { githubCache } from './remote-cache.ts';
+
+/** Resolves to the exit code. */
+export async function main(): Promise<number> {
+  const report = await runCommand({
+    invocation: { inputs: inputsIn(process.env), problems: [], environment: process.env, folder: process.cwd() },
+    display: workflowDisplay,
+    debug: core.isDebug(),
+    wantsKubeconfig: false,
+    remoteCache: githubCache,
+    publish,
+  });
+  log(report);
+  await setOutputs(report);
+  if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(formatMarkdown(report)).write();
+  return report.exitCode;
+}
+
+/** All of them, known or not: the runner only warns about a misspelt input. */
+function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
+  return Object.entries(environment).flatMap(([variable, text = '']) => {
+    const name = /^INPUT_(.+)/.exec(variable)?.[1]?.toLowerCase();
+    return name ? [{ name, text, label: `input ${name}` }] : [];
+  });
+}
+
+function log(report: Report): void {
+  core.info(inert(report.files ? formatFiles(report.files) : formatTables(report).join('\n')));
+  for (const finding of report.findings) core[finding.severity](inert(formatProblem(finding)));
+  for (const error of report.errors) core.error(inert(formatProblem(error)));
+  core.info(verdictOf(report));
+}
+
+async function setOutputs(report: Report): Promise<void> {
+  const path = join(await newTemporaryFolder(), 'report.json');
+  await writeFile(path, `${JSON.stringify(report, null, 2)}\n`);
+  setOutput('report-path', path);
+  setOutput('changed', String(report.changed));
+  setOutput('nodes', JSON.stringify(report.nodes));
+  setOutput('endpoint', report.endpoint ?? '');
+  setOutput('cluster-id', report.clusterId ?? '');
+}

@@ -1,0 +1,103 @@
+import { Command, CommanderError, Option } from 'commander';
+import { readText, resolvePath } from '../settings/file.ts';
+import type { Input, Invocation } from '../settings/gather.ts';
+import { unknownKey } from '../settings/issues.ts';
+import { COMMANDS, inputs, isSecretInput, variableOf } from '../settings/schema.ts';
+import { messageOf, type Problem } from '../system/errors.ts';
+
+export interface Arguments {
+  readonly invocation: Invocation;
+  readonly json: boolean;
+  readonly debug: boolean;
+  readonly kubeconfigPath: string | undefined;
+}
+
+const FLAGGED_INPUTS = Object.entries(inputs).filter(([name]) => name !== 'command');
+
+function optionFor(name: string, description = ''): Option {
+  // A secret has no flag that takes its value, which would show in the list of processes.
+  return isSecretInput(name)
+    ? new Option(`--${name}-file <path>`, description)
+    : new Option(`--${name} <value>`, description);
+}
+
+function program(): Command {
+  const commands = Object.entries(COMMANDS).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
+  const command = new Command('homelab-k8s')
+    .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
+    .usage('[command] [options]')
+    .option('--json', 'Print one report object on standard output.')
+    .option('--kubeconfig-path <path>', 'Write the kubeconfig to this file.')
+    .option('--debug', 'Show stack traces.')
+    .addHelpText('after', `\nCommands (default: up):\n${commands.join('\n')}\n`)
+    .addHelpText(
+      'after',
+      `Each setting --some-name is also the variable ${variableOf('some-name')}; see docs/settings.md.`,
+    )
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+  for (const [name, schema] of FLAGGED_INPUTS) command.addOption(optionFor(name, schema.description));
+  return command;
+}
+
+/** Resolves to nothing when only help was asked for, which has then been printed. */
+export function parseArguments(
+  words: readonly string[],
+  environment: NodeJS.ProcessEnv,
+  folder: string,
+): Arguments | undefined {
+  const command = program();
+  const given: Input[] = [];
+  const problems: Problem[] = [];
+  try {
+    command.parse(words, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return undefined;
+    problems.push({ subject: 'arguments', message: messageOf(error).replace(/^error: /, '') });
+  }
+
+  const options = command.opts<Record<string, string | undefined>>();
+  for (const [name] of FLAGGED_INPUTS) {
+    const option = optionFor(name);
+    const [label = '', value] = [option.long, options[option.attributeName()]];
+    try {
+      if (value) given.push({ name, label, text: isSecretInput(name) ? readText(resolvePath(folder, value)) : value });
+    } catch (error) {
+      // The value is not repeated: it may be the secret itself, given by mistake.
+      problems.push({
+        subject: label,
+        message: `expected a file that holds the secret, but ${messageOf(error).split(',')[0] ?? ''}`,
+      });
+    }
+  }
+
+  const [first, ...rest] = command.args;
+  const named = first !== undefined && !first.startsWith('-');
+  if (named) given.push({ name: 'command', label: 'command', text: first });
+  problems.push(...leftovers(named ? rest : command.args, command));
+
+  const kubeconfigPath = options.kubeconfigPath ? resolvePath(folder, options.kubeconfigPath) : undefined;
+  const invocation = { inputs: given, problems, environment, folder };
+  return { invocation, json: 'json' in options, debug: 'debug' in options, kubeconfigPath };
+}
+
+function leftovers(words: readonly string[], command: Command): Problem[] {
+  const flags = command.options.map(({ long = '' }) => long);
+  const unknown = words.filter((word) => /^--?[a-z]/i.test(word)).map((word) => word.split('=')[0] ?? '');
+  if (unknown.length === 0 && words.length > 0) {
+    return [
+      {
+        subject: 'arguments',
+        message: 'there are words after the command; separate a list by commas, or put it in quotes',
+      },
+    ];
+  }
+  return unknown.map((flag) => ({
+    subject: flag,
+    message: isSecretInput(flag.slice(2))
+      ? `a secret must not be on the command line; use ${flag}-file or ${variableOf(flag.slice(2))}`
+      : unknownKey(flag, flags, 'flag'),
+  }));
+}

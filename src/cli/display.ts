@@ -1,0 +1,37 @@
+import { clearScreenDown, moveCursor } from 'node:readline';
+import type { Display } from '../system/progress.ts';
+import { formatSeconds } from '../system/text.ts';
+
+const MOST_LIVE_LINES = 12;
+
+export type Terminal = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };
+
+/** A plain log; on a terminal, with live lines below it that say what each node is doing. */
+export function terminalDisplay(stream: Terminal, environment: NodeJS.ProcessEnv): Display {
+  let liveLines = 0;
+  const print = (lines: readonly string[]): void => {
+    if (liveLines > 0) {
+      moveCursor(stream, 0, -liveLines);
+      clearScreenDown(stream);
+    }
+    liveLines = 0;
+    stream.write(lines.map((line) => `${line}\n`).join(''));
+  };
+
+  const log: Display = {
+    beginPhase: (name) => print([`== ${name}`]),
+    endPhase: ({ name, seconds }) => print(seconds >= 5 ? [`== ${name} took ${formatSeconds(seconds)}`] : []),
+    line: (text) => print([text]),
+  };
+  if (!stream.isTTY || environment.TERM === 'dumb') return log;
+  return {
+    ...log,
+    status(lines) {
+      const hidden = lines.length - MOST_LIVE_LINES;
+      const shown = [...lines.slice(0, MOST_LIVE_LINES), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
+      // A line that wraps would throw off the count of lines to erase.
+      print(shown.map((line) => `  ${line}`.slice(0, Math.max((stream.columns ?? 0) - 1, 0) || undefined)));
+      liveLines = shown.length;
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { formatKubeconfig } from '../cluster/kubeconfig.ts';
+import { runCommand } from '../commands/run-command.ts';
+import { EXIT, verdictOf, type Report } from '../report/report.ts';
+import { formatFiles, formatProblem, formatTables } from '../report/text.ts';
+import { notice } from '../system/errors.ts';
+import { writePrivateFile } from '../system/files.ts';
+import { parseArguments } from './arguments.ts';
+import { terminalDisplay } from './display.ts';
+
+/** Resolves to the exit code. */
+export async function main(words: readonly string[]): Promise<number> {
+  const parsed = parseArguments(words, process.env, process.cwd());
+  if (!parsed) return EXIT.done;
+  const { invocation, json, debug, kubeconfigPath } = parsed;
+
+  let kubeconfig = '';
+  const report = await runCommand({
+    invocation,
+    debug,
+    display: terminalDisplay(process.stderr, process.env),
+    wantsKubeconfig: kubeconfigPath !== undefined,
+    async publish({ access }, { settings, outcome }) {
+      if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
+      else kubeconfig = `${formatKubeconfig(access)}\n`;
+      if (settings['ssh-jump']) {
+        outcome.findings.push(
+          notice('ssh-jump', `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
+        );
+      }
+    },
+  });
+
+  if (json) process.stdout.write(`${JSON.stringify(report, null, 2)}\n`);
+  else if (report.command === 'kubeconfig') process.stdout.write(kubeconfig);
+  else if (report.files) process.stdout.write(formatFiles(report.files));
+  else process.stdout.write(lines(formatTables(report)));
+  process.stderr.write(lines(closingLines(report)));
+  return report.exitCode;
+}
+
+function closingLines(report: Report): string[] {
+  return [
+    '',
+    ...report.findings.map((finding) => `${finding.severity}: ${formatProblem(finding)}`),
+    ...report.errors.map((error) => `error: ${formatProblem(error)}`),
+    verdictOf(report),
+  ];
+}
+
+function lines(texts: readonly string[]): string {
+  return texts.map((text) => `${text}\n`).join('');
+}

@@ -1,0 +1,34 @@
+import type { LiveCluster } from '../cluster/checkup.ts';
+import { Ledger, type StepResult } from '../cluster/execute.ts';
+import type { NodeReport, RenderedFile } from '../report/report.ts';
+import type { Derived } from '../settings/derive.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Pulumi } from '../stacks/pulumi.ts';
+import type { Downloads } from '../system/downloads/downloads.ts';
+import type { Finding, Problem } from '../system/errors.ts';
+import type { Run } from '../system/run.ts';
+import type { Pins } from '../system/ssh/host-keys.ts';
+
+/** What a command has found and done so far. It is reported even if the command then throws. */
+export class Outcome {
+  readonly ledger = new Ledger();
+  readonly findings: Finding[] = [];
+  readonly errors: Problem[] = [];
+  planned: readonly StepResult[] = [];
+  nodes: readonly NodeReport[] = [];
+  files: readonly RenderedFile[] | undefined;
+  live: (LiveCluster & { readonly pins: Pins }) | undefined;
+}
+
+export interface Context extends Omit<Derived, 'findings'> {
+  readonly settings: Settings;
+  readonly environment: NodeJS.ProcessEnv;
+  readonly run: Run;
+  readonly downloads: Downloads;
+  readonly pulumi: Pulumi;
+  readonly outcome: Outcome;
+  /** The user asked for a kubeconfig, even of a command that does not publish one by itself. */
+  readonly wantsKubeconfig: boolean;
+}
+
+export type Command = (context: Context) => Promise<void> | void;

@@ -1,0 +1,25 @@
+import { notice, Refusal } from '../system/errors.ts';
+import type { Context } from './context.ts';
+import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
+
+export async function preview(context: Context): Promise<void> {
+  const { run, outcome } = context;
+  await atSite(context, async (site) => {
+    run.progress.enter('Survey');
+    const situation = await survey(site);
+    const { plan, controlPlane } = situation;
+    tellSurvey(site, situation);
+
+    outcome.findings.push(...plan.findings);
+    if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+    outcome.planned = plan.stages.flat().map((step) => ({ ...step, status: 'planned' }));
+    outcome.errors.push(...plan.errors);
+    if (plan.provisional)
+      outcome.findings.push(notice('cluster', 'the API is down, so more steps may follow once it is back.'));
+
+    if (context.wantsKubeconfig && situation.survey.live) {
+      run.progress.enter('Check health');
+      await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+    }
+  });
+}

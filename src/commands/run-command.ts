@@ -1,0 +1,137 @@
+// The one way into the engine, for the action and the command line alike.
+import { setMaxListeners } from 'node:events';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { EXIT, type Report } from '../report/report.ts';
+import { derive } from '../settings/derive.ts';
+import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
+import { loadSettings } from '../settings/load.ts';
+import { isOffline, type CommandName, type Settings } from '../settings/schema.ts';
+import { Pulumi } from '../stacks/pulumi.ts';
+import { Downloads, type RemoteCache } from '../system/downloads/downloads.ts';
+import { messageOf, Refusal, type Problem } from '../system/errors.ts';
+import { Progress, type Display } from '../system/progress.ts';
+import { Redactor } from '../system/redaction.ts';
+import type { Run } from '../system/run.ts';
+import { Outcome, type Command, type Context } from './context.ts';
+import { kubeconfig } from './kubeconfig.ts';
+import { preview } from './preview.ts';
+import { render } from './render.ts';
+import { readStackOutputs, unreadStackOutputs } from './stack-outputs.ts';
+import { unlock } from './unlock.ts';
+import { up } from './up.ts';
+import { validate } from './validate.ts';
+
+const commands: Readonly<Record<CommandName, Command>> = { validate, render, preview, up, kubeconfig, unlock };
+
+export interface Front {
+  readonly invocation: Invocation;
+  readonly display: Display;
+  readonly debug: boolean;
+  readonly wantsKubeconfig: boolean;
+  readonly remoteCache?: RemoteCache;
+  /** Hands the user the credentials of a cluster whose API answers, also after a node has failed. */
+  publish(live: NonNullable<Outcome['live']>, context: Context): Promise<void>;
+}
+
+export async function runCommand(front: Front): Promise<Report> {
+  const redactor = new Redactor();
+  const progress = new Progress(front.display, redactor);
+  const outcome = new Outcome();
+  const gathered = gather(front.invocation, redactor);
+  const { command = 'unknown' } = gathered;
+  outcome.findings.push(...gathered.findings);
+
+  let cluster: string | undefined;
+  let refused = false;
+  const cancellation = cancelOnSignals();
+  try {
+    const settings = loadSettings(gathered, new Map(), redactor);
+    cluster = settings['cluster-name'];
+    await perform(front, gathered, settings, outcome, { progress, redactor, signal: cancellation.signal });
+  } catch (error) {
+    const cause: unknown = cancellation.signal.aborted ? cancellation.signal.reason : error;
+    refused = cause instanceof Refusal && !outcome.ledger.changed;
+    outcome.errors.push(...problemsIn(cause, command, front.debug));
+  } finally {
+    cancellation.release();
+    progress.finish();
+  }
+
+  const { ledger, live, nodes, files } = outcome;
+  const errors = [...ledger.failures, ...outcome.errors];
+  return redactor.redactData({
+    format: 1,
+    command,
+    cluster,
+    exitCode: refused ? EXIT.refused : errors.length > 0 ? EXIT.failed : EXIT.done,
+    changed: ledger.changed,
+    endpoint: live?.access.endpoint,
+    clusterId: live?.record.clusterId,
+    nodes,
+    steps: [...outcome.planned, ...ledger.steps],
+    findings: [...new Map(outcome.findings.map((finding) => [JSON.stringify(finding), finding])).values()],
+    errors,
+    phases: progress.phases,
+    files,
+  });
+}
+
+async function perform(
+  front: Front,
+  gathered: Gathered,
+  offlineSettings: Settings,
+  outcome: Outcome,
+  shared: Omit<Run, 'timeoutMs'>,
+): Promise<void> {
+  const { command = 'up' } = gathered;
+  const { environment } = front.invocation;
+  const toolsFor = ({ timeout, mirror }: Settings): Pick<Context, 'run' | 'downloads' | 'pulumi'> => {
+    const run = { ...shared, timeoutMs: timeout };
+    const downloads = new Downloads(run, { folder: toolCache(environment), mirror, remoteCache: front.remoteCache });
+    return { run, downloads, pulumi: new Pulumi(run, downloads) };
+  };
+
+  let settings = offlineSettings;
+  if (isOffline(command)) outcome.findings.push(...unreadStackOutputs(gathered));
+  else settings = await readStackOutputs(gathered, settings, toolsFor(settings));
+
+  const { findings, ...derived } = derive(settings);
+  outcome.findings.push(...findings);
+  const context = {
+    ...derived,
+    ...toolsFor(settings),
+    settings,
+    environment,
+    outcome,
+    wantsKubeconfig: front.wantsKubeconfig,
+  };
+  try {
+    await commands[command](context);
+  } finally {
+    await context.pulumi.close();
+    if (outcome.live && !shared.signal.aborted) await front.publish(outcome.live, context);
+  }
+}
+
+function toolCache({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): string {
+  return join([RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find(Boolean) ?? join(homedir(), '.cache'), 'homelab-k8s');
+}
+
+/** The first signal lets the run stop in order and release its locks. A second one ends the process as usual. */
+function cancelOnSignals(): { signal: AbortSignal; release: () => void } {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const release = (): void => void process.off('SIGINT', cancel).off('SIGTERM', cancel);
+  const cancel = (name: string): void => {
+    release();
+    controller.abort(new Error(`cancelled by ${name}`));
+  };
+  process.on('SIGINT', cancel).on('SIGTERM', cancel);
+  return { signal: controller.signal, release };
+}
+
+function problemsIn(error: unknown, subject: string, debug: boolean): readonly Problem[] {
+  if (error instanceof Refusal) return error.problems;
+  return [{ subject, message: (debug && error instanceof Error ? error.stack : undefined) ?? messageOf(error) }];
+}

@@ -1,0 +1,103 @@
+// What the commands that reach the cluster have in common. This is where the implementations are chosen.
+import { homedir } from 'node:os';
+import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
+import { assess, type Situation } from '../cluster/converge.ts';
+import { takeSurvey, type Cluster } from '../cluster/survey.ts';
+import type { SurveyedNode } from '../cluster/surveyed.ts';
+import { K3s } from '../distributions/k3s/k3s.ts';
+import { registeredNode, surveyedNode } from '../report/report.ts';
+import { backendUrl } from '../settings/load.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Location, Workspace } from '../stacks/pulumi.ts';
+import { BOOTSTRAP_PROJECT, readState, type StoredState } from '../stacks/state.ts';
+import { refuse } from '../system/errors.ts';
+import { openPool, type SshAccess } from '../system/ssh/access.ts';
+import type { Pins } from '../system/ssh/host-keys.ts';
+import type { SshPool } from '../system/ssh/pool.ts';
+import type { Context } from './context.ts';
+
+/** The cluster's state and its machines, within reach. */
+export interface Site {
+  readonly context: Context;
+  readonly workspace: Workspace;
+  readonly state: StoredState;
+  readonly ssh: SshPool;
+  readonly cluster: Cluster;
+}
+
+export function stateLocation(settings: Settings): Omit<Location, 'project'> {
+  return {
+    backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
+    passphrase: settings['state-passphrase'] ?? '',
+  };
+}
+
+export function sshAccessOf({ settings, environment }: Context, pins: Pins): SshAccess {
+  const { 'ssh-private-key': privateKey, 'ssh-jump': jump } = settings;
+  const agent = environment.SSH_AUTH_SOCK;
+  if (privateKey === undefined && !agent) refuse('ssh-private-key', 'is required, since no SSH agent is running.');
+  return {
+    privateKey,
+    passphrase: settings['ssh-key-passphrase'],
+    agent,
+    knownHosts: settings['ssh-known-hosts'] ?? [],
+    pins,
+    jump: jump && { ...jump, user: jump.user ?? settings['ssh-user'] },
+  };
+}
+
+export async function atSite(context: Context, work: (site: Site) => Promise<void>): Promise<void> {
+  const { settings, spec, run, downloads } = context;
+  const access = sshAccessOf(context, {});
+
+  run.progress.enter('Read the state');
+  const location = stateLocation(settings);
+  const workspace = await context.pulumi.workspace({ ...location, project: BOOTSTRAP_PROJECT });
+  const state = await readState(workspace, spec.name);
+  for (const secret of Object.values(state.secrets ?? {})) run.redactor.add(secret);
+  run.progress.say('state', `${state.exists ? 'found' : 'there is none yet'} for ${spec.name} in ${location.backend}`);
+
+  const ssh = openPool(
+    { ...access, pins: state.pins },
+    { sudoPassword: settings['sudo-password'], signal: run.signal },
+  );
+  try {
+    const cluster = { spec, run, distribution: new K3s(spec, context.k3s, { run, ssh, downloads }) };
+    await work({ context, workspace, state, ssh, cluster });
+  } finally {
+    ssh.close();
+  }
+}
+
+export async function survey({ context, cluster, state }: Site): Promise<Situation> {
+  const situation = assess(cluster, await takeSurvey(cluster, state));
+  context.outcome.nodes = situation.survey.nodes.map(surveyedNode);
+  return situation;
+}
+
+export function tellSurvey({ context }: Site, { survey }: Situation): void {
+  for (const node of survey.nodes) context.run.progress.say(node.name, `${node.spec.address}, ${condition(node)}`);
+}
+
+function condition({ facts, absence, registration }: SurveyedNode): string {
+  if (!facts)
+    return absence?.kind === 'locked-out' ? 'cannot be used' : absence?.kind === 'away' ? 'away' : 'no answer';
+  if (facts.holds !== 'data')
+    return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+  const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
+  return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
+}
+
+/** Checks the cluster's health, and notes its fresh credentials in the outcome. */
+export async function checkHealth(
+  { context: { run, spec, outcome }, ssh }: Site,
+  options: Pick<CheckupOptions, 'controlPlane' | 'expected' | 'doubtful'>,
+): Promise<void> {
+  const { live, errors, findings } = await checkUp(run, { ...options, spec, dial: (target) => ssh.dial(target) });
+  outcome.errors.push(...errors);
+  outcome.findings.push(...findings);
+  if (!live) return;
+  outcome.live = { ...live, pins: ssh.options.hostKeys.pins };
+  outcome.nodes = live.registrations.map(registeredNode);
+  run.progress.say('cluster', `the API answers at ${live.access.endpoint}`);
+}

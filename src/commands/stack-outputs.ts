@@ -1,0 +1,51 @@
+import type { Gathered, Given } from '../settings/gather.ts';
+import { backendUrl, loadSettings } from '../settings/load.ts';
+import type { StackOutput } from '../settings/references.ts';
+import type { Settings } from '../settings/schema.ts';
+import { OtherStacks } from '../stacks/other-stacks.ts';
+import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
+import type { Context } from './context.ts';
+import { stateLocation } from './site.ts';
+
+function referencesIn({ given }: Gathered): { source: Given; output: StackOutput }[] {
+  return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));
+}
+
+export function unreadStackOutputs(gathered: Gathered): Finding[] {
+  return referencesIn(gathered).map(({ source, output: { path, reference } }) =>
+    notice(source.subjectOf(path), `comes from the stack ${reference.stack}, which is not read offline.`),
+  );
+}
+
+/** Resolves to the settings with every stack reference filled in, and checked again. */
+export async function readStackOutputs(
+  gathered: Gathered,
+  offlineSettings: Settings,
+  { run, pulumi }: Pick<Context, 'run' | 'pulumi'>,
+): Promise<Settings> {
+  const references = referencesIn(gathered);
+  if (references.length === 0) return offlineSettings;
+
+  run.progress.enter('Read other stacks');
+  const stacks = new OtherStacks(pulumi, run.redactor);
+  const defaults = stateLocation(offlineSettings);
+  const values = new Map<StackOutput, unknown>();
+  const problems: Problem[] = [];
+  await Promise.all(
+    references.map(async ({ source, output }) => {
+      const { backend, passphrase = defaults.passphrase } = output.reference;
+      const place = {
+        backend: backend === undefined ? defaults.backend : backendUrl(backend, source.folder),
+        passphrase,
+      };
+      try {
+        values.set(output, await stacks.read(output.reference, place));
+      } catch (error) {
+        problems.push({ subject: source.subjectOf(output.path), message: messageOf(error) });
+      }
+    }),
+  );
+  await pulumi.close();
+  if (problems.length > 0) throw new Refusal(problems);
+  return loadSettings(gathered, values, run.redactor);
+}

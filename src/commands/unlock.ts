@@ -1,0 +1,26 @@
+import { breakLease } from '../cluster/lease.ts';
+import { ownershipRefusals } from '../cluster/plan/ownership.ts';
+import { breakLock } from '../stacks/lock.ts';
+import { notice } from '../system/errors.ts';
+import type { Context } from './context.ts';
+import { controlPlanesOnly } from './kubeconfig.ts';
+import { atSite, survey } from './site.ts';
+
+export async function unlock(context: Context): Promise<void> {
+  const { run, spec, outcome } = context;
+  await atSite(controlPlanesOnly(context), async (site) => {
+    run.progress.enter('Unlock');
+    if (site.state.exists) await breakLock(site.workspace, spec.name);
+    run.progress.say('state', 'is not locked now');
+
+    const { survey: found, controlPlane } = await survey(site);
+    if (!found.live || ownershipRefusals(spec, found).length > 0) {
+      outcome.findings.push(
+        notice('cluster', 'its API cannot be reached. If a run held its Lease, that expires by itself.'),
+      );
+      return;
+    }
+    const holder = await breakLease((await controlPlane.serving()).api);
+    run.progress.say('cluster', holder === undefined ? 'nobody held its Lease' : `took its Lease from ${holder}`);
+  });
+}

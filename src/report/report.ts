@@ -1,0 +1,91 @@
+import type { Registration } from '../cluster/api/nodes.ts';
+import type { StepResult } from '../cluster/execute.ts';
+import type { NodeSpec, Role } from '../cluster/spec.ts';
+import type { SurveyedNode } from '../cluster/surveyed.ts';
+import type { Finding, Problem } from '../system/errors.ts';
+import type { Phase } from '../system/progress.ts';
+import { plural } from '../system/text.ts';
+
+export const EXIT = { done: 0, failed: 1, refused: 3 } as const;
+
+export interface NodeReport {
+  readonly name: string;
+  readonly role: Role;
+  readonly address: string;
+  readonly version?: string;
+  readonly machineId?: string;
+  readonly ready?: boolean;
+}
+
+export interface RenderedFile {
+  readonly node: string;
+  readonly path: string;
+  readonly content: string;
+}
+
+/** All that a run has to say. It holds no secret. */
+export interface Report {
+  readonly format: 1;
+  readonly command: string;
+  readonly cluster?: string;
+  readonly exitCode: (typeof EXIT)[keyof typeof EXIT];
+  readonly changed: boolean;
+  readonly endpoint?: string;
+  readonly clusterId?: string;
+  readonly nodes: readonly NodeReport[];
+  readonly steps: readonly StepResult[];
+  readonly findings: readonly Finding[];
+  readonly errors: readonly Problem[];
+  readonly phases: readonly Phase[];
+  readonly files?: readonly RenderedFile[];
+}
+
+export function listedNode({ name, role, address }: NodeSpec): NodeReport {
+  return { name: name ?? address, role, address };
+}
+
+export function registeredNode({
+  name,
+  role,
+  managed,
+  nodeIps,
+  version,
+  machineId,
+  notReady,
+}: Registration): NodeReport {
+  return {
+    name,
+    role,
+    address: managed?.address ?? nodeIps[0] ?? '',
+    version,
+    machineId,
+    ready: notReady === undefined,
+  };
+}
+
+export function surveyedNode({ name, spec, facts, registration }: SurveyedNode): NodeReport {
+  const known = registration ? registeredNode(registration) : { version: facts?.version, machineId: facts?.machineId };
+  return { ...known, ...listedNode(spec), name };
+}
+
+/** The outcome in one sentence. */
+export function verdictOf({ command, exitCode, changed, steps, errors, nodes }: Report): string {
+  const count = (status: StepResult['status']): number => steps.filter((step) => step.status === status).length;
+  if (exitCode === EXIT.refused) return `Refused, with ${plural(errors.length, 'problem')}. Nothing was changed.`;
+  if (exitCode === EXIT.failed) {
+    return `Failed, with ${plural(errors.length, 'error')}. ${changed ? `${plural(count('done'), 'step')} done.` : 'Nothing was changed.'}`;
+  }
+  switch (command) {
+    case 'validate':
+    case 'render':
+      return 'The settings are valid.';
+    case 'preview':
+      return steps.length > 0 ? `up would take ${plural(steps.length, 'step')}.` : 'up would change nothing.';
+    case 'unlock':
+      return 'No lock is left.';
+    default: {
+      const ready = `${nodes.filter(({ ready }) => ready).length} of ${plural(nodes.length, 'node')} Ready.`;
+      return `${changed ? `Done in ${plural(count('done'), 'step')}.` : 'Nothing was changed.'} ${ready}`;
+    }
+  }
+}

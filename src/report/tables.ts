@@ -1,0 +1,52 @@
+// The report as rows of plain text, for the terminal and for Markdown alike.
+import { formatSeconds } from '../system/text.ts';
+import type { Report } from './report.ts';
+
+export interface Table {
+  readonly title: string;
+  readonly heading: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+export function nodeTable({ nodes }: Report): Table {
+  return withoutEmptyColumns({
+    title: 'Nodes',
+    heading: ['Node', 'Role', 'Address', 'Version', 'State'],
+    rows: nodes.map(({ name, role, address, version = '', ready }) => [
+      name,
+      role,
+      address,
+      version,
+      ready === undefined ? '' : ready ? 'Ready' : 'NotReady',
+    ]),
+  });
+}
+
+export function stepTable({ steps }: Report): Table {
+  return withoutEmptyColumns({
+    title: steps.every(({ status }) => status === 'planned') ? 'What would change' : 'What changed',
+    heading: ['Node', 'Step', 'Disturbs', 'Result', 'Time', 'Reason'],
+    rows: steps.map(({ subject, verb, disturbs, status, seconds, reason }) => [
+      subject,
+      verb,
+      disturbs,
+      status === 'planned' ? '' : status,
+      seconds === undefined ? '' : formatSeconds(seconds),
+      reason,
+    ]),
+  });
+}
+
+export function phaseTable({ phases }: Report): Table {
+  return {
+    title: 'Phases',
+    heading: ['Phase', 'Time'],
+    rows: phases.map(({ name, seconds }) => [name, formatSeconds(seconds)]),
+  };
+}
+
+function withoutEmptyColumns({ title, heading, rows }: Table): Table {
+  const used = heading.map((_name, column) => rows.some((row) => row[column] !== ''));
+  const keep = (row: readonly string[]): string[] => row.filter((_cell, column) => used[column]);
+  return { title, heading: keep(heading), rows: rows.map(keep) };
+}
