@@ -1,15 +1,15 @@
+// Tests are only stripped of their types; `npm run typecheck` covers the source.
+const tsconfig = {
+  module: 'ESNext',
+  isolatedModules: true,
+  esModuleInterop: true,
+  rewriteRelativeImportExtensions: false,
+};
+
 export default {
   roots: ['<rootDir>/__tests__'],
   testMatch: ['**/*.test.ts'],
   testTimeout: 20_000,
   extensionsToTreatAsEsm: ['.ts'],
-  transform: {
-    '\\.ts$': [
-      'ts-jest',
-      {
-        useESM: true,
-        tsconfig: { module: 'ESNext', target: 'ES2023', isolatedModules: true, verbatimModuleSyntax: true },
-      },
-    ],
-  },
+  transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig }] },
 };
