@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import * as yaml from 'yaml';
 import { clashes, isRecord } from '../system/collections.ts';
 import { hasCode, messageOf, Refusal, refuse, type Problem } from '../system/errors.ts';
-import type { Path } from '../system/fields.ts';
+import { keepNumberAsWritten, type Path } from '../system/fields.ts';
 import { decodeText } from '../system/text.ts';
 import { LIMITS } from './schema.ts';
 
@@ -14,6 +14,17 @@ export interface SettingsFile {
   readonly content: Readonly<Record<string, unknown>>;
   lineOf(path: Path): number;
 }
+
+interface Fault {
+  readonly offset: number;
+  readonly message: string;
+}
+
+// What pasting from a web page leaves behind. YAML's own complaints would not name it.
+const SLIPS = [
+  [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
+  [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
+] as const;
 
 export function resolvePath(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
@@ -53,7 +64,7 @@ export function parseSettingsFile(name: string, text: string): SettingsFile {
   if (!document) return refuse(name, 'cannot be read as YAML');
 
   const problems = [
-    ...[...document.errors, ...document.warnings].map((error) => at(error.pos[0], explain(error))),
+    ...syntaxFaults(document, text).map(({ offset, message }) => at(offset, message)),
     ...(second && !isEmpty(second)
       ? [at(second.range[0], 'expected one YAML document, but a second begins here')]
       : []),
@@ -84,8 +95,7 @@ function* tokensOf(
     previous = lexeme;
     if (aliases > LIMITS.aliases)
       throw new Refusal([at(parser.offset, `more than ${LIMITS.aliases} aliases, which is the limit`)]);
-    // The stack also holds the document and the value being read.
-    if (parser.stack.length > LIMITS.depth + 2) {
+    if (parser.stack.filter(yaml.CST.isCollection).length > LIMITS.depth) {
       throw new Refusal([at(parser.offset, `nested more than ${LIMITS.depth} levels deep, which is the limit`)]);
     }
   }
@@ -96,25 +106,33 @@ function isEmpty({ contents, errors }: yaml.Document): boolean {
   return errors.length === 0 && (contents === null || (yaml.isScalar(contents) && contents.value === null));
 }
 
-function explain({ code, message }: yaml.YAMLError): string {
-  if (code === 'TAB_AS_INDENT') return 'indented with a tab; YAML takes spaces only';
+function syntaxFaults({ errors, warnings }: yaml.Document, text: string): Fault[] {
+  const slips = SLIPS.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
+  const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
+  const causes = [
+    ...slips.filter(({ offset }) => errors.length > 0 && offset >= 0),
+    ...tabs.map(({ pos }) => ({ offset: pos[0], message: 'indented with a tab; YAML takes spaces only' })),
+  ];
+  if (causes.length > 0) return causes;
   // Some messages go on to quote the file, which may hold a secret that should not be there.
-  return `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}`;
+  return [...errors, ...warnings].map(({ pos, message }) => ({
+    offset: pos[0],
+    message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}`,
+  }));
 }
 
-/** Keeps numbers as they were written, so that 1.30 and 007 stay what they are, and finds what is ambiguous. */
-function tidy(document: yaml.Document): { offset: number; message: string }[] {
-  const faults: { offset: number; message: string }[] = [];
+/** Keeps numbers as they were written, and finds what is ambiguous. */
+function tidy(document: yaml.Document): Fault[] {
+  const faults: Fault[] = [];
   yaml.visit(document, {
-    Scalar(_key, scalar) {
-      if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
-    },
+    Scalar: (_key, scalar) => keepNumberAsWritten(scalar),
     Alias(_key, alias, ancestors) {
       const target = alias.resolve(document);
       if (target && !ancestors.includes(target)) return;
       faults.push({
         offset: alias.range?.[0] ?? 0,
-        message: `the alias *${alias.source} has no finished anchor before it`,
+        // Not named: it may be a password that begins with a star.
+        message: 'an alias has no finished anchor before it; text that begins with "*" needs quotes',
       });
     },
     Map(_key, map) {

@@ -6,8 +6,8 @@ import type { Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, readText, resolvePath, type SettingsFile } from './file.ts';
 import { check, formatPath, unknownKey, type Issue } from './issues.ts';
-import { resolveReferences, type StackOutput } from './references.ts';
-import { inputs, isSecretInput, runInputs, settingKeys, variableOf, type CommandName } from './schema.ts';
+import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
+import { inputs, isSecretInput, LIMITS, runInputs, settingKeys, variableOf, type CommandName } from './schema.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
 
@@ -63,7 +63,8 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   }
 
   const report = (issues: readonly Issue[], source: Pick<Given, 'subjectOf'> | undefined): void => {
-    for (const { path, message } of issues)
+    // Finding a key's line takes a search, so those that will not be shown are not looked for.
+    for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0)))
       problems.push({ subject: source?.subjectOf(path) ?? formatPath(path), message });
   };
   const command = check(runInputs.command, given.get('command')?.value, ['command']);
@@ -76,20 +77,19 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const incomplete = problems.length > before;
   for (const [key, written] of Object.entries(file?.content ?? {})) {
     const subjectOf = (path: Path): string => `${file?.name ?? ''}:${file?.lineOf(path) ?? 0}: ${formatPath(path)}`;
-    const message = misplaced(key);
+    const message = problems.length < LIMITS.problems ? misplaced(key) : undefined;
     if (message) report([{ path: [key], message }], { subjectOf });
     if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
 
     const fileFolder = dirname(resolvePath(folder, file?.name ?? ''));
-    const { value, issues, stackOutputs } = resolveReferences(written, [key], {
+    const { value, issues, stackOutputs, brokenAt } = resolveReferences(written, [key], {
       environment,
       folder: fileFolder,
       redactor,
     });
     // What an input overrides need not resolve, but a secret in the file is wrong all the same.
-    report(given.has(key) ? issues.filter((issue) => issue.message.startsWith('a secret')) : issues, { subjectOf });
-    if (!given.has(key))
-      given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt: issues.map(({ path }) => path), subjectOf });
+    report(given.has(key) ? issues.filter((issue) => issue.message === LITERAL_SECRET) : issues, { subjectOf });
+    if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
   }
   return { command: command.value, given, problems, findings: strayVariables(environment), incomplete };
 }

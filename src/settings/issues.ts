@@ -27,6 +27,8 @@ export function unknownKey(key: string, valid: readonly string[], kind = 'key'):
 
 function kindOf(value: unknown): string {
   if (value === null) return 'nothing';
+  // It may be a whole file that failed to parse, with secrets in it.
+  if (typeof value === 'string' && /\n|:[\s"]/.test(value)) return 'this text; if it is YAML, check its syntax';
   return Array.isArray(value) ? 'a list' : isRecord(value) ? 'keys and values' : JSON.stringify(value).slice(0, 60);
 }
 

@@ -10,9 +10,7 @@ import { resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
 import { check, formatPath, type Issue } from './issues.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
-import { isOffline, isSecretPath, settingKeys, variableOf, type Settings } from './schema.ts';
-
-const MOST_PROBLEMS = 100;
+import { isOffline, isSecretPath, LIMITS, settingKeys, variableOf, type Settings } from './schema.ts';
 
 /** The values of the stack references that have been read. */
 export type StackValues = ReadonlyMap<StackOutput, unknown>;
@@ -28,7 +26,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     const result = checkKey(schema, key, source, stackValues);
     const reported = (issue: Issue): boolean =>
       source?.brokenAt.some((path) => related(path, issue.path)) ?? incomplete;
-    issues.push(...result.issues.filter((issue) => !reported(issue)));
+    issues.push(...result.issues.slice(0, LIMITS.problems).filter((issue) => !reported(issue)));
     if (result.value !== undefined) parsed[key] = result.value;
   }
   concealSecrets(parsed, [], redactor);
@@ -38,8 +36,9 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     subject: given.get(String(path[0]))?.subjectOf(path) ?? formatPath(path),
     message,
   });
-  const problems = [...gathered.problems, ...issues.map(locate), ...(incomplete ? [] : missingPassphrase(gathered))];
-  if (problems.length > 0) throw new Refusal(problems.slice(0, MOST_PROBLEMS));
+  const located = issues.slice(0, LIMITS.problems).map(locate);
+  const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
+  if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
   return withAbsolutePaths(parsed as Settings, given, redactor);
 }
 

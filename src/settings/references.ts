@@ -1,11 +1,13 @@
 // {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { matching, parsed, secret, section, verbatim, type Path } from '../system/fields.ts';
+import { matching, parsed, secret, section, structured, verbatim, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { readText, resolvePath } from './file.ts';
 import { check, type Issue } from './issues.ts';
 import { isSecretPath } from './schema.ts';
+
+export const LITERAL_SECRET = 'a secret must not be written in the file; use {env: NAME} or {file: PATH}';
 
 export const stackReference = section({
   stack: parsed(matching(/^\w[\w.-]*\/\w[\w.-]*\/\w[\w.-]*$/, 'ORGANIZATION/PROJECT/STACK')),
@@ -36,6 +38,8 @@ export interface Resolution {
   readonly value: unknown;
   readonly issues: readonly Issue[];
   readonly stackOutputs: readonly StackOutput[];
+  /** Where a value is missing because of those issues. */
+  readonly brokenAt: readonly Path[];
 }
 
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
@@ -46,12 +50,14 @@ export function resolveReferences(
 ): Resolution {
   const issues: Issue[] = [];
   const stackOutputs: StackOutput[] = [];
+  const brokenStacks: Path[] = [];
 
   const read = (kind: string, target: unknown): string => {
     if (typeof target !== 'string' || target === '') throw new Error(`expected a name after "${kind}:"`);
     if (kind === 'env') return readVariable(environment, target);
     try {
-      return readText(resolvePath(folder, target));
+      // The line end that an editor adds is no part of the value.
+      return readText(resolvePath(folder, target)).replace(/(?<!\n)\n+$/, '');
     } catch (error) {
       throw new Error(`cannot read ${target}: ${messageOf(error)}`, { cause: error });
     }
@@ -67,26 +73,36 @@ export function resolveReferences(
       const { value: reference, issues: found } = check(stackReference, Object.fromEntries(fields), path);
       issues.push(...found);
       if (reference) stackOutputs.push(new StackOutput(path, reference));
+      else brokenStacks.push(path);
       return reference && stackOutputs.at(-1);
     }
     try {
       if (isRecord(value) && kind) {
         const text = read(kind, value[kind]);
-        if (isSecret) redactor.add(text);
-        return text;
+        if (!isSecret) return text;
+        redactor.add(text);
+        return secret.parse(text);
       }
-      if (isSecret && value !== null)
-        throw new Error('a secret must not be written in the file; use {env: NAME} or {file: PATH}');
+      if (isSecret && value !== null) throw new Error(LITERAL_SECRET);
     } catch (error) {
       issues.push({ path, message: messageOf(error) });
       return undefined;
     }
+    // k3s's parts may be written as YAML within a text, which must not hide a secret.
+    const embedded = typeof value === 'string' && path.includes('k3s') ? structured(value) : undefined;
+    if (isRecord(embedded)) issues.push(...literalSecretsIn(embedded, path));
     if (Array.isArray(value)) return value.map((item, index) => walk(item, [...path, index]));
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
   };
 
-  return { value: walk(root, at), issues, stackOutputs };
+  const value = walk(root, at);
+  return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
+}
+
+function literalSecretsIn(value: unknown, path: Path): Issue[] {
+  if (isSecretPath(path)) return [{ path, message: LITERAL_SECRET }];
+  return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => literalSecretsIn(item, [...path, key])) : [];
 }
 
 function referenceKind(value: unknown, path: Path): 'env' | 'file' | 'stack' | undefined {

@@ -17,7 +17,7 @@ import { parseKnownHosts } from '../system/ssh/known-hosts.ts';
 import { jumpHost, node } from './nodes.ts';
 import * as values from './values.ts';
 
-export const LIMITS = { fileBytes: 1024 * 1024, depth: 20, aliases: 100, controlPlanes: 9, nodes: 500 };
+export const LIMITS = { fileBytes: 1024 * 1024, depth: 20, aliases: 100, controlPlanes: 9, nodes: 500, problems: 100 };
 
 export const COMMANDS = {
   validate: 'check the settings, offline',

@@ -5,6 +5,8 @@ import { canonical, familyOf, networkOf } from '../system/address.ts';
 import { matching, unexpected } from '../system/fields.ts';
 
 const DNS_NAME = /^(?=.{1,253}$)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9_-]{0,61}[a-z0-9])?$/i;
+// Whoever writes `ssh-jump: none` does not mean a host of that name.
+const NOT_A_HOST = /^(true|false|yes|no|on|off|none|null)$/i;
 const LABEL_NAME = '[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?';
 const LABEL_KEY = new RegExp(`^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?${LABEL_NAME}$`);
 const LABEL_VALUE = new RegExp(`^(${LABEL_NAME})?$`);
@@ -24,7 +26,7 @@ export function parseIp(text: string): string {
 export function parseAddress(text: string): string {
   if (/^[\d.]+$|:/.test(text)) return parseIp(text);
   const name = text.replace(/\.$/, '');
-  if (!DNS_NAME.test(name)) throw unexpected('an IP address or a DNS name', text);
+  if (!DNS_NAME.test(name) || NOT_A_HOST.test(name)) throw unexpected('an IP address or a DNS name', text);
   return name.toLowerCase();
 }
 
@@ -78,7 +80,7 @@ export function parseDuration(text: string): number {
   if (parts.map(([part]) => part).join('') !== compact || ms < 1000 || ms > LONGEST_DURATION_MS) {
     throw unexpected('a time from 1s to 24h with its unit, such as 90s or 10m', text);
   }
-  return ms;
+  return Math.round(ms);
 }
 
 export interface NodeText {

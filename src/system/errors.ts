@@ -1,3 +1,5 @@
+import { isRecord } from './collections.ts';
+
 /** Something that the user should know, about one thing: a node, a setting, the state. */
 export interface Problem {
   readonly subject: string;
@@ -28,9 +30,9 @@ export function refuse(subject: string, message: string): never {
 export function messageOf(error: unknown): string {
   // Node reports a name whose every address failed as an AggregateError without a message.
   if (error instanceof AggregateError && error.message === '') return error.errors.map(messageOf).join('; ');
-  return error instanceof Object && 'message' in error ? String(error.message) : String(error);
+  return isRecord(error) && 'message' in error ? String(error.message) : String(error);
 }
 
 export function hasCode(error: unknown, code: string): boolean {
-  return error instanceof Object && 'code' in error && error.code === code;
+  return isRecord(error) && error.code === code;
 }

@@ -1,5 +1,5 @@
 // The building blocks of the settings schema. Each takes a value as YAML gives it, and as the text of an input.
-import { parse as parseYaml } from 'yaml';
+import { parseDocument, visit, type Scalar } from 'yaml';
 import { z } from 'zod';
 import { isRecord } from './collections.ts';
 import { messageOf } from './errors.ts';
@@ -48,10 +48,12 @@ export function isOff(value: unknown): boolean {
   return value === false || (typeof value === 'string' && FALSE.test(unquote(value)));
 }
 
-export const flag = z.preprocess(
-  (value) => (isOff(value) ? false : typeof value === 'string' && TRUE.test(unquote(value)) ? true : value),
-  z.boolean(),
-);
+/** True for yes and on, false for no and off. Other values pass as they are. */
+export function switched(value: unknown): unknown {
+  return isOff(value) ? false : typeof value === 'string' && TRUE.test(unquote(value)) ? true : value;
+}
+
+export const flag = z.preprocess(switched, z.boolean());
 
 export function oneOf<const T extends readonly string[]>(choices: T): z.ZodType<T[number]> {
   return z.preprocess((value) => (typeof value === 'string' ? unquote(value).toLowerCase() : value), z.enum(choices));
@@ -62,11 +64,19 @@ export const secret = verbatim
   .transform((text) => text.replace(/\r\n?/g, '\n').replace(/\n+$/, ''))
   .meta({ secret: true });
 
+/** Keeps 1.30 and 007 from turning into 1.3 and 7. */
+export function keepNumberAsWritten(scalar: Scalar): void {
+  if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+}
+
 /** YAML or JSON that arrives as text, from an input or a referenced file. Other values pass as they are. */
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   try {
-    const content: unknown = parseYaml(value, { logLevel: 'error', merge: true });
+    const document = parseDocument(value, { logLevel: 'error', merge: true });
+    if (document.errors.length > 0) return value;
+    visit(document, { Scalar: (_key, scalar) => keepNumberAsWritten(scalar) });
+    const content: unknown = document.toJS();
     return typeof content === 'object' && content !== null ? content : value;
   } catch {
     return value;
@@ -78,6 +88,8 @@ export function listOf<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
   const tooLong = `expected at most ${limit} entries`;
   return z
     .preprocess((value, context) => {
+      if (value === undefined) return value;
+      if (isOff(value)) return [];
       const items = itemsOf(value);
       // Checked here, so that a huge list is refused before its items are looked at.
       if (items.length > limit) context.addIssue({ code: 'custom', message: tooLong });
@@ -90,7 +102,7 @@ export function listOf<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
 }
 
 function itemsOf(value: unknown): unknown[] {
-  const content = typeof value === 'string' && /^\s*(#.*\n\s*)*(\[|- )/.test(value) ? structured(value) : value;
+  const content = typeof value === 'string' && /^\s*(#.*\r?\n\s*)*(\[|- )/.test(value) ? structured(value) : value;
   if (Array.isArray(content)) return content;
   if (typeof value !== 'string') return [value];
   const words = value.replace(/(^|\s)#.*/g, '').match(/[^\s,]+/g) ?? [];

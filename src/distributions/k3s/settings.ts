@@ -1,6 +1,7 @@
 // k3s's part of the settings schema.
 import { z } from 'zod';
-import { flag, parsed, secret, section, structured, type Path } from '../../system/fields.ts';
+import { isRecord } from '../../system/collections.ts';
+import { flag, parsed, secret, section, structured, switched, type Path } from '../../system/fields.ts';
 import { nearest } from '../../system/text.ts';
 import { AGENT_KEYS, OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, SHARED_SERVER_KEYS } from './keys.ts';
 import { parseVersion, PINNED_VERSION } from './release.ts';
@@ -14,6 +15,14 @@ const configValue = z.union([scalar, z.array(scalar)], { error: 'expected a valu
 
 export type K3sConfig = Readonly<Record<string, z.infer<typeof configValue>>>;
 export type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
+
+/** k3s reads a bare yes or off as a switch. Passed on as text, it would be quoted, and refused. */
+function withSwitches(value: unknown, isSwitch: (key: string) => boolean): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withSwitches(isSwitch(key) ? switched(item) : item, isSwitch)]),
+  );
+}
 
 function keyProblem(key: string, value: unknown, scope: Scope): string | undefined {
   const advice = OWNED_KEYS.get(key);
@@ -32,7 +41,7 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
 
 export function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   return z.preprocess(
-    structured,
+    (given) => withSwitches(structured(given), (key) => !SECRET_KEYS.includes(key)),
     z.record(z.string(), configValue).superRefine((config, context) => {
       for (const [key, value] of Object.entries(config)) {
         const message = keyProblem(key, value, scope);
@@ -54,15 +63,15 @@ export function unknownKeyWarnings(config: K3sConfig): string[] {
 
 /** Whether a place in k3s's own configuration holds a secret. */
 export function holdsK3sSecret(path: Path): boolean {
-  const [parent, key] = path.slice(-2).map(String);
-  if (!path.includes('k3s') || key === undefined) return false;
-  return (
-    SECRET_KEYS.includes(key) || (path.includes('registries') && parent === 'auth' && REGISTRY_SECRETS.includes(key))
-  );
+  if (!path.includes('k3s')) return false;
+  const key = String(path.at(-1));
+  // A login is at configs.HOST.auth, or at the older auths.HOST.
+  const isLogin = path.at(-2) === 'auth' || path.at(-3) === 'auths';
+  return SECRET_KEYS.includes(key) || (path.includes('registries') && isLogin && REGISTRY_SECRETS.includes(key));
 }
 
 const registries = z.preprocess(
-  structured,
+  (given) => withSwitches(structured(given), (key) => key === 'insecure_skip_verify'),
   z.strictObject({
     mirrors: z.record(z.string(), z.unknown()).nullish(),
     configs: z.record(z.string(), z.unknown()).nullish(),

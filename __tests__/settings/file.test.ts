@@ -1,0 +1,90 @@
+import { describe, expect, test } from '@jest/globals';
+import { ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
+
+const CLEAN = `# Küche
+control-planes:
+  - {address: 192.0.2.11, user: pi}
+  - {address: 192.0.2.12, user: pi}
+schedule-on-control-planes: false
+k3s:
+  air-gap: true
+  config: {selinux: true}
+  registries: {configs: {nas: {tls: {insecure_skip_verify: true}}}}
+hooks:
+  before-join: |
+    echo one
+    echo two
+`;
+
+describe('a file as people save it', () => {
+  test.each<[string, string | Buffer]>([
+    ['a byte order mark', `\uFEFF${CLEAN}`],
+    ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+    ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le')],
+    ['UTF-16 without a mark', Buffer.from(CLEAN, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le').swap16()],
+    ['--- before and after', `---\n${CLEAN}---\n`],
+    ['anchors and merge keys', `x-pi: &pi {user: pi}\n${CLEAN.replaceAll('user: pi', '<<: *pi')}`],
+    ['yes and no', CLEAN.replaceAll('true', 'yes').replace('false', 'no')],
+    ['On and OFF', CLEAN.replaceAll('true', 'On').replace('false', 'OFF')],
+    ['true and false in quotes', CLEAN.replace(/true|false/g, '"$&"')],
+  ])('with %s means the same', (_name, file) => {
+    expect(settingsOf({ file })).toEqual(settingsOf({ file: CLEAN }));
+  });
+
+  test('what looks like a number stays as it was written', () => {
+    const file = 'cluster-name: 1e3\ncontrol-planes: [{name: 007, address: 192.0.2.11, labels: {os: 22.10, ssd: yes}}]';
+    expect(settingsOf({ file })).toMatchObject({
+      'cluster-name': '1e3',
+      'control-planes': [{ name: '007', labels: { os: '22.10', ssd: 'yes' } }],
+    });
+  });
+
+  test('that holds only comments leaves it to the inputs', () => {
+    expect(problemsOf({ file: '# later\n', inputs: { 'control-planes': '192.0.2.11' } })).toEqual([]);
+  });
+
+  test.each<[string, string | Buffer, RegExp]>([
+    ['a tab', 'control-planes:\n\t- 192.0.2.11\n', /^cluster.yaml:2: indented with a tab/],
+    ['a Markdown fence', `\`\`\`yaml\n${CLEAN}\`\`\`\n`, /^cluster.yaml:1: a Markdown fence/],
+    ['a no-break space', `${ONE_NODE}cni:\u00a0flannel\ntimeout: 5m`, /^cluster.yaml:2: a no-break space/],
+    ['a repeated key', ONE_NODE + ONE_NODE, /^cluster.yaml:2: the key control-planes is repeated/],
+    ['a leading zero', `${ONE_NODE}api-vip: 010.0.0.1`, /^cluster.yaml:2: .*010.0.0.1 has a leading zero/],
+    ['half a version', `${ONE_NODE}k3s-version: 1.30`, /^cluster.yaml:2: .*a whole version .* not "1.30"/],
+    ['two documents', `${ONE_NODE}---\n${ONE_NODE}`, /^cluster.yaml:2: expected one YAML document/],
+    ['an alias of nothing', `${ONE_NODE}workers: *pis`, /^cluster.yaml:2: an alias has no finished anchor/],
+    ['an alias of itself', `${ONE_NODE}workers: &a [*a]`, /^cluster.yaml:2: an alias has no finished anchor/],
+    ['a list at the top', '- 192.0.2.11', /^cluster.yaml:1: expected keys and values/],
+    ['another encoding', Buffer.from(CLEAN, 'latin1'), /^cluster.yaml: .*save it as UTF-8/],
+  ])('with %s is refused, with the place and the cause', (_name, file, problem) => {
+    expect(problemsOf({ file })).toEqual([expect.stringMatching(problem)]);
+  });
+});
+
+describe('the limits', () => {
+  const times = (count: number, text: (index: number) => string) =>
+    Array.from({ length: count }, (_, index) => text(index)).join('');
+  const hosts = (count: number) => times(count, (index) => `host${index} `);
+
+  test.each<[string, number, (count: number) => string, RegExp]>([
+    ['bytes', 1024 * 1024, (count) => `${ONE_NODE}#`.padEnd(count, '.'), /limit of 1 MiB/],
+    ['levels', 20, (count) => `${ONE_NODE}x-a: ${'['.repeat(count - 1)}1${']'.repeat(count - 1)}`, /20 levels/],
+    ['aliases', 100, (count) => `${ONE_NODE}x-a: &a 1\nx-b: [${'*a, '.repeat(count)}]`, /100 aliases/],
+    ['control planes', 9, (count) => `control-planes: ${hosts(count)}`, /at most 9/],
+    ['nodes', 500, (count) => `${ONE_NODE}workers: ${hosts(count - 1)}`, /at most 500 nodes/],
+  ])('%s: %d are taken, and one more is refused', (_name, limit, fileOf, problem) => {
+    expect(problemsOf({ file: fileOf(limit) })).toEqual([]);
+    expect(problemsOf({ file: fileOf(limit + 1) })).toEqual([expect.stringMatching(problem)]);
+  });
+
+  test('a few aliases that would expand to millions are refused', () => {
+    const file = `x-0: &a0 [1]\n${times(9, (level) => `x-${level + 1}: &a${level + 1} [${`*a${level}, `.repeat(9)}]\n`)}`;
+    expect(problemsOf({ file })).toEqual([expect.stringMatching(/aliases expand/)]);
+  });
+
+  test('of thousands of mistakes, the first hundred are shown', () => {
+    const problems = problemsOf({ file: times(2000, (index) => `key${index}: 1\n`) });
+    expect(problems).toHaveLength(100);
+    expect(problems[99]).toMatch(/^cluster.yaml:100: key99: unknown key/);
+  });
+});
