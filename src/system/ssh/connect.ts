@@ -46,10 +46,12 @@ export async function logIn(
   const ready = new Promise<Client>((resolve, reject) => {
     client.on('ready', () => resolve(client));
     client.on('close', () => reject(new Error('the host closed the connection')));
+    let agentError: Error | undefined;
     client.on('error', (error) => {
       // An agent's trouble with one key is not the end: the next is tried.
-      if (error.level !== 'agent')
-        reject(error.level === 'client-authentication' ? keyRefused(login, identity) : error);
+      if (error.level === 'agent') agentError = error;
+      else if (error.level !== 'client-authentication') reject(error);
+      else reject(agentError ? agentFailed(agentError) : keyRefused(login, identity));
     });
     client.connect({
       sock,
@@ -73,6 +75,10 @@ export async function logIn(
     sock.destroy();
     throw error;
   }
+}
+
+function agentFailed({ message }: Error): LockedOut {
+  return new LockedOut(`the SSH agent cannot be used: ${message}. Check SSH_AUTH_SOCK, or give ssh-private-key.`);
 }
 
 function keyRefused(login: Login, identity: Identity): LockedOut {

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { Client, ClientChannel } from 'ssh2';
 import { hostPort, type Endpoint } from '../address.ts';
+import { isRecord } from '../collections.ts';
 import { messageOf } from '../errors.ts';
 import { within } from '../wait.ts';
 import { dialDirectly, dialThrough, logIn, type Identity, type Login } from './connect.ts';
@@ -10,6 +11,10 @@ import { commandFor, converse, type RootScript } from './root-script.ts';
 
 // RFC 4254's reason for a channel that sshd's configuration forbids.
 const ADMINISTRATIVELY_PROHIBITED = 1;
+
+function isProhibited(error: unknown): boolean {
+  return isRecord(error) && error.reason === ADMINISTRATIVELY_PROHIBITED;
+}
 
 export interface SshOptions {
   readonly identity: Identity;
@@ -49,11 +54,19 @@ export class SshPool {
   async dial(target: Endpoint): Promise<Duplex> {
     const { jump, signal } = this.options;
     if (!jump) return dialDirectly(target, signal);
+    // The nodes behind it are not the ones to blame, nor to count as off.
+    const unusable = (why: string, cause: unknown): LockedOut =>
+      new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${why}`, { cause });
     const client = await this.connected(jump, () => dialDirectly(jump, signal)).catch((error: unknown) => {
-      // The nodes behind it are not the ones to blame, nor to count as off.
-      throw new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${messageOf(error)}`, { cause: error });
+      throw unusable(messageOf(error), error);
     });
-    return dialThrough(client, target, signal);
+    return dialThrough(client, target, signal).catch((error: unknown) => {
+      if (!isProhibited(error)) throw error;
+      throw unusable(
+        `it forbids forwarding to ${hostPort(target)}. Check its AllowTcpForwarding and PermitOpen.`,
+        error,
+      );
+    });
   }
 
   /** Connects from the host itself, which no firewall hinders, unless its sshd forbids forwarding. */
@@ -62,9 +75,7 @@ export class SshPool {
       // Not tied to the run's signal: a cancelled run still has its Lease to release.
       return await dialThrough(await this.clientFor(login), target);
     } catch (error) {
-      if (error instanceof Object && 'reason' in error && error.reason === ADMINISTRATIVELY_PROHIBITED) {
-        return this.dial(target);
-      }
+      if (isProhibited(error)) return this.dial(target);
       throw error;
     }
   }
