@@ -1,9 +1,13 @@
 import { createReadStream } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
+import { unescape } from 'node:querystring';
 import type { Readable } from 'node:stream';
 import { HttpClient } from '@actions/http-client';
 
 const IDLE_TIMEOUT_MS = 30_000;
+const MOST_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** The source has answered that it does not have the file. */
 export class NotThere extends Error {}
@@ -25,14 +29,26 @@ export function isUrl(location: string): boolean {
 export async function open(location: string): Promise<Readable> {
   if (!isUrl(location)) return createReadStream(location);
 
-  const { username, password } = new URL(location);
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
-  const client = new HttpClient('homelab-k8s', [], { socketTimeout: IDLE_TIMEOUT_MS });
-  const { message } = await client.get(location, username ? { authorization: `Basic ${login}` } : {});
+  const message = await request(new URL(location), MOST_REDIRECTS);
   const status = message.statusCode ?? 0;
   if (status === 200) return message;
 
   message.destroy();
   const passing = status >= 500 || status === 408 || status === 429;
   throw new (passing ? Error : NotThere)(`the server answered ${status} ${message.statusMessage ?? ''}`.trim());
+}
+
+/** The library cannot follow a relative redirect. The URL's login goes to its own server only. */
+async function request(url: URL, redirectsLeft: number): Promise<IncomingMessage> {
+  const login = Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
+  const client = new HttpClient('homelab-k8s', [], { socketTimeout: IDLE_TIMEOUT_MS, allowRedirects: false });
+  const { message } = await client.get(url.href, url.username ? { authorization: `Basic ${login}` } : {});
+  const { location } = message.headers;
+  if (!REDIRECTS.includes(message.statusCode ?? 0) || location === undefined || redirectsLeft === 0) return message;
+
+  message.destroy();
+  const next = new URL(location, url);
+  if (url.protocol === 'https:' && next.protocol !== 'https:') throw new NotThere('it redirects away from HTTPS');
+  if (next.origin === url.origin) Object.assign(next, { username: url.username, password: url.password });
+  return request(next, redirectsLeft - 1);
 }

@@ -1,0 +1,12 @@
+import { Progress } from '../../src/system/progress.ts';
+import { Redactor } from '../../src/system/redaction.ts';
+import type { Run } from '../../src/system/run.ts';
+
+/** A run that keeps its log in `lines`. */
+export function recordedRun(overrides: Partial<Run> = {}): Run & { lines: string[] } {
+  const lines: string[] = [];
+  const redactor = new Redactor();
+  const display = { beginPhase: () => undefined, endPhase: () => undefined, line: (text: string) => lines.push(text) };
+  const progress = new Progress(display, redactor);
+  return { progress, redactor, signal: new AbortController().signal, timeoutMs: 10_000, lines, ...overrides };
+}
