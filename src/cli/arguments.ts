@@ -3,6 +3,7 @@ import { readText, resolvePath } from '../settings/file.ts';
 import type { Input, Invocation } from '../settings/gather.ts';
 import { unknownKey } from '../settings/issues.ts';
 import { COMMANDS, inputs, isSecretInput, variableOf } from '../settings/schema.ts';
+import { clashes } from '../system/collections.ts';
 import { messageOf, type Problem } from '../system/errors.ts';
 
 export interface Arguments {
@@ -51,11 +52,19 @@ export function parseArguments(
   const command = program();
   const given: Input[] = [];
   const problems: Problem[] = [];
+  const seen: string[] = [];
+  for (const option of command.options.filter(({ required }) => required)) {
+    command.on(`option:${option.name()}`, () => seen.push(`--${option.name()}`));
+  }
   try {
     command.parse(words, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return undefined;
     problems.push({ subject: 'arguments', message: messageOf(error).replace(/^error: /, '') });
+  }
+  // Keeping only the last --workers would drop nodes without a word.
+  for (const [subject] of clashes(seen, (flag) => flag)) {
+    problems.push({ subject, message: 'is given more than once; give it once, and separate a list by commas' });
   }
 
   const options = command.opts<Record<string, string | undefined>>();
@@ -85,7 +94,11 @@ export function parseArguments(
 
 function leftovers(words: readonly string[], command: Command): Problem[] {
   const flags = command.options.map(({ long = '' }) => long);
-  const unknown = words.filter((word) => /^--?[a-z]/i.test(word)).map((word) => word.split('=')[0] ?? '');
+  // What follows a secret's name is the secret, even if it looks like a flag.
+  const followsSecret = (index: number): boolean => isSecretInput(words[index - 1]?.slice(2) ?? '');
+  const unknown = words
+    .filter((word, index) => /^--?[a-z]/i.test(word) && !followsSecret(index))
+    .map((word) => word.split('=')[0] ?? '');
   if (unknown.length === 0 && words.length > 0) {
     return [
       {

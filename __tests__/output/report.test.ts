@@ -1,0 +1,94 @@
+import { describe, expect, test } from '@jest/globals';
+import { inert } from '../../src/action/display.ts';
+import { formatMarkdown } from '../../src/report/markdown.ts';
+import { verdictOf, type Report } from '../../src/report/report.ts';
+import { formatProblem, formatTables } from '../../src/report/text.ts';
+
+const step = {
+  subject: 'w1',
+  verb: 'join',
+  reason: 'it is new',
+  disturbs: 'nothing',
+  status: 'done',
+  seconds: 12,
+} as const;
+const problem = { subject: 'w1', message: 'no answer' };
+const report: Report = {
+  format: 1,
+  command: 'up',
+  cluster: 'homelab',
+  exitCode: 0,
+  changed: true,
+  nodes: [
+    { name: 'cp1', role: 'control-plane', address: '192.0.2.11', ready: true },
+    { name: 'w1', role: 'worker', address: '192.0.2.21', ready: false },
+  ],
+  steps: [step],
+  findings: [],
+  errors: [],
+  phases: [{ name: 'Join', seconds: 130 }],
+};
+
+test.each<[Partial<Report>, string]>([
+  [{}, 'Done in 1 step. 1 of 2 nodes Ready.'],
+  [{ changed: false, steps: [] }, 'Nothing was changed. 1 of 2 nodes Ready.'],
+  [{ exitCode: 1, errors: [problem] }, 'Failed, with 1 error. 1 step done.'],
+  [{ exitCode: 3, errors: [problem, problem] }, 'Refused, with 2 problems. Nothing was changed.'],
+  [{ command: 'preview', steps: [] }, 'up would change nothing.'],
+])('the last line tells the outcome (%#)', (outcome, verdict) => {
+  expect(verdictOf({ ...report, ...outcome })).toBe(verdict);
+});
+
+test('a preview shows the nodes, and each step with what it disturbs', () => {
+  expect(formatTables({ ...report, steps: [{ ...step, status: 'planned', seconds: undefined }] })).toEqual([
+    '',
+    'NODE  ROLE           ADDRESS     STATE',
+    'cp1   control-plane  192.0.2.11  Ready',
+    'w1    worker         192.0.2.21  NotReady',
+    '',
+    'NODE  STEP  DISTURBS  REASON',
+    'w1    join  nothing   it is new',
+  ]);
+});
+
+test('the summary has the nodes, what changed and how long each phase took', () => {
+  expect(formatMarkdown(report).split('\n')).toEqual(
+    expect.arrayContaining([
+      '| cp1 | control-plane | 192.0.2.11 | Ready |',
+      '| w1 | join | nothing | done | 12 s | it is new |',
+      '| Join | 2 min 10 s |',
+    ]),
+  );
+});
+
+describe("users' text stays text", () => {
+  test('in a table of the summary', () => {
+    const reason = '<img src=x> | **a** [b](c) `d` @e &amp;\n# f';
+    const row = formatMarkdown({ ...report, steps: [{ ...step, reason }] })
+      .split('\n')
+      .find((line) => line.includes('img'));
+    const cell = row?.split('|')[6].trim() ?? '';
+    expect(cell.replace(/&#\d+;/g, '')).not.toMatch(/[<>*[\]`@&#]/);
+    expect(cell.replace(/&#(\d+);/g, (_all, code) => String.fromCodePoint(code))).toBe(reason.replace('\n', ' '));
+  });
+
+  test("in the summary's errors", () => {
+    const markdown = formatMarkdown({ ...report, errors: [{ subject: 'w1', message: 'said\n```\n<b>' }] });
+    expect(markdown).toContain('\n````text\nw1: said\n  ```\n  <b>\n````\n');
+  });
+
+  test('on a terminal', () => {
+    expect(formatProblem({ subject: 'a\nb', message: '\x1b[2Jone\rtwo' })).toBe('a b: one\n  two');
+  });
+
+  test.each(['::error::x', 'a\n  ::add-mask::x', 'a\r::stop-commands::x', ':::x', 'a ##[error]x', '###[[group]'])(
+    "in a workflow's log: %j",
+    (text) => {
+      expect(inert(text)).not.toMatch(/^\s*::|##\[/m);
+    },
+  );
+
+  test('and an IPv6 address is left as it is', () => {
+    expect(inert('cp1: 2001:db8::11')).toBe('cp1: 2001:db8::11');
+  });
+});
