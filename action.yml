@@ -1,0 +1,66 @@
+# Written by `npm run generate`. No input has a `default`, since that would override cluster.yaml.
+name: homelab-k8s
+description: Builds a highly available Kubernetes cluster from one workflow step, and keeps it that way
+branding:
+  icon: server
+  color: blue
+inputs:
+  command:
+    description: 'What to do: validate, render, preview, up, kubeconfig, unlock. Default: up.'
+  config:
+    description: 'The settings file. Default: cluster.yaml, when there is one.'
+  cluster-name:
+    description: 'Names the cluster, its state and its kubeconfig context. Default: homelab.'
+  control-planes:
+    description: The control planes, each as [name=][user@]address[:port]. Three survive the loss of one.
+  workers:
+    description: The workers, written like control-planes.
+  api-vip:
+    description: A free address on the control planes' subnet, which always leads to a live API server. false removes it.
+  distribution:
+    description: 'The Kubernetes distribution. Default: k3s.'
+  k3s-version:
+    description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
+  cni:
+    description: 'The pod network. Default: flannel.'
+  ssh-user:
+    description: 'The user on every node: root, or one who may use sudo. Default: ubuntu.'
+  ssh-jump:
+    description: A host to reach the nodes and the API through, as [user@]address[:port].
+  ssh-private-key:
+    description: 'The text of the SSH key. Default: the SSH agent. A secret.'
+  ssh-key-passphrase:
+    description: Opens ssh-private-key, if that is encrypted. A secret.
+  ssh-known-hosts:
+    description: Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.
+  sudo-password:
+    description: For nodes on which sudo asks for one. A secret.
+  k3s-token:
+    description: "The cluster's server token. Default: generated, and kept in state. A secret."
+  state-backend:
+    description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
+  state-passphrase:
+    description: Encrypts the secrets in state. Every command but validate and render needs it. A secret.
+  mirror:
+    description: A base URL or a folder that replaces the source of every download.
+  timeout:
+    description: 'The longest that any one wait, download or hook may take. Default: 10m.'
+outputs:
+  kubeconfig:
+    description: The kubeconfig as one line of JSON, masked.
+  kubeconfig-path:
+    description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
+  endpoint:
+    description: The API's URL.
+  cluster-id:
+    description: The UID of the kube-system namespace, which changes only when the cluster is made anew.
+  nodes:
+    description: A JSON list with the name, role, address, version, machineId and ready of each node.
+  changed:
+    description: true if the run changed a node or the cluster, else false.
+  report-path:
+    description: A file that holds the report as JSON.
+runs:
+  using: node24
+  main: dist/action.js
+  post: dist/post.js

@@ -1,0 +1,24 @@
+# Five hosts with SSH become a cluster. Save as .github/workflows/cluster.yml in a private repository.
+name: cluster
+
+on:
+  workflow_dispatch:
+  push:
+    branches: [main]
+
+permissions: {}
+
+concurrency: cluster
+
+jobs:
+  up:
+    runs-on: self-hosted
+    steps:
+      - uses: org/homelab-k8s@v1
+        with:
+          control-planes: 192.0.2.11, 192.0.2.12, 192.0.2.13
+          workers: 192.0.2.14, 192.0.2.15
+          api-vip: 192.0.2.10
+          ssh-private-key: ${{ secrets.SSH_KEY }}
+          state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
+      - run: kubectl get nodes

@@ -1,0 +1,43 @@
+// The tables of docs/settings.md.
+import { OUTPUTS } from '../src/action/outputs.ts';
+import { fileKeys, inputKeys, runInputs } from '../src/settings/schema.ts';
+import { describe, type Described } from './json-schema.ts';
+
+type Keys = Record<string, Described>;
+
+export function sentenceFor({ description = '', default: fallback, secret }: Described): string {
+  const plain = ['string', 'number', 'boolean'].includes(typeof fallback);
+  return [description, plain && `Default: ${String(fallback)}.`, secret && 'A secret.'].filter(Boolean).join(' ');
+}
+
+function keysIn(node: Described): Keys {
+  if (node.opaque) return {};
+  const inner = node.items ?? node.anyOf?.[0];
+  return node.properties ?? (inner ? keysIn(inner) : {});
+}
+
+function flatten(keys: Keys, prefix = ''): [string, Described][] {
+  return Object.entries(keys).flatMap(([key, node]) => [
+    [prefix + key, node] as [string, Described],
+    ...flatten(keysIn(node), `${prefix}${key}${node.items ? '[]' : ''}.`),
+  ]);
+}
+
+function table(heading: string, rows: readonly (readonly [string, Described])[]): string {
+  const lines = rows.map(([key, node]) => `| \`${key}\` | ${sentenceFor(node).replace(/\[.*\]\S*[\]]/, '`$&`')} |`);
+  return [`| ${heading} | Meaning |`, '| --- | --- |', ...lines].join('\n');
+}
+
+/** By the name of the place in the page where each goes. */
+export function referenceTables(): Record<string, string> {
+  const { 'control-planes': controlPlanes = {}, 'api-vip': vip = {} } = describe(inputKeys);
+  return {
+    inputs: table('Input', Object.entries(describe({ ...runInputs, ...inputKeys }))),
+    file: table('Key', [...flatten(keysIn(vip), 'api-vip.'), ...flatten(describe(fileKeys))]),
+    node: table('Key', flatten(keysIn(controlPlanes))),
+    outputs: table(
+      'Output',
+      Object.entries(OUTPUTS).map(([name, description]) => [name, { description }]),
+    ),
+  };
+}

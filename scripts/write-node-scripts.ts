@@ -1,0 +1,32 @@
+// Writes the shell scripts that run on nodes into the folder named by the first argument, for shellcheck to read.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { blueprintOf } from '../src/distributions/k3s/blueprint.ts';
+import { probeScript } from '../src/distributions/k3s/probe.ts';
+import * as scripts from '../src/distributions/k3s/scripts.ts';
+import { sketchFiles } from '../src/distributions/k3s/sketch.ts';
+import { derive } from '../src/settings/derive.ts';
+import { gather } from '../src/settings/gather.ts';
+import { loadSettings } from '../src/settings/load.ts';
+import { Redactor } from '../src/system/redaction.ts';
+
+const [folder = '.'] = process.argv.slice(2);
+const redactor = new Redactor();
+const environment = { HOMELAB_K8S_COMMAND: 'render', HOMELAB_K8S_CONFIG: 'examples/cluster.yaml' };
+const gathered = gather({ inputs: [], problems: [], environment, folder: process.cwd() }, redactor);
+const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
+
+const texts = spec.nodes.flatMap((node) => {
+  const files = sketchFiles(spec, k3s, node);
+  const upload = { path: '/a/file', mode: '755', version: 'v1', sha256: '0', receipt: '/a/receipt' };
+  return [
+    ...[...files.values()].map(({ content }) => content).filter((content) => content.startsWith('#!')),
+    probeScript(blueprintOf(spec, k3s, node)),
+    scripts.receiveFile(upload) + scripts.FINISH_BINARY,
+    ...spec.hooks.map(scripts.runHook),
+    ...[scripts.restart, scripts.serviceState, scripts.journal].map((script) => script(node.role)),
+  ];
+});
+
+mkdirSync(folder, { recursive: true });
+[...new Set(texts)].forEach((text, index) => writeFileSync(join(folder, `${index}.sh`), text));
