@@ -1,6 +1,6 @@
 // Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
 import { API_PORT } from '../../cluster/spec.ts';
-import { quote } from '../../system/shell.ts';
+import { quote, sh } from '../../system/shell.ts';
 import type { Blueprint } from './blueprint.ts';
 import * as paths from './paths.ts';
 import type { NodeFile, NodeFiles } from './render.ts';
@@ -77,13 +77,14 @@ export interface Probe {
   readonly files: NodeFiles;
 }
 
-// Any answer counts, a refusal too; a machine behind a firewall still shows in the neighbour table.
+/** Knocks only on a VIP that is new to this node, and on its own link. */
 function vipCheck(address: string): string {
-  const knock = `timeout 1 bash -c ${quote(`exec 3<>/dev/tcp/${address}/${API_PORT}`)} 2>&1`;
-  return (
-    `grep -qF ${quote(`"vip": "${address}"`)} ${paths.MARKER} || { said=$(${knock}) && echo yes; ` +
-    `{ echo "$said"; ip neighbour show to ${quote(address)}; } | grep -E 'refused|REACHABLE'; }`
-  );
+  const [known, knock] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${API_PORT}`];
+  // A refusal is an answer too, and a machine behind a firewall still shows in the neighbour table.
+  return sh`! grep -qF ${known} ${paths.MARKER} || exit
+! ip route get ${address} | grep -qw via || exit
+said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
+{ echo "$said"; ip neighbour show to ${address}; } | grep -E 'refused|REACHABLE'`;
 }
 
 function script(dataDir: string, readings: Readonly<Record<string, string>>): string {

@@ -1,0 +1,120 @@
+import { expect, test } from '@jest/globals';
+import { USUAL, World, type Name } from './world.ts';
+
+const FIVE: Name[] = ['cp1', 'cp2', 'cp3', 'cp4', 'cp5'];
+
+test('situation 17: stopped services start together, and the rest is planned once the API is back', async () => {
+  const world = World.healthy();
+  for (const name of USUAL) world.set(name, { running: false });
+  expect(await world.plan()).toMatchObject({
+    stages: [USUAL.map((name) => `start ${name}`).join(' + ')],
+    provisional: true,
+  });
+});
+
+test('situation 17: a member that only lacks its quorum is awaited, not restarted', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  for (const name of ['cp2', 'cp3'] as const) world.set(name, { running: false });
+  expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
+});
+
+test('control planes whose etcd cannot be asked are never restarted together', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  for (const name of ['cp1', 'cp2', 'cp3'] as const) world.hosts[name].broken = 'etcd';
+  world.differ(['cp1', 'cp2', 'cp3']);
+  expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart cp3']);
+});
+
+test('a control plane whose API is ailing is restarted before the healthy ones', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  world.hosts.cp3.broken = 'api';
+  world.differ(['cp1', 'cp2', 'cp3']);
+  expect((await world.plan()).stages).toEqual(['restart cp3', 'restart cp1', 'restart cp2']);
+});
+
+test('situation 18: with the founder off, no other control plane is disturbed or added, and the rest is done', async () => {
+  const world = World.healthy();
+  world.powerOff('cp1');
+  world.differ(USUAL);
+  world.list(...USUAL, 'cp4');
+  const { stages, errors } = await world.plan();
+  expect(stages).toEqual(['restart w1 + restart w2']);
+  expect(errors).toMatch(/^cp1: does not answer/);
+  expect(errors.match(/^cp\d(?=: .* put off)/gm)?.sort()).toEqual(['cp2', 'cp3', 'cp4']);
+});
+
+test('situation 19: with a worker off, the rest is done', async () => {
+  const world = World.healthy();
+  world.powerOff('w1');
+  world.differ(['cp2', 'w2']);
+  expect(await world.plan()).toMatchObject({
+    stages: ['restart cp2', 'restart w2'],
+    errors: expect.stringMatching(/^w1: does not/),
+  });
+});
+
+test.each([
+  ['20: two are off', (world: World) => world.powerOff('cp1', 'cp2')],
+  ['44: two are wiped', (world: World) => world.wipe('cp1', 'cp2')],
+])('situation %s, so quorum is lost, whether or not the survivor runs', async (_name, damage) => {
+  const world = World.healthy();
+  damage(world);
+  expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run.*`restore`/);
+  world.set('cp3', { running: false });
+  expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run/);
+});
+
+test('situation 21: a wiped founder is forgotten and joins, and no second cluster is founded', async () => {
+  const world = World.healthy();
+  world.wipe('cp1', 'w1');
+  world.record = undefined;
+  expect((await world.plan()).stages).toEqual(['forget cp1', 'forget w1', 'join cp1', 'join w1']);
+});
+
+test('situation 21: a member that has outlived its Node is cleared too', async () => {
+  const world = World.healthy();
+  world.wipe('cp2');
+  world.nodes = world.nodes.filter(({ metadata }) => metadata.name !== 'cp2');
+  expect((await world.plan()).stages).toEqual(['forget cp2', 'join cp2']);
+});
+
+test('situation 21: every dead member is out before one joins, and the third is back before a restart', async () => {
+  const five = World.healthy(FIVE);
+  five.wipe('cp1', 'cp2');
+  expect((await five.plan()).stages).toEqual(['forget cp1', 'forget cp2', 'join cp1', 'join cp2']);
+
+  const three = World.healthy();
+  three.wipe('cp3');
+  three.differ(['cp1', 'cp2']);
+  expect((await three.plan()).stages).toEqual(['forget cp3', 'join cp3', 'restart cp1', 'restart cp2']);
+});
+
+test('a running node whose Node was deleted is restarted, so that it registers again', async () => {
+  const world = World.healthy();
+  world.nodes.pop();
+  expect((await world.plan()).stages).toEqual(['restart w2', 'label w2']);
+});
+
+test('situation 24: a member that no node explains is reported, and holds restarts back', async () => {
+  const world = World.healthy();
+  world.members.push({ id: '255', node: 'ghost', address: '192.0.2.99', learner: false });
+  world.differ(['cp1']);
+  expect(await world.plan()).toMatchObject({
+    stages: [],
+    errors: expect.stringMatching(/ghost at 192\.0\.2\.99.*member remove ff/),
+  });
+});
+
+test('situation 42: a node without its data is left alone, and so is its member', async () => {
+  const world = World.healthy();
+  world.set('cp1', { holds: 'lost-data', running: false });
+  world.differ(['cp1', 'cp2']);
+  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/^cp1: .*data is missing/) });
+});
+
+test('situation 42: when every control plane lacks its data, nothing is founded, even without state', async () => {
+  const world = World.healthy(['cp1']);
+  world.set('cp1', { holds: 'lost-data', running: false });
+  world.record = undefined;
+  expect((await world.plan()).refusals).toMatch(/every disk is mounted/);
+});

@@ -1,0 +1,153 @@
+import { expect, test } from '@jest/globals';
+import { hookId } from '../../src/cluster/spec.ts';
+import { listed, LIVE_SECRETS, USUAL, VIP, World } from './world.ts';
+
+test('situation 1: empty hosts get one founder, control planes singly and workers together', async () => {
+  expect(await new World().plan()).toMatchObject({
+    stages: ['found cp1', 'join cp2', 'join cp3 + join w1 + join w2'],
+    refusals: '',
+    errors: '',
+  });
+});
+
+test('situation 2: a control plane that does not answer is waited for, and nothing is founded', async () => {
+  const world = new World();
+  world.powerOff('cp3');
+  expect(await world.plan()).toMatchObject({
+    stages: [],
+    worthWaiting: true,
+    refusals: expect.stringMatching(/^192\.0\.2\.13: does not answer .*might hold a cluster/),
+  });
+});
+
+test('situation 2: marking a control plane away does not let a cluster be founded without it', async () => {
+  const world = new World();
+  world.list('cp1', 'cp2', listed('cp3', { away: true }));
+  expect(await world.plan()).toMatchObject({
+    stages: [],
+    worthWaiting: false,
+    refusals: expect.stringContaining('might hold'),
+  });
+});
+
+test('situation 3: a worker that does not answer is named, and the rest is built', async () => {
+  const world = new World();
+  world.powerOff('w1');
+  expect(await world.plan()).toMatchObject({
+    stages: ['found cp1', 'join cp2', 'join cp3 + join w2'],
+    errors: expect.stringMatching(/^192\.0\.2\.21: does not answer/),
+  });
+});
+
+test('situation 4: a founder that was interrupted founds again, wherever it is in the list, with its token', async () => {
+  const world = new World();
+  const marker = { cluster: 'homelab', name: 'cp2' };
+  world.set('cp2', { holds: 'unfinished', founding: true, marker, authority: 'ca-1', secrets: LIVE_SECRETS });
+  const { stages, survey } = await world.plan();
+  expect(stages.slice(0, 2)).toEqual(['found cp2', 'join cp1']);
+  expect(survey.secrets).toEqual(LIVE_SECRETS);
+});
+
+test('situation 4: secrets that only reached the state are used', async () => {
+  const world = new World();
+  world.storedSecrets = { token: 'stored' };
+  expect((await world.plan()).survey.secrets).toEqual({ token: 'stored' });
+});
+
+test('situation 4: a join that was interrupted goes on first, and its learner is not cleared', async () => {
+  const world = World.healthy(['cp1']);
+  world.list(...USUAL);
+  world.set('cp3', { holds: 'unfinished', marker: { cluster: 'homelab', name: 'cp3', vip: VIP } });
+  world.members.push({ id: '2', node: '', address: '192.0.2.13', learner: true });
+  expect((await world.plan()).stages).toEqual(['join cp3', 'join cp2', 'join w1 + join w2']);
+});
+
+test('situation 5: a cluster that state knows is not founded again on empty hosts', async () => {
+  const world = World.healthy();
+  world.wipe(...USUAL);
+  expect((await world.plan()).refusals).toMatch(
+    /state knows the cluster homelab.*`restore` or `rebuild`.*another cluster-name/,
+  );
+});
+
+test('situation 5: without state, a worker that once joined is proof enough of a cluster', async () => {
+  const world = World.healthy();
+  world.wipe('cp1', 'cp2', 'cp3', 'w2');
+  world.record = undefined;
+  expect((await world.plan()).refusals).toMatch(/^cluster: w1 once joined/);
+});
+
+test('situation 6: one control plane founds too', async () => {
+  expect((await new World(['cp1', 'w1']).plan()).stages).toEqual(['found cp1', 'join w1']);
+});
+
+test('situation 7: an even number of control planes goes on, with a warning', async () => {
+  expect(await new World(['cp1', 'cp2']).plan()).toMatchObject({
+    stages: ['found cp1', 'join cp2'],
+    findings: expect.stringMatching(/2 is an even number/),
+  });
+});
+
+test('situation 8: every failure of every host is listed', async () => {
+  const world = new World();
+  world.hosts.cp1.unfit = ['no room', 'wrong clock'];
+  world.hosts.cp2.absence = { kind: 'locked-out', cause: 'no sudo' };
+  world.set('w1', { hostName: 'CP3.home.example' });
+  world.set('w2', { machineId: 'id-cp1', hostName: 'not_a_name' });
+  const { refusals, stages } = await world.plan();
+  expect(stages).toEqual([]);
+  expect(refusals.split('\n')).toEqual(
+    ['no sudo', 'no room', 'wrong clock', 'no usable node name', 'same machine ID', 'same name'].map((words) =>
+      expect.stringContaining(words),
+    ),
+  );
+});
+
+test('a host that has joined is looked after even when it would fail preflight now', async () => {
+  const world = World.healthy();
+  world.hosts.w1.unfit = ['no room'];
+  expect(await world.plan()).toMatchObject({ refusals: '', findings: expect.stringContaining('w1: no room') });
+});
+
+test.each([
+  ['is an address of w1', (world: World) => world.set('w1', { addresses: ['192.0.2.21/24', `${VIP}/24`] })],
+  ['is not on the subnet of cp2', (world: World) => world.set('cp2', { subnet: '198.51.100.0/24' })],
+  ['is taken', (world: World) => world.set('cp3', { vipAnswers: true })],
+])('situation 9: the run stops when the VIP %s, unless something else serves it', async (cause, arrange) => {
+  const world = new World();
+  arrange(world);
+  expect((await world.plan()).refusals).toContain(`api-vip: ${VIP} ${cause}`);
+  world.spec.vip = { address: VIP, managed: false };
+  expect((await world.plan()).refusals).toBe('');
+});
+
+test('hosts are prepared, then hooks run in their order, before anything is founded', async () => {
+  const world = new World(['cp1', 'w1']);
+  world.set('cp1', { chores: ['wait for cloud-init'] });
+  world.spec.hooks = [
+    { run: 'one', roles: ['worker'] },
+    { run: 'two', roles: ['control-plane', 'worker'] },
+  ];
+  expect((await world.plan()).stages).toEqual([
+    'prepare cp1',
+    'run-hook w1',
+    'run-hook cp1 + run-hook w1',
+    'found cp1',
+    'join w1',
+  ]);
+});
+
+test('a hook runs once, and again when its text changes: on control planes, one at a time', async () => {
+  const world = World.healthy();
+  const hook = { run: 'one', roles: ['control-plane', 'worker'] as const };
+  for (const name of USUAL) world.set(name, { hooksDone: [hookId(hook)] });
+  world.spec.hooks = [hook];
+  expect((await world.plan()).stages).toEqual([]);
+  world.spec.hooks = [{ ...hook, run: 'two' }];
+  expect((await world.plan()).stages).toEqual([
+    'run-hook cp1',
+    'run-hook cp2',
+    'run-hook cp3',
+    'run-hook w1 + run-hook w2',
+  ]);
+});

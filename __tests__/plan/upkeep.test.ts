@@ -1,0 +1,102 @@
+import { expect, test } from '@jest/globals';
+import { listed, LIVE_SECRETS, nodeObject, USUAL, VERSION, World } from './world.ts';
+
+test('situation 10: a cluster as set needs nothing, in any order', async () => {
+  const world = World.healthy();
+  world.list(...USUAL.toReversed());
+  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
+});
+
+test('a node keeps its name when its host name changes, and when it does not answer', async () => {
+  const world = World.healthy();
+  world.set('cp1', { hostName: 'renamed' });
+  world.powerOff('w1');
+  world.record = undefined;
+  expect((await world.plan()).survey.nodes.map(({ name }) => name)).toEqual(USUAL);
+});
+
+test('situation 11: a difference restarts the control planes singly, then the workers', async () => {
+  const world = World.healthy();
+  world.differ(USUAL);
+  expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart cp3', 'restart w1 + restart w2']);
+});
+
+test('situation 11: what k3s does not load at its start is written without a restart', async () => {
+  const world = World.healthy();
+  world.differ(['cp1', 'cp2'], 'live');
+  expect((await world.plan()).stages).toEqual(['update cp1 + update cp2']);
+});
+
+test('situation 12: labels and taints change through the API alone', async () => {
+  const world = World.healthy();
+  world.list(
+    listed('cp1', { labels: { rack: 'attic' } }),
+    'cp2',
+    'cp3',
+    listed('w1', { taints: [{ key: 'a', effect: 'NoSchedule' }] }),
+    'w2',
+  );
+  expect((await world.plan()).stages).toEqual(['label cp1 + label w1']);
+});
+
+test('situation 14: a setting that cannot change is named once, with the way out', async () => {
+  const world = World.healthy();
+  world.differ(['cp1', 'cp2', 'cp3'], 'immutable', 'pod-cidr');
+  expect((await world.plan()).refusals).toMatch(/^pod-cidr: [^\n]*`rebuild` with `nodes: all`[^\n]*$/);
+});
+
+test('situation 15: certificates that have all expired are renewed together, since no member can vote', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  for (const name of ['cp1', 'cp2', 'cp3'] as const) {
+    world.set(name, { certificateExpired: true, running: true });
+    world.hosts[name].broken = 'etcd';
+  }
+  world.differ(['cp1', 'cp2', 'cp3'], 'restart', 'a certificate has expired');
+  expect((await world.plan()).stages).toEqual(['start cp1 + start cp2 + start cp3']);
+});
+
+test('situation 16: without a version in the settings, the running one is kept, and the newer pin is told', async () => {
+  const { survey, stages, findings } = await World.healthy().plan();
+  expect([survey.version, stages]).toEqual([VERSION, []]);
+  expect(findings).toContain('pins the newer v1.36.5+k3s1');
+});
+
+test('situation 25: a new node joins, and nothing else is touched', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3', 'w1']);
+  world.list(...USUAL, 'cp4', 'cp5');
+  world.set('cp4', { vipAnswers: true });
+  expect((await world.plan()).stages).toEqual(['join cp4', 'join cp5', 'join w2']);
+});
+
+test('a control plane joins only once the members have the configuration that it must match', async () => {
+  const world = World.healthy(['cp1']);
+  world.list('cp1', 'cp2', 'cp3');
+  world.differ(['cp1']);
+  expect((await world.plan()).stages).toEqual(['restart cp1', 'join cp2', 'join cp3']);
+});
+
+test('situation 31: a Node that this tool never managed is left, with a notice', async () => {
+  const world = World.healthy();
+  world.nodes.push(nodeObject('laptop', '192.0.2.99', false));
+  expect(await world.plan()).toMatchObject({
+    stages: [],
+    refusals: '',
+    findings: expect.stringContaining('laptop: is a Node'),
+  });
+});
+
+test('situations 36 and 41: the live secrets count, whether state has none or others', async () => {
+  const world = World.healthy();
+  world.storedSecrets = { token: 'stale' };
+  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
+  world.record = world.storedSecrets = undefined;
+  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
+});
+
+test('situation 50: a node that is away is not missed, and counts as down', async () => {
+  const world = World.healthy();
+  world.list('cp1', 'cp2', listed('cp3', { away: true }), 'w1', 'w2');
+  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
+  world.differ(['cp1']);
+  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/cp1: restart .* put off/) });
+});
