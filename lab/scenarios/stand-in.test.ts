@@ -1,11 +1,8 @@
 // Installs the stand-in for k3s by hand, as k3s's documentation describes, and walks into its traps.
 // The tests build on one another.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
+import { eventually, lab, on, wipeEverything } from './support/lab.ts';
 
 const version = process.env.HOMELAB_K8S_K3S_VERSION ?? '';
 const release = `${process.env.HOMELAB_K8S_MIRROR}/github.com/k3s-io/k3s/releases/download/${encodeURIComponent(version)}`;
@@ -21,15 +18,6 @@ const servers = {
 const joining = { ...servers, server: 'https://10.77.0.11:6443' };
 const agents = { server: 'https://10.77.0.11:6443', token: 'agent-password' };
 
-async function lab(args: string[], input = ''): Promise<string> {
-  const child = spawn('lab/lab', args);
-  child.stdin.on('error', () => undefined).end(input);
-  const [output, errors, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  if (status !== 0) throw new Error(`${args.join(' ')}: ${errors}${output}`);
-  return output.trim();
-}
-
-const on = (host: string, command: string, input?: string) => lab(['ssh', host, command], input);
 const kubectl = (args: string, input?: string) => on('h2', `kubectl --request-timeout=10s ${args}`, input);
 const journal = (host: string) => on(host, 'journalctl -u "k3s*" -o cat --grep level=');
 const authority = (host: string) => on(host, 'curl -fsk https://127.0.0.1:6443/cacerts');
@@ -37,18 +25,6 @@ const authority = (host: string) => on(host, 'curl -fsk https://127.0.0.1:6443/c
 async function members(host = 'h2'): Promise<string[]> {
   const info = JSON.parse(await on(host, 'curl -fsk https://127.0.0.1:6443/db/info'));
   return info.members.map((member: { name?: string }) => member.name ?? '').sort();
-}
-
-async function eventually(check: () => Promise<void>): Promise<void> {
-  const deadline = Date.now() + 90_000;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-    await sleep(500);
-  }
 }
 
 const unit = (role: string) => `[Unit]
@@ -130,7 +106,7 @@ spec:
             - { name: address, value: ${vip} }
 `;
 
-beforeAll(() => lab(['wipe', 'h1', 'h2', 'h3', 'h4', 'h5']));
+beforeAll(wipeEverything);
 
 test('a server founds a cluster, skipping a key that it does not know', async () => {
   await Promise.all([
@@ -216,7 +192,7 @@ test('a bad kubelet-arg ends the service', async () => {
 });
 
 test('a reinstalled agent is refused until its Node is deleted', async () => {
-  await lab(['wipe', 'h5']);
+  await wipeEverything();
   await install('h5', 'agent', agents);
   await expectComplaint('h5', 'Node password rejected');
   await kubectl('delete node h5');

@@ -1,0 +1,106 @@
+// The committed bundle, run as a user runs it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { test } from '@jest/globals';
+import { stringify } from 'yaml';
+import { addressOf, CONTROL_PLANES, execute, USUAL_CLUSTER_IS_UP, VIP, wipeEverything } from './lab.ts';
+
+export const KUBECONFIG = `${process.env.HOME}/kubeconfig`;
+
+export const usual = {
+  'control-planes': CONTROL_PLANES.map(addressOf),
+  workers: ['h4', 'h5'].map(addressOf),
+  'api-vip': VIP,
+  timeout: '3m',
+};
+
+/** Starts a command in a process group of its own, as a runner does. */
+export function begin(command: string, settings: object = usual, env: object = {}) {
+  const cwd = mkdtempSync(`${process.env.HOME}/run-`);
+  writeFileSync(`${cwd}/cluster.yaml`, stringify(settings));
+  const flags = ['--json', ...(command === 'preview' ? [] : ['--kubeconfig-path', KUBECONFIG])];
+  const child = spawn('homelab-k8s', [command, ...flags], { cwd, env: { ...process.env, ...env }, detached: true });
+
+  let log = '';
+  child.stderr.on('data', (chunk) => (log += chunk));
+  const ended = Promise.all([text(child.stdout), once(child, 'close')]).then(([json, [status]]) => {
+    const report = json === '' ? { errors: [], steps: [], findings: [] } : JSON.parse(json);
+    const sentences = (list: { subject: string; message: string }[]) =>
+      list.map(({ subject, message }) => `${subject}: ${message}`).join('\n');
+    return {
+      status,
+      log,
+      json,
+      report,
+      errors: sentences(report.errors),
+      findings: sentences(report.findings),
+      steps: report.steps.map(({ subject, verb, status }: Record<string, string>) =>
+        ['done', 'planned'].includes(status) ? `${verb} ${subject}` : `${verb} ${subject} (${status})`,
+      ),
+    };
+  });
+
+  return {
+    ended,
+    signal: (name: NodeJS.Signals) => child.kill(name),
+    killGroup: () => process.kill(-Number(child.pid), 'SIGKILL'),
+    async says(words: string) {
+      while (!log.includes(words)) {
+        if (child.exitCode !== null) throw new Error(`it ended without saying "${words}":\n${log}`);
+        await Promise.race([once(child.stderr, 'data'), ended]);
+      }
+    },
+  };
+}
+
+/** Runs a command to its end. If that is another exit code than `status`, its log is the failure's message. */
+export async function expectExit(status: number, command: string, settings: object = usual, env: object = {}) {
+  const result = await begin(command, settings, env).ended;
+  if (result.status !== status)
+    throw new Error(`${command} exited with ${result.status}, not ${status}:\n${result.log}`);
+  return result;
+}
+
+export const up = (settings: object = usual, env: object = {}) => expectExit(0, 'up', settings, env);
+
+export function kubectl(args: string, input = '') {
+  return execute('kubectl', ['--request-timeout=10s', ...args.split(' ')], { input, env: { KUBECONFIG } });
+}
+
+export const kubeObject = async (what: string) => JSON.parse(await kubectl(`get ${what} --output json`));
+
+export async function readyNodes() {
+  const rows = (await kubectl('get nodes --no-headers')).split('\n').map((row) => row.split(/\s+/));
+  return rows.filter(([, state]) => state === 'Ready').map(([name]) => name);
+}
+
+export function noteUsualClusterIsUp() {
+  writeFileSync(USUAL_CLUSTER_IS_UP, '');
+}
+
+export function onEmptyHosts(title: string, scenario: () => Promise<void>) {
+  test(title, async () => {
+    await wipeEverything();
+    await scenario();
+  });
+}
+
+/** The scenario gets the usual cluster, and must leave it so. After one that fails, it is built anew. */
+export function onUsualCluster(title: string, scenario: () => Promise<void>) {
+  test(title, async () => {
+    if (!existsSync(USUAL_CLUSTER_IS_UP)) {
+      await wipeEverything();
+      await up();
+    }
+    rmSync(USUAL_CLUSTER_IS_UP, { force: true });
+    await scenario();
+    noteUsualClusterIsUp();
+  });
+}
+
+export function runWorkflow(name: string, env: object = {}) {
+  const secrets = Object.keys(env).flatMap((secret) => ['--secret', secret]);
+  return execute('run-workflow', [`lab/scenarios/workflows/${name}.yml`, ...secrets], { env });
+}

@@ -1,0 +1,23 @@
+on: workflow_dispatch
+jobs:
+  up:
+    runs-on: self-hosted
+    steps:
+      - id: cluster
+        uses: org/homelab-k8s@v1
+        with:
+          control-planes: 10.77.0.11, 10.77.0.12, 10.77.0.13
+          workers: 10.77.0.14, 10.77.0.15
+          api-vip: 10.77.0.10
+          ssh-user: careful
+          ssh-private-key: ${{ secrets.OTHER_KEY }}
+          ssh-key-passphrase: ${{ secrets.KEY_PASSPHRASE }}
+          sudo-password: ${{ secrets.SUDO_PASSWORD }}
+          k3s-token: ${{ secrets.K3S_TOKEN }}
+          state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
+      - run: |
+          kubectl get nodes
+          echo "The kubeconfig is $(cat "$KUBECONFIG")"
+          cat "$REPORT"
+        env:
+          REPORT: ${{ steps.cluster.outputs.report-path }}
