@@ -1,13 +1,16 @@
 import { expect, test } from '@jest/globals';
 import { assess, converge } from '../../src/cluster/converge.ts';
-import { Ledger } from '../../src/cluster/execute.ts';
+import { Lease } from '../../src/cluster/lease.ts';
+import { Ledger } from '../../src/cluster/ledger.ts';
 import { USUAL, World } from './world.ts';
 
 async function carryOut(world: World, meanwhile = () => undefined as unknown) {
   const ledger = new Ledger();
   const first = assess(world.cluster, await world.survey());
   meanwhile();
-  await converge(world.cluster, { record: world.record }, first, ledger);
+  const { cluster, record } = world;
+  const lease = new Lease(cluster.run);
+  await converge({ cluster, remembered: { record }, lease, ledger }, first).finally(() => lease.release());
   return { ledger, failures: ledger.failures.map(({ subject, message }) => `${subject}: ${message}`).join('\n') };
 }
 

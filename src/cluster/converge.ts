@@ -1,8 +1,8 @@
 import { Refusal } from '../system/errors.ts';
-import { patiently } from '../system/wait.ts';
 import { ControlPlane } from './control-plane.ts';
-import { executeStage, type Ledger } from './execute.ts';
-import { Lease } from './lease.ts';
+import { executeStage } from './execute.ts';
+import type { Lease } from './lease.ts';
+import type { Ledger } from './ledger.ts';
 import { planUp } from './plan/plan.ts';
 import type { Plan } from './plan/step.ts';
 import { takeSurvey, type Cluster, type Contact, type Remembered } from './survey.ts';
@@ -19,38 +19,30 @@ export function assess({ spec }: Cluster, contact: Contact): Situation {
   return { survey: contact.survey, plan: planUp(spec, contact.survey), controlPlane: new ControlPlane(contact) };
 }
 
+export interface Convergence {
+  readonly cluster: Cluster;
+  readonly remembered: Remembered;
+  readonly lease: Lease;
+  readonly ledger: Ledger;
+}
+
 /**
- * Makes the cluster match its settings, and resolves to the last situation that it acted on.
+ * Makes the nodes match the settings, and resolves to the last situation that it acted on.
  * `first` was seen before the locks were taken, so the work is planned afresh under them.
  */
-export async function converge(
-  cluster: Cluster,
-  remembered: Remembered,
-  first: Situation,
-  ledger: Ledger,
-): Promise<Situation> {
-  const lease = new Lease();
-  const holdLease = ({ controlPlane }: Situation): Promise<void> =>
-    patiently(cluster.run, () => lease.hold(async () => (await controlPlane.serving()).api));
+export async function converge(convergence: Convergence, first: Situation): Promise<Situation> {
+  const situation = await round(convergence, first);
+  return situation.plan.provisional ? round(convergence, situation) : situation;
+}
 
-  const round = async (): Promise<Situation> => {
-    const situation = assess(cluster, await takeSurvey(cluster, remembered));
-    if (situation.plan.refusals.length > 0) throw new Refusal(situation.plan.refusals);
-    for (const stage of situation.plan.stages) {
-      if (!cluster.run.signal.aborted) await holdLease(situation);
-      await executeStage({ ...situation, cluster, ledger }, stage);
-    }
-    cluster.run.signal.throwIfAborted();
-    return situation;
-  };
-
-  try {
-    await holdLease(first);
-    const situation = await round();
-    if (!situation.plan.provisional) return situation;
-    await holdLease(situation);
-    return await round();
-  } finally {
-    await lease.release();
+async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {
+  await lease.hold(earlier.controlPlane);
+  const situation = assess(cluster, await takeSurvey(cluster, remembered));
+  if (situation.plan.refusals.length > 0) throw new Refusal(situation.plan.refusals);
+  for (const stage of situation.plan.stages) {
+    if (!cluster.run.signal.aborted) await lease.hold(situation.controlPlane);
+    await executeStage({ ...situation, cluster, ledger }, stage);
   }
+  cluster.run.signal.throwIfAborted();
+  return situation;
 }

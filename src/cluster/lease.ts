@@ -1,7 +1,10 @@
 // Pulumi's lock covers one backend. This Lease, in the cluster itself, also keeps out runs that use another.
+import { messageOf } from '../system/errors.ts';
 import { hasDied, thisProcess } from '../system/process-identity.ts';
-import { NotYet } from '../system/wait.ts';
+import type { Run } from '../system/run.ts';
+import { NotYet, patiently } from '../system/wait.ts';
 import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
+import type { ControlPlane } from './control-plane.ts';
 
 const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
 const NAME = 'homelab-k8s';
@@ -44,40 +47,52 @@ export async function breakLease(api: KubernetesApi): Promise<string | undefined
 }
 
 export class Lease {
-  private reachApi: (() => Promise<KubernetesApi>) | undefined;
+  private readonly run: Run;
+  private controlPlane: ControlPlane | undefined;
   private renewal: NodeJS.Timeout | undefined;
-  private renewing: Promise<void> = Promise.resolve();
+  /** Claims take turns, or they would collide with each other. */
+  private claiming: Promise<unknown> = Promise.resolve();
 
-  /** Takes or renews the Lease, and keeps renewing it. Throws NotYet if another run has it. */
-  async hold(reachApi: () => Promise<KubernetesApi>): Promise<void> {
-    await this.renewing;
-    // While the API is down, no other run can take the Lease either.
-    const api = await reachApi().catch(() => undefined);
-    if (!api) return;
-    await claim(api);
-    this.reachApi = reachApi;
-    this.renewal ??= setInterval(() => {
-      // A renewal that fails is made up for, or noticed, before the next stage.
-      this.renewing = this.hold(this.reachApi ?? reachApi).catch(() => undefined);
-    }, RENEW_EVERY_MS);
+  constructor(run: Run) {
+    this.run = run;
+  }
+
+  /** Takes the Lease, or makes sure of it, and keeps renewing it. Waits a while if another run has it. */
+  async hold(controlPlane: ControlPlane): Promise<void> {
+    this.controlPlane = controlPlane;
+    await patiently(this.run, () => this.claim());
+    // A renewal that fails is made up for, or noticed, at the next `hold`.
+    this.renewal ??= setInterval(() => void this.claim().catch(() => undefined), RENEW_EVERY_MS);
   }
 
   /** If that fails, the Lease expires. */
   async release(): Promise<void> {
+    if (!this.renewal) return;
     clearInterval(this.renewal);
-    await this.renewing;
-    const letGo = async (api: KubernetesApi): Promise<void> => {
+    await this.claiming;
+    const letGo = async ({ api }: { api: KubernetesApi }): Promise<void> => {
       const lease = await api.find<LeaseObject>(PATH);
       if (lease?.spec.holderIdentity !== identity()) return;
       await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
     };
-    await this.reachApi?.()
+    await this.controlPlane
+      ?.serving()
       .then(letGo)
       .catch(() => undefined);
   }
+
+  private claim(): Promise<void> {
+    const claiming = this.claiming.then(async () => {
+      // While the API is down, no other run can take the Lease either.
+      const serving = await this.controlPlane?.serving().catch(() => undefined);
+      if (serving) await claimAt(serving.api);
+    });
+    this.claiming = claiming.catch(() => undefined);
+    return claiming;
+  }
 }
 
-async function claim(api: KubernetesApi): Promise<void> {
+async function claimAt(api: KubernetesApi): Promise<void> {
   const lease = await assertLeaseFree(api);
   // Kubernetes wants microseconds here.
   const renewTime = new Date().toISOString().replace('Z', '000Z');
@@ -87,6 +102,8 @@ async function claim(api: KubernetesApi): Promise<void> {
     else
       await api.create(LEASES, { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec });
   } catch (error) {
-    throw isApiError(error, 409) ? heldBy('one that took it just now') : error;
+    if (isApiError(error, 409)) throw heldBy('one that took it just now');
+    // A write fails for a moment while etcd elects a leader.
+    throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be written: ${messageOf(error)}` }]);
   }
 }

@@ -1,5 +1,5 @@
 import type { LiveCluster } from '../cluster/checkup.ts';
-import { Ledger, type StepResult } from '../cluster/execute.ts';
+import { Ledger, type StepResult } from '../cluster/ledger.ts';
 import type { NodeReport, RenderedFile } from '../report/report.ts';
 import type { Derived } from '../settings/derive.ts';
 import type { Settings } from '../settings/schema.ts';

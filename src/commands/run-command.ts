@@ -118,13 +118,16 @@ function toolCache({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): st
   return join([RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find(Boolean) ?? join(homedir(), '.cache'), 'homelab-k8s');
 }
 
-/** The first signal lets the run stop in order and release its locks. A second one ends the process as usual. */
+/**
+ * The first signal lets the run stop in order and release its locks; a second ends it at once. The listener stays
+ * meanwhile, or that of Pulumi's SDK would find itself alone and end the process.
+ */
 function cancelOnSignals(): { signal: AbortSignal; release: () => void } {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const release = (): void => void process.off('SIGINT', cancel).off('SIGTERM', cancel);
   const cancel = (name: string): void => {
-    release();
+    if (controller.signal.aborted) process.exit(EXIT.failed);
     controller.abort(new Error(`cancelled by ${name}`));
   };
   process.on('SIGINT', cancel).on('SIGTERM', cancel);

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
 import { assess, type Situation } from '../cluster/converge.ts';
+import { Lease } from '../cluster/lease.ts';
 import { takeSurvey, type Cluster } from '../cluster/survey.ts';
 import type { SurveyedNode } from '../cluster/surveyed.ts';
 import { K3s } from '../distributions/k3s/k3s.ts';
@@ -23,6 +24,8 @@ export interface Site {
   readonly state: StoredState;
   readonly ssh: SshPool;
   readonly cluster: Cluster;
+  /** Released when the command ends, if it was taken. */
+  readonly lease: Lease;
 }
 
 export function stateLocation(settings: Settings): Omit<Location, 'project'> {
@@ -61,10 +64,12 @@ export async function atSite(context: Context, work: (site: Site) => Promise<voi
     { ...access, pins: state.pins },
     { sudoPassword: settings['sudo-password'], signal: run.signal },
   );
+  const lease = new Lease(run);
   try {
     const cluster = { spec, run, distribution: new K3s(spec, context.k3s, { run, ssh, downloads }) };
-    await work({ context, workspace, state, ssh, cluster });
+    await work({ context, workspace, state, ssh, cluster, lease });
   } finally {
+    await lease.release();
     ssh.close();
   }
 }

@@ -36,7 +36,7 @@ async function upAt(site: Site): Promise<void> {
     let last = situation;
     if (hasWork(situation)) {
       progress.enter('Apply');
-      last = await converge(site.cluster, site.state, situation, site.context.outcome.ledger);
+      last = await converge({ ...site, remembered: site.state, ledger: site.context.outcome.ledger }, situation);
     }
     progress.enter('Check health');
     await conclude(site, last);

@@ -98,6 +98,9 @@ done
 systemctl show -p ActiveState -p SubState -p NRestarts ${service}`;
 }
 
+/** A service that keeps restarting buries its last words, so those come first. etcd's chatter is left out. */
 export function journal(role: Role): string {
-  return sh`journalctl --unit ${paths.serviceOf(role)} --lines 20 --output cat --no-pager | cut -c 1-400`;
+  return sh`lines=$(journalctl --unit ${paths.serviceOf(role)} --lines 3000 --output cat --no-pager | grep -v '^{"level":"info"' | cut -c 1-400)
+printf '%s\n' "$lines" | head -n -12 | grep -E 'level=fatal|^F[0-9]{4} |^Error: |command failed' | tail -n 4
+printf '%s\n' "$lines" | tail -n 12`;
 }
