@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { compare } from '../../src/distributions/k3s/compare.ts';
 import { CONFIG, JOIN, MARKER, REGISTRIES } from '../../src/distributions/k3s/paths.ts';
+import { renderFiles } from '../../src/distributions/k3s/render.ts';
 import { assignment, bareHost, blueprintFor, filesFor, links, RUNNING } from './host.ts';
 
 const read = (files: ReturnType<typeof filesFor>, path: string) =>
@@ -120,4 +121,14 @@ test('a marker of format 1 is read', () => {
   };
   const files = new Map([[MARKER, { mode: '644', content: JSON.stringify(marker) }]]);
   expect(bareHost(blueprintFor(), RUNNING, files).marker).toEqual(marker);
+});
+
+test('a dual-stack node keeps its second address when its host gains another', () => {
+  const blueprint = blueprintFor({ 'pod-cidr': '10.42.0.0/16, fd00:42::/56' });
+  const attachment = bareHost(blueprint, { links: links({ enp2s0: ['192.0.2.11/24', 'fd77::11/64'] }) }).network;
+  const later = { ...RUNNING, links: links({ enp2s0: ['192.0.2.11/24', '2001:db8::11/64', 'fd77::11/64'] }) };
+  expect(attachment.subnets).toEqual(['192.0.2.0/24', 'fd77::/64']);
+  expect(compare(bareHost(blueprint, later, renderFiles({ blueprint, attachment, assignment })), assignment)).toEqual(
+    [],
+  );
 });

@@ -42,6 +42,7 @@ test.each([
     /lack memory.*\/boot\/firmware\/cmdline\.txt, and reboot/,
   ],
   [{ cgroupsV2: '', cgroupsV1: 'cpu\nmemory\n' }, /cgroup v1, which k3s v1\.36\.5\+k3s1 refuses/],
+  [{ missingModules: 'br_netfilter\nvxlan\n' }, /lacks br_netfilter and vxlan.*kernel-modules-extra/],
   [{ time: '0' }, /clock is .* behind/],
   [{ listeners: 'LISTEN 0 4096 [::]:2379 [::]:* users:(("etcd",pid=9,fd=7))' }, /port 2379 is in use by etcd/],
   [{ defaultRoutes: '' }, /no default route/],

@@ -118,3 +118,19 @@ test('situation 42: when every control plane lacks its data, nothing is founded,
   world.record = undefined;
   expect((await world.plan()).refusals).toMatch(/every disk is mounted/);
 });
+
+test('a running control plane that cannot be asked is restarted freely only if the others are a quorum without it', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  world.hosts.cp2.broken = 'etcd';
+  world.differ(['cp2']);
+  expect((await world.plan()).stages).toEqual(['start cp2']);
+  world.powerOff('cp3');
+  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/cp2: restart .* put off/) });
+});
+
+test('two members change first when the third could not otherwise join them', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  world.wipe('cp3');
+  world.hosts.cp1.differences = [{ what: 'config.yaml differs in disable', effect: 'restart', mustMatch: true }];
+  expect((await world.plan()).stages).toEqual(['forget cp3', 'restart cp1', 'join cp3']);
+});

@@ -38,13 +38,13 @@ test('situation 13: a control plane that does not come up gets its old files bac
   );
 });
 
-test('situation 43: a control plane that never turns healthy is named, and only workers are then disturbed', async () => {
+test('situation 43: a control plane that never turns healthy is named, and no other node is then restarted', async () => {
   const world = World.healthy();
   world.set('cp3', { running: false });
   world.differ(['cp1', 'w1']);
 
   const { failures } = await carryOut(world);
-  expect(world.actions.filter((action) => action.includes('start'))).toEqual(['start cp3', 'restart w1']);
+  expect(world.actions.filter((action) => action.includes('start'))).toEqual(['start cp3']);
   expect(failures).toMatch(/^cp3: start failed/);
 });
 

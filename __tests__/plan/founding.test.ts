@@ -111,7 +111,7 @@ test('a host that has joined is looked after even when it would fail preflight n
 
 test.each([
   ['is an address of w1', (world: World) => world.set('w1', { addresses: ['192.0.2.21/24', `${VIP}/24`] })],
-  ['is not on the subnet of cp2', (world: World) => world.set('cp2', { subnet: '198.51.100.0/24' })],
+  ['is not on the subnet of cp2', (world: World) => world.set('cp2', { subnets: ['198.51.100.0/24'] })],
   ['is taken', (world: World) => world.set('cp3', { vipAnswers: true })],
 ])('situation 9: the run stops when the VIP %s, unless something else serves it', async (cause, arrange) => {
   const world = new World();

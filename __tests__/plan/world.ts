@@ -57,7 +57,7 @@ export function emptyHost(name: Name): Host {
     machineId: `id-${name}`,
     nodeIp,
     addresses: [`${nodeIp}/24`],
-    subnet: '192.0.2.0/24',
+    subnets: ['192.0.2.0/24'],
   };
   const quiet = { cautions: [], chores: [], hooksDone: [], vipAnswers: false, labels: {} };
   return {

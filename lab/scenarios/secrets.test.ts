@@ -50,8 +50,9 @@ onEmptyHosts('situation 1: the action builds five Ready nodes, and no secret is 
   const log = await runWorkflow('secrets', given).finally(stopWatching);
   const processArguments = stopWatching();
 
+  // As the usual user, which the Nodes' annotations then name.
   const { steps } = await up();
-  expect(steps).toEqual([]);
+  expect(steps.toSorted()).toEqual(HOSTS.map((host) => `label ${host}`));
   expect(await readyNodes()).toEqual(HOSTS);
   expect(log.match(/\| h\d +Ready/g)).toHaveLength(5);
   expect(await on('h1', 'cat /var/lib/rancher/k3s/server/token')).toContain(given.K3S_TOKEN);

@@ -112,10 +112,13 @@ export async function checkUp(
   { spec, controlPlane, dial, expected, doubtful }: CheckupOptions,
 ): Promise<Checkup> {
   const waiting = doubtful ? briefly(run) : run;
+  const awaitApi = (): Promise<ServingControlPlane> =>
+    waitFor(briefly(run), 'cluster', 'the API', () => controlPlane.serving());
   let serving: ServingControlPlane;
   try {
-    serving = await controlPlane.serving();
+    serving = await awaitApi();
   } catch (error) {
+    run.signal.throwIfAborted();
     return {
       errors: [{ subject: 'cluster', message: `${messageOf(error)}, so there is no kubeconfig.` }],
       findings: [],
@@ -125,6 +128,6 @@ export async function checkUp(
     awaitReady(waiting, controlPlane, expected),
     chooseEndpoint(waiting, spec, serving, dial),
   ]);
-  const live = await describeLive(spec, await controlPlane.serving(), endpoint);
+  const live = await describeLive(spec, await awaitApi(), endpoint);
   return { live, errors: vipFailure ? [...notReady, vipFailure] : notReady, findings };
 }

@@ -20,8 +20,8 @@ export interface Facts {
   /** Every address, with its prefix length. */
   readonly addresses: readonly string[];
   readonly nodeIp: string;
-  /** The network that nodeIp is in. */
-  readonly subnet: string;
+  /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
+  readonly subnets: readonly string[];
   readonly cautions: readonly string[];
   /** What must be done on the host before it joins. */
   readonly chores: readonly string[];
@@ -69,6 +69,8 @@ export interface Difference {
   readonly what: string;
   /** `rejoin`: only by leaving the cluster and joining again. `immutable`: only in a new cluster. */
   readonly effect: 'live' | 'restart' | 'rejoin' | 'immutable';
+  /** Control planes must agree on it, so a newcomer that has the new value is refused until the members have it. */
+  readonly mustMatch?: boolean;
   /** The node lacks something that the runner must download and send. */
   readonly needsDelivery?: boolean;
 }

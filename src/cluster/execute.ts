@@ -40,9 +40,10 @@ function allowance({ steps }: Ledger, survey: Survey): (step: Step) => boolean {
   const isUnfounded = steps.some(({ verb, status }) => verb === 'found' && status !== 'done');
   // What one control plane has rejected is offered to no other node.
   const wasRejected = failed.some(({ verb, disturbs }) => disturbs === 'control-plane' && verb !== 'join');
+  // A control plane that does not start may have been given a bad configuration by a run that was then killed.
   const isShaken = namesOf(controlPlanesOf(survey)).some((name) => subjects.has(name));
   return ({ subject, disturbs }) =>
-    !isUnfounded && !wasRejected && !subjects.has(subject) && !(isShaken && disturbs === 'control-plane');
+    !isUnfounded && !wasRejected && !subjects.has(subject) && !(isShaken && disturbs !== 'nothing');
 }
 
 async function executeStep(task: Task, ledger: Ledger): Promise<void> {

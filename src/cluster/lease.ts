@@ -93,17 +93,18 @@ export class Lease {
 }
 
 async function claimAt(api: KubernetesApi): Promise<void> {
-  const lease = await assertLeaseFree(api);
   // Kubernetes wants microseconds here.
   const renewTime = new Date().toISOString().replace('Z', '000Z');
   const spec = { holderIdentity: identity(), leaseDurationSeconds: DURATION_SECONDS, renewTime };
+  const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
   try {
+    const lease = await assertLeaseFree(api);
     if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
-    else
-      await api.create(LEASES, { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec });
+    else await api.create(LEASES, fresh);
   } catch (error) {
+    if (error instanceof NotYet) throw error;
     if (isApiError(error, 409)) throw heldBy('one that took it just now');
-    // A write fails for a moment while etcd elects a leader.
-    throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be written: ${messageOf(error)}` }]);
+    // Requests fail for a moment while etcd elects a leader.
+    throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` }]);
   }
 }

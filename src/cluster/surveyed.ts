@@ -87,6 +87,6 @@ export function sharedAssignment(survey: Pick<Survey, 'nodes' | 'version' | 'sec
     controlPlaneIps: controlPlanesOf(survey)
       .sort((a, b) => Number(b.health?.serving ?? false) - Number(a.health?.serving ?? false))
       .map(({ nodeIp }) => nodeIp),
-    subnets: [...new Set(survey.nodes.flatMap(({ facts }) => facts?.subnet || []))].sort(),
+    subnets: [...new Set(survey.nodes.flatMap(({ facts }) => facts?.subnets ?? []))].sort(),
   };
 }

@@ -11,6 +11,7 @@ import { whenUnlocked } from './lock.ts';
 import { serveProvider, type Properties, type ResourceType } from './provider.ts';
 import { complaintIn, type Workspace } from './pulumi.ts';
 import { refuseState, STATE_FORMAT, StateMoved, TYPES, type StoredState } from './state.ts';
+import { Watchdog } from './watchdog.ts';
 
 export interface Bootstrapped {
   /** Without one, the state keeps the record and the outputs that it has. */
@@ -34,9 +35,10 @@ export interface Bootstrap {
 
 export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
   const { run, workspace, name, state } = bootstrap;
+  const watchdog = new Watchdog(run);
   let working: Promise<Bootstrapped> | undefined;
   let moved: StateMoved | undefined;
-  const work = (): Promise<Bootstrapped> => (working ??= bootstrap.work());
+  const work = (): Promise<Bootstrapped> => (working ??= watchdog.excusing(bootstrap.work));
 
   const resourceType = (
     type: string,
@@ -83,9 +85,10 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
       program: () => program(bootstrap, work),
       environment: { PULUMI_DEBUG_PROVIDERS: `homelab:${provider.port}` },
     });
-    if (state.hasPendingOperations)
-      await whenUnlocked(run, workspace, name, () => stack.refresh({ clearPendingCreates: true }));
-    await whenUnlocked(run, workspace, name, () => stack.up());
+    const operate = (operation: (signal: AbortSignal) => Promise<unknown>): Promise<unknown> =>
+      whenUnlocked(run, workspace, name, () => watchdog.watch(operation));
+    if (state.hasPendingOperations) await operate((signal) => stack.refresh({ clearPendingCreates: true, signal }));
+    await operate((signal) => stack.up({ signal }));
   } catch (error) {
     // Pulumi may have gone, but the work on the nodes has to end properly.
     await working;

@@ -55,12 +55,14 @@ export function service(survey: Survey, node: SeenNode): Step[] {
   return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
 }
 
-function isDown({ nodes }: Survey, node: SeenNode): boolean {
-  const { running, certificateExpired } = node.facts;
-  if (!isControlPlane(node)) return !running;
-  if (node.health?.voting) return false;
-  // When no running member is seen to vote, the fault may be in the seeing, and restarting them all would be the outage.
-  return !running || certificateExpired || nodes.some(({ health }) => health?.voting);
+function isDown({ nodes, members = [] }: Survey, node: SeenNode): boolean {
+  const { facts, health } = node;
+  if (!isControlPlane(node)) return !facts.running;
+  if (health?.voting) return false;
+  if (!facts.running || facts.certificateExpired) return true;
+  // It runs, so the fault may be in the asking, and it may vote all the same. The others must be a quorum without it.
+  const voting = nodes.filter((other) => other.health?.voting).length;
+  return members.length > 0 && voting * 2 > members.length;
 }
 
 export function labelling(spec: ClusterSpec, node: SeenNode): Step[] {

@@ -51,9 +51,15 @@ export function unusableVip({ vip }: ClusterSpec, survey: Survey): Problem[] {
     .find(({ facts }) => facts.marker?.vip !== vip.address && facts.addresses.map(withoutPrefix).includes(vip.address));
   if (owner) return problem(`is an address of ${owner.name}. Choose one that no machine has.`);
 
-  const elsewhere = controlPlanes.filter(({ facts }) => facts.subnet && !contains(facts.subnet, vip.address));
+  const elsewhere = controlPlanes.filter(
+    ({
+      facts: {
+        subnets: [subnet],
+      },
+    }) => subnet && !contains(subnet, vip.address),
+  );
   if (elsewhere.length > 0) {
-    const subnets = andList(elsewhere.map(({ name, facts }) => `${name} (${facts.subnet})`));
+    const subnets = andList(elsewhere.map(({ name, facts }) => `${name} (${facts.subnets.join(', ')})`));
     return problem(`is not on the subnet of ${subnets}. Choose a free address that all control planes can announce.`);
   }
   if (!inUse && controlPlanes.some(({ facts }) => facts.vipAnswers)) {

@@ -38,8 +38,9 @@ export function upkeepStages(spec: ClusterSpec, survey: Survey): Stage[] {
   const newControlPlanes = joining.filter(isControlPlane).sort((a, b) => Number(isLearner(b)) - Number(isLearner(a)));
   const controlPlaneJoins = singly(joins(newControlPlanes));
   const restarts = singly(service.controlPlaneRestarts);
-  // A newcomer must match the members' configuration, so they change first; but two members cannot spare one.
-  const joinFirst = members.filter(isControlPlane).length === 2 || newControlPlanes.some(isLearner);
+  // The members change first, since a newcomer must match them. But two cannot spare one, so a third goes first if it can.
+  const wouldMismatch = members.some(({ differences }) => differences.some(({ mustMatch }) => mustMatch));
+  const joinFirst = newControlPlanes.some(isLearner) || (members.filter(isControlPlane).length === 2 && !wouldMismatch);
 
   return [
     ...groundwork(spec, joining),

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Assignment, Difference } from '../../cluster/distribution.ts';
 import { unique } from '../../system/collections.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
+import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
 import { fixedSettings, renderFiles, type NodeFiles } from './render.ts';
 
@@ -69,10 +70,10 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
 
   const differences = [...write, ...remove].map((path): Difference => {
     const sameText = files.get(path)?.content === wanted.get(path)?.content;
-    return {
-      what: describe(path, files, wanted),
-      effect: loadedAtStart.includes(path) && !sameText ? 'restart' : 'live',
-    };
+    const effect = loadedAtStart.includes(path) && !sameText ? 'restart' : 'live';
+    const mustMatch =
+      path === paths.CONFIG && changedKeys(path, files, wanted).some((key) => SHARED_SERVER_KEYS.includes(key));
+    return { what: describe(path, files, wanted), effect, mustMatch };
   });
   if (
     running &&
@@ -97,9 +98,13 @@ function describe(path: string, found: NodeFiles, wanted: NodeFiles): string {
   if (!wanted.has(path)) return `${name} is no longer needed`;
   if (found.get(path)?.content === wanted.get(path)?.content) return `${name} has the wrong mode`;
 
-  const [was, is] = [yamlKeys(found, path), yamlKeys(wanted, path)];
-  const keys = unique([...Object.keys(was), ...Object.keys(is)]).filter((key) => !isDeepStrictEqual(was[key], is[key]));
+  const keys = changedKeys(path, found, wanted);
   const nameable =
     /\.(yaml|json)$/.test(name) && keys.length > 0 && keys.every((key) => /^[a-zA-Z][\w-]{0,40}$/.test(key));
   return nameable ? `${name} differs in ${keys.join(', ')}` : `${name} differs`;
+}
+
+function changedKeys(path: string, found: NodeFiles, wanted: NodeFiles): string[] {
+  const [was, is] = [yamlKeys(found, path), yamlKeys(wanted, path)];
+  return unique([...Object.keys(was), ...Object.keys(is)]).filter((key) => !isDeepStrictEqual(was[key], is[key]));
 }

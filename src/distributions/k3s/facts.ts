@@ -15,7 +15,7 @@ export function factsOf(inspection: Inspection): Facts {
     machineId: readings.machineId.trim(),
     addresses: network.addresses.map(({ cidr }) => cidr),
     nodeIp: network.nodeIps[0],
-    subnet: network.subnet,
+    subnets: network.subnets,
     cautions: cautionsOf(inspection),
     chores: choresOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),

@@ -10,6 +10,8 @@ const marker = z.object({
   role: z.enum(['control-plane', 'worker']),
   vip: z.string().optional(),
   nodeIp: z.string(),
+  /** Of the other family, in a dual-stack cluster. */
+  secondIp: z.string().optional(),
   /** It has been a working node, so missing data now means lost data. */
   joined: z.boolean(),
   /** The settings that cannot change, as they were when it joined. config.yaml cannot tell: people edit it. */

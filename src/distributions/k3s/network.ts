@@ -1,6 +1,7 @@
 // Which of a host's addresses and interfaces the node uses. No interface name is ever assumed.
 import { z } from 'zod';
 import { canonical, contains, familyOf, networkOf } from '../../system/address.ts';
+import { isDefined } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
 import type { Blueprint } from './blueprint.ts';
 import type { K3sMarker } from './marker.ts';
@@ -13,7 +14,13 @@ const ipAddressOutput = z.array(
     address: z.string().default(''),
     addr_info: z
       .array(
-        z.object({ local: z.string(), prefixlen: z.number(), scope: z.string(), temporary: z.boolean().optional() }),
+        z.object({
+          local: z.string(),
+          prefixlen: z.number(),
+          scope: z.string(),
+          temporary: z.boolean().optional(),
+          dynamic: z.boolean().optional(),
+        }),
       )
       .default([]),
   }),
@@ -27,7 +34,8 @@ export interface HostAddress {
 }
 
 export interface Network extends Attachment {
-  readonly subnet: string;
+  /** The network of each of nodeIps. */
+  readonly subnets: readonly string[];
   readonly addresses: readonly HostAddress[];
   /** Set when the settings ask for what the host lacks. The rest is then only a guess. */
   readonly problem?: string;
@@ -37,7 +45,7 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
   const { cluster, node } = blueprint;
   const addresses = hostAddresses(readings);
   const unusable = (problem: string): Network => {
-    return { nodeIps: [node.nodeIp ?? node.address], interface: '', subnet: '', addresses, problem };
+    return { nodeIps: [node.nodeIp ?? node.address], interface: '', subnets: [], addresses, problem };
   };
 
   const { name, mac } = node.interface ?? {};
@@ -51,7 +59,8 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
   if (!anchor)
     return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
 
-  const onLink = [anchor, ...eligible.filter((address) => address.interface === anchor.interface)];
+  const beside = eligible.filter((address) => address.interface === anchor.interface);
+  const onLink = [anchor, ...beside.filter(({ ip }) => ip === marker?.secondIp), ...beside];
   const chosen = cluster.podCidrs.map((cidr) => onLink.find(({ ip }) => familyOf(ip) === familyOf(cidr)));
   const [primary, secondary] = chosen;
   if (!primary || chosen.includes(undefined)) {
@@ -59,7 +68,12 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
     return unusable(`${anchor.interface} has no ${family} address, which pod-cidr needs. ${held}`);
   }
   const nodeIps = secondary ? ([primary.ip, secondary.ip] as const) : ([primary.ip] as const);
-  return { nodeIps, interface: anchor.interface, subnet: networkOf(primary.cidr), addresses };
+  return {
+    nodeIps,
+    interface: anchor.interface,
+    subnets: chosen.filter(isDefined).map(({ cidr }) => networkOf(cidr)),
+    addresses,
+  };
 }
 
 function chooseAnchor(
@@ -89,6 +103,8 @@ function hostAddresses({ links }: Readings): HostAddress[] {
   return (ipAddressOutput.safeParse(structured(links)).data ?? []).flatMap(({ ifname, address: mac, addr_info }) =>
     addr_info
       .filter(({ scope, temporary }) => scope === 'global' && !temporary)
+      // An address that was set by hand outlasts one that a router hands out.
+      .sort((a, b) => Number(a.dynamic ?? false) - Number(b.dynamic ?? false))
       .map(({ local, prefixlen }) => ({
         ip: canonical(local),
         cidr: `${canonical(local)}/${prefixlen}`,

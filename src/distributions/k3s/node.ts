@@ -102,7 +102,8 @@ export class K3sNode implements NodeHandle {
   }
 
   async restart(): Promise<Date> {
-    return new Date(Number(await this.launch(scripts.restart(this.role))));
+    // Whole seconds, rounded up: not every `date` can tell fractions.
+    return new Date((Number(await this.launch(scripts.restart(this.role))) + 1) * 1000);
   }
 
   async assertRunning(): Promise<void> {

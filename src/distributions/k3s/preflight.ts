@@ -48,6 +48,12 @@ const cgroupVersion: Check = ({ readings, blueprint }, version) => {
   );
 };
 
+const kernelModules: Check = ({ readings }) =>
+  readings.missingModules
+    ? `its kernel lacks ${andList(readings.missingModules.trim().split('\n'))}, which the pod network needs. ` +
+      'Install kernel-modules-extra on the RHEL family, or linux-modules-extra-raspi on Ubuntu for the Raspberry Pi.'
+    : undefined;
+
 const clock: Check = ({ clockSkewSeconds: skew }) =>
   Math.abs(skew) > LARGEST_CLOCK_SKEW_SECONDS
     ? `its clock is ${formatSeconds(Math.abs(skew))} ${skew > 0 ? 'ahead of' : 'behind'} the runner's, ` +
@@ -86,7 +92,7 @@ const selinux: Check = (inspection) =>
     : undefined;
 
 const CHECKS = [
-  ...[architecture, systemd, disk, cgroupControllers, cgroupVersion, clock],
+  ...[architecture, systemd, disk, cgroupControllers, cgroupVersion, kernelModules, clock],
   ...[ports, addresses, defaultRoute, foreignConfig, cloudSetup, selinux],
 ];
 

@@ -44,6 +44,10 @@ const READINGS = {
   freeKib: 'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; df -k --output=avail "$folder"',
   cgroupsV2: 'cat /sys/fs/cgroup/cgroup.controllers',
   cgroupsV1: 'ls /sys/fs/cgroup',
+  // A container has no modules of its own, and cannot tell which its host has.
+  missingModules:
+    '[ -d "/lib/modules/$(uname -r)" ] && command -v modprobe >/dev/null && ' +
+    'for module in br_netfilter xt_conntrack vxlan; do modprobe --dry-run --quiet "$module" || echo "$module"; done',
   piBootFile: 'ls /boot/firmware/cmdline.txt || ls /boot/cmdline.txt',
   cloudInitBusy: '[ -e /run/cloud-init/status.json ] && [ ! -e /run/cloud-init/result.json ] && echo yes',
   firewall:

@@ -80,6 +80,7 @@ function marker({ blueprint, attachment, assignment, firstStart }: Rendering): s
     role: node.role,
     vip: node.role === 'control-plane' ? cluster.vip?.address : undefined,
     nodeIp: attachment.nodeIps[0],
+    secondIp: attachment.nodeIps[1],
     joined: firstStart === undefined,
     fixed: fixedSettings(blueprint),
   });

@@ -83,7 +83,7 @@ systemctl start --no-block ${service}`;
 /** Prints the time between stop and start. It prints last, so that a lost connection cannot leave the service stopped. */
 export function restart(role: Role): string {
   return `${sh`systemctl stop ${paths.serviceOf(role)} 2>/dev/null || true`}
-stopped=$(date +%s%3N)
+stopped=$(date +%s)
 ${start(role)}
 echo "$stopped"`;
 }
