@@ -8,7 +8,7 @@ import { hostRoot } from './host-root.ts';
 
 interface Image {
   reference: string;
-  config: { Entrypoint?: string[]; Cmd?: string[]; Env?: string[] };
+  config: { Entrypoint?: string[]; Cmd?: string[]; Env?: string[]; User?: string };
   fill: (root: string) => Promise<void>;
 }
 
@@ -70,14 +70,32 @@ export const busyboxImage = busybox('busybox-image', 'localhost/busybox:lab');
 /** Reaches a host only inside the air-gap archive. */
 export const airGapImage = busybox('air-gap-image', 'localhost/airgap:lab');
 
-export const kubeVipImage = artifact({
-  name: 'kube-vip-image',
-  sources: ['recipes/images.ts', 'stand-ins/kube-vip'],
-  build: (folder) =>
-    writeImage(folder, {
-      reference: 'ghcr.io/kube-vip/kube-vip:v1.2.3',
-      config: { Entrypoint: ['/kube-vip'] },
-      fill: (root) =>
-        goBuild(`${labFolder}/stand-ins/kube-vip`, ['-ldflags=-s -w', `-o=${root}/kube-vip`], { CGO_ENABLED: '0' }),
-    }),
-});
+/** An image of one program from stand-ins/, at the root as in the original. */
+function standIn(name: string, reference: string, config: Image['config']): Artifact {
+  const fill = async (root: string): Promise<void> => {
+    await mkdir(`${root}/etc`);
+    await writeFile(`${root}/etc/passwd`, 'root:x:0:0::/:\nnonroot:x:65532:65532::/:\n');
+    await writeFile(`${root}/etc/group`, 'root:x:0:\nnonroot:x:65532:\n');
+    await goBuild(`${labFolder}/stand-ins`, ['-ldflags=-s -w', `-o=${root}/${name}`, `./${name}`], {
+      CGO_ENABLED: '0',
+    });
+  };
+  return artifact({
+    name: `${name}-image`,
+    sources: ['recipes/images.ts', 'stand-ins/go.mod', 'stand-ins/kube', `stand-ins/${name}`],
+    build: (folder) => writeImage(folder, { reference, config, fill }),
+  });
+}
+
+export const kubeVipImage = standIn('kube-vip', 'ghcr.io/kube-vip/kube-vip:v1.2.3', { Entrypoint: ['/kube-vip'] });
+
+export const addonImages = [
+  standIn('kube-vip-cloud-provider', 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12', {
+    Cmd: ['/kube-vip-cloud-provider'],
+    // By name, as in the original: a pod that asks for runAsNonRoot must also give a number.
+    User: 'nonroot:nonroot',
+  }),
+  standIn('generic-device-plugin', 'ghcr.io/squat/generic-device-plugin:0.2.0', {
+    Entrypoint: ['/generic-device-plugin'],
+  }),
+];

@@ -1,4 +1,4 @@
-// A stand-in for kube-vip: the control plane's address in ARP mode, held through a Lease.
+// A stand-in for kube-vip: addresses of the control plane and of Services in ARP mode, each held through a Lease.
 package main
 
 import (
@@ -9,10 +9,13 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
-	"time"
+
+	"homelab-k8s.lab/stand-ins/kube"
 )
 
 func main() {
@@ -40,69 +43,66 @@ func manage(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("checking interface %q: %w", s.interfaceName, err)
 	}
-	e, err := newElection(s)
+	client, err := kube.InCluster()
 	if err != nil {
 		return err
 	}
-	log.Printf("kube-vip stand-in: %s on %s, lease %s/%s, as %s", s.address, link.Name, s.namespace, s.lease, s.nodeName)
+	log.Printf("kube-vip stand-in: on %s, as %s", link.Name, s.nodeName)
 	// As in kube-vip, a metrics port that is taken is no reason to stop.
 	if s.metrics != "" {
 		go func() { log.Print("prometheus HTTP server: ", http.ListenAndServe(s.metrics, http.NotFoundHandler())) }()
 	}
 
-	// A container that was killed leaves the address behind.
-	if err := removeAddress(link, s.address); err != nil {
-		return fmt.Errorf("removing %s: %w", s.address, err)
-	}
-	if !claimUntilDone(ctx, e) {
+	n := node{settings: s, client: client, link: link}
+	if !s.controlPlane {
+		n.serveServices(ctx)
 		return nil
 	}
-	return errors.Join(lead(ctx, e, link), removeAddress(link, s.address), e.release())
-}
-
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
+	ctx, stop := context.WithCancel(ctx)
+	var services sync.WaitGroup
+	if s.services {
+		services.Add(1)
+		go func() {
+			defer services.Done()
+			n.serveServices(ctx)
+		}()
 	}
-}
-
-// claimUntilDone returns true once this node holds the lease, and false when the context ends first.
-func claimUntilDone(ctx context.Context, e *election) bool {
-	for {
-		held, err := e.claim(ctx)
-		if err != nil {
-			log.Print(err)
-		}
-		if held || !pause(ctx, e.retryPeriod) {
-			return held
-		}
-	}
-}
-
-func lead(ctx context.Context, e *election, link *net.Interface) error {
-	log.Print("assuming leadership")
-	if err := addAddress(link, e.address); err != nil {
-		return fmt.Errorf("adding %s: %w", e.address, err)
-	}
-	leading, stop := context.WithCancel(ctx)
+	defer services.Wait()
 	defer stop()
-	go func() {
-		for again := true; again; again = pause(leading, e.arpRate) {
-			if err := announce(link, e.address.Addr()); err != nil {
-				log.Print("announcing the address: ", err)
+	return n.hold(ctx, s.namespace, s.lease, []netip.Prefix{s.address}, func(context.Context) {})
+}
+
+type node struct {
+	settings
+	client *kube.Client
+	link   *net.Interface
+}
+
+// hold keeps the addresses on this node for as long as it has the lease, and calls `held` once they are there.
+func (n node) hold(ctx context.Context, namespace, lease string, addresses []netip.Prefix, held func(context.Context)) error {
+	each := func(change func(*net.Interface, netip.Prefix) error) (err error) {
+		for _, address := range addresses {
+			if problem := change(n.link, address); problem != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", address, problem))
 			}
 		}
-	}()
-	for pause(ctx, e.retryPeriod) {
-		renewal, cancel := context.WithTimeout(ctx, e.renewDeadline)
-		renewed := claimUntilDone(renewal, e)
-		cancel()
-		if !renewed && ctx.Err() == nil {
-			return errors.New("lost leadership, restarting kube-vip")
-		}
+		return err
 	}
-	return nil
+	// A container that was killed leaves its addresses behind.
+	if err := each(removeAddress); err != nil {
+		return err
+	}
+	election := kube.Election{Timing: n.timing, Client: n.client, Namespace: namespace, Lease: lease, Candidate: n.nodeName}
+	return election.Lead(ctx, func(ctx context.Context) error {
+		if err := each(addAddress); err != nil {
+			return errors.Join(err, each(removeAddress))
+		}
+		go held(ctx)
+		for again := true; again; again = kube.Pause(ctx, n.arpRate) {
+			if err := each(announce); err != nil {
+				log.Print("announcing ", err)
+			}
+		}
+		return each(removeAddress)
+	})
 }

@@ -89,7 +89,8 @@ func changeAddress(action, flags uint16, link *net.Interface, address netip.Pref
 }
 
 // announce tells the neighbours that the address is here now.
-func announce(link *net.Interface, address netip.Addr) error {
+func announce(link *net.Interface, prefix netip.Prefix) error {
+	address := prefix.Addr()
 	if address.Is6() {
 		return sendNeighbourAdvertisement(link, address.AsSlice())
 	}

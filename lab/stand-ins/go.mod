@@ -1,0 +1,3 @@
+module homelab-k8s.lab/stand-ins
+
+go 1.24
