@@ -1,0 +1,44 @@
+{{- $v := .Values }}
+{{- if and $v.hubble.ui.enabled (not $v.hubble.relay.enabled) }}{{ fail "hubble.ui needs hubble.relay.enabled" }}{{ end }}
+{{- if and $v.hubble.relay.enabled (not $v.hubble.enabled) }}{{ fail "hubble.relay needs hubble.enabled" }}{{ end }}
+{{- if not (has (toString $v.kubeProxyReplacement) (list "true" "false")) }}{{ fail "kubeProxyReplacement is true or false" }}{{ end }}
+{{- $ipv4 := join " " $v.ipam.operator.clusterPoolIPv4PodCIDRList }}
+{{- $ipv6 := join " " $v.ipam.operator.clusterPoolIPv6PodCIDRList }}
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: cilium-config }
+data:
+  enable-ipv4: {{ quote $v.ipv4.enabled }}
+  enable-ipv6: {{ quote $v.ipv6.enabled }}
+  enable-hubble: {{ quote $v.hubble.enabled }}
+  kube-proxy-replacement: {{ quote $v.kubeProxyReplacement }}
+  {{- if $v.ipv4.enabled }}
+  cluster-pool-ipv4-cidr: {{ quote $ipv4 }}
+  {{- end }}
+  {{- if $v.ipv6.enabled }}
+  cluster-pool-ipv6-cidr: {{ quote $ipv6 }}
+  {{- end }}
+{{- include "account" (dict "root" . "name" "cilium" "rules" `[
+  { apiGroups: ['', discovery.k8s.io, networking.k8s.io], resources: [nodes, services, endpointslices, servicecidrs], verbs: [get, list, watch] },
+  { apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch] } ]`) }}
+
+{{- $env := dict "CNI_BIN" $v.cni.binPath "CNI_CONF" $v.cni.confPath "REPLACE_KUBE_PROXY" $v.kubeProxyReplacement
+  "IPV4_POOL" (ternary $ipv4 "" $v.ipv4.enabled) "IPV6_POOL" (ternary $ipv6 "" $v.ipv6.enabled) }}
+{{- with $v.k8sServiceHost }}{{ $_ := set $env "KUBERNETES_SERVICE_HOST" . }}{{ end }}
+{{- with $v.k8sServicePort }}{{ $_ := set $env "KUBERNETES_SERVICE_PORT" . }}{{ end }}
+{{- $anywhere := dict "hostNetwork" true "tolerations" (list (dict "operator" "Exists")) }}
+{{- include "workload" (dict "kind" "DaemonSet" "name" "cilium" "labels" (dict "k8s-app" "cilium")
+  "script" (.Files.Get "scripts/agent.sh") "env" $env "host" true "starts" true "capabilities" (list "NET_ADMIN")
+  "pod" (merge (dict "serviceAccountName" "cilium") $anywhere)) }}
+
+{{- $labels := dict "io.cilium/app" "operator" "name" "cilium-operator" }}
+{{- $apart := list (dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" $labels)) }}
+{{- include "workload" (dict "name" "cilium-operator" "labels" $labels "replicas" $v.operator.replicas "pod"
+  (merge (dict "affinity" (dict "podAntiAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" $apart))) $anywhere)) }}
+
+{{- range $part := list "relay" "ui" }}
+{{- if (get $v.hubble $part).enabled }}
+{{- include "workload" (dict "name" (print "hubble-" $part) "labels" (dict "k8s-app" (print "hubble-" $part))) }}
+{{- end }}
+{{- end }}
+{{- include "values" . }}

@@ -1,0 +1,3 @@
+driver: { name: nfs.csi.k8s.io }
+controller: { name: csi-nfs-controller, replicas: 1 }
+node: { name: csi-nfs-node }

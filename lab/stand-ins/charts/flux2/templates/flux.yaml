@@ -1,0 +1,10 @@
+{{- if .Values.installCRDs }}
+{{- include "definitions" (dict "root" . "annotations" .Values.crds.annotations) }}
+{{- end }}
+{{- range $key, $name := dict "helm" "helm" "imageAutomation" "image-automation" "imageReflection" "image-reflector"
+  "kustomize" "kustomize" "notification" "notification" "source" "source" }}
+{{- if (get $.Values (print $key "Controller")).create }}
+{{- include "workload" (dict "name" (print $name "-controller") "labels" (dict "app" (print $name "-controller"))) }}
+{{- end }}
+{{- end }}
+{{- include "values" . }}

@@ -1,0 +1,8 @@
+installCRDs: true
+crds: { annotations: {} }
+helmController: { create: true }
+imageAutomationController: { create: true }
+imageReflectionController: { create: true }
+kustomizeController: { create: true }
+notificationController: { create: true }
+sourceController: { create: true }

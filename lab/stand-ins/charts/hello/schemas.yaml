@@ -1,0 +1,4 @@
+values:
+  message: string
+  image: string
+  service: { type: ClusterIP|NodePort|LoadBalancer, annotations: map }

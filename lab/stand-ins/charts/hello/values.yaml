@@ -1,0 +1,3 @@
+message: hello
+image: localhost/busybox:lab
+service: { type: ClusterIP, annotations: {} }

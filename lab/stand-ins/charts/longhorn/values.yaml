@@ -1,0 +1,4 @@
+persistence: { defaultClass: true, defaultClassReplicaCount: 3, reclaimPolicy: Delete, volumeBindingMode: Immediate }
+defaultSettings: {}
+defaultBackupStore: {}
+longhornUI: { replicas: 2 }

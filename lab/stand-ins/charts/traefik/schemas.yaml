@@ -1,0 +1,24 @@
+values:
+  deployment:
+    kind: Deployment|DaemonSet
+    replicas: integer
+    $unchecked: additionalContainers additionalVolumes annotations dnsConfig dnsPolicy enabled goMemLimitPercentage
+      healthchecksHost healthchecksPort healthchecksScheme hostAliases hostUsers imagePullSecrets initContainers
+      labels lifecycle livenessPath minReadySeconds podAnnotations podLabels readinessPath revisionHistoryLimit
+      runtimeClassName shareProcessNamespace terminationGracePeriodSeconds
+  ingressClass:
+    enabled: boolean
+    isDefaultClass: boolean
+    $unchecked: name
+  service:
+    enabled: boolean
+    annotations: map
+    labels: map
+    spec: object
+    $unchecked: additionalServices annotationsTCP annotationsUDP nameOverride single
+  $unchecked: additionalArguments additionalVolumeMounts affinity api autoscaling certificatesResolvers commonLabels
+    core enabled env envFrom experimental extraObjects fullnameOverride gateway gatewayClass global hostNetwork hub
+    image ingressRoute instanceLabelOverride livenessProbe logs metrics nameOverride namespaceOverride nodeSelector
+    oci_meta ocsp offering_version persistence podDisruptionBudget podSecurityContext ports priorityClassName
+    providers rbac readinessProbe resources securityContext serviceAccount serviceAccountAnnotations startupProbe
+    tlsOptions tlsStore tolerations topologySpreadConstraints tracing updateStrategy versionOverride volumes
