@@ -1,6 +1,6 @@
 // The commands of lab/lab that build, start or stop something.
 import { existingHosts, powerOff, powerOn, wipe } from './hosts/host.ts';
-import { findHolder, removeLab, startLab, updateHostMounts, type Parts } from './hosts/lab.ts';
+import { findHolder, readLab, removeLab, startLab, updateHostMounts, type Parts } from './hosts/lab.ts';
 import { stopPrograms } from './programs.ts';
 
 const mostHosts = 25;
@@ -13,8 +13,8 @@ async function onEach(hosts: string[], action: (host: string) => Promise<void>):
 }
 
 // Loaded on demand: only building needs node_modules.
-async function setup(): Promise<Parts> {
-  return (await import('./recipes/parts.ts')).provideParts();
+async function setup(addons: boolean): Promise<Parts> {
+  return (await import('./recipes/parts.ts')).provideParts(addons);
 }
 
 async function down(): Promise<void> {
@@ -22,13 +22,19 @@ async function down(): Promise<void> {
   await removeLab();
 }
 
-async function up(wanted = '5'): Promise<void> {
+async function up(args: string[]): Promise<void> {
+  const [wanted = '5', ...extra] = args.filter((arg) => arg !== '--addons');
+  if (extra.length > 0) throw new Error(`unexpected argument: ${extra.join(' ')}`);
   const count = Number(wanted);
   if (!Number.isInteger(count) || count < 1 || count > mostHosts) {
     throw new Error(`the number of hosts must be from 1 to ${mostHosts}, not ${wanted}`);
   }
   const hosts = Array.from({ length: count }, (_, index) => `h${index + 1}`);
-  const parts = await setup();
+  const asked = args.includes('--addons');
+  // The mirror of a running lab cannot be exchanged.
+  const addons = findHolder() ? readLab().parts.addons : asked;
+  if (asked && !addons) throw new Error('the lab is up without --addons; first run: lab/lab down');
+  const parts = await setup(addons);
   if (findHolder()) {
     updateHostMounts(parts.hostMounts);
     await onEach(hosts, powerOn);
@@ -53,9 +59,9 @@ function known(hosts: string[]): string[] {
 }
 
 const commands: Record<string, (args: string[]) => Promise<unknown>> = {
-  setup,
+  setup: () => setup(true),
   down,
-  up: ([count]) => up(count),
+  up,
   'power-off': (hosts) => onEach(known(hosts), powerOff),
   'power-on': (hosts) => onEach(known(hosts), powerOn),
   wipe: (hosts) => onEach(known(hosts), wipe),

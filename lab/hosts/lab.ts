@@ -6,6 +6,8 @@ import { kill, lastLines, run, startDaemon, waitUntil } from '../programs.ts';
 import { parentCgroups } from './cgroups.ts';
 
 export interface Parts {
+  /** Whether the mirror and the hosts have what only add-ons need. */
+  addons: boolean;
   hostRoot: string;
   /** Path on a host to path in the cache. */
   hostMounts: Record<string, string>;
@@ -21,7 +23,7 @@ interface Lab {
   parts: Parts;
 }
 
-const mirrorUrl = 'http://10.77.0.1:8080';
+export const mirrorUrl = 'http://10.77.0.1:8080';
 
 const inLab = (name: string): string => `${runningFolder}/${name}`;
 const read = (name: string): string => readFileSync(inLab(name), 'utf8');

@@ -10,15 +10,16 @@ async function goOnPathSuits(module: string): Promise<boolean> {
   return needed !== null && found !== null && semver.gte(found, needed);
 }
 
-export async function goBuild(module: string, args: string[], env: Record<string, string> = {}): Promise<void> {
+export async function go(module: string, args: string[], env: Record<string, string> = {}): Promise<string> {
   // Long builds yield to the short steps that run beside them.
-  const build = (go: string, more: Record<string, string>): Promise<string> =>
-    run(['nice', go, 'build', '-buildvcs=false', '-trimpath', ...args], { cwd: module, env: { ...env, ...more } });
-  if (await goOnPathSuits(module)) {
-    await build('go', {});
-  } else {
-    await provide(condaGo);
-    // Where conda-forge lags by a patch release, Go fetches the toolchain that go.mod names.
-    await build(`${condaGo.folder}/bin/go`, { CGO_ENABLED: '0', GOROOT: '', GOTOOLCHAIN: 'auto' });
-  }
+  const start = (program: string, more: Record<string, string>): Promise<string> =>
+    run(['nice', program, ...args], { cwd: module, env: { ...env, ...more } });
+  if (await goOnPathSuits(module)) return start('go', {});
+  await provide(condaGo);
+  // Where conda-forge lags by a patch release, Go fetches the toolchain that go.mod names.
+  return start(`${condaGo.folder}/bin/go`, { CGO_ENABLED: '0', GOROOT: '', GOTOOLCHAIN: 'auto' });
+}
+
+export async function goBuild(module: string, args: string[], env: Record<string, string> = {}): Promise<void> {
+  await go(module, ['build', '-buildvcs=false', '-trimpath', ...args], env);
 }

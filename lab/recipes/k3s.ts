@@ -1,5 +1,5 @@
 import { createCipheriv, createHash } from 'node:crypto';
-import { copyFile, writeFile } from 'node:fs/promises';
+import { copyFile, cp, writeFile } from 'node:fs/promises';
 import { build, version as esbuildVersion } from 'esbuild';
 import { artifact } from '../cache/artifact.ts';
 import { labFolder } from '../places.ts';
@@ -14,7 +14,8 @@ export const k3sStandIn = artifact({
   build: async (folder) => {
     const source = `${labFolder}/stand-ins/k3s`;
     await build({ entryPoints: [`${source}/main.ts`], outfile: `${folder}/main.cjs`, bundle: true, platform: 'node' });
-    for (const file of ['dispatch.sh', 'rolebindings.yaml']) await copyFile(`${source}/${file}`, `${folder}/${file}`);
+    await copyFile(`${source}/dispatch.sh`, `${folder}/dispatch.sh`);
+    await cp(`${source}/packaged`, `${folder}/packaged`, { recursive: true });
   },
 });
 

@@ -6,12 +6,12 @@ import { airGapImage } from './images.ts';
 import { k3sVersion, writeK3sRelease } from './k3s.ts';
 import { pulumi, pulumiVersion } from './pulumi.ts';
 
-async function created(folder: string): Promise<string> {
+export async function created(folder: string): Promise<string> {
   await mkdir(folder, { recursive: true });
   return folder;
 }
 
-async function writeChecksums(folder: string, name: string, files: string[]): Promise<void> {
+export async function writeChecksums(folder: string, name: string, files: string[]): Promise<void> {
   await writeFile(`${folder}/${name}`, await run(['sha256sum', ...files], { cwd: folder }));
 }
 

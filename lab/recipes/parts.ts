@@ -1,28 +1,43 @@
 import { provideAll } from '../cache/artifact.ts';
 import type { Parts } from '../hosts/lab.ts';
 import { nodeFolder } from '../places.ts';
-import { act, defaultKubernetes, kubernetes, kubernetesVersions } from './conda.ts';
+import { addonMirror } from './addon-mirror.ts';
+import { traefik } from './charts.ts';
+import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions } from './conda.ts';
+import { hostPackages } from './host-packages.ts';
 import { hostRoot } from './host-root.ts';
-import { busyboxImage, kubeVipImage } from './images.ts';
+import { addonImages, busyboxImage, kubeVipImage } from './images.ts';
 import { k3sStandIn, k3sVersion } from './k3s.ts';
 import { mirror } from './mirror.ts';
 
+const addonMounts = {
+  '/etc/apt/sources.list': `${hostPackages.folder}/sources.list`,
+  // For the pods of stand-in charts.
+  '/opt/lab/kubernetes': `${kubernetes(defaultKubernetes).folder}/bin`,
+  ...Object.fromEntries(addonImages.map(({ name, folder }) => [`/opt/lab/images/${name}.tar`, `${folder}/image.tar`])),
+};
+
 /** Builds whatever the cache lacks, and says where each part of the lab is. */
-export async function provideParts(): Promise<Parts> {
+export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
-  await provideAll([mirror, hostRoot, busyboxImage, kubeVipImage, k3sStandIn, act, ...releases]);
+  const basics = [mirror, hostRoot, busyboxImage, kubeVipImage, k3sStandIn, helm, traefik.packages, act, ...releases];
+  await provideAll(addons ? [...basics, addonMirror, hostPackages, ...addonImages] : basics);
   return {
+    addons,
     hostRoot: hostRoot.folder,
     hostMounts: {
       '/opt/lab/node': nodeFolder,
       '/opt/lab/k3s': k3sStandIn.folder,
+      '/opt/lab/helm': `${helm.folder}/bin/helm`,
+      '/opt/lab/charts': traefik.packages.folder,
       '/opt/lab/images/busybox.tar': `${busyboxImage.folder}/image.tar`,
       '/opt/lab/images/kube-vip.tar': `${kubeVipImage.folder}/image.tar`,
       ...Object.fromEntries(
         kubernetesVersions.map((version) => [`/opt/lab/${k3sVersion(version)}`, `${kubernetes(version).folder}/bin`]),
       ),
+      ...(addons ? addonMounts : {}),
     },
-    mirror: mirror.folder,
+    mirror: (addons ? addonMirror : mirror).folder,
     programs: { kubectl: `${kubernetes(defaultKubernetes).folder}/bin/kubectl`, act: `${act.folder}/bin/act` },
     k3sVersion: k3sVersion(defaultKubernetes),
   };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { read, write } from '../system/files.ts';
+import { read } from '../system/files.ts';
 import { log, messageOf } from '../system/log.ts';
 import { run } from '../system/processes.ts';
 import { repeat } from '../system/retry.ts';
@@ -24,9 +24,13 @@ function resourcesIn(content: string): Resource[] {
   });
 }
 
+const nameOf = (file: string): string => basename(file).replace(/\..*/, '');
+const isDisabled = ({ options }: Server, file: string): boolean => options.items('disable').includes(nameOf(file));
+
 /** Applies a file and prunes what it held before; a disabled file is deleted with its resources. */
-async function deploy({ folder, programs, options }: Server, file: string): Promise<void> {
-  const name = basename(file).replace(/\..*/, '');
+async function deploy(server: Server, file: string): Promise<void> {
+  const { folder, programs } = server;
+  const name = nameOf(file);
   if (!/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(name)) throw new Error(`Addon.k3s.cattle.io "${name}" is invalid`);
   const owner = createHash('sha1').update(name).digest('hex');
   const items = resourcesIn(read(file)).map((resource) => ({
@@ -45,8 +49,8 @@ async function deploy({ folder, programs, options }: Server, file: string): Prom
       ],
       JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
     );
-  if (options.items('disable').includes(name)) {
-    await kubectl('delete', '--ignore-not-found');
+  if (isDisabled(server, file)) {
+    await kubectl('delete', '--ignore-not-found', '--wait=false');
     rmSync(file);
   } else {
     await kubectl('apply', '--validate=false', '--prune', `--selector=${ownerLabel}=${owner}`);
@@ -56,12 +60,12 @@ async function deploy({ folder, programs, options }: Server, file: string): Prom
 
 export function startManifestWatcher(server: Server): void {
   const folder = `${server.folder}/manifests`;
-  write(`${folder}/rolebindings.yaml`, read('/opt/lab/k3s/rolebindings.yaml'));
+  const isSkipped = (file: string): boolean => existsSync(`${file}.skip`) && !isDisabled(server, file);
   const tried = new Map<string, { modified: number; retryAt: number }>();
   repeat('Watching manifests', 1000, async () => {
     const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .map((name) => `${folder}/${name}`)
-      .filter((file) => /\/[^./][^/]*\.(ya?ml|json)$/i.test(file) && !existsSync(`${file}.skip`));
+      .filter((file) => /\/[^./][^/]*\.(ya?ml|json)$/i.test(file) && !isSkipped(file));
     for (const file of files.sort()) {
       const modified = statSync(file).mtimeMs;
       const last = tried.get(file);

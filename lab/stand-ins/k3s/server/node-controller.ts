@@ -85,8 +85,7 @@ async function reconcile(server: Server, api: Kubernetes, { metadata }: Kubernet
   }
 }
 
-export function startNodeController(server: Server, api: Kubernetes): void {
-  const nodes = api.watchNodes();
+export function startNodeController(server: Server, api: Kubernetes, nodes: Map<string, KubernetesNode>): void {
   repeat('Reconciling nodes', 300, async () => {
     const results = await Promise.allSettled([...nodes.values()].map((node) => reconcile(server, api, node)));
     const failure = results.find((result) => result.status === 'rejected');

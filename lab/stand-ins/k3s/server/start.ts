@@ -18,8 +18,8 @@ import { retry } from '../system/retry.ts';
 import { startApiServer, startControllers } from './control-plane.ts';
 import { ensureCredentials } from './credentials.ts';
 import { holdsEtcdData, setAsideRemovedMember, startEtcd, startLoneDatastore } from './etcd.ts';
-import { startManifestWatcher } from './manifests.ts';
 import { startNodeController } from './node-controller.ts';
+import { startPackagedComponents } from './packaged.ts';
 import { directAccess, port, type Server } from './server.ts';
 import { startSupervisor } from './supervisor.ts';
 
@@ -85,8 +85,9 @@ export async function runServer(machine: Machine): Promise<void> {
   await notifyReady();
 
   startControllers(server);
-  startManifestWatcher(server);
-  startNodeController(server, api);
+  const nodes = api.watchNodes();
+  startNodeController(server, api, nodes);
+  void startPackagedComponents(server, api, nodes);
   const ownToken = formatToken(read(`${folder}/tls/server-ca.crt`), 'node', passwords.node);
   await startNode(machine, `https://127.0.0.1:${port}`, parseToken(ownToken));
 }

@@ -46,12 +46,13 @@ const serverOnly = [
     `cluster-init? agent-token agent-token-file tls-san* advertise-address cluster-cidr* service-cidr* cluster-dns*
      cluster-domain service-node-port-range flannel-backend write-kubeconfig write-kubeconfig-mode secrets-encryption?
      secrets-encryption-provider disable* disable-scheduler? disable-kube-proxy? disable-cloud-controller?
-     etcd-expose-metrics? etcd-arg* kube-apiserver-arg* kube-scheduler-arg* kube-controller-manager-arg*`,
+     disable-helm-controller? etcd-expose-metrics? etcd-arg* kube-apiserver-arg* kube-scheduler-arg*
+     kube-controller-manager-arg*`,
   ),
   ...flags(
     'harmless',
     `tls-san-security? flannel-ipv6-masq? flannel-external-ip? egress-selector-mode servicelb-namespace helm-job-image
-     default-local-storage-path disable-network-policy? disable-helm-controller? embedded-registry? supervisor-metrics?
+     default-local-storage-path disable-network-policy? embedded-registry? supervisor-metrics?
      kube-cloud-controller-manager-arg* kube-cloud-controller-arg* etcd-disable-snapshots? etcd-snapshot-name
      etcd-snapshot-schedule-cron etcd-snapshot-reconcile-interval etcd-snapshot-retention etcd-snapshot-dir
      etcd-snapshot-compress?`,

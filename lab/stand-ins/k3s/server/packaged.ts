@@ -1,0 +1,43 @@
+// The components that k3s brings along.
+import { readdirSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { read, write } from '../system/files.ts';
+import type { Kubernetes, KubernetesNode } from '../system/kubernetes.ts';
+import { repeat, retry } from '../system/retry.ts';
+import { defineHelmKinds, helmController } from './helm-controller.ts';
+import { startManifestWatcher } from './manifests.ts';
+import type { Server } from './server.ts';
+import { publishNodeAddresses } from './service-lb.ts';
+
+const source = '/opt/lab/k3s/packaged';
+
+/** One server at a time runs the controllers: the one whose controller manager leads. */
+async function leads(api: Kubernetes): Promise<boolean> {
+  const path = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controller-manager';
+  const { spec } = await api.get<{ spec: { holderIdentity?: string } }>(path);
+  return spec.holderIdentity?.startsWith(`${hostname()}_`) ?? false;
+}
+
+export async function startPackagedComponents(
+  server: Server,
+  api: Kubernetes,
+  nodes: Map<string, KubernetesNode>,
+): Promise<void> {
+  const disabled = server.options.items('disable');
+  // The file of a disabled component is left from an earlier start, and the watcher deletes it with its resources.
+  for (const file of readdirSync(source).filter((name) => !disabled.includes(name.replace('.yaml', '')))) {
+    write(`${server.folder}/manifests/${file}`, read(`${source}/${file}`));
+  }
+  await retry('Waiting for the CRDs', 200, () => defineHelmKinds(api));
+  startManifestWatcher(server);
+
+  const controllers = [
+    ...(server.options.isOn('disable-helm-controller') ? [] : [helmController(server, api)]),
+    ...(disabled.includes('servicelb') ? [] : [(): Promise<void> => publishNodeAddresses(api, nodes)]),
+  ];
+  for (const round of controllers) {
+    repeat('Running packaged controllers', 2000, async () => {
+      if (await leads(api)) await round();
+    });
+  }
+}
