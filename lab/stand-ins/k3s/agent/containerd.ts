@@ -57,6 +57,12 @@ bin_dir = "${runtimeFolder}/cni"
 conf_dir = "${agent}/etc/cni/net.d"
 `;
 
+// containerd's own default, which Debian's build changes.
+const otherNetwork = `
+[plugins."io.containerd.grpc.v1.cri".cni]
+bin_dir = "/opt/cni/bin"
+`;
+
 /** k3s-killall.sh finds the shims by this path, so the program is copied there and not linked. */
 function unpackShim({ dataFolder, version }: Machine): string {
   const release = `${dataFolder}/data/${createHash('sha256').update(version).digest('hex')}`;
@@ -87,7 +93,7 @@ export async function startContainerd(machine: Machine, cluster: Cluster): Promi
     options.text('private-registry') ?? '/etc/rancher/k3s/registries.yaml',
     `${agent}/etc/containerd/certs.d`,
   );
-  const network = usesFlannel(cluster) ? ownNetwork(agent) : '';
+  const network = usesFlannel(cluster) ? ownNetwork(agent) : otherNetwork;
   write(file, configuration(agent, options.text('pause-image') ?? 'localhost/busybox:lab') + network);
 
   const PATH = `${unpackShim(machine)}:${runtimeFolder}/bin:${process.env.PATH ?? ''}`;
