@@ -9,6 +9,8 @@ inputs:
     description: 'What to do: validate, render, preview, up, kubeconfig, unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
+  confirm:
+    description: The add-ons whose data may be lost, or that may be taken over. A run that needs it says what to give.
   cluster-name:
     description: 'Names the cluster, its state and its kubeconfig context. Default: homelab.'
   control-planes:
@@ -22,7 +24,21 @@ inputs:
   k3s-version:
     description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
   cni:
-    description: 'The pod network. Default: flannel.'
+    description: 'The pod network: flannel, cilium, or none to bring your own. Default: flannel.'
+  longhorn:
+    description: true installs Longhorn, for replicated block storage.
+  nfs:
+    description: An NFS share as host:/path, which becomes the StorageClass nfs. The file takes a list.
+  cert-manager:
+    description: true installs cert-manager. letsencrypt-email does so too.
+  letsencrypt-email:
+    description: Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.
+  cloudflare-api-token:
+    description: Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP. A secret.
+  load-balancer-pool:
+    description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off."
+  ingress-vip:
+    description: Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.
   ssh-user:
     description: 'The user on every node: root, or one who may use sudo. Default: ubuntu.'
   ssh-jump:

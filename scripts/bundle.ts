@@ -26,6 +26,8 @@ const LEFT_OUT = [
   'ts-node',
   '../vendor/ts-node@7.0.1',
   '@npmcli/arborist',
+  // An optional checksum of Azure's storage client, which @actions/cache does not ask for. Bundled, it fails to load.
+  './crc64.js',
 ];
 
 function write(name: string, content: Buffer | string, mode = 0o644): void {

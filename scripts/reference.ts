@@ -30,10 +30,11 @@ function table(heading: string, rows: readonly (readonly [string, Described])[])
 
 /** By the name of the place in the page where each goes. */
 export function referenceTables(): Record<string, string> {
-  const { 'control-planes': controlPlanes = {}, 'api-vip': vip = {} } = describe(inputKeys);
+  const { 'control-planes': controlPlanes = {}, ...others } = describe(inputKeys);
+  const longForms = flatten(others).filter(([key]) => key.includes('.') && !key.startsWith('workers'));
   return {
     inputs: table('Input', Object.entries(describe({ ...runInputs, ...inputKeys }))),
-    file: table('Key', [...flatten(keysIn(vip), 'api-vip.'), ...flatten(describe(fileKeys))]),
+    file: table('Key', [...longForms, ...flatten(describe(fileKeys))]),
     node: table('Key', flatten(keysIn(controlPlanes))),
     outputs: table(
       'Output',

@@ -40,7 +40,7 @@ test('bad settings exit with 3 in under two seconds, with no connection made', a
   expect((user + system) / 1e6).toBeLessThan(2);
   expect([result, stdout, connected.mock.calls]).toEqual([3, '', []]);
   expect(stderr.trim()).toBe(
-    'error: --cni: expected flannel, not "calico"\nRefused, with 1 problem. Nothing was changed.',
+    'error: --cni: expected flannel, cilium or none, not "calico"\nRefused, with 1 problem. Nothing was changed.',
   );
 });
 

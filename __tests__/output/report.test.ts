@@ -23,6 +23,7 @@ const report: Report = {
     { name: 'cp1', role: 'control-plane', address: '192.0.2.11', ready: true },
     { name: 'w1', role: 'worker', address: '192.0.2.21', ready: false },
   ],
+  addOns: [{ name: 'longhorn', version: '1.12.1', health: 'healthy' }],
   steps: [step],
   findings: [],
   errors: [],
@@ -46,16 +47,20 @@ test('a preview shows the nodes, and each step with what it disturbs', () => {
     'cp1   control-plane  192.0.2.11  Ready',
     'w1    worker         192.0.2.21  NotReady',
     '',
-    'NODE  STEP  DISTURBS  REASON',
-    'w1    join  nothing   it is new',
+    'ADD-ON    VERSION  HEALTH',
+    'longhorn  1.12.1   healthy',
+    '',
+    'SUBJECT  STEP  DISTURBS  REASON',
+    'w1       join  nothing   it is new',
   ]);
 });
 
-test('the summary has the nodes, what changed and how long each phase took', () => {
+test('the summary has the nodes, the add-ons, what changed and how long each phase took', () => {
   expect(formatMarkdown(report).split('\n')).toEqual(
     expect.arrayContaining([
       '| cp1 | control-plane | 192.0.2.11 | Ready |',
       '| w1 | join | nothing | done | 12 s | it is new |',
+      '| longhorn | 1.12.1 | healthy |',
       '| Join | 2 min 10 s |',
     ]),
   );

@@ -103,7 +103,14 @@ export class World {
   afterAction: (action: string) => void = () => undefined;
 
   constructor(names = USUAL) {
-    const network = { apiNames: [], podCidrs: ['10.42.0.0/16'], serviceCidrs: ['10.43.0.0/16'] };
+    const network = {
+      cni: 'flannel' as const,
+      disabled: [],
+      hostNeeds: [],
+      apiNames: [],
+      podCidrs: ['10.42.0.0/16'],
+      serviceCidrs: ['10.43.0.0/16'],
+    };
     const nodes = names.map((name) => listed(name));
     this.spec = { name: 'homelab', nodes, vip: { address: VIP, managed: true }, absent: [], hooks: [], ...network };
   }

@@ -12,7 +12,7 @@ test.each([
   ['config: {kubelet-arg+: [a]}', /leave out the "\+"/],
   ['config: {--debug: true}', /without leading dashes/],
   ['config: {data-dir: /mnt}', /a folder for k3s alone/],
-  ['config: {flannel-backend: none}', /cannot install another CNI/],
+  ['config: {flannel-backend: none}', /use cni: cilium or cni: none/],
   ['config: {kubelet-arg: {max-pods: 200}}', /expected a value or a list/],
   ['registries: {mirror: {}}', /did you mean mirrors/],
 ])('k3s: {%s} is refused, with what to do instead', (text, problem) => {

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parseVersion } from '../../src/distributions/k3s/release.ts';
 import { node } from '../../src/settings/nodes.ts';
-import { parseDuration } from '../../src/settings/values.ts';
+import { parseDuration } from '../../src/cluster/values.ts';
 import { canonical } from '../../src/system/address.ts';
 import { sh } from '../../src/system/shell.ts';
 

@@ -73,7 +73,7 @@ describe('bad settings', () => {
       'HOMELAB_K8S_TIMEOUT: expected a time from 1s to 24h with its unit, such as 90s or 10m, not "10"',
       'cluster.yaml:4: control-planes[1].prot: unknown key; did you mean port?',
       'cluster.yaml:5: wokers: unknown key; did you mean workers?',
-      'cluster.yaml:6: cni: expected flannel, not "flanel"; did you mean flannel?',
+      'cluster.yaml:6: cni: expected flannel, cilium or none, not "flanel"; did you mean flannel?',
       'input api-vip: expected an IP address, not "192.0.2.300"',
       'input ssh_user: unknown input; did you mean ssh-user?',
     ]);

@@ -1,11 +1,10 @@
 // A process of its own that carries connections from a port on loopback, through the jump host, to the API.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Endpoint } from '../system/address.ts';
 import { openPool, type SshAccess } from '../system/ssh/access.ts';
+import { openTunnel } from '../system/tunnel.ts';
 import { within } from '../system/wait.ts';
 
 const START_TIMEOUT_MS = 30_000;
@@ -37,14 +36,6 @@ export async function startForwarder(forwarding: Forwarding): Promise<{ pid: num
 export async function serveForwarder(): Promise<void> {
   const [{ ssh, target }] = (await once(process, 'message')) as [Forwarding];
   const pool = openPool(ssh);
-  const server = createServer({ noDelay: true }, (socket) => {
-    socket.on('error', () => socket.destroy());
-    pool
-      .dial(target)
-      .then((channel) => pipeline(socket, channel, socket))
-      .catch(() => socket.destroy());
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  process.send?.((server.address() as AddressInfo).port);
+  process.send?.((await openTunnel(() => pool.dial(target))).port);
   await new Promise((resolve) => setTimeout(resolve, LONGEST_LIFE_MS));
 }

@@ -22,7 +22,7 @@ export interface LiveCluster {
   readonly registrations: readonly Registration[];
 }
 
-async function awaitReady(run: Run, controlPlane: ControlPlane, nodes: readonly SeenNode[]): Promise<Problem[]> {
+export async function awaitReady(run: Run, controlPlane: ControlPlane, nodes: readonly SeenNode[]): Promise<Problem[]> {
   const notReady = new Map(
     (await listNodes((await controlPlane.serving()).api)).map(({ name, notReady }) => [name, notReady !== undefined]),
   );

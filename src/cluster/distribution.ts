@@ -1,4 +1,4 @@
-import type { Credentials } from '../system/tls.ts';
+import type { Credentials, TlsTarget } from '../system/tls.ts';
 import type { Etcd } from './api/etcd.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
 import type { Hook, NodeSpec, Role } from './spec.ts';
@@ -23,7 +23,7 @@ export interface Facts {
   /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
   readonly subnets: readonly string[];
   readonly cautions: readonly string[];
-  /** What must be done on the host before it joins. */
+  /** What must be done on the host: before it joins, or for an add-on. */
   readonly chores: readonly string[];
   readonly hooksDone: readonly string[];
   /** Whether some machine answered this one on a VIP that is new to it. */
@@ -79,6 +79,8 @@ export interface ControlPlaneAccess {
   readonly api: KubernetesApi;
   readonly etcd: Etcd;
   readonly credentials: Credentials;
+  /** Opens a connection to its API server. */
+  readonly dial: TlsTarget['dial'];
   readonly authority: string;
 }
 

@@ -23,7 +23,10 @@ export async function executeStage({ cluster, survey, controlPlane, ledger }: Ex
   await Promise.all(
     stage.map(async (step) => {
       const node = nodes.get(step.subject);
-      if (!node || !allows(step) || cluster.run.signal.aborted) return ledger.skip(step);
+      if (!node || !allows(step) || cluster.run.signal.aborted) {
+        ledger.skip(step);
+        return;
+      }
       const assignment = { ...shared, name: node.name };
       await executeStep(
         { ...cluster, step, node, handle: controlPlane.handleOf(node), assignment, controlPlane },

@@ -1,7 +1,7 @@
 import type { Problem } from '../system/errors.ts';
-import type { Step } from './plan/step.ts';
+import type { ReportedStep } from './plan/step.ts';
 
-export interface StepResult extends Step {
+export interface StepResult extends ReportedStep {
   readonly status: 'planned' | 'done' | 'failed' | 'skipped';
   readonly seconds?: number;
 }
@@ -15,15 +15,19 @@ export class Ledger {
     return this.steps.some(({ status }) => status === 'done' || status === 'failed');
   }
 
-  succeed(step: Step, seconds: number): void {
+  hasMet(subject: string, verb: string): boolean {
+    return this.steps.some((step) => step.subject === subject && step.verb === verb);
+  }
+
+  succeed(step: ReportedStep, seconds: number): void {
     this.steps.push({ ...step, status: 'done', seconds });
   }
 
-  skip(step: Step): void {
+  skip(step: ReportedStep): void {
     this.steps.push({ ...step, status: 'skipped' });
   }
 
-  fail(step: Step, seconds: number, cause: string): void {
+  fail(step: ReportedStep, seconds: number, cause: string): void {
     const advice = 'Mend the cause and run `up` again: it goes on from here.';
     this.steps.push({ ...step, status: 'failed', seconds });
     this.failures.push({ subject: step.subject, message: `${step.verb} failed: ${cause}\n${advice}` });

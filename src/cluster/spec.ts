@@ -33,6 +33,19 @@ export interface Hook {
   readonly roles: readonly Role[];
 }
 
+/** What a distribution brings by itself, and can do without. */
+export type Component = 'kube-proxy' | 'local-storage' | 'servicelb' | 'traefik';
+
+/** Something that an add-on needs on every host. `met` and `works` are shell conditions. */
+export interface HostNeed {
+  readonly what: string;
+  readonly met: string;
+  readonly script: string;
+  /** What no script can bring about, and the warning for a host on which it does not hold. */
+  readonly works?: string;
+  readonly otherwise?: string;
+}
+
 /** The cluster as the user wants it. */
 export interface ClusterSpec {
   readonly name: string;
@@ -44,11 +57,14 @@ export interface ClusterSpec {
   readonly apiNames: readonly string[];
   readonly podCidrs: readonly string[];
   readonly serviceCidrs: readonly string[];
+  readonly cni: 'flannel' | 'cilium' | 'none';
+  readonly disabled: readonly Component[];
+  readonly hostNeeds: readonly HostNeed[];
   readonly hooks: readonly Hook[];
 }
 
 /** A hook is known by its text, so that it runs again when that changes. */
-export function hookId({ run }: Hook): string {
+export function hookId({ run }: Pick<Hook, 'run'>): string {
   return sha256(run).slice(0, 16);
 }
 

@@ -1,6 +1,6 @@
 import type { LiveCluster } from '../cluster/checkup.ts';
 import { Ledger, type StepResult } from '../cluster/ledger.ts';
-import type { NodeReport, RenderedFile } from '../report/report.ts';
+import type { AddOnReport, NodeReport, RenderedFile } from '../report/report.ts';
 import type { Derived } from '../settings/derive.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Pulumi } from '../stacks/pulumi.ts';
@@ -14,6 +14,7 @@ export class Outcome {
   readonly ledger = new Ledger();
   readonly findings: Finding[] = [];
   readonly errors: Problem[] = [];
+  readonly addOns: AddOnReport[] = [];
   planned: readonly StepResult[] = [];
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;
@@ -23,6 +24,8 @@ export class Outcome {
 export interface Context extends Omit<Derived, 'findings'> {
   readonly settings: Settings;
   readonly environment: NodeJS.ProcessEnv;
+  /** The settings file's. */
+  readonly folder: string;
   readonly run: Run;
   readonly downloads: Downloads;
   readonly pulumi: Pulumi;

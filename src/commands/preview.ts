@@ -1,4 +1,7 @@
+import { removalStep } from '../cluster/platform/plan.ts';
+import { listedAddOn } from '../report/report.ts';
 import { notice, Refusal } from '../system/errors.ts';
+import { planAddOns } from './add-ons/bench.ts';
 import type { Context } from './context.ts';
 import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
 
@@ -12,7 +15,11 @@ export async function preview(context: Context): Promise<void> {
 
     outcome.findings.push(...plan.findings);
     if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
-    outcome.planned = plan.stages.flat().map((step) => ({ ...step, status: 'planned' }));
+    const { removals, addOns } = await planAddOns(context, situation);
+    const installs = plan.provisional ? [] : addOns.flatMap(({ step }) => step ?? []);
+    const steps = [...removals.map(removalStep), ...plan.stages.flat(), ...installs];
+    outcome.planned = steps.map((step) => ({ ...step, status: 'planned' }));
+    outcome.addOns.push(...addOns.map(({ addOn }) => listedAddOn(addOn)));
     outcome.errors.push(...plan.errors);
     if (plan.provisional)
       outcome.findings.push(notice('cluster', 'the API is down, so more steps may follow once it is back.'));

@@ -69,6 +69,7 @@ export async function runCommand(front: Front): Promise<Report> {
     endpoint: live?.access.endpoint,
     clusterId: live?.record.clusterId,
     nodes,
+    addOns: outcome.addOns,
     steps: [...outcome.planned, ...ledger.steps],
     findings: [...new Map(outcome.findings.map((finding) => [JSON.stringify(finding), finding])).values()],
     errors,
@@ -96,13 +97,14 @@ async function perform(
   if (isOffline(command)) outcome.findings.push(...unreadStackOutputs(gathered));
   else settings = await readStackOutputs(gathered, settings, toolsFor(settings));
 
-  const { findings, ...derived } = derive(settings);
+  const { findings, ...derived } = derive(settings, gathered.confirm);
   outcome.findings.push(...findings);
   const context = {
     ...derived,
     ...toolsFor(settings),
     settings,
     environment,
+    folder: gathered.folder,
     outcome,
     wantsKubeconfig: front.wantsKubeconfig,
   };

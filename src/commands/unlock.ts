@@ -1,16 +1,20 @@
 import { breakLease } from '../cluster/lease.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
+import { exportStack } from '../stacks/export.ts';
 import { breakLock } from '../stacks/lock.ts';
+import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { controlPlanesOnly } from './kubeconfig.ts';
-import { atSite, survey } from './site.ts';
+import { atSite, stateLocation, survey } from './site.ts';
 
 export async function unlock(context: Context): Promise<void> {
-  const { run, spec, outcome } = context;
+  const { run, spec, settings, pulumi, outcome } = context;
   await atSite(controlPlanesOnly(context), async (site) => {
     run.progress.enter('Unlock');
     if (site.state.exists) await breakLock(site.workspace, spec.name);
+    const platform = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
+    if (await exportStack(platform, spec.name)) await breakLock(platform, spec.name);
     run.progress.say('state', 'is not locked now');
 
     const { survey: found, controlPlane } = await survey(site);

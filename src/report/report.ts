@@ -1,5 +1,6 @@
 import type { Registration } from '../cluster/api/nodes.ts';
 import type { StepResult } from '../cluster/ledger.ts';
+import { versionOf, type AddOn } from '../cluster/platform/add-on.ts';
 import type { NodeSpec, Role } from '../cluster/spec.ts';
 import type { SurveyedNode } from '../cluster/surveyed.ts';
 import type { Finding, Problem } from '../system/errors.ts';
@@ -17,7 +18,14 @@ export interface NodeReport {
   readonly ready?: boolean;
 }
 
+export interface AddOnReport {
+  readonly name: string;
+  readonly version?: string;
+  readonly health?: 'healthy' | 'unhealthy' | 'skipped';
+}
+
 export interface RenderedFile {
+  /** Or the add-on. */
   readonly node: string;
   readonly path: string;
   readonly content: string;
@@ -33,6 +41,7 @@ export interface Report {
   readonly endpoint?: string;
   readonly clusterId?: string;
   readonly nodes: readonly NodeReport[];
+  readonly addOns: readonly AddOnReport[];
   readonly steps: readonly StepResult[];
   readonly findings: readonly Finding[];
   readonly errors: readonly Problem[];
@@ -42,6 +51,10 @@ export interface Report {
 
 export function listedNode({ name, role, address }: NodeSpec): NodeReport {
   return { name: name ?? address, role, address };
+}
+
+export function listedAddOn(addOn: AddOn): AddOnReport {
+  return { name: addOn.name, version: versionOf(addOn) };
 }
 
 export function registeredNode({

@@ -22,10 +22,15 @@ export function nodeTable({ nodes }: Report): Table {
   });
 }
 
+export function addOnTable({ addOns }: Report): Table {
+  const rows = addOns.map(({ name, version = '', health = '' }) => [name, version, health]);
+  return withoutEmptyColumns({ title: 'Add-ons', heading: ['Add-on', 'Version', 'Health'], rows });
+}
+
 export function stepTable({ steps }: Report): Table {
   return withoutEmptyColumns({
     title: steps.every(({ status }) => status === 'planned') ? 'What would change' : 'What changed',
-    heading: ['Node', 'Step', 'Disturbs', 'Result', 'Time', 'Reason'],
+    heading: ['Subject', 'Step', 'Disturbs', 'Result', 'Time', 'Reason'],
     rows: steps.map(({ subject, verb, disturbs, status, seconds, reason }) => [
       subject,
       verb,

@@ -1,10 +1,11 @@
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
+import { addOnIssues, type Ground } from '../addons/index.ts';
+import { DEFAULT_DATA_DIR } from '../distributions/k3s/paths.ts';
 import { contains, familyOf, hostPort, overlap, type Family } from '../system/address.ts';
 import { clashes, isDefined } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import type { Path } from '../system/fields.ts';
+import type { Issue, Path } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
-import type { Issue } from './issues.ts';
 import type { NodeSettings } from './nodes.ts';
 import { LIMITS, type Settings } from './schema.ts';
 
@@ -27,6 +28,23 @@ export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: st
   };
 }
 
+/** The cluster, as far as the add-ons need to know it. */
+export function groundOf(settings: Given): Ground {
+  const { 'control-planes': controlPlanes = [], workers = [], k3s } = settings;
+  const hosts =
+    settings['schedule-on-control-planes'] === false && workers.length > 0 ? workers : [...controlPlanes, ...workers];
+  const dataDir = k3s?.config['data-dir'] ?? DEFAULT_DATA_DIR;
+  return {
+    addresses: [...controlPlanes, ...workers].map((node) => node['node-ip'] ?? node.address),
+    vip: settings['api-vip'] ?? undefined,
+    podCidrs: cidrsOf(settings).podCidrs,
+    schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
+    localPathFolder: String(
+      { ...k3s?.config, ...k3s?.['control-planes'] }['default-local-storage-path'] ?? `${String(dataDir)}/storage`,
+    ),
+  };
+}
+
 export function inconsistencies(settings: Given): Issue[] {
   const nodes = (['control-planes', 'workers'] as const).flatMap((key) =>
     (settings[key] ?? []).map((node, index): Listed => ({ ...node, path: [key, index] })),
@@ -36,6 +54,7 @@ export function inconsistencies(settings: Given): Issue[] {
     ...vipIssues(settings, nodes),
     ...rangeIssues(settings, nodes),
     ...keyIssues(settings),
+    ...addOnIssues(settings, groundOf(settings)),
   ];
 }
 

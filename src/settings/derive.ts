@@ -1,10 +1,12 @@
 // From the settings as users write them to what the rest of the program works with.
+import { platformOf, replacedComponents } from '../addons/index.ts';
+import type { PlatformSpec } from '../cluster/platform/add-on.ts';
 import { hookId, type ClusterSpec, type Hook, type NodeSpec, type Role, type Taint } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
 import { unknownKeyWarnings, type K3sConfig } from '../distributions/k3s/settings.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
-import { cidrsOf } from './consistency.ts';
+import { cidrsOf, groundOf } from './consistency.ts';
 import type { NodeSettings } from './nodes.ts';
 import type { Settings } from './schema.ts';
 
@@ -18,17 +20,21 @@ const HOOK_ROLES = {
 export interface Derived {
   readonly spec: ClusterSpec;
   readonly k3s: K3sOptions;
+  readonly platform: PlatformSpec;
   readonly findings: readonly Finding[];
 }
 
-export function derive(settings: Settings): Derived {
+export function derive(settings: Settings, confirm: readonly string[] = []): Derived {
   const { k3s, workers = [] } = settings;
   const nodeConfigs = new Map<NodeSpec, K3sConfig>([
     ...settings['control-planes'].map((node) => [nodeSpec(settings, node, 'control-plane'), node.k3s] as const),
     ...workers.map((node) => [nodeSpec(settings, node, 'worker'), node.k3s] as const),
   ]);
   const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
+  const afterUp = settings.hooks['after-up'].map(({ run }) => run);
+  const platform = platformOf(settings, groundOf(settings), afterUp, confirm);
   return {
+    platform,
     spec: {
       name: settings['cluster-name'],
       version: settings['k3s-version'],
@@ -37,6 +43,9 @@ export function derive(settings: Settings): Derived {
       absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
       apiNames: settings['api-names'],
       ...cidrsOf(settings),
+      cni: settings.cni,
+      disabled: replacedComponents(settings, platform),
+      hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
       hooks: hooksOf(settings),
     },
     k3s: { settings: k3s, nodeConfigs, token: settings['k3s-token'], online: !settings.mirror && !k3s['air-gap'] },

@@ -31,8 +31,8 @@ export function resolvePath(folder: string, path: string): string {
 }
 
 /** Reads no further than the limit, so that a pipe or a device cannot hold the run up. */
-export function readText(path: string): string {
-  const buffer = Buffer.alloc(LIMITS.fileBytes + 1);
+export function readText(path: string, limit = LIMITS.fileBytes): string {
+  const buffer = Buffer.allocUnsafe(limit + 1);
   let size = 0;
   try {
     const descriptor = openSync(path, 'r');
@@ -43,7 +43,7 @@ export function readText(path: string): string {
     } finally {
       closeSync(descriptor);
     }
-    if (size > LIMITS.fileBytes) throw new Error('it is larger than the limit of 1 MiB');
+    if (size > limit) throw new Error(`it is larger than the limit of ${limit / 1024 ** 2} MiB`);
     return decodeText(buffer.subarray(0, size));
   } catch (error) {
     throw new Error(hasCode(error, 'ENOENT') ? 'there is no such file' : messageOf(error), { cause: error });

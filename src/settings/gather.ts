@@ -2,12 +2,21 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
-import type { Path } from '../system/fields.ts';
+import type { Issue, Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, readText, resolvePath, type SettingsFile } from './file.ts';
-import { check, formatPath, unknownKey, type Issue } from './issues.ts';
+import { check, formatPath, unknownKey } from './issues.ts';
 import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
-import { inputs, isSecretInput, LIMITS, runInputs, settingKeys, variableOf, type CommandName } from './schema.ts';
+import {
+  inputs,
+  isSecretInput,
+  isSwitchedOff,
+  LIMITS,
+  runInputs,
+  settingKeys,
+  variableOf,
+  type CommandName,
+} from './schema.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
 
@@ -38,6 +47,9 @@ export interface Given {
 
 export interface Gathered {
   readonly command: CommandName | undefined;
+  readonly confirm: readonly string[];
+  /** The settings file's, or else the current one. */
+  readonly folder: string;
   readonly given: ReadonlyMap<string, Given>;
   readonly problems: readonly Problem[];
   readonly findings: readonly Finding[];
@@ -56,7 +68,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     label: variableOf(name),
   }));
   for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
-    if (isSecretInput(name)) redactor.add(text);
+    if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     if (!Object.hasOwn(inputs, name))
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
     else given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
@@ -69,11 +81,14 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   };
   const command = check(runInputs.command, given.get('command')?.value, ['command']);
   const config = check(runInputs.config, given.get('config')?.value, ['config']);
+  const confirm = check(runInputs.confirm, given.get('confirm')?.value, ['confirm']);
+  report(confirm.issues, given.get('confirm'));
   report(command.issues, given.get('command'));
   report(config.issues, given.get('config'));
 
   const before = problems.length;
   const file = readFile(config.value, folder, problems);
+  const fileFolder = file ? dirname(resolvePath(folder, file.name)) : folder;
   const incomplete = problems.length > before;
   for (const [key, written] of Object.entries(file?.content ?? {})) {
     const subjectOf = (path: Path): string => `${file?.name ?? ''}:${file?.lineOf(path) ?? 0}: ${formatPath(path)}`;
@@ -81,7 +96,6 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     if (message) report([{ path: [key], message }], { subjectOf });
     if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
 
-    const fileFolder = dirname(resolvePath(folder, file?.name ?? ''));
     const { value, issues, stackOutputs, brokenAt } = resolveReferences(written, [key], {
       environment,
       folder: fileFolder,
@@ -91,7 +105,8 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     report(given.has(key) ? issues.filter((issue) => issue.message === LITERAL_SECRET) : issues, { subjectOf });
     if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
   }
-  return { command: command.value, given, problems, findings: strayVariables(environment), incomplete };
+  const run = { command: command.value, confirm: confirm.value ?? [], folder: fileFolder };
+  return { ...run, given, problems, findings: strayVariables(environment), incomplete };
 }
 
 function readFile(named: string | undefined, folder: string, problems: Problem[]): SettingsFile | undefined {

@@ -1,13 +1,8 @@
 // Turns the schema's complaints into sentences.
 import type { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
-import type { Path } from '../system/fields.ts';
+import type { Issue, Path } from '../system/fields.ts';
 import { nearest, orList } from '../system/text.ts';
-
-export interface Issue {
-  readonly path: Path;
-  readonly message: string;
-}
 
 const KINDS: Readonly<Record<string, string>> = {
   string: 'text',

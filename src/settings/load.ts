@@ -3,12 +3,13 @@ import type { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
-import type { Path } from '../system/fields.ts';
+import type { Issue, Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { inconsistencies } from './consistency.ts';
 import { resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
-import { check, formatPath, type Issue } from './issues.ts';
+import { check, formatPath } from './issues.ts';
+import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
 import { isOffline, isSecretPath, LIMITS, settingKeys, variableOf, type Settings } from './schema.ts';
 
@@ -59,7 +60,9 @@ function checkKey(
     const filled = fillStackOutputs(source?.value, (output) =>
       values.has(output) ? values.get(output) : standIn(output),
     );
-    return check(schema, filled, [key]);
+    if (key !== 'manifests') return check(schema, filled, [key]);
+    const read = readManifests(filled, source?.folder ?? '');
+    return read.issues.length > 0 ? { issues: read.issues } : check(schema, read.value, [key]);
   };
   const concerns = (issue: Issue, output: StackOutput): boolean => related(issue.path, output.path);
 

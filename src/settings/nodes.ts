@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
 import { messageOf } from '../system/errors.ts';
 import { flag, listOf, parsed, section, shorthand } from '../system/fields.ts';
-import * as values from './values.ts';
+import * as values from '../cluster/values.ts';
 
 const MOST_TAINTS = 100;
 

@@ -1,11 +1,11 @@
 // {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { matching, parsed, secret, section, structured, verbatim, type Path } from '../system/fields.ts';
+import { matching, parsed, secret, section, structured, verbatim, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { readText, resolvePath } from './file.ts';
-import { check, type Issue } from './issues.ts';
-import { isSecretPath } from './schema.ts';
+import { check } from './issues.ts';
+import { isSecretPath, isSwitchedOff } from './schema.ts';
 
 export const LITERAL_SECRET = 'a secret must not be written in the file; use {env: NAME} or {file: PATH}';
 
@@ -63,7 +63,7 @@ export function resolveReferences(
     }
   };
 
-  const walk = (value: unknown, path: Path, isSecret = isSecretPath(path)): unknown => {
+  const walk = (value: unknown, path: Path, isSecret = isSecretPath(path) && !isSwitchedOff(path, value)): unknown => {
     const kind = referenceKind(value, path);
     if (isRecord(value) && kind === 'stack') {
       const fields = Object.entries(value).map(([key, field]) => [
@@ -79,8 +79,8 @@ export function resolveReferences(
     try {
       if (isRecord(value) && kind) {
         const text = read(kind, value[kind]);
+        if (isSecret || looksSecret(path)) redactor.add(text);
         if (!isSecret) return text;
-        redactor.add(text);
         return secret.parse(text);
       }
       if (isSecret && value !== null) throw new Error(LITERAL_SECRET);
@@ -100,6 +100,11 @@ export function resolveReferences(
   return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
 
+/** No chart says which of its values are secrets, but their names mostly do. */
+function looksSecret(path: Path): boolean {
+  return path.includes('values') && /pass|secret|token|key/i.test(String(path.at(-1)));
+}
+
 function literalSecretsIn(value: unknown, path: Path): Issue[] {
   if (isSecretPath(path)) return [{ path, message: LITERAL_SECRET }];
   return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => literalSecretsIn(item, [...path, key])) : [];
@@ -109,7 +114,7 @@ function referenceKind(value: unknown, path: Path): 'env' | 'file' | 'stack' | u
   if (!isRecord(value)) return undefined;
   const keys = Object.keys(value);
   // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
-  const amongLabels = path.at(-1) === 'labels';
+  const amongLabels = /labels$/i.test(String(path.at(-1)));
   if (keys.includes('stack') && (!amongLabels || keys.includes('output'))) return 'stack';
   return keys.length === 1 && !amongLabels ? (['env', 'file'] as const).find((kind) => kind === keys[0]) : undefined;
 }

@@ -1,5 +1,6 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
 import { z } from 'zod';
+import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
 import {
   flag,
@@ -15,13 +16,13 @@ import {
 } from '../system/fields.ts';
 import { parseKnownHosts } from '../system/ssh/known-hosts.ts';
 import { jumpHost, node } from './nodes.ts';
-import * as values from './values.ts';
+import * as values from '../cluster/values.ts';
 
 export const LIMITS = { fileBytes: 1024 * 1024, depth: 20, aliases: 100, controlPlanes: 9, nodes: 500, problems: 100 };
 
 export const COMMANDS = {
   validate: 'check the settings, offline',
-  render: "print each node's files, offline, with secrets redacted",
+  render: "print each node's files and each add-on, offline, with secrets redacted",
   preview: 'say what up would do, and what each step disturbs',
   up: 'make the cluster match the settings',
   kubeconfig: 'publish fresh credentials for a cluster that exists',
@@ -42,6 +43,9 @@ export const runInputs = {
     .prefault('up')
     .describe(`What to do: ${Object.keys(COMMANDS).join(', ')}.`),
   config: location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
+  confirm: listOf(parsed(values.parseName), LIMITS.nodes)
+    .prefault([])
+    .describe('The add-ons whose data may be lost, or that may be taken over. A run that needs it says what to give.'),
 };
 
 const vip = shorthand(
@@ -74,7 +78,7 @@ export const inputKeys = {
     }),
   distribution: oneOf(['k3s']).prefault('k3s').describe('The Kubernetes distribution.'),
   'k3s-version': k3sVersion.optional(),
-  cni: oneOf(['flannel']).prefault('flannel').describe('The pod network.'),
+  ...addOnInputs,
   'ssh-user': parsed(values.parseUser)
     .prefault('ubuntu')
     .describe('The user on every node: root, or one who may use sudo.'),
@@ -107,9 +111,11 @@ export const inputKeys = {
 
 const cidrs = listOf(parsed(values.parseCidr), 2).optional();
 
+const script = verbatim.refine((text) => text.trim() !== '', 'expected a command');
+
 const hook = shorthand(
   section({
-    run: verbatim.refine((text) => text.trim() !== '', 'expected a command').describe('A bash script, run as root.'),
+    run: script.describe('A bash script, run as root.'),
     on: oneOf(['all', 'control-planes', 'workers']).prefault('all').describe('Where: all, control-planes or workers.'),
   }),
   (run) => ({ run }),
@@ -128,11 +134,27 @@ export const fileKeys = {
     .prefault(true)
     .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
   k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
+  ...addOnKeys,
   hooks: section({
     'before-join': z
       .preprocess((value) => [value].flat(), z.array(hook).max(100))
       .prefault([])
       .describe('Each runs on a node once before it joins, and again when its text changes or the node is new.'),
+    'after-up': z
+      .preprocess(
+        (value) => [value].flat(),
+        z
+          .array(
+            shorthand(section({ run: script.describe('A bash script, run beside the settings file.') }), (run) => ({
+              run,
+            })),
+          )
+          .max(100),
+      )
+      .prefault([])
+      .describe(
+        'Each runs on the runner, with KUBECONFIG, once the add-ons are in place; again when its text changes.',
+      ),
   })
     .prefault({})
     .describe('Your own commands.'),
@@ -147,8 +169,13 @@ export function isSecretInput(name: string): boolean {
   return Object.entries(inputs).some(([key, schema]) => key === name && schema.meta()?.secret === true);
 }
 
+/** An add-on's token is turned off by false, which is then no secret. */
+export function isSwitchedOff(path: Path, value: unknown): boolean {
+  return ['cloudflare-api-token', 'flux.token'].includes(path.join('.')) && isOff(value);
+}
+
 export function isSecretPath(path: Path): boolean {
-  return path.length === 1 ? isSecretInput(String(path[0])) : holdsK3sSecret(path);
+  return path.length === 1 ? isSecretInput(String(path[0])) : holdsK3sSecret(path) || holdsAddOnSecret(path);
 }
 
 export function variableOf(input: string): string {

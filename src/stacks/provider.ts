@@ -1,7 +1,7 @@
 // A Pulumi provider served inside this process, so that its resources share the run's connections and credentials.
 // Any local user can reach its port, so it answers only with what the caller sent, or with what is no secret.
 import { promisify } from 'node:util';
-import { Server, ServerCredentials, status, type handleUnaryCall, type ServiceDefinition } from '@grpc/grpc-js';
+import { Server, ServerCredentials, status, type handleUnaryCall } from '@grpc/grpc-js';
 import plugin from '@pulumi/pulumi/proto/plugin_pb.js';
 import service from '@pulumi/pulumi/proto/provider_grpc_pb.js';
 import messages from '@pulumi/pulumi/proto/provider_pb.js';
@@ -33,7 +33,7 @@ export async function serveProvider(types: Readonly<Record<string, ResourceType>
   };
 
   const server = new Server();
-  server.addService(service.ResourceProviderService as unknown as ServiceDefinition, {
+  server.addService(service.ResourceProviderService, {
     attach: answer(() => new empty.Empty()),
     cancel: answer(() => new empty.Empty()),
     getPluginInfo: answer(() => new plugin.PluginInfo()),

@@ -86,8 +86,10 @@ export class Pulumi {
   }
 }
 
-/** What the CLI said was wrong, without the transcript around it. */
+/** What the CLI said was wrong, without the transcript around it, but with the holders of a lock. */
 export function complaintIn(error: unknown): string {
-  const complaints = [...messageOf(error).matchAll(/^\s*(?:stderr: )?error: (.+)$/gm)].map(([, text]) => text);
+  const complaints = [...messageOf(error).matchAll(/^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+)*)$/gm)].map(
+    ([, text]) => text,
+  );
   return [...new Set(complaints)].join('; ') || messageOf(error).trim();
 }

@@ -33,7 +33,9 @@ export class Watchdog {
     }
   }
 
-  private arm(): void {
+  /** Starts the time anew, as after a sign of life. */
+  arm(): void {
+    clearTimeout(this.timer);
     // Starting Pulumi takes a while on a small runner, however short the user's time-out is.
     const ms = Math.max(this.run.timeoutMs, 60_000);
     this.timer = setTimeout(

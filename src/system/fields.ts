@@ -7,6 +7,12 @@ import { messageOf } from './errors.ts';
 /** A key's place in the settings, such as ['workers', 0, 'name']. */
 export type Path = readonly PropertyKey[];
 
+/** Something wrong with a setting. */
+export interface Issue {
+  readonly path: Path;
+  readonly message: string;
+}
+
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
 

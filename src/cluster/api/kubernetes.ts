@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
 import { within } from '../../system/wait.ts';
+import type { Metadata } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 
@@ -46,6 +47,19 @@ export class KubernetesApi {
     return this.get<T>(path).catch(ignoreNotFound);
   }
 
+  /** Without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
+  async listMetadata(path: string): Promise<Metadata[]> {
+    const list = await this.send(
+      'GET',
+      path,
+      undefined,
+      'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
+    );
+    return (
+      (JSON.parse(list) as { items: { metadata: Metadata }[] | null }).items?.map(({ metadata }) => metadata) ?? []
+    );
+  }
+
   async create(path: string, object: object): Promise<void> {
     await this.send('POST', path, object);
   }
@@ -59,9 +73,15 @@ export class KubernetesApi {
     await this.send('DELETE', path, options).catch(ignoreNotFound);
   }
 
-  private async send(method: string, path: string, content?: object): Promise<string> {
+  private async send(
+    method: string,
+    path: string,
+    content?: object,
+    accept = 'application/json, */*',
+  ): Promise<string> {
     const body = content ? JSON.stringify(content) : '';
     const headers = {
+      accept,
       'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
       'content-length': Buffer.byteLength(body),
       'user-agent': 'homelab-k8s',

@@ -27,6 +27,8 @@ export interface Registration {
   readonly machineId: string;
   /** Why it is not Ready, when it is not. */
   readonly notReady?: string;
+  /** Its kubelet has stopped reporting. */
+  readonly silent: boolean;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
   readonly managed?: NodeAnnotation;
@@ -81,6 +83,7 @@ function toRegistration({ metadata, spec, status }: NodeObject): Registration {
     version: status?.nodeInfo?.kubeletVersion ?? '',
     machineId: status?.nodeInfo?.machineID ?? '',
     notReady: ready?.status === 'True' ? undefined : (ready?.message ?? 'it has not reported yet'),
+    silent: ready?.status === 'Unknown',
     labels,
     taints: spec?.taints ?? [],
     managed: annotation.safeParse(structured(metadata.annotations?.[NODE_ANNOTATION])).data,

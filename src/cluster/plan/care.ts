@@ -2,7 +2,7 @@
 import { andList } from '../../system/text.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import { holdsData, isControlPlane, isJoining, type SeenNode, type Survey } from '../surveyed.ts';
+import { holdsData, isControlPlane, type SeenNode, type Survey } from '../surveyed.ts';
 import type { Step, Verb } from './step.ts';
 
 export function step(node: SeenNode, verb: Verb, reason: string, disturbs: Step['disturbs'] = 'nothing'): Step {
@@ -10,7 +10,7 @@ export function step(node: SeenNode, verb: Verb, reason: string, disturbs: Step[
 }
 
 export function preparation(node: SeenNode): Step[] {
-  return isJoining(node) && node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
+  return node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
 }
 
 export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {

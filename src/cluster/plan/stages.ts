@@ -44,6 +44,7 @@ export function upkeepStages(spec: ClusterSpec, survey: Survey): Stage[] {
 
   return [
     ...groundwork(spec, joining),
+    members.flatMap(care.preparation),
     [...members, ...joining].flatMap(care.installation),
     [...service.starts, ...service.updates],
     ...singly(joining.flatMap(care.forgetting)),

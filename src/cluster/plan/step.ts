@@ -3,6 +3,16 @@ import type { Finding, Problem } from '../../system/errors.ts';
 export type Verb =
   'prepare' | 'run-hook' | 'install' | 'found' | 'forget' | 'join' | 'start' | 'await' | 'restart' | 'update' | 'label';
 
+/** A step as the user sees it, for a node or an add-on. */
+export interface ReportedStep {
+  readonly subject: string;
+  readonly verb: string;
+  readonly reason: string;
+  readonly disturbs: Step['disturbs'] | 'add-on';
+  /** What it takes consent to lose. */
+  readonly loses?: readonly string[];
+}
+
 export interface Step {
   /** The node's name. */
   readonly subject: string;

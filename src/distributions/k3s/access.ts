@@ -40,6 +40,7 @@ export function accessFrom(
   redactor.add(etcdCredentials.key);
   return {
     credentials,
+    dial: () => dial(API_PORT),
     authority: authorityHash(readings.authority),
     api: new KubernetesApi({ host: nodeIp, credentials, dial: () => dial(API_PORT) }),
     etcd: etcdAt({ host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf),

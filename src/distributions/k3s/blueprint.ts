@@ -27,15 +27,24 @@ export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: Nod
   const own = nodeConfigs.get(node) ?? {};
   const config =
     node.role === 'control-plane'
-      ? mergeConfigs(serverDefaults(cluster), settings.config, settings['control-planes'], own)
+      ? mergeConfigs(serverDefaults(cluster), settings.config, settings['control-planes'], own, componentsOff(cluster))
       : mergeConfigs(withoutServerKeys(settings.config), settings.workers, own);
   return { cluster, node, options, config, dataDir: String(config['data-dir'] ?? DEFAULT_DATA_DIR) };
 }
 
-function serverDefaults({ podCidrs }: ClusterSpec): K3sConfig {
+function serverDefaults({ podCidrs, cni }: ClusterSpec): K3sConfig {
   // Pods with private IPv6 addresses reach the outside only through NAT.
   const privateIpv6 = podCidrs.some((cidr) => familyOf(cidr) === 'IPv6' && /^f[cd]/.test(cidr));
-  return { 'secrets-encryption': true, ...(privateIpv6 && { 'flannel-ipv6-masq': true }) };
+  return { 'secrets-encryption': true, ...(privateIpv6 && cni === 'flannel' && { 'flannel-ipv6-masq': true }) };
+}
+
+function componentsOff({ cni, disabled }: ClusterSpec): K3sConfig {
+  const packaged = disabled.filter((component) => component !== 'kube-proxy');
+  return {
+    ...(cni !== 'flannel' && { 'flannel-backend': 'none', 'disable-network-policy': true }),
+    ...(disabled.includes('kube-proxy') && { 'disable-kube-proxy': true }),
+    ...(packaged.length > 0 && { disable: packaged }),
+  };
 }
 
 // An agent may refuse to start on a server's key, and some of them are secrets that a worker has no use for.

@@ -21,6 +21,23 @@ export function needsSelinuxPolicy({ readings }: Inspection): boolean {
 
 /** `subnets` are those of all the cluster's nodes. */
 export function choresOf(inspection: Inspection, subnets: readonly string[]): Chore[] {
+  const { blueprint, readings, holds } = inspection;
+  const forAddOns = blueprint.cluster.hostNeeds.filter((_need, index) => isListed(readings.unmetNeeds, index));
+  return [...(holds === 'data' ? [] : beforeJoining(inspection, subnets)), ...forAddOns];
+}
+
+/** Needs that have been seen to, and still do not work. */
+export function brokenNeeds({ blueprint, readings }: Inspection): string[] {
+  return blueprint.cluster.hostNeeds.flatMap(({ otherwise = [] }, index) =>
+    isListed(readings.brokenNeeds, index) && !isListed(readings.unmetNeeds, index) ? otherwise : [],
+  );
+}
+
+function isListed(indexes: string, index: number): boolean {
+  return indexes.split('\n').includes(String(index));
+}
+
+function beforeJoining(inspection: Inspection, subnets: readonly string[]): Chore[] {
   const { readings } = inspection;
   const chores: Chore[] = [];
   // Status 2 means that it finished, with errors that it could recover from.

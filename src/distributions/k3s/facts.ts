@@ -1,5 +1,5 @@
 import type { Facts } from '../../cluster/distribution.ts';
-import { choresOf } from './chores.ts';
+import { brokenNeeds, choresOf } from './chores.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
 import { JOIN } from './paths.ts';
@@ -16,7 +16,7 @@ export function factsOf(inspection: Inspection): Facts {
     addresses: network.addresses.map(({ cidr }) => cidr),
     nodeIp: network.nodeIps[0],
     subnets: network.subnets,
-    cautions: cautionsOf(inspection),
+    cautions: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
     chores: choresOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),
     vipAnswers: readings.vipAnswers !== '',

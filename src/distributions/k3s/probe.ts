@@ -7,18 +7,28 @@ import type { NodeFile, NodeFiles } from './render.ts';
 import { digestCommand } from './unit.ts';
 
 /** Each reading is a shell command. One that fails reads as empty. */
-function readingsFor({ cluster: { vip }, node: { role } }: Blueprint): typeof READINGS & Record<NodeReading, string> {
+function readingsFor({
+  cluster: { vip, hostNeeds },
+  node: { role },
+}: Blueprint): typeof READINGS & Record<NodeReading, string> {
   const service = `${paths.serviceOf(role)}.service`;
   return {
     ...READINGS,
     service: `systemctl show -p ActiveState -p UnitFileState ${service}`,
     filesDigest: digestCommand(role),
     dropIns: `ls -d ${paths.DROP_INS}/*.y*ml ${paths.unitOf(role)}.d/*.conf`,
+    unmetNeeds: failing(hostNeeds.map(({ met }) => met)),
+    brokenNeeds: failing(hostNeeds.map(({ works = 'true' }) => works)),
     vipAnswers: vip?.managed && role === 'control-plane' ? vipCheck(vip.address) : 'true',
   };
 }
 
-type NodeReading = 'service' | 'filesDigest' | 'dropIns' | 'vipAnswers';
+type NodeReading = 'service' | 'filesDigest' | 'dropIns' | 'unmetNeeds' | 'brokenNeeds' | 'vipAnswers';
+
+/** Prints the index of each condition that does not hold. */
+function failing(conditions: readonly string[]): string {
+  return conditions.map((condition, index) => `{ ${condition}; } >/dev/null || echo ${index}`).join('\n') || 'true';
+}
 
 /** What it takes to speak to a control plane's API server and etcd. */
 const CREDENTIALS = {

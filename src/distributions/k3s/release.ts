@@ -1,5 +1,5 @@
 import semver from 'semver';
-import type { Artifact } from '../../system/downloads/downloads.ts';
+import type { Asset } from '../../system/downloads/downloads.ts';
 import { unexpected } from '../../system/fields.ts';
 
 export const PINNED_VERSION = 'v1.36.5+k3s1';
@@ -17,15 +17,15 @@ export function parseVersion(text: string): string {
   return `v${kubernetes}+k3s${build}`;
 }
 
-function asset(name: string, file: string, version: string, platform: Architecture): Artifact {
+function asset(name: string, file: string, version: string, platform: Architecture): Asset {
   const release = `https://github.com/k3s-io/k3s/releases/download/${encodeURIComponent(version)}`;
   return { name, version, platform, url: `${release}/${file}`, checksumsUrl: `${release}/sha256sum-${platform}.txt` };
 }
 
-export function binaryOf(version: string, architecture: Architecture): Artifact {
+export function binaryOf(version: string, architecture: Architecture): Asset {
   return asset('k3s', architecture === 'amd64' ? 'k3s' : `k3s-${architecture}`, version, architecture);
 }
 
-export function imageArchiveOf(version: string, architecture: Architecture): Artifact {
+export function imageArchiveOf(version: string, architecture: Architecture): Asset {
   return asset('k3s-images', `k3s-airgap-images-${architecture}.tar.zst`, version, architecture);
 }

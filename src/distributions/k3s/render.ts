@@ -66,7 +66,8 @@ export function fixedSettings({ cluster, node, config, dataDir }: Blueprint): Re
     'data-dir': dataDir,
     'pod-cidr': cluster.podCidrs.join(','),
     'service-cidr': cluster.serviceCidrs.join(','),
-    'flannel-backend': String(config['flannel-backend'] ?? 'vxlan'),
+    cni: cluster.cni,
+    ...(cluster.cni === 'flannel' && { 'flannel-backend': String(config['flannel-backend'] ?? 'vxlan') }),
     'secrets-encryption': String(config['secrets-encryption']),
   };
 }

@@ -32,7 +32,7 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
   if (scope === 'one control plane' && SHARED_SERVER_KEYS.includes(key)) {
     return 'all control planes must agree on that key: set it under k3s.control-planes';
   }
-  if (key === 'flannel-backend' && value === 'none') return 'this release cannot install another CNI yet';
+  if (key === 'flannel-backend' && value === 'none') return 'use cni: cilium or cni: none';
   if (key === 'data-dir' && !/^(\/[\w@+-][\w@+.-]*){2,}$/.test(String(value))) {
     return 'expected a folder for k3s alone, such as /mnt/ssd/k3s, without spaces or a final slash';
   }

@@ -32,7 +32,7 @@ mounts | grep -E '^(/run/k3s/|/run/netns/cni-|/var/lib/kubelet/(pods|plugins)/)'
 rm -rf /run/netns/cni-* /var/lib/cni
 
 for link in $(ip -o link show master cni0 2>/dev/null | awk -F '[ :@]+' '{ print $2 }') \
-  cni0 flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6 kube-ipvs0; do
+  cni0 flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6 kube-ipvs0 cilium_host cilium_net cilium_vxlan; do
   ip link delete "$link" 2>/dev/null
 done
 # A killed kube-vip cannot give its address back.
@@ -42,7 +42,7 @@ done
 
 for tables in iptables ip6tables; do
   rules=$("$tables-save" 2>/dev/null) || continue
-  printf '%s\n' "$rules" | grep -viE 'KUBE-|CNI-|flannel' | "$tables-restore"
+  printf '%s\n' "$rules" | grep -viE 'KUBE-|CNI-|flannel|cilium' | "$tables-restore"
 done
 exit 0
 `;

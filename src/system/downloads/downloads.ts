@@ -9,18 +9,35 @@ import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
 import type { Run } from '../run.ts';
 import { pause, within } from '../wait.ts';
-import { locate, NotThere, open } from './source.ts';
+import { locate, NotThere, open, type Headers } from './source.ts';
 
 const RETRY_PAUSES_MS = [1000, 3000, 9000];
 
-/** A file that upstream publishes, with the file that lists its SHA-256. */
-export interface Artifact {
+/** Where a file is to be had, and the digest that its makers state for it. */
+export interface Publication {
+  readonly url: string;
+  readonly sha256: string;
+  readonly headers?: Headers;
+}
+
+/** Reads a small document from the mirror, if there is one, unless the URL is to be taken as it is. */
+export type ReadText = (url: string, headers?: Headers, where?: 'as is') => Promise<string>;
+
+interface Named {
   readonly name: string;
   readonly version: string;
   readonly platform: string;
+}
+
+/** A file that is released beside a list of SHA-256 digests. */
+export interface Asset extends Named {
   readonly url: string;
   readonly checksumsUrl: string;
 }
+
+/** An asset, or a file whose place and digest an index tells. */
+export type Artifact =
+  Asset | (Named & { readonly file: string; readonly lookUp: (read: ReadText) => Promise<Publication> });
 
 export interface VerifiedFile {
   readonly path: string;
@@ -55,54 +72,64 @@ export class Downloads {
   }
 
   get(artifact: Artifact): Promise<VerifiedFile> {
+    const path = join(this.folderOf(artifact), 'file' in artifact ? artifact.file : basename(artifact.url));
     const getting =
-      this.started.get(artifact.url) ??
-      this.run.progress.during(artifact.name, `getting ${artifact.version}`, () => this.obtain(artifact));
-    this.started.set(artifact.url, getting);
+      this.started.get(path) ??
+      this.run.progress.during(artifact.name, `getting ${artifact.version}`, () => this.obtain(artifact, path));
+    this.started.set(path, getting);
     return getting;
   }
 
-  private async obtain(artifact: Artifact): Promise<VerifiedFile> {
-    const path = join(this.folderOf(artifact), basename(artifact.url));
+  private async obtain(artifact: Artifact, path: string): Promise<VerifiedFile> {
     const digestPath = `${path}.sha256`;
     const noted = existsSync(digestPath) ? await readFile(digestPath, 'utf8') : undefined;
     if (noted !== undefined && noted === (await digestOf(path))) return { path, sha256: noted };
 
-    const sha256 = await this.read(artifact.checksumsUrl, async (body) =>
-      publishedDigest(await text(body), basename(artifact.url)),
-    );
+    const publication = await this.lookUp(artifact);
+    const { sha256 } = publication;
     const cacheKey = `homelab-k8s-${artifact.name}-${sha256}`;
     await this.options.remoteCache?.restore(path, cacheKey);
     if ((await digestOf(path)) !== sha256) {
-      await this.download(artifact.url, { path, sha256 });
-      this.run.progress.say(
-        artifact.name,
-        `downloaded ${artifact.version} for ${artifact.platform}; its digest matches`,
-      );
+      await this.download(publication, path);
+      this.run.progress.say(artifact.name, `downloaded ${basename(path)} of ${artifact.version}; its digest matches`);
       await this.options.remoteCache?.save(path, cacheKey);
     }
     await makeAtomically(digestPath, (draft) => writeFile(draft, sha256));
     return { path, sha256 };
   }
 
-  private async download(url: string, { path, sha256 }: VerifiedFile): Promise<void> {
+  private async lookUp(artifact: Artifact): Promise<Publication> {
+    if ('lookUp' in artifact) {
+      return artifact.lookUp((url, headers, where) => this.read(where ? url : this.locate(url), text, headers));
+    }
+    const { url, checksumsUrl } = artifact;
+    const digestIn = async (body: Readable): Promise<string> => publishedDigest(await text(body), basename(url));
+    return { url, sha256: await this.read(this.locate(checksumsUrl), digestIn) };
+  }
+
+  private locate(url: string): string {
+    return locate(url, this.options.mirror);
+  }
+
+  private async download({ url, sha256, headers }: Publication, path: string): Promise<void> {
     await makeAtomically(path, async (draft) => {
-      await this.read(url, (body) => pipeline(body, createWriteStream(draft), { signal: this.run.signal }));
+      const save = (body: Readable): Promise<void> =>
+        pipeline(body, createWriteStream(draft), { signal: this.run.signal });
+      await this.read(this.locate(url), save, headers);
       const actual = await digestOf(draft);
       if (actual === sha256) return;
       throw new Error(
-        `${locate(url, this.options.mirror)} has the SHA-256 ${actual ?? ''}, but its checksum file says ${sha256}. ` +
+        `${this.locate(url)} has the SHA-256 ${actual ?? ''}, but its checksum file says ${sha256}. ` +
           'It was not used. Check the mirror or proxy, and run again.',
       );
     });
   }
 
-  private async read<T>(url: string, consume: (body: Readable) => Promise<T>): Promise<T> {
+  private async read<T>(location: string, consume: (body: Readable) => Promise<T>, headers?: Headers): Promise<T> {
     const { signal, timeoutMs } = this.run;
-    const location = locate(url, this.options.mirror);
     for (let attempt = 0; ; attempt += 1) {
       try {
-        return await within(timeoutMs, signal, open(location).then(consume));
+        return await within(timeoutMs, signal, open(location, headers).then(consume));
       } catch (error) {
         signal.throwIfAborted();
         const pauseMs = error instanceof NotThere || hasCode(error, 'ENOENT') ? undefined : RETRY_PAUSES_MS[attempt];

@@ -3,10 +3,19 @@ import { chmod, copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getExecOutput } from '@actions/exec';
 import { makeAtomically } from '../files.ts';
-import type { Artifact, Downloads } from './downloads.ts';
+import type { Asset, Downloads } from './downloads.ts';
 
 export const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
+
+export interface Plugin {
+  readonly name: string;
+  readonly version: string;
+}
+
+// Each must be the version of its package in package.json.
+export const KUBERNETES_PLUGIN: Plugin = { name: 'kubernetes', version: '4.25.0' };
+export const COMMAND_PLUGIN: Plugin = { name: 'command', version: '1.2.1' };
 
 /** The runner's system and processor, as Node names them. */
 export interface Platform {
@@ -15,7 +24,7 @@ export interface Platform {
 }
 
 /** A program for the runner: a bare file, or a .tar.gz. */
-export interface Tool extends Artifact {
+export interface Tool extends Asset {
   /** How many folders deep the program lies in the archive. */
   readonly depth?: number;
 }
@@ -37,6 +46,19 @@ export function pulumiCli(runner: Platform): Tool {
     url: `${release}/pulumi-v${PULUMI_VERSION}-${platform}.tar.gz`,
     checksumsUrl: `${release}/pulumi-${PULUMI_VERSION}-checksums.txt`,
     depth: 1,
+  };
+}
+
+export function pulumiPlugin(runner: Platform, { name, version }: Plugin): Tool {
+  const { os, arch } = goPlatform(runner);
+  const release = `https://github.com/pulumi/pulumi-${name}/releases/download/v${version}`;
+  return {
+    name: `pulumi-resource-${name}`,
+    version,
+    platform: `${os}-${arch}`,
+    url: `${release}/pulumi-resource-${name}-v${version}-${os}-${arch}.tar.gz`,
+    checksumsUrl: `${release}/pulumi-${name}_${version}_checksums.txt`,
+    depth: 0,
   };
 }
 

@@ -1,0 +1,167 @@
+import { expect, test } from '@jest/globals';
+import { afterApplying } from '../../src/cluster/platform/bookkeeping.ts';
+import { planPlatform } from '../../src/cluster/platform/plan.ts';
+import { NO_PLATFORM, type PlatformSurvey } from '../../src/cluster/platform/survey.ts';
+import { derived, installed, TOKEN } from './platform.ts';
+
+const LONGHORN = 'helm.sh/Release/longhorn-system/longhorn';
+const app = { name: 'app', chart: 'oci://example.org/app', version: '1.0.0' };
+const home = {
+  longhorn: true,
+  nfs: 'nas:/k8s',
+  'letsencrypt-email': 'me@example.org',
+  'cloudflare-api-token': TOKEN,
+  charts: [app],
+};
+
+function plan(settings: object, survey: Partial<PlatformSurvey>, confirm: string[] = []) {
+  const { refusals, removals, addOns, findings } = planPlatform(derived(settings, confirm).platform, {
+    ...NO_PLATFORM,
+    ...survey,
+  });
+  return {
+    refusals: refusals.map(({ subject, message }) => `${subject}: ${message}`).join('\n'),
+    steps: [
+      ...removals.map(({ name }) => `remove ${name}`),
+      ...addOns.flatMap(({ step }) => (step ? `${step.verb} ${step.subject}: ${step.reason}` : [])),
+    ],
+    parts: addOns.flatMap(({ parts }) => parts),
+    findings,
+  };
+}
+
+const claim = (name: string, more: object) => ({
+  kind: 'PersistentVolumeClaim' as const,
+  namespace: 'web',
+  name,
+  ...more,
+});
+
+test('what is installed as set needs nothing', () => {
+  expect(plan(home, installed(home))).toMatchObject({ refusals: '', steps: [] });
+});
+
+test('a changed value concerns that release alone, and its reason holds no value', () => {
+  const { steps } = plan({ ...home, charts: [{ ...app, values: { password: 'hunter2' } }] }, installed(home));
+  expect(steps).toEqual(['update app: Release app differs']);
+});
+
+test('situation 16: a chart keeps its version until the settings name another', () => {
+  const older = installed({ longhorn: { version: '1.11.3' } });
+  expect(plan({ longhorn: true }, older)).toMatchObject({
+    steps: [],
+    findings: [{ message: expect.stringMatching(/keeps 1\.11\.3.*1\.12\.1/) }],
+  });
+  expect(plan({ longhorn: { version: '1.12.1' } }, older).steps).toEqual([
+    expect.stringContaining('goes from 1.11.3 to 1.12.1'),
+  ]);
+});
+
+test.each([
+  [{ revision: 1, status: 'pending-install' }, 'is pending-install'],
+  [{ revision: 2, status: 'failed' }, 'is failed'],
+  [{ revision: 2, status: 'deployed' }, 'was changed by hand'],
+])('a release at %j is repaired', (state, reason) => {
+  const survey = installed({ longhorn: true });
+  const releases = new Map([
+    ...survey.releases,
+    [LONGHORN, { namespace: 'longhorn-system', name: 'longhorn', ...state }],
+  ]);
+  const { steps, parts } = plan({ longhorn: true }, { ...survey, releases });
+  expect(steps).toEqual([expect.stringContaining(reason)]);
+  expect(parts.find(({ id }) => id === LONGHORN)?.entry.repairs).toBe(1);
+});
+
+test.each(['longhorn', 'nfs', 'letsencrypt-email', 'cloudflare-api-token', 'charts'])(
+  'situation 30: %s going missing removes nothing, even with consent',
+  (key) => {
+    const without = {
+      ...home,
+      [key]: undefined,
+      ...(key === 'letsencrypt-email' && { 'cloudflare-api-token': false }),
+    };
+    expect(plan(without, installed(home), ['longhorn', 'nfs', 'cert-manager', 'app']).refusals).toMatch(
+      new RegExp(`^${key}: is absent or empty`),
+    );
+  },
+);
+
+test('false removes what holds no data without asking', () => {
+  const off = {
+    ...home,
+    'cert-manager': false,
+    'letsencrypt-email': undefined,
+    'cloudflare-api-token': undefined,
+    charts: [],
+  };
+  expect(plan(off, installed(home))).toMatchObject({ refusals: '', steps: ['remove app', 'remove cert-manager'] });
+});
+
+test('storage goes only with consent that names it, after a list of its claims', () => {
+  const survey = {
+    ...installed(home),
+    storageClasses: [{ name: 'fast', provisioner: 'driver.longhorn.io', isDefault: false }],
+    valuables: [claim('photos', { storageClass: 'fast' }), claim('other', { storageClass: 'nfs' })],
+  };
+  const off = { ...home, longhorn: false };
+  expect(plan(off, survey, ['homelab', 'nfs']).refusals).toMatch(
+    /^longhorn: this would be lost:\n.*\nPersistentVolumeClaim web\/photos\nconfirm: .*confirm: longhorn$/,
+  );
+  expect(plan(off, survey, ['longhorn']).refusals).toBe('');
+});
+
+test("turning k3s's own local-path off needs consent too, as long as it is there", () => {
+  const storageClasses = [{ name: 'local-path', provisioner: 'rancher.io/local-path', isDefault: true }];
+  expect(plan({ 'local-path': false }, { storageClasses }).refusals).toMatch(/confirm: local-path$/);
+  expect(plan({ 'local-path': false }, {})).toMatchObject({ refusals: '', steps: [] });
+});
+
+test('a chart whose removal would delete a claim needs consent', () => {
+  const survey = {
+    ...installed({ charts: [app] }),
+    valuables: [claim('data', { goesWith: 'helm.sh/Release/default/app' })],
+  };
+  expect(plan({ charts: [] }, survey).refusals).toMatch(/^app: this would be lost:\nPersistentVolumeClaim web\/data/);
+});
+
+test("somebody else's release is taken over only with consent, and at the version that it runs", () => {
+  const strangers = new Map([[LONGHORN, '1.10.0']]);
+  expect(plan({ longhorn: true }, { strangers }).refusals).toMatch(/^longhorn: would take over/);
+  const { refusals, parts } = plan({ longhorn: true }, { strangers }, ['longhorn']);
+  expect([refusals, parts.find(({ id }) => id === LONGHORN)?.entry.version]).toEqual(['', '1.10.0']);
+});
+
+test('a chart whose object owns a claim needs consent, since Kubernetes would delete both', () => {
+  const survey = {
+    ...installed({ charts: [{ ...app, namespace: 'web' }] }),
+    valuables: [claim('data', { owners: ['Cluster/db'] })],
+  };
+  expect(plan({ charts: [] }, survey).refusals).toMatch(/^app: this would be lost:\nPersistentVolumeClaim web\/data/);
+});
+
+test('local-path needs consent also where its chart has taken the place of k3s', () => {
+  expect(plan({ longhorn: true, 'local-path': false }, installed({ longhorn: true })).refusals).toMatch(
+    /confirm: local-path$/,
+  );
+});
+
+test("Longhorn's backups do not end because their setting went missing", () => {
+  const survey = installed({ longhorn: { backups: { to: 'nfs://nas:/backups' } } });
+  expect(plan({ longhorn: true }, survey).refusals).toMatch(/^longhorn\.backups: is absent/);
+  expect(plan({ longhorn: { backups: false } }, survey).refusals).toBe('');
+});
+
+test('a version that failed to install is not the one that is kept', () => {
+  const before = installed({ longhorn: { version: '1.11.3' } });
+  const { platform } = derived({ longhorn: { version: '1.13.0' } });
+  const inventory = afterApplying(
+    platform,
+    before.inventory,
+    planPlatform(platform, before).addOns,
+    [],
+    before.releases,
+  );
+  expect(
+    plan({ longhorn: true }, { ...before, inventory }).parts.find(({ id }) => id === LONGHORN)?.entry.version,
+  ).toBe('1.11.3');
+});

@@ -1,0 +1,90 @@
+// The platform stack's program against Pulumi's mocks, and its state.
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { runtime } from '@pulumi/pulumi';
+import { planPlatform } from '../../src/cluster/platform/plan.ts';
+import { NO_PLATFORM } from '../../src/cluster/platform/survey.ts';
+import { suppliesFor } from '../../src/commands/add-ons/supplies.ts';
+import { declarePlatform } from '../../src/stacks/platform-program.ts';
+import { partIdIn, reconcile } from '../../src/stacks/platform-state.ts';
+import { COMMAND_PLUGIN, KUBERNETES_PLUGIN } from '../../src/system/downloads/tools.ts';
+import { recordedRun } from '../support/run.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { derived, installed, TOKEN } from './platform.ts';
+
+const withHook = (run: string) => ({ 'tun-device': true, hooks: { 'after-up': [{ run }] } });
+const planFor = (settings: object, survey = NO_PLATFORM) => planPlatform(derived(settings).platform, survey);
+
+/** Resolves to each resource's registration, and the order in which they began and ended. */
+async function declared(settings: object, survey = NO_PLATFORM) {
+  const [resources, order]: [runtime.MockResourceArgs[], string[]] = [[], []];
+  await runtime.setMocks({
+    call: () => ({}),
+    async newResource(resource) {
+      resources.push(resource);
+      order.push(`begin ${resource.name.split('/').at(-1)}`);
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      order.push(`end ${resource.name.split('/').at(-1)}`);
+      return { id: resource.name, state: resource.inputs };
+    },
+  });
+  const program = { run: recordedRun(), clusterId: 'id', addOns: planFor(settings, survey).addOns, charts: new Map() };
+  await runtime.runInPulumiStack(() => declarePlatform(program));
+  await runtime.waitForRPCs();
+  return { resources, order };
+}
+
+test('add-ons install together, except where one needs another', async () => {
+  const { order } = await declared({ cni: 'cilium', nfs: 'nas:/k8s', 'letsencrypt-email': 'me@example.org' });
+  const isBefore = (one: string, other: string) => order.includes(one) && order.indexOf(one) < order.indexOf(other);
+  expect(isBefore('end cilium', 'begin cert-manager')).toBe(true);
+  expect(isBefore('end cert-manager', 'begin letsencrypt-prod')).toBe(true);
+  expect(
+    isBefore('begin cert-manager', 'end csi-driver-nfs') && isBefore('begin csi-driver-nfs', 'end cert-manager'),
+  ).toBe(true);
+});
+
+test('Helm values and the data of Secrets reach Pulumi as secrets', async () => {
+  const { resources } = await declared({ 'letsencrypt-email': 'me@example.org', 'cloudflare-api-token': TOKEN });
+  const inputsOf = (type: string) => resources.find((resource) => resource.type.endsWith(type))?.inputs;
+  expect([inputsOf(':Release').values, inputsOf(':Secret').data].map(runtime.isRpcSecret)).toEqual([true, true]);
+});
+
+test('an after-up hook runs last, once, and again when its text changes', async () => {
+  const commands = async (run: string, survey = NO_PLATFORM) =>
+    (await declared(withHook(run), survey)).resources.filter(({ type }) => type === 'command:local:Command');
+  const { resources } = await declared(withHook('./smoke.sh'));
+  expect(resources.at(-1)?.type).toBe('command:local:Command');
+  expect(runtime.unwrapRpcSecret(resources.at(-1)?.inputs.create)).toMatch(/\n\.\/smoke\.sh$/);
+  expect(await commands('./smoke.sh', installed(withHook('./smoke.sh')))).toEqual([]);
+  expect(await commands('./other.sh', installed(withHook('./smoke.sh')))).toHaveLength(1);
+});
+
+test('the command plugin is needed only while a hook has to run', async () => {
+  const folder = scratchFolder({ 'bin/pulumi-resource-kubernetes': '', 'bin/pulumi-resource-command': '' });
+  const plugins = async (settings: object) => [
+    ...(await suppliesFor({ folderOf: () => folder } as never, planFor(settings))).plugins.keys(),
+  ];
+  expect(await plugins({ 'tun-device': true })).toEqual([KUBERNETES_PLUGIN]);
+  expect(await plugins(withHook('true'))).toEqual([KUBERNETES_PLUGIN, COMMAND_PLUGIN]);
+});
+
+test("each plugin's pin is the version of its package", () => {
+  const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  for (const { name, version } of [KUBERNETES_PLUGIN, COMMAND_PLUGIN])
+    expect(devDependencies[`@pulumi/${name}`]).toBe(version);
+});
+
+test('the state notes releases that it lacks, and forgets what is unwanted or of another cluster', () => {
+  const [a, b] = ['helm.sh/Release/default/a', 'helm.sh/Release/default/b'];
+  const live = (...ids: string[]) =>
+    new Map(ids.map((id) => [id, { namespace: 'default', name: id.slice(-1), revision: 1, status: 'deployed' }]));
+  const truth = { stack: 'homelab', clusterId: 'one', wanted: [a, b], releases: live(a, b) };
+  const names = (resources: { urn: string }[]) => resources.map(({ urn }) => partIdIn(urn));
+
+  const state = reconcile([], truth);
+  expect(names(state)).toEqual(['cluster', a, b]);
+  expect(reconcile(state, truth)).toEqual(state);
+  expect(names(reconcile(state, { ...truth, wanted: [b], releases: live(b) }))).toEqual(['cluster', b]);
+  expect(reconcile(state, { ...truth, clusterId: 'two', releases: live() })).toEqual([]);
+});

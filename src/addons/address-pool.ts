@@ -1,0 +1,36 @@
+import ipaddr from 'ipaddr.js';
+import { parseCidr, parseIp } from '../cluster/values.ts';
+import { familyOf } from '../system/address.ts';
+import { unexpected } from '../system/fields.ts';
+
+/** Both ends are in it. */
+export interface Range {
+  readonly first: string;
+  readonly last: string;
+}
+
+const ordinal = (address: string): bigint =>
+  BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
+
+/** A range, a CIDR or one address. */
+export function parseRange(text: string): Range {
+  if (text.includes('/')) {
+    const cidr = parseCidr(text);
+    const kind = familyOf(cidr) === 'IPv4' ? ipaddr.IPv4 : ipaddr.IPv6;
+    return {
+      first: kind.networkAddressFromCIDR(cidr).toString(),
+      last: kind.broadcastAddressFromCIDR(cidr).toString(),
+    };
+  }
+  const [first = '', last = first, ...rest] = text.split('-').map(parseIp);
+  if (rest.length > 0 || familyOf(first) !== familyOf(last) || ordinal(first) > ordinal(last)) {
+    throw unexpected('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
+  }
+  return { first, last };
+}
+
+export function holds({ first, last }: Range, address: string): boolean {
+  return (
+    familyOf(address) === familyOf(first) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last)
+  );
+}

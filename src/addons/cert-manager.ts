@@ -1,0 +1,79 @@
+import type { KubeObject } from '../cluster/api/objects.ts';
+import { listOf, matching, parsed, secret } from '../system/fields.ts';
+import {
+  chartKeys,
+  issue,
+  objects,
+  options,
+  orOff,
+  release,
+  secretObject,
+  type Kind,
+  type SettingsOf,
+} from './kind.ts';
+
+const CHART = { repository: 'oci://quay.io/jetstack/charts', name: 'cert-manager', version: 'v1.21.1' };
+const NAMESPACE = 'cert-manager';
+const TOKEN = { name: 'cloudflare-api-token', key: 'api-token' };
+const ISSUERS = {
+  'letsencrypt-prod': 'https://acme-v02.api.letsencrypt.org/directory',
+  'letsencrypt-staging': 'https://acme-staging-v02.api.letsencrypt.org/directory',
+};
+
+function parseResolver(text: string): string {
+  const resolver = matching(/^[^\s,]+$/, 'a name server such as 1.1.1.1:53')(text);
+  return /^[\w.-]+$/.test(resolver) ? `${resolver}:53` : resolver;
+}
+
+export const certManagerInputs = {
+  'cert-manager': orOff(
+    options({
+      'recursive-nameservers': listOf(parsed(parseResolver), 10)
+        .prefault([])
+        .describe('The only servers to ask about DNS-01 records, for split DNS.'),
+      ...chartKeys(CHART),
+    }),
+    'true installs cert-manager. letsencrypt-email does so too.',
+  ),
+  'letsencrypt-email': orOff(
+    parsed(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address')),
+    'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.',
+  ),
+  'cloudflare-api-token': orOff(
+    secret,
+    "Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP.",
+  ),
+};
+
+function issuer(name: string, server: string, email: string, solver: object): KubeObject {
+  const acme = { server, email, privateKeySecretRef: { name: `${name}-account` }, solvers: [solver] };
+  return { apiVersion: 'cert-manager.io/v1', kind: 'ClusterIssuer', metadata: { name }, spec: { acme } };
+}
+
+export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
+  issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
+    ...issue(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
+    ...issue(['letsencrypt-email'], email && given === null, 'needs cert-manager, which is false'),
+  ],
+
+  define({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) {
+    if (!given && !email) return [];
+    const resolvers = given?.['recursive-nameservers'] ?? [];
+    const values = {
+      // Deleting the CRDs would delete every Certificate and Issuer.
+      crds: { enabled: true, keep: true },
+      ...(resolvers.length > 0 && { dns01RecursiveNameservers: resolvers.join(), dns01RecursiveNameserversOnly: true }),
+    };
+    const solver = token
+      ? { dns01: { cloudflare: { apiTokenSecretRef: TOKEN } } }
+      : { http01: { ingress: { ingressClassName: 'traefik' } } };
+    const stages = [
+      [
+        release({ name: 'cert-manager', namespace: NAMESPACE }, CHART, given ?? {}, values),
+        ...(token ? objects(secretObject(NAMESPACE, TOKEN.name, { [TOKEN.key]: token.trim() })) : []),
+      ],
+      email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
+    ];
+    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages }];
+  },
+};

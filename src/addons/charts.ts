@@ -1,0 +1,46 @@
+import { parseName } from '../cluster/values.ts';
+import { listOf, matching, parsed, section } from '../system/fields.ts';
+import { chartRepository, chartVersion, helmValues, issue, release, type Kind, type SettingsOf } from './kind.ts';
+
+/** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
+export const FOUNDATIONS = ['secrets', 'nfs', 'longhorn', 'local-path', 'cert-manager', 'load-balancer', 'tun-device'];
+
+const one = section({
+  name: parsed((text) => matching(/^.{1,53}$/, 'a name of up to 53 characters')(parseName(text))).describe(
+    "The release's name.",
+  ),
+  chart: parsed(matching(/^(oci:\/\/[^\s?#]+\/)?\w[\w.-]*$/, "a chart's name, or its oci:// URL")).describe(
+    'An oci:// URL, or a name in repository.',
+  ),
+  repository: chartRepository.optional().describe('The repository that has the chart.'),
+  version: chartVersion.describe("The chart's version."),
+  namespace: parsed(parseName).prefault('default').describe('Made if it is missing, and never removed.'),
+  values: helmValues.describe('Helm values.'),
+});
+
+export const chartsKeys = {
+  charts: listOf(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
+};
+
+export const charts: Kind<SettingsOf<typeof chartsKeys>> = {
+  issues: ({ charts: given = [] }) =>
+    given.flatMap(({ chart, repository }, index) =>
+      issue(
+        ['charts', index, 'chart'],
+        chart.startsWith('oci://') === Boolean(repository),
+        'expected either an oci:// URL, or a name with a repository',
+      ),
+    ),
+
+  define: ({ charts: given = [] }) =>
+    given.map(({ name, namespace, chart, version, ...rest }) => {
+      const slash = chart.lastIndexOf('/');
+      const source = { repository: chart.slice(0, Math.max(slash, 0)), name: chart.slice(slash + 1), version };
+      return {
+        name,
+        keys: ['charts'],
+        after: FOUNDATIONS,
+        stages: [[release({ name, namespace }, source, { version, ...rest }, {})]],
+      };
+    }),
+};

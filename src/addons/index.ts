@@ -1,0 +1,158 @@
+// Every add-on. A new one is a file of its own, and its lines here.
+import { idOf, describeReference } from '../cluster/api/objects.ts';
+import { partsOf, referenceOf, type AddOn, type PlatformSpec } from '../cluster/platform/add-on.ts';
+import type { Component } from '../cluster/spec.ts';
+import { parseName } from '../cluster/values.ts';
+import { clashes, unique } from '../system/collections.ts';
+import { parsed, type Issue, type Path } from '../system/fields.ts';
+import { orList } from '../system/text.ts';
+import { certManager, certManagerInputs } from './cert-manager.ts';
+import { charts, chartsKeys } from './charts.ts';
+import { cilium, ciliumInputs, ciliumKeys } from './cilium.ts';
+import { flux, fluxKeys } from './flux.ts';
+import { ingress, ingressInputs, ingressKeys } from './ingress.ts';
+import { issue, type Kind, type SettingsOf, type Surroundings } from './kind.ts';
+import { loadBalancer, loadBalancerInputs } from './load-balancer.ts';
+import { LOCAL_PATH, localPath, localPathKeys } from './local-path.ts';
+import { longhorn, longhornInputs, longhornKeys } from './longhorn.ts';
+import { manifests, manifestsKeys } from './manifests.ts';
+import { nfs, nfsInputs, nfsKeys } from './nfs.ts';
+import { secrets, secretsKeys } from './secrets.ts';
+import { tunDevice, tunDeviceKeys } from './tun-device.ts';
+
+export const addOnInputs = {
+  ...ciliumInputs,
+  ...longhornInputs,
+  ...nfsInputs,
+  ...certManagerInputs,
+  ...loadBalancerInputs,
+  ...ingressInputs,
+};
+
+export const addOnKeys = {
+  ...{ ...ciliumKeys, ...longhornKeys, ...nfsKeys, ...localPathKeys },
+  'default-storage-class': parsed(parseName)
+    .optional()
+    .describe('The one default StorageClass. Default: the first there is of longhorn, local-path and the NFS shares.'),
+  ...{ ...ingressKeys, ...tunDeviceKeys, ...fluxKeys, ...secretsKeys, ...chartsKeys, ...manifestsKeys },
+};
+
+export type AddOnSettings = SettingsOf<typeof addOnInputs & typeof addOnKeys>;
+export type Ground = Omit<Surroundings, 'defaultStorageClass'>;
+
+// Each comes after those that it waits for, and storage in the order of preference for the default class.
+const KINDS: readonly Kind<AddOnSettings>[] = [
+  cilium,
+  longhorn,
+  localPath,
+  nfs,
+  certManager,
+  ingress,
+  loadBalancer,
+  tunDevice,
+  secrets,
+  flux,
+  charts,
+  manifests,
+];
+
+const storageClassesOf = (settings: AddOnSettings): string[] =>
+  KINDS.flatMap((kind) => kind.storageClasses?.(settings) ?? []);
+
+function surroundingsOf(settings: AddOnSettings, ground: Ground): Surroundings {
+  return { ...ground, defaultStorageClass: settings['default-storage-class'] ?? storageClassesOf(settings)[0] };
+}
+
+function addOnsOf(settings: AddOnSettings, surroundings: Surroundings): AddOn[] {
+  // No pod runs before the pod network does.
+  const afterNetwork = (addOn: AddOn): AddOn =>
+    addOn.name === 'cilium' ? addOn : { ...addOn, after: ['cilium', ...(addOn.after ?? [])] };
+  return KINDS.flatMap((kind) => kind.define(settings, surroundings)).map(afterNetwork);
+}
+
+export function platformOf(
+  settings: AddOnSettings,
+  ground: Ground,
+  afterUp: readonly string[],
+  confirm: readonly string[],
+): PlatformSpec {
+  const surroundings = surroundingsOf(settings, ground);
+  const addOns = addOnsOf(settings, surroundings);
+  const hooks: AddOn = {
+    name: 'after-up',
+    keys: [],
+    after: addOns.map(({ name }) => name),
+    stages: unique(afterUp).map((run) => [{ type: 'hook', run }]),
+  };
+  const isOn = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+  return {
+    addOns: afterUp.length > 0 ? [...addOns, hooks] : addOns,
+    switches: new Map(
+      Object.entries<unknown>({
+        ...settings,
+        'flux.token': settings.flux?.token,
+        'longhorn.backups': settings.longhorn?.backups,
+      }).flatMap(([key, value]) => (value === undefined ? [] : [[key, isOn(value)]])),
+    ),
+    droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
+    defaultStorageClass: surroundings.defaultStorageClass,
+    beforeRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
+    confirm,
+  };
+}
+
+/** The distribution's own components that are turned off, or that an add-on takes the place of. */
+export function replacedComponents(settings: AddOnSettings, { addOns }: PlatformSpec): Component[] {
+  return unique<Component>([
+    ...(settings['local-path'] === null ? (['local-storage'] as const) : []),
+    ...(settings.traefik === null ? (['traefik'] as const) : []),
+    ...addOns.flatMap(({ replaces = [] }) => replaces),
+  ]).sort();
+}
+
+export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
+  const surroundings = surroundingsOf(settings, ground);
+  const addOns = addOnsOf(settings, surroundings);
+  const classes = storageClassesOf(settings);
+  const chosen = settings['default-storage-class'];
+  const mayBringOwnClass = addOns.some(({ keys }) => keys.some((key) => ['flux', 'charts', 'manifests'].includes(key)));
+  const owned = addOns.flatMap((addOn) => partsOf(addOn).map((part) => ({ addOn, reference: referenceOf(part) })));
+  const builtIn = [...Object.keys({ ...addOnInputs, ...addOnKeys }), 'ingress', 'load-balancer', 'after-up'];
+  const userCharts = settings.charts ?? [];
+
+  return [
+    ...KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
+    ...issue(
+      ['default-storage-class'],
+      chosen && !classes.includes(chosen) && !mayBringOwnClass,
+      `expected ${orList(classes) || 'no value, since there is no storage'}`,
+    ),
+    ...issue(
+      ['nfs'],
+      settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)),
+      'a share cannot be named longhorn or local-path',
+    ),
+    ...userCharts.flatMap(({ name }, index) =>
+      issue(
+        ['charts', index, 'name'],
+        builtIn.includes(name) || userCharts.findIndex((other) => other.name === name) < index,
+        `${name} is the name of an add-on or of another chart`,
+      ),
+    ),
+    ...clashes(owned, ({ reference }) => idOf(reference)).flatMap(([, [, second]]) =>
+      second
+        ? issue(second.addOn.keys.slice(0, 1), true, `${describeReference(second.reference)} is defined twice`)
+        : [],
+    ),
+  ];
+}
+
+export function holdsAddOnSecret(path: Path): boolean {
+  const place = path
+    .map((part) => (typeof part === 'number' || /^\d+$/.test(String(part)) ? '*' : String(part)))
+    .join('.');
+  return (
+    /^(flux\.token|backups\.s3\.(access|secret)-key)$/.test(place) ||
+    (place.startsWith('secrets.*.data.') && path.length === 4)
+  );
+}

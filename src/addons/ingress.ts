@@ -1,0 +1,90 @@
+// k3s installs Traefik itself. A patch on its Service would be lost at the next install, so it is told by its values.
+import { stringify } from 'yaml';
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import type { KubeObject } from '../cluster/api/objects.ts';
+import { parseIp } from '../cluster/values.ts';
+import { parsed } from '../system/fields.ts';
+import { helmValues, issue, mergeValues, objects, options, orOff, type Kind, type SettingsOf } from './kind.ts';
+
+const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
+const SERVICE = { name: 'traefik', namespace: 'kube-system' };
+
+export const ingressInputs = {
+  'ingress-vip': orOff(
+    parsed(parseIp),
+    "Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.",
+  ),
+};
+
+export const ingressKeys = {
+  traefik: orOff(options({ values: helmValues }), "k3s's own ingress controller. On unless false."),
+};
+
+/** The API server itself refuses any other Service that asks for the address. */
+function reservation(address: string): KubeObject[] {
+  const [apiVersion, name] = ['admissionregistration.k8s.io/v1', 'homelab-k8s-ingress-vip'];
+  const asked = `(object.metadata.?annotations['${ANNOTATION}'].orValue('') + ',' + object.spec.?loadBalancerIP.orValue(''))`;
+  const isTraefik = `object.metadata.namespace == '${SERVICE.namespace}' && object.metadata.name == '${SERVICE.name}'`;
+  const spec = {
+    matchConstraints: {
+      resourceRules: [
+        { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['services'] },
+      ],
+    },
+    validations: [
+      {
+        expression: `${isTraefik} || !${asked}.split(',').exists(one, one.trim() == '${address}')`,
+        message: `${address} is ingress-vip, which only Traefik may have`,
+      },
+    ],
+  };
+  return [
+    { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata: { name }, spec },
+    {
+      apiVersion,
+      kind: 'ValidatingAdmissionPolicyBinding',
+      metadata: { name },
+      spec: { policyName: name, validationActions: ['Deny'] },
+    },
+  ];
+}
+
+async function assertServedAt(api: KubernetesApi, address: string): Promise<void> {
+  const service = await api.find<{ status: { loadBalancer: { ingress?: { ip: string }[] } } }>(
+    `/api/v1/namespaces/${SERVICE.namespace}/services/${SERVICE.name}`,
+  );
+  if (!service) throw new Error('k3s has not installed Traefik; see the Job kube-system/helm-install-traefik');
+  if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
+    throw new Error(
+      `the Service kube-system/traefik does not have ${address}, which it gets once a Traefik pod is ready`,
+    );
+  }
+}
+
+export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>> = {
+  issues({ 'ingress-vip': address, traefik }, { vip, addresses }) {
+    const isTaken = [vip?.address, ...addresses].includes(address ?? '');
+    return [
+      ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
+      ...issue(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
+    ];
+  },
+
+  define({ 'ingress-vip': address, traefik }) {
+    const values = mergeValues(
+      address ? { service: { annotations: { [ANNOTATION]: address } } } : {},
+      traefik?.values ?? {},
+    );
+    if (Object.keys(values).length === 0) return [];
+    const spec = { valuesContent: stringify(values, { version: '1.1' }) };
+    const config = { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: SERVICE, spec };
+    return [
+      {
+        name: 'ingress',
+        keys: ['traefik', 'ingress-vip'],
+        stages: [objects(config, ...(address ? reservation(address) : []))],
+        assertWorking: address ? (api) => assertServedAt(api, address) : undefined,
+      },
+    ];
+  },
+};

@@ -1,0 +1,121 @@
+// What every add-on's file is made of.
+import { z } from 'zod';
+import type { KubeObject } from '../cluster/api/objects.ts';
+import type { AddOn, BeforeRemoval, ObjectPart, ReleasePart } from '../cluster/platform/add-on.ts';
+import type { ClusterSpec } from '../cluster/spec.ts';
+import { isRecord } from '../system/collections.ts';
+import type { Chart } from '../system/downloads/charts.ts';
+import { isOff, matching, parsed, section, structured, switched, type Issue } from '../system/fields.ts';
+
+export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject<Keys>>>;
+
+/** What an add-on may know of the cluster around it. */
+export interface Surroundings extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
+  /** One for each node. */
+  readonly addresses: readonly string[];
+  readonly defaultStorageClass: string | undefined;
+  /** The nodes that ordinary pods may run on. */
+  readonly schedulable: number;
+  /** Where the distribution's own local-path provisioner keeps volumes. */
+  readonly localPathFolder: string;
+}
+
+export interface Kind<Settings> {
+  /** None when it is off. */
+  define(settings: Settings, surroundings: Surroundings): AddOn[];
+  /** Settings that make no sense together. Keys that were wrong by themselves are missing here. */
+  issues?(settings: Settings, surroundings: Surroundings): Issue[];
+  storageClasses?(settings: Settings): string[];
+  readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
+}
+
+/** A setting that may also be false, which gives null. Absent stays undefined. */
+export function orOff<T>(schema: z.ZodType<T>, description: string): z.ZodOptional<z.ZodType<T | null>> {
+  const { secret, shortForms = [] } = (schema.meta() ?? {}) as { secret?: boolean; shortForms?: string[] };
+  return z
+    .preprocess((value) => (isOff(value) ? null : value), schema.nullable())
+    .optional()
+    .meta({ description, secret, shortForms: [...shortForms, 'boolean'] });
+}
+
+/** Keys and values, or just true for the defaults. */
+export function options<Shape extends z.ZodRawShape>(shape: Shape): ReturnType<typeof section<Shape>> {
+  return z.preprocess((value) => (switched(value) === true ? {} : value), section(shape));
+}
+
+export const helmValues = z
+  .preprocess(structured, z.record(z.string(), z.unknown()))
+  .prefault({})
+  .describe('Helm values, merged over those that this tool sets.');
+export const chartVersion = parsed(matching(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3'));
+export const chartRepository = parsed((text) =>
+  matching(/^(https?|oci):\/\/[^\s?#]+$/, 'an https:// or oci:// URL')(text).replace(/\/+$/, ''),
+);
+
+export function chartKeys({ version }: Chart): {
+  version: z.ZodOptional<typeof chartVersion>;
+  values: typeof helmValues;
+  repository: z.ZodOptional<typeof chartRepository>;
+} {
+  return {
+    version: chartVersion
+      .optional()
+      .describe(`The chart's version. Default: the one that is installed, else ${version}.`),
+    values: helmValues,
+    repository: chartRepository.optional().describe('Another repository that has the chart.'),
+  };
+}
+
+export interface ChartSettings {
+  readonly version?: string | undefined;
+  readonly values?: object;
+  readonly repository?: string | undefined;
+}
+
+export function release(
+  place: { name: string; namespace: string },
+  pin: Chart,
+  given: ChartSettings,
+  values: object,
+): ReleasePart {
+  const chart = {
+    name: pin.name,
+    repository: given.repository ?? pin.repository,
+    version: given.version ?? pin.version,
+  };
+  return {
+    type: 'release',
+    ...place,
+    chart,
+    pinned: given.version === undefined,
+    values: mergeValues(values, given.values ?? {}),
+  };
+}
+
+/** As Helm merges values files: maps key by key, and all else, lists too, by replacing. */
+export function mergeValues(base: object, over: object): object {
+  const merged: Record<string, unknown> = { ...base };
+  for (const [key, value] of Object.entries(over)) {
+    const under = merged[key];
+    merged[key] = isRecord(under) && isRecord(value) ? mergeValues(under, value) : value;
+  }
+  return merged;
+}
+
+export const objects = (...list: KubeObject[]): ObjectPart[] => list.map((object) => ({ type: 'object', object }));
+
+export function secretObject(
+  namespace: string,
+  name: string,
+  texts: Readonly<Record<string, string>>,
+  type = 'Opaque',
+): KubeObject {
+  const data = Object.fromEntries(
+    Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]),
+  );
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, type, data };
+}
+
+export function issue(path: Issue['path'], wrong: unknown, message: string): Issue[] {
+  return wrong ? [{ path, message }] : [];
+}

@@ -1,0 +1,129 @@
+// kube-vip announces each LoadBalancer Service's address, and its cloud provider hands those out from the pool.
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import { listNodes } from '../cluster/api/nodes.ts';
+import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
+import { familyOf } from '../system/address.ts';
+import { isDefined } from '../system/collections.ts';
+import { listOf, parsed } from '../system/fields.ts';
+import { holds, parseRange, type Range } from './address-pool.ts';
+import type { ingressInputs } from './ingress.ts';
+import { objects, type Kind, type SettingsOf } from './kind.ts';
+import { account, rule, workload } from './workloads.ts';
+
+const VERSION = 'v1.2.3';
+const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
+
+export const loadBalancerInputs = {
+  'load-balancer-pool': listOf(parsed(parseRange), 100)
+    .optional()
+    .meta({
+      shortForms: ['string', 'boolean'],
+      description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off.",
+    }),
+};
+
+function announcer(addresses: readonly string[]): KubeObject[] {
+  const name = 'kube-vip-services';
+  const variables = {
+    vip_arp: 'true',
+    svc_enable: 'true',
+    svc_election: 'true',
+    vip_subnet: addresses.some((address) => familyOf(address) === 'IPv6') ? '32,128' : '32',
+  };
+  const container = {
+    image: `ghcr.io/kube-vip/kube-vip:${VERSION}`,
+    args: ['manager', '--prometheusHTTPServer='],
+    env: [
+      ...Object.entries(variables).map(([variable, value]) => ({ name: variable, value })),
+      { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
+    ],
+    securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
+  };
+  const rules = [
+    rule('', 'services/status', 'update'),
+    rule('', 'services endpoints', 'get list watch update'),
+    rule('', 'nodes', 'get list watch update patch'),
+    rule('', 'pods', 'list'),
+    rule('discovery.k8s.io', 'endpointslices', 'get list watch update'),
+    rule('coordination.k8s.io', 'leases', 'get list watch update create'),
+  ];
+  const pod = {
+    serviceAccountName: name,
+    hostNetwork: true,
+    priorityClassName: 'system-node-critical',
+    tolerations: [{ operator: 'Exists' }],
+  };
+  return [...account(name, rules), workload('DaemonSet', name, container, pod)];
+}
+
+function allocator(pool: readonly Range[]): KubeObject[] {
+  const name = 'kube-vip-cloud-provider';
+  // It reads only one of its keys, so CIDRs and single addresses go in as ranges too.
+  const data = { 'range-global': pool.map(({ first, last }) => `${first}-${last}`).join() };
+  const rules = [
+    rule('', 'configmaps endpoints events services/status', '*'),
+    rule('', 'nodes services', 'get list watch update'),
+    rule('coordination.k8s.io', 'leases', 'get list create update'),
+  ];
+  const container = {
+    image: PROVIDER_IMAGE,
+    command: [`/${name}`, '--leader-elect-resource-name=kube-vip-cloud-controller'],
+  };
+  return [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'kubevip', namespace: 'kube-system' }, data },
+    ...account(name, rules),
+    workload('Deployment', name, container, { serviceAccountName: name }),
+  ];
+}
+
+/** ServiceLB gave Services the nodes' own addresses. kube-vip would announce those, against the nodes that have them. */
+async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
+  const [nodes, { items }] = await Promise.all([
+    listNodes(api),
+    api.get<{ items: { metadata: Metadata; status: { loadBalancer?: { ingress?: { ip?: string }[] } } }[] }>(
+      '/api/v1/services',
+    ),
+  ]);
+  const theirs = nodes.flatMap(({ nodeIps }) => nodeIps);
+  for (const { metadata, status } of items) {
+    const ingress = status.loadBalancer?.ingress ?? [];
+    const kept = ingress.filter(({ ip = '' }) => !theirs.includes(ip));
+    const path = `/api/v1/namespaces/${metadata.namespace ?? ''}/services/${metadata.name}/status`;
+    if (kept.length < ingress.length) await api.patch(path, { status: { loadBalancer: { ingress: kept } } });
+  }
+}
+
+export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof ingressInputs>> = {
+  issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
+    const taken = [
+      { address: vip?.address, role: 'api-vip' },
+      { address: ingress ?? undefined, role: 'ingress-vip' },
+      ...addresses.map((address) => ({ address, role: "a node's address" })),
+    ];
+    return taken
+      .filter(({ address }) => address !== undefined && pool.some((range) => holds(range, address)))
+      .map(({ address = '', role }) => ({
+        path: ['load-balancer-pool'],
+        message: `holds ${address}, which is ${role}; leave it out`,
+      }));
+  },
+
+  define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }) {
+    const addresses = [...pool.map(({ first }) => first), ingress ?? undefined].filter(isDefined);
+    if (addresses.length === 0) return [];
+    const all = [...announcer(addresses), ...(pool.length > 0 ? allocator(pool) : [])];
+    const isWorkload = ({ apiVersion }: KubeObject): boolean => apiVersion === 'apps/v1';
+    return [
+      {
+        name: 'load-balancer',
+        keys: ['load-balancer-pool'],
+        version: VERSION,
+        replaces: ['servicelb'],
+        beforeChange: forgetNodeAddresses,
+        // Traefik asks for its own address before the pool could give it one.
+        after: ['ingress'],
+        stages: [objects(...all.filter((object) => !isWorkload(object))), objects(...all.filter(isWorkload))],
+      },
+    ];
+  },
+};

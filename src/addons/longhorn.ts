@@ -1,0 +1,151 @@
+import type { z } from 'zod';
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import type { KubeObject } from '../cluster/api/objects.ts';
+import { matching, parsed, secret, section } from '../system/fields.ts';
+import {
+  chartKeys,
+  issue,
+  objects,
+  options,
+  orOff,
+  release,
+  secretObject,
+  type Kind,
+  type SettingsOf,
+} from './kind.ts';
+import { LONGHORN_NEEDS } from './longhorn-host.ts';
+
+const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
+const NAMESPACE = 'longhorn-system';
+const API = 'longhorn.io/v1beta2';
+const S3_SECRET = 'homelab-k8s-backup-target';
+
+const count = parsed((text) => Number(matching(/^[1-9]\d?$/, 'a number from 1 to 99')(text)));
+
+const backups = section({
+  to: parsed(matching(/^(nfs|s3):\/\/\S+$/, 'nfs://host:/path or s3://bucket/path')).describe(
+    'Where to: nfs://host:/path, or s3://bucket[@region]/path with backups.s3.',
+  ),
+  schedule: parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'))
+    .prefault('0 3 * * *')
+    .describe('When, as a cron schedule.'),
+  keep: count.prefault(7).describe('How many to keep of each volume.'),
+});
+
+export const longhornInputs = {
+  longhorn: orOff(
+    options({
+      replicas: count
+        .optional()
+        .describe('Copies of each volume. Default: 3, or as many as there are nodes to hold them.'),
+      'data-path': parsed(matching(/^\/\S+$/, 'an absolute path'))
+        .prefault('/var/lib/longhorn')
+        .describe('Where each node keeps its replicas.'),
+      backups: orOff(backups, 'Scheduled backups of every volume. false ends them.'),
+      ...chartKeys(CHART),
+    }),
+    'true installs Longhorn, for replicated block storage.',
+  ),
+};
+
+export const longhornKeys = {
+  backups: section({
+    s3: section({
+      endpoint: parsed(matching(/^\S+$/, 'a host or a URL')).optional().describe("The server, unless it is Amazon's."),
+      'access-key': secret.meta({ secret: true, description: 'The access key.' }),
+      'secret-key': secret.meta({ secret: true, description: 'The secret key.' }),
+    }).describe("The S3 server for Longhorn's backups."),
+  })
+    .optional()
+    .describe('Where backups go.'),
+};
+
+type Settings = SettingsOf<typeof longhornInputs & typeof longhornKeys>;
+
+function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
+  const name = 'homelab-k8s-backup';
+  // The group "default" holds every volume that has no job of its own.
+  const spec = { name, task: 'backup', cron: schedule, retain: keep, concurrency: 1, groups: ['default'] };
+  return { apiVersion: API, kind: 'RecurringJob', metadata: { name, namespace: NAMESPACE }, spec };
+}
+
+function s3Login({ endpoint, ...keys }: NonNullable<Settings['backups']>['s3']): KubeObject {
+  return secretObject(NAMESPACE, S3_SECRET, {
+    AWS_ACCESS_KEY_ID: keys['access-key'],
+    AWS_SECRET_ACCESS_KEY: keys['secret-key'],
+    ...(endpoint && { AWS_ENDPOINTS: endpoint.includes('://') ? endpoint : `https://${endpoint}` }),
+  });
+}
+
+async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefined> {
+  // An uninstall that was interrupted has got past its job, and taken that job's account with it.
+  if (!(await api.find(`/api/v1/namespaces/${NAMESPACE}/serviceaccounts/longhorn-service-account`)))
+    return 'skip hooks';
+
+  // The job refuses to run without this Setting, which the manager may never have got as far as making.
+  const [settings, name] = [`/apis/${API}/namespaces/${NAMESPACE}/settings`, 'deleting-confirmation-flag'];
+  if (await api.find(`${settings}/${name}`)) await api.patch(`${settings}/${name}`, { value: 'true' });
+  else if (await api.find(settings))
+    await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });
+  return undefined;
+}
+
+export const longhorn: Kind<Settings> = {
+  storageClasses: (settings) => (settings.longhorn ? ['longhorn'] : []),
+  beforeRemoval: { longhorn: allowUninstall },
+
+  issues: ({ longhorn: given, backups }, { schedulable }) => [
+    ...issue(
+      ['longhorn', 'replicas'],
+      schedulable > 0 && (given?.replicas ?? 0) > schedulable,
+      `expected at most ${schedulable}: replicas never share a node`,
+    ),
+    ...issue(
+      ['longhorn', 'backups', 'to'],
+      given?.backups?.to.startsWith('s3:') && !backups,
+      'an S3 target needs backups.s3',
+    ),
+  ],
+
+  define({ longhorn: given, backups: servers }, { schedulable, defaultStorageClass }) {
+    if (!given) return [];
+    const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
+    const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
+    const values = {
+      // The first governs claims, and the second only volumes that are made in Longhorn's own UI.
+      persistence: { defaultClassReplicaCount: replicas, defaultClass: defaultStorageClass === 'longhorn' },
+      defaultSettings: {
+        defaultReplicaCount: replicas,
+        defaultDataPath: given['data-path'],
+        nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',
+      },
+      ...(given.backups && {
+        defaultBackupStore: {
+          // Longhorn wants a region, even of a server that has none.
+          backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, '$1@us-east-1/'),
+          ...(s3 && { backupTargetCredentialSecret: S3_SECRET }),
+        },
+      }),
+    };
+    const stages = [
+      s3 ? objects(s3Login(s3)) : [],
+      [release({ name: 'longhorn', namespace: NAMESPACE }, CHART, given, values)],
+      given.backups ? objects(backupJob(given.backups)) : [],
+    ];
+    const assertWorking = async (api: KubernetesApi): Promise<void> => {
+      // The manager makes the class, some time after Helm has finished.
+      if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn')))
+        throw new Error('its StorageClass is not there');
+    };
+    return [
+      {
+        name: 'longhorn',
+        keys: ['longhorn', 'longhorn.backups'],
+        provisioner: 'driver.longhorn.io',
+        hostNeeds: LONGHORN_NEEDS,
+        stages,
+        assertWorking,
+      },
+    ];
+  },
+};

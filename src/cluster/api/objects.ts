@@ -1,0 +1,70 @@
+// Kubernetes objects of any kind.
+import type { KubernetesApi } from './kubernetes.ts';
+
+export interface Metadata {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+export interface KubeObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Metadata;
+  readonly [field: string]: unknown;
+}
+
+export interface Reference {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** "default" also for a kind that has no namespace. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export function referenceTo({ apiVersion, kind, metadata: { name, namespace = 'default' } }: KubeObject): Reference {
+  return { apiVersion, kind, namespace, name };
+}
+
+/** The same for every version of a kind. */
+export function idOf({ apiVersion, kind, namespace, name }: Reference): string {
+  return [apiVersion.includes('/') ? apiVersion.split('/')[0] : 'core', kind, namespace, name].join('/');
+}
+
+export function describeReference({ kind, namespace, name }: Reference): string {
+  return `${kind} ${namespace === 'default' ? '' : `${namespace}/`}${name}`;
+}
+
+/** Resolves to nothing when the cluster does not know the kind. */
+export async function pathOf(
+  api: KubernetesApi,
+  { apiVersion, kind, namespace, name }: Reference,
+): Promise<string | undefined> {
+  const base = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+  const listing = await api.find<{ resources: { name: string; kind: string; namespaced: boolean }[] }>(base);
+  const resource = listing?.resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'));
+  return (
+    resource &&
+    `${base}${resource.namespaced ? `/namespaces/${namespace}` : ''}/${resource.name}/${encodeURIComponent(name)}`
+  );
+}
+
+export async function exists(api: KubernetesApi, reference: Reference): Promise<boolean> {
+  const path = await pathOf(api, reference);
+  return path !== undefined && (await api.find(path)) !== undefined;
+}
+
+/** Throws while the object lingers, as it does until its finalizers have run. */
+export async function remove(api: KubernetesApi, reference: Reference): Promise<void> {
+  const path = await pathOf(api, reference);
+  if (path === undefined) return;
+  await api.delete(path, { propagationPolicy: 'Background' });
+  if (await api.find(path)) throw new Error('it is still being deleted');
+}
+
+export async function ensureNamespace(api: KubernetesApi, name: string): Promise<void> {
+  if (await api.find(`/api/v1/namespaces/${name}`)) return;
+  await api.create('/api/v1/namespaces', { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+}

@@ -1,0 +1,81 @@
+import type { Chart } from '../../system/downloads/charts.ts';
+import type { KubernetesApi } from '../api/kubernetes.ts';
+import { referenceTo, type KubeObject, type Reference } from '../api/objects.ts';
+import { releaseReference } from '../api/releases.ts';
+import { hookId, type Component, type HostNeed } from '../spec.ts';
+
+export interface ReleasePart {
+  readonly type: 'release';
+  readonly name: string;
+  readonly namespace: string;
+  readonly chart: Chart;
+  /** The version is this tool's pin and not the user's, so a release that runs another keeps that. */
+  readonly pinned: boolean;
+  readonly values: object;
+}
+
+export interface ObjectPart {
+  readonly type: 'object';
+  readonly object: KubeObject;
+}
+
+/** A command on the runner. */
+export interface HookPart {
+  readonly type: 'hook';
+  readonly run: string;
+}
+
+export type Part = ReleasePart | ObjectPart | HookPart;
+
+export interface AddOn {
+  /** Also what `confirm` calls it. */
+  readonly name: string;
+  /** The settings that make it up, its switch first. Once one has been given, going missing does not turn it off. */
+  readonly keys: readonly string[];
+  /** For one without a chart. */
+  readonly version?: string;
+  /** Each stage waits for the one before it. */
+  readonly stages: readonly (readonly Part[])[];
+  /** The add-ons that it waits for, if they are there. All others install alongside it. */
+  readonly after?: readonly string[];
+  /** For storage: what its StorageClasses name as their provisioner. */
+  readonly provisioner?: string;
+  readonly hostNeeds?: readonly HostNeed[];
+  /** The distribution's own components that must be off. */
+  readonly replaces?: readonly Component[];
+  /** Runs before each change to it. */
+  readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
+  /** Throws while it is not doing its job, beyond its workloads being ready. */
+  readonly assertWorking?: (api: KubernetesApi) => Promise<void>;
+}
+
+/** Makes an add-on ready to be removed, and may find that its chart's hooks can no longer run. */
+export type BeforeRemoval = (api: KubernetesApi) => Promise<'skip hooks' | undefined>;
+
+export interface PlatformSpec {
+  readonly addOns: readonly AddOn[];
+  /** Each add-on setting that is given: true, unless as false or []. */
+  readonly switches: ReadonlyMap<string, boolean>;
+  /** Storage that the distribution brings and that the settings turn off. */
+  readonly droppedStorage: readonly { readonly name: string; readonly provisioner: string }[];
+  readonly defaultStorageClass: string | undefined;
+  readonly beforeRemoval: ReadonlyMap<string, BeforeRemoval>;
+  readonly confirm: readonly string[];
+}
+
+export const partsOf = ({ stages }: AddOn): Part[] => stages.flat();
+export const isRelease = (part: Part): part is ReleasePart => part.type === 'release';
+
+export function referenceOf(part: Part): Reference {
+  if (part.type === 'hook')
+    return { apiVersion: 'homelab-k8s/v1', kind: 'Hook', namespace: 'default', name: hookId(part) };
+  return isRelease(part) ? releaseReference(part) : referenceTo(part.object);
+}
+
+export function typeOf({ apiVersion }: Reference): Part['type'] {
+  return apiVersion === 'homelab-k8s/v1' ? 'hook' : apiVersion === 'helm.sh/v3' ? 'release' : 'object';
+}
+
+export function versionOf(addOn: AddOn): string | undefined {
+  return addOn.version ?? partsOf(addOn).find(isRelease)?.chart.version;
+}

@@ -1,0 +1,145 @@
+// What `up` does with the add-ons. Pure, like the plan for the nodes.
+import semver from 'semver';
+import { unique } from '../../system/collections.ts';
+import { notice, type Finding, type Problem } from '../../system/errors.ts';
+import { andList, sha256 } from '../../system/text.ts';
+import { describeReference, idOf } from '../api/objects.ts';
+import type { LiveRelease } from '../api/releases.ts';
+import type { ReportedStep } from '../plan/step.ts';
+import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
+import type { Entry } from './inventory.ts';
+import { missingSettings, removalsOf, type Removal } from './removals.ts';
+import type { PlatformSurvey } from './survey.ts';
+
+const MOST_REASONS = 4;
+
+export interface PlannedPart {
+  readonly id: string;
+  readonly part: Part;
+  /** What the inventory is to say of it once it works. */
+  readonly entry: Entry;
+  /** The chart version that last worked. */
+  readonly running?: string;
+  /** Why it has to be applied, if it has. */
+  readonly change?: string;
+}
+
+export interface PlannedAddOn {
+  /** With the chart versions that are to run. */
+  readonly addOn: AddOn;
+  readonly parts: readonly PlannedPart[];
+  readonly step?: ReportedStep;
+}
+
+export interface PlatformPlan {
+  readonly refusals: readonly Problem[];
+  readonly removals: readonly Removal[];
+  readonly addOns: readonly PlannedAddOn[];
+  readonly findings: readonly Finding[];
+}
+
+export function planPlatform(spec: PlatformSpec, survey: PlatformSurvey): PlatformPlan {
+  const entries = new Map(
+    survey.inventory.flatMap(({ entries }) => entries.map((entry) => [idOf(entry.reference), entry] as const)),
+  );
+  const addOns = spec.addOns.map((addOn) => planAddOn(addOn, survey, entries));
+  const removals = removalsOf(spec, survey);
+  const missing = missingSettings(spec, survey);
+  const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
+  return {
+    refusals: missing.length > 0 ? missing : missingConsent(spec, survey, removals),
+    removals,
+    addOns,
+    findings,
+  };
+}
+
+export function removalStep({ name, whole, references, loses }: Removal): ReportedStep {
+  const reason = whole ? 'it is turned off' : `${some(references.map(describeReference))} no longer wanted`;
+  return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
+}
+
+function planAddOn(given: AddOn, survey: PlatformSurvey, entries: ReadonlyMap<string, Entry>): PlannedAddOn {
+  const keepVersion = (part: Part): Part => {
+    const id = idOf(referenceOf(part));
+    const running = entries.get(id)?.version ?? survey.strangers.get(id);
+    return isRelease(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
+  };
+  const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
+  const parts = partsOf(addOn).map((part) => planPart(part, survey, entries));
+  const changes = parts.flatMap(({ change }) => change ?? []);
+  if (changes.length === 0) return { addOn, parts };
+
+  const isNew = !survey.inventory.some(({ name }) => name === addOn.name);
+  const verb = parts.some(({ id }) => survey.strangers.has(id)) ? 'take-over' : isNew ? 'install' : 'update';
+  const version = versionOf(addOn);
+  const reason = verb === 'install' && version ? `version ${version} is not installed` : some(changes);
+  return {
+    addOn,
+    parts,
+    step: { subject: addOn.name, verb, reason, disturbs: verb === 'install' ? 'nothing' : 'add-on' },
+  };
+}
+
+function planPart(
+  part: Part,
+  { releases, strangers }: PlatformSurvey,
+  entries: ReadonlyMap<string, Entry>,
+): PlannedPart {
+  const reference = referenceOf(part);
+  const id = idOf(reference);
+  const known = entries.get(id);
+  const digest = sha256(JSON.stringify(isRelease(part) ? [part.chart, part.values] : part));
+  const version = isRelease(part) ? part.chart.version : undefined;
+
+  const damage = damageTo(releases.get(id), known);
+  const repairs = isRelease(part) ? (known?.repairs ?? 0) + Number(damage !== undefined) : undefined;
+  const entry = { reference, digest, version, repairs };
+  const change = strangers.has(id) ? "is somebody else's" : (damage ?? departure(entry, known));
+  const running = known?.version ?? strangers.get(id);
+  return { id, part, entry, running, change: change && `${describeReference(reference)} ${change}` };
+}
+
+function damageTo(live: LiveRelease | undefined, known: Entry | undefined): string | undefined {
+  if (live && live.status !== 'deployed') return `is ${live.status}`;
+  if (known?.revision === undefined || known.revision === live?.revision) return undefined;
+  return `was ${live ? 'changed' : 'uninstalled'} by hand`;
+}
+
+function departure({ version = '', digest }: Entry, known: Entry | undefined): string | undefined {
+  if (!known) return 'is new';
+  if (known.digest === undefined) return 'is unfinished';
+  if (known.digest === digest) return undefined;
+  return (known.version ?? version) === version ? 'differs' : `goes from ${known.version ?? ''} to ${version}`;
+}
+
+function missingConsent(spec: PlatformSpec, { strangers }: PlatformSurvey, removals: readonly Removal[]): Problem[] {
+  const takeOvers = spec.addOns.flatMap((addOn) => {
+    const theirs = partsOf(addOn)
+      .map(referenceOf)
+      .filter((reference) => strangers.has(idOf(reference)));
+    const message = `would take over and overwrite what this tool did not install: ${andList(theirs.map(describeReference))}.`;
+    return theirs.length > 0 ? [{ subject: addOn.name, message }] : [];
+  });
+  const losses = removals
+    .filter(({ loses }) => loses.length > 0)
+    .map(({ name, loses }) => ({ subject: name, message: `this would be lost:\n${loses.join('\n')}` }));
+
+  const needed = [...takeOvers, ...losses];
+  const lacking = needed.filter(({ subject }) => !spec.confirm.includes(subject));
+  const value = unique(needed.map(({ subject }) => subject)).join(',');
+  return lacking.length === 0
+    ? []
+    : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
+}
+
+function newerPin(pinned: AddOn, running: AddOn): Finding[] {
+  const [pin = '', kept = ''] = [versionOf(pinned), versionOf(running)];
+  if (!semver.valid(pin) || !semver.valid(kept) || !semver.gt(pin, kept)) return [];
+  return [notice(pinned.name, `keeps ${kept}; this release pins the newer ${pin}. Set its version to upgrade.`)];
+}
+
+function some(items: readonly string[]): string {
+  const rest = items.length - MOST_REASONS;
+  return [...items.slice(0, MOST_REASONS), ...(rest > 0 ? [`and ${rest} more`] : [])].join('; ');
+}

@@ -1,0 +1,109 @@
+import type { KubernetesApi } from '../api/kubernetes.ts';
+import { exists, idOf, type Metadata } from '../api/objects.ts';
+import { chartVersionOf, listReleases, ownerOf, releaseReference, type LiveRelease } from '../api/releases.ts';
+import { isRelease, partsOf, referenceOf, type PlatformSpec } from './add-on.ts';
+import { readInventory, type Inventory } from './inventory.ts';
+
+export interface StorageClass {
+  readonly name: string;
+  readonly provisioner: string;
+  readonly isDefault: boolean;
+}
+
+/** An object whose deletion takes data with it. */
+export interface Valuable {
+  readonly kind: 'PersistentVolumeClaim' | 'Namespace' | 'CustomResourceDefinition';
+  readonly namespace: string;
+  readonly name: string;
+  readonly storageClass?: string;
+  /** The ID of the release whose removal would delete it. */
+  readonly goesWith?: string;
+  /** Each as KIND/NAME, if it has any. Kubernetes deletes it along with them. */
+  readonly owners?: readonly string[];
+}
+
+export interface PlatformSurvey {
+  readonly inventory: Inventory;
+  /** By ID. */
+  readonly releases: ReadonlyMap<string, LiveRelease>;
+  /** Wanted parts that are in the cluster and not in the inventory, by ID, with the chart's version for a release. */
+  readonly strangers: ReadonlyMap<string, string | undefined>;
+  readonly storageClasses: readonly StorageClass[];
+  readonly valuables: readonly Valuable[];
+}
+
+export const NO_PLATFORM: PlatformSurvey = {
+  inventory: [],
+  releases: new Map(),
+  strangers: new Map(),
+  storageClasses: [],
+  valuables: [],
+};
+
+export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Promise<PlatformSurvey> {
+  const inventory = await readInventory(api);
+  if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) return NO_PLATFORM;
+
+  const [found, storageClasses, valuables] = await Promise.all([
+    listReleases(api),
+    listStorageClasses(api),
+    listValuables(api),
+  ]);
+  const releases = new Map(found.map((release) => [idOf(releaseReference(release)), release]));
+  const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
+  const strangers = new Map<string, string | undefined>();
+
+  const unclaimed = spec.addOns.flatMap(partsOf).filter((part) => !ours.has(idOf(referenceOf(part))));
+  await Promise.all(
+    unclaimed.map(async (part) => {
+      const reference = referenceOf(part);
+      const release = isRelease(part) ? releases.get(idOf(reference)) : undefined;
+      if (release && release.status !== 'uninstalled')
+        strangers.set(idOf(reference), await chartVersionOf(api, release));
+      // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
+      const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
+      if (isOwnable && (await exists(api, reference))) strangers.set(idOf(reference), undefined);
+    }),
+  );
+  return { inventory, releases, strangers, storageClasses, valuables };
+}
+
+export async function listStorageClasses(api: KubernetesApi): Promise<StorageClass[]> {
+  const { items } = await api.get<{ items: { metadata: Metadata; provisioner: string }[] }>(
+    '/apis/storage.k8s.io/v1/storageclasses',
+  );
+  return items.map(({ metadata: { name, annotations }, provisioner }) => ({
+    name,
+    provisioner,
+    isDefault: annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
+  }));
+}
+
+async function listValuables(api: KubernetesApi): Promise<Valuable[]> {
+  const [claims, namespaces, definitions] = await Promise.all([
+    api.get<{ items: { metadata: Metadata; spec: { storageClassName?: string } }[] }>('/api/v1/persistentvolumeclaims'),
+    api.listMetadata('/api/v1/namespaces'),
+    api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
+  ]);
+  const valuable = (kind: Valuable['kind'], metadata: Metadata): Valuable => {
+    const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : ownerOf(metadata);
+    // A pod's own claim is scratch space.
+    const owners = metadata.ownerReferences
+      ?.filter((one) => one.kind !== 'Pod')
+      .map((one) => `${one.kind}/${one.name}`);
+    const place = { kind, namespace: metadata.namespace ?? 'default', name: metadata.name };
+    return {
+      ...place,
+      goesWith: owner && idOf(owner),
+      owners: owners?.length && kind === 'PersistentVolumeClaim' ? owners : undefined,
+    };
+  };
+  return [
+    ...claims.items.map(({ metadata, spec }) => ({
+      ...valuable('PersistentVolumeClaim', metadata),
+      storageClass: spec.storageClassName,
+    })),
+    ...namespaces.map((metadata) => valuable('Namespace', metadata)),
+    ...definitions.map((metadata) => valuable('CustomResourceDefinition', metadata)),
+  ];
+}

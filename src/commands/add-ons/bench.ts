@@ -1,0 +1,67 @@
+// What work on the add-ons needs at hand: the API, a kubeconfig for other programs, and a plan made under the Lease.
+import { join } from 'node:path';
+import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import type { ControlPlane } from '../../cluster/control-plane.ts';
+import type { Situation } from '../../cluster/converge.ts';
+import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
+import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
+import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
+import { PLATFORM_PROJECT } from '../../stacks/platform-state.ts';
+import type { Workspace } from '../../stacks/pulumi.ts';
+import { httpsUrl } from '../../system/address.ts';
+import { Refusal } from '../../system/errors.ts';
+import { writePrivateFile } from '../../system/files.ts';
+import { openTunnel } from '../../system/tunnel.ts';
+import type { Context } from '../context.ts';
+import { stateLocation, type Site } from '../site.ts';
+
+export interface Bench {
+  readonly context: Context;
+  readonly api: KubernetesApi;
+  readonly workspace: Workspace;
+  readonly kubeconfigPath: string;
+  readonly survey: PlatformSurvey;
+  readonly plan: PlatformPlan;
+}
+
+/** Before the first change, so that every loss is refused or consented to by then. */
+export async function planAddOns(
+  { platform, outcome }: Context,
+  { survey, controlPlane }: Situation,
+): Promise<PlatformPlan> {
+  const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
+  const plan = planPlatform(platform, found);
+  outcome.findings.push(...plan.findings);
+  if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+  return plan;
+}
+
+export async function atBench(
+  { context, lease }: Site,
+  controlPlane: ControlPlane,
+  work: (bench: Bench) => Promise<unknown>,
+): Promise<void> {
+  const { spec, platform, settings, pulumi } = context;
+  await lease.hold(controlPlane);
+  const { api, node, credentials, dial } = await controlPlane.serving();
+  const survey = await surveyPlatform(api, platform);
+  const plan = planPlatform(platform, survey);
+  if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+
+  if (plan.addOns.length + plan.removals.length === 0) return;
+
+  // Helm and Pulumi take the same way as this process, which needs neither the VIP nor a route of their own.
+  const tunnel = await openTunnel(dial);
+  try {
+    const workspace = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
+    const kubeconfigPath = join(workspace.folder, 'kubeconfig');
+    const endpoint = httpsUrl({ address: '127.0.0.1', port: tunnel.port });
+    await writePrivateFile(
+      kubeconfigPath,
+      formatKubeconfig({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }),
+    );
+    await work({ context, api, workspace, kubeconfigPath, survey, plan });
+  } finally {
+    tunnel.close();
+  }
+}

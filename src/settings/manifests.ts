@@ -1,0 +1,84 @@
+// Reads the files and folders under `manifests` into the objects that they hold.
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { LineCounter, parseAllDocuments } from 'yaml';
+import { isRecord } from '../system/collections.ts';
+import { hasCode, messageOf } from '../system/errors.ts';
+import { isOff, type Issue } from '../system/fields.ts';
+import { readText, resolvePath } from './file.ts';
+
+// An operator's whole install manifest, with its CRDs, runs to several megabytes.
+const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
+
+/** An entry is a path, the text of a file that a reference has read, or an object written in place. */
+export function readManifests(given: unknown, folder: string): { value: unknown; issues: Issue[] } {
+  if (given === undefined || isOff(given)) return { value: given === undefined ? undefined : [], issues: [] };
+  const issues: Issue[] = [];
+  const value = [given].flat().flatMap((entry: unknown, index) => {
+    try {
+      return typeof entry === 'string' ? objectsOf(entry, folder) : [entry];
+    } catch (error) {
+      issues.push({
+        path: ['manifests', index],
+        message: hasCode(error, 'ENOENT') ? 'there is no such file or folder' : messageOf(error),
+      });
+      return [];
+    }
+  });
+  return { value, issues };
+}
+
+function objectsOf(entry: string, folder: string): unknown[] {
+  const read = (path: string): unknown[] => objectsIn(readText(path, LARGEST_FILE_BYTES), relative(folder, path));
+  const objects = entry.includes('\n')
+    ? objectsIn(entry, 'the text')
+    : filesAt(resolvePath(folder, entry)).flatMap(read);
+  // That is more often a checkout or a build that went wrong than a wish to delete everything.
+  if (objects.length === 0) throw new Error('it holds no object; take it off the list to remove those that it held');
+  return objects;
+}
+
+function filesAt(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter((name) =>
+    /\.(ya?ml|json)$/i.test(name),
+  );
+  return names.sort().map((name) => join(path, name));
+}
+
+function objectsIn(text: string, name: string): unknown[] {
+  if (/^kustomization\.ya?ml$/.test(basename(name)))
+    throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
+  const lineCounter = new LineCounter();
+  // As kubectl reads it: 0644 is octal, and yes is true.
+  return parseAllDocuments(text, {
+    version: '1.1',
+    lineCounter,
+    prettyErrors: false,
+    customTags: withoutTimestamps,
+  }).flatMap((document) => {
+    const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
+    const [error] = document.errors;
+    if (error) throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0] ?? ''}`);
+    const content: unknown = document.toJS();
+    const items: unknown[] =
+      isRecord(content) && content.kind === 'List' && Array.isArray(content.items) ? content.items : [content];
+    if (content === null) return [];
+    if (items.every(isObject)) return items;
+    throw new Error(
+      `${at(document.contents?.range[0] ?? 0)}: expected a Kubernetes object, with apiVersion, kind and metadata.name`,
+    );
+  });
+}
+
+function isObject(item: unknown): boolean {
+  return (
+    isRecord(item) &&
+    isRecord(item.metadata) &&
+    [item.apiVersion, item.kind, item.metadata.name].every((field) => typeof field === 'string')
+  );
+}
+
+function withoutTimestamps<Tag extends string | { tag: string; format?: string }>(tags: Tag[]): Tag[] {
+  return tags.filter((tag) => typeof tag === 'string' || (!tag.tag.endsWith('timestamp') && tag.format !== 'TIME'));
+}
