@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from '@jest/globals';
 import sshpk from 'sshpk';
-import { HOSTS, on, onEach, STATE } from './support/lab.ts';
+import { contentsOf, HOSTS, on, onEach, STATE } from './support/lab.ts';
 import { KUBECONFIG, noteUsualClusterIsUp, onEmptyHosts, readyNodes, runWorkflow, up } from './support/product.ts';
 
 /** Collects the arguments of every process on the machine, the hosts' included, until it is stopped. */
@@ -21,11 +21,6 @@ function watchArguments() {
     clearInterval(timer);
     return [...seen].join('\n');
   };
-}
-
-function contentsOf(folder: string) {
-  const paths = readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`);
-  return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, 'utf8') : '')).join('\n');
 }
 
 const bodyLines = (pem: string) => pem.split('\n').filter((line) => line.length > 40);
@@ -78,6 +73,8 @@ onEmptyHosts('situation 1: the action builds five Ready nodes, and no secret is 
   expect(log).toContain('"clusterId"');
   expect(places["the hosts' journals"]).toContain('COMMAND=');
   expect(log).toContain('The kubeconfig is ***');
+  expect(log).toMatch(/Cache (saved|restored) successfully/);
+  expect(log).not.toContain('::warning::');
   for (const [place, content] of Object.entries(places)) {
     expect({ place, leaked: secrets.filter((secret) => content.includes(secret)) }).toEqual({ place, leaked: [] });
   }

@@ -1,7 +1,7 @@
 // The lab's hosts, as scenarios use them. Scenarios run inside `lab/lab run`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -40,6 +40,11 @@ export async function eventually<T>(check: () => Promise<T>) {
     }
     await sleep(500);
   }
+}
+
+export function contentsOf(folder: string) {
+  const paths = readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`);
+  return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, 'utf8') : '')).join('\n');
 }
 
 export function loseState() {

@@ -69,6 +69,13 @@ export function kubectl(args: string, input = '') {
   return execute('kubectl', ['--request-timeout=10s', ...args.split(' ')], { input, env: { KUBECONFIG } });
 }
 
+export async function helm(args: string) {
+  const archive = `${process.env.LAB_MIRROR_FOLDER}/get.helm.sh/helm-v3.19.0-linux-amd64.tar.gz`;
+  const program = `${process.env.HOME}/linux-amd64/helm`;
+  if (!existsSync(program)) await execute('tar', ['-xzf', archive, '-C', process.env.HOME ?? '']);
+  return execute(program, args.split(' '), { env: { KUBECONFIG } });
+}
+
 export const kubeObject = async (what: string) => JSON.parse(await kubectl(`get ${what} --output json`));
 
 export async function readyNodes() {

@@ -3,6 +3,8 @@ jobs:
   up:
     runs-on: self-hosted
     steps:
+      # As a runner that starts empty, which has only act's cache server to turn to.
+      - run: rm -rf "$RUNNER_TOOL_CACHE/homelab-k8s"
       - id: cluster
         uses: org/homelab-k8s@v1
         with:

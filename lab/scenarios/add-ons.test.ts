@@ -1,0 +1,252 @@
+// One cluster with every add-on, from its first `up` to their removal. The tests build on one another.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { beforeAll, expect, test } from '@jest/globals';
+import {
+  addressOf,
+  contentsOf,
+  eventually,
+  execute,
+  loseState,
+  on,
+  STATE,
+  touches,
+  VIP,
+  wipeEverything,
+} from './support/lab.ts';
+import { begin, expectExit, helm, kubectl, kubeObject, onEmptyHosts, readyNodes, up } from './support/product.ts';
+
+const HOSTS = ['h1', 'h4'];
+const manifests = mkdtempSync(`${process.env.HOME}/manifests-`);
+const env = {
+  CLOUDFLARE: 'cloudflare-token-4711',
+  GIT: 'git-token-4711',
+  AGE: 'age-key-4711',
+  S3: 's3-key-4711',
+  WORD: 'chart-secret-4711',
+};
+
+const hello = { name: 'hello', chart: 'oci://registry.example.org/charts/hello', version: '1.1.0', namespace: 'web' };
+const cluster = {
+  'control-planes': [addressOf('h1')],
+  workers: [addressOf('h4')],
+  'api-vip': VIP,
+  cni: 'cilium',
+  timeout: '4m',
+};
+const share = { name: 'nas', server: 'nas.home.example', path: '/mnt/tank/k8s' };
+const settings = {
+  ...cluster,
+  cilium: { hubble: true, 'replace-kube-proxy': true },
+  longhorn: { backups: { to: 's3://backups/longhorn' } },
+  backups: { s3: { endpoint: 'nas.home.example:9000', 'access-key': { env: 'S3' }, 'secret-key': { env: 'S3' } } },
+  nfs: [share],
+  'cert-manager': { 'recursive-nameservers': ['10.77.0.1'] },
+  'letsencrypt-email': 'me@example.org',
+  'cloudflare-api-token': { env: 'CLOUDFLARE' },
+  'load-balancer-pool': '10.77.0.50-10.77.0.59',
+  'ingress-vip': '10.77.0.49',
+  'tun-device': true,
+  flux: { url: 'https://example.org/me/apps.git', path: 'clusters/home', token: { env: 'GIT' } },
+  secrets: [{ name: 'sops-age', namespace: 'flux-system', data: { 'age.agekey': { env: 'AGE' } } }],
+  charts: [
+    {
+      ...hello,
+      values: { message: 'one', service: { type: 'LoadBalancer', annotations: { password: { env: 'WORD' } } } },
+    },
+  ] as object[],
+  manifests: [manifests],
+};
+const ADD_ONS =
+  'cilium longhorn local-path nfs cert-manager ingress load-balancer tun-device secrets flux hello manifests'.split(
+    ' ',
+  );
+
+const run = (more = {}) => up({ ...settings, ...more }, env);
+const fails = (status: number, more: object) => expectExit(status, 'up', { ...settings, ...more }, env);
+const get = (address: string) =>
+  eventually(() => execute('curl', ['--silent', '--fail', '--max-time', '2', `http://${address}`]));
+const withMessage = (message: string) =>
+  (settings.charts = [{ ...hello, values: { message, service: { type: 'LoadBalancer' } } }]);
+
+async function revisions() {
+  const releases = JSON.parse(await helm('list --all --all-namespaces --output json'));
+  return Object.fromEntries(
+    releases.map(({ name, revision, status }: Record<string, string>) => [name, `${revision} ${status}`]),
+  );
+}
+
+async function defaultClasses() {
+  return (await kubectl('get storageclasses')).match(/^\S+(?= \(default\))/gm);
+}
+
+function expectNoSecretIn(text: string) {
+  expect(Object.values(env).filter((secret) => text.includes(secret) || text.includes(btoa(secret)))).toEqual([]);
+}
+
+beforeAll(async () => {
+  await wipeEverything();
+  writeFileSync(
+    `${manifests}/a.yaml`,
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: mine, namespace: apps}\ndata: {a: b}\n',
+  );
+  writeFileSync(`${manifests}/b.yaml`, 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: passing}\n');
+  writeFileSync(`${manifests}/z.yaml`, 'apiVersion: v1\nkind: Namespace\nmetadata: {name: apps}\n');
+});
+
+test('one up installs every add-on that preview has shown', async () => {
+  const installs = ADD_ONS.map((name) => `install ${name}`);
+  expect((await expectExit(0, 'preview', settings, env)).steps).toEqual(
+    expect.arrayContaining([...installs, 'prepare h4']),
+  );
+
+  const { report, steps, log, json } = await run();
+  expect(steps).toEqual(expect.arrayContaining(installs));
+  expect(report.addOns.map(({ name, health }: Record<string, string>) => `${name} ${health}`)).toEqual(
+    ADD_ONS.map((name) => `${name} healthy`),
+  );
+  expect(report.addOns).toContainEqual({ name: 'longhorn', version: '1.12.1', health: 'healthy' });
+  expect(await readyNodes()).toEqual(HOSTS);
+  expectNoSecretIn(log + json + contentsOf(STATE));
+
+  expect(await defaultClasses()).toEqual(['longhorn']);
+  expect((await kubeObject('storageclass/longhorn')).parameters.numberOfReplicas).toBe('2');
+  expect(await kubeObject('storageclass/nas')).toMatchObject({
+    reclaimPolicy: 'Retain',
+    allowVolumeExpansion: true,
+    mountOptions: ['nfsvers=4.1'],
+  });
+  expect((await kubeObject('clusterissuer/letsencrypt-staging')).spec.acme.solvers[0].dns01.cloudflare).toBeDefined();
+  expect(
+    await on('h4', 'command -v iscsiadm mount.nfs; systemctl is-enabled iscsid; cat /etc/multipath/conf.d/*'),
+  ).toMatch(/iscsiadm[^]*enabled[^]*blacklist/);
+});
+
+test('a Service answers on its pool address, and Traefik on the one that no other can take', async () => {
+  expect(await get('10.77.0.50')).toBe('one');
+  expect(await get('10.77.0.49')).toContain('Traefik');
+  await expect(
+    kubectl('annotate --namespace web service/hello --overwrite kube-vip.io/loadbalancerIPs=10.77.0.49'),
+  ).rejects.toThrow('only Traefik may have');
+});
+
+test('a second up changes nothing', async () => {
+  const before = [await revisions(), await touches(HOSTS)];
+  const { report, findings } = await run();
+  expect(report).toMatchObject({ changed: false, steps: [] });
+  expect([await revisions(), await touches(HOSTS)]).toEqual(before);
+  expect(findings).toMatch(/h4: iscsid is not running/);
+});
+
+test('situation 36: with the state lost, the add-ons are taken over again, and no pod restarts', async () => {
+  const pods = () =>
+    kubectl(
+      'get pods --all-namespaces --field-selector status.phase=Running --output jsonpath={.items[*].metadata.uid}',
+    );
+  const before = await pods();
+  loseState();
+  await run();
+  expect(await pods()).toBe(before);
+  expectNoSecretIn(contentsOf(STATE));
+  expect((await run()).steps).toEqual([]);
+});
+
+test('a changed value upgrades that release alone; a changed class is replaced; a manifest is pruned or repaired', async () => {
+  const before = await revisions();
+  const volume = {
+    capacity: { storage: '1Gi' },
+    accessModes: ['ReadWriteMany'],
+    storageClassName: 'nas',
+    csi: { driver: 'nfs.csi.k8s.io', volumeHandle: 'a' },
+  };
+  const claim = {
+    accessModes: ['ReadWriteMany'],
+    storageClassName: 'nas',
+    resources: { requests: { storage: '1Gi' } },
+  };
+  const items = [
+    { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'photos' }, spec: volume },
+    { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'photos', namespace: 'web' }, spec: claim },
+  ];
+  await kubectl('create --filename -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  await kubectl('patch --namespace apps configmap/mine --patch {"data":{"a":"edited"}}');
+  rmSync(`${manifests}/b.yaml`);
+  withMessage('two');
+  settings.nfs = [{ ...share, path: '/mnt/tank/moved' }];
+
+  expect((await run()).steps).toEqual(['remove manifests', 'update nfs', 'update hello', 'update manifests']);
+  expect(await revisions()).toEqual({ ...before, hello: `${parseInt(before.hello) + 1} deployed` });
+  await eventually(async () => expect(await get('10.77.0.50')).toBe('two'));
+  expect((await kubeObject('storageclass/nas')).parameters.share).toBe('/mnt/tank/moved');
+  expect((await kubeObject('--namespace web pvc/photos')).status.phase).toBe('Bound');
+  expect((await kubeObject('--namespace apps configmap/mine')).data.a).toBe('b');
+  expect(await kubectl('get configmap/passing --ignore-not-found')).toBe('');
+});
+
+test('a release left pending by a killed run, and then failing, names its pod and wedges nothing', async () => {
+  const second = { name: 'second', chart: 'hello', repository: 'https://charts.example.org', version: '1.0.0' };
+  const broken = { charts: [...settings.charts, { ...second, values: { image: 'localhost/missing:lab' } }] };
+  const killed = begin('up', { ...settings, ...broken }, env);
+  await eventually(() => kubectl('get deployment/second'));
+  killed.killGroup();
+  await killed.ended;
+  expect((await revisions()).second).toBe('1 pending-install');
+
+  const { errors, report } = await fails(1, { ...broken, timeout: '15s' });
+  expect(errors).toMatch(
+    /^second: update failed: [^]*the pod default\/second-\S+ is not ready[^]*localhost\/missing:lab/,
+  );
+  expect(report.endpoint).toBe('https://10.77.0.10:6443');
+
+  settings.charts.push(second);
+  expect((await run()).steps).toEqual(['update second']);
+  expect((await revisions()).second).toBe('3 deployed');
+});
+
+test("somebody else's release is taken over only with consent", async () => {
+  await helm(`install theirs ${process.env.LAB_MIRROR_FOLDER}/charts.example.org/hello-1.0.0.tgz`);
+  settings.charts.push({ ...hello, name: 'theirs', namespace: 'default' });
+  expect((await fails(3, {})).errors).toMatch(
+    /^theirs: would take over .* Release theirs\.\nconfirm: .*confirm: theirs$/,
+  );
+  expect((await up(settings, { ...env, HOMELAB_K8S_CONFIRM: 'theirs' })).steps).toEqual(['take-over theirs']);
+});
+
+test('situation 30: absent is not off, even with consent', async () => {
+  const absent = { ...settings, longhorn: undefined, 'cloudflare-api-token': undefined };
+  const { errors } = await expectExit(3, 'up', absent, { ...env, HOMELAB_K8S_CONFIRM: 'longhorn' });
+  expect(errors).toMatch(/^longhorn: is absent or empty.*\ncloudflare-api-token: is absent or empty[^\n]*$/);
+});
+
+test('turning each off removes it, without state too; storage needs consent, after a list of its claims', async () => {
+  const keys =
+    'longhorn nfs cert-manager load-balancer-pool ingress-vip tun-device flux secrets charts manifests'.split(' ');
+  const off = { ...cluster, cilium: settings.cilium, ...Object.fromEntries(keys.map((key) => [key, false])) };
+  const { errors } = await expectExit(3, 'up', off);
+  expect(errors).toMatch(
+    /manifests: this would be lost:\nNamespace apps\nnfs: [^]*PersistentVolumeClaim web\/photos\nlonghorn: [^]*confirm: manifests,nfs,longhorn$/,
+  );
+
+  loseState();
+  const { report } = await up(off, { HOMELAB_K8S_CONFIRM: 'manifests,nfs,longhorn' });
+  expect(report.addOns).toMatchObject([{ name: 'cilium', health: 'healthy' }]);
+  expect(Object.keys(await revisions())).toEqual(['cilium', 'traefik']);
+  await eventually(async () =>
+    expect(await kubectl('get storageclasses --no-headers')).toMatch(/^local-path \(default\)[^\n]*$/),
+  );
+  expect(await kubectl('get daemonsets,deployments,clusterissuers,secrets --all-namespaces')).not.toMatch(
+    /vip-(services|cloud)|tun-|longhorn|letsencrypt|cloudflare|sops/,
+  );
+  expect(await kubectl('get crds')).toContain('certificates.cert-manager.io');
+  expect(await kubectl('get pv/photos')).toContain('Bound');
+});
+
+onEmptyHosts('cni: none ends without waiting for Ready, and ingress-vip needs no pool', async () => {
+  const [bare, served] = await Promise.all([
+    up({ 'cluster-name': 'bare', 'control-planes': [addressOf('h2')], cni: 'none' }),
+    up({ 'control-planes': [addressOf('h1')], 'ingress-vip': '10.77.0.48', 'local-path': false, timeout: '3m' }),
+  ]);
+  expect(bare.report.nodes).toMatchObject([{ name: 'h2', ready: false }]);
+  expect(served.report.addOns.map(({ name }: { name: string }) => name)).toEqual(['ingress', 'load-balancer']);
+  expect(await get('10.77.0.48')).toContain('Traefik');
+  expect(await on('h1', 'k3s kubectl get storageclasses --output name')).toBe('');
+});
