@@ -1,0 +1,284 @@
+"use strict";
+exports.id = 806;
+exports.ids = [806];
+exports.modules = {
+
+/***/ 84084:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   j: () => (/* binding */ openStack)
+/* harmony export */ });
+/* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51455);
+/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
+/* harmony import */ var _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(17965);
+/* harmony import */ var _export_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(35081);
+// Runs an inline program through Pulumi's Automation API.
+
+
+
+
+async function openStack({ workspace, name, exists, program, environment }) {
+    const folder = (0,_export_js__WEBPACK_IMPORTED_MODULE_3__/* .folderOf */ .yS)(workspace.environment.PULUMI_BACKEND_URL ?? '');
+    if (folder !== undefined)
+        await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_0__.mkdir)(folder, { recursive: true, mode: 0o700 });
+    const local = await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.LocalWorkspace.create({
+        workDir: workspace.folder,
+        envVars: { ...workspace.environment, ...environment },
+        pulumiCommand: await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: workspace.bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(workspace.bin) }),
+        secretsProvider: 'passphrase',
+        program,
+    });
+    const stack = await (exists ? _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.select(name, local) : _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.createOrSelect(name, local));
+    // After each operation the SDK would start the CLI three more times, to read what this process has just written.
+    stack.outputs = () => Promise.resolve({});
+    stack.info = () => Promise.resolve(undefined);
+    return stack;
+}
+
+
+/***/ }),
+
+/***/ 1806:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  runBootstrap: () => (/* binding */ runBootstrap)
+});
+
+// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/index.js
+var pulumi = __webpack_require__(3561);
+// EXTERNAL MODULE: ./.compiled/system/wait.js
+var wait = __webpack_require__(7922);
+// EXTERNAL MODULE: ./.compiled/stacks/automation.js
+var automation = __webpack_require__(84084);
+// EXTERNAL MODULE: ./.compiled/stacks/lock.js
+var lock = __webpack_require__(20804);
+// EXTERNAL MODULE: external "node:util"
+var external_node_util_ = __webpack_require__(57975);
+// EXTERNAL MODULE: ./node_modules/@grpc/grpc-js/build/src/index.js
+var src = __webpack_require__(83033);
+// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/proto/plugin_pb.js
+var plugin_pb = __webpack_require__(2838);
+// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/proto/provider_grpc_pb.js
+var provider_grpc_pb = __webpack_require__(10571);
+// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/proto/provider_pb.js
+var provider_pb = __webpack_require__(8584);
+// EXTERNAL MODULE: ./node_modules/google-protobuf/google/protobuf/empty_pb.js
+var empty_pb = __webpack_require__(32577);
+// EXTERNAL MODULE: ./node_modules/google-protobuf/google/protobuf/struct_pb.js
+var struct_pb = __webpack_require__(21065);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/stacks/export.js
+var stacks_export = __webpack_require__(35081);
+;// CONCATENATED MODULE: ./.compiled/stacks/provider.js
+// A Pulumi provider served inside this process, so that its resources share the run's connections and credentials.
+// Any local user can reach its port, so it answers only with what the caller sent, or with what is no secret.
+
+
+
+
+
+
+
+
+
+const { DiffChanges } = provider_pb.DiffResponse;
+async function serveProvider(types) {
+    const typeOf = (request) => {
+        const type = types[request.getUrn().split('::')[2] ?? ''];
+        if (!type)
+            throw new Error(`unknown resource ${request.getUrn()}`);
+        return type;
+    };
+    const server = new src.Server();
+    server.addService(provider_grpc_pb.ResourceProviderService, {
+        attach: answer(() => new empty_pb.Empty()),
+        cancel: answer(() => new empty_pb.Empty()),
+        getPluginInfo: answer(() => new plugin_pb.PluginInfo()),
+        configure: answer(() => new provider_pb.ConfigureResponse().setAcceptsecrets(true)),
+        check: answer((request) => new provider_pb.CheckResponse().setInputs(request.getNews())),
+        diff: answer((request) => {
+            const differs = typeOf(request).differs(plain(request.getOlds()), plain(request.getNews()));
+            return new provider_pb.DiffResponse().setChanges(differs ? DiffChanges.DIFF_SOME : DiffChanges.DIFF_NONE);
+        }),
+        create: answer(async (request) => {
+            const outputs = await typeOf(request).apply(plain(request.getProperties()));
+            return new provider_pb.CreateResponse().setId(request.getName()).setProperties(encrypted(outputs));
+        }),
+        update: answer(async (request) => {
+            const outputs = await typeOf(request).apply(plain(request.getNews()));
+            return new provider_pb.UpdateResponse().setProperties(encrypted(outputs));
+        }),
+        read: answer((request) => new provider_pb.ReadResponse()
+            .setId(request.getId())
+            .setProperties(request.getProperties())
+            .setInputs(request.getInputs())),
+        delete: answer(() => new empty_pb.Empty()),
+    });
+    const port = await (0,external_node_util_.promisify)(server.bindAsync.bind(server))('127.0.0.1:0', src.ServerCredentials.createInsecure());
+    return { port, close: () => server.forceShutdown() };
+}
+function answer(respond) {
+    return ({ request }, reply) => {
+        Promise.resolve(request)
+            .then(respond)
+            .then((response) => reply(null, response), (error) => reply({ code: src.status.UNKNOWN, details: (0,errors/* messageOf */.bD)(error) }));
+    };
+}
+function plain(properties) {
+    return (0,stacks_export/* reveal */._c)(properties?.toJavaScript() ?? {});
+}
+/** Pulumi stores an output in clear unless it is marked, and any text here may hold what the user gave as a secret. */
+function encrypted(outputs) {
+    const marked = Object.entries(outputs).map(([key, value]) => [
+        key,
+        typeof value === 'string' ? { [stacks_export/* SIGNATURE */.J2]: stacks_export/* SECRET_MARK */.lD, value } : value,
+    ]);
+    return struct_pb.Struct.fromJavaScript(Object.fromEntries(marked));
+}
+
+// EXTERNAL MODULE: ./.compiled/stacks/pulumi.js
+var stacks_pulumi = __webpack_require__(97073);
+// EXTERNAL MODULE: ./.compiled/stacks/state.js
+var stacks_state = __webpack_require__(87574);
+// EXTERNAL MODULE: ./.compiled/stacks/watchdog.js
+var stacks_watchdog = __webpack_require__(83488);
+;// CONCATENATED MODULE: ./.compiled/stacks/bootstrap.js
+// The bootstrap stack: the cluster's secrets, the pinned host keys, and one Cluster, which carries out the plan.
+
+
+
+
+
+
+
+
+async function runBootstrap(bootstrap) {
+    const { run, workspace, name, state } = bootstrap;
+    const watchdog = new stacks_watchdog/* Watchdog */.I(run);
+    let working;
+    let moved;
+    const work = () => (working ??= watchdog.excusing(bootstrap.work));
+    const resourceType = (type, differs, apply) => [
+        type,
+        {
+            apply,
+            differs(olds, news) {
+                if (olds.content !== state.contents[type])
+                    throw (moved = new stacks_state/* StateMoved */.zX());
+                return differs(olds, news);
+            },
+        },
+    ];
+    const keptAsGiven = (type) => resourceType(type, (olds, news) => olds.content !== news.content, (news) => Promise.resolve(news));
+    // A node's failure is an output, not a failed resource, so that the state records the rest.
+    const carryOut = async () => {
+        const { record = state.record, failures } = await work();
+        return {
+            format: stacks_state/* STATE_FORMAT */.Al,
+            content: JSON.stringify(record ?? null),
+            failures: JSON.stringify(run.redactor.redactData(failures)),
+        };
+    };
+    const provider = await serveProvider(Object.fromEntries([
+        keptAsGiven(stacks_state/* TYPES */.QE.secrets),
+        keptAsGiven(stacks_state/* TYPES */.QE.hostKeys),
+        resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
+    ]));
+    try {
+        const stack = await (0,automation/* openStack */.j)({
+            workspace,
+            name,
+            exists: state.exists,
+            program: () => program(bootstrap, work),
+            environment: { PULUMI_DEBUG_PROVIDERS: `homelab:${provider.port}` },
+        });
+        const operate = (operation) => (0,lock/* whenUnlocked */.A)(run, workspace, name, () => watchdog.watch(operation));
+        if (state.hasPendingOperations)
+            await operate((signal) => stack.refresh({ clearPendingCreates: true, signal }));
+        await operate((signal) => stack.up({ signal }));
+    }
+    catch (error) {
+        // Pulumi may have gone, but the work on the nodes has to end properly.
+        await working;
+        run.signal.throwIfAborted();
+        if (error instanceof wait/* NotYet */.QH || moved)
+            throw moved ?? error;
+        if (!working)
+            (0,stacks_state/* refuseState */.gk)(workspace, (0,stacks_pulumi/* complaintIn */.J)(error));
+        throw new Error(`the state could not be saved: ${(0,stacks_pulumi/* complaintIn */.J)(error)}. The next \`up\` saves it.`, { cause: error });
+    }
+    finally {
+        provider.close();
+    }
+}
+class Resource extends pulumi.CustomResource {
+}
+function program({ run, state, secrets, pins }, work) {
+    const keep = (type, name, content) => new Resource(type, name, { format: stacks_state/* STATE_FORMAT */.Al, content: (0,pulumi.secret)(JSON.stringify(content)) });
+    const dependsOn = [keep(stacks_state/* TYPES */.QE.secrets, 'secrets', secrets), keep(stacks_state/* TYPES */.QE.hostKeys, 'host-keys', pins)];
+    const cluster = new Resource(stacks_state/* TYPES */.QE.cluster, 'cluster', { format: stacks_state/* STATE_FORMAT */.Al }, { dependsOn });
+    const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);
+    const exported = (key) => outputs.apply(({ [key]: value }) => key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? (0,pulumi.secret)(value) : value);
+    return Promise.resolve(Object.fromEntries(['kubeconfig', 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])));
+}
+
+
+/***/ }),
+
+/***/ 83488:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   I: () => (/* binding */ Watchdog)
+/* harmony export */ });
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
+
+/** Ends a Pulumi operation whose backend has stalled. The work that runs inside the operation has its own limits. */
+class Watchdog {
+    run;
+    controller = new AbortController();
+    timer;
+    constructor(run) {
+        this.run = run;
+    }
+    async watch(operation) {
+        const { signal } = this.controller;
+        const stalled = new Promise((_resolve, reject) => {
+            signal.addEventListener('abort', () => reject(signal.reason));
+        });
+        this.arm();
+        try {
+            return await Promise.race([operation(signal), stalled]);
+        }
+        finally {
+            clearTimeout(this.timer);
+        }
+    }
+    async excusing(work) {
+        clearTimeout(this.timer);
+        try {
+            return await work();
+        }
+        finally {
+            this.arm();
+        }
+    }
+    /** Starts the time anew, as after a sign of life. */
+    arm() {
+        clearTimeout(this.timer);
+        // Starting Pulumi takes a while on a small runner, however short the user's time-out is.
+        const ms = Math.max(this.run.timeoutMs, 60_000);
+        this.timer = setTimeout(() => this.controller.abort(new Error(`no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSeconds */ .Xo)(ms / 1000)}`)), ms).unref();
+    }
+}
+
+
+/***/ })
+
+};
+;
