@@ -50,6 +50,7 @@ export default defineConfig(
     },
   },
   { files: tests.map((folder) => `${folder}/*.ts`), extends: [typescript.configs.strict] },
+  { rules: { curly: ['error', 'multi-line'] } },
   importsPointDown,
   forbidImports(['lab/**'], ['src'], 'The lab shares no code with the product.'),
 );

@@ -41,8 +41,9 @@ export async function run([program, ...args]: [string, ...string[]], options: Ru
   let stdout = '';
   let everything = '';
   child.stdout.on('data', (chunk: Buffer) => (stdout += chunk.toString()));
-  for (const stream of [child.stdout, child.stderr])
+  for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (chunk: Buffer) => (everything += chunk.toString()));
+  }
   if (child.pid) running.add(child.pid);
   const [status] = (await once(child, 'close')) as [number | null];
   if (child.pid) running.delete(child.pid);

@@ -56,8 +56,9 @@ try {
   for (const [name, { source }] of Object.entries(assets)) if (/\.(js|txt)$/.test(name)) write(name, source);
   write('nothing.js', 'module.exports = {};\n');
   write('package.json', '{ "type": "commonjs" }\n');
-  for (const name of PROGRAMS)
+  for (const name of PROGRAMS) {
     write(`${name}.js`, `#!/usr/bin/env node\nrequire('./index.js').launch('${name}');\n`, 0o755);
+  }
 } catch (error) {
   // Left to Node, the error would be shown with its line of source, and that line is all of ncc.
   console.error(String(error));

@@ -71,8 +71,9 @@ test('the command plugin is needed only while a hook has to run', async () => {
 
 test("each plugin's pin is the version of its package", () => {
   const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const { name, version } of [KUBERNETES_PLUGIN, COMMAND_PLUGIN])
+  for (const { name, version } of [KUBERNETES_PLUGIN, COMMAND_PLUGIN]) {
     expect(devDependencies[`@pulumi/${name}`]).toBe(version);
+  }
 });
 
 test('the state notes releases that it lacks, and forgets what is unwanted or of another cluster', () => {

@@ -46,9 +46,9 @@ test('a registry that wants a token gets an anonymous one, which does not follow
     createServer(({ url = '', headers }, response) => {
       const challenge = `Bearer realm="http://${headers.host}/token",scope="repository:charts/app:pull"`;
       if (url.startsWith('/token?scope=repository')) response.end('{"token":"guest"}');
-      else if (headers.authorization !== 'Bearer guest')
+      else if (headers.authorization !== 'Bearer guest') {
         response.writeHead(401, { 'www-authenticate': challenge }).end();
-      else if (url === '/registry.invalid/v2/charts/app/manifests/1.0.0') response.end(JSON.stringify({ layers }));
+      } else if (url === '/registry.invalid/v2/charts/app/manifests/1.0.0') response.end(JSON.stringify({ layers }));
       else response.writeHead(307, { location: `http://127.0.0.1:${storage.port}/blob` }).end();
     }),
   );

@@ -90,8 +90,9 @@ test.each([
 
 test('--help lists the commands, and for a secret only its file', async () => {
   const { result, stdout } = await run('--help');
-  for (const word of [...Object.keys(COMMANDS), '--workers <value>', '--k3s-token-file <path>'])
+  for (const word of [...Object.keys(COMMANDS), '--workers <value>', '--k3s-token-file <path>']) {
     expect(stdout).toContain(word);
+  }
   expect(stdout).not.toMatch(/--(k3s-token|sudo-password|ssh-private-key|[\w-]+-passphrase) /);
   expect(result).toBe(0);
 });

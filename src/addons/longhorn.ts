@@ -79,14 +79,16 @@ function s3Login({ endpoint, ...keys }: NonNullable<Settings['backups']>['s3']):
 
 async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefined> {
   // An uninstall that was interrupted has got past its job, and taken that job's account with it.
-  if (!(await api.find(`/api/v1/namespaces/${NAMESPACE}/serviceaccounts/longhorn-service-account`)))
+  if (!(await api.find(`/api/v1/namespaces/${NAMESPACE}/serviceaccounts/longhorn-service-account`))) {
     return 'skip hooks';
+  }
 
   // The job refuses to run without this Setting, which the manager may never have got as far as making.
   const [settings, name] = [`/apis/${API}/namespaces/${NAMESPACE}/settings`, 'deleting-confirmation-flag'];
   if (await api.find(`${settings}/${name}`)) await api.patch(`${settings}/${name}`, { value: 'true' });
-  else if (await api.find(settings))
+  else if (await api.find(settings)) {
     await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });
+  }
   return undefined;
 }
 
@@ -134,8 +136,9 @@ export const longhorn: Kind<Settings> = {
     ];
     const assertWorking = async (api: KubernetesApi): Promise<void> => {
       // The manager makes the class, some time after Helm has finished.
-      if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn')))
+      if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
         throw new Error('its StorageClass is not there');
+      }
     };
     return [
       {

@@ -30,8 +30,9 @@ export async function awaitReady(run: Run, controlPlane: ControlPlane, nodes: re
     try {
       await waitFor(run, node.name, 'its Node to be Ready', async () => {
         const registration = await findNode((await controlPlane.serving()).api, node.name);
-        if (!registration || registration.notReady !== undefined)
+        if (!registration || registration.notReady !== undefined) {
           throw new Error(registration?.notReady ?? 'it has no Node');
+        }
       });
       return [];
     } catch (error) {

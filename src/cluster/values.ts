@@ -46,8 +46,9 @@ export function parsePort(text: string): number {
 }
 
 export function parseName(text: string): string {
-  if (!NODE_NAME.test(text.toLowerCase()))
+  if (!NODE_NAME.test(text.toLowerCase())) {
     throw unexpected('a name of up to 63 letters, digits and inner hyphens', text);
+  }
   return text.toLowerCase();
 }
 

@@ -15,8 +15,9 @@ export async function kubeconfig(context: Context): Promise<void> {
 
     const refusals = [...ownershipRefusals(context.spec, found), ...(found.live ? [] : lockedOut(found))];
     if (refusals.length > 0) throw new Refusal(refusals);
-    if (isUnfounded(found) && controlPlanesOf(found).every(isSeen))
+    if (isUnfounded(found) && controlPlanesOf(found).every(isSeen)) {
       refuse('cluster', 'no control plane holds one. Run `up` first.');
+    }
     for (const { name, absence } of found.nodes) if (absence) outcome.findings.push(warning(name, absence.cause));
 
     run.progress.enter('Check health');

@@ -21,8 +21,9 @@ export async function preview(context: Context): Promise<void> {
     outcome.planned = steps.map((step) => ({ ...step, status: 'planned' }));
     outcome.addOns.push(...addOns.map(({ addOn }) => listedAddOn(addOn)));
     outcome.errors.push(...plan.errors);
-    if (plan.provisional)
+    if (plan.provisional) {
       outcome.findings.push(notice('cluster', 'the API is down, so more steps may follow once it is back.'));
+    }
 
     if (context.wantsKubeconfig && situation.survey.live) {
       run.progress.enter('Check health');

@@ -85,10 +85,12 @@ export function tellSurvey({ context }: Site, { survey }: Situation): void {
 }
 
 function condition({ facts, absence, registration }: SurveyedNode): string {
-  if (!facts)
+  if (!facts) {
     return absence?.kind === 'locked-out' ? 'cannot be used' : absence?.kind === 'away' ? 'away' : 'no answer';
-  if (facts.holds !== 'data')
+  }
+  if (facts.holds !== 'data') {
     return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+  }
   const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
   return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
 }

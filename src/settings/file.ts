@@ -93,8 +93,9 @@ function* tokensOf(
     yield* parser.next(lexeme);
     if (lexeme.startsWith('*') && previous !== yaml.CST.SCALAR) aliases += 1;
     previous = lexeme;
-    if (aliases > LIMITS.aliases)
+    if (aliases > LIMITS.aliases) {
       throw new Refusal([at(parser.offset, `more than ${LIMITS.aliases} aliases, which is the limit`)]);
+    }
     if (parser.stack.filter(yaml.CST.isCollection).length > LIMITS.depth) {
       throw new Refusal([at(parser.offset, `nested more than ${LIMITS.depth} levels deep, which is the limit`)]);
     }

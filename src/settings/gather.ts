@@ -69,15 +69,16 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   }));
   for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
-    if (!Object.hasOwn(inputs, name))
+    if (!Object.hasOwn(inputs, name)) {
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
-    else given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
+    } else given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
   }
 
   const report = (issues: readonly Issue[], source: Pick<Given, 'subjectOf'> | undefined): void => {
     // Finding a key's line takes a search, so those that will not be shown are not looked for.
-    for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0)))
+    for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0))) {
       problems.push({ subject: source?.subjectOf(path) ?? formatPath(path), message });
+    }
   };
   const command = check(runInputs.command, given.get('command')?.value, ['command']);
   const config = check(runInputs.config, given.get('config')?.value, ['config']);

@@ -47,8 +47,9 @@ function filesAt(path: string): string[] {
 }
 
 function objectsIn(text: string, name: string): unknown[] {
-  if (/^kustomization\.ya?ml$/.test(basename(name)))
+  if (/^kustomization\.ya?ml$/.test(basename(name))) {
     throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
+  }
   const lineCounter = new LineCounter();
   // As kubectl reads it: 0644 is octal, and yes is true.
   return parseAllDocuments(text, {

@@ -15,8 +15,9 @@ const login = {
 const labels = z.record(z.string(), parsed(values.parseLabelValue)).superRefine((given, context) => {
   for (const key of Object.keys(given)) {
     try {
-      if (values.parseLabelKey(key).startsWith('homelab-k8s/'))
+      if (values.parseLabelKey(key).startsWith('homelab-k8s/')) {
         throw new Error('this tool owns the labels under homelab-k8s/');
+      }
     } catch (error) {
       context.addIssue({ code: 'custom', path: [key], message: messageOf(error) });
     }

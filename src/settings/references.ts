@@ -121,16 +121,18 @@ function referenceKind(value: unknown, path: Path): 'env' | 'file' | 'stack' | u
 
 function readVariable(environment: NodeJS.ProcessEnv, name: string): string {
   const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
-  if (value === undefined || value.trim() === '')
+  if (value === undefined || value.trim() === '') {
     throw new Error(`the variable ${name} is ${value === undefined ? 'not set' : 'empty'}`);
+  }
   return value;
 }
 
 /** A copy of `value` with each StackOutput replaced. Where `replace` gives nothing, the key or item is left out. */
 export function fillStackOutputs(value: unknown, replace: (output: StackOutput) => unknown): unknown {
   if (value instanceof StackOutput) return replace(value);
-  if (Array.isArray(value))
+  if (Array.isArray(value)) {
     return value.map((item) => fillStackOutputs(item, replace)).filter((item) => item !== undefined);
+  }
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, item]) => [key, fillStackOutputs(item, replace)] as const);
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));

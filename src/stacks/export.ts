@@ -52,8 +52,9 @@ export function isMarkedSecret(value: unknown): value is Record<string, unknown>
 
 /** The value without Pulumi's marks, as state and the provider protocol write them. */
 export function reveal(value: unknown): unknown {
-  if (isMarkedSecret(value))
+  if (isMarkedSecret(value)) {
     return reveal(typeof value.plaintext === 'string' ? JSON.parse(value.plaintext) : value.value);
+  }
   if (Array.isArray(value)) return value.map(reveal);
   return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
 }

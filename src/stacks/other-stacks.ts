@@ -51,8 +51,8 @@ export class OtherStacks {
   /** A value that arrives as a secret stays one. */
   private conceal(value: unknown, secret: boolean): void {
     if (isMarkedSecret(value)) this.conceal(reveal(value), true);
-    else if (isRecord(value) || Array.isArray(value))
+    else if (isRecord(value) || Array.isArray(value)) {
       for (const item of Object.values(value)) this.conceal(item, secret);
-    else if (secret && (typeof value === 'string' || typeof value === 'number')) this.redactor.add(String(value));
+    } else if (secret && (typeof value === 'string' || typeof value === 'number')) this.redactor.add(String(value));
   }
 }

@@ -55,11 +55,13 @@ export async function runPlatform(platform: PlatformRun): Promise<Applied> {
   const failures = new Map<string, string>();
   const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: said }: EngineEvent): void => {
     watchdog.arm();
-    if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op))
+    if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op)) {
       platform.onChange(partIdIn(begun.metadata.urn));
+    }
     if (ended && ended.metadata.op !== 'refresh') inPlace.add(partIdIn(ended.metadata.urn));
-    if (said?.severity === 'error' && said.urn && !failures.has(partIdIn(said.urn)))
+    if (said?.severity === 'error' && said.urn && !failures.has(partIdIn(said.urn))) {
       failures.set(partIdIn(said.urn), tidy(said.message));
+    }
   };
   try {
     const options = { refresh: true, continueOnError: true, color: 'never', onEvent } as const;

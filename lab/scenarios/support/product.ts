@@ -58,8 +58,9 @@ export function begin(command: string, settings: object = usual, env: object = {
 /** Runs a command to its end. If that is another exit code than `status`, its log is the failure's message. */
 export async function expectExit(status: number, command: string, settings: object = usual, env: object = {}) {
   const result = await begin(command, settings, env).ended;
-  if (result.status !== status)
+  if (result.status !== status) {
     throw new Error(`${command} exited with ${result.status}, not ${status}:\n${result.log}`);
+  }
   return result;
 }
 

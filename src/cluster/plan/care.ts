@@ -50,8 +50,9 @@ export function service(survey: Survey, node: SeenNode): Step[] {
     ...(survey.live && !node.registration && facts.running ? ['it has no Node, and registers only as it starts'] : []),
   ];
   if (restartReasons.length > 0) return [step(node, 'restart', restartReasons.join('; '), node.spec.role)];
-  if (isControlPlane(node) && !(health?.voting && health.serving && facts.running))
+  if (isControlPlane(node) && !(health?.voting && health.serving && facts.running)) {
     return [step(node, 'await', 'it is not ready yet')];
+  }
   return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
 }
 

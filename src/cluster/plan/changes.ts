@@ -50,16 +50,18 @@ export function recastNodes({ nodes }: Survey): Problem[] {
       { subject: name, message: `${change} ${removeByHand(old)}` },
     ];
 
-    if (oldName && oldName !== name)
+    if (oldName && oldName !== name) {
       return problem(`is known as ${oldName}; to be renamed, it must leave first.`, oldName);
+    }
     if (isAnotherMachine(node)) {
       const where = registration?.nodeIps[0] ?? member?.address ?? '';
       return problem(
         `is empty, but the cluster has a node of that name at ${where}. Give it another name, or remove that one.`,
       );
     }
-    if (oldRole && oldRole !== spec.role)
+    if (oldRole && oldRole !== spec.role) {
       return problem(`is a ${oldRole}; to become a ${spec.role}, it must leave first.`);
+    }
     return moved ? problem(`its ${moved.what} would change, and for that it must leave first.`) : [];
   });
 }
@@ -68,8 +70,9 @@ export function recastNodes({ nodes }: Survey): Problem[] {
 function isAnotherMachine({ spec, facts, registration, member }: SeenNode): boolean {
   if (facts.holds !== 'nothing') return false;
   const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
-  if (oldIps.length === 0 || facts.addresses.map(withoutPrefix).some((address) => oldIps.includes(address)))
+  if (oldIps.length === 0 || facts.addresses.map(withoutPrefix).some((address) => oldIps.includes(address))) {
     return false;
+  }
   return !registration?.managed || hostPort(registration.managed) !== hostPort(spec);
 }
 

@@ -67,8 +67,9 @@ export const partsOf = ({ stages }: AddOn): Part[] => stages.flat();
 export const isRelease = (part: Part): part is ReleasePart => part.type === 'release';
 
 export function referenceOf(part: Part): Reference {
-  if (part.type === 'hook')
+  if (part.type === 'hook') {
     return { apiVersion: 'homelab-k8s/v1', kind: 'Hook', namespace: 'default', name: hookId(part) };
+  }
   return isRelease(part) ? releaseReference(part) : referenceTo(part.object);
 }
 

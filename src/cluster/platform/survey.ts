@@ -58,8 +58,9 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
     unclaimed.map(async (part) => {
       const reference = referenceOf(part);
       const release = isRelease(part) ? releases.get(idOf(reference)) : undefined;
-      if (release && release.status !== 'uninstalled')
+      if (release && release.status !== 'uninstalled') {
         strangers.set(idOf(reference), await chartVersionOf(api, release));
+      }
       // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
       const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
       if (isOwnable && (await exists(api, reference))) strangers.set(idOf(reference), undefined);

@@ -34,8 +34,9 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
   const releases = new Map((await listReleases(api)).map((release) => [idOf(releaseReference(release)), release]));
   await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
 
-  for (const planned of plan.addOns)
+  for (const planned of plan.addOns) {
     note(bench, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
+  }
   await checkDefaultClass(bench);
 }
 
@@ -57,8 +58,9 @@ async function clearTheWay({ context: { run }, api, survey, plan }: Bench): Prom
     const release = survey.releases.get(id);
     if (release && /^(pending|uninstalling)/.test(release.status)) await markFailed(api, release);
     // A StorageClass cannot be changed, and deleting one leaves its volumes alone.
-    if (entry.reference.kind === 'StorageClass')
+    if (entry.reference.kind === 'StorageClass') {
       await waitFor(run, entry.reference.name, 'the old StorageClass to go', () => remove(api, entry.reference));
+    }
   }
 }
 

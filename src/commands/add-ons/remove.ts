@@ -40,10 +40,12 @@ async function removeOne(bench: Bench, { name, whole, references }: Removal): Pr
   const { api, context } = bench;
   const advice = whole ? await context.platform.beforeRemoval.get(name)?.(api) : undefined;
   for (const reference of references) {
-    if (typeOf(reference) === 'release')
+    if (typeOf(reference) === 'release') {
       await uninstall(bench, reference, advice === 'skip hooks' ? ['--no-hooks'] : []);
-    if (typeOf(reference) === 'object')
+    }
+    if (typeOf(reference) === 'object') {
       await waitFor(context.run, name, `${describeReference(reference)} to go`, () => remove(api, reference));
+    }
   }
 }
 

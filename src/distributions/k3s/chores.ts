@@ -41,10 +41,12 @@ function beforeJoining(inspection: Inspection, subnets: readonly string[]): Chor
   const { readings } = inspection;
   const chores: Chore[] = [];
   // Status 2 means that it finished, with errors that it could recover from.
-  if (readings.cloudInitBusy)
+  if (readings.cloudInitBusy) {
     chores.push({ what: 'wait for cloud-init', script: 'cloud-init status --wait || [ $? = 2 ]' });
-  if (needsSelinuxPolicy(inspection))
+  }
+  if (needsSelinuxPolicy(inspection)) {
     chores.push({ what: 'install k3s-selinux', script: selinuxPolicy(readings.osRelease) });
+  }
   if (readings.firewall.includes('firewalld')) {
     chores.push({ what: "open the cluster's ports in firewalld", script: firewalld(inspection, subnets) });
   }

@@ -56,8 +56,9 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
   const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
 
   const anchor = chooseAnchor(blueprint, readings, marker, eligible);
-  if (!anchor)
+  if (!anchor) {
     return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
+  }
 
   const beside = eligible.filter((address) => address.interface === anchor.interface);
   const onLink = [anchor, ...beside.filter(({ ip }) => ip === marker?.secondIp), ...beside];

@@ -113,8 +113,9 @@ export class K3sNode implements NodeHandle {
 
     const service = paths.serviceOf(this.role);
     this.access = undefined;
-    if (Number(property('NRestarts')) >= MOST_FAILED_STARTS)
+    if (Number(property('NRestarts')) >= MOST_FAILED_STARTS) {
       throw new Hopeless(`${service} keeps exiting as it starts.`);
+    }
     throw new Error(`${service} is ${property('ActiveState')} (${property('SubState')})`);
   }
 

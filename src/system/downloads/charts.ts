@@ -70,8 +70,9 @@ async function anonymousLogin(challenge: string, read: ReadText): Promise<Record
   const { realm, ...query } = Object.fromEntries(
     [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, key = '', value = '']) => [key, value]),
   );
-  if (!/^bearer /i.test(challenge) || !realm)
+  if (!/^bearer /i.test(challenge) || !realm) {
     throw new Error('the registry wants a login; only public charts can be fetched');
+  }
   const { token, access_token: accessToken } = grant.parse(
     JSON.parse(await read(`${realm}?${new URLSearchParams(query).toString()}`, {}, 'as is')),
   );

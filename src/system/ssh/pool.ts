@@ -81,8 +81,9 @@ export class SshPool {
   }
 
   close(): void {
-    for (const opening of this.clients.values())
+    for (const opening of this.clients.values()) {
       opening.then((client) => client.end().destroy()).catch(() => undefined);
+    }
     this.clients.clear();
   }
 

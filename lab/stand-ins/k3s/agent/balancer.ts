@@ -64,8 +64,9 @@ export class Balancer {
 
   #abandon(server: string | undefined): void {
     for (const [connection, target] of this.#connections) if (target === server) connection.destroy();
-    if (this.#preferred === server)
+    if (this.#preferred === server) {
       this.#preferred = this.#servers[(this.#servers.indexOf(server ?? '') + 1) % this.#servers.length];
+    }
   }
 
   async #forward(client: Socket): Promise<void> {

@@ -60,15 +60,17 @@ export async function startPodNetwork({ name, dataFolder }: Machine, cluster: Cl
     }
     for (const range of podRanges ?? []) {
       // The range of a node that has gone may have come to this one.
-      if (routes.get(range) !== name)
+      if (routes.get(range) !== name) {
         await run(['ip', isIPv6Range(range) ? '-6' : '-4', 'route', 'flush', range, 'proto', 'static']);
+      }
       routes.set(range, name);
     }
     for (const [range, gateway] of [...nodes.values()]
       .filter((node) => node.metadata.name !== name)
       .flatMap(routesTo)) {
-      if (routes.get(range) !== gateway)
+      if (routes.get(range) !== gateway) {
         await run(['ip', 'route', 'replace', range, 'via', gateway, 'proto', 'static']);
+      }
       routes.set(range, gateway);
     }
   });

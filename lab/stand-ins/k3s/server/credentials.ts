@@ -65,8 +65,9 @@ function newServiceAccountKey(): string {
 }
 
 function newEncryptionConfig(provider: string): string {
-  if (!['aescbc', 'secretbox'].includes(provider))
+  if (!['aescbc', 'secretbox'].includes(provider)) {
     throw new Error(`unsupported secrets-encryption-provider ${provider}`);
+  }
   const keys = [{ name: `${provider}key`, secret: randomBytes(32).toString('base64') }];
   return JSON.stringify({
     kind: 'EncryptionConfiguration',

@@ -109,8 +109,9 @@ async function enrol(server: Server, supervisor: Supervisor): Promise<string> {
         .call('member', 'add', name, '--learner', `--peer-urls=${peerUrl(server)}`)
         .catch(async (error: unknown) => {
           const { message } = error as Error;
-          if (!/too many learner|unhealthy cluster|deadline/.test(message))
+          if (!/too many learner|unhealthy cluster|deadline/.test(message)) {
             await exit(1, `etcd cluster join failed: ${message}`);
+          }
           throw error;
         });
     }

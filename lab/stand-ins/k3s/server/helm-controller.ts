@@ -57,8 +57,9 @@ async function install(server: Server, chart: Resource, values: string[]): Promi
     helm(server, chart, 'upgrade', `/opt/lab/charts/${archive}`, '--install', ...flags);
   await upgrade().catch(async (error: unknown) => {
     // As k3s does by default, a release that is stuck or has failed is installed afresh.
-    if (!/^STATUS: (pending|failed|uninstalling)/m.test(await helm(server, chart, 'status').catch(() => '')))
+    if (!/^STATUS: (pending|failed|uninstalling)/m.test(await helm(server, chart, 'status').catch(() => ''))) {
       throw error;
+    }
     await helm(server, chart, 'uninstall');
     await upgrade();
   });

@@ -83,6 +83,7 @@ export async function notifyReady(): Promise<void> {
   log('info', 'k3s is up and running');
   const socket = process.env.NOTIFY_SOCKET;
   // Node has no datagram Unix sockets. As root, systemd-notify speaks in the name of the process given.
-  if (socket && !exiting)
+  if (socket && !exiting) {
     await run(['env', `NOTIFY_SOCKET=${socket}`, 'systemd-notify', '--ready', `--pid=${process.pid}`]);
+  }
 }

@@ -1,0 +1,40 @@
+// How `up` checks what it has done.
+import { listNodes } from '../../cluster/api/nodes.ts';
+import { awaitReady } from '../../cluster/checkup.ts';
+import type { Situation } from '../../cluster/converge.ts';
+import { isSeen, type SeenNode } from '../../cluster/surveyed.ts';
+import { registeredNode } from '../../report/report.ts';
+import { briefly } from '../../system/wait.ts';
+import { checkHealth, type Site } from '../site.ts';
+
+/** The nodes that ought to be Ready by now, and whether anything has gone wrong that makes a long wait pointless. */
+function prospects(
+  { context: { outcome } }: Site,
+  { survey: found }: Situation,
+): { expected: SeenNode[]; doubtful: boolean } {
+  const unfinished = new Set(
+    outcome.ledger.steps.filter(({ status }) => status !== 'done').map(({ subject }) => subject),
+  );
+  const expected = found.nodes
+    .filter(isSeen)
+    .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data');
+  return { expected, doubtful: outcome.errors.length + unfinished.size > 0 };
+}
+
+export async function conclude(site: Site, situation: Situation): Promise<void> {
+  const { spec, outcome } = site.context;
+  const { plan, controlPlane } = situation;
+  outcome.errors.push(...plan.errors);
+  const { expected, doubtful } = prospects(site, situation);
+  // Another pod network comes with the add-ons, or from the user, and no new node is Ready before it.
+  if (controlPlane.exists) {
+    await checkHealth(site, { controlPlane, expected: spec.cni === 'flannel' ? expected : [], doubtful });
+  }
+}
+
+export async function awaitNodes(site: Site, situation: Situation): Promise<void> {
+  const { run, outcome } = site.context;
+  const { expected, doubtful } = prospects(site, situation);
+  outcome.errors.push(...(await awaitReady(doubtful ? briefly(run) : run, situation.controlPlane, expected)));
+  outcome.nodes = (await listNodes((await situation.controlPlane.serving()).api)).map(registeredNode);
+}
