@@ -380,8 +380,9 @@ class SshPool {
         }
     }
     close() {
-        for (const opening of this.clients.values())
+        for (const opening of this.clients.values()) {
             opening.then((client) => client.end().destroy()).catch(() => undefined);
+        }
         this.clients.clear();
     }
     clientFor(login) {

@@ -71,8 +71,8 @@ var promises_ = __webpack_require__(51455);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
 var core = __webpack_require__(33838);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 27 modules
-var run_command = __webpack_require__(13670);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 30 modules
+var run_command = __webpack_require__(10152);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/tables.js

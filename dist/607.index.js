@@ -884,7 +884,7 @@ function declare(program, planned, options, provider) {
         }
     }
 }
-function declareRelease({ run, charts }, { id, entry }, { name, namespace, values }, options) {
+function declareRelease({ charts }, { id, entry }, { name, namespace, values }, options) {
     const release = {
         name,
         namespace,
@@ -895,7 +895,7 @@ function declareRelease({ run, charts }, { id, entry }, { name, namespace, value
         maxHistory: 10,
         // Over what an uninstall with --keep-history has left.
         replace: true,
-        timeout: Math.ceil(run.timeoutMs / 1000),
+        timeout: entry.timeout,
         // Pulumi sees no difference in a release that failed or was changed by hand, but it does in this.
         description: `homelab-k8s, repairs: ${entry.repairs ?? 0}`,
     };
@@ -949,12 +949,14 @@ async function runPlatform(platform) {
     const failures = new Map();
     const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: said }) => {
         watchdog.arm();
-        if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op))
+        if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op)) {
             platform.onChange((0,platform_state/* partIdIn */.Kh)(begun.metadata.urn));
+        }
         if (ended && ended.metadata.op !== 'refresh')
             inPlace.add((0,platform_state/* partIdIn */.Kh)(ended.metadata.urn));
-        if (said?.severity === 'error' && said.urn && !failures.has((0,platform_state/* partIdIn */.Kh)(said.urn)))
+        if (said?.severity === 'error' && said.urn && !failures.has((0,platform_state/* partIdIn */.Kh)(said.urn))) {
             failures.set((0,platform_state/* partIdIn */.Kh)(said.urn), tidy(said.message));
+        }
     };
     try {
         const options = { refresh: true, continueOnError: true, color: 'never', onEvent };

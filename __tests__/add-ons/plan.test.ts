@@ -165,3 +165,10 @@ test('a version that failed to install is not the one that is kept', () => {
     plan({ longhorn: true }, { ...before, inventory }).parts.find(({ id }) => id === LONGHORN)?.entry.version,
   ).toBe('1.11.3');
 });
+
+test('another timeout reaches only the releases that change anyway', () => {
+  const { parts } = plan({ ...home, timeout: '90s', charts: [{ ...app, version: '2.0.0' }] }, installed(home));
+  const timeoutOf = (name: string) =>
+    parts.find(({ id }) => id.startsWith('helm.sh') && id.endsWith(name))?.entry.timeout;
+  expect([timeoutOf('/longhorn'), timeoutOf('/app')]).toEqual([600, 90]);
+});

@@ -74,7 +74,7 @@ export function platformOf(
   settings: AddOnSettings,
   ground: Ground,
   afterUp: readonly string[],
-  confirm: readonly string[],
+  run: Pick<PlatformSpec, 'confirm' | 'timeoutSeconds'>,
 ): PlatformSpec {
   const surroundings = surroundingsOf(settings, ground);
   const addOns = addOnsOf(settings, surroundings);
@@ -97,7 +97,7 @@ export function platformOf(
     droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
     defaultStorageClass: surroundings.defaultStorageClass,
     beforeRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
-    confirm,
+    ...run,
   };
 }
 

@@ -32,7 +32,10 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   ]);
   const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
   const afterUp = settings.hooks['after-up'].map(({ run }) => run);
-  const platform = platformOf(settings, groundOf(settings), afterUp, confirm);
+  const platform = platformOf(settings, groundOf(settings), afterUp, {
+    confirm,
+    timeoutSeconds: Math.ceil(settings.timeout / 1000),
+  });
   return {
     platform,
     spec: {

@@ -75,7 +75,7 @@ function declare(program: Program, planned: PlannedPart, options: CustomResource
 }
 
 function declareRelease(
-  { run, charts }: Program,
+  { charts }: Program,
   { id, entry }: PlannedPart,
   { name, namespace, values }: ReleasePart,
   options: CustomResourceOptions,
@@ -90,7 +90,7 @@ function declareRelease(
     maxHistory: 10,
     // Over what an uninstall with --keep-history has left.
     replace: true,
-    timeout: Math.ceil(run.timeoutMs / 1000),
+    timeout: entry.timeout,
     // Pulumi sees no difference in a release that failed or was changed by hand, but it does in this.
     description: `homelab-k8s, repairs: ${entry.repairs ?? 0}`,
   };

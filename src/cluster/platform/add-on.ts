@@ -61,6 +61,7 @@ export interface PlatformSpec {
   readonly defaultStorageClass: string | undefined;
   readonly beforeRemoval: ReadonlyMap<string, BeforeRemoval>;
   readonly confirm: readonly string[];
+  readonly timeoutSeconds: number;
 }
 
 export const partsOf = ({ stages }: AddOn): Part[] => stages.flat();

@@ -16,6 +16,8 @@ const entry = z.object({
   version: z.string().optional(),
   revision: z.number().optional(),
   repairs: z.number().optional(),
+  /** The time-out that it was last applied with, in seconds. To Pulumi, another would be a reason to upgrade it. */
+  timeout: z.number().optional(),
 });
 
 const installed = z.object({

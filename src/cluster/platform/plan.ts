@@ -38,11 +38,17 @@ export interface PlatformPlan {
   readonly findings: readonly Finding[];
 }
 
+interface Basis extends PlatformSurvey {
+  /** The inventory's, by ID. */
+  readonly entries: ReadonlyMap<string, Entry>;
+  readonly timeout: number;
+}
+
 export function planPlatform(spec: PlatformSpec, survey: PlatformSurvey): PlatformPlan {
   const entries = new Map(
     survey.inventory.flatMap(({ entries }) => entries.map((entry) => [idOf(entry.reference), entry] as const)),
   );
-  const addOns = spec.addOns.map((addOn) => planAddOn(addOn, survey, entries));
+  const addOns = spec.addOns.map((addOn) => planAddOn(addOn, { ...survey, entries, timeout: spec.timeoutSeconds }));
   const removals = removalsOf(spec, survey);
   const missing = missingSettings(spec, survey);
   const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
@@ -59,14 +65,14 @@ export function removalStep({ name, whole, references, loses }: Removal): Report
   return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
 }
 
-function planAddOn(given: AddOn, survey: PlatformSurvey, entries: ReadonlyMap<string, Entry>): PlannedAddOn {
+function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
   const keepVersion = (part: Part): Part => {
     const id = idOf(referenceOf(part));
-    const running = entries.get(id)?.version ?? survey.strangers.get(id);
+    const running = survey.entries.get(id)?.version ?? survey.strangers.get(id);
     return isRelease(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
   };
   const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
-  const parts = partsOf(addOn).map((part) => planPart(part, survey, entries));
+  const parts = partsOf(addOn).map((part) => planPart(part, survey));
   const changes = parts.flatMap(({ change }) => change ?? []);
   if (changes.length === 0) return { addOn, parts };
 
@@ -81,11 +87,7 @@ function planAddOn(given: AddOn, survey: PlatformSurvey, entries: ReadonlyMap<st
   };
 }
 
-function planPart(
-  part: Part,
-  { releases, strangers }: PlatformSurvey,
-  entries: ReadonlyMap<string, Entry>,
-): PlannedPart {
+function planPart(part: Part, { releases, strangers, entries, timeout }: Basis): PlannedPart {
   const reference = referenceOf(part);
   const id = idOf(reference);
   const known = entries.get(id);
@@ -97,7 +99,8 @@ function planPart(
   const entry = { reference, digest, version, repairs };
   const change = strangers.has(id) ? "is somebody else's" : (damage ?? departure(entry, known));
   const running = known?.version ?? strangers.get(id);
-  return { id, part, entry, running, change: change && `${describeReference(reference)} ${change}` };
+  const timed = isRelease(part) ? { ...entry, timeout: change ? timeout : known?.timeout } : entry;
+  return { id, part, entry: timed, running, change: change && `${describeReference(reference)} ${change}` };
 }
 
 function damageTo(live: LiveRelease | undefined, known: Entry | undefined): string | undefined {

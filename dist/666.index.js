@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 612;
-exports.ids = [612];
+exports.id = 666;
+exports.ids = [666];
 exports.modules = {
 
 /***/ 42376:
@@ -686,14 +686,16 @@ function s3Login({ endpoint, ...keys }) {
 }
 async function allowUninstall(api) {
     // An uninstall that was interrupted has got past its job, and taken that job's account with it.
-    if (!(await api.find(`/api/v1/namespaces/${longhorn_NAMESPACE}/serviceaccounts/longhorn-service-account`)))
+    if (!(await api.find(`/api/v1/namespaces/${longhorn_NAMESPACE}/serviceaccounts/longhorn-service-account`))) {
         return 'skip hooks';
+    }
     // The job refuses to run without this Setting, which the manager may never have got as far as making.
     const [settings, name] = [`/apis/${API}/namespaces/${longhorn_NAMESPACE}/settings`, 'deleting-confirmation-flag'];
     if (await api.find(`${settings}/${name}`))
         await api.patch(`${settings}/${name}`, { value: 'true' });
-    else if (await api.find(settings))
+    else if (await api.find(settings)) {
         await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });
+    }
     return undefined;
 }
 const longhorn = {
@@ -731,8 +733,9 @@ const longhorn = {
         ];
         const assertWorking = async (api) => {
             // The manager makes the class, some time after Helm has finished.
-            if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn')))
+            if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
                 throw new Error('its StorageClass is not there');
+            }
         };
         return [
             {
@@ -971,7 +974,7 @@ function addOnsOf(settings, surroundings) {
     const afterNetwork = (addOn) => addOn.name === 'cilium' ? addOn : { ...addOn, after: ['cilium', ...(addOn.after ?? [])] };
     return KINDS.flatMap((kind) => kind.define(settings, surroundings)).map(afterNetwork);
 }
-function platformOf(settings, ground, afterUp, confirm) {
+function platformOf(settings, ground, afterUp, run) {
     const surroundings = surroundingsOf(settings, ground);
     const addOns = addOnsOf(settings, surroundings);
     const hooks = {
@@ -991,7 +994,7 @@ function platformOf(settings, ground, afterUp, confirm) {
         droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
         defaultStorageClass: surroundings.defaultStorageClass,
         beforeRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
-        confirm,
+        ...run,
     };
 }
 /** The distribution's own components that are turned off, or that an add-on takes the place of. */
@@ -1340,8 +1343,9 @@ async function awaitReady(run, controlPlane, nodes) {
         try {
             await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_2__/* .waitFor */ .fm)(run, node.name, 'its Node to be Ready', async () => {
                 const registration = await (0,_api_nodes_js__WEBPACK_IMPORTED_MODULE_4__/* .findNode */ .cy)((await controlPlane.serving()).api, node.name);
-                if (!registration || registration.notReady !== undefined)
+                if (!registration || registration.notReady !== undefined) {
                     throw new Error(registration?.notReady ?? 'it has no Node');
+                }
             });
             return [];
         }
@@ -1606,14 +1610,16 @@ function recastNodes({ nodes }) {
         const problem = (change, old = name) => [
             { subject: name, message: `${change} ${(0,ways_out/* removeByHand */.BQ)(old)}` },
         ];
-        if (oldName && oldName !== name)
+        if (oldName && oldName !== name) {
             return problem(`is known as ${oldName}; to be renamed, it must leave first.`, oldName);
+        }
         if (isAnotherMachine(node)) {
             const where = registration?.nodeIps[0] ?? member?.address ?? '';
             return problem(`is empty, but the cluster has a node of that name at ${where}. Give it another name, or remove that one.`);
         }
-        if (oldRole && oldRole !== spec.role)
+        if (oldRole && oldRole !== spec.role) {
             return problem(`is a ${oldRole}; to become a ${spec.role}, it must leave first.`);
+        }
         return moved ? problem(`its ${moved.what} would change, and for that it must leave first.`) : [];
     });
 }
@@ -1622,8 +1628,9 @@ function isAnotherMachine({ spec, facts, registration, member }) {
     if (facts.holds !== 'nothing')
         return false;
     const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
-    if (oldIps.length === 0 || facts.addresses.map(address/* withoutPrefix */.Z7).some((address) => oldIps.includes(address)))
+    if (oldIps.length === 0 || facts.addresses.map(address/* withoutPrefix */.Z7).some((address) => oldIps.includes(address))) {
         return false;
+    }
     return !registration?.managed || (0,address/* hostPort */.QL)(registration.managed) !== (0,address/* hostPort */.QL)(spec);
 }
 function immutableChanges({ nodes }) {
@@ -1811,8 +1818,9 @@ function service(survey, node) {
     ];
     if (restartReasons.length > 0)
         return [step(node, 'restart', restartReasons.join('; '), node.spec.role)];
-    if ((0,surveyed/* isControlPlane */.gx)(node) && !(health?.voting && health.serving && facts.running))
+    if ((0,surveyed/* isControlPlane */.gx)(node) && !(health?.voting && health.serving && facts.running)) {
         return [step(node, 'await', 'it is not ready yet')];
+    }
     return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
 }
 function isDown({ nodes, members = [] }, node) {
@@ -2609,8 +2617,9 @@ function removeByHand(name) {
 const partsOf = ({ stages }) => stages.flat();
 const isRelease = (part) => part.type === 'release';
 function referenceOf(part) {
-    if (part.type === 'hook')
+    if (part.type === 'hook') {
         return { apiVersion: 'homelab-k8s/v1', kind: 'Hook', namespace: 'default', name: (0,_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .hookId */ .Xw)(part) };
+    }
     return isRelease(part) ? (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .releaseReference */ .H)(part) : (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_2__/* .referenceTo */ .Po)(part.object);
 }
 function typeOf({ apiVersion }) {
@@ -2887,8 +2896,9 @@ function parsePort(text) {
     return Number(text);
 }
 function parseName(text) {
-    if (!_plan_preflight_js__WEBPACK_IMPORTED_MODULE_0__/* .NODE_NAME */ .BM.test(text.toLowerCase()))
+    if (!_plan_preflight_js__WEBPACK_IMPORTED_MODULE_0__/* .NODE_NAME */ .BM.test(text.toLowerCase())) {
         throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a name of up to 63 letters, digits and inner hyphens', text);
+    }
     return text.toLowerCase();
 }
 const parseUser = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^\w[\w.@-]{0,63}$/, 'a user name');
@@ -2928,7 +2938,7 @@ function splitNode(text) {
 
 /***/ }),
 
-/***/ 13670:
+/***/ 10152:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -2979,7 +2989,10 @@ function derive(settings, confirm = []) {
     ]);
     const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
     const afterUp = settings.hooks['after-up'].map(({ run }) => run);
-    const platform = (0,addons/* platformOf */.tj)(settings, (0,consistency/* groundOf */.Jx)(settings), afterUp, confirm);
+    const platform = (0,addons/* platformOf */.tj)(settings, (0,consistency/* groundOf */.Jx)(settings), afterUp, {
+        confirm,
+        timeoutSeconds: Math.ceil(settings.timeout / 1000),
+    });
     return {
         platform,
         spec: {
@@ -3055,15 +3068,17 @@ function gather(invocation, redactor) {
     for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
         if ((0,schema/* isSecretInput */.pX)(name) && !(0,schema/* isSwitchedOff */.r5)([name], text))
             redactor.add(text);
-        if (!Object.hasOwn(schema/* inputs */.QL, name))
+        if (!Object.hasOwn(schema/* inputs */.QL, name)) {
             problems.push({ subject: label, message: (0,settings_issues/* unknownKey */.a)(name, Object.keys(schema/* inputs */.QL), 'input') });
+        }
         else
             given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
     }
     const report = (issues, source) => {
         // Finding a key's line takes a search, so those that will not be shown are not looked for.
-        for (const { path, message } of issues.slice(0, Math.max(schema/* LIMITS */.b1.problems - problems.length, 0)))
+        for (const { path, message } of issues.slice(0, Math.max(schema/* LIMITS */.b1.problems - problems.length, 0))) {
             problems.push({ subject: source?.subjectOf(path) ?? (0,settings_issues/* formatPath */.jV)(path), message });
+        }
     };
     const command = (0,settings_issues/* check */.z6)(schema/* runInputs */.HM.command, given.get('command')?.value, ['command']);
     const config = (0,settings_issues/* check */.z6)(schema/* runInputs */.HM.config, given.get('config')?.value, ['config']);
@@ -3357,8 +3372,9 @@ async function kubeconfig(context) {
         const refusals = [...(0,ownership/* ownershipRefusals */.d)(context.spec, found), ...(found.live ? [] : (0,preflight/* lockedOut */.zX)(found))];
         if (refusals.length > 0)
             throw new system_errors/* Refusal */.P_(refusals);
-        if ((0,surveyed/* isUnfounded */.fi)(found) && (0,surveyed/* controlPlanesOf */.IZ)(found).every(surveyed/* isSeen */.U4))
+        if ((0,surveyed/* isUnfounded */.fi)(found) && (0,surveyed/* controlPlanesOf */.IZ)(found).every(surveyed/* isSeen */.U4)) {
             (0,system_errors/* refuse */.TR)('cluster', 'no control plane holds one. Run `up` first.');
+        }
         for (const { name, absence } of found.nodes)
             if (absence)
                 outcome.findings.push((0,system_errors/* warning */.$e)(name, absence.cause));
@@ -3395,7 +3411,9 @@ const VALUABLE_KINDS = [
     'StorageClass',
 ];
 function missingSettings({ switches }, { inventory }) {
-    const missing = inventory.flatMap(({ name, keys, switch: main = '' }) => switches.get(main) === false ? [] : keys.filter((key) => !switches.has(key)).map((key) => ({ name, key })));
+    // Of longhorn and longhorn.backups, naming the first says it all.
+    const isMissing = (key) => !switches.has(key) && (!key.includes('.') || switches.has(key.split('.')[0] ?? ''));
+    const missing = inventory.flatMap(({ name, keys, switch: main = '' }) => switches.get(main) === false ? [] : keys.filter(isMissing).map((key) => ({ name, key })));
     return [...new Map(missing.map(({ key, name }) => [key, name]))].map(([key, name]) => ({
         subject: key,
         message: `is absent or empty, but ${name} was installed with it. A mistyped variable looks like this, so nothing is ` +
@@ -3461,7 +3479,7 @@ function lossesOf({ storageClasses, valuables }, references, provisioner) {
 const MOST_REASONS = 4;
 function planPlatform(spec, survey) {
     const entries = new Map(survey.inventory.flatMap(({ entries }) => entries.map((entry) => [(0,objects/* idOf */.TH)(entry.reference), entry])));
-    const addOns = spec.addOns.map((addOn) => planAddOn(addOn, survey, entries));
+    const addOns = spec.addOns.map((addOn) => planAddOn(addOn, { ...survey, entries, timeout: spec.timeoutSeconds }));
     const removals = removalsOf(spec, survey);
     const missing = missingSettings(spec, survey);
     const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
@@ -3476,14 +3494,14 @@ function removalStep({ name, whole, references, loses }) {
     const reason = whole ? 'it is turned off' : `${some(references.map(objects/* describeReference */.P5))} no longer wanted`;
     return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
 }
-function planAddOn(given, survey, entries) {
+function planAddOn(given, survey) {
     const keepVersion = (part) => {
         const id = (0,objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part));
-        const running = entries.get(id)?.version ?? survey.strangers.get(id);
+        const running = survey.entries.get(id)?.version ?? survey.strangers.get(id);
         return (0,add_on/* isRelease */.MU)(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
     };
     const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
-    const parts = (0,add_on/* partsOf */.CI)(addOn).map((part) => planPart(part, survey, entries));
+    const parts = (0,add_on/* partsOf */.CI)(addOn).map((part) => planPart(part, survey));
     const changes = parts.flatMap(({ change }) => change ?? []);
     if (changes.length === 0)
         return { addOn, parts };
@@ -3497,7 +3515,7 @@ function planAddOn(given, survey, entries) {
         step: { subject: addOn.name, verb, reason, disturbs: verb === 'install' ? 'nothing' : 'add-on' },
     };
 }
-function planPart(part, { releases, strangers }, entries) {
+function planPart(part, { releases, strangers, entries, timeout }) {
     const reference = (0,add_on/* referenceOf */.Bz)(part);
     const id = (0,objects/* idOf */.TH)(reference);
     const known = entries.get(id);
@@ -3508,7 +3526,8 @@ function planPart(part, { releases, strangers }, entries) {
     const entry = { reference, digest, version, repairs };
     const change = strangers.has(id) ? "is somebody else's" : (damage ?? departure(entry, known));
     const running = known?.version ?? strangers.get(id);
-    return { id, part, entry, running, change: change && `${(0,objects/* describeReference */.P5)(reference)} ${change}` };
+    const timed = (0,add_on/* isRelease */.MU)(part) ? { ...entry, timeout: change ? timeout : known?.timeout } : entry;
+    return { id, part, entry: timed, running, change: change && `${(0,objects/* describeReference */.P5)(reference)} ${change}` };
 }
 function damageTo(live, known) {
     if (live && live.status !== 'deployed')
@@ -3577,6 +3596,8 @@ const entry = schemas/* object */.Ikc({
     version: schemas/* string */.YjP().optional(),
     revision: schemas/* number */.aig().optional(),
     repairs: schemas/* number */.aig().optional(),
+    /** The time-out that it was last applied with, in seconds. To Pulumi, another would be a reason to upgrade it. */
+    timeout: schemas/* number */.aig().optional(),
 });
 const installed = schemas/* object */.Ikc({
     name: schemas/* string */.YjP(),
@@ -3636,8 +3657,9 @@ async function surveyPlatform(api, spec) {
     await Promise.all(unclaimed.map(async (part) => {
         const reference = (0,add_on/* referenceOf */.Bz)(part);
         const release = (0,add_on/* isRelease */.MU)(part) ? releases.get((0,objects/* idOf */.TH)(reference)) : undefined;
-        if (release && release.status !== 'uninstalled')
+        if (release && release.status !== 'uninstalled') {
             strangers.set((0,objects/* idOf */.TH)(reference), await (0,api_releases/* chartVersionOf */.Sk)(api, release));
+        }
         // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
         const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
         if (isOwnable && (await (0,objects/* exists */.t2)(api, reference)))
@@ -3755,8 +3777,9 @@ async function preview(context) {
         outcome.planned = steps.map((step) => ({ ...step, status: 'planned' }));
         outcome.addOns.push(...addOns.map(({ addOn }) => (0,report/* listedAddOn */.gk)(addOn)));
         outcome.errors.push(...plan.errors);
-        if (plan.provisional)
+        if (plan.provisional) {
             outcome.findings.push((0,system_errors/* notice */.lm)('cluster', 'the API is down, so more steps may follow once it is back.'));
+        }
         if (context.wantsKubeconfig && situation.survey.live) {
             run.progress.enter('Check health');
             await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: [], doubtful: true });
@@ -3886,9 +3909,10 @@ class OtherStacks {
     conceal(value, secret) {
         if ((0,stacks_export/* isMarkedSecret */.r1)(value))
             this.conceal((0,stacks_export/* reveal */._c)(value), true);
-        else if ((0,collections/* isRecord */.u4)(value) || Array.isArray(value))
+        else if ((0,collections/* isRecord */.u4)(value) || Array.isArray(value)) {
             for (const item of Object.values(value))
                 this.conceal(item, secret);
+        }
         else if (secret && (typeof value === 'string' || typeof value === 'number'))
             this.redactor.add(String(value));
     }
@@ -3967,12 +3991,6 @@ async function unlock(context) {
     });
 }
 
-// EXTERNAL MODULE: external "node:util"
-var external_node_util_ = __webpack_require__(57975);
-// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
-var api_nodes = __webpack_require__(51934);
-// EXTERNAL MODULE: ./.compiled/cluster/checkup.js
-var checkup = __webpack_require__(32597);
 // EXTERNAL MODULE: ./.compiled/cluster/converge.js + 8 modules
 var converge = __webpack_require__(31658);
 // EXTERNAL MODULE: ./.compiled/stacks/state.js
@@ -4012,6 +4030,8 @@ function afterApplying({ switches }, inventory, planned, working, releases) {
     return [...current, ...leftOver.filter(({ name }) => !current.some((installed) => installed.name === name))];
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
+var api_nodes = __webpack_require__(51934);
 ;// CONCATENATED MODULE: ./.compiled/cluster/platform/health.js
 
 
@@ -4132,8 +4152,9 @@ async function inRegistry({ repository, name, version }, read) {
 /** Registries want a token even for what is public, and their refusal says where to get one. */
 async function anonymousLogin(challenge, read) {
     const { realm, ...query } = Object.fromEntries([...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, key = '', value = '']) => [key, value]));
-    if (!/^bearer /i.test(challenge) || !realm)
+    if (!/^bearer /i.test(challenge) || !realm) {
         throw new Error('the registry wants a login; only public charts can be fetched');
+    }
     const { token, access_token: accessToken } = grant.parse(JSON.parse(await read(`${realm}?${new URLSearchParams(query).toString()}`, {}, 'as is')));
     return { authorization: `Bearer ${token ?? accessToken ?? ''}` };
 }
@@ -4183,8 +4204,9 @@ async function applyAddOns(bench, inventory, clusterId) {
     const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
     const releases = new Map((await (0,api_releases/* listReleases */.tH)(api)).map((release) => [(0,objects/* idOf */.TH)((0,api_releases/* releaseReference */.H)(release)), release]));
     await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
-    for (const planned of plan.addOns)
+    for (const planned of plan.addOns) {
         note(bench, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
+    }
     await checkDefaultClass(bench);
 }
 function isInPlace({ parts }, { inPlace, failures }) {
@@ -4203,8 +4225,9 @@ async function clearTheWay({ context: { run }, api, survey, plan }) {
         if (release && /^(pending|uninstalling)/.test(release.status))
             await (0,api_releases/* markFailed */.ZY)(api, release);
         // A StorageClass cannot be changed, and deleting one leaves its volumes alone.
-        if (entry.reference.kind === 'StorageClass')
+        if (entry.reference.kind === 'StorageClass') {
             await (0,wait/* waitFor */.fm)(run, entry.reference.name, 'the old StorageClass to go', () => (0,objects/* remove */.TF)(api, entry.reference));
+        }
     }
 }
 /** Adds to `steps` what Pulumi's refresh finds beyond the plan. */
@@ -4288,6 +4311,8 @@ async function checkDefaultClass({ context: { platform, outcome }, api }) {
 
 // EXTERNAL MODULE: external "node:child_process"
 var external_node_child_process_ = __webpack_require__(31421);
+// EXTERNAL MODULE: external "node:util"
+var external_node_util_ = __webpack_require__(57975);
 ;// CONCATENATED MODULE: ./.compiled/commands/add-ons/remove.js
 // Removing is done here and not by Pulumi, so that it works without state, in order, and only after consent.
 
@@ -4328,10 +4353,12 @@ async function removeOne(bench, { name, whole, references }) {
     const { api, context } = bench;
     const advice = whole ? await context.platform.beforeRemoval.get(name)?.(api) : undefined;
     for (const reference of references) {
-        if ((0,add_on/* typeOf */.QP)(reference) === 'release')
+        if ((0,add_on/* typeOf */.QP)(reference) === 'release') {
             await uninstall(bench, reference, advice === 'skip hooks' ? ['--no-hooks'] : []);
-        if ((0,add_on/* typeOf */.QP)(reference) === 'object')
+        }
+        if ((0,add_on/* typeOf */.QP)(reference) === 'object') {
             await (0,wait/* waitFor */.fm)(context.run, name, `${(0,objects/* describeReference */.P5)(reference)} to go`, () => (0,objects/* remove */.TF)(api, reference));
+        }
     }
 }
 async function uninstall({ context: { run, downloads }, workspace, kubeconfigPath }, { namespace, name }, flags) {
@@ -4357,13 +4384,118 @@ async function uninstall({ context: { run, downloads }, workspace, kubeconfigPat
     });
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/checkup.js
+var checkup = __webpack_require__(32597);
+;// CONCATENATED MODULE: ./.compiled/commands/up/conclude.js
+// How `up` checks what it has done.
+
+
+
+
+
+
+/** The nodes that ought to be Ready by now, and whether anything has gone wrong that makes a long wait pointless. */
+function prospects({ context: { outcome } }, { survey: found }) {
+    const unfinished = new Set(outcome.ledger.steps.filter(({ status }) => status !== 'done').map(({ subject }) => subject));
+    const expected = found.nodes
+        .filter(surveyed/* isSeen */.U4)
+        .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data');
+    return { expected, doubtful: outcome.errors.length + unfinished.size > 0 };
+}
+async function conclude(site, situation) {
+    const { spec, outcome } = site.context;
+    const { plan, controlPlane } = situation;
+    outcome.errors.push(...plan.errors);
+    const { expected, doubtful } = prospects(site, situation);
+    // Another pod network comes with the add-ons, or from the user, and no new node is Ready before it.
+    if (controlPlane.exists) {
+        await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: spec.cni === 'flannel' ? expected : [], doubtful });
+    }
+}
+async function awaitNodes(site, situation) {
+    const { run, outcome } = site.context;
+    const { expected, doubtful } = prospects(site, situation);
+    outcome.errors.push(...(await (0,checkup/* awaitReady */.k)(doubtful ? (0,wait/* briefly */.m_)(run) : run, situation.controlPlane, expected)));
+    outcome.nodes = (await (0,api_nodes/* listNodes */.iR)((await situation.controlPlane.serving()).api)).map(report/* registeredNode */.rV);
+}
+
+;// CONCATENATED MODULE: ./.compiled/commands/up/decide.js
+
+
+
+
+
+function hasWork({ plan }) {
+    return plan.stages.length > 0;
+}
+/** Surveys until there is a plan, or a refusal that time will not lift. */
+async function decide(site) {
+    const { run, outcome } = site.context;
+    let latest;
+    try {
+        return await (0,wait/* patiently */.d_)(run, async () => {
+            const { plan, controlPlane, survey: found } = (latest = await (0,commands_site/* survey */.Fr)(site));
+            if (plan.refusals.length > 0)
+                throw new (plan.worthWaiting ? wait/* NotYet */.QH : system_errors/* Refusal */.P_)(plan.refusals);
+            if (found.live)
+                await (0,lease/* assertLeaseFree */.Hz)((await controlPlane.serving()).api);
+            return latest;
+        });
+    }
+    finally {
+        if (latest)
+            (0,commands_site/* tellSurvey */.Y$)(site, latest);
+        outcome.findings.push(...(latest?.plan.findings ?? []));
+    }
+}
+/** Before the first change, so that a version that cannot be had leaves the nodes untouched. */
+async function download({ survey: found, controlPlane }) {
+    const shared = (0,surveyed/* sharedAssignment */.rj)(found);
+    const needy = found.nodes
+        .filter(surveyed/* isSeen */.U4)
+        .filter(({ differences }) => differences.some(({ needsDelivery }) => needsDelivery));
+    await Promise.all(needy.map((node) => controlPlane.handleOf(node).download({ ...shared, name: node.name })));
+}
+
+;// CONCATENATED MODULE: ./.compiled/commands/up/in-stack.js
+
+
+
+
+/** Runs `work` as the bootstrap stack's Cluster. Whatever it throws is thrown once the state is saved. */
+async function inBootstrapStack(site, situation, work) {
+    const { run, spec, outcome } = site.context;
+    let finished = Promise.resolve();
+    const settle = async () => {
+        await (finished = work()).catch(() => undefined);
+        const { live, nodes, ledger } = outcome;
+        if (!live)
+            return { failures: ledger.failures };
+        const { access, record } = live;
+        const outputs = {
+            kubeconfig: (0,cluster_kubeconfig/* formatKubeconfig */.h)(access),
+            endpoint: access.endpoint,
+            'cluster-id': record.clusterId,
+            nodes,
+        };
+        return { record, outputs, failures: ledger.failures };
+    };
+    // Pulumi's SDK takes half a second to load, which no other command should pay.
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    await runBootstrap({
+        run,
+        workspace: site.workspace,
+        name: spec.name,
+        state: site.state,
+        secrets: situation.survey.secrets,
+        pins: site.ssh.options.hostKeys.pins,
+        outdated: hasWork(situation) || !(0,external_node_util_.isDeepStrictEqual)((0,surveyed/* recordOf */.zv)(situation.survey), site.state.record),
+        work: settle,
+    });
+    await finished;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/commands/up.js
-
-
-
-
-
-
 
 
 
@@ -4423,92 +4555,6 @@ async function upAt(site) {
         run.progress.enter('Await the nodes');
         await awaitNodes(site, last);
     }
-}
-function hasWork({ plan }) {
-    return plan.stages.length > 0;
-}
-/** Surveys until there is a plan, or a refusal that time will not lift. */
-async function decide(site) {
-    const { run, outcome } = site.context;
-    let latest;
-    try {
-        return await (0,wait/* patiently */.d_)(run, async () => {
-            const { plan, controlPlane, survey: found } = (latest = await (0,commands_site/* survey */.Fr)(site));
-            if (plan.refusals.length > 0)
-                throw new (plan.worthWaiting ? wait/* NotYet */.QH : system_errors/* Refusal */.P_)(plan.refusals);
-            if (found.live)
-                await (0,lease/* assertLeaseFree */.Hz)((await controlPlane.serving()).api);
-            return latest;
-        });
-    }
-    finally {
-        if (latest)
-            (0,commands_site/* tellSurvey */.Y$)(site, latest);
-        outcome.findings.push(...(latest?.plan.findings ?? []));
-    }
-}
-/** Before the first change, so that a version that cannot be had leaves the nodes untouched. */
-async function download({ survey: found, controlPlane }) {
-    const shared = (0,surveyed/* sharedAssignment */.rj)(found);
-    const needy = found.nodes
-        .filter(surveyed/* isSeen */.U4)
-        .filter(({ differences }) => differences.some(({ needsDelivery }) => needsDelivery));
-    await Promise.all(needy.map((node) => controlPlane.handleOf(node).download({ ...shared, name: node.name })));
-}
-/** The nodes that ought to be Ready by now, and whether anything has gone wrong that makes a long wait pointless. */
-function prospects({ context: { outcome } }, { survey: found }) {
-    const unfinished = new Set(outcome.ledger.steps.filter(({ status }) => status !== 'done').map(({ subject }) => subject));
-    const expected = found.nodes
-        .filter(surveyed/* isSeen */.U4)
-        .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data');
-    return { expected, doubtful: outcome.errors.length + unfinished.size > 0 };
-}
-async function conclude(site, situation) {
-    const { spec, outcome } = site.context;
-    const { plan, controlPlane } = situation;
-    outcome.errors.push(...plan.errors);
-    const { expected, doubtful } = prospects(site, situation);
-    // Another pod network comes with the add-ons, or from the user, and no new node is Ready before it.
-    if (controlPlane.exists)
-        await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: spec.cni === 'flannel' ? expected : [], doubtful });
-}
-async function awaitNodes(site, situation) {
-    const { run, outcome } = site.context;
-    const { expected, doubtful } = prospects(site, situation);
-    outcome.errors.push(...(await (0,checkup/* awaitReady */.k)(doubtful ? (0,wait/* briefly */.m_)(run) : run, situation.controlPlane, expected)));
-    outcome.nodes = (await (0,api_nodes/* listNodes */.iR)((await situation.controlPlane.serving()).api)).map(report/* registeredNode */.rV);
-}
-/** Runs `work` as the bootstrap stack's Cluster. Whatever it throws is thrown once the state is saved. */
-async function inBootstrapStack(site, situation, work) {
-    const { run, spec, outcome } = site.context;
-    let finished = Promise.resolve();
-    const settle = async () => {
-        await (finished = work()).catch(() => undefined);
-        const { live, nodes, ledger } = outcome;
-        if (!live)
-            return { failures: ledger.failures };
-        const { access, record } = live;
-        const outputs = {
-            kubeconfig: (0,cluster_kubeconfig/* formatKubeconfig */.h)(access),
-            endpoint: access.endpoint,
-            'cluster-id': record.clusterId,
-            nodes,
-        };
-        return { record, outputs, failures: ledger.failures };
-    };
-    // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
-    await runBootstrap({
-        run,
-        workspace: site.workspace,
-        name: spec.name,
-        state: site.state,
-        secrets: situation.survey.secrets,
-        pins: site.ssh.options.hostKeys.pins,
-        outdated: hasWork(situation) || !(0,external_node_util_.isDeepStrictEqual)((0,surveyed/* recordOf */.zv)(situation.survey), site.state.record),
-        work: settle,
-    });
-    await finished;
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/run-command.js
@@ -4702,10 +4748,12 @@ function beforeJoining(inspection, subnets) {
     const { readings } = inspection;
     const chores = [];
     // Status 2 means that it finished, with errors that it could recover from.
-    if (readings.cloudInitBusy)
+    if (readings.cloudInitBusy) {
         chores.push({ what: 'wait for cloud-init', script: 'cloud-init status --wait || [ $? = 2 ]' });
-    if (needsSelinuxPolicy(inspection))
+    }
+    if (needsSelinuxPolicy(inspection)) {
         chores.push({ what: 'install k3s-selinux', script: selinuxPolicy(readings.osRelease) });
+    }
     if (readings.firewall.includes('firewalld')) {
         chores.push({ what: "open the cluster's ports in firewalld", script: firewalld(inspection, subnets) });
     }
@@ -4798,8 +4846,9 @@ function chooseNetwork(blueprint, readings, marker) {
     const where = node.interface ? `the interface ${name ?? mac ?? ''}` : 'the host';
     const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
     const anchor = chooseAnchor(blueprint, readings, marker, eligible);
-    if (!anchor)
+    if (!anchor) {
         return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
+    }
     const beside = eligible.filter((address) => address.interface === anchor.interface);
     const onLink = [anchor, ...beside.filter(({ ip }) => ip === marker?.secondIp), ...beside];
     const chosen = cluster.podCidrs.map((cidr) => onLink.find(({ ip }) => (0,address/* familyOf */.Ap)(ip) === (0,address/* familyOf */.Ap)(cidr)));
@@ -5564,8 +5613,9 @@ class K3sNode {
             return;
         const service = paths/* serviceOf */.z5(this.role);
         this.access = undefined;
-        if (Number(property('NRestarts')) >= MOST_FAILED_STARTS)
+        if (Number(property('NRestarts')) >= MOST_FAILED_STARTS) {
             throw new wait/* Hopeless */.ml(`${service} keeps exiting as it starts.`);
+        }
         throw new Error(`${service} is ${property('ActiveState')} (${property('SubState')})`);
     }
     async journal() {
@@ -5767,10 +5817,12 @@ function tellSurvey({ context }, { survey }) {
         context.run.progress.say(node.name, `${node.spec.address}, ${condition(node)}`);
 }
 function condition({ facts, absence, registration }) {
-    if (!facts)
+    if (!facts) {
         return absence?.kind === 'locked-out' ? 'cannot be used' : absence?.kind === 'away' ? 'away' : 'no answer';
-    if (facts.holds !== 'data')
+    }
+    if (facts.holds !== 'data') {
         return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+    }
     const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
     return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
 }
@@ -6956,8 +7008,9 @@ function* tokensOf(text, lines, at) {
         if (lexeme.startsWith('*') && previous !== yaml__WEBPACK_IMPORTED_MODULE_3__/* .CST */ .DB.SCALAR)
             aliases += 1;
         previous = lexeme;
-        if (aliases > _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases)
+        if (aliases > _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases) {
             throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([at(parser.offset, `more than ${_schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases} aliases, which is the limit`)]);
+        }
         if (parser.stack.filter(yaml__WEBPACK_IMPORTED_MODULE_3__/* .CST */ .DB.isCollection).length > _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.depth) {
             throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([at(parser.offset, `nested more than ${_schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.depth} levels deep, which is the limit`)]);
         }
@@ -7192,8 +7245,9 @@ function filesAt(path) {
     return names.sort().map((name) => (0,external_node_path_.join)(path, name));
 }
 function objectsIn(text, name) {
-    if (/^kustomization\.ya?ml$/.test((0,external_node_path_.basename)(name)))
+    if (/^kustomization\.ya?ml$/.test((0,external_node_path_.basename)(name))) {
         throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
+    }
     const lineCounter = new dist/* LineCounter */.HN();
     // As kubectl reads it: 0644 is octal, and yes is true.
     return (0,dist/* parseAllDocuments */.hR)(text, {
@@ -7455,16 +7509,18 @@ function referenceKind(value, path) {
 }
 function readVariable(environment, name) {
     const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
-    if (value === undefined || value.trim() === '')
+    if (value === undefined || value.trim() === '') {
         throw new Error(`the variable ${name} is ${value === undefined ? 'not set' : 'empty'}`);
+    }
     return value;
 }
 /** A copy of `value` with each StackOutput replaced. Where `replace` gives nothing, the key or item is left out. */
 function fillStackOutputs(value, replace) {
     if (value instanceof StackOutput)
         return replace(value);
-    if (Array.isArray(value))
+    if (Array.isArray(value)) {
         return value.map((item) => fillStackOutputs(item, replace)).filter((item) => item !== undefined);
+    }
     if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
         return value;
     const entries = Object.entries(value).map(([key, item]) => [key, fillStackOutputs(item, replace)]);
@@ -7523,8 +7579,9 @@ const login = {
 const labels = schemas/* record */.g1P(schemas/* string */.YjP(), (0,fields/* parsed */.Yz)(values/* parseLabelValue */.J5)).superRefine((given, context) => {
     for (const key of Object.keys(given)) {
         try {
-            if (values/* parseLabelKey */.VM(key).startsWith('homelab-k8s/'))
+            if (values/* parseLabelKey */.VM(key).startsWith('homelab-k8s/')) {
                 throw new Error('this tool owns the labels under homelab-k8s/');
+            }
         }
         catch (error) {
             context.addIssue({ code: 'custom', path: [key], message: (0,errors/* messageOf */.bD)(error) });
@@ -7760,8 +7817,9 @@ function isMarkedSecret(value) {
 }
 /** The value without Pulumi's marks, as state and the provider protocol write them. */
 function reveal(value) {
-    if (isMarkedSecret(value))
+    if (isMarkedSecret(value)) {
         return reveal(typeof value.plaintext === 'string' ? JSON.parse(value.plaintext) : value.value);
+    }
     if (Array.isArray(value))
         return value.map(reveal);
     return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .isRecord */ .u4)(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
