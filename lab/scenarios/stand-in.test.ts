@@ -192,7 +192,7 @@ test('a bad kubelet-arg ends the service', async () => {
 });
 
 test('a reinstalled agent is refused until its Node is deleted', async () => {
-  await wipeEverything();
+  await lab(['wipe', 'h5']);
   await install('h5', 'agent', agents);
   await expectComplaint('h5', 'Node password rejected');
   await kubectl('delete node h5');
