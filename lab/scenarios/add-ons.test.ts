@@ -127,6 +127,9 @@ test('a Service answers on its pool address, and Traefik on the one that no othe
   await expect(
     kubectl('annotate --namespace web service/hello --overwrite kube-vip.io/loadbalancerIPs=10.77.0.49'),
   ).rejects.toThrow('only Traefik may have');
+  await expect(
+    kubectl('annotate --namespace kube-system service/traefik --overwrite kube-vip.io/loadbalancerIPs=10.77.0.55'),
+  ).rejects.toThrow("Traefik's address is ingress-vip");
 });
 
 test('a second up changes nothing', async () => {

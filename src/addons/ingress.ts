@@ -20,10 +20,16 @@ export const ingressKeys = {
   traefik: orOff(options({ values: helmValues }), "k3s's own ingress controller. On unless false."),
 };
 
-/** The API server itself refuses any other Service that asks for the address. */
+/**
+ * The API server itself refuses any other Service that asks for the address. It also keeps the pool from giving Traefik
+ * another, which the cloud provider may do while k3s is still passing Traefik its values.
+ */
 function reservation(address: string): KubeObject[] {
   const [apiVersion, name] = ['admissionregistration.k8s.io/v1', 'homelab-k8s-ingress-vip'];
-  const asked = `(object.metadata.?annotations['${ANNOTATION}'].orValue('') + ',' + object.spec.?loadBalancerIP.orValue(''))`;
+  const annotated = (service: string): string => `${service}.metadata.?annotations['${ANNOTATION}'].orValue('')`;
+  const holdsAddress = (list: string): string => `(${list}).split(',').exists(one, one.trim() == '${address}')`;
+  const asked = `${annotated('object')} + ',' + object.spec.?loadBalancerIP.orValue('')`;
+  const isAsBefore = `${annotated('object')} == (oldObject == null ? '' : ${annotated('oldObject')})`;
   const isTraefik = `object.metadata.namespace == '${SERVICE.namespace}' && object.metadata.name == '${SERVICE.name}'`;
   const spec = {
     matchConstraints: {
@@ -33,8 +39,12 @@ function reservation(address: string): KubeObject[] {
     },
     validations: [
       {
-        expression: `${isTraefik} || !${asked}.split(',').exists(one, one.trim() == '${address}')`,
+        expression: `${isTraefik} || !${holdsAddress(asked)}`,
         message: `${address} is ingress-vip, which only Traefik may have`,
+      },
+      {
+        expression: `!(${isTraefik}) || ${isAsBefore} || ${annotated('object')} == '' || ${holdsAddress(annotated('object'))}`,
+        message: `Traefik's address is ingress-vip, ${address}`,
       },
     ],
   };
@@ -82,7 +92,7 @@ export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>
       {
         name: 'ingress',
         keys: ['traefik', 'ingress-vip'],
-        stages: [objects(config, ...(address ? reservation(address) : []))],
+        stages: [address ? objects(...reservation(address)) : [], objects(config)],
         assertWorking: address ? (api) => assertServedAt(api, address) : undefined,
       },
     ];

@@ -120,7 +120,7 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
         version: VERSION,
         replaces: ['servicelb'],
         beforeChange: forgetNodeAddresses,
-        // Traefik asks for its own address before the pool could give it one.
+        // Traefik's address is reserved before the pool could give it another.
         after: ['ingress'],
         stages: [objects(...all.filter((object) => !isWorkload(object))), objects(...all.filter(isWorkload))],
       },

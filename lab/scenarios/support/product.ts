@@ -59,7 +59,7 @@ export function begin(command: string, settings: object = usual, env: object = {
 export async function expectExit(status: number, command: string, settings: object = usual, env: object = {}) {
   const result = await begin(command, settings, env).ended;
   if (result.status !== status) {
-    throw new Error(`${command} exited with ${result.status}, not ${status}:\n${result.log}`);
+    throw new Error(`${command} exited with ${result.status}, not ${status}:\n${result.errors}\n\n${result.log}`);
   }
   return result;
 }
