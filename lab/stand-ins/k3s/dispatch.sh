@@ -16,7 +16,8 @@ server | agent)
   ;;
 kubectl)
   if [ -z "${KUBECONFIG:-}" ] && [ -e /etc/rancher/k3s/k3s.yaml ]; then export KUBECONFIG=/etc/rancher/k3s/k3s.yaml; fi
-  exec "/opt/lab/$version/kubectl" "$@"
+  # Collecting garbage takes a good part of so short a run.
+  GOGC=800 exec "/opt/lab/$version/kubectl" "$@"
   ;;
 ctr)
   export CONTAINERD_ADDRESS="${CONTAINERD_ADDRESS:-/run/k3s/containerd/containerd.sock}"

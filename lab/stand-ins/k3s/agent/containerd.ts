@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { usesFlannel, type Cluster } from '../settings/cluster.ts';
@@ -11,6 +11,7 @@ import { retry } from '../system/retry.ts';
 
 export const containerdSocket = '/run/k3s/containerd/containerd.sock';
 
+const labImages = '/opt/lab/images';
 const ctr = [`${runtimeFolder}/bin/ctr`, `--address=${containerdSocket}`, '--namespace=k8s.io'] as const;
 
 const registries = z.object({
@@ -72,6 +73,16 @@ function unpackShim({ dataFolder, version }: Machine): string {
   return `${release}/bin`;
 }
 
+/** In place of a registry. An image that containerd has is not fetched again. */
+async function provideLabImages(agent: string): Promise<void> {
+  for (const name of readdirSync(labImages)) {
+    const marker = `${agent}/containerd/lab-images/${name}-${statSync(`${labImages}/${name}`).mtimeMs}`;
+    if (existsSync(marker)) continue;
+    await run([...ctr, 'images', 'import', `${labImages}/${name}`]);
+    write(marker, '');
+  }
+}
+
 async function importImages(folder: string): Promise<void> {
   for (const name of readdirSync(folder).filter((file) => /\.(tar|tar\.zst|tzst|tar\.gz|tgz)$/.test(file))) {
     const unpack = name.endsWith('gz') ? 'gzip' : '/opt/lab/node/bin/zstd';
@@ -99,7 +110,6 @@ export async function startContainerd(machine: Machine, cluster: Cluster): Promi
   const PATH = `${unpackShim(machine)}:${runtimeFolder}/bin:${process.env.PATH ?? ''}`;
   startComponent(`${runtimeFolder}/bin/containerd`, [`--config=${file}`, '--log-level=warn'], { env: { PATH } });
   await retry('Waiting for containerd startup', 200, () => run([...ctr, '--connect-timeout=200ms', 'version']));
-  // In place of a registry.
-  await importImages('/opt/lab/images');
+  await retry('Importing the images of the lab', 1000, () => provideLabImages(agent));
   await importImages(`${agent}/images`);
 }

@@ -3,7 +3,7 @@ import type { Cluster } from '../settings/cluster.ts';
 import type { Machine } from '../settings/machine.ts';
 import { write } from '../system/files.ts';
 import { startComponent, toFlags } from '../system/processes.ts';
-import { retry } from '../system/retry.ts';
+import { waitForPort } from '../system/retry.ts';
 import { containerdSocket } from './containerd.ts';
 
 export async function startKubelet(machine: Machine, { critical }: Cluster): Promise<void> {
@@ -37,12 +37,12 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     kubeconfig: `${folder}/kubelet.kubeconfig`,
     'hostname-override': name,
     'node-ip': machine.addresses.join(','),
-    // The kubelet uses both only when it creates the Node.
+    // The kubelet itself uses both only when it creates the Node.
     'node-labels': options.list('node-label').join(',') || undefined,
     'register-with-taints': options.list('node-taint').join(',') || undefined,
   };
   startComponent(`${machine.programs}/kubelet`, toFlags(flags, options.list('kubelet-arg')));
-  await retry('Waiting for the kubelet', 200, () => fetch('http://127.0.0.1:10248/healthz'));
+  await waitForPort('Waiting for the kubelet', '127.0.0.1', 10248);
 }
 
 export function startKubeProxy({ dataFolder, name, programs, options }: Machine, { critical }: Cluster): void {

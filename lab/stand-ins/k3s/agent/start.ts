@@ -12,12 +12,14 @@ import { startContainerd } from './containerd.ts';
 import { startKubelet, startKubeProxy } from './kubelet.ts';
 import { startPodNetwork } from './pod-network.ts';
 
+export const nodePassword = (): string =>
+  readOrCreate('/etc/rancher/node/password', () => `${randomBytes(16).toString('hex')}\n`).trim();
+
 async function fetchCertificates(
   { name, addresses }: Machine,
   supervisor: Supervisor,
 ): Promise<Record<string, string>> {
-  const password = readOrCreate('/etc/rancher/node/password', () => `${randomBytes(16).toString('hex')}\n`).trim();
-  const headers = { 'k3s-node-name': name, 'k3s-node-password': password, 'k3s-node-ip': addresses.join(',') };
+  const headers = { 'k3s-node-name': name, 'k3s-node-password': nodePassword(), 'k3s-node-ip': addresses.join(',') };
   try {
     return await supervisor('/v1-k3s/node-files', headers);
   } catch (error) {
@@ -31,9 +33,16 @@ async function fetchCertificates(
 
 function describeNode({ role, options, name, addresses }: Machine, cluster: Cluster): object {
   const nodeArgs = { 'k3s.io/node-args': JSON.stringify([role, ...options.redacted()]) };
-  if (cluster.critical['disable-cloud-controller']) return { annotations: nodeArgs };
+  // Set again at every start, and never removed.
+  const labels = Object.fromEntries(
+    options.list('node-label').map((label): [string, string] => {
+      const [key = '', ...value] = label.split('=');
+      return [key, value.join('=')];
+    }),
+  );
+  if (cluster.critical['disable-cloud-controller']) return { labels, annotations: nodeArgs };
   return {
-    labels: { 'node.kubernetes.io/instance-type': 'k3s' },
+    labels: { ...labels, 'node.kubernetes.io/instance-type': 'k3s' },
     annotations: { ...nodeArgs, 'k3s.io/hostname': name, 'k3s.io/internal-ip': addresses.join(',') },
   };
 }
@@ -41,7 +50,11 @@ function describeNode({ role, options, name, addresses }: Machine, cluster: Clus
 /** What servers and agents share. A refusal is retried for ever, as in k3s. */
 export async function startNode(machine: Machine, url: string, token: Token): Promise<Supervisor> {
   const folder = `${machine.dataFolder}/agent`;
-  const supervisor = await retry('Failed to validate connection to cluster', 1000, () => connect(url, 'node', token));
+  const supervisor = await retry(
+    `Failed to validate connection to cluster at ${machine.options.text('server') ?? url}`,
+    1000,
+    () => connect(url, 'node', token),
+  );
   const [cluster, files] = await retry(
     'Waiting to retrieve agent configuration; server is not ready',
     1000,

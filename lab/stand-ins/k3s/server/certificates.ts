@@ -2,7 +2,7 @@
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { read, readOrCreate, write } from '../system/files.ts';
+import { read, readOrCreate, unixTime, write } from '../system/files.ts';
 import { run } from '../system/processes.ts';
 
 export interface Leaf {
@@ -32,7 +32,7 @@ export async function ensureAuthority(path: string, name: string): Promise<void>
     'basicConstraints=critical,CA:TRUE',
     'keyUsage=critical,digitalSignature,keyEncipherment,keyCertSign',
   ];
-  const subject = `/CN=${name}@${Math.floor(Date.now() / 1000)}`;
+  const subject = `/CN=${name}@${unixTime()}`;
   write(`${path}.crt`, await openssl(`${path}.key`, subject, extensions, ['-days', '3650']), 0o644);
 }
 

@@ -1,3 +1,5 @@
+import { hostname } from 'node:os';
+import type { Kubernetes } from '../system/kubernetes.ts';
 import { startComponent, toFlags } from '../system/processes.ts';
 import { localEndpoint } from './etcd-client.ts';
 import { apiServerAddress, port, type Server } from './server.ts';
@@ -50,6 +52,18 @@ export function startApiServer(server: Server): void {
   startComponent(`${server.programs}/kube-apiserver`, toFlags(flags, options.list('kube-apiserver-arg')));
 }
 
+/** Spares the wait for a lease to expire whose holder is known to be gone: this host's, or after a reset anyone's. */
+export async function releaseLeases(api: Kubernetes, wasReset: boolean): Promise<void> {
+  const release = async (name: string): Promise<void> => {
+    const path = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${name}`;
+    const { metadata, spec } = await api.get<{ metadata: object; spec: { holderIdentity?: string } }>(path);
+    if (!wasReset && !spec.holderIdentity?.startsWith(`${hostname()}_`)) return;
+    await api.send('PUT', path, { metadata, spec: { ...spec, holderIdentity: '' } });
+  };
+  // A lease may not exist yet, or may just have been taken.
+  await Promise.allSettled(['kube-controller-manager', 'kube-scheduler'].map(release));
+}
+
 export function startControllers({ folder, options, programs, cluster }: Server): void {
   const tls = `${folder}/tls`;
   const common = (name: string): Record<string, string> => ({
@@ -71,6 +85,9 @@ export function startControllers({ folder, options, programs, cluster }: Server)
     'root-ca-file': `${tls}/server-ca.crt`,
     'service-account-private-key-file': `${tls}/service.current.key`,
     'use-service-account-credentials': true,
+    // The default rate makes the controllers take seconds to start.
+    'kube-api-qps': 500,
+    'kube-api-burst': 1000,
   };
   startComponent(`${programs}/kube-controller-manager`, toFlags(manager, options.list('kube-controller-manager-arg')));
   if (options.isOn('disable-scheduler')) return;

@@ -7,6 +7,7 @@ import { formatToken } from '../settings/token.ts';
 import { read, readOrCreate, relink, write } from '../system/files.ts';
 import { hostAndPort } from '../system/https.ts';
 import { kubeconfig } from '../system/kubernetes.ts';
+import type { Tokens } from './bootstrap.ts';
 import { ensureAuthority, ensureLeaf, type Leaf } from './certificates.ts';
 import { apiServerAddress, directAccess, port, type Server } from './server.ts';
 
@@ -18,13 +19,12 @@ const authorities = {
   'etcd/peer-ca': 'etcd-peer-ca',
 };
 
-/** What a joining server copies from the cluster, by path under `server`. */
-export function sharedFiles({ folder }: Server): Record<string, string> {
-  const pairs = Object.keys(authorities).flatMap((name) => [`tls/${name}.crt`, `tls/${name}.key`]);
-  const files = [...pairs, 'tls/service.key', 'cred/encryption-config.json'];
-  return Object.fromEntries(
-    files.filter((file) => existsSync(`${folder}/${file}`)).map((file) => [file, read(`${folder}/${file}`)]),
-  );
+/** `server/token` plays no part: without a token or `cred/passwd`, it is overwritten with a new one. */
+export function choosePasswords(folder: string, { token, agentToken }: Tokens): Server['passwords'] {
+  const file = `${folder}/cred/passwd`;
+  const saved = existsSync(file) ? /^(.*),server,server,/m.exec(read(file))?.[1] : undefined;
+  const server = token?.password ?? saved ?? randomBytes(16).toString('hex');
+  return { server, node: agentToken?.password ?? server };
 }
 
 function leaves({ name, addresses, options, cluster }: Server): Record<string, Leaf> {
@@ -78,10 +78,10 @@ function newEncryptionConfig(provider: string): string {
 
 function writeTokens({ folder, passwords }: Server): void {
   const authority = read(`${folder}/tls/server-ca.crt`);
-  write(
-    `${folder}/cred/passwd`,
-    `${passwords.node},node,node,k3s:agent\n${passwords.server},server,server,k3s:server\n`,
-  );
+  const file = `${folder}/cred/passwd`;
+  const users = `${passwords.node},node,node,k3s:agent\n${passwords.server},server,server,k3s:server\n`;
+  // Its age decides whether it or the datastore's copy counts as newer.
+  if (!existsSync(file) || read(file) !== users) write(file, users);
   write(`${folder}/token`, `${formatToken(authority, 'server', passwords.server)}\n`);
   relink(`${folder}/node-token`, `${folder}/token`);
   if (passwords.node === passwords.server) relink(`${folder}/agent-token`, `${folder}/token`);

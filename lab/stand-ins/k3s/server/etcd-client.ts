@@ -16,6 +16,15 @@ export function localEndpoint({ cluster, datastore }: Server): string {
   return `https://${hostAndPort(loopback(cluster), datastore === 'etcd' ? 2379 : 2399)}`;
 }
 
+export async function etcdctl(args: string[], input?: string): Promise<string> {
+  try {
+    return await run([`${runtimeFolder}/bin/etcdctl`, ...args], input);
+  } catch (error) {
+    // The lines before the last are the client library's log.
+    throw new Error((error as Error).message.split('\n').at(-1), { cause: error });
+  }
+}
+
 export class EtcdClient {
   readonly #options: string[];
 
@@ -30,13 +39,12 @@ export class EtcdClient {
     ];
   }
 
-  async call(...args: string[]): Promise<string> {
-    try {
-      return await run([`${runtimeFolder}/bin/etcdctl`, ...this.#options, ...args]);
-    } catch (error) {
-      // The lines before the last are the client library's log.
-      throw new Error((error as Error).message.split('\n').at(-1), { cause: error });
-    }
+  call(...args: string[]): Promise<string> {
+    return etcdctl([...this.#options, ...args]);
+  }
+
+  async put(key: string, value: string): Promise<void> {
+    await etcdctl([...this.#options, 'put', key], value);
   }
 
   async members(): Promise<Member[]> {

@@ -1,20 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
-import { parse, stringify } from 'yaml';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { parse } from 'yaml';
 import { loopback } from '../settings/cluster.ts';
 import type { Supervisor } from '../settings/token.ts';
-import { read, readOrCreate, write } from '../system/files.ts';
+import { read, readOrCreate, unixTime } from '../system/files.ts';
 import { hostAndPort, hostOf } from '../system/https.ts';
 import { log } from '../system/log.ts';
-import { exit, runtimeFolder, startComponent } from '../system/processes.ts';
-import { retry } from '../system/retry.ts';
-import { EtcdClient, localEndpoint, type Member } from './etcd-client.ts';
+import { exit } from '../system/processes.ts';
+import { retry, waitForPort } from '../system/retry.ts';
+import { EtcdClient, etcdctl, type Member } from './etcd-client.ts';
+import { etcdUrl as url, launchEtcd, type EtcdConfig } from './etcd-process.ts';
 import type { Server } from './server.ts';
 
-type Config = Record<string, unknown>;
-
-const etcdFolder = (serverFolder: string): string => `${serverFolder}/db/etcd`;
-const url = (host: string, port: number): string => `https://${hostAndPort(host, port)}`;
+export const etcdFolder = (serverFolder: string): string => `${serverFolder}/db/etcd`;
 const peerUrl = ({ addresses }: Server): string => url(addresses[0], 2380);
 
 export const holdsEtcdData = (serverFolder: string): boolean => existsSync(`${etcdFolder(serverFolder)}/member/wal`);
@@ -27,39 +25,10 @@ export function setAsideRemovedMember(serverFolder: string): void {
   const folder = etcdFolder(serverFolder);
   if (!existsSync(`${folder}/tombstone`)) return;
   log('info', 'tombstone file has been detected, removing data dir to rejoin the cluster');
-  renameSync(folder, `${folder}-old-${Math.floor(Date.now() / 1000)}`);
+  renameSync(folder, `${folder}-backup-${unixTime()}`);
 }
 
-function transportSecurity({ folder }: Server, pair: string, authority: string): Config {
-  return {
-    'cert-file': `${folder}/tls/etcd/${pair}.crt`,
-    'key-file': `${folder}/tls/etcd/${pair}.key`,
-    'client-cert-auth': true,
-    'trusted-ca-file': `${folder}/tls/etcd/${authority}.crt`,
-  };
-}
-
-// Through a file, as k3s does, so that `etcd-arg` means the same.
-function launch(server: Server, folder: string, config: Config): void {
-  const complete = {
-    'data-dir': folder,
-    'client-transport-security': transportSecurity(server, 'server-client', 'server-ca'),
-    'peer-transport-security': transportSecurity(server, 'peer-server-client', 'peer-ca'),
-    'experimental-watch-progress-notify-interval': 5e9,
-    ...config,
-  };
-  write(`${folder}/config`, stringify(complete));
-  chmodSync(folder, 0o700);
-  startComponent(`${runtimeFolder}/bin/etcd`, [`--config-file=${folder}/config`], {
-    onLine: (line) => {
-      if (!line.includes('data-dir used by this member must be removed')) return;
-      write(`${folder}/tombstone`, '');
-      void exit(1, 'This node has been removed from the cluster - please restart k3s to rejoin the cluster');
-    },
-  });
-}
-
-function launchMember(server: Server, initial: Config): void {
+function launchMember(server: Server, particular: EtcdConfig): void {
   const { addresses, options } = server;
   const local = loopback(server.cluster);
   const metricsHosts = options.isOn('etcd-expose-metrics') ? [local, addresses[0]] : [local];
@@ -67,18 +36,20 @@ function launchMember(server: Server, initial: Config): void {
     const [, name = '', value = 'true'] = /^-*([^=]*)(?:=(.*))?$/s.exec(extra) ?? [];
     return [name, parse(value)];
   });
-  launch(server, etcdFolder(server.folder), {
-    ...initial,
+  launchEtcd(server, etcdFolder(server.folder), {
+    'initial-advertise-peer-urls': peerUrl(server),
     name: memberName(server),
     'advertise-client-urls': url(addresses[0], 2379),
     'listen-client-urls': `${url(local, 2379)},${url(addresses[0], 2379)}`,
     'listen-client-http-urls': url(local, 2382),
     'listen-peer-urls': `${url(local, 2380)},${peerUrl(server)}`,
     'listen-metrics-urls': metricsHosts.map((host) => `http://${hostAndPort(host, 2381)}`).join(','),
-    'election-timeout': 5000,
-    'heartbeat-interval': 500,
+    // k3s has 5000 and 500, which makes every election a wait of five to ten seconds.
+    'election-timeout': 1500,
+    'heartbeat-interval': 250,
     'snapshot-count': 10000,
     'experimental-initial-corrupt-check': true,
+    ...particular,
     ...Object.fromEntries(extras),
   });
 }
@@ -128,6 +99,7 @@ async function becomeVoter(server: Server, initialCluster: string): Promise<void
     peers.filter((peer) => hostOf(peer) !== hostOf(peerUrl(server))),
   );
   const local = new EtcdClient(server);
+  await waitForPort('Waiting for etcd', loopback(server.cluster), 2379);
   await retry('Failed to test etcd connection', 200, async () => {
     const status = await local.call('endpoint', 'status', '--write-out=fields');
     if (status.includes('"IsLearner" : true')) {
@@ -158,25 +130,36 @@ export async function startEtcd(server: Server, supervisor: Supervisor | undefin
     cluster = await enrol(server, supervisor);
     state = 'existing';
   }
-  launchMember(server, {
-    'initial-advertise-peer-urls': peerUrl(server),
-    'initial-cluster': cluster,
-    'initial-cluster-state': state,
-  });
+  launchMember(server, { 'initial-cluster': cluster, 'initial-cluster-state': state });
   await becomeVoter(server, cluster);
 }
 
-/** In place of SQLite: an etcd that nobody can join, away from etcd's folder and ports. */
-export async function startLoneDatastore(server: Server): Promise<void> {
-  const peer = url(loopback(server.cluster), 2400);
-  write(`${server.folder}/db/state.db`, 'The stand-in keeps this data in state.db.d.\n');
-  launch(server, `${server.folder}/db/state.db.d`, {
-    name: 'kine',
-    'listen-client-urls': localEndpoint(server),
-    'advertise-client-urls': localEndpoint(server),
-    'listen-peer-urls': peer,
-    'initial-advertise-peer-urls': peer,
-    'initial-cluster': `kine=${peer}`,
+/** Makes the data folder of a cluster of one from a snapshot, whose hash etcd checks. */
+export async function restoreMember(server: Server, snapshot: string, ...flags: string[]): Promise<void> {
+  // The name is only a placeholder: a member publishes its own when it starts.
+  const member = [`--name=restored`, `--initial-cluster=restored=${peerUrl(server)}`];
+  const place = [`--data-dir=${etcdFolder(server.folder)}`, `--initial-advertise-peer-urls=${peerUrl(server)}`];
+  await etcdctl(['snapshot', 'restore', snapshot, ...member, ...place, ...flags]);
+}
+
+/** Drops every other member and takes this server's present address. Meanwhile no other host can connect. */
+export async function startAsOnlyMember(server: Server): Promise<void> {
+  const local = loopback(server.cluster);
+  log('info', 'Starting etcd for new cluster, cluster-reset=true');
+  launchMember(server, {
+    'force-new-cluster': true,
+    'initial-cluster': `${memberName(server)}=${peerUrl(server)}`,
+    'advertise-client-urls': url(local, 2379),
+    'listen-client-urls': url(local, 2379),
+    'listen-peer-urls': url(local, 2380),
+    'election-timeout': 100,
+    'heartbeat-interval': 20,
   });
-  await retry('Waiting for the datastore', 200, () => new EtcdClient(server).call('get', 'health'));
+  const etcd = new EtcdClient(server);
+  await waitForPort('Waiting for etcd', local, 2379);
+  await retry('Failed to test etcd connection', 200, async () => {
+    const [member, ...others] = await etcd.members();
+    if (member?.name !== memberName(server) || others.length > 0) throw new Error('the members are not reset yet');
+    await etcd.call('member', 'update', member.ID, `--peer-urls=${peerUrl(server)}`);
+  });
 }

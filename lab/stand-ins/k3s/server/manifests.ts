@@ -3,17 +3,21 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { read } from '../system/files.ts';
+import type { Kubernetes } from '../system/kubernetes.ts';
 import { log, messageOf } from '../system/log.ts';
 import { run } from '../system/processes.ts';
 import { repeat } from '../system/retry.ts';
 import type { Server } from './server.ts';
 
 interface Resource {
+  kind?: string;
   items?: Resource[];
-  metadata?: { labels?: Record<string, string> };
+  metadata?: { name?: string; namespace?: string; labels?: Record<string, string> };
 }
 
 const ownerLabel = 'objectset.rio.cattle.io/hash';
+// Remembers what each file has held, as k3s does on an Addon.
+const ledger = '/api/v1/namespaces/kube-system';
 const retryPause = 15_000;
 
 function resourcesIn(content: string): Resource[] {
@@ -27,8 +31,28 @@ function resourcesIn(content: string): Resource[] {
 const nameOf = (file: string): string => basename(file).replace(/\..*/, '');
 const isDisabled = ({ options }: Server, file: string): boolean => options.items('disable').includes(nameOf(file));
 
+/** Pruning takes kubectl over a second, so it is left out unless the file has lost a resource. */
+async function withPruning(
+  api: Kubernetes,
+  owner: string,
+  items: Resource[],
+  apply: (prunes: boolean) => Promise<unknown>,
+): Promise<void> {
+  const key = `homelab-k8s.lab/${owner}`;
+  const { metadata } = await api.get<{ metadata: { annotations?: Record<string, string> } }>(ledger);
+  const before = metadata.annotations?.[key]?.split(' ') ?? [];
+  const now = items.map((item) => [item.kind, item.metadata?.namespace, item.metadata?.name].join('/'));
+  const record = (names: string[]): Promise<string> =>
+    api.send('PATCH', ledger, { metadata: { annotations: { [key]: names.join(' ') } } });
+  const added = now.filter((name) => !before.includes(name));
+  const prunes = before.some((name) => !now.includes(name));
+  if (added.length > 0) await record([...before, ...added]);
+  await apply(prunes);
+  if (prunes) await record(now);
+}
+
 /** Applies a file and prunes what it held before; a disabled file is deleted with its resources. */
-async function deploy(server: Server, file: string): Promise<void> {
+async function deploy(server: Server, api: Kubernetes, file: string): Promise<void> {
   const { folder, programs } = server;
   const name = nameOf(file);
   if (!/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(name)) throw new Error(`Addon.k3s.cattle.io "${name}" is invalid`);
@@ -53,12 +77,14 @@ async function deploy(server: Server, file: string): Promise<void> {
     await kubectl('delete', '--ignore-not-found', '--wait=false');
     rmSync(file);
   } else {
-    await kubectl('apply', '--validate=false', '--prune', `--selector=${ownerLabel}=${owner}`);
+    await withPruning(api, owner, items, (prunes) =>
+      kubectl('apply', '--validate=false', `--prune=${prunes}`, `--selector=${ownerLabel}=${owner}`),
+    );
     log('info', `Applied manifest at "${file}"`);
   }
 }
 
-export function startManifestWatcher(server: Server): void {
+export function startManifestWatcher(server: Server, api: Kubernetes): void {
   const folder = `${server.folder}/manifests`;
   const isSkipped = (file: string): boolean => existsSync(`${file}.skip`) && !isDisabled(server, file);
   const tried = new Map<string, { modified: number; retryAt: number }>();
@@ -71,7 +97,7 @@ export function startManifestWatcher(server: Server): void {
       const last = tried.get(file);
       if (last?.modified === modified && Date.now() < last.retryAt) continue;
       tried.set(file, { modified, retryAt: Infinity });
-      await deploy(server, file).catch((error: unknown) => {
+      await deploy(server, api, file).catch((error: unknown) => {
         log('error', `Failed to process config: failed to process ${file}: ${messageOf(error)}`);
         tried.set(file, { modified, retryAt: Date.now() + retryPause });
       });

@@ -1,15 +1,17 @@
 import { randomBytes, scryptSync } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { nodePassword } from '../agent/start.ts';
 import { read, readOrCreate } from '../system/files.ts';
 import { hasStatus, HttpError } from '../system/https.ts';
 import type { Kubernetes } from '../system/kubernetes.ts';
+import { log, messageOf } from '../system/log.ts';
 import { issue, newKey, type Leaf } from './certificates.ts';
 import type { Server } from './server.ts';
 
 const secrets = '/api/v1/namespaces/kube-system/secrets';
 const secretOf = (node: string): string => `${node}.node-password.k3s`;
 const hashOf = (password: string, salt: string): string =>
-  `$1:${salt}:${scryptSync(password, salt, 32).toString('base64')}`;
+  `$1:${salt}:${scryptSync(password, salt, 32, { cost: 16 }).toString('base64')}`;
 
 /** The first password that a name brings is the only one accepted for it. */
 async function checkPassword(api: Kubernetes, node: string, password: string): Promise<void> {
@@ -34,12 +36,17 @@ export async function forgetPassword(api: Kubernetes, node: string): Promise<voi
 
 /** Returns a node's certificates, by file name under `agent`. */
 export async function admitNode(
-  { folder }: Server,
+  { folder, name: ownName }: Server,
   api: Kubernetes,
   headers: IncomingHttpHeaders,
 ): Promise<Record<string, string>> {
   const name = String(headers['k3s-node-name']);
-  await checkPassword(api, name, String(headers['k3s-node-password']));
+  const password = String(headers['k3s-node-password']);
+  await checkPassword(api, name, password).catch((error: unknown) => {
+    // A server admits its own node by the file, before it can read Secrets, so a mismatch there is only reported.
+    if (name !== ownName || password !== nodePassword() || !hasStatus(error, 403)) throw error;
+    log('warning', `Deferred node password secret validation failed: ${messageOf(error)}`);
+  });
 
   const tls = `${folder}/tls`;
   const client = (subject: string): Leaf => ({ authority: `${tls}/client-ca`, subject, usage: 'clientAuth' });

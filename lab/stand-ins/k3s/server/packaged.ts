@@ -29,7 +29,7 @@ export async function startPackagedComponents(
     write(`${server.folder}/manifests/${file}`, read(`${source}/${file}`));
   }
   await retry('Waiting for the CRDs', 200, () => defineHelmKinds(api));
-  startManifestWatcher(server);
+  startManifestWatcher(server, api);
 
   const controllers = [
     ...(server.options.isOn('disable-helm-controller') ? [] : [helmController(server, api)]),

@@ -9,7 +9,7 @@ import { hostAndPort, HttpError } from '../system/https.ts';
 import type { Kubernetes } from '../system/kubernetes.ts';
 import { messageOf } from '../system/log.ts';
 import { ApiProxy, sendStatus } from './api-proxy.ts';
-import { sharedFiles } from './credentials.ts';
+import { readBootstrapFiles } from './bootstrap-files.ts';
 import { EtcdClient } from './etcd-client.ts';
 import { admitNode } from './node-admission.ts';
 import { apiServerAddress, port, type Server } from './server.ts';
@@ -44,7 +44,7 @@ function routes(server: Server, api: Kubernetes): Partial<Record<string, Route>>
   const [servers, agents] = [loggedInAs('server'), loggedInAs('node')];
   const bootstrap = (): string => {
     if (server.datastore !== 'etcd') throw new HttpError(400, 'etcd disabled');
-    return JSON.stringify(sharedFiles(server));
+    return JSON.stringify(readBootstrapFiles(server.folder));
   };
   const members: Route = {
     allows: (request) => isLocal(request) || servers(request),

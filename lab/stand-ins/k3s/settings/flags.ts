@@ -4,19 +4,25 @@ export type Role = 'server' | 'agent';
 
 export interface Flag {
   name: string;
-  kind: 'text' | 'list' | 'switch';
+  kind: 'text' | 'list' | 'switch' | 'integer' | 'duration';
   /** `harmless` flags steer something that the lab cannot observe; `missing` ones are fatal. */
   support: 'implemented' | 'harmless' | 'missing';
 }
 
-// A name that ends in * takes a list, and one that ends in ? is a switch.
+const kindOfSuffix: Partial<Record<string, Flag['kind']>> = {
+  '*': 'list',
+  '?': 'switch',
+  '#': 'integer',
+  '~': 'duration',
+};
+
 function flags(support: Flag['support'], names: string): Flag[] {
   return names
     .trim()
     .split(/\s+/)
     .map((name) => ({
-      name: name.replace(/[*?]$/, ''),
-      kind: name.endsWith('*') ? 'list' : name.endsWith('?') ? 'switch' : 'text',
+      name: name.replace(/[*?#~]$/, ''),
+      kind: kindOfSuffix[name.slice(-1)] ?? 'text',
       support,
     }));
 }
@@ -47,24 +53,24 @@ const serverOnly = [
      cluster-domain service-node-port-range flannel-backend write-kubeconfig write-kubeconfig-mode secrets-encryption?
      secrets-encryption-provider disable* disable-scheduler? disable-kube-proxy? disable-cloud-controller?
      disable-helm-controller? etcd-expose-metrics? etcd-arg* kube-apiserver-arg* kube-scheduler-arg*
-     kube-controller-manager-arg*`,
+     kube-controller-manager-arg* cluster-reset? cluster-reset-restore-path`,
   ),
   ...flags(
     'harmless',
     `tls-san-security? flannel-ipv6-masq? flannel-external-ip? egress-selector-mode servicelb-namespace helm-job-image
      default-local-storage-path disable-network-policy? embedded-registry? supervisor-metrics?
      kube-cloud-controller-manager-arg* kube-cloud-controller-arg* etcd-disable-snapshots? etcd-snapshot-name
-     etcd-snapshot-schedule-cron etcd-snapshot-reconcile-interval etcd-snapshot-retention etcd-snapshot-dir
-     etcd-snapshot-compress?`,
+     etcd-snapshot-schedule-cron etcd-snapshot-reconcile-interval~ etcd-snapshot-retention# etcd-snapshot-dir
+     etcd-snapshot-compress? etcd-s3? etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-skip-ssl-verify? etcd-s3-access-key
+     etcd-s3-secret-key etcd-s3-session-token etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-region etcd-s3-folder
+     etcd-s3-retention# etcd-s3-proxy etcd-s3-config-secret etcd-s3-insecure? etcd-s3-timeout~`,
   ),
   ...flags(
     'missing',
     `https-listen-port supervisor-port apiserver-port apiserver-bind-address advertise-port write-kubeconfig-group
-     cluster-reset? cluster-reset-restore-path datastore-endpoint datastore-cafile datastore-certfile datastore-keyfile
+     datastore-endpoint datastore-cafile datastore-certfile datastore-keyfile
      kine-tls? disable-apiserver? disable-controller-manager? disable-etcd? disable-agent? system-default-registry
-     kube-controller-arg* etcd-s3? etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-skip-ssl-verify? etcd-s3-access-key
-     etcd-s3-secret-key etcd-s3-session-token etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-region etcd-s3-folder
-     etcd-s3-retention etcd-s3-proxy etcd-s3-config-secret etcd-s3-insecure? etcd-s3-timeout`,
+     kube-controller-arg*`,
   ),
 ];
 

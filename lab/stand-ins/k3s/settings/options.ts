@@ -4,6 +4,10 @@ import { findFlag, flagOfVariable, type Flag, type Role } from './flags.ts';
 
 const onValues = ['1', 't', 'T', 'true', 'True', 'TRUE'];
 const offValues = ['0', 'f', 'F', 'false', 'False', 'FALSE'];
+const patternOfKind: Partial<Record<Flag['kind'], RegExp>> = {
+  integer: /^[-+]?\d+$/,
+  duration: /^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+)$/,
+};
 
 export class Options {
   readonly #settings: Setting[];
@@ -32,7 +36,10 @@ export class Options {
 
   /** The flags as k3s shows them on the Node, without secrets. */
   redacted(): string[] {
-    return this.#settings.flatMap(([name, value]) => [`--${name}`, name.endsWith('token') ? '********' : value]);
+    return this.#settings.flatMap(([name, value]) => [
+      `--${name}`,
+      /(token|s3-access-key|s3-secret-key)$/.test(name) ? '********' : value,
+    ]);
   }
 }
 
@@ -75,6 +82,9 @@ function fromVariables(role: Role): Setting[] {
 function check(flag: Flag, value: string): void {
   if (flag.kind === 'switch' && ![...onValues, ...offValues].includes(value)) {
     throw new Error(`invalid boolean value "${value}" for -${flag.name}: parse error`);
+  }
+  if (patternOfKind[flag.kind]?.test(value) === false) {
+    throw new Error(`invalid value "${value}" for flag -${flag.name}: parse error`);
   }
   const used = flag.kind === 'switch' ? onValues.includes(value) : value !== '';
   if (flag.support === 'missing' && used) throw notImplemented(`--${flag.name}`);

@@ -12,6 +12,8 @@ import { dirname } from 'node:path';
 
 export const read = (path: string): string => readFileSync(path, 'utf8');
 
+export const unixTime = (time = new Date()): number => Math.floor(time.getTime() / 1000);
+
 /** Atomic, since the power may go at any moment. */
 export function write(path: string, content: string | Buffer, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true });

@@ -7,13 +7,18 @@ import { log } from './log.ts';
 
 export const runtimeFolder = '/opt/lab/runtime';
 
-const components = new Set<ChildProcess>();
+const components = new Map<ChildProcess, ComponentOptions>();
 let exiting = false;
 
-// Only the main process may notify systemd, and tokens are no business of the components.
-const environment = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => name !== 'NOTIFY_SOCKET' && !name.startsWith('K3S_')),
-);
+const environment = {
+  // The lab has more memory than processor time, and many Go programs that compete for it.
+  GOGC: '400',
+  GOMAXPROCS: '1',
+  // Only the main process may notify systemd, and tokens are no business of the components.
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => name !== 'NOTIFY_SOCKET' && !name.startsWith('K3S_')),
+  ),
+};
 
 /** Returns the standard output; a failure carries the standard error. */
 export function run([program, ...args]: [string, ...string[]], input = ''): Promise<string> {
@@ -42,10 +47,13 @@ export function toFlags(defaults: Record<string, string | number | boolean | und
 interface ComponentOptions {
   env?: Record<string, string>;
   onLine?: (line: string) => void;
+  /** Gets time to end in good order, once the others are gone. */
+  endsLast?: boolean;
 }
 
 /** Starts what k3s runs inside itself: it dies with the service, and the service with it. */
-export function startComponent(program: string, args: string[], { env, onLine }: ComponentOptions = {}): void {
+export function startComponent(program: string, args: string[], options: ComponentOptions = {}): void {
+  const { env, onLine } = options;
   if (exiting) return;
   const name = basename(program);
   log('info', `Running ${name} ${args.join(' ')}`);
@@ -59,7 +67,7 @@ export function startComponent(program: string, args: string[], { env, onLine }:
     lastLine = line.trim() || lastLine;
     onLine?.(line);
   });
-  components.add(child);
+  components.set(child, options);
   child.on('close', (status, signal) => {
     components.delete(child);
     void exit(1, `${name} exited (${signal ?? String(status)}): ${lastLine}`);
@@ -69,13 +77,16 @@ export function startComponent(program: string, args: string[], { env, onLine }:
 export async function exit(status: number, reason?: string): Promise<void> {
   if (exiting) return;
   exiting = true;
-  const ended = Promise.all([...components].map((child) => once(child, 'close')));
-  // A moment for etcd to hand over its leadership; k3s does not wait for the API server's watches either.
-  for (const child of components) child.kill('SIGTERM');
-  await Promise.race([ended, sleep(1500)]);
-  for (const child of components) child.kill('SIGKILL');
-  await Promise.race([ended, sleep(1500)]);
-  if (reason) log('fatal', reason);
+  const ended = Promise.all([...components.keys()].map((child) => once(child, 'close')));
+  const signal = async (name: NodeJS.Signals, pause: number, sparesLast = false): Promise<void> => {
+    for (const [child, { endsLast }] of components) if (!(sparesLast && endsLast)) child.kill(name);
+    await Promise.race([ended, sleep(pause)]);
+  };
+  // k3s does not wait for the API server's watches either. etcd gets a moment to hand over its leadership.
+  await signal('SIGTERM', 250);
+  await signal('SIGKILL', 400, true);
+  await signal('SIGKILL', 1500);
+  if (reason) log(status === 0 ? 'info' : 'fatal', reason);
   process.exit(status);
 }
 

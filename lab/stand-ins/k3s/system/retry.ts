@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, messageOf } from './log.ts';
 
@@ -23,6 +25,15 @@ export async function retry<T>(context: string, pause: number, attempt: () => Pr
     }
     await sleep(pause);
   }
+}
+
+/** Cheaper than a client program, and quicker: one that is refused waits a second before it tries again. */
+export async function waitForPort(context: string, host: string, port: number): Promise<void> {
+  await retry(context, 50, async () => {
+    const socket = connect(port, host);
+    await once(socket, 'connect');
+    socket.destroy();
+  });
 }
 
 /** Repeats in the background for as long as the service runs. */
