@@ -24,6 +24,8 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     protectKernelDefaults: options.isOn('protect-kernel-defaults'),
     resolvConf: options.text('resolv-conf') ?? '',
     failSwapOn: false,
+    // A new node often misses the first renewal of its Lease, and by default the next comes ten seconds later.
+    nodeLeaseDurationSeconds: 8,
     // The rest suits a host that is a container: it shares its disk, and cannot fetch an image again.
     cgroupDriver: 'cgroupfs',
     oomScoreAdj: 0,
