@@ -71,7 +71,7 @@ export function toValuesSchema(shape: Shape, lacks = ''): Schema {
 export function toDefinition({ resource, kind, scope, fields }: Kind): object {
   const [name = '', version] = resource.split('/');
   const [plural, ...group] = name.split('.');
-  const openAPIV3Schema = toSchema({ ...fields, status: 'object' }, forKubernetes);
+  const openAPIV3Schema = toSchema({ status: 'object', ...fields }, forKubernetes);
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

@@ -54,3 +54,77 @@ kinds:
         groups: [string]
         labels: map
         parameters: map
+  - resource: volumes.longhorn.io/v1beta2
+    kind: Volume
+    fields:
+      spec:
+        numberOfReplicas: integer
+        size: string
+        nodeID: string
+        accessMode: rwo|rwop|rwx
+        dataEngine: v1|v2
+        dataLocality: disabled|best-effort|strict-local
+        frontend: blockdev|iscsi|nvmf|ublk|
+        diskSelector: [string]
+        nodeSelector: [string]
+      status:
+        state: string
+        robustness: string
+        actualSize: integer
+        currentNodeID: string
+        ownerID: string
+        lastBackup: string
+        lastBackupAt: string
+        lastDegradedAt: string
+        conditions: &conditions
+          - type: string
+            status: string
+            reason: string
+            message: string
+            lastProbeTime: string
+            lastTransitionTime: string
+        kubernetesStatus:
+          namespace: string
+          pvName: string
+          pvStatus: string
+          pvcName: string
+          lastPVCRefAt: string
+          lastPodRefAt: string
+          workloadsStatus: [{ podName: string, podStatus: string, workloadName: string, workloadType: string }]
+  - resource: replicas.longhorn.io/v1beta2
+    kind: Replica
+    fields:
+      spec:
+        nodeID: string
+        volumeName: string
+        volumeSize: string
+        healthyAt: string
+        failedAt: string
+        lastHealthyAt: string
+        lastFailedAt: string
+        active: boolean
+        desireState: string
+        diskID: string
+        diskPath: string
+        engineName: string
+        evictionRequested: boolean
+      status:
+        currentState: string
+        ownerID: string
+        started: boolean
+        conditions: *conditions
+  - resource: nodes.longhorn.io/v1beta2
+    kind: Node
+    fields:
+      spec:
+        name: string
+        allowScheduling: boolean
+        evictionRequested: boolean
+        disks: object
+        tags: [string]
+      status:
+        autoEvicting: boolean
+        conditions: *conditions
+        diskStatus: object
+        region: string
+        zone: string
