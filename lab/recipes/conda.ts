@@ -29,4 +29,5 @@ export function kubernetes(version: string): Artifact {
 
 export const helm = condaEnvironment('helm', [`kubernetes-helm=${helmVersion}`]);
 export const act = condaEnvironment('act', ['act=0.2']);
+export const minio = condaEnvironment('minio', ['minio-server=2025.01.20.14.49.07']);
 export const condaGo = condaEnvironment('go', ['go-nocgo=1.26']);

@@ -3,7 +3,7 @@ import type { Parts } from '../hosts/lab.ts';
 import { nodeFolder } from '../places.ts';
 import { addonMirror } from './addon-mirror.ts';
 import { traefik } from './charts.ts';
-import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions } from './conda.ts';
+import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions, minio } from './conda.ts';
 import { hostPackages } from './host-packages.ts';
 import { hostRoot } from './host-root.ts';
 import { addonImages, busyboxImage, kubeVipImage } from './images.ts';
@@ -21,7 +21,7 @@ const addonMounts = {
 export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
   const basics = [mirror, hostRoot, busyboxImage, kubeVipImage, k3sStandIn, helm, traefik.packages, act, ...releases];
-  await provideAll(addons ? [...basics, addonMirror, hostPackages, ...addonImages] : basics);
+  await provideAll(addons ? [...basics, addonMirror, hostPackages, minio, ...addonImages] : basics);
   return {
     addons,
     hostRoot: hostRoot.folder,
@@ -38,7 +38,11 @@ export async function provideParts(addons: boolean): Promise<Parts> {
       ...(addons ? addonMounts : {}),
     },
     mirror: (addons ? addonMirror : mirror).folder,
-    programs: { kubectl: `${kubernetes(defaultKubernetes).folder}/bin/kubectl`, act: `${act.folder}/bin/act` },
+    programs: {
+      kubectl: `${kubernetes(defaultKubernetes).folder}/bin/kubectl`,
+      act: `${act.folder}/bin/act`,
+      ...(addons ? { minio: `${minio.folder}/bin/minio` } : {}),
+    },
     k3sVersion: k3sVersion(defaultKubernetes),
   };
 }
