@@ -6,11 +6,15 @@ branding:
   color: blue
 inputs:
   command:
-    description: 'What to do: validate, render, preview, up, kubeconfig, unlock. Default: up.'
+    description: 'What to do: validate, render, preview, up, backup, restore, rebuild, destroy, kubeconfig, unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:
-    description: The add-ons whose data may be lost, or that may be taken over. A run that needs it says what to give.
+    description: 'The names of what may be lost: nodes, add-ons or the cluster. A run that needs it says what to give.'
+  nodes:
+    description: 'For rebuild: the nodes, by name or address, or all.'
+  snapshot:
+    description: "For restore: a backup's name or path, latest, or the name of a control plane whose data survives."
   cluster-name:
     description: 'Names the cluster, its state and its kubeconfig context. Default: homelab.'
   control-planes:
@@ -56,7 +60,7 @@ inputs:
   state-backend:
     description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
   state-passphrase:
-    description: Encrypts the secrets in state. Every command but validate and render needs it. A secret.
+    description: Encrypts the secrets in state, and backups. Every command but validate and render needs it. A secret.
   mirror:
     description: A base URL or a folder that replaces the source of every download.
   timeout:

@@ -10,7 +10,7 @@ const layers = [
   ['commands'],
   ['stacks'],
   ['settings'],
-  ['addons', 'distributions', 'machines', 'report'],
+  ['addons', 'backups', 'distributions', 'machines', 'report'],
   ['cluster'],
   ['system'],
 ];

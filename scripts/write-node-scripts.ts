@@ -2,9 +2,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { blueprintOf } from '../src/distributions/k3s/blueprint.ts';
+import * as datastore from '../src/distributions/k3s/datastore.ts';
 import { probeScript } from '../src/distributions/k3s/probe.ts';
 import * as scripts from '../src/distributions/k3s/scripts.ts';
 import { sketchFiles } from '../src/distributions/k3s/sketch.ts';
+import { wipeScript } from '../src/distributions/k3s/teardown.ts';
 import { derive } from '../src/settings/derive.ts';
 import { gather } from '../src/settings/gather.ts';
 import { loadSettings } from '../src/settings/load.ts';
@@ -24,7 +26,11 @@ const texts = spec.nodes.flatMap((node) => {
     probeScript(blueprintOf(spec, k3s, node)),
     scripts.receiveFile(upload) + scripts.FINISH_BINARY,
     ...spec.hooks.map(scripts.runHook),
-    ...[scripts.restart, scripts.serviceState, scripts.journal].map((script) => script(node.role)),
+    ...[datastore.moveAside('/data'), datastore.copyAside(node.role, '/data', true), datastore.reset('/data', '0')],
+    wipeScript(node.role, '/data', undefined),
+    ...[scripts.restart, scripts.hold, scripts.stop, scripts.serviceState, scripts.journal].map((script) =>
+      script(node.role),
+    ),
   ];
 });
 

@@ -1,3 +1,4 @@
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { listOf, matching, parsed, secret } from '../system/fields.ts';
 import {
@@ -45,9 +46,26 @@ export const certManagerInputs = {
   ),
 };
 
+const accountOf = (issuerName: string): string => `${issuerName}-account`;
+
 function issuer(name: string, server: string, email: string, solver: object): KubeObject {
-  const acme = { server, email, privateKeySecretRef: { name: `${name}-account` }, solvers: [solver] };
+  const acme = { server, email, privateKeySecretRef: { name: accountOf(name) }, solvers: [solver] };
   return { apiVersion: 'cert-manager.io/v1', kind: 'ClusterIssuer', metadata: { name }, spec: { acme } };
+}
+
+/** Let's Encrypt issues the same certificate only five times a week, and cert-manager takes one that it finds. */
+async function keepsakes(api: KubernetesApi): Promise<KubeObject[]> {
+  const accounts = Object.keys(ISSUERS).map(accountOf);
+  const wanted = (await api.listMetadata('/api/v1/secrets')).filter(
+    ({ namespace, name, annotations = {} }) =>
+      'cert-manager.io/certificate-name' in annotations || (namespace === NAMESPACE && accounts.includes(name)),
+  );
+  return Promise.all(
+    wanted.map(async ({ namespace = '', name, labels, annotations }) => {
+      const { type, data } = await api.get<KubeObject>(`/api/v1/namespaces/${namespace}/secrets/${name}`);
+      return { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name, labels, annotations }, type, data };
+    }),
+  );
 }
 
 export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
@@ -74,6 +92,6 @@ export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
       ],
       email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
     ];
-    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages }];
+    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes }];
   },
 };

@@ -51,6 +51,7 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
         name: 'cilium',
         keys: [],
         replaces,
+        minorSteps: 'both ways',
         stages: [[release({ name: 'cilium', namespace: 'kube-system' }, CHART, given ?? {}, values)]],
       },
     ];

@@ -14,7 +14,7 @@ import { ingress, ingressInputs, ingressKeys } from './ingress.ts';
 import { issue, type Kind, type SettingsOf, type Surroundings } from './kind.ts';
 import { loadBalancer, loadBalancerInputs } from './load-balancer.ts';
 import { LOCAL_PATH, localPath, localPathKeys } from './local-path.ts';
-import { longhorn, longhornInputs, longhornKeys } from './longhorn.ts';
+import { longhorn, longhornInputs, type LonghornSettings } from './longhorn.ts';
 import { manifests, manifestsKeys } from './manifests.ts';
 import { nfs, nfsInputs, nfsKeys } from './nfs.ts';
 import { secrets, secretsKeys } from './secrets.ts';
@@ -30,14 +30,14 @@ export const addOnInputs = {
 };
 
 export const addOnKeys = {
-  ...{ ...ciliumKeys, ...longhornKeys, ...nfsKeys, ...localPathKeys },
+  ...{ ...ciliumKeys, ...nfsKeys, ...localPathKeys },
   'default-storage-class': parsed(parseName)
     .optional()
     .describe('The one default StorageClass. Default: the first there is of longhorn, local-path and the NFS shares.'),
   ...{ ...ingressKeys, ...tunDeviceKeys, ...fluxKeys, ...secretsKeys, ...chartsKeys, ...manifestsKeys },
 };
 
-export type AddOnSettings = SettingsOf<typeof addOnInputs & typeof addOnKeys>;
+export type AddOnSettings = SettingsOf<typeof addOnInputs & typeof addOnKeys> & LonghornSettings;
 export type Ground = Omit<Surroundings, 'defaultStorageClass'>;
 
 // Each comes after those that it waits for, and storage in the order of preference for the default class.
@@ -55,6 +55,8 @@ const KINDS: readonly Kind<AddOnSettings>[] = [
   charts,
   manifests,
 ];
+
+export const storageGuards = KINDS.flatMap(({ guard }) => guard ?? []);
 
 const storageClassesOf = (settings: AddOnSettings): string[] =>
   KINDS.flatMap((kind) => kind.storageClasses?.(settings) ?? []);
@@ -151,8 +153,5 @@ export function holdsAddOnSecret(path: Path): boolean {
   const place = path
     .map((part) => (typeof part === 'number' || /^\d+$/.test(String(part)) ? '*' : String(part)))
     .join('.');
-  return (
-    /^(flux\.token|backups\.s3\.(access|secret)-key)$/.test(place) ||
-    (place.startsWith('secrets.*.data.') && path.length === 4)
-  );
+  return place === 'flux.token' || (place.startsWith('secrets.*.data.') && path.length === 4);
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn, BeforeRemoval, ObjectPart, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
+import type { StorageGuard } from '../cluster/storage.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Chart } from '../system/downloads/charts.ts';
 import { isOff, matching, parsed, section, structured, switched, type Issue } from '../system/fields.ts';
@@ -26,6 +27,8 @@ export interface Kind<Settings> {
   /** Settings that make no sense together. Keys that were wrong by themselves are missing here. */
   issues?(settings: Settings, surroundings: Surroundings): Issue[];
   storageClasses?(settings: Settings): string[];
+  /** Asked whether or not the settings name it. */
+  readonly guard?: StorageGuard;
   readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
 }
 

@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import { matching, parsed, secret, section } from '../system/fields.ts';
+import { count, cronSchedule, matching, parsed, section } from '../system/fields.ts';
+import { endpointUrl, type S3Server } from '../system/s3.ts';
 import {
   chartKeys,
   issue,
@@ -13,22 +14,17 @@ import {
   type Kind,
   type SettingsOf,
 } from './kind.ts';
+import { API, longhornGuard, NAMESPACE } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
-const NAMESPACE = 'longhorn-system';
-const API = 'longhorn.io/v1beta2';
 const S3_SECRET = 'homelab-k8s-backup-target';
-
-const count = parsed((text) => Number(matching(/^[1-9]\d?$/, 'a number from 1 to 99')(text)));
 
 const backups = section({
   to: parsed(matching(/^(nfs|s3):\/\/\S+$/, 'nfs://host:/path or s3://bucket/path')).describe(
     'Where to: nfs://host:/path, or s3://bucket[@region]/path with backups.s3.',
   ),
-  schedule: parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'))
-    .prefault('0 3 * * *')
-    .describe('When, as a cron schedule.'),
+  schedule: cronSchedule.prefault('0 3 * * *').describe('When, as a cron schedule.'),
   keep: count.prefault(7).describe('How many to keep of each volume.'),
 });
 
@@ -48,19 +44,7 @@ export const longhornInputs = {
   ),
 };
 
-export const longhornKeys = {
-  backups: section({
-    s3: section({
-      endpoint: parsed(matching(/^\S+$/, 'a host or a URL')).optional().describe("The server, unless it is Amazon's."),
-      'access-key': secret.meta({ secret: true, description: 'The access key.' }),
-      'secret-key': secret.meta({ secret: true, description: 'The secret key.' }),
-    }).describe("The S3 server for Longhorn's backups."),
-  })
-    .optional()
-    .describe('Where backups go.'),
-};
-
-type Settings = SettingsOf<typeof longhornInputs & typeof longhornKeys>;
+export type LonghornSettings = SettingsOf<typeof longhornInputs> & { readonly backups?: { readonly s3?: S3Server } };
 
 function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
   const name = 'homelab-k8s-backup';
@@ -69,11 +53,11 @@ function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
   return { apiVersion: API, kind: 'RecurringJob', metadata: { name, namespace: NAMESPACE }, spec };
 }
 
-function s3Login({ endpoint, ...keys }: NonNullable<Settings['backups']>['s3']): KubeObject {
+function s3Login({ endpoint, ...keys }: S3Server): KubeObject {
   return secretObject(NAMESPACE, S3_SECRET, {
     AWS_ACCESS_KEY_ID: keys['access-key'],
     AWS_SECRET_ACCESS_KEY: keys['secret-key'],
-    ...(endpoint && { AWS_ENDPOINTS: endpoint.includes('://') ? endpoint : `https://${endpoint}` }),
+    ...(endpoint && { AWS_ENDPOINTS: endpointUrl(endpoint) }),
   });
 }
 
@@ -92,8 +76,9 @@ async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefi
   return undefined;
 }
 
-export const longhorn: Kind<Settings> = {
+export const longhorn: Kind<LonghornSettings> = {
   storageClasses: (settings) => (settings.longhorn ? ['longhorn'] : []),
+  guard: longhornGuard,
   beforeRemoval: { longhorn: allowUninstall },
 
   issues: ({ longhorn: given, backups }, { schedulable }) => [
@@ -104,7 +89,7 @@ export const longhorn: Kind<Settings> = {
     ),
     ...issue(
       ['longhorn', 'backups', 'to'],
-      given?.backups?.to.startsWith('s3:') && !backups,
+      given?.backups?.to.startsWith('s3:') && !backups?.s3,
       'an S3 target needs backups.s3',
     ),
   ],
@@ -124,7 +109,7 @@ export const longhorn: Kind<Settings> = {
       ...(given.backups && {
         defaultBackupStore: {
           // Longhorn wants a region, even of a server that has none.
-          backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, '$1@us-east-1/'),
+          backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, `$1@${s3?.region ?? ''}/`),
           ...(s3 && { backupTargetCredentialSecret: S3_SECRET }),
         },
       }),
@@ -145,6 +130,7 @@ export const longhorn: Kind<Settings> = {
         name: 'longhorn',
         keys: ['longhorn', 'longhorn.backups'],
         provisioner: 'driver.longhorn.io',
+        minorSteps: 'forwards',
         hostNeeds: LONGHORN_NEEDS,
         stages,
         assertWorking,

@@ -8,7 +8,7 @@ import { KubernetesApi } from './api/kubernetes.ts';
 import { findNode, listNodes, readClusterId, type Registration } from './api/nodes.ts';
 import type { ControlPlane, ServingControlPlane } from './control-plane.ts';
 import type { Access } from './kubeconfig.ts';
-import { withJournal } from './perform.ts';
+import { withJournal } from './perform/service.ts';
 import { knownNodes, type ClusterRecord } from './record.ts';
 import { API_PORT, type ClusterSpec } from './spec.ts';
 import type { SeenNode } from './surveyed.ts';

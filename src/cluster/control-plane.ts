@@ -2,8 +2,9 @@ import { messageOf } from '../system/errors.ts';
 import type { Member } from './api/etcd.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify.ts';
+import type { NodeSpec } from './spec.ts';
 import type { Contact } from './survey.ts';
-import { controlPlanesOf, holdsData, isSeen, type SeenNode } from './surveyed.ts';
+import { everyone, isSeen, keepersOf, type SeenNode, type SurveyedNode } from './surveyed.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
@@ -11,15 +12,15 @@ export interface ServingControlPlane extends ControlPlaneAccess {
 
 /** The control planes as they are now, for a run that is changing them. */
 export class ControlPlane {
-  private readonly contact: Contact;
+  private readonly seen: readonly SeenNode[];
+  private readonly handles: Map<NodeSpec, NodeHandle>;
   /** Those that may be up, the one that answered last first. */
   private candidates: SeenNode[];
 
-  constructor(contact: Contact) {
-    this.contact = contact;
-    this.candidates = controlPlanesOf(contact.survey)
-      .filter(holdsData)
-      .sort((a, b) => Number(b.health?.serving) - Number(a.health?.serving));
+  constructor({ survey, handles }: Contact) {
+    this.seen = everyone(survey).filter(isSeen);
+    this.handles = new Map(handles);
+    this.candidates = keepersOf(survey).sort((a, b) => Number(b.health?.serving) - Number(a.health?.serving));
   }
 
   get exists(): boolean {
@@ -27,13 +28,21 @@ export class ControlPlane {
   }
 
   handleOf({ spec, name }: SeenNode): NodeHandle {
-    const handle = this.contact.handles.get(spec);
+    const handle = this.handles.get(spec);
     if (!handle) throw new Error(`${name} was not reached by the survey`);
     return handle;
   }
 
+  replaceHandle({ spec }: SeenNode, handle: NodeHandle): void {
+    this.handles.set(spec, handle);
+  }
+
   admit(node: SeenNode): void {
     if (!this.candidates.includes(node)) this.candidates.push(node);
+  }
+
+  dismiss(node: SeenNode): void {
+    this.candidates = this.candidates.filter((other) => other !== node);
   }
 
   /** A control plane whose API server is ready. */
@@ -43,7 +52,7 @@ export class ControlPlane {
       try {
         const access = await this.handleOf(node).controlPlane();
         await access.api.assertReady();
-        this.candidates = [node, ...this.candidates.filter((other) => other !== node)];
+        this.candidates.sort((a, b) => Number(b === node) - Number(a === node));
         return { ...access, node };
       } catch (error) {
         causes.push(`${node.name}: ${messageOf(error)}`);
@@ -58,19 +67,35 @@ export class ControlPlane {
   }
 
   /** Throws unless every member but `node`'s own says, right now, that it votes. */
-  async assertOthersVote(node: SeenNode): Promise<void> {
+  async assertOthersVote(node: SurveyedNode): Promise<void> {
     const members = await this.members();
-    const listed = controlPlanesOf(this.contact.survey).filter(isSeen);
-    const others = members.filter((member) => member !== memberOf(node, members));
-    await Promise.all(
-      others.map(async (member) => {
-        const other = listed.find((candidate) => memberOf(candidate, members) === member);
-        if (!other) throw new Error(`the member at ${member.address} cannot be asked`);
-        await this.assertVoting(other).catch((error: unknown) => {
-          throw new Error(`${other.name}: ${messageOf(error)}`);
-        });
-      }),
-    );
+    const own = memberOf(node, members) ?? memberOf({ ...node, name: node.knownAs }, members);
+    await Promise.all(members.filter((member) => member !== own).map((member) => this.voterBehind(member)));
+  }
+
+  /** Takes a member out of etcd, if it is still in, and only if those that stay are a quorum right now. */
+  async removeMember(find: (members: readonly Member[]) => Member | undefined): Promise<void> {
+    const members = await this.members();
+    const member = find(members);
+    if (!member) return;
+
+    const staying = members.filter((other) => other !== member && !other.learner);
+    const answers = await Promise.allSettled(staying.map((other) => this.voterBehind(other)));
+    const voters = answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
+    const [voter] = voters;
+    if (!voter || voters.length * 2 <= staying.length) {
+      throw new Error(`only ${voters.length} of the ${staying.length} members that would stay can be seen to vote`);
+    }
+    await (await this.handleOf(voter).controlPlane()).etcd.remove(member);
+  }
+
+  private async voterBehind(member: Member): Promise<SeenNode> {
+    const node = this.seen.find(({ name, knownAs }) => name === member.node || knownAs === member.node);
+    if (!node) throw new Error(`the member at ${member.address} cannot be asked`);
+    await this.assertVoting(node).catch((error: unknown) => {
+      throw new Error(`${node.name}: ${messageOf(error)}`);
+    });
+    return node;
   }
 
   private members(): Promise<Member[]> {

@@ -1,12 +1,15 @@
-import { Refusal } from '../system/errors.ts';
+import { Refusal, type Problem } from '../system/errors.ts';
 import { ControlPlane } from './control-plane.ts';
-import { executeStage } from './execute.ts';
+import { executeStage, isHalted } from './execute.ts';
 import type { Lease } from './lease.ts';
 import type { Ledger } from './ledger.ts';
-import { planUp } from './plan/plan.ts';
+import { makePlan } from './plan/plan.ts';
 import type { Plan } from './plan/step.ts';
 import { takeSurvey, type Cluster, type Contact, type Remembered } from './survey.ts';
 import type { Survey } from './surveyed.ts';
+
+// A restore may have to clear a latecomer and start etcd before it can see the rest.
+const MOST_ROUNDS = 4;
 
 /** A plan, with what it was made from. */
 export interface Situation {
@@ -15,8 +18,12 @@ export interface Situation {
   readonly controlPlane: ControlPlane;
 }
 
-export function assess({ spec }: Cluster, contact: Contact): Situation {
-  return { survey: contact.survey, plan: planUp(spec, contact.survey), controlPlane: new ControlPlane(contact) };
+export function assess({ goal, spec }: Cluster, contact: Contact): Situation {
+  return {
+    survey: contact.survey,
+    plan: makePlan(goal, spec, contact.survey),
+    controlPlane: new ControlPlane(contact),
+  };
 }
 
 export interface Convergence {
@@ -27,22 +34,42 @@ export interface Convergence {
 }
 
 /**
- * Makes the nodes match the settings, and resolves to the last situation that it acted on.
+ * Brings the nodes to the goal, and resolves to the last situation that it acted on.
  * `first` was seen before the locks were taken, so the work is planned afresh under them.
  */
 export async function converge(convergence: Convergence, first: Situation): Promise<Situation> {
-  const situation = await round(convergence, first);
-  return situation.plan.provisional ? round(convergence, situation) : situation;
+  const { cluster, ledger } = convergence;
+  let situation = first;
+  for (let rounds = 1; ; rounds++) {
+    situation = await round(convergence, situation);
+    const isStuck = isHalted(ledger) || (rounds > 1 && ledger.failures.length > 0);
+    if (!situation.plan.provisional || isStuck) return situation;
+    if (rounds === MOST_ROUNDS) throw new Error(`${cluster.spec.name} does not settle. Run again to see what is left.`);
+  }
 }
 
 async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {
   await lease.hold(earlier.controlPlane);
   const situation = assess(cluster, await takeSurvey(cluster, remembered));
-  if (situation.plan.refusals.length > 0) throw new Refusal(situation.plan.refusals);
+  const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan)];
+  if (refusals.length > 0) throw new Refusal(refusals);
   for (const stage of situation.plan.stages) {
     if (!cluster.run.signal.aborted) await lease.hold(situation.controlPlane);
     await executeStage({ ...situation, cluster, ledger }, stage);
   }
   cluster.run.signal.throwIfAborted();
   return situation;
+}
+
+/** Consent was checked against the earlier list. A provisional plan could not make one. */
+function newLosses(earlier: Plan, plan: Plan): Problem[] {
+  const lossesIn = ({ stages }: Plan): Problem[] =>
+    stages.flat().flatMap(({ subject, loses = [] }) => loses.map((message) => ({ subject, message })));
+  const listed = lossesIn(earlier);
+  return (earlier.provisional ? [] : lossesIn(plan))
+    .filter((loss) => !listed.some(({ subject, message }) => subject === loss.subject && message === loss.message))
+    .map(({ subject, message }) => ({
+      subject,
+      message: `would now also lose ${message}. If that may go too, run again.`,
+    }));
 }

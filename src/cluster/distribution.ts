@@ -6,6 +6,24 @@ import type { Hook, NodeSpec, Role } from './spec.ts';
 /** A cluster's secrets, under the distribution's own names. */
 export type Secrets = Readonly<Record<string, string>>;
 
+/** The settings that cannot change on a running cluster, by the names under which the user sets them. */
+export type FixedSettings = Readonly<Record<string, string>>;
+
+/** Where a control plane stands in a restore. Once `cleared`, any data that it holds is the restored cluster's. */
+export interface RestoreMark {
+  readonly source: string;
+  /** When the restore began. */
+  readonly at: string;
+  readonly phase: 'begun' | 'cleared' | 'restored' | 'finished';
+}
+
+/** An installation that something else made. */
+export interface Foreign {
+  readonly name: string;
+  /** Why it cannot be adopted. */
+  readonly obstacles: readonly string[];
+}
+
 /** What this tool wrote on a node about whose it is. */
 export interface Marker {
   readonly cluster: string;
@@ -35,6 +53,13 @@ export interface Facts {
   readonly holds: 'nothing' | 'unfinished' | 'data' | 'lost-data';
   readonly installedAs?: Role;
   readonly marker?: Marker;
+  readonly foreign?: Foreign;
+  /** This tool has left something on the host, be it only a download. */
+  readonly touched: boolean;
+  readonly restore?: RestoreMark;
+  readonly fixed?: FixedSettings;
+  /** Its data is in a database of its own, and not in etcd. */
+  readonly loneDatastore: boolean;
   /** Names the certificate authority that the node trusts. */
   readonly authority?: string;
   readonly secrets?: Secrets;
@@ -46,7 +71,8 @@ export interface Facts {
 }
 
 export interface Absence {
-  readonly kind: 'away' | 'silent' | 'locked-out';
+  /** `new-key` is locked out by its host key. `gone`: something answers, but not the node that was there. */
+  readonly kind: 'away' | 'silent' | 'locked-out' | 'new-key' | 'gone';
   readonly cause: string;
 }
 
@@ -57,6 +83,8 @@ export interface Assignment {
   readonly name: string;
   readonly version: string;
   readonly secrets: Secrets;
+  /** As the cluster has them. They stand in for those that the user leaves out. */
+  readonly fixed: FixedSettings;
   /** Unknown until the cluster is founded. */
   readonly authority: string | undefined;
   /** The address of each control plane, the best to join through first. */
@@ -67,8 +95,11 @@ export interface Assignment {
 /** How a node departs from its assignment. It names files and keys, never values. */
 export interface Difference {
   readonly what: string;
-  /** `rejoin`: only by leaving the cluster and joining again. `immutable`: only in a new cluster. */
-  readonly effect: 'live' | 'restart' | 'rejoin' | 'immutable';
+  /**
+   * `rejoin`: only by leaving etcd and joining it again. `immutable`: only in a new cluster.
+   * `unstated`: a foreign node runs with what the settings lack, and `what` has the lines to add to them.
+   */
+  readonly effect: 'live' | 'restart' | 'rejoin' | 'immutable' | 'unstated';
   /** Control planes must agree on it, so a newcomer that has the new value is refused until the members have it. */
   readonly mustMatch?: boolean;
   /** The node lacks something that the runner must download and send. */
@@ -84,15 +115,15 @@ export interface ControlPlaneAccess {
   readonly authority: string;
 }
 
-export type FirstStart = 'found' | 'join';
+export type FirstStart = 'found' | 'join' | 'reset';
 
 /** The things that can be done to one node. When they are safe to do is for the plan to say. */
 export interface NodeHandle {
   /** Why the host could not become a node. */
   preflight(assignment: Assignment): string[];
   compare(assignment: Assignment): Difference[];
-  /** Gets what `deliver` will send. It touches only the runner. */
-  download(assignment: Assignment): Promise<void>;
+  /** Gets all that `deliver` might send. It touches only the runner. */
+  download(version: string): Promise<void>;
   prepare(assignment: Assignment): Promise<void>;
   runHook(hook: Hook): Promise<void>;
   deliver(assignment: Assignment): Promise<void>;
@@ -107,6 +138,20 @@ export interface NodeHandle {
   assertRunning(): Promise<void>;
   journal(): Promise<string>;
   controlPlane(): Promise<ControlPlaneAccess>;
+
+  /** Keeps it from starting again by itself, until it is started or configured. */
+  hold(): Promise<void>;
+  stop(): Promise<void>;
+  mark(mark: RestoreMark): Promise<void>;
+  /** Copies its unit and configuration, or with them a stopped control plane's data, and resolves to the folder. */
+  copyAside(what: 'files' | 'data'): Promise<string>;
+  // The rest leave this handle out of date.
+  /** Moves a stopped control plane's data to such a folder, so that it can join afresh. Its volumes stay. */
+  setAside(): Promise<string>;
+  /** Makes a stopped control plane the only member of etcd, with the snapshot's data or else its own. */
+  reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void>;
+  /** Removes the distribution and its data, and resolves to the mounts that were left alone. */
+  wipe(): Promise<string[]>;
 }
 
 export interface Distribution {
@@ -117,4 +162,10 @@ export interface Distribution {
   observe(node: NodeSpec): Promise<Observation>;
   /** Deletes what the cluster keeps of a node beside its Node and its etcd member. */
   forget(api: KubernetesApi, name: string): Promise<void>;
+  /** Throws unless these secrets open the data that etcd holds. */
+  assertUnlocks(etcd: Etcd, secrets: Secrets): Promise<void>;
+  /** The settings that differ from what a cluster was made with, and cannot. */
+  conflictsWith(fixed: FixedSettings, secrets: Secrets): string[];
+  /** The oldest etcd from which a release can be reached by a minor upgrade. */
+  leastEtcdFor(version: string): string | undefined;
 }

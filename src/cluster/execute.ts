@@ -4,10 +4,17 @@ import { formatSeconds } from '../system/text.ts';
 import { waitFor } from '../system/wait.ts';
 import type { ControlPlane } from './control-plane.ts';
 import type { Ledger } from './ledger.ts';
-import { perform, type Task } from './perform.ts';
-import type { Stage, Step } from './plan/step.ts';
+import { perform } from './perform/index.ts';
+import { subjectOf, type Errand } from './perform/task.ts';
+import type { Stage, Step, Verb } from './plan/step.ts';
 import type { Cluster } from './survey.ts';
-import { controlPlanesOf, isSeen, namesOf, sharedAssignment, type Survey } from './surveyed.ts';
+import { controlPlanesOf, namesOf, type Survey } from './surveyed.ts';
+
+/** Whatever follows one of these in a plan counts on it. */
+const DECISIVE: readonly string[] = [
+  ...(['found', 'backup', 'drain', 'upgrade', 'adopt', 'migrate'] satisfies Verb[]),
+  ...(['retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore'] satisfies Verb[]),
+];
 
 export interface Execution {
   readonly cluster: Cluster;
@@ -17,50 +24,51 @@ export interface Execution {
 }
 
 export async function executeStage({ cluster, survey, controlPlane, ledger }: Execution, stage: Stage): Promise<void> {
-  const nodes = new Map(survey.nodes.filter(isSeen).map((node) => [node.name, node]));
-  const shared = sharedAssignment(survey);
   const allows = allowance(ledger, survey);
   await Promise.all(
     stage.map(async (step) => {
-      const node = nodes.get(step.subject);
-      if (!node || !allows(step) || cluster.run.signal.aborted) {
-        ledger.skip(step);
-        return;
-      }
-      const assignment = { ...shared, name: node.name };
-      await executeStep(
-        { ...cluster, step, node, handle: controlPlane.handleOf(node), assignment, controlPlane },
-        ledger,
-      );
+      if (allows(step) && !cluster.run.signal.aborted) {
+        await executeStep({ ...cluster, step, survey, controlPlane }, ledger);
+      } else ledger.skip(step);
     }),
   );
 }
 
-/** Which steps still make sense, after those that have failed or been skipped. */
-function allowance({ steps }: Ledger, survey: Survey): (step: Step) => boolean {
-  const failed = steps.filter(({ status }) => status === 'failed');
-  const subjects = new Set(failed.map(({ subject }) => subject));
-  const isUnfounded = steps.some(({ verb, status }) => verb === 'found' && status !== 'done');
-  // What one control plane has rejected is offered to no other node.
-  const wasRejected = failed.some(({ verb, disturbs }) => disturbs === 'control-plane' && verb !== 'join');
-  // A control plane that does not start may have been given a bad configuration by a run that was then killed.
-  const isShaken = namesOf(controlPlanesOf(survey)).some((name) => subjects.has(name));
-  return ({ subject, disturbs }) =>
-    !isUnfounded && !wasRejected && !subjects.has(subject) && !(isShaken && disturbs !== 'nothing');
+/** What one control plane has rejected is offered to no other node, either. */
+export function isHalted({ steps }: Ledger): boolean {
+  return steps.some(({ verb, status, disturbs }) =>
+    DECISIVE.includes(verb)
+      ? status !== 'done'
+      : status === 'failed' && disturbs === 'control-plane' && verb !== 'join',
+  );
 }
 
-async function executeStep(task: Task, ledger: Ledger): Promise<void> {
-  const { run, step, node, controlPlane } = task;
+/** Which steps still make sense, after those that have failed or been skipped. */
+function allowance(ledger: Ledger, survey: Survey): (step: Step) => boolean {
+  const failed = new Set(ledger.steps.filter(({ status }) => status === 'failed').map(({ subject }) => subject));
+  const halted = isHalted(ledger);
+  // A control plane that does not start may have been given a bad configuration by a run that was then killed.
+  const isShaken = namesOf(controlPlanesOf(survey)).some((name) => failed.has(name));
+  return ({ subject, verb, disturbs, mark }) => {
+    if (halted || failed.has(subject) || (isShaken && disturbs !== 'nothing')) return false;
+    // While one node is in trouble, no other is taken out of service, and no restore is called finished.
+    return failed.size === 0 || (verb !== 'drain' && mark?.phase !== 'finished');
+  };
+}
+
+async function executeStep(errand: Errand, ledger: Ledger): Promise<void> {
+  const { run, step, controlPlane } = errand;
+  const node = subjectOf(errand);
   const elapsed = stopwatch();
   run.progress.say(step.subject, `${step.verb}: ${step.reason}`);
   try {
     // The plan saw the others healthy, but that was a while ago.
-    if (step.disturbs === 'control-plane') {
-      await waitFor(run, node.name, 'the other control planes to be healthy', () =>
+    if (node && step.disturbs === 'control-plane') {
+      await waitFor(run, step.subject, 'the other control planes to be healthy', () =>
         controlPlane.assertOthersVote(node),
       );
     }
-    await run.progress.during(step.subject, `at ${step.verb}`, () => perform[step.verb](task));
+    await run.progress.during(step.subject, `at ${step.verb}`, () => perform(errand));
     ledger.succeed(step, elapsed());
     run.progress.say(step.subject, `${step.verb} done in ${formatSeconds(elapsed())}`);
   } catch (error) {

@@ -12,7 +12,7 @@ export interface Sighting {
   readonly health?: Health;
 }
 
-/** Names each listed node, and finds its Node and its etcd member. Its place in the list plays no part. */
+/** Names each node, and finds its Node and its etcd member. Its place in the list plays no part. */
 export function identify(
   sightings: readonly Sighting[],
   { record, live, members }: Pick<Survey, 'record' | 'live' | 'members'>,
@@ -28,16 +28,18 @@ export function identify(
     const { spec, facts } = sighting;
     const listedIp = facts?.nodeIp ?? spec.nodeIp ?? spec.address;
     const expectedName = spec.name ?? knownByAddress.get(hostPort(spec))?.name;
-    const name =
-      spec.name ?? facts?.marker?.name ?? expectedName ?? namesByIp.get(listedIp) ?? shortName(facts) ?? spec.address;
+    const ownName = facts?.marker?.name ?? facts?.foreign?.name;
+    const name = spec.name ?? ownName ?? expectedName ?? namesByIp.get(listedIp) ?? shortName(facts) ?? spec.address;
+    const knownAs = ownName ?? name;
     const nodeIp = facts?.nodeIp ?? knownByName.get(name)?.nodeIp ?? listedIp;
-    const member = memberOf({ name, nodeIp }, members ?? []);
+    const member = memberOf({ name: knownAs, nodeIp }, members ?? []);
     return {
       ...sighting,
       name,
+      knownAs,
       expectedName,
       nodeIp,
-      registration: registrations.get(name),
+      registration: registrations.get(knownAs),
       member,
       unfit: [],
       differences: [],
@@ -47,7 +49,10 @@ export function identify(
 
 /** A member that has never started has no name yet, only its address. */
 export function memberOf(node: { name: string; nodeIp: string }, members: readonly Member[]): Member | undefined {
-  return members.find((member) => member.node === node.name) ?? members.find(({ address }) => address === node.nodeIp);
+  return (
+    members.find((member) => member.node === node.name) ??
+    members.find((member) => member.node === '' && member.address === node.nodeIp)
+  );
 }
 
 function shortName(facts: Facts | undefined): string | undefined {

@@ -1,5 +1,5 @@
 import type { Problem } from '../system/errors.ts';
-import type { ReportedStep } from './plan/step.ts';
+import { reported, type ReportedStep } from './plan/step.ts';
 
 export interface StepResult extends ReportedStep {
   readonly status: 'planned' | 'done' | 'failed' | 'skipped';
@@ -20,16 +20,16 @@ export class Ledger {
   }
 
   succeed(step: ReportedStep, seconds: number): void {
-    this.steps.push({ ...step, status: 'done', seconds });
+    this.steps.push({ ...reported(step), status: 'done', seconds });
   }
 
   skip(step: ReportedStep): void {
-    this.steps.push({ ...step, status: 'skipped' });
+    this.steps.push({ ...reported(step), status: 'skipped' });
   }
 
   fail(step: ReportedStep, seconds: number, cause: string): void {
-    const advice = 'Mend the cause and run `up` again: it goes on from here.';
-    this.steps.push({ ...step, status: 'failed', seconds });
+    const advice = 'Mend the cause and run again: it goes on from here.';
+    this.steps.push({ ...reported(step), status: 'failed', seconds });
     this.failures.push({ subject: step.subject, message: `${step.verb} failed: ${cause}\n${advice}` });
   }
 }

@@ -6,6 +6,7 @@ const knownNode = z.object({
   role: z.enum(['control-plane', 'worker']),
   address: z.string(),
   port: z.number(),
+  user: z.string(),
   nodeIp: z.string(),
 });
 
@@ -21,6 +22,6 @@ export type ClusterRecord = z.infer<typeof clusterRecord>;
 
 export function knownNodes(registrations: readonly Registration[]): KnownNode[] {
   return registrations.flatMap(({ name, role, managed, nodeIps: [nodeIp = ''] }) =>
-    managed ? [{ name, role, address: managed.address, port: managed.port, nodeIp }] : [],
+    managed ? [{ name, role, address: managed.address, port: managed.port, user: managed.user, nodeIp }] : [],
   );
 }

@@ -61,6 +61,10 @@ export interface ClusterSpec {
   readonly disabled: readonly Component[];
   readonly hostNeeds: readonly HostNeed[];
   readonly hooks: readonly Hook[];
+  /** The login for a node that is not listed, when nothing else says how to reach it. */
+  readonly defaultUser: string;
+  /** The names of what may be lost. */
+  readonly confirm: readonly string[];
 }
 
 /** A hook is known by its text, so that it runs again when that changes. */

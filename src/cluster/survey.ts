@@ -1,17 +1,32 @@
-import semver from 'semver';
-import { isDefined } from '../system/collections.ts';
+import { hostPort } from '../system/address.ts';
 import type { Run } from '../system/run.ts';
-import { listNodes, readClusterId } from './api/nodes.ts';
-import type { ControlPlaneAccess, Distribution, NodeHandle, Secrets } from './distribution.ts';
-import { identify, type Sighting } from './identify.ts';
+import type { StoreBackup } from './backup.ts';
+import type { Absence, Distribution, NodeHandle, Secrets } from './distribution.ts';
+import type { Goal } from './goal.ts';
+import { identify } from './identify.ts';
+import { isStillTheNode, unlistedSpecs } from './leavers.ts';
 import type { ClusterRecord } from './record.ts';
 import type { ClusterSpec, NodeSpec } from './spec.ts';
-import { controlPlanesOf, sharedAssignment, type Health, type Survey, type SurveyedNode } from './surveyed.ts';
+import type { StorageGuard } from './storage.ts';
+import {
+  controlPlanesOf,
+  holdsData,
+  installedVersion,
+  keepersOf,
+  runningVersion,
+  sharedAssignment,
+  type Survey,
+  type SurveyedNode,
+} from './surveyed.ts';
+import { isEstranged, viewThrough, visit, type View, type Visit } from './visit.ts';
 
 /** A cluster to work on. */
 export interface Cluster {
   readonly spec: ClusterSpec;
+  readonly goal: Goal;
   readonly distribution: Distribution;
+  readonly guards: readonly StorageGuard[];
+  readonly storeBackup: StoreBackup;
   readonly run: Run;
 }
 
@@ -26,90 +41,93 @@ export interface Contact {
   readonly handles: ReadonlyMap<NodeSpec, NodeHandle>;
 }
 
-interface Visit {
-  readonly sighting: Sighting;
-  readonly handle?: NodeHandle;
-  readonly access?: ControlPlaneAccess;
-}
+export type Reach = 'listed nodes' | 'all nodes';
 
-/** Asks every node at once, then etcd and Kubernetes. It changes nothing. */
+const GONE: Absence = { kind: 'gone', cause: 'its address no longer leads to it' };
+
+/** Asks every node at once, then etcd and Kubernetes, then the nodes that only those know of. It changes nothing. */
 export async function takeSurvey(
-  { spec, distribution, run }: Cluster,
-  { record, secrets }: Remembered,
+  cluster: Cluster,
+  remembered: Remembered,
+  reach: Reach = 'all nodes',
 ): Promise<Contact> {
-  const visits = await Promise.all(
-    spec.nodes.map((node) =>
-      run.progress.during(node.name ?? node.address, 'answering', () => visit(distribution, node)),
-    ),
-  );
-  const [members, live] = await Promise.all([readMembers(visits), readLive(visits)]);
+  const { spec, goal, run } = cluster;
+  const record = remembered.record ?? (goal.kind === 'restore' ? goal.source.backup?.record : undefined);
+  const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node)));
+  const unlisted: Visit[] = [];
+  let view = await viewThrough(cluster, listed);
+  const identified = (visits: readonly Visit[]): SurveyedNode[] =>
+    identify(
+      visits.map(({ spec, facts, absence, health }) => ({ spec, facts, absence, health })),
+      { ...view, record },
+    ).map((node) => ({ ...node, estranged: isEstranged(node, view) }));
+
+  while (reach === 'all nodes') {
+    const more = unlistedSpecs(spec, identified([...listed, ...unlisted]), { ...view, record });
+    if (more.length === 0) break;
+    unlisted.push(...(await Promise.all(more.map((node) => visitUnlisted(cluster, node, view, record)))));
+    // The control planes that are being replaced may be the only ones that hold the cluster.
+    if (!view.live) view = await viewThrough(cluster, [...listed, ...unlisted]);
+  }
   run.signal.throwIfAborted();
 
-  const sightings = visits.map(({ sighting }) => sighting);
-  const nodes = identify(sightings, { record, live, members });
-  const uncompared: Survey = {
-    nodes,
-    record,
-    members,
-    live,
-    version: spec.version ?? runningVersion(nodes) ?? distribution.pinnedVersion,
-    pinnedVersion: distribution.pinnedVersion,
-    secrets: liveSecrets(nodes) ?? distribution.chooseSecrets(secrets),
+  const { members, live } = view;
+  const leavers = identified(unlisted).filter(({ registration, member }) => !live || (registration ?? member));
+  const found = { nodes: identified(listed), leavers, record, members, live };
+  const handles = new Map(
+    [...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle] as const] : [])),
+  );
+  return { survey: compared(goal, { ...found, ...basis(cluster, found, remembered) }, handles), handles };
+}
+
+async function visitUnlisted(
+  cluster: Cluster,
+  spec: NodeSpec,
+  { witness }: View,
+  record?: ClusterRecord,
+): Promise<Visit> {
+  if (cluster.spec.nodes.some((listed) => hostPort(listed) === hostPort(spec))) return { spec, absence: GONE };
+  const found = await visit(cluster, spec);
+  const authority = witness?.facts?.authority ?? record?.authority;
+  return found.absence || isStillTheNode(cluster.spec, found, authority) ? found : { spec, absence: GONE };
+}
+
+type Basis = Pick<Survey, 'version' | 'pinnedVersion' | 'leastEtcd' | 'secrets' | 'fixed'>;
+
+/** What every node is to share. */
+function basis({ spec, goal, distribution }: Cluster, found: Omit<Survey, keyof Basis>, stored: Remembered): Basis {
+  const { pinnedVersion } = distribution;
+  const source = goal.kind === 'restore' ? goal.source : undefined;
+  const survivor = keepersOf(found).find(({ name }) => name === source?.name);
+  const holders = [...keepersOf(found), ...controlPlanesOf(found)].filter(({ facts }) => facts?.secrets);
+  const { facts } = survivor ?? holders.find(({ health }) => health?.serving) ?? holders[0] ?? {};
+
+  const restored = source?.backup?.version ?? (survivor && installedVersion(survivor));
+  const version = restored ?? spec.version ?? runningVersion(found) ?? pinnedVersion;
+  return {
+    version,
+    pinnedVersion,
+    leastEtcd: distribution.leastEtcdFor(version),
+    secrets: source?.backup?.secrets ?? facts?.secrets ?? distribution.chooseSecrets(stored.secrets),
+    fixed: source?.backup?.fixed ?? (facts?.holds === 'data' ? facts.fixed : undefined) ?? {},
   };
+}
 
-  const handles = new Map(visits.flatMap(({ sighting, handle }) => (handle ? [[sighting.spec, handle] as const] : [])));
-  const shared = sharedAssignment(uncompared);
-  const compared = nodes.map((node) => {
+function compared(goal: Goal, survey: Survey, handles: Contact['handles']): Survey {
+  const shared = sharedAssignment(survey);
+  const nodes = survey.nodes.map((node) => {
     const handle = handles.get(node.spec);
+    const keepsVersion = holdsData(node) && goal.kind !== 'restore';
+    const version = (keepsVersion ? (installedVersion(node) ?? runningVersion(survey)) : undefined) ?? survey.version;
     const assignment = { ...shared, name: node.name };
-    return handle ? { ...node, unfit: handle.preflight(assignment), differences: handle.compare(assignment) } : node;
+    return handle
+      ? {
+          ...node,
+          version,
+          unfit: handle.preflight(assignment),
+          differences: handle.compare({ ...assignment, version }),
+        }
+      : node;
   });
-  return { survey: { ...uncompared, nodes: compared }, handles };
-}
-
-async function visit(distribution: Distribution, spec: NodeSpec): Promise<Visit> {
-  if (spec.away) return { sighting: { spec, absence: { kind: 'away', cause: 'it is marked away' } } };
-  const observation = await distribution.observe(spec);
-  if ('absence' in observation) return { sighting: { spec, absence: observation.absence } };
-
-  const { facts, handle } = observation;
-  if (facts.holds !== 'data' || facts.installedAs !== 'control-plane') return { sighting: { spec, facts }, handle };
-  const access = await handle.controlPlane().catch(() => undefined);
-  return { sighting: { spec, facts, health: await healthOf(access) }, handle, access };
-}
-
-async function healthOf(access: ControlPlaneAccess | undefined): Promise<Health> {
-  if (!access) return { voting: false, serving: false };
-  const [status, ready] = await Promise.allSettled([access.etcd.status(), access.api.assertReady()]);
-  return { voting: false, ...(status.status === 'fulfilled' && status.value), serving: ready.status === 'fulfilled' };
-}
-
-async function readMembers(visits: readonly Visit[]): Promise<Survey['members']> {
-  // A member without a leader may be out of date, but it still tells how many a quorum takes.
-  const source =
-    visits.find(({ sighting }) => sighting.health?.voting) ??
-    visits.find(({ sighting }) => sighting.health?.etcdClusterId);
-  return source?.access?.etcd.members().catch(() => undefined);
-}
-
-async function readLive(visits: readonly Visit[]): Promise<Survey['live']> {
-  const api = visits.find(({ sighting }) => sighting.health?.serving)?.access?.api;
-  if (!api) return undefined;
-  const [clusterId, registrations] = await Promise.all([readClusterId(api), listNodes(api)]);
-  return { clusterId, registrations };
-}
-
-function runningVersion(nodes: readonly SurveyedNode[]): string | undefined {
-  const installed = controlPlanesOf({ nodes }).filter(({ facts }) => facts?.holds !== 'nothing');
-  const versions = installed
-    .map(({ facts, registration }) => facts?.version ?? registration?.version)
-    .filter(isDefined);
-  return semver.rsort(versions.filter((version) => semver.valid(version)))[0];
-}
-
-function liveSecrets(nodes: readonly SurveyedNode[]): Secrets | undefined {
-  const holders = controlPlanesOf({ nodes }).filter(({ facts }) => facts?.secrets);
-  const best =
-    holders.find(({ health }) => health?.serving) ?? holders.find(({ facts }) => facts?.holds === 'data') ?? holders[0];
-  return best?.facts?.secrets;
+  return { ...survey, nodes };
 }

@@ -1,7 +1,8 @@
 import type { LiveCluster } from '../cluster/checkup.ts';
 import { Ledger, type StepResult } from '../cluster/ledger.ts';
-import type { AddOnReport, NodeReport, RenderedFile } from '../report/report.ts';
+import type { AddOnReport, BackupReport, NodeReport, RenderedFile } from '../report/report.ts';
 import type { Derived } from '../settings/derive.ts';
+import type { Gathered } from '../settings/gather.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Pulumi } from '../stacks/pulumi.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
@@ -15,6 +16,7 @@ export class Outcome {
   readonly findings: Finding[] = [];
   readonly errors: Problem[] = [];
   readonly addOns: AddOnReport[] = [];
+  readonly backups: BackupReport[] = [];
   planned: readonly StepResult[] = [];
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;
@@ -26,6 +28,8 @@ export interface Context extends Omit<Derived, 'findings'> {
   readonly environment: NodeJS.ProcessEnv;
   /** The settings file's. */
   readonly folder: string;
+  /** The inputs that belong to this run, and the folder that a path among them is relative to. */
+  readonly request: Pick<Gathered, 'nodes' | 'snapshot'> & { readonly folder: string };
   readonly run: Run;
   readonly downloads: Downloads;
   readonly pulumi: Pulumi;

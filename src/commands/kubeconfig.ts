@@ -9,7 +9,7 @@ export async function kubeconfig(context: Context): Promise<void> {
   const { run, outcome } = context;
   await atSite(controlPlanesOnly(context), async (site) => {
     run.progress.enter('Survey');
-    const situation = await survey(site);
+    const situation = await survey(site, 'listed nodes');
     const found = situation.survey;
     tellSurvey(site, situation);
 

@@ -1,3 +1,5 @@
+import { isRefusedOutright } from '../cluster/plan/consent.ts';
+import { reported } from '../cluster/plan/step.ts';
 import { removalStep } from '../cluster/platform/plan.ts';
 import { listedAddOn } from '../report/report.ts';
 import { notice, Refusal } from '../system/errors.ts';
@@ -14,15 +16,15 @@ export async function preview(context: Context): Promise<void> {
     tellSurvey(site, situation);
 
     outcome.findings.push(...plan.findings);
-    if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+    if (isRefusedOutright(plan)) throw new Refusal(plan.refusals);
     const { removals, addOns } = await planAddOns(context, situation);
     const installs = plan.provisional ? [] : addOns.flatMap(({ step }) => step ?? []);
     const steps = [...removals.map(removalStep), ...plan.stages.flat(), ...installs];
-    outcome.planned = steps.map((step) => ({ ...step, status: 'planned' }));
+    outcome.planned = steps.map((step) => ({ ...reported(step), status: 'planned' }));
     outcome.addOns.push(...addOns.map(({ addOn }) => listedAddOn(addOn)));
     outcome.errors.push(...plan.errors);
     if (plan.provisional) {
-      outcome.findings.push(notice('cluster', 'the API is down, so more steps may follow once it is back.'));
+      outcome.findings.push(notice('cluster', 'more steps may follow, which can be planned only once these are done.'));
     }
 
     if (context.wantsKubeconfig && situation.survey.live) {

@@ -13,16 +13,31 @@ import { messageOf, Refusal, type Problem } from '../system/errors.ts';
 import { Progress, type Display } from '../system/progress.ts';
 import { Redactor } from '../system/redaction.ts';
 import type { Run } from '../system/run.ts';
+import { backup } from './backup.ts';
 import { Outcome, type Command, type Context } from './context.ts';
+import { destroy } from './destroy.ts';
 import { kubeconfig } from './kubeconfig.ts';
 import { preview } from './preview.ts';
+import { rebuild } from './rebuild.ts';
 import { render } from './render.ts';
+import { restore } from './restore.ts';
 import { readStackOutputs, unreadStackOutputs } from './stack-outputs.ts';
 import { unlock } from './unlock.ts';
 import { up } from './up.ts';
 import { validate } from './validate.ts';
 
-const commands: Readonly<Record<CommandName, Command>> = { validate, render, preview, up, kubeconfig, unlock };
+const commands: Readonly<Record<CommandName, Command>> = {
+  validate,
+  render,
+  preview,
+  up,
+  backup,
+  restore,
+  rebuild,
+  destroy,
+  kubeconfig,
+  unlock,
+};
 
 export interface Front {
   readonly invocation: Invocation;
@@ -70,6 +85,7 @@ export async function runCommand(front: Front): Promise<Report> {
     clusterId: live?.record.clusterId,
     nodes,
     addOns: outcome.addOns,
+    backups: outcome.backups,
     steps: [...outcome.planned, ...ledger.steps],
     findings: [...new Map(outcome.findings.map((finding) => [JSON.stringify(finding), finding])).values()],
     errors,
@@ -105,6 +121,7 @@ async function perform(
     settings,
     environment,
     folder: gathered.folder,
+    request: { nodes: gathered.nodes, snapshot: gathered.snapshot, folder: front.invocation.folder },
     outcome,
     wantsKubeconfig: front.wantsKubeconfig,
   };

@@ -1,21 +1,21 @@
 // What the commands that reach the cluster have in common. This is where the implementations are chosen.
-import { homedir } from 'node:os';
+import { storageGuards } from '../addons/index.ts';
 import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
-import { assess, type Situation } from '../cluster/converge.ts';
+import { assess, converge, type Situation } from '../cluster/converge.ts';
+import type { Goal } from '../cluster/goal.ts';
 import { Lease } from '../cluster/lease.ts';
-import { takeSurvey, type Cluster } from '../cluster/survey.ts';
-import type { SurveyedNode } from '../cluster/surveyed.ts';
+import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
+import { everyone, type SurveyedNode } from '../cluster/surveyed.ts';
 import { K3s } from '../distributions/k3s/k3s.ts';
 import { registeredNode, surveyedNode } from '../report/report.ts';
-import { backendUrl } from '../settings/load.ts';
-import type { Settings } from '../settings/schema.ts';
-import type { Location, Workspace } from '../stacks/pulumi.ts';
-import { BOOTSTRAP_PROJECT, readState, type StoredState } from '../stacks/state.ts';
+import type { Workspace } from '../stacks/pulumi.ts';
+import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../stacks/state.ts';
 import { refuse } from '../system/errors.ts';
 import { openPool, type SshAccess } from '../system/ssh/access.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import type { Context } from './context.ts';
+import { stateLocation, storeBackup } from './places.ts';
 
 /** The cluster's state and its machines, within reach. */
 export interface Site {
@@ -26,13 +26,6 @@ export interface Site {
   readonly cluster: Cluster;
   /** Released when the command ends, if it was taken. */
   readonly lease: Lease;
-}
-
-export function stateLocation(settings: Settings): Omit<Location, 'project'> {
-  return {
-    backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
-    passphrase: settings['state-passphrase'] ?? '',
-  };
 }
 
 export function sshAccessOf({ settings, environment }: Context, pins: Pins): SshAccess {
@@ -49,7 +42,7 @@ export function sshAccessOf({ settings, environment }: Context, pins: Pins): Ssh
   };
 }
 
-export async function atSite(context: Context, work: (site: Site) => Promise<void>): Promise<void> {
+export async function atSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
   const { settings, spec, run, downloads } = context;
   const access = sshAccessOf(context, {});
 
@@ -66,27 +59,59 @@ export async function atSite(context: Context, work: (site: Site) => Promise<voi
   );
   const lease = new Lease(run);
   try {
-    const cluster = { spec, run, distribution: new K3s(spec, context.k3s, { run, ssh, downloads }) };
-    await work({ context, workspace, state, ssh, cluster, lease });
+    const distribution = new K3s(spec, context.k3s, { run, ssh, downloads });
+    const cluster: Cluster = {
+      ...{ spec, run, distribution, goal: { kind: 'up' }, guards: storageGuards },
+      storeBackup: (backup, occasion) => storeBackup(context, backup, occasion),
+    };
+    return await work({ context, workspace, state, ssh, cluster, lease });
   } finally {
     await lease.release();
     ssh.close();
   }
 }
 
-export async function survey({ context, cluster, state }: Site): Promise<Situation> {
-  const situation = assess(cluster, await takeSurvey(cluster, state));
+/** The same, and once more if the run that held the lock before this one has changed things. */
+export async function changingSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
+  try {
+    return await atSite(context, work);
+  } catch (error) {
+    if (!(error instanceof StateMoved)) throw error;
+    return atSite(context, work);
+  }
+}
+
+export function towards(site: Site, goal: Goal): Site {
+  return { ...site, cluster: { ...site.cluster, goal } };
+}
+
+export async function survey({ context, cluster, state }: Site, reach?: Reach): Promise<Situation> {
+  const situation = assess(cluster, await takeSurvey(cluster, state, reach));
   context.outcome.nodes = situation.survey.nodes.map(surveyedNode);
   return situation;
 }
 
+export function carryOut({ context, cluster, state, lease }: Site, situation: Situation): Promise<Situation> {
+  return converge({ cluster, remembered: state, lease, ledger: context.outcome.ledger }, situation);
+}
+
 export function tellSurvey({ context }: Site, { survey }: Situation): void {
-  for (const node of survey.nodes) context.run.progress.say(node.name, `${node.spec.address}, ${condition(node)}`);
+  for (const node of everyone(survey)) {
+    const listing = survey.leavers.includes(node) ? ', not listed' : '';
+    context.run.progress.say(node.name, `${node.spec.address}, ${condition(node)}${listing}`);
+  }
 }
 
 function condition({ facts, absence, registration }: SurveyedNode): string {
   if (!facts) {
-    return absence?.kind === 'locked-out' ? 'cannot be used' : absence?.kind === 'away' ? 'away' : 'no answer';
+    const absences = {
+      away: 'away',
+      silent: 'no answer',
+      gone: 'gone',
+      'locked-out': 'cannot be used',
+      'new-key': 'a new host key',
+    };
+    return absences[absence?.kind ?? 'silent'];
   }
   if (facts.holds !== 'data') {
     return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];

@@ -5,7 +5,7 @@ import type { Settings } from '../settings/schema.ts';
 import { OtherStacks } from '../stacks/other-stacks.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
 import type { Context } from './context.ts';
-import { stateLocation } from './site.ts';
+import { stateLocation } from './places.ts';
 
 function referencesIn({ given }: Gathered): { source: Given; output: StackOutput }[] {
   return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));

@@ -6,7 +6,8 @@ import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { controlPlanesOnly } from './kubeconfig.ts';
-import { atSite, stateLocation, survey } from './site.ts';
+import { stateLocation } from './places.ts';
+import { atSite, survey } from './site.ts';
 
 export async function unlock(context: Context): Promise<void> {
   const { run, spec, settings, pulumi, outcome } = context;
@@ -17,7 +18,7 @@ export async function unlock(context: Context): Promise<void> {
     if (await exportStack(platform, spec.name)) await breakLock(platform, spec.name);
     run.progress.say('state', 'is not locked now');
 
-    const { survey: found, controlPlane } = await survey(site);
+    const { survey: found, controlPlane } = await survey(site, 'listed nodes');
     if (!found.live || ownershipRefusals(spec, found).length > 0) {
       outcome.findings.push(
         notice('cluster', 'its API cannot be reached. If a run held its Lease, that expires by itself.'),

@@ -1,26 +1,19 @@
-import { converge } from '../cluster/converge.ts';
-import { StateMoved } from '../stacks/state.ts';
 import { applyAddOns } from './add-ons/apply.ts';
 import { atBench, planAddOns } from './add-ons/bench.ts';
 import { removeAddOns } from './add-ons/remove.ts';
 import { suppliesFor } from './add-ons/supplies.ts';
 import type { Context } from './context.ts';
-import { atSite, type Site } from './site.ts';
+import { carryOut, changingSite, type Site } from './site.ts';
 import { awaitNodes, conclude } from './up/conclude.ts';
 import { decide, download, hasWork } from './up/decide.ts';
 import { inBootstrapStack } from './up/in-stack.ts';
+import { handOverKeepsakes } from './up/keepsakes.ts';
 
-export async function up(context: Context): Promise<void> {
-  try {
-    await atSite(context, upAt);
-  } catch (error) {
-    // The run that held the lock before this one has changed things, so look again.
-    if (!(error instanceof StateMoved)) throw error;
-    await atSite(context, upAt);
-  }
+export function up(context: Context): Promise<void> {
+  return changingSite(context, upAt);
 }
 
-async function upAt(site: Site): Promise<void> {
+export async function upAt(site: Site): Promise<void> {
   const { run, spec, downloads, outcome } = site.context;
 
   run.progress.enter('Survey');
@@ -43,10 +36,11 @@ async function upAt(site: Site): Promise<void> {
     }
     if (hasWork(situation)) {
       run.progress.enter('Apply');
-      last = await converge({ ...site, remembered: site.state, ledger: outcome.ledger }, situation);
+      last = await carryOut(site, situation);
     }
     run.progress.enter('Check health');
     await conclude(site, last);
+    await handOverKeepsakes(site, last);
     run.progress.enter('Save the state');
   });
   if (!outcome.live) return;

@@ -1,6 +1,6 @@
 import type { Problem } from '../system/errors.ts';
 import { verdictOf, type Report } from './report.ts';
-import { addOnTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
+import { addOnTable, backupTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
 import { formatProblem } from './text.ts';
 
 // GitHub drops a summary of more than 1 MiB whole.
@@ -15,7 +15,7 @@ export function formatMarkdown(report: Report): string {
     verdictOf(report) + endpoint,
     problems('Errors', report.errors),
     problems('Findings', report.findings),
-    ...[nodeTable, addOnTable, stepTable, phaseTable].map((tableOf) => table(tableOf(report))),
+    ...[nodeTable, addOnTable, backupTable, stepTable, phaseTable].map((tableOf) => table(tableOf(report))),
   ];
   return `${sections.filter((section) => section !== '').join('\n\n')}\n`;
 }

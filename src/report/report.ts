@@ -24,6 +24,11 @@ export interface AddOnReport {
   readonly health?: 'healthy' | 'unhealthy' | 'skipped';
 }
 
+export interface BackupReport {
+  readonly name: string;
+  readonly location: string;
+}
+
 export interface RenderedFile {
   /** Or the add-on. */
   readonly node: string;
@@ -42,6 +47,8 @@ export interface Report {
   readonly clusterId?: string;
   readonly nodes: readonly NodeReport[];
   readonly addOns: readonly AddOnReport[];
+  /** Those that this run wrote. */
+  readonly backups: readonly BackupReport[];
   readonly steps: readonly StepResult[];
   readonly findings: readonly Finding[];
   readonly errors: readonly Problem[];
@@ -94,6 +101,10 @@ export function verdictOf({ command, exitCode, changed, steps, errors, nodes }: 
       return 'The settings are valid.';
     case 'preview':
       return steps.length > 0 ? `up would take ${plural(steps.length, 'step')}.` : 'up would change nothing.';
+    case 'backup':
+      return 'The backup was written, read back and verified.';
+    case 'destroy':
+      return changed ? 'The cluster is destroyed.' : 'There was nothing to destroy.';
     case 'unlock':
       return 'No lock is left.';
     default: {

@@ -27,17 +27,26 @@ export function addOnTable({ addOns }: Report): Table {
   return withoutEmptyColumns({ title: 'Add-ons', heading: ['Add-on', 'Version', 'Health'], rows });
 }
 
+export function backupTable({ backups }: Report): Table {
+  return {
+    title: 'Backups',
+    heading: ['Backup', 'Location'],
+    rows: backups.map(({ name, location }) => [name, location]),
+  };
+}
+
 export function stepTable({ steps }: Report): Table {
   return withoutEmptyColumns({
     title: steps.every(({ status }) => status === 'planned') ? 'What would change' : 'What changed',
-    heading: ['Subject', 'Step', 'Disturbs', 'Result', 'Time', 'Reason'],
-    rows: steps.map(({ subject, verb, disturbs, status, seconds, reason }) => [
+    heading: ['Subject', 'Step', 'Disturbs', 'Result', 'Time', 'Reason', 'Loses'],
+    rows: steps.map(({ subject, verb, disturbs, status, seconds, reason, loses = [] }) => [
       subject,
       verb,
       disturbs,
       status === 'planned' ? '' : status,
       seconds === undefined ? '' : formatSeconds(seconds),
       reason,
+      loses.join('; '),
     ]),
   });
 }

@@ -1,12 +1,12 @@
 import type { Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
 import type { RenderedFile, Report } from './report.ts';
-import { addOnTable, nodeTable, stepTable, type Table } from './tables.ts';
+import { addOnTable, backupTable, nodeTable, stepTable, type Table } from './tables.ts';
 
 /** The nodes, and the steps that the log has not already shown one by one. */
 export function formatTables(report: Report): string[] {
   const unseen = report.steps.filter(({ status }) => status === 'planned' || status === 'skipped');
-  return [nodeTable(report), addOnTable(report), stepTable({ ...report, steps: unseen })]
+  return [nodeTable(report), addOnTable(report), backupTable(report), stepTable({ ...report, steps: unseen })]
     .filter(({ rows }) => rows.length > 0)
     .flatMap((table) => ['', ...formatTable(table)]);
 }

@@ -1,5 +1,6 @@
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
 import { addOnIssues, type Ground } from '../addons/index.ts';
+import { backupIssues } from '../backups/settings.ts';
 import { DEFAULT_DATA_DIR } from '../distributions/k3s/paths.ts';
 import { contains, familyOf, hostPort, overlap, type Family } from '../system/address.ts';
 import { clashes, isDefined } from '../system/collections.ts';
@@ -54,6 +55,7 @@ export function inconsistencies(settings: Given): Issue[] {
     ...vipIssues(settings, nodes),
     ...rangeIssues(settings, nodes),
     ...keyIssues(settings),
+    ...backupIssues(settings.backups),
     ...addOnIssues(settings, groundOf(settings)),
   ];
 }

@@ -1,5 +1,6 @@
 // From the settings as users write them to what the rest of the program works with.
 import { platformOf, replacedComponents } from '../addons/index.ts';
+import { s3PlaceOf } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
 import { hookId, type ClusterSpec, type Hook, type NodeSpec, type Role, type Taint } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
@@ -25,7 +26,7 @@ export interface Derived {
 }
 
 export function derive(settings: Settings, confirm: readonly string[] = []): Derived {
-  const { k3s, workers = [] } = settings;
+  const { k3s, backups, workers = [] } = settings;
   const nodeConfigs = new Map<NodeSpec, K3sConfig>([
     ...settings['control-planes'].map((node) => [nodeSpec(settings, node, 'control-plane'), node.k3s] as const),
     ...workers.map((node) => [nodeSpec(settings, node, 'worker'), node.k3s] as const),
@@ -50,8 +51,16 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       disabled: replacedComponents(settings, platform),
       hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
       hooks: hooksOf(settings),
+      defaultUser: settings['ssh-user'],
+      confirm,
     },
-    k3s: { settings: k3s, nodeConfigs, token: settings['k3s-token'], online: !settings.mirror && !k3s['air-gap'] },
+    k3s: {
+      settings: k3s,
+      nodeConfigs,
+      token: settings['k3s-token'],
+      online: !settings.mirror && !k3s['air-gap'],
+      snapshots: { schedule: backups?.schedule, keep: backups?.keep, s3: s3PlaceOf(backups) },
+    },
     findings: unique(configs.flatMap(unknownKeyWarnings)).map((message) => warning('k3s', message)),
   };
 }

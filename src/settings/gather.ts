@@ -1,6 +1,7 @@
 // Collects what the user gave for each key: an input, else its variable, else the file.
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { z } from 'zod';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
 import type { Issue, Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
@@ -9,6 +10,7 @@ import { check, formatPath, unknownKey } from './issues.ts';
 import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
 import {
   inputs,
+  isOffline,
   isSecretInput,
   isSwitchedOff,
   LIMITS,
@@ -48,6 +50,8 @@ export interface Given {
 export interface Gathered {
   readonly command: CommandName | undefined;
   readonly confirm: readonly string[];
+  readonly nodes: readonly string[];
+  readonly snapshot: string | undefined;
   /** The settings file's, or else the current one. */
   readonly folder: string;
   readonly given: ReadonlyMap<string, Given>;
@@ -80,15 +84,22 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
       problems.push({ subject: source?.subjectOf(path) ?? formatPath(path), message });
     }
   };
-  const command = check(runInputs.command, given.get('command')?.value, ['command']);
-  const config = check(runInputs.config, given.get('config')?.value, ['config']);
-  const confirm = check(runInputs.confirm, given.get('confirm')?.value, ['confirm']);
-  report(confirm.issues, given.get('confirm'));
-  report(command.issues, given.get('command'));
-  report(config.issues, given.get('config'));
+  const runInput = <T>(name: string, schema: z.ZodType<T>): T | undefined => {
+    const { value, issues } = check(schema, given.get(name)?.value, [name]);
+    report(issues, given.get(name));
+    return value;
+  };
+  const confirm = runInput('confirm', runInputs.confirm) ?? [];
+  const command = runInput('command', runInputs.command);
+  const config = runInput('config', runInputs.config);
+  const nodes = runInput('nodes', runInputs.nodes);
+  const snapshot = runInput('snapshot', runInputs.snapshot);
+  report(misdirected(command, nodes, snapshot), {
+    subjectOf: ([name]) => given.get(String(name))?.subjectOf([]) ?? String(name),
+  });
 
   const before = problems.length;
-  const file = readFile(config.value, folder, problems);
+  const file = readFile(config, folder, problems);
   const fileFolder = file ? dirname(resolvePath(folder, file.name)) : folder;
   const incomplete = problems.length > before;
   for (const [key, written] of Object.entries(file?.content ?? {})) {
@@ -106,8 +117,24 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     report(given.has(key) ? issues.filter((issue) => issue.message === LITERAL_SECRET) : issues, { subjectOf });
     if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
   }
-  const run = { command: command.value, confirm: confirm.value ?? [], folder: fileFolder };
+  const run = { command, confirm, nodes: nodes ?? [], snapshot, folder: fileFolder };
   return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+}
+
+/** Running `up` on all nodes when a few were named would be a bad surprise, and so would the reverse. */
+function misdirected(command: CommandName | undefined, nodes?: readonly string[], snapshot?: string): Issue[] {
+  if (command === undefined || isOffline(command)) return [];
+  const issue = (name: string, wrong: unknown, message: string): Issue[] => (wrong ? [{ path: [name], message }] : []);
+  return [
+    ...issue(
+      'nodes',
+      command === 'rebuild' && nodes?.length === 0,
+      'is required by rebuild: name the nodes to wipe, or give all',
+    ),
+    ...issue('nodes', command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
+    ...issue('nodes', nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
+    ...issue('snapshot', command !== 'restore' && snapshot, `is for restore, not for ${command}`),
+  ];
 }
 
 function readFile(named: string | undefined, folder: string, problems: Problem[]): SettingsFile | undefined {

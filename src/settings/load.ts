@@ -1,5 +1,6 @@
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { z } from 'zod';
+import { isS3 } from '../backups/settings.ts';
 import { isRecord } from '../system/collections.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
@@ -100,7 +101,7 @@ function concealSecrets(value: unknown, path: Path, redactor: Redactor): void {
 }
 
 function withAbsolutePaths(settings: Settings, given: Gathered['given'], redactor: Redactor): Settings {
-  const { mirror, 'state-backend': backend } = settings;
+  const { mirror, backups, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
   for (const url of [mirror, backend]) redactor.add(/^\w+:\/\/[^:/@]*:([^/]*)@/.exec(url ?? '')?.[1] ?? '');
   return {
@@ -109,6 +110,10 @@ function withAbsolutePaths(settings: Settings, given: Gathered['given'], redacto
       mirror === undefined || isUrl(mirror)
         ? mirror
         : resolvePath(folderOf('mirror'), mirror.replace(/^file:\/\//, '')),
+    backups:
+      backups?.to === undefined || isS3(backups.to)
+        ? backups
+        : { ...backups, to: fileURLToPath(backendUrl(backups.to, folderOf('backups'))) },
     'state-backend': backend === undefined ? undefined : backendUrl(backend, folderOf('state-backend')),
   };
 }

@@ -1,6 +1,7 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
 import { z } from 'zod';
 import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
+import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
 import {
   flag,
@@ -25,6 +26,10 @@ export const COMMANDS = {
   render: "print each node's files and each add-on, offline, with secrets redacted",
   preview: 'say what up would do, and what each step disturbs',
   up: 'make the cluster match the settings',
+  backup: 'write an encrypted snapshot of the cluster, with all that restoring it takes',
+  restore: "bring the cluster back from a backup, or from a control plane's own data",
+  rebuild: 'wipe some nodes and join them again one by one, or make the whole cluster afresh',
+  destroy: 'remove what up made',
   kubeconfig: 'publish fresh credentials for a cluster that exists',
   unlock: 'clear the locks of a run that was killed',
 };
@@ -45,7 +50,13 @@ export const runInputs = {
   config: location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
   confirm: listOf(parsed(values.parseName), LIMITS.nodes)
     .prefault([])
-    .describe('The add-ons whose data may be lost, or that may be taken over. A run that needs it says what to give.'),
+    .describe('The names of what may be lost: nodes, add-ons or the cluster. A run that needs it says what to give.'),
+  nodes: listOf(parsed(values.parseAddress), LIMITS.nodes)
+    .prefault([])
+    .describe('For rebuild: the nodes, by name or address, or all.'),
+  snapshot: location
+    .optional()
+    .describe("For restore: a backup's name or path, latest, or the name of a control plane whose data survives."),
 };
 
 const vip = shorthand(
@@ -101,7 +112,7 @@ export const inputKeys = {
     .describe("A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."),
   'state-passphrase': secret.optional().meta({
     secret: true,
-    description: 'Encrypts the secrets in state. Every command but validate and render needs it.',
+    description: 'Encrypts the secrets in state, and backups. Every command but validate and render needs it.',
   }),
   mirror: location.optional().describe('A base URL or a folder that replaces the source of every download.'),
   timeout: parsed(values.parseDuration)
@@ -134,6 +145,7 @@ export const fileKeys = {
     .prefault(true)
     .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
   k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
+  backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
   ...addOnKeys,
   hooks: section({
     'before-join': z
@@ -175,7 +187,9 @@ export function isSwitchedOff(path: Path, value: unknown): boolean {
 }
 
 export function isSecretPath(path: Path): boolean {
-  return path.length === 1 ? isSecretInput(String(path[0])) : holdsK3sSecret(path) || holdsAddOnSecret(path);
+  return path.length === 1
+    ? isSecretInput(String(path[0]))
+    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret].some((holds) => holds(path));
 }
 
 export function variableOf(input: string): string {

@@ -14,8 +14,8 @@ import { refuseState, STATE_FORMAT, StateMoved, TYPES, type StoredState } from '
 import { Watchdog } from './watchdog.ts';
 
 export interface Bootstrapped {
-  /** Without one, the state keeps the record and the outputs that it has. */
-  readonly record?: ClusterRecord;
+  /** Without one, the state keeps the record and the outputs that it has. Null says that the cluster is gone. */
+  readonly record?: ClusterRecord | null;
   readonly outputs?: Readonly<Record<string, unknown>>;
   readonly failures: readonly Problem[];
 }
@@ -27,6 +27,7 @@ export interface Bootstrap {
   readonly state: StoredState;
   readonly secrets: Secrets;
   readonly pins: Pins;
+  readonly keepsakes: StoredState['keepsakes'];
   /** Whether Cluster differs. */
   readonly outdated: boolean;
   /** Called once, under the lock, and only when the secrets are in state. It must not throw. */
@@ -74,6 +75,7 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
     Object.fromEntries([
       keptAsGiven(TYPES.secrets),
       keptAsGiven(TYPES.hostKeys),
+      keptAsGiven(TYPES.keepsakes),
       resourceType(TYPES.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]),
   );
@@ -104,12 +106,16 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
 class Resource extends CustomResource {}
 
 function program(
-  { run, state, secrets, pins }: Bootstrap,
+  { run, state, secrets, pins, keepsakes }: Bootstrap,
   work: () => Promise<Bootstrapped>,
 ): Promise<Record<string, unknown>> {
   const keep = (type: string, name: string, content: object): CustomResource =>
     new Resource(type, name, { format: STATE_FORMAT, content: secret(JSON.stringify(content)) });
-  const dependsOn = [keep(TYPES.secrets, 'secrets', secrets), keep(TYPES.hostKeys, 'host-keys', pins)];
+  const dependsOn = [
+    keep(TYPES.secrets, 'secrets', secrets),
+    keep(TYPES.hostKeys, 'host-keys', pins),
+    keep(TYPES.keepsakes, 'keepsakes', keepsakes),
+  ];
   const cluster = new Resource(TYPES.cluster, 'cluster', { format: STATE_FORMAT }, { dependsOn });
 
   const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);

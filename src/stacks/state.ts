@@ -1,5 +1,6 @@
 // What the bootstrap stack stores, and in which format.
 import { z } from 'zod';
+import type { KubeObject } from '../cluster/api/objects.ts';
 import { clusterRecord, type ClusterRecord } from '../cluster/record.ts';
 import type { Secrets } from '../cluster/distribution.ts';
 import { messageOf, refuse } from '../system/errors.ts';
@@ -15,6 +16,7 @@ export const STATE_FORMAT = 1;
 export const TYPES = {
   secrets: 'homelab:index:Secrets',
   hostKeys: 'homelab:index:HostKeys',
+  keepsakes: 'homelab:index:Keepsakes',
   cluster: 'homelab:index:Cluster',
 } as const;
 
@@ -24,6 +26,8 @@ export interface StoredState {
   readonly secrets?: Secrets;
   readonly pins: Pins;
   readonly record?: ClusterRecord;
+  /** Objects of a cluster that was wiped, for the one that takes its place. */
+  readonly keepsakes: readonly KubeObject[];
   /** Each resource's content as it was read, to notice when another run has written since. */
   readonly contents: Readonly<Record<string, string | undefined>>;
   readonly outputs: Readonly<Record<string, unknown>>;
@@ -79,6 +83,7 @@ export function stateFrom(snapshot: Snapshot | undefined): StoredState {
     hasPendingOperations: snapshot?.hasPendingOperations ?? false,
     secrets: parse(texts, TYPES.secrets),
     pins: parse(texts, TYPES.hostKeys) ?? {},
+    keepsakes: parse(z.array(z.custom<KubeObject>()), TYPES.keepsakes) ?? [],
     record: parse(clusterRecord, TYPES.cluster),
     contents,
     outputs: reveal(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}) as Record<string, unknown>,

@@ -50,6 +50,10 @@ export function matching(pattern: RegExp, expected: string): (text: string) => s
   };
 }
 
+export const count = parsed((text) => Number(matching(/^[1-9]\d?$/, 'a number from 1 to 99')(text)));
+
+export const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
+
 export function isOff(value: unknown): boolean {
   return value === false || (typeof value === 'string' && FALSE.test(unquote(value)));
 }

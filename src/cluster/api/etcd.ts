@@ -1,25 +1,29 @@
-import { once } from 'node:events';
-import { connect, type IncomingHttpHeaders } from 'node:http2';
-import { buffer } from 'node:stream/consumers';
 import protobuf from 'protobufjs';
 import { addressIn } from '../../system/address.ts';
-import { connectTls, type TlsTarget } from '../../system/tls.ts';
-import { within } from '../../system/wait.ts';
+import { messageOf } from '../../system/errors.ts';
+import type { Run } from '../../system/run.ts';
+import { sha256 } from '../../system/text.ts';
+import type { TlsTarget } from '../../system/tls.ts';
+import { callGrpc, type Call } from './grpc.ts';
 
 const CALL_TIMEOUT_MS = 5000;
-const FRAME_HEADER_BYTES = 5;
+const DIGEST_BYTES = 32;
 
 // The fields of etcd's etcdserverpb/rpc.proto that are used here.
 const { root: messages } = protobuf.parse(`
   syntax = "proto3";
-  message Header { uint64 cluster_id = 1; }
+  message Header { uint64 cluster_id = 1; uint64 member_id = 2; }
   message Member { uint64 id = 1; string name = 2; repeated string peer_urls = 3; bool is_learner = 5; }
   message StatusRequest {}
-  message StatusResponse { Header header = 1; uint64 leader = 4; bool is_learner = 10; }
+  message StatusResponse { Header header = 1; string version = 2; uint64 leader = 4; bool is_learner = 10; }
   message MemberListRequest {}
   message MemberListResponse { repeated Member members = 2; }
   message MemberRemoveRequest { uint64 id = 1; }
   message MemberRemoveResponse {}
+  message RangeRequest { bytes key = 1; bool count_only = 9; }
+  message RangeResponse { int64 count = 4; }
+  message SnapshotRequest {}
+  message SnapshotResponse { bytes blob = 3; }
 `);
 
 export interface Member {
@@ -32,6 +36,8 @@ export interface Member {
 
 export interface MemberStatus {
   readonly etcdClusterId: string;
+  readonly memberId: string;
+  readonly etcdVersion: string;
   /** It has a leader, and a vote in choosing one. */
   readonly voting: boolean;
 }
@@ -40,24 +46,39 @@ export interface Etcd {
   status(): Promise<MemberStatus>;
   members(): Promise<Member[]>;
   remove(member: Member): Promise<void>;
+  has(key: string): Promise<boolean>;
+  /** As `etcdctl snapshot save` writes it, checked against the digest at its end. */
+  snapshot(): Promise<Buffer>;
+}
+
+interface Responses {
+  'Maintenance/Status': {
+    header: { clusterId: string; memberId: string };
+    version: string;
+    leader: string;
+    isLearner: boolean;
+  };
+  'Maintenance/Snapshot': { blob: Buffer };
+  'Cluster/MemberList': { members: { id: string; name: string; peerUrls: string[]; isLearner: boolean }[] };
+  'Cluster/MemberRemove': object;
+  'KV/Range': { count: string };
 }
 
 /** One member's gRPC API. `nodeOf` tells a node's name from its member's. */
-export function etcdAt(target: TlsTarget, nodeOf: (memberName: string) => string): Etcd {
+export function etcdAt(run: Run, target: TlsTarget, nodeOf: (memberName: string) => string): Etcd {
+  const ask = async <Method extends keyof Responses>(method: Method, fields = {}): Promise<Responses[Method]> => {
+    const [response] = await call(target, method, fields, { timeoutMs: CALL_TIMEOUT_MS });
+    if (!response) throw new Error('etcd answered nothing');
+    return response;
+  };
   return {
     async status() {
-      const { header, leader, isLearner } = (await call(target, 'Maintenance', 'Status')) as {
-        header: { clusterId: string };
-        leader: string;
-        isLearner: boolean;
-      };
-      return { etcdClusterId: header.clusterId, voting: leader !== '0' && !isLearner };
+      const { header, version, leader, isLearner } = await ask('Maintenance/Status');
+      const voting = leader !== '0' && !isLearner;
+      return { etcdClusterId: header.clusterId, memberId: header.memberId, etcdVersion: version, voting };
     },
     async members() {
-      const { members } = (await call(target, 'Cluster', 'MemberList')) as {
-        members: { id: string; name: string; peerUrls: string[]; isLearner: boolean }[];
-      };
-      return members.map(({ id, name, peerUrls, isLearner }) => ({
+      return (await ask('Cluster/MemberList')).members.map(({ id, name, peerUrls, isLearner }) => ({
         id,
         node: nodeOf(name),
         address: addressIn(peerUrls[0] ?? '') ?? '',
@@ -65,41 +86,39 @@ export function etcdAt(target: TlsTarget, nodeOf: (memberName: string) => string
       }));
     },
     async remove({ id }) {
-      await call(target, 'Cluster', 'MemberRemove', { id });
+      await ask('Cluster/MemberRemove', { id });
+    },
+    async has(key) {
+      return (await ask('KV/Range', { key: Buffer.from(key), countOnly: true })).count !== '0';
+    },
+    async snapshot() {
+      const snapshot = Buffer.concat((await call(target, 'Maintenance/Snapshot', {}, run)).map(({ blob }) => blob));
+      if (!isWholeSnapshot(snapshot)) throw new Error("etcd's snapshot does not match its own digest");
+      return snapshot;
     },
   };
 }
 
-// A unary gRPC call over plain HTTP/2, since grpc-js cannot be handed a connection that runs inside SSH.
-async function call(target: TlsTarget, service: string, method: string, fields: object = {}): Promise<unknown> {
-  const requestType = messages.lookupType(`${method}Request`);
-  const responseType = messages.lookupType(`${method}Response`);
-  const message = requestType.encode(requestType.fromObject(fields)).finish();
-  const frameHeader = Buffer.alloc(FRAME_HEADER_BYTES);
-  frameHeader.writeUInt32BE(message.length, 1);
-
-  const answer = await post(target, `/etcdserverpb.${service}/${method}`, Buffer.concat([frameHeader, message]));
-  const response = responseType.decode(answer.subarray(FRAME_HEADER_BYTES));
-  return responseType.toObject(response, { longs: String, defaults: true });
+export function isWholeSnapshot(snapshot: Buffer): boolean {
+  const digest = snapshot.subarray(-DIGEST_BYTES).toString('hex');
+  return snapshot.length > DIGEST_BYTES && sha256(snapshot.subarray(0, -DIGEST_BYTES)) === digest;
 }
 
-async function post(target: TlsTarget, path: string, body: Buffer): Promise<Buffer> {
-  const socket = await within(CALL_TIMEOUT_MS, undefined, connectTls(target, 'h2'));
-  const session = connect('https://etcd', { createConnection: () => socket }).on('error', () => undefined);
-  try {
-    const stream = session.request({
-      ':method': 'POST',
-      ':path': path,
-      'content-type': 'application/grpc',
-      te: 'trailers',
-    });
-    const outcome: IncomingHttpHeaders = {};
-    const note = (headers: IncomingHttpHeaders): unknown => Object.assign(outcome, headers);
-    stream.on('response', note).on('trailers', note).end(body);
-    const [answer] = await within(CALL_TIMEOUT_MS, undefined, Promise.all([buffer(stream), once(stream, 'close')]));
-    if (outcome['grpc-status'] === '0') return answer;
-    throw new Error(`etcd answered: ${decodeURIComponent(String(outcome['grpc-message'] ?? 'nothing'))}`);
-  } finally {
-    session.destroy();
-  }
+async function call<Method extends keyof Responses>(
+  target: TlsTarget,
+  method: Method,
+  fields: object,
+  { timeoutMs, signal }: Pick<Call, 'timeoutMs' | 'signal'>,
+): Promise<Responses[Method][]> {
+  const typeOf = (part: string): protobuf.Type => messages.lookupType(method.replace(/.*\//, '') + part);
+  const [request, response] = [typeOf('Request'), typeOf('Response')];
+  const message = request.encode(request.fromObject(fields)).finish();
+  const answers = await callGrpc(target, { path: `/etcdserverpb.${method}`, message, timeoutMs, signal }).catch(
+    (error: unknown) => {
+      throw new Error(`etcd: ${messageOf(error)}`, { cause: error });
+    },
+  );
+  return answers.map(
+    (answer) => response.toObject(response.decode(answer), { longs: String, defaults: true }) as Responses[Method],
+  );
 }

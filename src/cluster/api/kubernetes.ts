@@ -108,9 +108,10 @@ function ignoreNotFound(error: unknown): undefined {
   return undefined;
 }
 
-/** A Status object's message, or the failed checks of a health endpoint. */
+/** A Status object's message and causes, or the failed checks of a health endpoint. */
 function summarise(body: string): string {
   const failedChecks = body.match(/(?<=^\[-\])\S+/gm);
   if (failedChecks) return `not ready: ${failedChecks.slice(0, 3).join(', ')}`;
-  return (/"message":\s*"((?:[^"\\]|\\.)*)"/.exec(body)?.[1] ?? body.trim()).slice(0, 300);
+  const messages = [...body.matchAll(/"message":\s*"((?:[^"\\]|\\.)*)"/g)].map(([, message]) => message);
+  return (messages.join(' ') || body.trim()).slice(0, 300);
 }

@@ -6,6 +6,8 @@ import type { KubernetesApi } from './kubernetes.ts';
 
 export const CLUSTER_LABEL = 'homelab-k8s/cluster';
 export const NODE_ANNOTATION = 'homelab-k8s/node';
+/** On a Node that this tool is draining. Its value says whether this tool also cordoned it. */
+const DRAIN_ANNOTATION = 'homelab-k8s/drained';
 
 /** How to reach a managed Node, and which of its labels and taints are this tool's. */
 const annotation = z.object({
@@ -32,6 +34,8 @@ export interface Registration {
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
   readonly managed?: NodeAnnotation;
+  readonly cordoned: boolean;
+  readonly drained?: 'cordoned' | 'found-cordoned';
   readonly resourceVersion: string;
 }
 
@@ -42,7 +46,7 @@ interface NodeObject {
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
   };
-  spec?: { taints?: Taint[] };
+  spec?: { taints?: Taint[]; unschedulable?: boolean };
   status?: {
     addresses?: { type: string; address: string }[];
     conditions?: { type: string; status: string; message?: string }[];
@@ -67,6 +71,21 @@ export async function lastHeartbeat(api: KubernetesApi, name: string): Promise<D
   return new Date((await api.find<{ spec: { renewTime?: string } }>(path))?.spec.renewTime ?? 0);
 }
 
+export async function cordon(api: KubernetesApi, name: string): Promise<void> {
+  const node = await findNode(api, name);
+  if (!node || (node.cordoned && node.drained)) return;
+  const annotations = { [DRAIN_ANNOTATION]: node.cordoned ? 'found-cordoned' : 'cordoned' };
+  await api.patch(nodePath(name), { metadata: { annotations }, spec: { unschedulable: true } });
+}
+
+/** A Node that somebody else had cordoned stays so. */
+export async function uncordon(api: KubernetesApi, name: string): Promise<void> {
+  const { drained } = (await findNode(api, name)) ?? {};
+  if (!drained) return;
+  const spec = drained === 'cordoned' ? { unschedulable: null } : {};
+  await api.patch(nodePath(name), { metadata: { annotations: { [DRAIN_ANNOTATION]: null } }, spec });
+}
+
 export async function readClusterId(api: KubernetesApi): Promise<string> {
   return (await api.get<{ metadata: { uid: string } }>('/api/v1/namespaces/kube-system')).metadata.uid;
 }
@@ -87,6 +106,8 @@ function toRegistration({ metadata, spec, status }: NodeObject): Registration {
     labels,
     taints: spec?.taints ?? [],
     managed: annotation.safeParse(structured(metadata.annotations?.[NODE_ANNOTATION])).data,
+    cordoned: spec?.unschedulable ?? false,
+    drained: z.enum(['cordoned', 'found-cordoned']).safeParse(metadata.annotations?.[DRAIN_ANNOTATION]).data,
     resourceVersion: metadata.resourceVersion,
   };
 }

@@ -1,13 +1,9 @@
-// What each node needs, taken by itself. Whether and when it may have it is decided in stages.ts.
+// What each node needs, taken by itself. Whether and when it may have it is decided in upkeep.ts.
 import { andList } from '../../system/text.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import { holdsData, isControlPlane, type SeenNode, type Survey } from '../surveyed.ts';
-import type { Step, Verb } from './step.ts';
-
-export function step(node: SeenNode, verb: Verb, reason: string, disturbs: Step['disturbs'] = 'nothing'): Step {
-  return { subject: node.name, verb, reason, disturbs };
-}
+import { holdsData, isControlPlane, keepersOf, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { step, type Step } from './step.ts';
 
 export function preparation(node: SeenNode): Step[] {
   return node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
@@ -25,12 +21,26 @@ export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {
 
 export function installation(node: SeenNode): Step[] {
   const missing = node.differences.filter(({ needsDelivery }) => needsDelivery).map(({ what }) => what);
-  return missing.length > 0 ? [step(node, 'install', andList(missing))] : [];
+  return missing.length > 0 ? [{ ...step(node, 'install', andList(missing)), version: node.version }] : [];
 }
 
 export function forgetting(node: SeenNode): Step[] {
   const wasWiped = node.facts.holds === 'nothing' && (node.registration ?? node.member);
   return wasWiped ? [step(node, 'forget', 'the host is empty, but the cluster still lists it')] : [];
+}
+
+export function joining(node: SeenNode): Step {
+  const reason = node.facts.holds === 'unfinished' ? 'an earlier run began to' : `it is to be a ${node.spec.role}`;
+  return step(node, 'join', reason, isControlPlane(node) ? 'control-plane' : 'nothing');
+}
+
+/** A control plane's address is part of its membership in etcd. */
+export function hasMoved({ differences }: SurveyedNode): boolean {
+  return differences.some(({ effect }) => effect === 'rejoin');
+}
+
+export function uncordoning(node: SeenNode): Step[] {
+  return node.registration?.drained ? [step(node, 'uncordon', 'an earlier run began to drain it')] : [];
 }
 
 /** The one step that gets a node that has data running as configured, if it is not. */
@@ -56,13 +66,14 @@ export function service(survey: Survey, node: SeenNode): Step[] {
   return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
 }
 
-function isDown({ nodes, members = [] }: Survey, node: SeenNode): boolean {
+export function isDown(survey: Survey, node: SeenNode): boolean {
+  const { members = [] } = survey;
   const { facts, health } = node;
   if (!isControlPlane(node)) return !facts.running;
   if (health?.voting) return false;
   if (!facts.running || facts.certificateExpired) return true;
   // It runs, so the fault may be in the asking, and it may vote all the same. The others must be a quorum without it.
-  const voting = nodes.filter((other) => other.health?.voting).length;
+  const voting = keepersOf(survey).filter((other) => other.health?.voting).length;
   return members.length > 0 && voting * 2 > members.length;
 }
 

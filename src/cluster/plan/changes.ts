@@ -1,68 +1,51 @@
-// Changes that the settings ask for and that must not, or cannot yet, be made.
-import semver from 'semver';
+// Changes that the settings ask for and that must not be made.
 import { hostPort, withoutPrefix } from '../../system/address.ts';
-import { groupBy, unique } from '../../system/collections.ts';
+import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
-import type { Registration } from '../api/nodes.ts';
+import { isToRebuild, type Goal } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { holdsData, isSeen, namesOf, type SeenNode, type Survey } from '../surveyed.ts';
-import { REBUILD_ALL, removeByHand } from './ways-out.ts';
-
-/** Nodes that the cluster has and the settings do not list. */
-export function unlistedNodes({ live, nodes }: Survey): Registration[] {
-  const listed = new Set(nodes.flatMap(({ name, facts }) => [name, facts?.marker?.name]));
-  return live?.registrations.filter(({ name }) => !listed.has(name)) ?? [];
-}
-
-export function removals(spec: ClusterSpec, survey: Survey): Problem[] {
-  const ours = unlistedNodes(survey).filter(({ managed }) => managed);
-  const forgotten = spec.absent.includes('workers') ? ours.filter(({ role }) => role === 'worker') : [];
-  const problems = ours
-    .filter((node) => !forgotten.includes(node))
-    .map(({ name }) => ({
-      subject: name,
-      message: `is a node of this cluster, and is no longer listed. List it again, with "away: true" if it is off. ${removeByHand(name)}`,
-    }));
-
-  if (forgotten.length > 0) {
-    const message = `is absent or empty, but the cluster has ${andList(forgotten.map(({ name }) => name))}. ${NOT_OFF}`;
-    problems.push({ subject: 'workers', message });
-  }
-  const vip = survey.nodes.find((node) => holdsData(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
-  if (vip !== undefined && spec.absent.includes('api-vip')) {
-    problems.push({ subject: 'api-vip', message: `is absent or empty, but the cluster has ${vip}. ${NOT_OFF}` });
-  }
-  return problems;
-}
+import {
+  everyone,
+  holdsData,
+  isControlPlane,
+  isSeen,
+  keepersOf,
+  namesOf,
+  type SeenNode,
+  type Survey,
+} from '../surveyed.ts';
+import { hasMoved } from './care.ts';
+import type { Vacated } from './departures.ts';
+import { REBUILD_ALL, rebuilding } from './ways-out.ts';
 
 const NOT_OFF =
   'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
 
-/** A new name, role or place for a node, each of which means leaving the cluster first. */
-export function recastNodes({ nodes }: Survey): Problem[] {
-  return nodes.filter(isSeen).flatMap((node) => {
-    const { name, spec, facts, registration, member } = node;
-    const oldName = facts.holds === 'nothing' ? member?.node : facts.marker?.name;
-    const oldRole = facts.holds === 'nothing' ? registration?.role : facts.installedAs;
-    const moved = node.differences.find(({ effect }) => effect === 'rejoin');
-    const problem = (change: string, old = name): Problem[] => [
-      { subject: name, message: `${change} ${removeByHand(old)}` },
-    ];
+export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Survey): Problem[] {
+  const workers = leavers.filter((node) => !isControlPlane(node) && (node.registration?.managed ?? !node.registration));
+  const vip = nodes.find((node) => holdsData(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
+  const installed = { workers: andList(namesOf(workers)), 'api-vip': vip };
+  return absent.flatMap((key) =>
+    installed[key]
+      ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
+      : [],
+  );
+}
 
-    if (oldName && oldName !== name) {
-      return problem(`is known as ${oldName}; to be renamed, it must leave first.`, oldName);
+export function takenNames(goal: Goal, { nodes, live }: Survey): Problem[] {
+  return nodes.filter(isSeen).flatMap((node) => {
+    const { name, knownAs, spec, registration, member } = node;
+    if (name !== knownAs && live?.registrations.some((other) => other.name === name)) {
+      return [
+        { subject: name, message: `is the name of another node, so ${knownAs} cannot take it. Remove that one first.` },
+      ];
     }
-    if (isAnotherMachine(node)) {
-      const where = registration?.nodeIps[0] ?? member?.address ?? '';
-      return problem(
-        `is empty, but the cluster has a node of that name at ${where}. Give it another name, or remove that one.`,
-      );
-    }
-    if (oldRole && oldRole !== spec.role) {
-      return problem(`is a ${oldRole}; to become a ${spec.role}, it must leave first.`);
-    }
-    return moved ? problem(`its ${moved.what} would change, and for that it must leave first.`) : [];
+    if (!isAnotherMachine(node) || isToRebuild(goal, name, spec.address)) return [];
+    const message =
+      `is empty, but the cluster has a node of that name at ${registration?.nodeIps[0] ?? member?.address ?? ''}. ` +
+      `Give it another name, or let it take that node's place: ${rebuilding([name])}.`;
+    return [{ subject: name, message }];
   });
 }
 
@@ -76,25 +59,41 @@ function isAnotherMachine({ spec, facts, registration, member }: SeenNode): bool
   return !registration?.managed || hostPort(registration.managed) !== hostPort(spec);
 }
 
+export function unrebuildable(goal: Goal, { nodes }: Survey): Problem[] {
+  return (goal.kind === 'rebuild' ? goal.nodes : []).flatMap((wanted) => {
+    const node = nodes.find(({ name, knownAs, spec }) => [name, knownAs, spec.address].includes(wanted));
+    if (!node) {
+      return [
+        {
+          subject: 'nodes',
+          message: `${wanted} is not a listed node. Name some of ${andList(namesOf(nodes))}, or all.`,
+        },
+      ];
+    }
+    if (node.absence?.kind !== 'silent' && node.absence?.kind !== 'away') return [];
+    const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
+    return [{ subject: node.name, message }];
+  });
+}
+
+/** A control plane can leave etcd and come back only while another keeps the data. */
+export function irreplaceable({ survey, departures }: Vacated): Problem[] {
+  const [only, ...others] = keepersOf(survey);
+  const successor = departures.find(({ node }) => node === only)?.successor;
+  const hasHeir = everyone(survey).some(
+    (node) => isControlPlane(node) && isSeen(node) && node !== only && node !== successor,
+  );
+  if (!only || others.length > 0 || hasHeir || !(successor ?? hasMoved(only))) return [];
+  const wayOut = successor
+    ? 'Add another first, or make the cluster afresh: `rebuild` with `nodes: all`.'
+    : `To move it with its data: \`restore\` with \`snapshot: ${only.name}\`.`;
+  return [{ subject: only.name, message: `is the only control plane, so it cannot leave and join again. ${wayOut}` }];
+}
+
 export function immutableChanges({ nodes }: Survey): Problem[] {
   const fixed = nodes.flatMap(({ differences }) => differences.filter(({ effect }) => effect === 'immutable'));
   return unique(fixed.map(({ what }) => what)).map((subject) => ({
     subject,
     message: `differs from what the cluster was made with, and cannot change on a running cluster. ${REBUILD_ALL}`,
   }));
-}
-
-export function versionChanges({ nodes, version }: Survey): Problem[] {
-  const byVersion = groupBy(
-    nodes.filter(holdsData),
-    ({ facts, registration }) => facts.version ?? registration?.version,
-  );
-  return [...byVersion]
-    .filter(([running]) => running !== version && semver.valid(running))
-    .map(([running, group]) => {
-      const obstacle =
-        semver.compareBuild(version, running) < 0 ? 'a cluster cannot go back' : 'this release cannot upgrade yet';
-      const message = `the version is ${running}, not ${version}, and ${obstacle}. Ask for the version that every node runs.`;
-      return { subject: andList(namesOf(group)), message };
-    });
 }

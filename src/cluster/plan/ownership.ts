@@ -8,36 +8,66 @@ import {
   controlPlanesOf,
   holdsData,
   isSeen,
+  isUnfounded,
+  keepersOf,
   namesOf,
   type SeenNode,
   type Survey,
-  type SurveyedNode,
 } from '../surveyed.ts';
-import { RESTORE_OR_REBUILD, UNINSTALL } from './ways-out.ts';
+import { rebuilding, RESTORE_OR_REBUILD, UNINSTALL } from './ways-out.ts';
 
-export function ownershipRefusals(spec: ClusterSpec, survey: Survey): Problem[] {
-  // Each check means something only once those before it have passed.
-  const checks = [strangers, swaps, splitControlPlanes, strayNodes, anotherClustersState];
-  return checks.reduce<Problem[]>((found, check) => (found.length > 0 ? found : check(spec, survey)), []);
+type Check = (spec: ClusterSpec, survey: Survey) => Problem[];
+
+/** Each check means something only once those before it have passed. */
+function firstOf(...checks: Check[]): Check {
+  return (spec, survey) =>
+    checks.reduce<Problem[]>((found, check) => (found.length > 0 ? found : check(spec, survey)), []);
 }
 
-function strangers(spec: ClusterSpec, { nodes, record }: Survey): Problem[] {
-  const remembered = ({ facts, name }: SeenNode): boolean =>
-    facts.authority === record?.authority && record?.nodes.some((node) => node.name === name) === true;
+export const identityRefusals = firstOf(strangers, swaps);
+export const membershipRefusals = firstOf(splitControlPlanes, strayNodes, anotherClustersState);
+export const ownershipRefusals = firstOf(identityRefusals, membershipRefusals, unadopted);
 
-  return nodes.filter(isSeen).flatMap((node) => {
-    const { marker, holds } = node.facts;
-    if (holds === 'nothing' || (marker ? marker.cluster === spec.name : remembered(node))) return [];
-    const message = marker
-      ? `belongs to another cluster, named ${marker.cluster}, and this one is ${spec.name}. ` +
-        `Correct the address or cluster-name. To reuse the host, ${UNINSTALL}.`
-      : 'holds another cluster, which this tool did not make, and this release cannot adopt one yet. ' +
-        `Take the host off the list, or ${UNINSTALL}.`;
-    return [{ subject: node.name, message }];
-  });
+/** By its marker, or should that be gone, by state. */
+export function isOurs(spec: ClusterSpec, survey: Survey, node: SeenNode): boolean {
+  return node.facts.marker ? node.facts.marker.cluster === spec.name : isRemembered(survey, node);
 }
 
-function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
+export function isRemembered({ record }: Survey, { facts, name }: SeenNode): boolean {
+  return facts.authority === record?.authority && record?.nodes.some((node) => node.name === name) === true;
+}
+
+export function whose(spec: ClusterSpec, { facts: { marker } }: SeenNode): string {
+  return marker
+    ? `belongs to another cluster, named ${marker.cluster}, and this one is ${spec.name}`
+    : 'holds another cluster, which this tool did not make';
+}
+
+/** What another installer made can be adopted, but only along with a control plane that holds its data. */
+function strangers(spec: ClusterSpec, survey: Survey): Problem[] {
+  const mayAdopt = ({ facts }: SeenNode): boolean => facts.foreign !== undefined && !isUnfounded(survey);
+  return notOurs(spec, survey)
+    .filter((node) => !mayAdopt(node))
+    .map((node) => refusalOfStranger(spec, node));
+}
+
+export function refusalOfStranger(spec: ClusterSpec, node: SeenNode): Problem {
+  const message = `${whose(spec, node)}. Correct the address or cluster-name. To reuse the host, ${UNINSTALL}.`;
+  return { subject: node.name, message };
+}
+
+function unadopted(spec: ClusterSpec, survey: Survey): Problem[] {
+  return notOurs(spec, survey).map((node) => ({
+    subject: node.name,
+    message: `${whose(spec, node)}. \`up\` can adopt it.`,
+  }));
+}
+
+export function notOurs(spec: ClusterSpec, survey: Survey): SeenNode[] {
+  return survey.nodes.filter(isSeen).filter((node) => node.facts.holds !== 'nothing' && !isOurs(spec, survey, node));
+}
+
+export function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
   const expected = new Map(nodes.map((node) => [node.expectedName, node]));
   return nodes.flatMap(({ spec, facts, expectedName }) => {
     const found = facts?.marker?.name;
@@ -52,36 +82,43 @@ function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
 
 function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
   const members = controlPlanesOf(survey).filter(holdsData);
-  const sides = (keyOf: (node: SeenNode) => string | undefined): string[] =>
-    [...groupBy(members, keyOf).values()].map((side) => `(${namesOf(side).join(', ')})`);
+  const describe = (sides: SeenNode[][]): string => andList(sides.map((side) => `(${namesOf(side).join(', ')})`));
 
-  const authorities = sides(({ facts }) => facts.authority);
+  const authorities = [...groupBy(members, ({ facts }) => facts.authority).values()];
   if (authorities.length > 1) {
     const message =
-      `they belong to different clusters: ${andList(authorities)} disagree on the certificate authority. ` +
-      `List only one cluster's hosts. To reuse one of the others, ${UNINSTALL}.`;
+      `they belong to different clusters: ${describe(authorities)} disagree on the certificate authority. ` +
+      `List only one cluster's hosts. To reuse one of the others, \`rebuild\` it, or ${UNINSTALL}.`;
     return [{ subject: 'control-planes', message }];
   }
-  const etcdClusters = sides(({ health }) => health?.etcdClusterId);
-  if (etcdClusters.length > 1) {
-    const message =
-      `${andList(etcdClusters)} share a certificate authority but not an etcd cluster, as when old members return ` +
-      `after a restore. Decide which side to keep, and on each host of the other, ${UNINSTALL}.`;
-    return [{ subject: 'control-planes', message }];
-  }
-  return [];
+
+  const sides = [keepersOf(survey), members.filter(({ estranged }) => estranged)];
+  if (sides.some((side) => side.length === 0)) return [];
+  const restoredAt = (side: SeenNode[]): string =>
+    side
+      .map(({ facts }) => facts.restore?.at ?? '')
+      .sort()
+      .at(-1) ?? '';
+  const [restored = [], old = []] = sides.toSorted((a, b) => restoredAt(b).localeCompare(restoredAt(a)));
+  const advice =
+    restoredAt(restored) === restoredAt(old)
+      ? 'Decide which side to keep, and `rebuild` the nodes of the other.'
+      : `${describe([restored])} is the restored side. To keep it: ${rebuilding(namesOf(old))}.`;
+  const message =
+    `${describe(sides)} share a certificate authority but not an etcd cluster, as when old members return ` +
+    `after a restore. ${advice}`;
+  return [{ subject: 'control-planes', message }];
 }
 
 function strayNodes(_spec: ClusterSpec, survey: Survey): Problem[] {
-  const ours = authorityOf(survey);
-  const trustsAnother = ({ facts }: SurveyedNode): boolean =>
-    ours !== undefined && facts?.authority !== undefined && facts.authority !== ours;
-  return survey.nodes.filter(trustsAnother).map(({ name }) => ({
-    subject: name,
-    message:
-      "belongs to another cluster: it trusts another certificate authority than the control planes'. " +
-      `Take it off the list, or ${UNINSTALL}.`,
-  }));
+  return survey.nodes
+    .filter(({ estranged }) => estranged)
+    .map(({ name, facts }) => ({
+      subject: name,
+      message:
+        "belongs to another cluster: it trusts another certificate authority than the control planes'. " +
+        `Take it off the list, or to reuse it, ${facts?.marker ? rebuilding([name]) : UNINSTALL}.`,
+    }));
 }
 
 function anotherClustersState(spec: ClusterSpec, survey: Survey): Problem[] {
@@ -92,6 +129,6 @@ function anotherClustersState(spec: ClusterSpec, survey: Survey): Problem[] {
   const found = live ? `the cluster ${live.clusterId}` : 'one with another certificate authority';
   const message =
     `the state of ${spec.name} is that of the cluster ${record.clusterId}, but these hosts run ${found}. ` +
-    `Check state-backend and the addresses. If the old cluster is to come back: ${RESTORE_OR_REBUILD}.`;
+    `Check state-backend and the addresses. If the hosts are right and their cluster is not: ${RESTORE_OR_REBUILD}.`;
   return [{ subject: 'state', message }];
 }

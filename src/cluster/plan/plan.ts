@@ -1,71 +1,87 @@
 import type { Problem } from '../../system/errors.ts';
-import { andList } from '../../system/text.ts';
+import type { Goal } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, isUnfounded, type Survey } from '../surveyed.ts';
-import { immutableChanges, recastNodes, removals, versionChanges } from './changes.ts';
-import { ownershipRefusals } from './ownership.ts';
+import { isAdoptable, planAdoption } from './adoption.ts';
+import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
+import { withConsent } from './consent.ts';
+import { lossOfDeparture, vacate, type Vacated } from './departures.ts';
+import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { downMembers, lostQuorum, unheardControlPlanes, vanishedCluster } from './quorum.ts';
-import { findingsOf, leftAlone } from './remarks.ts';
-import { foundingStages, revivalStages, upkeepStages } from './stages.ts';
-import type { Plan, Stage, Step } from './step.ts';
+import { downMembers, lostQuorum, spareQuorum, unheardControlPlanes, vanishedCluster } from './quorum.ts';
+import { findingsOf, leftAlone, offers, unreachedLeavers } from './remarks.ts';
+import { planRestore, unfinishedRestore } from './restore.ts';
+import { backupStage, foundingStages, revivalStages } from './stages.ts';
+import { planOf, type Plan, type Stage } from './step.ts';
+import { planTeardown } from './teardown.ts';
+import { upgradeIsNew, versionRefusals } from './upgrade.ts';
+import { upkeepJobs } from './upkeep.ts';
 
-/** What `up` does with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
-export function planUp(spec: ClusterSpec, survey: Survey): Plan {
-  const findings = findingsOf(spec, survey);
-  const unheard = unheardControlPlanes(survey);
-  const lasting = refusalsOf(spec, survey);
-  if (unheard.length + lasting.length > 0) {
-    const worthWaiting = lasting.length === 0 && !controlPlanesOf(survey).some(({ spec }) => spec.away);
-    return { refusals: [...lasting, ...unheard], worthWaiting, stages: [], provisional: false, errors: [], findings };
-  }
-
-  const provisional = !isUnfounded(survey) && !survey.live;
-  const wanted = isUnfounded(survey)
-    ? foundingStages(spec, survey)
-    : provisional
-      ? revivalStages(survey)
-      : upkeepStages(spec, survey);
-  const { stages, postponed } = spareQuorum(wanted, downMembers(survey));
-  return {
-    refusals: [],
-    worthWaiting: false,
-    stages,
-    provisional,
-    errors: [...leftAlone(survey), ...postponed],
-    findings,
+/** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
+export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
+  const plan = (): Plan => {
+    if (goal.kind === 'restore') return planRestore(goal, spec, survey);
+    if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
+    return planUp(goal, spec, survey);
   };
+  return withConsent(plan(), spec.confirm);
 }
 
-function refusalsOf(spec: ClusterSpec, survey: Survey): Problem[] {
+/** `rebuild` with `nodes` is `up` with those nodes leaving first. */
+function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
+  const vacated = vacate(spec, goal, found);
+  const { survey } = vacated;
+  const findings = findingsOf(spec, found);
+  const unheard = unheardControlPlanes(survey);
+  const lasting = refusalsOf(goal, spec, found, vacated);
+  if (unheard.length + lasting.length > 0) {
+    const worthWaiting = lasting.length === 0 && !controlPlanesOf(survey).some(({ spec }) => spec.away);
+    return planOf({ refusals: [...lasting, ...unheard], worthWaiting, findings });
+  }
+  if (survey.nodes.some((node) => isAdoptable(survey, node))) return { ...planAdoption(spec, survey), findings };
+
+  const departures = vacated.departures.filter(({ node, offered }) => !offered || spec.confirm.includes(node.name));
+  const losses = departures.map(lossOfDeparture);
+  if (isUnfounded(survey)) return planOf({ stages: foundingStages(spec, survey), errors: leftAlone(survey), findings });
+
+  const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
+  const { allowed, postponed } = spareQuorum(survey, jobs, downMembers(spec, survey, departures));
+  const [opening = [], ...rest] = allowed;
+  return planOf({
+    losses,
+    stages: [...opening, backupBefore(spec, survey, rest.flat()), ...rest.flat()],
+    provisional: !survey.live,
+    errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed],
+    findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
+  });
+}
+
+function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacated): Problem[] {
+  const { survey } = vacated;
   const hosts = [...lockedOut(survey), ...unfitHosts(survey)];
   // Until it is clear whose the machines are, comparing them with the settings would only mislead.
-  const ownership = ownershipRefusals(spec, survey);
-  if (ownership.length > 0) return [...ownership, ...hosts];
+  const ownership = [unfinishedRestore(found), identityRefusals(spec, found), membershipRefusals(spec, survey)].find(
+    (problems) => problems.length > 0,
+  );
+  if (ownership) return [...ownership, ...hosts];
   return [
     ...hosts,
-    ...doubles(survey),
-    ...unusableVip(spec, survey),
+    ...doubles(found),
+    ...unusableVip(spec, found),
     ...vanishedCluster(spec, survey),
     ...lostQuorum(survey),
-    ...immutableChanges(survey),
-    ...versionChanges(survey),
-    ...recastNodes(survey),
-    ...removals(spec, survey),
+    ...immutableChanges(found),
+    ...versionRefusals(survey),
+    ...takenNames(goal, found),
+    ...unrebuildable(goal, found),
+    ...irreplaceable(vacated),
+    ...absentSettings(spec, found),
   ];
 }
 
-/** While a member is down, no other control plane is disturbed. The rest is done all the same. */
-function spareQuorum(wanted: readonly Stage[], down: readonly string[]): { stages: Stage[]; postponed: Problem[] } {
-  const mustWait = ({ disturbs }: Step): boolean => down.length > 0 && disturbs === 'control-plane';
-  return {
-    stages: wanted.map((stage) => stage.filter((step) => !mustWait(step))).filter((stage) => stage.length > 0),
-    postponed: wanted
-      .flat()
-      .filter(mustWait)
-      .map(({ subject, verb, reason }) => ({
-        subject,
-        message: `${verb} (${reason}) is put off, to spare etcd's quorum. Run again once ${andList(down)} can be seen healthy.`,
-      })),
-  };
+function backupBefore(spec: ClusterSpec, survey: Survey, stages: readonly Stage[]): Stage {
+  const steps = stages.flat();
+  if (steps.some(({ verb }) => verb === 'upgrade') && upgradeIsNew(survey)) return backupStage(spec, 'before-upgrade');
+  const removes = steps.some(({ verb, loses }) => verb === 'retire' || verb === 'expel' || loses);
+  return removes ? backupStage(spec, 'before-removal') : [];
 }

@@ -3,19 +3,24 @@ import { contains, withoutPrefix } from '../../system/address.ts';
 import { clashes } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import type { Absence } from '../distribution.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
 
 export const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
+export function isLockedOut(absence: Absence | undefined): absence is Absence {
+  return absence?.kind === 'locked-out' || absence?.kind === 'new-key';
+}
+
 export function lockedOut({ nodes }: Survey): Problem[] {
   return nodes.flatMap(({ name, absence }) =>
-    absence?.kind === 'locked-out' ? [{ subject: name, message: absence.cause }] : [],
+    isLockedOut(absence) ? [{ subject: name, message: absence.cause }] : [],
   );
 }
 
-export function unfitHosts({ nodes }: Survey): Problem[] {
-  return nodes.filter(isJoining).flatMap(({ name, unfit }) => {
+export function unfitHosts({ nodes }: Survey, isToJoin: (node: SurveyedNode) => boolean = isJoining): Problem[] {
+  return nodes.filter(isToJoin).flatMap(({ name, unfit }) => {
     const badName =
       NODE_NAME.test(name) && name !== 'localhost' ? [] : [`its host name is no usable node name. ${NAME_THEM}`];
     return [...unfit, ...badName].map((message) => ({ subject: name, message }));

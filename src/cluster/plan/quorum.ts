@@ -4,6 +4,9 @@ import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
+  everyone,
+  isControlPlane,
+  keepersOf,
   holdsData,
   isJoining,
   isSeen,
@@ -13,13 +16,17 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
+import { hasMoved } from './care.ts';
+import { isAtWork, unexplainedMembers, type Departure } from './departures.ts';
+import type { Step } from './step.ts';
+import type { Job } from './upkeep.ts';
 import { RESTORE_OR_REBUILD } from './ways-out.ts';
 
 /** While no control plane shows a cluster, each that does not answer might hold one. */
 export function unheardControlPlanes(survey: Survey): Problem[] {
   if (!isUnfounded(survey)) return [];
   return controlPlanesOf(survey).flatMap(({ name, absence }) => {
-    if (!absence || absence.kind === 'locked-out') return [];
+    if (absence?.kind !== 'silent' && absence?.kind !== 'away') return [];
     const message =
       `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
       'Bring it back, or correct control-planes.';
@@ -29,7 +36,7 @@ export function unheardControlPlanes(survey: Survey): Problem[] {
 
 export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
   if (!isUnfounded(survey) || !controlPlanesOf(survey).every(isSeen)) return [];
-  const witnesses = survey.nodes.filter(
+  const witnesses = everyone(survey).filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),
   );
   if (!survey.record && witnesses.length === 0) return [];
@@ -44,31 +51,64 @@ export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
 }
 
 export function lostQuorum(survey: Survey): Problem[] {
-  if (isUnfounded(survey) || survey.nodes.some(({ health }) => health?.voting)) return [];
-  const voters = survey.nodes.filter((node) => isMember(survey, node) && !node.member?.learner);
+  const keepers: SurveyedNode[] = keepersOf(survey);
+  if (keepers.length === 0 || survey.live || keepers.some(({ health }) => health?.voting)) return [];
+  const voters = everyone(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
   const size = voters.length + strayMembers(survey).filter(({ learner }) => !learner).length;
-  const missing = voters.filter((node) => !holdsData(node));
+  const missing = voters.filter((node) => !keepers.includes(node) || hasMoved(node));
   const left = voters.length - missing.length;
   if (left * 2 > size) return [];
 
-  const causes = missing.map(({ name, absence }) => `${name} ${absence ? 'does not answer' : 'has lost its data'}`);
+  const causeOf = (node: SurveyedNode): string =>
+    `${node.name} ${node.absence ? 'does not answer' : hasMoved(node) ? 'has a new address' : 'has lost its data'}`;
+  const survivors = namesOf(keepers.filter((node) => survey.nodes.includes(node)));
+  const fromSurvivor = survivors.map(
+    (name) => `\`restore\` with \`snapshot: ${name}\` goes on from that node's own data. Or `,
+  );
   const message =
-    `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(causes) || 'others are not listed'}). ` +
-    `Bring the missing control planes back. If they are gone for good: ${RESTORE_OR_REBUILD}.`;
+    `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(missing.map(causeOf)) || 'others are not listed'}). ` +
+    `Bring the missing control planes back. If they are gone for good: ${fromSurvivor[0] ?? ''}${RESTORE_OR_REBUILD}.`;
   return [{ subject: 'cluster', message }];
 }
 
-/** Members that are down and that this run cannot bring back. While there is one, no other is disturbed. */
-export function downMembers(survey: Survey): string[] {
-  const returns = (node: SurveyedNode): boolean => holdsData(node) || (isJoining(node) && survey.live !== undefined);
-  const down = survey.nodes.filter((node) => isMember(survey, node) && !returns(node));
-  return [...namesOf(down), ...strayMembers(survey).map(({ node, address }) => node || address)];
+/** Members that are down, and that this run can neither bring back nor remove. */
+export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
+  const isSettled = (node: SurveyedNode): boolean => {
+    if (!survey.live) return holdsData(node);
+    if (survey.leavers.includes(node)) return isAtWork(node) || departures.some((departure) => departure.node === node);
+    return holdsData(node) || isJoining(node);
+  };
+  const expelled = unexplainedMembers(survey).flatMap(({ name, member }) => (confirm.includes(name) ? [member] : []));
+  const strays = strayMembers(survey).filter((member) => !expelled.includes(member));
+  const down = everyone(survey).filter((node) => isMember(survey, node) && !isSettled(node));
+  return [...namesOf(down), ...strays.map(({ node, address }) => node || address)];
 }
 
 /** By etcd's own list. When no member answers, by what the nodes and state show, and in doubt it is one. */
-function isMember({ members, record }: Survey, node: SurveyedNode): boolean {
+function isMember({ members, record, leavers }: Survey, node: SurveyedNode): boolean {
   if (members) return node.member !== undefined;
-  if (node.spec.role !== 'control-plane') return false;
+  if (!isControlPlane(node)) return false;
   if (isSeen(node) && !isJoining(node)) return true;
-  return record ? record.nodes.some(({ name }) => name === node.name) : !isSeen(node);
+  // A host that is to be wiped stands twice, and its membership is the leaver's.
+  if (!leavers.includes(node) && leavers.some(({ name }) => name === node.name)) return false;
+  return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !isSeen(node);
+}
+
+/** While a member is down, no other control plane is disturbed, and no node gets ahead of them. The rest is done. */
+export function spareQuorum(
+  { live, version }: Survey,
+  jobs: readonly Job[],
+  down: readonly string[],
+): { allowed: Job[]; postponed: Problem[] } {
+  const isBehind = live?.registrations.some((node) => node.role === 'control-plane' && node.version !== version);
+  const mustWait = ({ verb, disturbs }: Step): boolean =>
+    down.length > 0 && (disturbs === 'control-plane' || (isBehind === true && (verb === 'upgrade' || verb === 'join')));
+  const waiting = jobs.flat(2).filter((one) => mustWait(one) && one.verb !== 'drain');
+  return {
+    allowed: jobs.filter((job) => !job.flat().some(mustWait)),
+    postponed: waiting.map(({ subject, verb, reason }) => ({
+      subject,
+      message: `${verb} (${reason}) is put off, to spare etcd's quorum. Run again once ${andList(down)} can be seen healthy.`,
+    })),
+  };
 }

@@ -1,14 +1,15 @@
 // What a plan has to say beside its steps.
 import semver from 'semver';
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, holdsData, isSeen, strayMembers, type Survey } from '../surveyed.ts';
-import { unlistedNodes } from './changes.ts';
-import { UNINSTALL } from './ways-out.ts';
+import { controlPlanesOf, everyone, holdsData, isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { unexplainedMembers, type Vacated } from './departures.ts';
+import { rebuilding, UNINSTALL } from './ways-out.ts';
 
 /** What is wrong, and is left alone. */
-export function leftAlone(survey: Survey): Problem[] {
-  const nodes = survey.nodes.flatMap(({ name, absence, facts }) => {
+export function leftAlone({ nodes }: Survey): Problem[] {
+  return nodes.flatMap(({ name, absence, facts }) => {
     if (absence?.kind === 'silent') {
       const message = `does not answer (${absence.cause}). Bring it back and run again, or mark it "away: true".`;
       return [{ subject: name, message }];
@@ -16,20 +17,36 @@ export function leftAlone(survey: Survey): Problem[] {
     if (facts?.holds !== 'lost-data') return [];
     const message =
       'had joined the cluster, but its data is missing, as when a disk is not mounted. It was left alone. ' +
-      `Mount the disk and run again. If the data is gone for good, \`rebuild\` it by hand: ${UNINSTALL}, then run again.`;
+      `Mount the disk and run again. If the data is gone for good: ${rebuilding([name])}.`;
     return [{ subject: name, message }];
   });
+}
 
-  const registered = new Set(survey.live?.registrations.map(({ name }) => name));
-  const members = strayMembers(survey)
-    .filter(({ node }) => survey.live && !registered.has(node))
-    .map(({ id, node, address }) => ({
-      subject: 'etcd',
-      message:
-        `has a member that no node explains: ${node || 'unnamed'} at ${address}. List its host under control-planes, ` +
-        `or run \`etcdctl member remove ${BigInt(id).toString(16)}\`; this release cannot remove one yet.`,
+/** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
+export function offers({ confirm }: ClusterSpec, { survey, departures }: Vacated): Problem[] {
+  const members = unexplainedMembers(survey).map(({ name, member }) => ({
+    subject: name,
+    message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
+  }));
+  const returned = departures
+    .filter(({ offered }) => offered)
+    .map(({ node, reason, loses }) => ({
+      subject: node.name,
+      message: `${reason}. Removing it would lose ${andList(loses)}. List it`,
     }));
-  return [...nodes, ...members];
+  return [...members, ...returned]
+    .filter(({ subject }) => !confirm.includes(subject))
+    .map(({ subject, message }) => ({ subject, message: `${message}, or to remove it, give confirm: ${subject}` }));
+}
+
+export function unreachedLeavers(nodes: readonly SurveyedNode[]): Finding[] {
+  return nodes.flatMap(({ name, absence }) => {
+    if (!absence || absence.kind === 'gone') return [];
+    const message =
+      `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
+      `Erase that disk, or should the machine come back, ${UNINSTALL}.`;
+    return [warning(name, message)];
+  });
 }
 
 export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
@@ -54,8 +71,8 @@ export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
     ...survey.nodes
       .filter(({ spec }) => spec.away)
       .map(({ name }) => notice(name, 'is marked away, and was not asked.')),
-    ...unlistedNodes(survey)
-      .filter(({ managed }) => !managed)
+    ...(survey.live?.registrations ?? [])
+      .filter(({ name }) => everyone(survey).every((node) => node.name !== name && node.knownAs !== name))
       .map(({ name }) => notice(name, 'is a Node that this tool never managed. It was left alone.')),
   ];
 }

@@ -1,7 +1,17 @@
 import type { Finding, Problem } from '../../system/errors.ts';
+import type { Occasion } from '../backup.ts';
+import type { RestoreMark } from '../distribution.ts';
 
-export type Verb =
-  'prepare' | 'run-hook' | 'install' | 'found' | 'forget' | 'join' | 'start' | 'await' | 'restart' | 'update' | 'label';
+/** What is done on a node, which must answer. */
+export type NodeVerb =
+  | ('prepare' | 'run-hook' | 'install' | 'found' | 'join' | 'label')
+  | ('start' | 'wake' | 'await' | 'restart' | 'update' | 'upgrade' | 'adopt' | 'migrate')
+  | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
+
+/** What is done through the cluster's APIs alone. */
+export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel';
+
+export type Verb = NodeVerb | ClusterVerb;
 
 /** A step as the user sees it, for a node or an add-on. */
 export interface ReportedStep {
@@ -10,18 +20,33 @@ export interface ReportedStep {
   readonly reason: string;
   readonly disturbs: Step['disturbs'] | 'add-on';
   /** What it takes consent to lose. */
-  readonly loses?: readonly string[];
+  readonly loses?: readonly string[] | undefined;
 }
 
-export interface Step {
-  /** The node's name. */
+/** What only some verbs need. */
+export interface Details {
+  readonly hook?: string;
+  /** For `install`, when it is not the survey's. */
+  readonly version?: string | undefined;
+  readonly occasion?: Occasion;
+  /** For `drain`: the node is not coming back with its data. */
+  readonly leaving?: boolean;
+  readonly memberId?: string;
+  /** Left on the node once the step is done. */
+  readonly mark?: RestoreMark;
+}
+
+export interface Step extends Details {
+  /** The node's name, or the cluster's. */
   readonly subject: string;
   readonly verb: Verb;
   readonly reason: string;
-  /** A step that disturbs the control plane has its stage to itself among such steps, and needs the others healthy. */
-  readonly disturbs: 'nothing' | 'worker' | 'control-plane';
-  /** Which hook a `run-hook` step runs. */
-  readonly hook?: string;
+  /**
+   * A step that disturbs the control plane has its stage to itself among such steps, and needs the others healthy.
+   * One that disturbs the cluster takes all of it down, on purpose.
+   */
+  readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster';
+  readonly loses?: readonly string[];
 }
 
 /** Steps that run together. */
@@ -32,10 +57,34 @@ export interface Plan {
   readonly refusals: readonly Problem[];
   /** The refusals may go away by themselves, as hosts finish booting. */
   readonly worthWaiting: boolean;
+  /** What takes consent, each under the name that `confirm` must have. With any, only consent can be lacking. */
+  readonly losses: readonly Problem[];
   readonly stages: readonly Stage[];
-  /** The API is down, so these stages only bring it back, and the rest is planned then. */
+  /** The rest can be planned only once these stages are done, as when they bring the API back. */
   readonly provisional: boolean;
   /** What the stages cannot put right. The run does the rest, and fails. */
   readonly errors: readonly Problem[];
   readonly findings: readonly Finding[];
+}
+
+export function planOf({ stages = [], ...parts }: Partial<Plan>): Plan {
+  const blank = { refusals: [], worthWaiting: false, losses: [], provisional: false, errors: [], findings: [] };
+  return { ...blank, ...parts, stages: stages.filter((stage) => stage.length > 0) };
+}
+
+export function step(
+  { name }: { readonly name: string },
+  verb: Verb,
+  reason: string,
+  disturbs: Step['disturbs'] = 'nothing',
+): Step {
+  return { subject: name, verb, reason, disturbs };
+}
+
+export function singly(steps: readonly Step[]): Stage[] {
+  return steps.map((one) => [one]);
+}
+
+export function reported({ subject, verb, reason, disturbs, loses }: ReportedStep): ReportedStep {
+  return { subject, verb, reason, disturbs, loses };
 }

@@ -43,6 +43,10 @@ export interface AddOn {
   readonly hostNeeds?: readonly HostNeed[];
   /** The distribution's own components that must be off. */
   readonly replaces?: readonly Component[];
+  /** It may change by one minor version at a time, and in these directions only. */
+  readonly minorSteps?: 'forwards' | 'both ways';
+  /** Secrets that are hard to come by again, for a cluster that is made afresh. */
+  readonly keepsakes?: (api: KubernetesApi) => Promise<KubeObject[]>;
   /** Runs before each change to it. */
   readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
   /** Throws while it is not doing its job, beyond its workloads being ready. */

@@ -1,10 +1,10 @@
 // What `up` does with the add-ons. Pure, like the plan for the nodes.
 import semver from 'semver';
-import { unique } from '../../system/collections.ts';
 import { notice, type Finding, type Problem } from '../../system/errors.ts';
 import { andList, sha256 } from '../../system/text.ts';
 import { describeReference, idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
+import { lossOf, missingConsent } from '../plan/consent.ts';
 import type { ReportedStep } from '../plan/step.ts';
 import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
 import type { Entry } from './inventory.ts';
@@ -44,16 +44,26 @@ interface Basis extends PlatformSurvey {
   readonly timeout: number;
 }
 
-export function planPlatform(spec: PlatformSpec, survey: PlatformSurvey): PlatformPlan {
+/** `nodeLosses` are those of the plan for the nodes, so that one refusal names all that `confirm` must have. */
+export function planPlatform(
+  spec: PlatformSpec,
+  survey: PlatformSurvey,
+  nodeLosses: readonly Problem[] = [],
+): PlatformPlan {
   const entries = new Map(
     survey.inventory.flatMap(({ entries }) => entries.map((entry) => [idOf(entry.reference), entry] as const)),
   );
   const addOns = spec.addOns.map((addOn) => planAddOn(addOn, { ...survey, entries, timeout: spec.timeoutSeconds }));
   const removals = removalsOf(spec, survey);
-  const missing = missingSettings(spec, survey);
+  const forbidden = [...missingSettings(spec, survey), ...addOns.flatMap(skippedMinors)];
+  const losses = [
+    ...nodeLosses,
+    ...takeOvers(spec, survey),
+    ...removals.flatMap(({ name, loses }) => (loses.length > 0 ? [lossOf(name, loses)] : [])),
+  ];
   const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
   return {
-    refusals: missing.length > 0 ? missing : missingConsent(spec, survey, removals),
+    refusals: forbidden.length > 0 ? forbidden : missingConsent(losses, spec.confirm),
     removals,
     addOns,
     findings,
@@ -116,24 +126,32 @@ function departure({ version = '', digest }: Entry, known: Entry | undefined): s
   return (known.version ?? version) === version ? 'differs' : `goes from ${known.version ?? ''} to ${version}`;
 }
 
-function missingConsent(spec: PlatformSpec, { strangers }: PlatformSurvey, removals: readonly Removal[]): Problem[] {
-  const takeOvers = spec.addOns.flatMap((addOn) => {
+function takeOvers(spec: PlatformSpec, { strangers }: PlatformSurvey): Problem[] {
+  return spec.addOns.flatMap((addOn) => {
     const theirs = partsOf(addOn)
       .map(referenceOf)
       .filter((reference) => strangers.has(idOf(reference)));
     const message = `would take over and overwrite what this tool did not install: ${andList(theirs.map(describeReference))}.`;
     return theirs.length > 0 ? [{ subject: addOn.name, message }] : [];
   });
-  const losses = removals
-    .filter(({ loses }) => loses.length > 0)
-    .map(({ name, loses }) => ({ subject: name, message: `this would be lost:\n${loses.join('\n')}` }));
+}
 
-  const needed = [...takeOvers, ...losses];
-  const lacking = needed.filter(({ subject }) => !spec.confirm.includes(subject));
-  const value = unique(needed.map(({ subject }) => subject)).join(',');
-  return lacking.length === 0
-    ? []
-    : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
+function skippedMinors({ addOn, parts }: PlannedAddOn): Problem[] {
+  return parts.flatMap(({ entry: { version }, running }) => {
+    const [from, to] = [semver.parse(running), semver.parse(version)];
+    if (!addOn.minorSteps || !from || !to) return [];
+    const distance = to.major === from.major ? to.minor - from.minor : (to.major - from.major) * Infinity;
+    const refusal = (message: string): Problem[] => [
+      { subject: addOn.name, message: `runs ${from.raw}, and ${message}` },
+    ];
+    if (addOn.minorSteps === 'forwards' && semver.lt(to, from)) {
+      return refusal(`cannot go back to ${to.raw}. Ask for ${from.raw} or later.`);
+    }
+    const between = `${from.major}.${from.minor + Math.sign(distance)}`;
+    return Math.abs(distance) > 1
+      ? refusal(`${to.raw} would skip a minor version. Go to the newest ${between} first.`)
+      : [];
+  });
 }
 
 function newerPin(pinned: AddOn, running: AddOn): Finding[] {

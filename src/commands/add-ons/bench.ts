@@ -13,7 +13,8 @@ import { Refusal } from '../../system/errors.ts';
 import { writePrivateFile } from '../../system/files.ts';
 import { openTunnel } from '../../system/tunnel.ts';
 import type { Context } from '../context.ts';
-import { stateLocation, type Site } from '../site.ts';
+import { stateLocation } from '../places.ts';
+import type { Site } from '../site.ts';
 
 export interface Bench {
   readonly context: Context;
@@ -27,10 +28,10 @@ export interface Bench {
 /** Before the first change, so that every loss is refused or consented to by then. */
 export async function planAddOns(
   { platform, outcome }: Context,
-  { survey, controlPlane }: Situation,
+  { survey, controlPlane, plan: { losses } }: Situation,
 ): Promise<PlatformPlan> {
   const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
-  const plan = planPlatform(platform, found);
+  const plan = planPlatform(platform, found, losses);
   outcome.findings.push(...plan.findings);
   if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
   return plan;

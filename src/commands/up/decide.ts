@@ -1,7 +1,8 @@
-// What `up` does before its first change.
+// What a command does before its first change.
 import type { Situation } from '../../cluster/converge.ts';
 import { assertLeaseFree } from '../../cluster/lease.ts';
-import { isSeen, sharedAssignment } from '../../cluster/surveyed.ts';
+import { isRefusedOutright } from '../../cluster/plan/consent.ts';
+import { isSeen } from '../../cluster/surveyed.ts';
 import { Refusal } from '../../system/errors.ts';
 import { NotYet, patiently } from '../../system/wait.ts';
 import { survey, tellSurvey, type Site } from '../site.ts';
@@ -10,15 +11,15 @@ export function hasWork({ plan }: Situation): boolean {
   return plan.stages.length > 0;
 }
 
-/** Surveys until there is a plan, or a refusal that time will not lift. */
+/** Surveys until there is a plan, or a refusal that time will not lift. The plan may still lack consent. */
 export async function decide(site: Site): Promise<Situation> {
   const { run, outcome } = site.context;
   let latest: Situation | undefined;
   try {
     return await patiently(run, async () => {
       const { plan, controlPlane, survey: found } = (latest = await survey(site));
-      if (plan.refusals.length > 0) throw new (plan.worthWaiting ? NotYet : Refusal)(plan.refusals);
-      if (found.live) await assertLeaseFree((await controlPlane.serving()).api);
+      if (isRefusedOutright(plan)) throw new (plan.worthWaiting ? NotYet : Refusal)(plan.refusals);
+      if (found.live && plan.refusals.length === 0) await assertLeaseFree((await controlPlane.serving()).api);
       return latest;
     });
   } finally {
@@ -27,11 +28,25 @@ export async function decide(site: Site): Promise<Situation> {
   }
 }
 
+export function requireConsent({ plan }: Situation): void {
+  if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+}
+
 /** Before the first change, so that a version that cannot be had leaves the nodes untouched. */
-export async function download({ survey: found, controlPlane }: Situation): Promise<void> {
-  const shared = sharedAssignment(found);
-  const needy = found.nodes
-    .filter(isSeen)
-    .filter(({ differences }) => differences.some(({ needsDelivery }) => needsDelivery));
-  await Promise.all(needy.map((node) => controlPlane.handleOf(node).download({ ...shared, name: node.name })));
+export async function download({ survey: found, plan, controlPlane }: Situation): Promise<void> {
+  const deliveries = plan.stages.flat().filter(({ verb }) => verb === 'install' || verb === 'upgrade');
+  await Promise.all(
+    found.nodes
+      .filter(isSeen)
+      .flatMap((node) =>
+        deliveries
+          .filter(({ subject }) => subject === node.name)
+          .map(({ version = found.version }) => controlPlane.handleOf(node).download(version)),
+      ),
+  );
+}
+
+/** For a goal whose later steps cannot be planned yet. */
+export async function downloadForAll({ survey: found, controlPlane }: Situation): Promise<void> {
+  await Promise.all(found.nodes.filter(isSeen).map((node) => controlPlane.handleOf(node).download(found.version)));
 }

@@ -3,17 +3,33 @@ import type { Situation } from '../../cluster/converge.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
 import { recordOf } from '../../cluster/surveyed.ts';
 import type { Bootstrapped } from '../../stacks/bootstrap.ts';
+import type { StoredState } from '../../stacks/state.ts';
 import type { Site } from '../site.ts';
 import { hasWork } from './decide.ts';
 
+export interface Keeping {
+  /** By default, the state's are kept until there is a cluster to hand them to. */
+  readonly keepsakes?: StoredState['keepsakes'];
+  /** The work ends the cluster, so that once it has succeeded, state must not know one. */
+  readonly ends?: boolean;
+}
+
 /** Runs `work` as the bootstrap stack's Cluster. Whatever it throws is thrown once the state is saved. */
-export async function inBootstrapStack(site: Site, situation: Situation, work: () => Promise<void>): Promise<void> {
+export async function inBootstrapStack(
+  site: Site,
+  situation: Situation,
+  work: () => Promise<void>,
+  { keepsakes = site.state.record ? [] : site.state.keepsakes, ends = false }: Keeping = {},
+): Promise<void> {
   const { run, spec, outcome } = site.context;
   let finished = Promise.resolve();
 
   const settle = async (): Promise<Bootstrapped> => {
-    await (finished = work()).catch(() => undefined);
+    const [{ status }] = await Promise.allSettled([(finished = work())]);
     const { live, nodes, ledger } = outcome;
+    if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
+      return { record: null, outputs: {}, failures: [] };
+    }
     if (!live) return { failures: ledger.failures };
     const { access, record } = live;
     const outputs = {
@@ -32,9 +48,11 @@ export async function inBootstrapStack(site: Site, situation: Situation, work: (
     workspace: site.workspace,
     name: spec.name,
     state: site.state,
-    secrets: situation.survey.secrets,
+    // A cluster that is made afresh must not let the old one's nodes in.
+    secrets: ends ? {} : situation.survey.secrets,
+    keepsakes,
     pins: site.ssh.options.hostKeys.pins,
-    outdated: hasWork(situation) || !isDeepStrictEqual(recordOf(situation.survey), site.state.record),
+    outdated: ends || hasWork(situation) || !isDeepStrictEqual(recordOf(situation.survey), site.state.record),
     work: settle,
   });
   await finished;

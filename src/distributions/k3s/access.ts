@@ -4,7 +4,7 @@ import { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
 import { API_PORT } from '../../cluster/spec.ts';
 import { structured } from '../../system/fields.ts';
-import type { Redactor } from '../../system/redaction.ts';
+import type { Run } from '../../system/run.ts';
 import type { TlsTarget } from '../../system/tls.ts';
 import { KUBECONFIG } from './paths.ts';
 import type { CredentialReadings } from './probe.ts';
@@ -26,24 +26,20 @@ export interface Route {
 }
 
 /** Clients for one server's API and etcd, with the credentials that k3s keeps on it. */
-export function accessFrom(
-  readings: CredentialReadings,
-  { nodeIp, dial }: Route,
-  redactor: Redactor,
-): ControlPlaneAccess {
+export function accessFrom(readings: CredentialReadings, { nodeIp, dial }: Route, run: Run): ControlPlaneAccess {
   const admin = kubeconfig.safeParse(structured(readings.kubeconfig)).data?.users[0].user;
   if (!admin) throw new Error(`k3s has not written ${KUBECONFIG}`);
 
   const credentials = { ca: readings.authority, cert: admin['client-certificate-data'], key: admin['client-key-data'] };
   const etcdCredentials = { ca: readings.etcdCa, cert: readings.etcdCert, key: readings.etcdKey };
-  redactor.add(credentials.key);
-  redactor.add(etcdCredentials.key);
+  run.redactor.add(credentials.key);
+  run.redactor.add(etcdCredentials.key);
   return {
     credentials,
     dial: () => dial(API_PORT),
     authority: authorityHash(readings.authority),
     api: new KubernetesApi({ host: nodeIp, credentials, dial: () => dial(API_PORT) }),
-    etcd: etcdAt({ host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf),
+    etcd: etcdAt(run, { host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf),
   };
 }
 

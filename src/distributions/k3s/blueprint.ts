@@ -1,8 +1,16 @@
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
+import type { S3Place } from '../../system/s3.ts';
 import { SERVER_ONLY_KEYS } from './keys.ts';
 import { DEFAULT_DATA_DIR } from './paths.ts';
 import { mergeConfigs, type K3sConfig, type K3sSettings } from './settings.ts';
+
+/** For the snapshots that k3s takes by itself. */
+export interface Snapshots {
+  readonly schedule: string | undefined;
+  readonly keep: number | undefined;
+  readonly s3: S3Place | undefined;
+}
 
 export interface K3sOptions {
   readonly settings: K3sSettings;
@@ -10,6 +18,7 @@ export interface K3sOptions {
   readonly token: string | undefined;
   /** Whether nodes may install packages from k3s's own repository. */
   readonly online: boolean;
+  readonly snapshots: Snapshots;
 }
 
 /** All that the settings say about one node. */
@@ -27,7 +36,14 @@ export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: Nod
   const own = nodeConfigs.get(node) ?? {};
   const config =
     node.role === 'control-plane'
-      ? mergeConfigs(serverDefaults(cluster), settings.config, settings['control-planes'], own, componentsOff(cluster))
+      ? mergeConfigs(
+          serverDefaults(cluster),
+          snapshotConfig(options.snapshots),
+          settings.config,
+          settings['control-planes'],
+          own,
+          componentsOff(cluster),
+        )
       : mergeConfigs(withoutServerKeys(settings.config), settings.workers, own);
   return { cluster, node, options, config, dataDir: String(config['data-dir'] ?? DEFAULT_DATA_DIR) };
 }
@@ -35,7 +51,24 @@ export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: Nod
 function serverDefaults({ podCidrs, cni }: ClusterSpec): K3sConfig {
   // Pods with private IPv6 addresses reach the outside only through NAT.
   const privateIpv6 = podCidrs.some((cidr) => familyOf(cidr) === 'IPv6' && /^f[cd]/.test(cidr));
-  return { 'secrets-encryption': true, ...(privateIpv6 && cni === 'flannel' && { 'flannel-ipv6-masq': true }) };
+  return privateIpv6 && cni === 'flannel' ? { 'flannel-ipv6-masq': true } : {};
+}
+
+function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
+  return {
+    ...(schedule !== undefined && { 'etcd-snapshot-schedule-cron': schedule }),
+    ...(keep !== undefined && { 'etcd-snapshot-retention': keep }),
+    ...(s3 && {
+      'etcd-s3': true,
+      'etcd-s3-bucket': s3.bucket,
+      'etcd-s3-folder': `${s3.prefix}k3s`,
+      'etcd-s3-region': s3.region,
+      'etcd-s3-access-key': s3.accessKey,
+      'etcd-s3-secret-key': s3.secretKey,
+      ...(s3.endpoint && { 'etcd-s3-endpoint': s3.endpoint.host }),
+      ...(s3.endpoint?.protocol === 'http:' && { 'etcd-s3-insecure': true }),
+    }),
+  };
 }
 
 function componentsOff({ cni, disabled }: ClusterSpec): K3sConfig {

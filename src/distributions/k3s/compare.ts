@@ -1,8 +1,10 @@
 // How a node departs from what it is to be, and what closing each gap takes.
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Assignment, Difference } from '../../cluster/distribution.ts';
+import type { Assignment, Difference, FixedSettings, Secrets } from '../../cluster/distribution.ts';
 import { unique } from '../../system/collections.ts';
+import { unstatedSettings } from './adoption.ts';
+import type { Blueprint } from './blueprint.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
 import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
@@ -13,12 +15,34 @@ const RENEW_UNDER_DAYS = 90;
 
 export function compare(inspection: Inspection, assignment: Assignment): Difference[] {
   const running = inspection.holds === 'data' ? upkeep(inspection, assignment) : [];
-  return [...irreversible(inspection), ...deliveries(inspection, assignment.version), ...running];
+  return [
+    ...irreversible(inspection),
+    ...(inspection.foreign ? unstated(inspection, assignment) : []),
+    ...deliveries(inspection, assignment.version),
+    ...running,
+  ];
+}
+
+function unstated(inspection: Inspection, assignment: Assignment): Difference[] {
+  const { blueprint, network } = inspection;
+  const config = yamlKeys(renderFiles({ blueprint, attachment: network, assignment }), paths.CONFIG);
+  return unstatedSettings(inspection, config, fixedSettings(blueprint, assignment.fixed));
+}
+
+/** The names of the settings that differ from what a node or a backup was made with. */
+export function conflicts(blueprint: Blueprint, fixed: FixedSettings, secrets: Secrets | undefined): string[] {
+  const { token } = blueprint.options;
+  const changed = Object.entries(fixedSettings(blueprint, fixed)).filter(
+    ([key, value]) => (fixed[key] ?? value) !== value,
+  );
+  const isOtherToken = token !== undefined && secrets !== undefined && secrets.token !== token;
+  return [...changed.map(([key]) => key), ...(isOtherToken ? ['k3s-token'] : [])];
 }
 
 /** The paths to write, and those of this tool's own files that are no longer wanted. */
 export function changedPaths(found: NodeFiles, wanted: NodeFiles): { write: string[]; remove: string[] } {
-  const isOurs = (path: string): boolean => found.get(path)?.content.startsWith(paths.HEADER) ?? false;
+  const isOurs = (path: string): boolean =>
+    path === paths.MARKER || found.get(path)?.content.startsWith(paths.HEADER) === true;
   return {
     write: [...wanted.keys()].filter((path) => !isDeepStrictEqual(found.get(path), wanted.get(path))),
     remove: [...found.keys()].filter((path) => !wanted.has(path) && isOurs(path)),
@@ -45,15 +69,12 @@ function deliveries(inspection: Inspection, version: string): Difference[] {
 }
 
 function irreversible({ blueprint, marker, network, secrets, holds }: Inspection): Difference[] {
-  if (!marker || marker.role !== blueprint.node.role) return [];
-  const { token } = blueprint.options;
-  const changed = Object.entries(fixedSettings(blueprint))
-    .filter(([key, value]) => (marker.joined || holds === 'data') && (marker.fixed[key] ?? value) !== value)
-    .map(([key]) => key);
-  if (token !== undefined && secrets && secrets.token !== token) changed.push('k3s-token');
+  const isSettled = marker?.role === blueprint.node.role && (marker.joined || holds === 'data');
+  const changed = conflicts(blueprint, isSettled ? marker.fixed : {}, secrets);
 
   // A control plane's address is part of its membership in etcd.
-  const moved = marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];
+  const moved =
+    isSettled && marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];
   return [
     ...changed.map((what): Difference => ({ what, effect: 'immutable' })),
     ...(moved ? [{ what: `node-ip (${marker.nodeIp})`, effect: 'rejoin' } as const] : []),

@@ -2,6 +2,7 @@ import type { Facts } from '../../cluster/distribution.ts';
 import { brokenNeeds, choresOf } from './chores.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
+import { readRestoreMark } from './marker.ts';
 import { JOIN } from './paths.ts';
 import { cautionsOf } from './preflight.ts';
 
@@ -24,6 +25,11 @@ export function factsOf(inspection: Inspection): Facts {
     holds,
     installedAs,
     marker,
+    foreign: inspection.foreign,
+    touched: readings.notes !== '',
+    restore: readRestoreMark(readings.restoreMark),
+    fixed: inspection.fixed,
+    loneDatastore: inspection.loneDatastore,
     authority,
     secrets,
     version,

@@ -4,6 +4,7 @@ import type { Role } from '../../cluster/spec.ts';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
+import { fixedAsFound, foreignOf } from './adoption.ts';
 import type { Blueprint } from './blueprint.ts';
 import { readMarker, type K3sMarker } from './marker.ts';
 import { chooseNetwork, type Network } from './network.ts';
@@ -15,7 +16,12 @@ import { authorityHash, certificatesIn, passwordIn } from './tokens.ts';
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface Inspection
-  extends Probe, Pick<Facts, 'holds' | 'installedAs' | 'authority' | 'secrets' | 'version' | 'running'> {
+  extends
+    Probe,
+    Pick<
+      Facts,
+      'holds' | 'installedAs' | 'authority' | 'secrets' | 'version' | 'running' | 'foreign' | 'fixed' | 'loneDatastore'
+    > {
   readonly blueprint: Blueprint;
   readonly marker: K3sMarker | undefined;
   readonly network: Network;
@@ -38,6 +44,7 @@ export function inspect(blueprint: Blueprint, probe: Probe, [sentMs, answeredMs]
   const expiries = certificatesIn(readings.certificates).flatMap(({ ca, validTo }) =>
     ca ? [] : [Date.parse(validTo)],
   );
+  const strangerRole = holds !== 'nothing' && !marker ? installedAs : undefined;
   return {
     ...probe,
     blueprint,
@@ -45,6 +52,9 @@ export function inspect(blueprint: Blueprint, probe: Probe, [sentMs, answeredMs]
     network: chooseNetwork(blueprint, readings, marker),
     holds,
     installedAs: marker?.role ?? installedAs,
+    foreign: strangerRole && foreignOf(probe, strangerRole),
+    fixed: marker?.fixed ?? (strangerRole && fixedAsFound(probe, strangerRole)),
+    loneDatastore: isLone(probe, written),
     authority: readings.authority ? authorityHash(readings.authority) : undefined,
     secrets: holds === 'nothing' ? undefined : secretsOf(probe),
     version: /^k3s version (v\S+)/.exec(readings.version)?.[1],
@@ -63,8 +73,13 @@ function installedRole({ readings, files }: Probe): Role | undefined {
 function holdings(probe: Probe, marker: K3sMarker | undefined, role: Role | undefined): Facts['holds'] {
   const { readings } = probe;
   if (installedRole(probe) === undefined && !readings.authority) return 'nothing';
-  if (role === 'control-plane' ? readings.etcdData : readings.agentData) return 'data';
+  if (role === 'control-plane' ? readings.etcdData || isLone(probe, marker) : readings.agentData) return 'data';
   return marker?.joined ? 'lost-data' : 'unfinished';
+}
+
+/** On a node that has joined, SQLite can only be an accident of lost data. */
+function isLone({ readings }: Probe, marker: K3sMarker | undefined): boolean {
+  return readings.sqliteData !== '' && readings.etcdData === '' && !marker?.joined;
 }
 
 export function yamlKeys(files: NodeFiles, path: string): Readonly<Record<string, unknown>> {

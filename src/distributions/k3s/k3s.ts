@@ -1,10 +1,14 @@
+import semver from 'semver';
+import type { Etcd } from '../../cluster/api/etcd.ts';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
-import type { Absence, Distribution, Observation, Secrets } from '../../cluster/distribution.ts';
+import type { Absence, Distribution, FixedSettings, Observation, Secrets } from '../../cluster/distribution.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
 import { briefly } from '../../system/wait.ts';
 import { blueprintOf, type K3sOptions } from './blueprint.ts';
+import { conflicts } from './compare.ts';
 import { factsOf } from './facts.ts';
 import { inspect } from './inspection.ts';
 import { isFromNewerRelease } from './marker.ts';
@@ -12,7 +16,7 @@ import { K3sNode, type Services } from './node.ts';
 import { MARKER } from './paths.ts';
 import { parseProbe, probeScript } from './probe.ts';
 import { PINNED_VERSION } from './release.ts';
-import { newToken } from './tokens.ts';
+import { bootstrapKey, newToken } from './tokens.ts';
 
 export class K3s implements Distribution {
   readonly pinnedVersion = PINNED_VERSION;
@@ -58,6 +62,29 @@ export class K3s implements Distribution {
     await api.delete(`/api/v1/namespaces/kube-system/secrets/${name}.node-password.k3s`);
   }
 
+  async assertUnlocks(etcd: Etcd, { token = '' }: Secrets): Promise<void> {
+    if (await etcd.has(bootstrapKey(token))) return;
+    throw new Error(
+      "the node's token does not open the cluster's data, so a snapshot could not be restored with it. " +
+        'After `k3s token rotate`, every control plane must be restarted with the new token.',
+    );
+  }
+
+  conflictsWith(fixed: FixedSettings, secrets: Secrets): string[] {
+    const blueprints = this.cluster.nodes
+      .filter(({ role }) => role === 'control-plane')
+      .map((node) => blueprintOf(this.cluster, this.options, node));
+    // Each node has a data folder of its own, which the snapshot knows nothing of.
+    return unique(blueprints.flatMap((blueprint) => conflicts(blueprint, fixed, secrets))).filter(
+      (key) => key !== 'data-dir',
+    );
+  }
+
+  /** k3s 1.34 brings etcd 3.6. */
+  leastEtcdFor(version: string): string | undefined {
+    return semver.minor(version) === 34 ? '3.5.26' : undefined;
+  }
+
   private absenceFrom(error: unknown, node: NodeSpec): Absence {
     if (!(error instanceof LockedOut)) return { kind: 'silent', cause: messageOf(error) };
     const { hostKeys } = this.services.ssh.options;
@@ -68,7 +95,7 @@ export class K3s implements Distribution {
       ? `${node.address} shows the host key of the node listed at ${owner.address}. ` +
         'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.'
       : error.message;
-    return { kind: 'locked-out', cause };
+    return { kind: error instanceof UntrustedHostKey && !owner ? 'new-key' : 'locked-out', cause };
   }
 
   private concealed(secrets: Secrets): Secrets {

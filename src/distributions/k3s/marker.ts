@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { RestoreMark } from '../../cluster/distribution.ts';
 import { structured } from '../../system/fields.ts';
 
 export const MARKER_FORMAT = 1;
@@ -22,6 +23,21 @@ export type K3sMarker = z.infer<typeof marker>;
 
 export function readMarker(text: string | undefined): K3sMarker | undefined {
   return marker.safeParse(structured(text)).data;
+}
+
+const restoreMark = z.object({
+  format: z.literal(MARKER_FORMAT),
+  source: z.string(),
+  at: z.string(),
+  phase: z.enum(['begun', 'cleared', 'restored', 'finished']),
+});
+
+export function readRestoreMark(text: string): RestoreMark | undefined {
+  return restoreMark.safeParse(structured(text)).data;
+}
+
+export function formatRestoreMark({ source, at, phase }: RestoreMark): string {
+  return `${JSON.stringify({ format: MARKER_FORMAT, source, at, phase }, null, 2)}\n`;
 }
 
 export function isFromNewerRelease(text: string | undefined): boolean {

@@ -1,22 +1,34 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import type { Assignment, ControlPlaneAccess, Difference, FirstStart, NodeHandle } from '../../cluster/distribution.ts';
+import type {
+  Assignment,
+  ControlPlaneAccess,
+  Difference,
+  FirstStart,
+  NodeHandle,
+  RestoreMark,
+} from '../../cluster/distribution.ts';
 import type { Hook, Role } from '../../cluster/spec.ts';
-import type { Artifact, Downloads } from '../../system/downloads/downloads.ts';
+import type { Downloads } from '../../system/downloads/downloads.ts';
 import type { Run } from '../../system/run.ts';
 import type { SshPool } from '../../system/ssh/pool.ts';
 import type { RootScript } from '../../system/ssh/root-script.ts';
+import { sha256 } from '../../system/text.ts';
 import { Hopeless } from '../../system/wait.ts';
 import { accessFrom } from './access.ts';
+import { clearedEnvironment } from './adoption.ts';
 import { choresOf } from './chores.ts';
-import { changedPaths, compare, lacksBinary, lacksImages } from './compare.ts';
+import { changedPaths, compare } from './compare.ts';
+import * as datastore from './datastore.ts';
 import { seedIn, type Inspection } from './inspection.ts';
+import { formatMarker, formatRestoreMark } from './marker.ts';
+import { lackingParcels, parcelsFor } from './parcels.ts';
 import * as paths from './paths.ts';
 import { preflight } from './preflight.ts';
 import { credentialsScript, parseProbe, type CredentialReadings } from './probe.ts';
-import { architectureOf, binaryOf, imageArchiveOf } from './release.ts';
 import { renderFiles, type NodeFiles } from './render.ts';
 import * as scripts from './scripts.ts';
+import { wipeScript } from './teardown.ts';
 
 /** For scripts that have nothing to wait for. It outlasts the 90 s that systemd gives a service to stop. */
 const COMMAND_TIMEOUT_MS = 120_000;
@@ -28,15 +40,11 @@ export interface Services {
   readonly downloads: Downloads;
 }
 
-interface Parcel extends Pick<scripts.Upload, 'path' | 'mode' | 'receipt'> {
-  readonly artifact: Artifact;
-  readonly afterwards?: string;
-}
-
 /** One k3s node, over SSH. */
 export class K3sNode implements NodeHandle {
   private readonly inspection: Inspection;
   private readonly services: Services;
+  /** That of the service which is on the host. */
   private readonly role: Role;
   /** The node's files, as this run has left them. */
   private files: NodeFiles;
@@ -47,7 +55,7 @@ export class K3sNode implements NodeHandle {
   constructor(inspection: Inspection, services: Services) {
     this.inspection = inspection;
     this.services = services;
-    this.role = inspection.blueprint.node.role;
+    this.role = inspection.installedAs ?? inspection.blueprint.node.role;
     this.files = inspection.files;
     this.surveyedCredentials = inspection.readings;
   }
@@ -60,8 +68,10 @@ export class K3sNode implements NodeHandle {
     return compare(this.inspection, assignment);
   }
 
-  async download({ version }: Assignment): Promise<void> {
-    await Promise.all(this.parcels(version).map(({ artifact }) => this.services.downloads.get(artifact)));
+  async download(version: string): Promise<void> {
+    await Promise.all(
+      parcelsFor(this.inspection, version).map(({ artifact }) => this.services.downloads.get(artifact)),
+    );
   }
 
   async prepare({ subnets }: Assignment): Promise<void> {
@@ -73,7 +83,7 @@ export class K3sNode implements NodeHandle {
   }
 
   async deliver({ version }: Assignment): Promise<void> {
-    for (const { artifact, afterwards = '', ...destination } of this.parcels(version)) {
+    for (const { artifact, afterwards = '', ...destination } of lackingParcels(this.inspection, version)) {
       const { path, sha256 } = await this.services.downloads.get(artifact);
       const script = scripts.receiveFile({ ...destination, version, sha256 }) + afterwards;
       await this.work({ script, input: () => createReadStream(path) });
@@ -82,15 +92,17 @@ export class K3sNode implements NodeHandle {
 
   async configure(assignment: Assignment, firstStart?: FirstStart): Promise<void> {
     const { blueprint, network, enabled } = this.inspection;
-    const wanted = renderFiles({
+    const rendered = renderFiles({
       blueprint,
       attachment: network,
       assignment,
       firstStart,
       currentSeed: seedIn(this.files),
     });
+    const wanted = new Map([...rendered, ...clearedEnvironment(this.inspection)]);
     const before = firstStart && this.role === 'control-plane' ? [scripts.makeDataFolder(blueprint.dataDir)] : [];
-    await this.write(wanted, before, enabled ? [] : [scripts.enable(this.role)]);
+    // Without data or a server to join, a reboot before the reset would have it start a cluster of its own.
+    await this.write(wanted, before, enabled || firstStart === 'reset' ? [] : [scripts.enable(this.role)]);
   }
 
   async revert(): Promise<void> {
@@ -133,26 +145,47 @@ export class K3sNode implements NodeHandle {
       nodeIp,
       dial: (port: number) => this.services.ssh.dialFrom(blueprint.node, { address: nodeIp, port }),
     };
-    return (this.access = accessFrom(readings, route, this.services.run.redactor));
+    return (this.access = accessFrom(readings, route, this.services.run));
   }
 
-  private parcels(version: string): Parcel[] {
-    const { blueprint, readings } = this.inspection;
-    const architecture = architectureOf(readings.machine.trim());
-    if (!architecture) throw new Error(`there is no k3s for ${readings.machine.trim()}`);
-    const binary = {
-      path: paths.BINARY,
-      mode: '755',
-      receipt: paths.DELIVERED_BINARY,
-      afterwards: scripts.FINISH_BINARY,
-    };
-    const images = { path: paths.imagesOf(blueprint.dataDir), mode: '644', receipt: paths.DELIVERED_IMAGES };
-    return [
-      ...(lacksBinary(this.inspection, version) ? [{ ...binary, artifact: binaryOf(version, architecture) }] : []),
-      ...(lacksImages(this.inspection, version)
-        ? [{ ...images, artifact: imageArchiveOf(version, architecture) }]
-        : []),
-    ];
+  async hold(): Promise<void> {
+    await this.ask(scripts.hold(this.role));
+  }
+
+  async stop(): Promise<void> {
+    await this.launch(scripts.stop(this.role));
+  }
+
+  async mark(mark: RestoreMark): Promise<void> {
+    await this.ask(
+      scripts.writeFiles(new Map([[paths.RESTORE_MARK, { mode: '644', content: formatRestoreMark(mark) }]]), []),
+    );
+  }
+
+  async copyAside(what: 'files' | 'data'): Promise<string> {
+    return (
+      await this.work({ script: datastore.copyAside(this.role, this.inspection.readings.dataDir, what === 'data') })
+    ).trim();
+  }
+
+  /** The marker changes first, so that the missing data is never taken for an unmounted disk. */
+  async setAside(): Promise<string> {
+    const { marker, readings } = this.inspection;
+    const unjoined = marker && { mode: '644', content: formatMarker({ ...marker, joined: false }) };
+    const note = unjoined ? scripts.writeFiles(new Map([[paths.MARKER, unjoined]]), []) : '';
+    return (await this.work({ script: `${note}\n${datastore.moveAside(readings.dataDir)}` })).trim();
+  }
+
+  async reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void> {
+    await this.configure(assignment, 'reset');
+    const script = `${scripts.stop(this.role)}\n${datastore.reset(this.inspection.blueprint.dataDir, snapshot && sha256(snapshot))}`;
+    await this.work({ script, input: () => Readable.from(snapshot ?? []) });
+  }
+
+  async wipe(): Promise<string[]> {
+    const { readings, marker } = this.inspection;
+    const script = `${scripts.stop(this.role)}\n${wipeScript(this.role, readings.dataDir, marker?.vip)}`;
+    return (await this.work({ script })).split('\n').filter((mount) => mount !== '');
   }
 
   private async write(wanted: NodeFiles, before: readonly string[], after: readonly string[]): Promise<void> {

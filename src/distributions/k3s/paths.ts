@@ -13,10 +13,11 @@ export const DEFAULT_DATA_DIR = '/var/lib/rancher/k3s';
 export const JOIN = `${DROP_INS}/50-homelab-k8s-join.yaml`;
 
 // Inside k3s's folder, so that any uninstall script removes these notes with the rest.
-const NOTES = '/etc/rancher/k3s/homelab-k8s';
+export const NOTES = '/etc/rancher/k3s/homelab-k8s';
 export const MARKER = `${NOTES}/node.json`;
 export const HOOKS_DONE = `${NOTES}/hooks`;
 export const DELIVERED_BINARY = `${NOTES}/binary`;
+export const RESTORE_MARK = `${NOTES}/restore.json`;
 export const DELIVERED_IMAGES = `${NOTES}/images`;
 
 /** The digest of the files that the running service started with. */
@@ -24,6 +25,9 @@ export const STARTED_WITH = '/run/homelab-k8s.started-with';
 
 export const serviceOf = (role: Role): string => (role === 'control-plane' ? 'k3s' : 'k3s-agent');
 export const unitOf = (role: Role): string => `/etc/systemd/system/${serviceOf(role)}.service`;
+export const environmentOf = (role: Role): string => `${unitOf(role)}.env`;
+/** Keeps the service from restarting. A reboot clears it, and then the service is disabled as well. */
+export const holdOf = (role: Role): string => `/run/systemd/system/${serviceOf(role)}.service.d/homelab-k8s-hold.conf`;
 export const uninstallerOf = (role: Role): string => `/usr/local/bin/${serviceOf(role)}-uninstall.sh`;
 
 export const manifestOf = (dataDir: string, name: string): string =>

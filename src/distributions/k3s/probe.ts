@@ -6,6 +6,8 @@ import * as paths from './paths.ts';
 import type { NodeFile, NodeFiles } from './render.ts';
 import { digestCommand } from './unit.ts';
 
+const ROLES = ['control-plane', 'worker'] as const;
+
 /** Each reading is a shell command. One that fails reads as empty. */
 function readingsFor({
   cluster: { vip, hostNeeds },
@@ -66,6 +68,9 @@ const READINGS = {
   selinuxEnforcing: 'cat /sys/fs/selinux/enforce',
   selinuxPolicy: 'ls /usr/share/selinux/packages/k3s.pp',
 
+  dataDir: 'printf %s "$data"',
+  notes: `ls ${paths.NOTES}`,
+  restoreMark: `cat ${paths.RESTORE_MARK}`,
   version: `timeout 10 ${paths.BINARY} --version`,
   binaryDigest: `sha256sum <${paths.BINARY}`,
   deliveredBinary: `cat ${paths.DELIVERED_BINARY}`,
@@ -101,11 +106,14 @@ said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
 { echo "$said"; ip neighbour show to ${address}; } | grep -E 'refused|REACHABLE'`;
 }
 
+/** k3s's folder is where the marker says, else where another installer's flags say, else where it is found or wanted. */
 function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
   const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
   return String.raw`set +e
 report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
 data=$(sed -n 's/^ *"data-dir": "\([^"]*\)".*/\1/p' ${paths.MARKER} 2>/dev/null)
+[ -n "$data" ] || data=$(cat ${paths.CONFIG} ${ROLES.map(paths.unitOf).join(' ')} 2>/dev/null | grep -v '^ *#' |
+  tr -s "\n\t'\"=:\\\\" ' ' | sed -n 's/.*data-dir *\(\/[^ ]*\).*/\1/p')
 [ -n "$data" ] || [ -d ${paths.DEFAULT_DATA_DIR}/agent ] || data=${quote(dataDir)}
 [ -n "$data" ] || data=${paths.DEFAULT_DATA_DIR}
 ${reports.join('\n')}
@@ -113,12 +121,9 @@ ${reports.join('\n')}
 }
 
 export function probeScript(blueprint: Blueprint): string {
-  const files = (['control-plane', 'worker'] as const).flatMap((role) => [
-    paths.unitOf(role),
-    paths.uninstallerOf(role),
-  ]);
+  const files = ROLES.flatMap((role) => [paths.unitOf(role), paths.environmentOf(role), paths.uninstallerOf(role)]);
   return `${script(blueprint.dataDir, readingsFor(blueprint))}
-for file in ${[paths.MARKER, paths.CONFIG, paths.JOIN, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
+for file in ${[paths.MARKER, paths.CONFIG, `${paths.DROP_INS}/*.y*ml`, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
   ${paths.manifestOf('"$data"', '*')}; do
   [ ! -f "$file" ] || report "$(stat -L -c %a "$file"):$file" <"$file"
 done

@@ -1,6 +1,7 @@
 // Every file that a node is to have. Pure: the survey, the steps and `render` all use it.
 import { stringify } from 'yaml';
-import type { Assignment, FirstStart } from '../../cluster/distribution.ts';
+import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
+import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distribution.ts';
 import { API_PORT, formatTaint } from '../../cluster/spec.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
@@ -60,7 +61,8 @@ export function renderFiles(rendering: Rendering): NodeFiles {
 }
 
 /** By the names under which the user sets them. */
-export function fixedSettings({ cluster, node, config, dataDir }: Blueprint): Record<string, string> {
+export function fixedSettings(blueprint: Blueprint, inherited: FixedSettings): Record<string, string> {
+  const { cluster, node, config, dataDir } = blueprint;
   if (node.role === 'worker') return { 'data-dir': dataDir };
   return {
     'data-dir': dataDir,
@@ -68,8 +70,13 @@ export function fixedSettings({ cluster, node, config, dataDir }: Blueprint): Re
     'service-cidr': cluster.serviceCidrs.join(','),
     cni: cluster.cni,
     ...(cluster.cni === 'flannel' && { 'flannel-backend': String(config['flannel-backend'] ?? 'vxlan') }),
-    'secrets-encryption': String(config['secrets-encryption']),
+    'secrets-encryption': String(encryptsSecrets(blueprint, inherited)),
   };
+}
+
+/** An adopted cluster may have been made without. */
+function encryptsSecrets({ config }: Blueprint, inherited: FixedSettings): boolean {
+  return String(config['secrets-encryption'] ?? inherited['secrets-encryption']) !== 'false';
 }
 
 function marker({ blueprint, attachment, assignment, firstStart }: Rendering): string {
@@ -83,7 +90,7 @@ function marker({ blueprint, attachment, assignment, firstStart }: Rendering): s
     nodeIp: attachment.nodeIps[0],
     secondIp: attachment.nodeIps[1],
     joined: firstStart === undefined,
-    fixed: fixedSettings(blueprint),
+    fixed: fixedSettings(blueprint, assignment.fixed),
   });
 }
 
@@ -96,9 +103,12 @@ function config({ blueprint, attachment, assignment }: Rendering): object {
     'node-name': assignment.name,
     'node-ip': attachment.nodeIps.join(','),
     'flannel-iface': attachment.interface,
+    // A Node that registers by itself, as that of a removed machine may, is known by this.
+    'node-label': [`${CLUSTER_LABEL}=${cluster.name}`],
     ...(node.role === 'control-plane' && {
       'cluster-cidr': cluster.podCidrs.join(','),
       'service-cidr': cluster.serviceCidrs.join(','),
+      'secrets-encryption': encryptsSecrets(blueprint, assignment.fixed),
       ...(names.length > 0 && { 'tls-san': names }),
     }),
     ...blueprint.config,
@@ -110,13 +120,13 @@ function joining(rendering: Rendering): object {
   const { blueprint, assignment, firstStart } = rendering;
   const { authority, secrets } = assignment;
   const { role, taints } = blueprint.node;
+  const isAlone = firstStart === 'found' || firstStart === 'reset';
   const token = (user: 'server' | 'node', password = ''): string =>
-    authority === undefined || firstStart === 'found' ? password : secureToken(authority, user, password);
+    authority === undefined || isAlone ? password : secureToken(authority, user, password);
   return {
     // Even the founder ends up with `server`: without it, losing its data would make it start a cluster of its own.
-    ...(firstStart === 'found'
-      ? { 'cluster-init': true }
-      : { server: httpsUrl({ address: seed(rendering), port: API_PORT }) }),
+    ...(!isAlone && { server: httpsUrl({ address: seed(rendering), port: API_PORT }) }),
+    ...(firstStart === 'found' && { 'cluster-init': true }),
     ...(role === 'control-plane'
       ? { token: token('server', secrets.token), 'agent-token': secrets.agentToken }
       : { token: token('node', secrets.agentToken) }),

@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import { hookId, type Hook, type Role } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
+import { RESET_UNIT } from './datastore.ts';
 import * as paths from './paths.ts';
 import type { NodeFiles } from './render.ts';
 
@@ -69,13 +70,29 @@ touch ${`${paths.HOOKS_DONE}/${hookId(hook)}`}`;
 }
 
 export function enable(role: Role): string {
-  return sh`systemctl enable --quiet ${paths.serviceOf(role)}`;
+  return sh`rm -f ${paths.holdOf(role)}
+systemctl enable --quiet ${paths.serviceOf(role)}`;
+}
+
+export function hold(role: Role): string {
+  return sh`[ -e ${paths.unitOf(role)} ] || exit 0
+mkdir -p ${dirname(paths.holdOf(role))}
+printf '[Service]\nRestart=no\n' >${paths.holdOf(role)}
+systemctl disable --quiet ${paths.serviceOf(role)}`;
+}
+
+/** A reset that an earlier run began may still be going on. */
+export function stop(role: Role): string {
+  return sh`for unit in ${[paths.serviceOf(role), RESET_UNIT]}; do
+  [ "$(systemctl show --value -p LoadState "$unit")" = not-found ] || systemctl stop "$unit"
+done`;
 }
 
 /** Without blocking: a server is not "started" until it has a quorum. Resetting makes NRestarts count from here. */
 export function start(role: Role): string {
   const service = paths.serviceOf(role);
-  return sh`systemctl daemon-reload
+  return sh`rm -f ${paths.holdOf(role)}
+systemctl daemon-reload
 systemctl reset-failed ${service} 2>/dev/null || true
 systemctl start --no-block ${service}`;
 }

@@ -15,6 +15,7 @@ export function sketchFiles(cluster: ClusterSpec, options: K3sOptions, node: Nod
       name: node.name ?? '<host-name>',
       version: cluster.version ?? PINNED_VERSION,
       secrets: { token: REDACTED, agentToken: REDACTED },
+      fixed: {},
       authority: undefined,
       controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(nodeIpOf),
       subnets: [],

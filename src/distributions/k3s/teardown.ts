@@ -1,7 +1,17 @@
-// The two scripts that k3s's documentation tells people to run.
+// The two scripts that k3s's documentation tells people to run, and the tool's own use of them.
 import type { Role } from '../../cluster/spec.ts';
-import { quote } from '../../system/shell.ts';
-import { BINARY, HEADER, KILLALL, serviceOf, STARTED_WITH, uninstallerOf, unitOf } from './paths.ts';
+import { quote, sh } from '../../system/shell.ts';
+import {
+  BINARY,
+  environmentOf,
+  HEADER,
+  holdOf,
+  KILLALL,
+  serviceOf,
+  STARTED_WITH,
+  uninstallerOf,
+  unitOf,
+} from './paths.ts';
 
 const LIST_MOUNTS = String.raw`mounts() {
   cut -d ' ' -f 2 /proc/self/mounts | while read -r escaped; do printf '%b\n' "$escaped"; done
@@ -27,8 +37,17 @@ systemctl stop ${serviceOf(role)}.service
 for shim in $(pgrep -f 'containerd-shim.* /run/k3s/containerd/containerd.sock'); do family "$shim"; done |
   xargs -r kill -KILL 2>/dev/null
 
-mounts | grep -E '^(/run/k3s/|/run/netns/cni-|/var/lib/kubelet/(pods|plugins)/)' | sort -r |
-  while read -r mount; do umount "$mount" || umount -l "$mount"; done
+# A file system in memory loses its files when it is unmounted, so one that is not the kubelet's own stays.
+is_somebodys_memory() {
+  case $1 in /var/lib/kubelet/*) ;; *) return 1 ;; esac
+  case $(findmnt --noheadings --output FSTYPE --mountpoint "$1" | tail -n 1) in tmpfs | ramfs) ;; *) return 1 ;; esac
+  ! printf '%s\n' "$1" | grep -qE '/(volumes/kubernetes\.io~(secret|projected|downward-api|empty-dir)|volume-subpaths/[^/]+/[^/]+)/[^/]+$'
+}
+
+mounts | grep -E '^(/run/k3s/|/run/netns/cni-|/var/lib/kubelet/(pods|plugins)/)' | sort -r | while read -r mount; do
+  # Detaching a mount would take those beneath it along. A share whose server is gone may never answer.
+  is_somebodys_memory "$mount" || mounts | grep -qF "$mount/" || timeout 15 umount "$mount" || umount -l "$mount"
+done
 rm -rf /run/netns/cni-* /var/lib/cni
 
 for link in $(ip -o link show master cni0 2>/dev/null | awk -F '[ :@]+' '{ print $2 }') \
@@ -48,7 +67,7 @@ exit 0
 `;
 }
 
-export function renderUninstaller(role: Role, dataDir: string): string {
+export function renderUninstaller(role: Role, dataDir: string, killall = KILLALL): string {
   return String.raw`#!/bin/sh
 ${HEADER}
 # Removes k3s and its data from this host, local-path volumes and local snapshots included.
@@ -70,18 +89,39 @@ erase() {
   fi
 }
 
-${KILLALL}
 systemctl disable --quiet ${serviceOf(role)}.service
-rm -f ${unitOf(role)} ${unitOf(role)}.env ${STARTED_WITH}
+sh ${killall}
+rm -f ${unitOf(role)} ${environmentOf(role)} ${holdOf(role)} ${STARTED_WITH}
 systemctl daemon-reload
 systemctl reset-failed ${serviceOf(role)}.service 2>/dev/null
 
-for folder in ${dataDir} /var/lib/kubelet /run/k3s /run/flannel /etc/rancher/k3s; do
+for folder in ${quote(dataDir)} /var/lib/kubelet /var/log/pods /var/log/containers /run/k3s /run/flannel; do
   erase "$(realpath -m "$folder")"
 done
 for alias in kubectl crictl ctr; do
   [ "$(readlink "/usr/local/bin/$alias")" != k3s ] || rm "/usr/local/bin/$alias"
 done
-rm -f ${BINARY} ${KILLALL} ${uninstallerOf(role)}
+rm -f ${BINARY} /etc/cni/net.d/05-cilium.conflist
+# Last, since the notes in it say whose the host is, should this be cut off.
+erase "$(realpath -m /etc/rancher/k3s)"
+rm -f ${KILLALL} ${uninstallerOf(role)}
 `;
+}
+
+/**
+ * Uninstalls with fresh copies of both, since those on the host may be edited, missing or another installer's. Nothing
+ * is printed until the end, so a lost connection cannot cut it short. Its output is the mounts that were left alone.
+ */
+export function wipeScript(role: Role, dataDir: string, vip: string | undefined): string {
+  const scratch = '/run/homelab-k8s-wipe';
+  return sh`trap '' HUP
+exec 9>${scratch}.lock
+flock 9
+printf %s ${renderKillall(role, dataDir, vip)} >${scratch}.killall
+printf %s ${renderUninstaller(role, dataDir, `${scratch}.killall`)} >${scratch}.uninstall
+sh ${scratch}.uninstall >${scratch}.log 2>&1 </dev/null
+rm -rf /etc/rancher/node
+rmdir /etc/rancher /var/lib/rancher 2>/dev/null || true
+sed -n 's/^Left alone, as it is mounted: //p' ${scratch}.log
+rm -f ${scratch}.*`;
 }

@@ -1,5 +1,5 @@
 import type { Role } from '../../cluster/spec.ts';
-import { BINARY, CONFIG, HEADER, REGISTRIES, STARTED_WITH, unitOf } from './paths.ts';
+import { BINARY, CONFIG, environmentOf, HEADER, REGISTRIES, STARTED_WITH, unitOf } from './paths.ts';
 
 /** Run as the service starts and again by the survey, so that a file it has not loaded shows, whatever the clocks say. */
 export function digestCommand(role: Role): string {
@@ -19,7 +19,7 @@ RequiresMountsFor=${dataDir}
 Type=notify
 EnvironmentFile=-/etc/default/%N
 EnvironmentFile=-/etc/sysconfig/%N
-EnvironmentFile=-${unitOf(role)}.env
+EnvironmentFile=-${environmentOf(role)}
 ExecStartPre=-/sbin/modprobe br_netfilter
 ExecStartPre=-/sbin/modprobe overlay
 ExecStartPre=-/bin/sh -c '${digestCommand(role)} >${STARTED_WITH}'

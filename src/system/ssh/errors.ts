@@ -10,7 +10,8 @@ export class UntrustedHostKey extends LockedOut {
   constructor(host: Endpoint, key: string) {
     super(
       `${hostPort(host)} shows the host key ${fingerprint(key)}, which is not the one trusted for it. ` +
-        'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts.',
+        'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts, ' +
+        'or `rebuild` the node.',
     );
     this.key = key;
   }

@@ -19,6 +19,7 @@ const ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
 export class HostKeys {
   private readonly listed: readonly KnownHost[];
   private readonly pinned: Map<string, string>;
+  private readonly renewable = new Set<string>();
 
   constructor(listed: readonly KnownHost[], pins: Pins) {
     this.listed = listed;
@@ -38,11 +39,19 @@ export class HostKeys {
 
   /** Pins the key if it is to be trusted, and says whether it is. */
   accept(host: Endpoint, key: string): boolean {
+    if (this.renewable.delete(knownHostName(host)) && ![...this.pinned.values()].includes(key)) {
+      this.pinned.delete(knownHostName(host));
+    }
     const trusted = this.trustedKeys(host);
     const revoked = this.listed.some((entry) => entry.revoked && entry.key === key);
     if (revoked || (trusted.length > 0 && !trusted.includes(key))) return false;
     this.pinned.set(knownHostName(host), key);
     return true;
+  }
+
+  /** Lets the next key count as a first contact. One that is pinned for another host still does not. */
+  expectNewKey(host: Endpoint): void {
+    this.renewable.add(knownHostName(host));
   }
 
   isPinnedFor(host: Endpoint, key: string): boolean {

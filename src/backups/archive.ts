@@ -1,0 +1,71 @@
+// A backup as one file: a line of JSON and then the snapshot, compressed with gzip and encrypted with age.
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { z } from 'zod';
+import { isWholeSnapshot } from '../cluster/api/etcd.ts';
+import type { Backup } from '../cluster/backup.ts';
+import { clusterRecord } from '../cluster/record.ts';
+import { messageOf } from '../system/errors.ts';
+
+const FORMAT = 1;
+const AGE_HEADER = 'age-encryption.org/v1\n';
+
+const texts = z.record(z.string(), z.string());
+const manifest = z.object({
+  distribution: z.literal('k3s'),
+  cluster: z.string(),
+  version: z.string(),
+  secrets: texts,
+  fixed: texts,
+  record: clusterRecord,
+});
+
+export async function seal({ snapshot, ...rest }: Backup, passphrase: string): Promise<Buffer> {
+  const line = `${JSON.stringify({ format: FORMAT, distribution: 'k3s', ...rest })}\n`;
+  const encrypter = new (await import('age-encryption')).Encrypter();
+  encrypter.setPassphrase(passphrase);
+  return Buffer.from(await encrypter.encrypt(await promisify(gzip)(Buffer.concat([Buffer.from(line), snapshot]))));
+}
+
+/** What it throws completes a sentence that begins with the file's name. */
+export async function unseal(file: Buffer, passphrase: string): Promise<Backup> {
+  const content = await decrypt(file, passphrase);
+  const end = content.indexOf('\n');
+  const line = attempt(() => JSON.parse(content.subarray(0, end).toString()) as unknown);
+  if (z.object({ format: z.number().gt(FORMAT) }).safeParse(line).success) {
+    throw new Error('was written by a newer release of homelab-k8s. Use that release.');
+  }
+  const { cluster, version, secrets, fixed, record } = attempt(() => manifest.parse(line));
+  const snapshot = content.subarray(end + 1);
+  if (!isWholeSnapshot(snapshot)) {
+    throw new Error('is damaged: its snapshot does not match its digest. Name another backup.');
+  }
+  return { cluster, version, secrets, fixed, record, snapshot };
+}
+
+async function decrypt(file: Buffer, passphrase: string): Promise<Buffer> {
+  if (file.subarray(0, AGE_HEADER.length).toString() !== AGE_HEADER) throw notABackup();
+  const decrypter = new (await import('age-encryption')).Decrypter();
+  decrypter.addPassphrase(passphrase);
+  const compressed = await decrypter.decrypt(file).catch((error: unknown) => {
+    throw new Error(
+      messageOf(error).startsWith('no identity matched')
+        ? 'does not open with state-passphrase. Give the passphrase that it was taken with.'
+        : 'is damaged, or was cut short. Name another backup.',
+    );
+  });
+  return promisify(gunzip)(compressed).catch(() => Promise.reject(notABackup()));
+}
+
+/** A parser's own message might quote the secrets. */
+function attempt<T>(parse: () => T): T {
+  try {
+    return parse();
+  } catch {
+    throw notABackup();
+  }
+}
+
+function notABackup(): Error {
+  return new Error('is not a file that `backup` wrote, or its beginning is damaged.');
+}

@@ -1,0 +1,86 @@
+// One cluster's backups on a shelf: their names, their order, and how many are kept.
+import type { Backup, Occasion } from '../cluster/backup.ts';
+import { messageOf } from '../system/errors.ts';
+import { seal, unseal } from './archive.ts';
+import type { Shelf } from './shelf.ts';
+
+const EXTENSION = '.backup';
+/** What a restore replaced is seldom what the next one should bring back. */
+const APART = 'before-restore/';
+
+export interface Entry {
+  readonly name: string;
+  readonly occasion: string;
+  readonly key: string;
+}
+
+export interface LibraryOptions {
+  readonly shelf: Shelf;
+  readonly cluster: string;
+  readonly passphrase: string;
+  readonly keep: number;
+}
+
+export class Library {
+  private readonly options: LibraryOptions;
+
+  constructor(options: LibraryOptions) {
+    this.options = options;
+  }
+
+  get location(): string {
+    return this.options.shelf.locate('');
+  }
+
+  /** The newest first. Files under other names are not this library's, and are never touched. */
+  async entries(): Promise<Entry[]> {
+    const { shelf, cluster } = this.options;
+    const pattern = new RegExp(`^(${cluster}-\\d{8}T\\d{6}Z(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
+    const inFolder = async (folder: string): Promise<Entry[]> =>
+      (await shelf.list(folder)).flatMap((file) => {
+        const [, name, occasion = 'on-request'] = pattern.exec(file) ?? [];
+        return name ? [{ name, occasion, key: folder + file }] : [];
+      });
+    return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
+  }
+
+  /** By its name, with or without its folder and extension, or as `latest`. */
+  async find(wanted: string): Promise<Entry | undefined> {
+    return (await this.entries()).find(({ name, occasion, key }) =>
+      wanted.toLowerCase() === 'latest'
+        ? occasion !== 'before-restore'
+        : [name, name + EXTENSION, key, this.options.shelf.locate(key)].includes(wanted),
+    );
+  }
+
+  read({ key }: Entry): Promise<Buffer> {
+    return this.options.shelf.get(key);
+  }
+
+  /** It counts as written only once it has been read back and opened. */
+  async add(backup: Backup, occasion: Occasion, now = new Date()): Promise<Entry & { location: string }> {
+    const { shelf, cluster, passphrase } = this.options;
+    const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
+    const name = `${cluster}-${time}${occasion === 'on-request' ? '' : `-${occasion}`}`;
+    const key = (occasion === 'before-restore' ? APART : '') + name + EXTENSION;
+
+    await shelf.put(key, await seal(backup, passphrase));
+    try {
+      await unseal(await shelf.get(key), passphrase);
+    } catch (error) {
+      await shelf.delete(key).catch(() => undefined);
+      throw new Error(`${shelf.locate(key)}, read back, ${messageOf(error).split('. ')[0] ?? ''}`, { cause: error });
+    }
+    return { name, occasion, key, location: shelf.locate(key) };
+  }
+
+  /** Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade. */
+  async pruneAround(newest: Entry): Promise<Entry[]> {
+    const others = (await this.entries()).filter(
+      ({ name, occasion }) => occasion === newest.occasion && name !== newest.name,
+    );
+    const surplus = others.slice(this.options.keep - 1);
+    await Promise.all(surplus.map(({ key }) => this.options.shelf.delete(key)));
+    return surplus;
+  }
+}

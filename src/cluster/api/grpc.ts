@@ -1,0 +1,54 @@
+// gRPC over plain HTTP/2, since grpc-js cannot be handed a connection that runs inside SSH.
+import { once } from 'node:events';
+import { connect, type IncomingHttpHeaders } from 'node:http2';
+import { buffer } from 'node:stream/consumers';
+import { connectTls, type TlsTarget } from '../../system/tls.ts';
+import { within } from '../../system/wait.ts';
+
+const CONNECT_TIMEOUT_MS = 5000;
+const FRAME_HEADER_BYTES = 5;
+
+export interface Call {
+  readonly path: string;
+  readonly message: Uint8Array;
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Resolves to the messages of the answer: one, unless the method streams. */
+export async function callGrpc(target: TlsTarget, { path, message, timeoutMs, signal }: Call): Promise<Buffer[]> {
+  const socket = await within(CONNECT_TIMEOUT_MS, signal, connectTls(target, 'h2'));
+  const session = connect('https://grpc', { createConnection: () => socket }).on('error', () => undefined);
+  try {
+    const stream = session.request({
+      ':method': 'POST',
+      ':path': path,
+      'content-type': 'application/grpc',
+      te: 'trailers',
+    });
+    const outcome: IncomingHttpHeaders = {};
+    const note = (headers: IncomingHttpHeaders): unknown => Object.assign(outcome, headers);
+    stream.on('response', note).on('trailers', note).end(framed(message));
+    const [answer] = await within(timeoutMs, signal, Promise.all([buffer(stream), once(stream, 'close')]));
+    if (outcome['grpc-status'] === '0') return unframed(answer);
+    throw new Error(decodeURIComponent(String(outcome['grpc-message'] ?? 'the answer broke off')));
+  } finally {
+    session.destroy();
+  }
+}
+
+function framed(message: Uint8Array): Buffer {
+  const header = Buffer.alloc(FRAME_HEADER_BYTES);
+  header.writeUInt32BE(message.length, 1);
+  return Buffer.concat([header, message]);
+}
+
+function unframed(frames: Buffer): Buffer[] {
+  const messages: Buffer[] = [];
+  for (let offset = 0; offset < frames.length;) {
+    const start = offset + FRAME_HEADER_BYTES;
+    offset = start + frames.readUInt32BE(offset + 1);
+    messages.push(frames.subarray(start, offset));
+  }
+  return messages;
+}

@@ -1,0 +1,42 @@
+import { messageOf } from '../../system/errors.ts';
+import { isApiError, type KubernetesApi } from './kubernetes.ts';
+
+export interface Pod {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** The kind of what makes it anew. A static pod's is Node. */
+  readonly ownerKind?: string;
+}
+
+interface PodObject {
+  metadata: { namespace: string; name: string; uid: string; ownerReferences?: { kind: string }[] };
+  status: { phase: string };
+}
+
+/** Those that have not finished. */
+export async function listPodsOn(api: KubernetesApi, node: string): Promise<Pod[]> {
+  const { items } = await api.get<{ items: PodObject[] }>(`/api/v1/pods?fieldSelector=spec.nodeName%3D${node}`);
+  return items
+    .filter(({ status }) => !['Succeeded', 'Failed'].includes(status.phase))
+    .map(({ metadata: { namespace, name, uid, ownerReferences } }) => ({
+      namespace,
+      name,
+      uid,
+      ownerKind: ownerReferences?.[0]?.kind,
+    }));
+}
+
+/** Asks for the pod to go, within its disruption budget, and resolves to why it is still there. */
+export async function evict(api: KubernetesApi, { namespace, name, uid }: Pod): Promise<string> {
+  const eviction = {
+    apiVersion: 'policy/v1',
+    kind: 'Eviction',
+    metadata: { namespace, name },
+    deleteOptions: { preconditions: { uid } },
+  };
+  return api.create(`/api/v1/namespaces/${namespace}/pods/${name}/eviction`, eviction).then(
+    () => 'it is still stopping',
+    (error: unknown) => (isApiError(error, 404) ? 'it has just gone' : messageOf(error)),
+  );
+}

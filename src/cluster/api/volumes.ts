@@ -1,0 +1,24 @@
+import type { KubernetesApi } from './kubernetes.ts';
+
+interface Volume {
+  metadata: { name: string };
+  spec: {
+    claimRef?: { namespace: string; name: string };
+    hostPath?: object;
+    local?: object;
+    nodeAffinity?: { required?: { nodeSelectorTerms: { matchExpressions?: { key: string; values?: string[] }[] }[] } };
+  };
+}
+
+/** The PersistentVolumes that are folders or disks of one node. */
+export async function listLocalVolumes(api: KubernetesApi): Promise<{ node: string; what: string }[]> {
+  const { items } = await api.get<{ items: Volume[] }>('/api/v1/persistentvolumes');
+  return items.flatMap(({ metadata, spec: { claimRef, hostPath, local, nodeAffinity } }) => {
+    const terms = (hostPath ?? local) ? (nodeAffinity?.required?.nodeSelectorTerms ?? []) : [];
+    const nodes = terms
+      .flatMap(({ matchExpressions = [] }) => matchExpressions)
+      .flatMap(({ key, values = [] }) => (key === 'kubernetes.io/hostname' ? values : []));
+    const what = `the local volume ${claimRef ? `of ${claimRef.namespace}/${claimRef.name}` : metadata.name}`;
+    return nodes.map((node) => ({ node, what }));
+  });
+}

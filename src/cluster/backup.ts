@@ -1,0 +1,35 @@
+import type { ControlPlane } from './control-plane.ts';
+import type { Distribution, FixedSettings, Secrets } from './distribution.ts';
+import type { ClusterRecord } from './record.ts';
+import type { ClusterSpec } from './spec.ts';
+import { recordOf, runningVersion, type Survey } from './surveyed.ts';
+
+/** An etcd snapshot, and all else that restoring it takes. */
+export interface Backup {
+  readonly cluster: string;
+  /** The release of the distribution that wrote the data. */
+  readonly version: string;
+  readonly secrets: Secrets;
+  readonly fixed: FixedSettings;
+  readonly record: ClusterRecord;
+  readonly snapshot: Buffer;
+}
+
+export type Occasion = 'on-request' | 'before-upgrade' | 'before-removal' | 'before-adoption' | 'before-restore';
+
+export type StoreBackup = (backup: Backup, occasion: Occasion) => Promise<void>;
+
+export async function takeBackup(
+  { spec, distribution }: { spec: ClusterSpec; distribution: Distribution },
+  survey: Survey,
+  controlPlane: ControlPlane,
+): Promise<Backup> {
+  const { etcd, node } = await controlPlane.serving();
+  const { secrets, fixed = {} } = node.facts;
+  const [record, version] = [recordOf(survey), runningVersion(survey)];
+  if (!secrets || !record || !version) throw new Error(`${node.name} does not show the cluster's secrets and version`);
+
+  const snapshot = await etcd.snapshot();
+  await distribution.assertUnlocks(etcd, secrets);
+  return { cluster: spec.name, version, secrets, fixed, record, snapshot };
+}

@@ -1,0 +1,59 @@
+import { messageOf } from '../../system/errors.ts';
+import { briefly, waitFor } from '../../system/wait.ts';
+import type { KubernetesApi } from '../api/kubernetes.ts';
+import { cordon, uncordon } from '../api/nodes.ts';
+import { evict, listPodsOn, type Pod } from '../api/pods.ts';
+import type { Errand } from './task.ts';
+
+const MOST_NAMED = 10;
+
+/** One that is blocked leaves the node as it was. One that is cancelled is undone by the next run. */
+export async function drain(errand: Errand): Promise<void> {
+  const { run, guards, step } = errand;
+  const { subject: name, leaving = false } = step;
+  try {
+    await awaitApi(errand, 'it to be cordoned', async (api) => {
+      await cordon(api, name);
+      if (leaving) await Promise.all(guards.map((guard) => guard.evacuate(api, name)));
+    });
+    await awaitApi(errand, 'storage to be able to spare it', (api) =>
+      Promise.all(guards.map((guard) => guard.assertSpare(api, name, leaving))),
+    );
+    // Pods that tolerate the cordon may come back, so only those that are there now count.
+    const pods = (await awaitApi(errand, 'a list of its pods', (api) => listPodsOn(api, name))).filter((pod) =>
+      mustGo(pod, leaving),
+    );
+    await awaitApi(errand, 'its pods to go', (api) => evictAll(api, name, pods));
+  } catch (error) {
+    run.signal.throwIfAborted();
+    await undrain({ ...errand, run: briefly(run) });
+    throw new Error(`${messageOf(error)}\nThe drain was given up, and the node takes pods again.`, { cause: error });
+  }
+}
+
+export async function undrain(errand: Errand): Promise<void> {
+  const { guards, step } = errand;
+  await awaitApi(errand, 'it to be uncordoned', async (api) => {
+    await Promise.all(guards.map((guard) => guard.readmit(api, step.subject)));
+    await uncordon(api, step.subject);
+  });
+}
+
+/** Nothing would bring a pod without an owner back, and on a node that stays it outlives the restart. */
+function mustGo({ ownerKind }: Pod, leaving: boolean): boolean {
+  return ownerKind === undefined ? leaving : !['DaemonSet', 'Node'].includes(ownerKind);
+}
+
+async function evictAll(api: KubernetesApi, node: string, pods: readonly Pod[]): Promise<void> {
+  const left = (await listPodsOn(api, node)).filter(({ uid }) => pods.some((pod) => pod.uid === uid));
+  const causes = await Promise.all(left.map(async (pod) => `\n${pod.namespace}/${pod.name}: ${await evict(api, pod)}`));
+  if (left.length > 0) throw new Error(`${left.length} left${causes.slice(0, MOST_NAMED).join('')}`);
+}
+
+function awaitApi<T>(
+  { run, step, controlPlane }: Errand,
+  awaited: string,
+  check: (api: KubernetesApi) => Promise<T>,
+): Promise<T> {
+  return waitFor(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
+}

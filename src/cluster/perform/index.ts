@@ -1,0 +1,54 @@
+// How each verb of the plan is carried out.
+import { takeBackup } from '../backup.ts';
+import type { ClusterVerb, NodeVerb } from '../plan/step.ts';
+import { hookId } from '../spec.ts';
+import { isSeen, sharedAssignment } from '../surveyed.ts';
+import { drain, undrain } from './drain.ts';
+import { found, join, label, migrate } from './joining.ts';
+import { expel, forget, retire, setAside, stop, wipe } from './leaving.ts';
+import { restore } from './restore.ts';
+import { adopt, awaitAndSettle, restart, start, upgrade, wake } from './service.ts';
+import { subjectOf, type Errand, type Task } from './task.ts';
+
+const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void>>> = {
+  backup,
+  drain,
+  uncordon: undrain,
+  forget,
+  expel,
+};
+
+const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {
+  prepare: ({ handle, assignment }) => handle.prepare(assignment),
+  'run-hook': runHook,
+  install: ({ handle, assignment, step: { version = assignment.version } }) =>
+    handle.deliver({ ...assignment, version }),
+  update: ({ handle, assignment }) => handle.configure(assignment),
+  mark: () => Promise.resolve(),
+  ...{ found, join, label, migrate },
+  ...{ start, wake, await: awaitAndSettle, restart, upgrade, adopt },
+  ...{ retire, wipe, stop, 'set-aside': setAside, restore },
+};
+
+const isClusterVerb = (verb: string): verb is ClusterVerb => verb in throughApis;
+
+export async function perform(errand: Errand): Promise<void> {
+  const { step, survey, controlPlane } = errand;
+  if (isClusterVerb(step.verb)) return throughApis[step.verb](errand);
+
+  const node = subjectOf(errand);
+  if (!node || !isSeen(node)) throw new Error('it was not reached by the survey');
+  const assignment = { ...sharedAssignment(survey), name: node.name };
+  await onNode[step.verb]({ ...errand, node, handle: controlPlane.handleOf(node), assignment });
+  if (step.mark) await controlPlane.handleOf(node).mark(step.mark);
+}
+
+async function backup(errand: Errand): Promise<void> {
+  const { survey, controlPlane, step } = errand;
+  await errand.storeBackup(await takeBackup(errand, survey, controlPlane), step.occasion ?? 'on-request');
+}
+
+async function runHook({ spec, step, handle }: Task): Promise<void> {
+  const hook = spec.hooks.find((candidate) => hookId(candidate) === step.hook);
+  if (hook) await handle.runHook(hook);
+}

@@ -1,0 +1,54 @@
+// A node's first start.
+import { waitFor } from '../../system/wait.ts';
+import { findNode, nodePath } from '../api/nodes.ts';
+import type { Assignment, FirstStart } from '../distribution.ts';
+import { metadataChange } from '../node-metadata.ts';
+import { isControlPlane } from '../surveyed.ts';
+import { undrain } from './drain.ts';
+import { awaitHealthy } from './service.ts';
+import type { Task } from './task.ts';
+
+export async function found(task: Task): Promise<void> {
+  await startFirst(task, 'found', task.assignment);
+}
+
+export async function join(task: Task): Promise<void> {
+  const { run, node, controlPlane, assignment } = task;
+  const seed = await waitFor(run, node.name, 'a control plane to join through', () => controlPlane.serving());
+  const controlPlaneIps = [seed.node.nodeIp, ...assignment.controlPlaneIps];
+  await startFirst(task, 'join', { ...assignment, authority: seed.authority, controlPlaneIps });
+  // Storage may still remember the node that had this name as one that is leaving.
+  await undrain(task);
+}
+
+/** Founding etcd on a host that has a database of its own moves the data over. */
+export async function migrate(task: Task): Promise<void> {
+  const { run, node, handle } = task;
+  await handle.stop();
+  run.progress.say(node.name, `its old database, unit and configuration are in ${await handle.copyAside('data')}`);
+  await found(task);
+}
+
+async function startFirst(task: Task, firstStart: FirstStart, assignment: Assignment): Promise<void> {
+  const { node, handle, controlPlane } = task;
+  await handle.configure(assignment, firstStart);
+  const since = await handle.restart();
+  if (firstStart === 'found') controlPlane.admit(node);
+  await awaitHealthy(task, since);
+  if (isControlPlane(node)) controlPlane.admit(node);
+
+  const authority = assignment.authority ?? (await handle.controlPlane()).authority;
+  await handle.configure({ ...task.assignment, authority });
+  await label(task);
+}
+
+export async function label({ spec, run, node, controlPlane }: Task): Promise<void> {
+  // The kubelet and the controllers write to the same Node, so a conflict is ordinary.
+  await waitFor(run, node.name, 'its Node to take the labels and taints', async () => {
+    const { api } = await controlPlane.serving();
+    const registration = await findNode(api, node.name);
+    if (!registration) throw new Error('it has no Node');
+    const change = metadataChange(spec.name, node, registration);
+    if (change) await api.patch(nodePath(node.name), change.patch);
+  });
+}

@@ -1,0 +1,23 @@
+import { namesOf } from '../surveyed.ts';
+import { awaitHealthy, awaitOnNode } from './service.ts';
+import { observeAgain, type Task } from './task.ts';
+
+/** Makes the node the one member of the restored cluster, and starts it. */
+export async function restore(stopped: Task): Promise<void> {
+  const { run, goal, survey, node, distribution, controlPlane } = stopped;
+  const backup = goal.kind === 'restore' ? goal.source.backup : undefined;
+  if (!backup) run.progress.say(node.name, `a copy of its data is in ${await stopped.handle.copyAside('data')}`);
+  const assignment = { ...stopped.assignment, authority: backup?.record.authority ?? node.facts.authority };
+  await stopped.handle.reset(assignment, backup?.snapshot);
+
+  const task = { ...stopped, handle: (await observeAgain(stopped)).handle };
+  await task.handle.configure(assignment);
+  const since = await task.handle.restart();
+  controlPlane.admit(node);
+  // The data knows each name by the password of the machine that had it then.
+  await awaitOnNode(task, 'it to serve the API', async () => {
+    const { api } = await controlPlane.serving();
+    await Promise.all(namesOf(survey.nodes).map((name) => distribution.forget(api, name)));
+  });
+  await awaitHealthy(task, since);
+}

@@ -1,0 +1,117 @@
+// Starting and restarting a node that has joined.
+import { messageOf } from '../../system/errors.ts';
+import { waitFor } from '../../system/wait.ts';
+import { findNode, lastHeartbeat } from '../api/nodes.ts';
+import type { NodeHandle } from '../distribution.ts';
+import { isControlPlane } from '../surveyed.ts';
+import type { Task } from './task.ts';
+
+export async function start(task: Task): Promise<void> {
+  const { run, survey, node } = task;
+  try {
+    if (node.differences.some(({ effect }) => effect === 'restart')) await restart(task);
+    else await startAsConfigured(task);
+  } catch (error) {
+    if (run.signal.aborted || !survey.live || !isControlPlane(node)) throw error;
+    const offer = `To move its etcd data aside and have it join afresh, keeping its volumes, give confirm: ${node.name}`;
+    throw new Error(`${messageOf(error)}\n${offer}`, { cause: error });
+  }
+}
+
+async function startAsConfigured(task: Task): Promise<void> {
+  await task.handle.configure(task.assignment);
+  await task.handle.start();
+  await awaitHealthy(task);
+}
+
+/** As it is, since the settings no longer describe it. */
+export async function wake({ run, node, handle, controlPlane }: Task): Promise<void> {
+  await handle.start();
+  await waitFor(run, node.name, 'etcd to have a quorum', () => controlPlane.serving());
+}
+
+export async function awaitAndSettle(task: Task): Promise<void> {
+  await awaitHealthy(task);
+  await task.handle.configure(task.assignment);
+}
+
+/** A node that rejects its new configuration gets the old one back. */
+export async function restart(task: Task): Promise<void> {
+  const { run, node, handle, assignment } = task;
+  await handle.configure(assignment);
+  try {
+    await awaitHealthy(task, await handle.restart());
+  } catch (error) {
+    run.signal.throwIfAborted();
+    if (node.differences.length === 0) throw error;
+    run.progress.say(node.name, 'did not come up; putting the old configuration back');
+    throw new Error(`${messageOf(error)}\n${await revert(task)}`, { cause: error });
+  }
+}
+
+/** The release is never taken back: etcd may already have written what the old one cannot read. */
+export async function upgrade(task: Task): Promise<void> {
+  const { run, node, handle, assignment, controlPlane } = task;
+  await handle.deliver(assignment);
+  await restart(task);
+  await waitFor(run, node.name, `it to run ${assignment.version}`, async () => {
+    const { version, notReady } = (await findNode((await controlPlane.serving()).api, node.name)) ?? {};
+    if (version !== assignment.version) throw new Error(`its Node says ${version ?? 'nothing'}`);
+    // One that was not Ready before may be waiting for a pod network that is no business of this step.
+    if (notReady !== undefined && node.registration?.notReady === undefined) throw new Error(notReady);
+  });
+}
+
+export async function adopt(task: Task): Promise<void> {
+  task.run.progress.say(
+    task.node.name,
+    `its old unit and configuration are in ${await task.handle.copyAside('files')}`,
+  );
+  await restart(task);
+}
+
+async function revert(task: Task): Promise<string> {
+  try {
+    await task.handle.revert();
+    await awaitHealthy(task, await task.handle.restart());
+    return 'The old configuration was put back, and the node is healthy again.';
+  } catch (error) {
+    return `Putting the old configuration back did not heal it either: ${messageOf(error).split('\n')[0] ?? ''}`;
+  }
+}
+
+/** `since` is when it was restarted: what its kubelet said before then proves nothing. */
+export async function awaitHealthy(task: Task, since = new Date(1)): Promise<void> {
+  const { node, handle, controlPlane } = task;
+  await awaitOnNode(task, 'its service to come up', () => Promise.resolve());
+  await awaitOnNode(task, isControlPlane(node) ? 'it to vote and serve the API' : 'it to register', async () => {
+    if (isControlPlane(node)) {
+      await controlPlane.assertVoting(node);
+      await (await handle.controlPlane()).api.assertReady();
+    }
+    const { api } = await controlPlane.serving();
+    const called = (await findNode(api, node.name)) && (await lastHeartbeat(api, node.name)) >= since;
+    if (!called) throw new Error('its kubelet has not called in');
+  });
+}
+
+/** Gives up as soon as the service keeps failing, and shows its journal. */
+export async function awaitOnNode(
+  { run, node, handle }: Task,
+  awaited: string,
+  check: () => Promise<unknown>,
+): Promise<void> {
+  try {
+    await waitFor(run, node.name, awaited, () => handle.assertRunning().then(check));
+  } catch (error) {
+    run.signal.throwIfAborted();
+    throw new Error(await withJournal(handle, messageOf(error)), { cause: error });
+  }
+}
+
+export async function withJournal(handle: NodeHandle, message: string): Promise<string> {
+  return handle.journal().then(
+    (journal) => `${message}\nThe end of its journal:\n${journal.replace(/^/gm, '  ')}`,
+    () => `${message}\nIts journal cannot be read.`,
+  );
+}

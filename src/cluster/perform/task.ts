@@ -1,0 +1,32 @@
+import type { ControlPlane } from '../control-plane.ts';
+import type { Assignment, NodeHandle } from '../distribution.ts';
+import type { Step } from '../plan/step.ts';
+import type { Cluster } from '../survey.ts';
+import { everyone, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+
+/** A step, with all that carrying it out takes. */
+export interface Errand extends Cluster {
+  readonly step: Step;
+  readonly survey: Survey;
+  readonly controlPlane: ControlPlane;
+}
+
+/** The same, on a node. A node that leaves does so under its old name, which is the step's subject. */
+export interface Task extends Errand {
+  readonly node: SeenNode;
+  readonly handle: NodeHandle;
+  readonly assignment: Assignment;
+}
+
+export function subjectOf({ survey, step }: Errand): SurveyedNode | undefined {
+  const nodes = everyone(survey);
+  return nodes.find(({ name }) => name === step.subject) ?? nodes.find(({ knownAs }) => knownAs === step.subject);
+}
+
+/** For after a step that leaves the survey's picture of the host behind. */
+export async function observeAgain(task: Task): Promise<Task> {
+  const observation = await task.distribution.observe(task.node.spec);
+  if ('absence' in observation) throw new Error(`it no longer answers: ${observation.absence.cause}`);
+  task.controlPlane.replaceHandle(task.node, observation.handle);
+  return { ...task, handle: observation.handle, node: { ...task.node, facts: observation.facts } };
+}

@@ -1,0 +1,68 @@
+// Taking over nodes that another installer made, as they are.
+import type { Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import type { ClusterSpec } from '../spec.ts';
+import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { isRemembered } from './ownership.ts';
+import { downMembers } from './quorum.ts';
+import { ailingFirst, backupStage } from './stages.ts';
+import { planOf, singly, step, type Plan, type Step } from './step.ts';
+
+/** A node that was cut off on its way to etcd has a marker already, and still belongs here. */
+export function isAdoptable(survey: Survey, node: SurveyedNode): node is SeenNode {
+  return (
+    isSeen(node) && (node.facts.loneDatastore || (node.facts.foreign !== undefined && !isRemembered(survey, node)))
+  );
+}
+
+/** Nothing else changes meanwhile: the rest is planned once every node is this tool's. */
+export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
+  const adoptable = ailingFirst(survey.nodes.filter((node) => isAdoptable(survey, node)));
+  const interrupted = adoptable.filter(({ facts }) => !facts.foreign);
+  const nodes = interrupted.length > 0 ? interrupted : adoptable;
+  const foreign = nodes.filter(({ facts }) => facts.foreign);
+  const refusals = [...foreign.flatMap(hindrances), ...(foreign.length > 0 ? illHealth(spec, survey) : [])];
+  if (refusals.length > 0) return planOf({ refusals });
+
+  const message =
+    `is a cluster that this tool did not make. Adopting it replaces the unit and configuration of ` +
+    `${andList(namesOf(foreign))}, and restarts each in turn. Data and pods stay.`;
+  const isLone = nodes.some(({ facts }) => facts.loneDatastore);
+  return planOf({
+    losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
+    stages: [
+      isLone ? [] : backupStage(spec, 'before-adoption'),
+      ...singly(nodes.filter(isControlPlane).map(adoption)),
+      ...singly(nodes.filter((node) => !isControlPlane(node)).map(adoption)),
+    ],
+    provisional: true,
+  });
+}
+
+function adoption(node: SeenNode): Step {
+  return node.facts.loneDatastore
+    ? step(node, 'migrate', 'its data is not in etcd yet', 'cluster')
+    : step(node, 'adopt', 'another installer made it', node.spec.role);
+}
+
+function hindrances({ name, knownAs, spec, facts, differences, member }: SeenNode): Problem[] {
+  const unstated = differences.filter(({ effect }) => effect === 'unstated').map(({ what }) => what);
+  const asItIs = [
+    ...(facts.holds === 'data' || unstated.length > 0 ? [] : ['it has never started']),
+    ...(name === knownAs ? [] : [`it is named ${knownAs}`]),
+    ...(facts.installedAs === spec.role ? [] : [`it is a ${facts.installedAs ?? ''}`]),
+    ...(member && member.address !== facts.nodeIp ? [`its node-ip is ${member.address}`] : []),
+  ];
+  return [
+    ...(facts.foreign?.obstacles ?? []).map((obstacle) => `cannot be adopted: ${obstacle}`),
+    ...asItIs.map((fact) => `is adopted only as it is, and ${fact}. Correct its entry, or take it off the list.`),
+    ...unstated.map((lines) => `runs with what the settings lack, and would lose it. Add to them:\n${lines}`),
+  ].map((message) => ({ subject: name, message }));
+}
+
+function illHealth(spec: ClusterSpec, survey: Survey): Problem[] {
+  const down = downMembers({ ...spec, confirm: [] }, survey, []);
+  if (survey.live && down.length === 0) return [];
+  const cause = survey.live ? `${andList(down)} cannot be seen. List every control plane` : 'its API is down. Start it';
+  return [{ subject: spec.name, message: `can be adopted only in good health, and ${cause}, then run again.` }];
+}

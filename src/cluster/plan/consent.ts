@@ -1,0 +1,34 @@
+// Nothing is lost without consent, and consent names the thing.
+import { unique } from '../../system/collections.ts';
+import type { Problem } from '../../system/errors.ts';
+import type { Survey } from '../surveyed.ts';
+import { planOf, type Plan } from './step.ts';
+
+export function lossOf(subject: string, loses: readonly string[], preface = ''): Problem {
+  return { subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
+}
+
+export function missingConsent(losses: readonly Problem[], confirm: readonly string[]): Problem[] {
+  const lacking = losses.filter(({ subject }) => !confirm.includes(subject));
+  const value = unique(losses.map(({ subject }) => subject)).join(',');
+  return lacking.length === 0
+    ? []
+    : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
+}
+
+/** The plan, or its refusal if it loses what `confirm` does not name. */
+export function withConsent(plan: Plan, confirm: readonly string[]): Plan {
+  const { losses, findings } = plan;
+  const refusals = missingConsent(losses, confirm);
+  return refusals.length > 0 ? planOf({ refusals, losses, findings }) : plan;
+}
+
+/** For more than a lack of consent, which is better told along with what the add-ons need. */
+export function isRefusedOutright({ refusals, losses }: Plan): boolean {
+  return refusals.length > 0 && losses.length === 0;
+}
+
+export function localDataOn({ live }: Survey, name: string): string[] {
+  const known = live?.localData.filter(({ node = name }) => node === name).map(({ what }) => what);
+  return known ?? ['any local volumes, which cannot be listed while the API is down'];
+}

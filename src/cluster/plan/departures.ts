@@ -1,0 +1,115 @@
+// Nodes that leave: for good, or so that their host can join afresh.
+import type { Problem } from '../../system/errors.ts';
+import type { Member } from '../api/etcd.ts';
+import { isToRebuild, type Goal } from '../goal.ts';
+import type { ClusterSpec } from '../spec.ts';
+import {
+  holdsData,
+  isControlPlane,
+  isSeen,
+  strayMembers,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
+import { localDataOn, lossOf } from './consent.ts';
+import { step, type Step } from './step.ts';
+
+export interface Departure {
+  readonly node: SurveyedNode;
+  readonly reason: string;
+  readonly loses: readonly string[];
+  /** The listed node that its host becomes, once wiped. */
+  readonly successor?: SeenNode;
+  /** The user did not ask for it, so without consent it is only reported. */
+  readonly offered?: boolean;
+}
+
+export interface Vacated {
+  /** In it, a host that is to be wiped stands twice: as the leaver that it is, and as the empty node that it will be. */
+  readonly survey: Survey;
+  readonly departures: readonly Departure[];
+}
+
+export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
+  const losesOf = ({ name }: SurveyedNode): string[] => [`the node ${name} and its pods`, ...localDataOn(survey, name)];
+  const replacements = new Map(
+    survey.nodes.filter(isSeen).flatMap((listed) => {
+      const reason = whyReplaced(spec, goal, listed);
+      if (reason === undefined) return [];
+      const role = listed.facts.installedAs ?? listed.registration?.role ?? listed.spec.role;
+      const node = { ...listed, name: listed.knownAs, spec: { ...listed.spec, role } };
+      return [
+        [listed as SurveyedNode, { node, reason, loses: losesOf(node), successor: emptied(survey, listed) }] as const,
+      ];
+    }),
+  );
+  const removals = survey.leavers.map((node): Departure => {
+    const offered = node.registration !== undefined && !node.registration.managed;
+    const reason = offered ? 'it has registered again, and is not listed' : 'it is no longer listed';
+    return { node, reason, loses: losesOf(node), offered };
+  });
+
+  const departures = [...replacements.values(), ...removals];
+  const nodes = survey.nodes.map((node) => replacements.get(node)?.successor ?? node);
+  return { survey: { ...survey, nodes, leavers: departures.map(({ node }) => node) }, departures };
+}
+
+function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode): string | undefined {
+  const { name, knownAs, spec, facts } = node;
+  const isOurs = facts.marker?.cluster === cluster;
+  if (isToRebuild(goal, name, knownAs, spec.address) && (isOurs || facts.holds === 'nothing')) {
+    return node.estranged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
+  }
+  if (!isOurs || node.estranged) return undefined;
+  if (knownAs !== name) return `it is to be named ${name}`;
+  return facts.installedAs === spec.role ? undefined : `it is to be a ${spec.role}`;
+}
+
+function emptied({ version }: Survey, node: SeenNode): SeenNode {
+  const { hostName, machineId, addresses, nodeIp, subnets, cautions, chores, labels } = node.facts;
+  const host = { hostName, machineId, addresses, nodeIp, subnets, cautions, chores, labels };
+  const bare = { running: false, founding: false, touched: false, loneDatastore: false, certificateExpired: false };
+  return {
+    spec: node.spec,
+    name: node.name,
+    knownAs: node.name,
+    nodeIp: node.nodeIp,
+    unfit: node.unfit,
+    facts: { ...host, ...bare, holds: 'nothing', hooksDone: [], vipAnswers: false },
+    differences: [{ what: `${version} is to be installed afresh`, effect: 'restart', needsDelivery: true }],
+  };
+}
+
+export function lossOfDeparture({ node, reason, loses }: Departure): Problem {
+  return lossOf(node.name, loses, reason);
+}
+
+/** One that is not can go at once, and should, since a dead member counts against the quorum. */
+export function isAtWork(node: SurveyedNode): boolean {
+  if (!holdsData(node) || node.estranged) return false;
+  return isControlPlane(node) ? node.health?.voting === true : node.facts.running;
+}
+
+/** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
+export function departureSteps({ node, reason, loses }: Departure): Step[] {
+  const isWorking = isAtWork(node);
+  const isReady = node.registration !== undefined && node.registration.notReady === undefined;
+  const drain = { ...step(node, 'drain', reason, node.spec.role), leaving: true };
+  const onHost = [
+    step(node, 'retire', reason, isWorking ? node.spec.role : 'nothing'),
+    { ...step(node, 'wipe', reason), loses },
+  ];
+  const forget = step(node, 'forget', reason);
+  return isSeen(node) && node.facts.holds !== 'nothing'
+    ? [...(isWorking && isReady ? [drain] : []), ...onHost, forget]
+    : [{ ...forget, loses }];
+}
+
+/** Members that no Node explains either, each with the name that `confirm` calls it by. */
+export function unexplainedMembers(survey: Survey): { name: string; member: Member }[] {
+  const { live } = survey;
+  return strayMembers(survey)
+    .filter(({ node }) => live?.registrations.every(({ name }) => name !== node))
+    .map((member) => ({ name: member.node || `etcd-${BigInt(member.id).toString(16)}`, member }));
+}

@@ -1,0 +1,198 @@
+// Bringing a cluster back. Marks on the control planes keep `up` away meanwhile, and tell a second run how far it got.
+import { isDefined } from '../../system/collections.ts';
+import { warning, type Finding, type Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import type { RestoreMark } from '../distribution.ts';
+import type { RestoreGoal } from '../goal.ts';
+import type { ClusterSpec } from '../spec.ts';
+import {
+  controlPlanesOf,
+  everyone,
+  holdsData,
+  isControlPlane,
+  isJoining,
+  isSeen,
+  type SeenNode,
+  type Survey,
+} from '../surveyed.ts';
+import * as care from './care.ts';
+import { immutableChanges } from './changes.ts';
+import { lossOf } from './consent.ts';
+import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
+import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { leftAlone } from './remarks.ts';
+import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
+import { planOf, singly, step, type Plan, type Stage, type Step } from './step.ts';
+import { giveUp, namesakes } from './teardown.ts';
+
+/** The newest restore, unless it has finished. A node that missed its end may still bear an early mark of it. */
+export function pendingRestore(survey: Survey): RestoreMark | undefined {
+  const marks = everyone(survey)
+    .map(({ facts }) => facts?.restore)
+    .filter(isDefined);
+  const newest = marks
+    .map(({ at }) => at)
+    .sort()
+    .at(-1);
+  const inPhase = (wanted: RestoreMark['phase']): RestoreMark | undefined =>
+    marks.find(({ at, phase }) => at === newest && phase === wanted);
+  return inPhase('restored') ?? (inPhase('finished') ? undefined : (inPhase('begun') ?? inPhase('cleared')));
+}
+
+export function unfinishedRestore(survey: Survey): Problem[] {
+  const { source } = pendingRestore(survey) ?? {};
+  const message = `a restore from ${source ?? ''} was left unfinished, so nothing is started. Run \`restore\` again: it resumes.`;
+  return source === undefined ? [] : [{ subject: 'cluster', message }];
+}
+
+export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
+  const { source } = goal;
+  const controlPlanes = controlPlanesOf(survey).filter(isSeen);
+  const pending = pendingRestore(survey);
+  const restored = controlPlanes.find(
+    (node) =>
+      holdsData(node) &&
+      node.facts.restore === pending &&
+      pending?.phase === 'restored' &&
+      pending.source === source.name,
+  );
+  const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
+  const refusals = [...hindrances(spec, survey), ...(seed && (source.backup ?? holdsData(seed)) ? [] : [noSeed(goal)])];
+  if (!seed || refusals.length > 0) return planOf({ refusals });
+
+  const at = restored?.facts.restore?.at ?? goal.at;
+  const marked = (one: Step, phase: RestoreMark['phase']): Step => ({
+    ...one,
+    mark: { source: source.name, at, phase },
+  });
+  const stale = controlPlanes.filter(({ facts: { restore } }) => restore?.at !== at || restore.phase === 'begun');
+  const survivor = source.backup ? undefined : seed;
+  const losses = lossesOf(goal, spec, survey, seed);
+
+  if (!restored || stale.length > 0) {
+    const opening = [
+      ...groundwork(spec, isJoining(seed) ? [seed] : []),
+      survey.live && !pending ? backupStage(spec, 'before-restore') : [],
+    ];
+    const reset = marked(step(seed, 'restore', `from ${source.name}`, 'cluster'), 'restored');
+    const clearing = clearingStages(stale, survivor, marked);
+    const stages = restored ? clearing : [...opening, ...clearing, care.installation(seed), [reset]];
+    return planOf({ losses, stages, provisional: true });
+  }
+  if (!survey.live) {
+    return planOf({
+      losses,
+      stages: [serviceSteps(survey, controlPlanes.filter(holdsData)).starts],
+      provisional: true,
+    });
+  }
+
+  const finish = (node: SeenNode): Step => marked(step(node, 'mark', 'the restore is finished'), 'finished');
+  return planOf({
+    losses,
+    stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
+    errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
+    findings: whatUpWillDo(spec, survey),
+  });
+}
+
+/** Every control plane is marked before any is stopped, and stopped before any loses its data. */
+function clearingStages(
+  nodes: readonly SeenNode[],
+  survivor: SeenNode | undefined,
+  marked: (one: Step, phase: RestoreMark['phase']) => Step,
+): Stage[] {
+  const installed = nodes.filter(({ facts }) => facts.holds !== 'nothing');
+  const reason = 'the cluster is being restored';
+  return [
+    nodes.map((node) => marked(step(node, 'mark', reason), installed.includes(node) ? 'begun' : 'cleared')),
+    installed.map((node) => step(node, 'stop', reason, 'cluster')),
+    installed.filter((node) => node !== survivor).map((node) => marked(step(node, 'set-aside', reason), 'cleared')),
+  ];
+}
+
+/** The other nodes join the one that has the data. Workers are restarted, since what they remember is of the future. */
+function regrowth(spec: ClusterSpec, survey: Survey): Stage[] {
+  const joining = survey.nodes.filter(isJoining);
+  const members = survey.nodes.filter(holdsData);
+  const workers = members.filter((node) => !isControlPlane(node));
+  return [
+    ...groundwork(spec, joining),
+    [...joining, ...workers].flatMap(care.installation),
+    serviceSteps(survey, members.filter(isControlPlane)).starts,
+    ...singly(joining.flatMap(care.forgetting)),
+    ...singly(learnerFirst(joining.filter(isControlPlane)).map(care.joining)),
+    [
+      ...workers.map((node) => step(node, 'restart', 'the cluster was restored', 'worker')),
+      ...joining.filter((node) => !isControlPlane(node)).map(care.joining),
+    ],
+    members.flatMap((node) => care.labelling(spec, node)),
+  ];
+}
+
+function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
+  const recast = survey.nodes
+    .filter(isSeen)
+    .filter(({ name, knownAs, spec, facts }) => facts.marker && (name !== knownAs || facts.installedAs !== spec.role))
+    .map(({ name, knownAs, facts }) => ({
+      subject: name,
+      message: `is the ${facts.installedAs ?? ''} ${knownAs}. List it as that until the cluster is restored.`,
+    }));
+  return [
+    ...swaps(spec, survey),
+    ...notOurs(spec, survey).map((node) => refusalOfStranger(spec, node)),
+    ...lockedOut(survey),
+    ...unfitHosts(survey),
+    ...doubles(survey),
+    ...unusableVip(spec, survey),
+    ...immutableChanges(survey),
+    ...recast,
+  ];
+}
+
+function noSeed({ source }: RestoreGoal): Problem {
+  return source.backup
+    ? { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' }
+    : {
+        subject: source.name,
+        message: "does not hold the cluster's data. Name a control plane that does, or a backup.",
+      };
+}
+
+/** A control plane that is not stopped might carry the old cluster on beside the restored one. */
+function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Problem[] {
+  const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
+  const unstopped = everyone(survey)
+    .filter(isControlPlane)
+    .flatMap((node) => {
+      if (node.absence && node.absence.kind !== 'gone') {
+        return [giveUp(node.name, `does not answer (${node.absence.cause})`)];
+      }
+      return survey.leavers.includes(node) && holdsData(node)
+        ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
+        : [];
+    });
+  const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
+  return [
+    lossOf(spec.name, [`every change to the cluster's objects ${since}`]),
+    ...namesakes(survey, survey.nodes.filter(isSeen), [authority]),
+    ...unstopped,
+  ];
+}
+
+function whatUpWillDo({ version }: ClusterSpec, survey: Survey): Finding[] {
+  const unlisted = andList(survey.leavers.map(({ name }) => name));
+  return [
+    ...(version === undefined || version === survey.version
+      ? []
+      : [
+          warning(
+            'version',
+            `the restored cluster runs ${survey.version}. The next \`up\` would take it to ${version}.`,
+          ),
+        ]),
+    ...(unlisted
+      ? [warning(unlisted, 'is in the restored cluster, and is not listed. `up` removes it, with consent.')]
+      : []),
+  ];
+}

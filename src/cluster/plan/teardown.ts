@@ -1,0 +1,79 @@
+// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
+import { unique } from '../../system/collections.ts';
+import { notice, type Problem } from '../../system/errors.ts';
+import type { ClusterSpec } from '../spec.ts';
+import { controlPlanesOf, everyone, isSeen, type SeenNode, type Survey } from '../surveyed.ts';
+import { absentSettings } from './changes.ts';
+import { localDataOn, lossOf } from './consent.ts';
+import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
+import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { unreachedLeavers } from './remarks.ts';
+import { planOf, step, type Plan } from './step.ts';
+
+export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, survey: Survey): Plan {
+  const refusals = goal === 'clear' ? hindrancesToFounding(spec, survey) : hindrancesToDestroying(spec, survey);
+  if (refusals.length > 0) return planOf({ refusals });
+
+  const nodes = everyone(survey)
+    .filter(isSeen)
+    .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
+  const unreached = everyone(survey).filter((node) => !isSeen(node));
+  const loses = unique([
+    `the cluster ${spec.name}, and all that it holds`,
+    ...nodes.flatMap(({ knownAs }) => localDataOn(survey, knownAs)),
+  ]);
+  const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
+  const hasCluster = nodes.length > 0 || survey.record !== undefined;
+  // With not one answer, the fault is more likely the runner's, and the state is all that would go.
+  const unheard = survey.nodes.some(isSeen) ? [] : survey.nodes.map(({ name }) => giveUp(name, 'no node answers'));
+
+  return planOf({
+    losses: [...(hasCluster ? [lossOf(spec.name, loses)] : []), ...namesakes(survey, nodes, []), ...unheard],
+    stages: [
+      nodes.map((node) => ({ ...step(node, 'wipe', reason, 'cluster'), loses: localDataOn(survey, node.knownAs) })),
+    ],
+    findings: [
+      ...unreachedLeavers(unreached),
+      ...notOurs(spec, survey).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
+    ],
+  });
+}
+
+export function giveUp(subject: string, cause: string): Problem {
+  return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+}
+
+/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
+export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Problem[] {
+  const found = unique(nodes.flatMap(({ facts }) => facts.authority ?? []));
+  const known = [...(record ? [record.authority] : []), ...alsoOurs];
+  const ours = known.length === 0 && found.length === 1 ? found : known;
+  return nodes
+    .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
+    .map(({ name }) => lossOf(name, ['its cluster data'], 'it may belong to another cluster of the same name'));
+}
+
+/** A host with a new key has been reinstalled, and holds nothing of the cluster. */
+function hindrancesToDestroying(spec: ClusterSpec, survey: Survey): Problem[] {
+  const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
+  return [...swaps(spec, survey), ...lockedOut({ ...survey, nodes })];
+}
+
+/** Nothing is wiped unless a cluster can be founded afterwards. */
+function hindrancesToFounding(spec: ClusterSpec, survey: Survey): Problem[] {
+  const silent = controlPlanesOf(survey).flatMap(({ name, absence }) =>
+    absence?.kind === 'silent' || absence?.kind === 'away'
+      ? [{ subject: name, message: `does not answer (${absence.cause}). Bring it back, or take it off the list.` }]
+      : [],
+  );
+  return [
+    ...swaps(spec, survey),
+    ...notOurs(spec, survey).map((node) => refusalOfStranger(spec, node)),
+    ...lockedOut(survey),
+    ...silent,
+    ...unfitHosts(survey, isSeen),
+    ...doubles(survey),
+    ...unusableVip(spec, survey),
+    ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
+  ];
+}

@@ -1,0 +1,65 @@
+// Which nodes lag behind the version that is wanted, and whether they may take it.
+import semver from 'semver';
+import { groupBy, isDefined, unique } from '../../system/collections.ts';
+import type { Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import { everyone, holdsData, installedVersion, keepersOf, namesOf, type SeenNode, type Survey } from '../surveyed.ts';
+import { step, type Step } from './step.ts';
+
+/** Two, when an upgrade was cut off between sending the release and restarting. */
+function versionsOf(node: SeenNode): string[] {
+  const reportedVersion = node.facts.running ? node.registration?.version : undefined;
+  return unique([reportedVersion, installedVersion(node)].filter(isDefined)).filter((version) => semver.valid(version));
+}
+
+export function lags(survey: Survey, node: SeenNode): boolean {
+  return versionsOf(node).some((version) => version !== survey.version);
+}
+
+/** No control plane has begun. Later, a backup would no longer be one to go back to. */
+export function upgradeIsNew(survey: Survey): boolean {
+  return keepersOf(survey).every((node) => !versionsOf(node).includes(survey.version));
+}
+
+export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
+  const reason = `it goes from ${versionsOf(node)[0] ?? 'no version'} to ${survey.version}`;
+  const upgrade = step(node, 'upgrade', reason, node.spec.role);
+  // The pods of a lone node have nowhere to go.
+  if (everyone(survey).length === 1) return [upgrade];
+  return [
+    step(node, 'drain', 'it is to be upgraded', node.spec.role),
+    upgrade,
+    step(node, 'uncordon', 'it was upgraded'),
+  ];
+}
+
+export function versionRefusals(survey: Survey): Problem[] {
+  const nodes = survey.nodes.filter(holdsData).filter(({ estranged }) => !estranged);
+  const obstacles = groupBy(
+    unique([...nodes, ...keepersOf(survey)]),
+    (node) => versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? [])[0],
+  );
+  return [...obstacles].map(([message, group]) => ({ subject: andList(namesOf(group)), message }));
+}
+
+function obstacleFrom({ version, leastEtcd }: Survey, { health }: SeenNode, running: string): string | undefined {
+  const [from, to] = [semver.minor(running), semver.minor(version)];
+  const newestOf = (minor: number): string => `the newest v${semver.major(running)}.${minor}`;
+  if (semver.compareBuild(version, running) < 0) {
+    return (
+      `the version is ${running}, and a cluster cannot go back to ${version}. ` +
+      `Ask for ${running} or later, or \`restore\` a backup from before the upgrade.`
+    );
+  }
+  if (to > from + 1) {
+    return `the version is ${running}, and ${version} would skip a minor version. Upgrade to ${newestOf(from + 1)} first.`;
+  }
+  const { etcdVersion } = health ?? {};
+  if (to > from && leastEtcd !== undefined && etcdVersion !== undefined && semver.lt(etcdVersion, leastEtcd)) {
+    return (
+      `etcd is ${etcdVersion}, and the etcd of ${version} can follow only ${leastEtcd} or later. ` +
+      `Upgrade to ${newestOf(from)} first.`
+    );
+  }
+  return undefined;
+}

@@ -1,0 +1,98 @@
+// The order of the work on a cluster whose API answers.
+import type { ClusterSpec } from '../spec.ts';
+import { holdsData, isControlPlane, isJoining, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
+import * as care from './care.ts';
+import { departureSteps, isAtWork, unexplainedMembers, type Departure } from './departures.ts';
+import { ailingFirst, groundwork, hookStages, isLearner, learnerFirst, serviceSteps } from './stages.ts';
+import { singly, step, type Stage, type Step } from './step.ts';
+import { lags, upgradeSteps } from './upgrade.ts';
+
+/** Stages that make sense only together, so that they are put off together. */
+export type Job = readonly Stage[];
+
+const isWorker = (node: SeenNode): boolean => !isControlPlane(node);
+const alone = (one: Step): Job => [[one]];
+
+/** The first job takes nothing away. After it, what is dead goes first, and what is at work goes only after the joins. */
+export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readonly Departure[]): Job[] {
+  const members = survey.nodes.filter(holdsData);
+  const lagging = ailingFirst(members.filter((node) => lags(survey, node)));
+  const rejoining = members.filter((node) => mustRejoin(spec, survey, node));
+  const outcasts = rejoining.filter((node) => !isAtWork(node));
+  const service = serviceSteps(
+    survey,
+    members.filter((node) => !rejoining.includes(node)),
+  );
+  // An upgrade restarts the node anyway.
+  const isUpToDate = ({ subject }: Step): boolean => lagging.every(({ name }) => name !== subject);
+  const upgrade = (node: SeenNode): Job => singly(upgradeSteps(survey, node));
+
+  const working = departures.filter(({ node }) => isAtWork(node));
+  const ailing = departures.filter(({ node }) => !isAtWork(node));
+  const joining = survey.nodes.filter(isJoining).filter((node) => working.every(({ successor }) => successor !== node));
+  const empty = joining.filter((node) => ailing.every(({ successor }) => successor !== node));
+
+  const joins = [...learnerFirst(joining.filter(isControlPlane)), ...outcasts].map(care.joining).map(alone);
+  const restarts = service.controlPlaneRestarts.filter(isUpToDate).map(alone);
+  // The members change first, since a newcomer must match them. But two cannot spare one, so a third goes first if it can.
+  const staying = keepersOf(survey).filter(
+    (node) => !outcasts.includes(node) && ailing.every((one) => one.node !== node),
+  );
+  const wouldMismatch = staying.some(({ differences }) => differences.some(({ mustMatch }) => mustMatch));
+  const joinFirst = joining.some(isLearner) || (staying.length === 2 && !wouldMismatch);
+
+  return [
+    [
+      ...groundwork(spec, empty),
+      members.flatMap(care.preparation),
+      [...members, ...empty].flatMap(care.installation),
+      [...service.starts, ...service.updates],
+    ],
+    ...ailing.map((departure) => leaving(spec, departure)),
+    ...expulsions(spec, survey).map(alone),
+    ...empty.flatMap(care.forgetting).map(alone),
+    ...outcasts.map((node) => singly(leavingEtcd(node))),
+    ...(joinFirst ? [...joins, ...restarts] : [...restarts, ...joins]),
+    ...rejoining.filter(isAtWork).map((node) => singly([...leavingEtcd(node), care.joining(node)])),
+    ...lagging.filter(isControlPlane).map(upgrade),
+    [service.workerRestarts.filter(isUpToDate)],
+    [joining.filter(isWorker).map(care.joining)],
+    ...working.toSorted((a, b) => turnOf(a) - turnOf(b)).map((departure) => replacing(spec, departure)),
+    ...lagging.filter(isWorker).map(upgrade),
+    ...members.filter(isControlPlane).flatMap((node) => care.hooks(spec, node).map(alone)),
+    hookStages(spec, members.filter(isWorker)),
+    [members.flatMap((node) => care.labelling(spec, node))],
+    [members.filter((node) => !lagging.includes(node)).flatMap(care.uncordoning)],
+  ];
+}
+
+/** Up to the point at which its successor, if it has one, can join. */
+function leaving(spec: ClusterSpec, departure: Departure): Job {
+  const successors = departure.successor ? [departure.successor] : [];
+  return [...singly(departureSteps(departure)), ...groundwork(spec, successors), successors.flatMap(care.installation)];
+}
+
+function replacing(spec: ClusterSpec, departure: Departure): Job {
+  return [...leaving(spec, departure), departure.successor ? [care.joining(departure.successor)] : []];
+}
+
+/** etcd gains members before it loses any. */
+function turnOf({ node, successor }: Departure): number {
+  if (successor && isControlPlane(successor)) return isControlPlane(node) ? 1 : 0;
+  return isControlPlane(node) ? 2 : successor ? 3 : 4;
+}
+
+function expulsions({ confirm }: ClusterSpec, survey: Survey): Step[] {
+  return unexplainedMembers(survey)
+    .filter(({ name }) => confirm.includes(name))
+    .map((stray) => ({ ...step(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
+}
+
+function mustRejoin({ confirm }: ClusterSpec, survey: Survey, node: SeenNode): boolean {
+  return care.hasMoved(node) || (isControlPlane(node) && care.isDown(survey, node) && confirm.includes(node.name));
+}
+
+function leavingEtcd(node: SeenNode): Step[] {
+  const reason = care.hasMoved(node) ? 'its address has changed' : 'it is not a healthy member of etcd';
+  return [step(node, 'retire', reason, isAtWork(node) ? 'control-plane' : 'nothing'), step(node, 'set-aside', reason)];
+}

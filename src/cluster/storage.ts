@@ -1,0 +1,26 @@
+import { messageOf } from '../system/errors.ts';
+import type { KubernetesApi } from './api/kubernetes.ts';
+import { listLocalVolumes } from './api/volumes.ts';
+
+/** Data that exists on one node alone. Without a node, it may be on any. */
+export interface LocalData {
+  readonly node?: string;
+  readonly what: string;
+}
+
+/** How replicated storage has its say before a node is drained. Where it is not installed, it has no objection. */
+export interface StorageGuard {
+  soleCopies(api: KubernetesApi): Promise<LocalData[]>;
+  /** Asks for the node's replicas to be moved elsewhere. */
+  evacuate(api: KubernetesApi, node: string): Promise<void>;
+  /** Throws while the node cannot be spared: for a moment, or for good when it is `leaving`. */
+  assertSpare(api: KubernetesApi, node: string, leaving: boolean): Promise<void>;
+  /** Undoes `evacuate`. */
+  readmit(api: KubernetesApi, node: string): Promise<void>;
+}
+
+export async function listLocalData(api: KubernetesApi, guards: readonly StorageGuard[]): Promise<LocalData[]> {
+  const unknown = (error: unknown): LocalData[] => [{ what: `volumes that cannot be listed: ${messageOf(error)}` }];
+  const lists = [listLocalVolumes(api), ...guards.map((guard) => guard.soleCopies(api))];
+  return (await Promise.all(lists.map((list) => list.catch(unknown)))).flat();
+}

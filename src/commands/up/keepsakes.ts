@@ -1,0 +1,45 @@
+// What a cluster that is made afresh takes over from the old one. It waits in the state meanwhile.
+import { isApiError } from '../../cluster/api/kubernetes.ts';
+import { ensureNamespace, type KubeObject } from '../../cluster/api/objects.ts';
+import type { Situation } from '../../cluster/converge.ts';
+import { messageOf, warning } from '../../system/errors.ts';
+import { plural } from '../../system/text.ts';
+import { waitFor } from '../../system/wait.ts';
+import type { Site } from '../site.ts';
+
+/** An earlier run may have collected them, and wiped the cluster since. */
+export async function collectKeepsakes(
+  { context, state }: Site,
+  { controlPlane }: Situation,
+): Promise<readonly KubeObject[]> {
+  const collectors = context.platform.addOns.flatMap(({ keepsakes }) => keepsakes ?? []);
+  try {
+    const found = await Promise.all(collectors.map(async (collect) => collect((await controlPlane.serving()).api)));
+    return found.flat().length > 0 ? found.flat() : state.keepsakes;
+  } catch (error) {
+    const message = `cannot be read from the old cluster, so they will be issued anew: ${messageOf(error)}`;
+    if (state.keepsakes.length === 0) context.outcome.findings.push(warning('certificates', message));
+    return state.keepsakes;
+  }
+}
+
+/** Before the add-ons, which would otherwise ask for new ones. Until this has worked, state records no cluster. */
+export async function handOverKeepsakes({ context, state }: Site, { controlPlane }: Situation): Promise<void> {
+  const { run, outcome } = context;
+  const { live } = outcome;
+  if (!live || state.record || state.keepsakes.length === 0) return;
+
+  outcome.live = undefined;
+  await waitFor(run, 'certificates', 'the new cluster to take them', async () => {
+    const { api } = await controlPlane.serving();
+    for (const secret of state.keepsakes) {
+      const { namespace = 'default' } = secret.metadata;
+      await ensureNamespace(api, namespace);
+      await api.create(`/api/v1/namespaces/${namespace}/secrets`, secret).catch((error: unknown) => {
+        if (!isApiError(error, 409)) throw error;
+      });
+    }
+  });
+  outcome.live = live;
+  run.progress.say('certificates', `carried ${plural(state.keepsakes.length, 'Secret')} over`);
+}

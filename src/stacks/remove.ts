@@ -1,0 +1,11 @@
+import type { Run } from '../system/run.ts';
+import { exportStack } from './export.ts';
+import { whenUnlocked } from './lock.ts';
+import type { Workspace } from './pulumi.ts';
+
+/** Forgets a stack without deleting its resources, and resolves to whether there was one. */
+export async function removeStack(run: Run, workspace: Workspace, name: string): Promise<boolean> {
+  if (!(await exportStack(workspace, name))) return false;
+  await whenUnlocked(run, workspace, name, () => workspace.ask('stack', 'rm', '--force', '--yes', '--stack', name));
+  return true;
+}
