@@ -10,7 +10,7 @@ function k3sKeys(settings: object) {
 
 test('without add-on settings there is no platform, and k3s keeps its own components', () => {
   expect(derived({}).platform.addOns).toEqual([]);
-  expect(k3sKeys({})).toEqual({ 'secrets-encryption': true });
+  expect(k3sKeys({})).toEqual({});
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
+import { CLUSTER_LABEL } from '../../src/cluster/api/nodes.ts';
 import { compare } from '../../src/distributions/k3s/compare.ts';
 import { CONFIG, JOIN, MARKER, REGISTRIES } from '../../src/distributions/k3s/paths.ts';
 import { renderFiles } from '../../src/distributions/k3s/render.ts';
@@ -17,6 +18,7 @@ test('a control plane has secrets encryption, and the VIP and every API name in 
     'node-name': 'node',
     'node-ip': '192.0.2.11',
     'flannel-iface': 'enp2s0',
+    'node-label': [`${CLUSTER_LABEL}=homelab`],
     'cluster-cidr': '10.42.0.0/16',
     'service-cidr': '10.43.0.0/16',
     'secrets-encryption': true,

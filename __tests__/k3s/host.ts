@@ -17,6 +17,7 @@ export const assignment = {
   name: 'node',
   version: 'v1.34.3+k3s1',
   secrets: { token: 'server-word', agentToken: 'agent-word' },
+  fixed: {},
   authority: 'abc123',
   controlPlaneIps: ['192.0.2.11', '192.0.2.12'],
   subnets: ['192.0.2.0/24'],

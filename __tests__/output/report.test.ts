@@ -25,6 +25,7 @@ const report: Report = {
   ],
   addOns: [{ name: 'longhorn', version: '1.12.1', health: 'healthy' }],
   steps: [step],
+  backups: [],
   findings: [],
   errors: [],
   phases: [{ name: 'Join', seconds: 130 }],
@@ -96,4 +97,9 @@ describe("users' text stays text", () => {
   test('and an IPv6 address is left as it is', () => {
     expect(inert('cp1: 2001:db8::11')).toBe('cp1: 2001:db8::11');
   });
+});
+
+test('a backup is shown with its name and its place', () => {
+  const backups = [{ name: 'nightly', location: 's3://attic/nightly' }];
+  expect(formatTables({ ...report, backups }).join('\n')).toMatch(/nightly +s3:\/\/attic\/nightly/);
 });

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { whenUnlocked } from '../../src/stacks/lock.ts';
 import { readState } from '../../src/stacks/state.ts';
 import { thisProcess } from '../../src/system/process-identity.ts';
-import { World } from '../plan/world.ts';
+import { recordedRun } from '../support/run.ts';
 
 /** A Pulumi CLI that gives one answer. */
 function answering(answer: object | Error, asked: string[] = []) {
@@ -71,7 +71,9 @@ test.each([
       `the stack is currently locked by 1 lock(s).\n  a.json: created by me@${host} (pid ${pid}) at 2026-01-01T00:00:00Z`,
     );
   };
-  const result = await whenUnlocked(new World().cluster.run, answering({}, asked), 'homelab', operation).catch(String);
+  const result = await whenUnlocked(recordedRun({ timeoutMs: 0 }), answering({}, asked), 'homelab', operation).catch(
+    String,
+  );
   expect(asked).toEqual(cleared);
   expect(result).toMatch(cleared.length > 0 ? 'done' : new RegExp(`me@${host} \\(pid ${pid}\\).*\`unlock\``));
 });
