@@ -8,7 +8,8 @@ import { clusterRecord } from '../cluster/record.ts';
 import { messageOf } from '../system/errors.ts';
 
 const FORMAT = 1;
-const AGE_HEADER = 'age-encryption.org/v1\n';
+/** Of a file that was encrypted with a passphrase, and not to somebody's key. */
+const AGE_HEADER = 'age-encryption.org/v1\n-> scrypt ';
 
 const texts = z.record(z.string(), z.string());
 const manifest = z.object({

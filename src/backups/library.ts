@@ -64,9 +64,11 @@ export class Library {
     const name = `${cluster}-${time}${occasion === 'on-request' ? '' : `-${occasion}`}`;
     const key = (occasion === 'before-restore' ? APART : '') + name + EXTENSION;
 
-    await shelf.put(key, await seal(backup, passphrase));
+    const file = await seal(backup, passphrase);
+    await shelf.put(key, file);
     try {
-      await unseal(await shelf.get(key), passphrase);
+      if (!file.equals(await shelf.get(key))) throw new Error('differs from what was written');
+      await unseal(file, passphrase);
     } catch (error) {
       await shelf.delete(key).catch(() => undefined);
       throw new Error(`${shelf.locate(key)}, read back, ${messageOf(error).split('. ')[0] ?? ''}`, { cause: error });

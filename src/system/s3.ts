@@ -7,6 +7,7 @@ import type { Run } from './run.ts';
 import { within } from './wait.ts';
 
 const IDLE_TIMEOUT_MS = 60_000;
+const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 /** The settings under backups.s3. */
 export interface S3Server {
@@ -68,6 +69,8 @@ export class Bucket {
     };
     const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
     const xml = (await this.request('GET', `?${pairs.join('&')}`)).toString();
+    // A web console answers any path with its page, which must not pass for an empty bucket.
+    if (!xml.includes('<ListBucketResult')) throw new Error(`${this.server.host} does not answer as an S3 server does`);
     const [next] = textsOf(xml, 'NextContinuationToken');
     const names = textsOf(xml, 'Key').map((key) => key.slice(key.lastIndexOf('/') + 1));
     return next ? [...names, ...(await this.list(folder, next))] : names;
@@ -85,14 +88,20 @@ export class Bucket {
     await this.request('DELETE', this.pathOf(key));
   }
 
+  private get server(): URL {
+    return this.place.endpoint ?? new URL(`https://s3.${this.place.region}.amazonaws.com`);
+  }
+
   private pathOf(key: string): string {
     return (this.place.prefix + key).split('/').map(encodeURIComponent).join('/');
   }
 
   private async request(method: string, resource: string, body?: Buffer): Promise<Buffer> {
-    const { endpoint, region, bucket, accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken } = this.place;
-    const { origin, host } = endpoint ?? new URL(`https://s3.${region}.amazonaws.com`);
-    const unsigned = { service: 's3', region, host, method, path: `/${bucket}/${resource}`, body };
+    const { region, bucket, accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken } = this.place;
+    const { origin, host } = this.server;
+    // Without a type, the signer would call the content a web form.
+    const content = body && { body, headers: { 'Content-Type': 'application/octet-stream' } };
+    const unsigned = { service: 's3', region, host, method, path: `/${bucket}/${resource}`, ...content };
     const { path = '', headers } = aws4.sign(unsigned, { accessKeyId, secretAccessKey, sessionToken });
 
     const client = new HttpClient('homelab-k8s', [], { socketTimeout: IDLE_TIMEOUT_MS, allowRedirects: false });
@@ -103,12 +112,15 @@ export class Bucket {
       const [said = message.statusMessage] = textsOf(answer.toString(), 'Message');
       throw new Error(`${host} answered ${message.statusCode ?? 0}: ${said ?? ''}`);
     };
-    return within(this.run.timeoutMs, this.run.signal, exchange());
+    // A request that was given up would otherwise keep its connection, and the process, alive.
+    return within(this.run.timeoutMs, this.run.signal, exchange()).finally(() => client.dispose());
   }
 }
 
 function textsOf(xml: string, tag: string): string[] {
   return [...xml.matchAll(new RegExp(`<${tag}>([^<]*)</${tag}>`, 'g'))].map(([, text = '']) =>
-    text.replaceAll('&amp;', '&'),
+    text.replace(/&(?:#(x[\da-f]{1,4}|\d{1,5})|(\w+));/gi, (whole, code: string | undefined, name: string) =>
+      code ? String.fromCharCode(Number(`0${code}`)) : (ENTITIES[name] ?? whole),
+    ),
   );
 }

@@ -1,0 +1,101 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, test } from '@jest/globals';
+import { unseal } from '../../src/backups/archive.ts';
+import { Library } from '../../src/backups/library.ts';
+import { folderShelf, type Shelf } from '../../src/backups/shelf.ts';
+import { storeBackup } from '../../src/commands/places.ts';
+import { recordedRun } from '../support/run.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { backup, cheapenPassphrases, PASSPHRASE } from './backup.ts';
+
+const day = (number: number) => new Date(Date.UTC(2026, 0, number, 3, 4, 5, 678));
+const named = (number: number, suffix = '') => `homelab-2026010${number}T030405Z${suffix}`;
+const file = (number: number, suffix = '') => `${named(number, suffix)}.backup`;
+
+function libraryWith(names: string[], keep = 2, faults: Partial<Shelf> = {}) {
+  const folder = scratchFolder(Object.fromEntries(names.map((name) => [name, 'older'])));
+  const shelf = { ...folderShelf(folder), ...faults };
+  const files = () =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.includes('.'))
+      .sort();
+  return { folder, files, library: new Library({ shelf, cluster: 'homelab', passphrase: PASSPHRASE, keep }) };
+}
+
+beforeEach(cheapenPassphrases);
+
+test('a backup is named by cluster, time and occasion, and only its owner may read it', async () => {
+  const { library, files, folder } = libraryWith([]);
+  const entry = await library.add(backup, 'on-request', day(1));
+  await library.add(backup, 'before-upgrade', day(2));
+  await library.add(backup, 'before-restore', day(3));
+  expect(files()).toEqual([`before-restore/${file(3, '-before-restore')}`, file(1), file(2, '-before-upgrade')]);
+  expect([entry.location, statSync(entry.location).mode & 0o777]).toEqual([join(folder, file(1)), 0o600]);
+  expect(await unseal(await library.read(entry), PASSPHRASE)).toEqual(backup);
+});
+
+test('a folder that is not there yet has no backups', async () => {
+  const { library } = libraryWith([], 2, folderShelf(join(scratchFolder(), 'new')));
+  expect([await library.entries(), await library.find('latest')]).toEqual([[], undefined]);
+});
+
+test('latest is the newest of any occasion but a restore', async () => {
+  const apart = `before-restore/${file(3, '-before-restore')}`;
+  const { library } = libraryWith([file(1), file(2, '-before-upgrade'), apart, file(4, '-before-restore')]);
+  expect((await library.find('Latest'))?.name).toBe(named(2, '-before-upgrade'));
+  expect(await libraryWith([apart]).library.find('latest')).toBeUndefined();
+});
+
+test('a backup is found by any whole name that was shown for it', async () => {
+  const key = `before-restore/${file(3, '-before-restore')}`;
+  const { library, folder } = libraryWith([file(4), key]);
+  for (const wanted of [named(3, '-before-restore'), file(3, '-before-restore'), key, join(folder, key)]) {
+    expect((await library.find(wanted))?.key).toBe(key);
+  }
+  expect(await library.find('homelab-2026')).toBeUndefined();
+});
+
+test('each occasion keeps its own newest, and nothing else is touched', async () => {
+  const others = [
+    ...[file(1, '-before-upgrade'), file(2, '-before-upgrade'), file(3, '-before-upgrade')],
+    ...[`before-restore/${file(1, '-before-restore')}`, `kept/${file(1)}`, `${file(1)}.copy`, file(1, '-mine')],
+    ...[`my-${file(1)}`, file(1).replace('homelab', 'homelab-2'), 'notes.txt'],
+  ];
+  const { library, files } = libraryWith([file(1), file(2), file(3), ...others]);
+  const pruned = await library.pruneAround(await library.add(backup, 'on-request', day(4)));
+  expect(pruned.map(({ name }) => name)).toEqual([named(2), named(1)]);
+  expect(files()).toEqual([file(3), file(4), ...others].sort());
+});
+
+test("the new one is kept even when the runner's clock is behind", async () => {
+  const { library, files } = libraryWith([file(8), file(9)], 1);
+  await library.pruneAround(await library.add(backup, 'on-request', day(1)));
+  expect(files()).toEqual([file(1)]);
+});
+
+test.each([
+  ['differs from what was written', async () => Buffer.from('older')],
+  ['no answer', () => Promise.reject(new Error('no answer'))],
+])('one that is not read back (%s) is taken away again', async (message, get) => {
+  const { library, files } = libraryWith([file(1)], 1, { get });
+  await expect(library.add(backup, 'on-request', day(2))).rejects.toThrow(`${file(2)}, read back, ${message}`);
+  expect(files()).toEqual([file(1)]);
+});
+
+test('older ones are pruned only once the new one has been read back and opened', async () => {
+  const { folder, files } = libraryWith([file(1), file(2)]);
+  const context = {
+    run: recordedRun(),
+    spec: { name: 'homelab' },
+    settings: { 'state-passphrase': PASSPHRASE, backups: { to: folder, keep: 1 } },
+    outcome: { backups: [], findings: [] },
+  };
+  const store = (snapshot: Buffer) => storeBackup(context as never, { ...backup, snapshot }, 'on-request');
+
+  await expect(store(backup.snapshot.subarray(1))).rejects.toThrow('read back, is damaged');
+  expect([files(), context.outcome.backups]).toEqual([[file(1), file(2)], []]);
+
+  await store(backup.snapshot);
+  expect(context.outcome.backups).toMatchObject(files().map((name) => ({ location: join(folder, name) })));
+});
