@@ -17,15 +17,20 @@ export const DEFAULT_KEEP = 5;
 
 export const isS3 = (location: string | undefined): boolean => /^s3:\/\//i.test(location ?? '');
 
+const withoutLogin = (url: string): string => url.replace(/^(\w+:\/\/)?.*:.*@/, '$1…@');
+
 function parseDestination(text: string): string {
-  const isFolder = text !== '' && !/^(?!file:)\w+:\/\/|[\n\0]/.test(text);
-  if (!isFolder && !/^s3:\/\/[\w.-]+(\/[^\s?]*)?$/i.test(text)) throw unexpected('a folder, or s3://bucket/path', text);
+  // Neither nas:/backups nor s3:/bucket is meant as a folder on the runner.
+  const isFolder = text !== '' && !/^(?!file:\/\/)[\w.@-]+:\/|[\n\0]/.test(text);
+  if (!isFolder && !/^s3:\/\/[\w.-]+(\/[^\s?]*)?$/i.test(text)) {
+    throw unexpected('a folder, or s3://bucket/path', withoutLogin(text));
+  }
   return text;
 }
 
 function parseEndpoint(text: string): string {
   const isServer = /^(https?:\/\/)?[^\s/@]+\/?$/.test(text) && URL.canParse(endpointUrl(text));
-  if (!isServer) throw unexpected('a host with its port, or a URL without a path', text);
+  if (!isServer) throw unexpected('a host with its port, or a URL without a path', withoutLogin(text));
   return text;
 }
 

@@ -34,15 +34,14 @@ export function groundOf(settings: Given): Ground {
   const { 'control-planes': controlPlanes = [], workers = [], k3s } = settings;
   const hosts =
     settings['schedule-on-control-planes'] === false && workers.length > 0 ? workers : [...controlPlanes, ...workers];
-  const dataDir = k3s?.config['data-dir'] ?? DEFAULT_DATA_DIR;
+  const ofServers = { ...k3s?.config, ...k3s?.['control-planes'] };
+  const dataDir = ofServers['data-dir'] ?? DEFAULT_DATA_DIR;
   return {
     addresses: [...controlPlanes, ...workers].map((node) => node['node-ip'] ?? node.address),
     vip: settings['api-vip'] ?? undefined,
     podCidrs: cidrsOf(settings).podCidrs,
     schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
-    localPathFolder: String(
-      { ...k3s?.config, ...k3s?.['control-planes'] }['default-local-storage-path'] ?? `${String(dataDir)}/storage`,
-    ),
+    localPathFolder: String(ofServers['default-local-storage-path'] ?? `${String(dataDir)}/storage`),
   };
 }
 

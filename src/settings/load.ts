@@ -113,9 +113,13 @@ function withAbsolutePaths(settings: Settings, given: Gathered['given'], redacto
     backups:
       backups?.to === undefined || isS3(backups.to)
         ? backups
-        : { ...backups, to: fileURLToPath(backendUrl(backups.to, folderOf('backups'))) },
+        : { ...backups, to: folderPath(backups.to, folderOf('backups')) },
     'state-backend': backend === undefined ? undefined : backendUrl(backend, folderOf('state-backend')),
   };
+}
+
+function folderPath(place: string, folder: string): string {
+  return place.startsWith('file://') ? fileURLToPath(backendUrl(place, folder)) : resolvePath(folder, place);
 }
 
 /** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
