@@ -1,11 +1,13 @@
 // What must be true of the settings before a node of another installer can be adopted as it is.
 import { stringify } from 'yaml';
 import type { Difference, FixedSettings, Foreign } from '../../cluster/distribution.ts';
-import type { Role } from '../../cluster/spec.ts';
+import { API_PORT, type Role } from '../../cluster/spec.ts';
+import { canonical } from '../../system/address.ts';
+import { switched } from '../../system/fields.ts';
 import type { Inspection } from './inspection.ts';
-import { OWNED_KEYS, SECRET_KEYS } from './keys.ts';
-import { dropInFlags, flagsIn, replacedFlags, withoutK3sVariables, type Flags } from './live-flags.ts';
-import { environmentOf } from './paths.ts';
+import { OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS } from './keys.ts';
+import { flagsIn, liveFlags, overriddenFlags, replacedFlags, withoutK3sVariables } from './live-flags.ts';
+import { CONFIG, DROP_INS, environmentOf, KUBECONFIG, REGISTRIES } from './paths.ts';
 import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 
@@ -15,27 +17,43 @@ const TAKEN_OVER = [
   ...['node-taint', 'node-ip', 'flannel-iface', 'tls-san', 'cluster-cidr', 'service-cidr'],
 ];
 
-const allFlags = ({ files }: Probe, role: Role): Flags => ({ ...dropInFlags(files), ...replacedFlags(files, role) });
+/** Owned keys that change nothing while they have these values. */
+const DEFAULTS: Readonly<Record<string, string>> = {
+  config: CONFIG,
+  'write-kubeconfig': KUBECONFIG,
+  'private-registry': REGISTRIES,
+  'https-listen-port': String(API_PORT),
+};
 
-export function foreignOf(probe: Probe, role: Role): Foreign {
-  const flags = allFlags(probe, role);
-  const obstacles = [...OWNED_KEYS].filter(([key]) => key in flags && !TAKEN_OVER.includes(key));
+/** Keys whose value is one node's, and must not reach the others. */
+const PER_NODE = /^node-|(advertise|bind)-address$/;
+
+export function foreignOf({ files, readings }: Probe, role: Role): Foreign {
+  const flags = liveFlags(files, role);
+  const isInUse = (key: string): boolean => flags[key]?.some((value) => value !== (DEFAULTS[key] ?? 'false')) ?? false;
+  const owned = [...OWNED_KEYS].filter(([key]) => isInUse(key) && !TAKEN_OVER.includes(key));
   return {
-    name: (flags['node-name']?.at(-1) ?? probe.readings.hostName.trim()).toLowerCase(),
-    obstacles: obstacles.map(([key, advice]) => `it runs with ${key}, and under this tool ${advice}.`),
+    name: (flags['node-name']?.at(-1) ?? readings.hostName.trim()).toLowerCase(),
+    obstacles: [
+      ...owned.map(([key, advice]) => `it runs with ${key}, which this tool does not allow: ${advice}.`),
+      ...overriddenFlags(files, role).map(
+        (key) => `both its unit and a file in ${DROP_INS} set ${key}. Keep it in one place.`,
+      ),
+    ],
   };
 }
 
-export function fixedAsFound(probe: Probe, role: Role): FixedSettings {
-  const flags = allFlags(probe, role);
+export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSettings {
+  const flags = liveFlags(files, role);
   const backend = flags['flannel-backend']?.at(-1) ?? 'vxlan';
   const ofServers = {
     'pod-cidr': flags['cluster-cidr']?.join(',') ?? '10.42.0.0/16',
     'service-cidr': flags['service-cidr']?.join(',') ?? '10.43.0.0/16',
     ...(backend === 'none' ? { cni: 'none' } : { cni: 'flannel', 'flannel-backend': backend }),
-    'secrets-encryption': flags['secrets-encryption']?.at(-1) ?? 'false',
+    'secrets-encryption': String(/^(true|t|1)$/i.test(flags['secrets-encryption']?.at(-1) ?? '')),
   };
-  return { 'data-dir': probe.readings.dataDir, ...(role === 'control-plane' && ofServers) };
+  const dataDir = (flags['data-dir']?.at(-1) ?? readings.dataDir).replace(/\/+$/, '');
+  return { 'data-dir': dataDir, ...(role === 'control-plane' && ofServers) };
 }
 
 /** `config` and `fixed` are what the node would be given. */
@@ -43,21 +61,25 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
   const { blueprint, files, network, installedAs: role = blueprint.node.role } = inspection;
   const live = replacedFlags(files, role);
   const wanted = flagsIn(config);
-  const lacking = (key: string): string[] => live[key]?.filter((value) => !wanted[key]?.includes(value)) ?? [];
+  // An agent makes no use of a server's keys, and the settings would refuse them for it.
+  const isIgnored = (key: string): boolean => role === 'worker' && [...SERVER_ONLY_KEYS, 'tls-san'].includes(key);
+  const lacking = (key: string): string[] =>
+    (isIgnored(key) ? [] : (live[key] ?? []))
+      .map((value) => (['tls-san', 'node-ip'].includes(key) ? canonical(value) : value))
+      .filter((value) => !wanted[key]?.includes(value));
 
-  // Any pod network but flannel looks the same to k3s.
-  const found = Object.entries(inspection.fixed ?? {});
-  const misfits = found.filter(
-    ([key, value]) =>
-      key in fixed && fixed[key] !== value && !(key === 'cni' && value === 'none' && fixed.cni !== 'flannel'),
-  );
+  const misfits = misfitsOf(inspection.fixed ?? {}, fixed);
   const isOwnSetting = ([key]: readonly [string, unknown]): boolean =>
     ['pod-cidr', 'service-cidr', 'cni'].includes(key);
   const names = lacking('tls-san').filter((name) => !network.addresses.some(({ ip }) => ip === name));
   const passedOn = Object.keys(live)
     .filter((key) => !OWNED_KEYS.has(key) && !(key in fixed) && key !== 'flannel-backend' && lacking(key).length > 0)
     .map((key) => [key, shown(key, lacking(key))] as const);
-  const k3sKeys = [...misfits.filter((entry) => !isOwnSetting(entry)), ...passedOn];
+  const k3sKeys = [
+    ...misfits.filter((entry) => !isOwnSetting(entry)),
+    ...passedOn.filter(([key]) => !PER_NODE.test(key)),
+  ];
+  const nodeKeys = passedOn.filter(([key]) => PER_NODE.test(key));
 
   const settings = {
     ...Object.fromEntries(misfits.filter(isOwnSetting)),
@@ -66,19 +88,34 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
       k3s: { [role === 'worker' ? 'workers' : 'control-planes']: Object.fromEntries(k3sKeys) },
     }),
   };
+  const [[nodeIp], [link]] = [lacking('node-ip'), lacking('flannel-iface')];
+  const entry = {
+    ...(nodeIp && { 'node-ip': nodeIp }),
+    ...(link && { interface: link }),
+    ...(nodeKeys.length > 0 && { k3s: Object.fromEntries(nodeKeys) }),
+  };
   const lines = [
     ...(Object.keys(settings).length > 0 ? [stringify(settings).trimEnd()] : []),
-    ...lacking('node-ip').map((ip) => `# in this node's entry:\nnode-ip: ${ip}`),
-    ...lacking('flannel-iface').map((name) => `# in this node's entry:\ninterface: ${name}`),
+    ...(Object.keys(entry).length > 0 ? [`# in this node's entry:\n${stringify(entry).trimEnd()}`] : []),
   ];
   return lines.length > 0 ? [{ what: lines.join('\n'), effect: 'unstated' }] : [];
 }
 
+function misfitsOf(found: FixedSettings, fixed: FixedSettings): [string, string][] {
+  const given: FixedSettings = { ...('cni' in fixed && { 'flannel-backend': 'vxlan' }), ...fixed };
+  // Any pod network but flannel looks the same to k3s.
+  return Object.entries(found).filter(
+    ([key, value]) =>
+      key in given && given[key] !== value && !(key === 'cni' && value === 'none' && given.cni !== 'flannel'),
+  );
+}
+
 function shown(key: string, values: readonly string[]): unknown {
   if (SECRET_KEYS.includes(key)) return { env: key.toUpperCase().replaceAll('-', '_') };
-  const safe = values.map((value) => value.replace(/(secret|password|token)=.*/i, '$1=…'));
-  if (safe.length > 1 || key === 'disable' || key.endsWith('-arg')) return safe;
-  return safe[0] === 'true' ? true : safe[0];
+  const safe = values.map((value) =>
+    value.replace(/(secret|password|token)=.*/is, '$1=…').replace(/:\/\/.*@/s, '://…@'),
+  );
+  return safe.length > 1 || key === 'disable' || key.endsWith('-arg') ? safe : switched(safe[0]);
 }
 
 /** The installer's variables would override the configuration, and hold a copy of the token. */

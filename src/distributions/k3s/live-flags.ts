@@ -1,44 +1,57 @@
 // The flags that k3s runs with on a host that another installer set up.
 import type { Role } from '../../cluster/spec.ts';
-import { isRecord } from '../../system/collections.ts';
-import { structured } from '../../system/fields.ts';
+import { isRecord, unique } from '../../system/collections.ts';
+import { structured, switched } from '../../system/fields.ts';
+import { SECRET_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
 import type { NodeFiles } from './render.ts';
 
-/** Each flag's values, as text. A switch has "true". */
+/** Each flag's values, as text. A switch has "true" or "false". */
 export type Flags = Readonly<Record<string, readonly string[]>>;
 
-const OTHER_NAMES: Readonly<Record<string, string>> = {
-  ...{ t: 'token', s: 'server', i: 'node-ip', d: 'data-dir', o: 'write-kubeconfig', c: 'config' },
-  ...{ url: 'server', 'kubeconfig-mode': 'write-kubeconfig-mode', 'kubeconfig-group': 'write-kubeconfig-group' },
-  ...{ 'kubeconfig-output': 'write-kubeconfig', 'config-file': 'config' },
-};
+const OTHER_NAMES = new Map(
+  Object.entries({
+    ...{ t: 'token', s: 'server', i: 'node-ip', d: 'data-dir', o: 'write-kubeconfig', c: 'config' },
+    ...{ url: 'server', 'kubeconfig-mode': 'write-kubeconfig-mode', 'kubeconfig-group': 'write-kubeconfig-group' },
+    ...{ 'kubeconfig-output': 'write-kubeconfig', 'config-file': 'config', 'cluster-secret': 'token' },
+  }),
+);
 const COMMA_SEPARATED = ['disable', 'tls-san', 'node-ip', 'cluster-cidr', 'service-cidr'];
-const VARIABLE = /^K3S_(\w+)=(.*)\n?/gm;
+const REPEATABLE = /-arg$|^node-(label|taint|external-ip|\w+-dns)$|^cluster-dns$|^airgap-extra-registry$/;
+const SECRETS = ['token', 'agent-token', ...SECRET_KEYS];
+
+// The installer copies every K3S_ variable of its shell, but only these stand for flags.
+const VARIABLE_NAMES = String.raw`(?:AGENT_)?TOKEN(?:_FILE)? URL CLUSTER_(?:SECRET|INIT|RESET) NODE_NAME DATA_DIR
+  CONFIG_FILE KUBECONFIG_(?:OUTPUT|MODE|GROUP) DATASTORE_(?:ENDPOINT|CAFILE|CERTFILE|KEYFILE) KINE_TLS DEBUG SELINUX
+  RESOLV_CONF VPN_AUTH(?:_FILE)? SYSTEM_DEFAULT_REGISTRY (?:LB_SERVER|SUPERVISOR|APISERVER)_PORT APISERVER_BIND_ADDRESS`;
+const VARIABLE = new RegExp(`^K3S_(${VARIABLE_NAMES.replace(/\s+/g, '|')})=(.*)\\n?`, 'gm');
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/g;
+const WORD = new RegExp(`(?:${QUOTED.source}|[^\\s'"\\\\])+`, 'g');
 
 type Entry = readonly [name: string, value: string];
 
-/** From the unit, its variables and config.yaml, which adoption replaces. */
-export function replacedFlags(files: NodeFiles, role: Role): Flags {
-  const textOf = (path: string): string => files.get(path)?.content ?? '';
-  return {
-    ...flagsOf(inVariables(textOf(paths.environmentOf(role)))),
-    ...flagsIn(structured(textOf(paths.CONFIG))),
-    ...flagsOf(inUnit(textOf(paths.unitOf(role)))),
-  };
+/** All that k3s runs with. */
+export function liveFlags(files: NodeFiles, role: Role): Flags {
+  return combined(files, role, [paths.CONFIG, ...dropIns(files)]);
 }
 
-/** From config.yaml.d, which stays. */
-export function dropInFlags(files: NodeFiles): Flags {
-  const dropIns = [...files].filter(([path]) => path.startsWith(`${paths.DROP_INS}/`) && path !== paths.JOIN);
-  return Object.assign({}, ...dropIns.map(([, { content }]) => flagsIn(structured(content)))) as Flags;
+/** From the unit, its variables and config.yaml, which adoption replaces. config.yaml.d stays. */
+export function replacedFlags(files: NodeFiles, role: Role): Flags {
+  return combined(files, role, [paths.CONFIG]);
+}
+
+/** The unit's flags that a drop-in would override, were they moved to config.yaml. */
+export function overriddenFlags(files: NodeFiles, role: Role): string[] {
+  const kept = inFiles(files, dropIns(files));
+  const isReplaced = (name: string): boolean =>
+    dropIns(files).some((path) => inConfig(structured(textOf(files, path))).some(([key]) => key === name));
+  return Object.entries(flagsOf(inUnit(textOf(files, paths.unitOf(role)))))
+    .filter(([name, values]) => isReplaced(name) && values.some((value) => !kept[name]?.includes(value)))
+    .map(([name]) => name);
 }
 
 export function flagsIn(config: unknown): Flags {
-  const entries = Object.entries(isRecord(config) ? config : {});
-  return flagsOf(
-    entries.flatMap(([name, value]) => [value].flat().map((item): Entry => [name.replace(/\+$/, ''), String(item)])),
-  );
+  return flagsOf(inConfig(config));
 }
 
 /** Proxy settings and the like stay. */
@@ -46,35 +59,79 @@ export function withoutK3sVariables(environment: string): string {
   return environment.replace(VARIABLE, '');
 }
 
+const textOf = (files: NodeFiles, path: string): string => files.get(path)?.content ?? '';
+
+function dropIns(files: NodeFiles): string[] {
+  return [...files.keys()].filter((path) => path.startsWith(`${paths.DROP_INS}/`) && path !== paths.JOIN).sort();
+}
+
+/** k3s puts its files' keys in front of the unit's flags, and falls back on a variable. */
+function combined(files: NodeFiles, role: Role, configs: readonly string[]): Flags {
+  return {
+    ...flagsOf(inVariables(textOf(files, paths.environmentOf(role)))),
+    ...flagsOf([...inConfig(inFiles(files, configs)), ...inUnit(textOf(files, paths.unitOf(role)))]),
+  };
+}
+
+/** A later file's key replaces an earlier one's, unless it ends in a plus. */
+function inFiles(files: NodeFiles, configs: readonly string[]): Flags {
+  return configs.reduce<Flags>((earlier, path) => {
+    const entries = inConfig(structured(textOf(files, path)));
+    return flagsOf([...inConfig(earlier).filter(([name]) => !entries.some(([key]) => key === name)), ...entries]);
+  }, {});
+}
+
 function flagsOf(entries: readonly Entry[]): Flags {
   const flags = new Map<string, string[]>();
   for (const [given, value] of entries) {
-    const name = Object.hasOwn(OTHER_NAMES, given) ? (OTHER_NAMES[given] ?? given) : given;
-    const values = COMMA_SEPARATED.includes(name) ? value.split(',').map((item) => item.trim()) : [value];
-    flags.set(name, [...(flags.get(name) ?? []), ...values]);
+    const name = fullName(given);
+    const earlier = flags.get(name) ?? [];
+    if (COMMA_SEPARATED.includes(name)) flags.set(name, unique([...earlier, ...(value.match(/[^\s,]+/g) ?? [])]));
+    else if (REPEATABLE.test(name)) flags.set(name, unique([...earlier, value]));
+    else flags.set(name, [name === 'node-name' ? value : String(switched(value))]);
   }
   return Object.fromEntries(flags);
 }
 
+function fullName(given: string): string {
+  const name = given.replace(/\+$/, '');
+  return OTHER_NAMES.get(name) ?? name;
+}
+
+function inConfig(config: unknown): Entry[] {
+  return Object.entries(isRecord(config) ? config : {}).flatMap(([name, value]) =>
+    [value]
+      .flat()
+      .flatMap((item: unknown): Entry[] =>
+        ['string', 'number', 'boolean'].includes(typeof item) ? [[name, String(item)]] : [],
+      ),
+  );
+}
+
 function inVariables(environment: string): Entry[] {
   return [...environment.matchAll(VARIABLE)]
-    .map(([, name = '', value = '']): Entry => [name.toLowerCase().replaceAll('_', '-'), unquoted(value)])
+    .map(([, name = '', value = '']): Entry => [name.toLowerCase().replaceAll('_', '-'), unquoted(value.trim())])
     .filter(([, value]) => value !== '');
 }
 
 function inUnit(unit: string): Entry[] {
   const command = /^ExecStart=(.*)$/m.exec(unit.replace(/\\\n/g, ' '))?.[1] ?? '';
-  const words = (command.match(/(?:'[^']*'|"[^"]*"|[^\s'"])+/g) ?? []).map(unquoted);
-  // The value of a flag such as --kubelet-arg may itself look like a flag.
-  const isValue = (index: number): boolean =>
-    /^--[\w-]+-arg$/.test(words[index - 1] ?? '') || !words[index]?.startsWith('-');
-  return words.flatMap((word, index): Entry[] => {
-    if (isValue(index)) return [];
-    const [, name = '', value] = /^--?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-    return [[name, value ?? (isValue(index + 1) ? words[index + 1] : undefined) ?? 'true']];
-  });
+  const words = (command.match(WORD) ?? []).map(unquoted);
+  const entries: Entry[] = [];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (name === undefined) continue;
+    // The value of --kubelet-arg, or a token, may itself look like a flag.
+    const takesNext = name.endsWith('-arg') || SECRETS.includes(fullName(name)) || !words[0]?.startsWith('-');
+    entries.push([name, value ?? (takesNext ? words.shift() : undefined) ?? 'true']);
+  }
+  return entries;
 }
 
 function unquoted(word: string): string {
-  return word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2');
+  return word.replace(
+    QUOTED,
+    (_whole, single?: string, double?: string, escaped?: string) =>
+      single ?? double?.replace(/\\(.)/g, '$1') ?? escaped ?? '',
+  );
 }
