@@ -172,3 +172,30 @@ test('another timeout reaches only the releases that change anyway', () => {
     parts.find(({ id }) => id.startsWith('helm.sh') && id.endsWith(name))?.entry.timeout;
   expect([timeoutOf('/longhorn'), timeoutOf('/app')]).toEqual([600, 90]);
 });
+
+const at = (name: string, version: string) =>
+  name === 'cilium' ? { cni: 'cilium', cilium: { version } } : { [name]: { version } };
+
+test.each([
+  ['longhorn', '1.10.2', '1.12.1', '1.12.1 would skip a minor version. Go to the newest 1.11 first.'],
+  ['longhorn', '1.11.3', '1.10.2', 'cannot go back to 1.10.2. Ask for 1.11.3 or later.'],
+  ['longhorn', '1.11.3', '1.11.2', 'cannot go back to 1.11.2. Ask for 1.11.3 or later.'],
+  ['cilium', '1.16.5', '1.19.0', '1.19.0 would skip a minor version. Go to the newest 1.17 first.'],
+  ['cilium', '1.19.0', '1.17.4', '1.17.4 would skip a minor version. Go to the newest 1.18 first.'],
+])('%s does not go from %s to %s, even with consent', (name, from, to, message) => {
+  expect(plan(at(name, to), installed(at(name, from)), [name]).refusals).toBe(`${name}: runs ${from}, and ${message}`);
+});
+
+test.each([
+  ['longhorn', '1.9.2', '1.10.0'],
+  ['cilium', '1.18.3', '1.19.0'],
+  ['cilium', '1.19.0', '1.18.3'],
+  ['cert-manager', 'v1.18.0', 'v1.21.1'],
+])('%s goes from %s to %s', (name, from, to) => {
+  expect(plan(at(name, to), installed(at(name, from))).refusals).toBe('');
+});
+
+test("somebody else's Longhorn does not skip a minor version as it is taken over", () => {
+  const strangers = new Map([[LONGHORN, '1.10.0']]);
+  expect(plan(at('longhorn', '1.12.1'), { strangers }, ['longhorn']).refusals).toMatch(/newest 1\.11 first/);
+});

@@ -60,12 +60,16 @@ async function keepsakes(api: KubernetesApi): Promise<KubeObject[]> {
     ({ namespace, name, annotations = {} }) =>
       'cert-manager.io/certificate-name' in annotations || (namespace === NAMESPACE && accounts.includes(name)),
   );
-  return Promise.all(
+  const secrets = await Promise.all(
     wanted.map(async ({ namespace = '', name, labels, annotations }) => {
-      const { type, data } = await api.get<KubeObject>(`/api/v1/namespaces/${namespace}/secrets/${name}`);
-      return { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name, labels, annotations }, type, data };
+      // One that was deleted meanwhile must not cost all the others.
+      const found = await api.find<KubeObject>(`/api/v1/namespaces/${namespace}/secrets/${name}`);
+      if (!found) return [];
+      const { type, data } = found;
+      return [{ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name, labels, annotations }, type, data }];
     }),
   );
+  return secrets.flat();
 }
 
 export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
