@@ -76,3 +76,57 @@ describe('ssh-known-hosts', () => {
     expect(() => parseKnownHosts(text)).toThrow(message);
   });
 });
+
+describe('a host that is to be rebuilt', () => {
+  const [one, two] = ['192.0.2.11', '192.0.2.12'].map((address) => ({ address, port: 22 }));
+  const pins = { '192.0.2.11': 'ssh-ed25519 one', '192.0.2.12': 'ssh-ed25519 two' };
+  const [ofOne, ofTwo, fresh, fresher] = [...Object.values(pins), key.public, other.public];
+
+  function expecting(hosts: (typeof one)[], knownHosts = '') {
+    const keys = new HostKeys(parseKnownHosts(knownHosts), pins);
+    for (const host of hosts) keys.expectNewKey(host);
+    return keys;
+  }
+
+  test('may show a new key once, and no other host may', () => {
+    const keys = expecting([one]);
+    expect([fresh, fresh, fresher, ofOne].map((offered) => keys.accept(one, offered))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
+    expect([keys.accept(two, fresher), keys.pins]).toEqual([false, { ...pins, '192.0.2.11': fresh }]);
+  });
+
+  test('is held to its old key once it has shown it', () => {
+    const keys = expecting([one]);
+    expect([ofOne, fresh].map((offered) => keys.accept(one, offered))).toEqual([true, false]);
+  });
+
+  test.each([[[one]], [[one, two]]])('may not swap addresses with another (%#)', (hosts) => {
+    const keys = expecting(hosts);
+    const attempt = () => [keys.accept(one, ofTwo), keys.accept(two, ofOne)];
+    expect([...attempt(), ...attempt(), keys.pins]).toEqual([false, false, false, false, pins]);
+  });
+
+  test("may not show another's old key, even after that one's address has shown a new one", () => {
+    const keys = expecting([one, two]);
+    expect([keys.accept(one, fresh), keys.accept(two, ofOne), keys.isPinnedFor(one, ofOne)]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+  });
+
+  test('is still held to ssh-known-hosts', () => {
+    const keys = expecting([one], `192.0.2.11 ${fresher}`);
+    expect([keys.accept(one, fresh), keys.pins]).toEqual([false, pins]);
+    expect(keys.accept(one, fresher)).toBe(true);
+  });
+
+  test('keeps its pin when it shows a revoked key', () => {
+    const keys = expecting([one], `@revoked * ${fresh}`);
+    expect([keys.accept(one, fresh), keys.pins]).toEqual([false, pins]);
+  });
+});

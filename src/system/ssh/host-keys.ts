@@ -20,6 +20,8 @@ export class HostKeys {
   private readonly listed: readonly KnownHost[];
   private readonly pinned: Map<string, string>;
   private readonly renewable = new Set<string>();
+  /** The pins that new keys have replaced in this run. Their machines may yet turn up at other addresses. */
+  private readonly replaced = new Map<string, string>();
 
   constructor(listed: readonly KnownHost[], pins: Pins) {
     this.listed = listed;
@@ -39,13 +41,16 @@ export class HostKeys {
 
   /** Pins the key if it is to be trusted, and says whether it is. */
   accept(host: Endpoint, key: string): boolean {
-    if (this.renewable.delete(knownHostName(host)) && ![...this.pinned.values()].includes(key)) {
-      this.pinned.delete(knownHostName(host));
-    }
-    const trusted = this.trustedKeys(host);
+    const name = knownHostName(host);
+    const isRenewal = this.renewable.has(name) && ![...this.pinned.values(), ...this.replaced.values()].includes(key);
+    const trusted = isRenewal ? this.listedKeys(host) : this.trustedKeys(host);
     const revoked = this.listed.some((entry) => entry.revoked && entry.key === key);
     if (revoked || (trusted.length > 0 && !trusted.includes(key))) return false;
-    this.pinned.set(knownHostName(host), key);
+
+    const pin = this.pinned.get(name);
+    if (isRenewal && pin !== undefined) this.replaced.set(name, pin);
+    this.renewable.delete(name);
+    this.pinned.set(name, key);
     return true;
   }
 
@@ -55,11 +60,15 @@ export class HostKeys {
   }
 
   isPinnedFor(host: Endpoint, key: string): boolean {
-    return this.pinned.get(knownHostName(host)) === key;
+    return [this.pinned, this.replaced].some((pins) => pins.get(knownHostName(host)) === key);
+  }
+
+  private listedKeys(host: Endpoint): string[] {
+    return this.listed.filter((entry) => !entry.revoked && appliesTo(entry, host)).map(({ key }) => key);
   }
 
   private trustedKeys(host: Endpoint): string[] {
-    const listed = this.listed.filter((entry) => !entry.revoked && appliesTo(entry, host)).map(({ key }) => key);
+    const listed = this.listedKeys(host);
     const pin = this.pinned.get(knownHostName(host));
     return listed.length > 0 || pin === undefined ? listed : [pin];
   }
