@@ -23,7 +23,14 @@ function exported(format: number) {
     '4dabf18193072939515e22adb298388d': '1b47061264138c4ac30d75fd1eb44270',
     plaintext: JSON.stringify(JSON.stringify(content)),
   });
-  const node = { name: 'cp1', role: 'control-plane', address: '192.0.2.11', port: 22, nodeIp: '192.0.2.11' };
+  const node = {
+    name: 'cp1',
+    role: 'control-plane',
+    address: '192.0.2.11',
+    port: 22,
+    user: 'root',
+    nodeIp: '192.0.2.11',
+  };
   const resources = [
     { type: 'homelab:index:Secrets', outputs: { format, content: secret({ token: 'a', agentToken: 'b' }) } },
     { type: 'homelab:index:HostKeys', outputs: { format, content: secret({ '192.0.2.11': 'ssh-ed25519 AAAA' }) } },

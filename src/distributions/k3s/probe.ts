@@ -109,11 +109,17 @@ said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
 /** k3s's folder is where the marker says, else where another installer's flags say, else where it is found or wanted. */
 function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
   const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
+  const flagFiles = [
+    ...ROLES.map(paths.environmentOf),
+    paths.CONFIG,
+    `${paths.DROP_INS}/*.y*ml`,
+    ...ROLES.map(paths.unitOf),
+  ];
   return String.raw`set +e
 report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
 data=$(sed -n 's/^ *"data-dir": "\([^"]*\)".*/\1/p' ${paths.MARKER} 2>/dev/null)
-[ -n "$data" ] || data=$(cat ${paths.CONFIG} ${ROLES.map(paths.unitOf).join(' ')} 2>/dev/null | grep -v '^ *#' |
-  tr -s "\n\t'\"=:\\\\" ' ' | sed -n 's/.*data-dir *\(\/[^ ]*\).*/\1/p')
+[ -n "$data" ] || data=$(cat ${flagFiles.join(' ')} 2>/dev/null | grep -v '^ *#' |
+  tr -s "\n\t'\"=:\\\\" ' ' | sed -n 's/.*\(data-dir\|K3S_DATA_DIR\| -d\) *\(\/[^ ]*\).*/\2/p')
 [ -n "$data" ] || [ -d ${paths.DEFAULT_DATA_DIR}/agent ] || data=${quote(dataDir)}
 [ -n "$data" ] || data=${paths.DEFAULT_DATA_DIR}
 ${reports.join('\n')}
