@@ -220,6 +220,35 @@ test('situation 30: absent is not off, even with consent', async () => {
   expect(errors).toMatch(/^longhorn: is absent or empty.*\ncloudflare-api-token: is absent or empty[^\n]*$/);
 });
 
+test('a node is not drained while it holds the last healthy replica of a Longhorn volume', async () => {
+  const longhorn = (kind: string, name: string, spec: object) => ({
+    apiVersion: 'longhorn.io/v1beta2',
+    kind,
+    metadata: { name, namespace: 'longhorn-system' },
+    spec,
+  });
+  const items = [
+    longhorn('Volume', 'films', { numberOfReplicas: 2 }),
+    longhorn('Replica', 'films-1', { volumeName: 'films', nodeID: 'h4', healthyAt: '2026-01-01T00:00:00Z' }),
+    longhorn('Node', 'h4', { allowScheduling: true }),
+  ];
+  await kubectl('create --filename -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const without = { ...settings, workers: [], timeout: '8s' };
+  expect((await expectExit(3, 'up', without, env)).errors).toMatch(/^h4: [^]*the Longhorn volume films/);
+
+  const blocked = begin('up', without, { ...env, HOMELAB_K8S_CONFIRM: 'h4' });
+  const longhornNode = async () => (await kubeObject('--namespace longhorn-system nodes.longhorn.io/h4')).spec;
+  await blocked.says('h4: drain:');
+  await eventually(async () =>
+    expect(await longhornNode()).toEqual({ allowScheduling: false, evictionRequested: true }),
+  );
+  const { errors, steps } = await blocked.ended;
+  expect(errors).toMatch(/^h4: drain failed: .*films has 0 of the 1 healthy replicas/);
+  expect(steps).toContain('wipe h4 (skipped)');
+  expect(await longhornNode()).toEqual({ allowScheduling: true, evictionRequested: false });
+  expect(await readyNodes()).toEqual(HOSTS);
+});
+
 test('turning each off removes it, without state too; storage needs consent, after a list of its claims', async () => {
   const keys =
     'longhorn nfs cert-manager load-balancer-pool ingress-vip tun-device flux secrets charts manifests'.split(' ');

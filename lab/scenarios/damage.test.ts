@@ -11,9 +11,7 @@ import {
   startTimes,
   touches,
 } from './support/lab.ts';
-import { expectExit, kubeObject, onUsualCluster, readyNodes, up, usual } from './support/product.ts';
-
-const clusterId = async () => (await kubeObject('namespace/kube-system')).metadata.uid;
+import { clusterId, expectExit, onUsualCluster, readyNodes, up, usual } from './support/product.ts';
 
 onUsualCluster('situation 17: services that are all stopped are started together', async () => {
   await onEach(HOSTS, 'systemctl stop "k3s*"');

@@ -1,31 +1,14 @@
 import { existsSync } from 'node:fs';
 import { expect } from '@jest/globals';
-import {
-  addressOf,
-  CONTROL_PLANES,
-  etcdMembers,
-  HOSTS,
-  knownHostsLine,
-  lab,
-  on,
-  onEach,
-  STATE,
-  VIP,
-} from './support/lab.ts';
-import { begin, expectExit, onEmptyHosts, readyNodes, up, usual } from './support/product.ts';
-import { BOOTSTRAP_STACK, pulumi } from './support/pulumi.ts';
-
-async function expectUntouched(hosts: string[]) {
-  const found = await onEach(hosts, 'ls -d /etc/rancher/* /usr/local/bin/k3s* 2>/dev/null || true');
-  expect(Object.values(found).join('')).toBe('');
-}
+import { addressOf, expectUntouched, HOSTS, lab, on, STATE, VIP } from './support/lab.ts';
+import { expectExit, onEmptyHosts, usual } from './support/product.ts';
 
 const fakeProgram = (host: string, name: string, script: string) =>
   on(host, `cat >/usr/local/bin/${name} && chmod +x /usr/local/bin/${name}`, `#!/bin/sh\n${script}\n`);
 
 onEmptyHosts('situation 2: no cluster is founded while a control plane does not answer', async () => {
   await lab(['power-off', 'h3']);
-  const { errors, log } = await expectExit(3, 'up', { ...usual, timeout: '15s' });
+  const { errors, log } = await expectExit(3, 'up', { ...usual, timeout: '5s' });
 
   expect(log).toMatch(/10\.77\.0\.13: does not answer .*waiting up to/);
   expect(errors).toMatch(/^10\.77\.0\.13: does not answer .* might hold a cluster/);
@@ -80,46 +63,6 @@ onEmptyHosts(
 
     const missing = await expectExit(1, 'up', three, { HOMELAB_K8S_K3S_VERSION: '1.34.99' });
     expect(missing.errors).toMatch(/cannot get .*v1\.34\.99.*404/);
-    await expectUntouched(HOSTS);
-  },
-);
-
-onEmptyHosts(
-  'situations 4 and 5: killed first runs are finished with the same token and CA, and never repeated',
-  async () => {
-    const identity = () =>
-      on('h1', 'cat /var/lib/rancher/k3s/server/token /var/lib/rancher/k3s/server/tls/server-ca.crt');
-
-    const first = begin('up');
-    await first.says('h1: found:');
-    await on('h1', 'until [ -s /var/lib/rancher/k3s/server/token ]; do sleep 0.1; done');
-    first.killGroup();
-    await first.ended;
-    const founded = await identity();
-    const token = founded.split('\n')[0].split(':').at(-1);
-    expect(await pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`)).toContain(token);
-
-    // In another order, so that the founder is no longer first.
-    const reordered = { ...usual, 'control-planes': usual['control-planes'].toReversed() };
-    const second = begin('up', reordered);
-    await second.says('h3: join:');
-    await on('h3', 'until [ -d /var/lib/rancher/k3s/server/db/etcd/member/wal ]; do sleep 0.1; done');
-    second.killGroup();
-    expect((await second.ended).log).toMatch(/lock: clearing the lock of .*, which has died/);
-
-    await up(reordered);
-    expect(await identity()).toBe(founded);
-    expect(await readyNodes()).toEqual(HOSTS);
-    expect(await etcdMembers('h2')).toHaveLength(3);
-    expect(Object.values(await onEach(CONTROL_PLANES, 'grep -rl cluster-init /etc/rancher || true')).join('')).toBe('');
-    expect(
-      JSON.parse(await pulumi(`stack export --stack ${BOOTSTRAP_STACK}`)).deployment.pending_operations ?? [],
-    ).toEqual([]);
-
-    await lab(['wipe', ...HOSTS]);
-    const knownHosts = (await Promise.all(HOSTS.map(knownHostsLine))).join('\n');
-    const { errors } = await expectExit(3, 'up', { ...usual, 'ssh-known-hosts': knownHosts });
-    expect(errors).toMatch(/state knows the cluster homelab.*`restore` or `rebuild`.*another cluster-name/);
     await expectUntouched(HOSTS);
   },
 );

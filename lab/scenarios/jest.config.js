@@ -6,6 +6,7 @@ export default {
   rootDir: '../..',
   roots: ['<rootDir>/lab/scenarios'],
   maxWorkers: 1,
+  testSequencer: '<rootDir>/lab/scenarios/sequencer.js',
   testTimeout: 900_000,
   verbose: true,
 };

@@ -81,9 +81,12 @@ onUsualCluster('situation 39: two runs at once take turns, and a cancelled one l
   const slow = begin('up', hook('sleep 20'));
   await slow.says('h4: run-hook:');
   expect((await kubeObject('--namespace kube-system lease/homelab-k8s')).spec.holderIdentity).toMatch(/\(pid \d+\)$/);
+  const signalled = Date.now();
   slow.signal('SIGINT');
   const { status, errors } = await slow.ended;
   expect([status, errors]).toEqual([1, expect.stringContaining('cancelled by SIGINT')]);
+  // A runner kills what has not ended by then.
+  expect(Date.now() - signalled).toBeLessThan(7000);
   expect(readdirSync(LOCKS)).toEqual([]);
   expect(await kubectl('get --namespace kube-system lease/homelab-k8s --ignore-not-found')).toBe('');
   await up();

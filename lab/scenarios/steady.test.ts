@@ -145,7 +145,7 @@ onUsualCluster(
   },
 );
 
-onUsualCluster('situations 14, 26, 30 and 33: what cannot change, or cannot yet, is refused', async () => {
+onUsualCluster('situations 14, 30 and 34: what cannot change is refused', async () => {
   const before = await touches();
   const immutable = await expectExit(
     3,
@@ -158,13 +158,8 @@ onUsualCluster('situations 14, 26, 30 and 33: what cannot change, or cannot yet,
   const absent = await expectExit(3, 'up', { 'control-planes': usual['control-planes'] });
   expect(absent.errors).toMatch(/^workers: is absent or empty, but the cluster has h4 and h5.*\napi-vip: is absent/);
 
-  const shrunk = await expectExit(
-    3,
-    'up',
-    { ...usual, workers: [addressOf('h4')] },
-    { HOMELAB_K8S_K3S_VERSION: '1.33.4' },
-  );
-  expect(shrunk.errors).toMatch(/cannot go back[^]*h5: is a node of this cluster, and is no longer listed/);
+  const older = await expectExit(3, 'up', usual, { HOMELAB_K8S_K3S_VERSION: '1.33.4' });
+  expect(older.errors).toMatch(/cannot go back to v1\.33\.4/);
   expect(await touches()).toEqual(before);
 });
 

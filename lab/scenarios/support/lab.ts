@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { expect } from '@jest/globals';
 
 export const CONTROL_PLANES = ['h1', 'h2', 'h3'];
 export const HOSTS = [...CONTROL_PLANES, 'h4', 'h5'];
@@ -70,6 +71,11 @@ export async function touches(hosts = HOSTS) {
     '/etc/rancher/k3s /usr/local/bin /etc/systemd/system/k3s* /var/lib/rancher/k3s/server/manifests/homelab-k8s-*';
   const files = await onEach(hosts, `find ${places} -printf '%p %T@ %C@\\n' 2>/dev/null | sort`);
   return { files, starts: await startTimes(hosts) };
+}
+
+export async function expectUntouched(hosts: string[]) {
+  const found = await onEach(hosts, 'ls -d /etc/rancher/* /usr/local/bin/k3s* 2>/dev/null || true');
+  expect(Object.values(found).join('')).toBe('');
 }
 
 export async function knownHostsLine(host: string) {

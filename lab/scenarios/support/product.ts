@@ -1,7 +1,7 @@
 // The committed bundle, run as a user runs it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createWriteStream, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { test } from '@jest/globals';
 import { stringify } from 'yaml';
@@ -20,11 +20,13 @@ export const usual = {
 export function begin(command: string, settings: object = usual, env: object = {}) {
   const cwd = mkdtempSync(`${process.env.HOME}/run-`);
   writeFileSync(`${cwd}/cluster.yaml`, stringify(settings));
-  const flags = ['--json', ...(command === 'preview' ? [] : ['--kubeconfig-path', KUBECONFIG])];
+  const flags = ['--json', ...(['preview', 'backup'].includes(command) ? [] : ['--kubeconfig-path', KUBECONFIG])];
   const child = spawn('homelab-k8s', [command, ...flags], { cwd, env: { ...process.env, ...env }, detached: true });
 
   let log = '';
   child.stderr.on('data', (chunk) => (log += chunk));
+  // For whoever looks into a failure, while the lab is up.
+  child.stderr.pipe(createWriteStream(`${cwd}/log`));
   const ended = Promise.all([text(child.stdout), once(child, 'close')]).then(([json, [status]]) => {
     const report = json === '' ? { errors: [], steps: [], findings: [] } : JSON.parse(json);
     const sentences = (list: { subject: string; message: string }[]) =>
@@ -64,6 +66,16 @@ export async function expectExit(status: number, command: string, settings: obje
   return result;
 }
 
+/** Runs a command until it says `words` and `moment` has come, and then kills it as a dying runner would. */
+export async function killAt(words: string, run: ReturnType<typeof begin>, moment = async (): Promise<unknown> => 0) {
+  await run.says(words);
+  await moment();
+  run.killGroup();
+  return run.ended;
+}
+
+export const confirming = (names: string, env: object = {}) => ({ ...env, HOMELAB_K8S_CONFIRM: names });
+
 export const up = (settings: object = usual, env: object = {}) => expectExit(0, 'up', settings, env);
 
 export function kubectl(args: string, input = '') {
@@ -78,6 +90,8 @@ export async function helm(args: string) {
 }
 
 export const kubeObject = async (what: string) => JSON.parse(await kubectl(`get ${what} --output json`));
+
+export const clusterId = async () => (await kubeObject('namespace/kube-system')).metadata.uid;
 
 export async function readyNodes() {
   const rows = (await kubectl('get nodes --no-headers')).split('\n').map((row) => row.split(/\s+/));
@@ -95,14 +109,18 @@ export function onEmptyHosts(title: string, scenario: () => Promise<void>) {
   });
 }
 
+export async function takeUsualCluster() {
+  if (!existsSync(USUAL_CLUSTER_IS_UP)) {
+    await wipeEverything();
+    await up();
+  }
+  rmSync(USUAL_CLUSTER_IS_UP, { force: true });
+}
+
 /** The scenario gets the usual cluster, and must leave it so. After one that fails, it is built anew. */
 export function onUsualCluster(title: string, scenario: () => Promise<void>) {
   test(title, async () => {
-    if (!existsSync(USUAL_CLUSTER_IS_UP)) {
-      await wipeEverything();
-      await up();
-    }
-    rmSync(USUAL_CLUSTER_IS_UP, { force: true });
+    await takeUsualCluster();
     await scenario();
     noteUsualClusterIsUp();
   });

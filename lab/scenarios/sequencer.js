@@ -1,0 +1,12 @@
+// The first of these builds the usual cluster, the next three borrow it, and the last uses it up.
+const SHARING = ['secrets', 'steady', 'state', 'damage', 'disasters'];
+
+const rank = ({ path }) => SHARING.findIndex((name) => path.endsWith(`/${name}.test.ts`));
+
+export default class Sequencer {
+  sort(tests) {
+    return tests.toSorted((a, b) => rank(a) - rank(b) || a.path.localeCompare(b.path));
+  }
+
+  cacheResults() {}
+}
