@@ -26,6 +26,10 @@ k3s:
     mirrors:
       docker.io: { endpoint: ['https://registry.home.example'] }
 
+backups:
+  to: /mnt/nas/backups/attic
+  keep: 14
+
 hooks:
   before-join:
     - { run: apt-get update && apt-get install -y qemu-guest-agent, on: workers }
