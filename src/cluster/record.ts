@@ -6,7 +6,8 @@ const knownNode = z.object({
   role: z.enum(['control-plane', 'worker']),
   address: z.string(),
   port: z.number(),
-  user: z.string(),
+  /** Earlier releases did not keep it. */
+  user: z.string().optional(),
   nodeIp: z.string(),
 });
 
