@@ -1,11 +1,10 @@
 import { messageOf } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { formatSeconds } from '../system/text.ts';
-import { waitFor } from '../system/wait.ts';
 import type { ControlPlane } from './control-plane.ts';
 import type { Ledger } from './ledger.ts';
 import { perform } from './perform/index.ts';
-import { subjectOf, type Errand } from './perform/task.ts';
+import { awaitTurn, type Errand } from './perform/task.ts';
 import type { Stage, Step, Verb } from './plan/step.ts';
 import type { Cluster } from './survey.ts';
 import { controlPlanesOf, namesOf, type Survey } from './surveyed.ts';
@@ -57,17 +56,11 @@ function allowance(ledger: Ledger, survey: Survey): (step: Step) => boolean {
 }
 
 async function executeStep(errand: Errand, ledger: Ledger): Promise<void> {
-  const { run, step, controlPlane } = errand;
-  const node = subjectOf(errand);
+  const { run, step } = errand;
   const elapsed = stopwatch();
   run.progress.say(step.subject, `${step.verb}: ${step.reason}`);
   try {
-    // The plan saw the others healthy, but that was a while ago.
-    if (node && step.disturbs === 'control-plane') {
-      await waitFor(run, step.subject, 'the other control planes to be healthy', () =>
-        controlPlane.assertOthersVote(node),
-      );
-    }
+    await awaitTurn(errand);
     await run.progress.during(step.subject, `at ${step.verb}`, () => perform(errand));
     ledger.succeed(step, elapsed());
     run.progress.say(step.subject, `${step.verb} done in ${formatSeconds(elapsed())}`);

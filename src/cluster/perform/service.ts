@@ -4,7 +4,7 @@ import { waitFor } from '../../system/wait.ts';
 import { findNode, lastHeartbeat } from '../api/nodes.ts';
 import type { NodeHandle } from '../distribution.ts';
 import { isControlPlane } from '../surveyed.ts';
-import type { Task } from './task.ts';
+import { awaitTurn, type Task } from './task.ts';
 
 export async function start(task: Task): Promise<void> {
   const { run, survey, node } = task;
@@ -20,7 +20,8 @@ export async function start(task: Task): Promise<void> {
 
 async function startAsConfigured(task: Task): Promise<void> {
   await task.handle.configure(task.assignment);
-  await task.handle.start();
+  // A service that hangs as it starts has read older files. Only a worker can be stopped without asking.
+  await (isControlPlane(task.node) ? task.handle.start() : task.handle.restart());
   await awaitHealthy(task);
 }
 
@@ -39,6 +40,8 @@ export async function awaitAndSettle(task: Task): Promise<void> {
 export async function restart(task: Task): Promise<void> {
   const { run, node, handle, assignment } = task;
   await handle.configure(assignment);
+  // Sending a release can take minutes, in which another member may have failed.
+  await awaitTurn(task);
   try {
     await awaitHealthy(task, await handle.restart());
   } catch (error) {

@@ -1,3 +1,4 @@
+import { waitFor } from '../../system/wait.ts';
 import type { ControlPlane } from '../control-plane.ts';
 import type { Assignment, NodeHandle } from '../distribution.ts';
 import type { Step } from '../plan/step.ts';
@@ -21,6 +22,14 @@ export interface Task extends Errand {
 export function subjectOf({ survey, step }: Errand): SurveyedNode | undefined {
   const nodes = everyone(survey);
   return nodes.find(({ name }) => name === step.subject) ?? nodes.find(({ knownAs }) => knownAs === step.subject);
+}
+
+/** The plan saw the others healthy, but that was a while ago. */
+export async function awaitTurn(errand: Errand): Promise<void> {
+  const { run, step, controlPlane } = errand;
+  const node = subjectOf(errand);
+  if (!node || step.disturbs !== 'control-plane') return;
+  await waitFor(run, step.subject, 'the other control planes to be healthy', () => controlPlane.assertOthersVote(node));
 }
 
 /** For after a step that leaves the survey's picture of the host behind. */
