@@ -41,6 +41,10 @@ export class ControlPlane {
     if (!this.candidates.includes(node)) this.candidates.push(node);
   }
 
+  admitAlone(node: SeenNode): void {
+    this.candidates = [node];
+  }
+
   dismiss(node: SeenNode): void {
     this.candidates = this.candidates.filter((other) => other !== node);
   }

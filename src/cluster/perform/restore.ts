@@ -13,7 +13,8 @@ export async function restore(stopped: Task): Promise<void> {
   const task = { ...stopped, handle: (await observeAgain(stopped)).handle };
   await task.handle.configure(assignment);
   const since = await task.handle.restart();
-  controlPlane.admit(node);
+  // Control planes that were given up may still serve the old cluster.
+  controlPlane.admitAlone(node);
   // The data knows each name by the password of the machine that had it then.
   await awaitOnNode(task, 'it to serve the API', async () => {
     const { api } = await controlPlane.serving();

@@ -3,7 +3,7 @@ import { isDefined } from '../../system/collections.ts';
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { RestoreMark } from '../distribution.ts';
-import type { RestoreGoal } from '../goal.ts';
+import type { RestoreGoal, RestoreSource } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
@@ -20,6 +20,7 @@ import { immutableChanges } from './changes.ts';
 import { lossOf } from './consent.ts';
 import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { lostQuorum } from './quorum.ts';
 import { leftAlone } from './remarks.ts';
 import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
 import { planOf, singly, step, type Plan, type Stage, type Step } from './step.ts';
@@ -45,19 +46,27 @@ export function unfinishedRestore(survey: Survey): Problem[] {
   return source === undefined ? [] : [{ subject: 'cluster', message }];
 }
 
+/** The node that an earlier run has restored. If that cluster has lost its quorum since, the restore begins again. */
+function resumable(source: RestoreSource, survey: Survey): SeenNode | undefined {
+  const pending = pendingRestore(survey);
+  if (pending?.phase !== 'restored' || pending.source !== source.name || lostQuorum(survey).length > 0) {
+    return undefined;
+  }
+  return controlPlanesOf(survey)
+    .filter(holdsData)
+    .find(({ facts }) => facts.restore === pending);
+}
+
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
   const { source } = goal;
   const controlPlanes = controlPlanesOf(survey).filter(isSeen);
   const pending = pendingRestore(survey);
-  const restored = controlPlanes.find(
-    (node) =>
-      holdsData(node) &&
-      node.facts.restore === pending &&
-      pending?.phase === 'restored' &&
-      pending.source === source.name,
-  );
+  const restored = resumable(source, survey);
   const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
-  const refusals = [...hindrances(spec, survey), ...(seed && (source.backup ?? holdsData(seed)) ? [] : [noSeed(goal)])];
+  const refusals = [
+    ...hindrances(spec, survey),
+    ...(seed && (source.backup ?? holdsData(seed)) ? [] : [noSeed(goal, survey)]),
+  ];
   if (!seed || refusals.length > 0) return planOf({ refusals });
 
   const at = restored?.facts.restore?.at ?? goal.at;
@@ -65,7 +74,9 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
     ...one,
     mark: { source: source.name, at, phase },
   });
-  const stale = controlPlanes.filter(({ facts: { restore } }) => restore?.at !== at || restore.phase === 'begun');
+  const stale = controlPlanes.filter(
+    ({ facts: { restore } }) => !restored || restore?.at !== at || restore.phase === 'begun',
+  );
   const survivor = source.backup ? undefined : seed;
   const losses = lossesOf(goal, spec, survey, seed);
 
@@ -116,10 +127,11 @@ function regrowth(spec: ClusterSpec, survey: Survey): Stage[] {
   const joining = survey.nodes.filter(isJoining);
   const members = survey.nodes.filter(holdsData);
   const workers = members.filter((node) => !isControlPlane(node));
+  const { starts, updates } = serviceSteps(survey, members.filter(isControlPlane));
   return [
     ...groundwork(spec, joining),
     [...joining, ...workers].flatMap(care.installation),
-    serviceSteps(survey, members.filter(isControlPlane)).starts,
+    [...starts, ...updates],
     ...singly(joining.flatMap(care.forgetting)),
     ...singly(learnerFirst(joining.filter(isControlPlane)).map(care.joining)),
     [
@@ -150,13 +162,15 @@ function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
   ];
 }
 
-function noSeed({ source }: RestoreGoal): Problem {
-  return source.backup
-    ? { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' }
-    : {
-        subject: source.name,
-        message: "does not hold the cluster's data. Name a control plane that does, or a backup.",
-      };
+function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
+  if (source.backup) {
+    return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
+  }
+  const { absence } = nodes.find(({ name }) => name === source.name) ?? {};
+  const message = absence
+    ? `does not answer (${absence.cause}). Bring it back, or name another control plane or a backup.`
+    : "does not hold the cluster's data. Name a control plane that does, or a backup.";
+  return { subject: source.name, message };
 }
 
 /** A control plane that is not stopped might carry the old cluster on beside the restored one. */
