@@ -21,13 +21,16 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
   const interrupted = adoptable.filter(({ facts }) => !facts.foreign);
   const nodes = interrupted.length > 0 ? interrupted : adoptable;
   const foreign = nodes.filter(({ facts }) => facts.foreign);
-  const refusals = [...foreign.flatMap(hindrances), ...(foreign.length > 0 ? illHealth(spec, survey) : [])];
+  const isLone = nodes.some(({ facts }) => facts.loneDatastore);
+  // The move to etcd begins by stopping the server, so one that was cut off there is found stopped.
+  const mustBeHealthy =
+    foreign.length > 0 && !(isLone && nodes.filter(isControlPlane).every(({ facts }) => !facts.running));
+  const refusals = [...foreign.flatMap(hindrances), ...(mustBeHealthy ? illHealth(spec, survey) : [])];
   if (refusals.length > 0) return planOf({ refusals });
 
   const message =
     `is a cluster that this tool did not make. Adopting it replaces the unit and configuration of ` +
     `${andList(namesOf(foreign))}, and restarts each in turn. Data and pods stay.`;
-  const isLone = nodes.some(({ facts }) => facts.loneDatastore);
   return planOf({
     losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
     stages: [

@@ -1,5 +1,5 @@
 // Touch only what is ours: is every machine the one that it is listed as, and are they all of this one cluster?
-import { groupBy } from '../../system/collections.ts';
+import { groupBy, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
@@ -81,7 +81,7 @@ export function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
 }
 
 function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
-  const members = controlPlanesOf(survey).filter(holdsData);
+  const members = unique([...controlPlanesOf(survey).filter(holdsData), ...keepersOf(survey)]);
   const describe = (sides: SeenNode[][]): string => andList(sides.map((side) => `(${namesOf(side).join(', ')})`));
 
   const authorities = [...groupBy(members, ({ facts }) => facts.authority).values()];

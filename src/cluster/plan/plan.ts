@@ -12,7 +12,7 @@ import { downMembers, lostQuorum, spareQuorum, unheardControlPlanes, vanishedClu
 import { findingsOf, leftAlone, offers, unreachedLeavers } from './remarks.ts';
 import { planRestore, unfinishedRestore } from './restore.ts';
 import { backupStage, foundingStages, revivalStages } from './stages.ts';
-import { planOf, type Plan, type Stage } from './step.ts';
+import { planOf, step, type Plan, type Stage } from './step.ts';
 import { planTeardown } from './teardown.ts';
 import { upgradeIsNew, versionRefusals } from './upgrade.ts';
 import { upkeepJobs } from './upkeep.ts';
@@ -42,7 +42,13 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
 
   const departures = vacated.departures.filter(({ node, offered }) => !offered || spec.confirm.includes(node.name));
   const losses = departures.map(lossOfDeparture);
-  if (isUnfounded(survey)) return planOf({ stages: foundingStages(spec, survey), errors: leftAlone(survey), findings });
+  if (isUnfounded(survey)) {
+    // A host that was half set up under another name or role might still go on to found a cluster of its own.
+    const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished');
+    const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
+    const stages = [wipes, ...foundingStages(spec, survey)];
+    return planOf({ losses: begun.map(lossOfDeparture), stages, errors: leftAlone(survey), findings });
+  }
 
   const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
   const { allowed, postponed } = spareQuorum(survey, jobs, downMembers(spec, survey, departures));

@@ -55,7 +55,7 @@ export function lostQuorum(survey: Survey): Problem[] {
   if (keepers.length === 0 || survey.live || keepers.some(({ health }) => health?.voting)) return [];
   const voters = everyone(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
   const size = voters.length + strayMembers(survey).filter(({ learner }) => !learner).length;
-  const missing = voters.filter((node) => !keepers.includes(node) || hasMoved(node));
+  const missing = voters.filter((node) => !keepers.includes(node) || hasMoved(node) || isAnotherMember(node));
   const left = voters.length - missing.length;
   if (left * 2 > size) return [];
 
@@ -71,6 +71,11 @@ export function lostQuorum(survey: Survey): Problem[] {
   return [{ subject: 'cluster', message }];
 }
 
+/** After a restore, one name may stand for a member on each side. */
+function isAnotherMember({ health, member }: SurveyedNode): boolean {
+  return health?.memberId !== undefined && member !== undefined && health.memberId !== member.id;
+}
+
 /** Members that are down, and that this run can neither bring back nor remove. */
 export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
   const isSettled = (node: SurveyedNode): boolean => {
@@ -80,7 +85,11 @@ export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures
   };
   const expelled = unexplainedMembers(survey).flatMap(({ name, member }) => (confirm.includes(name) ? [member] : []));
   const strays = strayMembers(survey).filter((member) => !expelled.includes(member));
-  const down = everyone(survey).filter((node) => isMember(survey, node) && !isSettled(node));
+  // A control plane at work leaves only once all that are listed are there, since one may be its replacement.
+  const awaited = departures.some(({ node }) => isControlPlane(node) && isAtWork(node)) ? controlPlanesOf(survey) : [];
+  const down = everyone(survey).filter(
+    (node) => (isMember(survey, node) || awaited.includes(node)) && !isSettled(node),
+  );
   return [...namesOf(down), ...strays.map(({ node, address }) => node || address)];
 }
 

@@ -56,13 +56,35 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
     ...rejoining.filter(isAtWork).map((node) => singly([...leavingEtcd(node), care.joining(node)])),
     ...lagging.filter(isControlPlane).map(upgrade),
     [service.workerRestarts.filter(isUpToDate)],
-    [joining.filter(isWorker).map(care.joining)],
-    ...working.toSorted((a, b) => turnOf(a) - turnOf(b)).map((departure) => replacing(spec, departure)),
+    ...turnover(spec, survey, working, joining.filter(isWorker)),
     ...lagging.filter(isWorker).map(upgrade),
     ...members.filter(isControlPlane).flatMap((node) => care.hooks(spec, node).map(alone)),
     hookStages(spec, members.filter(isWorker)),
     [members.flatMap((node) => care.labelling(spec, node))],
     [members.filter((node) => !lagging.includes(node)).flatMap(care.uncordoning)],
+  ];
+}
+
+/** New workers come first, so that pods have somewhere to go, unless they would be newer than a control plane that leaves. */
+function turnover(
+  spec: ClusterSpec,
+  survey: Survey,
+  working: readonly Departure[],
+  workers: readonly SeenNode[],
+): Job[] {
+  const inTurn = working.toSorted((a, b) => turnOf(a) - turnOf(b));
+  const replace = (departure: Departure): Job => replacing(spec, departure);
+  if (!inTurn.some(({ node }) => isControlPlane(node) && holdsData(node) && lags(survey, node))) {
+    return [[workers.map(care.joining)], ...inTurn.map(replace)];
+  }
+  const early = inTurn.filter((departure) =>
+    [departure.node, departure.successor ?? departure.node].some(isControlPlane),
+  );
+  const demoted = early.flatMap(({ successor }) => (successor && isWorker(successor) ? [successor] : []));
+  return [
+    ...early.map((one) => (one.successor && isWorker(one.successor) ? leaving(spec, one) : replace(one))),
+    [[...workers, ...demoted].map(care.joining)],
+    ...inTurn.slice(early.length).map(replace),
   ];
 }
 
