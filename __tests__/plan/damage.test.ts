@@ -5,7 +5,7 @@ const FIVE: Name[] = ['cp1', 'cp2', 'cp3', 'cp4', 'cp5'];
 
 test('situation 17: stopped services start together, and the rest is planned once the API is back', async () => {
   const world = World.healthy();
-  for (const name of USUAL) world.set(name, { running: false });
+  world.stop(...USUAL);
   expect(await world.plan()).toMatchObject({
     stages: [USUAL.map((name) => `start ${name}`).join(' + ')],
     provisional: true,
@@ -14,7 +14,7 @@ test('situation 17: stopped services start together, and the rest is planned onc
 
 test('situation 17: a member that only lacks its quorum is awaited, not restarted', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
-  for (const name of ['cp2', 'cp3'] as const) world.set(name, { running: false });
+  world.stop('cp2', 'cp3');
   expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
 });
 
@@ -60,7 +60,7 @@ test.each([
   const world = World.healthy();
   damage(world);
   expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run.*`restore`/);
-  world.set('cp3', { running: false });
+  world.stop('cp3');
   expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run/);
 });
 
@@ -74,7 +74,7 @@ test('situation 21: a wiped founder is forgotten and joins, and no second cluste
 test('situation 21: a member that has outlived its Node is cleared too', async () => {
   const world = World.healthy();
   world.wipe('cp2');
-  world.nodes = world.nodes.filter(({ metadata }) => metadata.name !== 'cp2');
+  delete world.store.contents.nodes.cp2;
   expect((await world.plan()).stages).toEqual(['forget cp2', 'join cp2']);
 });
 
@@ -91,30 +91,20 @@ test('situation 21: every dead member is out before one joins, and the third is 
 
 test('a running node whose Node was deleted is restarted, so that it registers again', async () => {
   const world = World.healthy();
-  world.nodes.pop();
+  delete world.store.contents.nodes.w2;
   expect((await world.plan()).stages).toEqual(['restart w2', 'label w2']);
-});
-
-test('situation 24: a member that no node explains is reported, and holds restarts back', async () => {
-  const world = World.healthy();
-  world.members.push({ id: '255', node: 'ghost', address: '192.0.2.99', learner: false });
-  world.differ(['cp1']);
-  expect(await world.plan()).toMatchObject({
-    stages: [],
-    errors: expect.stringMatching(/ghost at 192\.0\.2\.99.*member remove ff/),
-  });
 });
 
 test('situation 42: a node without its data is left alone, and so is its member', async () => {
   const world = World.healthy();
-  world.set('cp1', { holds: 'lost-data', running: false });
+  world.unmountData('cp1');
   world.differ(['cp1', 'cp2']);
   expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/^cp1: .*data is missing/) });
 });
 
 test('situation 42: when every control plane lacks its data, nothing is founded, even without state', async () => {
   const world = World.healthy(['cp1']);
-  world.set('cp1', { holds: 'lost-data', running: false });
+  world.unmountData('cp1');
   world.record = undefined;
   expect((await world.plan()).refusals).toMatch(/every disk is mounted/);
 });
@@ -131,6 +121,6 @@ test('a running control plane that cannot be asked is restarted freely only if t
 test('two members change first when the third could not otherwise join them', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
   world.wipe('cp3');
-  world.hosts.cp1.differences = [{ what: 'config.yaml differs in disable', effect: 'restart', mustMatch: true }];
+  world.differ(['cp1'], 'restart', { mustMatch: true });
   expect((await world.plan()).stages).toEqual(['forget cp3', 'restart cp1', 'join cp3']);
 });

@@ -1,38 +1,35 @@
 import { expect, test } from '@jest/globals';
-import { assess, converge } from '../../src/cluster/converge.ts';
-import { Lease } from '../../src/cluster/lease.ts';
-import { Ledger } from '../../src/cluster/ledger.ts';
-import { USUAL, World } from './world.ts';
-
-async function carryOut(world: World, meanwhile = () => undefined as unknown) {
-  const ledger = new Ledger();
-  const first = assess(world.cluster, await world.survey());
-  meanwhile();
-  const { cluster, record } = world;
-  const lease = new Lease(cluster.run);
-  await converge({ cluster, remembered: { record }, lease, ledger }, first).finally(() => lease.release());
-  return { ledger, failures: ledger.failures.map(({ subject, message }) => `${subject}: ${message}`).join('\n') };
-}
+import { establish, failing, USUAL, World } from './world.ts';
 
 test('a control plane is not restarted when another has failed since the plan was made', async () => {
   const world = World.healthy();
   world.differ(['cp1', 'cp2']);
   world.afterAction = (action) => action === 'restart cp1' && (world.hosts.cp3.broken = 'etcd');
 
-  const { failures } = await carryOut(world);
-  expect(world.actions).toEqual(['configure cp1', 'restart cp1']);
+  const { actions, failures } = await world.up();
+  expect(actions).toEqual(['configure cp1', 'restart cp1']);
   expect(failures).toMatch(
     /^cp2: restart failed: waited .* for the other control planes to be healthy: cp3: connection refused/,
   );
 });
 
+test('a control plane is not restarted when another has failed while its release was being sent', async () => {
+  const world = World.healthy();
+  world.spec.version = 'v1.35.0+k3s1';
+  world.afterAction = (action) => action === 'deliver cp1' && world.powerOff('cp3');
+
+  const { actions, failures } = await world.up();
+  expect(actions).not.toContain('restart cp1');
+  expect(failures).toMatch(/^cp1: upgrade failed: waited .* for the other control planes to be healthy/);
+});
+
 test('situation 13: a control plane that does not come up gets its old files back, and no other node is touched', async () => {
   const world = World.healthy();
   world.differ(USUAL);
-  world.afterAction = (action) => action !== 'restart cp1' && world.set('cp1', { running: action === 'revert cp1' });
+  world.hosts.cp1.crashes = ({ drift }) => drift.length === 0;
 
-  const { failures } = await carryOut(world);
-  expect(world.actions).toEqual(['configure cp1', 'restart cp1', 'revert cp1', 'restart cp1']);
+  const { actions, failures } = await world.up();
+  expect(actions).toEqual(['configure cp1', 'restart cp1', 'revert cp1', 'restart cp1']);
   expect(failures).toMatch(
     /^cp1: restart failed: waited .* for its service[^]*the journal of cp1[^]*old configuration was put back/,
   );
@@ -40,27 +37,43 @@ test('situation 13: a control plane that does not come up gets its old files bac
 
 test('situation 43: a control plane that never turns healthy is named, and no other node is then restarted', async () => {
   const world = World.healthy();
-  world.set('cp3', { running: false });
+  world.stop('cp3');
+  world.hosts.cp3.crashes = () => true;
   world.differ(['cp1', 'w1']);
 
-  const { failures } = await carryOut(world);
-  expect(world.actions.filter((action) => action.includes('start'))).toEqual(['start cp3']);
-  expect(failures).toMatch(/^cp3: start failed/);
+  const { exit, actions, failures } = await world.up();
+  expect([exit, actions.filter((action) => action.includes('start'))]).toEqual([1, ['start cp3']]);
+  expect(failures).toMatch(/^cp3: start failed[^]*give confirm: cp3$/m);
+});
+
+test('situation 43: with consent, its etcd data is moved aside and it joins again, without being wiped', async () => {
+  const world = World.healthy();
+  const { etcd: damaged } = world.hosts.cp3;
+  world.stop('cp3');
+  world.hosts.cp3.crashes = () => world.hosts.cp3.etcd === damaged;
+
+  const { exit, actions } = await world.up({ confirm: ['cp3'] });
+  expect(actions.slice(0, 5)).toEqual([
+    'backup before-removal',
+    'hold cp3',
+    'remove-member cp3',
+    'stop cp3',
+    'set-aside cp3',
+  ]);
+  expect(actions).not.toContain('wipe cp3');
+  expect([exit, world.k3s.votes(world.hosts.cp3)]).toEqual([0, true]);
 });
 
 test('when the founder fails a hook, no other node founds or joins', async () => {
   const world = new World();
   world.spec.hooks = [{ run: 'false', roles: ['control-plane'] }];
-  world.afterAction = (action) => {
-    if (action === 'hook cp1') throw new Error('exit status 1');
-  };
-  const { failures } = await carryOut(world);
-  expect(world.actions.filter((action) => /configure|start/.test(action))).toEqual([]);
+  world.beforeAction = failing('hook cp1', 'exit status 1');
+  const { actions, failures } = await world.up();
+  expect(actions.filter((action) => /configure|start/.test(action))).toEqual([]);
   expect(failures).toMatch(/^cp1: run-hook failed: exit status 1/);
 });
 
 test('the work is planned again under the lock, so a cluster that appeared meanwhile is not founded twice', async () => {
   const world = new World();
-  const { ledger } = await carryOut(world, () => USUAL.forEach((name) => world.join(name)));
-  expect([world.actions, ledger.changed]).toEqual([[], false]);
+  expect(await world.up({ meanwhile: () => establish(world) })).toMatchObject({ actions: [] });
 });

@@ -41,8 +41,11 @@ test('situation 3: a worker that does not answer is named, and the rest is built
 
 test('situation 4: a founder that was interrupted founds again, wherever it is in the list, with its token', async () => {
   const world = new World();
-  const marker = { cluster: 'homelab', name: 'cp2' };
-  world.set('cp2', { holds: 'unfinished', founding: true, marker, authority: 'ca-1', secrets: LIVE_SECRETS });
+  world.list('cp2', 'cp1', 'cp3');
+  world.storedSecrets = LIVE_SECRETS;
+  await world.up({ killAfter: 'configure cp2' });
+  world.loseState();
+  world.list(...USUAL);
   const { stages, survey } = await world.plan();
   expect(stages.slice(0, 2)).toEqual(['found cp2', 'join cp1']);
   expect(survey.secrets).toEqual(LIVE_SECRETS);
@@ -57,16 +60,38 @@ test('situation 4: secrets that only reached the state are used', async () => {
 test('situation 4: a join that was interrupted goes on first, and its learner is not cleared', async () => {
   const world = World.healthy(['cp1']);
   world.list(...USUAL);
-  world.set('cp3', { holds: 'unfinished', marker: { cluster: 'homelab', name: 'cp3', vip: VIP } });
-  world.members.push({ id: '2', node: '', address: '192.0.2.13', learner: true });
+  world.set('cp3', {
+    holds: 'unfinished',
+    installedAs: 'control-plane',
+    marker: { cluster: 'homelab', name: 'cp3', vip: VIP },
+  });
+  world.store.members.push({ id: '99', node: '', address: '192.0.2.13', learner: true });
   expect((await world.plan()).stages).toEqual(['join cp3', 'join cp2', 'join w1 + join w2']);
+});
+
+test('situation 4: a first run that is killed after any action is finished with the same token and CA', async () => {
+  const { actions } = await new World().up();
+  for (let killAfter = 1; killAfter <= actions.length; killAfter++) {
+    const world = new World();
+    await world.up({ killAfter });
+    expect(await world.up()).toMatchObject({ exit: 0 });
+    expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
+    expect([world.record?.authority, world.violations]).toEqual(['ca-1', []]);
+  }
+});
+
+test('situation 4: an interrupted founder that is now to be a worker is wiped before another founds', async () => {
+  const world = new World(['cp1', 'cp2']);
+  await world.up({ killAfter: 'configure cp1' });
+  world.list(listed('cp1', { role: 'worker' }), 'cp2');
+  expect((await world.plan(['cp1'])).stages).toEqual(['wipe cp1', 'found cp2', 'join cp1']);
 });
 
 test('situation 5: a cluster that state knows is not founded again on empty hosts', async () => {
   const world = World.healthy();
   world.wipe(...USUAL);
   expect((await world.plan()).refusals).toMatch(
-    /state knows the cluster homelab.*`restore` or `rebuild`.*another cluster-name/,
+    /state knows the cluster homelab.*`restore`.*`rebuild`.*another cluster-name/,
   );
 });
 
@@ -123,7 +148,7 @@ test.each([
 
 test('hosts are prepared, then hooks run in their order, before anything is founded', async () => {
   const world = new World(['cp1', 'w1']);
-  world.set('cp1', { chores: ['wait for cloud-init'] });
+  world.hosts.cp1.chores = ['wait for cloud-init'];
   world.spec.hooks = [
     { run: 'one', roles: ['worker'] },
     { run: 'two', roles: ['control-plane', 'worker'] },
@@ -140,7 +165,7 @@ test('hosts are prepared, then hooks run in their order, before anything is foun
 test('a hook runs once, and again when its text changes: on control planes, one at a time', async () => {
   const world = World.healthy();
   const hook = { run: 'one', roles: ['control-plane', 'worker'] as const };
-  for (const name of USUAL) world.set(name, { hooksDone: [hookId(hook)] });
+  for (const name of USUAL) world.hosts[name].hooksDone = [hookId(hook)];
   world.spec.hooks = [hook];
   expect((await world.plan()).stages).toEqual([]);
   world.spec.hooks = [{ ...hook, run: 'two' }];

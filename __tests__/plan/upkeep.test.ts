@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { listed, LIVE_SECRETS, nodeObject, USUAL, VERSION, World } from './world.ts';
+import { nodeObject } from './model/datastore.ts';
+import { listed, LIVE_SECRETS, USUAL, VERSION, World } from './world.ts';
 
 test('situation 10: a cluster as set needs nothing, in any order', async () => {
   const world = World.healthy();
@@ -41,17 +42,23 @@ test('situation 12: labels and taints change through the API alone', async () =>
 
 test('situation 14: a setting that cannot change is named once, with the way out', async () => {
   const world = World.healthy();
-  world.differ(['cp1', 'cp2', 'cp3'], 'immutable', 'pod-cidr');
+  world.differ(['cp1', 'cp2', 'cp3'], 'immutable', { what: 'pod-cidr' });
   expect((await world.plan()).refusals).toMatch(/^pod-cidr: [^\n]*`rebuild` with `nodes: all`[^\n]*$/);
+});
+
+test('situation 15: certificates that expire soon are renewed node by node', async () => {
+  const world = World.healthy();
+  world.differ(['cp1', 'cp2', 'w1'], 'restart', { what: 'a certificate expires in 80 days' });
+  expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart w1']);
 });
 
 test('situation 15: certificates that have all expired are renewed together, since no member can vote', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
   for (const name of ['cp1', 'cp2', 'cp3'] as const) {
-    world.set(name, { certificateExpired: true, running: true });
+    world.set(name, { certificateExpired: true });
     world.hosts[name].broken = 'etcd';
   }
-  world.differ(['cp1', 'cp2', 'cp3'], 'restart', 'a certificate has expired');
+  world.differ(['cp1', 'cp2', 'cp3'], 'restart', { what: 'a certificate has expired' });
   expect((await world.plan()).stages).toEqual(['start cp1 + start cp2 + start cp3']);
 });
 
@@ -77,7 +84,7 @@ test('a control plane joins only once the members have the configuration that it
 
 test('situation 31: a Node that this tool never managed is left, with a notice', async () => {
   const world = World.healthy();
-  world.nodes.push(nodeObject('laptop', '192.0.2.99', false));
+  world.store.contents.nodes.laptop = nodeObject('laptop', '192.0.2.99', 'worker', VERSION);
   expect(await world.plan()).toMatchObject({
     stages: [],
     refusals: '',
@@ -89,8 +96,35 @@ test('situations 36 and 41: the live secrets count, whether state has none or ot
   const world = World.healthy();
   world.storedSecrets = { token: 'stale' };
   expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
-  world.record = world.storedSecrets = undefined;
+  world.loseState();
   expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
+});
+
+test('situation 49: a worker at a new address is reconfigured, not wiped', async () => {
+  const world = World.healthy(['cp1', 'w1']);
+  world.move('w1', '192.0.2.99');
+  expect(await world.up()).toMatchObject({ exit: 0, actions: ['configure w1', 'restart w1', 'label w1'] });
+});
+
+test('situation 49: a worker that hangs on its old address is restarted, though a killed run had rewritten its files', async () => {
+  const world = World.healthy(['cp1', 'w1']);
+  world.move('w1', '192.0.2.99');
+  await world.up({ killAfter: 'configure w1' });
+  expect(await world.up()).toMatchObject({ exit: 0 });
+});
+
+test('situation 49: a control plane at a new address leaves etcd and joins it again, and is not wiped', async () => {
+  const world = World.healthy();
+  world.move('cp2', '192.0.2.99');
+  expect((await world.plan()).stages).toEqual([
+    'backup homelab',
+    'retire cp2',
+    'set-aside cp2',
+    'join cp2',
+    'label cp2',
+  ]);
+  expect(await world.up()).toMatchObject({ exit: 0 });
+  expect(world.store.members.at(-1)).toMatchObject({ node: 'cp2', address: '192.0.2.99' });
 });
 
 test('situation 50: a node that is away is not missed, and counts as down', async () => {

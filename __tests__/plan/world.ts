@@ -1,273 +1,206 @@
-// A cluster as plain data, behind the interface that every distribution has. The survey and the plan are the real ones.
-import type { KubernetesApi } from '../../src/cluster/api/kubernetes.ts';
-import type { Absence, Difference, Distribution, Facts, NodeHandle } from '../../src/cluster/distribution.ts';
-import { planUp } from '../../src/cluster/plan/plan.ts';
+// Hosts that change as the real survey, plan and execution act on them, and what a test can do to them in between.
+import { takeBackup, type Backup, type Occasion } from '../../src/cluster/backup.ts';
+import type { Difference, Facts, Secrets } from '../../src/cluster/distribution.ts';
+import type { Goal } from '../../src/cluster/goal.ts';
 import type { ClusterRecord } from '../../src/cluster/record.ts';
-import type { ClusterSpec, NodeSpec, Role } from '../../src/cluster/spec.ts';
-import { takeSurvey } from '../../src/cluster/survey.ts';
-import { Progress } from '../../src/system/progress.ts';
-import { Redactor } from '../../src/system/redaction.ts';
+import type { ClusterSpec, NodeSpec } from '../../src/cluster/spec.ts';
+import type { StorageGuard } from '../../src/cluster/storage.ts';
+import { recordedRun } from '../support/run.ts';
+import { preview, runCommand, situationOf, type Options } from './model/commands.ts';
+import { distributionOf } from './model/distribution.ts';
+import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/homelab.ts';
+import { Host, type Files } from './model/host.ts';
+import { K3s } from './model/k3s.ts';
+import { Referee } from './model/referee.ts';
 
-export const VERSION = 'v1.34.3+k3s1';
-export const VIP = '192.0.2.10';
-export const LIVE_SECRETS = { token: 'live' };
-export const ADDRESSES = {
-  cp1: '192.0.2.11',
-  cp2: '192.0.2.12',
-  cp3: '192.0.2.13',
-  cp4: '192.0.2.14',
-  cp5: '192.0.2.15',
-  w1: '192.0.2.21',
-  w2: '192.0.2.22',
-};
-export type Name = keyof typeof ADDRESSES;
-export const USUAL: Name[] = ['cp1', 'cp2', 'cp3', 'w1', 'w2'];
+export * from './model/homelab.ts';
 
-type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
-
-interface Host {
-  facts: Mutable<Facts>;
-  absence?: Absence;
-  differences: Difference[];
-  unfit: string[];
-  etcdClusterId: string;
-  /** Its etcd or its API server cannot be reached, although its service runs. */
-  broken?: 'etcd' | 'api';
-}
-
-const roleOf = (name: string): Role => (name.startsWith('cp') ? 'control-plane' : 'worker');
-
-export function listed(name: Name, more: Partial<NodeSpec> = {}): NodeSpec {
-  return {
-    role: roleOf(name),
-    address: ADDRESSES[name],
-    port: 22,
-    user: 'root',
-    away: false,
-    labels: {},
-    taints: [],
-    ...more,
-  };
-}
-
-export function emptyHost(name: Name): Host {
-  const nodeIp = ADDRESSES[name];
-  const machine = {
-    hostName: name,
-    machineId: `id-${name}`,
-    nodeIp,
-    addresses: [`${nodeIp}/24`],
-    subnets: ['192.0.2.0/24'],
-  };
-  const quiet = { cautions: [], chores: [], hooksDone: [], vipAnswers: false, labels: {} };
-  return {
-    facts: { ...machine, ...quiet, holds: 'nothing', running: false, founding: false, certificateExpired: false },
-    differences: [{ what: 'k3s is missing', effect: 'restart', needsDelivery: true }],
-    unfit: [],
-    etcdClusterId: 'etcd-1',
-  };
-}
-
-export function nodeObject(name: string, address: string, managed = true) {
-  const annotation = { format: 1, address, port: 22, user: 'root', labels: ['homelab-k8s/cluster'], taints: [] };
-  return {
-    metadata: {
-      name,
-      resourceVersion: '1',
-      labels: {
-        ...(managed && { 'homelab-k8s/cluster': 'homelab' }),
-        ...(roleOf(name) === 'control-plane' && { 'node-role.kubernetes.io/control-plane': 'true' }),
-      },
-      annotations: managed ? { 'homelab-k8s/node': JSON.stringify(annotation) } : {},
-    },
-    status: {
-      addresses: [{ type: 'InternalIP', address }],
-      conditions: [{ type: 'Ready', status: 'True' }],
-      nodeInfo: { kubeletVersion: VERSION, machineID: `id-${name}` },
-    },
-  };
-}
+const UP: Goal = { kind: 'up' };
 
 export class World {
-  hosts = Object.fromEntries(Object.keys(ADDRESSES).map((name) => [name, emptyHost(name as Name)])) as Record<
+  readonly hosts = Object.fromEntries(NAMES.map((name) => [name, new Host(name, ADDRESSES[name])])) as Record<
     Name,
     Host
   >;
-  members: { id: string; node: string; address: string; learner: boolean }[] = [];
-  nodes: ReturnType<typeof nodeObject>[] = [];
+  readonly referee = new Referee(this);
+  readonly k3s = new K3s(() => this.allHosts, this.referee);
+  readonly backups: { occasion: Occasion; backup: Backup }[] = [];
+  spec: { -readonly [Key in keyof ClusterSpec]: ClusterSpec[Key] };
   record?: ClusterRecord;
-  storedSecrets?: Record<string, string>;
-  spec: Mutable<ClusterSpec>;
-  /** What was done to the hosts, in order. */
-  actions: string[] = [];
-  afterAction: (action: string) => void = () => undefined;
+  storedSecrets?: Secrets;
+  lastRestored?: Backup;
+  guards: StorageGuard[] = [];
+  etcdVersion = '3.6.5';
+  /** It may throw, to fail the action. */
+  beforeAction: (action: string) => unknown = () => undefined;
+  afterAction: (action: string) => unknown = () => undefined;
+  private run = {
+    actions: [] as string[],
+    killer: new AbortController(),
+    killAfter: undefined as Options['killAfter'],
+  };
+  private runs = 0;
 
   constructor(names = USUAL) {
-    const network = {
-      cni: 'flannel' as const,
-      disabled: [],
-      hostNeeds: [],
-      apiNames: [],
-      podCidrs: ['10.42.0.0/16'],
-      serviceCidrs: ['10.43.0.0/16'],
-    };
-    const nodes = names.map((name) => listed(name));
-    this.spec = { name: 'homelab', nodes, vip: { address: VIP, managed: true }, absent: [], hooks: [], ...network };
+    this.spec = specOf(names);
   }
 
-  static healthy(names = USUAL) {
+  static healthy(names = USUAL, version?: string) {
     const world = new World(names);
-    for (const name of names) world.join(name);
-    const known = names.map((name) => ({
-      name,
-      role: roleOf(name),
-      address: ADDRESSES[name],
-      port: 22,
-      nodeIp: ADDRESSES[name],
-    }));
-    world.record = { clusterId: 'cluster-1', authority: 'ca-1', nodes: known };
+    establish(world, version);
     return world;
   }
 
-  join(name: Name) {
-    const role = roleOf(name);
-    const marker = { cluster: 'homelab', name, vip: role === 'control-plane' ? VIP : undefined };
-    this.set(name, { holds: 'data', installedAs: role, marker, authority: 'ca-1', version: VERSION, running: true });
-    this.hosts[name].differences = [];
-    this.nodes.push(nodeObject(name, ADDRESSES[name]));
-    if (role === 'worker') return;
-    this.set(name, { secrets: LIVE_SECRETS });
-    this.members.push({ id: String(this.members.length + 1), node: name, address: ADDRESSES[name], learner: false });
+  get allHosts() {
+    return Object.values(this.hosts);
   }
 
-  set(name: Name, facts: Partial<Facts>) {
-    Object.assign(this.hosts[name].facts, facts);
+  get listedHosts() {
+    return this.allHosts.filter(({ address }) => this.spec.nodes.some((node) => node.address === address));
   }
 
-  powerOff(...names: Name[]) {
-    for (const name of names) this.hosts[name].absence = { kind: 'silent', cause: 'no route to host' };
+  /** The datastore of the listed control planes. */
+  get store() {
+    const stores = [...this.listedHosts, ...this.allHosts].flatMap(({ etcd }) => etcd?.store ?? []);
+    return stores.find((store) => this.k3s.voters(store).quorate) ?? stores[0];
   }
 
-  wipe(...names: Name[]) {
-    for (const name of names) this.hosts[name] = emptyHost(name);
+  get violations() {
+    return this.referee.violations;
   }
 
-  differ(names: Name[], effect: Difference['effect'] = 'restart', what = 'config.yaml differs') {
-    for (const name of names) this.hosts[name].differences.push({ what, effect });
-  }
+  // What happens to the machines and the settings.
 
   list(...nodes: (Name | NodeSpec)[]) {
     this.spec.nodes = nodes.map((node) => (typeof node === 'string' ? listed(node) : node));
   }
 
-  get cluster() {
-    const redactor = new Redactor();
-    const silent = { beginPhase: () => undefined, endPhase: () => undefined, line: () => undefined };
-    const run = {
-      redactor,
-      progress: new Progress(silent, redactor),
-      signal: new AbortController().signal,
-      timeoutMs: 300,
-    };
-    const distribution: Distribution = {
-      pinnedVersion: 'v1.36.5+k3s1',
-      chooseSecrets: (stored) => stored ?? { token: 'new' },
-      forget: async () => undefined,
-      observe: async ({ address }) => {
-        const name = (Object.keys(ADDRESSES) as Name[]).find((one) => ADDRESSES[one] === address) as Name;
-        const { absence, facts } = this.hosts[name];
-        return absence ? { absence } : { facts: { ...facts }, handle: this.handleOf(name) };
-      },
-    };
-    return { spec: this.spec, run, distribution };
+  /** Facts that the model has no cause for. */
+  set(name: Name, facts: Partial<Facts>) {
+    Object.assign(this.hosts[name].overrides, facts);
   }
 
-  survey() {
-    return takeSurvey(this.cluster, { record: this.record, secrets: this.storedSecrets });
-  }
-
-  /** Each stage as one line, such as "join cp3 + join w1". Uploads are left out. */
-  async plan() {
-    const { survey } = await this.survey();
-    const plan = planUp(this.spec, survey);
-    const text = (list: readonly { subject: string; message: string }[]) =>
-      list.map(({ subject, message }) => `${subject}: ${message}`).join('\n');
-    const stages = plan.stages
-      .map((stage) => stage.filter(({ verb }) => verb !== 'install').map(({ verb, subject }) => `${verb} ${subject}`))
-      .filter((stage) => stage.length > 0)
-      .map((stage) => stage.join(' + '));
-    return {
-      ...plan,
-      survey,
-      stages,
-      refusals: text(plan.refusals),
-      errors: text(plan.errors),
-      findings: text(plan.findings),
-    };
-  }
-
-  private runsEtcd(name: string) {
-    const host = this.hosts[name as Name];
-    return host !== undefined && !host.absence && host.facts.running && host.facts.holds === 'data';
-  }
-
-  private votes(name: Name) {
-    const voters = this.members.filter(({ learner }) => !learner).map(({ node }) => node);
-    return (
-      voters.includes(name) &&
-      this.runsEtcd(name) &&
-      voters.filter((node) => this.runsEtcd(node)).length * 2 > voters.length
-    );
-  }
-
-  private handleOf(name: Name): NodeHandle {
+  /** Changes files that the service has already loaded. */
+  edit(name: Name, change: Partial<Files>) {
     const host = this.hosts[name];
-    const act = (verb: string) => async () => {
-      this.actions.push(`${verb} ${name}`);
-      this.afterAction(`${verb} ${name}`);
-    };
-    const reach = (part: 'etcd' | 'api', works: boolean) => {
-      if (!works || host.broken === part) throw new Error('connection refused');
-    };
-    const get = async (path: string) => {
-      if (path === '/api/v1/nodes') return { items: this.nodes };
-      if (path.endsWith('/kube-system')) return { metadata: { uid: 'cluster-1' } };
-      if (path.includes('/kube-node-lease/')) return { spec: { renewTime: new Date().toISOString() } };
-      return this.nodes.find(({ metadata }) => path === `/api/v1/nodes/${metadata.name}`);
-    };
-    const nothing = async () => undefined;
-    const api = {
-      get,
-      find: get,
-      create: nothing,
-      patch: nothing,
-      delete: nothing,
-      assertReady: async () => reach('api', this.votes(name)),
-    };
-    const etcd = {
-      status: async () => (
-        reach('etcd', this.runsEtcd(name)),
-        { etcdClusterId: host.etcdClusterId, voting: this.votes(name) }
-      ),
-      members: async () => (reach('etcd', this.runsEtcd(name)), this.members),
-      remove: act('remove-member'),
-    };
-    return {
-      preflight: () => host.unfit,
-      compare: () => host.differences,
-      ...{ download: nothing, prepare: act('prepare'), runHook: act('hook'), deliver: act('deliver') },
-      ...{ configure: act('configure'), revert: act('revert'), start: act('start') },
-      restart: () => act('restart')().then(() => new Date(0)),
-      assertRunning: async () => {
-        if (!host.facts.running) throw new Error('k3s is activating');
-      },
-      journal: async () => `the journal of ${name}`,
-      controlPlane: async () => ({
-        api: api as unknown as KubernetesApi,
-        etcd,
-        authority: 'ca-1',
-        credentials: { ca: '', cert: '', key: '' },
-      }),
-    };
+    host.files &&= { ...host.files, ...change };
+    if (host.service) host.service.files = { ...host.service.files, ...change };
+  }
+
+  differ(names: Name[], effect: Difference['effect'] = 'restart', more: Partial<Difference> = {}) {
+    for (const name of names) this.edit(name, { drift: [{ what: 'config.yaml differs', effect, ...more }] });
+  }
+
+  stop(...names: Name[]) {
+    this.each(names, (host) => (host.service = undefined));
+  }
+
+  powerOff(...names: Name[]) {
+    this.each(names, (host) => Object.assign(host, { powered: false, service: undefined }));
+  }
+
+  powerOn(...names: Name[]) {
+    this.each(names, (host) => {
+      if (!host.powered && host.enabled) host.start();
+      host.powered = true;
+    });
+  }
+
+  /** A freshly installed system. */
+  wipe(...names: Name[]) {
+    this.each(names, ({ name, address }) => (this.hosts[name as Name] = new Host(name, address)));
+  }
+
+  unmountData(...names: Name[]) {
+    this.each(names, (host) => Object.assign(host, { service: undefined, etcd: undefined, trusts: undefined }));
+  }
+
+  /** The host reboots at a new address, and is listed there. */
+  move(name: Name, address: string) {
+    const old = this.hosts[name].address;
+    this.powerOff(name);
+    this.hosts[name].address = address;
+    this.spec.nodes = this.spec.nodes.map((node) => (node.address === old ? { ...node, address } : node));
+    this.powerOn(name);
+  }
+
+  loseState() {
+    this.record = this.storedSecrets = undefined;
+  }
+
+  private each(names: Name[], change: (host: Host) => unknown) {
+    for (const name of names) change(this.hosts[name]);
+    this.k3s.settle();
+  }
+
+  // The commands.
+
+  plan(confirm: string[] = [], goal = UP) {
+    return preview(this, goal, confirm);
+  }
+
+  up(options: Options = {}) {
+    return runCommand(this, UP, options);
+  }
+
+  pursue(goal: Goal, options: Options = {}) {
+    const at = new Date(++this.runs * 60_000).toISOString();
+    return runCommand(this, goal.kind === 'restore' ? { ...goal, at } : goal, options);
+  }
+
+  async backUp() {
+    const { survey, controlPlane } = await situationOf(this, UP);
+    return takeBackup(this.cluster, survey, controlPlane);
+  }
+
+  /** The goal of restoring a backup, or the data of the control plane of that name. */
+  restoring(from: Backup | string): Goal {
+    if (typeof from !== 'string') this.lastRestored = from;
+    const source = typeof from === 'string' ? { name: from } : { name: 'monday', backup: from };
+    return { kind: 'restore', source, at: '' };
+  }
+
+  // The product's side.
+
+  get cluster() {
+    const storeBackup = async (backup: Backup, occasion: Occasion) =>
+      this.act(`backup ${occasion}`, () => this.backups.push({ occasion, backup }));
+    const run = recordedRun({ signal: this.signal, timeoutMs: 300 });
+    return { spec: this.spec, goal: UP, distribution: distributionOf(this), guards: this.guards, storeBackup, run };
+  }
+
+  get remembered() {
+    return { record: this.record, secrets: this.storedSecrets };
+  }
+
+  get signal() {
+    return this.run.killer.signal;
+  }
+
+  beginRun({ kind }: Goal, killAfter: Options['killAfter']) {
+    this.referee.goal = kind;
+    this.run = { actions: [], killer: new AbortController(), killAfter };
+    return this.run.actions;
+  }
+
+  endRun() {
+    this.k3s.settle();
+    this.referee.goal = undefined;
+    this.run = { actions: [], killer: new AbortController(), killAfter: undefined };
+  }
+
+  assertReaches(host: Host) {
+    this.signal.throwIfAborted();
+    if (!host.powered || !this.allHosts.includes(host)) throw new Error('no route to host');
+  }
+
+  act(action: string, effect: () => unknown) {
+    const { actions, killer, killAfter } = this.run;
+    killer.signal.throwIfAborted();
+    this.beforeAction(action);
+    this.referee.sparingQuorum(action, effect);
+    actions.push(action);
+    this.afterAction(action);
+    if (killAfter === action || killAfter === actions.length) killer.abort(new Error('killed'));
   }
 }

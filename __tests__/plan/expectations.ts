@@ -1,0 +1,44 @@
+import { expect } from '@jest/globals';
+import type { World } from './world.ts';
+
+/** No rule was broken, the cluster is what the settings say by the model's own account, and `up` agrees. */
+export async function expectAsSet(world: World) {
+  const { spec, listedHosts, store, k3s, violations } = world;
+  expect(violations).toEqual([]);
+
+  const sorted = (addresses: string[]) => addresses.toSorted();
+  const ready = Object.values(store.contents.nodes).filter(({ status }) => status.conditions[0].status === 'True');
+  expect(sorted(ready.map(({ status }) => status.addresses[0].address))).toEqual(
+    sorted(spec.nodes.map(({ address }) => address)),
+  );
+  const controlPlanes = spec.nodes.filter(({ role }) => role === 'control-plane');
+  expect(sorted(store.members.map(({ address }) => address))).toEqual(
+    sorted(controlPlanes.map(({ address }) => address)),
+  );
+  expect(k3s.voters(store).up).toHaveLength(controlPlanes.length);
+  for (const { service, enabled } of listedHosts) {
+    expect([service?.version, enabled]).toEqual([spec.version ?? listedHosts[0].service?.version, true]);
+  }
+  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
+}
+
+/** Kills `command` after each of its actions in turn, each time in a fresh world, and runs it again. */
+export async function killedAnywhere(
+  arrange: () => World | Promise<World>,
+  command: (world: World, killAfter?: number) => ReturnType<World['up']>,
+  check: (world: World) => unknown = expectAsSet,
+) {
+  const { actions, exit } = await command(await arrange());
+  expect([exit, actions.length > 0]).toEqual([0, true]);
+  for (const [index, killedAfter] of actions.entries()) {
+    const world = await arrange();
+    await command(world, index + 1);
+    expect({ killedAfter, ...(await command(world)) }).toMatchObject({
+      killedAfter,
+      refusals: '',
+      failures: '',
+      exit: 0,
+    });
+    await check(world);
+  }
+}

@@ -1,0 +1,27 @@
+// SEED and RUNS in the environment make it a longer hunt.
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { expectAsSet } from './expectations.ts';
+import { history, play } from './histories.ts';
+import { recover } from './owner.ts';
+
+const seed = Number(process.env.SEED ?? 5);
+const numRuns = Number(process.env.RUNS ?? 300);
+
+test(
+  'whatever has happened, no run breaks a safety rule, and doing what `up` says ends in a cluster as set',
+  () =>
+    fc.assert(
+      fc.asyncProperty(history, async (events) => {
+        const world = await play(events);
+        expect(world.violations).toEqual([]);
+
+        const last = await recover(world);
+        expect(world.violations).toEqual([]);
+        expect(last).toMatchObject({ refusals: '', errors: '', failures: '' });
+        await expectAsSet(world);
+      }),
+      { seed, numRuns },
+    ),
+  numRuns * 500,
+);

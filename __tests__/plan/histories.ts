@@ -1,0 +1,90 @@
+// Random histories of a homelab: what befalls its machines, what its owner edits, and the runs in between.
+import fc from 'fast-check';
+import semver from 'semver';
+import type { NodeSpec } from '../../src/cluster/spec.ts';
+import { askedConsent } from './owner.ts';
+import { listed, NAMES, TRIO, USUAL, VERSION, World, type Name } from './world.ts';
+
+const host = fc.oneof(fc.constantFrom(...TRIO), fc.constantFrom(...NAMES));
+const mishap = fc.record({ kind: fc.constantFrom('wipe', 'stop', 'powerOff', 'powerOn', 'unmountData', 'move'), host });
+const edit = fc.record({ kind: fc.constantFrom('add', 'remove', 'rename', 'recast'), host });
+const sweeping = fc.record({ kind: fc.constantFrom('upgrade', 'reconfigure', 'loseState') });
+const run = fc.record({
+  kind: fc.oneof({ arbitrary: fc.constant('up'), weight: 5 }, fc.constantFrom('rebuild', 'restore')),
+  host,
+  consents: fc.constantFrom(true, true, false),
+  killAfter: fc.option(fc.integer({ min: 1, max: 24 }), { nil: undefined, freq: 3 }),
+  /** A host that loses power in the middle of the run. */
+  outage: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, fc.tuple(host, fc.integer({ min: 1, max: 12 }))),
+});
+
+export const history = fc.record({
+  nodes: fc.constantFrom<Name[]>(USUAL, ['cp1', 'w1'], ['cp1', 'cp2', 'w1'], TRIO, NAMES),
+  founded: fc.oneof({ arbitrary: fc.constant(true), weight: 3 }, fc.constant(false)),
+  events: fc.array(fc.oneof(mishap, edit, { arbitrary: sweeping, weight: 1 }, { arbitrary: run, weight: 2 }), {
+    maxLength: 12,
+    size: 'max',
+  }),
+});
+
+type Value<Arbitrary> = Arbitrary extends fc.Arbitrary<infer T> ? T : never;
+export type History = Value<typeof history>;
+
+export async function play({ nodes, founded, events }: History) {
+  const world = founded ? World.healthy(nodes) : new World(nodes);
+  if (!founded) world.spec.version = VERSION;
+  for (const event of events) {
+    if ('consents' in event) await playRun(world, event);
+    else if ('host' in event) playOnHost(world, event.kind, event.host);
+    else if (event.kind === 'upgrade') {
+      world.spec.version = `v${semver.inc(world.spec.version ?? VERSION, 'minor')}+k3s1`;
+    } else if (event.kind === 'reconfigure') world.differ(NAMES);
+    else world.loseState();
+  }
+  return world;
+}
+
+function playOnHost(world: World, kind: Value<typeof mishap | typeof edit>['kind'], name: Name) {
+  const { address } = world.hosts[name];
+  const entry = world.spec.nodes.find((node) => node.address === address);
+  const relist = (...replacement: NodeSpec[]) => {
+    const nodes = entry
+      ? world.spec.nodes.flatMap((node) => (node === entry ? replacement : [node]))
+      : [...world.spec.nodes, ...replacement];
+    // The settings are refused without a control plane.
+    if (nodes.some(({ role }) => role === 'control-plane')) world.list(...nodes);
+  };
+  switch (kind) {
+    case 'add':
+      return relist(entry ?? listed(name, { address }));
+    case 'remove':
+      return relist();
+    case 'rename':
+      return entry && relist({ ...entry, name: `${entry.name ?? name}x` });
+    case 'recast':
+      return entry && relist({ ...entry, role: entry.role === 'worker' ? 'control-plane' : 'worker' });
+    case 'move':
+      return world.move(
+        name,
+        address.replace(/\d+$/, (last) => String((Number(last) + 20) % 240)),
+      );
+    default:
+      return world[kind](name);
+  }
+}
+
+async function playRun(world: World, { kind, host, consents, killAfter, outage }: Value<typeof run>) {
+  const { address, files } = world.hosts[host];
+  const goal =
+    kind === 'restore'
+      ? world.restoring(world.backups.at(-1)?.backup ?? files?.name ?? host)
+      : kind === 'rebuild'
+        ? { kind, nodes: [address] }
+        : { kind };
+  const confirm = consents ? askedConsent(await world.plan([], goal)) : [];
+
+  let actions = 0;
+  world.afterAction = () => outage && ++actions === outage[1] && world.powerOff(outage[0]);
+  await world.pursue(goal, { confirm, killAfter });
+  world.afterAction = () => undefined;
+}

@@ -1,0 +1,147 @@
+// What k3s and etcd do by themselves as time passes, by their documentation and not by what the product expects.
+import { copyOf, emptyContents, nodeObject, type Contents, type Datastore } from './datastore.ts';
+import type { Files, Host, Service } from './host.ts';
+import type { Referee } from './referee.ts';
+
+export class K3s {
+  private clusters = 0;
+  private serial = 0;
+
+  constructor(
+    private readonly hosts: () => Host[],
+    private readonly referee: Referee,
+  ) {}
+
+  /** Its etcd answers, with or without a leader. */
+  runsEtcd({ service, etcd, address }: Host) {
+    const own = etcd?.members.find(({ id }) => id === etcd.memberId);
+    return service !== undefined && service.state !== 'starting' && own?.address === address;
+  }
+
+  hostOf(store: Datastore, memberId: string) {
+    return this.hosts().find(({ etcd }) => etcd?.store === store && etcd.memberId === memberId);
+  }
+
+  voters(store: Datastore) {
+    const voters = store.members.filter(({ learner }) => !learner);
+    const up = voters.flatMap(({ id }) => this.hostOf(store, id) ?? []).filter((host) => this.runsEtcd(host));
+    return { size: voters.length, up, quorate: up.length * 2 > voters.length };
+  }
+
+  votes(host: Host) {
+    const voters = host.etcd && this.voters(host.etcd.store);
+    return voters?.quorate === true && voters.up.includes(host);
+  }
+
+  stores() {
+    return [...new Set(this.hosts().flatMap(({ etcd }) => etcd?.store ?? []))];
+  }
+
+  /** Long enough for all that can happen to have happened. */
+  settle() {
+    for (let round = 0; round < 3; round++) for (const host of this.hosts()) this.advance(host);
+    for (const store of this.stores()) this.noteHeartbeats(store);
+  }
+
+  /** Makes the host the one member of an etcd cluster with these contents. */
+  seed(host: Host, contents: Contents, etcdClusterId = `etcd-${++this.serial}`) {
+    this.enrol(host, { etcdClusterId, members: [], contents: copyOf(contents) });
+  }
+
+  private advance(host: Host) {
+    const { service } = host;
+    // systemd starts a service that exits again, and it then reads its files afresh.
+    if (service && host.files && host.crashes(service.files)) service.files = host.files;
+    if (!service || service.files.nodeIp !== host.address || host.crashes(service.files)) return;
+    if (service.state === 'starting') {
+      this.referee.noteStart(host, service.version);
+      host.lastVersion = service.version;
+      service.state = 'waiting';
+    }
+    if (service.files.role === 'control-plane') this.advanceServer(host, service);
+
+    const store = this.storeServing(host);
+    if (!store || host.service !== service) return;
+    if (host.etcd) service.state = 'active';
+    if (!service.registered) this.register(host, service, store);
+  }
+
+  private advanceServer(host: Host, { files }: Service) {
+    if (host.etcd?.tombstone) host.etcd = undefined;
+    if (!host.etcd) return files.server ? this.join(host, files) : this.found(host, files);
+
+    const { store, memberId } = host.etcd;
+    if (files.firstStart === 'found') store.lone = false;
+    if (this.voters(store).up.length > 0) host.etcd.members = copyOf(store.members);
+    if (host.etcd.members.some(({ id }) => id === memberId)) return;
+    // It has learnt that it was removed, and exits. systemd starts it again.
+    host.etcd.tombstone = true;
+    host.service = undefined;
+    if (!host.held) host.start();
+  }
+
+  private found(host: Host, { secrets }: Files) {
+    this.referee.noteFounding(host);
+    this.seed(host, emptyContents(++this.clusters, secrets));
+  }
+
+  private join(host: Host, files: Files) {
+    const store = this.storeBehind(files);
+    if (!store || store.lone) return;
+    const { up, size } = this.voters(store);
+    const mismatches = up.some(({ service }) => sharedKeys(service?.files) !== sharedKeys(files));
+    const others = store.members.filter(({ node, address }) => node !== '' || address !== host.address);
+    const isTaken = others.some(
+      ({ node, address, learner }) => learner || node === files.name || address === host.address,
+    );
+    if (up.length < size || mismatches || isTaken) return;
+    store.members = others;
+    this.enrol(host, store);
+  }
+
+  private enrol(host: Host, store: Datastore) {
+    const memberId = String(++this.serial);
+    store.members.push({ id: memberId, node: host.files?.name ?? '', address: host.address, learner: false });
+    host.etcd = { store, memberId, members: copyOf(store.members) };
+    host.trusts = store.contents.authority;
+  }
+
+  /** The cluster that `server` leads to, if it takes the token. */
+  private storeBehind({ server, authority, secrets }: Files) {
+    const store = this.hosts().find((host) => host.address === server && this.votes(host))?.etcd?.store;
+    const { contents } = store ?? {};
+    return contents?.authority === authority && contents?.secrets.token === secrets.token ? store : undefined;
+  }
+
+  /** An agent that has once got in knows every server. */
+  private storeServing(host: Host) {
+    const files = host.service?.files;
+    if (!files || host.service?.state === 'starting') return undefined;
+    if (files.role === 'control-plane') return this.votes(host) ? host.etcd?.store : undefined;
+    const known = () => this.stores().find((one) => one.contents.authority === host.trusts && this.voters(one).quorate);
+    return this.storeBehind(files) ?? known();
+  }
+
+  private register(host: Host, service: Service, { contents }: Datastore) {
+    const { name, role, cluster, unmarked } = service.files;
+    host.password ??= `password-${++this.serial}`;
+    if ((contents.passwords[name] ??= host.password) !== host.password) return;
+
+    const fresh = nodeObject(name, host.address, role, service.version, unmarked ? undefined : cluster);
+    contents.nodes[name] = { ...(contents.nodes[name] ?? fresh), status: fresh.status };
+    host.trusts = contents.authority;
+    Object.assign(service, { state: 'active', registered: true });
+    this.referee.noteRegistration(host, contents);
+  }
+
+  private noteHeartbeats(store: Datastore) {
+    const calling = this.hosts().filter((host) => host.service?.registered && this.storeServing(host) === store);
+    for (const [name, { status }] of Object.entries(store.contents.nodes)) {
+      const calls = calling.some(({ service }) => service?.files.name === name);
+      if (calls) store.contents.heartbeats[name] = Date.now();
+      status.conditions = [{ type: 'Ready', status: calls ? 'True' : 'Unknown' }];
+    }
+  }
+}
+
+const sharedKeys = (files?: Files) => files?.drift.some(({ mustMatch }) => mustMatch);

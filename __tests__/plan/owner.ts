@@ -1,0 +1,75 @@
+// An owner who knows nothing but what the messages say, and does just that.
+import type { Goal } from '../../src/cluster/goal.ts';
+import { NAMES, type World } from './world.ts';
+
+const MOST_RUNS = 6;
+const MOST_ADVICE = 12;
+
+/** The names that a plan or a run asks to have confirmed. */
+export function askedConsent({ refusals = '', errors = '', failures = '' }) {
+  const messages = [refusals, errors, failures].join('\n');
+  return [...messages.matchAll(/give confirm: (\S+)/g)].flatMap(([, value]) => value.split(','));
+}
+
+/** Repeats a command with each consent that it asks for, until it succeeds or gets no further. */
+export async function insist(world: World, goal: Goal) {
+  let confirm: string[] = [];
+  for (let runs = 1; runs <= MOST_RUNS; runs++) {
+    const outcome = await world.pursue(goal, { confirm });
+    const asked = askedConsent(outcome);
+    if (askedConsent({ refusals: outcome.refusals }).length > 0 && outcome.actions.length === 0) {
+      const { refusals } = await world.plan(asked, goal);
+      if (refusals) throw new Error(`confirm: ${asked.join()} does not get past\n${refusals}`);
+    }
+    // A failure says to run again, which is worth one try.
+    const isOver = outcome.failures ? runs > 1 : goal.kind !== 'up' || outcome.actions.length === 0;
+    if (isOver && asked.every((name) => confirm.includes(name))) return outcome;
+    confirm = [...confirm, ...asked];
+  }
+  throw new Error(`${goal.kind} does not come to an end`);
+}
+
+/** Takes each way out that is named, and resolves to the outcome that names none. */
+export async function recover(world: World) {
+  let goal: Goal = { kind: 'up' };
+  for (let advice = 0; ; advice++) {
+    const outcome = await insist(world, goal);
+    if ((outcome.exit === 0 && goal.kind === 'up') || outcome.failures || advice === MOST_ADVICE) return outcome;
+    const isDone: boolean = goal.kind !== 'up' && !outcome.refusals;
+    const next: Goal | undefined = isDone ? { kind: 'up' } : follow(world, outcome.refusals || outcome.errors, goal);
+    if (!next) return outcome;
+    goal = next;
+  }
+}
+
+function follow(world: World, message: string, goal: Goal): Goal | undefined {
+  const named = (advice: RegExp) => advice.exec(message)?.[1];
+  if (/Bring (it|one|the missing control planes) back|Run again once/.test(message)) {
+    const wereOff = world.allHosts.some(({ powered }) => !powered);
+    world.powerOn(...NAMES);
+    if (wereOff) return goal;
+  }
+
+  const version = named(/Upgrade to the newest (v\d+\.\d+) first/) ?? named(/Ask for (v\d+\.\d+)\S+ or later/);
+  if (version) {
+    world.spec.version = `${version}.99+k3s1`;
+    return goal;
+  }
+
+  const recast = [...message.matchAll(/^(\S+): is the (\S+) (\S+)\. List it as that/gm)];
+  for (const [, , role, name] of recast) {
+    const host = world.listedHosts.find(({ files }) => files?.name === name);
+    const relisted = { name, role: role as 'worker' };
+    world.list(...world.spec.nodes.map((node) => (node.address === host?.address ? { ...node, ...relisted } : node)));
+  }
+  if (recast.length > 0) return goal;
+
+  if (message.includes('Name a control plane that does')) return { kind: 'clear' };
+  const source = named(/a restore from (\S+) was left unfinished/) ?? named(/`restore` with `snapshot: (\S+)`/);
+  if (source) return world.restoring(source === 'monday' ? (world.lastRestored ?? source) : source);
+  const nodes = named(/`rebuild` with `nodes: (?!all)(\S+)`/) ?? named(/ and \(([^)]+)\) share .* Decide which side/);
+  if (nodes) return { kind: 'rebuild', nodes: nodes.split(/, ?/) };
+  const others = named(/ and \(([^)]+)\) disagree .* `rebuild` it/);
+  if (others) return { kind: 'rebuild', nodes: others.split(', ') };
+  return message.includes('`nodes: all`') ? { kind: 'clear' } : undefined;
+}

@@ -1,0 +1,98 @@
+import { expect, test } from '@jest/globals';
+import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { failing, listed, TRIO, USUAL, World } from './world.ts';
+
+const NEXT = 'v1.35.2+k3s1';
+
+function upgrading(names = USUAL) {
+  const world = World.healthy(names);
+  world.spec.version = NEXT;
+  return world;
+}
+
+test('situation 33: after a backup, the control planes and then the workers are drained and upgraded singly', async () => {
+  const world = upgrading();
+  expect((await world.plan()).stages).toEqual([
+    'backup homelab',
+    ...USUAL.flatMap((name) => [`drain ${name}`, `upgrade ${name}`, `uncordon ${name}`]),
+  ]);
+  await world.up();
+  await expectAsSet(world);
+  expect(world.backups).toMatchObject([{ occasion: 'before-upgrade', backup: { version: 'v1.34.3+k3s1' } }]);
+});
+
+test('situation 33: a lone node is not drained', async () => {
+  expect((await upgrading(['cp1']).plan()).stages).toEqual(['backup homelab', 'upgrade cp1']);
+});
+
+test('situation 33: a node that still runs the old version afterwards ends the upgrade', async () => {
+  const world = upgrading();
+  world.afterAction = (action) => action === 'deliver cp1' && (world.hosts.cp1.binary = 'v1.34.3+k3s1');
+  const { actions, failures } = await world.up();
+  expect([actions.at(-1), failures]).toEqual(['restart cp1', expect.stringContaining('its Node says v1.34.3')]);
+});
+
+test('nothing is upgraded when the backup fails', async () => {
+  const world = upgrading();
+  world.beforeAction = failing('backup', 'the bucket is full');
+  expect(await world.up()).toMatchObject({ exit: 1, actions: [] });
+});
+
+test('while a control plane is off, no node is upgraded and no newer worker joins', async () => {
+  const world = upgrading([...TRIO, 'w1']);
+  world.list(...USUAL);
+  world.powerOff('cp3');
+  expect((await world.plan()).stages).toEqual([]);
+});
+
+test('a worker joins at the new version only once the control planes that leave at the old one are gone', async () => {
+  const world = upgrading(TRIO);
+  world.list('cp1', listed('cp2', { role: 'worker' }), 'w1');
+  await world.up({ confirm: ['cp2', 'cp3'] });
+  await expectAsSet(world);
+});
+
+test.each([
+  ['skips a minor', 'v1.35.0+k3s1', /would skip a minor version\. Upgrade to the newest v1\.34 first/],
+  ['is older', 'v1.33.0+k3s1', /cannot go back.*Ask for v1\.33\.4\+k3s1 or later/],
+  ['takes an old etcd to 3.6', 'v1.34.3+k3s1', /etcd is 3\.5\.21.*Upgrade to the newest v1\.33 first/],
+])('situation 34: a version that %s is refused, naming the one to take', async (_name, version, refusal) => {
+  const world = World.healthy(USUAL, 'v1.33.4+k3s1');
+  world.etcdVersion = '3.5.21';
+  world.spec.version = version;
+  expect(await world.up()).toMatchObject({ exit: 3, actions: [], refusals: expect.stringMatching(refusal) });
+});
+
+test('situation 34: a minor is not skipped on a node that has the release between but never ran it', async () => {
+  const world = upgrading(TRIO);
+  await world.up({ killAfter: 'deliver cp3' });
+  world.spec.version = 'v1.36.0+k3s1';
+  expect((await world.plan()).refusals).toMatch(/^cp3: .*would skip a minor/);
+  world.stop('cp3');
+  await world.up();
+  await expectAsSet(world);
+});
+
+test('situation 35: an upgrade that died anywhere is finished, and only what it cordoned is uncordoned', async () => {
+  await killedAnywhere(
+    () => {
+      const world = upgrading();
+      world.store.contents.nodes.w1.spec.unschedulable = true;
+      return world;
+    },
+    (world, killAfter) => world.up({ killAfter }),
+    async (world) => {
+      await expectAsSet(world);
+      expect(USUAL.filter((name) => world.store.contents.nodes[name].spec.unschedulable)).toEqual(['w1']);
+    },
+  );
+});
+
+test('situation 35: it is finished without a version in the settings too, and without a second backup', async () => {
+  const world = upgrading();
+  await world.up({ killAfter: 'restart cp2' });
+  world.spec.version = undefined;
+  await world.up();
+  await expectAsSet(world);
+  expect([world.hosts.w2.service?.version, world.backups.length]).toEqual([NEXT, 1]);
+});
