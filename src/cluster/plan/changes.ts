@@ -5,18 +5,9 @@ import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  everyone,
-  holdsData,
-  isControlPlane,
-  isSeen,
-  keepersOf,
-  namesOf,
-  type SeenNode,
-  type Survey,
-} from '../surveyed.ts';
+import { holdsData, isControlPlane, isSeen, keepersOf, namesOf, type SeenNode, type Survey } from '../surveyed.ts';
 import { hasMoved } from './care.ts';
-import type { Vacated } from './departures.ts';
+import { isAtWork, type Vacated } from './departures.ts';
 import { REBUILD_ALL, rebuilding } from './ways-out.ts';
 
 const NOT_OFF =
@@ -78,9 +69,9 @@ export function unrebuildable(goal: Goal, { nodes }: Survey): Problem[] {
 
 /** A control plane can leave etcd and come back only while another keeps the data. */
 export function irreplaceable({ survey, departures }: Vacated): Problem[] {
-  const [only, ...others] = keepersOf(survey);
+  const [only, ...others] = keepersOf(survey).filter((node) => !survey.live || isAtWork(node));
   const successor = departures.find(({ node }) => node === only)?.successor;
-  const hasHeir = everyone(survey).some(
+  const hasHeir = survey.nodes.some(
     (node) => isControlPlane(node) && isSeen(node) && node !== only && node !== successor,
   );
   if (!only || others.length > 0 || hasHeir || !(successor ?? hasMoved(only))) return [];

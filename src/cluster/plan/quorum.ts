@@ -19,6 +19,7 @@ import {
 import { hasMoved } from './care.ts';
 import { isAtWork, unexplainedMembers, type Departure } from './departures.ts';
 import type { Step } from './step.ts';
+import { lags } from './upgrade.ts';
 import type { Job } from './upkeep.ts';
 import { RESTORE_OR_REBUILD } from './ways-out.ts';
 
@@ -79,8 +80,10 @@ function isAnotherMember({ health, member }: SurveyedNode): boolean {
 /** Members that are down, and that this run can neither bring back nor remove. */
 export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
   const isSettled = (node: SurveyedNode): boolean => {
-    if (!survey.live) return holdsData(node);
-    if (survey.leavers.includes(node)) return isAtWork(node) || departures.some((departure) => departure.node === node);
+    if (!survey.live) return holdsData(node) && !hasMoved(node);
+    if (departures.some((departure) => departure.node === node)) return true;
+    // One that is neither listed nor removed would be left behind by an upgrade.
+    if (survey.leavers.includes(node)) return isAtWork(node) && holdsData(node) && !lags(survey, node);
     return holdsData(node) || isJoining(node);
   };
   const expelled = unexplainedMembers(survey).flatMap(({ name, member }) => (confirm.includes(name) ? [member] : []));

@@ -3,8 +3,19 @@ import semver from 'semver';
 import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
-import { everyone, holdsData, installedVersion, keepersOf, namesOf, type SeenNode, type Survey } from '../surveyed.ts';
+import {
+  everyone,
+  holdsData,
+  installedVersion,
+  keepersOf,
+  namesOf,
+  runningVersion,
+  type SeenNode,
+  type Survey,
+} from '../surveyed.ts';
+import { isAtWork } from './departures.ts';
 import { step, type Step } from './step.ts';
+import { rebuilding } from './ways-out.ts';
 
 /** Two, when an upgrade was cut off between sending the release and restarting. */
 function versionsOf(node: SeenNode): string[] {
@@ -35,14 +46,24 @@ export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
 
 export function versionRefusals(survey: Survey): Problem[] {
   const nodes = survey.nodes.filter(holdsData).filter(({ estranged }) => !estranged);
+  // Those that leave serve beside the upgraded ones for a while. For one that is left behind, leaving is the cure.
+  const serving = keepersOf(survey).filter(
+    (node) => isAtWork(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),
+  );
   const obstacles = groupBy(
-    unique([...nodes, ...keepersOf(survey)]),
+    unique([...nodes, ...serving]),
     (node) => versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? [])[0],
   );
   return [...obstacles].map(([message, group]) => ({ subject: andList(namesOf(group)), message }));
 }
 
-function obstacleFrom({ version, leastEtcd }: Survey, { health }: SeenNode, running: string): string | undefined {
+/** As when a node was off during two upgrades: no version in the settings would suit both it and the others. */
+function isLeftBehind(survey: Survey, version: string): boolean {
+  return semver.minor(runningVersion(survey) ?? version) > semver.minor(version) + 1;
+}
+
+function obstacleFrom(survey: Survey, { name, health }: SeenNode, running: string): string | undefined {
+  const { version, leastEtcd } = survey;
   const [from, to] = [semver.minor(running), semver.minor(version)];
   const newestOf = (minor: number): string => `the newest v${semver.major(running)}.${minor}`;
   if (semver.compareBuild(version, running) < 0) {
@@ -52,7 +73,10 @@ function obstacleFrom({ version, leastEtcd }: Survey, { health }: SeenNode, runn
     );
   }
   if (to > from + 1) {
-    return `the version is ${running}, and ${version} would skip a minor version. Upgrade to ${newestOf(from + 1)} first.`;
+    const wayOut = isLeftBehind(survey, running)
+      ? `The control planes are past ${newestOf(from + 1)}, so it must join afresh: ${rebuilding([name])}.`
+      : `Upgrade to ${newestOf(from + 1)} first.`;
+    return `the version is ${running}, and ${version} would skip a minor version. ${wayOut}`;
   }
   const { etcdVersion } = health ?? {};
   if (to > from && leastEtcd !== undefined && etcdVersion !== undefined && semver.lt(etcdVersion, leastEtcd)) {
