@@ -95,6 +95,14 @@ test('a running node whose Node was deleted is restarted, so that it registers a
   expect((await world.plan()).stages).toEqual(['restart w2', 'label w2']);
 });
 
+test('while the API is down, a control plane at a new address counts as down', async () => {
+  const world = World.healthy();
+  world.differ(['cp2']);
+  world.stop('cp1');
+  world.move('cp3', '192.0.2.99');
+  expect(await world.up()).toMatchObject({ exit: 0 });
+});
+
 test('situation 42: a node without its data is left alone, and so is its member', async () => {
   const world = World.healthy();
   world.unmountData('cp1');

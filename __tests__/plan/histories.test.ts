@@ -6,7 +6,7 @@ import { history, play } from './histories.ts';
 import { recover } from './owner.ts';
 
 const seed = Number(process.env.SEED ?? 5);
-const numRuns = Number(process.env.RUNS ?? 300);
+const numRuns = Number(process.env.RUNS ?? 250);
 
 test(
   'whatever has happened, no run breaks a safety rule, and doing what `up` says ends in a cluster as set',

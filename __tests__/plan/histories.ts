@@ -18,13 +18,28 @@ const run = fc.record({
   outage: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, fc.tuple(host, fc.integer({ min: 1, max: 12 }))),
 });
 
+/** What chance alone would seldom put together. */
+const episode = fc.oneof(
+  fc
+    .tuple(host, run)
+    .map(([host, run]) => [
+      { kind: 'powerOff', host } as const,
+      { kind: 'remove', host } as const,
+      { ...run, kind: 'up', consents: true } as const,
+      { kind: 'powerOn', host } as const,
+    ]),
+  fc
+    .tuple(sweeping, host, fc.integer({ min: 1, max: 8 }), run)
+    .map(([change, host, after, run]) => [change, { ...run, kind: 'up', outage: [host, after] } as typeof run]),
+);
+const single = fc.oneof(mishap, edit, sweeping, { arbitrary: run, weight: 2 }).map((event) => [event]);
+
 export const history = fc.record({
   nodes: fc.constantFrom<Name[]>(USUAL, ['cp1', 'w1'], ['cp1', 'cp2', 'w1'], TRIO, NAMES),
   founded: fc.oneof({ arbitrary: fc.constant(true), weight: 3 }, fc.constant(false)),
-  events: fc.array(fc.oneof(mishap, edit, { arbitrary: sweeping, weight: 1 }, { arbitrary: run, weight: 2 }), {
-    maxLength: 12,
-    size: 'max',
-  }),
+  events: fc
+    .array(fc.oneof({ arbitrary: single, weight: 6 }, episode), { maxLength: 10, size: 'max' })
+    .map((parts) => parts.flat()),
 });
 
 type Value<Arbitrary> = Arbitrary extends fc.Arbitrary<infer T> ? T : never;

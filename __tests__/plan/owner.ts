@@ -14,6 +14,7 @@ export function askedConsent({ refusals = '', errors = '', failures = '' }) {
 /** Repeats a command with each consent that it asks for, until it succeeds or gets no further. */
 export async function insist(world: World, goal: Goal) {
   let confirm: string[] = [];
+  let failedRuns = 0;
   for (let runs = 1; runs <= MOST_RUNS; runs++) {
     const outcome = await world.pursue(goal, { confirm });
     const asked = askedConsent(outcome);
@@ -22,7 +23,7 @@ export async function insist(world: World, goal: Goal) {
       if (refusals) throw new Error(`confirm: ${asked.join()} does not get past\n${refusals}`);
     }
     // A failure says to run again, which is worth one try.
-    const isOver = outcome.failures ? runs > 1 : goal.kind !== 'up' || outcome.actions.length === 0;
+    const isOver = outcome.failures ? ++failedRuns > 1 : goal.kind !== 'up' || outcome.actions.length === 0;
     if (isOver && asked.every((name) => confirm.includes(name))) return outcome;
     confirm = [...confirm, ...asked];
   }
@@ -67,7 +68,8 @@ function follow(world: World, message: string, goal: Goal): Goal | undefined {
   if (message.includes('Name a control plane that does')) return { kind: 'clear' };
   const source = named(/a restore from (\S+) was left unfinished/) ?? named(/`restore` with `snapshot: (\S+)`/);
   if (source) return world.restoring(source === 'monday' ? (world.lastRestored ?? source) : source);
-  const nodes = named(/`rebuild` with `nodes: (?!all)(\S+)`/) ?? named(/ and \(([^)]+)\) share .* Decide which side/);
+  const toRebuild = [...message.matchAll(/`rebuild` with `nodes: (?!all)(\S+)`/g)].map(([, names]) => names);
+  const nodes = toRebuild.join() || named(/ and \(([^)]+)\) share .* Decide which side/);
   if (nodes) return { kind: 'rebuild', nodes: nodes.split(/, ?/) };
   const others = named(/ and \(([^)]+)\) disagree .* `rebuild` it/);
   if (others) return { kind: 'rebuild', nodes: others.split(', ') };

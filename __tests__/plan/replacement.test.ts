@@ -73,6 +73,13 @@ test('situation 29: the only control plane cannot be renamed, since nothing woul
   expect((await world.plan(['cp1'])).refusals).toMatch(/^cp1: is the only control plane.*Add another first/);
 });
 
+test('situation 29: nor does a control plane that has left etcd keep its data', async () => {
+  const world = relisted(['cp1', 'cp2'], 'cp1');
+  await world.up({ confirm: ['cp2'], killAfter: 'stop cp2' });
+  world.list(listed('cp1', { name: 'attic' }));
+  expect((await world.plan(['cp1', 'cp2'])).refusals).toMatch(/^cp1: is the only control plane/);
+});
+
 test('`rebuild` wipes and joins the named nodes one at a time, with consent', async () => {
   const world = World.healthy();
   const goal = rebuild('cp1', 'cp2', '192.0.2.21');

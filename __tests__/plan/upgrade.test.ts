@@ -73,6 +73,28 @@ test('situation 34: a minor is not skipped on a node that has the release betwee
   await expectAsSet(world);
 });
 
+test('situation 34: a worker that was off during two upgrades is pointed to `rebuild`', async () => {
+  const world = upgrading();
+  world.powerOff('w1');
+  await world.up();
+  world.spec.version = 'v1.36.0+k3s1';
+  await world.up();
+  world.powerOn('w1');
+  expect((await world.plan()).refusals).toMatch(/^w1: .*would skip a minor.*`rebuild` with `nodes: w1`/);
+  await world.pursue({ kind: 'rebuild', nodes: ['w1'] }, { confirm: ['w1'] });
+  await expectAsSet(world);
+});
+
+test('nothing is upgraded past a removed control plane that has registered again', async () => {
+  const world = World.healthy();
+  world.list('cp1', 'cp2', 'w1', 'w2');
+  world.powerOff('cp3');
+  await world.up({ confirm: ['cp3'] });
+  world.powerOn('cp3');
+  world.spec.version = NEXT;
+  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringContaining('give confirm: cp3') });
+});
+
 test('situation 35: an upgrade that died anywhere is finished, and only what it cordoned is uncordoned', async () => {
   await killedAnywhere(
     () => {

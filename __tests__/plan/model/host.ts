@@ -34,6 +34,8 @@ export interface Service {
   files: Files;
   /** `starting` until time has passed; then `waiting` for the cluster, if it must. */
   state: 'starting' | 'waiting' | 'active';
+  /** The host has not run this version before. */
+  isNew: boolean;
   /** A kubelet registers once in its life. */
   registered?: boolean;
 }
@@ -80,7 +82,8 @@ export class Host {
 
   start() {
     this.held = false;
-    if (this.files && this.binary) this.service ??= { version: this.binary, files: this.files, state: 'starting' };
+    const { files, binary: version, lastVersion } = this;
+    if (files && version) this.service ??= { version, files, state: 'starting', isNew: version !== lastVersion };
   }
 
   /** As k3s's own script does it, which leaves the node's password. */

@@ -68,9 +68,9 @@ export class Referee {
     }
   }
 
-  /** A kubelet must not be newer than any API server that it may reach. */
+  /** No kubelet is taken past an API server that it may reach. */
   noteRegistration({ name, service }: Host, contents: Contents) {
-    if (service?.files.role !== 'worker' || !this.goal || this.goal === 'restore') return;
+    if (service?.files.role !== 'worker' || !service.isNew || !this.goal || this.goal === 'restore') return;
     const older = this.world.allHosts.find(
       ({ etcd, lastVersion = service.version }) =>
         etcd?.store.contents === contents &&
