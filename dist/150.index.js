@@ -439,7 +439,8 @@ class UntrustedHostKey extends LockedOut {
     key;
     constructor(host, key) {
         super(`${(0,_address_js__WEBPACK_IMPORTED_MODULE_0__/* .hostPort */ .QL)(host)} shows the host key ${(0,_host_keys_js__WEBPACK_IMPORTED_MODULE_1__/* .fingerprint */ .Rj)(key)}, which is not the one trusted for it. ` +
-            'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts.');
+            'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts, ' +
+            'or `rebuild` the node.');
         this.key = key;
     }
 }
@@ -471,6 +472,9 @@ const ALGORITHMS = [
 class HostKeys {
     listed;
     pinned;
+    renewable = new Set();
+    /** The pins that new keys have replaced in this run. Their machines may yet turn up at other addresses. */
+    replaced = new Map();
     constructor(listed, pins) {
         this.listed = listed;
         this.pinned = new Map(Object.entries(pins));
@@ -486,18 +490,31 @@ class HostKeys {
     }
     /** Pins the key if it is to be trusted, and says whether it is. */
     accept(host, key) {
-        const trusted = this.trustedKeys(host);
+        const name = (0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host);
+        const isRenewal = this.renewable.has(name) && ![...this.pinned.values(), ...this.replaced.values()].includes(key);
+        const trusted = isRenewal ? this.listedKeys(host) : this.trustedKeys(host);
         const revoked = this.listed.some((entry) => entry.revoked && entry.key === key);
         if (revoked || (trusted.length > 0 && !trusted.includes(key)))
             return false;
-        this.pinned.set((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host), key);
+        const pin = this.pinned.get(name);
+        if (isRenewal && pin !== undefined)
+            this.replaced.set(name, pin);
+        this.renewable.delete(name);
+        this.pinned.set(name, key);
         return true;
     }
+    /** Lets the next key count as a first contact. One that is pinned for another host still does not. */
+    expectNewKey(host) {
+        this.renewable.add((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host));
+    }
     isPinnedFor(host, key) {
-        return this.pinned.get((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host)) === key;
+        return [this.pinned, this.replaced].some((pins) => pins.get((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host)) === key);
+    }
+    listedKeys(host) {
+        return this.listed.filter((entry) => !entry.revoked && (0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .appliesTo */ .Gl)(entry, host)).map(({ key }) => key);
     }
     trustedKeys(host) {
-        const listed = this.listed.filter((entry) => !entry.revoked && (0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .appliesTo */ .Gl)(entry, host)).map(({ key }) => key);
+        const listed = this.listedKeys(host);
         const pin = this.pinned.get((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host));
         return listed.length > 0 || pin === undefined ? listed : [pin];
     }

@@ -71,8 +71,8 @@ var promises_ = __webpack_require__(51455);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
 var core = __webpack_require__(33838);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 30 modules
-var run_command = __webpack_require__(10152);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 37 modules
+var run_command = __webpack_require__(48345);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/tables.js
@@ -94,7 +94,7 @@ function formatMarkdown(report) {
         (0,report_report/* verdictOf */.Vj)(report) + endpoint,
         problems('Errors', report.errors),
         problems('Findings', report.findings),
-        ...[tables/* nodeTable */.fO, tables/* addOnTable */.xv, tables/* stepTable */.Ph, tables/* phaseTable */.m0].map((tableOf) => table(tableOf(report))),
+        ...[tables/* nodeTable */.fO, tables/* addOnTable */.xv, tables/* backupTable */.Jy, tables/* stepTable */.Ph, tables/* phaseTable */.m0].map((tableOf) => table(tableOf(report))),
     ];
     return `${sections.filter((section) => section !== '').join('\n\n')}\n`;
 }
@@ -155,8 +155,8 @@ var semver = __webpack_require__(62088);
 var cluster_kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var spec = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 12 modules
-var site = __webpack_require__(4410);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 25 modules
+var site = __webpack_require__(86304);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/system/downloads/tools.js

@@ -187,6 +187,7 @@ async function runBootstrap(bootstrap) {
     const provider = await serveProvider(Object.fromEntries([
         keptAsGiven(stacks_state/* TYPES */.QE.secrets),
         keptAsGiven(stacks_state/* TYPES */.QE.hostKeys),
+        keptAsGiven(stacks_state/* TYPES */.QE.keepsakes),
         resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]));
     try {
@@ -218,9 +219,13 @@ async function runBootstrap(bootstrap) {
 }
 class Resource extends pulumi.CustomResource {
 }
-function program({ run, state, secrets, pins }, work) {
+function program({ run, state, secrets, pins, keepsakes }, work) {
     const keep = (type, name, content) => new Resource(type, name, { format: stacks_state/* STATE_FORMAT */.Al, content: (0,pulumi.secret)(JSON.stringify(content)) });
-    const dependsOn = [keep(stacks_state/* TYPES */.QE.secrets, 'secrets', secrets), keep(stacks_state/* TYPES */.QE.hostKeys, 'host-keys', pins)];
+    const dependsOn = [
+        keep(stacks_state/* TYPES */.QE.secrets, 'secrets', secrets),
+        keep(stacks_state/* TYPES */.QE.hostKeys, 'host-keys', pins),
+        keep(stacks_state/* TYPES */.QE.keepsakes, 'keepsakes', keepsakes),
+    ];
     const cluster = new Resource(stacks_state/* TYPES */.QE.cluster, 'cluster', { format: stacks_state/* STATE_FORMAT */.Al }, { dependsOn });
     const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);
     const exported = (key) => outputs.apply(({ [key]: value }) => key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? (0,pulumi.secret)(value) : value);

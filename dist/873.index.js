@@ -16,8 +16,8 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./.compiled/cluster/kubeconfig.js
 var cluster_kubeconfig = __webpack_require__(40905);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 30 modules
-var run_command = __webpack_require__(10152);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 37 modules
+var run_command = __webpack_require__(48345);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/text.js

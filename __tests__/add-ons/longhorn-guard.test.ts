@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { longhornGuard as guard } from '../../src/addons/longhorn-guard.ts';
+import { assertDisksKnown } from '../../src/addons/longhorn-replicas.ts';
 
 const OBJECTS = '/apis/longhorn.io/v1beta2/namespaces/longhorn-system/';
 const PHOTOS = 'the Longhorn volume of web/photos';
@@ -34,6 +35,7 @@ function longhorn(
   on: (string | Replica)[],
   among: (string | Node)[] = ['a', 'b', 'c'],
   state = 'attached',
+  kubernetesNodes: object[] = [],
 ) {
   const nodes = among.map((given) => (typeof given === 'string' ? node(given) : given));
   const status = { state, kubernetesStatus: { namespace: 'web', pvcName: 'photos' } };
@@ -41,6 +43,7 @@ function longhorn(
     volumes: { items: [{ metadata: { name: 'pvc-1' }, spec: { numberOfReplicas: wanted }, status }] },
     replicas: { items: on.map((given) => (typeof given === 'string' ? replica(given) : given)) },
     nodes: { items: nodes },
+    '/api/v1/nodes': { items: kubernetesNodes },
     ...Object.fromEntries(nodes.map((item) => [`nodes/${item.metadata.name}`, item])),
   };
   const find = async (path: string) => objects[path.replace(OBJECTS, '')];
@@ -82,7 +85,7 @@ describe("a node holds a volume's last healthy replica", () => {
     ["the other's disk was wiped", longhorn(2, ['a', 'b'], ['a', node('b', { diskReady: false })], 'detached')],
     ["the other's disk was replaced", longhorn(2, ['a', 'b'], ['a', node('b', { disk: 'new' })], 'detached')],
   ])('when %s', async (_when, api) => {
-    expect(await guard.soleCopies(api)).toEqual([{ node: 'a', what: expect.stringContaining(PHOTOS) }]);
+    expect(await guard.soleCopies(api)).toEqual([{ node: 'a', what: expect.stringContaining(PHOTOS), movable: true }]);
     expect(await objection(api, false)).toBe('has its last healthy replica here; give it a second');
     expect(await objection(api, true)).toMatch(/^has 0 of the \d healthy replicas/);
   });
@@ -135,4 +138,28 @@ test("somebody else's eviction is not undone", async () => {
   const theirs = { ...node('a'), spec: { allowScheduling: false, evictionRequested: true } };
   await guard.readmit(longhorn(1, ['a'], [theirs]), 'a');
   expect(theirs.spec).toEqual({ allowScheduling: false, evictionRequested: true });
+});
+
+const joined = (minutesAgo: number, spec = {}) => ({
+  metadata: { name: 'c', creationTimestamp: new Date(Date.now() - minutesAgo * 60_000).toISOString() },
+  spec,
+});
+
+test.each([
+  ['has just joined', ['a', 'b'], joined(1), true],
+  ['is back, and Longhorn has not noticed', ['a', 'b', node('c', { ready: false })], joined(600), true],
+  ['is kept free of pods', ['a', 'b'], joined(1, { taints: [{ key: 'dedicated' }] }), false],
+  ['has long gone without Longhorn', ['a', 'b'], joined(600), false],
+])('whether the next drain waits for a replica on a node that %s', async (_node, among, third, waits) => {
+  expect((await objection(longhorn(3, ['a', 'b'], among, 'attached', [third]), true)) !== '').toBe(waits);
+});
+
+test('a disk that was replaced beneath Longhorn is named, with what to do', async () => {
+  const reinstalled = node('b');
+  await assertDisksKnown(longhorn(1, ['a'], ['a', reinstalled]));
+  Object.assign(reinstalled.status.diskStatus.default.conditions[0], {
+    status: 'False',
+    reason: 'DiskFilesystemChanged',
+  });
+  await expect(assertDisksKnown(longhorn(1, ['a'], ['a', reinstalled]))).rejects.toThrow(/disk of b .* add it again/);
 });

@@ -68,6 +68,13 @@ test('each occasion keeps its own newest, and nothing else is touched', async ()
   expect(files()).toEqual([file(3), file(4), ...others].sort());
 });
 
+test('the backup that is being restored is not pruned by the one taken before that', async () => {
+  const source = `before-restore/${file(1, '-before-restore')}`;
+  const { library, files } = libraryWith([source], 1);
+  await library.pruneAround(await library.add(backup, 'before-restore', day(2)), source);
+  expect(files()).toContain(source);
+});
+
 test("the new one is kept even when the runner's clock is behind", async () => {
   const { library, files } = libraryWith([file(8), file(9)], 1);
   await library.pruneAround(await library.add(backup, 'on-request', day(1)));
@@ -89,6 +96,7 @@ test('older ones are pruned only once the new one has been read back and opened'
     run: recordedRun(),
     spec: { name: 'homelab' },
     settings: { 'state-passphrase': PASSPHRASE, backups: { to: folder, keep: 1 } },
+    request: {},
     outcome: { backups: [], findings: [] },
   };
   const store = (snapshot: Buffer) => storeBackup(context as never, { ...backup, snapshot }, 'on-request');

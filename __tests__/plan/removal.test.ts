@@ -61,6 +61,19 @@ test('situation 26: a node stays while storage cannot spare it', async () => {
   expect([told, failures]).toEqual([['evacuate w2', 'readmit w2'], expect.stringContaining('last replica')]);
 });
 
+test('a node that cannot be drained is not wiped with the last replica of a volume, but a dead one is let go', async () => {
+  const world = without('w2');
+  const nothing = async () => undefined;
+  const soleCopies = async () => [{ node: 'w2', what: 'the volume photos', movable: true }];
+  world.guards.push({ soleCopies, evacuate: nothing, assertSpare: nothing, readmit: nothing });
+  world.stop('w2');
+  expect((await world.plan(['w2'])).refusals).toMatch(/^w2: is not at work.*\nthe volume photos$/);
+
+  world.powerOff('w2');
+  expect((await world.plan()).refusals).toMatch(/the volume photos\nconfirm: .*confirm: w2$/);
+  expect((await world.up({ confirm: ['w2'] })).exit).toBe(0);
+});
+
 test('nothing is removed when the backup fails', async () => {
   const world = without('cp3', 'w2');
   world.powerOff('w2');

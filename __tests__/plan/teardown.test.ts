@@ -44,6 +44,12 @@ test('`destroy` wipes nodes that are no longer listed, and leaves those of anoth
   expect((await world.pursue(DESTROY, { confirm })).actions).toEqual(wiping([...TRIO, 'w2']));
 });
 
+test("`destroy` does not speak to the API of another cluster's control plane", async () => {
+  const world = World.healthy(['cp1', 'w1']);
+  world.edit('cp1', { cluster: 'shed' });
+  expect((await world.plan(confirm, DESTROY)).survey.live).toBeUndefined();
+});
+
 test('`destroy` asks by name for a node that may belong to another cluster of the same name', async () => {
   const world = World.healthy();
   world.hosts.w1.trusts = 'ca-2';

@@ -272,13 +272,19 @@ test('turning each off removes it, without state too; storage needs consent, aft
   expect(await kubectl('get pv/photos')).toContain('Bound');
 });
 
-onEmptyHosts('cni: none ends without waiting for Ready, and ingress-vip needs no pool', async () => {
-  const [bare, served] = await Promise.all([
-    up({ 'cluster-name': 'bare', 'control-planes': [addressOf('h2')], cni: 'none' }),
-    up({ 'control-planes': [addressOf('h1')], 'ingress-vip': '10.77.0.48', 'local-path': false, timeout: '3m' }),
-  ]);
-  expect(bare.report.nodes).toMatchObject([{ name: 'h2', ready: false }]);
-  expect(served.report.addOns.map(({ name }: { name: string }) => name)).toEqual(['ingress', 'load-balancer']);
-  expect(await get('10.77.0.48')).toContain('Traefik');
-  expect(await on('h1', 'k3s kubectl get storageclasses --output name')).toBe('');
-});
+onEmptyHosts(
+  'cni: none ends without waiting for Ready, and ingress-vip needs no pool and goes with destroy',
+  async () => {
+    const [bare, served] = await Promise.all([
+      up({ 'cluster-name': 'bare', 'control-planes': [addressOf('h2')], cni: 'none' }),
+      up({ 'control-planes': [addressOf('h1')], 'ingress-vip': '10.77.0.48', 'local-path': false, timeout: '3m' }),
+    ]);
+    expect(bare.report.nodes).toMatchObject([{ name: 'h2', ready: false }]);
+    expect(served.report.addOns.map(({ name }: { name: string }) => name)).toEqual(['ingress', 'load-balancer']);
+    expect(await get('10.77.0.48')).toContain('Traefik');
+    expect(await on('h1', 'k3s kubectl get storageclasses --output name')).toBe('');
+
+    await expectExit(0, 'destroy', { 'control-planes': [addressOf('h1')] }, { HOMELAB_K8S_CONFIRM: 'homelab' });
+    expect(await on('h1', 'ip -o address show to 10.77.0.48')).toBe('');
+  },
+);

@@ -14,8 +14,9 @@ import {
   type Kind,
   type SettingsOf,
 } from './kind.ts';
-import { API, longhornGuard, NAMESPACE } from './longhorn-guard.ts';
+import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
+import { API, assertDisksKnown, NAMESPACE } from './longhorn-replicas.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
 const S3_SECRET = 'homelab-k8s-backup-target';
@@ -124,6 +125,7 @@ export const longhorn: Kind<LonghornSettings> = {
       if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
         throw new Error('its StorageClass is not there');
       }
+      await assertDisksKnown(api);
     };
     return [
       {

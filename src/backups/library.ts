@@ -76,12 +76,15 @@ export class Library {
     return { name, occasion, key, location: shelf.locate(key) };
   }
 
-  /** Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade. */
-  async pruneAround(newest: Entry): Promise<Entry[]> {
+  /**
+   * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
+   * `inUse` is the name or path of one that is being restored.
+   */
+  async pruneAround(newest: Entry, inUse = ''): Promise<Entry[]> {
     const others = (await this.entries()).filter(
       ({ name, occasion }) => occasion === newest.occasion && name !== newest.name,
     );
-    const surplus = others.slice(this.options.keep - 1);
+    const surplus = others.slice(this.options.keep - 1).filter(({ name }) => !inUse.includes(name));
     await Promise.all(surplus.map(({ key }) => this.options.shelf.delete(key)));
     return surplus;
   }

@@ -14,7 +14,7 @@ export function unlistedSpecs(
   const ours = live?.registrations.flatMap((registration) => wayTo(spec, registration)) ?? record?.nodes ?? [];
   return ours
     .filter(({ name }) => !names.has(name))
-    .map(({ name, role, address, port, user = spec.defaultUser }) => ({
+    .map(({ name, role, address, port, user }) => ({
       ...{ name, role, address, port, user },
       ...{ away: false, labels: {}, taints: [] },
     }));

@@ -6,8 +6,7 @@ const knownNode = z.object({
   role: z.enum(['control-plane', 'worker']),
   address: z.string(),
   port: z.number(),
-  /** Earlier releases did not keep it. */
-  user: z.string().optional(),
+  user: z.string(),
   nodeIp: z.string(),
 });
 

@@ -6,6 +6,8 @@ import { listLocalVolumes } from './api/volumes.ts';
 export interface LocalData {
   readonly node?: string;
   readonly what: string;
+  /** A drain would move it elsewhere. */
+  readonly movable?: boolean;
 }
 
 /** How replicated storage has its say before a node is drained. Where it is not installed, it has no objection. */

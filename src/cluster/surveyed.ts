@@ -27,6 +27,7 @@ export interface SurveyedNode {
   /** A node has either facts or an absence. */
   readonly facts?: Facts;
   readonly absence?: Absence;
+  /** Of each host that holds a control plane's data. */
   readonly health?: Health;
   readonly registration?: Registration;
   readonly member?: Member;
@@ -87,7 +88,7 @@ export function controlPlanesOf({ nodes }: Pick<Survey, 'nodes'>): SurveyedNode[
 export function keepersOf(roster: Roster): SeenNode[] {
   return everyone(roster)
     .filter(holdsData)
-    .filter(({ facts, estranged }) => facts.installedAs === 'control-plane' && !estranged);
+    .filter(({ health, estranged }) => health !== undefined && !estranged);
 }
 
 /** No control plane that answers holds cluster data. */

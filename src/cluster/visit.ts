@@ -18,14 +18,17 @@ export interface View extends Pick<Survey, 'members' | 'live'> {
   readonly witness?: Visit;
 }
 
-export async function visit({ distribution, run }: Cluster, spec: NodeSpec): Promise<Visit> {
+export async function visit(cluster: Cluster, spec: NodeSpec): Promise<Visit> {
+  const { goal, distribution, run } = cluster;
   if (spec.away) return { spec, absence: { kind: 'away', cause: 'it is marked away' } };
   return run.progress.during(spec.name ?? spec.address, 'answering', async () => {
     const observation = await distribution.observe(spec);
     if ('absence' in observation) return { spec, ...observation };
 
     const { facts, handle } = observation;
-    if (facts.holds !== 'data' || facts.installedAs !== 'control-plane') return { spec, facts, handle };
+    // Only `destroy` goes on past another cluster's host, and must then neither believe its API nor write to it.
+    const isPassedOver = goal.kind === 'destroy' && facts.marker?.cluster !== cluster.spec.name;
+    if (facts.holds !== 'data' || facts.installedAs !== 'control-plane' || isPassedOver) return { spec, facts, handle };
     const access = await handle.controlPlane().catch(() => undefined);
     return { spec, facts, handle, access, health: await healthOf(access) };
   });

@@ -63,7 +63,9 @@ export async function storeBackup(context: Context, backup: Backup, occasion: Oc
   outcome.backups.push({ name: entry.name, location: entry.location });
   run.progress.say(spec.name, `wrote ${entry.location}`);
   try {
-    for (const { name } of await library.pruneAround(entry)) run.progress.say(spec.name, `pruned ${name}`);
+    for (const { name } of await library.pruneAround(entry, context.request.snapshot)) {
+      run.progress.say(spec.name, `pruned ${name}`);
+    }
   } catch (error) {
     outcome.findings.push(warning('backups', `older ones could not be pruned: ${messageOf(error)}`));
   }

@@ -1,4 +1,5 @@
 // How each verb of the plan is carried out.
+import { messageOf } from '../../system/errors.ts';
 import { takeBackup } from '../backup.ts';
 import type { ClusterVerb, NodeVerb } from '../plan/step.ts';
 import { hookId } from '../spec.ts';
@@ -45,7 +46,11 @@ export async function perform(errand: Errand): Promise<void> {
 
 async function backup(errand: Errand): Promise<void> {
   const { survey, controlPlane, step } = errand;
-  await errand.storeBackup(await takeBackup(errand, survey, controlPlane), step.occasion ?? 'on-request');
+  const taken = await takeBackup(errand, survey, controlPlane);
+  await errand.storeBackup(taken, step.occasion ?? 'on-request').catch((error: unknown) => {
+    const advice = 'If that place cannot be mended now, set backups.to to a folder for this run.';
+    throw new Error(`it could not be stored: ${messageOf(error)}\n${advice}`, { cause: error });
+  });
 }
 
 async function runHook({ spec, step, handle }: Task): Promise<void> {

@@ -91,10 +91,25 @@ export function isAtWork(node: SurveyedNode): boolean {
   return isControlPlane(node) ? node.health?.voting === true : node.facts.running;
 }
 
+function canBeDrained(node: SurveyedNode): boolean {
+  return isAtWork(node) && node.registration !== undefined && node.registration.notReady === undefined;
+}
+
+/** Storage has a quorum too. A node that is dead is past saving, but one that answers is not wiped with a last replica. */
+export function strandedReplicas({ live }: Survey, departures: readonly Departure[]): Problem[] {
+  return departures.flatMap(({ node }) => {
+    const stranded = live?.localData.filter(({ node: holder, movable }) => movable && holder === node.name) ?? [];
+    if (stranded.length === 0 || !isSeen(node) || node.facts.holds === 'nothing' || canBeDrained(node)) return [];
+    const message =
+      'is not at work, so its replicas cannot be moved, and it is not wiped while it holds the last one of a volume. ' +
+      `Get it Ready with \`up\` first, listed as it was, or delete what is lost for good:\n${stranded.map(({ what }) => what).join('\n')}`;
+    return [{ subject: node.name, message }];
+  });
+}
+
 /** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
 export function departureSteps({ node, reason, loses }: Departure): Step[] {
   const isWorking = isAtWork(node);
-  const isReady = node.registration !== undefined && node.registration.notReady === undefined;
   const drain = { ...step(node, 'drain', reason, node.spec.role), leaving: true };
   const onHost = [
     step(node, 'retire', reason, isWorking ? node.spec.role : 'nothing'),
@@ -102,7 +117,7 @@ export function departureSteps({ node, reason, loses }: Departure): Step[] {
   ];
   const forget = step(node, 'forget', reason);
   return isSeen(node) && node.facts.holds !== 'nothing'
-    ? [...(isWorking && isReady ? [drain] : []), ...onHost, forget]
+    ? [...(canBeDrained(node) ? [drain] : []), ...onHost, forget]
     : [{ ...forget, loses }];
 }
 

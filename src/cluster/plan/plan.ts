@@ -5,7 +5,7 @@ import { controlPlanesOf, isUnfounded, type Survey } from '../surveyed.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { withConsent } from './consent.ts';
-import { lossOfDeparture, vacate, type Vacated } from './departures.ts';
+import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { downMembers, lostQuorum, spareQuorum, unheardControlPlanes, vanishedCluster } from './quorum.ts';
@@ -41,6 +41,8 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   if (survey.nodes.some((node) => isAdoptable(survey, node))) return { ...planAdoption(spec, survey), findings };
 
   const departures = vacated.departures.filter(({ node, offered }) => !offered || spec.confirm.includes(node.name));
+  const stranded = strandedReplicas(survey, departures);
+  if (stranded.length > 0) return planOf({ refusals: stranded, findings });
   const losses = departures.map(lossOfDeparture);
   if (isUnfounded(survey)) {
     // A host that was half set up under another name or role might still go on to found a cluster of its own.

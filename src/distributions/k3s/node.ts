@@ -183,8 +183,10 @@ export class K3sNode implements NodeHandle {
   }
 
   async wipe(): Promise<string[]> {
-    const { readings, marker } = this.inspection;
-    const script = `${scripts.stop(this.role)}\n${wipeScript(this.role, readings.dataDir, marker?.vip)}`;
+    const { readings, marker, files } = this.inspection;
+    // The marker also names a VIP that something else serves.
+    const vip = files.has(paths.manifestOf(readings.dataDir, 'kube-vip-access')) ? marker?.vip : undefined;
+    const script = `${scripts.stop(this.role)}\n${wipeScript(this.role, readings.dataDir, vip)}`;
     return (await this.work({ script })).split('\n').filter((mount) => mount !== '');
   }
 

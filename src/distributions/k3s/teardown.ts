@@ -33,9 +33,21 @@ family() {
   for child in $(pgrep -P "$1"); do family "$child"; done
 }
 
+pod_processes() {
+  for shim in $(pgrep -f 'containerd-shim.* /run/k3s/containerd/containerd.sock'); do family "$shim"; done
+}
+announcers() {
+  pod_processes | while read -r pid; do ! grep -qsx kube-vip "/proc/$pid/comm" || echo "$pid"; done
+}
+
 systemctl stop ${serviceOf(role)}.service
-for shim in $(pgrep -f 'containerd-shim.* /run/k3s/containerd/containerd.sock'); do family "$shim"; done |
-  xargs -r kill -KILL 2>/dev/null
+# kube-vip gives the addresses of Services back only if it is asked to end.
+announcers | xargs -r kill -TERM 2>/dev/null
+for _ in $(seq 50); do
+  [ -n "$(announcers)" ] || break
+  sleep 0.2
+done
+pod_processes | xargs -r kill -KILL 2>/dev/null
 
 # A file system in memory loses its files when it is unmounted, so one that is not the kubelet's own stays.
 is_somebodys_memory() {
@@ -97,6 +109,8 @@ systemctl reset-failed ${serviceOf(role)}.service 2>/dev/null
 
 for folder in ${quote(dataDir)} /var/lib/kubelet /var/log/pods /var/log/containers /run/k3s /run/flannel; do
   erase "$(realpath -m "$folder")"
+  # A link to another disk must still lead somewhere.
+  [ ! -L "$folder" ] || mkdir -p "$(realpath -m "$folder")"
 done
 for alias in kubectl crictl ctr; do
   [ "$(readlink "/usr/local/bin/$alias")" != k3s ] || rm "/usr/local/bin/$alias"

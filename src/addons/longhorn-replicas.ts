@@ -1,0 +1,125 @@
+// Where Longhorn's replicas are, by its own Volume, Replica and Node objects.
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import type { Metadata } from '../cluster/api/objects.ts';
+import { unique } from '../system/collections.ts';
+import { andList } from '../system/text.ts';
+
+export const NAMESPACE = 'longhorn-system';
+export const API = 'longhorn.io/v1beta2';
+
+export const OBJECTS = `/apis/${API}/namespaces/${NAMESPACE}`;
+const SETTLING_MS = 15 * 60_000;
+const PASSING_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
+
+interface Conditioned {
+  conditions?: { type: string; status: string; reason?: string }[] | null;
+}
+
+export interface Kinds {
+  volumes: {
+    metadata: Metadata;
+    spec: { numberOfReplicas: number };
+    status?: { state?: string; kubernetesStatus?: { namespace?: string; pvcName?: string } };
+  };
+  replicas: {
+    metadata: { deletionTimestamp?: string };
+    spec: { volumeName: string; nodeID?: string; diskID?: string; healthyAt?: string; failedAt?: string };
+  };
+  nodes: {
+    metadata: Metadata;
+    spec: { allowScheduling?: boolean };
+    status?: Conditioned & { diskStatus?: Record<string, Conditioned & { diskUUID?: string }> | null };
+  };
+}
+
+interface KubernetesNode {
+  metadata: Metadata & { creationTimestamp: string };
+  spec: { unschedulable?: boolean; taints?: { key: string }[] };
+  status?: Conditioned;
+}
+
+interface Volume {
+  readonly title: string;
+  readonly wanted: number;
+  readonly detached: boolean;
+  /** The nodes that have a healthy replica of it. */
+  readonly on: readonly string[];
+  /** Those of them on which it can be read now. */
+  readonly readableOn: readonly string[];
+}
+
+async function list<Kind extends keyof Kinds>(api: KubernetesApi, kind: Kind): Promise<Kinds[Kind][]> {
+  return (await api.find<{ items: Kinds[Kind][] }>(`${OBJECTS}/${kind}`))?.items ?? [];
+}
+
+function condition(of: Conditioned | undefined, wanted: string): string | undefined {
+  return of?.conditions?.find(({ type }) => type === wanted)?.status;
+}
+
+/** A replica that nothing uses may still be marked healthy after its disk was wiped or has failed. */
+function canServe({ metadata, status }: Kinds['nodes'], { spec: { nodeID, diskID } }: Kinds['replicas']): boolean {
+  const disks = Object.values(status?.diskStatus ?? {});
+  const hasDisk = !diskID || disks.some((disk) => disk.diskUUID === diskID && condition(disk, 'Ready') === 'True');
+  return metadata.name === nodeID && hasDisk;
+}
+
+/** Longhorn takes a while to use a node that has just joined or been uncordoned. The next drain must not run ahead. */
+async function nodesAboutToOpen(api: KubernetesApi, known: readonly Kinds['nodes'][]): Promise<string[]> {
+  const { items = [] } = (await api.find<{ items: KubernetesNode[] }>('/api/v1/nodes')) ?? {};
+  const isNewcomer = ({ metadata, spec: { taints = [] } }: KubernetesNode): boolean =>
+    Date.now() - Date.parse(metadata.creationTimestamp) < SETTLING_MS &&
+    taints.every(({ key }) => PASSING_TAINT.test(key));
+  return items
+    .filter(({ spec, status }) => !spec.unschedulable && condition(status, 'Ready') !== 'Unknown')
+    .filter(
+      (node) =>
+        known.find(({ metadata }) => metadata.name === node.metadata.name)?.spec.allowScheduling ?? isNewcomer(node),
+    )
+    .map(({ metadata }) => metadata.name);
+}
+
+/** Longhorn remembers each node's disks, and does not use a new one in an old one's place until it is told to. */
+export async function assertDisksKnown(api: KubernetesApi): Promise<void> {
+  const hasChanged = ({ conditions }: Conditioned): boolean =>
+    conditions?.some(({ reason }) => reason === 'DiskFilesystemChanged') ?? false;
+  const nodes = (await list(api, 'nodes')).filter(({ status }) =>
+    Object.values(status?.diskStatus ?? {}).some(hasChanged),
+  );
+  if (nodes.length === 0) return;
+  throw new Error(
+    `the disk of ${andList(nodes.map(({ metadata }) => metadata.name))} is not the one that Longhorn knew. In Longhorn's UI, ` +
+      "delete that disk's failed replicas, remove the disk from its node, and add it again.",
+  );
+}
+
+/** `open` are the nodes that take new replicas, or soon will. */
+export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; open: string[] }> {
+  const [volumes, replicas, nodes] = await Promise.all([
+    list(api, 'volumes'),
+    list(api, 'replicas'),
+    list(api, 'nodes'),
+  ]);
+  const ready = nodes.filter(({ status }) => condition(status, 'Ready') === 'True');
+  const schedulable = ready.filter(
+    ({ spec, status }) => spec.allowScheduling && condition(status, 'Schedulable') !== 'False',
+  );
+  const healthy = replicas.filter(
+    ({ metadata, spec }) => spec.healthyAt && !spec.failedAt && !metadata.deletionTimestamp,
+  );
+  const readable = healthy.filter((replica) => ready.some((node) => canServe(node, replica)));
+  const holders = (among: readonly Kinds['replicas'][], volume: string): string[] =>
+    unique(among.filter(({ spec }) => spec.volumeName === volume).map(({ spec }) => spec.nodeID ?? ''));
+  return {
+    volumes: volumes.map(({ metadata: { name }, spec, status: { state, kubernetesStatus: claim } = {} }) => ({
+      title: `the Longhorn volume ${claim?.pvcName ? `of ${claim.namespace ?? ''}/${claim.pvcName}` : name}`,
+      wanted: spec.numberOfReplicas,
+      detached: state === 'detached',
+      on: holders(healthy, name),
+      readableOn: holders(readable, name),
+    })),
+    open: [
+      ...schedulable.map(({ metadata }) => metadata.name),
+      ...(volumes.length > 0 ? await nodesAboutToOpen(api, nodes) : []),
+    ],
+  };
+}
