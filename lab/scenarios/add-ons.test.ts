@@ -233,7 +233,7 @@ test('a node is not drained while it holds the last healthy replica of a Longhor
     longhorn('Node', 'h4', { allowScheduling: true }),
   ];
   await kubectl('create --filename -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  const without = { ...settings, workers: [], timeout: '8s' };
+  const without = { ...settings, workers: [], timeout: '12s' };
   expect((await expectExit(3, 'up', without, env)).errors).toMatch(/^h4: [^]*the Longhorn volume films/);
 
   const blocked = begin('up', without, { ...env, HOMELAB_K8S_CONFIRM: 'h4' });

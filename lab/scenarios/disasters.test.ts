@@ -5,6 +5,7 @@ import {
   addressOf,
   CONTROL_PLANES,
   etcdMembers,
+  eventually,
   expectUntouched,
   HOSTS,
   knownHostsLine,
@@ -112,7 +113,7 @@ chapter('situation 46: a restore in place that is killed keeps up away, and is r
   ]);
 
   await killAt('h2: join:', begin('restore', usual, from('')));
-  await write('between');
+  await on('h1', 'k3s kubectl create secret generic between --from-literal word=between');
   const { steps } = await expectExit(0, 'restore', usual, from('latest'));
   expect(steps).not.toContain('restore h1');
   expect([await read('early'), await read('late'), await read('between'), await clusterId()]).toEqual([
@@ -138,6 +139,7 @@ chapter("situation 44: after quorum is lost for good, the cluster goes on from t
 
   await write('newest');
   await Promise.all([lab(['power-off', 'h1']), on('h2', 'k3s-uninstall.sh')]);
+  await eventually(() => on('h3', '! k3s kubectl get --raw /readyz --request-timeout 3s'));
   expect((await expectExit(3, 'up')).errors).toMatch(/lost its quorum.*`restore` with `snapshot: h3`/);
   expect((await expectExit(3, 'restore', usual, from('h3'))).errors).toMatch(
     /^h1: does not answer[^]*confirm: homelab,h1$/,

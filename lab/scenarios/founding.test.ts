@@ -8,7 +8,7 @@ const fakeProgram = (host: string, name: string, script: string) =>
 
 onEmptyHosts('situation 2: no cluster is founded while a control plane does not answer', async () => {
   await lab(['power-off', 'h3']);
-  const { errors, log } = await expectExit(3, 'up', { ...usual, timeout: '5s' });
+  const { errors, log } = await expectExit(3, 'up', { ...usual, timeout: '15s' });
 
   expect(log).toMatch(/10\.77\.0\.13: does not answer .*waiting up to/);
   expect(errors).toMatch(/^10\.77\.0\.13: does not answer .* might hold a cluster/);

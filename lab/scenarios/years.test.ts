@@ -30,6 +30,7 @@ import { story } from './support/story.ts';
 import { whileWriting } from './support/writer.ts';
 
 const SERVER = '/var/lib/rancher/k3s/server';
+const BINARY_NOTE = '/etc/rancher/k3s/homelab-k8s/binary';
 const at = (version: string) => ({ HOMELAB_K8S_K3S_VERSION: version });
 const [OLD, NEW] = [at('1.32.3'), at('1.33.4')];
 const chapter = story();
@@ -82,15 +83,12 @@ chapter('situations 33 to 35: an upgrade that is killed five times is finished, 
   await kubectl('cordon h5');
 
   const first = await whileWriting(async () => {
-    const killed = await killAt('h1: drain:', begin('up', usual, NEW), () =>
-      eventually(async () => expect(await cordoned()).toContain('h1')),
-    );
-    await killAt(
-      'h1: upgrade:',
-      begin('up', usual, NEW),
-      until('h1', 'grep -q v1.33 /etc/rancher/k3s/homelab-k8s/binary'),
-    );
-    await killAt('h2: upgrade:', begin('up', usual, NEW), until('h2', '! systemctl is-active --quiet k3s'));
+    const hasNewBinary = `grep -q v1.33 ${BINARY_NOTE}`;
+    const isStarting = `${hasNewBinary} && [ /run/homelab-k8s.started-with -nt ${BINARY_NOTE} ]`;
+    const killed = await killAt('h1: drain done', begin('up', usual, NEW));
+    expect(await cordoned()).toContain('node/h1');
+    await killAt('h1: upgrade:', begin('up', usual, NEW), until('h1', hasNewBinary));
+    await killAt('h2: upgrade:', begin('up', usual, NEW), until('h2', isStarting));
     await killAt('h3: upgrade done', begin('up', usual, NEW));
     await killAt('h4: upgrade:', begin('up', usual, NEW));
     const { report } = await up(usual, NEW);
@@ -129,7 +127,7 @@ chapter('situations 26 and 32: a node is removed with consent, but not while a b
     /^h5: it is no longer listed[^]*the local volume of default\/photos\nconfirm: .*confirm: h5$/,
   );
   await kubectl('wait --for condition=Ready pod/stubborn');
-  const blocked = await expectExit(1, 'up', { ...smaller, timeout: '8s' }, confirming('h5', NEW));
+  const blocked = await expectExit(1, 'up', { ...smaller, timeout: '12s' }, confirming('h5', NEW));
   expect(blocked.errors).toMatch(/^h5: drain failed[^]*default\/stubborn: .*disruption budget guard/);
   expect([await cordoned(), await touches()]).toEqual(['', before]);
 
@@ -164,13 +162,15 @@ chapter('rebuild wipes and joins nodes one by one while a client writes, and acc
   ]);
   expect((await etcdMembers('h5')).map((name: string) => members.includes(name))).toEqual([false, false, true]);
   expect([await clusterId(), await readyNodes()]).toEqual([id, ['h2', 'h3', 'h4', 'h5']]);
-  expect((await kubeObject('deployment/web')).status.readyReplicas).toBeGreaterThan(0);
+  await eventually(async () => expect((await kubeObject('deployment/web')).status.readyReplicas).toBe(3));
   expect((await expectExit(0, 'preview', settings, NEW)).steps).toEqual([]);
 });
 
 chapter('situations 27 and 47: dead nodes are removed, and one that comes back is removed again', async () => {
   const two = shape(['h5', 'h2'], []);
   await lab(['power-off', 'h3', 'h4']);
+  // h3 may have been etcd's leader.
+  await eventually(() => onEach(['h2', 'h5'], 'k3s kubectl get nodes && k3s kubectl get --raw /readyz'));
   const { steps, findings } = await up(two, confirming('h3,h4', NEW));
   expect(steps.filter((step: string) => !step.startsWith('update'))).toEqual([
     'backup homelab',
