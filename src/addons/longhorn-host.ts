@@ -28,7 +28,8 @@ export const LONGHORN_NEEDS: readonly HostNeed[] = [
 echo iscsi_tcp >${MODULES}
 modprobe iscsi_tcp || true
 systemctl enable --quiet iscsid.service
-systemctl start iscsid.service || true`,
+# Where the kernel lacks iSCSI it may die unnoticed, and systemd would wait 90 s for it.
+timeout 10 systemctl start iscsid.service || true`,
     works: 'test -d /sys/module/iscsi_tcp && systemctl is-active --quiet iscsid.service iscsid.socket',
     otherwise:
       'iscsid is not running, or its kernel lacks the module iscsi_tcp, so Longhorn cannot attach volumes here.',
