@@ -9,6 +9,7 @@ const tsconfig = {
 export default {
   roots: ['<rootDir>/__tests__'],
   testMatch: ['**/*.test.ts'],
+  maxWorkers: '100%',
   testTimeout: 20_000,
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig }] },

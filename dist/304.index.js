@@ -155,8 +155,8 @@ var semver = __webpack_require__(62088);
 var cluster_kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var spec = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 25 modules
-var site = __webpack_require__(86304);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 30 modules
+var site = __webpack_require__(23475);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/system/downloads/tools.js

@@ -400,6 +400,8 @@ const ingress = {
 
 // EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
 var api_nodes = __webpack_require__(51934);
+// EXTERNAL MODULE: ./.compiled/cluster/kube-vip.js
+var kube_vip = __webpack_require__(49229);
 // EXTERNAL MODULE: ./node_modules/ipaddr.js/lib/ipaddr.js
 var ipaddr = __webpack_require__(48280);
 ;// CONCATENATED MODULE: ./.compiled/addons/address-pool.js
@@ -468,7 +470,7 @@ function workload(kind, name, container, pod) {
 
 
 
-const VERSION = 'v1.2.3';
+
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
 const loadBalancerInputs = {
     'load-balancer-pool': (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(parseRange), 100)
@@ -486,15 +488,6 @@ function announcer(addresses) {
         svc_election: 'true',
         vip_subnet: addresses.some((address) => (0,system_address/* familyOf */.Ap)(address) === 'IPv6') ? '32,128' : '32',
     };
-    const container = {
-        image: `ghcr.io/kube-vip/kube-vip:${VERSION}`,
-        args: ['manager', '--prometheusHTTPServer='],
-        env: [
-            ...Object.entries(variables).map(([variable, value]) => ({ name: variable, value })),
-            { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
-        ],
-        securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
-    };
     const rules = [
         rule('', 'services/status', 'update'),
         rule('', 'services endpoints', 'get list watch update'),
@@ -509,7 +502,7 @@ function announcer(addresses) {
         priorityClassName: 'system-node-critical',
         tolerations: [{ operator: 'Exists' }],
     };
-    return [...account(name, rules), workload('DaemonSet', name, container, pod)];
+    return [...account(name, rules), workload('DaemonSet', name, (0,kube_vip/* kubeVipContainer */.C)(variables), pod)];
 }
 function allocator(pool) {
     const name = 'kube-vip-cloud-provider';
@@ -569,7 +562,7 @@ const loadBalancer = {
             {
                 name: 'load-balancer',
                 keys: ['load-balancer-pool'],
-                version: VERSION,
+                version: kube_vip/* KUBE_VIP_VERSION */.x,
                 replaces: ['servicelb'],
                 beforeChange: forgetNodeAddresses,
                 // Traefik's address is reserved before the pool could give it another.
@@ -767,7 +760,8 @@ const LONGHORN_NEEDS = [
 echo iscsi_tcp >${MODULES}
 modprobe iscsi_tcp || true
 systemctl enable --quiet iscsid.service
-systemctl start iscsid.service || true`,
+# Where the kernel lacks iSCSI it may die unnoticed, and systemd would wait 90 s for it.
+timeout 10 systemctl start iscsid.service || true`,
         works: 'test -d /sys/module/iscsi_tcp && systemctl is-active --quiet iscsid.service iscsid.socket',
         otherwise: 'iscsid is not running, or its kernel lacks the module iscsi_tcp, so Longhorn cannot attach volumes here.',
     },
@@ -1020,7 +1014,7 @@ const secrets = {
 
 
 
-const tun_device_VERSION = '0.2.0';
+const VERSION = '0.2.0';
 const DEVICE = { name: 'tun', groups: [{ count: 1000, paths: [{ path: '/dev/net/tun' }] }] };
 const FOLDERS = { 'device-plugins': '/var/lib/kubelet/device-plugins', dev: '/dev' };
 const tunDeviceKeys = {
@@ -1031,7 +1025,7 @@ const tunDevice = {
         if (!settings['tun-device'])
             return [];
         const container = {
-            image: `ghcr.io/squat/generic-device-plugin:${tun_device_VERSION}`,
+            image: `ghcr.io/squat/generic-device-plugin:${VERSION}`,
             // The default domain differs between its releases.
             args: ['--domain=squat.ai', '--device', JSON.stringify(DEVICE)],
             securityContext: { privileged: true },
@@ -1046,7 +1040,7 @@ const tunDevice = {
             {
                 name: 'tun-device',
                 keys: ['tun-device'],
-                version: tun_device_VERSION,
+                version: VERSION,
                 stages: [kind_objects(workload('DaemonSet', 'tun-device-plugin', container, pod))],
             },
         ];
@@ -1732,7 +1726,9 @@ async function ensureNamespace(api, name) {
 /* harmony export */   tH: () => (/* binding */ listReleases)
 /* harmony export */ });
 /* harmony import */ var node_zlib__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38522);
+/* harmony import */ var _objects_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3211);
 // Helm's own records: one Secret for each revision of a release.
+
 
 function releaseReference({ namespace, name }) {
     return { apiVersion: 'helm.sh/v3', kind: 'Release', namespace, name };
@@ -1742,7 +1738,7 @@ function ownerOf({ annotations = {} }) {
     const { 'meta.helm.sh/release-namespace': namespace, 'meta.helm.sh/release-name': name } = annotations;
     return namespace && name ? releaseReference({ namespace, name }) : undefined;
 }
-/** The newest revision of each. */
+/** The newest revision of each, by its ID. */
 async function listReleases(api) {
     const revisions = (await api.listMetadata('/api/v1/secrets?labelSelector=owner%3Dhelm'))
         .map(({ namespace = '', labels: { name = '', version, status = '' } = {} }) => ({
@@ -1752,7 +1748,7 @@ async function listReleases(api) {
         status,
     }))
         .sort((a, b) => a.revision - b.revision);
-    return [...new Map(revisions.map((release) => [`${release.namespace}/${release.name}`, release])).values()];
+    return new Map(revisions.map((release) => [(0,_objects_js__WEBPACK_IMPORTED_MODULE_1__/* .idOf */ .TH)(releaseReference(release)), release]));
 }
 async function chartVersionOf(api, release) {
     return (await readRecord(api, release)).chart.metadata.version;
@@ -2310,6 +2306,32 @@ function shortName(facts) {
 
 /***/ }),
 
+/***/ 49229:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   C: () => (/* binding */ kubeVipContainer),
+/* harmony export */   x: () => (/* binding */ KUBE_VIP_VERSION)
+/* harmony export */ });
+// kube-vip serves both the API's address and those of Services, each from a DaemonSet of its own.
+const KUBE_VIP_VERSION = 'v1.2.3';
+/** Without metrics, for whose port the two would compete. */
+function kubeVipContainer(variables) {
+    return {
+        image: `ghcr.io/kube-vip/kube-vip:${KUBE_VIP_VERSION}`,
+        imagePullPolicy: 'IfNotPresent',
+        args: ['manager', '--prometheusHTTPServer='],
+        env: [
+            ...Object.entries(variables).map(([name, value]) => ({ name, value })),
+            { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
+        ],
+        securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
+    };
+}
+
+
+/***/ }),
+
 /***/ 40905:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -2766,107 +2788,6 @@ function labelling(spec, node) {
         return [(0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .step */ .PM)(node, 'label', 'its Node will be new')];
     const change = (0,_node_metadata_js__WEBPACK_IMPORTED_MODULE_1__/* .metadataChange */ .q)(spec.name, node, node.registration);
     return change ? [(0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .step */ .PM)(node, 'label', `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(change.changed)} to bring in step`)] : [];
-}
-
-
-/***/ }),
-
-/***/ 12519:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   CV: () => (/* binding */ irreplaceable),
-/* harmony export */   EF: () => (/* binding */ takenNames),
-/* harmony export */   TN: () => (/* binding */ unrebuildable),
-/* harmony export */   qC: () => (/* binding */ immutableChanges),
-/* harmony export */   xK: () => (/* binding */ absentSettings)
-/* harmony export */ });
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
-/* harmony import */ var _goal_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(19777);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(67441);
-/* harmony import */ var _care_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7417);
-/* harmony import */ var _departures_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(88781);
-/* harmony import */ var _ways_out_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(25653);
-// Changes that the settings ask for and that must not be made.
-
-
-
-
-
-
-
-
-const NOT_OFF = 'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
-function absentSettings({ absent }, { nodes, leavers }) {
-    const workers = leavers.filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node) && (node.registration?.managed ?? !node.registration));
-    const vip = nodes.find((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
-    const installed = { workers: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(workers)), 'api-vip': vip };
-    return absent.flatMap((key) => installed[key]
-        ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
-        : []);
-}
-function takenNames(goal, { nodes, live }) {
-    return nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4).flatMap((node) => {
-        const { name, knownAs, spec, registration, member } = node;
-        if (name !== knownAs && live?.registrations.some((other) => other.name === name)) {
-            return [
-                { subject: name, message: `is the name of another node, so ${knownAs} cannot take it. Remove that one first.` },
-            ];
-        }
-        if (!isAnotherMachine(node) || (0,_goal_js__WEBPACK_IMPORTED_MODULE_5__/* .isToRebuild */ .L)(goal, name, spec.address))
-            return [];
-        const message = `is empty, but the cluster has a node of that name at ${registration?.nodeIps[0] ?? member?.address ?? ''}. ` +
-            `Give it another name, or let it take that node's place: ${(0,_ways_out_js__WEBPACK_IMPORTED_MODULE_6__/* .rebuilding */ .M7)([name])}.`;
-        return [{ subject: name, message }];
-    });
-}
-/** Clearing a name for an empty host is safe only if the node that had the name was at this very place. */
-function isAnotherMachine({ spec, facts, registration, member }) {
-    if (facts.holds !== 'nothing')
-        return false;
-    const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
-    if (oldIps.length === 0 || facts.addresses.map(_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .withoutPrefix */ .Z7).some((address) => oldIps.includes(address))) {
-        return false;
-    }
-    return !registration?.managed || (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .hostPort */ .QL)(registration.managed) !== (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .hostPort */ .QL)(spec);
-}
-function unrebuildable(goal, { nodes }) {
-    return (goal.kind === 'rebuild' ? goal.nodes : []).flatMap((wanted) => {
-        const node = nodes.find(({ name, knownAs, spec }) => [name, knownAs, spec.address].includes(wanted));
-        if (!node) {
-            return [
-                {
-                    subject: 'nodes',
-                    message: `${wanted} is not a listed node. Name some of ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(nodes))}, or all.`,
-                },
-            ];
-        }
-        if (node.absence?.kind !== 'silent' && node.absence?.kind !== 'away')
-            return [];
-        const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
-        return [{ subject: node.name, message }];
-    });
-}
-/** A control plane can leave etcd and come back only while another keeps the data. */
-function irreplaceable({ survey, departures }) {
-    const [only, ...others] = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .keepersOf */ .Pb)(survey).filter((node) => !survey.live || (0,_departures_js__WEBPACK_IMPORTED_MODULE_4__/* .isAtWork */ .pG)(node));
-    const successor = departures.find(({ node }) => node === only)?.successor;
-    const hasHeir = survey.nodes.some((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node) && (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)(node) && node !== only && node !== successor);
-    if (!only || others.length > 0 || hasHeir || !(successor ?? (0,_care_js__WEBPACK_IMPORTED_MODULE_3__/* .hasMoved */ .Q2)(only)))
-        return [];
-    const wayOut = successor
-        ? 'Add another first, or make the cluster afresh: `rebuild` with `nodes: all`.'
-        : `To move it with its data: \`restore\` with \`snapshot: ${only.name}\`.`;
-    return [{ subject: only.name, message: `is the only control plane, so it cannot leave and join again. ${wayOut}` }];
-}
-function immutableChanges({ nodes }) {
-    const fixed = nodes.flatMap(({ differences }) => differences.filter(({ effect }) => effect === 'immutable'));
-    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)(fixed.map(({ what }) => what)).map((subject) => ({
-        subject,
-        message: `differs from what the cluster was made with, and cannot change on a running cluster. ${_ways_out_js__WEBPACK_IMPORTED_MODULE_6__/* .REBUILD_ALL */ .AN}`,
-    }));
 }
 
 
@@ -3340,137 +3261,26 @@ function spareQuorum({ live, version }, jobs, down) {
 
 /***/ }),
 
-/***/ 6843:
+/***/ 65395:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   O5: () => (/* binding */ offers),
-/* harmony export */   Vb: () => (/* binding */ leftAlone),
-/* harmony export */   WX: () => (/* binding */ findingsOf),
-/* harmony export */   Yx: () => (/* binding */ unreachedLeavers)
-/* harmony export */ });
-/* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(89092);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(67441);
-/* harmony import */ var _departures_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(88781);
-/* harmony import */ var _ways_out_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(25653);
-// What a plan has to say beside its steps.
-
-
-
-
-
-
-/** What is wrong, and is left alone. */
-function leftAlone({ nodes }) {
-    return nodes.flatMap(({ name, absence, facts }) => {
-        if (absence?.kind === 'silent') {
-            const message = `does not answer (${absence.cause}). Bring it back and run again, or mark it "away: true".`;
-            return [{ subject: name, message }];
-        }
-        if (facts?.holds !== 'lost-data')
-            return [];
-        const message = 'had joined the cluster, but its data is missing, as when a disk is not mounted. It was left alone. ' +
-            `Mount the disk and run again. If the data is gone for good: ${(0,_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .rebuilding */ .M7)([name])}.`;
-        return [{ subject: name, message }];
-    });
-}
-/** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
-function offers({ confirm }, { survey, departures }) {
-    const members = (0,_departures_js__WEBPACK_IMPORTED_MODULE_4__/* .unexplainedMembers */ .ln)(survey).map(({ name, member }) => ({
-        subject: name,
-        message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
-    }));
-    const returned = departures
-        .filter(({ offered }) => offered)
-        .map(({ node, reason, loses }) => ({
-        subject: node.name,
-        message: `${reason}. Removing it would lose ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_2__/* .andList */ .cM)(loses)}. List it`,
-    }));
-    return [...members, ...returned]
-        .filter(({ subject }) => !confirm.includes(subject))
-        .map(({ subject, message }) => ({ subject, message: `${message}, or to remove it, give confirm: ${subject}` }));
-}
-function unreachedLeavers(nodes) {
-    return nodes.flatMap(({ name, absence }) => {
-        if (!absence || absence.kind === 'gone')
-            return [];
-        const message = `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
-            `Erase that disk, or should the machine come back, ${_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .UNINSTALL */ .Xh}.`;
-        return [(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .warning */ .$e)(name, message)];
-    });
-}
-function findingsOf(spec, survey) {
-    const findings = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isSeen */ .U4).flatMap((node) => {
-        // What keeps a host from joining is no reason to stop looking after one that has.
-        const troubles = [...node.facts.cautions, ...((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .holdsData */ .VU)(node) ? node.unfit : [])];
-        return troubles.map((trouble) => (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .warning */ .$e)(node.name, trouble));
-    });
-    const count = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .controlPlanesOf */ .IZ)(survey).length;
-    if (count % 2 === 0) {
-        const message = `${count} is an even number, and survives no more failures than ${count - 1}. Use an odd number.`;
-        findings.push((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .warning */ .$e)('control-planes', message));
-    }
-    if (spec.version === undefined && semver__WEBPACK_IMPORTED_MODULE_0__.compareBuild(survey.pinnedVersion, survey.version) > 0) {
-        findings.push((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .notice */ .lm)('version', `the cluster keeps ${survey.version}; this release pins the newer ${survey.pinnedVersion}.`));
-    }
-    return [
-        ...findings,
-        ...survey.nodes
-            .filter(({ spec }) => spec.away)
-            .map(({ name }) => (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .notice */ .lm)(name, 'is marked away, and was not asked.')),
-        ...(survey.live?.registrations ?? [])
-            .filter(({ name }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .everyone */ .sz)(survey).every((node) => node.name !== name && node.knownAs !== name))
-            .map(({ name }) => (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .notice */ .lm)(name, 'is a Node that this tool never managed. It was left alone.')),
-    ];
-}
-
-
-/***/ }),
-
-/***/ 7740:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   P6: () => (/* binding */ resumable),
 /* harmony export */   oU: () => (/* binding */ pendingRestore),
-/* harmony export */   q8: () => (/* binding */ planRestore),
 /* harmony export */   un: () => (/* binding */ unfinishedRestore)
 /* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(67441);
-/* harmony import */ var _care_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7417);
-/* harmony import */ var _changes_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(12519);
-/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_13__ = __webpack_require__(22820);
-/* harmony import */ var _ownership_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(59767);
-/* harmony import */ var _preflight_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(93433);
-/* harmony import */ var _quorum_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(12021);
-/* harmony import */ var _remarks_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(6843);
-/* harmony import */ var _stages_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(26383);
-/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(56430);
-/* harmony import */ var _teardown_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(13968);
-// Bringing a cluster back. Marks on the control planes keep `up` away meanwhile, and tell a second run how far it got.
-
-
-
-
-
-
-
-
-
-
-
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(67441);
+/* harmony import */ var _quorum_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(12021);
+// Marks on the control planes keep `up` away during a restore, and tell a second run how far the first has got.
 
 
 
 /** The newest restore, unless it has finished. A node that missed its end may still bear an early mark of it. */
 function pendingRestore(survey) {
-    const marks = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .everyone */ .sz)(survey)
+    const marks = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .everyone */ .sz)(survey)
         .map(({ facts }) => facts?.restore)
-        .filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isDefined */ .O9);
+        .filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isDefined */ .O9);
     const newest = marks
         .map(({ at }) => at)
         .sort()
@@ -3486,236 +3296,12 @@ function unfinishedRestore(survey) {
 /** The node that an earlier run has restored. If that cluster has lost its quorum since, the restore begins again. */
 function resumable(source, survey) {
     const pending = pendingRestore(survey);
-    if (pending?.phase !== 'restored' || pending.source !== source.name || (0,_quorum_js__WEBPACK_IMPORTED_MODULE_7__/* .lostQuorum */ .iR)(survey).length > 0) {
+    if (pending?.phase !== 'restored' || pending.source !== source.name || (0,_quorum_js__WEBPACK_IMPORTED_MODULE_1__/* .lostQuorum */ .iR)(survey).length > 0) {
         return undefined;
     }
-    return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey)
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)
+    return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .controlPlanesOf */ .IZ)(survey)
+        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .holdsData */ .VU)
         .find(({ facts }) => facts.restore === pending);
-}
-function planRestore(goal, spec, survey) {
-    const { source } = goal;
-    const controlPlanes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey).filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4);
-    const pending = pendingRestore(survey);
-    const restored = resumable(source, survey);
-    const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
-    const refusals = [
-        ...hindrances(spec, survey),
-        ...(seed && (source.backup ?? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(seed)) ? [] : [noSeed(goal, survey)]),
-    ];
-    if (!seed || refusals.length > 0)
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .planOf */ .XC)({ refusals });
-    const at = restored?.facts.restore?.at ?? goal.at;
-    const marked = (one, phase) => ({
-        ...one,
-        mark: { source: source.name, at, phase },
-    });
-    const stale = controlPlanes.filter(({ facts: { restore } }) => !restored || restore?.at !== at || restore.phase === 'begun');
-    const survivor = source.backup ? undefined : seed;
-    const losses = lossesOf(goal, spec, survey, seed);
-    if (!restored || stale.length > 0) {
-        const opening = [
-            ...(0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .groundwork */ .Xu)(spec, (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv)(seed) ? [seed] : []),
-            survey.live && !pending ? (0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .backupStage */ .rO)(spec, 'before-restore') : [],
-        ];
-        const reset = marked((0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(seed, 'restore', `from ${source.name}`, 'cluster'), 'restored');
-        const clearing = clearingStages(stale, survivor, marked);
-        const stages = restored ? clearing : [...opening, ...clearing, _care_js__WEBPACK_IMPORTED_MODULE_3__/* .installation */ .pK(seed), [reset]];
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .planOf */ .XC)({ losses, stages, provisional: true });
-    }
-    if (!survey.live) {
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .planOf */ .XC)({
-            losses,
-            stages: [(0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .serviceSteps */ .Xc)(survey, controlPlanes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)).starts],
-            provisional: true,
-        });
-    }
-    const finish = (node) => marked((0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(node, 'mark', 'the restore is finished'), 'finished');
-    return (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .planOf */ .XC)({
-        losses,
-        stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
-        errors: (0,_remarks_js__WEBPACK_IMPORTED_MODULE_8__/* .leftAlone */ .Vb)(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
-        findings: whatUpWillDo(spec, survey),
-    });
-}
-/** Every control plane is marked before any is stopped, and stopped before any loses its data. */
-function clearingStages(nodes, survivor, marked) {
-    const installed = nodes.filter(({ facts }) => facts.holds !== 'nothing');
-    const reason = 'the cluster is being restored';
-    return [
-        nodes.map((node) => marked((0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(node, 'mark', reason), installed.includes(node) ? 'begun' : 'cleared')),
-        installed.map((node) => (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(node, 'stop', reason, 'cluster')),
-        installed.filter((node) => node !== survivor).map((node) => marked((0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(node, 'set-aside', reason), 'cleared')),
-    ];
-}
-/** The other nodes join the one that has the data. Workers are restarted, since what they remember is of the future. */
-function regrowth(spec, survey) {
-    const joining = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv);
-    const members = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU);
-    const workers = members.filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node));
-    const { starts, updates } = (0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .serviceSteps */ .Xc)(survey, members.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx));
-    return [
-        ...(0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .groundwork */ .Xu)(spec, joining),
-        [...joining, ...workers].flatMap(_care_js__WEBPACK_IMPORTED_MODULE_3__/* .installation */ .pK),
-        [...starts, ...updates],
-        ...(0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .singly */ .Zw)(joining.flatMap(_care_js__WEBPACK_IMPORTED_MODULE_3__/* .forgetting */ .WW)),
-        ...(0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .singly */ .Zw)((0,_stages_js__WEBPACK_IMPORTED_MODULE_9__/* .learnerFirst */ .Si)(joining.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)).map(_care_js__WEBPACK_IMPORTED_MODULE_3__/* .joining */ .bU)),
-        [
-            ...workers.map((node) => (0,_step_js__WEBPACK_IMPORTED_MODULE_12__/* .step */ .PM)(node, 'restart', 'the cluster was restored', 'worker')),
-            ...joining.filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node)).map(_care_js__WEBPACK_IMPORTED_MODULE_3__/* .joining */ .bU),
-        ],
-        members.flatMap((node) => _care_js__WEBPACK_IMPORTED_MODULE_3__/* .labelling */ .Bw(spec, node)),
-    ];
-}
-function hindrances(spec, survey) {
-    const recast = survey.nodes
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)
-        .filter(({ name, knownAs, spec, facts }) => facts.marker && (name !== knownAs || facts.installedAs !== spec.role))
-        .map(({ name, knownAs, facts }) => ({
-        subject: name,
-        message: `is the ${facts.installedAs ?? ''} ${knownAs}. List it as that until the cluster is restored.`,
-    }));
-    return [
-        ...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_5__/* .swaps */ .fy)(spec, survey),
-        ...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_5__/* .notOurs */ .TR)(spec, survey).map((node) => (0,_ownership_js__WEBPACK_IMPORTED_MODULE_5__/* .refusalOfStranger */ .kH)(spec, node)),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_6__/* .lockedOut */ .zX)(survey),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_6__/* .unfitHosts */ .us)(survey),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_6__/* .doubles */ .V_)(survey),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_6__/* .unusableVip */ .Jm)(spec, survey),
-        ...(0,_changes_js__WEBPACK_IMPORTED_MODULE_4__/* .immutableChanges */ .qC)(survey),
-        ...recast,
-    ];
-}
-function noSeed({ source }, { nodes }) {
-    if (source.backup) {
-        return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
-    }
-    const { absence } = nodes.find(({ name }) => name === source.name) ?? {};
-    const message = absence
-        ? `does not answer (${absence.cause}). Bring it back, or name another control plane or a backup.`
-        : "does not hold the cluster's data. Name a control plane that does, or a backup.";
-    return { subject: source.name, message };
-}
-/** A control plane that is not stopped might carry the old cluster on beside the restored one. */
-function lossesOf({ source }, spec, survey, seed) {
-    const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
-    const unstopped = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .everyone */ .sz)(survey)
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)
-        .flatMap((node) => {
-        if (node.absence && node.absence.kind !== 'gone') {
-            return [(0,_teardown_js__WEBPACK_IMPORTED_MODULE_10__/* .giveUp */ .Ht)(node.name, `does not answer (${node.absence.cause})`)];
-        }
-        return survey.leavers.includes(node) && (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(node)
-            ? [(0,_teardown_js__WEBPACK_IMPORTED_MODULE_10__/* .giveUp */ .Ht)(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
-            : [];
-    });
-    const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
-    return [
-        (0,_consent_js__WEBPACK_IMPORTED_MODULE_13__/* .lossOf */ .je)(spec.name, [`every change to the cluster's objects ${since}`]),
-        ...(0,_teardown_js__WEBPACK_IMPORTED_MODULE_10__/* .namesakes */ .Vh)(survey, survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4), [authority]),
-        ...unstopped,
-    ];
-}
-function whatUpWillDo({ version }, survey) {
-    const unlisted = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)(survey.leavers.map(({ name }) => name));
-    return [
-        ...(version === undefined || version === survey.version
-            ? []
-            : [
-                (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .warning */ .$e)('version', `the restored cluster runs ${survey.version}. The next \`up\` would take it to ${version}.`),
-            ]),
-        ...(unlisted
-            ? [(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .warning */ .$e)(unlisted, 'is in the restored cluster, and is not listed. `up` removes it, with consent.')]
-            : []),
-    ];
-}
-
-
-/***/ }),
-
-/***/ 26383:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Hn: () => (/* binding */ hookStages),
-/* harmony export */   Si: () => (/* binding */ learnerFirst),
-/* harmony export */   Wd: () => (/* binding */ isLearner),
-/* harmony export */   Xc: () => (/* binding */ serviceSteps),
-/* harmony export */   Xu: () => (/* binding */ groundwork),
-/* harmony export */   Yq: () => (/* binding */ foundingStages),
-/* harmony export */   nC: () => (/* binding */ revivalStages),
-/* harmony export */   rO: () => (/* binding */ backupStage),
-/* harmony export */   zq: () => (/* binding */ ailingFirst)
-/* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(49110);
-/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
-/* harmony import */ var _care_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(7417);
-/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(56430);
-// Runs of stages that several plans are made of.
-
-
-
-
-
-function foundingStages(spec, survey) {
-    const nodes = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4);
-    const controlPlanes = nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx);
-    // A founder that was interrupted may already have made the certificate authority.
-    const founder = controlPlanes.find(({ facts }) => facts.founding) ?? controlPlanes[0];
-    if (!founder)
-        return [];
-    const others = nodes.filter((node) => node !== founder);
-    const reason = founder.facts.founding ? 'an earlier run began to' : 'no control plane holds a cluster';
-    return [
-        ...groundwork(spec, nodes),
-        _care_js__WEBPACK_IMPORTED_MODULE_2__/* .installation */ .pK(founder),
-        [(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(founder, 'found', reason), ...others.flatMap(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .installation */ .pK)],
-        ...withLast((0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .singly */ .Zw)(others.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx).map(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .joining */ .bU)), others.filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx)(node)).map(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .joining */ .bU)),
-    ];
-}
-/** While the API is down, nothing is known of Nodes, so only the members are brought back, each at its own version. */
-function revivalStages(survey) {
-    const nodes = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU).filter((node) => !_care_js__WEBPACK_IMPORTED_MODULE_2__/* .hasMoved */ .Q2(node));
-    const service = serviceSteps(survey, nodes);
-    const wakes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey)
-        .filter((node) => survey.leavers.includes(node) && !node.health?.voting)
-        .map((node) => (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'wake', 'it is to leave, but etcd may need it for a quorum until then'));
-    return [nodes.flatMap(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .installation */ .pK), [...service.starts, ...wakes], ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .singly */ .Zw)(service.controlPlaneRestarts)];
-}
-function serviceSteps(survey, nodes) {
-    const steps = ailingFirst(nodes).flatMap((node) => _care_js__WEBPACK_IMPORTED_MODULE_2__/* .service */ .eu(survey, node));
-    return {
-        starts: steps.filter(({ verb }) => verb === 'start' || verb === 'await'),
-        updates: steps.filter(({ verb }) => verb === 'update'),
-        controlPlaneRestarts: steps.filter(({ disturbs }) => disturbs === 'control-plane'),
-        workerRestarts: steps.filter(({ disturbs }) => disturbs === 'worker'),
-    };
-}
-/** Restarting a control plane that is already ailing costs the least. */
-function ailingFirst(nodes) {
-    return nodes.toSorted((a, b) => Number(a.health?.serving ?? true) - Number(b.health?.serving ?? true));
-}
-/** etcd takes one learner at a time, so a join that was interrupted goes first. */
-function learnerFirst(nodes) {
-    return nodes.toSorted((a, b) => Number(isLearner(b)) - Number(isLearner(a)));
-}
-function isLearner({ facts, member }) {
-    return facts.holds === 'unfinished' && member !== undefined;
-}
-function groundwork(spec, nodes) {
-    return [nodes.flatMap(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .preparation */ .u$), ...hookStages(spec, nodes)];
-}
-/** Each hook on all its nodes together, in the order of the settings. */
-function hookStages(spec, nodes) {
-    const byHook = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .groupBy */ .$z)(nodes.flatMap((node) => _care_js__WEBPACK_IMPORTED_MODULE_2__/* .hooks */ .JL(spec, node)), ({ hook }) => hook);
-    return spec.hooks.map((hook) => byHook.get((0,_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .hookId */ .Xw)(hook)) ?? []);
-}
-function backupStage(spec, occasion) {
-    return [{ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(spec, 'backup', occasion.replace('-', ' the ')), occasion }];
-}
-function withLast(stages, steps) {
-    return [...stages.slice(0, -1), [...(stages.at(-1) ?? []), ...steps]];
 }
 
 
@@ -3742,97 +3328,6 @@ function singly(steps) {
 }
 function reported({ subject, verb, reason, disturbs, loses }) {
     return { subject, verb, reason, disturbs, loses };
-}
-
-
-/***/ }),
-
-/***/ 13968:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Ht: () => (/* binding */ giveUp),
-/* harmony export */   UC: () => (/* binding */ planTeardown),
-/* harmony export */   Vh: () => (/* binding */ namesakes)
-/* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
-/* harmony import */ var _changes_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(12519);
-/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(22820);
-/* harmony import */ var _ownership_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(59767);
-/* harmony import */ var _preflight_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(93433);
-/* harmony import */ var _remarks_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(6843);
-/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(56430);
-// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
-
-
-
-
-
-
-
-
-
-function planTeardown(goal, spec, survey) {
-    const refusals = goal === 'clear' ? hindrancesToFounding(spec, survey) : hindrancesToDestroying(spec, survey);
-    if (refusals.length > 0)
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_6__/* .planOf */ .XC)({ refusals });
-    const nodes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey)
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)
-        .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .isOurs */ .MU)(spec, survey, node)));
-    const unreached = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node));
-    const loses = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)([
-        `the cluster ${spec.name}, and all that it holds`,
-        ...nodes.flatMap(({ knownAs }) => (0,_consent_js__WEBPACK_IMPORTED_MODULE_8__/* .localDataOn */ .Jm)(survey, knownAs)),
-    ]);
-    const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
-    const hasCluster = nodes.length > 0 || survey.record !== undefined;
-    // With not one answer, the fault is more likely the runner's, and the state is all that would go.
-    const unheard = survey.nodes.some(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4) ? [] : survey.nodes.map(({ name }) => giveUp(name, 'no node answers'));
-    return (0,_step_js__WEBPACK_IMPORTED_MODULE_6__/* .planOf */ .XC)({
-        losses: [...(hasCluster ? [(0,_consent_js__WEBPACK_IMPORTED_MODULE_8__/* .lossOf */ .je)(spec.name, loses)] : []), ...namesakes(survey, nodes, []), ...unheard],
-        stages: [
-            nodes.map((node) => ({ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_6__/* .step */ .PM)(node, 'wipe', reason, 'cluster'), loses: (0,_consent_js__WEBPACK_IMPORTED_MODULE_8__/* .localDataOn */ .Jm)(survey, node.knownAs) })),
-        ],
-        findings: [
-            ...(0,_remarks_js__WEBPACK_IMPORTED_MODULE_5__/* .unreachedLeavers */ .Yx)(unreached),
-            ...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .notOurs */ .TR)(spec, survey).map((node) => (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .notice */ .lm)(node.name, `${(0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .whose */ .vU)(spec, node)}. It was left alone.`)),
-        ],
-    });
-}
-function giveUp(subject, cause) {
-    return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
-}
-/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
-function namesakes({ record }, nodes, alsoOurs) {
-    const found = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
-    const known = [...(record ? [record.authority] : []), ...alsoOurs];
-    const ours = known.length === 0 && found.length === 1 ? found : known;
-    return nodes
-        .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-        .map(({ name }) => (0,_consent_js__WEBPACK_IMPORTED_MODULE_8__/* .lossOf */ .je)(name, ['its cluster data'], 'it may belong to another cluster of the same name'));
-}
-/** A host with a new key has been reinstalled, and holds nothing of the cluster. */
-function hindrancesToDestroying(spec, survey) {
-    const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
-    return [...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .swaps */ .fy)(spec, survey), ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_4__/* .lockedOut */ .zX)({ ...survey, nodes })];
-}
-/** Nothing is wiped unless a cluster can be founded afterwards. */
-function hindrancesToFounding(spec, survey) {
-    const silent = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey).flatMap(({ name, absence }) => absence?.kind === 'silent' || absence?.kind === 'away'
-        ? [{ subject: name, message: `does not answer (${absence.cause}). Bring it back, or take it off the list.` }]
-        : []);
-    return [
-        ...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .swaps */ .fy)(spec, survey),
-        ...(0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .notOurs */ .TR)(spec, survey).map((node) => (0,_ownership_js__WEBPACK_IMPORTED_MODULE_3__/* .refusalOfStranger */ .kH)(spec, node)),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_4__/* .lockedOut */ .zX)(survey),
-        ...silent,
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_4__/* .unfitHosts */ .us)(survey, _surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_4__/* .doubles */ .V_)(survey),
-        ...(0,_preflight_js__WEBPACK_IMPORTED_MODULE_4__/* .unusableVip */ .Jm)(spec, survey),
-        ...(0,_changes_js__WEBPACK_IMPORTED_MODULE_2__/* .absentSettings */ .xK)(spec, survey).filter(({ subject }) => subject === 'workers'),
-    ];
 }
 
 
@@ -4830,14 +4325,14 @@ var execute = __webpack_require__(88191);
 var ownership = __webpack_require__(59767);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
 var preflight = __webpack_require__(93433);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/restore.js
-var restore = __webpack_require__(7740);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
+var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/step.js
 var plan_step = __webpack_require__(56430);
 // EXTERNAL MODULE: ./.compiled/cluster/surveyed.js
 var surveyed = __webpack_require__(67441);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 25 modules
-var commands_site = __webpack_require__(86304);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 30 modules
+var commands_site = __webpack_require__(23475);
 ;// CONCATENATED MODULE: ./.compiled/commands/kubeconfig.js
 
 
@@ -4891,7 +4386,7 @@ async function backup(context) {
         const { survey: found, controlPlane } = situation;
         (0,commands_site/* tellSurvey */.Y$)(site, situation);
         const refusals = [
-            ...(0,restore/* unfinishedRestore */.un)(found),
+            ...(0,restore_marks/* unfinishedRestore */.un)(found),
             ...(0,ownership/* ownershipRefusals */.dD)(spec, found),
             ...(found.live ? [] : (0,preflight/* lockedOut */.zX)(found)),
         ];
@@ -5382,12 +4877,11 @@ async function surveyPlatform(api, spec) {
     const inventory = await readInventory(api);
     if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0)
         return NO_PLATFORM;
-    const [found, storageClasses, valuables] = await Promise.all([
+    const [releases, storageClasses, valuables] = await Promise.all([
         (0,api_releases/* listReleases */.tH)(api),
         listStorageClasses(api),
         listValuables(api),
     ]);
-    const releases = new Map(found.map((release) => [(0,objects/* idOf */.TH)((0,api_releases/* releaseReference */.H)(release)), release]));
     const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => (0,objects/* idOf */.TH)(reference))));
     const strangers = new Map();
     const unclaimed = spec.addOns.flatMap(add_on/* partsOf */.CI).filter((part) => !ours.has((0,objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part))));
@@ -5733,7 +5227,7 @@ async function applyAddOns(bench, inventory, clusterId) {
     const placed = plan.addOns.filter((planned) => isInPlace(planned, applied));
     const troubles = await awaitHealth(bench, placed.filter(({ addOn }) => steps.has(addOn.name)));
     const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
-    const releases = new Map((await (0,api_releases/* listReleases */.tH)(api)).map((release) => [(0,objects/* idOf */.TH)((0,api_releases/* releaseReference */.H)(release)), release]));
+    const releases = await (0,api_releases/* listReleases */.tH)(api);
     await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
     for (const planned of plan.addOns) {
         note(bench, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
@@ -6210,7 +5704,7 @@ async function sourceOf(site) {
     // It may name a control plane, and without it, an unfinished restore goes on.
     const { survey: found } = await (0,commands_site/* survey */.Fr)(site, 'listed nodes');
     const survivors = (0,surveyed/* namesOf */.eZ)((0,surveyed/* keepersOf */.Pb)(found));
-    const wanted = snapshot ?? (0,restore/* pendingRestore */.oU)(found)?.source;
+    const wanted = snapshot ?? (0,restore_marks/* pendingRestore */.oU)(found)?.source;
     if (wanted !== undefined && survivors.includes(wanted.toLowerCase()))
         return { name: wanted.toLowerCase() };
     const pending = wanted === snapshot || wanted === undefined ? undefined : await findBackup(site, library, wanted);
@@ -6258,7 +5752,7 @@ async function choices(library, survivors) {
 
 
 /** The add-ons come back with the data, so the platform stack does not run. */
-function restore_restore(context) {
+function restore(context) {
     return (0,commands_site/* changingSite */.jP)(context, async (site) => {
         context.run.progress.enter('Find the snapshot');
         const source = await sourceOf(site);
@@ -6443,7 +5937,7 @@ const commands = {
     preview: preview,
     up: up,
     backup: backup,
-    restore: restore_restore,
+    restore: restore,
     rebuild: rebuild,
     destroy: destroy,
     kubeconfig: kubeconfig,
@@ -6555,7 +6049,7 @@ function problemsIn(error, subject, debug) {
 
 /***/ }),
 
-/***/ 86304:
+/***/ 23475:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -6687,10 +6181,81 @@ var system_text = __webpack_require__(89092);
 var plan_ownership = __webpack_require__(59767);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/quorum.js
 var quorum = __webpack_require__(12021);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/stages.js
-var plan_stages = __webpack_require__(26383);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/cluster/spec.js
+var cluster_spec = __webpack_require__(6857);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/care.js
+var care = __webpack_require__(7417);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/step.js
 var step = __webpack_require__(56430);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/stages.js
+// Runs of stages that several plans are made of.
+
+
+
+
+
+function foundingStages(spec, survey) {
+    const nodes = survey.nodes.filter(surveyed/* isSeen */.U4);
+    const controlPlanes = nodes.filter(surveyed/* isControlPlane */.gx);
+    // A founder that was interrupted may already have made the certificate authority.
+    const founder = controlPlanes.find(({ facts }) => facts.founding) ?? controlPlanes[0];
+    if (!founder)
+        return [];
+    const others = nodes.filter((node) => node !== founder);
+    const reason = founder.facts.founding ? 'an earlier run began to' : 'no control plane holds a cluster';
+    return [
+        ...groundwork(spec, nodes),
+        care/* installation */.pK(founder),
+        [(0,step/* step */.PM)(founder, 'found', reason), ...others.flatMap(care/* installation */.pK)],
+        ...withLast((0,step/* singly */.Zw)(others.filter(surveyed/* isControlPlane */.gx).map(care/* joining */.bU)), others.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node)).map(care/* joining */.bU)),
+    ];
+}
+/** While the API is down, nothing is known of Nodes, so only the members are brought back, each at its own version. */
+function revivalStages(survey) {
+    const nodes = survey.nodes.filter(surveyed/* holdsData */.VU).filter((node) => !care/* hasMoved */.Q2(node));
+    const service = serviceSteps(survey, nodes);
+    const wakes = (0,surveyed/* keepersOf */.Pb)(survey)
+        .filter((node) => survey.leavers.includes(node) && !node.health?.voting)
+        .map((node) => (0,step/* step */.PM)(node, 'wake', 'it is to leave, but etcd may need it for a quorum until then'));
+    return [nodes.flatMap(care/* installation */.pK), [...service.starts, ...wakes], ...(0,step/* singly */.Zw)(service.controlPlaneRestarts)];
+}
+function serviceSteps(survey, nodes) {
+    const steps = ailingFirst(nodes).flatMap((node) => care/* service */.eu(survey, node));
+    return {
+        starts: steps.filter(({ verb }) => verb === 'start' || verb === 'await'),
+        updates: steps.filter(({ verb }) => verb === 'update'),
+        controlPlaneRestarts: steps.filter(({ disturbs }) => disturbs === 'control-plane'),
+        workerRestarts: steps.filter(({ disturbs }) => disturbs === 'worker'),
+    };
+}
+/** Restarting a control plane that is already ailing costs the least. */
+function ailingFirst(nodes) {
+    return nodes.toSorted((a, b) => Number(a.health?.serving ?? true) - Number(b.health?.serving ?? true));
+}
+/** etcd takes one learner at a time, so a join that was interrupted goes first. */
+function learnerFirst(nodes) {
+    return nodes.toSorted((a, b) => Number(isLearner(b)) - Number(isLearner(a)));
+}
+function isLearner({ facts, member }) {
+    return facts.holds === 'unfinished' && member !== undefined;
+}
+function groundwork(spec, nodes) {
+    return [nodes.flatMap(care/* preparation */.u$), ...hookStages(spec, nodes)];
+}
+/** Each hook on all its nodes together, in the order of the settings. */
+function hookStages(spec, nodes) {
+    const byHook = (0,collections/* groupBy */.$z)(nodes.flatMap((node) => care/* hooks */.JL(spec, node)), ({ hook }) => hook);
+    return spec.hooks.map((hook) => byHook.get((0,cluster_spec/* hookId */.Xw)(hook)) ?? []);
+}
+function backupStage(spec, occasion) {
+    return [{ ...(0,step/* step */.PM)(spec, 'backup', occasion.replace('-', ' the ')), occasion }];
+}
+function withLast(stages, steps) {
+    return [...stages.slice(0, -1), [...(stages.at(-1) ?? []), ...steps]];
+}
+
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/adoption.js
 
 
@@ -6704,7 +6269,7 @@ function isAdoptable(survey, node) {
 }
 /** Nothing else changes meanwhile: the rest is planned once every node is this tool's. */
 function planAdoption(spec, survey) {
-    const adoptable = (0,plan_stages/* ailingFirst */.zq)(survey.nodes.filter((node) => isAdoptable(survey, node)));
+    const adoptable = ailingFirst(survey.nodes.filter((node) => isAdoptable(survey, node)));
     const interrupted = adoptable.filter(({ facts }) => !facts.foreign);
     const nodes = interrupted.length > 0 ? interrupted : adoptable;
     const foreign = nodes.filter(({ facts }) => facts.foreign);
@@ -6719,7 +6284,7 @@ function planAdoption(spec, survey) {
     return (0,step/* planOf */.XC)({
         losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
         stages: [
-            isLone ? [] : (0,plan_stages/* backupStage */.rO)(spec, 'before-adoption'),
+            isLone ? [] : backupStage(spec, 'before-adoption'),
             ...(0,step/* singly */.Zw)(nodes.filter(surveyed/* isControlPlane */.gx).map(adoption)),
             ...(0,step/* singly */.Zw)(nodes.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node)).map(adoption)),
         ],
@@ -6753,24 +6318,401 @@ function illHealth(spec, survey) {
     return [{ subject: spec.name, message: `can be adopted only in good health, and ${cause}, then run again.` }];
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/plan/changes.js
-var changes = __webpack_require__(12519);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/consent.js
-var consent = __webpack_require__(22820);
+// EXTERNAL MODULE: ./.compiled/system/address.js
+var address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/cluster/goal.js
+var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/departures.js
 var plan_departures = __webpack_require__(88781);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/ways-out.js
+var ways_out = __webpack_require__(25653);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/changes.js
+// Changes that the settings ask for and that must not be made.
+
+
+
+
+
+
+
+
+const NOT_OFF = 'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
+function absentSettings({ absent }, { nodes, leavers }) {
+    const workers = leavers.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node) && (node.registration?.managed ?? !node.registration));
+    const vip = nodes.find((node) => (0,surveyed/* holdsData */.VU)(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
+    const installed = { workers: (0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(workers)), 'api-vip': vip };
+    return absent.flatMap((key) => installed[key]
+        ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
+        : []);
+}
+function takenNames(goal, { nodes, live }) {
+    return nodes.filter(surveyed/* isSeen */.U4).flatMap((node) => {
+        const { name, knownAs, spec, registration, member } = node;
+        if (name !== knownAs && live?.registrations.some((other) => other.name === name)) {
+            return [
+                { subject: name, message: `is the name of another node, so ${knownAs} cannot take it. Remove that one first.` },
+            ];
+        }
+        if (!isAnotherMachine(node) || (0,cluster_goal/* isToRebuild */.L)(goal, name, spec.address))
+            return [];
+        const message = `is empty, but the cluster has a node of that name at ${registration?.nodeIps[0] ?? member?.address ?? ''}. ` +
+            `Give it another name, or let it take that node's place: ${(0,ways_out/* rebuilding */.M7)([name])}.`;
+        return [{ subject: name, message }];
+    });
+}
+/** Clearing a name for an empty host is safe only if the node that had the name was at this very place. */
+function isAnotherMachine({ spec, facts, registration, member }) {
+    if (facts.holds !== 'nothing')
+        return false;
+    const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
+    if (oldIps.length === 0 || facts.addresses.map(address/* withoutPrefix */.Z7).some((address) => oldIps.includes(address))) {
+        return false;
+    }
+    return !registration?.managed || (0,address/* hostPort */.QL)(registration.managed) !== (0,address/* hostPort */.QL)(spec);
+}
+function unrebuildable(goal, { nodes }) {
+    return (goal.kind === 'rebuild' ? goal.nodes : []).flatMap((wanted) => {
+        const node = nodes.find(({ name, knownAs, spec }) => [name, knownAs, spec.address].includes(wanted));
+        if (!node) {
+            return [
+                {
+                    subject: 'nodes',
+                    message: `${wanted} is not a listed node. Name some of ${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(nodes))}, or all.`,
+                },
+            ];
+        }
+        if (node.absence?.kind !== 'silent' && node.absence?.kind !== 'away')
+            return [];
+        const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
+        return [{ subject: node.name, message }];
+    });
+}
+/** A control plane can leave etcd and come back only while another keeps the data. */
+function irreplaceable({ survey, departures }) {
+    const [only, ...others] = (0,surveyed/* keepersOf */.Pb)(survey).filter((node) => !survey.live || (0,plan_departures/* isAtWork */.pG)(node));
+    const successor = departures.find(({ node }) => node === only)?.successor;
+    const hasHeir = survey.nodes.some((node) => (0,surveyed/* isControlPlane */.gx)(node) && (0,surveyed/* isSeen */.U4)(node) && node !== only && node !== successor);
+    if (!only || others.length > 0 || hasHeir || !(successor ?? (0,care/* hasMoved */.Q2)(only)))
+        return [];
+    const wayOut = successor
+        ? 'Add another first, or make the cluster afresh: `rebuild` with `nodes: all`.'
+        : `To move it with its data: \`restore\` with \`snapshot: ${only.name}\`.`;
+    return [{ subject: only.name, message: `is the only control plane, so it cannot leave and join again. ${wayOut}` }];
+}
+function immutableChanges({ nodes }) {
+    const fixed = nodes.flatMap(({ differences }) => differences.filter(({ effect }) => effect === 'immutable'));
+    return (0,collections/* unique */.Am)(fixed.map(({ what }) => what)).map((subject) => ({
+        subject,
+        message: `differs from what the cluster was made with, and cannot change on a running cluster. ${ways_out/* REBUILD_ALL */.AN}`,
+    }));
+}
+
+// EXTERNAL MODULE: ./.compiled/cluster/plan/consent.js
+var consent = __webpack_require__(22820);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
 var preflight = __webpack_require__(93433);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/remarks.js
-var remarks = __webpack_require__(6843);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/restore.js
-var restore = __webpack_require__(7740);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/teardown.js
-var teardown = __webpack_require__(13968);
+// EXTERNAL MODULE: ./node_modules/semver/index.js
+var semver = __webpack_require__(62088);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/remarks.js
+// What a plan has to say beside its steps.
+
+
+
+
+
+
+/** What is wrong, and is left alone. */
+function leftAlone({ nodes }) {
+    return nodes.flatMap(({ name, absence, facts }) => {
+        if (absence?.kind === 'silent') {
+            const message = `does not answer (${absence.cause}). Bring it back and run again, or mark it "away: true".`;
+            return [{ subject: name, message }];
+        }
+        if (facts?.holds !== 'lost-data')
+            return [];
+        const message = 'had joined the cluster, but its data is missing, as when a disk is not mounted. It was left alone. ' +
+            `Mount the disk and run again. If the data is gone for good: ${(0,ways_out/* rebuilding */.M7)([name])}.`;
+        return [{ subject: name, message }];
+    });
+}
+/** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
+function offers({ confirm }, { survey, departures }) {
+    const members = (0,plan_departures/* unexplainedMembers */.ln)(survey).map(({ name, member }) => ({
+        subject: name,
+        message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
+    }));
+    const returned = departures
+        .filter(({ offered }) => offered)
+        .map(({ node, reason, loses }) => ({
+        subject: node.name,
+        message: `${reason}. Removing it would lose ${(0,system_text/* andList */.cM)(loses)}. List it`,
+    }));
+    return [...members, ...returned]
+        .filter(({ subject }) => !confirm.includes(subject))
+        .map(({ subject, message }) => ({ subject, message: `${message}, or to remove it, give confirm: ${subject}` }));
+}
+function unreachedLeavers(nodes) {
+    return nodes.flatMap(({ name, absence }) => {
+        if (!absence || absence.kind === 'gone')
+            return [];
+        const message = `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
+            `Erase that disk, or should the machine come back, ${ways_out/* UNINSTALL */.Xh}.`;
+        return [(0,errors/* warning */.$e)(name, message)];
+    });
+}
+function findingsOf(spec, survey) {
+    const findings = survey.nodes.filter(surveyed/* isSeen */.U4).flatMap((node) => {
+        // What keeps a host from joining is no reason to stop looking after one that has.
+        const troubles = [...node.facts.cautions, ...((0,surveyed/* holdsData */.VU)(node) ? node.unfit : [])];
+        return troubles.map((trouble) => (0,errors/* warning */.$e)(node.name, trouble));
+    });
+    const count = (0,surveyed/* controlPlanesOf */.IZ)(survey).length;
+    if (count % 2 === 0) {
+        const message = `${count} is an even number, and survives no more failures than ${count - 1}. Use an odd number.`;
+        findings.push((0,errors/* warning */.$e)('control-planes', message));
+    }
+    if (spec.version === undefined && semver.compareBuild(survey.pinnedVersion, survey.version) > 0) {
+        findings.push((0,errors/* notice */.lm)('version', `the cluster keeps ${survey.version}; this release pins the newer ${survey.pinnedVersion}.`));
+    }
+    return [
+        ...findings,
+        ...survey.nodes
+            .filter(({ spec }) => spec.away)
+            .map(({ name }) => (0,errors/* notice */.lm)(name, 'is marked away, and was not asked.')),
+        ...(survey.live?.registrations ?? [])
+            .filter(({ name }) => (0,surveyed/* everyone */.sz)(survey).every((node) => node.name !== name && node.knownAs !== name))
+            .map(({ name }) => (0,errors/* notice */.lm)(name, 'is a Node that this tool never managed. It was left alone.')),
+    ];
+}
+
+// EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
+var restore_marks = __webpack_require__(65395);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/teardown.js
+// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
+
+
+
+
+
+
+
+
+
+function planTeardown(goal, spec, survey) {
+    const refusals = goal === 'clear' ? hindrancesToFounding(spec, survey) : hindrancesToDestroying(spec, survey);
+    if (refusals.length > 0)
+        return (0,step/* planOf */.XC)({ refusals });
+    const nodes = (0,surveyed/* everyone */.sz)(survey)
+        .filter(surveyed/* isSeen */.U4)
+        .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,plan_ownership/* isOurs */.MU)(spec, survey, node)));
+    const unreached = (0,surveyed/* everyone */.sz)(survey).filter((node) => !(0,surveyed/* isSeen */.U4)(node));
+    const loses = (0,collections/* unique */.Am)([
+        `the cluster ${spec.name}, and all that it holds`,
+        ...nodes.flatMap(({ knownAs }) => (0,consent/* localDataOn */.Jm)(survey, knownAs)),
+    ]);
+    const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
+    const hasCluster = nodes.length > 0 || survey.record !== undefined;
+    // With not one answer, the fault is more likely the runner's, and the state is all that would go.
+    const unheard = survey.nodes.some(surveyed/* isSeen */.U4) ? [] : survey.nodes.map(({ name }) => giveUp(name, 'no node answers'));
+    return (0,step/* planOf */.XC)({
+        losses: [...(hasCluster ? [(0,consent/* lossOf */.je)(spec.name, loses)] : []), ...namesakes(survey, nodes, []), ...unheard],
+        stages: [
+            nodes.map((node) => ({ ...(0,step/* step */.PM)(node, 'wipe', reason, 'cluster'), loses: (0,consent/* localDataOn */.Jm)(survey, node.knownAs) })),
+        ],
+        findings: [
+            ...unreachedLeavers(unreached),
+            ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,errors/* notice */.lm)(node.name, `${(0,plan_ownership/* whose */.vU)(spec, node)}. It was left alone.`)),
+        ],
+    });
+}
+function giveUp(subject, cause) {
+    return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+}
+/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
+function namesakes({ record }, nodes, alsoOurs) {
+    const found = (0,collections/* unique */.Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
+    const known = [...(record ? [record.authority] : []), ...alsoOurs];
+    const ours = known.length === 0 && found.length === 1 ? found : known;
+    return nodes
+        .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
+        .map(({ name }) => (0,consent/* lossOf */.je)(name, ['its cluster data'], 'it may belong to another cluster of the same name'));
+}
+/** A host with a new key has been reinstalled, and holds nothing of the cluster. */
+function hindrancesToDestroying(spec, survey) {
+    const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
+    return [...(0,plan_ownership/* swaps */.fy)(spec, survey), ...(0,preflight/* lockedOut */.zX)({ ...survey, nodes })];
+}
+/** Nothing is wiped unless a cluster can be founded afterwards. */
+function hindrancesToFounding(spec, survey) {
+    const silent = (0,surveyed/* controlPlanesOf */.IZ)(survey).flatMap(({ name, absence }) => absence?.kind === 'silent' || absence?.kind === 'away'
+        ? [{ subject: name, message: `does not answer (${absence.cause}). Bring it back, or take it off the list.` }]
+        : []);
+    return [
+        ...(0,plan_ownership/* swaps */.fy)(spec, survey),
+        ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,plan_ownership/* refusalOfStranger */.kH)(spec, node)),
+        ...(0,preflight/* lockedOut */.zX)(survey),
+        ...silent,
+        ...(0,preflight/* unfitHosts */.us)(survey, surveyed/* isSeen */.U4),
+        ...(0,preflight/* doubles */.V_)(survey),
+        ...(0,preflight/* unusableVip */.Jm)(spec, survey),
+        ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
+    ];
+}
+
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/restore.js
+// Bringing a cluster back.
+
+
+
+
+
+
+
+
+
+
+
+
+
+function planRestore(goal, spec, survey) {
+    const { source } = goal;
+    const controlPlanes = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter(surveyed/* isSeen */.U4);
+    const pending = (0,restore_marks/* pendingRestore */.oU)(survey);
+    const restored = (0,restore_marks/* resumable */.P6)(source, survey);
+    const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
+    const refusals = [
+        ...restore_hindrances(spec, survey),
+        ...(seed && (source.backup ?? (0,surveyed/* holdsData */.VU)(seed)) ? [] : [noSeed(goal, survey)]),
+    ];
+    if (!seed || refusals.length > 0)
+        return (0,step/* planOf */.XC)({ refusals });
+    const at = restored?.facts.restore?.at ?? goal.at;
+    const marked = (one, phase) => ({
+        ...one,
+        mark: { source: source.name, at, phase },
+    });
+    const stale = controlPlanes.filter(({ facts: { restore } }) => !restored || restore?.at !== at || restore.phase === 'begun');
+    const survivor = source.backup ? undefined : seed;
+    const losses = lossesOf(goal, spec, survey, seed);
+    if (!restored || stale.length > 0) {
+        const opening = [
+            ...groundwork(spec, (0,surveyed/* isJoining */.xv)(seed) ? [seed] : []),
+            survey.live && !pending ? backupStage(spec, 'before-restore') : [],
+        ];
+        const reset = marked((0,step/* step */.PM)(seed, 'restore', `from ${source.name}`, 'cluster'), 'restored');
+        const clearing = clearingStages(stale, survivor, marked);
+        const stages = restored ? clearing : [...opening, ...clearing, care/* installation */.pK(seed), [reset]];
+        return (0,step/* planOf */.XC)({ losses, stages, provisional: true });
+    }
+    if (!survey.live) {
+        return (0,step/* planOf */.XC)({
+            losses,
+            stages: [serviceSteps(survey, controlPlanes.filter(surveyed/* holdsData */.VU)).starts],
+            provisional: true,
+        });
+    }
+    const finish = (node) => marked((0,step/* step */.PM)(node, 'mark', 'the restore is finished'), 'finished');
+    return (0,step/* planOf */.XC)({
+        losses,
+        stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
+        errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
+        findings: whatUpWillDo(spec, survey),
+    });
+}
+/** Every control plane is marked before any is stopped, and stopped before any loses its data. */
+function clearingStages(nodes, survivor, marked) {
+    const installed = nodes.filter(({ facts }) => facts.holds !== 'nothing');
+    const reason = 'the cluster is being restored';
+    return [
+        nodes.map((node) => marked((0,step/* step */.PM)(node, 'mark', reason), installed.includes(node) ? 'begun' : 'cleared')),
+        installed.map((node) => (0,step/* step */.PM)(node, 'stop', reason, 'cluster')),
+        installed.filter((node) => node !== survivor).map((node) => marked((0,step/* step */.PM)(node, 'set-aside', reason), 'cleared')),
+    ];
+}
+/** The other nodes join the one that has the data. Workers are restarted, since what they remember is of the future. */
+function regrowth(spec, survey) {
+    const joining = survey.nodes.filter(surveyed/* isJoining */.xv);
+    const members = survey.nodes.filter(surveyed/* holdsData */.VU);
+    const workers = members.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node));
+    const { starts, updates } = serviceSteps(survey, members.filter(surveyed/* isControlPlane */.gx));
+    return [
+        ...groundwork(spec, joining),
+        [...joining, ...workers].flatMap(care/* installation */.pK),
+        [...starts, ...updates],
+        ...(0,step/* singly */.Zw)(joining.flatMap(care/* forgetting */.WW)),
+        ...(0,step/* singly */.Zw)(learnerFirst(joining.filter(surveyed/* isControlPlane */.gx)).map(care/* joining */.bU)),
+        [
+            ...workers.map((node) => (0,step/* step */.PM)(node, 'restart', 'the cluster was restored', 'worker')),
+            ...joining.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node)).map(care/* joining */.bU),
+        ],
+        members.flatMap((node) => care/* labelling */.Bw(spec, node)),
+    ];
+}
+function restore_hindrances(spec, survey) {
+    const recast = survey.nodes
+        .filter(surveyed/* isSeen */.U4)
+        .filter(({ name, knownAs, spec, facts }) => facts.marker && (name !== knownAs || facts.installedAs !== spec.role))
+        .map(({ name, knownAs, facts }) => ({
+        subject: name,
+        message: `is the ${facts.installedAs ?? ''} ${knownAs}. List it as that until the cluster is restored.`,
+    }));
+    return [
+        ...(0,plan_ownership/* swaps */.fy)(spec, survey),
+        ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,plan_ownership/* refusalOfStranger */.kH)(spec, node)),
+        ...(0,preflight/* lockedOut */.zX)(survey),
+        ...(0,preflight/* unfitHosts */.us)(survey),
+        ...(0,preflight/* doubles */.V_)(survey),
+        ...(0,preflight/* unusableVip */.Jm)(spec, survey),
+        ...immutableChanges(survey),
+        ...recast,
+    ];
+}
+function noSeed({ source }, { nodes }) {
+    if (source.backup) {
+        return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
+    }
+    const { absence } = nodes.find(({ name }) => name === source.name) ?? {};
+    const message = absence
+        ? `does not answer (${absence.cause}). Bring it back, or name another control plane or a backup.`
+        : "does not hold the cluster's data. Name a control plane that does, or a backup.";
+    return { subject: source.name, message };
+}
+/** A control plane that is not stopped might carry the old cluster on beside the restored one. */
+function lossesOf({ source }, spec, survey, seed) {
+    const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
+    const unstopped = (0,surveyed/* everyone */.sz)(survey)
+        .filter(surveyed/* isControlPlane */.gx)
+        .flatMap((node) => {
+        if (node.absence && node.absence.kind !== 'gone') {
+            return [giveUp(node.name, `does not answer (${node.absence.cause})`)];
+        }
+        return survey.leavers.includes(node) && (0,surveyed/* holdsData */.VU)(node)
+            ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
+            : [];
+    });
+    const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
+    return [
+        (0,consent/* lossOf */.je)(spec.name, [`every change to the cluster's objects ${since}`]),
+        ...namesakes(survey, survey.nodes.filter(surveyed/* isSeen */.U4), [authority]),
+        ...unstopped,
+    ];
+}
+function whatUpWillDo({ version }, survey) {
+    const unlisted = (0,system_text/* andList */.cM)(survey.leavers.map(({ name }) => name));
+    return [
+        ...(version === undefined || version === survey.version
+            ? []
+            : [
+                (0,errors/* warning */.$e)('version', `the restored cluster runs ${survey.version}. The next \`up\` would take it to ${version}.`),
+            ]),
+        ...(unlisted
+            ? [(0,errors/* warning */.$e)(unlisted, 'is in the restored cluster, and is not listed. `up` removes it, with consent.')]
+            : []),
+    ];
+}
+
 // EXTERNAL MODULE: ./.compiled/cluster/plan/upgrade.js
 var plan_upgrade = __webpack_require__(72694);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/care.js
-var care = __webpack_require__(7417);
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/upkeep.js
 
 
@@ -6783,10 +6725,10 @@ const alone = (one) => [[one]];
 /** The first job takes nothing away. After it, what is dead goes first, and what is at work goes only after the joins. */
 function upkeepJobs(spec, survey, departures) {
     const members = survey.nodes.filter(surveyed/* holdsData */.VU);
-    const lagging = (0,plan_stages/* ailingFirst */.zq)(members.filter((node) => (0,plan_upgrade/* lags */.eU)(survey, node)));
+    const lagging = ailingFirst(members.filter((node) => (0,plan_upgrade/* lags */.eU)(survey, node)));
     const rejoining = members.filter((node) => mustRejoin(spec, survey, node));
     const outcasts = rejoining.filter((node) => !(0,plan_departures/* isAtWork */.pG)(node));
-    const service = (0,plan_stages/* serviceSteps */.Xc)(survey, members.filter((node) => !rejoining.includes(node)));
+    const service = serviceSteps(survey, members.filter((node) => !rejoining.includes(node)));
     // An upgrade restarts the node anyway.
     const isUpToDate = ({ subject }) => lagging.every(({ name }) => name !== subject);
     const upgrade = (node) => (0,step/* singly */.Zw)((0,plan_upgrade/* upgradeSteps */.Ch)(survey, node));
@@ -6794,15 +6736,15 @@ function upkeepJobs(spec, survey, departures) {
     const ailing = departures.filter(({ node }) => !(0,plan_departures/* isAtWork */.pG)(node));
     const joining = survey.nodes.filter(surveyed/* isJoining */.xv).filter((node) => working.every(({ successor }) => successor !== node));
     const empty = joining.filter((node) => ailing.every(({ successor }) => successor !== node));
-    const joins = [...(0,plan_stages/* learnerFirst */.Si)(joining.filter(surveyed/* isControlPlane */.gx)), ...outcasts].map(care/* joining */.bU).map(alone);
+    const joins = [...learnerFirst(joining.filter(surveyed/* isControlPlane */.gx)), ...outcasts].map(care/* joining */.bU).map(alone);
     const restarts = service.controlPlaneRestarts.filter(isUpToDate).map(alone);
     // The members change first, since a newcomer must match them. But two cannot spare one, so a third goes first if it can.
     const staying = (0,surveyed/* keepersOf */.Pb)(survey).filter((node) => !outcasts.includes(node) && ailing.every((one) => one.node !== node));
     const wouldMismatch = staying.some(({ differences }) => differences.some(({ mustMatch }) => mustMatch));
-    const joinFirst = joining.some(plan_stages/* isLearner */.Wd) || (staying.length === 2 && !wouldMismatch);
+    const joinFirst = joining.some(isLearner) || (staying.length === 2 && !wouldMismatch);
     return [
         [
-            ...(0,plan_stages/* groundwork */.Xu)(spec, empty),
+            ...groundwork(spec, empty),
             members.flatMap(care/* preparation */.u$),
             [...members, ...empty].flatMap(care/* installation */.pK),
             [...service.starts, ...service.updates],
@@ -6818,7 +6760,7 @@ function upkeepJobs(spec, survey, departures) {
         ...turnover(spec, survey, working, joining.filter(isWorker)),
         ...lagging.filter(isWorker).map(upgrade),
         ...members.filter(surveyed/* isControlPlane */.gx).flatMap((node) => care/* hooks */.JL(spec, node).map(alone)),
-        (0,plan_stages/* hookStages */.Hn)(spec, members.filter(isWorker)),
+        hookStages(spec, members.filter(isWorker)),
         [members.flatMap((node) => care/* labelling */.Bw(spec, node))],
         [members.filter((node) => !lagging.includes(node)).flatMap(care/* uncordoning */.Dt)],
     ];
@@ -6841,7 +6783,7 @@ function turnover(spec, survey, working, workers) {
 /** Up to the point at which its successor, if it has one, can join. */
 function leaving(spec, departure) {
     const successors = departure.successor ? [departure.successor] : [];
-    return [...(0,step/* singly */.Zw)((0,plan_departures/* departureSteps */.Y6)(departure)), ...(0,plan_stages/* groundwork */.Xu)(spec, successors), successors.flatMap(care/* installation */.pK)];
+    return [...(0,step/* singly */.Zw)((0,plan_departures/* departureSteps */.Y6)(departure)), ...groundwork(spec, successors), successors.flatMap(care/* installation */.pK)];
 }
 function replacing(spec, departure) {
     return [...leaving(spec, departure), departure.successor ? [care/* joining */.bU(departure.successor)] : []];
@@ -6881,13 +6823,14 @@ function leavingEtcd(node) {
 
 
 
+
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 function makePlan(goal, spec, survey) {
     const plan = () => {
         if (goal.kind === 'restore')
-            return (0,restore/* planRestore */.q8)(goal, spec, survey);
+            return planRestore(goal, spec, survey);
         if (goal.kind === 'destroy' || goal.kind === 'clear')
-            return (0,teardown/* planTeardown */.UC)(goal.kind, spec, survey);
+            return planTeardown(goal.kind, spec, survey);
         return planUp(goal, spec, survey);
     };
     return (0,consent/* withConsent */.z3)(plan(), spec.confirm);
@@ -6896,7 +6839,7 @@ function makePlan(goal, spec, survey) {
 function planUp(goal, spec, found) {
     const vacated = (0,plan_departures/* vacate */.R5)(spec, goal, found);
     const { survey } = vacated;
-    const findings = (0,remarks/* findingsOf */.WX)(spec, found);
+    const findings = findingsOf(spec, found);
     const unheard = (0,quorum/* unheardControlPlanes */.M7)(survey);
     const lasting = refusalsOf(goal, spec, found, vacated);
     if (unheard.length + lasting.length > 0) {
@@ -6914,25 +6857,25 @@ function planUp(goal, spec, found) {
         // A host that was half set up under another name or role might still go on to found a cluster of its own.
         const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished');
         const wipes = begun.map(({ node, reason, loses }) => ({ ...(0,step/* step */.PM)(node, 'wipe', reason), loses }));
-        const stages = [wipes, ...(0,plan_stages/* foundingStages */.Yq)(spec, survey)];
-        return (0,step/* planOf */.XC)({ losses: begun.map(plan_departures/* lossOfDeparture */.rl), stages, errors: (0,remarks/* leftAlone */.Vb)(survey), findings });
+        const stages = [wipes, ...foundingStages(spec, survey)];
+        return (0,step/* planOf */.XC)({ losses: begun.map(plan_departures/* lossOfDeparture */.rl), stages, errors: leftAlone(survey), findings });
     }
-    const jobs = survey.live ? upkeepJobs(spec, survey, departures) : (0,plan_stages/* revivalStages */.nC)(survey).map((stage) => [stage]);
+    const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
     const { allowed, postponed } = (0,quorum/* spareQuorum */.t8)(survey, jobs, (0,quorum/* downMembers */.ec)(spec, survey, departures));
     const [opening = [], ...rest] = allowed;
     return (0,step/* planOf */.XC)({
         losses,
         stages: [...opening, backupBefore(spec, survey, rest.flat()), ...rest.flat()],
         provisional: !survey.live,
-        errors: [...(0,remarks/* leftAlone */.Vb)(survey), ...(0,remarks/* offers */.O5)(spec, vacated), ...postponed],
-        findings: [...findings, ...(0,remarks/* unreachedLeavers */.Yx)(departures.map(({ node }) => node))],
+        errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed],
+        findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
     });
 }
 function refusalsOf(goal, spec, found, vacated) {
     const { survey } = vacated;
     const hosts = [...(0,preflight/* lockedOut */.zX)(survey), ...(0,preflight/* unfitHosts */.us)(survey)];
     // Until it is clear whose the machines are, comparing them with the settings would only mislead.
-    const ownership = [(0,restore/* unfinishedRestore */.un)(found), (0,plan_ownership/* identityRefusals */.i5)(spec, found), (0,plan_ownership/* membershipRefusals */.wJ)(spec, survey)].find((problems) => problems.length > 0);
+    const ownership = [(0,restore_marks/* unfinishedRestore */.un)(found), (0,plan_ownership/* identityRefusals */.i5)(spec, found), (0,plan_ownership/* membershipRefusals */.wJ)(spec, survey)].find((problems) => problems.length > 0);
     if (ownership)
         return [...ownership, ...hosts];
     return [
@@ -6941,24 +6884,22 @@ function refusalsOf(goal, spec, found, vacated) {
         ...(0,preflight/* unusableVip */.Jm)(spec, found),
         ...(0,quorum/* vanishedCluster */.Jb)(spec, survey),
         ...(0,quorum/* lostQuorum */.iR)(survey),
-        ...(0,changes/* immutableChanges */.qC)(found),
+        ...immutableChanges(found),
         ...(0,plan_upgrade/* versionRefusals */.kS)(survey),
-        ...(0,changes/* takenNames */.EF)(goal, found),
-        ...(0,changes/* unrebuildable */.TN)(goal, found),
-        ...(0,changes/* irreplaceable */.CV)(vacated),
-        ...(0,changes/* absentSettings */.xK)(spec, found),
+        ...takenNames(goal, found),
+        ...unrebuildable(goal, found),
+        ...irreplaceable(vacated),
+        ...absentSettings(spec, found),
     ];
 }
 function backupBefore(spec, survey, stages) {
     const steps = stages.flat();
     if (steps.some(({ verb }) => verb === 'upgrade') && (0,plan_upgrade/* upgradeIsNew */.LI)(survey))
-        return (0,plan_stages/* backupStage */.rO)(spec, 'before-upgrade');
+        return backupStage(spec, 'before-upgrade');
     const removes = steps.some(({ verb, loses }) => verb === 'retire' || verb === 'expel' || loses);
-    return removes ? (0,plan_stages/* backupStage */.rO)(spec, 'before-removal') : [];
+    return removes ? backupStage(spec, 'before-removal') : [];
 }
 
-// EXTERNAL MODULE: ./.compiled/system/address.js
-var address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
 var nodes = __webpack_require__(51934);
 ;// CONCATENATED MODULE: ./.compiled/cluster/leavers.js
@@ -6987,8 +6928,6 @@ function isStillTheNode(cluster, { spec, facts }, authority) {
     return facts?.marker?.cluster === cluster.name && facts.marker.name === spec.name && !trustsAnother;
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/goal.js
-var cluster_goal = __webpack_require__(19777);
 ;// CONCATENATED MODULE: ./.compiled/cluster/api/volumes.js
 /** The PersistentVolumes that are folders or disks of one node. */
 async function listLocalVolumes(api) {
@@ -7210,10 +7149,6 @@ function newLosses(earlier, plan) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/lease.js
 var cluster_lease = __webpack_require__(9562);
-// EXTERNAL MODULE: ./node_modules/semver/index.js
-var semver = __webpack_require__(62088);
-// EXTERNAL MODULE: ./.compiled/system/collections.js
-var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/ssh/errors.js
 var ssh_errors = __webpack_require__(19587);
 // EXTERNAL MODULE: ./.compiled/system/wait.js
@@ -7226,8 +7161,6 @@ var external_node_path_ = __webpack_require__(76760);
 var external_node_util_ = __webpack_require__(57975);
 // EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
 var dist = __webpack_require__(38815);
-// EXTERNAL MODULE: ./.compiled/cluster/spec.js
-var spec = __webpack_require__(6857);
 // EXTERNAL MODULE: ./.compiled/system/fields.js
 var fields = __webpack_require__(2150);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/keys.js
@@ -7360,7 +7293,7 @@ const DEFAULTS = {
     config: paths/* CONFIG */.PI,
     'write-kubeconfig': paths/* KUBECONFIG */.en,
     'private-registry': paths/* REGISTRIES */.K1,
-    'https-listen-port': String(spec/* API_PORT */.lL),
+    'https-listen-port': String(cluster_spec/* API_PORT */.lL),
 };
 /** Keys whose value is one node's, and must not reach the others. */
 const PER_NODE = /^node-|(advertise|bind)-address$/;
@@ -7781,7 +7714,7 @@ function openings({ blueprint: { node } }, subnets) {
 function firewalld(inspection, subnets) {
     const { cluster, node } = inspection.blueprint;
     const changes = [
-        ...(node.role === 'control-plane' ? [[`--add-port=${spec/* API_PORT */.lL}/tcp`]] : []),
+        ...(node.role === 'control-plane' ? [[`--add-port=${cluster_spec/* API_PORT */.lL}/tcp`]] : []),
         ...[...cluster.podCidrs, ...cluster.serviceCidrs].map((cidr) => ['--zone=trusted', `--add-source=${cidr}`]),
         ...openings(inspection, subnets).map(({ from, ports, protocol }) => {
             const family = (0,address/* familyOf */.Ap)(from) === 'IPv6' ? 'ipv6' : 'ipv4';
@@ -7796,7 +7729,7 @@ function firewalld(inspection, subnets) {
 function ufw(inspection, subnets) {
     const { cluster, node } = inspection.blueprint;
     return [
-        ...(node.role === 'control-plane' ? [`ufw allow ${spec/* API_PORT */.lL}/tcp`] : []),
+        ...(node.role === 'control-plane' ? [`ufw allow ${cluster_spec/* API_PORT */.lL}/tcp`] : []),
         ...[...cluster.podCidrs, ...cluster.serviceCidrs].map((cidr) => (0,shell.sh) `ufw allow from ${cidr} to any`),
         ...openings(inspection, subnets).map(({ from, ports, protocol }) => (0,shell.sh) `ufw allow from ${from} to any port ${ports.replace('-', ':')} proto ${protocol}`),
     ].join('\n');
@@ -7962,9 +7895,9 @@ function accessFrom(readings, { nodeIp, dial }, run) {
     run.redactor.add(etcdCredentials.key);
     return {
         credentials,
-        dial: () => dial(spec/* API_PORT */.lL),
+        dial: () => dial(cluster_spec/* API_PORT */.lL),
         authority: (0,tokens/* authorityHash */.gm)(readings.authority),
-        api: new kubernetes/* KubernetesApi */.tF({ host: nodeIp, credentials, dial: () => dial(spec/* API_PORT */.lL) }),
+        api: new kubernetes/* KubernetesApi */.tF({ host: nodeIp, credentials, dial: () => dial(cluster_spec/* API_PORT */.lL) }),
         etcd: (0,etcd/* etcdAt */.E)(run, { host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf),
     };
 }
@@ -8074,7 +8007,7 @@ trap 'rm -f "$hook"' EXIT
 cat >"$hook"
 DEBIAN_FRONTEND=noninteractive bash -eo pipefail "$hook" </dev/null >&2
 mkdir -p ${paths/* HOOKS_DONE */.EX}
-touch ${`${paths/* HOOKS_DONE */.EX}/${(0,spec/* hookId */.Xw)(hook)}`}`;
+touch ${`${paths/* HOOKS_DONE */.EX}/${(0,cluster_spec/* hookId */.Xw)(hook)}`}`;
 }
 function enable(role) {
     return (0,shell.sh) `rm -f ${paths/* holdOf */.nv(role)}
@@ -8222,7 +8155,7 @@ const READINGS = {
 };
 /** Knocks only on a VIP that is new to this node, and on its own link. */
 function vipCheck(address) {
-    const [known, knock] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${spec/* API_PORT */.lL}`];
+    const [known, knock] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${cluster_spec/* API_PORT */.lL}`];
     // A refusal is an answer too, and a machine behind a firewall still shows in the neighbour table.
     return (0,shell.sh) `! grep -qF ${known} ${paths/* MARKER */.tl} || exit
 ! ip route get ${address} | grep -qw via || exit
@@ -8274,7 +8207,7 @@ function parseProbe(output) {
 }
 
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/teardown.js
-var k3s_teardown = __webpack_require__(84201);
+var teardown = __webpack_require__(84201);
 ;// CONCATENATED MODULE: ./.compiled/distributions/k3s/node.js
 
 
@@ -8418,7 +8351,7 @@ class K3sNode {
         const { readings, marker, files } = this.inspection;
         // The marker also names a VIP that something else serves.
         const vip = files.has(paths/* manifestOf */.$V(readings.dataDir, 'kube-vip-access')) ? marker?.vip : undefined;
-        const script = `${stop(this.role)}\n${(0,k3s_teardown/* wipeScript */.$x)(this.role, readings.dataDir, vip)}`;
+        const script = `${stop(this.role)}\n${(0,teardown/* wipeScript */.$x)(this.role, readings.dataDir, vip)}`;
         return (await this.work({ script })).split('\n').filter((mount) => mount !== '');
     }
     async write(wanted, before, after) {
@@ -8783,6 +8716,7 @@ const OWNED_KEYS = new Map([
 /* harmony export */   hC: () => (/* binding */ INTERFACE_LABEL),
 /* harmony export */   nj: () => (/* binding */ kubeVipAccess)
 /* harmony export */ });
+/* harmony import */ var _cluster_kube_vip_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49229);
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(89092);
@@ -8790,7 +8724,7 @@ const OWNED_KEYS = new Map([
 
 
 
-const IMAGE = 'ghcr.io/kube-vip/kube-vip:v1.2.3';
+
 const NAME = 'homelab-k8s-kube-vip';
 const NAMESPACE = 'kube-system';
 /**
@@ -8836,17 +8770,6 @@ function kubeVipDaemonSet(address, interfaceName) {
         KUBERNETES_SERVICE_HOST: (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) === 'IPv6' ? '::1' : '127.0.0.1',
         KUBERNETES_SERVICE_PORT: String(_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .API_PORT */ .lL),
     };
-    const container = {
-        name: 'kube-vip',
-        image: IMAGE,
-        imagePullPolicy: 'IfNotPresent',
-        args: ['manager', '--prometheusHTTPServer='],
-        env: [
-            ...Object.entries(variables).map(([name, value]) => ({ name, value })),
-            { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
-        ],
-        securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
-    };
     return {
         apiVersion: 'apps/v1',
         kind: 'DaemonSet',
@@ -8861,7 +8784,7 @@ function kubeVipDaemonSet(address, interfaceName) {
                     hostNetwork: true,
                     nodeSelector: { [INTERFACE_LABEL]: slug },
                     tolerations: [{ operator: 'Exists' }],
-                    containers: [container],
+                    containers: [{ name: 'kube-vip', ...(0,_cluster_kube_vip_js__WEBPACK_IMPORTED_MODULE_3__/* .kubeVipContainer */ .C)(variables) }],
                 },
             },
         },

@@ -86,6 +86,7 @@ var stacks_export = __webpack_require__(35081);
 
 
 
+const LARGEST_REQUEST_BYTES = 64 * 1024 * 1024;
 const { DiffChanges } = provider_pb.DiffResponse;
 async function serveProvider(types) {
     const typeOf = (request) => {
@@ -94,7 +95,8 @@ async function serveProvider(types) {
             throw new Error(`unknown resource ${request.getUrn()}`);
         return type;
     };
-    const server = new src.Server();
+    // Keepsakes may run to megabytes, and one request holds them three times.
+    const server = new src.Server({ 'grpc.max_receive_message_length': LARGEST_REQUEST_BYTES });
     server.addService(provider_grpc_pb.ResourceProviderService, {
         attach: answer(() => new empty_pb.Empty()),
         cancel: answer(() => new empty_pb.Empty()),

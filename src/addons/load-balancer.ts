@@ -2,6 +2,7 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { listNodes } from '../cluster/api/nodes.ts';
 import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
+import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
 import { listOf, parsed } from '../system/fields.ts';
@@ -10,7 +11,6 @@ import type { ingressInputs } from './ingress.ts';
 import { objects, type Kind, type SettingsOf } from './kind.ts';
 import { account, rule, workload } from './workloads.ts';
 
-const VERSION = 'v1.2.3';
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
 
 export const loadBalancerInputs = {
@@ -30,15 +30,6 @@ function announcer(addresses: readonly string[]): KubeObject[] {
     svc_election: 'true',
     vip_subnet: addresses.some((address) => familyOf(address) === 'IPv6') ? '32,128' : '32',
   };
-  const container = {
-    image: `ghcr.io/kube-vip/kube-vip:${VERSION}`,
-    args: ['manager', '--prometheusHTTPServer='],
-    env: [
-      ...Object.entries(variables).map(([variable, value]) => ({ name: variable, value })),
-      { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
-    ],
-    securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
-  };
   const rules = [
     rule('', 'services/status', 'update'),
     rule('', 'services endpoints', 'get list watch update'),
@@ -53,7 +44,7 @@ function announcer(addresses: readonly string[]): KubeObject[] {
     priorityClassName: 'system-node-critical',
     tolerations: [{ operator: 'Exists' }],
   };
-  return [...account(name, rules), workload('DaemonSet', name, container, pod)];
+  return [...account(name, rules), workload('DaemonSet', name, kubeVipContainer(variables), pod)];
 }
 
 function allocator(pool: readonly Range[]): KubeObject[] {
@@ -117,7 +108,7 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
       {
         name: 'load-balancer',
         keys: ['load-balancer-pool'],
-        version: VERSION,
+        version: KUBE_VIP_VERSION,
         replaces: ['servicelb'],
         beforeChange: forgetNodeAddresses,
         // Traefik's address is reserved before the pool could give it another.

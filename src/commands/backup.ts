@@ -1,7 +1,7 @@
 import { executeStage } from '../cluster/execute.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
 import { lockedOut } from '../cluster/plan/preflight.ts';
-import { unfinishedRestore } from '../cluster/plan/restore.ts';
+import { unfinishedRestore } from '../cluster/plan/restore-marks.ts';
 import { step } from '../cluster/plan/step.ts';
 import { isUnfounded } from '../cluster/surveyed.ts';
 import { Refusal, warning } from '../system/errors.ts';

@@ -23,6 +23,8 @@ export interface Provider {
   close(): void;
 }
 
+const LARGEST_REQUEST_BYTES = 64 * 1024 * 1024;
+
 const { DiffChanges } = messages.DiffResponse;
 
 export async function serveProvider(types: Readonly<Record<string, ResourceType>>): Promise<Provider> {
@@ -32,7 +34,8 @@ export async function serveProvider(types: Readonly<Record<string, ResourceType>
     return type;
   };
 
-  const server = new Server();
+  // Keepsakes may run to megabytes, and one request holds them three times.
+  const server = new Server({ 'grpc.max_receive_message_length': LARGEST_REQUEST_BYTES });
   server.addService(service.ResourceProviderService, {
     attach: answer(() => new empty.Empty()),
     cancel: answer(() => new empty.Empty()),

@@ -1,7 +1,7 @@
 // Helm's own records: one Secret for each revision of a release.
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { KubernetesApi } from './kubernetes.ts';
-import type { Metadata, Reference } from './objects.ts';
+import { idOf, type Metadata, type Reference } from './objects.ts';
 
 export interface LiveRelease {
   readonly namespace: string;
@@ -25,8 +25,8 @@ export function ownerOf({ annotations = {} }: Metadata): Reference | undefined {
   return namespace && name ? releaseReference({ namespace, name }) : undefined;
 }
 
-/** The newest revision of each. */
-export async function listReleases(api: KubernetesApi): Promise<LiveRelease[]> {
+/** The newest revision of each, by its ID. */
+export async function listReleases(api: KubernetesApi): Promise<Map<string, LiveRelease>> {
   const revisions = (await api.listMetadata('/api/v1/secrets?labelSelector=owner%3Dhelm'))
     .map(({ namespace = '', labels: { name = '', version, status = '' } = {} }) => ({
       namespace,
@@ -35,7 +35,7 @@ export async function listReleases(api: KubernetesApi): Promise<LiveRelease[]> {
       status,
     }))
     .sort((a, b) => a.revision - b.revision);
-  return [...new Map(revisions.map((release) => [`${release.namespace}/${release.name}`, release])).values()];
+  return new Map(revisions.map((release) => [idOf(releaseReference(release)), release]));
 }
 
 export async function chartVersionOf(api: KubernetesApi, release: LiveRelease): Promise<string> {

@@ -1,9 +1,8 @@
-// Bringing a cluster back. Marks on the control planes keep `up` away meanwhile, and tell a second run how far it got.
-import { isDefined } from '../../system/collections.ts';
+// Bringing a cluster back.
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { RestoreMark } from '../distribution.ts';
-import type { RestoreGoal, RestoreSource } from '../goal.ts';
+import type { RestoreGoal } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
@@ -20,42 +19,11 @@ import { immutableChanges } from './changes.ts';
 import { lossOf } from './consent.ts';
 import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { lostQuorum } from './quorum.ts';
 import { leftAlone } from './remarks.ts';
+import { pendingRestore, resumable } from './restore-marks.ts';
 import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
 import { planOf, singly, step, type Plan, type Stage, type Step } from './step.ts';
 import { giveUp, namesakes } from './teardown.ts';
-
-/** The newest restore, unless it has finished. A node that missed its end may still bear an early mark of it. */
-export function pendingRestore(survey: Survey): RestoreMark | undefined {
-  const marks = everyone(survey)
-    .map(({ facts }) => facts?.restore)
-    .filter(isDefined);
-  const newest = marks
-    .map(({ at }) => at)
-    .sort()
-    .at(-1);
-  const inPhase = (wanted: RestoreMark['phase']): RestoreMark | undefined =>
-    marks.find(({ at, phase }) => at === newest && phase === wanted);
-  return inPhase('restored') ?? (inPhase('finished') ? undefined : (inPhase('begun') ?? inPhase('cleared')));
-}
-
-export function unfinishedRestore(survey: Survey): Problem[] {
-  const { source } = pendingRestore(survey) ?? {};
-  const message = `a restore from ${source ?? ''} was left unfinished, so nothing is started. Run \`restore\` again: it resumes.`;
-  return source === undefined ? [] : [{ subject: 'cluster', message }];
-}
-
-/** The node that an earlier run has restored. If that cluster has lost its quorum since, the restore begins again. */
-function resumable(source: RestoreSource, survey: Survey): SeenNode | undefined {
-  const pending = pendingRestore(survey);
-  if (pending?.phase !== 'restored' || pending.source !== source.name || lostQuorum(survey).length > 0) {
-    return undefined;
-  }
-  return controlPlanesOf(survey)
-    .filter(holdsData)
-    .find(({ facts }) => facts.restore === pending);
-}
 
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
   const { source } = goal;

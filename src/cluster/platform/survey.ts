@@ -1,6 +1,6 @@
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { exists, idOf, type Metadata } from '../api/objects.ts';
-import { chartVersionOf, listReleases, ownerOf, releaseReference, type LiveRelease } from '../api/releases.ts';
+import { chartVersionOf, listReleases, ownerOf, type LiveRelease } from '../api/releases.ts';
 import { isRelease, partsOf, referenceOf, type PlatformSpec } from './add-on.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
@@ -44,12 +44,11 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
   const inventory = await readInventory(api);
   if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) return NO_PLATFORM;
 
-  const [found, storageClasses, valuables] = await Promise.all([
+  const [releases, storageClasses, valuables] = await Promise.all([
     listReleases(api),
     listStorageClasses(api),
     listValuables(api),
   ]);
-  const releases = new Map(found.map((release) => [idOf(releaseReference(release)), release]));
   const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
   const strangers = new Map<string, string | undefined>();
 

@@ -1,5 +1,5 @@
-import { ensureNamespace, idOf, remove } from '../../cluster/api/objects.ts';
-import { listReleases, markFailed, releaseReference } from '../../cluster/api/releases.ts';
+import { ensureNamespace, remove } from '../../cluster/api/objects.ts';
+import { listReleases, markFailed } from '../../cluster/api/releases.ts';
 import type { ReportedStep } from '../../cluster/plan/step.ts';
 import { afterApplying } from '../../cluster/platform/bookkeeping.ts';
 import { troublesOf } from '../../cluster/platform/health.ts';
@@ -31,7 +31,7 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
     placed.filter(({ addOn }) => steps.has(addOn.name)),
   );
   const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
-  const releases = new Map((await listReleases(api)).map((release) => [idOf(releaseReference(release)), release]));
+  const releases = await listReleases(api);
   await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
 
   for (const planned of plan.addOns) {

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { unseal } from '../../backups/archive.ts';
 import type { Library } from '../../backups/library.ts';
 import type { RestoreSource } from '../../cluster/goal.ts';
-import { pendingRestore } from '../../cluster/plan/restore.ts';
+import { pendingRestore } from '../../cluster/plan/restore-marks.ts';
 import { keepersOf, namesOf } from '../../cluster/surveyed.ts';
 import { resolvePath } from '../../settings/file.ts';
 import { messageOf, Refusal, refuse } from '../../system/errors.ts';

@@ -1,9 +1,9 @@
 // kube-vip announces the API's address by ARP or NDP, from whichever control plane holds its Lease.
+import { kubeVipContainer } from '../../cluster/kube-vip.ts';
 import { API_PORT } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
 import { sha256 } from '../../system/text.ts';
 
-const IMAGE = 'ghcr.io/kube-vip/kube-vip:v1.2.3';
 const NAME = 'homelab-k8s-kube-vip';
 const NAMESPACE = 'kube-system';
 
@@ -53,17 +53,6 @@ export function kubeVipDaemonSet(address: string, interfaceName: string): object
     KUBERNETES_SERVICE_HOST: familyOf(address) === 'IPv6' ? '::1' : '127.0.0.1',
     KUBERNETES_SERVICE_PORT: String(API_PORT),
   };
-  const container = {
-    name: 'kube-vip',
-    image: IMAGE,
-    imagePullPolicy: 'IfNotPresent',
-    args: ['manager', '--prometheusHTTPServer='],
-    env: [
-      ...Object.entries(variables).map(([name, value]) => ({ name, value })),
-      { name: 'vip_nodename', valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } } },
-    ],
-    securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'], drop: ['ALL'] } },
-  };
   return {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',
@@ -78,7 +67,7 @@ export function kubeVipDaemonSet(address: string, interfaceName: string): object
           hostNetwork: true,
           nodeSelector: { [INTERFACE_LABEL]: slug },
           tolerations: [{ operator: 'Exists' }],
-          containers: [container],
+          containers: [{ name: 'kube-vip', ...kubeVipContainer(variables) }],
         },
       },
     },
