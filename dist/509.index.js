@@ -90,9 +90,6 @@ function secretObject(namespace, name, texts, type = 'Opaque') {
     const data = Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
     return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, type, data };
 }
-function issue(path, wrong, message) {
-    return wrong ? [{ path, message }] : [];
-}
 
 ;// CONCATENATED MODULE: ./.compiled/addons/cert-manager.js
 
@@ -139,8 +136,8 @@ async function keepsakes(api) {
 }
 const certManager = {
     issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
-        ...issue(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
-        ...issue(['letsencrypt-email'], email && given === null, 'needs cert-manager, which is false'),
+        ...(0,fields/* issue */.sn)(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
+        ...(0,fields/* issue */.sn)(['letsencrypt-email'], email && given === null, 'needs cert-manager, which is false'),
     ],
     define({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) {
         if (!given && !email)
@@ -183,7 +180,7 @@ const chartsKeys = {
     charts: (0,fields/* listOf */.c3)(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
 };
 const charts = {
-    issues: ({ charts: given = [] }) => given.flatMap(({ chart, repository }, index) => issue(['charts', index, 'chart'], chart.startsWith('oci://') === Boolean(repository), 'expected either an oci:// URL, or a name with a repository')),
+    issues: ({ charts: given = [] }) => given.flatMap(({ chart, repository }, index) => (0,fields/* issue */.sn)(['charts', index, 'chart'], chart.startsWith('oci://') === Boolean(repository), 'expected either an oci:// URL, or a name with a repository')),
     define: ({ charts: given = [] }) => given.map(({ name, namespace, chart, version, ...rest }) => {
         const slash = chart.lastIndexOf('/');
         const source = { repository: chart.slice(0, Math.max(slash, 0)), name: chart.slice(slash + 1), version };
@@ -223,7 +220,7 @@ const ciliumKeys = {
         .describe('Settings for cni: cilium.'),
 };
 const cilium = {
-    issues: ({ cni, cilium: given }) => issue(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
+    issues: ({ cni, cilium: given }) => (0,fields/* issue */.sn)(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
     define({ cni, cilium: given }, { podCidrs, addresses, vip }) {
         if (cni !== 'cilium')
             return [];
@@ -377,8 +374,8 @@ const ingress = {
     issues({ 'ingress-vip': address, traefik }, { vip, addresses }) {
         const isTaken = [vip?.address, ...addresses].includes(address ?? '');
         return [
-            ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
-            ...issue(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
+            ...(0,fields/* issue */.sn)(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
+            ...(0,fields/* issue */.sn)(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
         ];
     },
     define({ 'ingress-vip': address, traefik }) {
@@ -833,8 +830,8 @@ const longhorn = {
     guard: longhornGuard,
     beforeRemoval: { longhorn: allowUninstall },
     issues: ({ longhorn: given, backups }, { schedulable }) => [
-        ...issue(['longhorn', 'replicas'], schedulable > 0 && (given?.replicas ?? 0) > schedulable, `expected at most ${schedulable}: replicas never share a node`),
-        ...issue(['longhorn', 'backups', 'to'], given?.backups?.to.startsWith('s3:') && !backups?.s3, 'an S3 target needs backups.s3'),
+        ...(0,fields/* issue */.sn)(['longhorn', 'replicas'], schedulable > 0 && (given?.replicas ?? 0) > schedulable, `expected at most ${schedulable}: replicas never share a node`),
+        ...(0,fields/* issue */.sn)(['longhorn', 'backups', 'to'], given?.backups?.to.startsWith('s3:') && !backups?.s3, 'an S3 target needs backups.s3'),
     ],
     define({ longhorn: given, backups: servers }, { schedulable, defaultStorageClass }) {
         if (!given)
@@ -1150,11 +1147,11 @@ function addOnIssues(settings, ground) {
     const userCharts = settings.charts ?? [];
     return [
         ...KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
-        ...issue(['default-storage-class'], chosen && !classes.includes(chosen) && !mayBringOwnClass, `expected ${(0,system_text/* orList */.A3)(classes) || 'no value, since there is no storage'}`),
-        ...issue(['nfs'], settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)), 'a share cannot be named longhorn or local-path'),
-        ...userCharts.flatMap(({ name }, index) => issue(['charts', index, 'name'], builtIn.includes(name) || userCharts.findIndex((other) => other.name === name) < index, `${name} is the name of an add-on or of another chart`)),
+        ...(0,fields/* issue */.sn)(['default-storage-class'], chosen && !classes.includes(chosen) && !mayBringOwnClass, `expected ${(0,system_text/* orList */.A3)(classes) || 'no value, since there is no storage'}`),
+        ...(0,fields/* issue */.sn)(['nfs'], settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)), 'a share cannot be named longhorn or local-path'),
+        ...userCharts.flatMap(({ name }, index) => (0,fields/* issue */.sn)(['charts', index, 'name'], builtIn.includes(name) || userCharts.findIndex((other) => other.name === name) < index, `${name} is the name of an add-on or of another chart`)),
         ...(0,collections/* clashes */.g0)(owned, ({ reference }) => (0,objects/* idOf */.TH)(reference)).flatMap(([, [, second]]) => second
-            ? issue(second.addOn.keys.slice(0, 1), true, `${(0,objects/* describeReference */.P5)(second.reference)} is defined twice`)
+            ? (0,fields/* issue */.sn)(second.addOn.keys.slice(0, 1), true, `${(0,objects/* describeReference */.P5)(second.reference)} is defined twice`)
             : []),
     ];
 }
@@ -1305,7 +1302,7 @@ const backupsSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .sect
         .describe("The S3 server, for backups.to and for Longhorn's backups."),
 });
 function backupIssues({ to, s3 } = {}) {
-    return isS3(to) && !s3 ? [{ path: ['backups', 'to'], message: 'an S3 target needs backups.s3' }] : [];
+    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .issue */ .sn)(['backups', 'to'], isS3(to) && !s3, 'an S3 target needs backups.s3');
 }
 function s3PlaceOf({ to = '', s3 } = {}) {
     return s3 && isS3(to) ? (0,_system_s3_js__WEBPACK_IMPORTED_MODULE_1__/* .s3Place */ .wS)(to, s3) : undefined;
@@ -1934,7 +1931,10 @@ async function evict(api, { namespace, name, uid }) {
     return api.create(`/api/v1/namespaces/${namespace}/pods/${name}/eviction`, eviction).then(() => 'it is still stopping', (error) => ((0,kubernetes/* isApiError */.d7)(error, 404) ? 'it has just gone' : (0,errors/* messageOf */.bD)(error)));
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/perform/task.js
+var perform_task = __webpack_require__(19681);
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/drain.js
+
 
 
 
@@ -1945,15 +1945,15 @@ async function drain(errand) {
     const { run, guards, step } = errand;
     const { subject: name, leaving = false } = step;
     try {
-        await awaitApi(errand, 'it to be cordoned', async (api) => {
+        await (0,perform_task/* awaitApi */.ZN)(errand, 'it to be cordoned', async (api) => {
             await (0,nodes/* cordon */.Kq)(api, name);
             if (leaving)
                 await Promise.all(guards.map((guard) => guard.evacuate(api, name)));
         });
-        await awaitApi(errand, 'storage to be able to spare it', (api) => Promise.all(guards.map((guard) => guard.assertSpare(api, name, leaving))));
+        await (0,perform_task/* awaitApi */.ZN)(errand, 'storage to be able to spare it', (api) => Promise.all(guards.map((guard) => guard.assertSpare(api, name, leaving))));
         // Pods that tolerate the cordon may come back, so only those that are there now count.
-        const pods = (await awaitApi(errand, 'a list of its pods', (api) => listPodsOn(api, name))).filter((pod) => mustGo(pod, leaving));
-        await awaitApi(errand, 'its pods to go', (api) => evictAll(api, name, pods));
+        const pods = (await (0,perform_task/* awaitApi */.ZN)(errand, 'a list of its pods', (api) => listPodsOn(api, name))).filter((pod) => mustGo(pod, leaving));
+        await (0,perform_task/* awaitApi */.ZN)(errand, 'its pods to go', (api) => evictAll(api, name, pods));
     }
     catch (error) {
         run.signal.throwIfAborted();
@@ -1963,7 +1963,7 @@ async function drain(errand) {
 }
 async function undrain(errand) {
     const { guards, step } = errand;
-    await awaitApi(errand, 'it to be uncordoned', async (api) => {
+    await (0,perform_task/* awaitApi */.ZN)(errand, 'it to be uncordoned', async (api) => {
         await Promise.all(guards.map((guard) => guard.readmit(api, step.subject)));
         await (0,nodes/* uncordon */.Jz)(api, step.subject);
     });
@@ -1978,9 +1978,6 @@ async function evictAll(api, node, pods) {
     if (left.length > 0)
         throw new Error(`${left.length} left${causes.slice(0, MOST_NAMED).join('')}`);
 }
-function awaitApi({ run, step, controlPlane }, awaited, check) {
-    return (0,wait/* waitFor */.fm)(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
-}
 
 // EXTERNAL MODULE: ./.compiled/cluster/node-metadata.js
 var node_metadata = __webpack_require__(1654);
@@ -1988,6 +1985,7 @@ var node_metadata = __webpack_require__(1654);
 var service = __webpack_require__(73485);
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/joining.js
 // A node's first start.
+
 
 
 
@@ -2025,10 +2023,10 @@ async function startFirst(task, firstStart, assignment) {
     await handle.configure({ ...task.assignment, authority });
     await label(task);
 }
-async function label({ spec, run, node, controlPlane }) {
+async function label(task) {
+    const { spec, node } = task;
     // The kubelet and the controllers write to the same Node, so a conflict is ordinary.
-    await (0,wait/* waitFor */.fm)(run, node.name, 'its Node to take the labels and taints', async () => {
-        const { api } = await controlPlane.serving();
+    await (0,perform_task/* awaitApi */.ZN)(task, 'its Node to take the labels and taints', async (api) => {
         const registration = await (0,nodes/* findNode */.cy)(api, node.name);
         if (!registration)
             throw new Error('it has no Node');
@@ -2040,8 +2038,6 @@ async function label({ spec, run, node, controlPlane }) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/identify.js
 var identify = __webpack_require__(48126);
-// EXTERNAL MODULE: ./.compiled/cluster/perform/task.js
-var perform_task = __webpack_require__(19681);
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/leaving.js
 // Taking a node, or only its etcd member, out of the cluster.
 
@@ -2077,10 +2073,9 @@ async function wipe(task) {
 }
 /** Clears all that would make the cluster refuse a known name from a fresh machine. */
 async function forget(errand) {
-    const { run, step, controlPlane, distribution } = errand;
+    const { step, distribution } = errand;
     await removeOwnMember(errand);
-    await (0,wait/* waitFor */.fm)(run, step.subject, 'the cluster to forget it', async () => {
-        const { api } = await controlPlane.serving();
+    await (0,perform_task/* awaitApi */.ZN)(errand, 'the cluster to forget it', async (api) => {
         await distribution.forget(api, step.subject);
         await api.delete((0,nodes/* nodePath */.Ie)(step.subject));
         if (await (0,nodes/* findNode */.cy)(api, step.subject))
@@ -2663,6 +2658,7 @@ async function withJournal(handle, message) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   N7: () => (/* binding */ subjectOf),
+/* harmony export */   ZN: () => (/* binding */ awaitApi),
 /* harmony export */   et: () => (/* binding */ awaitTurn),
 /* harmony export */   pC: () => (/* binding */ observeAgain)
 /* harmony export */ });
@@ -2689,6 +2685,10 @@ async function observeAgain(task) {
         throw new Error(`it no longer answers: ${observation.absence.cause}`);
     task.controlPlane.replaceHandle(task.node, observation.handle);
     return { ...task, handle: observation.handle, node: { ...task.node, facts: observation.facts } };
+}
+/** Repeats `check` with whichever API server is ready, until it stops throwing. */
+function awaitApi({ run, step, controlPlane }, awaited, check) {
+    return (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_0__/* .waitFor */ .fm)(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
 }
 
 
@@ -3082,7 +3082,6 @@ function anotherClustersState(spec, survey) {
 /* harmony export */   us: () => (/* binding */ unfitHosts),
 /* harmony export */   zX: () => (/* binding */ lockedOut)
 /* harmony export */ });
-/* unused harmony export isLockedOut */
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
@@ -3169,12 +3168,12 @@ function unusableVip({ vip }, survey) {
 function unheardControlPlanes(survey) {
     if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isUnfounded */ .fi)(survey))
         return [];
-    return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey).flatMap(({ name, absence }) => {
-        if (absence?.kind !== 'silent' && absence?.kind !== 'away')
-            return [];
+    return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey)
+        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isUnheard */ .Yu)
+        .map(({ name, absence }) => {
         const message = `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
             'Bring it back, or correct control-planes.';
-        return [{ subject: name, message }];
+        return { subject: name, message };
     });
 }
 function vanishedCluster(spec, survey) {
@@ -3529,6 +3528,7 @@ function formatTaint({ key, value, effect }) {
 /* harmony export */   Pb: () => (/* binding */ keepersOf),
 /* harmony export */   U4: () => (/* binding */ isSeen),
 /* harmony export */   VU: () => (/* binding */ holdsData),
+/* harmony export */   Yu: () => (/* binding */ isUnheard),
 /* harmony export */   c1: () => (/* binding */ runningVersion),
 /* harmony export */   eZ: () => (/* binding */ namesOf),
 /* harmony export */   fi: () => (/* binding */ isUnfounded),
@@ -3552,6 +3552,8 @@ const isControlPlane = (node) => node.spec.role === 'control-plane';
 const isSeen = (node) => node.facts !== undefined;
 const holdsData = (node) => node.facts?.holds === 'data';
 const isJoining = (node) => node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
+/** It may be anything, since it did not answer or was not asked. */
+const isUnheard = (node) => node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 const namesOf = (nodes) => nodes.map(({ name }) => name);
 function everyone({ nodes, leavers }) {
     return [...nodes, ...leavers];
@@ -4028,6 +4030,8 @@ function hooksOf({ hooks }) {
 
 // EXTERNAL MODULE: external "node:fs"
 var external_node_fs_ = __webpack_require__(73024);
+// EXTERNAL MODULE: ./.compiled/system/fields.js
+var fields = __webpack_require__(2150);
 // EXTERNAL MODULE: ./.compiled/settings/file.js
 var settings_file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/settings/issues.js
@@ -4038,6 +4042,7 @@ var references = __webpack_require__(78873);
 var schema = __webpack_require__(72657);
 ;// CONCATENATED MODULE: ./.compiled/settings/gather.js
 // Collects what the user gave for each key: an input, else its variable, else the file.
+
 
 
 
@@ -4100,7 +4105,7 @@ function gather(invocation, redactor) {
             redactor,
         });
         // What an input overrides need not resolve, but a secret in the file is wrong all the same.
-        report(given.has(key) ? issues.filter((issue) => issue.message === references/* LITERAL_SECRET */.Td) : issues, { subjectOf });
+        report(given.has(key) ? issues.filter(({ message }) => message === references/* LITERAL_SECRET */.Td) : issues, { subjectOf });
         if (!given.has(key))
             given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
     }
@@ -4111,12 +4116,11 @@ function gather(invocation, redactor) {
 function misdirected(command, nodes, snapshot) {
     if (command === undefined || (0,schema/* isOffline */.aK)(command))
         return [];
-    const issue = (name, wrong, message) => (wrong ? [{ path: [name], message }] : []);
     return [
-        ...issue('nodes', command === 'rebuild' && nodes?.length === 0, 'is required by rebuild: name the nodes to wipe, or give all'),
-        ...issue('nodes', command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
-        ...issue('nodes', nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
-        ...issue('snapshot', command !== 'restore' && snapshot, `is for restore, not for ${command}`),
+        ...(0,fields/* issue */.sn)(['nodes'], command === 'rebuild' && nodes?.length === 0, 'is required by rebuild: name the nodes to wipe, or give all'),
+        ...(0,fields/* issue */.sn)(['nodes'], command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
+        ...(0,fields/* issue */.sn)(['nodes'], nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
+        ...(0,fields/* issue */.sn)(['snapshot'], command !== 'restore' && snapshot, `is for restore, not for ${command}`),
     ];
 }
 function readFile(named, folder, problems) {
@@ -4530,6 +4534,7 @@ var cluster_kubeconfig = __webpack_require__(40905);
 
 
 
+
 /** Runs `work` as the bootstrap stack's Cluster. Whatever it throws is thrown once the state is saved. */
 async function inBootstrapStack(site, situation, work, { keepsakes = site.state.record ? [] : site.state.keepsakes, ends = false } = {}) {
     const { run, spec, outcome } = site.context;
@@ -4567,6 +4572,16 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
     });
     await finished;
 }
+/** Carries out a plan that ends the cluster. The state then knows none, and holds only host keys and `keepsakes`. */
+async function wipeInStack(site, situation, keepsakes) {
+    const { progress } = site.context.run;
+    const wipe = async () => {
+        progress.enter('Wipe');
+        await (0,commands_site/* carryOut */.u0)(site, situation);
+    };
+    progress.enter('Lock the state');
+    await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes });
+}
 
 ;// CONCATENATED MODULE: ./.compiled/commands/destroy.js
 
@@ -4584,14 +4599,8 @@ async function destroyAt(site) {
     run.progress.enter('Survey');
     const situation = await decide(site);
     requireConsent(situation);
-    if (hasWork(situation)) {
-        run.progress.enter('Lock the state');
-        const wipe = async () => {
-            run.progress.enter('Wipe');
-            await (0,commands_site/* carryOut */.u0)(site, situation);
-        };
-        await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes: [] });
-    }
+    if (hasWork(situation))
+        await wipeInStack(site, situation, []);
     if (outcome.ledger.failures.length > 0)
         return;
     outcome.nodes = [];
@@ -5587,12 +5596,7 @@ async function clear(site) {
         downloadForAll(situation),
         platform.addOns.length > 0 && suppliesFor(downloads, planPlatform(platform, NO_PLATFORM)),
     ]);
-    run.progress.enter('Lock the state');
-    const wipe = async () => {
-        run.progress.enter('Wipe');
-        await (0,commands_site/* carryOut */.u0)(site, situation);
-    };
-    await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes });
+    await wipeInStack(site, situation, keepsakes);
     return situation.survey.version;
 }
 /** Absent is not off here either, as far as a cluster that may be broken can tell. */
@@ -6381,7 +6385,7 @@ function unrebuildable(goal, { nodes }) {
                 },
             ];
         }
-        if (node.absence?.kind !== 'silent' && node.absence?.kind !== 'away')
+        if (!(0,surveyed/* isUnheard */.Yu)(node))
             return [];
         const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
         return [{ subject: node.name, message }];
@@ -6544,9 +6548,12 @@ function hindrancesToDestroying(spec, survey) {
 }
 /** Nothing is wiped unless a cluster can be founded afterwards. */
 function hindrancesToFounding(spec, survey) {
-    const silent = (0,surveyed/* controlPlanesOf */.IZ)(survey).flatMap(({ name, absence }) => absence?.kind === 'silent' || absence?.kind === 'away'
-        ? [{ subject: name, message: `does not answer (${absence.cause}). Bring it back, or take it off the list.` }]
-        : []);
+    const silent = (0,surveyed/* controlPlanesOf */.IZ)(survey)
+        .filter(surveyed/* isUnheard */.Yu)
+        .map(({ name, absence }) => ({
+        subject: name,
+        message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
+    }));
     return [
         ...(0,plan_ownership/* swaps */.fy)(spec, survey),
         ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,plan_ownership/* refusalOfStranger */.kH)(spec, node)),
@@ -11187,6 +11194,7 @@ async function unpack(archive, folder, depth) {
 /* harmony export */   gK: () => (/* binding */ isOff),
 /* harmony export */   os: () => (/* binding */ unexpected),
 /* harmony export */   rJ: () => (/* binding */ secret),
+/* harmony export */   sn: () => (/* binding */ issue),
 /* harmony export */   uE: () => (/* binding */ switched),
 /* harmony export */   uW: () => (/* binding */ section),
 /* harmony export */   ug: () => (/* binding */ cronSchedule),
@@ -11206,6 +11214,9 @@ async function unpack(archive, folder, depth) {
 
 
 
+function issue(path, wrong, message) {
+    return wrong ? [{ path, message }] : [];
+}
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
 function scalarText(value) {

@@ -1,17 +1,7 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import { listOf, matching, parsed, secret } from '../system/fields.ts';
-import {
-  chartKeys,
-  issue,
-  objects,
-  options,
-  orOff,
-  release,
-  secretObject,
-  type Kind,
-  type SettingsOf,
-} from './kind.ts';
+import { issue, listOf, matching, parsed, secret } from '../system/fields.ts';
+import { chartKeys, objects, options, orOff, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'oci://quay.io/jetstack/charts', name: 'cert-manager', version: 'v1.21.1' };
 const NAMESPACE = 'cert-manager';

@@ -1,6 +1,6 @@
 import { parseName } from '../cluster/values.ts';
-import { listOf, matching, parsed, section } from '../system/fields.ts';
-import { chartRepository, chartVersion, helmValues, issue, release, type Kind, type SettingsOf } from './kind.ts';
+import { issue, listOf, matching, parsed, section } from '../system/fields.ts';
+import { chartRepository, chartVersion, helmValues, release, type Kind, type SettingsOf } from './kind.ts';
 
 /** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
 export const FOUNDATIONS = ['secrets', 'nfs', 'longhorn', 'local-path', 'cert-manager', 'load-balancer', 'tun-device'];

@@ -1,7 +1,7 @@
 import { API_PORT, type Component } from '../cluster/spec.ts';
 import { familyOf } from '../system/address.ts';
-import { flag, oneOf, section } from '../system/fields.ts';
-import { chartKeys, issue, release, type Kind, type SettingsOf } from './kind.ts';
+import { flag, issue, oneOf, section } from '../system/fields.ts';
+import { chartKeys, release, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
 // Every k3s node, server or agent, leads to the API on this port of its loopback.

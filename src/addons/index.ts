@@ -4,14 +4,14 @@ import { partsOf, referenceOf, type AddOn, type PlatformSpec } from '../cluster/
 import type { Component } from '../cluster/spec.ts';
 import { parseName } from '../cluster/values.ts';
 import { clashes, unique } from '../system/collections.ts';
-import { parsed, type Issue, type Path } from '../system/fields.ts';
+import { issue, parsed, type Issue, type Path } from '../system/fields.ts';
 import { orList } from '../system/text.ts';
 import { certManager, certManagerInputs } from './cert-manager.ts';
 import { charts, chartsKeys } from './charts.ts';
 import { cilium, ciliumInputs, ciliumKeys } from './cilium.ts';
 import { flux, fluxKeys } from './flux.ts';
 import { ingress, ingressInputs, ingressKeys } from './ingress.ts';
-import { issue, type Kind, type SettingsOf, type Surroundings } from './kind.ts';
+import { type Kind, type SettingsOf, type Surroundings } from './kind.ts';
 import { loadBalancer, loadBalancerInputs } from './load-balancer.ts';
 import { LOCAL_PATH, localPath, localPathKeys } from './local-path.ts';
 import { longhorn, longhornInputs, type LonghornSettings } from './longhorn.ts';

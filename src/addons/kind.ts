@@ -118,7 +118,3 @@ export function secretObject(
   );
   return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, type, data };
 }
-
-export function issue(path: Issue['path'], wrong: unknown, message: string): Issue[] {
-  return wrong ? [{ path, message }] : [];
-}

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import {
   count,
   cronSchedule,
+  issue,
   matching,
   parsed,
   secret,
@@ -61,7 +62,7 @@ export const backupsSection = section({
 export type BackupSettings = z.infer<typeof backupsSection>;
 
 export function backupIssues({ to, s3 }: BackupSettings = {}): Issue[] {
-  return isS3(to) && !s3 ? [{ path: ['backups', 'to'], message: 'an S3 target needs backups.s3' }] : [];
+  return issue(['backups', 'to'], isS3(to) && !s3, 'an S3 target needs backups.s3');
 }
 
 export function s3PlaceOf({ to = '', s3 }: BackupSettings = {}): S3Place | undefined {

@@ -73,6 +73,9 @@ export const isSeen = (node: SurveyedNode): node is SeenNode => node.facts !== u
 export const holdsData = (node: SurveyedNode): node is SeenNode => node.facts?.holds === 'data';
 export const isJoining = (node: SurveyedNode): node is SeenNode =>
   node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
+/** It may be anything, since it did not answer or was not asked. */
+export const isUnheard = (node: SurveyedNode): node is SurveyedNode & { readonly absence: Absence } =>
+  node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 export const namesOf = (nodes: readonly SurveyedNode[]): string[] => nodes.map(({ name }) => name);
 
 export function everyone({ nodes, leavers }: Roster): SurveyedNode[] {

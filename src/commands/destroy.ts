@@ -3,9 +3,9 @@ import { removeStack } from '../stacks/remove.ts';
 import { stopwatch } from '../system/progress.ts';
 import type { Context } from './context.ts';
 import { stateLocation } from './places.ts';
-import { carryOut, changingSite, towards, type Site } from './site.ts';
+import { changingSite, towards, type Site } from './site.ts';
 import { decide, hasWork, requireConsent } from './up/decide.ts';
-import { inBootstrapStack } from './up/in-stack.ts';
+import { wipeInStack } from './up/in-stack.ts';
 
 export function destroy(context: Context): Promise<void> {
   return changingSite(context, (site) => destroyAt(towards(site, { kind: 'destroy' })));
@@ -18,14 +18,7 @@ async function destroyAt(site: Site): Promise<void> {
   const situation = await decide(site);
   requireConsent(situation);
 
-  if (hasWork(situation)) {
-    run.progress.enter('Lock the state');
-    const wipe = async (): Promise<void> => {
-      run.progress.enter('Wipe');
-      await carryOut(site, situation);
-    };
-    await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes: [] });
-  }
+  if (hasWork(situation)) await wipeInStack(site, situation, []);
   if (outcome.ledger.failures.length > 0) return;
   outcome.nodes = [];
 

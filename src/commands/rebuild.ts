@@ -7,10 +7,10 @@ import { hostPort } from '../system/address.ts';
 import { Refusal } from '../system/errors.ts';
 import { suppliesFor } from './add-ons/supplies.ts';
 import type { Context } from './context.ts';
-import { carryOut, changingSite, towards, type Site } from './site.ts';
+import { changingSite, towards, type Site } from './site.ts';
 import { up, upAt } from './up.ts';
 import { decide, downloadForAll, requireConsent } from './up/decide.ts';
-import { inBootstrapStack } from './up/in-stack.ts';
+import { wipeInStack } from './up/in-stack.ts';
 import { collectKeepsakes } from './up/keepsakes.ts';
 
 export async function rebuild(context: Context): Promise<void> {
@@ -50,12 +50,7 @@ async function clear(site: Site): Promise<string> {
     platform.addOns.length > 0 && suppliesFor(downloads, planPlatform(platform, NO_PLATFORM)),
   ]);
 
-  run.progress.enter('Lock the state');
-  const wipe = async (): Promise<void> => {
-    run.progress.enter('Wipe');
-    await carryOut(site, situation);
-  };
-  await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes });
+  await wipeInStack(site, situation, keepsakes);
   return situation.survey.version;
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
-import type { Issue, Path } from '../system/fields.ts';
+import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, readText, resolvePath, type SettingsFile } from './file.ts';
 import { check, formatPath, unknownKey } from './issues.ts';
@@ -114,7 +114,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
       redactor,
     });
     // What an input overrides need not resolve, but a secret in the file is wrong all the same.
-    report(given.has(key) ? issues.filter((issue) => issue.message === LITERAL_SECRET) : issues, { subjectOf });
+    report(given.has(key) ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, { subjectOf });
     if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
   }
   const run = { command, confirm, nodes: nodes ?? [], snapshot, folder: fileFolder };
@@ -124,16 +124,15 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
 /** Running `up` on all nodes when a few were named would be a bad surprise, and so would the reverse. */
 function misdirected(command: CommandName | undefined, nodes?: readonly string[], snapshot?: string): Issue[] {
   if (command === undefined || isOffline(command)) return [];
-  const issue = (name: string, wrong: unknown, message: string): Issue[] => (wrong ? [{ path: [name], message }] : []);
   return [
     ...issue(
-      'nodes',
+      ['nodes'],
       command === 'rebuild' && nodes?.length === 0,
       'is required by rebuild: name the nodes to wipe, or give all',
     ),
-    ...issue('nodes', command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
-    ...issue('nodes', nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
-    ...issue('snapshot', command !== 'restore' && snapshot, `is for restore, not for ${command}`),
+    ...issue(['nodes'], command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
+    ...issue(['nodes'], nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
+    ...issue(['snapshot'], command !== 'restore' && snapshot, `is for restore, not for ${command}`),
   ];
 }
 

@@ -13,6 +13,10 @@ export interface Issue {
   readonly message: string;
 }
 
+export function issue(path: Path, wrong: unknown, message: string): Issue[] {
+  return wrong ? [{ path, message }] : [];
+}
+
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
 

@@ -1,9 +1,9 @@
 import { messageOf } from '../../system/errors.ts';
-import { briefly, waitFor } from '../../system/wait.ts';
+import { briefly } from '../../system/wait.ts';
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { cordon, uncordon } from '../api/nodes.ts';
 import { evict, listPodsOn, type Pod } from '../api/pods.ts';
-import type { Errand } from './task.ts';
+import { awaitApi, type Errand } from './task.ts';
 
 const MOST_NAMED = 10;
 
@@ -48,12 +48,4 @@ async function evictAll(api: KubernetesApi, node: string, pods: readonly Pod[]):
   const left = (await listPodsOn(api, node)).filter(({ uid }) => pods.some((pod) => pod.uid === uid));
   const causes = await Promise.all(left.map(async (pod) => `\n${pod.namespace}/${pod.name}: ${await evict(api, pod)}`));
   if (left.length > 0) throw new Error(`${left.length} left${causes.slice(0, MOST_NAMED).join('')}`);
-}
-
-function awaitApi<T>(
-  { run, step, controlPlane }: Errand,
-  awaited: string,
-  check: (api: KubernetesApi) => Promise<T>,
-): Promise<T> {
-  return waitFor(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
 }

@@ -6,7 +6,7 @@ import { metadataChange } from '../node-metadata.ts';
 import { isControlPlane } from '../surveyed.ts';
 import { undrain } from './drain.ts';
 import { awaitHealthy } from './service.ts';
-import type { Task } from './task.ts';
+import { awaitApi, type Task } from './task.ts';
 
 export async function found(task: Task): Promise<void> {
   await startFirst(task, 'found', task.assignment);
@@ -42,10 +42,10 @@ async function startFirst(task: Task, firstStart: FirstStart, assignment: Assign
   await label(task);
 }
 
-export async function label({ spec, run, node, controlPlane }: Task): Promise<void> {
+export async function label(task: Task): Promise<void> {
+  const { spec, node } = task;
   // The kubelet and the controllers write to the same Node, so a conflict is ordinary.
-  await waitFor(run, node.name, 'its Node to take the labels and taints', async () => {
-    const { api } = await controlPlane.serving();
+  await awaitApi(task, 'its Node to take the labels and taints', async (api) => {
     const registration = await findNode(api, node.name);
     if (!registration) throw new Error('it has no Node');
     const change = metadataChange(spec.name, node, registration);

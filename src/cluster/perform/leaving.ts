@@ -4,7 +4,7 @@ import { waitFor } from '../../system/wait.ts';
 import type { Member } from '../api/etcd.ts';
 import { findNode, nodePath } from '../api/nodes.ts';
 import { memberOf } from '../identify.ts';
-import { observeAgain, subjectOf, type Errand, type Task } from './task.ts';
+import { awaitApi, observeAgain, subjectOf, type Errand, type Task } from './task.ts';
 
 /** The member goes before the service stops, since one of two cannot vote alone; and it must not restart in between. */
 export async function retire(task: Task): Promise<void> {
@@ -37,10 +37,9 @@ export async function wipe(task: Task): Promise<void> {
 
 /** Clears all that would make the cluster refuse a known name from a fresh machine. */
 export async function forget(errand: Errand): Promise<void> {
-  const { run, step, controlPlane, distribution } = errand;
+  const { step, distribution } = errand;
   await removeOwnMember(errand);
-  await waitFor(run, step.subject, 'the cluster to forget it', async () => {
-    const { api } = await controlPlane.serving();
+  await awaitApi(errand, 'the cluster to forget it', async (api) => {
     await distribution.forget(api, step.subject);
     await api.delete(nodePath(step.subject));
     if (await findNode(api, step.subject)) throw new Error('its Node is still being deleted');

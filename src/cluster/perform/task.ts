@@ -1,4 +1,5 @@
 import { waitFor } from '../../system/wait.ts';
+import type { KubernetesApi } from '../api/kubernetes.ts';
 import type { ControlPlane } from '../control-plane.ts';
 import type { Assignment, NodeHandle } from '../distribution.ts';
 import type { Step } from '../plan/step.ts';
@@ -38,4 +39,13 @@ export async function observeAgain(task: Task): Promise<Task> {
   if ('absence' in observation) throw new Error(`it no longer answers: ${observation.absence.cause}`);
   task.controlPlane.replaceHandle(task.node, observation.handle);
   return { ...task, handle: observation.handle, node: { ...task.node, facts: observation.facts } };
+}
+
+/** Repeats `check` with whichever API server is ready, until it stops throwing. */
+export function awaitApi<T>(
+  { run, step, controlPlane }: Errand,
+  awaited: string,
+  check: (api: KubernetesApi) => Promise<T>,
+): Promise<T> {
+  return waitFor(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
 }

@@ -5,7 +5,16 @@ import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { holdsData, isControlPlane, isSeen, keepersOf, namesOf, type SeenNode, type Survey } from '../surveyed.ts';
+import {
+  holdsData,
+  isControlPlane,
+  isSeen,
+  isUnheard,
+  keepersOf,
+  namesOf,
+  type SeenNode,
+  type Survey,
+} from '../surveyed.ts';
 import { hasMoved } from './care.ts';
 import { isAtWork, type Vacated } from './departures.ts';
 import { REBUILD_ALL, rebuilding } from './ways-out.ts';
@@ -61,7 +70,7 @@ export function unrebuildable(goal: Goal, { nodes }: Survey): Problem[] {
         },
       ];
     }
-    if (node.absence?.kind !== 'silent' && node.absence?.kind !== 'away') return [];
+    if (!isUnheard(node)) return [];
     const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
     return [{ subject: node.name, message }];
   });

@@ -9,7 +9,7 @@ import { controlPlanesOf, isJoining, isSeen, namesOf, type Survey, type Surveyed
 
 export const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
-export function isLockedOut(absence: Absence | undefined): absence is Absence {
+function isLockedOut(absence: Absence | undefined): absence is Absence {
   return absence?.kind === 'locked-out' || absence?.kind === 'new-key';
 }
 

@@ -11,6 +11,7 @@ import {
   isJoining,
   isSeen,
   isUnfounded,
+  isUnheard,
   namesOf,
   strayMembers,
   type Survey,
@@ -26,13 +27,14 @@ import { RESTORE_OR_REBUILD } from './ways-out.ts';
 /** While no control plane shows a cluster, each that does not answer might hold one. */
 export function unheardControlPlanes(survey: Survey): Problem[] {
   if (!isUnfounded(survey)) return [];
-  return controlPlanesOf(survey).flatMap(({ name, absence }) => {
-    if (absence?.kind !== 'silent' && absence?.kind !== 'away') return [];
-    const message =
-      `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
-      'Bring it back, or correct control-planes.';
-    return [{ subject: name, message }];
-  });
+  return controlPlanesOf(survey)
+    .filter(isUnheard)
+    .map(({ name, absence }) => {
+      const message =
+        `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
+        'Bring it back, or correct control-planes.';
+      return { subject: name, message };
+    });
 }
 
 export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {

@@ -2,7 +2,7 @@
 import { unique } from '../../system/collections.ts';
 import { notice, type Problem } from '../../system/errors.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, everyone, isSeen, type SeenNode, type Survey } from '../surveyed.ts';
+import { controlPlanesOf, everyone, isSeen, isUnheard, type SeenNode, type Survey } from '../surveyed.ts';
 import { absentSettings } from './changes.ts';
 import { localDataOn, lossOf } from './consent.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
@@ -61,11 +61,12 @@ function hindrancesToDestroying(spec: ClusterSpec, survey: Survey): Problem[] {
 
 /** Nothing is wiped unless a cluster can be founded afterwards. */
 function hindrancesToFounding(spec: ClusterSpec, survey: Survey): Problem[] {
-  const silent = controlPlanesOf(survey).flatMap(({ name, absence }) =>
-    absence?.kind === 'silent' || absence?.kind === 'away'
-      ? [{ subject: name, message: `does not answer (${absence.cause}). Bring it back, or take it off the list.` }]
-      : [],
-  );
+  const silent = controlPlanesOf(survey)
+    .filter(isUnheard)
+    .map(({ name, absence }) => ({
+      subject: name,
+      message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
+    }));
   return [
     ...swaps(spec, survey),
     ...notOurs(spec, survey).map((node) => refusalOfStranger(spec, node)),

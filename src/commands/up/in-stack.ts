@@ -4,10 +4,10 @@ import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
 import { recordOf } from '../../cluster/surveyed.ts';
 import type { Bootstrapped } from '../../stacks/bootstrap.ts';
 import type { StoredState } from '../../stacks/state.ts';
-import type { Site } from '../site.ts';
+import { carryOut, type Site } from '../site.ts';
 import { hasWork } from './decide.ts';
 
-export interface Keeping {
+interface Keeping {
   /** By default, the state's are kept until there is a cluster to hand them to. */
   readonly keepsakes?: StoredState['keepsakes'];
   /** The work ends the cluster, so that once it has succeeded, state must not know one. */
@@ -56,4 +56,19 @@ export async function inBootstrapStack(
     work: settle,
   });
   await finished;
+}
+
+/** Carries out a plan that ends the cluster. The state then knows none, and holds only host keys and `keepsakes`. */
+export async function wipeInStack(
+  site: Site,
+  situation: Situation,
+  keepsakes: StoredState['keepsakes'],
+): Promise<void> {
+  const { progress } = site.context.run;
+  const wipe = async (): Promise<void> => {
+    progress.enter('Wipe');
+    await carryOut(site, situation);
+  };
+  progress.enter('Lock the state');
+  await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes });
 }
