@@ -65,6 +65,10 @@ inputs:
     description: A base URL or a folder that replaces the source of every download.
   timeout:
     description: 'The longest that any one wait, download or hook may take. Default: 10m.'
+  github-token:
+    description: Lets preview keep a comment on the pull request, and drift an issue, in the workflow's repository. A secret.
+  fail-on-drift:
+    description: 'false lets drift succeed when it finds some. Default: true.'
 outputs:
   kubeconfig:
     description: The kubeconfig as one line of JSON, masked.

@@ -7,7 +7,7 @@ import type { Finding, Problem } from '../system/errors.ts';
 import type { Phase } from '../system/progress.ts';
 import { plural } from '../system/text.ts';
 
-export const EXIT = { done: 0, failed: 1, refused: 3 } as const;
+export const EXIT = { done: 0, failed: 1, drift: 2, refused: 3 } as const;
 
 export interface NodeReport {
   readonly name: string;
@@ -43,6 +43,8 @@ export interface Report {
   readonly cluster?: string;
   readonly exitCode: (typeof EXIT)[keyof typeof EXIT];
   readonly changed: boolean;
+  /** Whether `drift` found any. Absent when it could not look. */
+  readonly drift?: boolean;
   readonly endpoint?: string;
   readonly clusterId?: string;
   readonly nodes: readonly NodeReport[];

@@ -118,6 +118,11 @@ export const inputKeys = {
   timeout: parsed(values.parseDuration)
     .prefault('10m')
     .describe('The longest that any one wait, download or hook may take.'),
+  'github-token': secret.optional().meta({
+    secret: true,
+    description: "Lets preview keep a comment on the pull request, and drift an issue, in the workflow's repository.",
+  }),
+  'fail-on-drift': flag.prefault(true).describe('false lets drift succeed when it finds some.'),
 };
 
 const cidrs = listOf(parsed(values.parseCidr), 2).optional();

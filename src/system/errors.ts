@@ -8,6 +8,10 @@ export interface Problem {
 
 export interface Finding extends Problem {
   readonly severity: 'warning' | 'notice';
+  /** Set on drift, as is `repair`. */
+  readonly layer?: 'hosts' | 'cluster' | 'add-ons' | 'time';
+  /** `consent`: `up` repairs it once `confirm` allows. `manual`: `up` does not. */
+  readonly repair?: 'up' | 'consent' | 'manual';
 }
 
 export const warning = (subject: string, message: string): Finding => ({ severity: 'warning', subject, message });
