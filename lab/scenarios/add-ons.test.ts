@@ -6,6 +6,7 @@ import {
   contentsOf,
   eventually,
   execute,
+  lab,
   loseState,
   on,
   STATE,
@@ -13,7 +14,18 @@ import {
   VIP,
   wipeEverything,
 } from './support/lab.ts';
-import { begin, expectExit, helm, kubectl, kubeObject, onEmptyHosts, readyNodes, up } from './support/product.ts';
+import {
+  begin,
+  expectDrift,
+  expectExit,
+  expectNoDrift,
+  helm,
+  kubectl,
+  kubeObject,
+  onEmptyHosts,
+  readyNodes,
+  up,
+} from './support/product.ts';
 
 const HOSTS = ['h1', 'h4'];
 const manifests = mkdtempSync(`${process.env.HOME}/manifests-`);
@@ -138,6 +150,55 @@ test('a second up changes nothing', async () => {
   expect(report).toMatchObject({ changed: false, steps: [] });
   expect([await revisions(), await touches(HOSTS)]).toEqual(before);
   expect(findings).toMatch(/h4: iscsid is not running/);
+});
+
+test('untouched, it shows no drift, also after a reboot, or where a controller has taken a field over', async () => {
+  await expectNoDrift(settings, env);
+  await lab(['power-off', ...HOSTS]);
+  await lab(['power-on', ...HOSTS]);
+  const replicas = (count: number, manager: string) =>
+    kubectl(`patch --namespace web deployment/hello --field-manager ${manager} --patch {"spec":{"replicas":${count}}}`);
+  await eventually(() => replicas(2, 'kube-controller-manager'));
+  await eventually(() => expectNoDrift(settings, env));
+  await replicas(1, 'kubectl-patch');
+});
+
+test('drift names what was done to the add-ons by hand, also inside a release, and up repairs it', async () => {
+  const edits = [
+    'scale --namespace cert-manager deployment/cert-manager-webhook --replicas 0',
+    'set image --namespace flux-system daemonsets,deployments --selector app=source-controller *=localhost/missing:lab',
+    'delete --namespace web service/hello',
+    'delete --namespace kube-system daemonset/tun-device-plugin',
+    'patch --namespace flux-system secret/sops-age --patch {"stringData":{"age.agekey":"by-hand"}}',
+    'patch clusterissuer/letsencrypt-prod --type merge --patch {"spec":{"acme":{"email":"you@example.org"}}}',
+    'patch --namespace apps configmap/mine --patch {"data":{"extra":"by-hand"}}',
+  ];
+  for (const edit of edits) await kubectl(edit);
+  await helm('uninstall csi-driver-nfs --namespace kube-system');
+  await helm('rollback local-path-provisioner 1 --namespace local-path-storage');
+  await on('h4', 'dpkg --purge nfs-common');
+
+  const added = /^add-ons manual manifests: ConfigMap apps\/mine has gained data.extra/;
+  const { log, json } = await expectDrift(settings, env, [
+    /^hosts up h4: an add-on needs this done: install Longhorn's packages/,
+    /^add-ons up cert-manager: Deployment cert-manager\/cert-manager-webhook differs in spec.replicas$/,
+    /^add-ons up flux: Deployment flux-system\/source-controller differs in spec.template.spec.containers\[\S+\].image$/,
+    /^add-ons manual flux: the pod flux-system\/source-controller-\S+ is not ready/,
+    /^add-ons up hello: Service web\/hello was deleted/,
+    /^add-ons up tun-device: DaemonSet kube-system\/tun-device-plugin was deleted/,
+    /^add-ons up secrets: Secret flux-system\/sops-age differs in data.age.agekey$/,
+    /^add-ons up cert-manager: ClusterIssuer letsencrypt-prod differs in spec.acme.email$/,
+    /^add-ons up nfs: Release kube-system\/csi-driver-nfs was uninstalled by hand/,
+    /^add-ons up local-path: Release \S+ was changed by hand/,
+    added,
+  ]);
+  expectNoSecretIn(log + json);
+  expect(log + json).not.toContain('by-hand');
+
+  expectNoSecretIn((await run()).log);
+  await eventually(() => expectDrift(settings, env, [added]));
+  await kubectl('patch --namespace apps configmap/mine --patch {"data":{"extra":null}}');
+  await expectNoDrift(settings, env);
 });
 
 test('situation 36: with the state lost, the add-ons are taken over again, and no pod restarts', async () => {

@@ -1,5 +1,5 @@
-// The first of these builds the usual cluster, the next three borrow it, and the last uses it up.
-const SHARING = ['secrets', 'steady', 'state', 'damage', 'disasters'];
+// The first of these builds the usual cluster, the next four borrow it, and the last uses it up.
+const SHARING = ['secrets', 'steady', 'drift', 'state', 'damage', 'disasters'];
 
 const rank = ({ path }) => SHARING.findIndex((name) => path.endsWith(`/${name}.test.ts`));
 

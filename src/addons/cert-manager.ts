@@ -1,6 +1,7 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { KubeObject } from '../cluster/api/objects.ts';
+import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
 import { issue, listOf, matching, parsed, secret } from '../system/fields.ts';
+import { daysUntil, expiryIn } from '../system/text.ts';
 import { chartKeys, objects, options, orOff, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'oci://quay.io/jetstack/charts', name: 'cert-manager', version: 'v1.21.1' };
@@ -62,6 +63,19 @@ async function keepsakes(api: KubernetesApi): Promise<KubeObject[]> {
   return secrets.flat();
 }
 
+/** Renewing takes minutes, so a day's delay means that it keeps failing. */
+async function overdue(api: KubernetesApi): Promise<string[]> {
+  const list = await api.find<{
+    items: { metadata: Metadata; status?: { notAfter?: string; renewalTime?: string } }[];
+  }>('/apis/cert-manager.io/v1/certificates');
+  return (list?.items ?? []).flatMap(
+    ({ metadata: { namespace = '', name }, status: { notAfter, renewalTime } = {} }) =>
+      notAfter && (daysUntil(notAfter) < 0 || daysUntil(renewalTime ?? notAfter) < -1)
+        ? [`the Certificate ${namespace}/${name} ${expiryIn(daysUntil(notAfter))}, and has not been renewed`]
+        : [],
+  );
+}
+
 export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
   issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
     ...issue(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
@@ -86,6 +100,6 @@ export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
       ],
       email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
     ];
-    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes }];
+    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue }];
   },
 };

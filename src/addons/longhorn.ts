@@ -124,6 +124,7 @@ export const longhorn: Kind<LonghornSettings> = {
         provisioner: 'driver.longhorn.io',
         minorSteps: 'forwards',
         hostNeeds: LONGHORN_NEEDS,
+        volumeFolder: given['data-path'],
         stages,
         assertWorking,
       },

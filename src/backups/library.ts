@@ -12,6 +12,7 @@ export interface Entry {
   readonly name: string;
   readonly occasion: string;
   readonly key: string;
+  readonly taken: Date;
 }
 
 export interface LibraryOptions {
@@ -20,6 +21,8 @@ export interface LibraryOptions {
   readonly passphrase: string;
   readonly keep: number;
 }
+
+const timeIn = (stamp: string): Date => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
 
 export class Library {
   private readonly options: LibraryOptions;
@@ -35,11 +38,11 @@ export class Library {
   /** The newest first. Files under other names are not this library's, and are never touched. */
   async entries(): Promise<Entry[]> {
     const { shelf, cluster } = this.options;
-    const pattern = new RegExp(`^(${cluster}-\\d{8}T\\d{6}Z(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
+    const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
     const inFolder = async (folder: string): Promise<Entry[]> =>
       (await shelf.list(folder)).flatMap((file) => {
-        const [, name, occasion = 'on-request'] = pattern.exec(file) ?? [];
-        return name ? [{ name, occasion, key: folder + file }] : [];
+        const [, name, time = '', occasion = 'on-request'] = pattern.exec(file) ?? [];
+        return name ? [{ name, occasion, key: folder + file, taken: timeIn(time) }] : [];
       });
     return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
   }
@@ -73,7 +76,7 @@ export class Library {
       await shelf.delete(key).catch(() => undefined);
       throw new Error(`${shelf.locate(key)}, read back, ${messageOf(error).split('. ')[0] ?? ''}`, { cause: error });
     }
-    return { name, occasion, key, location: shelf.locate(key) };
+    return { name, occasion, key, taken: timeIn(time), location: shelf.locate(key) };
   }
 
   /**

@@ -1,8 +1,9 @@
 // The backups' part of the settings schema.
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   count,
   cronSchedule,
+  isOff,
   issue,
   matching,
   parsed,
@@ -15,6 +16,7 @@ import {
 import { endpointUrl, s3Place, type S3Place } from '../system/s3.ts';
 
 export const DEFAULT_KEEP = 5;
+export const DEFAULT_MAX_AGE_DAYS = 8;
 
 export const isS3 = (location: string | undefined): boolean => /^s3:\/\//i.test(location ?? '');
 
@@ -35,6 +37,12 @@ function parseEndpoint(text: string): string {
   return text;
 }
 
+function parseDays(text: string): number {
+  const [, days] = /^([1-9]\d{0,2}) ?d(ays?)?$/i.exec(text) ?? [];
+  if (days === undefined) throw unexpected('a number of days with its unit, such as 2d, or false', text);
+  return Number(days);
+}
+
 export const backupsSection = section({
   to: parsed(parseDestination)
     .optional()
@@ -42,6 +50,13 @@ export const backupsSection = section({
   keep: count
     .optional()
     .describe(`How many to keep of each kind, and of k3s's own snapshots. Default: ${DEFAULT_KEEP}.`),
+  'max-age': z
+    .preprocess((value) => (isOff(value) ? null : value), parsed(parseDays).nullable())
+    .optional()
+    .meta({
+      shortForms: ['boolean'],
+      description: `From what age the newest backup counts as drift; false for never. Default: ${DEFAULT_MAX_AGE_DAYS}d.`,
+    }),
   schedule: cronSchedule
     .optional()
     .describe("When k3s takes its own snapshots, as a cron schedule. Default: k3s's, every 12 hours."),

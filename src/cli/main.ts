@@ -1,7 +1,7 @@
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { runCommand } from '../commands/run-command.ts';
 import { EXIT, verdictOf, type Report } from '../report/report.ts';
-import { formatFiles, formatProblem, formatTables } from '../report/text.ts';
+import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
 import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { parseArguments } from './arguments.ts';
@@ -41,7 +41,7 @@ export async function main(words: readonly string[]): Promise<number> {
 function closingLines(report: Report): string[] {
   return [
     '',
-    ...report.findings.map((finding) => `${finding.severity}: ${formatProblem(finding)}`),
+    ...report.findings.map((finding) => `${finding.repair ? 'drift' : finding.severity}: ${formatFinding(finding)}`),
     ...report.errors.map((error) => `error: ${formatProblem(error)}`),
     verdictOf(report),
   ];

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import { httpsUrl, type Endpoint } from '../system/address.ts';
 import { messageOf, warning, type Finding, type Problem } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
+import type { Credentials } from '../system/tls.ts';
 import { briefly, waitFor } from '../system/wait.ts';
 import { KubernetesApi } from './api/kubernetes.ts';
 import { findNode, listNodes, readClusterId, type Registration } from './api/nodes.ts';
@@ -43,6 +44,12 @@ export async function awaitReady(run: Run, controlPlane: ControlPlane, nodes: re
   return (await Promise.all(nodes.filter(({ name }) => notReady.get(name) !== false).map(awaitOne))).flat();
 }
 
+export const VIP_ADVICE = 'See why with `kubectl -n kube-system describe pods -l app.kubernetes.io/name=kube-vip`.';
+
+export function assertApiAt(host: string, credentials: Credentials, dial: Dial): Promise<void> {
+  return new KubernetesApi({ host, credentials, dial: () => dial({ address: host, port: API_PORT }) }).assertReady();
+}
+
 interface ChosenEndpoint {
   readonly endpoint: string;
   /** Set when the VIP should answer and does not. */
@@ -58,17 +65,14 @@ async function chooseEndpoint(
   dial: Dial,
 ): Promise<ChosenEndpoint> {
   const urlOf = (address: string): string => httpsUrl({ address, port: API_PORT });
-  const reach = (host: string): Promise<void> =>
-    new KubernetesApi({ host, credentials, dial: () => dial({ address: host, port: API_PORT }) }).assertReady();
+  const reach = (host: string): Promise<void> => assertApiAt(host, credentials, dial);
 
   if (vip?.managed) {
     try {
       await waitFor(run, 'api-vip', `the API to answer on ${vip.address}`, () => reach(vip.address));
     } catch (error) {
       run.signal.throwIfAborted();
-      const message =
-        `${messageOf(error)}. The kubeconfig names ${node.name} instead. ` +
-        'See why with `kubectl -n kube-system describe pods -l app.kubernetes.io/name=kube-vip`.';
+      const message = `${messageOf(error)}. The kubeconfig names ${node.name} instead. ${VIP_ADVICE}`;
       return { endpoint: urlOf(node.spec.address), vipFailure: { subject: 'api-vip', message }, findings: [] };
     }
   }

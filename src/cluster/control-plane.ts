@@ -1,5 +1,5 @@
 import { messageOf } from '../system/errors.ts';
-import type { Member } from './api/etcd.ts';
+import type { Alarm, Etcd, Member } from './api/etcd.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify.ts';
 import type { NodeSpec } from './spec.ts';
@@ -77,6 +77,10 @@ export class ControlPlane {
     await Promise.all(members.filter((member) => member !== own).map((member) => this.voterBehind(member)));
   }
 
+  alarms(): Promise<Alarm[]> {
+    return this.askVoter((etcd) => etcd.alarms());
+  }
+
   /** Takes a member out of etcd, if it is still in, and only if those that stay are a quorum right now. */
   async removeMember(find: (members: readonly Member[]) => Member | undefined): Promise<void> {
     const members = await this.members();
@@ -103,10 +107,14 @@ export class ControlPlane {
   }
 
   private members(): Promise<Member[]> {
+    return this.askVoter((etcd) => etcd.members());
+  }
+
+  private askVoter<T>(ask: (etcd: Etcd) => Promise<T>): Promise<T> {
     return Promise.any(
       this.candidates.map(async (node) => {
         await this.assertVoting(node);
-        return (await this.handleOf(node).controlPlane()).etcd.members();
+        return ask((await this.handleOf(node).controlPlane()).etcd);
       }),
     ).catch(() => {
       throw new Error('etcd has no voting member that answers');

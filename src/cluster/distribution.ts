@@ -41,6 +41,10 @@ export interface Facts {
   /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
   readonly subnets: readonly string[];
   readonly cautions: readonly string[];
+  /** What somebody has added to the distribution's configuration. It is never removed. */
+  readonly overrides?: readonly string[];
+  /** What is running out, and cannot be renewed by this tool. */
+  readonly wear?: readonly string[];
   /** What must be done on the host: before it joins, or for an add-on. */
   readonly chores: readonly string[];
   readonly hooksDone: readonly string[];
@@ -104,6 +108,8 @@ export interface Difference {
   readonly mustMatch?: boolean;
   /** The node lacks something that the runner must download and send. */
   readonly needsDelivery?: boolean;
+  /** Time has brought it about, and no edit. */
+  readonly lapses?: boolean;
 }
 
 export interface ControlPlaneAccess {

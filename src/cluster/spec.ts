@@ -60,6 +60,8 @@ export interface ClusterSpec {
   readonly cni: 'flannel' | 'cilium' | 'none';
   readonly disabled: readonly Component[];
   readonly hostNeeds: readonly HostNeed[];
+  /** Where add-ons keep volumes on each host. */
+  readonly volumeFolders: readonly string[];
   readonly hooks: readonly Hook[];
   /** The login for a node that is not listed, when nothing else says how to reach it. */
   readonly defaultUser: string;

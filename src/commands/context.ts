@@ -17,6 +17,8 @@ export class Outcome {
   readonly errors: Problem[] = [];
   readonly addOns: AddOnReport[] = [];
   readonly backups: BackupReport[] = [];
+  /** Stays unset while it is not known. */
+  drift: boolean | undefined;
   planned: readonly StepResult[] = [];
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;

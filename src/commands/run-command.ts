@@ -16,6 +16,7 @@ import type { Run } from '../system/run.ts';
 import { backup } from './backup.ts';
 import { Outcome, type Command, type Context } from './context.ts';
 import { destroy } from './destroy.ts';
+import { drift } from './drift.ts';
 import { kubeconfig } from './kubeconfig.ts';
 import { preview } from './preview.ts';
 import { rebuild } from './rebuild.ts';
@@ -30,6 +31,7 @@ const commands: Readonly<Record<CommandName, Command>> = {
   validate,
   render,
   preview,
+  drift,
   up,
   backup,
   restore,
@@ -57,16 +59,16 @@ export async function runCommand(front: Front): Promise<Report> {
   const { command = 'unknown' } = gathered;
   outcome.findings.push(...gathered.findings);
 
-  let cluster: string | undefined;
+  let settings: Settings | undefined;
   let refused = false;
   const cancellation = cancelOnSignals();
   try {
-    const settings = loadSettings(gathered, new Map(), redactor);
-    cluster = settings['cluster-name'];
+    settings = loadSettings(gathered, new Map(), redactor);
     await perform(front, gathered, settings, outcome, { progress, redactor, signal: cancellation.signal });
   } catch (error) {
     const cause: unknown = cancellation.signal.aborted ? cancellation.signal.reason : error;
-    refused = cause instanceof Refusal && !outcome.ledger.changed;
+    // Once its settings have passed, all that can stop `drift` is that it could not look.
+    refused = cause instanceof Refusal && !outcome.ledger.changed && !(command === 'drift' && settings);
     outcome.errors.push(...problemsIn(cause, command, front.debug));
   } finally {
     cancellation.release();
@@ -75,12 +77,14 @@ export async function runCommand(front: Front): Promise<Report> {
 
   const { ledger, live, nodes, files } = outcome;
   const errors = [...ledger.failures, ...outcome.errors];
+  const drifted = outcome.drift && settings?.['fail-on-drift'];
   return redactor.redactData({
     format: 1,
     command,
-    cluster,
-    exitCode: refused ? EXIT.refused : errors.length > 0 ? EXIT.failed : EXIT.done,
+    cluster: settings?.['cluster-name'],
+    exitCode: refused ? EXIT.refused : errors.length > 0 ? EXIT.failed : drifted ? EXIT.drift : EXIT.done,
     changed: ledger.changed,
+    drift: outcome.drift,
     endpoint: live?.access.endpoint,
     clusterId: live?.record.clusterId,
     nodes,

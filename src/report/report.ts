@@ -91,7 +91,7 @@ export function surveyedNode({ name, spec, facts, registration }: SurveyedNode):
 }
 
 /** The outcome in one sentence. */
-export function verdictOf({ command, exitCode, changed, steps, errors, nodes }: Report): string {
+export function verdictOf({ command, exitCode, changed, steps, errors, findings, nodes }: Report): string {
   const count = (status: StepResult['status']): number => steps.filter((step) => step.status === status).length;
   if (exitCode === EXIT.refused) return `Refused, with ${plural(errors.length, 'problem')}. Nothing was changed.`;
   if (exitCode === EXIT.failed) {
@@ -103,6 +103,13 @@ export function verdictOf({ command, exitCode, changed, steps, errors, nodes }: 
       return 'The settings are valid.';
     case 'preview':
       return steps.length > 0 ? `up would take ${plural(steps.length, 'step')}.` : 'up would change nothing.';
+    case 'drift': {
+      const drifted = findings.filter(({ repair }) => repair);
+      const repairable = drifted.filter(({ repair }) => repair === 'up').length;
+      return drifted.length > 0
+        ? `Drift: ${plural(drifted.length, 'finding')}, of which up repairs ${repairable}.`
+        : 'No drift.';
+    }
     case 'backup':
       return 'The backup was written, read back and verified.';
     case 'destroy':

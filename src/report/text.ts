@@ -1,4 +1,4 @@
-import type { Problem } from '../system/errors.ts';
+import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
 import type { RenderedFile, Report } from './report.ts';
 import { addOnTable, backupTable, nodeTable, stepTable, type Table } from './tables.ts';
@@ -25,6 +25,12 @@ function formatTable({ heading, rows }: Table): string[] {
 export function formatProblem({ subject, message }: Problem): string {
   const [first = '', ...rest] = message.split(/\r\n?|\n/).map(printable);
   return [`${printable(subject)}: ${first}`, ...rest.map((line) => `  ${line}`)].join('\n');
+}
+
+const REPAIRS = { up: 'up repairs it', consent: 'up repairs it with confirm', manual: 'up does not repair it' };
+
+export function formatFinding({ subject, message, repair }: Finding): string {
+  return formatProblem({ subject, message: repair ? `${message} [${REPAIRS[repair]}]` : message });
 }
 
 export function formatFiles(files: readonly RenderedFile[]): string {

@@ -50,6 +50,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       cni: settings.cni,
       disabled: replacedComponents(settings, platform),
       hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
+      volumeFolders: platform.addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
       hooks: hooksOf(settings),
       defaultUser: settings['ssh-user'],
       confirm,

@@ -1,10 +1,12 @@
 // Reads the files and folders under `manifests` into the objects that they hold.
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { LineCounter, parseAllDocuments } from 'yaml';
+import { LineCounter } from 'yaml';
+import { isKubeObject } from '../cluster/api/objects.ts';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf } from '../system/errors.ts';
 import { isOff, type Issue } from '../system/fields.ts';
+import { parseKubeYaml } from '../system/kube-yaml.ts';
 import { readText, resolvePath } from './file.ts';
 
 // An operator's whole install manifest, with its CRDs, runs to several megabytes.
@@ -51,13 +53,7 @@ function objectsIn(text: string, name: string): unknown[] {
     throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
   }
   const lineCounter = new LineCounter();
-  // As kubectl reads it: 0644 is octal, and yes is true.
-  return parseAllDocuments(text, {
-    version: '1.1',
-    lineCounter,
-    prettyErrors: false,
-    customTags: withoutTimestamps,
-  }).flatMap((document) => {
+  return parseKubeYaml(text, lineCounter).flatMap((document) => {
     const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
     const [error] = document.errors;
     if (error) throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0] ?? ''}`);
@@ -65,21 +61,9 @@ function objectsIn(text: string, name: string): unknown[] {
     const items: unknown[] =
       isRecord(content) && content.kind === 'List' && Array.isArray(content.items) ? content.items : [content];
     if (content === null) return [];
-    if (items.every(isObject)) return items;
+    if (items.every(isKubeObject)) return items;
     throw new Error(
       `${at(document.contents?.range[0] ?? 0)}: expected a Kubernetes object, with apiVersion, kind and metadata.name`,
     );
   });
-}
-
-function isObject(item: unknown): boolean {
-  return (
-    isRecord(item) &&
-    isRecord(item.metadata) &&
-    [item.apiVersion, item.kind, item.metadata.name].every((field) => typeof field === 'string')
-  );
-}
-
-function withoutTimestamps<Tag extends string | { tag: string; format?: string }>(tags: Tag[]): Tag[] {
-  return tags.filter((tag) => typeof tag === 'string' || (!tag.tag.endsWith('timestamp') && tag.format !== 'TIME'));
 }

@@ -25,6 +25,7 @@ export const COMMANDS = {
   validate: 'check the settings, offline',
   render: "print each node's files and each add-on, offline, with secrets redacted",
   preview: 'say what up would do, and what each step disturbs',
+  drift: 'report what differs from the settings, and what is unhealthy or about to expire',
   up: 'make the cluster match the settings',
   backup: 'write an encrypted snapshot of the cluster, with all that restoring it takes',
   restore: "bring the cluster back from a backup, or from a control plane's own data",

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, statfs, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
 /** Lets `make` build a file or folder under another name, so that `path` is never seen half-made. */
@@ -17,4 +17,15 @@ export async function makeAtomically(path: string, make: (draft: string) => Prom
 /** Writes a file that only its owner can read, whatever the mode of the file it replaces. */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   await makeAtomically(path, (draft) => writeFile(draft, text, { mode: 0o600 }));
+}
+
+/** Linux's numbers for NFS, CIFS, SMB2, Ceph and FUSE. */
+const NETWORK_FILE_SYSTEMS = [0x6969, 0xff534d42, 0xfe534d42, 0x00c36400, 0x65735546];
+
+/** False also for a folder that is not there. */
+export function isOnLocalDisk(folder: string): Promise<boolean> {
+  return statfs(folder).then(
+    ({ type }) => !NETWORK_FILE_SYSTEMS.includes(type),
+    () => false,
+  );
 }

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { closest, distance } from 'fastest-levenshtein';
 
+const MOST_NAMED = 4;
+
 const conjunction = new Intl.ListFormat('en-GB', { type: 'conjunction' });
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
@@ -13,10 +15,26 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first few, and how many more there are. */
+export function some(items: readonly string[], separator = '; '): string {
+  const rest = items.length - MOST_NAMED;
+  return [...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
+}
+
 export function formatSeconds(seconds: number): string {
   if (seconds < 10) return `${seconds.toFixed(1)} s`;
   const whole = Math.round(seconds);
   return whole < 120 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
+export function daysUntil(time: string): number {
+  return Math.floor((Date.parse(time) - Date.now()) / DAY_MS);
+}
+
+export function expiryIn(days: number): string {
+  return days < 0 ? 'has expired' : `expires in ${plural(days, 'day')}`;
 }
 
 export function lastLines(text: string, count: number): string {

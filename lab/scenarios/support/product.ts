@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { addressOf, CONTROL_PLANES, execute, USUAL_CLUSTER_IS_UP, VIP, wipeEverything } from './lab.ts';
 
@@ -20,7 +20,10 @@ export const usual = {
 export function begin(command: string, settings: object = usual, env: object = {}) {
   const cwd = mkdtempSync(`${process.env.HOME}/run-`);
   writeFileSync(`${cwd}/cluster.yaml`, stringify(settings));
-  const flags = ['--json', ...(['preview', 'backup'].includes(command) ? [] : ['--kubeconfig-path', KUBECONFIG])];
+  const flags = [
+    '--json',
+    ...(['preview', 'drift', 'backup'].includes(command) ? [] : ['--kubeconfig-path', KUBECONFIG]),
+  ];
   const child = spawn('homelab-k8s', [command, ...flags], { cwd, env: { ...process.env, ...env }, detached: true });
 
   let log = '';
@@ -77,6 +80,26 @@ export async function killAt(words: string, run: ReturnType<typeof begin>, momen
 export const confirming = (names: string, env: object = {}) => ({ ...env, HOMELAB_K8S_CONFIRM: names });
 
 export const up = (settings: object = usual, env: object = {}) => expectExit(0, 'up', settings, env);
+
+/** Each of `expected` matches one finding, written as "LAYER REPAIR SUBJECT: MESSAGE", and there is no other drift. */
+export async function expectDrift(settings: object, env: object, expected: RegExp[]) {
+  const result = await expectExit(2, 'drift', settings, env);
+  const found: string[] = result.report.findings.flatMap(
+    ({ layer, repair, subject, message }: Record<string, string>) =>
+      repair ? [`${layer} ${repair} ${subject}: ${message}`] : [],
+  );
+  expect({
+    missed: expected.filter((pattern) => !found.some((line) => pattern.test(line))),
+    unexpected: found.filter((line) => !expected.some((pattern) => pattern.test(line))),
+  }).toEqual({ missed: [], unexpected: [] });
+  return result;
+}
+
+export async function expectNoDrift(settings: object = usual, env: object = {}) {
+  const result = await expectExit(0, 'drift', settings, env);
+  expect(result.report.drift).toBe(false);
+  return result;
+}
 
 export function kubectl(args: string, input = '') {
   return execute('kubectl', ['--request-timeout=10s', ...args.split(' ')], { input, env: { KUBECONFIG } });

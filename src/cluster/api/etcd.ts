@@ -16,6 +16,10 @@ const { root: messages } = protobuf.parse(`
   message Member { uint64 id = 1; string name = 2; repeated string peer_urls = 3; bool is_learner = 5; }
   message StatusRequest {}
   message StatusResponse { Header header = 1; string version = 2; uint64 leader = 4; bool is_learner = 10; }
+  enum AlarmType { NONE = 0; NOSPACE = 1; CORRUPT = 2; }
+  message AlarmMember { uint64 member_id = 1; AlarmType alarm = 2; }
+  message AlarmRequest {}
+  message AlarmResponse { repeated AlarmMember alarms = 2; }
   message MemberListRequest {}
   message MemberListResponse { repeated Member members = 2; }
   message MemberRemoveRequest { uint64 id = 1; }
@@ -42,9 +46,15 @@ export interface MemberStatus {
   readonly voting: boolean;
 }
 
+export interface Alarm {
+  readonly memberId: string;
+  readonly alarm: string;
+}
+
 export interface Etcd {
   status(): Promise<MemberStatus>;
   members(): Promise<Member[]>;
+  alarms(): Promise<Alarm[]>;
   remove(member: Member): Promise<void>;
   has(key: string): Promise<boolean>;
   /** As `etcdctl snapshot save` writes it, checked against the digest at its end. */
@@ -58,6 +68,7 @@ interface Responses {
     leader: string;
     isLearner: boolean;
   };
+  'Maintenance/Alarm': { alarms: Alarm[] };
   'Maintenance/Snapshot': { blob: Buffer };
   'Cluster/MemberList': { members: { id: string; name: string; peerUrls: string[]; isLearner: boolean }[] };
   'Cluster/MemberRemove': object;
@@ -84,6 +95,9 @@ export function etcdAt(run: Run, target: TlsTarget, nodeOf: (memberName: string)
         address: addressIn(peerUrls[0] ?? '') ?? '',
         learner: isLearner,
       }));
+    },
+    async alarms() {
+      return (await ask('Maintenance/Alarm')).alarms;
     },
     async remove({ id }) {
       await ask('Cluster/MemberRemove', { id });
@@ -119,6 +133,7 @@ async function call<Method extends keyof Responses>(
     },
   );
   return answers.map(
-    (answer) => response.toObject(response.decode(answer), { longs: String, defaults: true }) as Responses[Method],
+    (answer) =>
+      response.toObject(response.decode(answer), { longs: String, enums: String, defaults: true }) as Responses[Method],
   );
 }

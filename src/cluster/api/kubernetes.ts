@@ -7,6 +7,8 @@ import { within } from '../../system/wait.ts';
 import type { Metadata } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
+const MERGE_PATCH = 'application/merge-patch+json';
+const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 
 export class ApiError extends Error {
   readonly status: number;
@@ -49,12 +51,9 @@ export class KubernetesApi {
 
   /** Without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
   async listMetadata(path: string): Promise<Metadata[]> {
-    const list = await this.send(
-      'GET',
-      path,
-      undefined,
-      'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
-    );
+    const list = await this.send('GET', path, undefined, {
+      accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
+    });
     return (
       (JSON.parse(list) as { items: { metadata: Metadata }[] | null }).items?.map(({ metadata }) => metadata) ?? []
     );
@@ -66,7 +65,18 @@ export class KubernetesApi {
 
   /** A JSON merge patch. With a resourceVersion in it, it fails if the object has changed since. */
   async patch(path: string, patch: object): Promise<void> {
-    await this.send('PATCH', path, patch);
+    await this.send('PATCH', path, patch, { type: MERGE_PATCH });
+  }
+
+  /** Lays `object` over the live one as Helm does, list item by list item where the kind allows. Resolves to the result. */
+  async overlay<T>(path: string, object: object, { dryRun = false } = {}): Promise<T> {
+    const send = (type: string): Promise<string> =>
+      this.send('PATCH', dryRun ? `${path}?dryRun=All` : path, object, { type });
+    const answer = await send(STRATEGIC_PATCH).catch((error: unknown) => {
+      if (!isApiError(error, 415)) throw error;
+      return send(MERGE_PATCH);
+    });
+    return JSON.parse(answer) as T;
   }
 
   async delete(path: string, options?: object): Promise<void> {
@@ -77,12 +87,12 @@ export class KubernetesApi {
     method: string,
     path: string,
     content?: object,
-    accept = 'application/json, */*',
+    { accept = 'application/json, */*', type = 'application/json' } = {},
   ): Promise<string> {
     const body = content ? JSON.stringify(content) : '';
     const headers = {
       accept,
-      'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      'content-type': type,
       'content-length': Buffer.byteLength(body),
       'user-agent': 'homelab-k8s',
     };

@@ -86,8 +86,17 @@ export async function uncordon(api: KubernetesApi, name: string): Promise<void> 
   await api.patch(nodePath(name), { metadata: { annotations: { [DRAIN_ANNOTATION]: null } }, spec });
 }
 
+async function readKubeSystem(api: KubernetesApi): Promise<{ uid: string; creationTimestamp: string }> {
+  return (await api.get<{ metadata: { uid: string; creationTimestamp: string } }>('/api/v1/namespaces/kube-system'))
+    .metadata;
+}
+
 export async function readClusterId(api: KubernetesApi): Promise<string> {
-  return (await api.get<{ metadata: { uid: string } }>('/api/v1/namespaces/kube-system')).metadata.uid;
+  return (await readKubeSystem(api)).uid;
+}
+
+export async function readFoundingTime(api: KubernetesApi): Promise<Date> {
+  return new Date((await readKubeSystem(api)).creationTimestamp);
 }
 
 function toRegistration({ metadata, spec, status }: NodeObject): Registration {

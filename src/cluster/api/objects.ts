@@ -1,4 +1,5 @@
 // Kubernetes objects of any kind.
+import { isRecord } from '../../system/collections.ts';
 import type { KubernetesApi } from './kubernetes.ts';
 
 export interface Metadata {
@@ -7,6 +8,7 @@ export interface Metadata {
   readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations?: Readonly<Record<string, string>>;
+  readonly managedFields?: readonly { readonly manager: string; readonly fieldsV1?: object }[];
 }
 
 export interface KubeObject {
@@ -24,6 +26,14 @@ export interface Reference {
   readonly name: string;
 }
 
+export function isKubeObject(item: unknown): item is KubeObject {
+  return (
+    isRecord(item) &&
+    isRecord(item.metadata) &&
+    [item.apiVersion, item.kind, item.metadata.name].every((field) => typeof field === 'string')
+  );
+}
+
 export function referenceTo({ apiVersion, kind, metadata: { name, namespace = 'default' } }: KubeObject): Reference {
   return { apiVersion, kind, namespace, name };
 }
@@ -37,28 +47,35 @@ export function describeReference({ kind, namespace, name }: Reference): string 
   return `${kind} ${namespace === 'default' ? '' : `${namespace}/`}${name}`;
 }
 
-/** Resolves to nothing when the cluster does not know the kind. */
-export async function pathOf(
-  api: KubernetesApi,
-  { apiVersion, kind, namespace, name }: Reference,
-): Promise<string | undefined> {
-  const base = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-  const listing = await api.find<{ resources: { name: string; kind: string; namespaced: boolean }[] }>(base);
-  const resource = listing?.resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'));
-  return (
-    resource &&
-    `${base}${resource.namespaced ? `/namespaces/${namespace}` : ''}/${resource.name}/${encodeURIComponent(name)}`
-  );
+/** An object's path in the API, or nothing when the cluster does not know its kind. */
+export type Locate = (reference: Reference) => Promise<string | undefined>;
+
+/** Asks the API about each group once. */
+export function locator(api: KubernetesApi): Locate {
+  const listings = new Map<string, Promise<Listing | undefined>>();
+  return async ({ apiVersion, kind, namespace, name }) => {
+    const base = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+    if (!listings.has(base)) listings.set(base, api.find<Listing>(base));
+    const resource = (await listings.get(base))?.resources.find((one) => one.kind === kind && !one.name.includes('/'));
+    return (
+      resource &&
+      `${base}${resource.namespaced ? `/namespaces/${namespace}` : ''}/${resource.name}/${encodeURIComponent(name)}`
+    );
+  };
+}
+
+interface Listing {
+  readonly resources: readonly { readonly name: string; readonly kind: string; readonly namespaced: boolean }[];
 }
 
 export async function exists(api: KubernetesApi, reference: Reference): Promise<boolean> {
-  const path = await pathOf(api, reference);
+  const path = await locator(api)(reference);
   return path !== undefined && (await api.find(path)) !== undefined;
 }
 
 /** Throws while the object lingers, as it does until its finalizers have run. */
 export async function remove(api: KubernetesApi, reference: Reference): Promise<void> {
-  const path = await pathOf(api, reference);
+  const path = await locator(api)(reference);
   if (path === undefined) return;
   await api.delete(path, { propagationPolicy: 'Background' });
   if (await api.find(path)) throw new Error('it is still being deleted');

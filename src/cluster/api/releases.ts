@@ -1,7 +1,8 @@
 // Helm's own records: one Secret for each revision of a release.
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { parseKubeYaml } from '../../system/kube-yaml.ts';
 import type { KubernetesApi } from './kubernetes.ts';
-import { idOf, type Metadata, type Reference } from './objects.ts';
+import { idOf, isKubeObject, type KubeObject, type Metadata, type Reference } from './objects.ts';
 
 export interface LiveRelease {
   readonly namespace: string;
@@ -13,6 +14,7 @@ export interface LiveRelease {
 interface ReleaseRecord {
   info: { status: string; description?: string };
   chart: { metadata: { version: string } };
+  manifest?: string;
 }
 
 export function releaseReference({ namespace, name }: { namespace: string; name: string }): Reference {
@@ -40,6 +42,25 @@ export async function listReleases(api: KubernetesApi): Promise<Map<string, Live
 
 export async function chartVersionOf(api: KubernetesApi, release: LiveRelease): Promise<string> {
   return (await readRecord(api, release)).chart.metadata.version;
+}
+
+/** The objects as Helm made them, without those of its hooks. */
+export async function objectsOf(api: KubernetesApi, release: LiveRelease): Promise<KubeObject[]> {
+  const { manifest = '' } = await readRecord(api, release);
+  const owner = { 'meta.helm.sh/release-namespace': release.namespace, 'meta.helm.sh/release-name': release.name };
+  return parseKubeYaml(manifest)
+    .map((document): unknown => document.toJS())
+    .filter(isKubeObject)
+    .map(({ metadata, ...object }) => ({
+      ...object,
+      metadata: {
+        ...metadata,
+        // A template may render an empty one.
+        namespace: [metadata.namespace].find(Boolean) ?? release.namespace,
+        labels: { ...metadata.labels, 'app.kubernetes.io/managed-by': 'Helm' },
+        annotations: { ...metadata.annotations, ...owner },
+      },
+    }));
 }
 
 /** Helm refuses to touch a release that it takes to be in another process's hands, but it does upgrade a failed one. */

@@ -20,12 +20,13 @@ import { upkeepJobs } from './upkeep.ts';
 
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
-  const plan = (): Plan => {
-    if (goal.kind === 'restore') return planRestore(goal, spec, survey);
-    if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
-    return planUp(goal, spec, survey);
-  };
-  return withConsent(plan(), spec.confirm);
+  return withConsent(planAssumingConsent(goal, spec, survey), spec.confirm);
+}
+
+export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
+  if (goal.kind === 'restore') return planRestore(goal, spec, survey);
+  if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
+  return planUp(goal, spec, survey);
 }
 
 /** `rebuild` with `nodes` is `up` with those nodes leaving first. */

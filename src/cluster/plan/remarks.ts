@@ -52,7 +52,7 @@ export function unreachedLeavers(nodes: readonly SurveyedNode[]): Finding[] {
 export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
   const findings = survey.nodes.filter(isSeen).flatMap((node) => {
     // What keeps a host from joining is no reason to stop looking after one that has.
-    const troubles = [...node.facts.cautions, ...(holdsData(node) ? node.unfit : [])];
+    const troubles = [...node.facts.cautions, ...(node.facts.overrides ?? []), ...(holdsData(node) ? node.unfit : [])];
     return troubles.map((trouble) => warning(node.name, trouble));
   });
 

@@ -18,7 +18,7 @@ import { step, type Step } from './step.ts';
 import { rebuilding } from './ways-out.ts';
 
 /** Two, when an upgrade was cut off between sending the release and restarting. */
-function versionsOf(node: SeenNode): string[] {
+export function versionsOf(node: SeenNode): string[] {
   const reportedVersion = node.facts.running ? node.registration?.version : undefined;
   return unique([reportedVersion, installedVersion(node)].filter(isDefined)).filter((version) => semver.valid(version));
 }

@@ -41,6 +41,7 @@ export interface AddOn {
   /** For storage: what its StorageClasses name as their provisioner. */
   readonly provisioner?: string;
   readonly hostNeeds?: readonly HostNeed[];
+  readonly volumeFolder?: string;
   /** The distribution's own components that must be off. */
   readonly replaces?: readonly Component[];
   /** It may change by one minor version at a time, and in these directions only. */
@@ -51,6 +52,8 @@ export interface AddOn {
   readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
   /** Throws while it is not doing its job, beyond its workloads being ready. */
   readonly assertWorking?: (api: KubernetesApi) => Promise<void>;
+  /** What it should have renewed by now, and has not. */
+  readonly overdue?: (api: KubernetesApi) => Promise<string[]>;
 }
 
 /** Makes an add-on ready to be removed, and may find that its chart's hooks can no longer run. */

@@ -1,17 +1,16 @@
 // What `up` does with the add-ons. Pure, like the plan for the nodes.
 import semver from 'semver';
 import { notice, type Finding, type Problem } from '../../system/errors.ts';
-import { andList, sha256 } from '../../system/text.ts';
+import { andList, sha256, some } from '../../system/text.ts';
 import { describeReference, idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
 import { lossOf, missingConsent } from '../plan/consent.ts';
 import type { ReportedStep } from '../plan/step.ts';
 import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
+import type { Edit } from './edits.ts';
 import type { Entry } from './inventory.ts';
 import { missingSettings, removalsOf, type Removal } from './removals.ts';
 import type { PlatformSurvey } from './survey.ts';
-
-const MOST_REASONS = 4;
 
 export interface PlannedPart {
   readonly id: string;
@@ -22,6 +21,8 @@ export interface PlannedPart {
   readonly running?: string;
   /** Why it has to be applied, if it has. */
   readonly change?: string;
+  /** What was done to its objects by hand. Of a part that changes anyway, none are listed. */
+  readonly edits: readonly Edit[];
 }
 
 export interface PlannedAddOn {
@@ -83,7 +84,7 @@ function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
   };
   const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
   const parts = partsOf(addOn).map((part) => planPart(part, survey));
-  const changes = parts.flatMap(({ change }) => change ?? []);
+  const changes = parts.flatMap(({ change, edits }) => change ?? edits.flatMap(({ what, undo }) => (undo ? what : [])));
   if (changes.length === 0) return { addOn, parts };
 
   const isNew = !survey.inventory.some(({ name }) => name === addOn.name);
@@ -97,7 +98,7 @@ function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
   };
 }
 
-function planPart(part: Part, { releases, strangers, entries, timeout }: Basis): PlannedPart {
+function planPart(part: Part, { releases, strangers, edits, entries, timeout }: Basis): PlannedPart {
   const reference = referenceOf(part);
   const id = idOf(reference);
   const known = entries.get(id);
@@ -110,7 +111,10 @@ function planPart(part: Part, { releases, strangers, entries, timeout }: Basis):
   const change = strangers.has(id) ? "is somebody else's" : (damage ?? departure(entry, known));
   const running = known?.version ?? strangers.get(id);
   const timed = isRelease(part) ? { ...entry, timeout: change ? timeout : known?.timeout } : entry;
-  return { id, part, entry: timed, running, change: change && `${describeReference(reference)} ${change}` };
+  const planned = { id, part, entry: timed, running };
+  return change
+    ? { ...planned, change: `${describeReference(reference)} ${change}`, edits: [] }
+    : { ...planned, edits: edits.get(id) ?? [] };
 }
 
 function damageTo(live: LiveRelease | undefined, known: Entry | undefined): string | undefined {
@@ -158,9 +162,4 @@ function newerPin(pinned: AddOn, running: AddOn): Finding[] {
   const [pin = '', kept = ''] = [versionOf(pinned), versionOf(running)];
   if (!semver.valid(pin) || !semver.valid(kept) || !semver.gt(pin, kept)) return [];
   return [notice(pinned.name, `keeps ${kept}; this release pins the newer ${pin}. Set its version to upgrade.`)];
-}
-
-function some(items: readonly string[]): string {
-  const rest = items.length - MOST_REASONS;
-  return [...items.slice(0, MOST_REASONS), ...(rest > 0 ? [`and ${rest} more`] : [])].join('; ');
 }

@@ -2,6 +2,7 @@ import type { KubernetesApi } from '../api/kubernetes.ts';
 import { exists, idOf, type Metadata } from '../api/objects.ts';
 import { chartVersionOf, listReleases, ownerOf, type LiveRelease } from '../api/releases.ts';
 import { isRelease, partsOf, referenceOf, type PlatformSpec } from './add-on.ts';
+import { findEdits, type Edit } from './edits.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
 export interface StorageClass {
@@ -28,6 +29,8 @@ export interface PlatformSurvey {
   readonly releases: ReadonlyMap<string, LiveRelease>;
   /** Wanted parts that are in the cluster and not in the inventory, by ID, with the chart's version for a release. */
   readonly strangers: ReadonlyMap<string, string | undefined>;
+  /** To the wanted parts that are in the inventory, by ID. */
+  readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly storageClasses: readonly StorageClass[];
   readonly valuables: readonly Valuable[];
 }
@@ -36,6 +39,7 @@ export const NO_PLATFORM: PlatformSurvey = {
   inventory: [],
   releases: new Map(),
   strangers: new Map(),
+  edits: new Map(),
   storageClasses: [],
   valuables: [],
 };
@@ -52,7 +56,8 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
   const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
   const strangers = new Map<string, string | undefined>();
 
-  const unclaimed = spec.addOns.flatMap(partsOf).filter((part) => !ours.has(idOf(referenceOf(part))));
+  const wanted = spec.addOns.flatMap(partsOf);
+  const unclaimed = wanted.filter((part) => !ours.has(idOf(referenceOf(part))));
   await Promise.all(
     unclaimed.map(async (part) => {
       const reference = referenceOf(part);
@@ -65,7 +70,9 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
       if (isOwnable && (await exists(api, reference))) strangers.set(idOf(reference), undefined);
     }),
   );
-  return { inventory, releases, strangers, storageClasses, valuables };
+  const claimed = wanted.filter((part) => !unclaimed.includes(part));
+  const edits = await findEdits(api, claimed, releases);
+  return { inventory, releases, strangers, edits, storageClasses, valuables };
 }
 
 export async function listStorageClasses(api: KubernetesApi): Promise<StorageClass[]> {

@@ -15,6 +15,7 @@ import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Bench } from './bench.ts';
 import { suppliesFor } from './supplies.ts';
+import { undoEdits } from './undo.ts';
 
 export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId: string): Promise<void> {
   const { context, api, survey, plan } = bench;
@@ -23,7 +24,13 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
   await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, [], survey.releases));
   await clearTheWay(bench);
   const steps = new Map(plan.addOns.flatMap(({ addOn, step }) => (step ? [[addOn.name, step]] : [])));
-  const applied = await runStack(bench, clusterId, steps);
+  // A release's missing webhook could hold Pulumi up. Its own objects are left to it first, so that it stays their owner.
+  const unmended = await undoEdits(bench, 'release');
+  const stack = await runStack(bench, clusterId, steps);
+  const applied = {
+    ...stack,
+    failures: new Map([...stack.failures, ...unmended, ...(await undoEdits(bench, 'object'))]),
+  };
 
   const placed = plan.addOns.filter((planned) => isInPlace(planned, applied));
   const troubles = await awaitHealth(

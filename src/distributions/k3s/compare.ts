@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Assignment, Difference, FixedSettings, Secrets } from '../../cluster/distribution.ts';
 import { unique } from '../../system/collections.ts';
+import { expiryIn } from '../../system/text.ts';
 import { unstatedSettings } from './adoption.ts';
 import type { Blueprint } from './blueprint.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
@@ -105,8 +106,9 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
   }
   if (days < RENEW_UNDER_DAYS) {
     differences.push({
-      what: `a certificate ${days < 0 ? 'has expired' : `expires in ${days} days`}`,
+      what: `a certificate ${expiryIn(days)}`,
       effect: 'restart',
+      lapses: true,
     });
   }
   if (!inspection.enabled) differences.push({ what: 'the service is not enabled', effect: 'live' });

@@ -4,7 +4,8 @@ import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
 import { readRestoreMark } from './marker.ts';
 import { JOIN } from './paths.ts';
-import { cautionsOf } from './preflight.ts';
+import { cautionsOf, overridesOf } from './preflight.ts';
+import { wearOf } from './wear.ts';
 
 /** An inspection, in the terms that the plan has for every distribution. */
 export function factsOf(inspection: Inspection): Facts {
@@ -18,6 +19,8 @@ export function factsOf(inspection: Inspection): Facts {
     nodeIp: network.nodeIps[0],
     subnets: network.subnets,
     cautions: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
+    overrides: overridesOf(inspection),
+    wear: wearOf(inspection),
     chores: choresOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),
     vipAnswers: readings.vipAnswers !== '',

@@ -4,6 +4,7 @@ import type { Role } from '../../cluster/spec.ts';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
+import { DAY_MS } from '../../system/text.ts';
 import { fixedAsFound, foreignOf } from './adoption.ts';
 import type { Blueprint } from './blueprint.ts';
 import { readMarker, type K3sMarker } from './marker.ts';
@@ -12,8 +13,6 @@ import * as paths from './paths.ts';
 import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 import { authorityHash, certificatesIn, passwordIn } from './tokens.ts';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface Inspection
   extends

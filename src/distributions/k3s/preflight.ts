@@ -103,9 +103,10 @@ export function preflight(inspection: Inspection, version: string): string[] {
 /** What may well work, but should be known. */
 export function cautionsOf({ readings }: Inspection): string[] {
   const supported = /^ID(_LIKE)?=.*\b(debian|ubuntu|raspbian|rhel|centos|fedora)\b/m.test(readings.osRelease);
+  return supported ? [] : ['its system is none of Debian, Ubuntu, Raspberry Pi OS and the RHEL family.'];
+}
+
+export function overridesOf({ readings }: Inspection): string[] {
   const dropIns = readings.dropIns.split('\n').filter((path) => path !== '' && path !== JOIN);
-  return [
-    ...(supported ? [] : ['its system is none of Debian, Ubuntu, Raspberry Pi OS and the RHEL family.']),
-    ...dropIns.map((path) => `${path} is not from this tool, and may override the settings.`),
-  ];
+  return dropIns.map((path) => `${path} is not from this tool, and may override the settings.`);
 }

@@ -10,7 +10,7 @@ const ROLES = ['control-plane', 'worker'] as const;
 
 /** Each reading is a shell command. One that fails reads as empty. */
 function readingsFor({
-  cluster: { vip, hostNeeds },
+  cluster: { vip, hostNeeds, volumeFolders },
   node: { role },
 }: Blueprint): typeof READINGS & Record<NodeReading, string> {
   const service = `${paths.serviceOf(role)}.service`;
@@ -19,13 +19,14 @@ function readingsFor({
     service: `systemctl show -p ActiveState -p UnitFileState ${service}`,
     filesDigest: digestCommand(role),
     dropIns: `ls -d ${paths.DROP_INS}/*.y*ml ${paths.unitOf(role)}.d/*.conf`,
+    diskUse: sh`timeout 10 df --local --output=pcent,target / /var/log /var/lib/kubelet "$data" "$data/storage" ${volumeFolders}`,
     unmetNeeds: failing(hostNeeds.map(({ met }) => met)),
     brokenNeeds: failing(hostNeeds.map(({ works = 'true' }) => works)),
     vipAnswers: vip?.managed && role === 'control-plane' ? vipCheck(vip.address) : 'true',
   };
 }
 
-type NodeReading = 'service' | 'filesDigest' | 'dropIns' | 'unmetNeeds' | 'brokenNeeds' | 'vipAnswers';
+type NodeReading = 'service' | 'filesDigest' | 'dropIns' | 'diskUse' | 'unmetNeeds' | 'brokenNeeds' | 'vipAnswers';
 
 /** Prints the index of each condition that does not hold. */
 function failing(conditions: readonly string[]): string {

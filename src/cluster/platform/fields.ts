@@ -1,0 +1,115 @@
+// The fields of a Kubernetes object: which differ, and who wrote them. It names fields, never values.
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, unique } from '../../system/collections.ts';
+import type { KubeObject } from '../api/objects.ts';
+
+/** By the names that they go by in managedFields. Within k3s, Kubernetes' own controllers are all "k3s". */
+const CONTROLLER = /controller|manager|operator|injector|webhook|^k3s$|^kube-(apiserver|vip)/i;
+/** Other kubectl commands, such as apply and rollout, also write fields that nobody chose. */
+const HAND = /^kubectl-(edit|patch|set)$/;
+
+/** What managedFields says that one writer owns: "f:NAME" is a field, and "k:JSON" the list item with those keys. */
+type Owned = Readonly<Record<string, unknown>>;
+
+function writtenBy(writer: RegExp, { metadata: { managedFields = [] } }: KubeObject): Owned[] {
+  return managedFields.flatMap(({ manager, fieldsV1 = {} }) => (writer.test(manager) ? [{ ...fieldsV1 }] : []));
+}
+
+function keysIn(step: string): Record<string, unknown> {
+  return step.startsWith('k:') ? (JSON.parse(step.slice(2)) as Record<string, unknown>) : {};
+}
+
+/** A manifest may leave out a key that has a default, such as a port's protocol. */
+function isItem(step: string, item: unknown): boolean {
+  const keys = Object.entries(keysIn(step));
+  return isRecord(item) && keys.length > 0 && keys.every(([key, value]) => (item[key] ?? value) === value);
+}
+
+/** What is this tool's to keep of an object: no status, no nulls, and no field that a controller has taken over. */
+export function ownPart(wanted: KubeObject, live: KubeObject): object {
+  const content = withoutNulls({ ...wanted, status: null, metadata: { ...wanted.metadata, namespace: null } });
+  return writtenBy(CONTROLLER, live).reduce((rest, owned) => without(rest, owned), content) as object;
+}
+
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
+  return Object.fromEntries(entries.map(([name, field]) => [name, withoutNulls(field)]));
+}
+
+function without(value: unknown, owned: Owned, keys: readonly string[] = []): unknown {
+  if (Array.isArray(value)) {
+    return value.map((item: unknown) => {
+      const [step, within] = Object.entries(owned).find(([candidate]) => isItem(candidate, item)) ?? [];
+      return step && isRecord(within) ? without(item, within, Object.keys(keysIn(step))) : item;
+    });
+  }
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).flatMap(([name, field]): [string, unknown][] => {
+    const within = owned[`f:${name}`];
+    if (!isRecord(within) || keys.includes(name)) return [[name, field]];
+    return Object.keys(within).length === 0 ? [] : [[name, without(field, within)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+const below = (path: string, name: string): string => (path === '' ? name : `${path}.${name}`);
+
+function byName(list: readonly unknown[]): Map<string, unknown> | undefined {
+  const names = list.flatMap((item) => (isRecord(item) && typeof item.name === 'string' ? [item.name] : []));
+  return unique(names).length === list.length ? new Map(names.map((name, index) => [name, list[index]])) : undefined;
+}
+
+/** Whether `live` has all that `wanted` says, letter for letter. It may have more, as the API fills defaults in. */
+export function covers(live: unknown, wanted: unknown): boolean {
+  if (Array.isArray(wanted)) {
+    const items: unknown[] = Array.isArray(live) ? live : [];
+    return items.length === wanted.length && wanted.every((item, index) => covers(items[index], item));
+  }
+  if (!isRecord(wanted)) return live === wanted;
+  return Object.entries(wanted).every(([name, field]) => covers(isRecord(live) ? live[name] : undefined, field));
+}
+
+/** Between two versions of an object that both come from the API. */
+export function differingFields(one: KubeObject, other: KubeObject): string[] {
+  const content = ({ metadata: { labels, annotations }, ...rest }: KubeObject): object => ({
+    ...rest,
+    metadata: { labels: { ...labels }, annotations: { ...annotations } },
+    status: undefined,
+  });
+  return differences(content(one), content(other), '');
+}
+
+function differences(one: unknown, other: unknown, path: string): string[] {
+  if (isDeepStrictEqual(one, other)) return [];
+  if (isRecord(one) && isRecord(other)) {
+    return Object.keys({ ...one, ...other }).flatMap((name) => differences(one[name], other[name], below(path, name)));
+  }
+  const [these, those] = [one, other].map((list) => (Array.isArray(list) ? byName(list) : undefined));
+  if (!these || !those) return [path];
+  return unique([...these.keys(), ...those.keys()]).flatMap((name) =>
+    differences(these.get(name), those.get(name), `${path}[${name}]`),
+  );
+}
+
+/** What kubectl has added beside the wanted fields. Labels and annotations are anybody's to add. */
+export function addedFields(wanted: KubeObject, live: KubeObject): string[] {
+  // The API keeps a Secret's stringData as data.
+  const content = isRecord(wanted.stringData)
+    ? { ...wanted, data: { ...(wanted.data as object | undefined), ...wanted.stringData } }
+    : wanted;
+  return unique(
+    writtenBy(HAND, live).flatMap((owned) => beyond(content, { ...owned, 'f:metadata': null, 'f:status': null }, '')),
+  );
+}
+
+function beyond(wanted: unknown, owned: Owned, path: string): string[] {
+  return Object.entries(owned).flatMap(([step, within]) => {
+    if (!isRecord(within) || !/^[fk]:/.test(step)) return [];
+    const [value, place] = step.startsWith('f:')
+      ? [isRecord(wanted) ? wanted[step.slice(2)] : undefined, below(path, step.slice(2))]
+      : [[wanted].flat().find((item) => isItem(step, item)), `${path}[${Object.values(keysIn(step)).join()}]`];
+    return value === undefined || value === null ? [place] : beyond(value, within, place);
+  });
+}

@@ -1,0 +1,48 @@
+import { clusterLapses } from '../cluster/drift/cluster.ts';
+import { hostLapses } from '../cluster/drift/hosts.ts';
+import { judge } from '../cluster/drift/verdict.ts';
+import { planAssumingConsent } from '../cluster/plan/plan.ts';
+import { isSeen, type Survey } from '../cluster/surveyed.ts';
+import type { Context } from './context.ts';
+import { inspectBackups, keptOnRunner } from './drift/backups.ts';
+import { inspectAddOns, inspectControlPlane } from './drift/live.ts';
+import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
+
+/** It only reads, so it takes no lock. */
+export async function drift(context: Context): Promise<void> {
+  const { run, spec, outcome } = context;
+  await atSite(context, async (site) => {
+    run.progress.enter('Survey');
+    const situation = await survey(site);
+    const { survey: found, controlPlane } = situation;
+    tellSurvey(site, situation);
+    assertInSight(found);
+
+    run.progress.enter('Compare');
+    const plan = planAssumingConsent(site.cluster.goal, spec, found);
+    const [ofControlPlane, addOns, ofBackups] = await Promise.all([
+      inspectControlPlane(site, situation),
+      inspectAddOns(site, situation),
+      inspectBackups(context, situation),
+    ]);
+    const lapses = [hostLapses(spec, found), clusterLapses(spec, found), ofControlPlane, addOns.lapses, ofBackups];
+    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, confirm: spec.confirm });
+
+    const remarks = plan.findings.filter(
+      (remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message),
+    );
+    outcome.findings.unshift(...drifted);
+    outcome.findings.push(...remarks, ...(await keptOnRunner(context)));
+    // What could not be looked at is never called free of drift.
+    if (drifted.length > 0 || outcome.errors.length === 0) outcome.drift = drifted.length > 0;
+
+    if (context.wantsKubeconfig && found.live) await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+  });
+}
+
+/** With not one answer, the fault is as likely the runner's. */
+function assertInSight({ nodes }: Survey): void {
+  if (nodes.some((node) => isSeen(node) || node.absence?.kind === 'new-key')) return;
+  const causes = nodes.map(({ name, absence }) => `${name}: ${absence?.cause ?? ''}`);
+  throw new Error(['no node can be looked at, so nothing is known of drift.', ...causes].join('\n'));
+}

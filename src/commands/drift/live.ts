@@ -1,0 +1,96 @@
+// What `drift` asks of a cluster beyond the survey. What cannot be asked is an error, and never a clean bill.
+import { assertApiAt, VIP_ADVICE } from '../../cluster/checkup.ts';
+import type { Situation } from '../../cluster/converge.ts';
+import { addOnLapses } from '../../cluster/drift/add-ons.ts';
+import { alarmLapses } from '../../cluster/drift/cluster.ts';
+import { lapsesOf, type Lapse } from '../../cluster/drift/lapse.ts';
+import { assertLeaseFree } from '../../cluster/lease.ts';
+import { troublesOf } from '../../cluster/platform/health.ts';
+import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
+import { surveyPlatform } from '../../cluster/platform/survey.ts';
+import { keepersOf } from '../../cluster/surveyed.ts';
+import { listedAddOn } from '../../report/report.ts';
+import { messageOf, notice } from '../../system/errors.ts';
+import { NotYet, waitFor } from '../../system/wait.ts';
+import type { Context } from '../context.ts';
+import type { Site } from '../site.ts';
+
+// Long enough for a lost packet, and short of a failover, which is worth knowing of.
+const VIP_PATIENCE_MS = 3000;
+
+export async function orUnseen<T>(
+  { run, outcome }: Context,
+  subject: string,
+  nothing: T,
+  look: Promise<T>,
+): Promise<T> {
+  return look.catch((error: unknown) => {
+    run.signal.throwIfAborted();
+    outcome.errors.push({ subject, message: `could not be looked at: ${messageOf(error)}` });
+    return nothing;
+  });
+}
+
+export async function inspectControlPlane(site: Site, situation: Situation): Promise<Lapse[]> {
+  const { survey, controlPlane } = situation;
+  const hasVoter = keepersOf(survey).some(({ health }) => health?.voting);
+  const [alarms, ofApi] = await Promise.all([
+    hasVoter ? orUnseen(site.context, 'etcd', [], controlPlane.alarms()) : [],
+    survey.live ? orUnseen(site.context, 'cluster', [], inspectApi(site, situation)) : [],
+  ]);
+  return [...alarmLapses(survey, alarms), ...ofApi];
+}
+
+async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): Promise<Lapse[]> {
+  const { run, spec, outcome } = context;
+  const { api, credentials } = await controlPlane.serving();
+  await assertLeaseFree(api).catch((error: unknown) => {
+    if (!(error instanceof NotYet)) throw error;
+    outcome.findings.push(notice('cluster', 'another run is changing it, so what was found may be passing.'));
+  });
+
+  const { address, managed } = spec.vip ?? {};
+  if (address === undefined) return [];
+  const reach = (): Promise<void> => assertApiAt(address, credentials, (target) => ssh.dial(target));
+  return waitFor({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(
+    () => [],
+    () => [
+      lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? VIP_ADVICE : ''}`.trim()),
+    ],
+  );
+}
+
+interface AddOnInspection {
+  readonly plan?: PlatformPlan;
+  readonly lapses: readonly Lapse[];
+}
+
+export function inspectAddOns({ context }: Site, situation: Situation): Promise<AddOnInspection> {
+  if (situation.survey.live) return orUnseen(context, 'add-ons', { lapses: [] }, compareAddOns(context, situation));
+  if (context.platform.addOns.length > 0) {
+    context.outcome.findings.push(notice('add-ons', 'were not looked at, since no API answers.'));
+  }
+  return Promise.resolve({ lapses: [] });
+}
+
+async function compareAddOns({ platform, outcome }: Context, { controlPlane }: Situation): Promise<AddOnInspection> {
+  const { api } = await controlPlane.serving();
+  const overdue = platform.addOns.map(async ({ name, overdue }) =>
+    ((await overdue?.(api)) ?? []).map((what) => lapsesOf('time', name)(what)),
+  );
+  const [found, troubles, ...expiring] = await Promise.all([
+    surveyPlatform(api, platform),
+    troublesOf(api, platform.addOns),
+    ...overdue,
+  ]);
+  const plan = planPlatform(platform, found);
+
+  outcome.findings.push(...plan.findings);
+  for (const { addOn, parts, step } of plan.addOns) {
+    const health = step?.verb === 'install' ? undefined : troubles.has(addOn.name) ? 'unhealthy' : 'healthy';
+    const uncertain = parts.flatMap(({ edits }) => edits).filter((edit) => edit.uncertain);
+    outcome.addOns.push({ ...listedAddOn(addOn), health });
+    outcome.errors.push(...uncertain.map(({ what }) => ({ subject: addOn.name, message: what })));
+  }
+  return { plan, lapses: [...addOnLapses(plan, troubles), ...expiring.flat()] };
+}
