@@ -13,7 +13,7 @@ function referencesIn({ given }: Gathered): { source: Given; output: StackOutput
 
 export function unreadStackOutputs(gathered: Gathered): Finding[] {
   return referencesIn(gathered).map(({ source, output: { path, reference } }) =>
-    notice(source.subjectOf(path), `comes from the stack ${reference.stack}, which is not read offline.`),
+    notice(source.placeOf(path).subject, `comes from the stack ${reference.stack}, which is not read offline.`),
   );
 }
 
@@ -41,7 +41,7 @@ export async function readStackOutputs(
       try {
         values.set(output, await stacks.read(output.reference, place));
       } catch (error) {
-        problems.push({ subject: source.subjectOf(output.path), message: messageOf(error) });
+        problems.push({ ...source.placeOf(output.path), message: messageOf(error) });
       }
     }),
   );

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as yaml from 'yaml';
 import { clashes, isRecord } from '../system/collections.ts';
-import { hasCode, messageOf, Refusal, refuse, type Problem } from '../system/errors.ts';
+import { hasCode, messageOf, Refusal, type Problem } from '../system/errors.ts';
 import { keepNumberAsWritten, type Path } from '../system/fields.ts';
 import { decodeText } from '../system/text.ts';
 import { LIMITS } from './schema.ts';
@@ -50,10 +50,21 @@ export function readText(path: string, limit = LIMITS.fileBytes): string {
   }
 }
 
+/** What a problem is about, and where that is written. */
+export type Place = Omit<Problem, 'message'>;
+
+export function placeIn(file: string, line?: number): Place {
+  return line === undefined ? { subject: file, file } : { subject: `${file}:${line}`, file, line };
+}
+
+function refuseAt(place: Place, message: string): never {
+  throw new Refusal([{ ...place, message }]);
+}
+
 export function parseSettingsFile(name: string, text: string): SettingsFile {
   const lines = new yaml.LineCounter();
   const at = (offset: number, message: string): Problem => ({
-    subject: `${name}:${lines.linePos(offset).line}`,
+    ...placeIn(name, lines.linePos(offset).line),
     message,
   });
 
@@ -61,7 +72,7 @@ export function parseSettingsFile(name: string, text: string): SettingsFile {
   const composer = new yaml.Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' });
   const documents = [...composer.compose(tokensOf(text, lines, at), true, text.length)];
   const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
-  if (!document) return refuse(name, 'cannot be read as YAML');
+  if (!document) return refuseAt(placeIn(name), 'cannot be read as YAML');
 
   const problems = [
     ...syntaxFaults(document, text).map(({ offset, message }) => at(offset, message)),
@@ -75,7 +86,7 @@ export function parseSettingsFile(name: string, text: string): SettingsFile {
   if (problems.length > 0) throw new Refusal([...firstOfLine.values()].toReversed());
 
   const content = contentOf(document, name);
-  if (!isRecord(content)) return refuse(`${name}:1`, 'expected keys and values, such as "control-planes: …"');
+  if (!isRecord(content)) return refuseAt(placeIn(name, 1), 'expected keys and values, such as "control-planes: …"');
   return { name, content, lineOf: (path) => lines.linePos(offsetOf(document, path)).line };
 }
 
@@ -153,8 +164,8 @@ function contentOf(document: yaml.Document, name: string): unknown {
     return document.toJS({ maxAliasCount: LIMITS.aliases + 1 }) ?? {};
   } catch (error) {
     const tooMany = messageOf(error).includes('alias count');
-    return refuse(
-      name,
+    return refuseAt(
+      placeIn(name),
       tooMany ? `its aliases expand to more than ${LIMITS.aliases}, which is the limit` : messageOf(error),
     );
   }

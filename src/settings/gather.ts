@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { parseSettingsFile, readText, resolvePath, type SettingsFile } from './file.ts';
+import { parseSettingsFile, placeIn, readText, resolvePath, type Place, type SettingsFile } from './file.ts';
 import { check, formatPath, unknownKey } from './issues.ts';
 import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
 import {
@@ -44,7 +44,7 @@ export interface Given {
   readonly stackOutputs: readonly StackOutput[];
   /** Its references failed, which has been reported. */
   readonly brokenAt: readonly Path[];
-  readonly subjectOf: (path: Path) => string;
+  readonly placeOf: (path: Path) => Place;
 }
 
 export interface Gathered {
@@ -52,6 +52,8 @@ export interface Gathered {
   readonly confirm: readonly string[];
   readonly nodes: readonly string[];
   readonly snapshot: string | undefined;
+  /** Where the settings file is, or would be. */
+  readonly file: string;
   /** The settings file's, or else the current one. */
   readonly folder: string;
   readonly given: ReadonlyMap<string, Given>;
@@ -75,13 +77,14 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     if (!Object.hasOwn(inputs, name)) {
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
-    } else given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], subjectOf: () => label });
+    } else
+      given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], placeOf: () => ({ subject: label }) });
   }
 
-  const report = (issues: readonly Issue[], source: Pick<Given, 'subjectOf'> | undefined): void => {
+  const report = (issues: readonly Issue[], source: Pick<Given, 'placeOf'> | undefined): void => {
     // Finding a key's line takes a search, so those that will not be shown are not looked for.
     for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0))) {
-      problems.push({ subject: source?.subjectOf(path) ?? formatPath(path), message });
+      problems.push({ ...(source?.placeOf(path) ?? { subject: formatPath(path) }), message });
     }
   };
   const runInput = <T>(name: string, schema: z.ZodType<T>): T | undefined => {
@@ -95,17 +98,21 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const nodes = runInput('nodes', runInputs.nodes);
   const snapshot = runInput('snapshot', runInputs.snapshot);
   report(misdirected(command, nodes, snapshot), {
-    subjectOf: ([name]) => given.get(String(name))?.subjectOf([]) ?? String(name),
+    placeOf: ([name]) => given.get(String(name))?.placeOf([]) ?? { subject: String(name) },
   });
 
   const before = problems.length;
+  const fileName = config ?? DEFAULT_FILE;
   const file = readFile(config, folder, problems);
   const fileFolder = file ? dirname(resolvePath(folder, file.name)) : folder;
   const incomplete = problems.length > before;
+  const placeOf = (path: Path): Place => {
+    const place = placeIn(fileName, file?.lineOf(path));
+    return { ...place, subject: `${place.subject}: ${formatPath(path)}` };
+  };
   for (const [key, written] of Object.entries(file?.content ?? {})) {
-    const subjectOf = (path: Path): string => `${file?.name ?? ''}:${file?.lineOf(path) ?? 0}: ${formatPath(path)}`;
     const message = problems.length < LIMITS.problems ? misplaced(key) : undefined;
-    if (message) report([{ path: [key], message }], { subjectOf });
+    if (message) report([{ path: [key], message }], { placeOf });
     if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
 
     const { value, issues, stackOutputs, brokenAt } = resolveReferences(written, [key], {
@@ -114,10 +121,17 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
       redactor,
     });
     // What an input overrides need not resolve, but a secret in the file is wrong all the same.
-    report(given.has(key) ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, { subjectOf });
-    if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, subjectOf });
+    report(given.has(key) ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, { placeOf });
+    if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, placeOf });
   }
-  const run = { command, confirm, nodes: nodes ?? [], snapshot, folder: fileFolder };
+  const run = {
+    command,
+    confirm,
+    nodes: nodes ?? [],
+    snapshot,
+    file: resolvePath(folder, fileName),
+    folder: fileFolder,
+  };
   return { ...run, given, problems, findings: strayVariables(environment), incomplete };
 }
 
@@ -142,7 +156,7 @@ function readFile(named: string | undefined, folder: string, problems: Problem[]
   try {
     return named !== undefined || existsSync(path) ? parseSettingsFile(name, readText(path)) : undefined;
   } catch (error) {
-    problems.push(...(error instanceof Refusal ? error.problems : [{ subject: name, message: messageOf(error) }]));
+    problems.push(...(error instanceof Refusal ? error.problems : [{ ...placeIn(name), message: messageOf(error) }]));
     return undefined;
   }
 }

@@ -35,13 +35,20 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   issues.push(...inconsistencies(withoutUnreadKey(parsed, given)));
 
   const locate = ({ path, message }: Issue): Problem => ({
-    subject: given.get(String(path[0]))?.subjectOf(path) ?? formatPath(path),
+    ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
     message,
   });
   const located = issues.slice(0, LIMITS.problems).map(locate);
   const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
   return withAbsolutePaths(parsed as Settings, given, redactor);
+}
+
+/** One setting, however wrong the others are. A default is not assumed where the setting may have been unreadable. */
+export function salvageSetting<Key extends keyof Settings>(gathered: Gathered, key: Key): Settings[Key] | undefined {
+  const source = gathered.given.get(key);
+  const unreadable = source ? source.brokenAt.length + source.stackOutputs.length > 0 : gathered.incomplete;
+  return unreadable ? undefined : (checkKey(settingKeys[key], key, source, new Map()).value as Settings[Key]);
 }
 
 /**

@@ -4,6 +4,9 @@ import { isRecord } from './collections.ts';
 export interface Problem {
   readonly subject: string;
   readonly message: string;
+  /** For a fault in the settings file: its name as it was given, and the line if one is to blame. */
+  readonly file?: string;
+  readonly line?: number;
 }
 
 export interface Finding extends Problem {
