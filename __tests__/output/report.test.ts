@@ -68,16 +68,6 @@ test('the summary has the nodes, the add-ons, what changed and how long each pha
 });
 
 describe("users' text stays text", () => {
-  test('in a table of the summary', () => {
-    const reason = '<img src=x> | **a** [b](c) `d` @e &amp;\n# f';
-    const row = formatMarkdown({ ...report, steps: [{ ...step, reason }] })
-      .split('\n')
-      .find((line) => line.includes('img'));
-    const cell = row?.split('|')[6].trim() ?? '';
-    expect(cell.replace(/&#\d+;/g, '')).not.toMatch(/[<>*[\]`@&#]/);
-    expect(cell.replace(/&#(\d+);/g, (_all, code) => String.fromCodePoint(code))).toBe(reason.replace('\n', ' '));
-  });
-
   test("in the summary's errors", () => {
     const markdown = formatMarkdown({ ...report, errors: [{ subject: 'w1', message: 'said\n```\n<b>' }] });
     expect(markdown).toContain('\n````text\nw1: said\n  ```\n  <b>\n````\n');

@@ -1,4 +1,5 @@
 import * as core from '@actions/core';
+import type { Report } from '../report/report.ts';
 
 export const OUTPUTS = {
   kubeconfig: 'The kubeconfig as one line of JSON, masked.',
@@ -7,9 +8,17 @@ export const OUTPUTS = {
   'cluster-id': 'The UID of the kube-system namespace, which changes only when the cluster is made anew.',
   nodes: 'A JSON list with the name, role, address, version, machineId and ready of each node.',
   changed: 'true if the run changed a node or the cluster, else false.',
+  drift: 'true if drift found some, false if it found none. Empty if it could not look, and for other commands.',
+  repairable: 'true if up repairs some of that drift without consent, else false. Empty whenever drift is.',
   'report-path': 'A file that holds the report as JSON.',
 };
 
 export function setOutput(name: keyof typeof OUTPUTS, value: string): void {
   core.setOutput(name, value);
+}
+
+/** A check that could not look must not read as "false". */
+export function driftOutputs({ drift, findings }: Report): { drift: string; repairable: string } {
+  if (drift === undefined) return { drift: '', repairable: '' };
+  return { drift: String(drift), repairable: String(findings.some(({ repair }) => repair === 'up')) };
 }

@@ -1,43 +1,91 @@
-import type { Problem } from '../system/errors.ts';
+import type { Finding, Problem } from '../system/errors.ts';
+import { printable } from '../system/progress.ts';
 import { verdictOf, type Report } from './report.ts';
 import { addOnTable, backupTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
 import { formatProblem } from './text.ts';
 
-// GitHub drops a summary of more than 1 MiB whole.
+// GitHub drops a larger summary whole.
+const LARGEST_SUMMARY = 1024 * 1024;
 const MOST_ROWS = 600;
-const LONGEST_BLOCK = 100_000;
+const LONGEST_CELL = 500;
+const LONGEST_PROBLEM = 10_000;
 
-export function formatMarkdown(report: Report): string {
+// Mentions, references, commits, links, emoji and formulas. GitHub finds these in the rendered text, except in code.
+const ACTIVE = /[@$]|#\d|\bGH-\d|\b[\da-f]{7,40}\b|www\.|:\/\/|:[\w+-]+:/i;
+
+const REPAIRS = { up: 'yes', consent: 'with confirm', manual: 'no' };
+
+/** Long lists are cut short, as far as it takes to stay within `bytes`. */
+export function formatMarkdown(report: Report, bytes = LARGEST_SUMMARY): string {
+  for (let most = MOST_ROWS; ; most = Math.floor(most * 0.8)) {
+    const markdown = withRowsUpTo(most, report);
+    if (most === 0 || Buffer.byteLength(markdown) <= bytes) return markdown;
+  }
+}
+
+function withRowsUpTo(most: number, report: Report): string {
   const title = `## homelab-k8s ${escape(report.command)}${report.cluster ? `: ${escape(report.cluster)}` : ''}`;
   const endpoint = report.endpoint ? ` The API is at ${escape(report.endpoint)}.` : '';
+  const otherFindings = report.findings.filter(({ layer }) => layer === undefined);
   const sections = [
     title,
     verdictOf(report) + endpoint,
-    problems('Errors', report.errors),
-    problems('Findings', report.findings),
-    ...[nodeTable, addOnTable, backupTable, stepTable, phaseTable].map((tableOf) => table(tableOf(report))),
+    ...problems('Errors', report.errors, most),
+    ...table(driftTable(report.findings), most),
+    ...problems('Findings', otherFindings, most),
+    ...[nodeTable, addOnTable, backupTable, stepTable, phaseTable].flatMap((tableOf) => table(tableOf(report), most)),
   ];
-  return `${sections.filter((section) => section !== '').join('\n\n')}\n`;
+  return `${sections.join('\n\n')}\n`;
 }
 
-/** Character references are never read as Markdown, HTML or a table's border. */
+function driftTable(findings: readonly Finding[]): Table {
+  return {
+    title: 'Drift',
+    heading: ['Layer', 'Subject', 'What differs', '`up` repairs it'],
+    rows: findings.flatMap(({ layer, subject, message, repair }) =>
+      layer ? [[layer, subject, message, repair ? REPAIRS[repair] : '']] : [],
+    ),
+  };
+}
+
+/** One line that reads as it is written. Character references are never taken for Markdown, HTML or a table's border. */
 export function escape(text: string): string {
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/[^\p{L}\p{N} .,;'"/=+-]/gu, (character) => `&#${character.codePointAt(0) ?? 0};`);
+  const words = printable(text).trim().split(/\s+/);
+  const encode = (character: string): string => `&#${character.codePointAt(0) ?? 0};`;
+  return words
+    .map((word) => (ACTIVE.test(word) ? code(word) : word.replace(/[^\p{L}\p{N}.,;'"/=+-]/gu, encode)))
+    .join(' ');
 }
 
-function table({ title, heading, rows }: Table): string {
-  if (rows.length === 0) return '';
+function code(word: string): string {
+  const fence = fenceFor(word, 1);
+  return [fence, word, fence].join(word.includes('`') ? ' ' : '');
+}
+
+function fenceFor(text: string, shortest: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
+}
+
+function clip(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest).replace(/\p{Cs}$/u, '')}…` : text;
+}
+
+function table({ title, heading, rows }: Table, most: number): string[] {
   const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const shown = rows.slice(0, MOST_ROWS).map((row) => line(row.map((cell) => escape(cell.slice(0, 300)))));
-  const rest = rows.length > MOST_ROWS ? ['', `The report has ${rows.length - MOST_ROWS} more.`] : [];
-  return [`### ${title}`, '', line(heading), line(heading.map(() => '---')), ...shown, ...rest].join('\n');
+  // A bar ends a cell even within code.
+  const cell = (text: string): string => escape(clip(text, LONGEST_CELL)).replaceAll('|', '\\|');
+  const lines = [heading, heading.map(() => '---'), ...rows.slice(0, most).map((row) => row.map(cell))].map(line);
+  return section(title, lines.join('\n'), rows.length, most);
 }
 
-function problems(title: string, list: readonly Problem[]): string {
-  if (list.length === 0) return '';
-  const text = list.map(formatProblem).join('\n').slice(0, LONGEST_BLOCK);
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return `### ${title}\n\n${fence}text\n${text}\n${fence}`;
+function problems(title: string, list: readonly Problem[], most: number): string[] {
+  const shown = list.slice(0, most).map((problem) => clip(formatProblem(problem), LONGEST_PROBLEM));
+  const text = shown.join('\n');
+  const fence = fenceFor(text, 3);
+  return section(title, `${fence}text\n${text}\n${fence}`, list.length, most);
+}
+
+function section(title: string, content: string, count: number, most: number): string[] {
+  if (count === 0) return [];
+  return [`### ${title}`, content, ...(count > most ? [`The report has ${count - most} more.`] : [])];
 }
