@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect } from '@jest/globals';
 import { addressOf, CONTROL_PLANES, execute, HOSTS, on, onEach, startTimes, touches } from './support/lab.ts';
 import {
@@ -48,6 +48,19 @@ onUsualCluster('kubeconfig prints credentials that work, and Secrets are encrypt
   expect(stored).toContain('k8s:enc:');
   expect(stored).not.toContain('plainly-visible');
   await kubectl('delete secret canary');
+});
+
+onUsualCluster('shell has kubectl, Helm and credentials but no secrets, and leaves nothing behind', async () => {
+  const flags = `--control-planes ${usual['control-planes'].join(',')} --api-vip ${usual['api-vip']}`;
+  const input = 'kubectl get nodes -o name; command -v kubectl helm; env; exit 7';
+  const printed = await execute('sh', ['-c', `SHELL=sh homelab-k8s shell ${flags}; echo "status $?"`], { input });
+
+  expect(printed).toMatch(/^node\/h1\n[^]*homelab-k8s\/kubectl\/.*\n.*homelab-k8s\/helm\/[^]*status 7$/);
+  expect(printed).toContain('HOMELAB_K8S_SSH_USER=');
+  expect(printed).not.toMatch(/HOMELAB_K8S_(SSH_PRIVATE_KEY|STATE_PASSPHRASE)/);
+  const [, path] = /^KUBECONFIG=(.+)/m.exec(printed) ?? [];
+  expect(path).toMatch(/homelab-k8s-\w+\/kubeconfig$/);
+  expect(existsSync(path)).toBe(false);
 });
 
 onUsualCluster('situation 11: a new setting restarts the control planes one at a time, then the workers', async () => {

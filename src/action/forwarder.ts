@@ -2,19 +2,12 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { dirname, join } from 'node:path';
-import type { Endpoint } from '../system/address.ts';
-import { openPool, type SshAccess } from '../system/ssh/access.ts';
-import { openTunnel } from '../system/tunnel.ts';
+import { forward, type Forwarding } from '../system/ssh/forwarding.ts';
 import { within } from '../system/wait.ts';
 
 const START_TIMEOUT_MS = 30_000;
 // A runner that dies never runs the post step. No job on a self-hosted runner outlasts five days.
 const LONGEST_LIFE_MS = 5 * 24 * 60 * 60 * 1000;
-
-export interface Forwarding {
-  readonly ssh: SshAccess;
-  readonly target: Endpoint;
-}
 
 export async function startForwarder(forwarding: Forwarding): Promise<{ pid: number; port: number }> {
   // The runner ends what a job has left behind by this variable. The step's other variables hold secrets.
@@ -34,8 +27,7 @@ export async function startForwarder(forwarding: Forwarding): Promise<{ pid: num
 }
 
 export async function serveForwarder(): Promise<void> {
-  const [{ ssh, target }] = (await once(process, 'message')) as [Forwarding];
-  const pool = openPool(ssh);
-  process.send?.((await openTunnel(() => pool.dial(target))).port);
+  const [forwarding] = (await once(process, 'message')) as [Forwarding];
+  process.send?.(await forward(forwarding));
   await new Promise((resolve) => setTimeout(resolve, LONGEST_LIFE_MS));
 }

@@ -3,21 +3,14 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as core from '@actions/core';
-import semver from 'semver';
-import { base64, formatKubeconfig, type Access } from '../cluster/kubeconfig.ts';
-import { API_PORT } from '../cluster/spec.ts';
+import { base64, formatKubeconfig } from '../cluster/kubeconfig.ts';
+import { installClients, reachableAccess, type Live } from '../commands/clients.ts';
 import type { Context } from '../commands/context.ts';
-import type { Front } from '../commands/run-command.ts';
-import { sshAccessOf } from '../commands/site.ts';
-import { addressIn, httpsUrl } from '../system/address.ts';
-import { helm, install, kubectl } from '../system/downloads/tools.ts';
-import { messageOf, warning } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
+import type { Forwarding } from '../system/ssh/forwarding.ts';
 import { startForwarder } from './forwarder.ts';
 import { setOutput } from './outputs.ts';
 import { SAVED } from './post.ts';
-
-type Live = Parameters<Front['publish']>[0];
 
 export function newTemporaryFolder(): Promise<string> {
   return mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), 'homelab-k8s-'));
@@ -25,7 +18,11 @@ export function newTemporaryFolder(): Promise<string> {
 
 export async function publish(live: Live, context: Context): Promise<void> {
   context.run.progress.enter('Publish');
-  const [access] = await Promise.all([reachable(live, context), addTools(live, context)]);
+  const [access, clients] = await Promise.all([
+    reachableAccess(live, context, forwardForJob),
+    installClients(live, context),
+  ]);
+  for (const folder of clients) core.addPath(folder);
   const kubeconfig = formatKubeconfig(access);
 
   // The key is masked by itself too, in the forms in which a later step might print it.
@@ -43,23 +40,9 @@ export async function publish(live: Live, context: Context): Promise<void> {
   context.run.progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
 }
 
-/** Behind a jump host, kubectl goes through a forwarder that lives until the post step. */
-async function reachable({ access, pins }: Live, context: Context): Promise<Access> {
-  if (!context.settings['ssh-jump']) return access;
-  const address = addressIn(access.endpoint) ?? '';
-  const { pid, port } = await startForwarder({ ssh: sshAccessOf(context, pins), target: { address, port: API_PORT } });
+/** The forwarder lives until the post step. */
+async function forwardForJob(forwarding: Forwarding): Promise<number> {
+  const { pid, port } = await startForwarder(forwarding);
   core.saveState(SAVED.forwarder, String(pid));
-  return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: address };
-}
-
-async function addTools({ registrations }: Live, { downloads, outcome }: Context): Promise<void> {
-  const version = semver.clean(registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
-  const tools = [helm(process), ...(version ? [kubectl(process, version)] : [])];
-  await Promise.all(
-    tools.map((tool) =>
-      install(downloads, tool).then(core.addPath, (error: unknown) => {
-        outcome.findings.push(warning(tool.name, `is not put on PATH: ${messageOf(error)}`));
-      }),
-    ),
-  );
+  return port;
 }

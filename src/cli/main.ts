@@ -6,6 +6,8 @@ import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { parseArguments } from './arguments.ts';
 import { terminalDisplay } from './display.ts';
+import { prepareShell, type ShellSetup } from './shell-setup.ts';
+import { openShell } from './shell.ts';
 
 /** Resolves to the exit code. */
 export async function main(words: readonly string[]): Promise<number> {
@@ -14,15 +16,18 @@ export async function main(words: readonly string[]): Promise<number> {
   const { invocation, json, debug, kubeconfigPath } = parsed;
 
   let kubeconfig = '';
+  let shell: ShellSetup | undefined;
   const report = await runCommand({
     invocation,
     debug,
     display: terminalDisplay(process.stderr, process.env),
     wantsKubeconfig: kubeconfigPath !== undefined,
-    async publish({ access }, { settings, outcome }) {
+    async publish(live, context) {
+      const [{ access }, { settings, outcome }] = [live, context];
       if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
       else kubeconfig = `${formatKubeconfig(access)}\n`;
-      if (settings['ssh-jump']) {
+      if (context.request.command === 'shell') shell = await prepareShell(live, context);
+      else if (settings['ssh-jump']) {
         outcome.findings.push(
           notice('ssh-jump', `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
         );
@@ -33,9 +38,9 @@ export async function main(words: readonly string[]): Promise<number> {
   if (json) process.stdout.write(`${JSON.stringify(report, null, 2)}\n`);
   else if (report.command === 'kubeconfig') process.stdout.write(kubeconfig);
   else if (report.files) process.stdout.write(formatFiles(report.files));
-  else process.stdout.write(lines(formatTables(report)));
+  else if (!shell) process.stdout.write(lines(formatTables(report)));
   process.stderr.write(lines(closingLines(report)));
-  return report.exitCode;
+  return shell ? openShell(shell) : report.exitCode;
 }
 
 function closingLines(report: Report): string[] {

@@ -31,7 +31,7 @@ export interface Context extends Omit<Derived, 'findings'> {
   /** The settings file's. */
   readonly folder: string;
   /** The inputs that belong to this run, and the folder that a path among them is relative to. */
-  readonly request: Pick<Gathered, 'nodes' | 'snapshot'> & { readonly folder: string };
+  readonly request: Pick<Gathered, 'command' | 'nodes' | 'snapshot'> & { readonly folder: string };
   readonly run: Run;
   readonly downloads: Downloads;
   readonly pulumi: Pulumi;

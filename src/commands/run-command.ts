@@ -38,6 +38,8 @@ const commands: Readonly<Record<CommandName, Command>> = {
   rebuild,
   destroy,
   kubeconfig,
+  // The command line opens the shell, with the credentials that this publishes.
+  shell: kubeconfig,
   unlock,
 };
 
@@ -47,6 +49,8 @@ export interface Front {
   readonly debug: boolean;
   readonly wantsKubeconfig: boolean;
   readonly remoteCache?: RemoteCache;
+  /** Is shown what was given, valid or not, and again once all of it has loaded. */
+  onSettings?(gathered: Gathered, settings?: Settings): void;
   /** Hands the user the credentials of a cluster whose API answers, also after a node has failed. */
   publish(live: NonNullable<Outcome['live']>, context: Context): Promise<void>;
 }
@@ -58,6 +62,7 @@ export async function runCommand(front: Front): Promise<Report> {
   const gathered = gather(front.invocation, redactor);
   const { command = 'unknown' } = gathered;
   outcome.findings.push(...gathered.findings);
+  front.onSettings?.(gathered);
 
   let settings: Settings | undefined;
   let refused = false;
@@ -116,6 +121,7 @@ async function perform(
   let settings = offlineSettings;
   if (isOffline(command)) outcome.findings.push(...unreadStackOutputs(gathered));
   else settings = await readStackOutputs(gathered, settings, toolsFor(settings));
+  front.onSettings?.(gathered, settings);
 
   const { findings, ...derived } = derive(settings, gathered.confirm);
   outcome.findings.push(...findings);
@@ -125,7 +131,7 @@ async function perform(
     settings,
     environment,
     folder: gathered.folder,
-    request: { nodes: gathered.nodes, snapshot: gathered.snapshot, folder: front.invocation.folder },
+    request: { command, nodes: gathered.nodes, snapshot: gathered.snapshot, folder: front.invocation.folder },
     outcome,
     wantsKubeconfig: front.wantsKubeconfig,
   };

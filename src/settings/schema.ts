@@ -32,6 +32,7 @@ export const COMMANDS = {
   rebuild: 'wipe some nodes and join them again one by one, or make the whole cluster afresh',
   destroy: 'remove what up made',
   kubeconfig: 'publish fresh credentials for a cluster that exists',
+  shell: 'open a shell that is set up for the cluster; command line only',
   unlock: 'clear the locks of a run that was killed',
 };
 export type CommandName = keyof typeof COMMANDS;

@@ -1,0 +1,32 @@
+import { delimiter } from 'node:path';
+import type { Access } from '../cluster/kubeconfig.ts';
+import { installClients, reachableAccess, type Live } from '../commands/clients.ts';
+import type { Context } from '../commands/context.ts';
+import { inputs, isSecretInput, variableOf } from '../settings/schema.ts';
+import type { Redactor } from '../system/redaction.ts';
+import { forward } from '../system/ssh/forwarding.ts';
+
+export interface ShellSetup {
+  readonly access: Access;
+  readonly environment: NodeJS.ProcessEnv;
+}
+
+export async function prepareShell(live: Live, context: Context): Promise<ShellSetup> {
+  const { run, environment } = context;
+  run.progress.enter('Set up the shell');
+  const clients = await installClients(live, context);
+  run.signal.throwIfAborted();
+  const access = await reachableAccess(live, context, forward);
+  const PATH = [...clients, environment.PATH].filter(Boolean).join(delimiter);
+  return { access, environment: { ...withoutSecrets(environment, run.redactor), PATH } };
+}
+
+/** Of this tool's variables, only harmless settings stay: a misspelt one, or a URL, may hold a secret too. */
+export function withoutSecrets(environment: NodeJS.ProcessEnv, redactor: Redactor): NodeJS.ProcessEnv {
+  const open = Object.keys(inputs)
+    .filter((name) => !isSecretInput(name))
+    .map(variableOf);
+  const stays = ([name, value = '']: [string, string | undefined]): boolean =>
+    !name.startsWith(variableOf('')) || (open.includes(name) && redactor.foundIn(value).length === 0);
+  return Object.fromEntries(Object.entries(environment).filter(stays));
+}
