@@ -1,39 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { summary } from '@actions/core';
 import { expect, test } from '@jest/globals';
-import { main } from '../../src/action/main.ts';
 import { post } from '../../src/action/post.ts';
 import { printedBy } from '../support/printed.ts';
 import { afterThisTest, scratchFolder, setVariables } from '../support/scratch.ts';
-
-/** Runs the step as a runner does, which passes even the inputs that were left empty. */
-async function step(inputs: Record<string, string>, file = '') {
-  const folder = scratchFolder({ outputs: '', summary: '', 'cluster.yaml': file });
-  const given = { workers: '', config: join(folder, 'cluster.yaml'), ...inputs };
-  setVariables({
-    ...Object.fromEntries(Object.entries(given).map(([name, text]) => [`INPUT_${name.toUpperCase()}`, text])),
-    GITHUB_OUTPUT: join(folder, 'outputs'),
-    GITHUB_STEP_SUMMARY: join(folder, 'summary'),
-    RUNNER_TEMP: folder,
-  });
-  // The library remembers the first summary's path.
-  Object.assign(summary, { _filePath: undefined });
-  const { result, stdout } = await printedBy(main);
-  const read = (name: string) => readFileSync(join(folder, name), 'utf8');
-  const outputs = Object.fromEntries(
-    [...read('outputs').matchAll(/^(.+)<<(.+)\n(.*)\n\2$/gm)].map(([, name, , value]) => [name, value]),
-  );
-  return {
-    exitCode: result,
-    log: stdout,
-    outputs,
-    summary: read('summary'),
-    report: readFileSync(outputs['report-path'], 'utf8'),
-  };
-}
+import { step } from '../support/step.ts';
 
 test('validate reads inputs and the file, and publishes outputs, a report and a summary', async () => {
   const { exitCode, outputs, summary, report } = await step(
@@ -41,6 +14,7 @@ test('validate reads inputs and the file, and publishes outputs, a report and a 
     'workers: w1=192.0.2.21',
   );
   expect([exitCode, outputs.changed, outputs.kubeconfig]).toEqual([0, 'false', undefined]);
+  expect([outputs.drift, outputs.repairable]).toEqual(['', '']);
   expect(JSON.parse(outputs.nodes)).toMatchObject([{ name: 'cp1' }, { name: 'w1', role: 'worker' }]);
   expect(JSON.parse(report)).toMatchObject({ command: 'validate', errors: [] });
   expect(summary).toContain('| w1 | worker | 192.0.2.21 |');
@@ -51,6 +25,26 @@ test('a misspelt input fails the step, with an annotation', async () => {
   expect(exitCode).toBe(3);
   expect(log).toContain('\n::error::input wokers: unknown input; did you mean workers?\n');
   expect(summary).toContain('did you mean workers?');
+});
+
+test.each([
+  ['a wrong value', 'control-planes: 192.0.2.11\n\ncni: calico', 3, 'cluster.yaml:3: cni'],
+  ['a misspelt key', 'control-planes: 192.0.2.11\nwokers: []', 2, 'cluster.yaml:2: wokers'],
+  ['a missing variable', 'control-planes:\n  - 192.0.2.11\n  - {env: UNSET}', 3, 'cluster.yaml:3: control-planes[1]'],
+  ['broken YAML', 'workers:\n\t- 192.0.2.21', 2, 'cluster.yaml:2'],
+])('%s in the file is annotated on its line', async (_fault, file, line, subject) => {
+  const { log, report } = await step({ command: 'validate' }, file);
+  expect(log).toContain(`::error file=cluster.yaml,line=${line}::${subject}: `);
+  expect(JSON.parse(report).errors[0]).toMatchObject({ subject, file: 'cluster.yaml', line });
+});
+
+test("an annotation names the file from the workspace's root, and no file outside it", async () => {
+  const workspace = scratchFolder({ 'clusters/a,b.yaml': 'control-planes: 192.0.2.11\ncni: calico' });
+  const inputs = { command: 'validate', config: join(workspace, 'clusters/a,b.yaml') };
+  expect((await step(inputs, '', { GITHUB_WORKSPACE: workspace })).log).toContain(
+    '::error file=clusters/a%2Cb.yaml,line=2::',
+  );
+  expect((await step(inputs)).log).toContain(`::error::${inputs.config}:2: cni: `);
 });
 
 test('a secret is in no log, output, summary or report, even when it is also given in the wrong place', async () => {

@@ -6,21 +6,26 @@ import { formatMarkdown } from '../report/markdown.ts';
 import { verdictOf, type Report } from '../report/report.ts';
 import { formatFiles, formatProblem, formatTables } from '../report/text.ts';
 import type { Input } from '../settings/gather.ts';
+import { annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
-import { setOutput } from './outputs.ts';
+import { senderOf, tellGitHub, type Sender } from './github/tell.ts';
+import { driftOutputs, setOutput } from './outputs.ts';
 import { newTemporaryFolder, publish } from './publish.ts';
 import { githubCache } from './remote-cache.ts';
 
 /** Resolves to the exit code. */
 export async function main(): Promise<number> {
-  const report = await runCommand({
+  let sender: Sender | undefined;
+  const result = await runCommand({
     invocation: { inputs: inputsIn(process.env), problems: [], environment: process.env, folder: process.cwd() },
     display: workflowDisplay,
     debug: core.isDebug(),
     wantsKubeconfig: false,
     remoteCache: githubCache,
+    onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
     publish,
   });
+  const report = { ...result, findings: [...result.findings, ...(await tellGitHub(result, sender))] };
   log(report);
   await setOutputs(report);
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(formatMarkdown(report)).write();
@@ -38,7 +43,7 @@ function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
 function log(report: Report): void {
   core.info(inert(report.files ? formatFiles(report.files) : formatTables(report).join('\n')));
   for (const finding of report.findings) core[finding.severity](inert(formatProblem(finding)));
-  for (const error of report.errors) core.error(inert(formatProblem(error)));
+  for (const error of report.errors) core.error(inert(formatProblem(error)), annotationOf(error));
   core.info(verdictOf(report));
 }
 
@@ -47,6 +52,9 @@ async function setOutputs(report: Report): Promise<void> {
   await writeFile(path, `${JSON.stringify(report, null, 2)}\n`);
   setOutput('report-path', path);
   setOutput('changed', String(report.changed));
+  const { drift, repairable } = driftOutputs(report);
+  setOutput('drift', drift);
+  setOutput('repairable', repairable);
   setOutput('nodes', JSON.stringify(report.nodes));
   setOutput('endpoint', report.endpoint ?? '');
   setOutput('cluster-id', report.clusterId ?? '');

@@ -1,0 +1,41 @@
+// The text of a comment or an issue: a marker by which the next run finds it, the report, and a link to the run.
+import { formatMarkdown } from '../../report/markdown.ts';
+import type { Report } from '../../report/report.ts';
+import { shareable } from '../../report/shareable.ts';
+import { sha256 } from '../../system/text.ts';
+
+const LONGEST_BODY = 65_536;
+const MARKER = /^<!-- homelab-k8s (\w+) cluster=(\w*) file=(\w+) -->/;
+const FOOTER = '\n<!-- homelab-k8s footer -->\n';
+
+/** What a comment or an issue is about. */
+export interface Topic {
+  readonly command: string;
+  /** Empty while the settings are too broken to tell. */
+  readonly cluster: string;
+  readonly file: string;
+}
+
+/** Digests, because a name could end the marker, or be a secret. */
+export function topicOf(command: string, cluster: string | undefined, file: string): Topic {
+  const digest = (text: string): string => sha256(text).slice(0, 12);
+  return { command, cluster: cluster === undefined ? '' : digest(cluster), file: digest(file) };
+}
+
+/** Where either cannot name its cluster, the settings file stands for it. */
+export function isAbout(topic: Topic, body: string | null | undefined): boolean {
+  const [, command, cluster, file] = MARKER.exec(body ?? '') ?? [];
+  return command === topic.command && (cluster && topic.cluster ? cluster === topic.cluster : file === topic.file);
+}
+
+export function formatBody({ command, cluster, file }: Topic, report: Report, runUrl: string): string {
+  const marker = `<!-- homelab-k8s ${command} cluster=${cluster} file=${file} -->\n`;
+  const footer = `${FOOTER}Last changed by [this run](${runUrl}), whose log has the whole of each message.`;
+  return marker + formatMarkdown(shareable(report), LONGEST_BODY - marker.length - footer.length) + footer;
+}
+
+/** A newer link is no reason to edit. */
+export function saysTheSame(one: string | null | undefined, other: string): boolean {
+  const content = (body: string): string => body.replaceAll('\r\n', '\n').split(FOOTER)[0] ?? '';
+  return content(one ?? '') === content(other);
+}
