@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { ACTIONS_BOT } from '../../lab/stand-ins/github/repository.ts';
+import { lossOf } from '../../src/cluster/plan/consent.ts';
 import { rendered } from '../support/rendered.ts';
 import { previewOf, reportOf } from '../support/reports.ts';
 import { step } from '../support/step.ts';
@@ -44,6 +45,12 @@ test.each([ACTIONS_BOT, 'ada'])("a stranger's copy and a bot's quotation are lef
 
   for (const reason of ['second', 'third']) expect(await finish(previewOf(reason), { token })).toEqual([]);
   expect(repository.comments).toMatchObject([{ body }, saying('first'), { author: login, ...saying('third') }]);
+});
+
+test('a plan that needs consent lists all that would be lost', async () => {
+  const { finish, repository } = await startJob();
+  await finish(reportOf('preview', { exitCode: 3, errors: [lossOf('w1', ['the node', 'the volume photos'])] }));
+  expect(repository.comments).toMatchObject([saying('would be lost:\n  the node\n  the volume photos')]);
 });
 
 test('a plan too long for a comment is cut short', async () => {

@@ -102,6 +102,16 @@ test('a label that holds Markdown, a mention or the markers stays text in the is
   expect(writes()).toHaveLength(2);
 });
 
+test('what the runner has been told to mask is hidden in the issue too', async () => {
+  const { finish, repository, masked } = await startJob({});
+  masked.push('attic', '192.0.2.21', 'up');
+  const nodes = [{ name: 'w1', role: 'worker', address: '192.0.2.21' } as const];
+  await finish({ ...driftOf(drifted('attic-1', '192.0.2.21 is cordoned')), cluster: 'attic', nodes });
+  const { title, body } = repository.issues[1];
+  expect(`${title} ${body}`).not.toMatch(/attic|192\.0\.2/);
+  expect(rendered(body ?? '').rows[1]).toEqual(['hosts', '[secret]-1', '[secret] is cordoned', 'yes']);
+});
+
 test('a missing permission, and issues that are switched off, are warnings that say what to do', async () => {
   const { finish, repository } = await startJob({});
   for (const token of [repository.grant({}), repository.grant({ issues: 'read' })]) {

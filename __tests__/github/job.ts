@@ -12,14 +12,15 @@ export async function startJob(event: object = { pull_request: { number: 1 } }) 
   github.repository.openPullRequest('ada', 'Add a worker');
   const GITHUB_EVENT_PATH = join(scratchFolder({ event: JSON.stringify(event) }), 'event');
   const variables = { ...github.variables, GITHUB_EVENT_PATH };
+  const masked: string[] = [];
   let runs = 0;
 
   /** Ends a new run with this report, and resolves to the warnings. */
   async function finish(report: Report, sender: Partial<Sender> = {}, otherVariables = {}) {
     setVariables({ ...variables, GITHUB_RUN_ID: String(++runs), ...otherVariables });
     const usual = { token: github.token, cluster: report.cluster, file: 'cluster.yaml', timeoutMs: 15_000 };
-    const { result } = await printedBy(() => tellGitHub(report, { ...usual, ...sender }));
+    const { result } = await printedBy(() => tellGitHub(report, { ...usual, ...sender }, masked));
     return result.map(({ severity, message }) => `${severity}: ${message}`);
   }
-  return { ...github, variables, finish };
+  return { ...github, variables, masked, finish };
 }

@@ -9,8 +9,9 @@ export function rendered(markdown: string) {
   const rows: string[][] = [];
   for (const [index, { type }] of blocks.entries()) {
     if (type === 'tr_open') rows.push([]);
-    if (/^t[hd]_open$/.test(type))
+    if (/^t[hd]_open$/.test(type)) {
       rows.at(-1)?.push((blocks[index + 1].children ?? []).map(({ content }) => content).join(''));
+    }
   }
   const contentsOf = (kind: string) =>
     [...blocks, ...spans].filter(({ type }) => type === kind).map(({ content }) => content);

@@ -52,7 +52,8 @@ onUsualCluster('kubeconfig prints credentials that work, and Secrets are encrypt
 
 onUsualCluster('shell has kubectl, Helm and credentials but no secrets, and leaves nothing behind', async () => {
   const flags = `--control-planes ${usual['control-planes'].join(',')} --api-vip ${usual['api-vip']}`;
-  const input = 'kubectl get nodes -o name; command -v kubectl helm; env; exit 7';
+  const input = `kubectl get nodes -o name; command -v kubectl; command -v helm
+    env | grep -o -e '^HOMELAB_K8S_[^=]*=' -e '^KUBECONFIG=.*'; exit 7`;
   const printed = await execute('sh', ['-c', `SHELL=sh homelab-k8s shell ${flags}; echo "status $?"`], { input });
 
   expect(printed).toMatch(/^node\/h1\n[^]*homelab-k8s\/kubectl\/.*\n.*homelab-k8s\/helm\/[^]*status 7$/);

@@ -13,8 +13,8 @@ import { driftOutputs, setOutput } from './outputs.ts';
 import { newTemporaryFolder, publish } from './publish.ts';
 import { githubCache } from './remote-cache.ts';
 
-/** Resolves to the exit code. */
-export async function main(): Promise<number> {
+/** Resolves to the exit code. `masked` is what the runner has been told to hide in the log. */
+export async function main(masked: readonly string[] = []): Promise<number> {
   let sender: Sender | undefined;
   const result = await runCommand({
     invocation: { inputs: inputsIn(process.env), problems: [], environment: process.env, folder: process.cwd() },
@@ -25,7 +25,7 @@ export async function main(): Promise<number> {
     onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
     publish,
   });
-  const report = { ...result, findings: [...result.findings, ...(await tellGitHub(result, sender))] };
+  const report = { ...result, findings: [...result.findings, ...(await tellGitHub(result, sender, masked))] };
   log(report);
   await setOutputs(report);
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(formatMarkdown(report)).write();

@@ -1,13 +1,31 @@
 // A comment or an issue is mailed around, outlives the log, and is not masked by the runner.
 import type { Problem } from '../system/errors.ts';
+import type { Redactor } from '../system/redaction.ts';
 import type { Report } from './report.ts';
 
 /** The report without what nodes and programs printed, and without the times that differ in every run. */
-export function shareable(report: Report): Report {
-  const shorten = <T extends Problem>(problem: T): T => ({ ...problem, message: ownWords(problem.message) });
+export function shareable(report: Report, redactor: Redactor): Report {
+  // Only what users have named or written: a secret such as "up" must not change what the report means.
+  const hide = (text: string): string => redactor.redact(text);
+  const shorten = <T extends Problem>(problem: T): T => ({
+    ...problem,
+    subject: hide(problem.subject),
+    message: ownWords(hide(problem.message)),
+  });
   return {
     ...report,
-    steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason), seconds: undefined })),
+    ...redactor.redactData({
+      cluster: report.cluster,
+      endpoint: report.endpoint,
+      nodes: report.nodes,
+      addOns: report.addOns,
+    }),
+    steps: report.steps.map((step) => ({
+      ...step,
+      subject: hide(step.subject),
+      reason: ownWords(hide(step.reason)),
+      loses: step.loses?.map(hide),
+    })),
     findings: report.findings.map(shorten),
     errors: report.errors.map(shorten),
     phases: [],
@@ -22,5 +40,6 @@ function ownWords(message: string): string {
   const status = /\(exit status (\d+)\)/.exec(message)?.[1];
   if (status !== undefined) return `a command failed with exit status ${status} […]`;
   const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
-  return first === message.trimEnd() ? first : `${first} […]`;
+  // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
+  return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
 }

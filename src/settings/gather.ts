@@ -77,8 +77,9 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     if (!Object.hasOwn(inputs, name)) {
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
-    } else
+    } else {
       given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], placeOf: () => ({ subject: label }) });
+    }
   }
 
   const report = (issues: readonly Issue[], source: Pick<Given, 'placeOf'> | undefined): void => {

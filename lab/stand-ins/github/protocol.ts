@@ -49,8 +49,9 @@ export function takeOnly({ url, fields }: Call, ...known: string[]): void {
 
 export function choice<T extends string>(field: string, value: unknown, choices: readonly T[]): T {
   const chosen = choices.find((one) => one === value);
-  if (chosen === undefined)
+  if (chosen === undefined) {
     throw new Refusal(422, 'Validation Failed', [{ resource: 'Issue', field, code: 'invalid' }]);
+  }
   return chosen;
 }
 

@@ -1,7 +1,6 @@
 // The text of a comment or an issue: a marker by which the next run finds it, the report, and a link to the run.
 import { formatMarkdown } from '../../report/markdown.ts';
 import type { Report } from '../../report/report.ts';
-import { shareable } from '../../report/shareable.ts';
 import { sha256 } from '../../system/text.ts';
 
 const LONGEST_BODY = 65_536;
@@ -31,7 +30,7 @@ export function isAbout(topic: Topic, body: string | null | undefined): boolean 
 export function formatBody({ command, cluster, file }: Topic, report: Report, runUrl: string): string {
   const marker = `<!-- homelab-k8s ${command} cluster=${cluster} file=${file} -->\n`;
   const footer = `${FOOTER}Last changed by [this run](${runUrl}), whose log has the whole of each message.`;
-  return marker + formatMarkdown(shareable(report), LONGEST_BODY - marker.length - footer.length) + footer;
+  return marker + formatMarkdown(report, LONGEST_BODY - marker.length - footer.length) + footer;
 }
 
 /** A newer link is no reason to edit. */

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import * as core from '@actions/core';
 import type { Report } from '../../report/report.ts';
+import { shareable } from '../../report/shareable.ts';
 import type { Gathered } from '../../settings/gather.ts';
 import { salvageSetting } from '../../settings/load.ts';
 import type { Settings } from '../../settings/schema.ts';
@@ -36,34 +37,40 @@ export function senderOf(gathered: Gathered, settings?: Settings): Sender | unde
   return { token, cluster: setting('cluster-name'), file: workspacePath(gathered.file), timeoutMs };
 }
 
-export async function tellGitHub(report: Report, sender: Sender | undefined): Promise<Finding[]> {
+/** The runner masks nothing in a comment or an issue, so what it would hide is redacted here. */
+export async function tellGitHub(
+  report: Report,
+  sender: Sender | undefined,
+  masked: readonly string[],
+): Promise<Finding[]> {
   // A run is often cancelled for a newer one, whose comment it must not replace.
   if (!sender || report.errors.some(({ message }) => /^(Error: )?cancelled by SIG/.test(message))) return [];
+  const redactor = new Redactor();
+  for (const secret of [sender.token, ...masked]) redactor.add(secret);
   const patience = new AbortController();
   try {
-    const errand = await errandFor(report, sender);
+    const errand = await errandFor(report, sender, redactor);
     if (!errand) return [];
     const repository = await openRepository(sender.token, patience.signal);
     core.info(inert(await within(sender.timeoutMs, undefined, errand(repository))));
     return [];
   } catch (error) {
     // A token that is no valid header is quoted in the complaint.
-    const redactor = new Redactor();
-    redactor.add(sender.token);
     return [warning('github-token', redactor.redact(explain(error, report.command)))];
   } finally {
     patience.abort();
   }
 }
 
-async function errandFor(report: Report, { cluster, file }: Sender): Promise<Errand | undefined> {
+async function errandFor(report: Report, { cluster, file }: Sender, redactor: Redactor): Promise<Errand | undefined> {
   const topic = topicOf(report.command, cluster, file);
-  const body = (): string => formatBody(topic, report, runUrl());
+  const shown = shareable(report, redactor);
+  const body = (): string => formatBody(topic, shown, runUrl());
   if (report.command === 'preview') {
     const pullRequest = await pullRequestOfEvent();
     return pullRequest ? (repository) => keepComment(repository, pullRequest, topic, body()) : undefined;
   }
-  if (report.drift) return (repository) => keepIssue(repository, topic, `Drift in ${report.cluster ?? ''}`, body());
+  if (report.drift) return (repository) => keepIssue(repository, topic, `Drift in ${shown.cluster ?? ''}`, body());
   // Only a check that saw everything can say that the drift is gone.
   const isClean = report.drift === false && report.errors.length === 0;
   return isClean ? (repository) => closeIssue(repository, topic) : undefined;
