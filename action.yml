@@ -6,7 +6,7 @@ branding:
   color: blue
 inputs:
   command:
-    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, unlock. Default: up.'
+    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell, unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:
@@ -82,6 +82,10 @@ outputs:
     description: A JSON list with the name, role, address, version, machineId and ready of each node.
   changed:
     description: true if the run changed a node or the cluster, else false.
+  drift:
+    description: true if drift found some, false if it found none. Empty if it could not look, and for other commands.
+  repairable:
+    description: true if up repairs some of that drift without consent, else false. Empty whenever drift is.
   report-path:
     description: A file that holds the report as JSON.
 runs:

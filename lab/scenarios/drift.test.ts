@@ -1,6 +1,7 @@
 // Drift of hosts, of the cluster and through time. That of add-ons is in add-ons.test.ts, which has them all.
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { expect } from '@jest/globals';
+import protobuf from 'protobufjs';
 import { addressOf, contentsOf, eventually, execute, on, STATE, touches, VIP } from './support/lab.ts';
 import { expectDrift, expectExit, expectNoDrift, kubectl, onUsualCluster, up, usual } from './support/product.ts';
 
@@ -9,6 +10,21 @@ const ETCD_LOGIN = `--cacert ${TLS}/etcd/server-ca.crt --cert ${TLS}/etcd/client
 const etcdctl = (words: string) => on('h1', `/opt/lab/runtime/bin/etcdctl ${ETCD_LOGIN} ${words}`);
 const unreachable = (verb: string, ...addresses: string[]) =>
   Promise.all(addresses.map((address) => execute('ip', ['route', verb, 'unreachable', address])));
+
+/** etcdctl can only disarm one, so this is the gRPC call itself: action ACTIVATE, the member, and NOSPACE. */
+function raiseNoSpaceAlarm(member: bigint) {
+  const message = protobuf.Writer.create()
+    .uint32(8)
+    .uint32(1)
+    .uint32(16)
+    .uint64(String(member))
+    .uint32(24)
+    .uint32(1)
+    .finish();
+  const frame = Buffer.from([0, 0, 0, 0, message.length, ...message]).toString('base64');
+  const curl = `curl -fsS --http2 ${ETCD_LOGIN} -H content-type:application/grpc --data-binary @- --output /dev/null`;
+  return on('h1', `echo ${frame} | base64 -d | ${curl} https://127.0.0.1:2379/etcdserverpb.Maintenance/Alarm`);
+}
 
 onUsualCluster('drift reads an untouched cluster, writes nothing, and never calls blindness health', async () => {
   const before = [contentsOf(STATE), await touches()];
@@ -93,9 +109,8 @@ onUsualCluster('what up cannot repair is named as such', async () => {
   const added = await etcdctl('member add stray --learner --peer-urls https://10.77.0.99:2380');
   const [, stray] = /Member +(\w+) added/.exec(added) ?? [];
   const [h1] = /^\w+(?=, started, h1)/m.exec(await etcdctl('member list')) ?? [];
-  const alarm = JSON.stringify({ action: 'ACTIVATE', alarm: 'NOSPACE', memberID: String(BigInt(`0x${h1}`)) });
   await unreachable('add', addressOf('h5'), VIP);
-  await on('h1', `curl -fsS ${ETCD_LOGIN} --data '${alarm}' https://127.0.0.1:2379/v3/maintenance/alarm`);
+  await raiseNoSpaceAlarm(BigInt(`0x${h1}`));
 
   try {
     await expectDrift({ ...usual, backups: { to: shelf } }, {}, [

@@ -4,7 +4,7 @@ import * as core from '@actions/core';
 import { runCommand } from '../commands/run-command.ts';
 import { formatMarkdown } from '../report/markdown.ts';
 import { verdictOf, type Report } from '../report/report.ts';
-import { formatFiles, formatProblem, formatTables } from '../report/text.ts';
+import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
 import type { Input } from '../settings/gather.ts';
 import { annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
@@ -42,7 +42,7 @@ function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
 
 function log(report: Report): void {
   core.info(inert(report.files ? formatFiles(report.files) : formatTables(report).join('\n')));
-  for (const finding of report.findings) core[finding.severity](inert(formatProblem(finding)));
+  for (const finding of report.findings) core[finding.severity](inert(formatFinding(finding)));
   for (const error of report.errors) core.error(inert(formatProblem(error)), annotationOf(error));
   core.info(verdictOf(report));
 }
