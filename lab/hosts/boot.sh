@@ -4,7 +4,6 @@
 set -euo pipefail
 folder=$1 base=$2 holder=$3
 name=${folder##*/}
-suffix=$((10 + ${name#h}))
 root=$folder/root
 running=$folder/../..
 umask 022
@@ -15,6 +14,7 @@ join_cgroups() {
 }
 
 plug_in() {
+  local suffix=$((10 + ${name#h}))
   ip link set lo up
   ip link add eth0 address "02:77:00:00:00:$(printf %02x "$suffix")" type veth peer name "$name" netns "$holder"
   nsenter --target "$holder" --net ip link set "$name" master br0 up
@@ -27,6 +27,13 @@ plug_in() {
   fi
 }
 
+make_host_keys() {
+  rm -f "$root"/etc/ssh/ssh_host_*
+  ssh-keygen -q -N '' -C "root@$1" -t ed25519 -f "$root/etc/ssh/ssh_host_ed25519_key"
+  ssh-keygen -q -N '' -C "root@$1" -t ecdsa -f "$root/etc/ssh/ssh_host_ecdsa_key"
+  ssh-keygen -q -N '' -C "root@$1" -t rsa -b 2048 -f "$root/etc/ssh/ssh_host_rsa_key"
+}
+
 # What an installer of the operating system does. The machine ID comes last and marks it done.
 install_identity() {
   local user home
@@ -34,10 +41,7 @@ install_identity() {
   cp -aT "$base/var/lib" "$folder/var-lib"
   echo "$name" >"$root/etc/hostname"
   printf '127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n' "$name" >"$root/etc/hosts"
-  rm -f "$root"/etc/ssh/ssh_host_*
-  ssh-keygen -q -N '' -C "root@$name" -t ed25519 -f "$root/etc/ssh/ssh_host_ed25519_key"
-  ssh-keygen -q -N '' -C "root@$name" -t ecdsa -f "$root/etc/ssh/ssh_host_ecdsa_key"
-  ssh-keygen -q -N '' -C "root@$name" -t rsa -b 2048 -f "$root/etc/ssh/ssh_host_rsa_key"
+  make_host_keys "$name"
   for user in root ubuntu careful guest; do
     home=/home/$user
     [[ $user != root ]] || home=/root
@@ -48,12 +52,20 @@ install_identity() {
   tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
 }
 
+prepare_disk() {
+  [[ -s $root/etc/machine-id ]] || install_identity
+}
+
+# A VM has a plug_in and a prepare_disk of its own.
+# shellcheck source=/dev/null
+[[ ! -f $folder/vm.sh ]] || . "$folder/vm.sh"
+
 join_cgroups
 plug_in
 mkdir -p "$folder"/{upper,work,root}
 mount -t tmpfs -o mode=755 tmpfs /run
 mount -t overlay overlay -o "lowerdir=$base,upperdir=$folder/upper,workdir=$folder/work" "$root"
-[[ -s $root/etc/machine-id ]] || install_identity
+prepare_disk
 
 # Only /proc/sys/net may be writable, or the kubelet changes the real machine's panic and overcommit settings.
 export SYSTEMD_NSPAWN_API_VFS_WRITABLE=network

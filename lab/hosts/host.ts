@@ -6,13 +6,13 @@ import { lastLines, run, startDaemon, throwIfStopped, waitUntil } from '../progr
 import { createCgroup, holdsProcesses, removeCgroup } from './cgroups.ts';
 import { findHolder, readLab } from './lab.ts';
 
-const hostsFolder = `${runningFolder}/hosts`;
+export const hostsFolder = `${runningFolder}/hosts`;
 // Each try costs processor time that the booting hosts need.
 const loginPause = 400;
 
 export const existingHosts = (): string[] => (existsSync(hostsFolder) ? readdirSync(hostsFolder) : []);
 
-function cgroupsOf(host: string): string[] {
+export function cgroupsOf(host: string): string[] {
   const file = `${hostsFolder}/${host}/cgroups`;
   return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
 }
@@ -27,7 +27,8 @@ async function acceptsLogins(host: string): Promise<boolean> {
   }
 }
 
-function boot(host: string): number {
+/** Returns the ID of a process that lives as long as the host is on. */
+export function boot(host: string): number {
   const { id, cgroupParents, parts } = readLab();
   const folder = `${hostsFolder}/${host}`;
   const cgroups = cgroupParents.map((parent) => `${parent}/homelab-k8s-lab-${id}-${host}`);

@@ -54,6 +54,7 @@ function writeEnvironment(parts: Parts): void {
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true',
     ACT_DISABLE_VERSION_CHECK: '1',
     NPM_CONFIG_UPDATE_NOTIFIER: 'false',
+    LAB_NODE: nodeFolder,
     LAB_MIRROR_FOLDER: inLab('mirror'),
     LAB_MIRROR_LOG: inLab('mirror.log'),
     LAB_SUDO_PASSWORD: read('sudo-password'),

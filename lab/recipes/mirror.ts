@@ -1,6 +1,7 @@
 import { copyFile, link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { artifact } from '../cache/artifact.ts';
 import { run } from '../programs.ts';
+import { publishCloudImages } from './cloud-images.ts';
 import { helm, helmVersion, kubernetes, kubernetesVersions } from './conda.ts';
 import { airGapImage } from './images.ts';
 import { k3sVersion, writeK3sRelease } from './k3s.ts';
@@ -50,12 +51,13 @@ async function publishHelm(root: string): Promise<void> {
 /** Every download, at <upstream host>/<upstream path>. */
 export const mirror = artifact({
   name: 'mirror',
-  sources: ['recipes/mirror.ts', 'recipes/k3s.ts'],
+  sources: ['recipes/mirror.ts', 'recipes/k3s.ts', 'recipes/cloud-images.ts', 'stand-ins/proxmox/images.ts'],
   needs: [pulumi, airGapImage, helm, ...kubernetesVersions.map(kubernetes)],
   build: (folder) =>
     Promise.all([
       publishPulumi(folder),
       publishHelm(folder),
+      publishCloudImages(folder),
       ...kubernetesVersions.flatMap((version) => [
         publishK3s(folder, k3sVersion(version)),
         publishKubectl(folder, version),

@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2154
+# How a VM boots from a cloud image. boot.sh reads this after the variables that vm.ts wrote.
+
+plug_in() {
+  ip link set lo up
+  [[ -n $mac ]] || return 0
+  ip link add eth0 address "$mac" type veth peer name "$name" netns "$holder"
+  # On any other network, the cable leads nowhere.
+  [[ -z $on_lan ]] || nsenter --target "$holder" --net ip link set "$name" master br0
+  nsenter --target "$holder" --net ip link set "$name" up
+  # Tells neighbours that the address has a new card, which they would take longer to find out than a boot takes here.
+  echo 1 >/proc/sys/net/ipv4/conf/eth0/arp_notify
+  [[ -z $ip ]] || ip address add "$ip" broadcast + dev eth0
+  ip link set eth0 up
+  [[ -z $ip6 ]] || ip address add "$ip6" dev eth0 nodad
+  # A gateway that cannot be reached does not keep a machine from booting.
+  [[ -z $gw ]] || ip route add default via "$gw" || true
+  [[ -z $gw6 ]] || ip -6 route add default via "$gw6" || true
+}
+
+# Leaves what a cloud image has: no users, no keys, no name. The machine ID comes last and marks it done.
+unpack_image() {
+  cp -aT "$base/var/lib" "$folder/var-lib"
+  chroot "$root" sh -c 'for user in ubuntu careful guest; do userdel "$user"; done; rm -rf /home/* /etc/sudoers.d/ubuntu'
+  echo localhost >"$root/etc/hostname"
+  tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
+}
+
+# authorize USER HOME OPTIONS. As with cloud-init, the keys of an earlier instance stay.
+authorize() {
+  local key
+  install -d -m 700 "$root$2/.ssh"
+  while read -r key; do [[ -z $key ]] || echo "$3$key"; done <<<"$keys" >>"$root$2/.ssh/authorized_keys"
+  chroot "$root" chown -R "$1:" "$2/.ssh"
+}
+
+set_up_instance() {
+  local refusal="echo 'Please login as the user \\\"$user\\\" rather than the user \\\"root\\\".';exit 142"
+  echo "$host_name" >"$root/etc/hostname"
+  printf '127.0.1.1 %s\n127.0.0.1 localhost\n::1 localhost\n' "$host_name" >"$root/etc/hosts"
+  make_host_keys "$host_name"
+  if [[ $user == root ]]; then
+    authorize root /root ''
+  else
+    chroot "$root" id -- "$user" &>/dev/null ||
+      chroot "$root" useradd --create-home --shell /bin/bash --password '*' -- "$user"
+    echo "$user ALL=(ALL) NOPASSWD:ALL" >>"$root/etc/sudoers.d/90-cloud-init-users"
+    authorize "$user" "/home/$user" ''
+    authorize root /root "restrict,command=\"$refusal\" "
+  fi
+  echo "$instance_id" >"$folder/instance-id"
+}
+
+prepare_disk() {
+  [[ -s $root/etc/machine-id ]] || unpack_image
+  [[ -z $instance_id ]] || grep -qsx "$instance_id" "$folder/instance-id" || set_up_instance
+}
