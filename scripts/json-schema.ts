@@ -18,6 +18,8 @@ export interface Described {
   secret?: boolean;
   /** Its description says all, so the reference does not list its keys. */
   opaque?: boolean;
+  /** The reference lists it in another place. */
+  repeated?: boolean;
 }
 
 export function describe(keys: z.ZodRawShape): Record<string, Described> {

@@ -10,16 +10,21 @@ export function sentenceFor({ description = '', default: fallback, secret }: Des
   return [description, plain && `Default: ${String(fallback)}.`, secret && 'A secret.'].filter(Boolean).join(' ');
 }
 
+function valuesOf({ additionalProperties }: Described): Described | undefined {
+  return typeof additionalProperties === 'object' ? additionalProperties : undefined;
+}
+
 function keysIn(node: Described): Keys {
   if (node.opaque) return {};
-  const inner = node.items ?? node.anyOf?.[0];
-  return node.properties ?? (inner ? keysIn(inner) : {});
+  const inner = node.items ?? node.anyOf?.[0] ?? valuesOf(node);
+  if (!node.properties) return inner ? keysIn(inner) : {};
+  return Object.fromEntries(Object.entries(node.properties).filter(([, { repeated }]) => !repeated));
 }
 
 function flatten(keys: Keys, prefix = ''): [string, Described][] {
   return Object.entries(keys).flatMap(([key, node]) => [
     [prefix + key, node] as [string, Described],
-    ...flatten(keysIn(node), `${prefix}${key}${node.items ? '[]' : ''}.`),
+    ...flatten(keysIn(node), `${prefix}${key}${node.items ? '[]' : valuesOf(node) ? '.*' : ''}.`),
   ]);
 }
 

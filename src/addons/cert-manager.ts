@@ -1,8 +1,8 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
-import { issue, listOf, matching, parsed, secret } from '../system/fields.ts';
+import { issue, listOf, matching, options, orOff, parsed, secret } from '../system/fields.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
-import { chartKeys, objects, options, orOff, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'oci://quay.io/jetstack/charts', name: 'cert-manager', version: 'v1.21.1' };
 const NAMESPACE = 'cert-manager';

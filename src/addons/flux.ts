@@ -1,6 +1,6 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import { matching, parsed, secret, section } from '../system/fields.ts';
-import { chartKeys, objects, orOff, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { matching, orOff, parsed, secret, section } from '../system/fields.ts';
+import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import type { secretsKeys } from './secrets.ts';
 
 const CHART = { repository: 'https://fluxcd-community.github.io/helm-charts', name: 'flux2', version: '2.18.3' };

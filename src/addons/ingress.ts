@@ -3,8 +3,8 @@ import { stringify } from 'yaml';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { parseIp } from '../cluster/values.ts';
-import { issue, parsed } from '../system/fields.ts';
-import { helmValues, mergeValues, objects, options, orOff, type Kind, type SettingsOf } from './kind.ts';
+import { issue, options, orOff, parsed } from '../system/fields.ts';
+import { helmValues, mergeValues, objects, type Kind, type SettingsOf } from './kind.ts';
 
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
 const SERVICE = { name: 'traefik', namespace: 'kube-system' };

@@ -6,7 +6,7 @@ import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Chart } from '../system/downloads/charts.ts';
-import { isOff, matching, parsed, section, structured, switched, type Issue } from '../system/fields.ts';
+import { matching, parsed, structured, type Issue } from '../system/fields.ts';
 
 export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject<Keys>>>;
 
@@ -30,20 +30,6 @@ export interface Kind<Settings> {
   /** Asked whether or not the settings name it. */
   readonly guard?: StorageGuard;
   readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
-}
-
-/** A setting that may also be false, which gives null. Absent stays undefined. */
-export function orOff<T>(schema: z.ZodType<T>, description: string): z.ZodOptional<z.ZodType<T | null>> {
-  const { secret, shortForms = [] } = (schema.meta() ?? {}) as { secret?: boolean; shortForms?: string[] };
-  return z
-    .preprocess((value) => (isOff(value) ? null : value), schema.nullable())
-    .optional()
-    .meta({ description, secret, shortForms: [...shortForms, 'boolean'] });
-}
-
-/** Keys and values, or just true for the defaults. */
-export function options<Shape extends z.ZodRawShape>(shape: Shape): ReturnType<typeof section<Shape>> {
-  return z.preprocess((value) => (switched(value) === true ? {} : value), section(shape));
 }
 
 export const helmValues = z

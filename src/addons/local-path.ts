@@ -1,4 +1,5 @@
-import { chartKeys, options, orOff, release, type Kind, type SettingsOf } from './kind.ts';
+import { options, orOff } from '../system/fields.ts';
+import { chartKeys, release, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = {
   repository: 'oci://ghcr.io/rancher/local-path-provisioner/charts',

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import { count, cronSchedule, issue, matching, parsed, section } from '../system/fields.ts';
+import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
-import { chartKeys, objects, options, orOff, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
 import { API, assertDisksKnown, NAMESPACE } from './longhorn-replicas.ts';

@@ -1,11 +1,11 @@
 // The backups' part of the settings schema.
-import { z } from 'zod';
+import type { z } from 'zod';
 import {
   count,
   cronSchedule,
-  isOff,
   issue,
   matching,
+  orOff,
   parsed,
   secret,
   section,
@@ -50,13 +50,10 @@ export const backupsSection = section({
   keep: count
     .optional()
     .describe(`How many to keep of each kind, and of k3s's own snapshots. Default: ${DEFAULT_KEEP}.`),
-  'max-age': z
-    .preprocess((value) => (isOff(value) ? null : value), parsed(parseDays).nullable())
-    .optional()
-    .meta({
-      shortForms: ['boolean'],
-      description: `From what age the newest backup counts as drift; false for never. Default: ${DEFAULT_MAX_AGE_DAYS}d.`,
-    }),
+  'max-age': orOff(
+    parsed(parseDays),
+    `From what age the newest backup counts as drift; false for never. Default: ${DEFAULT_MAX_AGE_DAYS}d.`,
+  ),
   schedule: cronSchedule
     .optional()
     .describe("When k3s takes its own snapshots, as a cron schedule. Default: k3s's, every 12 hours."),

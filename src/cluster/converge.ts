@@ -1,6 +1,7 @@
 import { Refusal, type Problem } from '../system/errors.ts';
 import { ControlPlane } from './control-plane.ts';
 import { executeStage, isHalted } from './execute.ts';
+import type { Goal } from './goal.ts';
 import type { Lease } from './lease.ts';
 import type { Ledger } from './ledger.ts';
 import { makePlan } from './plan/plan.ts';
@@ -8,8 +9,8 @@ import type { Plan } from './plan/step.ts';
 import { takeSurvey, type Cluster, type Contact, type Remembered } from './survey.ts';
 import type { Survey } from './surveyed.ts';
 
-// A restore may have to clear a latecomer and start etcd before it can see the rest.
-const MOST_ROUNDS = 4;
+// A restore may have to make machines, clear a latecomer and start etcd before it can see the rest.
+const MOST_ROUNDS = 5;
 
 /** A plan, with what it was made from. */
 export interface Situation {
@@ -39,13 +40,29 @@ export interface Convergence {
  */
 export async function converge(convergence: Convergence, first: Situation): Promise<Situation> {
   const { cluster, ledger } = convergence;
+  let { goal } = cluster;
   let situation = first;
-  for (let rounds = 1; ; rounds++) {
-    situation = await round(convergence, situation);
+  for (let rounds = 1, idle = 0; ; rounds++) {
+    situation = await round({ ...convergence, cluster: { ...cluster, goal } }, situation);
     const isStuck = isHalted(ledger) || (rounds > 1 && ledger.failures.length > 0);
     if (!situation.plan.provisional || isStuck) return situation;
-    if (rounds === MOST_ROUNDS) throw new Error(`${cluster.spec.name} does not settle. Run again to see what is left.`);
+
+    const rest = whatIsLeftOf(goal, situation.survey, ledger);
+    if (rest === goal && ++idle === MOST_ROUNDS) {
+      throw new Error(`${cluster.spec.name} does not settle. Run again to see what is left.`);
+    }
+    goal = rest;
   }
+}
+
+/** Each machine that is rebuilt takes a round, and must not be rebuilt again in the next. */
+function whatIsLeftOf(goal: Goal, { nodes }: Survey, ledger: Ledger): Goal {
+  if (goal.kind !== 'rebuild') return goal;
+  const done = nodes
+    .filter(({ name, knownAs }) => ledger.hasMet(name, 'create') || ledger.hasMet(knownAs, 'forget'))
+    .flatMap(({ name, knownAs, spec }) => [name, knownAs, spec.address]);
+  const left = goal.nodes.filter((wanted) => !done.includes(wanted));
+  return left.length < goal.nodes.length ? { ...goal, nodes: left } : goal;
 }
 
 async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {

@@ -35,6 +35,8 @@ export interface Marker {
 export interface Facts {
   readonly hostName: string;
   readonly machineId: string;
+  /** By its own clock. */
+  readonly bootedAt?: Date;
   /** Every address, with its prefix length. */
   readonly addresses: readonly string[];
   readonly nodeIp: string;
@@ -73,6 +75,13 @@ export interface Facts {
   readonly founding: boolean;
   readonly certificateExpired: boolean;
 }
+
+/** Those of a host that holds nothing, as far as they are the same for all. */
+export const EMPTY_HOST = {
+  ...{ hostName: '', machineId: '', addresses: [], subnets: [], cautions: [], chores: [], hooksDone: [], labels: {} },
+  ...{ holds: 'nothing', vipAnswers: false, touched: false, loneDatastore: false },
+  ...{ running: false, founding: false, certificateExpired: false },
+} as const satisfies Omit<Facts, 'nodeIp'>;
 
 export interface Absence {
   /** `new-key` is locked out by its host key. `gone`: something answers, but not the node that was there. */
@@ -132,6 +141,8 @@ export interface NodeHandle {
   download(version: string): Promise<void>;
   prepare(assignment: Assignment): Promise<void>;
   runHook(hook: Hook): Promise<void>;
+  /** Grows its file system into a disk that has grown. Without this, it does so as it boots. */
+  fillDisk?(): Promise<void>;
   deliver(assignment: Assignment): Promise<void>;
   /** Writes the configuration: for a first start, or else for a node that has joined. */
   configure(assignment: Assignment, firstStart?: FirstStart): Promise<void>;

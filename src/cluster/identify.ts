@@ -1,12 +1,14 @@
 import { hostPort } from '../system/address.ts';
 import type { Member } from './api/etcd.ts';
 import type { Absence, Facts } from './distribution.ts';
+import type { Machine } from './machines/source.ts';
 import { knownNodes } from './record.ts';
 import type { NodeSpec } from './spec.ts';
 import type { Health, Survey, SurveyedNode } from './surveyed.ts';
 
 export interface Sighting {
   readonly spec: NodeSpec;
+  readonly machine?: Machine | undefined;
   readonly facts?: Facts;
   readonly absence?: Absence;
   readonly health?: Health;

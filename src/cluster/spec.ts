@@ -1,3 +1,4 @@
+import { hostPort } from '../system/address.ts';
 import type { Login } from '../system/ssh/connect.ts';
 import { sha256 } from '../system/text.ts';
 
@@ -17,6 +18,10 @@ export interface NodeSpec extends Login {
   readonly name?: string;
   readonly nodeIp?: string;
   readonly interface?: { readonly name?: string; readonly mac?: string };
+  /** Its key at the source of machines, if it is a virtual machine. */
+  readonly machine?: string | undefined;
+  /** Its address comes from DHCP and is not known yet, so `address` leads nowhere. */
+  readonly leased?: boolean;
   readonly away: boolean;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
@@ -34,7 +39,7 @@ export interface Hook {
 }
 
 /** What a distribution brings by itself, and can do without. */
-export type Component = 'kube-proxy' | 'local-storage' | 'servicelb' | 'traefik';
+export type Component = 'cloud-controller' | 'kube-proxy' | 'local-storage' | 'servicelb' | 'traefik';
 
 /** Something that an add-on needs on every host. `met` and `works` are shell conditions. */
 export interface HostNeed {
@@ -49,6 +54,8 @@ export interface HostNeed {
 /** The cluster as the user wants it. */
 export interface ClusterSpec {
   readonly name: string;
+  /** Only the machines are wanted, without Kubernetes. */
+  readonly bare: boolean;
   readonly version?: string;
   readonly nodes: readonly NodeSpec[];
   readonly vip?: Vip;
@@ -67,6 +74,11 @@ export interface ClusterSpec {
   readonly defaultUser: string;
   /** The names of what may be lost. */
   readonly confirm: readonly string[];
+}
+
+/** Tells listed nodes apart, wherever DHCP has put them. */
+export function keyOf(node: Pick<NodeSpec, 'name' | 'address' | 'port'>): string {
+  return node.name ?? (node.port === 22 ? node.address : hostPort(node));
 }
 
 /** A hook is known by its text, so that it runs again when that changes. */

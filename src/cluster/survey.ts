@@ -5,6 +5,8 @@ import type { Absence, Distribution, NodeHandle, Secrets } from './distribution.
 import type { Goal } from './goal.ts';
 import { identify } from './identify.ts';
 import { isStillTheNode, unlistedSpecs } from './leavers.ts';
+import type { Fleet } from './machines/fleet.ts';
+import type { Machine } from './machines/source.ts';
 import type { ClusterRecord } from './record.ts';
 import type { ClusterSpec, NodeSpec } from './spec.ts';
 import type { StorageGuard } from './storage.ts';
@@ -18,13 +20,14 @@ import {
   type Survey,
   type SurveyedNode,
 } from './surveyed.ts';
-import { isEstranged, viewThrough, visit, type View, type Visit } from './visit.ts';
+import { isEstranged, viewThrough, visit, type Visit } from './visit.ts';
 
 /** A cluster to work on. */
 export interface Cluster {
   readonly spec: ClusterSpec;
   readonly goal: Goal;
   readonly distribution: Distribution;
+  readonly fleet?: Fleet | undefined;
   readonly guards: readonly StorageGuard[];
   readonly storeBackup: StoreBackup;
   readonly run: Run;
@@ -53,26 +56,34 @@ export async function takeSurvey(
 ): Promise<Contact> {
   const { spec, goal, run } = cluster;
   const record = remembered.record ?? (goal.kind === 'restore' ? goal.source.backup?.record : undefined);
-  const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node)));
+  const machines = (await cluster.fleet?.survey()) ?? new Map<string, Machine>();
+  const machineOf = (node: NodeSpec): Machine | undefined => machines.get(node.machine ?? '');
+  const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node))));
   const unlisted: Visit[] = [];
   let view = await viewThrough(cluster, listed);
   const identified = (visits: readonly Visit[]): SurveyedNode[] =>
     identify(
-      visits.map(({ spec, facts, absence, health }) => ({ spec, facts, absence, health })),
+      visits.map(({ spec, machine, facts, absence, health }) => ({ spec, machine, facts, absence, health })),
       { ...view, record },
     ).map((node) => ({ ...node, estranged: isEstranged(node, view) }));
 
   while (reach === 'all nodes') {
-    const more = unlistedSpecs(spec, identified([...listed, ...unlisted]), { ...view, record });
+    const more = unlistedSpecs(spec, identified([...listed, ...unlisted]), { ...view, record }, machines);
     if (more.length === 0) break;
-    unlisted.push(...(await Promise.all(more.map((node) => visitUnlisted(cluster, node, view, record)))));
+    const authority = view.witness?.facts?.authority ?? record?.authority;
+    const visits = more.map((node) =>
+      visitUnlisted(cluster, listed, { spec: node, machine: machineOf(node) }, authority),
+    );
+    unlisted.push(...(await Promise.all(visits)));
     // The control planes that are being replaced may be the only ones that hold the cluster.
     if (!view.live) view = await viewThrough(cluster, [...listed, ...unlisted]);
   }
   run.signal.throwIfAborted();
 
   const { members, live } = view;
-  const leavers = identified(unlisted).filter(({ registration, member }) => !live || (registration ?? member));
+  const leavers = identified(unlisted).filter(
+    ({ registration, member, machine }) => !live || (registration ?? member ?? machine),
+  );
   const found = { nodes: identified(listed), leavers, record, members, live };
   const handles = new Map(
     [...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle] as const] : [])),
@@ -82,14 +93,14 @@ export async function takeSurvey(
 
 async function visitUnlisted(
   cluster: Cluster,
-  spec: NodeSpec,
-  { witness }: View,
-  record?: ClusterRecord,
+  listed: readonly Visit[],
+  { spec, machine }: Visit,
+  authority: string | undefined,
 ): Promise<Visit> {
-  if (cluster.spec.nodes.some((listed) => hostPort(listed) === hostPort(spec))) return { spec, absence: GONE };
-  const found = await visit(cluster, spec);
-  const authority = witness?.facts?.authority ?? record?.authority;
-  return found.absence || isStillTheNode(cluster.spec, found, authority) ? found : { spec, absence: GONE };
+  const gone = { spec, machine, absence: GONE };
+  if (listed.some((other) => hostPort(other.spec) === hostPort(spec))) return gone;
+  const found = await visit(cluster, spec, machine);
+  return found.absence || isStillTheNode(cluster.spec, found, authority) ? found : gone;
 }
 
 type Basis = Pick<Survey, 'version' | 'pinnedVersion' | 'leastEtcd' | 'secrets' | 'fixed'>;

@@ -4,6 +4,7 @@ import { isDefined } from '../system/collections.ts';
 import type { Member, MemberStatus } from './api/etcd.ts';
 import type { Registration } from './api/nodes.ts';
 import type { Absence, Assignment, Difference, Facts, FixedSettings, Secrets } from './distribution.ts';
+import type { Machine } from './machines/source.ts';
 import { knownNodes, type ClusterRecord } from './record.ts';
 import type { NodeSpec } from './spec.ts';
 import type { LocalData } from './storage.ts';
@@ -24,7 +25,8 @@ export interface SurveyedNode {
   readonly expectedName?: string;
   /** As far as it is known: a node that does not answer is where it was last seen. */
   readonly nodeIp: string;
-  /** A node has either facts or an absence. */
+  readonly machine?: Machine | undefined;
+  /** A node has either facts or an absence. One whose machine is still to be made has those of an empty host. */
   readonly facts?: Facts;
   readonly absence?: Absence;
   /** Of each host that holds a control plane's data. */

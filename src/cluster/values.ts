@@ -98,3 +98,30 @@ export function splitNode(text: string): NodeText {
   if (/\s/.test(text) || place === '') throw unexpected('[name=][user@]address[:port]', text);
   return { name, user, address, port };
 }
+
+const MIB_PER_UNIT: Readonly<Record<string, number>> = { m: 1, g: 1024, t: 1024 ** 2 };
+
+/** In MiB. Hypervisors count in powers of two, so 8G, 8GB and 8GiB are the same. A bare number has no unit to go by. */
+export function parseSize(text: string): number {
+  const [, amount, unit = ''] = /^(\d{1,7}(?:\.\d+)?) ?([mgt])i?b?$/.exec(text.toLowerCase()) ?? [];
+  const mib = Number(amount) * (MIB_PER_UNIT[unit] ?? 0);
+  if (!(mib >= 1)) throw unexpected('a size with its unit, such as 8GiB or 512MiB', text);
+  return Math.ceil(mib);
+}
+
+export function formatSize(mib: number): string {
+  return mib % 1024 === 0 || mib > 10 * 1024 ? `${Math.round((mib / 1024) * 10) / 10} GiB` : `${mib} MiB`;
+}
+
+/** A line of an authorized_keys file, or several. */
+export function parsePublicKeys(text: string): string[] {
+  const lines = text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'));
+  // It is not quoted, since it may be the private key.
+  if (lines.length === 0 || !lines.every((line) => /^(ssh|ecdsa|sk)-\S+ AAAA\S+( |$)/.test(line))) {
+    throw new Error('expected a public key, as in a file that ends in ".pub"');
+  }
+  return lines;
+}

@@ -1,8 +1,9 @@
 // Asking one node, and asking the cluster through the best of them.
 import { listNodes, readClusterId } from './api/nodes.ts';
-import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
+import { EMPTY_HOST, type Absence, type ControlPlaneAccess, type NodeHandle } from './distribution.ts';
 import { isToRebuild, type Goal } from './goal.ts';
 import type { Sighting } from './identify.ts';
+import { isUnmade, type Machine } from './machines/source.ts';
 import type { NodeSpec } from './spec.ts';
 import { listLocalData } from './storage.ts';
 import type { Cluster } from './survey.ts';
@@ -18,16 +19,40 @@ export interface View extends Pick<Survey, 'members' | 'live'> {
   readonly witness?: Visit;
 }
 
-export async function visit(cluster: Cluster, spec: NodeSpec): Promise<Visit> {
+export async function visit(cluster: Cluster, listed: NodeSpec, machine: Machine | undefined): Promise<Visit> {
+  const { fleet } = cluster;
+  const spec = fleet && machine ? fleet.locate(listed, machine) : listed;
+  const absent = (kind: Absence['kind'], cause: string): Visit => ({ spec, machine, absence: { kind, cause } });
+  if (spec.away) return absent('away', 'it is marked away');
+  if (!machine) return ask(cluster, spec);
+
+  const { title, state, subnet, cause = 'its guest agent has not told its address' } = machine;
+  if (state === 'off') return absent('silent', `${title} is off, so what it holds is unknown until it is on`);
+  if (state === 'missing' && !listed.leased && (await fleet?.isTaken(spec))) {
+    const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
+    return absent('locked-out', `its VM is not to be found, but some machine answers at ${spec.address}. ${advice}`);
+  }
+  if (isUnmade(machine)) {
+    return {
+      spec,
+      machine,
+      facts: { ...EMPTY_HOST, nodeIp: spec.nodeIp ?? spec.address, subnets: subnet ? [subnet] : [] },
+    };
+  }
+  if (spec.leased) return absent('silent', cause);
+  const found = await ask(cluster, spec);
+  return found.absence?.kind === 'silent' && state === 'unknown' ? absent('silent', cause) : { ...found, machine };
+}
+
+function ask(cluster: Cluster, spec: NodeSpec): Promise<Visit> {
   const { goal, distribution, run } = cluster;
-  if (spec.away) return { spec, absence: { kind: 'away', cause: 'it is marked away' } };
   return run.progress.during(spec.name ?? spec.address, 'answering', async () => {
     const observation = await distribution.observe(spec);
     if ('absence' in observation) return { spec, ...observation };
 
     const { facts, handle } = observation;
     // Only `destroy` goes on past another cluster's host, and must then neither believe its API nor write to it.
-    const isPassedOver = goal.kind === 'destroy' && facts.marker?.cluster !== cluster.spec.name;
+    const isPassedOver = cluster.spec.bare || (goal.kind === 'destroy' && facts.marker?.cluster !== cluster.spec.name);
     if (facts.holds !== 'data' || facts.installedAs !== 'control-plane' || isPassedOver) return { spec, facts, handle };
     const access = await handle.controlPlane().catch(() => undefined);
     return { spec, facts, handle, access, health: await healthOf(access) };

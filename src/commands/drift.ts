@@ -42,7 +42,7 @@ export async function drift(context: Context): Promise<void> {
 
 /** With not one answer, the fault is as likely the runner's. */
 function assertInSight({ nodes }: Survey): void {
-  if (nodes.some((node) => isSeen(node) || node.absence?.kind === 'new-key')) return;
+  if (nodes.some((node) => isSeen(node) || node.absence?.kind === 'new-key' || node.machine?.state === 'off')) return;
   const causes = nodes.map(({ name, absence }) => `${name}: ${absence?.cause ?? ''}`);
   throw new Error(['no node can be looked at, so nothing is known of drift.', ...causes].join('\n'));
 }

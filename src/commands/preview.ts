@@ -1,11 +1,12 @@
 import { isRefusedOutright } from '../cluster/plan/consent.ts';
-import { reported } from '../cluster/plan/step.ts';
+import { reported, stepsOf } from '../cluster/plan/step.ts';
 import { removalStep } from '../cluster/platform/plan.ts';
 import { listedAddOn } from '../report/report.ts';
 import { notice, Refusal } from '../system/errors.ts';
 import { planAddOns } from './add-ons/bench.ts';
 import type { Context } from './context.ts';
 import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
+import { checkMachineWork } from './up/decide.ts';
 
 export async function preview(context: Context): Promise<void> {
   const { run, outcome } = context;
@@ -17,9 +18,10 @@ export async function preview(context: Context): Promise<void> {
 
     outcome.findings.push(...plan.findings);
     if (isRefusedOutright(plan)) throw new Refusal(plan.refusals);
+    await checkMachineWork(site, situation);
     const { removals, addOns } = await planAddOns(context, situation);
-    const installs = plan.provisional ? [] : addOns.flatMap(({ step }) => step ?? []);
-    const steps = [...removals.map(removalStep), ...plan.stages.flat(), ...installs];
+    const installs = plan.provisional && plan.foreseen.length === 0 ? [] : addOns.flatMap(({ step }) => step ?? []);
+    const steps = [...removals.map(removalStep), ...stepsOf(plan), ...installs];
     outcome.planned = steps.map((step) => ({ ...reported(step), status: 'planned' }));
     outcome.addOns.push(...addOns.map(({ addOn }) => listedAddOn(addOn)));
     outcome.errors.push(...plan.errors);

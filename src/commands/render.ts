@@ -9,7 +9,7 @@ export function render(context: Context): void {
   const { spec, k3s, platform, run, outcome } = context;
   validate(context);
   outcome.files = [
-    ...spec.nodes.flatMap((node) =>
+    ...(spec.bare ? [] : spec.nodes).flatMap((node) =>
       [...sketchFiles(spec, k3s, node)].map(([path, { content }]) => ({ node: listedNode(node).name, path, content })),
     ),
     ...platform.addOns.flatMap((addOn) =>

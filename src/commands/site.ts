@@ -4,10 +4,11 @@ import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
 import { assess, converge, type Situation } from '../cluster/converge.ts';
 import type { Goal } from '../cluster/goal.ts';
 import { Lease } from '../cluster/lease.ts';
+import { isUnmade } from '../cluster/machines/source.ts';
 import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
 import { everyone, type SurveyedNode } from '../cluster/surveyed.ts';
 import { K3s } from '../distributions/k3s/k3s.ts';
-import { registeredNode, surveyedNode } from '../report/report.ts';
+import { registeredNodes, surveyedNode } from '../report/report.ts';
 import type { Workspace } from '../stacks/pulumi.ts';
 import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../stacks/state.ts';
 import { refuse } from '../system/errors.ts';
@@ -15,6 +16,7 @@ import { openPool, type SshAccess } from '../system/ssh/access.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import type { Context } from './context.ts';
+import { fleetOf } from './fleet.ts';
 import { stateLocation, storeBackup } from './places.ts';
 
 /** The cluster's state and its machines, within reach. */
@@ -61,6 +63,7 @@ export async function atSite<T>(context: Context, work: (site: Site) => Promise<
   try {
     const distribution = new K3s(spec, context.k3s, { run, ssh, downloads });
     const cluster: Cluster = {
+      fleet: await fleetOf(context, ssh, state.machines),
       ...{ spec, run, distribution, goal: { kind: 'up' }, guards: storageGuards },
       storeBackup: (backup, occasion) => storeBackup(context, backup, occasion),
     };
@@ -91,18 +94,28 @@ export async function survey({ context, cluster, state }: Site, reach?: Reach): 
   return situation;
 }
 
-export function carryOut({ context, cluster, state, lease }: Site, situation: Situation): Promise<Situation> {
-  return converge({ cluster, remembered: state, lease, ledger: context.outcome.ledger }, situation);
+export async function carryOut(
+  { context: { outcome }, cluster, state, lease }: Site,
+  situation: Situation,
+): Promise<Situation> {
+  const last = await converge({ cluster, remembered: state, lease, ledger: outcome.ledger }, situation);
+  outcome.nodes = last.survey.nodes.map(surveyedNode);
+  return last;
 }
 
 export function tellSurvey({ context }: Site, { survey }: Situation): void {
   for (const node of everyone(survey)) {
     const listing = survey.leavers.includes(node) ? ', not listed' : '';
-    context.run.progress.say(node.name, `${node.spec.address}, ${condition(node)}${listing}`);
+    context.run.progress.say(
+      node.name,
+      `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`,
+    );
   }
 }
 
-function condition({ facts, absence, registration }: SurveyedNode): string {
+function condition({ facts, absence, registration, machine }: SurveyedNode): string {
+  if (isUnmade(machine)) return 'no machine yet';
+  if (machine?.state === 'off') return 'off';
   if (!facts) {
     const absences = {
       away: 'away',
@@ -130,6 +143,6 @@ export async function checkHealth(
   outcome.findings.push(...findings);
   if (!live) return;
   outcome.live = { ...live, pins: ssh.options.hostKeys.pins };
-  outcome.nodes = live.registrations.map(registeredNode);
+  outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
   run.progress.say('cluster', `the API answers at ${live.access.endpoint}`);
 }

@@ -16,6 +16,8 @@ export interface NodeReport {
   readonly version?: string;
   readonly machineId?: string;
   readonly ready?: boolean;
+  /** Of a virtual machine: where it is, and its ID there. */
+  readonly vm?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface AddOnReport {
@@ -58,23 +60,21 @@ export interface Report {
   readonly files?: readonly RenderedFile[];
 }
 
-export function listedNode({ name, role, address }: NodeSpec): NodeReport {
-  return { name: name ?? address, role, address };
+export function listedNode({ name, role, address, leased }: NodeSpec): NodeReport {
+  return { name: name ?? address, role, address: leased ? 'dhcp' : address };
 }
 
 export function listedAddOn(addOn: AddOn): AddOnReport {
   return { name: addOn.name, version: versionOf(addOn) };
 }
 
-export function registeredNode({
-  name,
-  role,
-  managed,
-  nodeIps,
-  version,
-  machineId,
-  notReady,
-}: Registration): NodeReport {
+/** With what `earlier` knew of their machines. */
+export function registeredNodes(registrations: readonly Registration[], earlier: readonly NodeReport[]): NodeReport[] {
+  const vms = new Map(earlier.map(({ name, vm }) => [name, vm]));
+  return registrations.map((registration) => ({ ...registeredNode(registration), vm: vms.get(registration.name) }));
+}
+
+function registeredNode({ name, role, managed, nodeIps, version, machineId, notReady }: Registration): NodeReport {
   return {
     name,
     role,
@@ -85,9 +85,9 @@ export function registeredNode({
   };
 }
 
-export function surveyedNode({ name, spec, facts, registration }: SurveyedNode): NodeReport {
+export function surveyedNode({ name, spec, facts, registration, machine }: SurveyedNode): NodeReport {
   const known = registration ? registeredNode(registration) : { version: facts?.version, machineId: facts?.machineId };
-  return { ...known, ...listedNode(spec), name };
+  return { ...known, ...listedNode(spec), name, vm: machine?.traits };
 }
 
 /** The outcome in one sentence. */
@@ -117,7 +117,9 @@ export function verdictOf({ command, exitCode, changed, steps, errors, findings,
     case 'unlock':
       return 'No lock is left.';
     default: {
-      const ready = `${nodes.filter(({ ready }) => ready).length} of ${plural(nodes.length, 'node')} Ready.`;
+      const ready = nodes.some((node) => node.ready !== undefined)
+        ? `${nodes.filter((node) => node.ready).length} of ${plural(nodes.length, 'node')} Ready.`
+        : `${plural(nodes.length, 'machine')}, without Kubernetes.`;
       return `${changed ? `Done in ${plural(count('done'), 'step')}.` : 'Nothing was changed.'} ${ready}`;
     }
   }

@@ -1,13 +1,15 @@
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
-import { addOnIssues, type Ground } from '../addons/index.ts';
+import { addOnIssues, platformOf, type Ground } from '../addons/index.ts';
 import { backupIssues } from '../backups/settings.ts';
 import { DEFAULT_DATA_DIR } from '../distributions/k3s/paths.ts';
+import { proxmoxIssues } from '../machines/proxmox/wishes.ts';
 import { contains, familyOf, hostPort, overlap, type Family } from '../system/address.ts';
 import { clashes, isDefined } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import type { Issue, Path } from '../system/fields.ts';
+import { issue, type Issue } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
-import type { NodeSettings } from './nodes.ts';
+import { andList } from '../system/text.ts';
+import { groupIssues, proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import { LIMITS, type Settings } from './schema.ts';
 
 const DEFAULT_CIDRS = {
@@ -16,10 +18,10 @@ const DEFAULT_CIDRS = {
 };
 
 type Given = Partial<Settings>;
-type Listed = NodeSettings & { readonly path: Path };
 
 export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: string[] } {
-  const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip, 'control-planes': controlPlanes = [] } = settings;
+  const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
+  const controlPlanes = rosterOf({ ...settings, workers: [] });
   const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
   const allIpv6 = telling.length > 0 && telling.every((address) => familyOf(address) === 'IPv6');
   const families: Family[] = (pods ?? services)?.map(familyOf).filter(isDefined) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
@@ -31,13 +33,14 @@ export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: st
 
 /** The cluster, as far as the add-ons need to know it. */
 export function groundOf(settings: Given): Ground {
-  const { 'control-planes': controlPlanes = [], workers = [], k3s } = settings;
-  const hosts =
-    settings['schedule-on-control-planes'] === false && workers.length > 0 ? workers : [...controlPlanes, ...workers];
+  const { k3s } = settings;
+  const nodes = rosterOf(settings);
+  const workers = nodes.filter(({ role }) => role === 'worker');
+  const hosts = settings['schedule-on-control-planes'] === false && workers.length > 0 ? workers : nodes;
   const ofServers = { ...k3s?.config, ...k3s?.['control-planes'] };
   const dataDir = ofServers['data-dir'] ?? DEFAULT_DATA_DIR;
   return {
-    addresses: [...controlPlanes, ...workers].map((node) => node['node-ip'] ?? node.address),
+    addresses: nodes.map((node) => node['node-ip'] ?? node.address),
     vip: settings['api-vip'] ?? undefined,
     podCidrs: cidrsOf(settings).podCidrs,
     schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
@@ -46,16 +49,32 @@ export function groundOf(settings: Given): Ground {
 }
 
 export function inconsistencies(settings: Given): Issue[] {
-  const nodes = (['control-planes', 'workers'] as const).flatMap((key) =>
-    (settings[key] ?? []).map((node, index): Listed => ({ ...node, path: [key, index] })),
-  );
+  const nodes = rosterOf(settings);
+  const ofGroups = groupIssues(settings);
   return [
-    ...repeatedNodes(nodes),
+    ...(ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes)),
     ...vipIssues(settings, nodes),
     ...rangeIssues(settings, nodes),
     ...keyIssues(settings),
     ...backupIssues(settings.backups),
     ...addOnIssues(settings, groundOf(settings)),
+    ...(settings.distribution === 'none' ? needsKubernetes(settings) : []),
+  ];
+}
+
+/** These mean something only once every setting of the machines is at hand. */
+export function machineIssues(settings: Given): Issue[] {
+  const nodes = rosterOf(settings);
+  const proxmox = proxmoxOf(settings, nodes);
+  const [homeless] = proxmox ? [] : nodes.filter(({ vm }) => vm);
+  return [
+    ...(proxmox ? proxmoxIssues(proxmox) : []),
+    ...issue([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
+    ...issue(
+      ['distribution'],
+      settings.distribution === 'none' && !proxmox,
+      'none makes machines only, so it needs proxmox',
+    ),
   ];
 }
 
@@ -77,14 +96,14 @@ function repeatedNodes(nodes: readonly Listed[]): Issue[] {
 function vipIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
   const vip = settings['api-vip'];
   if (!vip?.managed) return [];
-  const issue = (message: string): Issue[] => [{ path: ['api-vip'], message: `${vip.address} ${message}` }];
+  const wrong = (message: string): Issue[] => [{ path: ['api-vip'], message: `${vip.address} ${message}` }];
   if (nodes.some((node) => [node.address, node['node-ip']].includes(vip.address))) {
-    return issue("is a node's address; expected one that no machine has");
+    return wrong("is a node's address; expected one that no machine has");
   }
   const [primary = ''] = cidrsOf(settings).podCidrs;
   return familyOf(primary) === familyOf(vip.address)
     ? []
-    : issue(`is not of the family of the first pod-cidr, ${primary}`);
+    : wrong(`is not of the family of the first pod-cidr, ${primary}`);
 }
 
 function rangeIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
@@ -118,6 +137,12 @@ function rangeIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
     });
   }
   return issues;
+}
+
+function needsKubernetes(settings: Given): Issue[] {
+  const { addOns } = platformOf(settings, groundOf(settings), [], { confirm: [], timeoutSeconds: 0 });
+  const wanted = [...addOns.map(({ name }) => name), ...(settings.hooks?.['after-up'].length ? ['after-up'] : [])];
+  return issue(['distribution'], wanted.length > 0, `is none, so there is no Kubernetes for ${andList(wanted)}`);
 }
 
 function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }: Given): Issue[] {

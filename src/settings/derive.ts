@@ -2,13 +2,14 @@
 import { platformOf, replacedComponents } from '../addons/index.ts';
 import { s3PlaceOf } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
-import { hookId, type ClusterSpec, type Hook, type NodeSpec, type Role, type Taint } from '../cluster/spec.ts';
+import { hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec, type Taint } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
-import { unknownKeyWarnings, type K3sConfig } from '../distributions/k3s/settings.ts';
+import { unknownKeyWarnings } from '../distributions/k3s/settings.ts';
+import type { ProxmoxOptions } from '../machines/proxmox/wishes.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
 import { cidrsOf, groundOf } from './consistency.ts';
-import type { NodeSettings } from './nodes.ts';
+import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import type { Settings } from './schema.ts';
 
 const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
@@ -21,16 +22,16 @@ const HOOK_ROLES = {
 export interface Derived {
   readonly spec: ClusterSpec;
   readonly k3s: K3sOptions;
+  readonly proxmox: ProxmoxOptions | undefined;
   readonly platform: PlatformSpec;
   readonly findings: readonly Finding[];
 }
 
 export function derive(settings: Settings, confirm: readonly string[] = []): Derived {
-  const { k3s, backups, workers = [] } = settings;
-  const nodeConfigs = new Map<NodeSpec, K3sConfig>([
-    ...settings['control-planes'].map((node) => [nodeSpec(settings, node, 'control-plane'), node.k3s] as const),
-    ...workers.map((node) => [nodeSpec(settings, node, 'worker'), node.k3s] as const),
-  ]);
+  const { k3s, backups } = settings;
+  const roster = rosterOf(settings);
+  const hasWorkers = roster.some(({ role }) => role === 'worker');
+  const nodeConfigs = new Map(roster.map((node) => [keyOf(node), node.k3s]));
   const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
   const afterUp = settings.hooks['after-up'].map(({ run }) => run);
   const platform = platformOf(settings, groundOf(settings), afterUp, {
@@ -39,10 +40,12 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   });
   return {
     platform,
+    proxmox: proxmoxOf(settings, roster),
     spec: {
       name: settings['cluster-name'],
       version: settings['k3s-version'],
-      nodes: [...nodeConfigs.keys()],
+      bare: settings.distribution === 'none',
+      nodes: roster.map((node) => nodeSpec(settings, node, hasWorkers)),
       vip: settings['api-vip'] ?? undefined,
       absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
       apiNames: settings['api-names'],
@@ -66,10 +69,9 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   };
 }
 
-function nodeSpec(settings: Settings, node: NodeSettings, role: Role): NodeSpec {
-  const { name, address, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
-  const keptFree =
-    role === 'control-plane' && !settings['schedule-on-control-planes'] && Boolean(settings.workers?.length);
+function nodeSpec(settings: Settings, node: Listed, hasWorkers: boolean): NodeSpec {
+  const { role, name, address, leased, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
+  const keptFree = role === 'control-plane' && !settings['schedule-on-control-planes'] && hasWorkers;
   const taints = [...(keptFree ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
   const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
   return {
@@ -80,6 +82,7 @@ function nodeSpec(settings: Settings, node: NodeSettings, role: Role): NodeSpec 
     user,
     nodeIp,
     interface: node.interface,
+    ...(node.vm && { machine: keyOf(node), leased }),
     away,
     labels,
     taints: [...lastOfEach.values()],

@@ -4,15 +4,17 @@ import { isS3 } from '../backups/settings.ts';
 import { isRecord } from '../system/collections.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
-import type { Issue, Path } from '../system/fields.ts';
+import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { inconsistencies } from './consistency.ts';
+import { inconsistencies, machineIssues } from './consistency.ts';
 import { resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
 import { check, formatPath } from './issues.ts';
 import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
-import { isOffline, isSecretPath, LIMITS, settingKeys, variableOf, type Settings } from './schema.ts';
+import { isOffline, isSecretPath, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
+
+const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token'];
 
 /** The values of the stack references that have been read. */
 export type StackValues = ReadonlyMap<StackOutput, unknown>;
@@ -33,6 +35,10 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   }
   concealSecrets(parsed, [], redactor);
   issues.push(...inconsistencies(withoutUnreadKey(parsed, given)));
+  if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
+    issues.push(...machineIssues(parsed));
+  }
+  issues.push(...withoutKubernetes(gathered, parsed));
 
   const locate = ({ path, message }: Issue): Problem => ({
     ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
@@ -79,6 +85,23 @@ function checkKey(
   if (misfits.length === 0) return first;
   const second = attempt(misfits);
   return { ...second, issues: second.issues.filter((issue) => !misfits.some((output) => concerns(issue, output))) };
+}
+
+/** Either it is not given, or it has passed with every stack output in it read. */
+function isAtHand(key: string, parsed: object, given: Gathered['given'], values: StackValues): boolean {
+  const source = given.get(key);
+  return (
+    !source ||
+    (key in parsed && source.brokenAt.length === 0 && source.stackOutputs.every((output) => values.has(output)))
+  );
+}
+
+function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: Partial<Settings>): Issue[] {
+  return issue(
+    ['distribution'],
+    distribution === 'none' && NEED_KUBERNETES.includes(command),
+    `is none, so there is no cluster for ${command}`,
+  );
 }
 
 function related(one: Path, other: Path): boolean {

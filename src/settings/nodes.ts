@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
+import { vmSettings } from '../machines/proxmox/settings.ts';
 import { messageOf } from '../system/errors.ts';
-import { flag, listOf, parsed, section, shorthand } from '../system/fields.ts';
+import { flag, integer, listOf, parsed, section, shorthand } from '../system/fields.ts';
 import * as values from '../cluster/values.ts';
 
 const MOST_TAINTS = 100;
+const MOST_IN_GROUP = 500;
 
 const login = {
   address: parsed(values.parseAddress).describe('An IP address or a DNS name, for SSH.'),
@@ -36,7 +38,19 @@ const nodeKeys = {
   name: parsed(values.parseName)
     .optional()
     .describe('Default: the name that it has in the cluster or in state, else its short host name.'),
+  count: integer(0, MOST_IN_GROUP)
+    .optional()
+    .describe('Makes it a group of NAME-1, NAME-2 and so on. Shrinking removes the highest.'),
   ...login,
+  address: z
+    .preprocess(
+      (value) => (value === undefined || Array.isArray(value) ? value : [value]),
+      z.array(parsed(values.parseAddress)).min(1, 'expected an address').max(MOST_IN_GROUP),
+    )
+    .meta({
+      shortForms: ['string'],
+      description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
+    }),
   'node-ip': parsed(values.parseIp)
     .optional()
     .describe("Its address in the cluster. Default: the one on the VIP's subnet, else the one that SSH reaches."),
@@ -48,6 +62,7 @@ const nodeKeys = {
   taints: listOf(parsed(values.parseTaint), MOST_TAINTS)
     .prefault([])
     .describe('Each as `key[=value]:effect`; kept like labels.'),
+  proxmox: vmSettings,
 };
 
 export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & { k3s: ReturnType<typeof k3sConfig> }>>;

@@ -3,11 +3,13 @@ import { z } from 'zod';
 import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
+import { holdsProxmoxSecret, proxmoxKeys, proxmoxToken } from '../machines/proxmox/settings.ts';
 import {
   flag,
   isOff,
   listOf,
   oneOf,
+  orOff,
   parsed,
   secret,
   section,
@@ -36,6 +38,8 @@ export const COMMANDS = {
   unlock: 'clear the locks of a run that was killed',
 };
 export type CommandName = keyof typeof COMMANDS;
+
+export const NEED_KUBERNETES: readonly CommandName[] = ['backup', 'restore', 'kubeconfig', 'shell'];
 
 export const isOffline = (command: CommandName): boolean => command === 'validate' || command === 'render';
 
@@ -81,15 +85,13 @@ export const inputKeys = {
       description: 'The control planes, each as [name=][user@]address[:port]. Three survive the loss of one.',
     }),
   workers: listOf(node('workers'), LIMITS.nodes).optional().describe('The workers, written like control-planes.'),
-  'api-vip': z
-    .preprocess((value) => (isOff(value) ? null : value), vip.nullable())
-    .optional()
-    .meta({
-      shortForms: ['boolean'],
-      description:
-        "A free address on the control planes' subnet, which always leads to a live API server. false removes it.",
-    }),
-  distribution: oneOf(['k3s']).prefault('k3s').describe('The Kubernetes distribution.'),
+  'api-vip': orOff(
+    vip,
+    "A free address on the control planes' subnet, which always leads to a live API server. false removes it.",
+  ),
+  distribution: oneOf(['k3s', 'none'])
+    .prefault('k3s')
+    .describe('The Kubernetes distribution: k3s, or none to make only the machines.'),
   'k3s-version': k3sVersion.optional(),
   ...addOnInputs,
   'ssh-user': parsed(values.parseUser)
@@ -109,6 +111,10 @@ export const inputKeys = {
     .describe('Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.'),
   'sudo-password': secret.optional().meta({ secret: true, description: 'For nodes on which sudo asks for one.' }),
   'k3s-token': k3sToken.optional().meta(k3sToken.meta() ?? {}),
+  'proxmox-api-token': proxmoxToken.optional().meta({
+    secret: true,
+    description: 'As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own.',
+  }),
   'state-backend': location
     .optional()
     .describe("A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."),
@@ -152,6 +158,9 @@ export const fileKeys = {
     .prefault(true)
     .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
   k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
+  proxmox: section({ ...proxmoxKeys })
+    .optional()
+    .describe('The Proxmox VE hosts that nodes are VMs on.'),
   backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
   ...addOnKeys,
   hooks: section({
@@ -196,7 +205,7 @@ export function isSwitchedOff(path: Path, value: unknown): boolean {
 export function isSecretPath(path: Path): boolean {
   return path.length === 1
     ? isSecretInput(String(path[0]))
-    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret].some((holds) => holds(path));
+    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret, holdsProxmoxSecret].some((holds) => holds(path));
 }
 
 export function variableOf(input: string): string {

@@ -1,5 +1,6 @@
-// The bootstrap stack: the cluster's secrets, the pinned host keys, and one Cluster, which carries out the plan.
-import { CustomResource, secret, type Output } from '@pulumi/pulumi';
+// The bootstrap stack: the cluster's secrets, the pinned host keys, one Cluster, which carries out the plan, and then
+// what has been learnt of the machines.
+import { CustomResource, secret, type Input, type Output } from '@pulumi/pulumi';
 import type { Secrets } from '../cluster/distribution.ts';
 import type { ClusterRecord } from '../cluster/record.ts';
 import type { Problem } from '../system/errors.ts';
@@ -28,6 +29,8 @@ export interface Bootstrap {
   readonly secrets: Secrets;
   readonly pins: Pins;
   readonly keepsakes: StoredState['keepsakes'];
+  /** Asked once the work is done. */
+  readonly machines: () => StoredState['machines'];
   /** Whether Cluster differs. */
   readonly outdated: boolean;
   /** Called once, under the lock, and only when the secrets are in state. It must not throw. */
@@ -76,6 +79,7 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
       keptAsGiven(TYPES.secrets),
       keptAsGiven(TYPES.hostKeys),
       keptAsGiven(TYPES.keepsakes),
+      keptAsGiven(TYPES.machines),
       resourceType(TYPES.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]),
   );
@@ -106,19 +110,26 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
 class Resource extends CustomResource {}
 
 function program(
-  { run, state, secrets, pins, keepsakes }: Bootstrap,
+  { run, state, secrets, pins, keepsakes, machines }: Bootstrap,
   work: () => Promise<Bootstrapped>,
 ): Promise<Record<string, unknown>> {
-  const keep = (type: string, name: string, content: object): CustomResource =>
-    new Resource(type, name, { format: STATE_FORMAT, content: secret(JSON.stringify(content)) });
+  const keep = (type: string, name: string, content: Input<string>): CustomResource =>
+    new Resource(type, name, { format: STATE_FORMAT, content: secret(content) });
   const dependsOn = [
-    keep(TYPES.secrets, 'secrets', secrets),
-    keep(TYPES.hostKeys, 'host-keys', pins),
-    keep(TYPES.keepsakes, 'keepsakes', keepsakes),
+    keep(TYPES.secrets, 'secrets', JSON.stringify(secrets)),
+    keep(TYPES.hostKeys, 'host-keys', JSON.stringify(pins)),
+    keep(TYPES.keepsakes, 'keepsakes', JSON.stringify(keepsakes)),
   ];
   const cluster = new Resource(TYPES.cluster, 'cluster', { format: STATE_FORMAT }, { dependsOn });
 
-  const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);
+  const worked = cluster.id.apply(work);
+  keep(
+    TYPES.machines,
+    'machines',
+    worked.apply(() => JSON.stringify(machines())),
+  );
+
+  const outputs = worked.apply((result) => result.outputs ?? state.outputs);
   const exported = (key: string): Output<unknown> =>
     outputs.apply(({ [key]: value }: Readonly<Record<string, unknown>>) =>
       key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? secret(value) : value,

@@ -1,6 +1,7 @@
 // What the bootstrap stack stores, and in which format.
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import { machineRecords, type MachineRecords } from '../cluster/machines/fleet.ts';
 import { clusterRecord, type ClusterRecord } from '../cluster/record.ts';
 import type { Secrets } from '../cluster/distribution.ts';
 import { messageOf, refuse } from '../system/errors.ts';
@@ -18,6 +19,7 @@ export const TYPES = {
   hostKeys: 'homelab:index:HostKeys',
   keepsakes: 'homelab:index:Keepsakes',
   cluster: 'homelab:index:Cluster',
+  machines: 'homelab:index:Machines',
 } as const;
 
 export interface StoredState {
@@ -26,6 +28,7 @@ export interface StoredState {
   readonly secrets?: Secrets;
   readonly pins: Pins;
   readonly record?: ClusterRecord;
+  readonly machines: MachineRecords;
   /** Objects of a cluster that was wiped, for the one that takes its place. */
   readonly keepsakes: readonly KubeObject[];
   /** Each resource's content as it was read, to notice when another run has written since. */
@@ -85,6 +88,7 @@ export function stateFrom(snapshot: Snapshot | undefined): StoredState {
     pins: parse(texts, TYPES.hostKeys) ?? {},
     keepsakes: parse(z.array(z.custom<KubeObject>()), TYPES.keepsakes) ?? [],
     record: parse(clusterRecord, TYPES.cluster),
+    machines: parse(machineRecords, TYPES.machines) ?? {},
     contents,
     outputs: reveal(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}) as Record<string, unknown>,
   };

@@ -48,3 +48,19 @@ export function networkOf(cidr: string): string {
   const kind = familyOf(cidr) === 'IPv4' ? ipaddr.IPv4 : ipaddr.IPv6;
   return `${kind.networkAddressFromCIDR(cidr).toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
 }
+
+/** The address that comes `steps` after this one. */
+export function countUp(address: string, steps: number): string {
+  return ipaddr.fromByteArray([...addTo(Buffer.from(ipaddr.parse(address).toByteArray()), steps)]).toString();
+}
+
+export function countMacUp(mac: string, steps: number): string {
+  return addTo(Buffer.from(mac.replaceAll(':', ''), 'hex'), steps)
+    .toString('hex')
+    .replace(/..(?!$)/g, '$&:');
+}
+
+function addTo(bytes: Buffer, steps: number): Buffer {
+  const sum = BigInt.asUintN(bytes.length * 8, BigInt(`0x${bytes.toString('hex')}`) + BigInt(steps));
+  return Buffer.from(sum.toString(16).padStart(bytes.length * 2, '0'), 'hex');
+}

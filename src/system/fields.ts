@@ -54,7 +54,15 @@ export function matching(pattern: RegExp, expected: string): (text: string) => s
   };
 }
 
-export const count = parsed((text) => Number(matching(/^[1-9]\d?$/, 'a number from 1 to 99')(text)));
+export function integer(least: number, most: number): z.ZodType<number> {
+  return parsed((text) => {
+    const isInRange = /^(0|[1-9]\d*)$/.test(text) && Number(text) >= least && Number(text) <= most;
+    if (!isInRange) throw unexpected(`a number from ${least} to ${most}`, text);
+    return Number(text);
+  });
+}
+
+export const count = integer(1, 99);
 
 export const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
 
@@ -147,4 +155,18 @@ export function section<Shape extends z.ZodRawShape>(
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).filter(([key, entry]) => entry !== null || !(key in shape)));
   }, z.strictObject(shape));
+}
+
+/** A setting that may also be false, which gives null. Absent stays undefined. */
+export function orOff<T>(schema: z.ZodType<T>, description: string): z.ZodOptional<z.ZodType<T | null>> {
+  const { secret, shortForms = [] } = (schema.meta() ?? {}) as { secret?: boolean; shortForms?: string[] };
+  return z
+    .preprocess((value) => (isOff(value) ? null : value), schema.nullable())
+    .optional()
+    .meta({ description, secret, shortForms: [...shortForms, 'boolean'] });
+}
+
+/** Keys and values, or just true for the defaults. */
+export function options<Shape extends z.ZodRawShape>(shape: Shape): ReturnType<typeof section<Shape>> {
+  return z.preprocess((value) => (switched(value) === true ? {} : value), section(shape));
 }

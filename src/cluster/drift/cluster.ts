@@ -13,10 +13,12 @@ export function clusterLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
     ...lapsesOf('cluster', name)(`is a member of etcd at ${member.address} that no node explains`),
     offered: true,
   }));
-  const leavers = survey.leavers.map(({ name, registration }) => ({
-    ...lapsesOf('cluster', name)('is in the cluster, and is not listed', 'forget'),
-    offered: registration !== undefined && !registration.managed,
-  }));
+  const leavers = survey.leavers
+    .filter(({ registration, member }) => registration ?? member)
+    .map(({ name, registration }) => ({
+      ...lapsesOf('cluster', name)('is in the cluster, and is not listed', 'forget'),
+      offered: registration !== undefined && !registration.managed,
+    }));
   return [
     ...survey.nodes.filter(({ spec }) => !spec.away).flatMap(ofRegistration),
     ...survey.nodes.filter(holdsData).flatMap((node) => ofMember(spec, survey, node)),
@@ -30,7 +32,7 @@ function ofRegistration(node: SurveyedNode): Lapse[] {
   const lapse = lapsesOf('cluster', node.name);
   return [
     ...when(holdsData(node) && !node.registration, lapse('its Node is missing', 'start', 'restart', 'upgrade', 'join')),
-    ...when(notReady !== undefined, lapse(`its Node is NotReady: ${notReady ?? ''}`, 'start', 'join')),
+    ...when(notReady !== undefined, lapse(`its Node is NotReady: ${notReady ?? ''}`, 'start', 'join', 'power-on')),
     ...when(drained, lapse('its Node is still drained by a run that did not finish', 'uncordon')),
     ...when(
       cordoned && drained !== 'cordoned',

@@ -1,20 +1,43 @@
+import { isUnmade } from '../machines/source.ts';
 import { hooks } from '../plan/care.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { lapsesOf, when, type Lapse } from './lapse.ts';
 
 export function hostLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
-  return survey.nodes.flatMap((node) => (isSeen(node) ? onHost(spec, survey, node) : unseen(node)));
+  const ofNode = (node: SurveyedNode): Lapse[] => {
+    if (node.spec.away) return [];
+    if (node.machine?.state === 'off' || (isUnmade(node.machine) && isSeen(node))) return ofMachine(node);
+    return [...ofMachine(node), ...(isSeen(node) ? onHost(spec, survey, node) : unseen(node))];
+  };
+  const spare = survey.leavers
+    .filter(({ machine, registration }) => machine && !registration)
+    .map(({ name, machine }) => lapsesOf('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
+  return [...survey.nodes.flatMap(ofNode), ...spare];
+}
+
+function ofMachine({ name, machine, absence }: SurveyedNode): Lapse[] {
+  if (!machine) return [];
+  const { title, state, cause = '', remembered, differences } = machine;
+  const lapse = lapsesOf('hosts', name);
+  return [
+    ...when(isUnmade(machine), lapse(remembered ? 'its machine was deleted' : 'its machine is not made yet', 'create')),
+    ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
+    ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
+    ...differences.map(({ what }) => lapse(what, 'adjust', 'resize', 'power-on')),
+  ];
 }
 
 function unseen({ name, absence }: SurveyedNode): Lapse[] {
-  if (!absence || absence.kind === 'away') return [];
+  if (!absence) return [];
   return [lapsesOf('hosts', name)(absence.kind === 'silent' ? `does not answer (${absence.cause})` : absence.cause)];
 }
 
 function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] {
   const { name, knownAs, facts, registration, member } = node;
   const [lapse, wear] = [lapsesOf('hosts', name), lapsesOf('time', name)];
+  const unrun = hooks(spec, node).map(({ reason }) => lapse(reason, 'run-hook'));
+  if (spec.bare) return unrun;
   if (facts.holds === 'lost-data') return [lapse('its data is missing, as when a disk is not mounted')];
   if (facts.holds === 'unfinished') return [lapse('is half set up', 'found', 'join')];
   if (facts.holds === 'nothing') {
@@ -35,7 +58,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] 
     ...when(!facts.running, lapse('its service is not running', 'start', 'await', 'restart', 'join')),
     ...differences,
     ...facts.chores.map((chore) => lapse(`an add-on needs this done: ${chore}`, 'prepare')),
-    ...hooks(spec, node).map(({ reason }) => lapse(reason, 'run-hook')),
+    ...unrun,
     ...(facts.overrides ?? []).map((override) => lapse(override)),
     ...(facts.wear ?? []).map((what) => wear(what)),
   ];

@@ -1,7 +1,7 @@
 // Whether `up` repairs a lapse is read off the very plans that it would carry out.
 import type { Finding, Problem } from '../../system/errors.ts';
 import { missingConsent } from '../plan/consent.ts';
-import type { Plan } from '../plan/step.ts';
+import { stepsOf, type Plan } from '../plan/step.ts';
 import type { PlatformPlan } from '../platform/plan.ts';
 import type { Lapse } from './lapse.ts';
 
@@ -16,7 +16,7 @@ export function judge(lapses: readonly Lapse[], { nodes, addOns, confirm }: Plan
   const addOnRefusals = addOns?.refusals ?? [];
   const lacksConsent = [...missingConsent(nodes.losses, confirm), ...addOnRefusals].some(isAboutConsent);
   const refusals = [...nodes.refusals, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
-  const steps = new Set(nodes.stages.flat().map(({ subject, verb }) => `${verb} ${subject}`));
+  const steps = new Set(stepsOf(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
 
   const repairOf = ({ layer, subject, curedBy, offered }: Lapse): Finding['repair'] => {
     // One refusal stops the whole run, and so does one loss without consent.

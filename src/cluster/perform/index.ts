@@ -3,13 +3,13 @@ import { messageOf } from '../../system/errors.ts';
 import { takeBackup } from '../backup.ts';
 import type { ClusterVerb, NodeVerb } from '../plan/step.ts';
 import { hookId } from '../spec.ts';
-import { isSeen, sharedAssignment } from '../surveyed.ts';
 import { drain, undrain } from './drain.ts';
 import { found, join, label, migrate } from './joining.ts';
 import { expel, forget, retire, setAside, stop, wipe } from './leaving.ts';
+import { adjust, create, powerOn, remove, resize } from './machines.ts';
 import { restore } from './restore.ts';
 import { adopt, awaitAndSettle, restart, start, upgrade, wake } from './service.ts';
-import { subjectOf, type Errand, type Task } from './task.ts';
+import { taskOf, type Errand, type Task } from './task.ts';
 
 const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void>>> = {
   backup,
@@ -17,6 +17,7 @@ const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void
   uncordon: undrain,
   forget,
   expel,
+  ...{ create, 'power-on': powerOn, adjust, resize, delete: remove },
 };
 
 const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {
@@ -34,14 +35,12 @@ const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {
 const isClusterVerb = (verb: string): verb is ClusterVerb => verb in throughApis;
 
 export async function perform(errand: Errand): Promise<void> {
-  const { step, survey, controlPlane } = errand;
+  const { step } = errand;
   if (isClusterVerb(step.verb)) return throughApis[step.verb](errand);
 
-  const node = subjectOf(errand);
-  if (!node || !isSeen(node)) throw new Error('it was not reached by the survey');
-  const assignment = { ...sharedAssignment(survey), name: node.name };
-  await onNode[step.verb]({ ...errand, node, handle: controlPlane.handleOf(node), assignment });
-  if (step.mark) await controlPlane.handleOf(node).mark(step.mark);
+  await onNode[step.verb](taskOf(errand));
+  // The step may have replaced the handle.
+  if (step.mark) await taskOf(errand).handle.mark(step.mark);
 }
 
 async function backup(errand: Errand): Promise<void> {

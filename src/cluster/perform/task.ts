@@ -4,7 +4,7 @@ import type { ControlPlane } from '../control-plane.ts';
 import type { Assignment, NodeHandle } from '../distribution.ts';
 import type { Step } from '../plan/step.ts';
 import type { Cluster } from '../survey.ts';
-import { everyone, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { everyone, isSeen, sharedAssignment, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 
 /** A step, with all that carrying it out takes. */
 export interface Errand extends Cluster {
@@ -23,6 +23,13 @@ export interface Task extends Errand {
 export function subjectOf({ survey, step }: Errand): SurveyedNode | undefined {
   const nodes = everyone(survey);
   return nodes.find(({ name }) => name === step.subject) ?? nodes.find(({ knownAs }) => knownAs === step.subject);
+}
+
+export function taskOf(errand: Errand): Task {
+  const node = subjectOf(errand);
+  if (!node || !isSeen(node)) throw new Error('it was not reached by the survey');
+  const assignment = { ...sharedAssignment(errand.survey), name: node.name };
+  return { ...errand, node, handle: errand.controlPlane.handleOf(node), assignment };
 }
 
 /** The plan saw the others healthy, but that was a while ago. */

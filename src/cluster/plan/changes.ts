@@ -4,6 +4,7 @@ import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
+import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   holdsData,
@@ -50,8 +51,8 @@ export function takenNames(goal: Goal, { nodes, live }: Survey): Problem[] {
 }
 
 /** Clearing a name for an empty host is safe only if the node that had the name was at this very place. */
-function isAnotherMachine({ spec, facts, registration, member }: SeenNode): boolean {
-  if (facts.holds !== 'nothing') return false;
+function isAnotherMachine({ spec, facts, registration, member, machine }: SeenNode): boolean {
+  if (facts.holds !== 'nothing' || machine?.remembered) return false;
   const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
   if (oldIps.length === 0 || facts.addresses.map(withoutPrefix).some((address) => oldIps.includes(address))) {
     return false;
@@ -59,7 +60,7 @@ function isAnotherMachine({ spec, facts, registration, member }: SeenNode): bool
   return !registration?.managed || hostPort(registration.managed) !== hostPort(spec);
 }
 
-export function unrebuildable(goal: Goal, { nodes }: Survey): Problem[] {
+export function unrebuildable(goal: Goal, { nodes }: Survey, canMakeAnew: boolean): Problem[] {
   return (goal.kind === 'rebuild' ? goal.nodes : []).flatMap((wanted) => {
     const node = nodes.find(({ name, knownAs, spec }) => [name, knownAs, spec.address].includes(wanted));
     if (!node) {
@@ -70,7 +71,7 @@ export function unrebuildable(goal: Goal, { nodes }: Survey): Problem[] {
         },
       ];
     }
-    if (!isUnheard(node)) return [];
+    if (!isUnheard(node) || (canMakeAnew && isDeletable(node.machine) && !node.spec.away)) return [];
     const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
     return [{ subject: node.name, message }];
   });

@@ -1,7 +1,9 @@
 // Nodes that leave: for good, or so that their host can join afresh.
 import type { Problem } from '../../system/errors.ts';
 import type { Member } from '../api/etcd.ts';
+import { EMPTY_HOST } from '../distribution.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
+import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   holdsData,
@@ -13,6 +15,7 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { localDataOn, lossOf } from './consent.ts';
+import { creation, deletion, lostWithMachine } from './machines.ts';
 import { step, type Step } from './step.ts';
 
 export interface Departure {
@@ -32,16 +35,18 @@ export interface Vacated {
 }
 
 export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
-  const losesOf = ({ name }: SurveyedNode): string[] => [`the node ${name} and its pods`, ...localDataOn(survey, name)];
+  const losesOf = (node: SurveyedNode): string[] => [
+    `the node ${node.name} and its pods`,
+    ...localDataOn(survey, node.name),
+    ...lostWithMachine(node),
+  ];
   const replacements = new Map(
-    survey.nodes.filter(isSeen).flatMap((listed) => {
-      const reason = whyReplaced(spec, goal, listed);
+    survey.nodes.flatMap((listed) => {
+      const reason = isSeen(listed) ? whyReplaced(spec, goal, listed) : whyMadeAnew(goal, survey, listed);
       if (reason === undefined) return [];
-      const role = listed.facts.installedAs ?? listed.registration?.role ?? listed.spec.role;
+      const role = listed.facts?.installedAs ?? listed.registration?.role ?? listed.spec.role;
       const node = { ...listed, name: listed.knownAs, spec: { ...listed.spec, role } };
-      return [
-        [listed as SurveyedNode, { node, reason, loses: losesOf(node), successor: emptied(survey, listed) }] as const,
-      ];
+      return [[listed, { node, reason, loses: losesOf(node), successor: emptied(survey, listed) }] as const];
     }),
   );
   const removals = survey.leavers.map((node): Departure => {
@@ -58,7 +63,11 @@ export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
 function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode): string | undefined {
   const { name, knownAs, spec, facts } = node;
   const isOurs = facts.marker?.cluster === cluster;
-  if (isToRebuild(goal, name, knownAs, spec.address) && (isOurs || facts.holds === 'nothing')) {
+  if (
+    isToRebuild(goal, name, knownAs, spec.address) &&
+    (isOurs || facts.holds === 'nothing') &&
+    !isUnmade(node.machine)
+  ) {
     return node.estranged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
   }
   if (!isOurs || node.estranged) return undefined;
@@ -66,17 +75,24 @@ function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode)
   return facts.installedAs === spec.role ? undefined : `it is to be a ${spec.role}`;
 }
 
-function emptied({ version }: Survey, node: SeenNode): SeenNode {
-  const { hostName, machineId, addresses, nodeIp, subnets, cautions, chores, labels } = node.facts;
-  const host = { hostName, machineId, addresses, nodeIp, subnets, cautions, chores, labels };
-  const bare = { running: false, founding: false, touched: false, loneDatastore: false, certificateExpired: false };
+/** A machine that this tool made need not answer to be replaced, while the cluster is known to live without it. */
+function whyMadeAnew(goal: Goal, { live }: Survey, { name, spec, machine }: SurveyedNode): string | undefined {
+  const canBe = live && isDeletable(machine) && !spec.away;
+  return canBe && isToRebuild(goal, name, spec.address) ? 'it is to be rebuilt' : undefined;
+}
+
+function emptied({ version }: Survey, node: SurveyedNode): SeenNode {
+  const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? EMPTY_HOST;
+  const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, cautions, chores, labels };
+  const isKept = !isDeletable(node.machine);
   return {
     spec: node.spec,
     name: node.name,
     knownAs: node.name,
     nodeIp: node.nodeIp,
-    unfit: node.unfit,
-    facts: { ...host, ...bare, holds: 'nothing', hooksDone: [], vipAnswers: false },
+    machine: node.machine && { ...node.machine, differences: [] },
+    unfit: isKept ? node.unfit : [],
+    facts: { ...EMPTY_HOST, ...host },
     differences: [{ what: `${version} is to be installed afresh`, effect: 'restart', needsDelivery: true }],
   };
 }
@@ -107,8 +123,15 @@ export function strandedReplicas({ live }: Survey, departures: readonly Departur
   });
 }
 
+export function departureSteps(departure: Departure): Step[] {
+  const { node, reason, successor } = departure;
+  const replacement = successor && isDeletable(node.machine) ? [creation(successor)] : [];
+  return [...stepsToLeave(departure), ...deletion(node, reason), ...replacement];
+}
+
 /** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
-export function departureSteps({ node, reason, loses }: Departure): Step[] {
+function stepsToLeave({ node, reason, loses: all }: Departure): Step[] {
+  const loses = all.filter((loss) => !lostWithMachine(node).includes(loss));
   const isWorking = isAtWork(node);
   const drain = { ...step(node, 'drain', reason, node.spec.role), leaving: true };
   const onHost = [

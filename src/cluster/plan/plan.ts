@@ -1,11 +1,15 @@
+import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import type { Goal } from '../goal.ts';
+import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, isUnfounded, type Survey } from '../surveyed.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
+import { planBare } from './bare.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { withConsent } from './consent.ts';
 import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
+import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { downMembers, lostQuorum, spareQuorum, unheardControlPlanes, vanishedCluster } from './quorum.ts';
@@ -24,9 +28,9 @@ export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
 }
 
 export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
-  if (goal.kind === 'restore') return planRestore(goal, spec, survey);
   if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
-  return planUp(goal, spec, survey);
+  if (goal.kind === 'restore') return withMachines(planRestore(goal, spec, survey), survey);
+  return withMachines((spec.bare ? planBare : planUp)(goal, spec, survey), survey);
 }
 
 /** `rebuild` with `nodes` is `up` with those nodes leaving first. */
@@ -50,8 +54,18 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
     // A host that was half set up under another name or role might still go on to found a cluster of its own.
     const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished');
     const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
-    const stages = [wipes, ...foundingStages(spec, survey)];
-    return planOf({ losses: begun.map(lossOfDeparture), stages, errors: leftAlone(survey), findings });
+    const spare = departures.filter(({ node, successor }) => !successor && isDeletable(node.machine));
+    const stages = [
+      wipes,
+      spare.flatMap(({ node, reason }) => deletion(node, reason)),
+      ...foundingStages(spec, survey),
+    ];
+    return planOf({
+      losses: unique([...begun, ...spare]).map(lossOfDeparture),
+      stages,
+      errors: leftAlone(survey),
+      findings,
+    });
   }
 
   const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
@@ -81,9 +95,10 @@ function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacat
     ...vanishedCluster(spec, survey),
     ...lostQuorum(survey),
     ...immutableChanges(found),
+    ...impossibleChanges(survey),
     ...versionRefusals(survey),
     ...takenNames(goal, found),
-    ...unrebuildable(goal, found),
+    ...unrebuildable(goal, found, found.live !== undefined),
     ...irreplaceable(vacated),
     ...absentSettings(spec, found),
   ];

@@ -2,9 +2,11 @@
 import semver from 'semver';
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, everyone, holdsData, isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { unexplainedMembers, type Vacated } from './departures.ts';
+import { machineFindings } from './machines.ts';
 import { rebuilding, UNINSTALL } from './ways-out.ts';
 
 /** What is wrong, and is left alone. */
@@ -40,8 +42,8 @@ export function offers({ confirm }: ClusterSpec, { survey, departures }: Vacated
 }
 
 export function unreachedLeavers(nodes: readonly SurveyedNode[]): Finding[] {
-  return nodes.flatMap(({ name, absence }) => {
-    if (!absence || absence.kind === 'gone') return [];
+  return nodes.flatMap(({ name, absence, machine }) => {
+    if (!absence || absence.kind === 'gone' || isDeletable(machine) || isUnmade(machine)) return [];
     const message =
       `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
       `Erase that disk, or should the machine come back, ${UNINSTALL}.`;
@@ -68,6 +70,7 @@ export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
   }
   return [
     ...findings,
+    ...machineFindings(survey),
     ...survey.nodes
       .filter(({ spec }) => spec.away)
       .map(({ name }) => notice(name, 'is marked away, and was not asked.')),

@@ -2,7 +2,7 @@
 import { groupBy } from '../../system/collections.ts';
 import type { Occasion } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import { holdsData, isControlPlane, isSeen, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
+import { everyone, holdsData, isControlPlane, isSeen, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
 import * as care from './care.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
 
@@ -74,6 +74,16 @@ export function hookStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage
     ({ hook }) => hook,
   );
   return spec.hooks.map((hook) => byHook.get(hookId(hook)) ?? []);
+}
+
+/** The steps, with the node's pods out of the way meanwhile. Those of a lone node have nowhere to go. */
+export function drained(survey: Survey, node: SeenNode, steps: readonly Step[], done: string): Step[] {
+  if (steps.length === 0 || everyone(survey).length === 1) return [...steps];
+  return [
+    step(node, 'drain', `it is to be ${done}`, node.spec.role),
+    ...steps,
+    step(node, 'uncordon', `it was ${done}`),
+  ];
 }
 
 export function backupStage(spec: ClusterSpec, occasion: Occasion): Stage {

@@ -1,6 +1,7 @@
 import type { Finding, Problem } from '../../system/errors.ts';
 import type { Occasion } from '../backup.ts';
 import type { RestoreMark } from '../distribution.ts';
+import type { MachineVerb } from '../machines/source.ts';
 
 /** What is done on a node, which must answer. */
 export type NodeVerb =
@@ -8,8 +9,8 @@ export type NodeVerb =
   | ('start' | 'wake' | 'await' | 'restart' | 'update' | 'upgrade' | 'adopt' | 'migrate')
   | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
 
-/** What is done through the cluster's APIs alone. */
-export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel';
+/** What is done through the APIs of the cluster and of its machines. */
+export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | MachineVerb;
 
 export type Verb = NodeVerb | ClusterVerb;
 
@@ -62,13 +63,23 @@ export interface Plan {
   readonly stages: readonly Stage[];
   /** The rest can be planned only once these stages are done, as when they bring the API back. */
   readonly provisional: boolean;
+  /** What a provisional plan expects to follow. It is shown, and never carried out. */
+  readonly foreseen: readonly Stage[];
   /** What the stages cannot put right. The run does the rest, and fails. */
   readonly errors: readonly Problem[];
   readonly findings: readonly Finding[];
 }
 
 export function planOf({ stages = [], ...parts }: Partial<Plan>): Plan {
-  const blank = { refusals: [], worthWaiting: false, losses: [], provisional: false, errors: [], findings: [] };
+  const blank = {
+    refusals: [],
+    worthWaiting: false,
+    losses: [],
+    provisional: false,
+    foreseen: [],
+    errors: [],
+    findings: [],
+  };
   return { ...blank, ...parts, stages: stages.filter((stage) => stage.length > 0) };
 }
 
@@ -79,6 +90,10 @@ export function step(
   disturbs: Step['disturbs'] = 'nothing',
 ): Step {
   return { subject: name, verb, reason, disturbs };
+}
+
+export function stepsOf({ stages, foreseen }: Plan): Step[] {
+  return [...stages, ...foreseen].flat();
 }
 
 export function singly(steps: readonly Step[]): Stage[] {

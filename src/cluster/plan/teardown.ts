@@ -1,19 +1,33 @@
 // Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
 import { unique } from '../../system/collections.ts';
 import { notice, type Problem } from '../../system/errors.ts';
+import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, everyone, isSeen, isUnheard, type SeenNode, type Survey } from '../surveyed.ts';
+import {
+  controlPlanesOf,
+  everyone,
+  isSeen,
+  isUnheard,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
 import { absentSettings } from './changes.ts';
 import { localDataOn, lossOf } from './consent.ts';
+import { deletion, lostWithMachine } from './machines.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { unreachedLeavers } from './remarks.ts';
-import { planOf, step, type Plan } from './step.ts';
+import { planOf, step, type Plan, type Step } from './step.ts';
 
 export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, survey: Survey): Plan {
-  const refusals = goal === 'clear' ? hindrancesToFounding(spec, survey) : hindrancesToDestroying(spec, survey);
+  // A machine that this tool made is deleted, whatever state it is in.
+  const isMade = ({ machine }: SurveyedNode): boolean => isDeletable(machine) || isUnmade(machine);
+  const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
+  const refusals = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
   if (refusals.length > 0) return planOf({ refusals });
 
+  const machines = everyone(survey).filter(({ machine }) => isDeletable(machine));
   const nodes = everyone(survey)
     .filter(isSeen)
     .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
@@ -21,22 +35,52 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
   const loses = unique([
     `the cluster ${spec.name}, and all that it holds`,
     ...nodes.flatMap(({ knownAs }) => localDataOn(survey, knownAs)),
+    ...machines.flatMap(lostWithMachine),
   ]);
   const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
-  const hasCluster = nodes.length > 0 || survey.record !== undefined;
-  // With not one answer, the fault is more likely the runner's, and the state is all that would go.
-  const unheard = survey.nodes.some(isSeen) ? [] : survey.nodes.map(({ name }) => giveUp(name, 'no node answers'));
+  const hasCluster = nodes.length + machines.length > 0 || survey.record !== undefined;
+  const wipe = (node: SeenNode): Step => ({
+    ...step(node, 'wipe', reason, 'cluster'),
+    loses: localDataOn(survey, node.knownAs),
+  });
 
   return planOf({
-    losses: [...(hasCluster ? [lossOf(spec.name, loses)] : []), ...namesakes(survey, nodes, []), ...unheard],
+    losses: [
+      ...(hasCluster ? [lossOf(spec.name, loses)] : []),
+      ...namesakes(survey, nodes, []),
+      ...unknownMachines(survey),
+      ...outOfReach(survey),
+    ],
     stages: [
-      nodes.map((node) => ({ ...step(node, 'wipe', reason, 'cluster'), loses: localDataOn(survey, node.knownAs) })),
+      [
+        ...nodes.filter((node) => !isMade(node)).map(wipe),
+        ...machines.flatMap((node) => deletion(node, reason, 'cluster')),
+      ],
     ],
     findings: [
       ...unreachedLeavers(unreached),
-      ...notOurs(spec, survey).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
+      ...notOurs(spec, hosts).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
     ],
   });
+}
+
+/** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
+function unknownMachines({ leavers }: Survey): Problem[] {
+  return leavers
+    .filter(({ machine, registration }) => isDeletable(machine) && !machine.remembered && !registration)
+    .map((node) => lossOf(node.name, lostWithMachine(node), 'it may belong to another cluster of the same name'));
+}
+
+function outOfReach({ nodes }: Survey): Problem[] {
+  // With not one answer, the fault is more likely the runner's, and the state is all that would go.
+  if (!nodes.some((node) => isSeen(node) || isDeletable(node.machine))) {
+    return nodes.map(({ name }) => giveUp(name, 'no node answers'));
+  }
+  return nodes.flatMap(({ name, machine }) =>
+    machine?.owned && machine.state === 'unknown'
+      ? [giveUp(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
+      : [],
+  );
 }
 
 export function giveUp(subject: string, cause: string): Problem {

@@ -4,7 +4,6 @@ import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import {
-  everyone,
   holdsData,
   installedVersion,
   keepersOf,
@@ -14,6 +13,7 @@ import {
   type Survey,
 } from '../surveyed.ts';
 import { isAtWork } from './departures.ts';
+import { drained } from './stages.ts';
 import { step, type Step } from './step.ts';
 import { rebuilding } from './ways-out.ts';
 
@@ -34,14 +34,7 @@ export function upgradeIsNew(survey: Survey): boolean {
 
 export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
   const reason = `it goes from ${versionsOf(node)[0] ?? 'no version'} to ${survey.version}`;
-  const upgrade = step(node, 'upgrade', reason, node.spec.role);
-  // The pods of a lone node have nowhere to go.
-  if (everyone(survey).length === 1) return [upgrade];
-  return [
-    step(node, 'drain', 'it is to be upgraded', node.spec.role),
-    upgrade,
-    step(node, 'uncordon', 'it was upgraded'),
-  ];
+  return drained(survey, node, [step(node, 'upgrade', reason, node.spec.role)], 'upgraded');
 }
 
 export function versionRefusals(survey: Survey): Problem[] {

@@ -3,7 +3,8 @@ import type { ClusterSpec } from '../spec.ts';
 import { holdsData, isControlPlane, isJoining, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
 import * as care from './care.ts';
 import { departureSteps, isAtWork, unexplainedMembers, type Departure } from './departures.ts';
-import { ailingFirst, groundwork, hookStages, isLearner, learnerFirst, serviceSteps } from './stages.ts';
+import { resizing } from './machines.ts';
+import { ailingFirst, drained, groundwork, hookStages, isLearner, learnerFirst, serviceSteps } from './stages.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
 import { lags, upgradeSteps } from './upgrade.ts';
 
@@ -58,6 +59,7 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
     [service.workerRestarts.filter(isUpToDate)],
     ...turnover(spec, survey, working, joining.filter(isWorker)),
     ...lagging.filter(isWorker).map(upgrade),
+    ...members.map((node) => singly(drained(survey, node, resizing(node, node.spec.role), 'resized'))),
     ...members.filter(isControlPlane).flatMap((node) => care.hooks(spec, node).map(alone)),
     hookStages(spec, members.filter(isWorker)),
     [members.flatMap((node) => care.labelling(spec, node))],

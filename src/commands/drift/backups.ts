@@ -17,7 +17,7 @@ export function inspectBackups(context: Context, situation: Situation): Promise<
 
 async function checkAge(context: Context, { survey, controlPlane }: Situation): Promise<Lapse[]> {
   const { 'max-age': mostDays = DEFAULT_MAX_AGE_DAYS } = context.settings.backups ?? {};
-  if (mostDays === null) return [];
+  if (mostDays === null || context.spec.bare) return [];
   const lapse = lapsesOf('time', 'backups');
   const daysSince = (time: Date): number => (Date.now() - time.getTime()) / DAY_MS;
   const tooOld = (days: number, what: string): Lapse[] =>

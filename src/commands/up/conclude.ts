@@ -3,7 +3,7 @@ import { listNodes } from '../../cluster/api/nodes.ts';
 import { awaitReady } from '../../cluster/checkup.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { isSeen, type SeenNode } from '../../cluster/surveyed.ts';
-import { registeredNode } from '../../report/report.ts';
+import { registeredNodes } from '../../report/report.ts';
 import { briefly } from '../../system/wait.ts';
 import { checkHealth, type Site } from '../site.ts';
 
@@ -36,5 +36,5 @@ export async function awaitNodes(site: Site, situation: Situation): Promise<void
   const { run, outcome } = site.context;
   const { expected, doubtful } = prospects(site, situation);
   outcome.errors.push(...(await awaitReady(doubtful ? briefly(run) : run, situation.controlPlane, expected)));
-  outcome.nodes = (await listNodes((await situation.controlPlane.serving()).api)).map(registeredNode);
+  outcome.nodes = registeredNodes(await listNodes((await situation.controlPlane.serving()).api), outcome.nodes);
 }

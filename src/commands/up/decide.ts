@@ -1,7 +1,10 @@
 // What a command does before its first change.
 import type { Situation } from '../../cluster/converge.ts';
 import { assertLeaseFree } from '../../cluster/lease.ts';
+import { wakeMachines } from '../../cluster/machines/arrival.ts';
+import { isUnmade } from '../../cluster/machines/source.ts';
 import { isRefusedOutright } from '../../cluster/plan/consent.ts';
+import { machineWork } from '../../cluster/plan/machines.ts';
 import { isSeen } from '../../cluster/surveyed.ts';
 import { Refusal } from '../../system/errors.ts';
 import { NotYet, patiently } from '../../system/wait.ts';
@@ -14,18 +17,29 @@ export function hasWork({ plan }: Situation): boolean {
 /** Surveys until there is a plan, or a refusal that time will not lift. The plan may still lack consent. */
 export async function decide(site: Site): Promise<Situation> {
   const { run, outcome } = site.context;
+  const { fleet } = site.cluster;
   let latest: Situation | undefined;
+  if (fleet) await wakeMachines(site.cluster, fleet);
   try {
     return await patiently(run, async () => {
       const { plan, controlPlane, survey: found } = (latest = await survey(site));
       if (isRefusedOutright(plan)) throw new (plan.worthWaiting ? NotYet : Refusal)(plan.refusals);
       if (found.live && plan.refusals.length === 0) await assertLeaseFree((await controlPlane.serving()).api);
+      await checkMachineWork(site, latest);
       return latest;
     });
   } finally {
     if (latest) tellSurvey(site, latest);
     outcome.findings.push(...(latest?.plan.findings ?? []));
   }
+}
+
+export async function checkMachineWork(
+  { cluster: { fleet, goal } }: Site,
+  { plan, survey: found }: Situation,
+): Promise<void> {
+  const problems = (await fleet?.preflight(machineWork(goal, plan, found))) ?? [];
+  if (problems.length > 0) throw new Refusal(problems);
 }
 
 export function requireConsent({ plan }: Situation): void {
@@ -48,5 +62,6 @@ export async function download({ survey: found, plan, controlPlane }: Situation)
 
 /** For a goal whose later steps cannot be planned yet. */
 export async function downloadForAll({ survey: found, controlPlane }: Situation): Promise<void> {
-  await Promise.all(found.nodes.filter(isSeen).map((node) => controlPlane.handleOf(node).download(found.version)));
+  const hosts = found.nodes.filter(isSeen).filter(({ machine }) => !isUnmade(machine));
+  await Promise.all(hosts.map((node) => controlPlane.handleOf(node).download(found.version)));
 }

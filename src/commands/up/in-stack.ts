@@ -30,7 +30,7 @@ export async function inBootstrapStack(
     if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
       return { record: null, outputs: {}, failures: [] };
     }
-    if (!live) return { failures: ledger.failures };
+    if (!live) return { failures: ledger.failures, outputs: spec.bare ? { nodes } : undefined };
     const { access, record } = live;
     const outputs = {
       kubeconfig: formatKubeconfig(access),
@@ -51,6 +51,7 @@ export async function inBootstrapStack(
     // A cluster that is made afresh must not let the old one's nodes in.
     secrets: ends ? {} : situation.survey.secrets,
     keepsakes,
+    machines: () => site.cluster.fleet?.records ?? site.state.machines,
     pins: site.ssh.options.hostKeys.pins,
     outdated: ends || hasWork(situation) || !isDeepStrictEqual(recordOf(situation.survey), site.state.record),
     work: settle,

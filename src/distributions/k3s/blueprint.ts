@@ -1,4 +1,4 @@
-import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
 import type { S3Place } from '../../system/s3.ts';
 import { SERVER_ONLY_KEYS } from './keys.ts';
@@ -14,7 +14,8 @@ export interface Snapshots {
 
 export interface K3sOptions {
   readonly settings: K3sSettings;
-  readonly nodeConfigs: ReadonlyMap<NodeSpec, K3sConfig>;
+  /** By the nodes' keys. */
+  readonly nodeConfigs: ReadonlyMap<string, K3sConfig>;
   readonly token: string | undefined;
   /** Whether nodes may install packages from k3s's own repository. */
   readonly online: boolean;
@@ -33,7 +34,7 @@ export interface Blueprint {
 
 export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: NodeSpec): Blueprint {
   const { settings, nodeConfigs } = options;
-  const own = nodeConfigs.get(node) ?? {};
+  const own = mergeConfigs(nodeConfigs.get(keyOf(node)) ?? {}, cloudProvider(cluster, node));
   const config =
     node.role === 'control-plane'
       ? mergeConfigs(
@@ -72,12 +73,18 @@ function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
 }
 
 function componentsOff({ cni, disabled }: ClusterSpec): K3sConfig {
-  const packaged = disabled.filter((component) => component !== 'kube-proxy');
+  const packaged = disabled.filter((component) => component !== 'kube-proxy' && component !== 'cloud-controller');
   return {
     ...(cni !== 'flannel' && { 'flannel-backend': 'none', 'disable-network-policy': true }),
     ...(disabled.includes('kube-proxy') && { 'disable-kube-proxy': true }),
+    ...(disabled.includes('cloud-controller') && { 'disable-cloud-controller': true }),
     ...(packaged.length > 0 && { disable: packaged }),
   };
+}
+
+/** A host that is no virtual machine would wait in vain for the hypervisor's controller. */
+function cloudProvider({ disabled }: ClusterSpec, { machine }: NodeSpec): K3sConfig {
+  return disabled.includes('cloud-controller') && machine ? { 'kubelet-arg': ['cloud-provider=external'] } : {};
 }
 
 // An agent may refuse to start on a server's key, and some of them are secrets that a worker has no use for.

@@ -15,6 +15,7 @@ export function factsOf(inspection: Inspection): Facts {
   return {
     hostName: readings.hostName.trim(),
     machineId: readings.machineId.trim(),
+    bootedAt: new Date(Number(readings.bootTime) * 1000),
     addresses: network.addresses.map(({ cidr }) => cidr),
     nodeIp: network.nodeIps[0],
     subnets: network.subnets,

@@ -3,6 +3,7 @@ import type { Etcd } from '../../cluster/api/etcd.ts';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { Absence, Distribution, FixedSettings, Observation, Secrets } from '../../cluster/distribution.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { hostPort } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
@@ -89,7 +90,10 @@ export class K3s implements Distribution {
     if (!(error instanceof LockedOut)) return { kind: 'silent', cause: messageOf(error) };
     const { hostKeys } = this.services.ssh.options;
     const owner = this.cluster.nodes.find(
-      (other) => error instanceof UntrustedHostKey && other !== node && hostKeys.isPinnedFor(other, error.key),
+      (other) =>
+        error instanceof UntrustedHostKey &&
+        hostPort(other) !== hostPort(node) &&
+        hostKeys.isPinnedFor(other, error.key),
     );
     const cause = owner
       ? `${node.address} shows the host key of the node listed at ${owner.address}. ` +

@@ -82,6 +82,10 @@ export class K3sNode implements NodeHandle {
     await this.work({ script: scripts.runHook(hook), input: () => Readable.from([hook.run]) });
   }
 
+  async fillDisk(): Promise<void> {
+    await this.ask(scripts.FILL_DISK);
+  }
+
   async deliver({ version }: Assignment): Promise<void> {
     for (const { artifact, afterwards = '', ...destination } of lackingParcels(this.inspection, version)) {
       const { path, sha256 } = await this.services.downloads.get(artifact);

@@ -45,6 +45,7 @@ const CREDENTIALS = {
 const READINGS = {
   ...CREDENTIALS,
   time: 'date +%s',
+  bootTime: "sed -n 's/^btime //p' /proc/stat",
   hostName: 'uname -n',
   machine: 'uname -m',
   machineId: 'cat /etc/machine-id',

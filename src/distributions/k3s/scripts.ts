@@ -59,6 +59,10 @@ for alias in kubectl crictl ctr; do
   command -v "$alias" >/dev/null || ln -sf k3s "/usr/local/bin/$alias"
 done`;
 
+/** What cloud-init would do at the next boot. */
+export const FILL_DISK = `command -v cloud-init >/dev/null || { echo 'it has no cloud-init' >&2; exit 1; }
+for module in growpart resizefs; do cloud-init single --name "$module" --frequency always >&2; done`;
+
 /** The hook's text comes on standard input. bash reads the file itself, so a noexec mount does not matter. */
 export function runHook(hook: Hook): string {
   return sh`hook=$(mktemp -p /run)

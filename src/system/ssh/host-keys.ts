@@ -59,6 +59,15 @@ export class HostKeys {
     this.renewable.add(knownHostName(host));
   }
 
+  pinOf(host: Endpoint): string | undefined {
+    return this.pinned.get(knownHostName(host));
+  }
+
+  setPin(host: Endpoint, key: string | undefined): void {
+    if (key === undefined) this.pinned.delete(knownHostName(host));
+    else this.pinned.set(knownHostName(host), key);
+  }
+
   isPinnedFor(host: Endpoint, key: string): boolean {
     return [this.pinned, this.replaced].some((pins) => pins.get(knownHostName(host)) === key);
   }

@@ -9,6 +9,8 @@ import { LockedOut } from './errors.ts';
 import type { HostKeys } from './host-keys.ts';
 import { commandFor, converse, type RootScript } from './root-script.ts';
 
+const KNOCK_TIMEOUT_MS = 1500;
+
 // RFC 4254's reason for a channel that sshd's configuration forbids.
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
@@ -67,6 +69,15 @@ export class SshPool {
         error,
       );
     });
+  }
+
+  /** Whether any machine is at the address, be it only to refuse the connection. */
+  async knock(target: Endpoint): Promise<boolean> {
+    const opened = this.dial(target).then((socket) => socket.destroy());
+    return within(KNOCK_TIMEOUT_MS, this.options.signal, opened).then(
+      () => true,
+      (error: unknown) => !(error instanceof LockedOut) && /ECONNREFUSED|connection refused/i.test(messageOf(error)),
+    );
   }
 
   /** Connects from the host itself, which no firewall hinders, unless its sshd forbids forwarding. */

@@ -1,0 +1,60 @@
+// Waiting for a machine that has just been started.
+import { messageOf } from '../../system/errors.ts';
+import { briefly, Hopeless, waitFor } from '../../system/wait.ts';
+import type { NodeSpec } from '../spec.ts';
+import type { Cluster } from '../survey.ts';
+import type { Fleet } from './fleet.ts';
+import type { Machine } from './source.ts';
+
+/** Resolves to the node at the address where it answers. */
+export async function awaitArrival(
+  { run, distribution }: Cluster,
+  fleet: Fleet,
+  node: NodeSpec,
+  machine: Machine,
+): Promise<NodeSpec> {
+  const { key } = machine;
+  const address = node.leased
+    ? await waitFor(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
+    : (machine.address ?? node.address);
+  const located = fleet.locate(node, { ...machine, address });
+
+  // A system refuses logins for the first moments of its boot.
+  let lockedOutSince: number | undefined;
+  await waitFor(run, key, `${machine.title} to answer at ${address}`, async () => {
+    const observation = await distribution.observe(located);
+    if (!('absence' in observation)) return;
+    const { kind, cause } = observation.absence;
+    if (kind === 'locked-out') lockedOutSince ??= Date.now();
+    const isLasting = kind === 'new-key' || Date.now() - (lockedOutSince ?? Infinity) > briefly(run).timeoutMs;
+    throw new (isLasting ? Hopeless : Error)(cause);
+  });
+  return located;
+}
+
+/** Powers the listed machines on, which is no change, and waits for those that are booting. It never throws for one. */
+export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void> {
+  const { run, spec, goal } = cluster;
+  await fleet.settle();
+  const machines = await fleet.survey();
+  const isDoomed = ({ owned }: Machine): boolean => owned && (goal.kind === 'destroy' || goal.kind === 'clear');
+
+  const wake = async (node: NodeSpec, machine: Machine): Promise<void> => {
+    const { key, title, state } = machine;
+    if (state === 'off') {
+      run.progress.say(key, `powering on ${title}`);
+      await fleet.perform({ verb: 'power-on', key });
+    }
+    await awaitArrival(state === 'off' ? cluster : { ...cluster, run: briefly(run) }, fleet, node, machine);
+  };
+  await Promise.all(
+    spec.nodes.map(async (node) => {
+      const machine = machines.get(node.machine ?? '');
+      if (!machine || node.away || isDoomed(machine) || !(machine.state === 'off' || machine.booting)) return;
+      await wake(node, machine).catch((error: unknown) => {
+        run.signal.throwIfAborted();
+        run.progress.say(machine.key, messageOf(error));
+      });
+    }),
+  );
+}

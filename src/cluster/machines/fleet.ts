@@ -1,0 +1,116 @@
+// The cluster's machines, with what the state knows of them. A host key belongs to a machine, not to its address.
+import { z } from 'zod';
+import type { Endpoint } from '../../system/address.ts';
+import { messageOf, type Problem } from '../../system/errors.ts';
+import type { NodeSpec } from '../spec.ts';
+import type { Machine, MachineSource, MachineWork } from './source.ts';
+
+const machineRecord = z.object({
+  identity: z.string(),
+  address: z.string().optional(),
+  hostKey: z.string().optional(),
+  traits: z.record(z.string(), z.string()),
+});
+
+export const machineRecords = z.record(z.string(), machineRecord);
+export type MachineRecords = z.infer<typeof machineRecords>;
+type MachineRecord = z.infer<typeof machineRecord>;
+
+/** The way to the machines' addresses. */
+export interface Doorway {
+  pinOf(host: Endpoint): string | undefined;
+  setPin(host: Endpoint, key: string | undefined): void;
+  /** Whether any machine is at the address, be it only to refuse the connection. */
+  knock(host: Endpoint): Promise<boolean>;
+}
+
+export class Fleet {
+  private readonly source: MachineSource;
+  private readonly doorway: Doorway;
+  private readonly known: Map<string, MachineRecord>;
+  private readonly stored: ReadonlySet<string>;
+  /** Where each machine's key is pinned in this run. */
+  private readonly pinnedAt = new Map<string, Endpoint>();
+  /** What could not be made or started is not tried twice, so that the other nodes get their turn. */
+  private readonly failures = new Map<string, string>();
+
+  constructor(source: MachineSource, doorway: Doorway, records: MachineRecords) {
+    this.source = source;
+    this.doorway = doorway;
+    this.known = new Map(Object.entries(records));
+    this.stored = new Set(this.known.keys());
+  }
+
+  get records(): MachineRecords {
+    return Object.fromEntries([...this.known].map(([key, record]) => [key, this.withHostKey(key, record)]));
+  }
+
+  /** By their keys. */
+  async survey(): Promise<Map<string, Machine>> {
+    const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
+    return new Map(
+      found.map((machine) => {
+        const cause = this.failures.get(machine.key);
+        const failure = cause === undefined ? {} : ({ state: 'unknown', cause } as const);
+        return [machine.key, { ...machine, ...failure, remembered: this.stored.has(machine.key) }];
+      }),
+    );
+  }
+
+  /** The node at the address that its machine has now, with that machine's host key pinned for it. */
+  locate(node: NodeSpec, machine: Machine): NodeSpec {
+    const { key, identity, owned, traits = {} } = machine;
+    const earlier = this.known.get(key);
+    const isSame = earlier !== undefined && (identity ?? earlier.identity) === earlier.identity;
+    const address = machine.address ?? (node.leased && isSame ? earlier.address : undefined);
+    const located = address === undefined ? node : { ...node, address, leased: false };
+    if (identity === undefined) return located;
+
+    // Of somebody else's machine that is new to the state, a key that was pinned before still counts.
+    const firstKey = earlier || owned ? undefined : this.doorway.pinOf(located);
+    const hostKey = isSame ? this.withHostKey(key, earlier).hostKey : firstKey;
+    this.known.set(key, { identity, address: located.leased ? undefined : located.address, hostKey, traits });
+    this.pinnedAt.delete(key);
+    if (!located.leased) {
+      this.doorway.setPin(located, hostKey);
+      this.pinnedAt.set(key, located);
+    }
+    return located;
+  }
+
+  isTaken(node: NodeSpec): Promise<boolean> {
+    return this.doorway.knock(node);
+  }
+
+  settle(): Promise<void> {
+    return this.source.settle();
+  }
+
+  preflight(work: readonly MachineWork[]): Promise<Problem[]> {
+    return work.length === 0 ? Promise.resolve([]) : this.source.preflight(work);
+  }
+
+  /** Resolves to the machine as it then is. */
+  async perform(work: MachineWork): Promise<Machine | undefined> {
+    try {
+      return await this.source.perform(work);
+    } catch (error) {
+      if (work.verb === 'create' || work.verb === 'power-on') this.failures.set(work.key, messageOf(error));
+      throw error;
+    }
+  }
+
+  leaseOf(key: string): Promise<string> {
+    return this.source.leaseOf(key);
+  }
+
+  /** For a machine that is gone for good. */
+  forget(key: string): void {
+    this.known.delete(key);
+  }
+
+  private withHostKey(key: string, record: MachineRecord): MachineRecord {
+    const host = this.pinnedAt.get(key);
+    return host ? { ...record, hostKey: this.doorway.pinOf(host) } : record;
+  }
+}

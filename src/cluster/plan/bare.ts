@@ -1,0 +1,47 @@
+// Machines without Kubernetes, for another installer to use.
+import { isToRebuild, type Goal } from '../goal.ts';
+import { isDeletable } from '../machines/source.ts';
+import type { ClusterSpec } from '../spec.ts';
+import { isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { absentSettings, unrebuildable } from './changes.ts';
+import { lossOf } from './consent.ts';
+import { creation, deletion, impossibleChanges, lostWithMachine, machineFindings, resizing } from './machines.ts';
+import { lockedOut } from './preflight.ts';
+import { leftAlone } from './remarks.ts';
+import { groundwork } from './stages.ts';
+import { planOf, singly, type Plan } from './step.ts';
+import { REBUILD_ALL } from './ways-out.ts';
+
+/** What runs on them is not known, so they are disturbed one at a time. */
+export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
+  const rebuilt = survey.nodes.filter(
+    (node) => isToRebuild(goal, node.name, node.spec.address) && isDeletable(node.machine),
+  );
+  const kept = { ...survey, nodes: survey.nodes.filter((node) => !rebuilt.includes(node)) };
+  const hasCluster = survey.record ?? survey.nodes.find(({ facts }) => facts?.marker?.cluster === spec.name);
+  const refusals = [
+    ...(hasCluster
+      ? [{ subject: 'distribution', message: `is none, but ${spec.name} is a cluster. ${REBUILD_ALL}` }]
+      : []),
+    ...lockedOut(kept),
+    ...impossibleChanges(kept),
+    ...unrebuildable(goal, survey, true),
+    ...absentSettings(spec, survey),
+  ];
+  if (refusals.length > 0) return planOf({ refusals });
+
+  const reasonOf = (node: SurveyedNode): string =>
+    rebuilt.includes(node) ? 'it is to be rebuilt' : 'it is no longer listed';
+  const present = kept.nodes.filter(isSeen);
+  return planOf({
+    losses: [...rebuilt, ...survey.leavers].map((node) => lossOf(node.name, lostWithMachine(node), reasonOf(node))),
+    stages: [
+      ...singly(present.flatMap((node) => resizing(node, 'worker'))),
+      ...singly(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),
+      ...groundwork(spec, present),
+      survey.leavers.flatMap((node) => deletion(node, reasonOf(node))),
+    ],
+    errors: leftAlone(kept),
+    findings: machineFindings(survey),
+  });
+}

@@ -1,0 +1,140 @@
+// Would the work on the VMs succeed? Every obstacle is listed at once, before the first change.
+import type { MachineWork } from '../../cluster/machines/source.ts';
+import { formatSize } from '../../cluster/values.ts';
+import { groupBy, isDefined, unique } from '../../system/collections.ts';
+import type { Problem } from '../../system/errors.ts';
+import { andList, orList } from '../../system/text.ts';
+import { designFor, designOf, plotOf, wishOf, type Estate } from './estate.ts';
+import { missingPrivileges, on, toAskAgent, toConfigure, toCreate, type Need } from './privileges.ts';
+import type { Design } from './render.ts';
+import { storagesOn, type Storage } from './storage.ts';
+import { bootDiskOf, titleOf, type Place, type Vm } from './vm.ts';
+import { isFree } from './workshop.ts';
+
+interface Job extends MachineWork {
+  readonly place: Place;
+  /** As it is now. */
+  readonly vm: Vm | undefined;
+  readonly design: Design | undefined;
+}
+
+export async function preflight(estate: Estate, work: readonly MachineWork[]): Promise<Problem[]> {
+  const jobs = work.map((one) => jobOf(estate, one)).filter(isDefined);
+  const unplaced = work
+    .filter((one) => !jobOf(estate, one))
+    .map(({ key }) => ({ subject: key, message: 'its Proxmox host does not answer.' }));
+  const problems = await Promise.all(
+    [...groupBy(jobs, ({ place }) => place.name).values()].map((here) => onOneNode(estate, here)),
+  );
+  return [...unplaced, ...problems.flat()];
+}
+
+function jobOf(estate: Estate, work: MachineWork): Job | undefined {
+  const [wish, vm] = [wishOf(estate, work.key), estate.found.get(work.key)];
+  if (work.verb !== 'create' || !wish) {
+    return vm && { ...work, place: vm.place, vm, design: designFor(estate, work.key, vm) };
+  }
+  const { host } = plotOf(estate, wish);
+  const place = estate.places.get(host);
+  return place && { ...work, place, vm, design: designOf(estate, wish, host) };
+}
+
+async function onOneNode(estate: Estate, jobs: readonly Job[]): Promise<Problem[]> {
+  const [place] = jobs.map((job) => job.place);
+  if (!place) return [];
+  // Without them, storages and bridges would only seem to be missing.
+  const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map(needsOf))).flat());
+  if (lacking.length > 0) return lacking;
+
+  const designs = jobs.flatMap(({ verb, design }) =>
+    design && (verb === 'create' || verb === 'resize') ? design : [],
+  );
+  const [storages, bridges, ofVms] = await Promise.all([
+    storagesOn(place),
+    designs.length > 0
+      ? place.api.get<{ iface: string }[]>(`/nodes/${place.node}/network`, { type: 'any_bridge' })
+      : [],
+    Promise.all(
+      jobs.map(async (job) => (await vmObstacles(estate, job)).map((message) => ({ subject: job.key, message }))),
+    ),
+  ]);
+  const names = bridges.map(({ iface }) => iface);
+  const messages = [
+    ...jobs.flatMap((job) => storageObstacles(storages, job)),
+    ...spaceObstacles(storages, jobs),
+    ...designs.flatMap(({ profile: { bridge } }) =>
+      names.includes(bridge) ? [] : [`has no bridge ${bridge}. ${choices(names)}`],
+    ),
+  ];
+  return [...unique(messages).map((message) => ({ subject: `proxmox.hosts.${place.name}`, message })), ...ofVms.flat()];
+}
+
+const choices = (names: readonly string[]): string => `The token sees ${orList(names) || 'none'}.`;
+
+async function needsOf({ verb, place, vm, design }: Job): Promise<Need[]> {
+  const id = verb === 'create' ? design?.wish.id : vm?.id;
+  const path = id === undefined ? '/vms' : `/vms/${id}`;
+  if (!design || verb === 'delete' || verb === 'power-on') {
+    return on(path, 'VM.PowerMgmt', ...(verb === 'delete' ? ['VM.Allocate'] : []));
+  }
+  if (verb !== 'create') return toConfigure(path, design);
+  return [...toCreate(path, place, design), ...(design.wish.node.leased ? await toAskAgent(place, path) : [])];
+}
+
+async function vmObstacles({ vms }: Estate, { verb, place, vm, design }: Job): Promise<string[]> {
+  if (verb === 'delete' && vm?.config.protection === '1') {
+    return [`${titleOf(vm)} is protected, so it cannot be deleted. Lift that: qm set ${vm.id} --protection 0`];
+  }
+  if (verb !== 'create' || !design) return [];
+  const { id } = design.wish;
+  const { template, disk, diskIsGiven } = design.profile;
+  const source = vms.find(
+    (other) => other.id === template && other.place.realm === place.realm && other.config.template === '1',
+  );
+  const size = (source && bootDiskOf(source.config)?.size) ?? 0;
+  const isOwn = vm !== undefined && vm.id === id && vm.place.realm === place.realm;
+  return [
+    ...(id === undefined || isOwn || (await isFree(place, id))
+      ? []
+      : [`the ID ${id} is held by another VM on ${place.name}. Choose another vm-id.`]),
+    ...(template && !source ? [`${place.name} has no template ${template}.`] : []),
+    ...(diskIsGiven && size > disk
+      ? [`the template's disk has ${formatSize(size)}, and a disk never shrinks. Ask for at least that.`]
+      : []),
+  ];
+}
+
+function storageObstacles(storages: ReadonlyMap<string, Storage>, { verb, design }: Job): string[] {
+  if (verb !== 'create' || !design) return [];
+  const { storage, image, 'image-storage': imageStorage } = design.profile;
+  const uses = [[storage, 'images'] as const, ...(image ? [[imageStorage, 'import'] as const] : [])];
+  return uses.flatMap(([name, content]) => {
+    const found = storages.get(name);
+    if (!found) return [`has no storage ${name}. ${choices([...storages.keys()])}`];
+    if (!found.active) return [`its storage ${name} is not active.`];
+    const remedy = `pvesm set ${name} --content ${[...found.content, content].join()}`;
+    return found.content.includes(content)
+      ? []
+      : [`its storage ${name} does not take the content "${content}". Choose another, or run: ${remedy}`];
+  });
+}
+
+/** A thin pool that runs full corrupts every disk on it, so what the disks may grow to is counted. */
+function spaceObstacles(storages: ReadonlyMap<string, Storage>, jobs: readonly Job[]): string[] {
+  const claims = jobs.flatMap(({ key, verb, vm, design }) => {
+    if (!design || design.profile.overcommit || (verb !== 'create' && verb !== 'adjust')) return [];
+    const present = vm && bootDiskOf(vm.config);
+    const storage = verb === 'create' ? design.profile.storage : (present?.storage ?? '');
+    const mib = design.profile.disk - (present?.storage === storage ? present.size : 0);
+    return mib > 0 ? [{ key, storage, mib }] : [];
+  });
+  return [...groupBy(claims, ({ storage }) => storage)].flatMap(([name, group]) => {
+    const [needed, free] = [group.reduce((sum, { mib }) => sum + mib, 0), storages.get(name)?.freeMib ?? Infinity];
+    const who = andList(group.map(({ key }) => key));
+    return needed > free
+      ? [
+          `its storage ${name} has ${formatSize(free)} free, and ${who} would need ${formatSize(needed)}. Make room, or set overcommit: true.`,
+        ]
+      : [];
+  });
+}

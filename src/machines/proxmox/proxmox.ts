@@ -1,0 +1,118 @@
+import type { Machine, MachineSource, MachineWork, Traits } from '../../cluster/machines/source.ts';
+import { isDefined } from '../../system/collections.ts';
+import { messageOf, type Problem } from '../../system/errors.ts';
+import type { Run } from '../../system/run.ts';
+import { ProxmoxApi } from './api.ts';
+import { describeAbsent, describeVm, designFor, estateOf, traitsOf, wishOf, type Estate } from './estate.ts';
+import { leaseOf, reach, readVm, takeInventory } from './inventory.ts';
+import { preflight } from './preflight.ts';
+import { changesOf, type Change } from './render.ts';
+import { awaitOwnTasks } from './tasks.ts';
+import { tagOf, type Vm } from './vm.ts';
+import { profileOf } from './wishes.ts';
+import { Workshop, type Supplies } from './workshop.ts';
+
+export class Proxmox implements MachineSource {
+  private readonly run: Run;
+  private readonly options: Estate['options'];
+  private readonly apis: readonly ProxmoxApi[];
+  private readonly workshop: Workshop;
+  private surveyed: Estate | undefined;
+
+  constructor(run: Run, options: Estate['options'] & Supplies) {
+    this.run = run;
+    this.options = options;
+    this.apis = [...options.hosts].map(([name, host]) => new ProxmoxApi(run, name, host));
+    this.workshop = new Workshop(run, options);
+  }
+
+  async survey(remembered: ReadonlyMap<string, Traits>): Promise<Machine[]> {
+    const { cluster, wishes } = this.options;
+    const ids = [
+      ...wishes.map(({ id }) => id).filter(isDefined),
+      ...[...remembered.values()].map(({ id }) => Number(id)),
+    ];
+    const inventory = await takeInventory(this.apis, tagOf(cluster), ids);
+    this.run.signal.throwIfAborted();
+    const estate = (this.surveyed = estateOf(this.options, inventory, remembered));
+    const found = await Promise.all([...estate.found].map(([key, vm]) => this.withLease(describeVm(estate, key, vm))));
+    return [
+      ...found,
+      ...wishes.filter(({ key }) => !estate.found.has(key)).map((wish) => describeAbsent(estate, wish)),
+    ];
+  }
+
+  async settle(): Promise<void> {
+    const { places } = await reach(this.apis);
+    const own = [...places.values()].filter(({ name, api }) => name === api.name);
+    await Promise.all(own.map(({ api, node }) => awaitOwnTasks(this.run, api, node)));
+  }
+
+  preflight(work: readonly MachineWork[]): Promise<Problem[]> {
+    return preflight(this.estate, work);
+  }
+
+  async perform(work: MachineWork): Promise<Machine | undefined> {
+    const { estate } = this;
+    const vm = await this.bringAbout(work);
+    if (vm) estate.found.set(work.key, vm);
+    else estate.found.delete(work.key);
+    return vm && describeVm(estate, work.key, vm);
+  }
+
+  leaseOf(key: string): Promise<string> {
+    const wish = wishOf(this.estate, key);
+    return leaseOf(
+      this.vmOf(key),
+      wish?.vm.existing ? undefined : wish && profileOf(this.options, wish, wish.host).subnet,
+    );
+  }
+
+  private async bringAbout({ verb, key }: MachineWork): Promise<Vm | undefined> {
+    const { estate, workshop } = this;
+    const wish = wishOf(estate, key);
+    if (verb === 'create' && wish) return workshop.create(estate, wish);
+
+    const vm = this.vmOf(key);
+    if (verb === 'power-on') return workshop.start(key, vm);
+    if (verb === 'delete') {
+      estate.remembered.set(key, traitsOf(vm));
+      await workshop.delete(key, vm);
+      return undefined;
+    }
+    const design = designFor(estate, key, vm);
+    const changes = (effect: Change['effect']): Change[] =>
+      design ? changesOf(design, vm).filter((one) => one.effect === effect) : [];
+    if (verb === 'adjust') {
+      await workshop.apply(key, vm, changes('live'));
+      return readVm(vm.place, vm.id);
+    }
+    // Set first, so that what Proxmox refuses leaves the machine running.
+    await workshop.apply(key, vm, changes('reboot'));
+    await workshop.shutDown(key, vm);
+    return workshop.start(key, vm);
+  }
+
+  private async withLease(machine: Machine): Promise<Machine> {
+    const wish = wishOf(this.estate, machine.key);
+    if (machine.state !== 'on' || machine.address !== undefined || (wish && !wish.node.leased)) return machine;
+    return this.leaseOf(machine.key).then(
+      (address) => ({ ...machine, address }),
+      (error: unknown) => ({
+        ...machine,
+        cause: `its address cannot be read from its guest agent: ${messageOf(error)}`,
+      }),
+    );
+  }
+
+  private get estate(): Estate {
+    if (!this.surveyed) throw new Error('the machines have not been surveyed');
+    return this.surveyed;
+  }
+
+  private vmOf(key: string): Vm {
+    const vm = this.estate.found.get(key);
+    if (!vm) throw new Error('its VM was not found');
+    return vm;
+  }
+}

@@ -1,0 +1,169 @@
+// What a VM's configuration is to be, and how one departs from it. Pure.
+import type { MachineDifference } from '../../cluster/machines/source.ts';
+import { formatSize } from '../../cluster/values.ts';
+import { familyOf } from '../../system/address.ts';
+import { unique } from '../../system/collections.ts';
+import { valueOf, type Parameters } from './api.ts';
+import {
+  bootDiskOf,
+  DISK_KEY,
+  macIn,
+  propertiesOf,
+  staticAddressOf,
+  tagOf,
+  tagsIn,
+  type Config,
+  type Vm,
+} from './vm.ts';
+import type { FullProfile, Wish } from './wishes.ts';
+
+const LIVE_KEYS = ['onboot', 'protection', 'startup'];
+/** A change in these would make cloud-init take the machine for a new one. */
+const CLOUD_INIT_KEY = /^(ci\w+|ipconfig\d+|searchdomain)$/;
+
+export interface Design {
+  readonly cluster: string;
+  readonly wish: Wish;
+  readonly profile: FullProfile;
+}
+
+/** A difference, and the keys that would close it. */
+export interface Change extends MachineDifference {
+  readonly set?: Parameters;
+  readonly grow?: { readonly disk: string; readonly size: string };
+}
+
+export function hardwareFor({ storage }: FullProfile, imageVolume: string): Parameters {
+  return {
+    ostype: 'l26',
+    // Proxmox's default is too old for today's systems, and "host" would keep it from migrating.
+    cpu: 'x86-64-v2-AES',
+    scsihw: 'virtio-scsi-pci',
+    scsi0: `${storage}:0,import-from=${imageVolume},discard=on,ssd=1`,
+    boot: 'order=scsi0',
+    // Some cloud images do not boot without one.
+    serial0: 'socket',
+  };
+}
+
+/** All but the system's disk. `inherited` is what a clone has from its template. */
+export function settingsFor(
+  design: Design,
+  mac: string | undefined,
+  runnerKeys: readonly string[],
+  inherited: Config = {},
+): Parameters {
+  const { cluster, wish, profile } = design;
+  const { tags = '', ...own } = profile.config ?? {};
+  const keys = unique([...runnerKeys, ...(profile['public-keys'] ?? []).flat()]);
+  const hasDrive = Object.values(inherited).some((value) => value?.includes('cloudinit'));
+  const all = {
+    ...keptInStep(design),
+    sockets: 1,
+    tags: unique([tagOf(cluster), ...tagsIn(String(tags)), ...tagsIn(inherited.tags)]).join(';'),
+    net0: cardFor(profile, `virtio${mac ? `=${mac.toUpperCase()}` : ''}`),
+    ide2: hasDrive ? undefined : `${profile.storage}:cloudinit`,
+    ciuser: wish.node.user,
+    ciupgrade: false,
+    // Proxmox decodes this value once more than any other.
+    sshkeys: encodeURIComponent(keys.join('\n')),
+    ipconfig0: addressFor(design),
+    nameserver: profile.nameservers?.join(' '),
+    ...own,
+  };
+  return Object.fromEntries(
+    Object.entries(all).filter(([key]) => key === 'ide2' || !(DISK_KEY.test(key) && inherited[key])),
+  );
+}
+
+function keptInStep({ wish, profile }: Design): Parameters {
+  const { cores, memory, agent = wish.node.leased, 'start-on-boot': onboot } = profile;
+  return { cores, memory, onboot, agent };
+}
+
+function cardFor({ bridge, vlan }: FullProfile, card: string): string {
+  const others = card.split(',').filter((part) => !/^(bridge|tag)=/.test(part));
+  return [...others, `bridge=${bridge}`, ...(vlan ? [`tag=${vlan}`] : [])].join();
+}
+
+function addressFor({ wish: { node }, profile: { subnet = '', gateway = '' } }: Design): string {
+  if (node.leased) return 'ip=dhcp';
+  const family = familyOf(node.address) === 'IPv6' ? '6' : '';
+  return `ip${family}=${node.address}/${subnet.split('/')[1] ?? ''},gw${family}=${gateway}`;
+}
+
+export function changesOf(design: Design, vm: Vm): Change[] {
+  const { cluster, wish, profile } = design;
+  const wanted = Object.entries({ ...keptInStep(design), ...profile.config }).filter(
+    ([key]) => key !== 'tags' && !CLOUD_INIT_KEY.test(key),
+  );
+  const tags = tagsIn(vm.config.tags);
+  const { bridge, tag } = propertiesOf(vm.config.net0);
+  const [address, wantedAddress] = [
+    staticAddressOf(vm.config) ?? 'dhcp',
+    wish.node.leased ? 'dhcp' : wish.node.address,
+  ];
+
+  const changes: (Change | false)[] = [
+    ...wanted.flatMap(([key, value]) => (value === undefined ? [] : changeOfKey(vm, key, valueOf(value)))),
+    ...changeOfDisk(profile, vm),
+    (bridge !== profile.bridge || tag !== profile.vlan?.toString()) && {
+      what: 'its bridge or VLAN differs',
+      effect: 'reboot',
+      set: { net0: cardFor(profile, vm.config.net0 ?? 'virtio') },
+    },
+    !tags.includes(tagOf(cluster)) && {
+      what: 'its tag is missing',
+      effect: 'live',
+      set: { tags: [...tags, tagOf(cluster)].join(';') },
+    },
+    address !== wantedAddress && {
+      what: `its VM was made with the address ${address}, not ${wantedAddress}. Put that back, or \`rebuild\` the node.`,
+      effect: 'impossible',
+    },
+  ];
+  return changes.filter((change) => change !== false);
+}
+
+function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Change[] {
+  // A disk is added, and never replaced.
+  if (DISK_KEY.test(key) && config[key] !== undefined) return [];
+  const isAsWanted = (value: string | undefined): boolean =>
+    satisfies(key, value ?? (key === 'cores' ? '1' : '0'), wanted);
+  const mac = macIn(wanted) ? undefined : macIn(config[key]);
+  const set = DISK_KEY.test(key) && pending[key] ? {} : { [key]: mac ? `${wanted},macaddr=${mac}` : wanted };
+  if (isAsWanted(config[key])) {
+    return isAsWanted(pending[key] ?? config[key])
+      ? []
+      : [{ what: `a change of its ${key} is pending`, effect: 'live', set }];
+  }
+  const shown = (value = '1'): string => (key === 'memory' ? formatSize(Number(/\d+/.exec(value)?.[0])) : value);
+  const what = ['cores', 'memory'].includes(key)
+    ? `its VM has ${key} ${shown(config[key])}, not ${shown(wanted)}`
+    : `its VM differs in ${key}`;
+  return [{ what, effect: LIVE_KEYS.includes(key) ? 'live' : 'reboot', set }];
+}
+
+/** Proxmox reorders a value's properties, names the first, and adds its own. */
+function satisfies(key: string, found: string, wanted: string): boolean {
+  if (DISK_KEY.test(key)) return false;
+  const has = propertiesOf(found.toLowerCase());
+  const unnamed = [has[''], has.enabled, has.current, has.cputype, has.type, has.host, ...Object.keys(has)];
+  return Object.entries(propertiesOf(wanted.toLowerCase())).every(([name, value]) =>
+    name === ''
+      ? unnamed.includes(value)
+      : [has[name], has[''], macIn(found)].includes(value) || has[value ?? ''] !== undefined,
+  );
+}
+
+export function changeOfDisk({ disk, diskIsGiven }: FullProfile, { config }: Vm): Change[] {
+  const { key, size } = bootDiskOf(config) ?? {};
+  if (key === undefined || size === undefined || size === disk) return [];
+  const what = `its disk has ${formatSize(size)}, not ${formatSize(disk)}`;
+  if (size < disk) return [{ what, effect: 'live', grow: { disk: key, size: `${disk}M` } }];
+  // A storage rounds a size up to its own units.
+  if (!diskIsGiven || size - disk < 1024) return [];
+  return [
+    { what: `${what}, and a disk never shrinks. Put the size back, or \`rebuild\` the node.`, effect: 'impossible' },
+  ];
+}

@@ -1,0 +1,70 @@
+// Proxmox does all that takes time in tasks, which go on whether or not anybody waits for them.
+import { messageOf } from '../../system/errors.ts';
+import type { Run } from '../../system/run.ts';
+import { lastLines } from '../../system/text.ts';
+import { Hopeless, waitFor } from '../../system/wait.ts';
+import type { Method, Parameters, ProxmoxApi } from './api.ts';
+
+const BUSY = /can't lock file|lock request timeout|VM is locked \((backup|snapshot|migrate)/;
+const OWN_TYPES = /^(qm(create|clone|config|destroy|start|shutdown)|resize|download)$/;
+const LOG_LINES = 12;
+
+export interface Order {
+  /** Whose log lines and errors these are. */
+  readonly subject: string;
+  readonly api: ProxmoxApi;
+  readonly method: Method;
+  readonly path: string;
+  readonly parameters?: Parameters;
+}
+
+/** Makes a call, follows its task to the end if it starts one, and tries again as long as a lock is in the way. */
+export async function carryOut(run: Run, { subject, api, method, path, parameters = {} }: Order): Promise<void> {
+  await waitFor(run, subject, api.name, async () => {
+    try {
+      const answer = await api.call<unknown>(method, path, parameters);
+      if (typeof answer === 'string' && answer.startsWith('UPID:')) await follow(run, subject, api, answer);
+    } catch (error) {
+      throw BUSY.test(messageOf(error).split('\n')[0] ?? '') ? error : new Hopeless(messageOf(error), { cause: error });
+    }
+  });
+}
+
+function describe(upid: string): { path: string; title: string } {
+  const [, node = '', , , , type = ''] = upid.split(':');
+  return { path: `/nodes/${node}/tasks/${encodeURIComponent(upid)}`, title: `the task ${type} on ${node}` };
+}
+
+function awaitEnd(run: Run, subject: string, api: ProxmoxApi, upid: string): Promise<string> {
+  const { path, title } = describe(upid);
+  return waitFor(run, subject, title, async () => {
+    const { status, exitstatus = '' } = await api.get<{ status: string; exitstatus?: string }>(`${path}/status`);
+    if (status !== 'stopped') throw new Error('it is still running');
+    return exitstatus;
+  });
+}
+
+async function follow(run: Run, subject: string, api: ProxmoxApi, upid: string): Promise<void> {
+  const { path, title } = describe(upid);
+  const result = await awaitEnd(run, subject, api, upid);
+  if (result === 'OK') return;
+
+  const lines = await api.get<{ t: string }[]>(`${path}/log`, { limit: 0 }).catch(() => []);
+  const log = lines.map(({ t }) => t);
+  if (!result.startsWith('WARNINGS:')) {
+    throw new Error(
+      `${title} failed: ${result}\nThe end of its log:\n${lastLines(log.join('\n'), LOG_LINES).replace(/^/gm, '  ')}`,
+    );
+  }
+  for (const line of log.filter((said) => said.startsWith('WARN'))) run.progress.say(subject, `${title} says: ${line}`);
+}
+
+/** A VM that is being made has no name yet, so a run that did not wait for it would make a second. */
+export async function awaitOwnTasks(run: Run, api: ProxmoxApi, node: string): Promise<void> {
+  const tasks = await api.get<{ upid: string; type: string }[]>(`/nodes/${node}/tasks`, {
+    source: 'active',
+    limit: 1000,
+  });
+  const own = tasks.filter(({ upid, type }) => upid.endsWith(`:${api.tokenId}:`) && OWN_TYPES.test(type));
+  await Promise.all(own.map(({ upid }) => awaitEnd(run, api.name, api, upid)));
+}

@@ -1,0 +1,129 @@
+// What the settings say about each VM. Pure.
+import { keyOf, type NodeSpec } from '../../cluster/spec.ts';
+import { contains, countMacUp, familyOf } from '../../system/address.ts';
+import { clashes } from '../../system/collections.ts';
+import { issue, type Issue, type Path } from '../../system/fields.ts';
+import { orList } from '../../system/text.ts';
+import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type VmSettings } from './settings.ts';
+
+/** A listed node that is a VM. */
+export interface Tenant {
+  readonly node: Pick<NodeSpec, 'name' | 'role' | 'address' | 'port' | 'user' | 'leased'>;
+  readonly vm: VmSettings;
+  /** Its place in its group, if it has one. */
+  readonly member: number | undefined;
+  readonly path: Path;
+}
+
+export interface Wish extends Tenant {
+  readonly key: string;
+  readonly hosts: readonly string[];
+  /** Its turn among them. */
+  readonly host: string;
+  readonly id: number | undefined;
+  readonly mac: string | undefined;
+}
+
+export interface ProxmoxOptions {
+  readonly hosts: ReadonlyMap<string, HostSettings>;
+  readonly defaults: Profile;
+  readonly wishes: readonly Wish[];
+}
+
+export type FullProfile = Profile & typeof DEFAULTS & { readonly diskIsGiven: boolean };
+
+export function proxmoxOptions(
+  settings: ProxmoxSettings,
+  token: string | undefined,
+  tenants: readonly Tenant[],
+): ProxmoxOptions {
+  const hosts = new Map(Object.entries(settings.hosts).map(([name, host]) => [name, { token, ...host }]));
+  const turns = { 'control-plane': 0, worker: 0 };
+  const wishes = tenants.map((tenant): Wish => {
+    const { node, vm, member } = tenant;
+    const choices = vm.host ?? [...hosts.keys()];
+    const turn = member ?? turns[node.role]++;
+    const id = vm.existing ?? vm['vm-id'];
+    return {
+      ...tenant,
+      key: keyOf(node),
+      hosts: choices,
+      host: choices[turn % choices.length] ?? '',
+      id: id && id + (member ?? 0),
+      mac: vm.mac && countMacUp(vm.mac, member ?? 0),
+    };
+  });
+  return { hosts, defaults: settings.defaults, wishes };
+}
+
+export function profileOf({ hosts, defaults }: ProxmoxOptions, { vm }: Wish, host: string): FullProfile {
+  const levels: Profile[] = [defaults, hosts.get(host) ?? {}, vm];
+  const given = levels.reduce((all, level) => ({ ...all, ...level, config: { ...all.config, ...level.config } }));
+  const { image, template } = levels.findLast((level) => level.image ?? level.template) ?? {};
+  return { ...DEFAULTS, ...given, image, template, diskIsGiven: given.disk !== undefined };
+}
+
+export function proxmoxIssues(options: ProxmoxOptions): Issue[] {
+  const { hosts, wishes } = options;
+  const twice = (what: string, valueOf: (wish: Wish) => string | undefined): Issue[] =>
+    clashes(wishes, valueOf).flatMap(([value, [, second]]) =>
+      issue([...(second?.path ?? []), 'proxmox'], true, `${what} ${value} is given twice`),
+    );
+  const all = [
+    ...[...hosts].flatMap(([name, host]) => hostIssues(['proxmox', 'hosts', name], host)),
+    ...wishes.flatMap((wish) => wishIssues(options, wish)),
+    ...twice('the VM ID', ({ id, host }) => (id === undefined ? undefined : `${id} on ${host}`)),
+    ...twice('the MAC address', ({ mac }) => mac),
+  ];
+  // A group's members share their faults.
+  return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
+}
+
+function hostIssues(path: Path, { token, ca, fingerprint, insecure }: HostSettings): Issue[] {
+  return [
+    ...issue(path, token === undefined, 'needs a token: give proxmox-api-token, or its own token'),
+    ...issue(
+      path,
+      [ca, fingerprint, insecure].filter(Boolean).length > 1,
+      'expected only one of ca, fingerprint and insecure',
+    ),
+  ];
+}
+
+function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
+  const { node, vm, member, hosts } = wish;
+  const path = [...wish.path, 'proxmox'];
+  const known = [...options.hosts.keys()];
+  if (hosts.length === 0 || hosts.some((host) => !known.includes(host))) {
+    return issue([...path, 'host'], true, `expected ${orList(known)}`);
+  }
+  if (vm.existing !== undefined) {
+    const others = Object.keys(vm).filter((key) => key !== 'host' && key !== 'existing');
+    return [
+      ...issue([...path, 'existing'], member !== undefined, 'is the ID of one VM; list each as a node of its own'),
+      ...issue([...path, 'host'], hosts.length > 1, 'expected the one host that has the VM'),
+      ...issue(wish.path, node.leased && !node.name, 'needs a name, since its address comes from DHCP'),
+      ...others.flatMap((key) =>
+        issue([...path, key], true, 'has no effect: a VM that something else made is never changed'),
+      ),
+    ];
+  }
+
+  const { image, template, subnet, gateway, agent } = profileOf(options, wish, wish.host);
+  const at = [...wish.path, 'address'];
+  const isStatic = !node.leased && familyOf(node.address) !== undefined;
+  return [
+    ...issue(wish.path, !node.name, 'needs a name, by which its VM is found again'),
+    ...issue(path, !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
+    ...issue([...path, 'template'], vm.image && vm.template, 'expected either image or template'),
+    ...issue([...path, 'agent'], node.leased && agent === false, 'is needed to learn an address from DHCP'),
+    ...issue(at, !node.leased && !isStatic, 'expected an IP address for its VM to have, or dhcp'),
+    ...issue(at, isStatic && !(subnet && gateway), 'needs subnet and gateway, under proxmox or proxmox.defaults'),
+    ...issue(
+      at,
+      isStatic && subnet && !contains(subnet, node.address),
+      `${node.address} is not in the subnet ${subnet ?? ''}`,
+    ),
+    ...issue(at, isStatic && node.address === gateway, `${node.address} is the gateway`),
+  ];
+}

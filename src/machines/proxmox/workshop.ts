@@ -1,0 +1,175 @@
+// Making, changing and deleting VMs. Each can be cut off at any point, and done again.
+import { extname } from 'node:path/posix';
+import { isUrl, locate } from '../../system/downloads/source.ts';
+import type { Run } from '../../system/run.ts';
+import { ProxmoxError, type Method, type Parameters } from './api.ts';
+import { designOf, plotOf, type Estate } from './estate.ts';
+import { readVm } from './inventory.ts';
+import { changeOfDisk, hardwareFor, settingsFor, type Change, type Design } from './render.ts';
+import { storagesOn } from './storage.ts';
+import { carryOut } from './tasks.ts';
+import { bootDiskOf, formatMarker, markerOf, pathOf, type Marker, type Place, type Vm } from './vm.ts';
+import type { Wish } from './wishes.ts';
+
+const SHUTDOWN_SECONDS = 120;
+
+export interface Supplies {
+  readonly mirror: string | undefined;
+  /** The public halves of the keys that the runner logs in with. */
+  readonly runnerKeys: readonly string[];
+}
+
+export async function isFree({ api }: Place, vmid: number): Promise<boolean> {
+  return api.get('/cluster/nextid', { vmid }).then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof ProxmoxError && error.status === 400) return false;
+      throw error;
+    },
+  );
+}
+
+export class Workshop {
+  private readonly run: Run;
+  private readonly supplies: Supplies;
+  private readonly queues = new Map<string, Promise<unknown>>();
+  /** Proxmox reserves no ID until a VM has it. */
+  private readonly claimed = new Set<string>();
+
+  constructor(run: Run, supplies: Supplies) {
+    this.run = run;
+    this.supplies = supplies;
+  }
+
+  async create(estate: Estate, wish: Wish): Promise<Vm> {
+    const { cluster } = estate.options;
+    const { key, node } = wish;
+    const plot = plotOf(estate, wish);
+    const begun = estate.found.get(key);
+    const place = begun?.place ?? estate.places.get(plot.host);
+    if (!place) throw new Error(estate.down.get(plot.host));
+    const design = designOf(estate, wish, plot.host);
+    const id = begun?.id ?? (await this.chooseId(estate, place, wish, plot.id));
+    const marker: Marker = { cluster, name: key, role: node.role, id, host: plot.host, finished: false };
+    if (!begun) await this.begin(estate, design, { place, id }, marker, plot.mac);
+
+    const vm = await readVm(place, id);
+    if (markerOf(vm, cluster)?.name !== key) throw new Error(`VM ${id} has been taken by somebody else`);
+    const { storage, template } = design.profile;
+    if (template) {
+      const settings = settingsFor(design, plot.mac, this.supplies.runnerKeys, vm.config);
+      await this.inTurn(place, storage, () => this.order(key, vm, 'POST', '/config', settings));
+    }
+    await this.apply(key, vm, changeOfDisk(design.profile, vm));
+    await this.order(key, vm, 'PUT', '/config', { description: formatMarker({ ...marker, finished: true }) });
+    return this.start(key, vm);
+  }
+
+  async start(key: string, vm: Vm): Promise<Vm> {
+    if (!(await readVm(vm.place, vm.id)).running) await this.order(key, vm, 'POST', '/status/start');
+    return readVm(vm.place, vm.id);
+  }
+
+  async shutDown(key: string, vm: Vm): Promise<void> {
+    if (!(await readVm(vm.place, vm.id)).running) return;
+    await this.order(key, vm, 'POST', '/status/shutdown', { timeout: SHUTDOWN_SECONDS, forceStop: true });
+  }
+
+  async apply(key: string, vm: Vm, changes: readonly Change[]): Promise<void> {
+    const settings = changes.reduce<Parameters>((all, { set }) => ({ ...all, ...set }), {});
+    if (Object.keys(settings).length > 0) await this.order(key, vm, 'POST', '/config', settings);
+    for (const { grow } of changes) {
+      if (grow) await this.onItsStorage(vm, () => this.order(key, vm, 'PUT', '/resize', grow));
+    }
+  }
+
+  /** Proxmox frees only the volumes that the VM owns, and those of the CSI driver belong to another ID. */
+  async delete(key: string, vm: Vm): Promise<void> {
+    await this.shutDown(key, vm);
+    await this.onItsStorage(vm, () => this.order(key, vm, 'DELETE', '', { purge: true }));
+    this.claimed.delete(`${vm.place.realm}/${vm.id}`);
+  }
+
+  private async begin(
+    estate: Estate,
+    design: Design,
+    { place, id }: Pick<Vm, 'place' | 'id'>,
+    marker: Marker,
+    mac?: string,
+  ): Promise<void> {
+    const { wish, profile } = design;
+    const named = { name: wish.key, description: formatMarker(marker) };
+    const template = estate.vms.find((vm) => vm.id === profile.template && vm.place.realm === place.realm);
+    if (template) {
+      const target = template.place.node === place.node ? undefined : place.node;
+      const clone = { ...named, newid: id, full: true, storage: profile.storage, target };
+      return this.inTurn(place, profile.storage, () => this.order(wish.key, template, 'POST', '/clone', clone));
+    }
+    const image = await this.inTurn(place, profile['image-storage'], () => this.provideImage(place, design));
+    const parameters = {
+      vmid: id,
+      ...hardwareFor(profile, image),
+      ...settingsFor(design, mac, this.supplies.runnerKeys),
+      ...named,
+    };
+    const order = { subject: wish.key, api: place.api, path: `/nodes/${place.node}/qemu`, parameters };
+    return this.inTurn(place, profile.storage, () => carryOut(this.run, { ...order, method: 'POST' }));
+  }
+
+  /** The file is named after its digest, so a new image never takes the place of an old one. */
+  private async provideImage({ api, node, name }: Place, { wish, profile }: Design): Promise<string> {
+    if (!profile.image) throw new Error(`there is no template ${profile.template ?? ''}`);
+    const { url, sha256, sha512 = '' } = profile.image;
+    const ending = extname(new URL(url).pathname);
+    const filename = `homelab-k8s-${(sha256 ?? sha512).slice(0, 16)}${['.raw', '.vmdk'].includes(ending) ? ending : '.qcow2'}`;
+    const [storage, volume] = [
+      `/nodes/${node}/storage/${profile['image-storage']}`,
+      `${profile['image-storage']}:import/${filename}`,
+    ];
+    const present = await api.get<{ volid: string }[]>(`${storage}/content`, { content: 'import' });
+    if (present.some(({ volid }) => volid === volume)) return volume;
+
+    const { mirror = '' } = this.supplies;
+    const source = isUrl(mirror) && !url.startsWith(mirror) ? locate(url, mirror) : url;
+    const check = { checksum: sha256 ?? sha512, 'checksum-algorithm': sha256 ? 'sha256' : 'sha512' };
+    this.run.progress.say(name, `downloading ${url}`);
+    const parameters = { url: source, content: 'import', filename, ...check };
+    await carryOut(this.run, { subject: wish.key, api, method: 'POST', path: `${storage}/download-url`, parameters });
+    return volume;
+  }
+
+  private async chooseId(estate: Estate, place: Place, wish: Wish, preferred: number | undefined): Promise<number> {
+    if (wish.id !== undefined) return wish.id;
+    const others = estate.options.wishes.filter((other) => other !== wish).map((other) => plotOf(estate, other));
+    const claim = async (id: number): Promise<boolean> => {
+      const name = `${place.realm}/${id}`;
+      const isSpokenFor = others.some(
+        (other) => other.id === id && estate.places.get(other.host)?.realm === place.realm,
+      );
+      if (this.claimed.has(name) || isSpokenFor) return false;
+      this.claimed.add(name);
+      return isFree(place, id);
+    };
+    if (preferred !== undefined && (await claim(preferred))) return preferred;
+    let id = Number(await place.api.get<string>('/cluster/nextid'));
+    while (!(await claim(id))) id += 1;
+    return id;
+  }
+
+  private order(subject: string, vm: Vm, method: Method, below: string, parameters?: Parameters): Promise<void> {
+    return carryOut(this.run, { subject, api: vm.place.api, method, path: pathOf(vm) + below, parameters });
+  }
+
+  private onItsStorage(vm: Vm, work: () => Promise<void>): Promise<void> {
+    return this.inTurn(vm.place, bootDiskOf(vm.config)?.storage ?? '', work);
+  }
+
+  /** A storage has one lock, for which Proxmox waits only ten seconds. */
+  private async inTurn<T>(place: Place, storage: string, work: () => Promise<T>): Promise<T> {
+    const isShared = (await storagesOn(place)).get(storage)?.shared;
+    const name = [place.realm, isShared ? '' : place.node, storage].join('/');
+    const turn = (this.queues.get(name) ?? Promise.resolve()).then(work, work);
+    this.queues.set(name, turn);
+    return turn;
+  }
+}
