@@ -1,9 +1,10 @@
 // Finds a call's route, then checks in Proxmox's order: privileges, the way to the node, parameters.
 import type { Node } from './cluster.ts';
 import { ApiError, badParameters, fail } from './errors.ts';
+import { cloneRoute } from './routes/clone.ts';
 import { clusterRoutes } from './routes/cluster.ts';
 import { configRoutes } from './routes/config.ts';
-import { createRoutes } from './routes/create.ts';
+import { createRoute } from './routes/create.ts';
 import { downloadRoute } from './routes/download.ts';
 import { powerRoutes } from './routes/power.ts';
 import type { Context, Route } from './routes/route.ts';
@@ -19,7 +20,8 @@ export const routes: Route[] = [
   downloadRoute,
   ...taskRoutes,
   ...vmRoutes,
-  ...createRoutes,
+  createRoute,
+  cloneRoute,
   ...configRoutes,
   ...powerRoutes,
 ];
