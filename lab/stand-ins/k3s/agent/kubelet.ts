@@ -8,6 +8,7 @@ import { containerdSocket } from './containerd.ts';
 
 export async function startKubelet(machine: Machine, { critical }: Cluster): Promise<void> {
   const { options, name } = machine;
+  const ownCloud = !critical['disable-cloud-controller'];
   const folder = `${machine.dataFolder}/agent`;
   const configFile = `${folder}/etc/kubelet.conf.d/00-k3s-defaults.conf`;
   const config = {
@@ -20,7 +21,7 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     containerRuntimeEndpoint: `unix://${containerdSocket}`,
     clusterDNS: critical['cluster-dns'],
     clusterDomain: critical['cluster-domain'],
-    providerID: critical['disable-cloud-controller'] ? undefined : `k3s://${name}`,
+    providerID: ownCloud ? `k3s://${name}` : undefined,
     protectKernelDefaults: options.isOn('protect-kernel-defaults'),
     resolvConf: options.text('resolv-conf') ?? '',
     failSwapOn: false,
@@ -38,12 +39,15 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     config: configFile,
     kubeconfig: `${folder}/kubelet.kubeconfig`,
     'hostname-override': name,
-    'node-ip': machine.addresses.join(','),
+    // k3s does not trust another cloud controller with two addresses, and then passes none.
+    'node-ip': ownCloud || machine.addresses.length === 1 ? machine.addresses.join(',') : undefined,
     // The kubelet itself uses both only when it creates the Node.
     'node-labels': options.list('node-label').join(',') || undefined,
     'register-with-taints': options.list('node-taint').join(',') || undefined,
   };
-  startComponent(`${machine.programs}/kubelet`, toFlags(flags, options.list('kubelet-arg')));
+  // k3s's own cloud controller would lift the taint that this argument brings.
+  const extra = options.list('kubelet-arg').filter((arg) => !(ownCloud && /^-*cloud-provider=external$/.test(arg)));
+  startComponent(`${machine.programs}/kubelet`, toFlags(flags, extra));
   await waitForPort('Waiting for the kubelet', '127.0.0.1', 10248);
 }
 
