@@ -113,4 +113,14 @@ export const charts = [
     versions: ['1.12.1', '1.11.3'],
     repository: inReleasesOf('longhorn/charts', 'https://charts.longhorn.io'),
   }),
+  chart({
+    name: 'proxmox-cloud-controller-manager',
+    versions: ['0.2.28'],
+    oci: 'oci://ghcr.io/sergelogvinov/charts/proxmox-cloud-controller-manager',
+  }),
+  chart({
+    name: 'proxmox-csi-plugin',
+    versions: ['0.5.9'],
+    oci: 'oci://ghcr.io/sergelogvinov/charts/proxmox-csi-plugin',
+  }),
 ];

@@ -95,6 +95,9 @@ export const addonImages = [
     // By name, as in the original: a pod that asks for runAsNonRoot must also give a number.
     User: 'nonroot:nonroot',
   }),
+  standIn('proxmox-cloud-controller-manager', 'ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1', {
+    Entrypoint: ['/proxmox-cloud-controller-manager'],
+  }),
   standIn('generic-device-plugin', 'ghcr.io/squat/generic-device-plugin:0.2.0', {
     Entrypoint: ['/generic-device-plugin'],
   }),
