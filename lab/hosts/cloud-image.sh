@@ -21,7 +21,7 @@ plug_in() {
 # Leaves what a cloud image has: no users, no keys, no name. The machine ID comes last and marks it done.
 unpack_image() {
   cp -aT "$base/var/lib" "$folder/var-lib"
-  chroot "$root" sh -c 'for user in ubuntu careful guest; do userdel "$user"; done; rm -rf /home/* /etc/sudoers.d/ubuntu'
+  chroot "$root" sh -ec 'userdel ubuntu; userdel careful; userdel guest; rm -r /home/* /etc/sudoers.d/ubuntu'
   echo localhost >"$root/etc/hostname"
   tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
 }

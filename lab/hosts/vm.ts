@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { labFolder } from '../places.ts';
-import { run } from '../programs.ts';
+import { kill, lastLines, run } from '../programs.ts';
 import type { System } from '../stand-ins/proxmox/images.ts';
 import {
   Leases,
@@ -79,6 +79,8 @@ export class VmHost implements Machine {
 
   async pullPlug(): Promise<void> {
     await powerOff(this.host);
+    // Just after a start, it has not yet joined the host's cgroups.
+    if (this.isOn()) kill(this.launcher);
     this.unplugged = true;
   }
 
@@ -96,10 +98,10 @@ export class VmHost implements Machine {
   /** Runs a shell command as root, as on the console: it needs neither the network nor a key. */
   async run(command: string): Promise<string> {
     const init = await this.init();
-    if (!init)
-      throw new Error(
-        `no system is running:\n${readFileSync(`${hostsFolder}/${this.host}/console.log`, 'utf8').slice(-500)}`,
-      );
+    if (!init) {
+      const log = readFileSync(`${hostsFolder}/${this.host}/console.log`, 'utf8');
+      throw new Error(`no system is running:\n${lastLines(log)}`);
+    }
     const environment = ['HOME=/root', 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin'];
     return run(['nsenter', '--target', String(init), '--all', 'env', '-i', ...environment, 'bash', '-c', command]);
   }

@@ -91,8 +91,9 @@ export async function serve(
 
     const fault = cluster.faults.forCall(method, call.path);
     if (fault === 'hang') return;
-    if (fault === 'lock-timeout')
+    if (fault === 'lock-timeout') {
       fail(configLock(node.name, /qemu\/(\d+)/.exec(call.path)?.[1] ?? call.parameters.vmid ?? '').timedOut);
+    }
     if (typeof fault === 'object') throw new ApiError(fault.status, fault.message);
 
     const data = await dispatch({ cluster, node, user }, method, call.path, call.parameters);

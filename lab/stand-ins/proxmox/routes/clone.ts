@@ -35,8 +35,9 @@ function clone(call: Call): string {
   const destination = cluster.nodes.find(({ name }) => name === target) ?? fail(`no such cluster node '${target}'`);
   if (storage) {
     const { content, shared } = storageOn(node, storage).settings;
-    if (!content.includes('images'))
+    if (!content.includes('images')) {
       throw badParameters({ storage: `storage '${storage}' does not support vm images` });
+    }
     if (destination !== node && !shared) fail(`can't clone to non-shared storage '${storage}'`);
   }
   const source = vmOf(call);

@@ -29,8 +29,9 @@ function keysIn(parameters: Values, list: 'delete' | 'revert'): string[] {
   const keys = splitList(parameters[list]);
   for (const key of keys) {
     if (!(key in vmKeys)) throw badParameters({ [list]: `unknown option '${key}'` });
-    if (key in parameters)
+    if (key in parameters) {
       throw badParameters({ delete: `you can't use '-${key}' and -${list} ${key}' at the same time` });
+    }
   }
   return keys;
 }

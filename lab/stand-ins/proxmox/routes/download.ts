@@ -55,8 +55,9 @@ function download(call: Call): string {
   const [volid, path] = [`${storage.id}:${content}/${name}`, `${storage.path}/${kind.folder}/${name}`];
 
   const work = async (task: Task): Promise<void> => {
-    if (compression)
+    if (compression) {
       fail(`decompression not ${content === 'iso' ? 'implemented by the stand-in' : `supported for ${content}`}`);
+    }
     task.log.push(`downloading ${url} to ${path}`);
     const existing = storage.find(volid)?.file;
     if (existing) {
