@@ -166,7 +166,7 @@ test('untouched, it shows no drift, also after a reboot, or where a controller h
 test('drift names what was done to the add-ons by hand, also inside a release, and up repairs it', async () => {
   const edits = [
     'scale --namespace cert-manager deployment/cert-manager-webhook --replicas 0',
-    'set image --namespace flux-system daemonsets,deployments --selector app=source-controller *=localhost/missing:lab',
+    'set image --namespace flux-system deployment/source-controller *=localhost/missing:lab',
     'delete --namespace web service/hello',
     'delete --namespace kube-system daemonset/tun-device-plugin',
     'patch --namespace flux-system secret/sops-age --patch {"stringData":{"age.agekey":"by-hand"}}',

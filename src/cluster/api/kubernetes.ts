@@ -2,11 +2,14 @@ import { once } from 'node:events';
 import { Agent, request, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
 import { within } from '../../system/wait.ts';
 import type { Metadata } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
+const MOST_TRIES = 10;
+const RETRY_PAUSE_MS = 500;
 const MERGE_PATCH = 'application/merge-patch+json';
 const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 
@@ -41,8 +44,15 @@ export class KubernetesApi {
     await this.send('GET', '/readyz');
   }
 
-  async get<T>(path: string): Promise<T> {
-    return JSON.parse(await this.send('GET', path)) as T;
+  /** An API server that is filling its caches, as after a start or for a new kind, asks to be tried again. */
+  async get<T>(path: string, triesLeft = MOST_TRIES): Promise<T> {
+    try {
+      return JSON.parse(await this.send('GET', path)) as T;
+    } catch (error) {
+      if (!isApiError(error, 429) || triesLeft === 1) throw error;
+      await sleep(RETRY_PAUSE_MS);
+      return this.get(path, triesLeft - 1);
+    }
   }
 
   async find<T>(path: string): Promise<T | undefined> {

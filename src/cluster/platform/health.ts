@@ -14,7 +14,7 @@ interface Workload {
   spec: { replicas?: number; selector: { matchLabels?: Record<string, string> } };
   status: Partial<
     Record<
-      'observedGeneration' | 'readyReplicas' | 'updatedReplicas' | 'numberReady' | 'desiredNumberScheduled',
+      'observedGeneration' | 'replicas' | 'readyReplicas' | 'updatedReplicas' | 'numberReady' | 'desiredNumberScheduled',
       number
     >
   >;
@@ -56,7 +56,7 @@ async function listWorkloads(api: KubernetesApi, kind: string): Promise<Workload
 
 function isUnready({ kind, metadata, spec, status }: Workload): boolean {
   const wanted = spec.replicas ?? status.desiredNumberScheduled ?? 0;
-  const isRolling = kind === 'Deployment' && (status.updatedReplicas ?? 0) < wanted;
+  const isRolling = kind === 'Deployment' && (status.updatedReplicas ?? 0) < Math.max(wanted, status.replicas ?? 0);
   return (
     (status.observedGeneration ?? 0) < metadata.generation ||
     isRolling ||
