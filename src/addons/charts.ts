@@ -3,7 +3,16 @@ import { issue, listOf, matching, parsed, section } from '../system/fields.ts';
 import { chartRepository, chartVersion, helmValues, release, type Kind, type SettingsOf } from './kind.ts';
 
 /** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
-export const FOUNDATIONS = ['secrets', 'nfs', 'longhorn', 'local-path', 'cert-manager', 'load-balancer', 'tun-device'];
+export const FOUNDATIONS = [
+  'secrets',
+  'nfs',
+  'longhorn',
+  'proxmox-csi',
+  'local-path',
+  'cert-manager',
+  'load-balancer',
+  'tun-device',
+];
 
 const one = section({
   name: parsed((text) => matching(/^.{1,53}$/, 'a name of up to 53 characters')(parseName(text))).describe(

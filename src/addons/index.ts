@@ -17,6 +17,7 @@ import { LOCAL_PATH, localPath, localPathKeys } from './local-path.ts';
 import { longhorn, longhornInputs, type LonghornSettings } from './longhorn.ts';
 import { manifests, manifestsKeys } from './manifests.ts';
 import { nfs, nfsInputs, nfsKeys } from './nfs.ts';
+import { CLOUD_CONTROLLER, proxmox, type ProxmoxAddOnSettings } from './proxmox.ts';
 import { secrets, secretsKeys } from './secrets.ts';
 import { tunDevice, tunDeviceKeys } from './tun-device.ts';
 
@@ -33,17 +34,20 @@ export const addOnKeys = {
   ...{ ...ciliumKeys, ...nfsKeys, ...localPathKeys },
   'default-storage-class': parsed(parseName)
     .optional()
-    .describe('The one default StorageClass. Default: the first there is of longhorn, local-path and the NFS shares.'),
+    .describe(
+      'The one default StorageClass. Default: the first there is of longhorn, proxmox, local-path and the NFS shares.',
+    ),
   ...{ ...ingressKeys, ...tunDeviceKeys, ...fluxKeys, ...secretsKeys, ...chartsKeys, ...manifestsKeys },
 };
 
-export type AddOnSettings = SettingsOf<typeof addOnInputs & typeof addOnKeys> & LonghornSettings;
+export type AddOnSettings = SettingsOf<typeof addOnInputs & typeof addOnKeys> & LonghornSettings & ProxmoxAddOnSettings;
 export type Ground = Omit<Surroundings, 'defaultStorageClass'>;
 
 // Each comes after those that it waits for, and storage in the order of preference for the default class.
 const KINDS: readonly Kind<AddOnSettings>[] = [
   cilium,
   longhorn,
+  proxmox,
   localPath,
   nfs,
   certManager,
@@ -56,6 +60,9 @@ const KINDS: readonly Kind<AddOnSettings>[] = [
   manifests,
 ];
 
+/** No other pod runs before these do. */
+const GROUNDWORK = ['cilium', CLOUD_CONTROLLER];
+
 export const storageGuards = KINDS.flatMap(({ guard }) => guard ?? []);
 
 const storageClassesOf = (settings: AddOnSettings): string[] =>
@@ -66,10 +73,13 @@ function surroundingsOf(settings: AddOnSettings, ground: Ground): Surroundings {
 }
 
 function addOnsOf(settings: AddOnSettings, surroundings: Surroundings): AddOn[] {
-  // No pod runs before the pod network does.
-  const afterNetwork = (addOn: AddOn): AddOn =>
-    addOn.name === 'cilium' ? addOn : { ...addOn, after: ['cilium', ...(addOn.after ?? [])] };
-  return KINDS.flatMap((kind) => kind.define(settings, surroundings)).map(afterNetwork);
+  const all = KINDS.flatMap((kind) => kind.define(settings, surroundings));
+  const isGroundwork = ({ name }: AddOn): boolean => GROUNDWORK.includes(name);
+  const rest = all.filter((addOn) => !isGroundwork(addOn));
+  return [
+    ...all.filter(isGroundwork),
+    ...rest.map((addOn) => ({ ...addOn, after: [...GROUNDWORK, ...(addOn.after ?? [])] })),
+  ];
 }
 
 export function platformOf(
@@ -93,6 +103,8 @@ export function platformOf(
       Object.entries<unknown>({
         ...settings,
         'flux.token': settings.flux?.token,
+        'proxmox.cloud-controller': settings.proxmox?.['cloud-controller'],
+        'proxmox.csi': settings.proxmox?.csi,
         'longhorn.backups': settings.longhorn?.backups,
       }).flatMap(([key, value]) => (value === undefined ? [] : [[key, isOn(value)]])),
     ),
@@ -119,7 +131,14 @@ export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
   const chosen = settings['default-storage-class'];
   const mayBringOwnClass = addOns.some(({ keys }) => keys.some((key) => ['flux', 'charts', 'manifests'].includes(key)));
   const owned = addOns.flatMap((addOn) => partsOf(addOn).map((part) => ({ addOn, reference: referenceOf(part) })));
-  const builtIn = [...Object.keys({ ...addOnInputs, ...addOnKeys }), 'ingress', 'load-balancer', 'after-up'];
+  const builtIn = [
+    ...Object.keys({ ...addOnInputs, ...addOnKeys }),
+    'ingress',
+    'load-balancer',
+    'after-up',
+    CLOUD_CONTROLLER,
+    'proxmox-csi',
+  ];
   const userCharts = settings.charts ?? [];
 
   return [

@@ -5,6 +5,7 @@ import { isRecord } from '../system/collections.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
+import { splitToken } from '../system/proxmox-token.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { resolvePath } from './file.ts';
@@ -127,6 +128,7 @@ function concealSecrets(value: unknown, path: Path, redactor: Redactor): void {
     for (const [key, item] of Object.entries(value)) concealSecrets(item, [...path, key], redactor);
   } else if (isSecretPath(path) && (typeof value === 'string' || typeof value === 'number')) {
     redactor.add(String(value));
+    if (/^proxmox.*token$/.test(path.join())) redactor.add(splitToken(String(value)).secret);
   }
 }
 

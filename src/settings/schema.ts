@@ -1,9 +1,10 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
 import { z } from 'zod';
 import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
+import { proxmoxAddOnKeys } from '../addons/proxmox.ts';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
-import { holdsProxmoxSecret, proxmoxKeys, proxmoxToken } from '../machines/proxmox/settings.ts';
+import { holdsProxmoxSecret, proxmoxKeys } from '../machines/proxmox/settings.ts';
 import {
   flag,
   isOff,
@@ -17,6 +18,7 @@ import {
   verbatim,
   type Path,
 } from '../system/fields.ts';
+import { proxmoxToken } from '../system/proxmox-token.ts';
 import { parseKnownHosts } from '../system/ssh/known-hosts.ts';
 import { jumpHost, node } from './nodes.ts';
 import * as values from '../cluster/values.ts';
@@ -158,7 +160,7 @@ export const fileKeys = {
     .prefault(true)
     .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
   k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
-  proxmox: section({ ...proxmoxKeys })
+  proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })
     .optional()
     .describe('The Proxmox VE hosts that nodes are VMs on.'),
   backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),

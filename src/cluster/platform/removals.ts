@@ -25,10 +25,10 @@ export interface Removal {
 
 export function missingSettings({ switches }: PlatformSpec, { inventory }: PlatformSurvey): Problem[] {
   // Of longhorn and longhorn.backups, naming the first says it all.
-  const isMissing = (key: string): boolean =>
-    !switches.has(key) && (!key.includes('.') || switches.has(key.split('.')[0] ?? ''));
+  const isMissing = (key: string, main: string): boolean =>
+    !switches.has(key) && (key === main || !key.includes('.') || switches.has(key.split('.')[0] ?? ''));
   const missing = inventory.flatMap(({ name, keys, switch: main = '' }) =>
-    switches.get(main) === false ? [] : keys.filter(isMissing).map((key) => ({ name, key })),
+    switches.get(main) === false ? [] : keys.filter((key) => isMissing(key, main)).map((key) => ({ name, key })),
   );
   return [...new Map(missing.map(({ key, name }) => [key, name]))].map(([key, name]) => ({
     subject: key,

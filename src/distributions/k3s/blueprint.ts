@@ -34,7 +34,7 @@ export interface Blueprint {
 
 export function blueprintOf(cluster: ClusterSpec, options: K3sOptions, node: NodeSpec): Blueprint {
   const { settings, nodeConfigs } = options;
-  const own = mergeConfigs(nodeConfigs.get(keyOf(node)) ?? {}, cloudProvider(cluster, node));
+  const own = nodeConfigs.get(keyOf(node)) ?? {};
   const config =
     node.role === 'control-plane'
       ? mergeConfigs(
@@ -80,11 +80,6 @@ function componentsOff({ cni, disabled }: ClusterSpec): K3sConfig {
     ...(disabled.includes('cloud-controller') && { 'disable-cloud-controller': true }),
     ...(packaged.length > 0 && { disable: packaged }),
   };
-}
-
-/** A host that is no virtual machine would wait in vain for the hypervisor's controller. */
-function cloudProvider({ disabled }: ClusterSpec, { machine }: NodeSpec): K3sConfig {
-  return disabled.includes('cloud-controller') && machine ? { 'kubelet-arg': ['cloud-provider=external'] } : {};
 }
 
 // An agent may refuse to start on a server's key, and some of them are secrets that a worker has no use for.

@@ -9,6 +9,7 @@ import type { Blueprint } from './blueprint.ts';
 import { interfaceSlug, kubeVipAccess, kubeVipDaemonSet } from './kube-vip.ts';
 import { formatMarker, MARKER_FORMAT } from './marker.ts';
 import * as paths from './paths.ts';
+import { mergeConfigs, type K3sConfig } from './settings.ts';
 import { renderKillall, renderUninstaller } from './teardown.ts';
 import { secureToken } from './tokens.ts';
 import { renderUnit } from './unit.ts';
@@ -111,8 +112,14 @@ function config({ blueprint, attachment, assignment }: Rendering): object {
       'secrets-encryption': encryptsSecrets(blueprint, assignment.fixed),
       ...(names.length > 0 && { 'tls-san': names }),
     }),
-    ...blueprint.config,
+    ...mergeConfigs(blueprint.config, forCloudProvider(blueprint, attachment)),
   };
+}
+
+/** Only the hypervisor's VMs wait for its controller. k3s then passes a pair of addresses on to no kubelet. */
+function forCloudProvider({ cluster, node }: Blueprint, { nodeIps }: Attachment): K3sConfig {
+  if (!cluster.disabled.includes('cloud-controller') || !node.machine) return {};
+  return { 'kubelet-arg': ['cloud-provider=external', ...(nodeIps.length > 1 ? [`node-ip=${nodeIps.join()}`] : [])] };
 }
 
 /** `cluster-init` and the taints are there for the first start alone. */

@@ -7,6 +7,7 @@ import { isIP } from 'node:net';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
+import { splitToken } from '../../system/proxmox-token.ts';
 import type { Run } from '../../system/run.ts';
 import { within } from '../../system/wait.ts';
 import type { HostSettings } from './settings.ts';
@@ -36,12 +37,10 @@ export class ProxmoxApi {
   private readonly host: HostSettings;
 
   constructor(run: Run, name: string, host: HostSettings) {
-    const [, tokenId = '', secret = ''] = /^(.*)=(.*)$/.exec(host.token ?? '') ?? [];
-    run.redactor.add(secret);
     this.run = run;
     this.name = name;
     this.host = host;
-    this.tokenId = tokenId;
+    this.tokenId = splitToken(host.token).id;
   }
 
   get<T>(path: string, parameters: Parameters = {}): Promise<T> {

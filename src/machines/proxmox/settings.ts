@@ -10,13 +10,13 @@ import {
   options,
   orOff,
   parsed,
-  secret,
   section,
   structured,
   switched,
   unexpected,
   type Path,
 } from '../../system/fields.ts';
+import { proxmoxToken } from '../../system/proxmox-token.ts';
 
 export const DEFAULTS = {
   ...{ cores: 2, memory: 4096, disk: 32 * 1024, 'start-on-boot': true },
@@ -25,11 +25,6 @@ export const DEFAULTS = {
 
 const OWNED_KEYS =
   /^(vmid|name|description|cores|memory|scsi0|ide2|net0|ipconfig0|nameserver|sshkeys|ciuser|onboot|agent|pool)$/;
-
-export const proxmoxToken = secret
-  .transform((text) => text.trim().replace(/^PVEAPIToken=/, ''))
-  .refine((text) => /^[^\s@]\S*@[\w.-]+![\w.-]+=[\w-]+$/.test(text), 'expected USER@REALM!NAME=SECRET')
-  .meta({ secret: true });
 
 const vmId = integer(100, 999_999_999);
 const identifier = parsed(matching(/^[a-zA-Z][\w.-]*$/, "a name as Proxmox's own pages show it"));

@@ -1,0 +1,170 @@
+// Proxmox's cloud controller tells Kubernetes which VM each Node is, and its CSI driver makes volumes of Proxmox's disks.
+import { stringify } from 'yaml';
+import type { KubeObject } from '../cluster/api/objects.ts';
+import type { AddOn } from '../cluster/platform/add-on.ts';
+import { issue, matching, options, orOff, parsed, type Issue } from '../system/fields.ts';
+import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
+import { sha256 } from '../system/text.ts';
+import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+
+const REPOSITORY = 'oci://ghcr.io/sergelogvinov/charts';
+const CONTROLLER = { repository: REPOSITORY, name: 'proxmox-cloud-controller-manager', version: '0.2.28' };
+const CSI = { repository: REPOSITORY, name: 'proxmox-csi-plugin', version: '0.5.9' };
+const CSI_NAMESPACE = 'csi-proxmox';
+const STORAGE_CLASS = 'proxmox';
+
+export const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
+
+const token = proxmoxToken
+  .optional()
+  .meta({ secret: true, description: 'Its own token, for each host that names none for it.' });
+
+export const proxmoxAddOnKeys = {
+  'cloud-controller': orOff(
+    options({ token, ...chartKeys(CONTROLLER) }),
+    "Installs Proxmox's cloud controller, in place of the distribution's.",
+  ),
+  csi: orOff(
+    options({
+      token,
+      storage: parsed(matching(/^[a-zA-Z][\w.-]*$/, "a storage's name"))
+        .prefault('local-lvm')
+        .describe('Where volumes are made.'),
+      ...chartKeys(CSI),
+    }),
+    "Installs Proxmox's CSI driver, with the StorageClass proxmox.",
+  ),
+};
+
+type Part = keyof typeof proxmoxAddOnKeys;
+
+interface Host extends Partial<Record<'ca' | 'fingerprint' | 'region' | `${Part}-token`, string | undefined>> {
+  readonly url: string;
+  readonly insecure?: boolean | undefined;
+}
+
+type Section = SettingsOf<typeof proxmoxAddOnKeys> & { readonly hosts: Readonly<Record<string, Host>> };
+
+export interface ProxmoxAddOnSettings {
+  readonly proxmox?: Section | undefined;
+  readonly cni?: string;
+}
+
+/** Both read a list of regions, of which the last with a name counts. Go trusts every file in the folder that is mounted into. */
+function access(
+  section: Section,
+  part: Part,
+  place: { name: string; namespace: string },
+): { secret: KubeObject; values: object; digest: string } {
+  const hosts = Object.entries(section.hosts);
+  const clusters = hosts.map(([name, host]) => {
+    const { id, secret } = splitToken(host[`${part}-token`] ?? section[part]?.token);
+    return {
+      url: `${host.url}/api2/json`,
+      insecure: host.insecure ?? false,
+      token_id: id,
+      token_secret: secret,
+      region: host.region ?? name,
+    };
+  });
+  const regions = clusters.filter((one) => one === clusters.find(({ region }) => region === one.region));
+  const files = {
+    'config.yaml': stringify({ clusters: regions }),
+    'ca.crt': hosts.map(([, { ca = '' }]) => ca).join(''),
+  };
+  const values = {
+    existingConfigSecret: place.name,
+    extraVolumes: [
+      { name: 'proxmox-ca', secret: { secretName: place.name, items: [{ key: 'ca.crt', path: 'ca.crt' }] } },
+    ],
+    extraVolumeMounts: [
+      { name: 'proxmox-ca', mountPath: '/etc/ssl/certs/proxmox.pem', subPath: 'ca.crt', readOnly: true },
+    ],
+  };
+  return { secret: secretObject(place.namespace, place.name, files), values, digest: sha256(JSON.stringify(files)) };
+}
+
+function cloudController(section: Section, given: NonNullable<Section['cloud-controller']>, cni?: string): AddOn {
+  const place = { name: CONTROLLER.name, namespace: 'kube-system' };
+  const { secret, values, digest } = access(section, 'cloud-controller', place);
+  const own = {
+    // Its other controller deletes the Node of a VM that it cannot find, and with it goes an etcd member.
+    enabledControllers: ['cloud-node'],
+    // On the host's network, it need not wait for a pod network that is itself an add-on.
+    useDaemonSet: cni !== 'flannel',
+    // It reads its Secret only as it starts.
+    podAnnotations: { 'homelab-k8s/config': digest },
+  };
+  return {
+    name: CLOUD_CONTROLLER,
+    keys: ['proxmox.cloud-controller'],
+    replaces: ['cloud-controller'],
+    stages: [objects(secret), [release(place, CONTROLLER, given, { ...values, ...own })]],
+  };
+}
+
+function csi(section: Section, given: NonNullable<Section['csi']>, isDefault: boolean): AddOn {
+  const place = { name: CSI.name, namespace: CSI_NAMESPACE };
+  const { secret, values, digest } = access(section, 'csi', place);
+  const annotations = { 'storageclass.kubernetes.io/is-default-class': String(isDefault) };
+  const own = {
+    storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
+    controller: { podAnnotations: { 'homelab-k8s/config': digest } },
+    // A host that is no VM has no region, and its pod would never start.
+    node: { tolerations: [{ operator: 'Exists' }], affinity: WITH_REGION },
+  };
+  return {
+    name: 'proxmox-csi',
+    keys: ['proxmox.csi'],
+    provisioner: 'csi.proxmox.sinextra.dev',
+    stages: [objects(secret), [release(place, CSI, given, { ...values, ...own })]],
+  };
+}
+
+const WITH_REGION = {
+  nodeAffinity: {
+    requiredDuringSchedulingIgnoredDuringExecution: {
+      nodeSelectorTerms: [{ matchExpressions: [{ key: 'topology.kubernetes.io/region', operator: 'Exists' }] }],
+    },
+  },
+};
+
+function accessIssues(section: Section, part: Part): Issue[] {
+  return Object.entries(section[part] ? section.hosts : {}).flatMap(([name, host]) => [
+    ...issue(
+      ['proxmox', part],
+      !(host[`${part}-token`] ?? section[part]?.token),
+      `needs a token of its own for ${name}`,
+    ),
+    ...issue(
+      ['proxmox', 'hosts', name, 'fingerprint'],
+      host.fingerprint,
+      `${part} cannot check one; give ca in its place`,
+    ),
+  ]);
+}
+
+export const proxmox: Kind<ProxmoxAddOnSettings> = {
+  storageClasses: (settings) => (settings.proxmox?.csi ? [STORAGE_CLASS] : []),
+
+  issues: ({ proxmox: section }) =>
+    section
+      ? [
+          ...accessIssues(section, 'cloud-controller'),
+          ...accessIssues(section, 'csi'),
+          ...issue(
+            ['proxmox', 'csi'],
+            section.csi && !section['cloud-controller'],
+            'needs cloud-controller, which labels the Nodes for it',
+          ),
+        ]
+      : [],
+
+  define({ proxmox: section, cni }, { defaultStorageClass }) {
+    if (!section?.['cloud-controller']) return [];
+    return [
+      cloudController(section, section['cloud-controller'], cni),
+      ...(section.csi ? [csi(section, section.csi, defaultStorageClass === STORAGE_CLASS)] : []),
+    ];
+  },
+};
