@@ -10,7 +10,7 @@ export const k3sVersion = (kubernetesVersion: string): string => `v${kubernetesV
 export const k3sStandIn = artifact({
   name: 'k3s-stand-in',
   values: [esbuildVersion],
-  sources: ['stand-ins/k3s', '../package-lock.json'],
+  sources: ['stand-ins/k3s', 'stand-ins/shared', '../package-lock.json'],
   build: async (folder) => {
     const source = `${labFolder}/stand-ins/k3s`;
     await build({ entryPoints: [`${source}/main.ts`], outfile: `${folder}/main.cjs`, bundle: true, platform: 'node' });

@@ -1,10 +1,10 @@
 // `k3s server` and `k3s agent`. Arguments: VERSION ROLE FLAG…
+import { log, messageOf } from '../shared/log.ts';
 import { runAgent } from './agent/start.ts';
+import { exit } from './components.ts';
 import { runServer } from './server/start.ts';
 import { describeMachine } from './settings/machine.ts';
 import { readOptions } from './settings/options.ts';
-import { log, messageOf } from './system/log.ts';
-import { exit } from './system/processes.ts';
 
 async function main([version = '', command, ...args]: string[]): Promise<void> {
   const role = command === 'server' ? 'server' : 'agent';

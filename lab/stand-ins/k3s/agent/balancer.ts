@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
+import { read, write } from '../../shared/files.ts';
+import { hostOf } from '../../shared/https.ts';
+import { log } from '../../shared/log.ts';
+import { repeat, retry } from '../../shared/retry.ts';
 import type { Machine } from '../settings/machine.ts';
 import type { Supervisor } from '../settings/token.ts';
-import { read, write } from '../system/files.ts';
-import { hostOf } from '../system/https.ts';
-import { log } from '../system/log.ts';
-import { repeat, retry } from '../system/retry.ts';
 
 interface Saved {
   ServerURL: string;

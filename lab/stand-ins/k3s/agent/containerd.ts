@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { read, relink, write } from '../../shared/files.ts';
+import { provideLabImages } from '../../shared/lab-images.ts';
+import { log, messageOf } from '../../shared/log.ts';
+import { run, runtimeFolder } from '../../shared/programs.ts';
+import { retry } from '../../shared/retry.ts';
+import { startComponent } from '../components.ts';
 import { usesFlannel, type Cluster } from '../settings/cluster.ts';
 import type { Machine } from '../settings/machine.ts';
-import { read, relink, write } from '../system/files.ts';
-import { log, messageOf } from '../system/log.ts';
-import { run, runtimeFolder, startComponent } from '../system/processes.ts';
-import { retry } from '../system/retry.ts';
 
 export const containerdSocket = '/run/k3s/containerd/containerd.sock';
 
-const labImages = '/opt/lab/images';
 const ctr = [`${runtimeFolder}/bin/ctr`, `--address=${containerdSocket}`, '--namespace=k8s.io'] as const;
 
 const registries = z.object({
@@ -73,16 +74,6 @@ function unpackShim({ dataFolder, version }: Machine): string {
   return `${release}/bin`;
 }
 
-/** In place of a registry. An image that containerd has is not fetched again. */
-async function provideLabImages(agent: string): Promise<void> {
-  for (const name of readdirSync(labImages)) {
-    const marker = `${agent}/containerd/lab-images/${name}-${statSync(`${labImages}/${name}`).mtimeMs}`;
-    if (existsSync(marker)) continue;
-    await run([...ctr, 'images', 'import', `${labImages}/${name}`]);
-    write(marker, '');
-  }
-}
-
 async function importImages(folder: string): Promise<void> {
   for (const name of readdirSync(folder).filter((file) => /\.(tar|tar\.zst|tzst|tar\.gz|tgz)$/.test(file))) {
     const unpack = name.endsWith('gz') ? 'gzip' : '/opt/lab/node/bin/zstd';
@@ -110,6 +101,6 @@ export async function startContainerd(machine: Machine, cluster: Cluster): Promi
   const PATH = `${unpackShim(machine)}:${runtimeFolder}/bin:${process.env.PATH ?? ''}`;
   startComponent(`${runtimeFolder}/bin/containerd`, [`--config=${file}`, '--log-level=warn'], { env: { PATH } });
   await retry('Waiting for containerd startup', 200, () => run([...ctr, '--connect-timeout=200ms', 'version']));
-  await retry('Importing the images of the lab', 1000, () => provideLabImages(agent));
+  await retry('Importing the images of the lab', 1000, () => provideLabImages(ctr, `${agent}/containerd`));
   await importImages(`${agent}/images`);
 }

@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
+import { write } from '../../shared/files.ts';
+import { toFlags } from '../../shared/programs.ts';
+import { waitForPort } from '../../shared/retry.ts';
+import { startComponent } from '../components.ts';
 import type { Cluster } from '../settings/cluster.ts';
 import type { Machine } from '../settings/machine.ts';
-import { write } from '../system/files.ts';
-import { startComponent, toFlags } from '../system/processes.ts';
-import { waitForPort } from '../system/retry.ts';
 import { containerdSocket } from './containerd.ts';
 
 export async function startKubelet(machine: Machine, { critical }: Cluster): Promise<void> {

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
+import { readOrCreate, write } from '../../shared/files.ts';
+import { hasStatus } from '../../shared/https.ts';
+import { kubeconfig, Kubernetes, type Access } from '../../shared/kubernetes.ts';
+import { startPodNetwork } from '../../shared/pod-network.ts';
+import { retry } from '../../shared/retry.ts';
+import { notifyReady } from '../components.ts';
 import { requireAddressFamilies, usesFlannel, type Cluster } from '../settings/cluster.ts';
 import type { Machine } from '../settings/machine.ts';
 import { configuredToken, connect, type Supervisor, type Token } from '../settings/token.ts';
-import { readOrCreate, write } from '../system/files.ts';
-import { hasStatus } from '../system/https.ts';
-import { kubeconfig, Kubernetes, type Access } from '../system/kubernetes.ts';
-import { notifyReady } from '../system/processes.ts';
-import { retry } from '../system/retry.ts';
 import { Balancer } from './balancer.ts';
 import { startContainerd } from './containerd.ts';
 import { startKubelet, startKubeProxy } from './kubelet.ts';
-import { startPodNetwork } from './pod-network.ts';
 
 export const nodePassword = (): string =>
   readOrCreate('/etc/rancher/node/password', () => `${randomBytes(16).toString('hex')}\n`).trim();
@@ -80,7 +80,10 @@ export async function startNode(machine: Machine, url: string, token: Token): Pr
     asKubelet.patchNode(machine.name, describeNode(machine, cluster)),
   );
   if (!cluster.disableKubeProxy) startKubeProxy(machine, cluster);
-  if (usesFlannel(cluster)) await startPodNetwork(machine, cluster, new Kubernetes(access('k3s-controller')));
+  if (usesFlannel(cluster)) {
+    const network = { name: machine.name, ranges: cluster.critical['cluster-cidr'], folder: `${folder}/etc/cni/net.d` };
+    await startPodNetwork(network, new Kubernetes(access('k3s-controller')));
+  }
   return supervisor;
 }
 

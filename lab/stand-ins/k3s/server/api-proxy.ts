@@ -4,7 +4,7 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { Agent, request as httpsRequest } from 'node:https';
 import { pipeline, type Duplex } from 'node:stream';
 import { connect, TLSSocket, type ConnectionOptions } from 'node:tls';
-import { read } from '../system/files.ts';
+import { read } from '../../shared/files.ts';
 import { apiServerAddress, port, type Server } from './server.ts';
 
 const ignoreHangUp = (): void => undefined;

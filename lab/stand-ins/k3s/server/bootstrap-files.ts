@@ -1,7 +1,7 @@
 // The files that all servers of a cluster share, which k3s calls bootstrap data.
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
-import { unixTime, write } from '../system/files.ts';
-import { log } from '../system/log.ts';
+import { unixTime, write } from '../../shared/files.ts';
+import { log } from '../../shared/log.ts';
 
 /** In k3s's own format: `Content` is base64, and `Timestamp` is when the file was last written. */
 export type BootstrapData = Record<string, { Timestamp: string; Content: string }>;

@@ -1,10 +1,10 @@
 // Where a starting server gets the cluster's authorities from.
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { read } from '../../shared/files.ts';
+import { log, messageOf } from '../../shared/log.ts';
 import { requireSameCriticalValues, type Cluster } from '../settings/cluster.ts';
 import { connect, parseToken, type Supervisor, type Token } from '../settings/token.ts';
-import { read } from '../system/files.ts';
-import { log, messageOf } from '../system/log.ts';
 import { reconcileBootstrapFiles, type BootstrapData } from './bootstrap-files.ts';
 import { loadBootstrapData } from './bootstrap-store.ts';
 

@@ -2,13 +2,13 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { ensureAuthority, ensureLeaf, type Leaf } from '../../shared/certificates.ts';
+import { read, readOrCreate, relink, write } from '../../shared/files.ts';
+import { hostAndPort } from '../../shared/https.ts';
+import { kubeconfig } from '../../shared/kubernetes.ts';
 import { addressInRange, loopback } from '../settings/cluster.ts';
 import { formatToken } from '../settings/token.ts';
-import { read, readOrCreate, relink, write } from '../system/files.ts';
-import { hostAndPort } from '../system/https.ts';
-import { kubeconfig } from '../system/kubernetes.ts';
 import type { Tokens } from './bootstrap.ts';
-import { ensureAuthority, ensureLeaf, type Leaf } from './certificates.ts';
 import { apiServerAddress, directAccess, port, type Server } from './server.ts';
 
 const authorities = {

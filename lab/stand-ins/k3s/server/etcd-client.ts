@@ -1,6 +1,6 @@
+import { hostAndPort } from '../../shared/https.ts';
+import { run, runtimeFolder } from '../../shared/programs.ts';
 import { loopback } from '../settings/cluster.ts';
-import { hostAndPort } from '../system/https.ts';
-import { run, runtimeFolder } from '../system/processes.ts';
 import type { Server } from './server.ts';
 
 /** A member has no name and no client URLs until it has started. Its ID is hexadecimal here. */

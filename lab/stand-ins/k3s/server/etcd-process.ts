@@ -1,8 +1,9 @@
 import { chmodSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { write } from '../system/files.ts';
-import { hostAndPort } from '../system/https.ts';
-import { exit, runtimeFolder, startComponent } from '../system/processes.ts';
+import { write } from '../../shared/files.ts';
+import { hostAndPort } from '../../shared/https.ts';
+import { runtimeFolder } from '../../shared/programs.ts';
+import { exit, startComponent } from '../components.ts';
 import type { Server } from './server.ts';
 
 export type EtcdConfig = Record<string, unknown>;

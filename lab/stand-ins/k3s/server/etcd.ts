@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { parse } from 'yaml';
+import { read, readOrCreate, unixTime } from '../../shared/files.ts';
+import { hostAndPort, hostOf } from '../../shared/https.ts';
+import { log } from '../../shared/log.ts';
+import { retry, waitForPort } from '../../shared/retry.ts';
+import { exit } from '../components.ts';
 import { loopback } from '../settings/cluster.ts';
 import type { Supervisor } from '../settings/token.ts';
-import { read, readOrCreate, unixTime } from '../system/files.ts';
-import { hostAndPort, hostOf } from '../system/https.ts';
-import { log } from '../system/log.ts';
-import { exit } from '../system/processes.ts';
-import { retry, waitForPort } from '../system/retry.ts';
 import { EtcdClient, etcdctl, type Member } from './etcd-client.ts';
 import { etcdUrl as url, launchEtcd, type EtcdConfig } from './etcd-process.ts';
 import type { Server } from './server.ts';

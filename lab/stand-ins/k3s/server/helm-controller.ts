@@ -1,10 +1,10 @@
 // Installs the packaged HelmCharts with the values of their HelmChartConfigs. k3s runs Helm in a Job; this runs it here.
 import { createHash } from 'node:crypto';
-import { write } from '../system/files.ts';
-import { hasStatus } from '../system/https.ts';
-import type { Kubernetes } from '../system/kubernetes.ts';
-import { log, notImplemented } from '../system/log.ts';
-import { run } from '../system/processes.ts';
+import { write } from '../../shared/files.ts';
+import { hasStatus } from '../../shared/https.ts';
+import type { Kubernetes } from '../../shared/kubernetes.ts';
+import { log, notImplemented } from '../../shared/log.ts';
+import { run } from '../../shared/programs.ts';
 import type { Server } from './server.ts';
 
 interface Resource {

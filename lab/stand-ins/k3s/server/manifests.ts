@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { read } from '../system/files.ts';
-import type { Kubernetes } from '../system/kubernetes.ts';
-import { log, messageOf } from '../system/log.ts';
-import { run } from '../system/processes.ts';
-import { repeat } from '../system/retry.ts';
+import { read } from '../../shared/files.ts';
+import type { Kubernetes } from '../../shared/kubernetes.ts';
+import { log, messageOf } from '../../shared/log.ts';
+import { run } from '../../shared/programs.ts';
+import { repeat } from '../../shared/retry.ts';
 import type { Server } from './server.ts';
 
 interface Resource {

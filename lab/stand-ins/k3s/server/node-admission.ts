@@ -1,11 +1,11 @@
 import { randomBytes, scryptSync } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { issue, newKey, type Leaf } from '../../shared/certificates.ts';
+import { read, readOrCreate } from '../../shared/files.ts';
+import { hasStatus, HttpError } from '../../shared/https.ts';
+import type { Kubernetes } from '../../shared/kubernetes.ts';
+import { log, messageOf } from '../../shared/log.ts';
 import { nodePassword } from '../agent/start.ts';
-import { read, readOrCreate } from '../system/files.ts';
-import { hasStatus, HttpError } from '../system/https.ts';
-import type { Kubernetes } from '../system/kubernetes.ts';
-import { log, messageOf } from '../system/log.ts';
-import { issue, newKey, type Leaf } from './certificates.ts';
 import type { Server } from './server.ts';
 
 const secrets = '/api/v1/namespaces/kube-system/secrets';

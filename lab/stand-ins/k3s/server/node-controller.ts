@@ -1,9 +1,9 @@
 // Ties Nodes to etcd members and node passwords. Every server runs this, so each step may happen twice.
 import semver from 'semver';
-import { hostOf } from '../system/https.ts';
-import type { Kubernetes, KubernetesNode } from '../system/kubernetes.ts';
-import { log } from '../system/log.ts';
-import { repeat } from '../system/retry.ts';
+import { hostOf } from '../../shared/https.ts';
+import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
+import { log } from '../../shared/log.ts';
+import { repeat } from '../../shared/retry.ts';
 import { EtcdClient } from './etcd-client.ts';
 import { memberName } from './etcd.ts';
 import { forgetPassword } from './node-admission.ts';

@@ -1,9 +1,9 @@
 // The components that k3s brings along.
 import { readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { read, write } from '../system/files.ts';
-import type { Kubernetes, KubernetesNode } from '../system/kubernetes.ts';
-import { repeat, retry } from '../system/retry.ts';
+import { read, write } from '../../shared/files.ts';
+import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
+import { repeat, retry } from '../../shared/retry.ts';
 import { defineHelmKinds, helmController } from './helm-controller.ts';
 import { startManifestWatcher } from './manifests.ts';
 import type { Server } from './server.ts';

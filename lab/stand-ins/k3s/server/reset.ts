@@ -1,10 +1,10 @@
 // `k3s server --cluster-reset`: makes this server the only member of etcd, with its own data or a snapshot's.
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { unixTime, write } from '../../shared/files.ts';
+import { log, notImplemented } from '../../shared/log.ts';
+import { exit } from '../components.ts';
 import type { Options } from '../settings/options.ts';
-import { unixTime, write } from '../system/files.ts';
-import { log, notImplemented } from '../system/log.ts';
-import { exit } from '../system/processes.ts';
 import { bootstrapFromDatastore, type Tokens } from './bootstrap.ts';
 import { choosePasswords, ensureCredentials } from './credentials.ts';
 import { etcdFolder, memberName, restoreMember, startAsOnlyMember } from './etcd.ts';

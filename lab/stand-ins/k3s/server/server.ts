@@ -1,7 +1,7 @@
+import type { Access } from '../../shared/kubernetes.ts';
 import type { Cluster } from '../settings/cluster.ts';
 import type { Machine } from '../settings/machine.ts';
 import type { User } from '../settings/token.ts';
-import type { Access } from '../system/kubernetes.ts';
 
 export interface Server extends Machine {
   cluster: Cluster;

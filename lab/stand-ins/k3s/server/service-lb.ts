@@ -1,6 +1,6 @@
 // In place of ServiceLB: the nodes' addresses go into each LoadBalancer Service's status, and kube-proxy does the rest.
 import { isIPv6 } from 'node:net';
-import type { Kubernetes, KubernetesNode } from '../system/kubernetes.ts';
+import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
 
 interface Service {
   metadata: { name: string; namespace: string };

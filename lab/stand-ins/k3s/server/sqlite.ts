@@ -1,9 +1,9 @@
 // In place of SQLite: an etcd that nobody can join, away from etcd's folder and ports.
 import { existsSync, renameSync, rmSync } from 'node:fs';
+import { write } from '../../shared/files.ts';
+import { log } from '../../shared/log.ts';
+import { retry, waitForPort } from '../../shared/retry.ts';
 import { loopback } from '../settings/cluster.ts';
-import { write } from '../system/files.ts';
-import { log } from '../system/log.ts';
-import { retry, waitForPort } from '../system/retry.ts';
 import { EtcdClient, localEndpoint } from './etcd-client.ts';
 import { databaseFile } from './etcd-database.ts';
 import { etcdUrl, launchEtcd } from './etcd-process.ts';

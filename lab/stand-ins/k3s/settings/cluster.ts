@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { log, notImplemented } from '../system/log.ts';
+import { log, notImplemented } from '../../shared/log.ts';
 import type { Machine } from './machine.ts';
 
 /** What a server tells the nodes that join it. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { parse } from 'yaml';
-import { read } from '../system/files.ts';
+import { read } from '../../shared/files.ts';
 
 export type Setting = [name: string, value: string];
 

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
-import { run } from '../system/processes.ts';
+import { run } from '../../shared/programs.ts';
 import type { Role } from './flags.ts';
 import type { Options } from './options.ts';
 

@@ -1,4 +1,4 @@
-import { log, notImplemented } from '../system/log.ts';
+import { log, notImplemented } from '../../shared/log.ts';
 import { readConfigFile, type Setting } from './config-file.ts';
 import { findFlag, flagOfVariable, type Flag, type Role } from './flags.ts';
 

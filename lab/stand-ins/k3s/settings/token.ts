@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { read } from '../system/files.ts';
-import { fetchText } from '../system/https.ts';
-import { log, messageOf, notImplemented } from '../system/log.ts';
-import { retry } from '../system/retry.ts';
+import { read } from '../../shared/files.ts';
+import { fetchText } from '../../shared/https.ts';
+import { log, messageOf, notImplemented } from '../../shared/log.ts';
+import { retry } from '../../shared/retry.ts';
 import type { Options } from './options.ts';
 
 export interface Token {

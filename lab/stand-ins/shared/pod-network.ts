@@ -1,12 +1,20 @@
 // In place of flannel: a bridge on each node, and a route to every other node's pods.
 import { writeFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
-import { isIPv6Range, type Cluster } from '../settings/cluster.ts';
-import type { Machine } from '../settings/machine.ts';
-import { write } from '../system/files.ts';
-import type { Kubernetes, KubernetesNode } from '../system/kubernetes.ts';
-import { run } from '../system/processes.ts';
-import { repeat } from '../system/retry.ts';
+import { write } from './files.ts';
+import type { Kubernetes, KubernetesNode } from './kubernetes.ts';
+import { run } from './programs.ts';
+import { repeat } from './retry.ts';
+
+interface PodNetwork {
+  /** This node's. */
+  name: string;
+  ranges: string[];
+  /** Where containerd looks for a network. */
+  folder: string;
+}
+
+const isIPv6Range = (range: string): boolean => range.includes(':');
 
 async function forwardAndMasquerade(range: string): Promise<void> {
   const [tables, forwarding] = isIPv6Range(range)
@@ -47,15 +55,15 @@ function routesTo({ spec, status }: KubernetesNode): [range: string, gateway: st
   });
 }
 
-export async function startPodNetwork({ name, dataFolder }: Machine, cluster: Cluster, api: Kubernetes): Promise<void> {
-  for (const range of cluster.critical['cluster-cidr']) await forwardAndMasquerade(range);
+export async function startPodNetwork({ name, ranges, folder }: PodNetwork, api: Kubernetes): Promise<void> {
+  for (const range of ranges) await forwardAndMasquerade(range);
   const nodes = api.watchNodes();
   const routes = new Map<string, string>();
   let configured = false;
   repeat('Updating the pod network', 300, async () => {
     const podRanges = nodes.get(name)?.spec.podCIDRs;
     if (podRanges && !configured) {
-      write(`${dataFolder}/agent/etc/cni/net.d/10-flannel.conflist`, networkConfig(podRanges));
+      write(`${folder}/10-flannel.conflist`, networkConfig(podRanges));
       configured = true;
     }
     for (const range of podRanges ?? []) {

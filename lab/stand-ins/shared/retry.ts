@@ -14,7 +14,7 @@ function complainer(context: string): (error: unknown) => void {
   };
 }
 
-/** Tries without a deadline, as k3s does. */
+/** Tries without a deadline, as k3s and Talos do. */
 export async function retry<T>(context: string, pause: number, attempt: () => Promise<T>): Promise<T> {
   const complain = complainer(context);
   for (;;) {

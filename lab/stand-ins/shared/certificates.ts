@@ -2,8 +2,8 @@
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { read, readOrCreate, unixTime, write } from '../system/files.ts';
-import { run } from '../system/processes.ts';
+import { read, readOrCreate, unixTime, write } from './files.ts';
+import { run } from './programs.ts';
 
 export interface Leaf {
   authority: string;

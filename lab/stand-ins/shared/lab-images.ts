@@ -1,0 +1,15 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { write } from './files.ts';
+import { run } from './programs.ts';
+
+const labImages = '/opt/lab/images';
+
+/** In place of a registry. An image that containerd has is not fetched again. */
+export async function provideLabImages(ctr: readonly [string, ...string[]], containerdRoot: string): Promise<void> {
+  for (const name of readdirSync(labImages)) {
+    const marker = `${containerdRoot}/lab-images/${name}-${statSync(`${labImages}/${name}`).mtimeMs}`;
+    if (existsSync(marker)) continue;
+    await run([...ctr, 'images', 'import', `${labImages}/${name}`]);
+    write(marker, '');
+  }
+}
