@@ -1,6 +1,7 @@
 // The commands of lab/lab that build, start or stop something.
 import { existingHosts, powerOff, powerOn, wipe } from './hosts/host.ts';
 import { findHolder, readLab, removeLab, startLab, updateHostMounts, type Parts } from './hosts/lab.ts';
+import { insertIso } from './hosts/talos.ts';
 import { stopPrograms } from './programs.ts';
 
 const mostHosts = 25;
@@ -58,13 +59,20 @@ function known(hosts: string[]): string[] {
   return hosts;
 }
 
+async function talos(args: string[]): Promise<void> {
+  const hosts = args.filter((arg) => arg !== '--two-disks');
+  const disks = args.includes('--two-disks') ? 2 : 1;
+  await onEach(known(hosts), (host) => wipe(host, (folder) => insertIso(folder, disks)));
+}
+
 const commands: Record<string, (args: string[]) => Promise<unknown>> = {
   setup: () => setup(true),
   down,
   up,
   'power-off': (hosts) => onEach(known(hosts), powerOff),
   'power-on': (hosts) => onEach(known(hosts), powerOn),
-  wipe: (hosts) => onEach(known(hosts), wipe),
+  wipe: (hosts) => onEach(known(hosts), (host) => wipe(host)),
+  talos,
 };
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

@@ -71,8 +71,10 @@ export async function powerOff(host: string): Promise<void> {
   rmSync(`${hostsFolder}/${host}/cgroups`, { force: true });
 }
 
-export async function wipe(host: string): Promise<void> {
+/** Installs Debian, with whatever `prepare` puts into the host's empty folder. */
+export async function wipe(host: string, prepare?: (folder: string) => void): Promise<void> {
   await powerOff(host);
   await rm(`${hostsFolder}/${host}`, { recursive: true });
+  prepare?.(`${hostsFolder}/${host}`);
   await powerOn(host);
 }

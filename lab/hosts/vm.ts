@@ -4,7 +4,6 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { labFolder } from '../places.ts';
 import { kill, lastLines, run } from '../programs.ts';
-import type { System } from '../stand-ins/proxmox/images.ts';
 import {
   Leases,
   type Guest,
@@ -13,9 +12,8 @@ import {
   type NetworkInterface,
 } from '../stand-ins/proxmox/machines.ts';
 import { boot, hostsFolder, powerOff } from './host.ts';
+import { runsTalos, writeDiskImage } from './talos.ts';
 
-/** The script that gives boot.sh its `plug_in` and `prepare_disk`, for each kind of image. */
-const bootScripts: Record<System['kind'], string> = { debian: 'cloud-image.sh' };
 const powerButton = 38; // SIGRTMIN+4
 // systemd would wait 90 s more for pods that ignore its signal.
 const shutdownGrace = 5000;
@@ -37,10 +35,8 @@ function writeBootScript(guest: Guest, leases: Leases): void {
   const lines = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}\n`);
   const folder = `${hostsFolder}/${hostOf(disk)}`;
   mkdirSync(folder, { recursive: true });
-  writeFileSync(
-    `${folder}/vm.sh`,
-    [...lines, `. ${quoted(`${labFolder}/hosts/${bootScripts[system.kind]}`)}\n`].join(''),
-  );
+  if (system.kind === 'talos' && !runsTalos(folder)) writeDiskImage(folder, system.image, guest.uuid);
+  writeFileSync(`${folder}/vm.sh`, [...lines, `. ${quoted(`${labFolder}/hosts/cloud-image.sh`)}\n`].join(''));
 }
 
 async function childOf(parent: number | undefined, name: string): Promise<number | undefined> {

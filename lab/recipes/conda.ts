@@ -20,6 +20,7 @@ function condaEnvironment(name: string, packages: string[]): Artifact {
 
 export const defaultKubernetes = '1.34.3';
 export const helmVersion = '3.19.0';
+export const talosctlVersion = '1.12.6';
 export const kubernetesVersions = ['1.32.3', '1.33.4', defaultKubernetes];
 
 export function kubernetes(version: string): Artifact {
@@ -28,6 +29,7 @@ export function kubernetes(version: string): Artifact {
 }
 
 export const helm = condaEnvironment('helm', [`kubernetes-helm=${helmVersion}`]);
+export const talosctl = condaEnvironment('talosctl', [`talosctl=${talosctlVersion}`]);
 export const act = condaEnvironment('act', ['act=0.2']);
 export const minio = condaEnvironment('minio', ['minio-server=2025.01.20.14.49.07']);
 export const condaGo = condaEnvironment('go', ['go-nocgo=1.26']);

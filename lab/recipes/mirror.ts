@@ -2,7 +2,7 @@ import { copyFile, link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { artifact } from '../cache/artifact.ts';
 import { run } from '../programs.ts';
 import { publishCloudImages } from './cloud-images.ts';
-import { helm, helmVersion, kubernetes, kubernetesVersions } from './conda.ts';
+import { helm, helmVersion, kubernetes, kubernetesVersions, talosctl, talosctlVersion } from './conda.ts';
 import { airGapImage } from './images.ts';
 import { k3sVersion, writeK3sRelease } from './k3s.ts';
 import { pulumi, pulumiVersion } from './pulumi.ts';
@@ -31,6 +31,12 @@ async function publishKubectl(root: string, version: string): Promise<void> {
   await writeFile(`${folder}/kubectl.sha256`, (await run(['sha256sum', `${folder}/kubectl`])).slice(0, 64));
 }
 
+async function publishTalosctl(root: string): Promise<void> {
+  const folder = await created(`${root}/github.com/siderolabs/talos/releases/download/v${talosctlVersion}`);
+  await copyFile(`${talosctl.folder}/bin/talosctl`, `${folder}/talosctl-linux-amd64`);
+  await writeChecksums(folder, 'sha256sum.txt', ['talosctl-linux-amd64']);
+}
+
 async function publishPulumi(root: string): Promise<void> {
   const folder = await created(`${root}/github.com/pulumi/pulumi/releases/download/v${pulumiVersion}`);
   const archive = `pulumi-v${pulumiVersion}-linux-x64.tar.gz`;
@@ -52,9 +58,10 @@ async function publishHelm(root: string): Promise<void> {
 export const mirror = artifact({
   name: 'mirror',
   sources: ['recipes/mirror.ts', 'recipes/k3s.ts', 'recipes/cloud-images.ts', 'stand-ins/proxmox/images.ts'],
-  needs: [pulumi, airGapImage, helm, ...kubernetesVersions.map(kubernetes)],
+  needs: [pulumi, airGapImage, helm, talosctl, ...kubernetesVersions.map(kubernetes)],
   build: (folder) =>
     Promise.all([
+      publishTalosctl(folder),
       publishPulumi(folder),
       publishHelm(folder),
       publishCloudImages(folder),

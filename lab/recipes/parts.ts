@@ -3,12 +3,13 @@ import type { Parts } from '../hosts/lab.ts';
 import { nodeFolder } from '../places.ts';
 import { addonMirror } from './addon-mirror.ts';
 import { traefik } from './charts.ts';
-import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions, minio } from './conda.ts';
+import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions, minio, talosctl } from './conda.ts';
 import { hostPackages } from './host-packages.ts';
 import { hostRoot } from './host-root.ts';
 import { addonImages, busyboxImage, kubeVipImage } from './images.ts';
 import { k3sStandIn, k3sVersion } from './k3s.ts';
 import { mirror } from './mirror.ts';
+import { talosStandIn } from './talos.ts';
 
 const addonMounts = {
   '/etc/apt/sources.list': `${hostPackages.folder}/sources.list`,
@@ -17,10 +18,19 @@ const addonMounts = {
   ...Object.fromEntries(addonImages.map(({ name, folder }) => [`/opt/lab/images/${name}.tar`, `${folder}/image.tar`])),
 };
 
+const talosMounts = {
+  '/opt/lab/talos': talosStandIn.folder,
+  '/opt/lab/talosctl': `${talosctl.folder}/bin/talosctl`,
+  ...Object.fromEntries(
+    kubernetesVersions.map((version) => [`/opt/lab/releases/v${version}`, `${kubernetes(version).folder}/bin`]),
+  ),
+};
+
 /** Builds whatever the cache lacks, and says where each part of the lab is. */
 export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
-  const basics = [mirror, hostRoot, busyboxImage, kubeVipImage, k3sStandIn, helm, traefik.packages, act, ...releases];
+  const standIns = [busyboxImage, kubeVipImage, k3sStandIn, talosStandIn, traefik.packages];
+  const basics = [mirror, hostRoot, helm, talosctl, act, ...standIns, ...releases];
   await provideAll(addons ? [...basics, addonMirror, hostPackages, minio, ...addonImages] : basics);
   return {
     addons,
@@ -35,11 +45,13 @@ export async function provideParts(addons: boolean): Promise<Parts> {
       ...Object.fromEntries(
         kubernetesVersions.map((version) => [`/opt/lab/${k3sVersion(version)}`, `${kubernetes(version).folder}/bin`]),
       ),
+      ...talosMounts,
       ...(addons ? addonMounts : {}),
     },
     mirror: (addons ? addonMirror : mirror).folder,
     programs: {
       kubectl: `${kubernetes(defaultKubernetes).folder}/bin/kubectl`,
+      talosctl: `${talosctl.folder}/bin/talosctl`,
       act: `${act.folder}/bin/act`,
       ...(addons ? { minio: `${minio.folder}/bin/minio` } : {}),
     },

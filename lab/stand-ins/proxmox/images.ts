@@ -1,12 +1,9 @@
 // Placeholders for disk images: a qcow2 header, and a label that says what would boot from the disk.
+import type { Image } from '../talos/machine/hardware.ts';
 import { GiB } from './schema/formats.ts';
 
-export interface System {
-  /** Decides how it boots. Another kind of image is one more case here and in hosts/vm.ts. */
-  kind: 'debian';
-  /** Whether it has the QEMU guest agent. */
-  agent: boolean;
-}
+/** `kind` decides how hosts/vm.ts boots it, and `agent` whether it has the QEMU guest agent. */
+export type System = { kind: 'debian'; agent: boolean } | { kind: 'talos'; agent: boolean; image: Image };
 
 const magic = Buffer.from('QFI\xfb', 'latin1');
 const [versionOffset, sizeOffset, labelOffset] = [4, 24, 512];

@@ -17,6 +17,8 @@ export interface Guest {
   /** Names the content of the boot disk, from its creation to its deletion. */
   disk: string;
   system: System;
+  /** From `smbios1`. */
+  uuid?: string;
   mac?: string;
   /** Whether the first card is on the one network that leads anywhere: vmbr0, untagged. */
   onLan: boolean;

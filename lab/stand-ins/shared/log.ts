@@ -5,3 +5,10 @@ export function log(level: 'info' | 'warning' | 'error' | 'fatal', message: stri
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const notImplemented = (what: string): Error => new Error(`${what} is not implemented by the stand-in`);
+
+/** For a promise's `catch`: puts the context before the error's message. */
+export const failsAs =
+  (context: string) =>
+  (error: unknown): never => {
+    throw new Error(`${context}: ${messageOf(error)}`);
+  };

@@ -33,6 +33,7 @@ export function guestOf(vm: Vm): Guest | undefined {
   return {
     disk: disk.data,
     system: disk.system,
+    uuid: parseProperties(vm.config.smbios1 ?? '').uuid,
     mac,
     onLan: bridge === 'vmbr0' && !tag && link_down !== '1',
     cloudInit: drivesOf(vm.config).some(([, drive]) => isCloudInit(drive)) ? cloudInitOf(vm, mac) : undefined,

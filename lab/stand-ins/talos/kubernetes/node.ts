@@ -1,0 +1,35 @@
+import { isDeepStrictEqual } from 'node:util';
+import { startPodNetwork } from '../../shared/pod-network.ts';
+import type { Machine } from '../machine/machine.ts';
+import { adminClient } from './credentials.ts';
+import { hasJoined, kubeletClient } from './kubelet.ts';
+import { cordoned, marked } from './node-marks.ts';
+import type { KubernetesNode } from './objects.ts';
+
+/**
+ * As in Talos, a worker writes its Node with the kubelet's certificate. Kubernetes lets that set no taint and no
+ * label such as node-role.kubernetes.io/worker, and then refuses the other labels with them.
+ */
+async function updateNode(machine: Machine): Promise<void> {
+  const path = `/api/v1/nodes/${machine.nodeName}`;
+  const api = machine.isControlPlane ? adminClient() : kubeletClient(machine.config);
+  const node = await api.get<KubernetesNode>(path);
+  machine.node = node;
+  if (machine.stage === 'rebooting') return;
+  const wanted = cordoned(marked(node, machine), machine.stage !== 'booting' && machine.stage !== 'running');
+  if (!isDeepStrictEqual(node, wanted)) await api.send('PUT', path, wanted);
+}
+
+export function startNodeController(machine: Machine): void {
+  let hasPodNetwork = false;
+  machine.control('node', 700, async () => {
+    if (!hasJoined()) return;
+    const { cni, podSubnets } = machine.config.cluster.network;
+    if (cni.name === 'flannel' && !hasPodNetwork) {
+      const network = { name: machine.nodeName, ranges: podSubnets, folder: '/etc/cni/net.d' };
+      await startPodNetwork(network, kubeletClient(machine.config));
+      hasPodNetwork = true;
+    }
+    await updateNode(machine);
+  });
+}
