@@ -12,6 +12,8 @@ export interface Peer {
 export async function* forward(peer: Peer, call: Omit<Call, 'roles'>): AsyncGenerator<Buffer> {
   const client = new Client(`ipv4:${peer.address}`, peer.credentials, {
     'grpc.use_local_subchannel_pool': 1,
+    // A peer that loses power closes nothing.
+    'grpc.keepalive_time_ms': 10_000,
     // TLS lets no address be a server's name, and Node warns of it.
     'grpc.ssl_target_name_override': 'localhost',
   });

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, messageOf } from '../../shared/log.ts';
 import { run, runtimeFolder } from '../../shared/programs.ts';
-import { restoreLink } from '../network/link.ts';
+import { bequeathLink } from '../network/link.ts';
 import type { Machine, Stage } from './machine.ts';
 
 type Tasks = Record<string, (() => Promise<void> | void) | undefined>;
@@ -35,7 +35,7 @@ async function stopServices(machine: Machine): Promise<void> {
 async function goDown(machine: Machine, powersOff: boolean): Promise<void> {
   // The last events and replies are still on their way.
   await sleep(300);
-  await restoreLink(machine.link);
+  if (!powersOff) bequeathLink(machine.link);
   await run([`${runtimeFolder}/bin/busybox`, powersOff ? 'poweroff' : 'reboot', '-nf']);
 }
 

@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { read, write } from '../../shared/files.ts';
 import { run } from '../../shared/programs.ts';
 import { onChange } from '../machine/changes.ts';
 import type { Image } from '../machine/hardware.ts';
@@ -43,7 +44,21 @@ async function rename(from: string, to: string): Promise<void> {
   await run(['ip', '-batch', '-'], `link set ${from} down\nlink set ${from} name ${to}\nlink set ${to} up\n`);
 }
 
+// A host's network outlives a reboot. So one boot leaves its link to the next, which clears what a new kernel would lack.
+const bequest = '/system/link.json';
+
+export const bequeathLink = (link: Link): void => write(bequest, JSON.stringify(link));
+
+async function inheritLink(): Promise<Link> {
+  const link = JSON.parse(read(bequest)) as Link;
+  rmSync(bequest);
+  const clear = 'nft flush ruleset; ip route flush proto static; ip link delete cni0; ip link delete cilium_host; true';
+  await run(['sh', '-c', clear]);
+  return link;
+}
+
 export async function findLink({ platform }: Image): Promise<Link> {
+  if (existsSync(bequest)) return inheritLink();
   const [route] = await show<{ gateway: string }>('route', 'show', 'default');
   const shown = await showLink();
   // Only the cloud platforms turn predictable names off.
@@ -64,16 +79,6 @@ async function setAddressing(name: string, { addresses, gateway }: Addressing, s
       : 'route flush exact 0.0.0.0/0',
   ];
   await run(['ip', '-batch', '-'], `${commands.join('\n')}\n`);
-}
-
-/** A host's network outlives a reboot, so this does what the loss of a kernel would. */
-export async function restoreLink({ name, lease }: Link): Promise<void> {
-  await setAddressing(name, lease, []);
-  await run([
-    'sh',
-    '-c',
-    'nft flush ruleset; ip route flush proto static; ip link delete cni0; ip link delete cilium_host; true',
-  ]);
 }
 
 /** Follows the configuration from now on. Returns the same work, for a caller that cannot wait for the next round. */
