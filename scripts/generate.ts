@@ -2,29 +2,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { stringify } from 'yaml';
-import { OUTPUTS } from '../src/action/outputs.ts';
-import { inputs } from '../src/settings/schema.ts';
-import { describe, jsonSchema } from './json-schema.ts';
-import { referenceTables, sentenceFor } from './reference.ts';
+import { calledAction, connectAction, rootAction, withSettings } from './action-files.ts';
+import { jsonSchema } from './json-schema.ts';
+import { referenceTables } from './reference.ts';
 
 const pathOf = (name: string): string => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const read = (name: string): string => (existsSync(pathOf(name)) ? readFileSync(pathOf(name), 'utf8') : '');
-
-function actionYml(): string {
-  const described = (entries: [string, string][]): object =>
-    Object.fromEntries(entries.map(([name, description]) => [name, { description }]));
-  const action = {
-    name: 'homelab-k8s',
-    description: 'Builds a highly available Kubernetes cluster from one workflow step, and keeps it that way',
-    branding: { icon: 'server', color: 'blue' },
-    inputs: described(Object.entries(describe(inputs)).map(([name, node]) => [name, sentenceFor(node)])),
-    outputs: described(Object.entries(OUTPUTS)),
-    runs: { using: 'node24', main: 'dist/action.js', post: 'dist/post.js' },
-  };
-  const header = '# Written by `npm run generate`. No input has a `default`, since that would override cluster.yaml.';
-  return `${header}\n${stringify(action, { lineWidth: 0 })}`;
-}
 
 function settingsPage(): string {
   const tables = referenceTables();
@@ -34,8 +17,13 @@ function settingsPage(): string {
   );
 }
 
+const reusable = ['deploy', 'rebuild', 'drift', 'backup'].map((name) => `.github/workflows/${name}.yml`);
+
 const files = {
-  'action.yml': actionYml(),
+  'action.yml': rootAction(),
+  '.github/actions/run/action.yml': calledAction(),
+  'connect/action.yml': connectAction(),
+  ...Object.fromEntries(reusable.map((name) => [name, withSettings(read(name))])),
   'cluster.schema.json': JSON.stringify(jsonSchema()),
   'docs/settings.md': settingsPage(),
 };

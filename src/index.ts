@@ -3,6 +3,7 @@
 const programs = {
   'homelab-k8s': async () => (await import('./cli/main.ts')).main(process.argv.slice(2)),
   action: async () => (await import('./action/main.ts')).main(),
+  called: async () => (await import('./action/called.ts')).called(),
   post: async () => (await import('./action/post.ts')).post().then(() => 0),
   forwarder: async () => (await import('./action/forwarder.ts')).serveForwarder().then(() => 0),
 } satisfies Record<string, () => Promise<number>>;

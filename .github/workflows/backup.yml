@@ -1,0 +1,80 @@
+# Writes an encrypted snapshot of the cluster. See docs/workflows.md.
+name: backup
+
+on:
+  workflow_call:
+    inputs:
+      runner:
+        description: The label of the runner.
+        type: string
+        default: self-hosted
+      environment:
+        description: The GitHub environment of the jobs.
+        type: string
+      config:
+        description: 'The settings file. Default: cluster.yaml, when there is one.'
+        type: string
+      # generated: the action's settings, each of which overrides its key in the file
+      cluster-name: { type: string }
+      control-planes: { type: string }
+      workers: { type: string }
+      api-vip: { type: string }
+      distribution: { type: string }
+      k3s-version: { type: string }
+      cni: { type: string }
+      longhorn: { type: string }
+      nfs: { type: string }
+      cert-manager: { type: string }
+      letsencrypt-email: { type: string }
+      load-balancer-pool: { type: string }
+      ingress-vip: { type: string }
+      ssh-user: { type: string }
+      ssh-jump: { type: string }
+      ssh-known-hosts: { type: string }
+      state-backend: { type: string }
+      mirror: { type: string }
+      timeout: { type: string }
+      fail-on-drift: { type: string }
+      # end
+    secrets:
+      SSH_KEY:
+        description: The text of the SSH key.
+      STATE_PASSPHRASE:
+        description: Encrypts the secrets in state, and backups.
+      CLUSTER_ENV:
+        description: Lines of NAME=value, which become masked variables of the action.
+
+permissions: {}
+
+jobs:
+  backup:
+    if: >-
+      github.event_name == 'workflow_dispatch' || github.event_name == 'schedule' ||
+      (github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch))
+    runs-on: ${{ inputs.runner }}
+    environment: ${{ inputs.environment }}
+    concurrency: { group: homelab-k8s, cancel-in-progress: false, queue: max }
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: Back up
+        uses: $/.github/actions/run
+        with:
+          command: backup
+          settings: ${{ toJSON(inputs) }}
+          ssh-private-key: ${{ secrets.SSH_KEY }}
+          state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
+          variables: ${{ secrets.CLUSTER_ENV }}
+
+  # A skipped job would pass for a success. This one keeps off the cluster's runner.
+  refuse:
+    needs: [backup]
+    if: ${{ !cancelled() && needs.backup.result == 'skipped' }}
+    runs-on: ubuntu-latest
+    steps:
+      - run: |
+          echo '::error::Refused: backup runs only on schedule, workflow_dispatch and a push to the default branch.'
+          exit 1

@@ -1,0 +1,105 @@
+# Written by `npm run generate`. No input has a `default`, since that would override cluster.yaml.
+name: homelab-k8s connect
+description: Gives a job kubectl, Helm and fresh credentials for a cluster that exists
+inputs:
+  config:
+    description: 'The settings file. Default: cluster.yaml, when there is one.'
+  cluster-name:
+    description: 'Names the cluster, its state and its kubeconfig context. Default: homelab.'
+  control-planes:
+    description: The control planes, each as [name=][user@]address[:port]. Three survive the loss of one.
+  workers:
+    description: The workers, written like control-planes.
+  api-vip:
+    description: A free address on the control planes' subnet, which always leads to a live API server. false removes it.
+  distribution:
+    description: 'The Kubernetes distribution. Default: k3s.'
+  k3s-version:
+    description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
+  cni:
+    description: 'The pod network: flannel, cilium, or none to bring your own. Default: flannel.'
+  longhorn:
+    description: true installs Longhorn, for replicated block storage.
+  nfs:
+    description: An NFS share as host:/path, which becomes the StorageClass nfs. The file takes a list.
+  cert-manager:
+    description: true installs cert-manager. letsencrypt-email does so too.
+  letsencrypt-email:
+    description: Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.
+  cloudflare-api-token:
+    description: Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP. A secret.
+  load-balancer-pool:
+    description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off."
+  ingress-vip:
+    description: Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.
+  ssh-user:
+    description: 'The user on every node: root, or one who may use sudo. Default: ubuntu.'
+  ssh-jump:
+    description: A host to reach the nodes and the API through, as [user@]address[:port].
+  ssh-private-key:
+    description: 'The text of the SSH key. Default: the SSH agent. A secret.'
+  ssh-key-passphrase:
+    description: Opens ssh-private-key, if that is encrypted. A secret.
+  ssh-known-hosts:
+    description: Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.
+  sudo-password:
+    description: For nodes on which sudo asks for one. A secret.
+  k3s-token:
+    description: "The cluster's server token. Default: generated, and kept in state. A secret."
+  state-backend:
+    description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
+  state-passphrase:
+    description: Encrypts the secrets in state, and backups. Every command but validate and render needs it. A secret.
+  mirror:
+    description: A base URL or a folder that replaces the source of every download.
+  timeout:
+    description: 'The longest that any one wait, download or hook may take. Default: 10m.'
+outputs:
+  kubeconfig:
+    description: The kubeconfig as one line of JSON, masked.
+    value: ${{ steps.cluster.outputs.kubeconfig }}
+  kubeconfig-path:
+    description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
+    value: ${{ steps.cluster.outputs.kubeconfig-path }}
+  endpoint:
+    description: The API's URL.
+    value: ${{ steps.cluster.outputs.endpoint }}
+  cluster-id:
+    description: The UID of the kube-system namespace, which changes only when the cluster is made anew.
+    value: ${{ steps.cluster.outputs.cluster-id }}
+  nodes:
+    description: A JSON list with the name, role, address, version, machineId and ready of each node.
+    value: ${{ steps.cluster.outputs.nodes }}
+runs:
+  using: composite
+  steps:
+    - id: cluster
+      uses: $/.github/actions/run
+      with:
+        command: kubeconfig
+        config: ${{ inputs.config }}
+        cluster-name: ${{ inputs.cluster-name }}
+        control-planes: ${{ inputs.control-planes }}
+        workers: ${{ inputs.workers }}
+        api-vip: ${{ inputs.api-vip }}
+        distribution: ${{ inputs.distribution }}
+        k3s-version: ${{ inputs.k3s-version }}
+        cni: ${{ inputs.cni }}
+        longhorn: ${{ inputs.longhorn }}
+        nfs: ${{ inputs.nfs }}
+        cert-manager: ${{ inputs.cert-manager }}
+        letsencrypt-email: ${{ inputs.letsencrypt-email }}
+        cloudflare-api-token: ${{ inputs.cloudflare-api-token }}
+        load-balancer-pool: ${{ inputs.load-balancer-pool }}
+        ingress-vip: ${{ inputs.ingress-vip }}
+        ssh-user: ${{ inputs.ssh-user }}
+        ssh-jump: ${{ inputs.ssh-jump }}
+        ssh-private-key: ${{ inputs.ssh-private-key }}
+        ssh-key-passphrase: ${{ inputs.ssh-key-passphrase }}
+        ssh-known-hosts: ${{ inputs.ssh-known-hosts }}
+        sudo-password: ${{ inputs.sudo-password }}
+        k3s-token: ${{ inputs.k3s-token }}
+        state-backend: ${{ inputs.state-backend }}
+        state-passphrase: ${{ inputs.state-passphrase }}
+        mirror: ${{ inputs.mirror }}
+        timeout: ${{ inputs.timeout }}
