@@ -11,6 +11,8 @@ export interface Arguments {
   readonly json: boolean;
   readonly debug: boolean;
   readonly kubeconfigPath: string | undefined;
+  /** Every flag as it was given, by commander's name for it. */
+  readonly options: Readonly<Record<string, string | undefined>>;
 }
 
 const FLAGGED_INPUTS = Object.entries(inputs).filter(([name]) => name !== 'command');
@@ -23,7 +25,8 @@ function optionFor(name: string, description = ''): Option {
 }
 
 function program(): Command {
-  const commands = Object.entries(COMMANDS).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
+  const all = { init: 'write a starter repository into the current folder; command line only', ...COMMANDS };
+  const commands = Object.entries(all).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
   const command = new Command('homelab-k8s')
     .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
     .usage('[command] [options]')
@@ -48,8 +51,10 @@ export function parseArguments(
   words: readonly string[],
   environment: NodeJS.ProcessEnv,
   folder: string,
+  moreOptions: readonly Option[] = [],
 ): Arguments | undefined {
   const command = program();
+  for (const option of moreOptions) command.addOption(option);
   const given: Input[] = [];
   const problems: Problem[] = [];
   const seen: string[] = [];
@@ -89,7 +94,7 @@ export function parseArguments(
 
   const kubeconfigPath = options.kubeconfigPath ? resolvePath(folder, options.kubeconfigPath) : undefined;
   const invocation = { inputs: given, problems, environment, folder };
-  return { invocation, json: 'json' in options, debug: 'debug' in options, kubeconfigPath };
+  return { invocation, json: 'json' in options, debug: 'debug' in options, kubeconfigPath, options };
 }
 
 function leftovers(words: readonly string[], command: Command): Problem[] {

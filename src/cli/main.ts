@@ -8,9 +8,11 @@ import { parseArguments } from './arguments.ts';
 import { terminalDisplay } from './display.ts';
 import { prepareShell, type ShellSetup } from './shell-setup.ts';
 import { openShell } from './shell.ts';
+import { init, isInit } from './init/init.ts';
 
 /** Resolves to the exit code. */
 export async function main(words: readonly string[]): Promise<number> {
+  if (isInit(words)) return init(words);
   const parsed = parseArguments(words, process.env, process.cwd());
   if (!parsed) return EXIT.done;
   const { invocation, json, debug, kubeconfigPath } = parsed;

@@ -1,0 +1,78 @@
+// What a starter repository holds, given the answers.
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { isSecretInput, isSwitchedOff, LIMITS, settingKeys } from '../../settings/schema.ts';
+import { listOf, switched, unquote } from '../../system/fields.ts';
+import { quote } from '../../system/shell.ts';
+
+export const SETTINGS_FILE = 'cluster.yaml';
+export const WORKFLOWS = ['deploy.yml', 'rebuild.yml', 'drift.yml', 'backup.yml'];
+/** As the workflows in examples/ have them. */
+export const USUAL = { action: 'org/homelab-k8s@v1', runner: 'self-hosted' };
+
+const ALWAYS_SECRET = ['ssh-private-key', 'state-passphrase'];
+const LISTS = ['control-planes', 'workers', 'load-balancer-pool'];
+
+export interface Answer {
+  readonly name: string;
+  readonly text: string;
+  /** The file that a secret was read from. */
+  readonly file?: string;
+}
+
+export interface Wishes {
+  readonly answers: readonly Answer[];
+  /** OWNER/NAME@REF */
+  readonly action: string;
+  readonly runner: string;
+}
+
+/** A URL with a password in it must not be committed either. */
+function isSecret({ name, text }: Answer): boolean {
+  if (isSecretInput(name)) return !isSwitchedOff([name], text);
+  return /^\w+:\/\/[^:/@]*:[^/]*@/.test(unquote(text));
+}
+
+function secretNameOf(input: string): string {
+  return input === 'ssh-private-key' ? 'SSH_KEY' : input.toUpperCase().replaceAll('-', '_');
+}
+
+function otherSecrets(answers: readonly Answer[]): string[] {
+  return answers.filter((answer) => isSecret(answer) && !ALWAYS_SECRET.includes(answer.name)).map(({ name }) => name);
+}
+
+/** Without a file, gh asks for the value. Its prompt takes one line, so a key always comes from a file. */
+export function secretCommands({ answers }: Wishes): string[] {
+  return [...ALWAYS_SECRET, ...otherSecrets(answers)].map((input) => {
+    const file = answers.find(({ name }) => name === input)?.file;
+    const usual = input === 'ssh-private-key' ? ' < ~/.ssh/id_ed25519' : '';
+    return `gh secret set ${secretNameOf(input)}${file === undefined ? usual : ` < ${quote(file)}`}`;
+  });
+}
+
+function valueOf({ name, text }: Answer): unknown {
+  if (LISTS.includes(name)) return listOf(z.unknown(), LIMITS.nodes).parse(text);
+  const isSwitch = ['longhorn', 'cert-manager', 'fail-on-drift'].includes(name) || /^false$/i.test(text);
+  return isSwitch || isSwitchedOff([name], text) ? switched(text) : unquote(text);
+}
+
+export function settingsFile(wishes: Wishes): string {
+  const entries = Object.keys(settingKeys).flatMap((key) =>
+    wishes.answers.filter((answer) => answer.name === key && !isSecret(answer)).map((answer) => [key, valueOf(answer)]),
+  );
+  const header = [
+    `yaml-language-server: $schema=https://raw.githubusercontent.com/${wishes.action.replace('@', '/')}/cluster.schema.json`,
+    'The workflows need these secrets:',
+    ...secretCommands(wishes).flatMap((command) => command.split(/\r\n?|\n/).map((line) => `  ${line}`)),
+  ];
+  return `${header.map((line) => `# ${line}\n`).join('')}\n${stringify(Object.fromEntries(entries), { lineWidth: 0 })}`;
+}
+
+/** One of examples/workflows, with the user's action, runner and secrets. */
+export function workflowFrom(example: string, { answers, action, runner }: Wishes): string {
+  const inputs = otherSecrets(answers).map((name) => `${name}: \${{ secrets.${secretNameOf(name)} }}\n`);
+  return example
+    .replaceAll(`uses: ${USUAL.action}`, `uses: ${action}`)
+    .replaceAll(`runs-on: ${USUAL.runner}`, `runs-on: ${stringify(runner).trim()}`)
+    .replace(/^( +)state-passphrase: .*\n/gm, (line, indent: string) => [line, ...inputs].join(indent));
+}
