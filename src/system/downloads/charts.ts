@@ -66,7 +66,7 @@ async function inRegistry({ repository, name, version }: Chart, read: ReadText):
 }
 
 /** Registries want a token even for what is public, and their refusal says where to get one. */
-async function anonymousLogin(challenge: string, read: ReadText): Promise<Record<string, string>> {
+export async function anonymousLogin(challenge: string, read: ReadText): Promise<Record<string, string>> {
   const { realm, ...query } = Object.fromEntries(
     [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, key = '', value = '']) => [key, value]),
   );
