@@ -13,7 +13,7 @@ inputs:
   api-vip:
     description: A free address on the control planes' subnet, which always leads to a live API server. false removes it.
   distribution:
-    description: 'The Kubernetes distribution. Default: k3s.'
+    description: 'The Kubernetes distribution: k3s, or none to make only the machines. Default: k3s.'
   k3s-version:
     description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
   cni:
@@ -46,6 +46,8 @@ inputs:
     description: For nodes on which sudo asks for one. A secret.
   k3s-token:
     description: "The cluster's server token. Default: generated, and kept in state. A secret."
+  proxmox-api-token:
+    description: As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own. A secret.
   state-backend:
     description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
   state-passphrase:
@@ -99,6 +101,7 @@ runs:
         ssh-known-hosts: ${{ inputs.ssh-known-hosts }}
         sudo-password: ${{ inputs.sudo-password }}
         k3s-token: ${{ inputs.k3s-token }}
+        proxmox-api-token: ${{ inputs.proxmox-api-token }}
         state-backend: ${{ inputs.state-backend }}
         state-passphrase: ${{ inputs.state-passphrase }}
         mirror: ${{ inputs.mirror }}

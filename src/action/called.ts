@@ -35,5 +35,5 @@ export async function called(): Promise<number> {
     const text = String(settings[name] ?? '');
     if (text !== '') process.env[variableOfInput(name)] = text;
   }
-  return main();
+  return main(toMask);
 }

@@ -5,10 +5,10 @@ import { runCommand } from '../commands/run-command.ts';
 import { formatMarkdown } from '../report/markdown.ts';
 import { verdictOf, type Report } from '../report/report.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
-import type { Input } from '../settings/gather.ts';
 import { annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
 import { senderOf, tellGitHub, type Sender } from './github/tell.ts';
+import { invocationIn } from './invocation.ts';
 import { driftOutputs, setOutput } from './outputs.ts';
 import { newTemporaryFolder, publish } from './publish.ts';
 import { githubCache } from './remote-cache.ts';
@@ -17,7 +17,7 @@ import { githubCache } from './remote-cache.ts';
 export async function main(masked: readonly string[] = []): Promise<number> {
   let sender: Sender | undefined;
   const result = await runCommand({
-    invocation: { inputs: inputsIn(process.env), problems: [], environment: process.env, folder: process.cwd() },
+    invocation: invocationIn(process.env, process.cwd()),
     display: workflowDisplay,
     debug: core.isDebug(),
     wantsKubeconfig: false,
@@ -30,14 +30,6 @@ export async function main(masked: readonly string[] = []): Promise<number> {
   await setOutputs(report);
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(formatMarkdown(report)).write();
   return report.exitCode;
-}
-
-/** All of them, known or not: the runner only warns about a misspelt input. */
-function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
-  return Object.entries(environment).flatMap(([variable, text = '']) => {
-    const name = /^INPUT_(.+)/.exec(variable)?.[1]?.toLowerCase();
-    return name ? [{ name, text, label: `input ${name}` }] : [];
-  });
 }
 
 function log(report: Report): void {

@@ -6,9 +6,9 @@ import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { parseArguments } from './arguments.ts';
 import { terminalDisplay } from './display.ts';
+import { init, isInit } from './init/init.ts';
 import { prepareShell, type ShellSetup } from './shell-setup.ts';
 import { openShell } from './shell.ts';
-import { init, isInit } from './init/init.ts';
 
 /** Resolves to the exit code. */
 export async function main(words: readonly string[]): Promise<number> {

@@ -3,7 +3,7 @@ name: homelab-k8s, for its own workflows
 description: The action as the reusable workflows and connect call it. Not for use from elsewhere
 inputs:
   command:
-    description: 'What to do: validate, render, preview, up, backup, restore, rebuild, destroy, kubeconfig, unlock. Default: up.'
+    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell, unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:
@@ -21,7 +21,7 @@ inputs:
   api-vip:
     description: A free address on the control planes' subnet, which always leads to a live API server. false removes it.
   distribution:
-    description: 'The Kubernetes distribution. Default: k3s.'
+    description: 'The Kubernetes distribution: k3s, or none to make only the machines. Default: k3s.'
   k3s-version:
     description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
   cni:
@@ -54,6 +54,8 @@ inputs:
     description: For nodes on which sudo asks for one. A secret.
   k3s-token:
     description: "The cluster's server token. Default: generated, and kept in state. A secret."
+  proxmox-api-token:
+    description: As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own. A secret.
   state-backend:
     description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
   state-passphrase:
@@ -83,6 +85,10 @@ outputs:
     description: A JSON list with the name, role, address, version, machineId and ready of each node.
   changed:
     description: true if the run changed a node or the cluster, else false.
+  drift:
+    description: true if drift found some, false if it found none. Empty if it could not look, and for other commands.
+  repairable:
+    description: true if up repairs some of that drift without consent, else false. Empty whenever drift is.
   report-path:
     description: A file that holds the report as JSON.
 runs:
