@@ -16,7 +16,10 @@ const read = (path: string): string => readFileSync(path, 'utf8');
 
 /** Only digits and k3s's build go into source code. The build counts, although semver gives it no rank. */
 function newest(versions: readonly string[]): string | undefined {
-  return versions.filter((version) => /^v?\d+\.\d+\.\d+(\+k3s\d+)?$/.test(version)).sort(byRank).at(-1);
+  return versions
+    .filter((version) => /^v?\d+\.\d+\.\d+(\+k3s\d+)?$/.test(version))
+    .sort(byRank)
+    .at(-1);
 }
 
 function byRank(one: string, other: string): number {

@@ -18,7 +18,8 @@ spec:
       containers:
         - name: write
           image: busybox:1.37
-          command: [sh, -ec, 'for volume in /longhorn /nfs; do echo kept >$volume/file; sync; grep kept $volume/file; done']
+          command:
+            [sh, -ec, 'for volume in /longhorn /nfs; do echo kept >$volume/file; sync; grep kept $volume/file; done']
           volumeMounts:
             - { name: longhorn, mountPath: /longhorn }
             - { name: nfs, mountPath: /nfs }

@@ -17,7 +17,8 @@ const SOURCES = {
     for (const name of readdirSync('.').filter((name) => !['.git', 'node_modules'].includes(name))) {
       cpSync(name, `${repository}/${name}`, { recursive: true });
     }
-    const git = (...args: string[]) => inFolder(repository, 'git', '-c', 'user.name=lab', '-c', 'user.email=lab@', ...args);
+    const git = (...args: string[]) =>
+      inFolder(repository, 'git', '-c', 'user.name=lab', '-c', 'user.email=lab@', ...args);
     await git('init');
     await git('add', '.');
     await git('commit', '--message', 'Everything');

@@ -36,7 +36,10 @@ async function run(form: keyof typeof FORMS, workflow: string, occasion: Occasio
   // A reusable workflow logs in as a user whose password only the secret of NAME=value lines has.
   const password = process.env.LAB_SUDO_PASSWORD;
   const CLUSTER_ENV = `# From Notepad\r\n\r\nHOMELAB_K8S_SSH_USER=${USER}\r\nHOMELAB_K8S_SUDO_PASSWORD=${password}\r\n`;
-  const variables = { ...gitHub.variables, GITHUB_REF: event === 'pull_request' ? 'refs/pull/1/merge' : 'refs/heads/main' };
+  const variables = {
+    ...gitHub.variables,
+    GITHUB_REF: event === 'pull_request' ? 'refs/pull/1/merge' : 'refs/heads/main',
+  };
   const flags = [
     ...['--eventpath', `${files}/event.json`, '--secret', 'CLUSTER_ENV', '--secret', 'GITHUB_TOKEN'],
     ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
@@ -48,11 +51,13 @@ async function run(form: keyof typeof FORMS, workflow: string, occasion: Occasio
   );
 }
 
-const ends = (succeeds: boolean) => async (...args: Parameters<typeof run>) => {
-  const { log, succeeded } = await run(...args);
-  if (succeeded !== succeeds) throw new Error(`${args[1]} ${succeeded ? 'succeeded' : 'failed'}:\n${log}`);
-  return log;
-};
+const ends =
+  (succeeds: boolean) =>
+  async (...args: Parameters<typeof run>) => {
+    const { log, succeeded } = await run(...args);
+    if (succeeded !== succeeds) throw new Error(`${args[1]} ${succeeded ? 'succeeded' : 'failed'}:\n${log}`);
+    return log;
+  };
 const [succeeding, failing] = [ends(true), ends(false)];
 
 const pullRequest = (number: number, from = repository.fullName) => ({
@@ -60,7 +65,8 @@ const pullRequest = (number: number, from = repository.fullName) => ({
   payload: { pull_request: { number, head: { repo: { full_name: from } } } },
 });
 const byHand = (inputs: object) => ({ payload: { inputs } });
-const backups = () => readdirSync(`${STATE}/backups`, { recursive: true }).filter((name) => /Z\.backup$/.test(`${name}`));
+const backups = () =>
+  readdirSync(`${STATE}/backups`, { recursive: true }).filter((name) => /Z\.backup$/.test(`${name}`));
 const openIssues = () => repository.issues.filter(({ isPullRequest, state }) => !isPullRequest && state === 'open');
 const nodeId = (name: string) => on('h1', `k3s kubectl get node ${name} --output 'jsonpath={.metadata.uid}'`);
 

@@ -64,7 +64,10 @@ function programs(upstream: Upstream): Pin[] {
     pattern: after("const PINNED_VERSION = '"),
     versions: () => upstream.stableK3s(),
     verify(version) {
-      const assets = (['amd64', 'arm64'] as const).flatMap((cpu) => [binaryOf(version, cpu), imageArchiveOf(version, cpu)]);
+      const assets = (['amd64', 'arm64'] as const).flatMap((cpu) => [
+        binaryOf(version, cpu),
+        imageArchiveOf(version, cpu),
+      ]);
       return requireDigests(upstream, assets);
     },
   };

@@ -2,7 +2,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { anonymousLogin } from '../../src/system/downloads/charts.ts';
-import { locate, type Headers } from '../../src/system/downloads/source.ts';
+import { locate, Unauthorized, type Headers } from '../../src/system/downloads/source.ts';
 
 const TIMEOUT_MS = 60_000;
 const MOST_PAGES = 100;
@@ -75,6 +75,7 @@ export class Upstream {
 }
 
 function successful(response: Response, url: string): Response {
-  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response;
+  if (response.ok) return response;
+  const cause = response.status === 401 && new Unauthorized(response.headers.get('www-authenticate') ?? '');
+  throw new Error(`${url} answered ${response.status}`, { cause });
 }

@@ -32,8 +32,12 @@ export function wishesIn({ invocation, options }: Arguments): Wishes & { answers
 }
 
 /** What is wrong for init alone. The settings themselves are left to `validate`. */
-export function objectionsTo({ invocation, kubeconfigPath }: Arguments, { answers, action, runner }: Wishes): Problem[] {
-  const problem = (subject: string, wrong: unknown, message: string): Problem[] => (wrong ? [{ subject, message }] : []);
+export function objectionsTo(
+  { invocation, kubeconfigPath }: Arguments,
+  { answers, action, runner }: Wishes,
+): Problem[] {
+  const problem = (subject: string, wrong: unknown, message: string): Problem[] =>
+    wrong ? [{ subject, message }] : [];
   const backend = unquote(answers.find(({ name }) => name === 'state-backend')?.text ?? '/');
   return [
     ...invocation.problems,

@@ -2,7 +2,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { sha256 } from '../text.ts';
-import type { Artifact, Publication, ReadText } from './downloads.ts';
+import type { Artifact, Asset, Publication, ReadText } from './downloads.ts';
 import { Unauthorized } from './source.ts';
 
 const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
@@ -20,7 +20,7 @@ const listing = z.object({ version: z.string(), urls: z.array(z.string()), diges
 const manifest = z.object({ layers: z.array(z.object({ mediaType: z.string(), digest: z.string() })) });
 const grant = z.object({ token: z.string().optional(), access_token: z.string().optional() });
 
-export function chartArchive(chart: Chart): Artifact {
+export function chartArchive(chart: Chart): Exclude<Artifact, Asset> {
   const { repository, name, version } = chart;
   return {
     name,
