@@ -56,6 +56,8 @@ inputs:
     description: A base URL or a folder that replaces the source of every download.
   timeout:
     description: 'The longest that any one wait, download or hook may take. Default: 10m.'
+  variables:
+    description: Lines of NAME=value, which are masked and set for this step alone.
 outputs:
   kubeconfig:
     description: The kubeconfig as one line of JSON, masked.
@@ -106,3 +108,4 @@ runs:
         state-passphrase: ${{ inputs.state-passphrase }}
         mirror: ${{ inputs.mirror }}
         timeout: ${{ inputs.timeout }}
+        variables: ${{ inputs.variables }}

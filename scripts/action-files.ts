@@ -41,7 +41,8 @@ export function calledAction(): string {
 /** It nests the action, because a composite's own steps get neither Node, the cache nor a post step. */
 export function connectAction(): string {
   const unused = ['github-token', 'fail-on-drift'];
-  const taken = INPUTS.filter(([name]) => name === 'config' || (name in inputKeys && !unused.includes(name)));
+  const settings = INPUTS.filter(([name]) => name === 'config' || (name in inputKeys && !unused.includes(name)));
+  const taken: Described[] = [...settings, ['variables', CALLERS_INPUTS.variables]];
   const passed = Object.fromEntries(taken.map(([name]) => [name, `\${{ inputs.${name} }}`]));
   const outputs = (['kubeconfig', 'kubeconfig-path', 'endpoint', 'cluster-id', 'nodes'] as const).map(
     (name) => [name, { description: OUTPUTS[name], value: `\${{ steps.cluster.outputs.${name} }}` }] as const,

@@ -41,4 +41,5 @@ jobs:
         with:
           ssh-private-key: ${{ secrets.SSH_KEY }}
           state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
+          variables: ${{ secrets.CLUSTER_ENV }}
       - run: kubectl get nodes

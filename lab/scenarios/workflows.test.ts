@@ -80,7 +80,7 @@ chapter('a pull request from a fork starts nothing', async () => {
   expect(logs.join()).not.toContain('actions/checkout');
 });
 
-chapter('where there is no cluster to back up, rebuild goes on to ask for consent', async () => {
+chapter('where there is no cluster to back up, rebuild goes on without a backup', async () => {
   const log = await failing('copied', 'rebuild', byHand({ nodes: 'h9', confirm: 'h9' }));
   expect(log).toMatch(/No backup can be taken[^]*Main Rebuild/);
 });
