@@ -33,9 +33,9 @@ async function run(form: keyof typeof FORMS, workflow: string, occasion: Occasio
   const about = { repository: { full_name: repository.fullName, default_branch: 'main' } };
   writeFileSync(`${files}/event.json`, JSON.stringify({ ...about, ...payload }));
 
-  // A reusable workflow logs in as a user whose password only the secret of NAME=value lines has.
+  // sudo wants a password. A reusable workflow has it from the secret of NAME=value lines alone.
   const password = process.env.LAB_SUDO_PASSWORD;
-  const CLUSTER_ENV = `# From Notepad\r\n\r\nHOMELAB_K8S_SSH_USER=${USER}\r\nHOMELAB_K8S_SUDO_PASSWORD=${password}\r\n`;
+  const CLUSTER_ENV = `# From Notepad\r\n\r\nHOMELAB_K8S_SUDO_PASSWORD=${password}\r\n`;
   const variables = {
     ...gitHub.variables,
     GITHUB_REF: event === 'pull_request' ? 'refs/pull/1/merge' : 'refs/heads/main',
@@ -44,7 +44,11 @@ async function run(form: keyof typeof FORMS, workflow: string, occasion: Occasio
     ...['--eventpath', `${files}/event.json`, '--secret', 'CLUSTER_ENV', '--secret', 'GITHUB_TOKEN'],
     ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
   ];
-  const env = { LAB_ACTION, LAB_EVENT: event, LAB_REPOSITORY: files, CLUSTER_ENV, GITHUB_TOKEN: gitHub.token };
+  const env = {
+    ...{ LAB_ACTION, LAB_EVENT: event, LAB_REPOSITORY: files },
+    ...{ CLUSTER_ENV, GITHUB_TOKEN: gitHub.token, HOMELAB_K8S_SSH_USER: USER },
+    ...(form === 'copied' && { HOMELAB_K8S_SUDO_PASSWORD: password }),
+  };
   return execute('run-workflow', [`${folder}/${workflow}.yml`, ...flags], { env }).then(
     (log) => ({ log, succeeded: true }),
     (error: Error) => ({ log: error.message, succeeded: false }),
@@ -94,7 +98,7 @@ chapter("a push builds the cluster with a fork's own action, and connect serves 
   // The post step of the action ran in both jobs, also from inside connect.
   expect(log.match(/The kubeconfig is removed/g)).toHaveLength(2);
   const paths = [...log.matchAll(/KUBECONFIG=(\S+)/g)].map(([, path]) => path);
-  expect(paths.map(existsSync)).toEqual([false, false]);
+  expect([...new Set(paths)].map(existsSync)).toEqual([false, false]);
 });
 
 describe.each(['reusable', 'copied'] as const)('%s', (form) => {
