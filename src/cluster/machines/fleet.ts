@@ -48,6 +48,7 @@ export class Fleet {
   /** By their keys. */
   async survey(): Promise<Map<string, Machine>> {
     const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
+    for (const machine of found) this.takeAddressFromOthers(machine);
     return new Map(
       found.map((machine) => {
         const cause = this.failures.get(machine.key);
@@ -60,15 +61,18 @@ export class Fleet {
   /** The node at the address that its machine has now, with that machine's host key pinned for it. */
   locate(node: NodeSpec, machine: Machine): NodeSpec {
     const { key, identity, owned, traits = {} } = machine;
-    const earlier = this.known.get(key);
+    this.takeAddressFromOthers(machine);
+    const record = this.known.get(key);
+    const earlier = record && this.withHostKey(key, record);
     const isSame = earlier !== undefined && (identity ?? earlier.identity) === earlier.identity;
-    const address = machine.address ?? (node.leased && isSame ? earlier.address : undefined);
+    // Only its host key can tell whether it still has its last lease.
+    const address = machine.address ?? (node.leased && isSame && earlier.hostKey ? earlier.address : undefined);
     const located = address === undefined ? node : { ...node, address, leased: false };
     if (identity === undefined) return located;
 
     // Of somebody else's machine that is new to the state, a key that was pinned before still counts.
     const firstKey = earlier || owned ? undefined : this.doorway.pinOf(located);
-    const hostKey = isSame ? this.withHostKey(key, earlier).hostKey : firstKey;
+    const hostKey = isSame ? earlier.hostKey : firstKey;
     this.known.set(key, { identity, address: located.leased ? undefined : located.address, hostKey, traits });
     this.pinnedAt.delete(key);
     if (!located.leased) {
@@ -107,6 +111,15 @@ export class Fleet {
   /** For a machine that is gone for good. */
   forget(key: string): void {
     this.known.delete(key);
+  }
+
+  /** A lease may pass from one machine to another, whose host keys must not be mixed up. */
+  private takeAddressFromOthers({ key: holder, address }: Machine): void {
+    for (const [key, record] of this.known) {
+      if (key === holder || address === undefined || record.address !== address) continue;
+      this.known.set(key, { ...this.withHostKey(key, record), address: undefined });
+      this.pinnedAt.delete(key);
+    }
   }
 
   private withHostKey(key: string, record: MachineRecord): MachineRecord {
