@@ -5,7 +5,7 @@ import { refuse } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Inventory } from './inventory.ts';
 import { changesOf, type Design } from './render.ts';
-import { macIn, markerOf, propertiesOf, staticAddressOf, titleOf, type Vm } from './vm.ts';
+import { identityOf, macIn, markerOf, staticAddressOf, titleOf, type Vm } from './vm.ts';
 import { profileOf, type ProxmoxOptions, type Wish } from './wishes.ts';
 
 // A system that has been up for longer has had its chance to boot.
@@ -85,7 +85,7 @@ export function describeVm(estate: Estate, key: string, vm: Vm): Machine {
     ...{ key, owned, title: titleOf(vm), place: vm.place.name, traits: traitsOf(vm), differences },
     state: isUnfinished ? 'unfinished' : vm.running ? 'on' : 'off',
     booting: vm.running && vm.uptime < BOOT_SECONDS,
-    identity: propertiesOf(vm.config.smbios1).uuid ?? titleOf(vm),
+    identity: identityOf(vm),
     ...(owned && !isUnfinished && { address: staticAddressOf(vm.config), role: marker?.role, user: vm.config.ciuser }),
   };
 }

@@ -8,7 +8,7 @@ import { leaseOf, reach, readVm, takeInventory } from './inventory.ts';
 import { preflight } from './preflight.ts';
 import { changesOf, type Change } from './render.ts';
 import { awaitOwnTasks } from './tasks.ts';
-import { tagOf, type Vm } from './vm.ts';
+import { identityOf, tagOf, titleOf, type Vm } from './vm.ts';
 import { profileOf } from './wishes.ts';
 import { Workshop, type Supplies } from './workshop.ts';
 
@@ -73,7 +73,7 @@ export class Proxmox implements MachineSource {
     const wish = wishOf(estate, key);
     if (verb === 'create' && wish) return workshop.create(estate, wish);
 
-    const vm = this.vmOf(key);
+    const vm = await this.readAgain(key);
     if (verb === 'power-on') return workshop.start(key, vm);
     if (verb === 'delete') {
       estate.remembered.set(key, traitsOf(vm));
@@ -91,6 +91,15 @@ export class Proxmox implements MachineSource {
     await workshop.apply(key, vm, changes('reboot'));
     await workshop.shutDown(key, vm);
     return workshop.start(key, vm);
+  }
+
+  /** Much time may have passed since the survey, and its ID with it to another VM. */
+  private async readAgain(key: string): Promise<Vm> {
+    const surveyed = this.vmOf(key);
+    const vm = await readVm(surveyed.place, surveyed.id);
+    if (identityOf(vm) !== identityOf(surveyed))
+      throw new Error(`${titleOf(vm)} is another VM by now, and was left alone`);
+    return vm;
   }
 
   private async withLease(machine: Machine): Promise<Machine> {

@@ -45,6 +45,11 @@ export function propertiesOf(text = ''): Record<string, string | undefined> {
   );
 }
 
+/** Proxmox uses an ID again, but not a UUID. */
+export function identityOf({ id, config }: Vm): string {
+  return propertiesOf(config.smbios1).uuid ?? `VM ${id}`;
+}
+
 export function macIn(card: string | undefined): string | undefined {
   return /=((?:[0-9a-f]{2}:){5}[0-9a-f]{2})/i.exec(card ?? '')?.[1]?.toLowerCase();
 }
