@@ -74,7 +74,6 @@ export class Proxmox implements MachineSource {
     if (verb === 'create' && wish) return workshop.create(estate, wish);
 
     const vm = await this.readAgain(key);
-    if (verb === 'power-on') return workshop.start(key, vm);
     if (verb === 'delete') {
       estate.remembered.set(key, traitsOf(vm));
       await workshop.delete(key, vm);
@@ -87,10 +86,9 @@ export class Proxmox implements MachineSource {
       await workshop.apply(key, vm, changes('live'));
       return readVm(vm.place, vm.id);
     }
-    // Set first, so that what Proxmox refuses leaves the machine running.
-    await workshop.apply(key, vm, changes('reboot'));
-    await workshop.shutDown(key, vm);
-    return workshop.start(key, vm);
+    return verb === 'resize'
+      ? workshop.resize(key, vm, changes('reboot'))
+      : workshop.powerOn(key, vm, changes('reboot'));
   }
 
   /** Much time may have passed since the survey, and its ID with it to another VM. */

@@ -27,11 +27,13 @@ export interface Design {
   readonly profile: FullProfile;
 }
 
-/** A difference, and the keys that would close it. */
-export interface Change extends MachineDifference {
+export interface Edit {
   readonly set?: Parameters;
   readonly grow?: { readonly disk: string; readonly size: string };
 }
+
+/** A difference, and what would close it. */
+export type Change = MachineDifference & Edit;
 
 export function hardwareFor({ storage }: FullProfile, imageVolume: string): Parameters {
   return {
@@ -123,6 +125,13 @@ export function changesOf(design: Design, vm: Vm): Change[] {
     },
   ];
   return changes.filter((change) => change !== false);
+}
+
+/** Back to what the VM had. A disk that was added stays. */
+export function undoing(changes: readonly Change[], { config }: Vm): Edit {
+  const keys = changes.flatMap(({ set = {} }) => Object.keys(set)).filter((key) => !DISK_KEY.test(key));
+  const added = keys.filter((key) => config[key] === undefined);
+  return { set: { ...Object.fromEntries(keys.map((key) => [key, config[key]])), delete: added.join() || undefined } };
 }
 
 function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Change[] {

@@ -1,14 +1,16 @@
 // Making, changing and deleting VMs. Each can be cut off at any point, and done again.
 import { extname } from 'node:path/posix';
 import { isUrl, locate } from '../../system/downloads/source.ts';
+import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
+import { waitFor } from '../../system/wait.ts';
 import { ProxmoxError, type Method, type Parameters } from './api.ts';
 import { designOf, plotOf, type Estate } from './estate.ts';
 import { readVm } from './inventory.ts';
-import { changeOfDisk, hardwareFor, settingsFor, type Change, type Design } from './render.ts';
+import { changeOfDisk, hardwareFor, settingsFor, undoing, type Change, type Design, type Edit } from './render.ts';
 import { storagesOn } from './storage.ts';
 import { carryOut } from './tasks.ts';
-import { bootDiskOf, formatMarker, markerOf, pathOf, type Marker, type Place, type Vm } from './vm.ts';
+import { bootDiskOf, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
 import type { Wish } from './wishes.ts';
 
 const SHUTDOWN_SECONDS = 120;
@@ -65,17 +67,49 @@ export class Workshop {
     return this.start(key, vm);
   }
 
-  async start(key: string, vm: Vm): Promise<Vm> {
+  /** A run that died may have left it with a size that cannot start, and that the settings have since taken back. */
+  async powerOn(key: string, vm: Vm, changes: readonly Change[]): Promise<Vm> {
+    try {
+      return await this.start(key, vm);
+    } catch (error) {
+      if (changes.length === 0) throw error;
+      await this.apply(key, vm, changes);
+      return this.start(key, vm);
+    }
+  }
+
+  async resize(key: string, vm: Vm, changes: readonly Change[]): Promise<Vm> {
+    // Set first, so that what Proxmox refuses leaves the machine running.
+    await this.apply(key, vm, changes);
+    await this.shutDown(key, vm);
+    try {
+      return await this.start(key, vm);
+    } catch (error) {
+      const outcome = await this.apply(key, vm, [undoing(changes, vm)])
+        .then(() => this.start(key, vm))
+        .then(
+          () => 'It was started again as it was before.',
+          (second: unknown) => `Nor does it start as it was before: ${messageOf(second)}`,
+        );
+      throw new Error(`${messageOf(error)}\n${outcome}`, { cause: error });
+    }
+  }
+
+  private async start(key: string, vm: Vm): Promise<Vm> {
     if (!(await readVm(vm.place, vm.id)).running) await this.order(key, vm, 'POST', '/status/start');
     return readVm(vm.place, vm.id);
   }
 
-  async shutDown(key: string, vm: Vm): Promise<void> {
+  private async shutDown(key: string, vm: Vm): Promise<void> {
     if (!(await readVm(vm.place, vm.id)).running) return;
     await this.order(key, vm, 'POST', '/status/shutdown', { timeout: SHUTDOWN_SECONDS, forceStop: true });
+    // For a VM under Proxmox's HA manager, the task only files the request.
+    await waitFor(this.run, key, `${titleOf(vm)} to stop`, async () => {
+      if ((await readVm(vm.place, vm.id)).running) throw new Error('it is still running');
+    });
   }
 
-  async apply(key: string, vm: Vm, changes: readonly Change[]): Promise<void> {
+  async apply(key: string, vm: Vm, changes: readonly Edit[]): Promise<void> {
     const settings = changes.reduce<Parameters>((all, { set }) => ({ ...all, ...set }), {});
     if (Object.keys(settings).length > 0) await this.order(key, vm, 'POST', '/config', settings);
     for (const { grow } of changes) {
