@@ -5,7 +5,7 @@ import { refuse } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Inventory } from './inventory.ts';
 import { changesOf, type Design } from './render.ts';
-import { identityOf, macIn, markerOf, staticAddressOf, titleOf, type Vm } from './vm.ts';
+import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type Vm } from './vm.ts';
 import { profileOf, type ProxmoxOptions, type Wish } from './wishes.ts';
 
 // A system that has been up for longer has had its chance to boot.
@@ -81,8 +81,10 @@ export function describeVm(estate: Estate, key: string, vm: Vm): Machine {
   const isUnfinished = design !== undefined && marker?.finished === false && !vm.running;
   const differences =
     design && !isUnfinished ? changesOf(design, vm).map(({ what, effect }) => ({ what, effect })) : [];
+  // The MAC address of somebody else's VM is never given to a new one.
+  const traits = owned ? traitsOf(vm) : { host: vm.place.name, id: String(vm.id) };
   return {
-    ...{ key, owned, title: titleOf(vm), place: vm.place.name, traits: traitsOf(vm), differences },
+    ...{ key, owned, title: titleOf(vm), place: vm.place.name, traits, differences },
     state: isUnfinished ? 'unfinished' : vm.running ? 'on' : 'off',
     booting: vm.running && vm.uptime < BOOT_SECONDS,
     identity: identityOf(vm),
@@ -102,7 +104,11 @@ export function describeAbsent(estate: Estate, wish: Wish): Machine {
       realm.split(',').includes(host) &&
       (id === (vm.existing ?? Number(last?.id)) || (owned && !last && tagged && !known.includes(id))),
   );
+  const lookalike = estate.vms.find(({ config }) => owned && last?.mac && macIn(config.net0) === last.mac);
   const cause =
+    (lookalike &&
+      `${titleOf(lookalike)} has its MAC address, but is not marked as this node. ` +
+        `If that is its VM, name it ${key}, clear its notes and tag it ${tagOf(estate.options.cluster)}`) ??
     estate.down.get(host) ??
     estate.down.get(last?.host ?? '') ??
     (dark && `the Proxmox node ${dark.node}, which may have its VM, is down`) ??
