@@ -1,6 +1,6 @@
 // Which VM is whose, and where a new one would go. Pure.
 import type { Machine, Traits } from '../../cluster/machines/source.ts';
-import { groupBy } from '../../system/collections.ts';
+import { groupBy, isDefined } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Inventory } from './inventory.ts';
@@ -16,6 +16,8 @@ export interface Estate extends Inventory {
   /** By the machines' keys. */
   readonly found: Map<string, Vm>;
   readonly remembered: Map<string, Traits>;
+  /** The run began with VMs of this cluster, and with a state that knew none. */
+  readonly stateIsLost?: boolean;
 }
 
 export function estateOf(
@@ -104,13 +106,14 @@ export function describeAbsent(estate: Estate, wish: Wish): Machine {
       realm.split(',').includes(host) &&
       (id === (vm.existing ?? Number(last?.id)) || (owned && !last && tagged && !known.includes(id))),
   );
+  const elsewhere = last ? [last.host ?? ''] : estate.stateIsLost ? wish.hosts : [];
   const lookalike = estate.vms.find(({ config }) => owned && last?.mac && macIn(config.net0) === last.mac);
   const cause =
     (lookalike &&
       `${titleOf(lookalike)} has its MAC address, but is not marked as this node. ` +
         `If that is its VM, name it ${key}, clear its notes and tag it ${tagOf(estate.options.cluster)}`) ??
     estate.down.get(host) ??
-    estate.down.get(last?.host ?? '') ??
+    elsewhere.map((other) => estate.down.get(other)).find(isDefined) ??
     (dark && `the Proxmox node ${dark.node}, which may have its VM, is down`) ??
     (owned
       ? undefined

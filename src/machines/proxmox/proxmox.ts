@@ -34,7 +34,9 @@ export class Proxmox implements MachineSource {
     ];
     const inventory = await takeInventory(this.apis, tagOf(cluster), ids);
     this.run.signal.throwIfAborted();
-    const estate = (this.surveyed = estateOf(this.options, inventory, remembered));
+    const seen = estateOf(this.options, inventory, remembered);
+    const stateIsLost = this.surveyed?.stateIsLost ?? (remembered.size === 0 && seen.found.size > 0);
+    const estate = (this.surveyed = { ...seen, stateIsLost });
     const found = await Promise.all([...estate.found].map(([key, vm]) => this.withLease(describeVm(estate, key, vm))));
     return [
       ...found,
