@@ -24,7 +24,9 @@ export const DEFAULTS = {
 };
 
 const OWNED_KEYS =
-  /^(vmid|name|description|cores|memory|scsi0|ide2|net0|ipconfig0|nameserver|sshkeys|ciuser|onboot|agent|pool)$/;
+  /^(vmid|name|description|cores|memory|scsi0|ide2|net0|ipconfig0|nameserver|sshkeys|ciuser|onboot|agent|pool|smbios1)$/;
+/** Proxmox takes these in the same calls, as orders. */
+const ORDERS = /^(archive|delete|digest|force|lock|revert|skiplock|start|template|unique)$/;
 
 const vmId = integer(100, 999_999_999);
 const identifier = parsed(matching(/^[a-zA-Z][\w.-]*$/, "a name as Proxmox's own pages show it"));
@@ -69,6 +71,9 @@ const config = z
   .superRefine((given, context) => {
     for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
       context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
+    }
+    for (const key of Object.keys(given).filter((name) => ORDERS.test(name))) {
+      context.addIssue({ code: 'custom', path: [key], message: 'is an order to Proxmox, not a setting of a VM' });
     }
   });
 

@@ -8,6 +8,9 @@ import type { ProxmoxApi } from './api.ts';
 const MARKER_FORMAT = 1;
 const MIB_PER_UNIT: Readonly<Record<string, number>> = { '': 1024 ** -2, K: 1 / 1024, M: 1, G: 1024, T: 1024 ** 2 };
 
+/** The owner of the CSI driver's volumes. Deleting a VM with this ID would free them. */
+export const CSI_ID = 9999;
+
 export const DISK_KEY = /^(scsi|virtio|sata|ide|efidisk|tpmstate)\d+$/;
 
 export type Config = Readonly<Record<string, string | undefined>>;

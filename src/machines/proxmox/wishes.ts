@@ -5,6 +5,7 @@ import { clashes } from '../../system/collections.ts';
 import { issue, type Issue, type Path } from '../../system/fields.ts';
 import { orList } from '../../system/text.ts';
 import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type VmSettings } from './settings.ts';
+import { CSI_ID } from './vm.ts';
 
 /** A listed node that is a VM. */
 export interface Tenant {
@@ -115,6 +116,7 @@ function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
   return [
     ...issue(wish.path, !node.name, 'needs a name, by which its VM is found again'),
     ...issue(path, !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
+    ...issue([...path, 'vm-id'], wish.id === CSI_ID, `${CSI_ID} is the ID that owns the CSI driver's volumes`),
     ...issue([...path, 'template'], vm.image && vm.template, 'expected either image or template'),
     ...issue([...path, 'agent'], node.leased && agent === false, 'is needed to learn an address from DHCP'),
     ...issue(at, !node.leased && !isStatic, 'expected an IP address for its VM to have, or dhcp'),

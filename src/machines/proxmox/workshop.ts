@@ -10,7 +10,7 @@ import { readVm } from './inventory.ts';
 import { changeOfDisk, hardwareFor, settingsFor, undoing, type Change, type Design, type Edit } from './render.ts';
 import { storagesOn } from './storage.ts';
 import { carryOut } from './tasks.ts';
-import { bootDiskOf, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
+import { bootDiskOf, CSI_ID, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
 import type { Wish } from './wishes.ts';
 
 const SHUTDOWN_SECONDS = 120;
@@ -180,7 +180,7 @@ export class Workshop {
       const isSpokenFor = others.some(
         (other) => other.id === id && estate.places.get(other.host)?.realm === place.realm,
       );
-      if (this.claimed.has(name) || isSpokenFor) return false;
+      if (this.claimed.has(name) || isSpokenFor || id === CSI_ID) return false;
       this.claimed.add(name);
       return isFree(place, id);
     };
