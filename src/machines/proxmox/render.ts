@@ -18,6 +18,7 @@ import {
 import type { FullProfile, Wish } from './wishes.ts';
 
 const LIVE_KEYS = ['onboot', 'protection', 'startup'];
+const WHEN_UNSET: Config = { cores: '1', memory: '512', onboot: '0', agent: '0', protection: '0' };
 /** A change in these would make cloud-init take the machine for a new one. */
 const CLOUD_INIT_KEY = /^(ci\w+|ipconfig\d+|searchdomain)$/;
 
@@ -137,8 +138,7 @@ export function undoing(changes: readonly Change[], { config }: Vm): Edit {
 function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Change[] {
   // A disk is added, and never replaced.
   if (DISK_KEY.test(key) && config[key] !== undefined) return [];
-  const isAsWanted = (value: string | undefined): boolean =>
-    satisfies(key, value ?? (key === 'cores' ? '1' : '0'), wanted);
+  const isAsWanted = (value = WHEN_UNSET[key]): boolean => value !== undefined && satisfies(key, value, wanted);
   const mac = macIn(wanted) ? undefined : macIn(config[key]);
   const set = DISK_KEY.test(key) && pending[key] ? {} : { [key]: mac ? `${wanted},macaddr=${mac}` : wanted };
   if (isAsWanted(config[key])) {
@@ -146,7 +146,8 @@ function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Chan
       ? []
       : [{ what: `a change of its ${key} is pending`, effect: 'live', set }];
   }
-  const shown = (value = '1'): string => (key === 'memory' ? formatSize(Number(/\d+/.exec(value)?.[0])) : value);
+  const shown = (value = WHEN_UNSET[key] ?? ''): string =>
+    key === 'memory' ? formatSize(Number(/\d+/.exec(value)?.[0])) : value;
   const what = ['cores', 'memory'].includes(key)
     ? `its VM has ${key} ${shown(config[key])}, not ${shown(wanted)}`
     : `its VM differs in ${key}`;
