@@ -7,7 +7,9 @@ import { valueOf, type Parameters } from './api.ts';
 import {
   bootDiskOf,
   DISK_KEY,
+  formatMarker,
   macIn,
+  markerOf,
   propertiesOf,
   staticAddressOf,
   tagOf,
@@ -100,7 +102,7 @@ export function changesOf(design: Design, vm: Vm): Change[] {
   const wanted = Object.entries({ ...keptInStep(design), ...profile.config }).filter(
     ([key]) => key !== 'tags' && !CLOUD_INIT_KEY.test(key),
   );
-  const tags = tagsIn(vm.config.tags);
+  const [tags, marker] = [tagsIn(vm.config.tags), markerOf(vm, cluster)];
   const { bridge, tag } = propertiesOf(vm.config.net0);
   const [address, wantedAddress] = [
     staticAddressOf(vm.config) ?? 'dhcp',
@@ -120,6 +122,13 @@ export function changesOf(design: Design, vm: Vm): Change[] {
       effect: 'live',
       set: { tags: [...tags, tagOf(cluster)].join(';') },
     },
+    // Otherwise it would pass for empty once it is off.
+    marker?.finished === false &&
+      tags.includes(tagOf(cluster)) && {
+        what: 'it was started before it was finished',
+        effect: 'live',
+        set: { description: formatMarker({ ...marker, finished: true }) },
+      },
     address !== wantedAddress && {
       what: `its VM was made with the address ${address}, not ${wantedAddress}. Put that back, or \`rebuild\` the node.`,
       effect: 'impossible',

@@ -58,7 +58,7 @@ export class Workshop {
     const vm = await readVm(place, id);
     if (markerOf(vm, cluster)?.name !== key) throw new Error(`VM ${id} has been taken by somebody else`);
     const { storage, template } = design.profile;
-    if (template) {
+    if (template ?? begun) {
       const settings = settingsFor(design, plot.mac, this.supplies.runnerKeys, vm.config);
       await this.inTurn(place, storage, () => this.order(key, vm, 'POST', '/config', settings));
     }
