@@ -92,12 +92,20 @@ async function vmObstacles({ vms }: Estate, { verb, place, vm, design }: Job): P
     (other) => other.id === template && other.place.realm === place.realm && other.config.template === '1',
   );
   const size = (source && bootDiskOf(source.config)?.size) ?? 0;
+  const home = source && source.place.node !== place.node ? bootDiskOf(source.config)?.storage : undefined;
+  const isOutOfReach = source && home !== undefined && (await storagesOn(source.place)).get(home)?.shared === false;
   const isOwn = vm !== undefined && vm.id === id && vm.place.realm === place.realm;
   return [
     ...(id === undefined || isOwn || (await isFree(place, id))
       ? []
       : [`the ID ${id} is held by another VM on ${place.name}. Choose another vm-id.`]),
     ...(template && !source ? [`${place.name} has no template ${template}.`] : []),
+    ...(isOutOfReach
+      ? [
+          `the template is ${titleOf(source)}, whose storage ${home} is not shared, so it cannot be cloned to ${place.name}. ` +
+            'Give each host a template of its own, or use an image.',
+        ]
+      : []),
     ...(diskIsGiven && size > disk
       ? [`the template's disk has ${formatSize(size)}, and a disk never shrinks. Ask for at least that.`]
       : []),
