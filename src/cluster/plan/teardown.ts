@@ -22,7 +22,9 @@ import { planOf, step, type Plan, type Step } from './step.ts';
 
 export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, survey: Survey): Plan {
   // A machine that this tool made is deleted, whatever state it is in.
-  const isMade = ({ machine }: SurveyedNode): boolean => isDeletable(machine) || isUnmade(machine);
+  // One that is missing cannot be made afresh while another machine has its address.
+  const isMade = ({ machine, absence }: SurveyedNode): boolean =>
+    isDeletable(machine) || (isUnmade(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
   const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
   const refusals = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
   if (refusals.length > 0) return planOf({ refusals });
