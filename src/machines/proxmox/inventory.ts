@@ -7,6 +7,7 @@ import { macIn, pathOf, tagsIn, titleOf, type Place, type Vm } from './vm.ts';
 
 interface Listed {
   readonly vmid: number | string;
+  readonly name?: string;
   readonly status: string;
   readonly uptime?: number;
   readonly tags?: string;
@@ -17,7 +18,7 @@ export interface Inventory {
   readonly places: ReadonlyMap<string, Place>;
   /** Why each other host does not. */
   readonly down: ReadonlyMap<string, string>;
-  /** Those that may matter: with the tag, with a wanted ID, or stopped, as one is that was never finished. */
+  /** Those that may matter: with the tag, with a wanted ID or name, or stopped, as one is that was never finished. */
   readonly vms: readonly Vm[];
   /** VMs on cluster nodes that are down, of which little is known. */
   readonly dark: readonly {
@@ -67,14 +68,15 @@ async function placesBehind(api: ProxmoxApi): Promise<Place[]> {
 export async function takeInventory(
   apis: readonly ProxmoxApi[],
   tag: string,
-  ids: readonly number[],
+  { ids, names }: { ids: readonly number[]; names: readonly string[] },
 ): Promise<Inventory> {
   const reached = await reach(apis);
   const down = new Map(reached.down);
   const isTagged = ({ tags }: Listed): boolean => tagsIn(tags).includes(tag);
+  const isWanted = ({ vmid, name = '' }: Listed): boolean => ids.includes(Number(vmid)) || names.includes(name);
   const vmsOn = async (place: Place): Promise<Vm[]> => {
     const listed = await place.api.get<Listed[]>(`/nodes/${place.node}/qemu`);
-    const relevant = listed.filter((vm) => isTagged(vm) || vm.status !== 'running' || ids.includes(Number(vm.vmid)));
+    const relevant = listed.filter((vm) => isTagged(vm) || isWanted(vm) || vm.status !== 'running');
     return (await Promise.all(relevant.map((vm) => withConfig(place, vm).catch(ignoreGone)))).flatMap((vm) => vm ?? []);
   };
   const vms = await Promise.all(

@@ -32,7 +32,7 @@ export class Proxmox implements MachineSource {
       ...wishes.map(({ id }) => id).filter(isDefined),
       ...[...remembered.values()].map(({ id }) => Number(id)),
     ];
-    const inventory = await takeInventory(this.apis, tagOf(cluster), ids);
+    const inventory = await takeInventory(this.apis, tagOf(cluster), { ids, names: wishes.map(({ key }) => key) });
     this.run.signal.throwIfAborted();
     const seen = estateOf(this.options, inventory, remembered);
     const stateIsLost = this.surveyed?.stateIsLost ?? (remembered.size === 0 && seen.found.size > 0);
