@@ -3,8 +3,9 @@ import type { Machine, Traits } from '../../cluster/machines/source.ts';
 import { groupBy, isDefined } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import { changesOf } from './changes.ts';
 import type { Inventory } from './inventory.ts';
-import { changesOf, type Design } from './render.ts';
+import type { Design } from './render.ts';
 import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type Vm } from './vm.ts';
 import { profileOf, type ProxmoxOptions, type Wish } from './wishes.ts';
 

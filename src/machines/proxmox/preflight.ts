@@ -5,11 +5,11 @@ import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList, orList } from '../../system/text.ts';
 import { designFor, designOf, plotOf, wishOf, type Estate } from './estate.ts';
+import { isFree } from './ids.ts';
 import { missingPrivileges, on, toAskAgent, toConfigure, toCreate, type Need } from './privileges.ts';
 import type { Design } from './render.ts';
 import { storagesOn, type Storage } from './storage.ts';
 import { bootDiskOf, titleOf, type Place, type Vm } from './vm.ts';
-import { isFree } from './workshop.ts';
 
 interface Job extends MachineWork {
   readonly place: Place;

@@ -1,42 +1,15 @@
-// What a VM's configuration is to be, and how one departs from it. Pure.
-import type { MachineDifference } from '../../cluster/machines/source.ts';
-import { formatSize } from '../../cluster/values.ts';
+// What a VM's configuration is to be. Pure.
 import { familyOf } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
-import { valueOf, type Parameters } from './api.ts';
-import {
-  bootDiskOf,
-  DISK_KEY,
-  formatMarker,
-  macIn,
-  markerOf,
-  propertiesOf,
-  staticAddressOf,
-  tagOf,
-  tagsIn,
-  type Config,
-  type Vm,
-} from './vm.ts';
+import type { Parameters } from './api.ts';
+import { DISK_KEY, tagOf, tagsIn, type Config } from './vm.ts';
 import type { FullProfile, Wish } from './wishes.ts';
-
-const LIVE_KEYS = ['onboot', 'protection', 'startup'];
-const WHEN_UNSET: Config = { cores: '1', memory: '512', onboot: '0', agent: '0', protection: '0' };
-/** A change in these would make cloud-init take the machine for a new one. */
-const CLOUD_INIT_KEY = /^(ci\w+|ipconfig\d+|searchdomain)$/;
 
 export interface Design {
   readonly cluster: string;
   readonly wish: Wish;
   readonly profile: FullProfile;
 }
-
-export interface Edit {
-  readonly set?: Parameters;
-  readonly grow?: { readonly disk: string; readonly size: string };
-}
-
-/** A difference, and what would close it. */
-export type Change = MachineDifference & Edit;
 
 export function hardwareFor({ storage }: FullProfile, imageVolume: string): Parameters {
   return {
@@ -81,12 +54,12 @@ export function settingsFor(
   );
 }
 
-function keptInStep({ wish, profile }: Design): Parameters {
+export function keptInStep({ wish, profile }: Design): Parameters {
   const { cores, memory, agent = wish.node.leased, 'start-on-boot': onboot } = profile;
   return { cores, memory, onboot, agent };
 }
 
-function cardFor({ bridge, vlan }: FullProfile, card: string): string {
+export function cardFor({ bridge, vlan }: FullProfile, card: string): string {
   const others = card.split(',').filter((part) => !/^(bridge|tag)=/.test(part));
   return [...others, `bridge=${bridge}`, ...(vlan ? [`tag=${vlan}`] : [])].join();
 }
@@ -95,94 +68,4 @@ function addressFor({ wish: { node }, profile: { subnet = '', gateway = '' } }: 
   if (node.leased) return 'ip=dhcp';
   const family = familyOf(node.address) === 'IPv6' ? '6' : '';
   return `ip${family}=${node.address}/${subnet.split('/')[1] ?? ''},gw${family}=${gateway}`;
-}
-
-export function changesOf(design: Design, vm: Vm): Change[] {
-  const { cluster, wish, profile } = design;
-  const wanted = Object.entries({ ...keptInStep(design), ...profile.config }).filter(
-    ([key]) => key !== 'tags' && !CLOUD_INIT_KEY.test(key),
-  );
-  const [tags, marker] = [tagsIn(vm.config.tags), markerOf(vm, cluster)];
-  const { bridge, tag } = propertiesOf(vm.config.net0);
-  const [address, wantedAddress] = [
-    staticAddressOf(vm.config) ?? 'dhcp',
-    wish.node.leased ? 'dhcp' : wish.node.address,
-  ];
-
-  const changes: (Change | false)[] = [
-    ...wanted.flatMap(([key, value]) => (value === undefined ? [] : changeOfKey(vm, key, valueOf(value)))),
-    ...changeOfDisk(profile, vm),
-    (bridge !== profile.bridge || tag !== profile.vlan?.toString()) && {
-      what: 'its bridge or VLAN differs',
-      effect: 'reboot',
-      set: { net0: cardFor(profile, vm.config.net0 ?? 'virtio') },
-    },
-    !tags.includes(tagOf(cluster)) && {
-      what: 'its tag is missing',
-      effect: 'live',
-      set: { tags: [...tags, tagOf(cluster)].join(';') },
-    },
-    // Otherwise it would pass for empty once it is off.
-    marker?.finished === false &&
-      tags.includes(tagOf(cluster)) && {
-        what: 'it was started before it was finished',
-        effect: 'live',
-        set: { description: formatMarker({ ...marker, finished: true }) },
-      },
-    address !== wantedAddress && {
-      what: `its VM was made with the address ${address}, not ${wantedAddress}. Put that back, or \`rebuild\` the node.`,
-      effect: 'impossible',
-    },
-  ];
-  return changes.filter((change) => change !== false);
-}
-
-/** Back to what the VM had. A disk that was added stays. */
-export function undoing(changes: readonly Change[], { config }: Vm): Edit {
-  const keys = changes.flatMap(({ set = {} }) => Object.keys(set)).filter((key) => !DISK_KEY.test(key));
-  const added = keys.filter((key) => config[key] === undefined);
-  return { set: { ...Object.fromEntries(keys.map((key) => [key, config[key]])), delete: added.join() || undefined } };
-}
-
-function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Change[] {
-  // A disk is added, and never replaced.
-  if (DISK_KEY.test(key) && config[key] !== undefined) return [];
-  const isAsWanted = (value = WHEN_UNSET[key]): boolean => value !== undefined && satisfies(key, value, wanted);
-  const mac = macIn(wanted) ? undefined : macIn(config[key]);
-  const set = DISK_KEY.test(key) && pending[key] ? {} : { [key]: mac ? `${wanted},macaddr=${mac}` : wanted };
-  if (isAsWanted(config[key])) {
-    return isAsWanted(pending[key] ?? config[key])
-      ? []
-      : [{ what: `a change of its ${key} is pending`, effect: 'live', set }];
-  }
-  const shown = (value = WHEN_UNSET[key] ?? ''): string =>
-    key === 'memory' ? formatSize(Number(/\d+/.exec(value)?.[0])) : value;
-  const what = ['cores', 'memory'].includes(key)
-    ? `its VM has ${key} ${shown(config[key])}, not ${shown(wanted)}`
-    : `its VM differs in ${key}`;
-  return [{ what, effect: LIVE_KEYS.includes(key) ? 'live' : 'reboot', set }];
-}
-
-/** Proxmox reorders a value's properties, names the first, and adds its own. */
-function satisfies(key: string, found: string, wanted: string): boolean {
-  if (DISK_KEY.test(key)) return false;
-  const has = propertiesOf(found.toLowerCase());
-  const unnamed = [has[''], has.enabled, has.current, has.cputype, has.type, has.host, ...Object.keys(has)];
-  return Object.entries(propertiesOf(wanted.toLowerCase())).every(([name, value]) =>
-    name === ''
-      ? unnamed.includes(value)
-      : [has[name], has[''], macIn(found)].includes(value) || has[value ?? ''] !== undefined,
-  );
-}
-
-export function changeOfDisk({ disk, diskIsGiven }: FullProfile, { config }: Vm): Change[] {
-  const { key, size } = bootDiskOf(config) ?? {};
-  if (key === undefined || size === undefined || size === disk) return [];
-  const what = `its disk has ${formatSize(size)}, not ${formatSize(disk)}`;
-  if (size < disk) return [{ what, effect: 'live', grow: { disk: key, size: `${disk}M` } }];
-  // A storage rounds a size up to its own units.
-  if (!diskIsGiven || size - disk < 1024) return [];
-  return [
-    { what: `${what}, and a disk never shrinks. Put the size back, or \`rebuild\` the node.`, effect: 'impossible' },
-  ];
 }

@@ -1,16 +1,17 @@
 // Making, changing and deleting VMs. Each can be cut off at any point, and done again.
-import { extname } from 'node:path/posix';
-import { isUrl, locate } from '../../system/downloads/source.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { waitFor } from '../../system/wait.ts';
-import { ProxmoxError, type Method, type Parameters } from './api.ts';
+import type { Method, Parameters } from './api.ts';
+import { changeOfDisk, undoing, type Change, type Edit } from './changes.ts';
 import { designOf, plotOf, type Estate } from './estate.ts';
+import { Ids } from './ids.ts';
+import { provideImage } from './images.ts';
 import { readVm } from './inventory.ts';
-import { changeOfDisk, hardwareFor, settingsFor, undoing, type Change, type Design, type Edit } from './render.ts';
+import { hardwareFor, settingsFor, type Design } from './render.ts';
 import { storagesOn } from './storage.ts';
 import { carryOut } from './tasks.ts';
-import { bootDiskOf, CSI_ID, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
+import { bootDiskOf, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
 import type { Wish } from './wishes.ts';
 
 const SHUTDOWN_SECONDS = 120;
@@ -21,22 +22,11 @@ export interface Supplies {
   readonly runnerKeys: readonly string[];
 }
 
-export async function isFree({ api }: Place, vmid: number): Promise<boolean> {
-  return api.get('/cluster/nextid', { vmid }).then(
-    () => true,
-    (error: unknown) => {
-      if (error instanceof ProxmoxError && error.status === 400) return false;
-      throw error;
-    },
-  );
-}
-
 export class Workshop {
   private readonly run: Run;
   private readonly supplies: Supplies;
+  private readonly ids = new Ids();
   private readonly queues = new Map<string, Promise<unknown>>();
-  /** Proxmox reserves no ID until a VM has it. */
-  private readonly claimed = new Set<string>();
 
   constructor(run: Run, supplies: Supplies) {
     this.run = run;
@@ -51,7 +41,7 @@ export class Workshop {
     const place = begun?.place ?? estate.places.get(plot.host);
     if (!place) throw new Error(estate.down.get(plot.host));
     const design = designOf(estate, wish, plot.host);
-    const id = begun?.id ?? (await this.chooseId(estate, place, wish, plot.id));
+    const id = begun?.id ?? (await this.ids.choose(estate, place, wish, plot.id));
     const marker: Marker = { cluster, name: key, role: node.role, id, host: plot.host, finished: false };
     if (!begun) await this.begin(estate, design, { place, id }, marker, plot.mac);
 
@@ -121,7 +111,7 @@ export class Workshop {
   async delete(key: string, vm: Vm): Promise<void> {
     await this.shutDown(key, vm);
     await this.onItsStorage(vm, () => this.order(key, vm, 'DELETE', '', { purge: true }));
-    this.claimed.delete(`${vm.place.realm}/${vm.id}`);
+    this.ids.release(vm);
   }
 
   private async begin(
@@ -139,7 +129,9 @@ export class Workshop {
       const clone = { ...named, newid: id, full: true, storage: profile.storage, target };
       return this.inTurn(place, profile.storage, () => this.order(wish.key, template, 'POST', '/clone', clone));
     }
-    const image = await this.inTurn(place, profile['image-storage'], () => this.provideImage(place, design));
+    const image = await this.inTurn(place, profile['image-storage'], () =>
+      provideImage(this.run, this.supplies.mirror ?? '', place, design),
+    );
     const parameters = {
       vmid: id,
       ...hardwareFor(profile, image),
@@ -148,46 +140,6 @@ export class Workshop {
     };
     const order = { subject: wish.key, api: place.api, path: `/nodes/${place.node}/qemu`, parameters };
     return this.inTurn(place, profile.storage, () => carryOut(this.run, { ...order, method: 'POST' }));
-  }
-
-  /** The file is named after its digest, so a new image never takes the place of an old one. */
-  private async provideImage({ api, node, name }: Place, { wish, profile }: Design): Promise<string> {
-    if (!profile.image) throw new Error(`there is no template ${profile.template ?? ''}`);
-    const { url, sha256, sha512 = '' } = profile.image;
-    const ending = extname(new URL(url).pathname);
-    const filename = `homelab-k8s-${(sha256 ?? sha512).slice(0, 16)}${['.raw', '.vmdk'].includes(ending) ? ending : '.qcow2'}`;
-    const [storage, volume] = [
-      `/nodes/${node}/storage/${profile['image-storage']}`,
-      `${profile['image-storage']}:import/${filename}`,
-    ];
-    const present = await api.get<{ volid: string }[]>(`${storage}/content`, { content: 'import' });
-    if (present.some(({ volid }) => volid === volume)) return volume;
-
-    const { mirror = '' } = this.supplies;
-    const source = isUrl(mirror) && !url.startsWith(mirror) ? locate(url, mirror) : url;
-    const check = { checksum: sha256 ?? sha512, 'checksum-algorithm': sha256 ? 'sha256' : 'sha512' };
-    this.run.progress.say(name, `downloading ${url}`);
-    const parameters = { url: source, content: 'import', filename, ...check };
-    await carryOut(this.run, { subject: wish.key, api, method: 'POST', path: `${storage}/download-url`, parameters });
-    return volume;
-  }
-
-  private async chooseId(estate: Estate, place: Place, wish: Wish, preferred: number | undefined): Promise<number> {
-    if (wish.id !== undefined) return wish.id;
-    const others = estate.options.wishes.filter((other) => other !== wish).map((other) => plotOf(estate, other));
-    const claim = async (id: number): Promise<boolean> => {
-      const name = `${place.realm}/${id}`;
-      const isSpokenFor = others.some(
-        (other) => other.id === id && estate.places.get(other.host)?.realm === place.realm,
-      );
-      if (this.claimed.has(name) || isSpokenFor || id === CSI_ID) return false;
-      this.claimed.add(name);
-      return isFree(place, id);
-    };
-    if (preferred !== undefined && (await claim(preferred))) return preferred;
-    let id = Number(await place.api.get<string>('/cluster/nextid'));
-    while (!(await claim(id))) id += 1;
-    return id;
   }
 
   private order(subject: string, vm: Vm, method: Method, below: string, parameters?: Parameters): Promise<void> {
