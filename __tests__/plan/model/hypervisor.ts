@@ -1,0 +1,145 @@
+// The modelled hosts as virtual machines that the product makes.
+import type { Goal } from '../../../src/cluster/goal.ts';
+import { Fleet, type MachineRecords } from '../../../src/cluster/machines/fleet.ts';
+import type { Machine, MachineDifference, MachineSource, MachineWork } from '../../../src/cluster/machines/source.ts';
+import { ADDRESSES, establish, listed, USUAL, World, type Name } from '../world.ts';
+import type { Options } from './commands.ts';
+import { Host } from './host.ts';
+
+interface Vm {
+  identity: string;
+  finished: boolean;
+  differences: MachineDifference[];
+}
+
+export class VmWorld extends World {
+  readonly vms = new Map<Name, Vm>();
+  /** Those whose address another machine has. */
+  readonly squatted: string[] = [];
+  machineRecords: MachineRecords = {};
+  private fleet?: Fleet;
+  private serial = 0;
+
+  static empty(names = USUAL) {
+    const world = new VmWorld();
+    world.listVms(...names);
+    for (const host of world.allHosts) host.powered = false;
+    return world;
+  }
+
+  static running(names = USUAL) {
+    const world = VmWorld.empty(names);
+    for (const name of names) {
+      world.addVm(name);
+      world.machineRecords[name] = { identity: world.vm(name).identity, traits: {} };
+    }
+    establish(world);
+    return world;
+  }
+
+  listVms(...names: Name[]) {
+    this.list(...names.map((name) => listed(name, { name, machine: name })));
+  }
+
+  addVm(name: Name, finished = true) {
+    if (this.vms.has(name)) this.violations.push(`duplicate: ${name}`);
+    this.vms.set(name, { identity: `uuid-${++this.serial}`, finished, differences: [] });
+    this.hosts[name].powered = finished;
+  }
+
+  deleteVms(...names: Name[]) {
+    for (const name of names) {
+      this.vms.delete(name);
+      this.hosts[name] = Object.assign(new Host(name, ADDRESSES[name]), { powered: false });
+    }
+  }
+
+  differInVm(names: Name[], effect: MachineDifference['effect']) {
+    for (const name of names) this.vm(name).differences.push({ what: 'its size differs', effect });
+  }
+
+  vm(name: Name) {
+    const vm = this.vms.get(name);
+    if (!vm) throw new Error(`${name} has no VM`);
+    return vm;
+  }
+
+  override loseState() {
+    super.loseState();
+    this.machineRecords = {};
+  }
+
+  override get cluster() {
+    return { ...super.cluster, fleet: this.fleet ?? this.newFleet() };
+  }
+
+  override beginRun(goal: Goal, killAfter: Options['killAfter']) {
+    this.fleet = this.newFleet();
+    return super.beginRun(goal, killAfter);
+  }
+
+  override endRun() {
+    if (this.fleet && !this.signal.aborted) this.machineRecords = this.fleet.records;
+    this.fleet = undefined;
+    super.endRun();
+  }
+
+  private newFleet() {
+    const knock = async ({ address }: { address: string }) =>
+      this.squatted.some((name) => ADDRESSES[name as Name] === address);
+    return new Fleet(sourceOf(this), { pinOf: () => undefined, setPin: () => undefined, knock }, this.machineRecords);
+  }
+}
+
+function sourceOf(world: VmWorld): MachineSource {
+  return {
+    async survey() {
+      const keys = new Set([...world.spec.nodes.map(({ machine }) => machine as Name), ...world.vms.keys()]);
+      return [...keys].map((key) => describe(world, key));
+    },
+    settle: async () => undefined,
+    preflight: async () => [],
+    async perform(work) {
+      perform(world, work);
+      return work.verb === 'delete' ? undefined : describe(world, work.key as Name);
+    },
+    leaseOf: async (key) => ADDRESSES[key as Name],
+  };
+}
+
+function describe({ vms, hosts }: VmWorld, key: Name): Machine {
+  const shared = { key, title: `the VM of ${key}`, place: key, owned: true, subnet: '192.0.2.0/24' };
+  const vm = vms.get(key);
+  if (!vm) return { ...shared, state: 'missing', differences: [] };
+  const state = !vm.finished ? 'unfinished' : hosts[key].powered ? 'on' : 'off';
+  const { role, address } = listed(key);
+  return { ...shared, state, role, address, identity: vm.identity, differences: [...vm.differences] };
+}
+
+function perform(world: VmWorld, { verb, key }: MachineWork) {
+  const name = key as Name;
+  const host = world.hosts[name];
+  const act = (action: string, effect: () => unknown) => world.act(`${action} ${name}`, effect);
+  const close = (closed: MachineDifference['effect']) =>
+    (world.vm(name).differences = world.vm(name).differences.filter(({ effect }) => effect !== closed));
+
+  if (verb === 'adjust') return act('adjust', () => close('live'));
+  if (verb === 'delete') {
+    return act('delete', () => {
+      world.referee.noteWipe(host);
+      world.deleteVms(name);
+    });
+  }
+  if (verb === 'create') {
+    if (world.vms.get(name)?.finished !== false) act('create', () => world.addVm(name, false));
+    world.vm(name).finished = !world.signal.aborted;
+  }
+  if (verb === 'resize') {
+    act('shut-down', () => Object.assign(host, { powered: false, service: undefined }));
+    close('reboot');
+  }
+  act('boot', () => {
+    host.powered = true;
+    if (host.enabled) host.start();
+  });
+}

@@ -1,0 +1,78 @@
+// The Proxmox source, set up from a settings file, in front of the stand-in.
+import { createHash } from 'node:crypto';
+import { createServer } from 'node:http';
+import type { ProxmoxHost } from '../../lab/stand-ins/proxmox/host.ts';
+import { placeholderImage } from '../../lab/stand-ins/proxmox/images.ts';
+import { startProxmox, type Options } from '../../lab/stand-ins/proxmox/start.ts';
+import type { Machine, MachineVerb, Traits } from '../../src/cluster/machines/source.ts';
+import { Proxmox } from '../../src/machines/proxmox/proxmox.ts';
+import { derive } from '../../src/settings/derive.ts';
+import { listen } from '../support/loopback.ts';
+import { recordedRun } from '../support/run.ts';
+import { afterThisTest } from '../support/scratch.ts';
+import { settingsOf } from '../support/settings.ts';
+
+export const RUNNER_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA+A runner';
+const IMAGE = placeholderImage({ kind: 'debian', agent: true });
+
+/** The control planes are a group, cp-1 and on. */
+export interface Wanted {
+  /** 0 makes cp-1 a node by itself. */
+  count?: number;
+  address?: string;
+  vm?: object;
+  /** In place of `ca`. */
+  trust?: object;
+  token?: string;
+}
+
+export async function site<const Name extends string = never>(others: Name[] = [], options: Options = {}) {
+  const timing = { diskWork: 0, statistics: 0, ...options.timing };
+  const { hosts, calls, stop } = await startProxmox(['pve', ...others], { ...options, timing });
+  afterThisTest(stop);
+  const all = Object.values<ProxmoxHost>(hosts);
+  const { address, port } = await listen(createServer((_request, response) => response.end(IMAGE)));
+  const image = {
+    url: `http://${address}:${port}/debian.img`,
+    sha256: createHash('sha256').update(IMAGE).digest('hex'),
+  };
+  const state = new Map<string, Traits>();
+
+  /** One run, which has surveyed. */
+  async function begin({ count = 1, address = '192.0.2.11', vm = {}, trust, token }: Wanted = {}) {
+    const entries = all.map(({ name, url, ca }) => [name, { url, token: { env: name }, ...(trust ?? { ca }) }]);
+    const file = JSON.stringify({
+      'control-planes': [
+        count === 0 ? { name: 'cp-1', address, proxmox: vm } : { name: 'cp', count, address, proxmox: vm },
+      ],
+      proxmox: {
+        hosts: Object.fromEntries(entries),
+        defaults: { image, subnet: '192.0.2.0/24', gateway: '192.0.2.1' },
+      },
+    });
+    const variables = Object.fromEntries(all.map((host) => [host.name, token ?? host.token]));
+    const { proxmox } = derive(settingsOf({ file, variables }));
+    if (!proxmox) throw new Error('the settings have no hosts');
+    const run = recordedRun();
+    const source = new Proxmox(run, { ...proxmox, cluster: 'homelab', mirror: undefined, runnerKeys: [RUNNER_KEY] });
+    const remember = (machine?: Machine) => machine?.traits && state.set(machine.key, machine.traits);
+    await source.settle();
+    const machines = (await source.survey(new Map(state))).sort((a, b) => a.key.localeCompare(b.key));
+    machines.forEach(remember);
+
+    const work = (verb: MachineVerb) => machines.map(({ key }) => ({ verb, key }));
+    return {
+      ...{ source, machines, log: run.lines, states: machines.map(({ state }) => state) },
+      differences: machines.flatMap(({ differences }) => differences),
+      all: (verb: MachineVerb) => Promise.all(work(verb).map(async (one) => remember(await source.perform(one)))),
+      obstacles: async (verb: MachineVerb = 'create') =>
+        (await source.preflight(work(verb))).map(({ subject, message }) => `${subject}: ${message}`).join('\n'),
+    };
+  }
+
+  const have = async (verb: MachineVerb, wanted?: Wanted) => (await begin(wanted)).all(verb);
+  return { ...hosts, calls, state, begin, have };
+}
+
+export const configOf = (host: ProxmoxHost, id = 100) => host.api<Record<string, string>>('GET', `qemu/${id}/config`);
+export const idsOn = ({ cluster }: ProxmoxHost) => [...cluster.vms.keys()].sort();
