@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { rootCertificates } from 'node:tls';
 import { expect, test } from '@jest/globals';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
@@ -8,8 +9,8 @@ const read = (path: string) => readFileSync(path, 'utf8');
 const action = parse(read('action.yml'));
 const fitsSchema = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(read('cluster.schema.json')));
 
-function validate(flags: string[]) {
-  const options = { env: {}, stdio: 'pipe', encoding: 'utf8' } as const;
+function validate(flags: string[], env = {}) {
+  const options = { env, stdio: 'pipe', encoding: 'utf8' } as const;
   return JSON.parse(execFileSync(process.execPath, ['dist/homelab-k8s.js', 'validate', '--json', ...flags], options));
 }
 
@@ -36,6 +37,18 @@ test.each(steps)('the step in %s has only inputs of the action, and the bundle a
 test('the example settings are valid for the bundle and for an editor', () => {
   expect(validate(['--config', 'examples/cluster.yaml'])).toMatchObject({ errors: [], findings: [] });
   expect(fitsSchema(parse(read('examples/cluster.yaml')))).toBe(true);
+});
+
+test.each(['proxmox.yaml', 'proxmox-existing.yaml'])('%s is valid for the bundle and for an editor', (name) => {
+  const tokens = ['HOMELAB_K8S_PROXMOX_API_TOKEN', 'PVE_CCM_TOKEN', 'PVE_CSI_TOKEN'].map((key) => [
+    key,
+    'a@pve!b=1234',
+  ]);
+  const env = { ...Object.fromEntries(tokens), PVE_CA: rootCertificates[0], IMAGE_SHA512: 'a'.repeat(128) };
+  const report = validate(['--config', `examples/${name}`], env);
+  expect(report).toMatchObject({ errors: [], findings: [] });
+  expect(report.nodes).toHaveLength(5);
+  expect(fitsSchema(parse(read(`examples/${name}`)))).toBe(true);
 });
 
 test('an editor accepts references, and flags a misspelt key and a secret in clear', () => {
