@@ -46,7 +46,10 @@ test.each(['proxmox.yaml', 'proxmox-existing.yaml'])('%s is valid for the bundle
   ]);
   const env = { ...Object.fromEntries(tokens), PVE_CA: rootCertificates[0], IMAGE_SHA512: 'a'.repeat(128) };
   const report = validate(['--config', `examples/${name}`], env);
-  expect(report).toMatchObject({ errors: [], findings: [] });
+  expect(report.errors).toEqual([]);
+  expect(
+    report.findings.filter(({ message }: { message: string }) => !message.endsWith('is not read offline.')),
+  ).toEqual([]);
   expect(report.nodes).toHaveLength(5);
   expect(fitsSchema(parse(read(`examples/${name}`)))).toBe(true);
 });

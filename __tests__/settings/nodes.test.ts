@@ -5,13 +5,13 @@ import { ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 const nodesOf = (text: string) => settingsOf({ inputs: { 'control-planes': text } })['control-planes'];
 
 test.each([
-  ['192.0.2.11', { address: '192.0.2.11', port: 22 }],
-  ['CP1=pi@192.0.2.11:2222', { name: 'cp1', user: 'pi', address: '192.0.2.11', port: 2222 }],
-  ['me@corp.example@Pi.Home.Example.', { user: 'me@corp.example', address: 'pi.home.example' }],
-  ['2001:DB8:0::11', { address: '2001:db8::11', port: 22 }],
-  ['[2001:db8::11]', { address: '2001:db8::11', port: 22 }],
-  ['[2001:db8::11]:2222', { address: '2001:db8::11', port: 2222 }],
-  ['a=root@[2001:db8::11]:2222', { name: 'a', user: 'root', address: '2001:db8::11', port: 2222 }],
+  ['192.0.2.11', { address: ['192.0.2.11'], port: 22 }],
+  ['CP1=pi@192.0.2.11:2222', { name: 'cp1', user: 'pi', address: ['192.0.2.11'], port: 2222 }],
+  ['me@corp.example@Pi.Home.Example.', { user: 'me@corp.example', address: ['pi.home.example'] }],
+  ['2001:DB8:0::11', { address: ['2001:db8::11'], port: 22 }],
+  ['[2001:db8::11]', { address: ['2001:db8::11'], port: 22 }],
+  ['[2001:db8::11]:2222', { address: ['2001:db8::11'], port: 2222 }],
+  ['a=root@[2001:db8::11]:2222', { name: 'a', user: 'root', address: ['2001:db8::11'], port: 2222 }],
   ['[{name: 007, address: 192.0.2.11}]', { name: '007' }],
 ])('a node may be written %s', (text, node) => {
   expect(nodesOf(text)).toMatchObject([node]);
@@ -28,7 +28,7 @@ test.each([
   '- 192.0.2.11\n- address: 2001:db8::12\n',
   '# ours\r\n- 192.0.2.11\r\n- 2001:db8::12\r\n',
 ])('a list may be written %j', (text) => {
-  expect(nodesOf(text).map(({ address }) => address)).toEqual(['192.0.2.11', '2001:db8::12']);
+  expect(nodesOf(text).flatMap(({ address }) => address)).toEqual(['192.0.2.11', '2001:db8::12']);
 });
 
 test.each([

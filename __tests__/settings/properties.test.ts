@@ -20,7 +20,7 @@ test('any node is read back as it was written', () => {
     fc.property(optional(word), optional(word), addresses, ports, (name, user, address, port) => {
       const place = port ? `${address.includes(':') ? `[${address}]` : address}:${port}` : address;
       const read = worker.parse(`${name ? `${name}=` : ''}${user ? `${user}@` : ''}${place}`);
-      expect([read.name, read.user, read.address, read.port]).toEqual([name, user, canonical(address), port ?? 22]);
+      expect([read.name, read.user, read.address, read.port]).toEqual([name, user, [canonical(address)], port ?? 22]);
     }),
   );
 });
@@ -28,7 +28,7 @@ test('any node is read back as it was written', () => {
 test('any text is refused as a node, or gives an address that is safe in a URL', () => {
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'a1.:[]@=%/ -$\n{') }), (text) => {
-      expect(worker.safeParse(text).data?.address ?? 'refused').toMatch(/^[\w:][\w.:-]*$/);
+      expect(worker.safeParse(text).data?.address[0] ?? 'refused').toMatch(/^[\w:][\w.:-]*$/);
     }),
   );
 });

@@ -11,7 +11,7 @@ describe('references', () => {
       'control-planes: {file: nodes.txt}\napi-vip: {env: VIP}\nk3s: {config: {etcd-s3-bucket: {file: bucket}}}';
     const files = { 'nodes.txt': '192.0.2.11\r\n192.0.2.12\r\n', bucket: 'backups\n' };
     expect(settingsOf({ file, files, variables: { VIP: '192.0.2.10' } })).toMatchObject({
-      'control-planes': [{ address: '192.0.2.11' }, { address: '192.0.2.12' }],
+      'control-planes': [{ address: ['192.0.2.11'] }, { address: ['192.0.2.12'] }],
       'api-vip': { address: '192.0.2.10' },
       k3s: { config: { 'etcd-s3-bucket': 'backups' } },
     });
@@ -51,7 +51,7 @@ describe('references', () => {
     const gathered = gatherFrom({ file: `${ONE_NODE}workers: ${STACK}` });
     const outputs = gathered.given.get('workers')?.stackOutputs ?? [];
     const load = (value: unknown) => loadSettings(gathered, new Map([[outputs[0], value]]), new Redactor());
-    expect(load(['192.0.2.21']).workers).toMatchObject([{ address: '192.0.2.21' }]);
+    expect(load(['192.0.2.21']).workers).toMatchObject([{ address: ['192.0.2.21'] }]);
     expect(() => load(['192.0.2'])).toThrow(/cluster.yaml:2: workers\[0\].address: expected an IP address/);
   });
 

@@ -36,7 +36,11 @@ function settings() {
 }
 
 const makeVm = ({ name, id, address, host }: (typeof VMS)[number]) =>
-  proxmox.hosts[host].addVm(id, { name, ...reachableAt(address) });
+  proxmox.hosts[host].addVm(id, {
+    name,
+    net0: `virtio=BC:24:11:00:03:0${id - 300},bridge=vmbr0`,
+    ...reachableAt(address),
+  });
 const writes = () =>
   proxmox.calls.filter(({ method }) => method !== 'GET').map(({ path }) => path.replace(/.*qemu\//, ''));
 

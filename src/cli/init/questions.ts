@@ -25,11 +25,15 @@ export async function ask(
 ): Promise<Answer[]> {
   const terminal = createInterface({ input, output });
   const lines = terminal[Symbol.asyncIterator]();
+  // Lines that were read ahead outlast the input, but a prompt then throws.
+  let isOpen = true;
+  terminal.once('close', () => (isOpen = false));
 
   const answerTo = async (name: keyof typeof QUESTIONS): Promise<string> => {
     for (;;) {
       terminal.setPrompt(`${QUESTIONS[name]}: `);
-      terminal.prompt();
+      if (isOpen) terminal.prompt();
+      else output.write(terminal.getPrompt());
       const line = await lines.next();
       if (line.done) refuse(name, 'was not answered');
       const text = spelledOut(name, line.value.trim());
