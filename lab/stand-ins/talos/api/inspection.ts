@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { notImplemented } from '../../shared/log.ts';
 import type { EventFilter } from '../machine/events.ts';
 import type { Machine } from '../machine/machine.ts';
@@ -13,6 +14,13 @@ interface LogFilter {
   follow: boolean;
   /** Negative for all. */
   tail: number;
+}
+
+interface Listing {
+  root: string;
+  recurse: boolean;
+  types: number[];
+  withAttributes: boolean;
 }
 
 async function* lastLines(file: string, count: number, follow: boolean, signal: AbortSignal): AsyncGenerator<object> {
@@ -70,5 +78,23 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
     if (!existsSync(path)) throw new Refusal('NOT_FOUND', `stat ${path}: no such file or directory`);
     if (!statSync(path).isFile()) throw new Error('path must be a regular file');
     yield { bytes: readFileSync(path) };
+  },
+
+  *List({ root, recurse, types, withAttributes }: Listing) {
+    if (recurse || types.length > 0 || withAttributes) throw notImplemented('listing with options');
+    if (!existsSync(root)) throw new Error(`lstat ${root}: no such file or directory`);
+    const entry = (path: string, name: string): object => {
+      const stats = lstatSync(path);
+      return { path, name, size: stats.size, isFolder: stats.isDirectory() };
+    };
+    if (!statSync(root).isDirectory()) return yield entry(root, basename(root));
+    for (const name of ['.', ...readdirSync(root)]) yield entry(join(root, name), name);
+  },
+
+  // Only EPHEMERAL, which is the host's /var/lib.
+  Mounts() {
+    const { bsize, blocks, bavail } = statfsSync('/var/lib');
+    const source = `${machine.systemDisk ?? ''}4`;
+    return { mounts: [{ source, place: '/var', size: bsize * blocks, available: bsize * bavail }] };
   },
 });
