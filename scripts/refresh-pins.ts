@@ -33,7 +33,9 @@ async function refresh(pin: Pin): Promise<string> {
   if (current === undefined) throw new Error(`its version is not to be found in ${pin.files.join(', ')}`);
 
   // A registry may have each version with a "v" and without.
-  const offered = (await pin.versions()).filter((version) => version.startsWith('v') === current.startsWith('v'));
+  const offered = (await pin.versions())
+    .filter((version) => version.startsWith('v') === current.startsWith('v'))
+    .filter((version) => !pin.patchesOnly || semver.satisfies(version, `~${current}`));
   const latest = newest(offered);
   if (latest === undefined) throw new Error('upstream lists no release');
   const allowed = offered.filter((version) => flags.major ?? semver.parse(version)?.major === semver.major(current));

@@ -24,6 +24,7 @@ on:
       api-vip: { type: string }
       distribution: { type: string }
       k3s-version: { type: string }
+      talos-version: { type: string }
       cni: { type: string }
       longhorn: { type: string }
       nfs: { type: string }

@@ -11,6 +11,7 @@ export const snapshotOf = (data: Buffer) => Buffer.concat([data, createHash('sha
 
 /** What format-1.backup holds, so it must not change. */
 export const backup: Backup = {
+  distribution: 'k3s',
   cluster: 'homelab',
   version: 'v1.34.3+k3s1',
   secrets: { token: 'server-word', agentToken: 'agent-word' },

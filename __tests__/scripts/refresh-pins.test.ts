@@ -30,6 +30,11 @@ const ANSWERS: [RegExp, unknown][] = [
     },
   ],
   [
+    /^\/api.github.com\/repos\/(siderolabs|kubernetes)\/.*releases\?/,
+    ['v1.999.0', 'v1.12.99', 'v1.35.99'].map((tag) => release(tag)),
+  ],
+  [/v1.12.99\/sha256sum.txt$/, sums(SYSTEMS.map((system) => `talosctl-${system.replace('x64', 'amd64')}`))],
+  [
     /^\/api.github.com\/.*\/releases\?/,
     [release('v3.1000.0', true), ...VERSIONS.map((version) => release(`v${version}`))],
   ],
@@ -40,7 +45,7 @@ const ANSWERS: [RegExp, unknown][] = [
   ],
   [/pulumi-3.999.10-checksums.txt$/, sums(SYSTEMS.map((system) => `pulumi-v3.999.10-${system}.tar.gz`))],
   [/helm-v3.999.10-.*sha256sum$/, DIGEST],
-  [/index.yaml$/, indexOf('longhorn', 'flux2', 'cilium', 'csi-driver-nfs')],
+  [/index.yaml$/, indexOf('longhorn', 'flux2', 'cilium', 'csi-driver-nfs', 'traefik')],
   [/tags\/list\?n=1000$/, { tags: ['0.0.1', 'latest'] }],
   [/tags\/list\?last=latest$/, { tags: VERSIONS.flatMap((version) => [version, `v${version}`]) }],
   [
@@ -87,7 +92,9 @@ test('every pin moves to the newest stable release of its major version, and the
   expect(said).toMatch(/^helm: \S+ -> 3.999.10 \(99.0.0 needs --major\)$/m);
   const expected = {
     'src/distributions/k3s/release.ts': "PINNED_VERSION = 'v1.999.0+k3s2'",
-    [TOOLS]: "PULUMI_VERSION = '3.999.10';\nconst HELM_VERSION = '3.999.10'",
+    [TOOLS]: "PULUMI_VERSION = '3.999.10';\nconst HELM_VERSION = '3.999.10';\nconst TALOSCTL_VERSION = '1.12.99'",
+    'src/distributions/talos/versions.ts': "TALOS = 'v1.12.99';\nexport const PINNED_KUBERNETES = 'v1.35.99'",
+    'src/addons/proxmox.ts': "'proxmox-csi-plugin', version: '0.999.10'",
     'src/addons/cert-manager.ts': "version: 'v1.999.10'",
     'src/addons/longhorn.ts': "version: '1.999.10'",
     'src/addons/cilium.ts': "version: '1.999.10'",

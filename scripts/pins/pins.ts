@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
 import { chartArchive } from '../../src/system/downloads/charts.ts';
 import type { Asset } from '../../src/system/downloads/downloads.ts';
-import { helm, pulumiCli, pulumiPlugin, type Platform } from '../../src/system/downloads/tools.ts';
+import { helm, pulumiCli, pulumiPlugin, talosctl, type Platform } from '../../src/system/downloads/tools.ts';
 import type { Upstream } from './upstream.ts';
 
 export interface Pin {
@@ -14,6 +14,7 @@ export interface Pin {
   readonly versions: () => Promise<string[]>;
   /** Its version is set elsewhere, and is taken whatever it is. */
   readonly follows?: boolean;
+  readonly patchesOnly?: boolean;
   /** Throws unless upstream gives a digest for all that a run would download. */
   readonly verify?: (version: string) => Promise<unknown>;
   /** What replaces the match. Default: the version. */
@@ -71,7 +72,24 @@ function programs(upstream: Upstream): Pin[] {
       return requireDigests(upstream, assets);
     },
   };
-  return [k3s, tool('pulumi', 'pulumi/pulumi', pulumiCli), tool('helm', 'helm/helm', helm)];
+  return [
+    k3s,
+    ...talos(upstream, tool('talosctl', 'siderolabs/talos', talosctl)),
+    tool('pulumi', 'pulumi/pulumi', pulumiCli),
+    tool('helm', 'helm/helm', helm),
+  ];
+}
+
+/** Another series of Talos needs another dialect of its configuration, so only their patch releases are taken. */
+function talos(upstream: Upstream, client: Pin): Pin[] {
+  const system = (name: string, repository: string): Pin => ({
+    name,
+    files: ['src/distributions/talos/versions.ts'],
+    pattern: after(`const PINNED_${name.toUpperCase()} = '`),
+    versions: () => upstream.releasesOf(repository),
+  });
+  const pins = [client, system('talos', 'siderolabs/talos'), system('kubernetes', 'kubernetes/kubernetes')];
+  return pins.map((pin) => ({ ...pin, patchesOnly: true }));
 }
 
 /** Each must be the version of its package. */
@@ -93,16 +111,14 @@ function plugins(upstream: Upstream): Pin[] {
 function charts(upstream: Upstream): Pin[] {
   return filesIn('src/addons').flatMap((file) => {
     const source = file.endsWith('.ts') ? read(file) : '';
-    const [, repository, name] = /const CHART = \{\s+repository: '(.+?)',\s+name: '(.+?)'/.exec(source) ?? [];
-    if (!repository || !name) return [];
-    const pin: Pin = {
+    const found = source.matchAll(/const (\w+) = \{\s+repository: '(.+?)',\s+name: '(.+?)'/g);
+    return [...found].map(([, constant = '', repository = '', name = '']): Pin => ({
       name,
       files: [file],
-      pattern: after("const CHART = \\{[^}]*version: '"),
+      pattern: after(`const ${constant} = \\{[^}]*version: '`),
       versions: () => upstream.versionsOfChart(repository, name),
       verify: (version) => chartArchive({ repository, name, version }).lookUp(upstream.read),
-    };
-    return [pin];
+    }));
   });
 }
 

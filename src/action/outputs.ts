@@ -4,6 +4,8 @@ import type { Report } from '../report/report.ts';
 export const OUTPUTS = {
   kubeconfig: 'The kubeconfig as one line of JSON, masked.',
   'kubeconfig-path': 'A file that holds it, also exported as KUBECONFIG, and removed when the job ends.',
+  talosconfig: "On Talos: talosctl's configuration as one line of JSON, masked.",
+  'talosconfig-path': 'A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.',
   endpoint: "The API's URL.",
   'cluster-id': 'The UID of the kube-system namespace, which changes only when the cluster is made anew.',
   nodes: 'A JSON list with the name, role, address, version, machineId and ready of each node.',

@@ -37,7 +37,17 @@ export async function publish(live: Live, context: Context): Promise<void> {
   core.exportVariable('KUBECONFIG', path);
   setOutput('kubeconfig', kubeconfig);
   setOutput('kubeconfig-path', path);
+  if (live.system) await publishTalosconfig(live.system.talosconfig, folder);
   context.run.progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
+}
+
+async function publishTalosconfig(talosconfig: string, folder: string): Promise<void> {
+  const path = join(folder, 'talosconfig');
+  for (const secret of [talosconfig, /"key":"([^"]+)"/.exec(talosconfig)?.[1] ?? talosconfig]) core.setSecret(secret);
+  await writePrivateFile(path, `${talosconfig}\n`);
+  core.exportVariable('TALOSCONFIG', path);
+  setOutput('talosconfig', talosconfig);
+  setOutput('talosconfig-path', path);
 }
 
 /** The forwarder lives until the post step. */

@@ -7,6 +7,20 @@ const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '
 // Every k3s node, server or agent, leads to the API on this port of its loopback.
 const LOCAL_API = { k8sServiceHost: '127.0.0.1', k8sServicePort: 6444 };
 
+const KUBE_PRISM = { k8sServiceHost: 'localhost', k8sServicePort: 7445 };
+// Talos mounts the cgroups itself, and lets no pod load a module.
+const ON_TALOS = {
+  ipam: { mode: 'kubernetes' },
+  cgroup: { autoMount: { enabled: false }, hostRoot: '/sys/fs/cgroup' },
+  securityContext: {
+    capabilities: {
+      ciliumAgent:
+        'CHOWN KILL NET_ADMIN NET_RAW IPC_LOCK SYS_ADMIN SYS_RESOURCE DAC_OVERRIDE FOWNER SETGID SETUID'.split(' '),
+      cleanCiliumState: ['NET_ADMIN', 'SYS_ADMIN', 'SYS_RESOURCE'],
+    },
+  },
+};
+
 export const ciliumInputs = {
   cni: oneOf(['flannel', 'cilium', 'none'])
     .prefault('flannel')
@@ -27,7 +41,7 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
   issues: ({ cni, cilium: given }) =>
     issue(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
 
-  define({ cni, cilium: given }, { podCidrs, addresses, vip }) {
+  define({ cni, cilium: given }, { podCidrs, addresses, vip, talos }) {
     if (cni !== 'cilium') return [];
     const [v4, v6] = (['IPv4', 'IPv6'] as const).map((family) => podCidrs.find((cidr) => familyOf(cidr) === family));
     const withoutProxy = given?.['replace-kube-proxy'] ?? false;
@@ -45,6 +59,7 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
       ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: API_PORT } : LOCAL_API)),
       ...(given?.hubble && { hubble: { enabled: true, relay: { enabled: true }, ui: { enabled: true } } }),
     };
+    const own = talos ? { ...values, ...ON_TALOS, ...(withoutProxy && KUBE_PRISM) } : values;
     const replaces: Component[] = withoutProxy ? ['kube-proxy'] : [];
     return [
       {
@@ -52,7 +67,7 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
         keys: [],
         replaces,
         minorSteps: 'both ways',
-        stages: [[release({ name: 'cilium', namespace: 'kube-system' }, CHART, given ?? {}, values)]],
+        stages: [[release({ name: 'cilium', namespace: 'kube-system' }, CHART, given ?? {}, own)]],
       },
     ];
   },

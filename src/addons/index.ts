@@ -65,11 +65,11 @@ const GROUNDWORK = ['cilium', CLOUD_CONTROLLER];
 
 export const storageGuards = KINDS.flatMap(({ guard }) => guard ?? []);
 
-const storageClassesOf = (settings: AddOnSettings): string[] =>
-  KINDS.flatMap((kind) => kind.storageClasses?.(settings) ?? []);
+const storageClassesOf = (settings: AddOnSettings, ground: Ground): string[] =>
+  KINDS.flatMap((kind) => kind.storageClasses?.(settings, ground) ?? []);
 
 function surroundingsOf(settings: AddOnSettings, ground: Ground): Surroundings {
-  return { ...ground, defaultStorageClass: settings['default-storage-class'] ?? storageClassesOf(settings)[0] };
+  return { ...ground, defaultStorageClass: settings['default-storage-class'] ?? storageClassesOf(settings, ground)[0] };
 }
 
 function addOnsOf(settings: AddOnSettings, surroundings: Surroundings): AddOn[] {
@@ -127,7 +127,7 @@ export function replacedComponents(settings: AddOnSettings, { addOns }: Platform
 export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
   const surroundings = surroundingsOf(settings, ground);
   const addOns = addOnsOf(settings, surroundings);
-  const classes = storageClassesOf(settings);
+  const classes = storageClassesOf(settings, ground);
   const chosen = settings['default-storage-class'];
   const mayBringOwnClass = addOns.some(({ keys }) => keys.some((key) => ['flux', 'charts', 'manifests'].includes(key)));
   const owned = addOns.flatMap((addOn) => partsOf(addOn).map((part) => ({ addOn, reference: referenceOf(part) })));

@@ -1,11 +1,13 @@
 // k3s installs Traefik itself. A patch on its Service would be lost at the next install, so it is told by its values.
+// On Talos it is a chart like any other.
 import { stringify } from 'yaml';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { parseIp } from '../cluster/values.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';
-import { helmValues, mergeValues, objects, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, mergeValues, objects, release, type Kind, type SettingsOf } from './kind.ts';
 
+const CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik', version: '40.1.0' };
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
 const SERVICE = { name: 'traefik', namespace: 'kube-system' };
 
@@ -17,7 +19,10 @@ export const ingressInputs = {
 };
 
 export const ingressKeys = {
-  traefik: orOff(options({ values: helmValues }), "k3s's own ingress controller. On unless false."),
+  traefik: orOff(
+    options(chartKeys(CHART)),
+    "The ingress controller: k3s's own, unless false. On Talos a chart, installed if true or with ingress-vip.",
+  ),
 };
 
 /**
@@ -72,27 +77,35 @@ async function assertServedAt(api: KubernetesApi, address: string): Promise<void
 }
 
 export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>> = {
-  issues({ 'ingress-vip': address, traefik }, { vip, addresses }) {
+  issues({ 'ingress-vip': address, traefik }, { vip, addresses, talos }) {
     const isTaken = [vip?.address, ...addresses].includes(address ?? '');
     return [
       ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
       ...issue(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
+      ...issue(
+        ['traefik'],
+        !talos && (traefik?.version ?? traefik?.repository),
+        'comes with k3s, so it takes only values',
+      ),
     ];
   },
 
-  define({ 'ingress-vip': address, traefik }) {
+  define({ 'ingress-vip': address, traefik }, { talos }) {
     const values = mergeValues(
       address ? { service: { annotations: { [ANNOTATION]: address } } } : {},
       traefik?.values ?? {},
     );
-    if (Object.keys(values).length === 0) return [];
+    if (talos ? !traefik && !address : Object.keys(values).length === 0) return [];
     const spec = { valuesContent: stringify(values, { version: '1.1' }) };
     const config = { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: SERVICE, spec };
     return [
       {
         name: 'ingress',
         keys: ['traefik', 'ingress-vip'],
-        stages: [address ? objects(...reservation(address)) : [], objects(config)],
+        stages: [
+          address ? objects(...reservation(address)) : [],
+          talos ? [release(SERVICE, CHART, { ...traefik, values }, {})] : objects(config),
+        ],
         assertWorking: address ? (api) => assertServedAt(api, address) : undefined,
       },
     ];

@@ -12,6 +12,7 @@ export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject
 
 /** What an add-on may know of the cluster around it. */
 export interface Surroundings extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
+  readonly talos: boolean;
   /** One for each node. */
   readonly addresses: readonly string[];
   readonly defaultStorageClass: string | undefined;
@@ -26,7 +27,7 @@ export interface Kind<Settings> {
   define(settings: Settings, surroundings: Surroundings): AddOn[];
   /** Settings that make no sense together. Keys that were wrong by themselves are missing here. */
   issues?(settings: Settings, surroundings: Surroundings): Issue[];
-  storageClasses?(settings: Settings): string[];
+  storageClasses?(settings: Settings, ground: Pick<Surroundings, 'talos'>): string[];
   /** Asked whether or not the settings name it. */
   readonly guard?: StorageGuard;
   readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
@@ -92,6 +93,14 @@ export function mergeValues(base: object, over: object): object {
 }
 
 export const objects = (...list: KubeObject[]): ObjectPart[] => list.map((object) => ({ type: 'object', object }));
+
+/** Talos holds pods to Pod Security's baseline, except in kube-system and in a namespace like this. */
+export function privilegedNamespace({ talos }: Surroundings, name: string): ObjectPart[] {
+  const labels = Object.fromEntries(
+    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, 'privileged']),
+  );
+  return talos ? objects({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }) : [];
+}
 
 export function secretObject(
   namespace: string,

@@ -3,7 +3,7 @@ import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
-import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, objects, privilegedNamespace, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
 import { API, assertDisksKnown, NAMESPACE } from './longhorn-replicas.ts';
@@ -26,8 +26,8 @@ export const longhornInputs = {
         .optional()
         .describe('Copies of each volume. Default: 3, or as many as there are nodes to hold them.'),
       'data-path': parsed(matching(/^\/\S+$/, 'an absolute path'))
-        .prefault('/var/lib/longhorn')
-        .describe('Where each node keeps its replicas.'),
+        .optional()
+        .describe('Where each node keeps its replicas. Default: /var/lib/longhorn; on Talos, /var/mnt/longhorn.'),
       backups: orOff(backups, 'Scheduled backups of every volume. false ends them.'),
       ...chartKeys(CHART),
     }),
@@ -72,7 +72,12 @@ export const longhorn: Kind<LonghornSettings> = {
   guard: longhornGuard,
   beforeRemoval: { longhorn: allowUninstall },
 
-  issues: ({ longhorn: given, backups }, { schedulable }) => [
+  issues: ({ longhorn: given, backups }, { schedulable, talos }) => [
+    ...issue(
+      ['longhorn', 'data-path'],
+      talos && given?.['data-path']?.startsWith('/var/mnt/') === false,
+      'expected a user volume on Talos: /var/mnt/NAME',
+    ),
     ...issue(
       ['longhorn', 'replicas'],
       schedulable > 0 && (given?.replicas ?? 0) > schedulable,
@@ -85,8 +90,10 @@ export const longhorn: Kind<LonghornSettings> = {
     ),
   ],
 
-  define({ longhorn: given, backups: servers }, { schedulable, defaultStorageClass }) {
+  define({ longhorn: given, backups: servers }, surroundings) {
     if (!given) return [];
+    const { schedulable, defaultStorageClass, talos } = surroundings;
+    const dataPath = given['data-path'] ?? (talos ? '/var/mnt/longhorn' : '/var/lib/longhorn');
     const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
     const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
     const values = {
@@ -94,7 +101,7 @@ export const longhorn: Kind<LonghornSettings> = {
       persistence: { defaultClassReplicaCount: replicas, defaultClass: defaultStorageClass === 'longhorn' },
       defaultSettings: {
         defaultReplicaCount: replicas,
-        defaultDataPath: given['data-path'],
+        defaultDataPath: dataPath,
         nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',
       },
       ...(given.backups && {
@@ -106,6 +113,7 @@ export const longhorn: Kind<LonghornSettings> = {
       }),
     };
     const stages = [
+      privilegedNamespace(surroundings, NAMESPACE),
       s3 ? objects(s3Login(s3)) : [],
       [release({ name: 'longhorn', namespace: NAMESPACE }, CHART, given, values)],
       given.backups ? objects(backupJob(given.backups)) : [],
@@ -124,7 +132,8 @@ export const longhorn: Kind<LonghornSettings> = {
         provisioner: 'driver.longhorn.io',
         minorSteps: 'forwards',
         hostNeeds: LONGHORN_NEEDS,
-        volumeFolder: given['data-path'],
+        extensions: ['siderolabs/iscsi-tools', 'siderolabs/util-linux-tools'],
+        volumeFolder: dataPath,
         stages,
         assertWorking,
       },

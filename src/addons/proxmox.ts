@@ -5,11 +5,23 @@ import type { AddOn } from '../cluster/platform/add-on.ts';
 import { issue, matching, options, orOff, parsed, type Issue } from '../system/fields.ts';
 import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
 import { sha256 } from '../system/text.ts';
-import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import {
+  chartKeys,
+  objects,
+  privilegedNamespace,
+  release,
+  secretObject,
+  type Kind,
+  type SettingsOf,
+  type Surroundings,
+} from './kind.ts';
 
-const REPOSITORY = 'oci://ghcr.io/sergelogvinov/charts';
-const CONTROLLER = { repository: REPOSITORY, name: 'proxmox-cloud-controller-manager', version: '0.2.28' };
-const CSI = { repository: REPOSITORY, name: 'proxmox-csi-plugin', version: '0.5.9' };
+const CONTROLLER = {
+  repository: 'oci://ghcr.io/sergelogvinov/charts',
+  name: 'proxmox-cloud-controller-manager',
+  version: '0.2.28',
+};
+const CSI = { repository: 'oci://ghcr.io/sergelogvinov/charts', name: 'proxmox-csi-plugin', version: '0.5.9' };
 const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
 
@@ -103,7 +115,8 @@ function cloudController(section: Section, given: NonNullable<Section['cloud-con
   };
 }
 
-function csi(section: Section, given: NonNullable<Section['csi']>, isDefault: boolean): AddOn {
+function csi(section: Section, given: NonNullable<Section['csi']>, surroundings: Surroundings): AddOn {
+  const isDefault = surroundings.defaultStorageClass === STORAGE_CLASS;
   const place = { name: CSI.name, namespace: CSI_NAMESPACE };
   const { secret, values, digest } = access(section, 'csi', place);
   const annotations = { 'storageclass.kubernetes.io/is-default-class': String(isDefault) };
@@ -117,7 +130,11 @@ function csi(section: Section, given: NonNullable<Section['csi']>, isDefault: bo
     name: 'proxmox-csi',
     keys: ['proxmox.csi'],
     provisioner: 'csi.proxmox.sinextra.dev',
-    stages: [objects(secret), [release(place, CSI, given, { ...values, ...own })]],
+    stages: [
+      privilegedNamespace(surroundings, CSI_NAMESPACE),
+      objects(secret),
+      [release(place, CSI, given, { ...values, ...own })],
+    ],
   };
 }
 
@@ -160,11 +177,11 @@ export const proxmox: Kind<ProxmoxAddOnSettings> = {
         ]
       : [],
 
-  define({ proxmox: section, cni }, { defaultStorageClass }) {
+  define({ proxmox: section, cni }, surroundings) {
     if (!section?.['cloud-controller']) return [];
     return [
       cloudController(section, section['cloud-controller'], cni),
-      ...(section.csi ? [csi(section, section.csi, defaultStorageClass === STORAGE_CLASS)] : []),
+      ...(section.csi ? [csi(section, section.csi, surroundings)] : []),
     ];
   },
 };

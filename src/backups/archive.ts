@@ -13,7 +13,7 @@ const AGE_HEADER = 'age-encryption.org/v1\n-> scrypt ';
 
 const texts = z.record(z.string(), z.string());
 const manifest = z.object({
-  distribution: z.literal('k3s'),
+  distribution: z.enum(['k3s', 'talos']),
   cluster: z.string(),
   version: z.string(),
   secrets: texts,
@@ -22,7 +22,7 @@ const manifest = z.object({
 });
 
 export async function seal({ snapshot, ...rest }: Backup, passphrase: string): Promise<Buffer> {
-  const line = `${JSON.stringify({ format: FORMAT, distribution: 'k3s', ...rest })}\n`;
+  const line = `${JSON.stringify({ format: FORMAT, ...rest })}\n`;
   const encrypter = new (await import('age-encryption')).Encrypter();
   encrypter.setPassphrase(passphrase);
   return Buffer.from(await encrypter.encrypt(await promisify(gzip)(Buffer.concat([Buffer.from(line), snapshot]))));
@@ -36,12 +36,12 @@ export async function unseal(file: Buffer, passphrase: string): Promise<Backup> 
   if (z.object({ format: z.number().gt(FORMAT) }).safeParse(line).success) {
     throw new Error('was written by a newer release of homelab-k8s. Use that release.');
   }
-  const { cluster, version, secrets, fixed, record } = attempt(() => manifest.parse(line));
+  const described = attempt(() => manifest.parse(line));
   const snapshot = content.subarray(end + 1);
   if (!isWholeSnapshot(snapshot)) {
     throw new Error('is damaged: its snapshot does not match its digest. Name another backup.');
   }
-  return { cluster, version, secrets, fixed, record, snapshot };
+  return { ...described, snapshot };
 }
 
 async function decrypt(file: Buffer, passphrase: string): Promise<Buffer> {

@@ -8,6 +8,7 @@ import { forward } from '../system/ssh/forwarding.ts';
 
 export interface ShellSetup {
   readonly access: Access;
+  readonly talosconfig?: string | undefined;
   readonly environment: NodeJS.ProcessEnv;
 }
 
@@ -18,7 +19,11 @@ export async function prepareShell(live: Live, context: Context): Promise<ShellS
   run.signal.throwIfAborted();
   const access = await reachableAccess(live, context, forward);
   const PATH = [...clients, environment.PATH].filter(Boolean).join(delimiter);
-  return { access, environment: { ...withoutSecrets(environment, run.redactor), PATH } };
+  return {
+    access,
+    talosconfig: live.system?.talosconfig,
+    environment: { ...withoutSecrets(environment, run.redactor), PATH },
+  };
 }
 
 /** Of this tool's variables, only harmless settings stay: a misspelt one, or a URL, may hold a secret too. */

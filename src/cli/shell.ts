@@ -12,7 +12,7 @@ import type { ShellSetup } from './shell-setup.ts';
 const HANG_UP_MS = 5000;
 
 /** Resolves to the shell's exit code. */
-export async function openShell({ access, environment }: ShellSetup): Promise<number> {
+export async function openShell({ access, talosconfig, environment }: ShellSetup): Promise<number> {
   const program = [environment.SHELL].find(Boolean) ?? 'sh';
   let shell: ChildProcess | undefined;
   let folder: string | undefined;
@@ -29,8 +29,13 @@ export async function openShell({ access, environment }: ShellSetup): Promise<nu
     folder = mkdtempSync(join([environment.XDG_RUNTIME_DIR].find(Boolean) ?? tmpdir(), 'homelab-k8s-'));
     const KUBECONFIG = join(folder, 'kubeconfig');
     writeFileSync(KUBECONFIG, `${formatKubeconfig(access)}\n`, { mode: 0o600 });
+    const TALOSCONFIG = join(folder, 'talosconfig');
+    if (talosconfig) writeFileSync(TALOSCONFIG, `${talosconfig}\n`, { mode: 0o600 });
     process.stderr.write(`This shell is set up for ${access.clusterName}. Leaving it removes the credentials.\n`);
-    shell = spawn(program, { stdio: 'inherit', env: { ...environment, KUBECONFIG } });
+    shell = spawn(program, {
+      stdio: 'inherit',
+      env: { ...environment, KUBECONFIG, ...(talosconfig && { TALOSCONFIG }) },
+    });
     const [code, signal] = (await once(shell, 'exit')) as [number, null] | [null, NodeJS.Signals];
     return code ?? 128 + constants.signals[signal];
   } catch (error) {

@@ -1,11 +1,12 @@
 import type { ControlPlane } from './control-plane.ts';
-import type { Distribution, FixedSettings, Secrets } from './distribution.ts';
+import type { Distribution, DistributionName, FixedSettings, Secrets } from './distribution.ts';
 import type { ClusterRecord } from './record.ts';
 import type { ClusterSpec } from './spec.ts';
 import { recordOf, runningVersion, type Survey } from './surveyed.ts';
 
 /** An etcd snapshot, and all else that restoring it takes. */
 export interface Backup {
+  readonly distribution: DistributionName;
   readonly cluster: string;
   /** The release of the distribution that wrote the data. */
   readonly version: string;
@@ -24,12 +25,13 @@ export async function takeBackup(
   survey: Survey,
   controlPlane: ControlPlane,
 ): Promise<Backup> {
-  const { etcd, node } = await controlPlane.serving();
+  const serving = await controlPlane.serving();
+  const { etcd, node } = serving;
   const { secrets, fixed = {} } = node.facts;
   const [record, version] = [recordOf(survey), runningVersion(survey)];
   if (!secrets || !record || !version) throw new Error(`${node.name} does not show the cluster's secrets and version`);
 
   const snapshot = await etcd.snapshot();
-  await distribution.assertUnlocks(etcd, secrets);
-  return { cluster: spec.name, version, secrets, fixed, record, snapshot };
+  await serving.assertUnlocks?.(secrets);
+  return { distribution: distribution.name, cluster: spec.name, version, secrets, fixed, record, snapshot };
 }

@@ -1,7 +1,15 @@
 import type { Credentials, TlsTarget } from '../system/tls.ts';
 import type { Etcd } from './api/etcd.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
+import type { DiskImage } from './machines/source.ts';
 import type { Hook, NodeSpec, Role } from './spec.ts';
+
+export type DistributionName = 'k3s' | 'talos';
+
+export interface SystemCredentials {
+  readonly talosconfig: string;
+  readonly secrets: string;
+}
 
 /** A cluster's secrets, under the distribution's own names. */
 export type Secrets = Readonly<Record<string, string>>;
@@ -74,6 +82,8 @@ export interface Facts {
   /** An earlier run chose it to found the cluster. */
   readonly founding: boolean;
   readonly certificateExpired: boolean;
+  /** Its etcd data cannot be cleared without its local volumes. */
+  readonly volumesGoWithEtcd?: boolean;
 }
 
 /** Those of a host that holds nothing, as far as they are the same for all. */
@@ -109,10 +119,11 @@ export interface Assignment {
 export interface Difference {
   readonly what: string;
   /**
-   * `rejoin`: only by leaving etcd and joining it again. `immutable`: only in a new cluster.
+   * `restart` disturbs the node's part in the cluster, and `reboot` its pods too.
+   * `rejoin`: only by leaving etcd and joining it again. `immutable`: only in a new cluster. `impossible`: `what` says why.
    * `unstated`: a foreign node runs with what the settings lack, and `what` has the lines to add to them.
    */
-  readonly effect: 'live' | 'restart' | 'rejoin' | 'immutable' | 'unstated';
+  readonly effect: 'live' | 'restart' | 'reboot' | 'rejoin' | 'immutable' | 'impossible' | 'unstated';
   /** Control planes must agree on it, so a newcomer that has the new value is refused until the members have it. */
   readonly mustMatch?: boolean;
   /** The node lacks something that the runner must download and send. */
@@ -128,6 +139,15 @@ export interface ControlPlaneAccess {
   /** Opens a connection to its API server. */
   readonly dial: TlsTarget['dial'];
   readonly authority: string;
+  readonly builtIns?: BuiltIns;
+  /** Throws unless these secrets open the data that etcd holds. */
+  assertUnlocks?(secrets: Secrets): Promise<void>;
+}
+
+/** Workloads that a distribution brings, and does not update by itself. */
+export interface BuiltIns {
+  outdated(): Promise<string[]>;
+  refresh(): Promise<void>;
 }
 
 export type FirstStart = 'found' | 'join' | 'reset';
@@ -136,7 +156,8 @@ export type FirstStart = 'found' | 'join' | 'reset';
 export interface NodeHandle {
   /** Why the host could not become a node. */
   preflight(assignment: Assignment): string[];
-  compare(assignment: Assignment): Difference[];
+  /** The assignment has the node's own version, and `target` is the one that it is to be upgraded to. */
+  compare(assignment: Assignment, target: string): Difference[] | Promise<Difference[]>;
   /** Gets all that `deliver` might send. It touches only the runner. */
   download(version: string): Promise<void>;
   prepare(assignment: Assignment): Promise<void>;
@@ -151,6 +172,8 @@ export interface NodeHandle {
   /** Neither waits for the node to come up. `restart` resolves to the node's own time between the stop and the start. */
   start(): Promise<void>;
   restart(): Promise<Date>;
+  /** Into the system that it is to have, where the distribution is the system too. */
+  reboot?(assignment: Assignment): Promise<Date>;
   /** Throws while the service is not up, and Hopeless once it keeps failing. */
   assertRunning(): Promise<void>;
   journal(): Promise<string>;
@@ -160,11 +183,11 @@ export interface NodeHandle {
   hold(): Promise<void>;
   stop(): Promise<void>;
   mark(mark: RestoreMark): Promise<void>;
-  /** Copies its unit and configuration, or with them a stopped control plane's data, and resolves to the folder. */
-  copyAside(what: 'files' | 'data'): Promise<string>;
+  /** Copies its unit and configuration, or with them a stopped control plane's data, and resolves to the folder, if it can. */
+  copyAside(what: 'files' | 'data'): Promise<string | undefined>;
   // The rest leave this handle out of date.
-  /** Moves a stopped control plane's data to such a folder, so that it can join afresh. Its volumes stay. */
-  setAside(): Promise<string>;
+  /** Moves a stopped control plane's data to such a folder, so that it can join afresh. Without a folder, it is gone. */
+  setAside(): Promise<string | undefined>;
   /** Makes a stopped control plane the only member of etcd, with the snapshot's data or else its own. */
   reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void>;
   /** Removes the distribution and its data, and resolves to the mounts that were left alone. */
@@ -172,17 +195,24 @@ export interface NodeHandle {
 }
 
 export interface Distribution {
+  readonly name: DistributionName;
   /** The version of a new cluster whose settings name none. */
   readonly pinnedVersion: string;
+  /** Nodes cannot be reached without them, so they must outlast the last node. */
+  readonly secretsAreTheWayIn?: boolean;
+  /** Comes before any node is observed. */
+  unlock?(stored: Secrets | undefined): Promise<void>;
   /** For a cluster whose nodes hold none yet: given, else stored, else new. The same throughout a run. */
   chooseSecrets(stored: Secrets | undefined): Secrets;
   observe(node: NodeSpec): Promise<Observation>;
   /** Deletes what the cluster keeps of a node beside its Node and its etcd member. */
-  forget(api: KubernetesApi, name: string): Promise<void>;
-  /** Throws unless these secrets open the data that etcd holds. */
-  assertUnlocks(etcd: Etcd, secrets: Secrets): Promise<void>;
+  forget?(api: KubernetesApi, name: string): Promise<void>;
   /** The settings that differ from what a cluster was made with, and cannot. */
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[];
   /** The oldest etcd from which a release can be reached by a minor upgrade. */
-  leastEtcdFor(version: string): string | undefined;
+  leastEtcdFor?(version: string): string | undefined;
+  /** What a new virtual machine boots, where the distribution is the system too. */
+  diskImageFor?(node: NodeSpec): Promise<DiskImage>;
+  /** For its own client program. */
+  credentials?(nodes: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials>;
 }

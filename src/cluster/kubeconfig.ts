@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { structured } from '../system/fields.ts';
 import type { Credentials } from '../system/tls.ts';
 
 /** How to reach a cluster as its administrator. */
@@ -27,4 +29,14 @@ export function formatKubeconfig({ clusterName: name, endpoint, credentials, ser
     users: [{ name, user }],
     contexts: [{ name, context: { cluster: name, user: name } }],
   });
+}
+
+const pem = z.base64().transform((data) => Buffer.from(data, 'base64').toString());
+const login = z.object({ 'client-certificate-data': pem, 'client-key-data': pem });
+
+/** The first user of a kubeconfig's text. */
+export function adminIn(kubeconfig: string): Omit<Credentials, 'ca'> | undefined {
+  const found = z.object({ users: z.tuple([z.object({ user: login })], z.unknown()) }).safeParse(structured(kubeconfig))
+    .data?.users[0].user;
+  return found && { cert: found['client-certificate-data'], key: found['client-key-data'] };
 }

@@ -69,6 +69,8 @@ export interface ClusterSpec {
   readonly hostNeeds: readonly HostNeed[];
   /** Where add-ons keep volumes on each host. */
   readonly volumeFolders: readonly string[];
+  /** What add-ons need of a system that takes no packages. */
+  readonly extensions: readonly string[];
   readonly hooks: readonly Hook[];
   /** The login for a node that is not listed, when nothing else says how to reach it. */
   readonly defaultUser: string;

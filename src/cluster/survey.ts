@@ -56,6 +56,9 @@ export async function takeSurvey(
 ): Promise<Contact> {
   const { spec, goal, run } = cluster;
   const record = remembered.record ?? (goal.kind === 'restore' ? goal.source.backup?.record : undefined);
+  await cluster.distribution.unlock?.(
+    (goal.kind === 'restore' ? goal.source.backup?.secrets : undefined) ?? remembered.secrets,
+  );
   const machines = (await cluster.fleet?.survey()) ?? new Map<string, Machine>();
   const machineOf = (node: NodeSpec): Machine | undefined => machines.get(node.machine ?? '');
   const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node))));
@@ -88,7 +91,7 @@ export async function takeSurvey(
   const handles = new Map(
     [...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle] as const] : [])),
   );
-  return { survey: compared(goal, { ...found, ...basis(cluster, found, remembered) }, handles), handles };
+  return { survey: await compared(goal, { ...found, ...basis(cluster, found, remembered) }, handles), handles };
 }
 
 async function visitUnlisted(
@@ -118,15 +121,15 @@ function basis({ spec, goal, distribution }: Cluster, found: Omit<Survey, keyof 
   return {
     version,
     pinnedVersion,
-    leastEtcd: distribution.leastEtcdFor(version),
+    leastEtcd: distribution.leastEtcdFor?.(version),
     secrets: source?.backup?.secrets ?? facts?.secrets ?? distribution.chooseSecrets(stored.secrets),
     fixed: source?.backup?.fixed ?? (facts?.holds === 'data' ? facts.fixed : undefined) ?? {},
   };
 }
 
-function compared(goal: Goal, survey: Survey, handles: Contact['handles']): Survey {
+async function compared(goal: Goal, survey: Survey, handles: Contact['handles']): Promise<Survey> {
   const shared = sharedAssignment(survey);
-  const nodes = survey.nodes.map((node) => {
+  const nodes = survey.nodes.map(async (node) => {
     const handle = handles.get(node.spec);
     const keepsVersion = holdsData(node) && goal.kind !== 'restore';
     const version = (keepsVersion ? (installedVersion(node) ?? runningVersion(survey)) : undefined) ?? survey.version;
@@ -136,9 +139,9 @@ function compared(goal: Goal, survey: Survey, handles: Contact['handles']): Surv
           ...node,
           version,
           unfit: handle.preflight(assignment),
-          differences: handle.compare({ ...assignment, version }),
+          differences: await handle.compare({ ...assignment, version }, survey.version),
         }
       : node;
   });
-  return { ...survey, nodes };
+  return { ...survey, nodes: await Promise.all(nodes) };
 }

@@ -47,6 +47,8 @@ export interface Live {
   readonly clusterId: string;
   readonly registrations: readonly Registration[];
   readonly localData: readonly LocalData[];
+  /** Only where the distribution has any that it does not update by itself. */
+  readonly outdatedBuiltIns?: readonly string[] | undefined;
 }
 
 export interface Survey {

@@ -72,15 +72,17 @@ export async function viewThrough({ goal, guards }: Cluster, visits: readonly Vi
   const members = witness?.health?.etcdClusterId
     ? await witness.access?.etcd.members().catch(() => undefined)
     : undefined;
-  const api = keepers.find((one) => one.health?.serving && !isEstranged(one, { witness, members }))?.access?.api;
+  const { api, builtIns } =
+    keepers.find((one) => one.health?.serving && !isEstranged(one, { witness, members }))?.access ?? {};
   if (!api) return { witness, members };
 
-  const [clusterId, registrations, localData] = await Promise.all([
+  const [clusterId, registrations, localData, outdatedBuiltIns] = await Promise.all([
     readClusterId(api),
     listNodes(api),
     listLocalData(api, guards),
+    builtIns?.outdated(),
   ]);
-  return { witness, members, live: { clusterId, registrations, localData } };
+  return { witness, members, live: { clusterId, registrations, localData, outdatedBuiltIns } };
 }
 
 /** Where control planes disagree, the side that is to stay speaks. Otherwise the healthiest does. */

@@ -3,7 +3,7 @@ import semver from 'semver';
 import type { Access } from '../cluster/kubeconfig.ts';
 import { API_PORT } from '../cluster/spec.ts';
 import { addressIn, httpsUrl } from '../system/address.ts';
-import { helm, install, kubectl } from '../system/downloads/tools.ts';
+import { helm, install, kubectl, talosctl } from '../system/downloads/tools.ts';
 import { messageOf, warning } from '../system/errors.ts';
 import type { Forwarding } from '../system/ssh/forwarding.ts';
 import type { Context, Outcome } from './context.ts';
@@ -23,10 +23,17 @@ export async function reachableAccess(
   return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: address };
 }
 
-/** Resolves to the folders of kubectl and Helm. One that cannot be had is only a warning. */
-export async function installClients({ registrations }: Live, { downloads, outcome }: Context): Promise<string[]> {
+/** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */
+export async function installClients(
+  { registrations, system }: Live,
+  { downloads, outcome }: Context,
+): Promise<string[]> {
   const version = semver.clean(registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
-  const tools = [helm(process), ...(version ? [kubectl(process, version)] : [])];
+  const tools = [
+    helm(process),
+    ...(version ? [kubectl(process, version)] : []),
+    ...(system ? [talosctl(process)] : []),
+  ];
   const folders = await Promise.all(
     tools.map((tool) =>
       install(downloads, tool).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import type { LiveCluster } from '../cluster/checkup.ts';
+import type { SystemCredentials } from '../cluster/distribution.ts';
 import { Ledger, type StepResult } from '../cluster/ledger.ts';
 import type { AddOnReport, BackupReport, NodeReport, RenderedFile } from '../report/report.ts';
 import type { Derived } from '../settings/derive.ts';
@@ -22,7 +23,7 @@ export class Outcome {
   planned: readonly StepResult[] = [];
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;
-  live: (LiveCluster & { readonly pins: Pins }) | undefined;
+  live: (LiveCluster & { readonly pins: Pins; readonly system: SystemCredentials | undefined }) | undefined;
 }
 
 export interface Context extends Omit<Derived, 'findings'> {

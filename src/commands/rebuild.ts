@@ -20,7 +20,15 @@ export async function rebuild(context: Context): Promise<void> {
     return;
   }
   const version = await changingSite(context, (site) => clear(expectingNewKeys(site, { kind: 'clear' })));
-  if (context.outcome.ledger.failures.length === 0) await up({ ...context, spec: { ...context.spec, version } });
+  if (context.outcome.ledger.failures.length > 0) return;
+  if (context.talos) await changingSite(context, (site) => forgetSecrets(towards(site, { kind: 'clear' })));
+  await up({ ...context, spec: { ...context.spec, version } });
+}
+
+/** They had to outlast the wipe, and must not let an old node into the new cluster. */
+async function forgetSecrets(site: Site): Promise<void> {
+  const situation = await decide(site);
+  await wipeInStack(site, situation, site.state.keepsakes);
 }
 
 /** A host that is to be rebuilt may well have been reinstalled. */

@@ -1,19 +1,27 @@
 import { partsOf } from '../cluster/platform/add-on.ts';
 import { sketchPart } from '../cluster/platform/sketch.ts';
+import type { NodeSpec } from '../cluster/spec.ts';
 import { sketchFiles } from '../distributions/k3s/sketch.ts';
+import { sketchPatches } from '../distributions/talos/sketch.ts';
 import { listedNode } from '../report/report.ts';
 import type { Context } from './context.ts';
 import { validate } from './validate.ts';
 
 export function render(context: Context): void {
-  const { spec, k3s, platform, run, outcome } = context;
+  const { spec, platform, run, outcome } = context;
   validate(context);
   outcome.files = [
     ...(spec.bare ? [] : spec.nodes).flatMap((node) =>
-      [...sketchFiles(spec, k3s, node)].map(([path, { content }]) => ({ node: listedNode(node).name, path, content })),
+      sketchNode(context, node).map((file) => ({ node: listedNode(node).name, ...file })),
     ),
     ...platform.addOns.flatMap((addOn) =>
       partsOf(addOn).map((part) => ({ node: addOn.name, ...sketchPart(part, run.redactor) })),
     ),
   ];
+}
+
+function sketchNode({ spec, k3s, talos }: Context, node: NodeSpec): { path: string; content: string }[] {
+  return talos
+    ? sketchPatches(spec, talos, node)
+    : [...sketchFiles(spec, k3s, node)].map(([path, { content }]) => ({ path, content }));
 }

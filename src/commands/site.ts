@@ -7,7 +7,6 @@ import { Lease } from '../cluster/lease.ts';
 import { isUnmade } from '../cluster/machines/source.ts';
 import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
 import { everyone, type SurveyedNode } from '../cluster/surveyed.ts';
-import { K3s } from '../distributions/k3s/k3s.ts';
 import { registeredNodes, surveyedNode } from '../report/report.ts';
 import type { Workspace } from '../stacks/pulumi.ts';
 import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../stacks/state.ts';
@@ -16,6 +15,7 @@ import { openPool, type SshAccess } from '../system/ssh/access.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import type { Context } from './context.ts';
+import { distributionOf } from './distribution.ts';
 import { fleetOf } from './fleet.ts';
 import { stateLocation, storeBackup } from './places.ts';
 
@@ -33,7 +33,8 @@ export interface Site {
 export function sshAccessOf({ settings, environment }: Context, pins: Pins): SshAccess {
   const { 'ssh-private-key': privateKey, 'ssh-jump': jump } = settings;
   const agent = environment.SSH_AUTH_SOCK;
-  if (privateKey === undefined && !agent) refuse('ssh-private-key', 'is required, since no SSH agent is running.');
+  if (privateKey === undefined && !agent && settings.distribution !== 'talos')
+    refuse('ssh-private-key', 'is required, since no SSH agent is running.');
   return {
     privateKey,
     passphrase: settings['ssh-key-passphrase'],
@@ -45,7 +46,7 @@ export function sshAccessOf({ settings, environment }: Context, pins: Pins): Ssh
 }
 
 export async function atSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
-  const { settings, spec, run, downloads } = context;
+  const { settings, spec, run } = context;
   const access = sshAccessOf(context, {});
 
   run.progress.enter('Read the state');
@@ -61,9 +62,9 @@ export async function atSite<T>(context: Context, work: (site: Site) => Promise<
   );
   const lease = new Lease(run);
   try {
-    const distribution = new K3s(spec, context.k3s, { run, ssh, downloads });
+    const distribution = await distributionOf(context, ssh, state);
     const cluster: Cluster = {
-      fleet: await fleetOf(context, ssh, state.machines),
+      fleet: await fleetOf(context, ssh, distribution, state.machines),
       ...{ spec, run, distribution, goal: { kind: 'up' }, guards: storageGuards },
       storeBackup: (backup, occasion) => storeBackup(context, backup, occasion),
     };
@@ -135,14 +136,18 @@ function condition({ facts, absence, registration, machine }: SurveyedNode): str
 
 /** Checks the cluster's health, and notes its fresh credentials in the outcome. */
 export async function checkHealth(
-  { context: { run, spec, outcome }, ssh }: Site,
+  { context: { run, spec, outcome }, ssh, cluster }: Site,
   options: Pick<CheckupOptions, 'controlPlane' | 'expected' | 'doubtful'>,
 ): Promise<void> {
   const { live, errors, findings } = await checkUp(run, { ...options, spec, dial: (target) => ssh.dial(target) });
   outcome.errors.push(...errors);
   outcome.findings.push(...findings);
   if (!live) return;
-  outcome.live = { ...live, pins: ssh.options.hostKeys.pins };
+  outcome.live = {
+    ...live,
+    pins: ssh.options.hostKeys.pins,
+    system: await cluster.distribution.credentials?.(live.record.nodes),
+  };
   outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
   run.progress.say('cluster', `the API answers at ${live.access.endpoint}`);
 }

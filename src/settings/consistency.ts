@@ -11,6 +11,7 @@ import { readPrivateKey } from '../system/ssh/private-key.ts';
 import { andList } from '../system/text.ts';
 import { groupIssues, proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import { LIMITS, type Settings } from './schema.ts';
+import { distributionIssues } from './talos.ts';
 
 const DEFAULT_CIDRS = {
   IPv4: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
@@ -31,16 +32,21 @@ export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: st
   };
 }
 
+export function schedulesOnControlPlanes(settings: Given): boolean {
+  return settings['schedule-on-control-planes'] ?? settings.distribution !== 'talos';
+}
+
 /** The cluster, as far as the add-ons need to know it. */
 export function groundOf(settings: Given): Ground {
   const { k3s } = settings;
   const nodes = rosterOf(settings);
   const workers = nodes.filter(({ role }) => role === 'worker');
-  const hosts = settings['schedule-on-control-planes'] === false && workers.length > 0 ? workers : nodes;
+  const hosts = !schedulesOnControlPlanes(settings) && workers.length > 0 ? workers : nodes;
   const ofServers = { ...k3s?.config, ...k3s?.['control-planes'] };
   const dataDir = ofServers['data-dir'] ?? DEFAULT_DATA_DIR;
   return {
     addresses: nodes.map((node) => node['node-ip'] ?? node.address),
+    talos: settings.distribution === 'talos',
     vip: settings['api-vip'] ?? undefined,
     podCidrs: cidrsOf(settings).podCidrs,
     schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
@@ -56,6 +62,7 @@ export function inconsistencies(settings: Given): Issue[] {
     ...vipIssues(settings, nodes),
     ...rangeIssues(settings, nodes),
     ...keyIssues(settings),
+    ...distributionIssues(settings, nodes),
     ...backupIssues(settings.backups),
     ...addOnIssues(settings, groundOf(settings)),
     ...(settings.distribution === 'none' ? needsKubernetes(settings) : []),

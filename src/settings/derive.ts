@@ -5,12 +5,14 @@ import type { PlatformSpec } from '../cluster/platform/add-on.ts';
 import { hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec, type Taint } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
 import { unknownKeyWarnings } from '../distributions/k3s/settings.ts';
+import type { TalosOptions } from '../distributions/talos/blueprint.ts';
 import type { ProxmoxOptions } from '../machines/proxmox/wishes.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
-import { cidrsOf, groundOf } from './consistency.ts';
+import { cidrsOf, groundOf, schedulesOnControlPlanes } from './consistency.ts';
 import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import type { Settings } from './schema.ts';
+import { talosOf } from './talos.ts';
 
 const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
 const HOOK_ROLES = {
@@ -22,6 +24,7 @@ const HOOK_ROLES = {
 export interface Derived {
   readonly spec: ClusterSpec;
   readonly k3s: K3sOptions;
+  readonly talos: TalosOptions | undefined;
   readonly proxmox: ProxmoxOptions | undefined;
   readonly platform: PlatformSpec;
   readonly findings: readonly Finding[];
@@ -33,6 +36,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   const hasWorkers = roster.some(({ role }) => role === 'worker');
   const nodeConfigs = new Map(roster.map((node) => [keyOf(node), node.k3s]));
   const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
+  const talos = talosOf(settings, roster);
   const afterUp = settings.hooks['after-up'].map(({ run }) => run);
   const platform = platformOf(settings, groundOf(settings), afterUp, {
     confirm,
@@ -40,10 +44,11 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   });
   return {
     platform,
+    talos,
     proxmox: proxmoxOf(settings, roster),
     spec: {
       name: settings['cluster-name'],
-      version: settings['k3s-version'],
+      version: talos ? talos.settings['kubernetes-version'] : settings['k3s-version'],
       bare: settings.distribution === 'none',
       nodes: roster.map((node) => nodeSpec(settings, node, hasWorkers)),
       vip: settings['api-vip'] ?? undefined,
@@ -54,6 +59,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       disabled: replacedComponents(settings, platform),
       hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
       volumeFolders: platform.addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
+      extensions: platform.addOns.flatMap(({ extensions = [] }) => extensions),
       hooks: hooksOf(settings),
       defaultUser: settings['ssh-user'],
       confirm,
@@ -71,7 +77,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
 
 function nodeSpec(settings: Settings, node: Listed, hasWorkers: boolean): NodeSpec {
   const { role, name, address, leased, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
-  const keptFree = role === 'control-plane' && !settings['schedule-on-control-planes'] && hasWorkers;
+  const keptFree = role === 'control-plane' && !schedulesOnControlPlanes(settings) && hasWorkers;
   const taints = [...(keptFree ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
   const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
   return {

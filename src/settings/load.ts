@@ -39,7 +39,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
     issues.push(...machineIssues(parsed));
   }
-  issues.push(...withoutKubernetes(gathered, parsed));
+  issues.push(...withoutKubernetes(gathered, parsed), ...withoutBackend(gathered, parsed));
 
   const locate = ({ path, message }: Issue): Problem => ({
     ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
@@ -102,6 +102,16 @@ function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: Parti
     ['distribution'],
     distribution === 'none' && NEED_KUBERNETES.includes(command),
     `is none, so there is no cluster for ${command}`,
+  );
+}
+
+function withoutBackend({ command = 'up', given }: Gathered, { distribution }: Partial<Settings>): Issue[] {
+  const message =
+    "is required on Talos: the state holds the only way into the nodes, so choose a place that outlives the runner's disk";
+  return issue(
+    ['state-backend'],
+    distribution === 'talos' && !isOffline(command) && !given.has('state-backend'),
+    message,
   );
 }
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
+import { talosNodeSection } from '../distributions/talos/settings.ts';
 import { vmSettings } from '../machines/proxmox/settings.ts';
 import { messageOf } from '../system/errors.ts';
-import { flag, integer, listOf, parsed, section, shorthand } from '../system/fields.ts';
+import { flag, integer, listOf, parsed, section, shorthand, verbatim } from '../system/fields.ts';
 import * as values from '../cluster/values.ts';
 
 const MOST_TAINTS = 100;
@@ -34,6 +35,21 @@ const networkInterface = shorthand(
   (name) => ({ name }),
 );
 
+const addresses = z
+  .preprocess(
+    (value) => (value === undefined || Array.isArray(value) ? value : [value]),
+    z.array(verbatim).min(1, 'expected an address').max(MOST_IN_GROUP),
+  )
+  .transform((texts, context) =>
+    texts.map((text, index) => {
+      const { data = '', error } = login.address.safeParse(text);
+      for (const { message } of error?.issues ?? []) {
+        context.addIssue({ code: 'custom', message, path: texts.length > 1 ? [index] : [] });
+      }
+      return data;
+    }),
+  );
+
 const nodeKeys = {
   name: parsed(values.parseName)
     .optional()
@@ -42,15 +58,10 @@ const nodeKeys = {
     .optional()
     .describe('Makes it a group of NAME-1, NAME-2 and so on. Shrinking removes the highest.'),
   ...login,
-  address: z
-    .preprocess(
-      (value) => (value === undefined || Array.isArray(value) ? value : [value]),
-      z.array(parsed(values.parseAddress)).min(1, 'expected an address').max(MOST_IN_GROUP),
-    )
-    .meta({
-      shortForms: ['string'],
-      description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
-    }),
+  address: addresses.meta({
+    shortForms: ['string'],
+    description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
+  }),
   'node-ip': parsed(values.parseIp)
     .optional()
     .describe("Its address in the cluster. Default: the one on the VIP's subnet, else the one that SSH reaches."),
@@ -63,6 +74,11 @@ const nodeKeys = {
     .prefault([])
     .describe('Each as `key[=value]:effect`; kept like labels.'),
   proxmox: vmSettings,
+  talos: talosNodeSection.optional().meta({
+    opaque: true,
+    description:
+      'Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address.',
+  }),
 };
 
 export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & { k3s: ReturnType<typeof k3sConfig> }>>;

@@ -100,9 +100,9 @@ export function resolveReferences(
   return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
 
-/** No chart says which of its values are secrets, but their names mostly do. */
+/** No chart or patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path: Path): boolean {
-  return path.includes('values') && /pass|secret|token|key/i.test(String(path.at(-1)));
+  return (path.includes('values') || path.includes('patches')) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 
 function literalSecretsIn(value: unknown, path: Path): Issue[] {

@@ -78,5 +78,8 @@ export function proxmoxOf(settings: Partial<Settings>, roster: readonly Listed[]
   const tenants = roster.flatMap(({ vm, member, path, user = settings['ssh-user'] ?? '', ...node }) =>
     vm ? [{ node: { ...node, user }, vm, member, path }] : [],
   );
-  return settings.proxmox && proxmoxOptions(settings.proxmox, settings['proxmox-api-token'], tenants);
+  return (
+    settings.proxmox &&
+    proxmoxOptions(settings.proxmox, settings['proxmox-api-token'], tenants, settings.distribution === 'talos')
+  );
 }

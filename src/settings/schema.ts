@@ -4,6 +4,7 @@ import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
 import { proxmoxAddOnKeys } from '../addons/proxmox.ts';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
+import { holdsTalosSecret, talosSection, talosVersion } from '../distributions/talos/settings.ts';
 import { holdsProxmoxSecret, proxmoxKeys } from '../machines/proxmox/settings.ts';
 import {
   flag,
@@ -91,10 +92,11 @@ export const inputKeys = {
     vip,
     "A free address on the control planes' subnet, which always leads to a live API server. false removes it.",
   ),
-  distribution: oneOf(['k3s', 'none'])
+  distribution: oneOf(['k3s', 'talos', 'none'])
     .prefault('k3s')
-    .describe('The Kubernetes distribution: k3s, or none to make only the machines.'),
+    .describe('The Kubernetes distribution: k3s, talos, or none to make only the machines.'),
   'k3s-version': k3sVersion.optional(),
+  'talos-version': talosVersion.optional(),
   ...addOnInputs,
   'ssh-user': parsed(values.parseUser)
     .prefault('ubuntu')
@@ -119,7 +121,9 @@ export const inputKeys = {
   }),
   'state-backend': location
     .optional()
-    .describe("A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."),
+    .describe(
+      "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home; Talos needs it given.",
+    ),
   'state-passphrase': secret.optional().meta({
     secret: true,
     description: 'Encrypts the secrets in state, and backups. Every command but validate and render needs it.',
@@ -157,12 +161,15 @@ export const fileKeys = {
   ),
   'service-cidr': cidrs.describe("The Services' range, in the same families. Default: 10.43.0.0/16 and fd00:43::/112."),
   'schedule-on-control-planes': flag
-    .prefault(true)
-    .describe('Whether ordinary pods may run on control planes. Always true without workers.'),
+    .optional()
+    .describe(
+      'Whether ordinary pods may run on control planes. Always true without workers. Default: true on k3s, false on Talos.',
+    ),
   k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
   proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })
     .optional()
     .describe('The Proxmox VE hosts that nodes are VMs on.'),
+  talos: talosSection.optional().describe("Talos's own configuration."),
   backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
   ...addOnKeys,
   hooks: section({
@@ -207,7 +214,9 @@ export function isSwitchedOff(path: Path, value: unknown): boolean {
 export function isSecretPath(path: Path): boolean {
   return path.length === 1
     ? isSecretInput(String(path[0]))
-    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret, holdsProxmoxSecret].some((holds) => holds(path));
+    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret, holdsProxmoxSecret, holdsTalosSecret].some((holds) =>
+        holds(path),
+      );
 }
 
 export function variableOf(input: string): string {

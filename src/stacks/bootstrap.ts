@@ -14,6 +14,8 @@ import { complaintIn, type Workspace } from './pulumi.ts';
 import { refuseState, STATE_FORMAT, StateMoved, TYPES, type StoredState } from './state.ts';
 import { Watchdog } from './watchdog.ts';
 
+const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];
+
 export interface Bootstrapped {
   /** Without one, the state keeps the record and the outputs that it has. Null says that the cluster is gone. */
   readonly record?: ClusterRecord | null;
@@ -132,9 +134,11 @@ function program(
   const outputs = worked.apply((result) => result.outputs ?? state.outputs);
   const exported = (key: string): Output<unknown> =>
     outputs.apply(({ [key]: value }: Readonly<Record<string, unknown>>) =>
-      key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? secret(value) : value,
+      value !== undefined && (SECRET_OUTPUTS.includes(key) || run.redactor.foundIn(JSON.stringify(value)).length > 0)
+        ? secret(value)
+        : value,
     );
   return Promise.resolve(
-    Object.fromEntries(['kubeconfig', 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])),
+    Object.fromEntries([...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])),
   );
 }

@@ -21,9 +21,11 @@ inputs:
   api-vip:
     description: A free address on the control planes' subnet, which always leads to a live API server. false removes it.
   distribution:
-    description: 'The Kubernetes distribution: k3s, or none to make only the machines. Default: k3s.'
+    description: 'The Kubernetes distribution: k3s, talos, or none to make only the machines. Default: k3s.'
   k3s-version:
     description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
+  talos-version:
+    description: 'The Talos release. Default: the one that the cluster runs; for a new cluster, v1.12.6.'
   cni:
     description: 'The pod network: flannel, cilium, or none to bring your own. Default: flannel.'
   longhorn:
@@ -57,7 +59,7 @@ inputs:
   proxmox-api-token:
     description: As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own. A secret.
   state-backend:
-    description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home."
+    description: "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home; Talos needs it given."
   state-passphrase:
     description: Encrypts the secrets in state, and backups. Every command but validate and render needs it. A secret.
   mirror:
@@ -77,6 +79,10 @@ outputs:
     description: The kubeconfig as one line of JSON, masked.
   kubeconfig-path:
     description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
+  talosconfig:
+    description: "On Talos: talosctl's configuration as one line of JSON, masked."
+  talosconfig-path:
+    description: A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.
   endpoint:
     description: The API's URL.
   cluster-id:

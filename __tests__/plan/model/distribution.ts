@@ -8,6 +8,7 @@ import type { Files, Host } from './host.ts';
 
 export function distributionOf(world: World): Distribution {
   return {
+    name: 'k3s',
     pinnedVersion: 'v1.36.5+k3s1',
     chooseSecrets: (stored) => stored ?? { token: 'new' },
     async observe(node) {
@@ -16,7 +17,6 @@ export function distributionOf(world: World): Distribution {
       return host.absence ? { absence: host.absence } : { facts: host.facts(), handle: handleOf(world, host, node) };
     },
     forget: (api, name) => api.delete(`/api/v1/namespaces/kube-system/secrets/${name}.node-password.k3s`),
-    assertUnlocks: async () => undefined,
     conflictsWith: () => [],
     leastEtcdFor: (version) => (version.startsWith('v1.34.') ? '3.5.26' : undefined),
   };

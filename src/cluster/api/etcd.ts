@@ -56,7 +56,6 @@ export interface Etcd {
   members(): Promise<Member[]>;
   alarms(): Promise<Alarm[]>;
   remove(member: Member): Promise<void>;
-  has(key: string): Promise<boolean>;
   /** As `etcdctl snapshot save` writes it, checked against the digest at its end. */
   snapshot(): Promise<Buffer>;
 }
@@ -76,7 +75,11 @@ interface Responses {
 }
 
 /** One member's gRPC API. `nodeOf` tells a node's name from its member's. */
-export function etcdAt(run: Run, target: TlsTarget, nodeOf: (memberName: string) => string): Etcd {
+export function etcdAt(
+  run: Run,
+  target: TlsTarget,
+  nodeOf: (memberName: string) => string,
+): Etcd & { has(key: string): Promise<boolean> } {
   const ask = async <Method extends keyof Responses>(method: Method, fields = {}): Promise<Responses[Method]> => {
     const [response] = await call(target, method, fields, { timeoutMs: CALL_TIMEOUT_MS });
     if (!response) throw new Error('etcd answered nothing');

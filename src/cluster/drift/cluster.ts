@@ -22,6 +22,9 @@ export function clusterLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
   return [
     ...survey.nodes.filter(({ spec }) => !spec.away).flatMap(ofRegistration),
     ...survey.nodes.filter(holdsData).flatMap((node) => ofMember(spec, survey, node)),
+    ...(survey.live.outdatedBuiltIns ?? []).map((name) =>
+      lapsesOf('cluster', spec.name)(`${name} runs another image than the control planes have for it`, 'refresh'),
+    ),
     ...strays,
     ...leavers,
   ];

@@ -50,8 +50,10 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] 
   }
 
   const differences = node.differences
-    .filter(({ effect }) => effect !== 'immutable')
-    .map(({ what, lapses }) => (lapses ? wear : lapse)(what, 'start', 'await', 'restart', 'update', 'upgrade', 'join'));
+    .filter(({ effect }) => effect !== 'immutable' && effect !== 'impossible')
+    .map(({ what, lapses }) =>
+      (lapses ? wear : lapse)(what, 'start', 'await', 'restart', 'reboot', 'update', 'upgrade', 'join'),
+    );
   return [
     ...when(name !== knownAs, lapse(`has joined as ${knownAs}`, 'join')),
     ...when(facts.installedAs !== node.spec.role, lapse(`is a ${facts.installedAs ?? ''}`, 'join')),

@@ -39,6 +39,12 @@ export interface Machine {
   readonly remembered?: boolean;
 }
 
+/** A system's own disk image, which takes no user and no SSH key. */
+export interface DiskImage {
+  readonly url: string;
+  readonly secureBoot: boolean;
+}
+
 export interface MachineWork {
   readonly verb: MachineVerb;
   readonly key: string;

@@ -1,5 +1,6 @@
 // How each verb of the plan is carried out.
 import { messageOf } from '../../system/errors.ts';
+import { waitFor } from '../../system/wait.ts';
 import { takeBackup } from '../backup.ts';
 import type { ClusterVerb, NodeVerb } from '../plan/step.ts';
 import { hookId } from '../spec.ts';
@@ -8,7 +9,7 @@ import { found, join, label, migrate } from './joining.ts';
 import { expel, forget, retire, setAside, stop, wipe } from './leaving.ts';
 import { adjust, create, powerOn, remove, resize } from './machines.ts';
 import { restore } from './restore.ts';
-import { adopt, awaitAndSettle, restart, start, upgrade, wake } from './service.ts';
+import { adopt, awaitAndSettle, reboot, restart, start, upgrade, wake } from './service.ts';
 import { taskOf, type Errand, type Task } from './task.ts';
 
 const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void>>> = {
@@ -17,18 +18,18 @@ const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void
   uncordon: undrain,
   forget,
   expel,
+  refresh,
   ...{ create, 'power-on': powerOn, adjust, resize, delete: remove },
 };
 
 const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {
   prepare: ({ handle, assignment }) => handle.prepare(assignment),
   'run-hook': runHook,
-  install: ({ handle, assignment, step: { version = assignment.version } }) =>
-    handle.deliver({ ...assignment, version }),
+  install: ({ handle, assignment }) => handle.deliver(assignment),
   update: ({ handle, assignment }) => handle.configure(assignment),
   mark: () => Promise.resolve(),
   ...{ found, join, label, migrate },
-  ...{ start, wake, await: awaitAndSettle, restart, upgrade, adopt },
+  ...{ start, wake, await: awaitAndSettle, restart, reboot, upgrade, adopt },
   ...{ retire, wipe, stop, 'set-aside': setAside, restore },
 };
 
@@ -50,6 +51,12 @@ async function backup(errand: Errand): Promise<void> {
     const advice = 'If that place cannot be mended now, set backups.to to a folder for this run.';
     throw new Error(`it could not be stored: ${messageOf(error)}\n${advice}`, { cause: error });
   });
+}
+
+async function refresh({ run, step, controlPlane }: Errand): Promise<void> {
+  await waitFor(run, step.subject, 'its own workloads to be updated', async () =>
+    (await controlPlane.serving()).builtIns?.refresh(),
+  );
 }
 
 async function runHook({ spec, step, handle }: Task): Promise<void> {

@@ -6,7 +6,7 @@ import { metadataChange } from '../node-metadata.ts';
 import { isControlPlane } from '../surveyed.ts';
 import { undrain } from './drain.ts';
 import { awaitHealthy } from './service.ts';
-import { awaitApi, type Task } from './task.ts';
+import { awaitApi, tellFolder, type Task } from './task.ts';
 
 export async function found(task: Task): Promise<void> {
   await startFirst(task, 'found', task.assignment);
@@ -23,9 +23,8 @@ export async function join(task: Task): Promise<void> {
 
 /** Founding etcd on a host that has a database of its own moves the data over. */
 export async function migrate(task: Task): Promise<void> {
-  const { run, node, handle } = task;
-  await handle.stop();
-  run.progress.say(node.name, `its old database, unit and configuration are in ${await handle.copyAside('data')}`);
+  await task.handle.stop();
+  tellFolder(task, 'its old database, unit and configuration are', await task.handle.copyAside('data'));
   await found(task);
 }
 

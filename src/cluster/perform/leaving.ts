@@ -4,7 +4,7 @@ import { waitFor } from '../../system/wait.ts';
 import type { Member } from '../api/etcd.ts';
 import { findNode, nodePath } from '../api/nodes.ts';
 import { memberOf } from '../identify.ts';
-import { awaitApi, observeAgain, subjectOf, type Errand, type Task } from './task.ts';
+import { awaitApi, observeAgain, subjectOf, tellFolder, type Errand, type Task } from './task.ts';
 
 /** The member goes before the service stops, since one of two cannot vote alone; and it must not restart in between. */
 export async function retire(task: Task): Promise<void> {
@@ -21,7 +21,7 @@ export async function stop({ node, handle, controlPlane }: Task): Promise<void> 
 }
 
 export async function setAside(task: Task): Promise<void> {
-  task.run.progress.say(task.node.name, `its old data is in ${await task.handle.setAside()}`);
+  tellFolder(task, 'its old data is', await task.handle.setAside());
   await observeAgain(task);
 }
 
@@ -30,7 +30,12 @@ export async function wipe(task: Task): Promise<void> {
   controlPlane.dismiss(node);
   const mounts = await handle.wipe();
   for (const mount of mounts) run.progress.say(step.subject, `left alone, as it is mounted: ${mount}`);
-  if ((await observeAgain(task)).node.facts.holds !== 'nothing') {
+  // Without its configuration, a machine may have another address. That matters only if it is to join again.
+  const isAwaited = task.survey.nodes.includes(node) && task.goal.kind !== 'destroy';
+  const wiped = await observeAgain(task).catch((error: unknown) =>
+    isAwaited ? Promise.reject(error as Error) : undefined,
+  );
+  if (wiped && wiped.node.facts.holds !== 'nothing') {
     throw new Error(`cluster data is still there. Unmount or empty ${andList(mounts) || 'its data folder'}.`);
   }
 }
@@ -40,7 +45,7 @@ export async function forget(errand: Errand): Promise<void> {
   const { step, distribution } = errand;
   await removeOwnMember(errand);
   await awaitApi(errand, 'the cluster to forget it', async (api) => {
-    await distribution.forget(api, step.subject);
+    await distribution.forget?.(api, step.subject);
     await api.delete(nodePath(step.subject));
     if (await findNode(api, step.subject)) throw new Error('its Node is still being deleted');
   });

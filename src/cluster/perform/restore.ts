@@ -1,12 +1,12 @@
 import { namesOf } from '../surveyed.ts';
 import { awaitHealthy, awaitOnNode } from './service.ts';
-import { observeAgain, type Task } from './task.ts';
+import { observeAgain, tellFolder, type Task } from './task.ts';
 
 /** Makes the node the one member of the restored cluster, and starts it. */
 export async function restore(stopped: Task): Promise<void> {
-  const { run, goal, survey, node, distribution, controlPlane } = stopped;
+  const { goal, survey, node, distribution, controlPlane } = stopped;
   const backup = goal.kind === 'restore' ? goal.source.backup : undefined;
-  if (!backup) run.progress.say(node.name, `a copy of its data is in ${await stopped.handle.copyAside('data')}`);
+  if (!backup) tellFolder(stopped, 'a copy of its data is', await stopped.handle.copyAside('data'));
   const assignment = { ...stopped.assignment, authority: backup?.record.authority ?? node.facts.authority };
   await stopped.handle.reset(assignment, backup?.snapshot);
 
@@ -18,7 +18,7 @@ export async function restore(stopped: Task): Promise<void> {
   // The data knows each name by the password of the machine that had it then.
   await awaitOnNode(task, 'it to serve the API', async () => {
     const { api } = await controlPlane.serving();
-    await Promise.all(namesOf(survey.nodes).map((name) => distribution.forget(api, name)));
+    await Promise.all(namesOf(survey.nodes).map((name) => Promise.resolve(distribution.forget?.(api, name))));
   });
   await awaitHealthy(task, since);
 }

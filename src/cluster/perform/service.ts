@@ -4,7 +4,7 @@ import { waitFor } from '../../system/wait.ts';
 import { findNode, lastHeartbeat } from '../api/nodes.ts';
 import type { NodeHandle } from '../distribution.ts';
 import { isControlPlane } from '../surveyed.ts';
-import { awaitTurn, type Task } from './task.ts';
+import { awaitTurn, tellFolder, type Task } from './task.ts';
 
 export async function start(task: Task): Promise<void> {
   const { run, survey, node } = task;
@@ -13,7 +13,10 @@ export async function start(task: Task): Promise<void> {
     else await startAsConfigured(task);
   } catch (error) {
     if (run.signal.aborted || !survey.live || !isControlPlane(node)) throw error;
-    const offer = `To move its etcd data aside and have it join afresh, keeping its volumes, give confirm: ${node.name}`;
+    const cost = node.facts.volumesGoWithEtcd
+      ? 'erase its data, local volumes included,'
+      : 'move its etcd data aside, keeping its volumes,';
+    const offer = `To ${cost} and have it join afresh, give confirm: ${node.name}`;
     throw new Error(`${messageOf(error)}\n${offer}`, { cause: error });
   }
 }
@@ -37,19 +40,24 @@ export async function awaitAndSettle(task: Task): Promise<void> {
 }
 
 /** A node that rejects its new configuration gets the old one back. */
-export async function restart(task: Task): Promise<void> {
+export async function restart(task: Task, again = (): Promise<Date> => task.handle.restart()): Promise<void> {
   const { run, node, handle, assignment } = task;
   await handle.configure(assignment);
   // Sending a release can take minutes, in which another member may have failed.
   await awaitTurn(task);
   try {
-    await awaitHealthy(task, await handle.restart());
+    await awaitHealthy(task, await again());
   } catch (error) {
     run.signal.throwIfAborted();
     if (node.differences.length === 0) throw error;
     run.progress.say(node.name, 'did not come up; putting the old configuration back');
     throw new Error(`${messageOf(error)}\n${await revert(task)}`, { cause: error });
   }
+}
+
+export function reboot(task: Task): Promise<void> {
+  const { handle, assignment } = task;
+  return restart(task, () => handle.reboot?.(assignment) ?? handle.restart());
 }
 
 /** The release is never taken back: etcd may already have written what the old one cannot read. */
@@ -66,10 +74,7 @@ export async function upgrade(task: Task): Promise<void> {
 }
 
 export async function adopt(task: Task): Promise<void> {
-  task.run.progress.say(
-    task.node.name,
-    `its old unit and configuration are in ${await task.handle.copyAside('files')}`,
-  );
+  tellFolder(task, 'its old unit and configuration are', await task.handle.copyAside('files'));
   await restart(task);
 }
 

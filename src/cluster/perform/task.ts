@@ -28,8 +28,13 @@ export function subjectOf({ survey, step }: Errand): SurveyedNode | undefined {
 export function taskOf(errand: Errand): Task {
   const node = subjectOf(errand);
   if (!node || !isSeen(node)) throw new Error('it was not reached by the survey');
-  const assignment = { ...sharedAssignment(errand.survey), name: node.name };
+  const { version } = errand.step;
+  const assignment = { ...sharedAssignment(errand.survey), name: node.name, ...(version && { version }) };
   return { ...errand, node, handle: errand.controlPlane.handleOf(node), assignment };
+}
+
+export function tellFolder({ run, node }: Task, what: string, folder: string | undefined): void {
+  if (folder !== undefined) run.progress.say(node.name, `${what} in ${folder}`);
 }
 
 /** The plan saw the others healthy, but that was a while ago. */

@@ -45,7 +45,7 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
 function adoption(node: SeenNode): Step {
   return node.facts.loneDatastore
     ? step(node, 'migrate', 'its data is not in etcd yet', 'cluster')
-    : step(node, 'adopt', 'another installer made it', node.spec.role);
+    : { ...step(node, 'adopt', 'another installer made it', node.spec.role), version: node.version };
 }
 
 function hindrances({ name, knownAs, spec, facts, differences, member }: SeenNode): Problem[] {

@@ -45,8 +45,21 @@ export function uncordoning(node: SeenNode): Step[] {
 
 /** The one step that gets a node that has data running as configured, if it is not. */
 export function service(survey: Survey, node: SeenNode): Step[] {
+  return serviceStep(survey, node).map((one) => ({ ...one, version: node.version }));
+}
+
+/** It also writes the configuration, so the node needs no other step for that. */
+export function rebooting(node: SeenNode): Step[] {
+  const reasons = node.differences.filter(({ effect }) => effect === 'reboot').map(({ what }) => what);
+  return reasons.length > 0
+    ? [{ ...step(node, 'reboot', reasons.join('; '), node.spec.role), version: node.version }]
+    : [];
+}
+
+function serviceStep(survey: Survey, node: SeenNode): Step[] {
   const { facts, health } = node;
-  const stale = node.differences.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
+  const ownTurn = rebooting(node).length > 0 ? [] : node.differences;
+  const stale = ownTurn.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
   const differences = stale.map(({ what }) => what);
 
   // Nothing relies on a node that is down, so it costs nothing to start.

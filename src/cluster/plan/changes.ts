@@ -1,6 +1,6 @@
 // Changes that the settings ask for and that must not be made.
 import { hostPort, withoutPrefix } from '../../system/address.ts';
-import { unique } from '../../system/collections.ts';
+import { groupBy, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
@@ -93,8 +93,16 @@ export function irreplaceable({ survey, departures }: Vacated): Problem[] {
 
 export function immutableChanges({ nodes }: Survey): Problem[] {
   const fixed = nodes.flatMap(({ differences }) => differences.filter(({ effect }) => effect === 'immutable'));
-  return unique(fixed.map(({ what }) => what)).map((subject) => ({
+  const impossible = nodes.flatMap(({ name, differences }) =>
+    differences.filter(({ effect }) => effect === 'impossible').map(({ what }) => ({ subject: name, message: what })),
+  );
+  const immutable = unique(fixed.map(({ what }) => what)).map((subject) => ({
     subject,
     message: `differs from what the cluster was made with, and cannot change on a running cluster. ${REBUILD_ALL}`,
   }));
+  const shared = [...groupBy(impossible, ({ message }) => message)].map(([message, group]) => ({
+    subject: andList(group.map(({ subject }) => subject)),
+    message,
+  }));
+  return [...immutable, ...shared];
 }

@@ -3,9 +3,10 @@ import type { Problem } from '../../system/errors.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, isUnfounded, type Survey } from '../surveyed.ts';
+import { controlPlanesOf, isJoining, isUnfounded, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { planBare } from './bare.ts';
+import { rebooting } from './care.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { withConsent } from './consent.ts';
 import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
@@ -30,7 +31,14 @@ export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
 export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
   if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
   if (goal.kind === 'restore') return withMachines(planRestore(goal, spec, survey), survey);
-  return withMachines((spec.bare ? planBare : planUp)(goal, spec, survey), survey);
+  const plan = withMachines((spec.bare ? planBare : planUp)(goal, spec, survey), survey);
+  // A host that already has a system joins with that one, and gets the right one afterwards.
+  const joinsAsItIs = survey.nodes.filter(isJoining).some((node) => rebooting(node).length > 0 && isToJoin(plan, node));
+  return joinsAsItIs ? { ...plan, provisional: true } : plan;
+}
+
+function isToJoin({ stages }: Plan, { name }: SurveyedNode): boolean {
+  return stages.flat().some(({ verb, subject }) => subject === name && (verb === 'join' || verb === 'found'));
 }
 
 /** `rebuild` with `nodes` is `up` with those nodes leaving first. */

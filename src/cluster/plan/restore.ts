@@ -1,4 +1,5 @@
 // Bringing a cluster back.
+import { unique } from '../../system/collections.ts';
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { RestoreMark } from '../distribution.ts';
@@ -16,7 +17,7 @@ import {
 } from '../surveyed.ts';
 import * as care from './care.ts';
 import { immutableChanges } from './changes.ts';
-import { lossOf } from './consent.ts';
+import { localDataOn, lossOf } from './consent.ts';
 import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { leftAlone } from './remarks.ts';
@@ -154,9 +155,19 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
         ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
         : [];
     });
+  const erased = controlPlanesOf(survey).filter(
+    (node) => node.facts?.volumesGoWithEtcd && node.facts.holds !== 'nothing' && (source.backup ?? node !== seed),
+  );
+  const volumesOn = (name: string): string[] => [
+    `all that ${name} keeps on its system disk, local volumes included`,
+    ...(survey.live ? localDataOn(survey, name) : []),
+  ];
   const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
   return [
-    lossOf(spec.name, [`every change to the cluster's objects ${since}`]),
+    lossOf(spec.name, [
+      `every change to the cluster's objects ${since}`,
+      ...unique(erased.flatMap(({ name }) => volumesOn(name))),
+    ]),
     ...namesakes(survey, survey.nodes.filter(isSeen), [authority]),
     ...unstopped,
   ];

@@ -6,11 +6,11 @@ import type { MachineVerb } from '../machines/source.ts';
 /** What is done on a node, which must answer. */
 export type NodeVerb =
   | ('prepare' | 'run-hook' | 'install' | 'found' | 'join' | 'label')
-  | ('start' | 'wake' | 'await' | 'restart' | 'update' | 'upgrade' | 'adopt' | 'migrate')
+  | ('start' | 'wake' | 'await' | 'restart' | 'reboot' | 'update' | 'upgrade' | 'adopt' | 'migrate')
   | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
 
 /** What is done through the APIs of the cluster and of its machines. */
-export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | MachineVerb;
+export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | 'refresh' | MachineVerb;
 
 export type Verb = NodeVerb | ClusterVerb;
 
@@ -27,7 +27,7 @@ export interface ReportedStep {
 /** What only some verbs need. */
 export interface Details {
   readonly hook?: string;
-  /** For `install`, when it is not the survey's. */
+  /** The node's own, when it is not the survey's. */
   readonly version?: string | undefined;
   readonly occasion?: Occasion;
   /** For `drain`: the node is not coming back with its data. */

@@ -1,4 +1,5 @@
 // The order of the work on a cluster whose API answers.
+import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { holdsData, isControlPlane, isJoining, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
 import * as care from './care.ts';
@@ -55,11 +56,16 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
     ...outcasts.map((node) => singly(leavingEtcd(node))),
     ...(joinFirst ? [...joins, ...restarts] : [...restarts, ...joins]),
     ...rejoining.filter(isAtWork).map((node) => singly([...leavingEtcd(node), care.joining(node)])),
+    // The system comes first, since it limits which Kubernetes can run.
+    ...[...ailingFirst(members.filter(isControlPlane)), ...members.filter(isWorker)].map((node) =>
+      singly(drained(survey, node, care.rebooting(node), 'rebooted')),
+    ),
     ...lagging.filter(isControlPlane).map(upgrade),
     [service.workerRestarts.filter(isUpToDate)],
     ...turnover(spec, survey, working, joining.filter(isWorker)),
     ...lagging.filter(isWorker).map(upgrade),
     ...members.map((node) => singly(drained(survey, node, resizing(node, node.spec.role), 'resized'))),
+    ...refreshing(spec, survey, members).map(alone),
     ...members.filter(isControlPlane).flatMap((node) => care.hooks(spec, node).map(alone)),
     hookStages(spec, members.filter(isWorker)),
     [members.flatMap((node) => care.labelling(spec, node))],
@@ -104,6 +110,23 @@ function replacing(spec: ClusterSpec, departure: Departure): Job {
 function turnOf({ node, successor }: Departure): number {
   if (successor && isControlPlane(successor)) return isControlPlane(node) ? 1 : 0;
   return isControlPlane(node) ? 2 : successor ? 3 : 4;
+}
+
+/** Like a control plane, it waits for those that are down, whose version it must not get ahead of. */
+function refreshing(spec: ClusterSpec, survey: Survey, members: readonly SeenNode[]): Step[] {
+  const { outdatedBuiltIns: outdated } = survey.live ?? {};
+  const willAge = members.some(
+    (node) => isControlPlane(node) && (lags(survey, node) || care.rebooting(node).length > 0),
+  );
+  if (!outdated || (outdated.length === 0 && !willAge)) return [];
+  return [
+    step(
+      spec,
+      'refresh',
+      `${andList(outdated) || 'its own workloads'} must follow the control planes`,
+      'control-plane',
+    ),
+  ];
 }
 
 function expulsions({ confirm }: ClusterSpec, survey: Survey): Step[] {

@@ -41,6 +41,7 @@ export interface AddOn {
   /** For storage: what its StorageClasses name as their provisioner. */
   readonly provisioner?: string;
   readonly hostNeeds?: readonly HostNeed[];
+  readonly extensions?: readonly string[];
   readonly volumeFolder?: string;
   /** The distribution's own components that must be off. */
   readonly replaces?: readonly Component[];

@@ -57,6 +57,9 @@ async function open({ context, cluster }: Site, name: string, read: () => Promis
       `${name} is of the cluster ${backup.cluster}, and this one is ${spec.name}. Correct it, or cluster-name.`,
     );
   }
+  if (backup.distribution !== cluster.distribution.name) {
+    refuse('distribution', `must be ${backup.distribution}, which ${name} was taken from.`);
+  }
   const conflicts = cluster.distribution.conflictsWith(backup.fixed, backup.secrets).map((subject) => ({
     subject,
     message: `differs from what the cluster in ${name} was made with, and cannot change. Put the setting back.`,

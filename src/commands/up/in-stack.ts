@@ -12,6 +12,8 @@ interface Keeping {
   readonly keepsakes?: StoredState['keepsakes'];
   /** The work ends the cluster, so that once it has succeeded, state must not know one. */
   readonly ends?: boolean;
+  /** Even so. */
+  readonly keepsSecrets?: boolean | undefined;
 }
 
 /** Runs `work` as the bootstrap stack's Cluster. Whatever it throws is thrown once the state is saved. */
@@ -19,7 +21,7 @@ export async function inBootstrapStack(
   site: Site,
   situation: Situation,
   work: () => Promise<void>,
-  { keepsakes = site.state.record ? [] : site.state.keepsakes, ends = false }: Keeping = {},
+  { keepsakes = site.state.record ? [] : site.state.keepsakes, ends = false, keepsSecrets }: Keeping = {},
 ): Promise<void> {
   const { run, spec, outcome } = site.context;
   let finished = Promise.resolve();
@@ -31,12 +33,13 @@ export async function inBootstrapStack(
       return { record: null, outputs: {}, failures: [] };
     }
     if (!live) return { failures: ledger.failures, outputs: spec.bare ? { nodes } : undefined };
-    const { access, record } = live;
+    const { access, record, system } = live;
     const outputs = {
       kubeconfig: formatKubeconfig(access),
       endpoint: access.endpoint,
       'cluster-id': record.clusterId,
       nodes,
+      ...(system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets }),
     };
     return { record, outputs, failures: ledger.failures };
   };
@@ -49,7 +52,7 @@ export async function inBootstrapStack(
     name: spec.name,
     state: site.state,
     // A cluster that is made afresh must not let the old one's nodes in.
-    secrets: ends ? {} : situation.survey.secrets,
+    secrets: ends && !keepsSecrets ? {} : situation.survey.secrets,
     keepsakes,
     machines: () => site.cluster.fleet?.records ?? site.state.machines,
     pins: site.ssh.options.hostKeys.pins,
@@ -66,10 +69,11 @@ export async function wipeInStack(
   keepsakes: StoredState['keepsakes'],
 ): Promise<void> {
   const { progress } = site.context.run;
+  const keepsSecrets = site.cluster.distribution.secretsAreTheWayIn && hasWork(situation);
   const wipe = async (): Promise<void> => {
     progress.enter('Wipe');
     await carryOut(site, situation);
   };
   progress.enter('Lock the state');
-  await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes });
+  await inBootstrapStack(site, situation, wipe, { ends: true, keepsakes, keepsSecrets });
 }

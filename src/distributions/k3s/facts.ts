@@ -1,17 +1,21 @@
 import type { Facts } from '../../cluster/distribution.ts';
+import { wearOf } from '../../cluster/wear.ts';
 import { brokenNeeds, choresOf } from './chores.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
 import { readRestoreMark } from './marker.ts';
 import { JOIN } from './paths.ts';
 import { cautionsOf, overridesOf } from './preflight.ts';
-import { wearOf } from './wear.ts';
 
 /** An inspection, in the terms that the plan has for every distribution. */
 export function factsOf(inspection: Inspection): Facts {
   const { blueprint, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
     inspection;
   const announcesVip = blueprint.cluster.vip?.managed && blueprint.node.role === 'control-plane';
+  const diskUse = [...readings.diskUse.matchAll(/^ *(\d+)% (.+)$/gm)].map(([, percent, mount = '']) => ({
+    mount,
+    percent: Number(percent),
+  }));
   return {
     hostName: readings.hostName.trim(),
     machineId: readings.machineId.trim(),
@@ -21,7 +25,7 @@ export function factsOf(inspection: Inspection): Facts {
     subnets: network.subnets,
     cautions: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
     overrides: overridesOf(inspection),
-    wear: wearOf(inspection),
+    wear: wearOf(diskUse, installedAs === 'control-plane' ? readings.authority : '', 'k3s certificate rotate-ca'),
     chores: choresOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),
     vipAnswers: readings.vipAnswers !== '',

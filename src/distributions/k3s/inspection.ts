@@ -5,6 +5,7 @@ import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
 import { DAY_MS } from '../../system/text.ts';
+import { certificatesIn } from '../../system/tls.ts';
 import { fixedAsFound, foreignOf } from './adoption.ts';
 import type { Blueprint } from './blueprint.ts';
 import { readMarker, type K3sMarker } from './marker.ts';
@@ -12,7 +13,7 @@ import { chooseNetwork, type Network } from './network.ts';
 import * as paths from './paths.ts';
 import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
-import { authorityHash, certificatesIn, passwordIn } from './tokens.ts';
+import { authorityHash, passwordIn } from './tokens.ts';
 
 export interface Inspection
   extends

@@ -1,5 +1,4 @@
 import semver from 'semver';
-import type { Etcd } from '../../cluster/api/etcd.ts';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { Absence, Distribution, FixedSettings, Observation, Secrets } from '../../cluster/distribution.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
@@ -17,9 +16,10 @@ import { K3sNode, type Services } from './node.ts';
 import { MARKER } from './paths.ts';
 import { parseProbe, probeScript } from './probe.ts';
 import { PINNED_VERSION } from './release.ts';
-import { bootstrapKey, newToken } from './tokens.ts';
+import { newToken } from './tokens.ts';
 
 export class K3s implements Distribution {
+  readonly name = 'k3s';
   readonly pinnedVersion = PINNED_VERSION;
   private readonly cluster: ClusterSpec;
   private readonly options: K3sOptions;
@@ -61,14 +61,6 @@ export class K3s implements Distribution {
   /** k3s refuses a known name from a machine that lacks the password kept in this Secret. */
   async forget(api: KubernetesApi, name: string): Promise<void> {
     await api.delete(`/api/v1/namespaces/kube-system/secrets/${name}.node-password.k3s`);
-  }
-
-  async assertUnlocks(etcd: Etcd, { token = '' }: Secrets): Promise<void> {
-    if (await etcd.has(bootstrapKey(token))) return;
-    throw new Error(
-      "the node's token does not open the cluster's data, so a snapshot could not be restored with it. " +
-        'After `k3s token rotate`, every control plane must be restarted with the new token.',
-    );
   }
 
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[] {

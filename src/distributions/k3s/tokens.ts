@@ -1,5 +1,6 @@
-import { randomBytes, X509Certificate } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../system/text.ts';
+import { certificatesIn } from '../../system/tls.ts';
 
 export function newToken(): string {
   return randomBytes(32).toString('hex');
@@ -24,16 +25,6 @@ export function passwordIn(token: string): string {
 /** Where in etcd k3s keeps the cluster's authorities, encrypted with the server token (its pkg/cluster/encrypt.go). */
 export function bootstrapKey(password: string): string {
   return `/bootstrap/${sha256(password).slice(0, 12)}`;
-}
-
-export function certificatesIn(pem: string): X509Certificate[] {
-  return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
-    try {
-      return [new X509Certificate(block)];
-    } catch {
-      return [];
-    }
-  });
 }
 
 /** The hash in a secure token: of the file when it holds one certificate, else of the chain's root. */

@@ -1,32 +1,35 @@
 import { extname } from 'node:path/posix';
 import { isUrl, locate } from '../../system/downloads/source.ts';
 import type { Run } from '../../system/run.ts';
-import type { Design } from './render.ts';
+import { sha256 as digestOf } from '../../system/text.ts';
+import type { Profile } from './settings.ts';
 import { carryOut } from './tasks.ts';
 import type { Place } from './vm.ts';
 
-/** The file is named after its digest, so a new image never takes the place of an old one. */
+export interface ImageOrder {
+  readonly subject: string;
+  readonly image: NonNullable<Profile['image']>;
+  readonly storage: string;
+}
+
+/** The file is named after its digest, or else its URL, so a new image never takes the place of an old one. */
 export async function provideImage(
   run: Run,
   mirror: string,
   { api, node, name }: Place,
-  { wish, profile }: Design,
+  { subject, image: { url, sha256, sha512 }, storage }: ImageOrder,
 ): Promise<string> {
-  if (!profile.image) throw new Error(`there is no template ${profile.template ?? ''}`);
-  const { url, sha256, sha512 = '' } = profile.image;
+  const checksum = sha256 ?? sha512;
   const ending = extname(new URL(url).pathname);
-  const filename = `homelab-k8s-${(sha256 ?? sha512).slice(0, 16)}${['.raw', '.vmdk'].includes(ending) ? ending : '.qcow2'}`;
-  const [storage, volume] = [
-    `/nodes/${node}/storage/${profile['image-storage']}`,
-    `${profile['image-storage']}:import/${filename}`,
-  ];
-  const present = await api.get<{ volid: string }[]>(`${storage}/content`, { content: 'import' });
+  const filename = `homelab-k8s-${(checksum ?? digestOf(url)).slice(0, 16)}${['.raw', '.vmdk'].includes(ending) ? ending : '.qcow2'}`;
+  const [path, volume] = [`/nodes/${node}/storage/${storage}`, `${storage}:import/${filename}`];
+  const present = await api.get<{ volid: string }[]>(`${path}/content`, { content: 'import' });
   if (present.some(({ volid }) => volid === volume)) return volume;
 
   const source = isUrl(mirror) && !url.startsWith(mirror) ? locate(url, mirror) : url;
-  const check = { checksum: sha256 ?? sha512, 'checksum-algorithm': sha256 ? 'sha256' : 'sha512' };
+  const check = checksum && { checksum, 'checksum-algorithm': sha256 ? 'sha256' : 'sha512' };
   run.progress.say(name, `downloading ${url}`);
   const parameters = { url: source, content: 'import', filename, ...check };
-  await carryOut(run, { subject: wish.key, api, method: 'POST', path: `${storage}/download-url`, parameters });
+  await carryOut(run, { subject, api, method: 'POST', path: `${path}/download-url`, parameters });
   return volume;
 }

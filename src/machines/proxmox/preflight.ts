@@ -114,8 +114,8 @@ async function vmObstacles({ vms }: Estate, { verb, place, vm, design }: Job): P
 
 function storageObstacles(storages: ReadonlyMap<string, Storage>, { verb, design }: Job): string[] {
   if (verb !== 'create' || !design) return [];
-  const { storage, image, 'image-storage': imageStorage } = design.profile;
-  const uses = [[storage, 'images'] as const, ...(image ? [[imageStorage, 'import'] as const] : [])];
+  const { storage, template, 'image-storage': imageStorage } = design.profile;
+  const uses = [[storage, 'images'] as const, ...(template ? [] : [[imageStorage, 'import'] as const])];
   return uses.flatMap(([name, content]) => {
     const found = storages.get(name);
     if (!found) return [`has no storage ${name}. ${choices([...storages.keys()])}`];

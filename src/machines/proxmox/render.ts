@@ -1,4 +1,5 @@
 // What a VM's configuration is to be. Pure.
+import type { DiskImage } from '../../cluster/machines/source.ts';
 import { familyOf } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
 import type { Parameters } from './api.ts';
@@ -11,7 +12,7 @@ export interface Design {
   readonly profile: FullProfile;
 }
 
-export function hardwareFor({ storage }: FullProfile, imageVolume: string): Parameters {
+export function hardwareFor({ storage }: FullProfile, imageVolume: string, system: DiskImage | undefined): Parameters {
   return {
     ostype: 'l26',
     // Proxmox's default is too old for today's systems, and "host" would keep it from migrating.
@@ -21,6 +22,14 @@ export function hardwareFor({ storage }: FullProfile, imageVolume: string): Para
     boot: 'order=scsi0',
     // Some cloud images do not boot without one.
     serial0: 'socket',
+    // Talos cannot follow a memory that changes while it runs.
+    ...(system && { balloon: 0 }),
+    // With no keys in its firmware, the image enrols its own.
+    ...(system?.secureBoot && {
+      machine: 'q35',
+      bios: 'ovmf',
+      efidisk0: `${storage}:1,efitype=4m,pre-enrolled-keys=0`,
+    }),
   };
 }
 
@@ -41,10 +50,12 @@ export function settingsFor(
     tags: unique([tagOf(cluster), ...tagsIn(String(tags)), ...tagsIn(inherited.tags)]).join(';'),
     net0: cardFor(profile, `virtio${mac ? `=${mac.toUpperCase()}` : ''}`),
     ide2: hasDrive ? undefined : `${profile.storage}:cloudinit`,
-    ciuser: wish.node.user,
-    ciupgrade: false,
-    // Proxmox decodes this value once more than any other.
-    sshkeys: encodeURIComponent(keys.join('\n')),
+    // Proxmox decodes the keys once more than any other value.
+    ...(!profile.ownSystem && {
+      ciuser: wish.node.user,
+      ciupgrade: false,
+      sshkeys: encodeURIComponent(keys.join('\n')),
+    }),
     ipconfig0: addressFor(design),
     nameserver: profile.nameservers?.join(' '),
     ...own,
@@ -55,7 +66,7 @@ export function settingsFor(
 }
 
 export function keptInStep({ wish, profile }: Design): Parameters {
-  const { cores, memory, agent = wish.node.leased, 'start-on-boot': onboot } = profile;
+  const { cores, memory, agent = wish.node.leased || profile.ownSystem, 'start-on-boot': onboot } = profile;
   return { cores, memory, onboot, agent };
 }
 

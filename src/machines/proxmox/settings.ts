@@ -102,7 +102,7 @@ const profileKeys = {
     .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." }),
   agent: flag
     .optional()
-    .describe('Whether the image has the QEMU guest agent. Default: true only for dhcp, which needs it.'),
+    .describe('Whether the image has the QEMU guest agent. Default: true on Talos, and for dhcp, which needs it.'),
   'start-on-boot': flag.optional().describe('Whether Proxmox starts it as the host boots. Default: true.'),
   config: config.optional().describe("Proxmox's own keys of a VM: more disks, network cards, PCI devices."),
 };

@@ -29,14 +29,19 @@ export interface ProxmoxOptions {
   readonly hosts: ReadonlyMap<string, HostSettings>;
   readonly defaults: Profile;
   readonly wishes: readonly Wish[];
+  /** The distribution brings the VMs' system, which has a guest agent and no logins. */
+  readonly ownSystem: boolean;
 }
 
-export type FullProfile = Profile & typeof DEFAULTS & { readonly diskIsGiven: boolean };
+export type FullProfile = Profile &
+  typeof DEFAULTS &
+  Pick<ProxmoxOptions, 'ownSystem'> & { readonly diskIsGiven: boolean };
 
 export function proxmoxOptions(
   settings: ProxmoxSettings,
   token: string | undefined,
   tenants: readonly Tenant[],
+  ownSystem = false,
 ): ProxmoxOptions {
   const hosts = new Map(Object.entries(settings.hosts).map(([name, host]) => [name, { token, ...host }]));
   const turns = { 'control-plane': 0, worker: 0 };
@@ -54,14 +59,14 @@ export function proxmoxOptions(
       mac: vm.mac && countMacUp(vm.mac, member ?? 0),
     };
   });
-  return { hosts, defaults: settings.defaults, wishes };
+  return { hosts, defaults: settings.defaults, wishes, ownSystem };
 }
 
-export function profileOf({ hosts, defaults }: ProxmoxOptions, { vm }: Wish, host: string): FullProfile {
+export function profileOf({ hosts, defaults, ownSystem }: ProxmoxOptions, { vm }: Wish, host: string): FullProfile {
   const levels: Profile[] = [defaults, hosts.get(host) ?? {}, vm];
   const given = levels.reduce((all, level) => ({ ...all, ...level, config: { ...all.config, ...level.config } }));
   const { image, template } = levels.findLast((level) => level.image ?? level.template) ?? {};
-  return { ...DEFAULTS, ...given, image, template, diskIsGiven: given.disk !== undefined };
+  return { ...DEFAULTS, ...given, image, template, ownSystem, diskIsGiven: given.disk !== undefined };
 }
 
 export function proxmoxIssues(options: ProxmoxOptions): Issue[] {
@@ -110,12 +115,26 @@ function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
     ];
   }
 
-  const { image, template, subnet, gateway, agent } = profileOf(options, wish, wish.host);
+  const {
+    image,
+    template,
+    subnet,
+    gateway,
+    agent,
+    ownSystem,
+    'public-keys': keys,
+  } = profileOf(options, wish, wish.host);
   const at = [...wish.path, 'address'];
   const isStatic = !node.leased && familyOf(node.address) !== undefined;
   return [
     ...issue(wish.path, !node.name, 'needs a name, by which its VM is found again'),
-    ...issue(path, !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
+    ...issue(
+      path,
+      ownSystem && (image ?? template ?? keys),
+      'takes no image, template or public-keys, since Talos brings its own image and has no SSH',
+    ),
+    ...issue([...path, 'agent'], ownSystem && agent === false, "cannot be off: Talos's image waits for it as it boots"),
+    ...issue(path, !ownSystem && !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
     ...issue([...path, 'vm-id'], wish.id === CSI_ID, `${CSI_ID} is the ID that owns the CSI driver's volumes`),
     ...issue([...path, 'template'], vm.image && vm.template, 'expected either image or template'),
     ...issue([...path, 'agent'], node.leased && agent === false, 'is needed to learn an address from DHCP'),

@@ -1,4 +1,5 @@
 // Making, changing and deleting VMs. Each can be cut off at any point, and done again.
+import type { DiskImage } from '../../cluster/machines/source.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { waitFor } from '../../system/wait.ts';
@@ -20,6 +21,7 @@ export interface Supplies {
   readonly mirror: string | undefined;
   /** The public halves of the keys that the runner logs in with. */
   readonly runnerKeys: readonly string[];
+  readonly diskImageFor?: (key: string) => Promise<DiskImage | undefined>;
 }
 
 export class Workshop {
@@ -129,12 +131,16 @@ export class Workshop {
       const clone = { ...named, newid: id, full: true, storage: profile.storage, target };
       return this.inTurn(place, profile.storage, () => this.order(wish.key, template, 'POST', '/clone', clone));
     }
-    const image = await this.inTurn(place, profile['image-storage'], () =>
-      provideImage(this.run, this.supplies.mirror ?? '', place, design),
+    const system = await this.supplies.diskImageFor?.(wish.key);
+    const image = system ?? profile.image;
+    if (!image) throw new Error(`there is no template ${profile.template ?? ''}`);
+    const storage = profile['image-storage'];
+    const volume = await this.inTurn(place, storage, () =>
+      provideImage(this.run, this.supplies.mirror ?? '', place, { subject: wish.key, image, storage }),
     );
     const parameters = {
       vmid: id,
-      ...hardwareFor(profile, image),
+      ...hardwareFor(profile, volume, system),
       ...settingsFor(design, mac, this.supplies.runnerKeys),
       ...named,
     };

@@ -7,6 +7,7 @@ import type { Asset, Downloads } from './downloads.ts';
 
 export const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
+const TALOSCTL_VERSION = '1.12.6';
 
 export interface Plugin {
   readonly name: string;
@@ -67,6 +68,19 @@ export function kubectl(runner: Platform, kubernetesVersion: string): Tool {
   const { os, arch } = goPlatform(runner);
   const url = `https://dl.k8s.io/release/v${kubernetesVersion}/bin/${os}/${arch}/kubectl`;
   return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
+}
+
+export function talosctl(runner: Platform): Tool {
+  const { os, arch } = goPlatform(runner);
+  const release = `https://github.com/siderolabs/talos/releases/download/v${TALOSCTL_VERSION}`;
+  const platform = `${os}-${arch}`;
+  return {
+    name: 'talosctl',
+    version: TALOSCTL_VERSION,
+    platform,
+    url: `${release}/talosctl-${platform}`,
+    checksumsUrl: `${release}/sha256sum.txt`,
+  };
 }
 
 export function helm(runner: Platform): Tool {

@@ -1,0 +1,65 @@
+import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { unique } from '../../system/collections.ts';
+import type { DiskSelector, StaticNetwork, TalosNodeSettings, TalosSettings } from './settings.ts';
+
+export interface TalosOptions {
+  readonly settings: TalosSettings;
+  readonly version: string | undefined;
+  /** By the nodes' keys. */
+  readonly nodes: ReadonlyMap<string, TalosNodeSettings>;
+  /** The keys of those on VMs that this tool makes. Elsewhere a guest agent might wait for a device that is not there. */
+  readonly guests: ReadonlySet<string>;
+  readonly mirror: string | undefined;
+}
+
+export interface Patch {
+  /** As the settings have it, for a message. */
+  readonly name: string;
+  readonly text: string;
+}
+
+/** All that the settings say about one node. */
+export interface Blueprint {
+  readonly cluster: ClusterSpec;
+  readonly node: NodeSpec;
+  readonly version: string | undefined;
+  readonly firstAddress: string | undefined;
+  readonly installDisk: DiskSelector | undefined;
+  readonly schematic: TalosSettings['schematic'];
+  readonly extensions: readonly string[] | undefined;
+  /** By its add-ons and its hypervisor. */
+  readonly neededExtensions: readonly string[];
+  readonly secureBoot: boolean | undefined;
+  readonly network: StaticNetwork | undefined;
+  readonly patches: readonly Patch[];
+}
+
+export function blueprintOf(
+  cluster: ClusterSpec,
+  { settings, version, nodes, guests }: TalosOptions,
+  node: NodeSpec,
+): Blueprint {
+  const own = nodes.get(keyOf(node));
+  const role = node.role === 'worker' ? 'workers' : 'control-planes';
+  const named = (place: string, texts: readonly string[] = []): Patch[] =>
+    texts.map((text, index) => ({ name: `${place}patches[${index}]`, text }));
+  const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
+  // Settings say nothing of an address that a VM is leased.
+  const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
+  return {
+    ...{ cluster, node, version, schematic, extensions },
+    firstAddress: own?.['first-address'],
+    installDisk: own?.['install-disk'] ?? settings['install-disk'],
+    neededExtensions: unique([
+      ...cluster.extensions,
+      ...(guests.has(keyOf(node)) ? ['siderolabs/qemu-guest-agent'] : []),
+    ]),
+    secureBoot: own?.['secure-boot'] ?? settings['secure-boot'],
+    network: isLeased ? undefined : (own?.network ?? settings.network),
+    patches: [
+      ...named('talos.', settings.patches),
+      ...named(`talos.${role}.`, settings[role].patches),
+      ...named('its own talos.', own?.patches),
+    ],
+  };
+}

@@ -1,0 +1,112 @@
+// The Image Factory builds an installer and a disk image for each schematic, which it names by its digest.
+import { HttpClient } from '@actions/http-client';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { isRecord, unique } from '../../system/collections.ts';
+import { isUrl, locate } from '../../system/downloads/source.ts';
+import { structured } from '../../system/fields.ts';
+import type { Run } from '../../system/run.ts';
+import { briefly, Hopeless, waitFor, within } from '../../system/wait.ts';
+import type { Blueprint } from './blueprint.ts';
+import type { Image } from './inspection.ts';
+
+const HOST = 'factory.talos.dev';
+const REQUEST_TIMEOUT_MS = 20_000;
+/** Of the schematic that changes nothing. */
+export const PLAIN = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
+
+type Schematic = Readonly<Record<string, unknown>>;
+
+export interface Build extends Pick<Image, 'version' | 'platform' | 'secureBoot'> {
+  readonly schematic: string;
+}
+
+const variantOf = ({ secureBoot }: Build): string => (secureBoot ? '-secureboot' : '');
+
+/** Any installer but the platform's own would lose what the platform tells the node, such as its address. */
+export function installerOf(build: Build): string {
+  return `${HOST}/${build.platform}-installer${variantOf(build)}/${build.schematic}:${build.version}`;
+}
+
+export function diskImageOf(build: Build): string {
+  return `https://${HOST}/image/${build.schematic}/${build.version}/${build.platform}-amd64${variantOf(build)}.qcow2`;
+}
+
+const listed = z.object({
+  customization: z.object({ systemExtensions: z.object({ officialExtensions: z.array(z.string()) }) }),
+});
+const extensionsIn = (schematic: Schematic): string[] =>
+  listed.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
+const isSameSet = (one: readonly string[], other: readonly string[]): boolean =>
+  unique(one).sort().join() === unique(other).sort().join();
+
+export class Factory {
+  private readonly run: Run;
+  private readonly url: string;
+  private readonly answers = new Map<string, Promise<string>>();
+
+  constructor(run: Run, mirror: string | undefined) {
+    this.run = run;
+    this.url = locate(`https://${HOST}/schematics`, mirror !== undefined && isUrl(mirror) ? mirror : undefined);
+  }
+
+  /** A node keeps the schematic that it runs, with its overlay and kernel arguments, as far as the settings allow. */
+  async schematicFor(
+    { schematic, extensions, neededExtensions }: Blueprint,
+    running: Image | undefined,
+  ): Promise<string> {
+    const has = running?.extensions ?? [];
+    const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
+    const isSettled =
+      schematic === undefined
+        ? isSameSet(has, [...(extensions ?? has), ...neededExtensions])
+        : schematic === id && neededExtensions.length === 0;
+    if (isSettled) return id;
+
+    const base = isRecord(schematic) ? schematic : await this.read(id);
+    const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
+    if (isSameSet(wanted, extensionsIn(base))) return isRecord(schematic) ? this.register(schematic) : id;
+    const customization = {
+      ...(base.customization as object | undefined),
+      systemExtensions: { officialExtensions: unique(wanted).sort() },
+    };
+    return this.register({ ...base, customization });
+  }
+
+  private async read(id: string): Promise<Schematic> {
+    const content = id === PLAIN ? {} : structured(await this.ask(`${this.url}/${id}`));
+    if (!isRecord(content))
+      throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
+    return content;
+  }
+
+  /** The factory builds only from schematics that it has been sent. */
+  private async register(schematic: Schematic): Promise<string> {
+    return z
+      .object({ id: z.string().regex(/^[0-9a-f]{64}$/) })
+      .parse(JSON.parse(await this.ask(this.url, stringify(schematic)))).id;
+  }
+
+  private ask(url: string, body?: string): Promise<string> {
+    const key = url + (body ?? '');
+    const answer =
+      this.answers.get(key) ??
+      waitFor(briefly(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
+    this.answers.set(key, answer);
+    return answer;
+  }
+
+  private async request(url: string, body: string | undefined): Promise<string> {
+    const client = new HttpClient('homelab-k8s');
+    const exchange = async (): Promise<string> => {
+      const response = await (body === undefined
+        ? client.get(url)
+        : client.post(url, body, { 'content-type': 'application/yaml' }));
+      const [status = 0, text] = [response.message.statusCode, await response.readBody()];
+      if (status < 300) return text;
+      const message = `the Image Factory answered ${status} for ${url}: ${text.trim().slice(0, 300)}`;
+      throw status >= 500 || status === 429 ? new Error(message) : new Hopeless(message);
+    };
+    return within(REQUEST_TIMEOUT_MS, this.run.signal, exchange()).finally(() => client.dispose());
+  }
+}

@@ -1,0 +1,39 @@
+// Talos has no place for a file, so this tool's notes on a node are annotations in its configuration.
+import { z } from 'zod';
+import type { Marker, RestoreMark } from '../../cluster/distribution.ts';
+import { structured } from '../../system/fields.ts';
+import { textAt, type Document } from './documents.ts';
+
+const FORMAT = 1;
+export const MARKER = 'homelab-k8s/marker';
+export const RESTORE_MARK = 'homelab-k8s/restore';
+
+const marker = z.object({
+  format: z.literal(FORMAT),
+  cluster: z.string(),
+  name: z.string(),
+  vip: z.string().optional(),
+});
+const restoreMark = z.object({
+  format: z.literal(FORMAT),
+  source: z.string(),
+  at: z.string(),
+  phase: z.enum(['begun', 'cleared', 'restored', 'finished']),
+});
+
+const noteIn = (config: readonly Document[], name: string): unknown =>
+  structured(textAt(config, 'machine', 'nodeAnnotations', name));
+
+export const markerIn = (config: readonly Document[]): Marker | undefined =>
+  marker.safeParse(noteIn(config, MARKER)).data;
+
+export const restoreMarkIn = (config: readonly Document[]): RestoreMark | undefined =>
+  restoreMark.safeParse(noteIn(config, RESTORE_MARK)).data;
+
+export function isFromNewerRelease(config: readonly Document[]): boolean {
+  return z.object({ format: z.number().gt(FORMAT) }).safeParse(noteIn(config, MARKER)).success;
+}
+
+export function formatNote(note: Marker | RestoreMark): string {
+  return JSON.stringify({ format: FORMAT, ...note });
+}

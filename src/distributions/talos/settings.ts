@@ -1,0 +1,149 @@
+// Talos's part of the settings schema.
+import { parseAllDocuments, stringify } from 'yaml';
+import { z } from 'zod';
+import * as values from '../../cluster/values.ts';
+import { isRecord } from '../../system/collections.ts';
+import {
+  flag,
+  listOf,
+  matching,
+  parsed,
+  secret,
+  section,
+  shorthand,
+  structured,
+  unexpected,
+  type Path,
+} from '../../system/fields.ts';
+import { readBundle } from './secrets.ts';
+import { parseVersion, PINNED_KUBERNETES, PINNED_TALOS, talosProblem } from './versions.ts';
+
+/** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
+const patch = z.unknown().transform((given, context) => {
+  const text = typeof given === 'string' ? given : stringify(given);
+  const documents = parseAllDocuments(text, { logLevel: 'silent' });
+  const contents = documents.some(({ errors }) => errors.length > 0)
+    ? []
+    : documents.map((document): unknown => document.toJS());
+  if (contents.some(Array.isArray)) {
+    context.addIssue({
+      code: 'custom',
+      message: 'is a JSON patch, which Talos refuses here; write the keys as they are to be',
+    });
+  } else if (!contents.some(isRecord)) {
+    context.addIssue({
+      code: 'custom',
+      message: 'expected YAML with keys of a machine configuration; to read a file, write {file: PATH}',
+    });
+  }
+  return text;
+});
+
+const patches = z
+  .preprocess((value) => [value].flat(), z.array(patch).max(100))
+  .prefault([])
+  .meta({
+    opaque: true,
+    shortForms: ['string', 'object'],
+    description: 'Strategic merge patches of the machine configuration.',
+  });
+
+function parseDiskSize(text: string): { relation: string; mib: number } {
+  const [, relation = '', size = ''] = /^([<>]=?)?\s*(.*)$/.exec(text) ?? [];
+  return { relation, mib: values.parseSize(size) };
+}
+
+const text = parsed(matching(/./, 'some text'));
+
+const installDisk = shorthand(
+  section({
+    path: parsed(matching(/^\/dev\/\S+$/, 'a path such as /dev/sda')).optional(),
+    serial: text.optional(),
+    model: text.optional(),
+    size: parsed(parseDiskSize).optional(),
+  }).refine((selector) => Object.keys(selector).length > 0, 'expected path, serial, model or size'),
+  (path) => ({ path }),
+);
+
+function parseExtension(name: string): string {
+  const full = matching(
+    /^([a-z0-9-]+\/)?[a-z0-9][\w.-]*$/,
+    "an extension's name, such as siderolabs/intel-ucode",
+  )(name.toLowerCase());
+  return full.includes('/') ? full : `siderolabs/${full}`;
+}
+
+const schematic = z.unknown().transform((given, context): string | Record<string, unknown> => {
+  const content = structured(given);
+  if (isRecord(content) && ('customization' in content || 'overlay' in content)) return content;
+  const id = typeof content === 'string' ? content.trim().toLowerCase() : '';
+  if (/^[0-9a-f]{64}$/.test(id)) return id;
+  context.addIssue({ code: 'custom', message: unexpected("a schematic's ID, or its YAML", id).message });
+  return z.NEVER;
+});
+
+const network = section({
+  subnet: parsed(values.parseCidr).describe("The nodes' network."),
+  gateway: parsed(values.parseIp).describe('Its router.'),
+  nameservers: listOf(parsed(values.parseIp), 3).optional().describe("Default: Talos's own."),
+});
+
+/** These may also stand on a node, where they override, and its patches come last. */
+const nodeKeys = {
+  'install-disk': installDisk.optional().meta({
+    opaque: true,
+    shortForms: ['string'],
+    description:
+      'A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk.',
+  }),
+  extensions: listOf(parsed(parseExtension), 100)
+    .optional()
+    .describe('System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has.'),
+  schematic: schematic
+    .optional()
+    .meta({ shortForms: ['string', 'object'], description: 'In their place, an Image Factory schematic, or its ID.' }),
+  'secure-boot': flag.optional().describe('Whether to install the Secure Boot image. Default: as the node has booted.'),
+  network: network.optional().describe('Makes the listed addresses static. Default: DHCP.'),
+  patches,
+};
+
+export const talosNodeSection = section({
+  ...nodeKeys,
+  'first-address': parsed(values.parseAddress)
+    .optional()
+    .describe('Where it waits in maintenance mode, if not at its address.'),
+});
+
+const bundle = secret.superRefine((given, context) => {
+  if (!readBundle(given))
+    context.addIssue({ code: 'custom', message: 'expected the file that `talosctl gen secrets` writes' });
+});
+
+export const talosSection = section({
+  'kubernetes-version': parsed(parseVersion(PINNED_KUBERNETES))
+    .optional()
+    .describe(`Default: the one that the cluster runs; for a new cluster, ${PINNED_KUBERNETES}.`),
+  ...nodeKeys,
+  'control-planes': section({ patches }).prefault({}).describe('For control planes, after the patches for all.'),
+  workers: section({ patches }).prefault({}).describe('The same, for workers.'),
+  secrets: bundle.optional().meta({
+    secret: true,
+    description: "The cluster's secrets.yaml, to adopt it. Default: generated, and kept in state.",
+  }),
+});
+
+export const talosVersion = parsed((given) => {
+  const version = parseVersion(PINNED_TALOS)(given);
+  const problem = talosProblem(version);
+  if (problem) throw new Error(problem);
+  return version;
+}).describe(`The Talos release. Default: the one that the cluster runs; for a new cluster, ${PINNED_TALOS}.`);
+
+export type TalosSettings = z.infer<typeof talosSection>;
+export type TalosNodeSettings = z.infer<typeof talosNodeSection>;
+export type DiskSelector = z.infer<typeof installDisk>;
+export type StaticNetwork = z.infer<typeof network>;
+
+export function holdsTalosSecret(path: Path): boolean {
+  return path.join('.') === 'talos.secrets';
+}

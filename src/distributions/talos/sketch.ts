@@ -1,0 +1,42 @@
+import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { blueprintOf, type TalosOptions } from './blueprint.ts';
+import { formatDocuments } from './documents.ts';
+import { installerOf } from './factory.ts';
+import { renderPatch } from './render.ts';
+import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
+
+/** A node's patches, in their order, made without talosctl or the node. What only those can tell stands in angle brackets. */
+export function sketchPatches(
+  cluster: ClusterSpec,
+  options: TalosOptions,
+  node: NodeSpec,
+): { path: string; content: string }[] {
+  const blueprint = blueprintOf(cluster, options, node);
+  const { version = PINNED_TALOS, secureBoot = false, schematic, installDisk } = blueprint;
+  const platform = node.machine ? 'nocloud' : 'metal';
+  const own = renderPatch({
+    blueprint,
+    platform,
+    assignment: {
+      ...{ name: node.name ?? '<host-name>', version: cluster.version ?? PINNED_KUBERNETES, secrets: {}, fixed: {} },
+      ...{ authority: undefined, subnets: [] },
+      controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
+    },
+    attachment: {
+      link: { name: '', mac: node.interface?.mac ?? '<mac>' },
+      nodeIp: node.nodeIp ?? node.address,
+      subnet: undefined,
+    },
+    disk: installDisk?.path ?? '<disk>',
+    installer: installerOf({
+      version,
+      platform,
+      secureBoot,
+      schematic: typeof schematic === 'string' ? schematic : '<schematic>',
+    }),
+  });
+  return [
+    { path: 'its settings', content: formatDocuments(own) },
+    ...blueprint.patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` })),
+  ];
+}

@@ -1,0 +1,155 @@
+import type {
+  Absence,
+  Distribution,
+  FixedSettings,
+  Observation,
+  Secrets,
+  SystemCredentials,
+} from '../../cluster/distribution.ts';
+import type { DiskImage } from '../../cluster/machines/source.ts';
+import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { messageOf } from '../../system/errors.ts';
+import type { Run } from '../../system/run.ts';
+import { blueprintOf, type TalosOptions } from './blueprint.ts';
+import { conflicts } from './compare.ts';
+import { diskImageOf, Factory } from './factory.ts';
+import { factsOf } from './facts.ts';
+import { Generator } from './generator.ts';
+import { chooseAttachment } from './hardware.ts';
+import { inspect, readConfigs, readConfigured, type Inspection } from './inspection.ts';
+import { Machine } from './machine.ts';
+import { isFromNewerRelease, restoreMarkIn } from './marker.ts';
+import { TalosNode, type Notes } from './node.ts';
+import { concealBundle, readBundle } from './secrets.ts';
+import type { Talosctl } from './talosctl.ts';
+import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
+
+const WANTS_CERTIFICATE = /certificate required|bad certificate|unknown authority|unknown certificate authority/;
+const LOCKED_OUT =
+  "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
+  'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
+
+/** The secrets in use, and what is made from them. */
+interface Keys {
+  readonly generator: Generator;
+  readonly talosconfig: string;
+}
+
+export class Talos implements Distribution {
+  readonly name = 'talos';
+  readonly pinnedVersion = PINNED_KUBERNETES;
+  readonly secretsAreTheWayIn = true;
+  private readonly run: Run;
+  private readonly talosctl: Talosctl;
+  private readonly cluster: ClusterSpec;
+  private readonly options: TalosOptions;
+  private readonly factory: Factory;
+  /** By address. */
+  private readonly notes = new Map<string, Notes>();
+  private keys: Keys | undefined;
+  private runningTalos: string | undefined;
+
+  constructor(cluster: ClusterSpec, options: TalosOptions, { run, talosctl }: { run: Run; talosctl: Talosctl }) {
+    this.run = run;
+    this.talosctl = talosctl;
+    this.cluster = cluster;
+    this.options = options;
+    this.factory = new Factory(run, options.mirror);
+  }
+
+  async unlock(stored: Secrets | undefined): Promise<void> {
+    const bundle =
+      this.options.settings.secrets ??
+      stored?.bundle ??
+      this.keys?.generator.bundle ??
+      (await this.talosctl.text(['gen', 'secrets', '--talos-version', DIALECT, '--output-file', '-']));
+    if (bundle === this.keys?.generator.bundle) return;
+    const content = readBundle(bundle);
+    if (!content) throw new Error('the machine secrets cannot be read');
+    concealBundle(this.run.redactor, content);
+    const generator = new Generator(this.talosctl, bundle);
+    this.keys = { generator, talosconfig: await generator.talosconfig(this.cluster.name) };
+  }
+
+  chooseSecrets(): Secrets {
+    return { bundle: this.unlocked.generator.bundle };
+  }
+
+  async observe(node: NodeSpec): Promise<Observation> {
+    const { generator, talosconfig } = this.unlocked;
+    const blueprint = blueprintOf(this.cluster, this.options, node);
+    const whereabouts = {
+      subject: node.name ?? node.address,
+      address: node.address,
+      firstAddress: blueprint.firstAddress,
+    };
+    const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
+    const found = await look(machine);
+    if ('kind' in found) return { absence: found };
+
+    const { inspection, reachedAt } = found;
+    const { configured, image } = inspection;
+    if (configured && isFromNewerRelease(configured.active)) {
+      return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+    }
+    const notes = this.notes.get(node.address) ?? {};
+    this.notes.set(node.address, notes);
+    if (configured) notes.mark = restoreMarkIn(configured.active);
+    if (configured?.hasEtcdData) this.runningTalos = image.version;
+
+    const attachment = chooseAttachment(blueprint, inspection, reachedAt);
+    const standing = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
+    return {
+      facts: factsOf({ inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark }),
+      handle: new TalosNode(
+        this.run,
+        { blueprint, inspection, attachment, machine, generator, factory: this.factory },
+        notes,
+      ),
+    };
+  }
+
+  conflictsWith(fixed: FixedSettings, { bundle }: Secrets): string[] {
+    const given = readBundle(this.options.settings.secrets);
+    const isOther = given !== undefined && given.certs.os.crt !== readBundle(bundle)?.certs.os.crt;
+    return [...conflicts(this.cluster, fixed), ...(isOther ? ['talos.secrets'] : [])];
+  }
+
+  /** The same version and schematic as its installer will have, so that a new VM needs no upgrade. */
+  async diskImageFor(node: NodeSpec): Promise<DiskImage> {
+    const blueprint = blueprintOf(this.cluster, this.options, node);
+    const { version = this.runningTalos ?? PINNED_TALOS, secureBoot = false } = blueprint;
+    const schematic = await this.factory.schematicFor(blueprint, undefined);
+    return { url: diskImageOf({ version, schematic, secureBoot, platform: 'nocloud' }), secureBoot };
+  }
+
+  async credentials(nodes: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials> {
+    const { generator } = this.unlocked;
+    const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
+    return {
+      talosconfig: await generator.talosconfig(this.cluster.name, endpoints, endpoints.slice(0, 1)),
+      secrets: generator.bundle,
+    };
+  }
+
+  private get unlocked(): Keys {
+    if (!this.keys) throw new Error('the machine secrets are not at hand');
+    return this.keys;
+  }
+}
+
+/** With the secrets first: anybody can pretend to be a node in maintenance mode. */
+async function look(machine: Machine): Promise<{ inspection: Inspection; reachedAt: string } | Absence> {
+  const { api } = machine;
+  const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
+  try {
+    if (configs.status === 'fulfilled')
+      return { inspection: await inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
+    if (entrance.status === 'fulfilled')
+      return { inspection: await inspect(entrance.value, undefined), reachedAt: entrance.value.address };
+  } catch (error) {
+    return { kind: 'silent', cause: messageOf(error) };
+  }
+  const cause = messageOf(configs.reason);
+  return WANTS_CERTIFICATE.test(cause) ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
+}

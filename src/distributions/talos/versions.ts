@@ -1,0 +1,43 @@
+// Talos, the dialect of its configuration, and Kubernetes, which must all suit each other.
+import semver from 'semver';
+import { unexpected } from '../../system/fields.ts';
+
+export const PINNED_TALOS = 'v1.12.6';
+export const PINNED_KUBERNETES = 'v1.35.2';
+/** Talos 1.14 replaces much of it. */
+export const DIALECT = 'v1.12';
+
+/** The releases of Talos that read the dialect, each with the minor versions of Kubernetes that it runs. */
+const SUPPORTED: ReadonlyMap<string, readonly [number, number]> = new Map([
+  ['1.12', [30, 35]],
+  ['1.13', [31, 36]],
+]);
+
+const seriesOf = (version: string): string => `${semver.major(version)}.${semver.minor(version)}`;
+
+export function parseVersion(example: string): (text: string) => string {
+  return (text) => {
+    const version = semver.valid(text.toLowerCase());
+    if (!version) throw unexpected(`a whole version such as ${example}`, text);
+    return `v${version}`;
+  };
+}
+
+export function talosProblem(talos: string): string | undefined {
+  const known = [...SUPPORTED.keys()].join(' and ');
+  return SUPPORTED.has(seriesOf(talos)) ? undefined : `this release configures Talos ${known}, not ${talos}`;
+}
+
+export function kubernetesProblem(talos: string, kubernetes: string): string | undefined {
+  const [least = 0, most = Infinity] = SUPPORTED.get(seriesOf(talos)) ?? [];
+  const minor = semver.minor(kubernetes);
+  return minor >= least && minor <= most
+    ? undefined
+    : `Talos ${talos} runs Kubernetes 1.${least} to 1.${most}, not ${kubernetes}`;
+}
+
+export function upgradeProblem(running: string, wanted: string): string | undefined {
+  return semver.lt(wanted, running) && seriesOf(wanted) !== seriesOf(running)
+    ? `it runs Talos ${running}, and cannot go back to ${wanted}. Ask for ${seriesOf(running)} or later`
+    : undefined;
+}
