@@ -70640,7 +70640,7 @@ function __export(m) {
     for (var p in m) if (!exports.hasOwnProperty(p)) exports[p] = m[p];
 }
 Object.defineProperty(exports, "__esModule", ({ value: true }));
-__export(__webpack_require__(4608));
+__export(__webpack_require__(82227));
 //# sourceMappingURL=index.js.map
 
 /***/ }),
@@ -70704,7 +70704,7 @@ exports.parseArgs = parseArgs;
 
 /***/ }),
 
-/***/ 4608:
+/***/ 82227:
 /***/ (function(__unused_webpack_module, exports, __webpack_require__) {
 
 "use strict";

@@ -150,7 +150,8 @@ var stacks_state = __webpack_require__(87574);
 // EXTERNAL MODULE: ./.compiled/stacks/watchdog.js
 var stacks_watchdog = __webpack_require__(83488);
 ;// CONCATENATED MODULE: ./.compiled/stacks/bootstrap.js
-// The bootstrap stack: the cluster's secrets, the pinned host keys, and one Cluster, which carries out the plan.
+// The bootstrap stack: the cluster's secrets, the pinned host keys, one Cluster, which carries out the plan, and then
+// what has been learnt of the machines.
 
 
 
@@ -159,6 +160,7 @@ var stacks_watchdog = __webpack_require__(83488);
 
 
 
+const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];
 async function runBootstrap(bootstrap) {
     const { run, workspace, name, state } = bootstrap;
     const watchdog = new stacks_watchdog/* Watchdog */.I(run);
@@ -190,6 +192,7 @@ async function runBootstrap(bootstrap) {
         keptAsGiven(stacks_state/* TYPES */.QE.secrets),
         keptAsGiven(stacks_state/* TYPES */.QE.hostKeys),
         keptAsGiven(stacks_state/* TYPES */.QE.keepsakes),
+        keptAsGiven(stacks_state/* TYPES */.QE.machines),
         resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]));
     try {
@@ -221,17 +224,21 @@ async function runBootstrap(bootstrap) {
 }
 class Resource extends pulumi.CustomResource {
 }
-function program({ run, state, secrets, pins, keepsakes }, work) {
-    const keep = (type, name, content) => new Resource(type, name, { format: stacks_state/* STATE_FORMAT */.Al, content: (0,pulumi.secret)(JSON.stringify(content)) });
+function program({ run, state, secrets, pins, keepsakes, machines }, work) {
+    const keep = (type, name, content) => new Resource(type, name, { format: stacks_state/* STATE_FORMAT */.Al, content: (0,pulumi.secret)(content) });
     const dependsOn = [
-        keep(stacks_state/* TYPES */.QE.secrets, 'secrets', secrets),
-        keep(stacks_state/* TYPES */.QE.hostKeys, 'host-keys', pins),
-        keep(stacks_state/* TYPES */.QE.keepsakes, 'keepsakes', keepsakes),
+        keep(stacks_state/* TYPES */.QE.secrets, 'secrets', JSON.stringify(secrets)),
+        keep(stacks_state/* TYPES */.QE.hostKeys, 'host-keys', JSON.stringify(pins)),
+        keep(stacks_state/* TYPES */.QE.keepsakes, 'keepsakes', JSON.stringify(keepsakes)),
     ];
     const cluster = new Resource(stacks_state/* TYPES */.QE.cluster, 'cluster', { format: stacks_state/* STATE_FORMAT */.Al }, { dependsOn });
-    const outputs = cluster.id.apply(async () => (await work()).outputs ?? state.outputs);
-    const exported = (key) => outputs.apply(({ [key]: value }) => key === 'kubeconfig' || run.redactor.foundIn(JSON.stringify(value ?? '')).length > 0 ? (0,pulumi.secret)(value) : value);
-    return Promise.resolve(Object.fromEntries(['kubeconfig', 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])));
+    const worked = cluster.id.apply(work);
+    keep(stacks_state/* TYPES */.QE.machines, 'machines', worked.apply(() => JSON.stringify(machines())));
+    const outputs = worked.apply((result) => result.outputs ?? state.outputs);
+    const exported = (key) => outputs.apply(({ [key]: value }) => value !== undefined && (SECRET_OUTPUTS.includes(key) || run.redactor.foundIn(JSON.stringify(value)).length > 0)
+        ? (0,pulumi.secret)(value)
+        : value);
+    return Promise.resolve(Object.fromEntries([...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])));
 }
 
 

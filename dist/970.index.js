@@ -14,11 +14,9 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony import */ var node_child_process__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(31421);
 /* harmony import */ var node_events__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(78474);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
-/* harmony import */ var _system_ssh_access_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(77560);
-/* harmony import */ var _system_tunnel_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(50197);
-/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(7922);
+/* harmony import */ var _system_ssh_forwarding_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2843);
+/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7922);
 // A process of its own that carries connections from a port on loopback, through the jump host, to the API.
-
 
 
 
@@ -34,7 +32,7 @@ async function startForwarder(forwarding) {
     const child = (0,node_child_process__WEBPACK_IMPORTED_MODULE_0__.fork)(launcher, { detached: true, stdio: ['ignore', 'ignore', 'ignore', 'ipc'], env });
     try {
         child.send(forwarding);
-        const [port] = (await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_5__/* .within */ .ux)(START_TIMEOUT_MS, undefined, (0,node_events__WEBPACK_IMPORTED_MODULE_1__.once)(child, 'message')));
+        const [port] = (await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(START_TIMEOUT_MS, undefined, (0,node_events__WEBPACK_IMPORTED_MODULE_1__.once)(child, 'message')));
         child.disconnect();
         child.unref();
         return { pid: child.pid ?? 0, port };
@@ -45,9 +43,8 @@ async function startForwarder(forwarding) {
     }
 }
 async function serveForwarder() {
-    const [{ ssh, target }] = (await (0,node_events__WEBPACK_IMPORTED_MODULE_1__.once)(process, 'message'));
-    const pool = (0,_system_ssh_access_js__WEBPACK_IMPORTED_MODULE_3__/* .openPool */ .x)(ssh);
-    process.send?.((await (0,_system_tunnel_js__WEBPACK_IMPORTED_MODULE_4__/* .openTunnel */ .X)(() => pool.dial(target))).port);
+    const [forwarding] = (await (0,node_events__WEBPACK_IMPORTED_MODULE_1__.once)(process, 'message'));
+    process.send?.(await (0,_system_ssh_forwarding_js__WEBPACK_IMPORTED_MODULE_3__/* .forward */ .s)(forwarding));
     await new Promise((resolve) => setTimeout(resolve, LONGEST_LIFE_MS));
 }
 

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 150;
-exports.ids = [150];
+exports.id = 843;
+exports.ids = [843];
 exports.modules = {
 
 /***/ 92583:
@@ -13,9 +13,11 @@ exports.modules = {
 /* harmony export */   EF: () => (/* binding */ overlap),
 /* harmony export */   N3: () => (/* binding */ httpsUrl),
 /* harmony export */   QL: () => (/* binding */ hostPort),
+/* harmony export */   Um: () => (/* binding */ countMacUp),
 /* harmony export */   Z7: () => (/* binding */ withoutPrefix),
 /* harmony export */   _Q: () => (/* binding */ addressIn),
-/* harmony export */   gR: () => (/* binding */ contains)
+/* harmony export */   gR: () => (/* binding */ contains),
+/* harmony export */   zR: () => (/* binding */ countUp)
 /* harmony export */ });
 /* harmony import */ var node_net__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77030);
 /* harmony import */ var ipaddr_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(48280);
@@ -52,6 +54,19 @@ function overlap(one, other) {
 function networkOf(cidr) {
     const kind = familyOf(cidr) === 'IPv4' ? ipaddr_js__WEBPACK_IMPORTED_MODULE_1__.IPv4 : ipaddr_js__WEBPACK_IMPORTED_MODULE_1__.IPv6;
     return `${kind.networkAddressFromCIDR(cidr).toString()}/${ipaddr_js__WEBPACK_IMPORTED_MODULE_1__.parseCIDR(cidr)[1]}`;
+}
+/** The address that comes `steps` after this one. */
+function countUp(address, steps) {
+    return ipaddr_js__WEBPACK_IMPORTED_MODULE_1__.fromByteArray([...addTo(Buffer.from(ipaddr_js__WEBPACK_IMPORTED_MODULE_1__.parse(address).toByteArray()), steps)]).toString();
+}
+function countMacUp(mac, steps) {
+    return addTo(Buffer.from(mac.replaceAll(':', ''), 'hex'), steps)
+        .toString('hex')
+        .replace(/..(?!$)/g, '$&:');
+}
+function addTo(bytes, steps) {
+    const sum = BigInt.asUintN(bytes.length * 8, BigInt(`0x${bytes.toString('hex')}`) + BigInt(steps));
+    return Buffer.from(sum.toString(16).padStart(bytes.length * 2, '0'), 'hex');
 }
 
 
@@ -138,7 +153,7 @@ function hasCode(error, code) {
 
 /***/ }),
 
-/***/ 77560:
+/***/ 79521:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -157,91 +172,10 @@ var collections = __webpack_require__(49110);
 var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/system/wait.js
 var wait = __webpack_require__(7922);
-// EXTERNAL MODULE: external "node:events"
-var external_node_events_ = __webpack_require__(78474);
-// EXTERNAL MODULE: external "node:net"
-var external_node_net_ = __webpack_require__(77030);
-// EXTERNAL MODULE: ./node_modules/ssh2/lib/index.js
-var lib = __webpack_require__(85472);
+// EXTERNAL MODULE: ./.compiled/system/ssh/connect.js
+var connect = __webpack_require__(44288);
 // EXTERNAL MODULE: ./.compiled/system/ssh/errors.js
 var ssh_errors = __webpack_require__(19587);
-;// CONCATENATED MODULE: ./.compiled/system/ssh/connect.js
-
-
-
-
-
-
-
-const CONNECT_TIMEOUT_MS = 10_000;
-// sshd may spend ten seconds on a reverse look-up or on the message of the day.
-const LOGIN_TIMEOUT_MS = 20_000;
-async function dialDirectly({ address, port }, signal) {
-    const socket = new external_node_net_.Socket().setNoDelay().connect(port, address);
-    try {
-        await (0,wait/* within */.ux)(CONNECT_TIMEOUT_MS, signal, (0,external_node_events_.once)(socket, 'connect'));
-        return socket;
-    }
-    catch (error) {
-        socket.destroy();
-        throw error;
-    }
-}
-function dialThrough(client, { address, port }, signal) {
-    const opened = new Promise((resolve, reject) => {
-        client.forwardOut('127.0.0.1', 0, address, port, (error, channel) => (error ? reject(error) : resolve(channel)));
-    });
-    return (0,wait/* within */.ux)(CONNECT_TIMEOUT_MS, signal, opened);
-}
-async function logIn(sock, login, { identity, hostKeys, signal }) {
-    const client = new lib.Client();
-    const ready = new Promise((resolve, reject) => {
-        client.on('ready', () => resolve(client));
-        client.on('close', () => reject(new Error('the host closed the connection')));
-        let agentError;
-        client.on('error', (error) => {
-            // An agent's trouble with one key is not the end: the next is tried.
-            if (error.level === 'agent')
-                agentError = error;
-            else if (error.level !== 'client-authentication')
-                reject(error);
-            else
-                reject(agentError ? agentFailed(agentError) : keyRefused(login, identity));
-        });
-        client.connect({
-            sock,
-            username: login.user,
-            authHandler: [{ ...identity, username: login.user }],
-            algorithms: { serverHostKey: hostKeys.algorithmsFor(login) },
-            hostVerifier: (blob) => {
-                const key = (0,host_keys/* formatHostKey */.jK)(blob);
-                const trusted = hostKeys.accept(login, key);
-                if (!trusted)
-                    reject(new ssh_errors/* UntrustedHostKey */.W(login, key));
-                return trusted;
-            },
-            readyTimeout: 0,
-            keepaliveInterval: 5000,
-            keepaliveCountMax: 5,
-        });
-    });
-    try {
-        return await (0,wait/* within */.ux)(LOGIN_TIMEOUT_MS, signal, ready);
-    }
-    catch (error) {
-        sock.destroy();
-        throw error;
-    }
-}
-function agentFailed({ message }) {
-    return new ssh_errors/* LockedOut */.L(`the SSH agent cannot be used: ${message}. Check SSH_AUTH_SOCK, or give ssh-private-key.`);
-}
-function keyRefused(login, identity) {
-    const offered = identity.type === 'agent' ? 'any key of the SSH agent' : 'ssh-private-key';
-    return new ssh_errors/* LockedOut */.L(`${(0,address/* hostPort */.QL)(login)} does not accept ${offered} for the user ${login.user}. ` +
-        "Check ssh-user, and that the public key is in that user's authorized_keys.");
-}
-
 // EXTERNAL MODULE: external "node:stream"
 var external_node_stream_ = __webpack_require__(57075);
 // EXTERNAL MODULE: ./.compiled/system/text.js
@@ -322,6 +256,7 @@ function rootProblem({ user }, said) {
 
 
 
+const KNOCK_TIMEOUT_MS = 1500;
 // RFC 4254's reason for a channel that sshd's configuration forbids.
 const ADMINISTRATIVELY_PROHIBITED = 1;
 function isProhibited(error) {
@@ -355,23 +290,28 @@ class SshPool {
     async dial(target) {
         const { jump, signal } = this.options;
         if (!jump)
-            return dialDirectly(target, signal);
+            return (0,connect/* dialDirectly */.FI)(target, signal);
         // The nodes behind it are not the ones to blame, nor to count as off.
         const unusable = (why, cause) => new ssh_errors/* LockedOut */.L(`the jump host ${(0,address/* hostPort */.QL)(jump)} cannot be used: ${why}`, { cause });
-        const client = await this.connected(jump, () => dialDirectly(jump, signal)).catch((error) => {
+        const client = await this.connected(jump, () => (0,connect/* dialDirectly */.FI)(jump, signal)).catch((error) => {
             throw unusable((0,errors/* messageOf */.bD)(error), error);
         });
-        return dialThrough(client, target, signal).catch((error) => {
+        return (0,connect/* dialThrough */.Ou)(client, target, signal).catch((error) => {
             if (!isProhibited(error))
                 throw error;
             throw unusable(`it forbids forwarding to ${(0,address/* hostPort */.QL)(target)}. Check its AllowTcpForwarding and PermitOpen.`, error);
         });
     }
+    /** Whether any machine is at the address, be it only to refuse the connection. */
+    async knock(target) {
+        const opened = this.dial(target).then((socket) => socket.destroy());
+        return (0,wait/* within */.ux)(KNOCK_TIMEOUT_MS, this.options.signal, opened).then(() => true, (error) => !(error instanceof ssh_errors/* LockedOut */.L) && /ECONNREFUSED|connection refused/i.test((0,errors/* messageOf */.bD)(error)));
+    }
     /** Connects from the host itself, which no firewall hinders, unless its sshd forbids forwarding. */
     async dialFrom(login, target) {
         try {
             // Not tied to the run's signal: a cancelled run still has its Lease to release.
-            return await dialThrough(await this.clientFor(login), target);
+            return await (0,connect/* dialThrough */.Ou)(await this.clientFor(login), target);
         }
         catch (error) {
             if (isProhibited(error))
@@ -393,7 +333,7 @@ class SshPool {
         const existing = this.clients.get(name);
         if (existing)
             return existing;
-        const opening = dial().then((socket) => logIn(socket, login, this.options));
+        const opening = dial().then((socket) => (0,connect/* logIn */.E8)(socket, login, this.options));
         const forget = () => {
             if (this.clients.get(name) === opening)
                 this.clients.delete(name);
@@ -421,6 +361,100 @@ function openPool(access, options = {}) {
 
 /***/ }),
 
+/***/ 44288:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   E8: () => (/* binding */ logIn),
+/* harmony export */   FI: () => (/* binding */ dialDirectly),
+/* harmony export */   Ou: () => (/* binding */ dialThrough)
+/* harmony export */ });
+/* harmony import */ var node_events__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(78474);
+/* harmony import */ var node_net__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77030);
+/* harmony import */ var ssh2__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(85472);
+/* harmony import */ var _address_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92583);
+/* harmony import */ var _wait_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7922);
+/* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(19587);
+/* harmony import */ var _host_keys_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(4503);
+
+
+
+
+
+
+
+const CONNECT_TIMEOUT_MS = 10_000;
+// sshd may spend ten seconds on a reverse look-up or on the message of the day.
+const LOGIN_TIMEOUT_MS = 20_000;
+async function dialDirectly({ address, port }, signal) {
+    const socket = new node_net__WEBPACK_IMPORTED_MODULE_1__.Socket().setNoDelay().connect(port, address);
+    try {
+        await (0,_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(CONNECT_TIMEOUT_MS, signal, (0,node_events__WEBPACK_IMPORTED_MODULE_0__.once)(socket, 'connect'));
+        return socket;
+    }
+    catch (error) {
+        socket.destroy();
+        throw error;
+    }
+}
+function dialThrough(client, { address, port }, signal) {
+    const opened = new Promise((resolve, reject) => {
+        client.forwardOut('127.0.0.1', 0, address, port, (error, channel) => (error ? reject(error) : resolve(channel)));
+    });
+    return (0,_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(CONNECT_TIMEOUT_MS, signal, opened);
+}
+async function logIn(sock, login, { identity, hostKeys, signal }) {
+    const client = new ssh2__WEBPACK_IMPORTED_MODULE_2__.Client();
+    const ready = new Promise((resolve, reject) => {
+        client.on('ready', () => resolve(client));
+        client.on('close', () => reject(new Error('the host closed the connection')));
+        let agentError;
+        client.on('error', (error) => {
+            // An agent's trouble with one key is not the end: the next is tried.
+            if (error.level === 'agent')
+                agentError = error;
+            else if (error.level !== 'client-authentication')
+                reject(error);
+            else
+                reject(agentError ? agentFailed(agentError) : keyRefused(login, identity));
+        });
+        client.connect({
+            sock,
+            username: login.user,
+            authHandler: [{ ...identity, username: login.user }],
+            algorithms: { serverHostKey: hostKeys.algorithmsFor(login) },
+            hostVerifier: (blob) => {
+                const key = (0,_host_keys_js__WEBPACK_IMPORTED_MODULE_6__/* .formatHostKey */ .jK)(blob);
+                const trusted = hostKeys.accept(login, key);
+                if (!trusted)
+                    reject(new _errors_js__WEBPACK_IMPORTED_MODULE_5__/* .UntrustedHostKey */ .W(login, key));
+                return trusted;
+            },
+            readyTimeout: 0,
+            keepaliveInterval: 5000,
+            keepaliveCountMax: 5,
+        });
+    });
+    try {
+        return await (0,_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(LOGIN_TIMEOUT_MS, signal, ready);
+    }
+    catch (error) {
+        sock.destroy();
+        throw error;
+    }
+}
+function agentFailed({ message }) {
+    return new _errors_js__WEBPACK_IMPORTED_MODULE_5__/* .LockedOut */ .L(`the SSH agent cannot be used: ${message}. Check SSH_AUTH_SOCK, or give ssh-private-key.`);
+}
+function keyRefused(login, identity) {
+    const offered = identity.type === 'agent' ? 'any key of the SSH agent' : 'ssh-private-key';
+    return new _errors_js__WEBPACK_IMPORTED_MODULE_5__/* .LockedOut */ .L(`${(0,_address_js__WEBPACK_IMPORTED_MODULE_3__/* .hostPort */ .QL)(login)} does not accept ${offered} for the user ${login.user}. ` +
+        "Check ssh-user, and that the public key is in that user's authorized_keys.");
+}
+
+
+/***/ }),
+
 /***/ 19587:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -443,6 +477,25 @@ class UntrustedHostKey extends LockedOut {
             'or `rebuild` the node.');
         this.key = key;
     }
+}
+
+
+/***/ }),
+
+/***/ 2843:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   s: () => (/* binding */ forward)
+/* harmony export */ });
+/* harmony import */ var _tunnel_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(50197);
+/* harmony import */ var _access_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(79521);
+
+
+/** Resolves to a port on loopback that leads through the jump host to the target, until this process ends. */
+async function forward({ ssh, target }) {
+    const pool = (0,_access_js__WEBPACK_IMPORTED_MODULE_1__/* .openPool */ .x)(ssh);
+    return (await (0,_tunnel_js__WEBPACK_IMPORTED_MODULE_0__/* .openTunnel */ .X)(() => pool.dial(target))).port;
 }
 
 
@@ -506,6 +559,15 @@ class HostKeys {
     /** Lets the next key count as a first contact. One that is pinned for another host still does not. */
     expectNewKey(host) {
         this.renewable.add((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host));
+    }
+    pinOf(host) {
+        return this.pinned.get((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host));
+    }
+    setPin(host, key) {
+        if (key === undefined)
+            this.pinned.delete((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host));
+        else
+            this.pinned.set((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host), key);
     }
     isPinnedFor(host, key) {
         return [this.pinned, this.replaced].some((pins) => pins.get((0,_known_hosts_js__WEBPACK_IMPORTED_MODULE_1__/* .knownHostName */ .nF)(host)) === key);
@@ -642,18 +704,23 @@ function toOpenSsh(text, passphrase) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   A3: () => (/* binding */ orList),
+/* harmony export */   AQ: () => (/* binding */ daysUntil),
 /* harmony export */   LS: () => (/* binding */ plural),
 /* harmony export */   Xo: () => (/* binding */ formatSeconds),
 /* harmony export */   cM: () => (/* binding */ andList),
 /* harmony export */   g7: () => (/* binding */ decodeText),
 /* harmony export */   pA: () => (/* binding */ nearest),
+/* harmony export */   po: () => (/* binding */ expiryIn),
+/* harmony export */   sO: () => (/* binding */ DAY_MS),
 /* harmony export */   sc: () => (/* binding */ sha256),
-/* harmony export */   w$: () => (/* binding */ lastLines)
+/* harmony export */   w$: () => (/* binding */ lastLines),
+/* harmony export */   zN: () => (/* binding */ some)
 /* harmony export */ });
 /* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
 /* harmony import */ var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21916);
 
 
+const MOST_NAMED = 4;
 const conjunction = new Intl.ListFormat('en-GB', { type: 'conjunction' });
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const andList = (items) => conjunction.format(items);
@@ -662,11 +729,23 @@ const sha256 = (data) => (0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.createHash)
 function plural(count, noun) {
     return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+/** The first few, and how many more there are. */
+function some(items, separator = '; ') {
+    const rest = items.length - MOST_NAMED;
+    return [...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
+}
 function formatSeconds(seconds) {
     if (seconds < 10)
         return `${seconds.toFixed(1)} s`;
     const whole = Math.round(seconds);
     return whole < 120 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+const DAY_MS = 24 * 60 * 60 * 1000;
+function daysUntil(time) {
+    return Math.floor((Date.parse(time) - Date.now()) / DAY_MS);
+}
+function expiryIn(days) {
+    return days < 0 ? 'has expired' : `expires in ${plural(days, 'day')}`;
 }
 function lastLines(text, count) {
     return text.trim().split('\n').slice(-count).join('\n');
