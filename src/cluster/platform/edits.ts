@@ -2,11 +2,11 @@
 import { dirname } from 'node:path/posix';
 import { messageOf } from '../../system/errors.ts';
 import { some } from '../../system/text.ts';
-import { isApiError, type KubernetesApi } from '../api/kubernetes.ts';
+import { ApiError, isApiError, type KubernetesApi } from '../api/kubernetes.ts';
 import { describeReference, idOf, locator, referenceTo, type KubeObject, type Locate } from '../api/objects.ts';
 import { objectsOf, type LiveRelease } from '../api/releases.ts';
 import { referenceOf, type Part } from './add-on.ts';
-import { addedFields, covers, differingFields, ownPart } from './fields.ts';
+import { addedFields, covers, differingFields, ownPart, patchFor } from './fields.ts';
 
 /** These are cleared away once they have run. */
 const PASSING_KINDS = ['Job', 'Pod'];
@@ -83,15 +83,18 @@ async function editsOf(api: KubernetesApi, locate: Locate, wanted: KubeObject): 
 
 async function changesTo(api: KubernetesApi, path: string, live: KubeObject, wanted: object): Promise<Edit[]> {
   if (covers(live, wanted)) return [];
+  const patch = patchFor(live, wanted);
   try {
     // Only the API knows that 0.5 and 500m are the same, so it is asked what putting the object back would change.
-    const fields = differingFields(live, await api.overlay<KubeObject>(path, wanted, { dryRun: true }));
+    const fields = differingFields(live, await api.overlay<KubeObject>(path, patch, { dryRun: true }));
     return fields.length > 0
-      ? [{ what: `differs in ${some(fields, ', ')}`, undo: () => api.overlay(path, wanted) }]
+      ? [{ what: `differs in ${some(fields, ', ')}`, undo: () => api.overlay(path, patch) }]
       : [];
   } catch (error) {
-    if (!isApiError(error, 422)) throw error;
-    // The API's own words would quote the values.
+    if (!(error instanceof ApiError)) throw error;
+    // The API's own words, or those of a webhook that it asked, would quote the values.
+    // eslint-disable-next-line preserve-caught-error
+    if (error.status !== 422) throw new Error(`the Kubernetes API answered ${error.status} to a dry run`);
     return [{ what: 'differs in a way that cannot be undone in place. Delete it, and `up` makes it anew' }];
   }
 }

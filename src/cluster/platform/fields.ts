@@ -7,6 +7,7 @@ import type { KubeObject } from '../api/objects.ts';
 const CONTROLLER = /controller|manager|operator|injector|webhook|^k3s$|^kube-(apiserver|vip)/i;
 /** Other kubectl commands, such as apply and rollout, also write fields that nobody chose. */
 const HAND = /^kubectl-(edit|patch|set)$/;
+const WORKLOAD_APIS = ['v1', 'apps/v1', 'batch/v1'];
 
 /** What managedFields says that one writer owns: "f:NAME" is a field, and "k:JSON" the list item with those keys. */
 type Owned = Readonly<Record<string, unknown>>;
@@ -69,6 +70,33 @@ export function covers(live: unknown, wanted: unknown): boolean {
   }
   if (!isRecord(wanted)) return live === wanted;
   return Object.entries(wanted).every(([name, field]) => covers(isRecord(live) ? live[name] : undefined, field));
+}
+
+/**
+ * The part of `wanted` that a patch must carry. A patch merges ports by their number alone, so one that repeated
+ * port 53 for TCP and for UDP would spoil a list that is as it should be.
+ */
+export function patchFor(live: KubeObject, wanted: object): object {
+  // Other kinds take a list whole, so its items must stay whole.
+  return lacking(live, wanted, WORKLOAD_APIS.includes(live.apiVersion) ? ['containers', 'initContainers'] : []);
+}
+
+/** The items of the lists in `merged` are matched by name. */
+function lacking(live: unknown, wanted: object, merged: readonly string[]): object {
+  const partOf = (name: string, has: unknown, wants: unknown): unknown => {
+    if (isRecord(wants)) return isRecord(has) ? lacking(has, wants, merged) : wants;
+    if (!merged.includes(name) || !Array.isArray(has) || !Array.isArray(wants)) return wants;
+    const present = byName(has);
+    return wants.filter(isRecord).map((item) => {
+      const counterpart = present?.get(String(item.name));
+      return counterpart ? { name: item.name, ...lacking(counterpart, item, []) } : item;
+    });
+  };
+  const entries = Object.entries(wanted).flatMap(([name, wants]): [string, unknown][] => {
+    const has = isRecord(live) ? live[name] : undefined;
+    return covers(has, wants) ? [] : [[name, partOf(name, has, wants)]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Between two versions of an object that both come from the API. */
