@@ -5,7 +5,7 @@ import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { isSeen, type Survey } from '../cluster/surveyed.ts';
 import type { Context } from './context.ts';
 import { inspectBackups, keptOnRunner } from './drift/backups.ts';
-import { inspectAddOns, inspectControlPlane } from './drift/live.ts';
+import { inspectAddOns, inspectControlPlane, inspectMachineWork } from './drift/live.ts';
 import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
 
 /** It only reads, so it takes no lock. */
@@ -20,13 +20,14 @@ export async function drift(context: Context): Promise<void> {
 
     run.progress.enter('Compare');
     const plan = planAssumingConsent(site.cluster.goal, spec, found);
-    const [ofControlPlane, addOns, ofBackups] = await Promise.all([
+    const [ofControlPlane, addOns, ofBackups, obstacles] = await Promise.all([
       inspectControlPlane(site, situation),
       inspectAddOns(site, situation),
       inspectBackups(context, situation),
+      inspectMachineWork(site, plan, found),
     ]);
     const lapses = [hostLapses(spec, found), clusterLapses(spec, found), ofControlPlane, addOns.lapses, ofBackups];
-    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, confirm: spec.confirm });
+    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
 
     const remarks = plan.findings.filter(
       (remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message),

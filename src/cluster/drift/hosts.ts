@@ -24,7 +24,7 @@ function ofMachine({ name, machine, absence }: SurveyedNode): Lapse[] {
     ...when(isUnmade(machine), lapse(remembered ? 'its machine was deleted' : 'its machine is not made yet', 'create')),
     ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
     ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
-    ...differences.map(({ what }) => lapse(what, 'adjust', 'resize', 'power-on')),
+    ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
   ];
 }
 

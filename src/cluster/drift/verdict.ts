@@ -1,6 +1,5 @@
 // Whether `up` repairs a lapse is read off the very plans that it would carry out.
 import type { Finding, Problem } from '../../system/errors.ts';
-import { missingConsent } from '../plan/consent.ts';
 import { stepsOf, type Plan } from '../plan/step.ts';
 import type { PlatformPlan } from '../platform/plan.ts';
 import type { Lapse } from './lapse.ts';
@@ -9,19 +8,23 @@ export interface Plans {
   /** As if consent were given. */
   readonly nodes: Plan;
   readonly addOns: PlatformPlan | undefined;
+  /** Why the machines' source could not do its part of `nodes`. */
+  readonly obstacles?: readonly Problem[];
   readonly confirm: readonly string[];
 }
 
-export function judge(lapses: readonly Lapse[], { nodes, addOns, confirm }: Plans): Finding[] {
+export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [], confirm }: Plans): Finding[] {
   const addOnRefusals = addOns?.refusals ?? [];
-  const lacksConsent = [...missingConsent(nodes.losses, confirm), ...addOnRefusals].some(isAboutConsent);
-  const refusals = [...nodes.refusals, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
+  const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(confirm, nodes);
+  const refusals = [...nodes.refusals, ...obstacles, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
   const steps = new Set(stepsOf(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
 
   const repairOf = ({ layer, subject, curedBy, offered }: Lapse): Finding['repair'] => {
     // One refusal stops the whole run, and so does one loss without consent.
     if (refusals.length > 0) return 'manual';
     if (offered) return 'consent';
+    // `up` does that before it plans.
+    if (curedBy.length === 1 && curedBy[0] === 'power-on') return 'up';
     const isCured = curedBy.some((verb) => layer === 'add-ons' || steps.has(`${verb} ${subject}`));
     return isCured ? (lacksConsent ? 'consent' : 'up') : 'manual';
   };
@@ -40,6 +43,12 @@ export function judge(lapses: readonly Lapse[], { nodes, addOns, confirm }: Plan
     const { layer, subject, message } = lapse;
     return { severity: 'warning', subject, message, layer, repair: repairOf(lapse) };
   });
+}
+
+/** A plan that begins by powering machines on lists no losses yet, but foresees the steps that have them. */
+function needsMoreThan(confirm: readonly string[], { losses, foreseen }: Plan): boolean {
+  const atStake = losses.length > 0 ? losses : foreseen.flat().filter(({ loses }) => loses);
+  return atStake.some(({ subject }) => !confirm.includes(subject));
 }
 
 function isAboutConsent({ subject }: Problem): boolean {

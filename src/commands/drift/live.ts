@@ -5,12 +5,14 @@ import { addOnLapses } from '../../cluster/drift/add-ons.ts';
 import { alarmLapses } from '../../cluster/drift/cluster.ts';
 import { lapsesOf, type Lapse } from '../../cluster/drift/lapse.ts';
 import { assertLeaseFree } from '../../cluster/lease.ts';
+import { machineWork } from '../../cluster/plan/machines.ts';
+import type { Plan } from '../../cluster/plan/step.ts';
 import { troublesOf } from '../../cluster/platform/health.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { surveyPlatform } from '../../cluster/platform/survey.ts';
-import { keepersOf } from '../../cluster/surveyed.ts';
+import { keepersOf, type Survey } from '../../cluster/surveyed.ts';
 import { listedAddOn } from '../../report/report.ts';
-import { messageOf, notice } from '../../system/errors.ts';
+import { messageOf, notice, type Problem } from '../../system/errors.ts';
 import { NotYet, waitFor } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
 import type { Site } from '../site.ts';
@@ -58,6 +60,12 @@ async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): 
       lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? VIP_ADVICE : ''}`.trim()),
     ],
   );
+}
+
+/** `up` refuses what the machines' source could not do, as for want of room or of a privilege. */
+export async function inspectMachineWork({ context, cluster }: Site, plan: Plan, survey: Survey): Promise<Problem[]> {
+  const { fleet, goal } = cluster;
+  return fleet ? orUnseen(context, 'machines', [], fleet.preflight(machineWork(goal, plan, survey))) : [];
 }
 
 interface AddOnInspection {
