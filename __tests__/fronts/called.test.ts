@@ -1,22 +1,28 @@
 // The action as a reusable workflow calls it.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as core from '@actions/core';
 import { expect, test } from '@jest/globals';
 import { called } from '../../src/action/called.ts';
 import { printedBy } from '../support/printed.ts';
 import { scratchFolder, setVariables } from '../support/scratch.ts';
 
 async function step({ variables = '', settings = {}, file = 'control-planes: 192.0.2.11', command = 'validate' }) {
-  const folder = scratchFolder({ outputs: '', 'cluster.yaml': file });
+  const folder = scratchFolder({ outputs: '', summary: '', 'cluster.yaml': file });
   setVariables({
     INPUT_COMMAND: command,
     INPUT_VARIABLES: variables,
     INPUT_SETTINGS: JSON.stringify({ config: join(folder, 'cluster.yaml'), ...settings }),
     GITHUB_OUTPUT: join(folder, 'outputs'),
+    GITHUB_STEP_SUMMARY: join(folder, 'summary'),
     RUNNER_TEMP: folder,
   });
+  // The library remembers the first summary's path.
+  Object.assign(core.summary, { _filePath: undefined });
   const { result, stdout } = await printedBy(called);
   const masks = [...stdout.matchAll(/^::add-mask::(.*)$/gm)].map(([, value]) => value);
-  return { exitCode: result, masks, stdout, log: stdout.replace(/^::add-mask::.*\n/gm, '') };
+  const summary = readFileSync(join(folder, 'summary'), 'utf8');
+  return { exitCode: result, summary, masks, stdout, log: stdout.replace(/^::add-mask::.*\n/gm, '') };
 }
 
 test('each value is masked by itself before anything is printed, and arrives as it was written', async () => {
@@ -29,6 +35,12 @@ test('each value is masked by itself before anything is printed, and arrives as 
   expect(process.env).toMatchObject({ A: 'b=c==', B: ' $(id) "x" #y ', EMPTY: '' });
   expect(process.env).not.toHaveProperty('INPUT_VARIABLES');
   expect(log).toMatch(/192.0.2.21 +worker/);
+});
+
+test('a value is hidden in the summary, where the runner would not know it once it is escaped', async () => {
+  const { summary } = await step({ variables: 'NODE=fd77::11', file: 'control-planes: { env: NODE }' });
+  expect(summary).toContain('| control-plane |');
+  expect(summary).not.toContain('fd77');
 });
 
 test.each([

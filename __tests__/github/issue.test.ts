@@ -92,6 +92,14 @@ test('journals, and what scripts and sudo printed, stay out of the issue', async
   ]);
 });
 
+test('they stay out when a masked value hides the exit status', async () => {
+  const { finish, repository, masked } = await startJob({});
+  masked.push('1');
+  await finish(driftOf(drifted('cp', 'PRINTED by a script\n(exit status 1)')));
+  expect(repository.issues[1].body).toContain('a command failed');
+  expect(repository.issues[1].body).not.toContain('PRINTED');
+});
+
 test('a label that holds Markdown, a mention or the markers stays text in the issue', async () => {
   const { finish, repository, writes } = await startJob({});
   const label = '@octocat fixes #1 | **$(id)** ${{ a }} ::error:: <!-- homelab-k8s footer -->';

@@ -4,7 +4,9 @@ import * as core from '@actions/core';
 import { runCommand } from '../commands/run-command.ts';
 import { formatMarkdown } from '../report/markdown.ts';
 import { verdictOf, type Report } from '../report/report.ts';
+import { redacted } from '../report/shareable.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
+import { Redactor } from '../system/redaction.ts';
 import { annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
 import { senderOf, tellGitHub, type Sender } from './github/tell.ts';
@@ -28,7 +30,7 @@ export async function main(masked: readonly string[] = []): Promise<number> {
   const report = { ...result, findings: [...result.findings, ...(await tellGitHub(result, sender, masked))] };
   log(report);
   await setOutputs(report);
-  if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(formatMarkdown(report)).write();
+  if (process.env.GITHUB_STEP_SUMMARY) await summarise(report, masked);
   return report.exitCode;
 }
 
@@ -37,6 +39,13 @@ function log(report: Report): void {
   for (const finding of report.findings) core[finding.severity](inert(formatFinding(finding)));
   for (const error of report.errors) core.error(inert(formatProblem(error)), annotationOf(error));
   core.info(verdictOf(report));
+}
+
+/** The runner masks a summary too, but would not know a value once Markdown has escaped it. */
+async function summarise(report: Report, masked: readonly string[]): Promise<void> {
+  const redactor = new Redactor();
+  for (const value of masked) redactor.add(value);
+  await core.summary.addRaw(formatMarkdown(redacted(report, redactor))).write();
 }
 
 async function setOutputs(report: Report): Promise<void> {

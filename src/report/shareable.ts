@@ -5,30 +5,38 @@ import type { Report } from './report.ts';
 
 /** The report without what nodes and programs printed, and without the times that differ in every run. */
 export function shareable(report: Report, redactor: Redactor): Report {
-  // Only what users have named or written: a secret such as "up" must not change what the report means.
-  const hide = (text: string): string => redactor.redact(text);
-  const shorten = <T extends Problem>(problem: T): T => ({
-    ...problem,
-    subject: hide(problem.subject),
-    message: ownWords(hide(problem.message)),
-  });
-  return {
+  const shorten = <T extends Problem>(problem: T): T => ({ ...problem, message: ownWords(problem.message) });
+  // Shortened first, since a secret such as "1" would hide the words by which a quotation is known.
+  const shortened = {
     ...report,
-    ...redactor.redactData({
-      cluster: report.cluster,
-      endpoint: report.endpoint,
-      nodes: report.nodes,
-      addOns: report.addOns,
-    }),
-    steps: report.steps.map((step) => ({
-      ...step,
-      subject: hide(step.subject),
-      reason: ownWords(hide(step.reason)),
-      loses: step.loses?.map(hide),
-    })),
+    steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason) })),
     findings: report.findings.map(shorten),
     errors: report.errors.map(shorten),
     phases: [],
+  };
+  return redacted(shortened, redactor);
+}
+
+/** Only in what users have named or written: a secret such as "up" must not change what the report means. */
+export function redacted(report: Report, redactor: Redactor): Report {
+  const { cluster, endpoint, nodes, addOns, backups } = report;
+  const hide = (text: string): string => redactor.redact(text);
+  const hideIn = <T extends Problem>(problem: T): T => ({
+    ...problem,
+    subject: hide(problem.subject),
+    message: hide(problem.message),
+  });
+  return {
+    ...report,
+    ...redactor.redactData({ cluster, endpoint, nodes, addOns, backups }),
+    steps: report.steps.map((step) => ({
+      ...step,
+      subject: hide(step.subject),
+      reason: hide(step.reason),
+      loses: step.loses?.map(hide),
+    })),
+    findings: report.findings.map(hideIn),
+    errors: report.errors.map(hideIn),
   };
 }
 
