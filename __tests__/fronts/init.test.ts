@@ -69,6 +69,19 @@ test('a secret is written nowhere: each step takes it from GitHub, and a command
   }
 });
 
+test("Talos on Proxmox needs that one's token, and no SSH key", async () => {
+  setVariables({ HOMELAB_K8S_PROXMOX_API_TOKEN: 'me@pve!k8s=11111111-1111-1111-1111-111111111111' });
+  const flags = ['--control-planes', '192.0.2.11', '--distribution', 'talos', '--state-backend', '/mnt/nas/state'];
+  const { stdout, files } = await run(['init', ...flags]);
+  expect(stdout).toBe('gh secret set STATE_PASSPHRASE\ngh secret set PROXMOX_API_TOKEN\n');
+  expect(JSON.stringify(files)).not.toMatch(/ssh/i);
+  expect(parse(files['.github/workflows/backup.yml']).jobs.backup.steps[1].with).toEqual({
+    command: 'backup',
+    'state-passphrase': '${{ secrets.STATE_PASSPHRASE }}',
+    'proxmox-api-token': '${{ secrets.PROXMOX_API_TOKEN }}',
+  });
+});
+
 test('a fork and another runner go into every workflow', async () => {
   const { files } = await run(['init', ...NODES, '--action', 'me/k8s@main', '--runner', 'attic']);
   expect(JSON.stringify(files)).not.toMatch(/org\/homelab-k8s|self-hosted/);
@@ -86,6 +99,7 @@ test.each([
   [[...NODES, '--runner', '${{ x }}'], '--runner: expected'],
   [[...NODES, '--action', 'me/k8s'], '--action: expected'],
   [[...NODES, '--state-backend', 'state'], 'would lie in the checkout'],
+  [['--control-planes', '192.0.2.11', '--distribution', 'talos'], 'state-backend: is required on Talos'],
   [[...NODES, '--workers', '[{address: w1, k3s: {vpn-auth: hunter2}}]'], 'vpn-auth'],
 ])('%j is refused, and nothing is written', async (flags, message) => {
   const { result, stderr, folder } = await run(['init', ...flags]);
@@ -115,13 +129,24 @@ test('a write that fails takes the earlier ones back', () => {
 
 test('it asks for what no flag gave, again after a wrong answer, and leaves out what was skipped', async () => {
   const screen = new PassThrough();
-  const typed = ['', '192.0.2.11', 'none', 'ten', '192.0.2.10', '', 'y', '', '', ''].map((line) => `${line}\n`);
+  const typed = ['', '', '192.0.2.11', 'none', 'ten', '192.0.2.10', '', 'y', '', '', ''].map((line) => `${line}\n`);
   expect(await ask([{ name: 'cluster-name', text: 'attic' }], Readable.from([typed.join('')]), screen)).toEqual([
     { name: 'control-planes', text: '192.0.2.11' },
     { name: 'api-vip', text: '192.0.2.10' },
     { name: 'longhorn', text: 'yes' },
   ]);
-  expect(String(screen.read())).toMatch(/^The control planes[^]*expected .*"ten"/);
+  expect(String(screen.read())).toMatch(/^The distribution.*The control planes[^]*expected .*"ten"/);
+});
+
+test('for Talos it asks for no SSH user, and for a place for the state until it has one that lasts', async () => {
+  const screen = new PassThrough();
+  const typed = ['', 'talos', '192.0.2.11', '', '', '', 'state', '/mnt/nas/state', '', '', '', ''];
+  expect(await ask([], Readable.from([`${typed.join('\n')}\n`]), screen)).toEqual([
+    { name: 'distribution', text: 'talos' },
+    { name: 'control-planes', text: '192.0.2.11' },
+    { name: 'state-backend', text: '/mnt/nas/state' },
+  ]);
+  expect(String(screen.read())).toMatch(/is required on Talos[^]*would lie in the checkout/);
 });
 
 test('the end of input ends the questions', async () => {

@@ -12,7 +12,7 @@ import { terminalDisplay } from '../display.ts';
 import { inTheWay, writeNewFiles } from './files.ts';
 import { ask } from './questions.ts';
 import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } from './starter.ts';
-import { INIT_OPTIONS, objectionsTo, wishesIn } from './wishes.ts';
+import { INIT_OPTIONS, objectionsTo, objectionsToState, wishesIn } from './wishes.ts';
 
 type InitReport = Report & { readonly secretCommands?: readonly string[] };
 
@@ -52,7 +52,7 @@ async function start(parsed: Arguments): Promise<InitReport> {
   const asked = canAsk && mustAsk ? await ask(given.answers, process.stdin, process.stderr) : [];
   const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
 
-  const report = await validate(parsed, devNull, answers, problems);
+  const report = await validate(parsed, devNull, answers, [...problems, ...objectionsToState(answers)]);
   if (report.exitCode !== EXIT.done) return report;
 
   const wishes = { ...given, answers };

@@ -3,19 +3,24 @@ import { check } from '../../settings/issues.ts';
 import { inputKeys } from '../../settings/schema.ts';
 import { refuse } from '../../system/errors.ts';
 import { printable } from '../../system/progress.ts';
-import type { Answer } from './starter.ts';
+import { isTalos, type Answer } from './starter.ts';
+import { objectionsToState } from './wishes.ts';
 
 const QUESTIONS = {
   'cluster-name': "The cluster's name [homelab]",
+  distribution: 'The distribution, k3s or talos [k3s]',
   'control-planes': 'The control planes, such as 192.0.2.11, 192.0.2.12, 192.0.2.13',
   workers: 'The workers [none]',
   'api-vip': "A free address on the control planes' subnet, for the API [none]",
   'ssh-user': 'The user on every node [ubuntu]',
+  'state-backend': "Where to keep the state, as a Pulumi backend's URL or a folder that outlives the runner's disk",
   longhorn: 'Install Longhorn, for replicated storage? [no]',
   nfs: 'An NFS share, as host:/path [none]',
   'load-balancer-pool': 'Free addresses for LoadBalancer Services, such as 192.0.2.50-192.0.2.99 [none]',
   'letsencrypt-email': "An email address for Let's Encrypt [none]",
 } satisfies Partial<Record<keyof typeof inputKeys, string>>;
+
+type Question = keyof typeof QUESTIONS;
 
 /** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
 export async function ask(
@@ -29,7 +34,7 @@ export async function ask(
   let isOpen = true;
   terminal.once('close', () => (isOpen = false));
 
-  const answerTo = async (name: keyof typeof QUESTIONS): Promise<string> => {
+  const askFor = async (name: Question, earlier: readonly Answer[]): Promise<string> => {
     for (;;) {
       terminal.setPrompt(`${QUESTIONS[name]}: `);
       if (isOpen) terminal.prompt();
@@ -38,15 +43,17 @@ export async function ask(
       if (line.done) refuse(name, 'was not answered');
       const text = spelledOut(name, line.value.trim());
       const { issues } = check<unknown>(inputKeys[name], text || undefined, [name]);
-      if (issues.length === 0) return text;
-      for (const { message } of issues) output.write(`  ${printable(message)}\n`);
+      const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }]) : [];
+      if (issues.length + objections.length === 0) return text;
+      for (const { message } of [...issues, ...objections]) output.write(`  ${printable(message)}\n`);
     }
   };
 
   try {
     const answers: Answer[] = [];
-    for (const name of Object.keys(QUESTIONS) as (keyof typeof QUESTIONS)[]) {
-      if (!known.some((answer) => answer.name === name)) answers.push({ name, text: await answerTo(name) });
+    for (const name of Object.keys(QUESTIONS) as Question[]) {
+      const earlier = [...known, ...answers];
+      if (isToAsk(name, earlier)) answers.push({ name, text: await askFor(name, earlier) });
     }
     return answers.filter(({ text }) => text !== '');
   } finally {
@@ -54,8 +61,13 @@ export async function ask(
   }
 }
 
+function isToAsk(name: Question, earlier: readonly Answer[]): boolean {
+  const needless = isTalos(earlier) ? 'ssh-user' : 'state-backend';
+  return name !== needless && !earlier.some((answer) => answer.name === name);
+}
+
 /** "none" is what the question offers, and would otherwise pass for a host's name. */
-function spelledOut(name: keyof typeof QUESTIONS, text: string): string {
+function spelledOut(name: Question, text: string): string {
   if (name === 'longhorn') return text.replace(/^y$/i, 'yes').replace(/^no?$/i, '');
-  return text.replace(/^none$/i, '');
+  return name === 'distribution' ? text : text.replace(/^none$/i, '');
 }

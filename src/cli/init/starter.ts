@@ -10,7 +10,8 @@ export const WORKFLOWS = ['deploy.yml', 'rebuild.yml', 'drift.yml', 'backup.yml'
 /** As the workflows in examples/ have them. */
 export const USUAL = { action: 'org/homelab-k8s@v1', runner: 'self-hosted' };
 
-const ALWAYS_SECRET = ['ssh-private-key', 'state-passphrase'];
+/** Those that the workflows in examples/ pass. */
+const USUAL_SECRETS = ['ssh-private-key', 'state-passphrase'];
 const LISTS = ['control-planes', 'workers', 'load-balancer-pool'];
 
 export interface Answer {
@@ -27,6 +28,16 @@ export interface Wishes {
   readonly runner: string;
 }
 
+export function answerTo(key: string, answers: readonly Answer[]): string | undefined {
+  const text = answers.find(({ name }) => name === key)?.text;
+  return text ? unquote(text) : undefined;
+}
+
+/** It has no SSH, and its state is the only way into its nodes. */
+export function isTalos(answers: readonly Answer[]): boolean {
+  return answerTo('distribution', answers)?.toLowerCase() === 'talos';
+}
+
 /** A URL with a password in it must not be committed either. */
 function isSecret({ name, text }: Answer): boolean {
   if (isSecretInput(name)) return !isSwitchedOff([name], text);
@@ -38,12 +49,13 @@ function secretNameOf(input: string): string {
 }
 
 function otherSecrets(answers: readonly Answer[]): string[] {
-  return answers.filter((answer) => isSecret(answer) && !ALWAYS_SECRET.includes(answer.name)).map(({ name }) => name);
+  return answers.filter((answer) => isSecret(answer) && !USUAL_SECRETS.includes(answer.name)).map(({ name }) => name);
 }
 
 /** Without a file, gh asks for the value. Its prompt takes one line, so a key always comes from a file. */
 export function secretCommands({ answers }: Wishes): string[] {
-  return [...ALWAYS_SECRET, ...otherSecrets(answers)].map((input) => {
+  const needed = isTalos(answers) ? ['state-passphrase'] : USUAL_SECRETS;
+  return [...needed, ...otherSecrets(answers)].map((input) => {
     const file = answers.find(({ name }) => name === input)?.file;
     const usual = input === 'ssh-private-key' ? ' < ~/.ssh/id_ed25519' : '';
     return `gh secret set ${secretNameOf(input)}${file === undefined ? usual : ` < ${quote(file)}`}`;
@@ -71,7 +83,7 @@ export function settingsFile(wishes: Wishes): string {
 /** One of examples/workflows, with the user's action, runner and secrets. */
 export function workflowFrom(example: string, { answers, action, runner }: Wishes): string {
   const inputs = otherSecrets(answers).map((name) => `${name}: \${{ secrets.${secretNameOf(name)} }}\n`);
-  return example
+  return (isTalos(answers) ? example.replace(/^ +ssh-private-key: .*\n/gm, '') : example)
     .replaceAll(`uses: ${USUAL.action}`, `uses: ${action}`)
     .replaceAll(`runs-on: ${USUAL.runner}`, `runs-on: ${stringify(runner).trim()}`)
     .replace(/^( +)state-passphrase: .*\n/gm, (line, indent: string) => [line, ...inputs].join(indent));

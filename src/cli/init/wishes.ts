@@ -4,9 +4,8 @@ import { resolvePath } from '../../settings/file.ts';
 import type { Input } from '../../settings/gather.ts';
 import { inputKeys, runInputs, variableOf } from '../../settings/schema.ts';
 import type { Problem } from '../../system/errors.ts';
-import { unquote } from '../../system/fields.ts';
 import type { Arguments } from '../arguments.ts';
-import { USUAL, type Answer, type Wishes } from './starter.ts';
+import { answerTo, isTalos, USUAL, type Answer, type Wishes } from './starter.ts';
 
 export const INIT_OPTIONS = [
   new Option('--action <owner/name@ref>', `For init: the action that the workflows use. Default: ${USUAL.action}.`),
@@ -31,14 +30,10 @@ export function wishesIn({ invocation, options }: Arguments): Wishes & { answers
   return { answers, action: options.action ?? USUAL.action, runner: options.runner ?? USUAL.runner };
 }
 
+const problem = (subject: string, wrong: unknown, message: string): Problem[] => (wrong ? [{ subject, message }] : []);
+
 /** What is wrong for init alone. The settings themselves are left to `validate`. */
-export function objectionsTo(
-  { invocation, kubeconfigPath }: Arguments,
-  { answers, action, runner }: Wishes,
-): Problem[] {
-  const problem = (subject: string, wrong: unknown, message: string): Problem[] =>
-    wrong ? [{ subject, message }] : [];
-  const backend = unquote(answers.find(({ name }) => name === 'state-backend')?.text ?? '/');
+export function objectionsTo({ invocation, kubeconfigPath }: Arguments, { action, runner }: Wishes): Problem[] {
   return [
     ...invocation.problems,
     ...invocation.inputs.flatMap(({ name, label }) =>
@@ -47,10 +42,17 @@ export function objectionsTo(
     ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
     ...problem('--action', !/^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/.test(action), `expected a name such as ${USUAL.action}`),
     ...problem('--runner', !/^\w[\w.-]*$/.test(runner), 'expected one label of letters, digits, ".", "-" and "_"'),
-    ...problem(
-      'state-backend',
-      !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend),
-      'would lie in the checkout, which every job cleans; give an absolute path or a URL',
-    ),
   ];
+}
+
+/** `validate` reads no state, so it would pass a place that no workflow can use. */
+export function objectionsToState(answers: readonly Answer[]): Problem[] {
+  const backend = answerTo('state-backend', answers);
+  return backend === undefined
+    ? problem('state-backend', isTalos(answers), 'is required on Talos: the state holds the only way into the nodes')
+    : problem(
+        'state-backend',
+        !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend),
+        'would lie in the checkout, which every job cleans; give an absolute path or a URL',
+      );
 }
