@@ -67,6 +67,12 @@ outputs:
   kubeconfig-path:
     description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
     value: ${{ steps.cluster.outputs.kubeconfig-path }}
+  talosconfig:
+    description: "On Talos: talosctl's configuration as one line of JSON, masked."
+    value: ${{ steps.cluster.outputs.talosconfig }}
+  talosconfig-path:
+    description: A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.
+    value: ${{ steps.cluster.outputs.talosconfig-path }}
   endpoint:
     description: The API's URL.
     value: ${{ steps.cluster.outputs.endpoint }}

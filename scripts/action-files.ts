@@ -44,9 +44,10 @@ export function connectAction(): string {
   const settings = INPUTS.filter(([name]) => name === 'config' || (name in inputKeys && !unused.includes(name)));
   const taken: Described[] = [...settings, ['variables', CALLERS_INPUTS.variables]];
   const passed = Object.fromEntries(taken.map(([name]) => [name, `\${{ inputs.${name} }}`]));
-  const outputs = (['kubeconfig', 'kubeconfig-path', 'endpoint', 'cluster-id', 'nodes'] as const).map(
-    (name) => [name, { description: OUTPUTS[name], value: `\${{ steps.cluster.outputs.${name} }}` }] as const,
-  );
+  const aboutTheRun = ['changed', 'drift', 'repairable', 'report-path'];
+  const outputs = Object.entries(OUTPUTS)
+    .filter(([name]) => !aboutTheRun.includes(name))
+    .map(([name, description]) => [name, { description, value: `\${{ steps.cluster.outputs.${name} }}` }] as const);
   return actionFile({
     name: 'homelab-k8s connect',
     description: 'Gives a job kubectl, Helm and fresh credentials for a cluster that exists',

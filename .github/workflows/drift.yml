@@ -42,7 +42,7 @@ on:
       # end
     secrets:
       SSH_KEY:
-        description: The text of the SSH key.
+        description: The text of the SSH key. Talos needs none.
       STATE_PASSPHRASE:
         description: Encrypts the secrets in state, and backups.
       CLUSTER_ENV:

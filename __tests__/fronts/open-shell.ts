@@ -3,4 +3,4 @@ import { openShell } from '../../src/cli/shell.ts';
 
 const credentials = { ca: 'ca', cert: 'cert', key: 'key' };
 const access = { clusterName: 'homelab', endpoint: 'https://cluster.invalid:6443', credentials };
-process.exit(await openShell({ access, environment: process.env }));
+process.exit(await openShell({ access, talosconfig: process.env.GIVEN_TALOSCONFIG, environment: process.env }));

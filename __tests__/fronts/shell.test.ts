@@ -34,6 +34,14 @@ test('the shell has a private kubeconfig, outlives Ctrl-C, and its exit code is 
   expect([await status, credentials()]).toEqual([7, []]);
 });
 
+test('on Talos it has a private talosconfig too, which goes with it', async () => {
+  const { child, type, status, credentials } = open({ GIVEN_TALOSCONFIG: '{"context":"homelab"}' });
+  expect(await type('ls -l "$TALOSCONFIG"')).toMatch(/^-rw------- /);
+  expect(await type('cat "$TALOSCONFIG"')).toBe('{"context":"homelab"}\n');
+  child.stdin.end();
+  expect([await status, credentials()]).toEqual([0, []]);
+});
+
 test.each(['SIGHUP', 'SIGTERM'] as const)('%s ends the shell and removes the credentials', async (signal) => {
   const { child, type, status, credentials } = open();
   // As an interactive one does.

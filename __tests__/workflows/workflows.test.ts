@@ -103,6 +103,14 @@ test('connect passes each input on by name, since a runner gives a composite no 
   expect(runs.steps).toMatchObject([{ with: { command: 'kubeconfig', ...passed } }]);
 });
 
+test('connect passes on the credentials, those of Talos too, and what the action says of the cluster', () => {
+  const { outputs } = load('connect/action.yml');
+  const credentials = ['kubeconfig', 'kubeconfig-path', 'talosconfig', 'talosconfig-path'];
+  for (const name of [...credentials, 'endpoint', 'cluster-id', 'nodes']) {
+    expect(outputs[name]?.value).toBe(`\${{ steps.cluster.outputs.${name} }}`);
+  }
+});
+
 test.each(ALL)('%s puts no expression into a script, and gives the action only inputs that it has', (path) => {
   expect(stepsOf(path).filter(({ run }) => run?.includes('${{'))).toEqual([]);
   for (const step of stepsOf(path)) {
