@@ -80,15 +80,15 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
     yield { bytes: readFileSync(path) };
   },
 
-  *List({ root, recurse, types, withAttributes }: Listing) {
+  *ListFiles({ root, recurse, types, withAttributes }: Listing) {
     if (recurse || types.length > 0 || withAttributes) throw notImplemented('listing with options');
     if (!existsSync(root)) throw new Error(`lstat ${root}: no such file or directory`);
     const entry = (path: string, name: string): object => {
       const stats = lstatSync(path);
       return { path, name, size: stats.size, isFolder: stats.isDirectory() };
     };
-    if (!statSync(root).isDirectory()) return yield entry(root, basename(root));
-    for (const name of ['.', ...readdirSync(root)]) yield entry(join(root, name), name);
+    if (statSync(root).isDirectory()) yield* ['.', ...readdirSync(root)].map((name) => entry(join(root, name), name));
+    else yield entry(root, basename(root));
   },
 
   // Only EPHEMERAL, which is the host's /var/lib.

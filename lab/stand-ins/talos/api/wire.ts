@@ -41,7 +41,7 @@ export function decode(type: string, bytes: Buffer): object {
 function methodsOf(service: protobuf.Service): Method[] {
   return service.methodsArray.map((method) => ({
     name: method.name,
-    path: `/${String(service.getOption('(package)'))}.${service.name}/${method.name}`,
+    path: `/${String(service.getOption('(package)'))}.${service.name}/${String(method.getOption('(wireName)') ?? method.name)}`,
     request: method.requestType,
     reply: method.responseType,
     takesStream: method.requestStream === true,
