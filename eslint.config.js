@@ -15,22 +15,26 @@ const layers = [
   ['system'],
 ];
 
-const forbidImports = (files, folders, message) => ({
+const forbidImports = (files, folders, message, steps = '+') => ({
   files,
   rules: {
-    'no-restricted-imports': ['error', { patterns: [{ regex: `^(\\.\\./)+(${folders.join('|')})/`, message }] }],
+    'no-restricted-imports': ['error', { patterns: [{ regex: `^(\\.\\./)${steps}(${folders.join('|')})/`, message }] }],
   },
 });
 
-const importsPointDown = layers.flatMap((peers, depth) =>
-  peers.map((layer) =>
-    forbidImports(
-      [`src/${layer}/**`],
-      layers
-        .slice(0, depth + 1)
-        .flat()
-        .filter((other) => other !== layer),
-      'Imports point down the list of layers in docs/architecture.md.',
+// A layer may have a folder with another layer's name, so what counts is how many steps lead out of it.
+const importsPointDown = layers.flatMap((peers, rank) =>
+  peers.flatMap((layer) =>
+    [1, 2, 3].map((depth) =>
+      forbidImports(
+        [`src/${layer}/${'*/'.repeat(depth - 1)}*.ts`],
+        layers
+          .slice(0, rank + 1)
+          .flat()
+          .filter((other) => other !== layer),
+        'Imports point down the list of layers in docs/architecture.md.',
+        `{${depth}}`,
+      ),
     ),
   ),
 );
