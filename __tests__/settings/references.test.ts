@@ -37,6 +37,13 @@ describe('references', () => {
     expect(settingsOf({ file })['control-planes'][0].labels).toEqual(labels);
   });
 
+  test("a patch's own env is no reference", () => {
+    const file = `${ONE_NODE}distribution: talos\ntalos: {patches: [{machine: {env: {TZ: {env: ZONE}}}}]}`;
+    expect(settingsOf({ file, variables: { ZONE: 'UTC' } }).talos?.patches).toEqual([
+      'machine:\n  env:\n    TZ: UTC\n',
+    ]);
+  });
+
   test.each([
     `control-planes: ${STACK}`,
     `control-planes: [${STACK}, ${STACK}]`,

@@ -100,9 +100,11 @@ export function resolveReferences(
   return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
 
+const isPassedOn = (path: Path): boolean => path.includes('values') || path.includes('patches');
+
 /** No chart or patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path: Path): boolean {
-  return (path.includes('values') || path.includes('patches')) && /pass|secret|token|key/i.test(String(path.at(-1)));
+  return isPassedOn(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 
 function literalSecretsIn(value: unknown, path: Path): Issue[] {
@@ -116,7 +118,10 @@ function referenceKind(value: unknown, path: Path): 'env' | 'file' | 'stack' | u
   // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
   const amongLabels = /labels$/i.test(String(path.at(-1)));
   if (keys.includes('stack') && (!amongLabels || keys.includes('output'))) return 'stack';
-  return keys.length === 1 && !amongLabels ? (['env', 'file'] as const).find((kind) => kind === keys[0]) : undefined;
+  // So is `machine: {env: {TZ: UTC}}` a patch.
+  const isData =
+    amongLabels || (isPassedOn(path) && Object.values(value).every((item) => isRecord(item) || Array.isArray(item)));
+  return keys.length === 1 && !isData ? (['env', 'file'] as const).find((kind) => kind === keys[0]) : undefined;
 }
 
 function readVariable(environment: NodeJS.ProcessEnv, name: string): string {

@@ -2,6 +2,9 @@
 import { addressOf, eventually, execute, lab } from './lab.ts';
 
 export const KUBERNETES_VERSION = '1.34.3';
+export const TALOSCONFIG = `${process.env.HOME}/talosconfig`;
+/** What the lab sets for k3s, and a user of Talos does not have. */
+export const WITHOUT_SSH = { HOMELAB_K8S_SSH_PRIVATE_KEY: '', HOMELAB_K8S_K3S_VERSION: '' };
 export const FACTORY = `${process.env.HOMELAB_K8S_MIRROR}/factory.talos.dev`;
 
 /** Gives both of its outputs, since talosctl reports much on standard error. */
@@ -12,6 +15,14 @@ export const talosctl = (args: string[], talosconfig = '') =>
 export function specsIn(output: string) {
   const resources = JSON.parse(`[${output.replace(/^}\n{/gm, '},{')}]`) as { metadata: { id: string }; spec: never }[];
   return Object.fromEntries(resources.map(({ metadata, spec }) => [metadata.id, spec]));
+}
+
+/** With the talosconfig that a scenario has put at TALOSCONFIG. */
+export const onTalos = (address: string, ...args: string[]) =>
+  talosctl(['--endpoints', address, '--nodes', address, ...args], TALOSCONFIG);
+
+export async function readOnTalos(address: string, type: string) {
+  return specsIn(await onTalos(address, 'get', type, '--output=json'));
 }
 
 export async function readInMaintenance(address: string, type: string) {
