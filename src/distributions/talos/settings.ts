@@ -18,9 +18,15 @@ import {
 import { readBundle } from './secrets.ts';
 import { parseVersion, PINNED_KUBERNETES, PINNED_TALOS, talosProblem } from './versions.ts';
 
+/** The settings keep 0o644 and 0644 as text, where Talos takes only a number. */
+function withFileMode(key: unknown, value: unknown): unknown {
+  const isMode = key === 'permissions' && typeof value === 'string' && /^0o?[0-7]+$/.test(value);
+  return isMode ? parseInt(value.replace('o', ''), 8) : value;
+}
+
 /** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
 const patch = z.unknown().transform((given, context) => {
-  const text = typeof given === 'string' ? given : stringify(given);
+  const text = typeof given === 'string' ? given : stringify(given, withFileMode);
   const documents = parseAllDocuments(text, { logLevel: 'silent' });
   const contents = documents.some(({ errors }) => errors.length > 0)
     ? []

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { hostPort } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
+import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
 import { formatSeconds } from '../../system/text.ts';
 
@@ -81,15 +82,23 @@ function complaintIn(error: unknown): string {
   const [complaint = '', unknownKeys] = (said.split(/^\s*diff:|^Usage:/m)[0] ?? '').split(
     /(?<=unknown keys found during decoding:)/,
   );
-  const keys = unknownKeys?.match(/^[\s-]*[\w./-]+(?=:)/gm)?.map((key) => key.replace(/^[\s-]*/, '')) ?? [];
+  const keys = firstPathIn(structured(unknownKeys));
   const lines = complaint
     .replace(/rpc error: code = (\w+) desc =/g, '$1:')
     .replace(/\d+ errors? occurred:/g, '')
-    .replace(/`[^`]*`/g, 'a value')
+    .replace(/`[^]*?`(?= into)|`[^`]*`/g, 'a value')
+    .replace(/\/\/[^\s/]*@/g, '//…@')
     .split('\n')
     .map((line) => line.replace(/^\s*\* /, '').trim())
     .filter((line) => line !== '' && !line.startsWith('WARNING'));
   return [...lines, keys.join('.')].join(' ').trim().slice(0, 600) || (messageOf(error).split('\n')[0] ?? '');
+}
+
+/** Ends at the first unknown key, or at a key inside its value. */
+function firstPathIn(value: unknown): string[] {
+  if (Array.isArray(value)) return firstPathIn(value[0]);
+  const [entry] = isRecord(value) ? Object.entries(value) : [];
+  return entry ? [entry[0], ...firstPathIn(entry[1])] : [];
 }
 
 export interface Resource<Spec> {
