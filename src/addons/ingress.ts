@@ -64,10 +64,11 @@ function reservation(address: string): KubeObject[] {
   ];
 }
 
-async function assertServedAt(api: KubernetesApi, address: string): Promise<void> {
+async function assertServedAt(api: KubernetesApi, address: string, talos: boolean): Promise<void> {
   const service = await api.find<{ status: { loadBalancer: { ingress?: { ip: string }[] } } }>(
     `/api/v1/namespaces/${SERVICE.namespace}/services/${SERVICE.name}`,
   );
+  if (!service && talos) throw new Error('the Service kube-system/traefik is not there');
   if (!service) throw new Error('k3s has not installed Traefik; see the Job kube-system/helm-install-traefik');
   if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
     throw new Error(
@@ -76,8 +77,12 @@ async function assertServedAt(api: KubernetesApi, address: string): Promise<void
   }
 }
 
-export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>> = {
-  issues({ 'ingress-vip': address, traefik }, { vip, addresses, talos }) {
+type IngressSettings = SettingsOf<typeof ingressInputs & typeof ingressKeys> & {
+  readonly 'load-balancer-pool'?: readonly unknown[] | undefined;
+};
+
+export const ingress: Kind<IngressSettings> = {
+  issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, talos }) {
     const isTaken = [vip?.address, ...addresses].includes(address ?? '');
     return [
       ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
@@ -86,6 +91,11 @@ export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>
         ['traefik'],
         !talos && (traefik?.version ?? traefik?.repository),
         'comes with k3s, so it takes only values',
+      ),
+      ...issue(
+        ['traefik'],
+        talos && traefik && !address && pool.length === 0 && !traefik.values.service,
+        'would wait for an address, which nothing on Talos gives; set ingress-vip, load-balancer-pool or its values.service',
       ),
     ];
   },
@@ -106,7 +116,7 @@ export const ingress: Kind<SettingsOf<typeof ingressInputs & typeof ingressKeys>
           address ? objects(...reservation(address)) : [],
           talos ? [release(SERVICE, CHART, { ...traefik, values }, {})] : objects(config),
         ],
-        assertWorking: address ? (api) => assertServedAt(api, address) : undefined,
+        assertWorking: address ? (api) => assertServedAt(api, address, talos) : undefined,
       },
     ];
   },

@@ -99,7 +99,7 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
       }));
   },
 
-  define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }) {
+  define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { talos }) {
     const addresses = [...pool.map(({ first }) => first), ingress ?? undefined].filter(isDefined);
     if (addresses.length === 0) return [];
     const all = [...announcer(addresses), ...(pool.length > 0 ? allocator(pool) : [])];
@@ -112,7 +112,8 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
         replaces: ['servicelb'],
         beforeChange: forgetNodeAddresses,
         // Traefik's address is reserved before the pool could give it another.
-        after: ['ingress'],
+        // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
+        after: talos ? [] : ['ingress'],
         stages: [objects(...all.filter((object) => !isWorkload(object))), objects(...all.filter(isWorkload))],
       },
     ];
