@@ -1,6 +1,9 @@
 // From settings to whole configurations, judged by the real talosctl. It needs no host.
+/* eslint-disable no-restricted-imports -- The product's code is what is judged here, and no stand-in takes part. */
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
+import { parse } from 'yaml';
 import { NETWORK, PROXMOX, renderingsOf, TOKEN } from '../../__tests__/talos/site.ts';
 import { recordedRun } from '../../__tests__/support/run.ts';
 import { configChanges, unstatedKeys } from '../../src/distributions/talos/compare.ts';
@@ -8,7 +11,7 @@ import { formatDocuments, parseDocuments, valueAt } from '../../src/distribution
 import { Generator } from '../../src/distributions/talos/generator.ts';
 import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts';
 import type { Rendering } from '../../src/distributions/talos/render.ts';
-import { readBundle } from '../../src/distributions/talos/secrets.ts';
+import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES } from '../../src/distributions/talos/versions.ts';
 
@@ -72,7 +75,7 @@ test.each<[string, object, object, object]>([
   [
     'a VIP beside DHCP',
     VIP,
-    { 'Layer2VIPConfig/192.0.2.10': { link: 'net0' }, 'DHCPv4Config/net0': {} },
+    { 'Layer2VIPConfig/192.0.2.10': { link: 'net0' } },
     { cluster: { controlPlane: { endpoint: 'https://192.0.2.10:6443' } } },
   ],
   [
@@ -104,8 +107,15 @@ test.each<[string, object, object, object]>([
   ],
   [
     'dual stack',
-    { ...VIP, 'pod-cidr': ['10.42.0.0/16', 'fd00:42::/56'] },
-    { cluster: { network: { serviceSubnets: ['10.43.0.0/16', 'fd00:43::/112'] } } },
+    {
+      ...VIP,
+      'pod-cidr': ['10.42.0.0/16', 'fd00:42::/56'],
+      'control-planes': [{ address: '192.0.2.11', 'node-ip': '192.0.2.77' }],
+    },
+    {
+      machine: { kubelet: { nodeIP: { validSubnets: ['192.0.2.77/32', '::/0'] } } },
+      cluster: { network: { serviceSubnets: ['10.43.0.0/16', 'fd00:43::/112'] } },
+    },
     { cluster: { network: { podSubnets: ['10.42.0.0/16', 'fd00:42::/56'] } } },
   ],
   [
@@ -192,16 +202,25 @@ test("patches apply after this tool's own: for all, for the role, for the node",
 
 test('a patch from a file may have several documents, and a later one may complete an earlier one', async () => {
   const volume = { apiVersion: 'v1alpha1', kind: 'UserVolumeConfig', name: 'longhorn' };
-  const patch = formatDocuments([
-    { machine: { sysctls: { 'vm.nr_hugepages': '1024' } } },
-    { ...volume, volumeType: 'disk' },
-  ]);
-  const patches = [{ file: 'patch.yaml' }, { ...volume, provisioning: { diskSelector: { match: '!system_disk' } } }];
+  const patch = formatDocuments([{ machine: { sysctls: { 'vm.nr_hugepages': '1024' } } }, volume]);
+  const provisioning = { diskSelector: { match: '!system_disk' }, minSize: '100GiB' };
+  const patches = [{ file: 'patch.yaml' }, { ...volume, provisioning }];
   const [, worker] = await configsOf({ longhorn: true, talos: { patches } }, { 'patch.yaml': patch });
   expect(worker).toMatchObject({
     machine: { sysctls: { 'vm.nr_hugepages': '1024' } },
-    'UserVolumeConfig/longhorn': { volumeType: 'disk', provisioning: { diskSelector: { match: '!system_disk' } } },
+    'UserVolumeConfig/longhorn': { provisioning },
   });
+});
+
+test("a VIP goes with a network that is written in Talos's older way", async () => {
+  const interfaces = [{ interface: 'enp1s0', addresses: ['192.0.2.11/24'], vip: { ip: '192.0.2.10' } }];
+  const [cp] = await configsOf({ ...VIP, workers: [], talos: { patches: { machine: { network: { interfaces } } } } });
+  expect(cp).toMatchObject({ machine: { network: { interfaces } }, 'Layer2VIPConfig/192.0.2.10': { link: 'net0' } });
+});
+
+test('examples/talos.yaml', async () => {
+  const configs = await configsOf(parse(readFileSync('examples/talos.yaml', 'utf8')));
+  expect(configs.map((config) => 'Layer2VIPConfig/192.0.2.10' in config)).toEqual([true, true, true, false, false]);
 });
 
 test.each([
@@ -219,7 +238,7 @@ test.each([
   const message = await refusalOf({ talos: { patches: fine, 'control-planes': { patches: [fine, patch, fine] } } });
   expect(message).toMatch(/^Talos refuses talos\.control-planes\.patches\[1\]: /);
   expect(message).toMatch(reason);
-  const { cluster, secrets, trustdinfo, certs } = readBundle(generator.bundle)!;
+  const { cluster, secrets, trustdinfo, certs }: Bundle = parse(generator.bundle);
   const keys = Object.values(certs).map(({ key }) => key.slice(60, 90));
   const hidden = ['hunter', cluster.secret, trustdinfo.token, ...Object.values(secrets), ...keys];
   expect(hidden.filter((secret) => message.includes(secret))).toEqual([]);

@@ -23,6 +23,8 @@ export interface Blueprint {
   readonly cluster: ClusterSpec;
   readonly node: NodeSpec;
   readonly version: string | undefined;
+  /** It is a VM whose address comes from DHCP. */
+  readonly isLeased: boolean;
   readonly firstAddress: string | undefined;
   readonly installDisk: DiskSelector | undefined;
   readonly schematic: TalosSettings['schematic'];
@@ -47,7 +49,7 @@ export function blueprintOf(
   // Settings say nothing of an address that a VM is leased.
   const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
   return {
-    ...{ cluster, node, version, schematic, extensions },
+    ...{ cluster, node, version, schematic, extensions, isLeased },
     firstAddress: own?.['first-address'],
     installDisk: own?.['install-disk'] ?? settings['install-disk'],
     neededExtensions: unique([

@@ -14,6 +14,8 @@ const SPENT = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
 /** Talos takes these at once, but etcd reads them only as it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
+/** Adding it only holds an adopted member to the address that it has. */
+const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
 /** What a configuration of an older dialect has, and this one has in another way. */
 const SUPERSEDED =
   /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
@@ -23,7 +25,7 @@ export function configChanges(found: readonly Document[], wanted: readonly Docum
 }
 
 export const needsBoot = (changes: readonly KeyChange[]): boolean =>
-  changes.some(({ path }) => READ_AT_BOOT.test(path));
+  changes.some(({ path, overwrites }) => READ_AT_BOOT.test(path) && (overwrites || path !== ETCD_ADDRESS));
 
 export function configDifference(changes: readonly KeyChange[], reboots: boolean): Difference[] {
   if (changes.length === 0) return [];

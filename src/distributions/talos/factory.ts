@@ -40,6 +40,11 @@ const extensionsIn = (schematic: Schematic): string[] =>
 const isSameSet = (one: readonly string[], other: readonly string[]): boolean =>
   unique(one).sort().join() === unique(other).sort().join();
 
+function withExtensions(base: Schematic, extensions: readonly string[]): Schematic {
+  const systemExtensions = { officialExtensions: unique(extensions).sort() };
+  return { ...base, customization: { ...(base.customization as object | undefined), systemExtensions } };
+}
+
 export class Factory {
   private readonly run: Run;
   private readonly url: string;
@@ -57,6 +62,10 @@ export class Factory {
   ): Promise<string> {
     const has = running?.extensions ?? [];
     const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
+    // An image from elsewhere has no schematic, and the plain one would drop its extensions at the next upgrade.
+    if (schematic === undefined && running?.schematic === undefined && has.length > 0) {
+      return this.register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
+    }
     const isSettled =
       schematic === undefined
         ? isSameSet(has, [...(extensions ?? has), ...neededExtensions])
@@ -66,17 +75,14 @@ export class Factory {
     const base = isRecord(schematic) ? schematic : await this.read(id);
     const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
     if (isSameSet(wanted, extensionsIn(base))) return isRecord(schematic) ? this.register(schematic) : id;
-    const customization = {
-      ...(base.customization as object | undefined),
-      systemExtensions: { officialExtensions: unique(wanted).sort() },
-    };
-    return this.register({ ...base, customization });
+    return this.register(withExtensions(base, wanted));
   }
 
   private async read(id: string): Promise<Schematic> {
     const content = id === PLAIN ? {} : structured(await this.ask(`${this.url}/${id}`));
-    if (!isRecord(content))
+    if (!isRecord(content)) {
       throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
+    }
     return content;
   }
 

@@ -45,9 +45,10 @@ export class Generator {
     ]);
     const all = [{ name: 'its settings', text: formatDocuments(renderPatch(rendering)) }, ...patches];
 
+    const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
     const attempt = async (count: number): Promise<string> => {
       const config = await this.patched(base, all.slice(0, count));
-      await this.talosctl.call(['validate', '--mode', 'metal', '--config', 'config'], { files: { config } });
+      await this.talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
       return config;
     };
     return attempt(all.length).catch(async (error: unknown) => {

@@ -5,7 +5,7 @@ import { API_PORT, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import type { Blueprint } from './blueprint.ts';
-import { textAt, type Document } from './documents.ts';
+import { parseDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
 import { formatNote, MARKER, RESTORE_MARK } from './marker.ts';
 
@@ -45,28 +45,47 @@ export function fixedAsFound(config: readonly Document[]): FixedSettings {
 export function renderPatch(rendering: Rendering): object[] {
   const { blueprint, assignment } = rendering;
   const volumes = unique(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
+  const theirs = documentsOfUser(blueprint).flatMap(({ kind, name }) =>
+    kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : [],
+  );
   return [
     { machine: machineOf(rendering), cluster: clusterOf(rendering) },
     document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
     ...networkOf(rendering),
-    ...volumes.map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
+    ...volumes
+      .filter((name) => !theirs.includes(name))
+      .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
   ];
 }
 
 const document = (kind: string, fields: object): object => ({ apiVersion: 'v1alpha1', kind, ...fields });
 const alone = (ip: string): string[] => [`${ip}/${familyOf(ip) === 'IPv6' ? 128 : 32}`];
+const documentsOfUser = ({ patches }: Blueprint): Document[] => patches.flatMap(({ text }) => parseDocuments(text));
+
+/** With two families, the kubelet needs an address of the other too. */
+function kubeletSubnets({ podCidrs }: ClusterSpec, nodeIp: string): string[] {
+  const others = podCidrs.map(familyOf).filter((family) => family !== familyOf(nodeIp));
+  return [...alone(nodeIp), ...others.map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'))];
+}
 
 function takesPods({ node }: Blueprint): boolean {
   return !node.taints.some(({ key }) => key === 'node-role.kubernetes.io/control-plane');
 }
 
+/** Left alone, Talos takes the lowest address that the machine has, which may be another link's or a Service's. */
+function fixedIpOf({ cluster, node, isLeased }: Blueprint): string | undefined {
+  const isUsable = !isLeased && cluster.podCidrs.map(familyOf).includes(familyOf(node.address));
+  return node.nodeIp ?? (isUsable ? node.address : undefined);
+}
+
 function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: Rendering): object {
   const { cluster, node } = blueprint;
+  const fixedIp = fixedIpOf(blueprint);
   const isControlPlane = node.role === 'control-plane';
   return {
     install: { disk, image: installer },
     ...(familyOf(node.address) === undefined && { certSANs: [node.address] }),
-    ...(node.nodeIp && { kubelet: { nodeIP: { validSubnets: alone(node.nodeIp) } } }),
+    ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
     nodeLabels: {
       // A Node that registers by itself, as that of a removed machine may, is known by this.
       [CLUSTER_LABEL]: cluster.name,
@@ -82,6 +101,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: R
 
 function clusterOf({ blueprint, assignment }: Rendering): object {
   const { cluster, node } = blueprint;
+  const fixedIp = fixedIpOf(blueprint);
   const shared = {
     network: {
       podSubnets: cluster.podCidrs,
@@ -103,27 +123,24 @@ function clusterOf({ blueprint, assignment }: Rendering): object {
         extraArgs: { 'service-account-issuer': issuer, 'api-audiences': issuer },
       }),
     },
-    ...(node.nodeIp && { etcd: { advertisedSubnets: alone(node.nodeIp) } }),
+    ...(fixedIp && { etcd: { advertisedSubnets: alone(fixedIp) } }),
     ...(cluster.disabled.includes('kube-proxy') && { proxy: { disabled: true } }),
   };
 }
 
-/** Without any document for a link, Talos asks for DHCP on all. A physical link is known by its MAC, as its name may change. */
-function networkOf({
-  blueprint: { cluster, node, network },
-  attachment: { link, nodeIp },
-  platform,
-}: Rendering): object[] {
+/** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
+function networkOf({ blueprint, attachment: { link, nodeIp } }: Rendering): object[] {
+  const { cluster, node, network } = blueprint;
   const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
   if (!vip && !network) return [];
-  const name = link.mac ? ALIAS : link.name;
+  // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
+  const mac = documentsOfUser(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
+  const name = mac ? ALIAS : link.name;
   const { subnet = '', gateway, nameservers = [] } = network ?? {};
   const address = `${nodeIp}/${subnet.split('/')[1] ?? ''}`;
   return [
-    link.mac && document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${link.mac}"` } }),
+    mac && document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${mac}"` } }),
     network && document('LinkConfig', { name, addresses: [{ address }], routes: [{ gateway }] }),
-    // Any other platform brings its own addresses, and the user's patches those of a link that they have made.
-    !network && link.mac && platform === 'metal' && document('DHCPv4Config', { name }),
     nameservers.length > 0 &&
       document('ResolverConfig', { nameservers: nameservers.map((server) => ({ address: server })) }),
     vip && document('Layer2VIPConfig', { name: vip, link: name }),

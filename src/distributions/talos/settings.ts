@@ -1,5 +1,5 @@
 // Talos's part of the settings schema.
-import { parseAllDocuments, stringify } from 'yaml';
+import { parseAllDocuments, stringify, type Document } from 'yaml';
 import { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import { isRecord } from '../../system/collections.ts';
@@ -24,13 +24,21 @@ function withFileMode(key: unknown, value: unknown): unknown {
   return isMode ? parseInt(value.replace('o', ''), 8) : value;
 }
 
+function contentsOf(text: string): unknown[] {
+  const documents = parseAllDocuments(text, { logLevel: 'silent' });
+  try {
+    if (documents.some(({ errors }) => errors.length > 0)) return [];
+    return documents.map((one: Document): unknown => one.toJS());
+  } catch {
+    // A bad alias shows only now.
+    return [];
+  }
+}
+
 /** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
 const patch = z.unknown().transform((given, context) => {
   const text = typeof given === 'string' ? given : stringify(given, withFileMode);
-  const documents = parseAllDocuments(text, { logLevel: 'silent' });
-  const contents = documents.some(({ errors }) => errors.length > 0)
-    ? []
-    : documents.map((document): unknown => document.toJS());
+  const contents = contentsOf(text);
   if (contents.some(Array.isArray)) {
     context.addIssue({
       code: 'custom',
@@ -121,8 +129,9 @@ export const talosNodeSection = section({
 });
 
 const bundle = secret.superRefine((given, context) => {
-  if (!readBundle(given))
+  if (!readBundle(given)) {
     context.addIssue({ code: 'custom', message: 'expected the file that `talosctl gen secrets` writes' });
+  }
 });
 
 export const talosSection = section({

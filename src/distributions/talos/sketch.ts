@@ -1,4 +1,5 @@
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { familyOf } from '../../system/address.ts';
 import { blueprintOf, type TalosOptions } from './blueprint.ts';
 import { formatDocuments } from './documents.ts';
 import { installerOf } from './factory.ts';
@@ -23,8 +24,8 @@ export function sketchPatches(
       controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
     },
     attachment: {
-      link: { name: '', mac: node.interface?.mac ?? '<mac>' },
-      nodeIp: node.nodeIp ?? node.address,
+      link: { name: node.interface?.name ?? '<link>', mac: node.interface?.mac ?? '<mac>' },
+      nodeIp: node.nodeIp ?? (familyOf(node.address) ? node.address : '<address>'),
       subnet: undefined,
     },
     disk: installDisk?.path ?? '<disk>',

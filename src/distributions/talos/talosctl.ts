@@ -1,8 +1,10 @@
 // The real talosctl. It takes secrets only as files, which live in a private folder for the length of one call.
 import { execFile } from 'node:child_process';
+import { lookup } from 'node:dns/promises';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { hostPort } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
@@ -13,6 +15,7 @@ import { formatSeconds } from '../../system/text.ts';
 
 export const TALOS_PORT = 50000;
 const CALL_TIMEOUT_MS = 20_000;
+const CLOCK_TOLERANCE_MS = 10_000;
 
 export interface Call {
   /** By their names in the folder where it runs. */
@@ -119,11 +122,27 @@ export class NodeApi {
     this.talosconfig = talosconfig;
   }
 
-  call(words: readonly string[], call: Call = {}): Promise<Result> {
-    const { address, talosconfig } = this;
+  async call(words: readonly string[], call: Call = {}): Promise<Result> {
+    const { talosconfig } = this;
+    // A worker refuses a call to any name but its own host name, which it would have to forward.
+    const { address } = await lookup(this.address, { order: 'ipv4first' });
     if (talosconfig === undefined) return this.talosctl.call([...words, '--insecure', '--nodes', address], call);
     const target = ['--endpoints', hostPort({ address, port: TALOS_PORT }), '--nodes', address];
-    return this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
+    // The run's certificate is valid from the second in which it was made, by the runner's clock.
+    const deadline = Date.now() + CLOCK_TOLERANCE_MS;
+    for (;;) {
+      try {
+        return await this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
+      } catch (error) {
+        if (!messageOf(error).includes('tls: expired certificate')) throw error;
+        if (Date.now() > deadline) {
+          throw new Error("it finds a new certificate out of date; compare its clock with the runner's", {
+            cause: error,
+          });
+        }
+      }
+      await pause(500);
+    }
   }
 
   async text(words: readonly string[], call?: Call): Promise<string> {
