@@ -39,20 +39,23 @@ test('the example settings are valid for the bundle and for an editor', () => {
   expect(fitsSchema(parse(read('examples/cluster.yaml')))).toBe(true);
 });
 
-test.each(['proxmox.yaml', 'proxmox-existing.yaml'])('%s is valid for the bundle and for an editor', (name) => {
-  const tokens = ['HOMELAB_K8S_PROXMOX_API_TOKEN', 'PVE_CCM_TOKEN', 'PVE_CSI_TOKEN'].map((key) => [
-    key,
-    'a@pve!b=1234',
-  ]);
-  const env = { ...Object.fromEntries(tokens), PVE_CA: rootCertificates[0], IMAGE_SHA512: 'a'.repeat(128) };
-  const report = validate(['--config', `examples/${name}`], env);
-  expect(report.errors).toEqual([]);
-  expect(
-    report.findings.filter(({ message }: { message: string }) => !message.endsWith('is not read offline.')),
-  ).toEqual([]);
-  expect(report.nodes).toHaveLength(5);
-  expect(fitsSchema(parse(read(`examples/${name}`)))).toBe(true);
-});
+test.each(['proxmox.yaml', 'proxmox-existing.yaml', 'talos.yaml', 'talos-proxmox.yaml'])(
+  '%s is valid for the bundle and for an editor',
+  (name) => {
+    const tokens = ['HOMELAB_K8S_PROXMOX_API_TOKEN', 'PVE_CCM_TOKEN', 'PVE_CSI_TOKEN'].map((key) => [
+      key,
+      'a@pve!b=1234',
+    ]);
+    const env = { ...Object.fromEntries(tokens), PVE_CA: rootCertificates[0], IMAGE_SHA512: 'a'.repeat(128) };
+    const report = validate(['--config', `examples/${name}`], env);
+    expect(report.errors).toEqual([]);
+    expect(
+      report.findings.filter(({ message }: { message: string }) => !message.endsWith('is not read offline.')),
+    ).toEqual([]);
+    expect(report.nodes).toHaveLength(5);
+    expect(fitsSchema(parse(read(`examples/${name}`)))).toBe(true);
+  },
+);
 
 test('an editor accepts references, and flags a misspelt key and a secret in clear', () => {
   expect(

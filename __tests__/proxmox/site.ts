@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { ProxmoxHost } from '../../lab/stand-ins/proxmox/host.ts';
 import { placeholderImage } from '../../lab/stand-ins/proxmox/images.ts';
 import { startProxmox, type Options } from '../../lab/stand-ins/proxmox/start.ts';
-import type { Machine, MachineVerb, Traits } from '../../src/cluster/machines/source.ts';
+import type { DiskImage, Machine, MachineVerb, Traits } from '../../src/cluster/machines/source.ts';
 import { Proxmox } from '../../src/machines/proxmox/proxmox.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { listen } from '../support/loopback.ts';
@@ -24,6 +24,8 @@ export interface Wanted {
   /** In place of `ca`. */
   trust?: object;
   token?: string;
+  /** Makes it a Talos cluster, with this image but for its URL. */
+  talos?: Omit<DiskImage, 'url'>;
 }
 
 export async function site<const Name extends string = never>(others: Name[] = [], options: Options = {}) {
@@ -39,22 +41,25 @@ export async function site<const Name extends string = never>(others: Name[] = [
   const state = new Map<string, Traits>();
 
   /** One run, which has surveyed. */
-  async function begin({ count = 1, address = '192.0.2.11', vm = {}, trust, token }: Wanted = {}) {
+  async function begin({ count = 1, address = '192.0.2.11', vm = {}, trust, token, talos }: Wanted = {}) {
     const entries = all.map(({ name, url, ca }) => [name, { url, token: { env: name }, ...(trust ?? { ca }) }]);
     const file = JSON.stringify({
+      ...(talos && { distribution: 'talos', 'api-vip': '192.0.2.10' }),
       'control-planes': [
         count === 0 ? { name: 'cp-1', address, proxmox: vm } : { name: 'cp', count, address, proxmox: vm },
       ],
       proxmox: {
         hosts: Object.fromEntries(entries),
-        defaults: { image, subnet: '192.0.2.0/24', gateway: '192.0.2.1' },
+        defaults: { image: talos ? undefined : image, subnet: '192.0.2.0/24', gateway: '192.0.2.1' },
       },
     });
     const variables = Object.fromEntries(all.map((host) => [host.name, token ?? host.token]));
     const { proxmox } = derive(settingsOf({ file, variables }));
     if (!proxmox) throw new Error('the settings have no hosts');
     const run = recordedRun();
-    const source = new Proxmox(run, { ...proxmox, cluster: 'homelab', mirror: undefined, runnerKeys: [RUNNER_KEY] });
+    const diskImageFor = talos && (() => Promise.resolve({ ...talos, url: image.url }));
+    const supplies = { mirror: undefined, runnerKeys: [RUNNER_KEY], diskImageFor };
+    const source = new Proxmox(run, { ...proxmox, ...supplies, cluster: 'homelab' });
     const remember = (machine?: Machine) => machine?.traits && state.set(machine.key, machine.traits);
     await source.settle();
     const machines = (await source.survey(new Map(state))).sort((a, b) => a.key.localeCompare(b.key));
