@@ -1,5 +1,5 @@
 // Talos's part of the settings schema.
-import { parseAllDocuments, stringify, type Document } from 'yaml';
+import { parseAllDocuments, stringify } from 'yaml';
 import { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import { isRecord } from '../../system/collections.ts';
@@ -28,7 +28,7 @@ function contentsOf(text: string): unknown[] {
   const documents = parseAllDocuments(text, { logLevel: 'silent' });
   try {
     if (documents.some(({ errors }) => errors.length > 0)) return [];
-    return documents.map((one: Document): unknown => one.toJS());
+    return documents.map((one) => one.toJS() as unknown);
   } catch {
     // A bad alias shows only now.
     return [];
