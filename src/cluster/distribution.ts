@@ -84,6 +84,8 @@ export interface Facts {
   readonly certificateExpired: boolean;
   /** Its etcd data cannot be cleared without its local volumes. */
   readonly volumesGoWithEtcd?: boolean;
+  /** It cannot be stopped: without etcd data, it joins whichever cluster has its secrets, as it is configured. */
+  readonly joinsUnasked?: boolean;
 }
 
 /** Those of a host that holds nothing, as far as they are the same for all. */
@@ -130,6 +132,8 @@ export interface Difference {
   readonly needsDelivery?: boolean;
   /** Time has brought it about, and no edit. */
   readonly lapses?: boolean;
+  /** It takes another system image, which may bring another etcd, and which one of two members refuses. */
+  readonly replacesSystem?: boolean;
 }
 
 export interface ControlPlaneAccess {
@@ -171,7 +175,8 @@ export interface NodeHandle {
   revert(): Promise<void>;
   /** Neither waits for the node to come up. `restart` resolves to the node's own time between the stop and the start. */
   start(): Promise<void>;
-  restart(): Promise<Date>;
+  /** `inFull`: its kubelet must start afresh, even if the new configuration took effect without that. */
+  restart(inFull?: boolean): Promise<Date>;
   /** Into the system that it is to have, where the distribution is the system too. */
   reboot?(assignment: Assignment): Promise<Date>;
   /** Throws while the service is not up, and Hopeless once it keeps failing. */

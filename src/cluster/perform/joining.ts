@@ -1,15 +1,26 @@
 // A node's first start.
+import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import { findNode, nodePath } from '../api/nodes.ts';
 import type { Assignment, FirstStart } from '../distribution.ts';
 import { metadataChange } from '../node-metadata.ts';
-import { isControlPlane } from '../surveyed.ts';
+import { isControlPlane, namesOf } from '../surveyed.ts';
 import { undrain } from './drain.ts';
 import { awaitHealthy } from './service.ts';
 import { awaitApi, tellFolder, type Task } from './task.ts';
 
 export async function found(task: Task): Promise<void> {
   await startFirst(task, 'found', task.assignment);
+  if (task.node.facts.joinsUnasked) await assertOnlyListed(task);
+}
+
+/** A cluster that the survey could not know of may have the same secrets. */
+async function assertOnlyListed({ survey, handle }: Task): Promise<void> {
+  const members = await (await handle.controlPlane()).etcd.members();
+  const others = members.filter(({ node }) => node !== '' && !namesOf(survey.nodes).includes(node));
+  if (others.length === 0) return;
+  const names = andList(others.map(({ node, address }) => `${node} at ${address}`));
+  throw new Error(`it has founded nothing, but joined the cluster of ${names}, which has the same secrets.`);
 }
 
 export async function join(task: Task): Promise<void> {

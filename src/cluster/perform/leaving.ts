@@ -21,6 +21,8 @@ export async function stop({ node, handle, controlPlane }: Task): Promise<void> 
 }
 
 export async function setAside(task: Task): Promise<void> {
+  // No step comes between this and its joining, which must be at the restored version, and without an earlier restore's flags.
+  if (task.node.facts.joinsUnasked) await task.handle.configure(task.assignment);
   tellFolder(task, 'its old data is', await task.handle.setAside());
   await observeAgain(task);
 }

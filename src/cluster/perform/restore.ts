@@ -1,4 +1,5 @@
-import { namesOf } from '../surveyed.ts';
+import { andList } from '../../system/text.ts';
+import { controlPlanesOf, namesOf } from '../surveyed.ts';
 import { awaitHealthy, awaitOnNode } from './service.ts';
 import { observeAgain, tellFolder, type Task } from './task.ts';
 
@@ -6,6 +7,7 @@ import { observeAgain, tellFolder, type Task } from './task.ts';
 export async function restore(stopped: Task): Promise<void> {
   const { goal, survey, node, distribution, controlPlane } = stopped;
   const backup = goal.kind === 'restore' ? goal.source.backup : undefined;
+  await assertOthersEmpty(stopped);
   if (!backup) tellFolder(stopped, 'a copy of its data is', await stopped.handle.copyAside('data'));
   const assignment = { ...stopped.assignment, authority: backup?.record.authority ?? node.facts.authority };
   await stopped.handle.reset(assignment, backup?.snapshot);
@@ -21,4 +23,17 @@ export async function restore(stopped: Task): Promise<void> {
     await Promise.all(namesOf(survey.nodes).map((name) => Promise.resolve(distribution.forget?.(api, name))));
   });
   await awaitHealthy(task, since);
+}
+
+/** One that was cleared early may have joined those that were still going down, and would carry the old cluster on. */
+async function assertOthersEmpty({ survey, node, distribution }: Task): Promise<void> {
+  const others = controlPlanesOf(survey).filter((other) => other !== node && other.facts?.joinsUnasked);
+  const observations = await Promise.all(others.map(({ spec }) => distribution.observe(spec)));
+  const rejoined = others.filter((_other, index) => {
+    const observation = observations[index];
+    return observation && 'facts' in observation && observation.facts.holds === 'data';
+  });
+  if (rejoined.length > 0) {
+    throw new Error(`${andList(namesOf(rejoined))} joined the old cluster again before all of it was down.`);
+  }
 }

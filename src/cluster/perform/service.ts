@@ -3,6 +3,7 @@ import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import { findNode, lastHeartbeat } from '../api/nodes.ts';
 import type { NodeHandle } from '../distribution.ts';
+import { rebuilding } from '../plan/ways-out.ts';
 import { isControlPlane } from '../surveyed.ts';
 import { awaitTurn, tellFolder, type Task } from './task.ts';
 
@@ -13,10 +14,9 @@ export async function start(task: Task): Promise<void> {
     else await startAsConfigured(task);
   } catch (error) {
     if (run.signal.aborted || !survey.live || !isControlPlane(node)) throw error;
-    const cost = node.facts.volumesGoWithEtcd
-      ? 'erase its data, local volumes included,'
-      : 'move its etcd data aside, keeping its volumes,';
-    const offer = `To ${cost} and have it join afresh, give confirm: ${node.name}`;
+    const offer = node.facts.volumesGoWithEtcd
+      ? `To erase it, local volumes included, and have it join afresh: ${rebuilding([node.name])}.`
+      : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${node.name}`;
     throw new Error(`${messageOf(error)}\n${offer}`, { cause: error });
   }
 }
@@ -39,8 +39,13 @@ export async function awaitAndSettle(task: Task): Promise<void> {
   await task.handle.configure(task.assignment);
 }
 
+/** A kubelet makes its Node, and forgets what it knew, only as it starts. */
+function restartService({ goal, survey, node, handle }: Task): Promise<Date> {
+  return handle.restart(goal.kind === 'restore' || (survey.live !== undefined && !node.registration));
+}
+
 /** A node that rejects its new configuration gets the old one back. */
-export async function restart(task: Task, again = (): Promise<Date> => task.handle.restart()): Promise<void> {
+export async function restart(task: Task, again = (): Promise<Date> => restartService(task)): Promise<void> {
   const { run, node, handle, assignment } = task;
   await handle.configure(assignment);
   // Sending a release can take minutes, in which another member may have failed.

@@ -39,6 +39,10 @@ export function hasMoved({ differences }: SurveyedNode): boolean {
   return differences.some(({ effect }) => effect === 'rejoin');
 }
 
+export function needsNewSystem({ differences }: SurveyedNode): boolean {
+  return differences.some(({ replacesSystem }) => replacesSystem);
+}
+
 export function uncordoning(node: SeenNode): Step[] {
   return node.registration?.drained ? [step(node, 'uncordon', 'an earlier run began to drain it')] : [];
 }

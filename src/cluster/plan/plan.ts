@@ -3,17 +3,25 @@ import type { Problem } from '../../system/errors.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, isJoining, isUnfounded, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { controlPlanesOf, holdsData, isJoining, isUnfounded, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { planBare } from './bare.ts';
-import { rebooting } from './care.ts';
+import { needsNewSystem, rebooting } from './care.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { withConsent } from './consent.ts';
 import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
 import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { downMembers, lostQuorum, spareQuorum, unheardControlPlanes, vanishedCluster } from './quorum.ts';
+import {
+  doubtfulQuorum,
+  downMembers,
+  lostQuorum,
+  pairedUpgrades,
+  spareQuorum,
+  unheardControlPlanes,
+  vanishedCluster,
+} from './quorum.ts';
 import { findingsOf, leftAlone, offers, unreachedLeavers } from './remarks.ts';
 import { unfinishedRestore } from './restore-marks.ts';
 import { planRestore } from './restore.ts';
@@ -77,13 +85,14 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   }
 
   const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
-  const { allowed, postponed } = spareQuorum(survey, jobs, downMembers(spec, survey, departures));
+  const down = downMembers(spec, survey, departures);
+  const { allowed, postponed } = spareQuorum(survey, jobs, down, pairedUpgrades(survey, departures));
   const [opening = [], ...rest] = allowed;
   return planOf({
     losses,
     stages: [...opening, backupBefore(spec, survey, rest.flat()), ...rest.flat()],
     provisional: !survey.live,
-    errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed],
+    errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed, ...doubtfulQuorum(survey)],
     findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
   });
 }
@@ -114,7 +123,11 @@ function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacat
 
 function backupBefore(spec: ClusterSpec, survey: Survey, stages: readonly Stage[]): Stage {
   const steps = stages.flat();
-  if (steps.some(({ verb }) => verb === 'upgrade') && upgradeIsNew(survey)) return backupStage(spec, 'before-upgrade');
+  const upgrades = steps.some(({ verb }) => verb === 'upgrade') && upgradeIsNew(survey);
+  const upgradesSystem =
+    steps.some(({ verb, disturbs }) => verb === 'reboot' && disturbs === 'control-plane') &&
+    controlPlanesOf(survey).filter(holdsData).every(needsNewSystem);
+  if (upgrades || upgradesSystem) return backupStage(spec, 'before-upgrade');
   const removes = steps.some(({ verb, loses }) => verb === 'retire' || verb === 'expel' || loses);
   return removes ? backupStage(spec, 'before-removal') : [];
 }

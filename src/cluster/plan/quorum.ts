@@ -17,7 +17,7 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { hasMoved } from './care.ts';
+import { hasMoved, needsNewSystem } from './care.ts';
 import { isAtWork, unexplainedMembers, type Departure } from './departures.ts';
 import type { Step } from './step.ts';
 import { lags } from './upgrade.ts';
@@ -64,14 +64,29 @@ export function lostQuorum(survey: Survey): Problem[] {
 
   const causeOf = (node: SurveyedNode): string =>
     `${node.name} ${node.absence ? 'does not answer' : hasMoved(node) ? 'has a new address' : 'has lost its data'}`;
-  const survivors = namesOf(keepers.filter((node) => survey.nodes.includes(node)));
-  const fromSurvivor = survivors.map(
-    (name) => `\`restore\` with \`snapshot: ${name}\` goes on from that node's own data. Or `,
-  );
   const message =
     `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(missing.map(causeOf)) || 'others are not listed'}). ` +
-    `Bring the missing control planes back. If they are gone for good: ${fromSurvivor[0] ?? ''}${RESTORE_OR_REBUILD}.`;
+    waysToQuorum(survey);
   return [{ subject: 'cluster', message }];
+}
+
+/** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */
+export function doubtfulQuorum(survey: Survey): Problem[] {
+  const keepers = keepersOf(survey);
+  if (survey.members || keepers.some(({ health }) => health?.voting) || !keepers.some(runsEtcd)) return [];
+  const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${waysToQuorum(survey)}`;
+  return [{ subject: 'cluster', message }];
+}
+
+const runsEtcd = ({ health }: SurveyedNode): boolean => health?.memberId !== undefined;
+
+function waysToQuorum(survey: Survey): string {
+  // One whose etcd does not run may have been removed long ago.
+  const listed = keepersOf(survey).filter((node) => survey.nodes.includes(node));
+  const survivor = listed.find(runsEtcd) ?? listed[0];
+  const fromSurvivor =
+    survivor && `\`restore\` with \`snapshot: ${survivor.name}\` goes on from that node's own data. Or `;
+  return `Bring the missing control planes back. If they are gone for good: ${fromSurvivor ?? ''}${RESTORE_OR_REBUILD}.`;
 }
 
 /** After a restore, one name may stand for a member on each side. */
@@ -108,21 +123,46 @@ function isMember({ members, record, leavers }: Survey, node: SurveyedNode): boo
   return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !isSeen(node);
 }
 
-/** While a member is down, no other control plane is disturbed, and no node gets ahead of them. The rest is done. */
+/** Control planes that would be one of two members when their turn came to get a new system. */
+export function pairedUpgrades(survey: Survey, departures: readonly Departure[]): string[] {
+  // Empty hosts join before that turn, and what is at work leaves after it.
+  const working = departures.filter(({ node }) => isAtWork(node));
+  const listed = controlPlanesOf(survey)
+    .filter((node) => isSeen(node) || node.member !== undefined)
+    .filter((node) => working.every(({ successor }) => successor !== node));
+  const size = listed.length + working.filter(({ node }) => isControlPlane(node)).length;
+  return survey.live && size === 2 ? namesOf(listed.filter(holdsData).filter(needsNewSystem)) : [];
+}
+
+/**
+ * While a member is down, no other control plane is disturbed, and no node gets ahead of them. Nor does Kubernetes
+ * get ahead of the system of those that are `paired`. The rest is done.
+ */
 export function spareQuorum(
   { live, version }: Survey,
   jobs: readonly Job[],
   down: readonly string[],
+  paired: readonly string[],
 ): { allowed: Job[]; postponed: Problem[] } {
   const isBehind = live?.registrations.some((node) => node.role === 'control-plane' && node.version !== version);
-  const mustWait = ({ verb, disturbs }: Step): boolean =>
-    down.length > 0 && (disturbs === 'control-plane' || (isBehind === true && (verb === 'upgrade' || verb === 'join')));
+  const getsAhead = ({ verb }: Step): boolean => isBehind === true && (verb === 'upgrade' || verb === 'join');
+  const makesPair = ({ verb, disturbs }: Step): boolean => verb === 'join' && disturbs === 'control-plane';
+  const needsSystem = ({ verb, subject }: Step): boolean =>
+    verb === 'refresh' || (verb === 'reboot' && paired.includes(subject));
+  const mustWait = (one: Step): boolean =>
+    down.length > 0
+      ? one.disturbs === 'control-plane' || getsAhead(one)
+      : paired.length > 0 && !makesPair(one) && (getsAhead(one) || needsSystem(one));
+  const wayOut =
+    down.length > 0
+      ? `Run again once ${andList(down)} can be seen healthy.`
+      : 'The system of one of two members cannot be upgraded. Add a third control plane, or go down to one.';
   const waiting = jobs.flat(2).filter((one) => mustWait(one) && one.verb !== 'drain');
   return {
     allowed: jobs.filter((job) => !job.flat().some(mustWait)),
     postponed: waiting.map(({ subject, verb, reason }) => ({
       subject,
-      message: `${verb} (${reason}) is put off, to spare etcd's quorum. Run again once ${andList(down)} can be seen healthy.`,
+      message: `${verb} (${reason}) is put off, to spare etcd's quorum. ${wayOut}`,
     })),
   };
 }

@@ -43,9 +43,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
     ...one,
     mark: { source: source.name, at, phase },
   });
-  const stale = controlPlanes.filter(
-    ({ facts: { restore } }) => !restored || restore?.at !== at || restore.phase === 'begun',
-  );
+  const stale = controlPlanes.filter((node) => !restored || mayHoldOldData(survey, node, at));
   const survivor = source.backup ? undefined : seed;
   const losses = lossesOf(goal, spec, survey, seed);
 
@@ -74,6 +72,14 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
     errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
     findings: whatUpWillDo(spec, survey),
   });
+}
+
+/** By its mark. One that joins unasked may have joined either cluster since, so there etcd has the last word. */
+function mayHoldOldData({ members }: Survey, { facts, health }: SeenNode, at: string): boolean {
+  if (facts.joinsUnasked && facts.holds === 'data' && members && health?.memberId !== undefined) {
+    return members.every(({ id }) => id !== health.memberId);
+  }
+  return facts.restore?.at !== at || facts.restore.phase === 'begun';
 }
 
 /** Every control plane is marked before any is stopped, and stopped before any loses its data. */
@@ -128,7 +134,18 @@ function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
     ...unusableVip(spec, survey),
     ...immutableChanges(survey),
     ...recast,
+    ...rivals(survey),
   ];
+}
+
+/** Giving these up is not enough where a control plane that is cleared would join them. */
+function rivals({ leavers }: Survey): Problem[] {
+  const message =
+    'still holds the cluster, and is not listed, so the others would join it again. ' +
+    'List it until the cluster is restored, or shut it down.';
+  return leavers
+    .filter((node) => isControlPlane(node) && holdsData(node) && node.facts.joinsUnasked)
+    .map(({ name }) => ({ subject: name, message }));
 }
 
 function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {

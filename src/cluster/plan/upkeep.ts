@@ -25,6 +25,7 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
     survey,
     members.filter((node) => !rejoining.includes(node)),
   );
+  const disruptive = service.starts.filter((one) => members.some((node) => rebootsUnderPods(node, one)));
   // An upgrade restarts the node anyway.
   const isUpToDate = ({ subject }: Step): boolean => lagging.every(({ name }) => name !== subject);
   const upgrade = (node: SeenNode): Job => singly(upgradeSteps(survey, node));
@@ -48,8 +49,9 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
       ...groundwork(spec, empty),
       members.flatMap(care.preparation),
       [...members, ...empty].flatMap(care.installation),
-      [...service.starts, ...service.updates],
+      [...service.starts.filter((one) => !disruptive.includes(one)), ...service.updates],
     ],
+    ...members.map((node) => drainedStart(survey, node, disruptive)),
     ...ailing.map((departure) => leaving(spec, departure)),
     ...expulsions(spec, survey).map(alone),
     ...empty.flatMap(care.forgetting).map(alone),
@@ -71,6 +73,20 @@ export function upkeepJobs(spec: ClusterSpec, survey: Survey, departures: readon
     [members.flatMap((node) => care.labelling(spec, node))],
     [members.filter((node) => !lagging.includes(node)).flatMap(care.uncordoning)],
   ];
+}
+
+/** A member that is down may still run pods, and starting it with its new configuration takes a reboot. */
+function rebootsUnderPods(node: SeenNode, { verb, subject }: Step): boolean {
+  const runsPods = node.registration !== undefined && node.registration.notReady === undefined;
+  return verb === 'start' && subject === node.name && runsPods && care.rebooting(node).length > 0;
+}
+
+/** etcd does not count on it, so it need not wait for the other members. */
+function drainedStart(survey: Survey, node: SeenNode, starts: readonly Step[]): Job {
+  const own = starts.filter(({ subject }) => subject === node.name);
+  return singly(
+    drained(survey, node, own, 'rebooted').map((one) => (one.verb === 'drain' ? { ...one, disturbs: 'worker' } : one)),
+  );
 }
 
 /** New workers come first, so that pods have somewhere to go, unless they would be newer than a control plane that leaves. */
@@ -135,8 +151,10 @@ function expulsions({ confirm }: ClusterSpec, survey: Survey): Step[] {
     .map((stray) => ({ ...step(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
 }
 
+/** Where that would cost its volumes, it takes `rebuild`, which lists them and spares a last replica. */
 function mustRejoin({ confirm }: ClusterSpec, survey: Survey, node: SeenNode): boolean {
-  return care.hasMoved(node) || (isControlPlane(node) && care.isDown(survey, node) && confirm.includes(node.name));
+  const mayGo = confirm.includes(node.name) && !node.facts.volumesGoWithEtcd;
+  return care.hasMoved(node) || (isControlPlane(node) && care.isDown(survey, node) && mayGo);
 }
 
 function leavingEtcd(node: SeenNode): Step[] {
