@@ -1,11 +1,18 @@
 // Whether a finding says truly that `up` repairs it, on the model of a cluster.
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { clusterLapses } from '../../src/cluster/drift/cluster.ts';
 import { hostLapses } from '../../src/cluster/drift/hosts.ts';
 import { judge } from '../../src/cluster/drift/verdict.ts';
 import { planAssumingConsent } from '../../src/cluster/plan/plan.ts';
+import { per, test } from '../plan/distributions.ts';
 import { situationOf } from '../plan/model/commands.ts';
 import { World } from '../plan/world.ts';
+
+const differs = () =>
+  per({
+    k3s: 'config.yaml differs',
+    talos: 'its configuration differs in machine.kubelet.extraArgs.max-pods, which takes no reboot',
+  });
 
 async function driftOf(world: World) {
   const { spec } = world;
@@ -29,7 +36,12 @@ test('what is called repairable is gone after up', async () => {
   world.wipe('w1');
   world.differ(['cp3', 'w2']);
   const found = await driftOf(world);
-  expect(found).toEqual(expect.arrayContaining(['up cp2: its service is not running', 'up cp3: config.yaml differs']));
+  expect(found).toEqual(
+    expect.arrayContaining([
+      ...per({ k3s: ['up cp2: its service is not running'], talos: [] }),
+      `up cp3: ${differs()}`,
+    ]),
+  );
   expect(found.filter((line) => !line.startsWith('up '))).toEqual([]);
   await world.up();
   expect(await driftOf(world)).toEqual([]);
@@ -42,8 +54,8 @@ test("a restart that must wait for etcd's quorum is not promised", async () => {
   expect(await driftOf(world)).toEqual(
     expect.arrayContaining([
       expect.stringMatching(/^manual cp1: does not answer/),
-      'manual cp2: config.yaml differs',
-      'up w1: config.yaml differs',
+      `manual cp2: ${differs()}`,
+      `up w1: ${differs()}`,
     ]),
   );
 });
@@ -53,7 +65,7 @@ test('while a loss lacks consent, up repairs nothing without it', async () => {
   world.list('cp1', 'cp2', 'cp3', 'w1');
   world.differ(['w1']);
   expect(await driftOf(world)).toEqual([
-    'consent w1: config.yaml differs',
+    `consent w1: ${differs()}`,
     'consent w2: is in the cluster, and is not listed',
   ]);
 });

@@ -1,4 +1,5 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { only, per, test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
 import { USUAL, World, type Name } from './world.ts';
 
@@ -29,7 +30,7 @@ async function expectAdopted(world: World) {
   expect(world.listedHosts.filter(({ files }) => files?.unmarked)).toEqual([]);
 }
 
-test("situation 37: a cluster of k3s's own installer is adopted node by node, with the cluster's name as consent", async () => {
+test("situation 37: a cluster of another installer is adopted node by node, with the cluster's name as consent", async () => {
   const world = madeByInstaller();
   expect((await world.plan(USUAL)).refusals).toMatch(
     /^homelab: is a cluster that this tool did not make[^]*confirm: homelab$/,
@@ -44,7 +45,12 @@ test('situation 37: an adoption that is killed anywhere is finished', async () =
 test('situation 37: while a live flag is missing from the settings, the lines to add are printed', async () => {
   const world = madeByInstaller();
   world.differ(['cp2'], 'unstated', { what: 'kubelet-arg: [max-pods=200]' });
-  expect((await world.plan(confirm)).refusals).toMatch(/^cp2: .*Add to them:\nkubelet-arg: \[max-pods=200\]$/);
+  expect((await world.plan(confirm)).refusals).toMatch(
+    per({
+      k3s: /^cp2: .*Add to them:\nkubelet-arg: \[max-pods=200\]$/,
+      talos: /^cp2: .*Add to them:\ntalos.patches .*\nmachine.sysctls.vm.swappiness$/,
+    }),
+  );
 });
 
 test('situation 37: a cluster with a control plane off is not adopted', async () => {
@@ -53,14 +59,17 @@ test('situation 37: a cluster with a control plane off is not adopted', async ()
   expect((await world.plan(confirm)).refusals).toMatch(/only in good health, and cp3 cannot be seen/);
 });
 
-test('situation 38: one server on SQLite has its database copied aside, and then moves to etcd', async () => {
-  const world = onSqlite();
-  expect((await world.plan()).refusals).toMatch(/confirm: homelab$/);
-  const { actions } = await world.up({ confirm });
-  expect(actions.slice(0, 4)).toEqual(['stop cp1', 'copy-data cp1', 'configure cp1', 'restart cp1']);
-  await expectAdopted(world);
-});
+only('k3s', 'Talos has no SQLite')(
+  'situation 38: one server on SQLite has its database copied aside, and then moves to etcd',
+  async () => {
+    const world = onSqlite();
+    expect((await world.plan()).refusals).toMatch(/confirm: homelab$/);
+    const { actions } = await world.up({ confirm });
+    expect(actions.slice(0, 4)).toEqual(['stop cp1', 'copy-data cp1', 'configure cp1', 'restart cp1']);
+    await expectAdopted(world);
+  },
+);
 
-test('situation 38: a move to etcd that is killed anywhere is finished', async () => {
+only('k3s', 'Talos has no SQLite')('situation 38: a move to etcd that is killed anywhere is finished', async () => {
   await killedAnywhere(onSqlite, (world, killAfter) => world.up({ confirm, killAfter }), expectAdopted);
 });

@@ -1,22 +1,29 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { only, test } from './distributions.ts';
 import { USUAL, World, type Name } from './world.ts';
 
 const FIVE: Name[] = ['cp1', 'cp2', 'cp3', 'cp4', 'cp5'];
 
-test('situation 17: stopped services start together, and the rest is planned once the API is back', async () => {
-  const world = World.healthy();
-  world.stop(...USUAL);
-  expect(await world.plan()).toMatchObject({
-    stages: [USUAL.map((name) => `start ${name}`).join(' + ')],
-    provisional: true,
-  });
-});
+only('k3s', 'Talos cannot be stopped')(
+  'situation 17: stopped services start together, and the rest is planned once the API is back',
+  async () => {
+    const world = World.healthy();
+    world.stop(...USUAL);
+    expect(await world.plan()).toMatchObject({
+      stages: [USUAL.map((name) => `start ${name}`).join(' + ')],
+      provisional: true,
+    });
+  },
+);
 
-test('situation 17: a member that only lacks its quorum is awaited, not restarted', async () => {
-  const world = World.healthy(['cp1', 'cp2', 'cp3']);
-  world.stop('cp2', 'cp3');
-  expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
-});
+only('k3s', 'Talos cannot be stopped')(
+  'situation 17: a member that only lacks its quorum is awaited, not restarted',
+  async () => {
+    const world = World.healthy(['cp1', 'cp2', 'cp3']);
+    world.stop('cp2', 'cp3');
+    expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
+  },
+);
 
 test('control planes whose etcd cannot be asked are never restarted together', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
@@ -103,19 +110,25 @@ test('while the API is down, a control plane at a new address counts as down', a
   expect(await world.up()).toMatchObject({ exit: 0 });
 });
 
-test('situation 42: a node without its data is left alone, and so is its member', async () => {
-  const world = World.healthy();
-  world.unmountData('cp1');
-  world.differ(['cp1', 'cp2']);
-  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/^cp1: .*data is missing/) });
-});
+only('k3s', 'Talos does not boot without its data partition')(
+  'situation 42: a node without its data is left alone, and so is its member',
+  async () => {
+    const world = World.healthy();
+    world.unmountData('cp1');
+    world.differ(['cp1', 'cp2']);
+    expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/^cp1: .*data is missing/) });
+  },
+);
 
-test('situation 42: when every control plane lacks its data, nothing is founded, even without state', async () => {
-  const world = World.healthy(['cp1']);
-  world.unmountData('cp1');
-  world.record = undefined;
-  expect((await world.plan()).refusals).toMatch(/every disk is mounted/);
-});
+only('k3s', 'Talos does not boot without its data partition')(
+  'situation 42: when every control plane lacks its data, nothing is founded, even without state',
+  async () => {
+    const world = World.healthy(['cp1']);
+    world.unmountData('cp1');
+    world.record = undefined;
+    expect((await world.plan()).refusals).toMatch(/every disk is mounted/);
+  },
+);
 
 test('a running control plane that cannot be asked is restarted freely only if the others are a quorum without it', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
@@ -126,9 +139,12 @@ test('a running control plane that cannot be asked is restarted freely only if t
   expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringMatching(/cp2: restart .* put off/) });
 });
 
-test('two members change first when the third could not otherwise join them', async () => {
-  const world = World.healthy(['cp1', 'cp2', 'cp3']);
-  world.wipe('cp3');
-  world.differ(['cp1'], 'restart', { mustMatch: true });
-  expect((await world.plan()).stages).toEqual(['forget cp3', 'restart cp1', 'join cp3']);
-});
+only('k3s', 'Talos lets a control plane with other settings join')(
+  'two members change first when the third could not otherwise join them',
+  async () => {
+    const world = World.healthy(['cp1', 'cp2', 'cp3']);
+    world.wipe('cp3');
+    world.differ(['cp1'], 'restart', { mustMatch: true });
+    expect((await world.plan()).stages).toEqual(['forget cp3', 'restart cp1', 'join cp3']);
+  },
+);

@@ -1,9 +1,10 @@
 import { expect } from '@jest/globals';
+import { TalosHost } from './model/talos/host.ts';
 import type { World } from './world.ts';
 
 /** No rule was broken, the cluster is what the settings say by the model's own account, and `up` agrees. */
 export async function expectAsSet(world: World) {
-  const { spec, listedHosts, store, k3s, violations } = world;
+  const { spec, listedHosts, store, engine, violations } = world;
   expect(violations).toEqual([]);
 
   const sorted = (addresses: string[]) => addresses.toSorted();
@@ -15,9 +16,12 @@ export async function expectAsSet(world: World) {
   expect(sorted(store.members.map(({ address }) => address))).toEqual(
     sorted(controlPlanes.map(({ address }) => address)),
   );
-  expect(k3s.voters(store).up).toHaveLength(controlPlanes.length);
+  expect(engine.voters(store).up).toHaveLength(controlPlanes.length);
   for (const { service, enabled } of listedHosts) {
     expect([service?.version, enabled]).toEqual([spec.version ?? listedHosts[0].service?.version, true]);
+  }
+  for (const host of listedHosts.filter((one) => one instanceof TalosHost)) {
+    expect([host.system, host.staged, host.files?.drift]).toEqual([world.systemVersion ?? host.system, undefined, []]);
   }
   expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
 }

@@ -1,6 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { hookId } from '../../src/cluster/spec.ts';
-import { listed, LIVE_SECRETS, USUAL, VIP, World } from './world.ts';
+import { only, test } from './distributions.ts';
+import { listed, secretsNamed, USUAL, VIP, World } from './world.ts';
 
 test('situation 1: empty hosts get one founder, control planes singly and workers together', async () => {
   expect(await new World().plan()).toMatchObject({
@@ -42,19 +43,19 @@ test('situation 3: a worker that does not answer is named, and the rest is built
 test('situation 4: a founder that was interrupted founds again, wherever it is in the list, with its token', async () => {
   const world = new World();
   world.list('cp2', 'cp1', 'cp3');
-  world.storedSecrets = LIVE_SECRETS;
+  world.storedSecrets = secretsNamed('live');
   await world.up({ killAfter: 'configure cp2' });
   world.loseState();
   world.list(...USUAL);
   const { stages, survey } = await world.plan();
   expect(stages.slice(0, 2)).toEqual(['found cp2', 'join cp1']);
-  expect(survey.secrets).toEqual(LIVE_SECRETS);
+  expect(survey.secrets).toEqual(secretsNamed('live'));
 });
 
 test('situation 4: secrets that only reached the state are used', async () => {
   const world = new World();
-  world.storedSecrets = { token: 'stored' };
-  expect((await world.plan()).survey.secrets).toEqual({ token: 'stored' });
+  world.storedSecrets = secretsNamed('stored');
+  expect((await world.plan()).survey.secrets).toEqual(secretsNamed('stored'));
 });
 
 test('situation 4: a join that was interrupted goes on first, and its learner is not cleared', async () => {
@@ -74,9 +75,14 @@ test('situation 4: a first run that is killed after any action is finished with 
   for (let killAfter = 1; killAfter <= actions.length; killAfter++) {
     const world = new World();
     await world.up({ killAfter });
+    const secrets = world.storedSecrets;
     expect(await world.up()).toMatchObject({ exit: 0 });
     expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
-    expect([world.record?.authority, world.violations]).toEqual(['ca-1', []]);
+    expect([world.record?.clusterId, world.store.contents.secrets, world.violations]).toEqual([
+      'cluster-1',
+      secrets,
+      [],
+    ]);
   }
 });
 
@@ -146,33 +152,39 @@ test.each([
   expect((await world.plan()).refusals).toBe('');
 });
 
-test('hosts are prepared, then hooks run in their order, before anything is founded', async () => {
-  const world = new World(['cp1', 'w1']);
-  world.hosts.cp1.chores = ['wait for cloud-init'];
-  world.spec.hooks = [
-    { run: 'one', roles: ['worker'] },
-    { run: 'two', roles: ['control-plane', 'worker'] },
-  ];
-  expect((await world.plan()).stages).toEqual([
-    'prepare cp1',
-    'run-hook w1',
-    'run-hook cp1 + run-hook w1',
-    'found cp1',
-    'join w1',
-  ]);
-});
+only('k3s', 'Talos runs no hooks')(
+  'hosts are prepared, then hooks run in their order, before anything is founded',
+  async () => {
+    const world = new World(['cp1', 'w1']);
+    world.hosts.cp1.chores = ['wait for cloud-init'];
+    world.spec.hooks = [
+      { run: 'one', roles: ['worker'] },
+      { run: 'two', roles: ['control-plane', 'worker'] },
+    ];
+    expect((await world.plan()).stages).toEqual([
+      'prepare cp1',
+      'run-hook w1',
+      'run-hook cp1 + run-hook w1',
+      'found cp1',
+      'join w1',
+    ]);
+  },
+);
 
-test('a hook runs once, and again when its text changes: on control planes, one at a time', async () => {
-  const world = World.healthy();
-  const hook = { run: 'one', roles: ['control-plane', 'worker'] as const };
-  for (const name of USUAL) world.hosts[name].hooksDone = [hookId(hook)];
-  world.spec.hooks = [hook];
-  expect((await world.plan()).stages).toEqual([]);
-  world.spec.hooks = [{ ...hook, run: 'two' }];
-  expect((await world.plan()).stages).toEqual([
-    'run-hook cp1',
-    'run-hook cp2',
-    'run-hook cp3',
-    'run-hook w1 + run-hook w2',
-  ]);
-});
+only('k3s', 'Talos runs no hooks')(
+  'a hook runs once, and again when its text changes: on control planes, one at a time',
+  async () => {
+    const world = World.healthy();
+    const hook = { run: 'one', roles: ['control-plane', 'worker'] as const };
+    for (const name of USUAL) world.hosts[name].hooksDone = [hookId(hook)];
+    world.spec.hooks = [hook];
+    expect((await world.plan()).stages).toEqual([]);
+    world.spec.hooks = [{ ...hook, run: 'two' }];
+    expect((await world.plan()).stages).toEqual([
+      'run-hook cp1',
+      'run-hook cp2',
+      'run-hook cp3',
+      'run-hook w1 + run-hook w2',
+    ]);
+  },
+);

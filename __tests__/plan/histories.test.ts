@@ -1,6 +1,7 @@
 // SEED and RUNS in the environment make it a longer hunt.
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import fc from 'fast-check';
+import { test } from './distributions.ts';
 import { expectAsSet } from './expectations.ts';
 import { history, play } from './histories.ts';
 import { recover } from './owner.ts';

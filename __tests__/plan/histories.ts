@@ -2,13 +2,15 @@
 import fc from 'fast-check';
 import semver from 'semver';
 import type { NodeSpec } from '../../src/cluster/spec.ts';
+import { per } from './distributions.ts';
+import { TALOS } from './model/talos/host.ts';
 import { askedConsent } from './owner.ts';
-import { listed, NAMES, TRIO, USUAL, VERSION, World, type Name } from './world.ts';
+import { listed, NAMES, TRIO, USUAL, release, World, type Name } from './world.ts';
 
 const host = fc.oneof(fc.constantFrom(...TRIO), fc.constantFrom(...NAMES));
 const mishap = fc.record({ kind: fc.constantFrom('wipe', 'stop', 'powerOff', 'powerOn', 'unmountData', 'move'), host });
 const edit = fc.record({ kind: fc.constantFrom('add', 'remove', 'rename', 'recast'), host });
-const sweeping = fc.record({ kind: fc.constantFrom('upgrade', 'reconfigure', 'loseState') });
+const sweeping = fc.record({ kind: fc.constantFrom('upgrade', 'reconfigure', 'patch', 'upgradeSystem', 'loseState') });
 const run = fc.record({
   kind: fc.oneof({ arbitrary: fc.constant('up'), weight: 5 }, fc.constantFrom('rebuild', 'restore')),
   host,
@@ -47,14 +49,20 @@ export type History = Value<typeof history>;
 
 export async function play({ nodes, founded, events }: History) {
   const world = founded ? World.healthy(nodes) : new World(nodes);
-  if (!founded) world.spec.version = VERSION;
+  if (!founded) world.spec.version = release();
   for (const event of events) {
     if ('consents' in event) await playRun(world, event);
     else if ('host' in event) playOnHost(world, event.kind, event.host);
     else if (event.kind === 'upgrade') {
-      world.spec.version = `v${semver.inc(world.spec.version ?? VERSION, 'minor')}+k3s1`;
+      const from = world.spec.version ?? release();
+      // No release of Talos that the product knows runs a later Kubernetes.
+      const isLast = world.distribution === 'talos' && semver.minor(from) === 36;
+      world.spec.version = release(`v${semver.inc(from, isLast ? 'patch' : 'minor')}`);
     } else if (event.kind === 'reconfigure') world.differ(NAMES);
-    else world.loseState();
+    else if (event.kind === 'patch') world.differ(NAMES, per({ k3s: 'live', talos: 'reboot' }));
+    else if (event.kind === 'upgradeSystem') {
+      world.systemVersion = `v${semver.inc(world.systemVersion ?? TALOS, 'patch')}`;
+    } else world.loseState();
   }
   return world;
 }

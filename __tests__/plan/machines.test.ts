@@ -1,5 +1,6 @@
 // Clusters on machines that the tool makes.
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect } from '@jest/globals';
+import { test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
 import { VmWorld } from './model/hypervisor.ts';
 import { failing, TRIO, USUAL, type Name, type World } from './world.ts';
@@ -43,7 +44,7 @@ describe('making', () => {
     const world = VmWorld.empty();
     world.beforeAction = failing('create cp2', 'no space left');
     expect((await world.up()).refusals).toMatch(/^cp2: .*no space left/);
-    expect(world.k3s.stores()).toEqual([]);
+    expect(world.engine.stores()).toEqual([]);
   });
 
   test.each<[string, RegExp, (world: VmWorld) => unknown]>([

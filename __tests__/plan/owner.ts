@@ -1,9 +1,11 @@
 // An owner who knows nothing but what the messages say, and does just that.
 import type { Goal } from '../../src/cluster/goal.ts';
-import { NAMES, type World } from './world.ts';
+import type { Host } from './model/host.ts';
+import { listed, NAMES, release, type Name, type World } from './world.ts';
 
 const MOST_RUNS = 6;
 const MOST_ADVICE = 12;
+const WAYS_OUT = /etcd has no leader|join afresh: `rebuild`|Bring it back|the member at \S+ cannot be asked/;
 
 /** The names that a plan or a run asks to have confirmed. */
 export function askedConsent({ refusals = '', errors = '', failures = '' }) {
@@ -35,9 +37,12 @@ export async function recover(world: World) {
   let goal: Goal = { kind: 'up' };
   for (let advice = 0; ; advice++) {
     const outcome = await insist(world, goal);
-    if ((outcome.exit === 0 && goal.kind === 'up') || outcome.failures || advice === MOST_ADVICE) return outcome;
-    const isDone: boolean = goal.kind !== 'up' && !outcome.refusals;
-    const next: Goal | undefined = isDone ? { kind: 'up' } : follow(world, outcome.refusals || outcome.errors, goal);
+    const message = outcome.refusals || `${outcome.failures}\n${outcome.errors}`;
+    // Talos acts by itself, and shows too little for the plan to be sure, so a way out may come with a failure.
+    const isStuck = outcome.failures !== '' && !(world.distribution === 'talos' && WAYS_OUT.test(message));
+    if ((outcome.exit === 0 && goal.kind === 'up') || isStuck || advice === MOST_ADVICE) return outcome;
+    const isDone: boolean = goal.kind !== 'up' && !outcome.refusals && !outcome.failures;
+    const next: Goal | undefined = isDone ? { kind: 'up' } : follow(world, message, goal);
     if (!next) return outcome;
     goal = next;
   }
@@ -53,9 +58,29 @@ function follow(world: World, message: string, goal: Goal): Goal | undefined {
 
   const version = named(/Upgrade to the newest (v\d+\.\d+) first/) ?? named(/Ask for (v\d+\.\d+)\S+ or later/);
   if (version) {
-    world.spec.version = `${version}.99+k3s1`;
+    world.spec.version = release(`${version}.99`);
     return goal;
   }
+
+  const lockedOut = world.listedHosts.filter(
+    ({ files }) => files && files.secrets.bundle !== world.storedSecrets?.bundle,
+  );
+  if (message.includes('reset it with its own talosconfig')) {
+    world.wipe(...lockedOut.map(({ name }) => name as Name));
+    return goal;
+  }
+
+  const unlisted = [...message.matchAll(/^(\S+): .* List it until the cluster is restored/gm)].map(([, name]) => name);
+  const isToList = message.includes('Add a third control plane')
+    ? (host: Host) => host === world.allHosts.find((one) => !world.listedHosts.includes(one) && !one.files)
+    : ({ files, address }: Host) =>
+        unlisted.includes(files?.name ?? '') || address === named(/the member at (\S+) cannot be asked/);
+  const added = world.allHosts.filter((host) => isToList(host) && !world.listedHosts.includes(host));
+  world.list(
+    ...world.spec.nodes,
+    ...added.map(({ name, address }) => listed(name as Name, { address, role: 'control-plane' })),
+  );
+  if (added.length > 0) return goal;
 
   const recast = [...message.matchAll(/^(\S+): is the (\S+) (\S+)\. List it as that/gm)];
   for (const [, , role, name] of recast) {

@@ -1,6 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { test } from './distributions.ts';
 import { nodeObject } from './model/datastore.ts';
-import { listed, USUAL, VERSION, World } from './world.ts';
+import { listed, TRIO, release, World } from './world.ts';
 
 const marked = (cluster: string, name: string) => ({ marker: { cluster, name } });
 
@@ -38,7 +39,7 @@ test.each<[string, (world: World) => void, RegExp]>([
   ],
   [
     '41: the same, while the API is down',
-    (w) => [Object.assign(w.record ?? {}, { authority: 'old' }), w.stop(...USUAL)],
+    (w) => [Object.assign(w.record ?? {}, { authority: 'old' }), ...TRIO.map((name) => (w.hosts[name].broken = 'api'))],
     /^state: .*another certificate authority/,
   ],
   [
@@ -69,7 +70,7 @@ test('an empty host never takes the name of a node that lives elsewhere, ours or
   );
 
   const theirs = World.healthy(['cp1']);
-  theirs.store.contents.nodes.w2 = nodeObject('w2', '192.0.2.99', 'worker', VERSION);
+  theirs.store.contents.nodes.w2 = nodeObject('w2', '192.0.2.99', 'worker', release());
   theirs.list('cp1', 'w2');
   expect((await theirs.plan()).refusals).toMatch(
     /^w2: is empty, but the cluster has a node of that name at 192\.0\.2\.99/,

@@ -1,6 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { per, test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
-import { failing, listed, TRIO, World, type Name } from './world.ts';
+import { failing, listed, restarting, TRIO, World, type Name } from './world.ts';
 
 function without(...names: Name[]) {
   const world = World.healthy();
@@ -30,8 +31,12 @@ test('situation 26: with consent, a node is backed up, drained, held, taken out 
   const world = without('cp3');
   world.store.contents.pods.push({ name: 'web', node: 'cp3' });
   expect((await world.up({ confirm: ['cp3'] })).actions).toEqual([
-    ...['backup before-removal', 'cordon cp3', 'evict web', 'hold cp3', 'remove-member cp3', 'stop cp3'],
-    ...['wipe cp3', 'delete-password cp3', 'delete-node cp3'],
+    ...['backup before-removal', 'cordon cp3', 'evict web'],
+    ...per({
+      k3s: ['hold cp3', 'remove-member cp3', 'stop cp3', 'wipe cp3', 'delete-password cp3'],
+      talos: ['remove-member cp3', 'wipe cp3'],
+    }),
+    'delete-node cp3',
   ]);
   await expectAsSet(world);
 });
@@ -66,6 +71,7 @@ test('a node that cannot be drained is not wiped with the last replica of a volu
   const nothing = async () => undefined;
   const soleCopies = async () => [{ node: 'w2', what: 'the volume photos', movable: true }];
   world.guards.push({ soleCopies, evacuate: nothing, assertSpare: nothing, readmit: nothing });
+  world.hosts.w2.crashes = () => true;
   world.stop('w2');
   expect((await world.plan(['w2'])).refusals).toMatch(/^w2: is not at work.*\nthe volume photos$/);
 
@@ -154,7 +160,7 @@ test.each<Name>(['cp3', 'w2'])(
     world.differ(['w1']);
 
     const { exit, actions, errors } = await world.up();
-    expect([exit, actions]).toEqual([1, ['configure w1', 'restart w1']]);
+    expect([exit, actions]).toEqual([1, restarting('w1')]);
     expect(errors).toMatch(new RegExp(`^${name}: it has registered again.*give confirm: ${name}$`));
     expect((await world.up({ confirm: [name] })).actions).toContain(`wipe ${name}`);
     await expectAsSet(world);
@@ -162,7 +168,9 @@ test.each<Name>(['cp3', 'w2'])(
 );
 
 test('a node that is listed again after its removal was cut off goes back to work', async () => {
-  for (const killAfter of ['cordon cp3', 'hold cp3', 'remove-member cp3', 'stop cp3', 'wipe cp3']) {
+  // Talos keeps the data of a member that was removed, and has a test of its own for that.
+  const between = per({ k3s: ['hold cp3', 'remove-member cp3', 'stop cp3'], talos: [] });
+  for (const killAfter of ['cordon cp3', ...between, 'wipe cp3']) {
     const world = without('cp3');
     await world.up({ confirm: ['cp3'], killAfter });
     world.list(...TRIO, 'w1', 'w2');

@@ -1,5 +1,6 @@
 // Nodes that give way to others: swapped, renamed, given another role, or rebuilt.
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { only, per, test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
 import { listed, TRIO, World, type Name } from './world.ts';
 
@@ -75,7 +76,7 @@ test('situation 29: the only control plane cannot be renamed, since nothing woul
 
 test('situation 29: nor does a control plane that has left etcd keep its data', async () => {
   const world = relisted(['cp1', 'cp2'], 'cp1');
-  await world.up({ confirm: ['cp2'], killAfter: 'stop cp2' });
+  await world.up({ confirm: ['cp2'], killAfter: per({ k3s: 'stop cp2', talos: 'remove-member cp2' }) });
   world.list(listed('cp1', { name: 'attic' }));
   expect((await world.plan(['cp1', 'cp2'])).refusals).toMatch(/^cp1: is the only control plane/);
 });
@@ -103,13 +104,16 @@ test('situation 22: `rebuild` takes a reinstalled host back', async () => {
   expect((await world.plan(['cp2'], rebuild('cp2'))).stages).toEqual(['backup homelab', 'forget cp2', 'join cp2']);
 });
 
-test('situation 42: `rebuild` overrides, for a node whose data is gone for good', async () => {
-  const world = World.healthy();
-  world.unmountData('cp1');
-  expect((await world.up()).errors).toContain('`rebuild` with `nodes: cp1`');
-  await world.pursue(rebuild('cp1'), { confirm: ['cp1'] });
-  await expectAsSet(world);
-});
+only('k3s', 'Talos does not boot without its data partition')(
+  'situation 42: `rebuild` overrides, for a node whose data is gone for good',
+  async () => {
+    const world = World.healthy();
+    world.unmountData('cp1');
+    expect((await world.up()).errors).toContain('`rebuild` with `nodes: cp1`');
+    await world.pursue(rebuild('cp1'), { confirm: ['cp1'] });
+    await expectAsSet(world);
+  },
+);
 
 test.each<[string, string, (world: World) => void, RegExp]>([
   ['a node that is not listed', 'cp4', () => undefined, /^nodes: cp4 is not a listed node/],

@@ -1,6 +1,8 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import type { Goal } from '../../src/cluster/goal.ts';
+import { only, per, test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
-import { failing, TRIO, USUAL, VERSION, World } from './world.ts';
+import { failing, TRIO, USUAL, release, World } from './world.ts';
 
 const confirm = ['homelab'];
 
@@ -24,21 +26,24 @@ test("`restore` takes the cluster's name as consent", async () => {
   const world = await backedUp();
   expect(await world.pursue(fromBackup(world), { confirm: USUAL })).toMatchObject({
     actions: [],
-    refusals: expect.stringMatching(/every change .* since monday was taken\n.*give confirm: homelab$/),
+    refusals: expect.stringMatching(/every change .* since monday was taken\n[^]*give confirm: homelab$/),
   });
 });
 
-test('`restore` in place backs up, marks and stops every control plane before any data moves, and restarts workers last', async () => {
-  const world = await backedUp();
-  const { actions } = await world.pursue(fromBackup(world), { confirm });
-  expect(actions.filter((action) => /^(backup|mark-begun|stop|set-aside|reset|restart)/.test(action))).toEqual([
-    'backup before-restore',
-    ...['mark-begun', 'stop', 'set-aside'].flatMap((verb) => TRIO.map((name) => `${verb} ${name}`)),
-    'reset cp1',
-    ...USUAL.map((name) => `restart ${name}`),
-  ]);
-  await expectRestored(world);
-});
+only('k3s', 'Talos cannot be stopped')(
+  '`restore` in place backs up, marks and stops every control plane before any data moves, and restarts workers last',
+  async () => {
+    const world = await backedUp();
+    const { actions } = await world.pursue(fromBackup(world), { confirm });
+    expect(actions.filter((action) => /^(backup|mark-begun|stop|set-aside|reset|restart)/.test(action))).toEqual([
+      'backup before-restore',
+      ...['mark-begun', 'stop', 'set-aside'].flatMap((verb) => TRIO.map((name) => `${verb} ${name}`)),
+      'reset cp1',
+      ...USUAL.map((name) => `restart ${name}`),
+    ]);
+    await expectRestored(world);
+  },
+);
 
 test('`restore` stops nothing when the backup before it fails', async () => {
   const world = await backedUp();
@@ -90,10 +95,10 @@ test('`restore` refuses a survivor that holds no data', async () => {
 
 test("`restore` runs the snapshot's version, and leaves the upgrade to the next `up`", async () => {
   const world = await backedUp();
-  world.spec.version = 'v1.35.2+k3s1';
+  world.spec.version = release('v1.35.2');
   await world.up();
   await world.pursue(fromBackup(world), { confirm });
-  expect(world.listedHosts.map(({ service }) => service?.version)).toEqual(USUAL.map(() => VERSION));
+  expect(world.listedHosts.map(({ service }) => service?.version)).toEqual(USUAL.map(() => release()));
   expect((await world.plan()).stages).toContain('upgrade cp1');
 });
 
@@ -108,12 +113,15 @@ test('`restore` refuses while a control plane is silent, unless confirm gives it
   expect(world.store.members.map(({ node }) => node)).toEqual(['cp2', 'cp3']);
 });
 
-test('`restore` turns to the restored node alone, while control planes that are not listed serve the old cluster', async () => {
-  const world = await backedUp();
-  world.list('cp1', 'w1', 'w2');
-  expect(await world.pursue(fromBackup(world), { confirm: ['homelab', 'cp2', 'cp3'] })).toMatchObject({ exit: 0 });
-  expect(world.hosts.cp1.etcd?.store.contents.notes).toEqual(['monday']);
-});
+only('k3s', 'Talos cannot be stopped')(
+  '`restore` turns to the restored node alone, while control planes that are not listed serve the old cluster',
+  async () => {
+    const world = await backedUp();
+    world.list('cp1', 'w1', 'w2');
+    expect(await world.pursue(fromBackup(world), { confirm: ['homelab', 'cp2', 'cp3'] })).toMatchObject({ exit: 0 });
+    expect(world.hosts.cp1.etcd?.store.contents.notes).toEqual(['monday']);
+  },
+);
 
 test('a restore begins again when the cluster that it had brought back has lost its quorum', async () => {
   const world = await backedUp();
@@ -140,17 +148,136 @@ test('an old member and a restored one are not taken for a quorum', async () => 
   await world.pursue(world.restoring('cp3'), { confirm: ['homelab', 'cp1'] });
   world.wipe('cp3');
   world.powerOn('cp1');
-  expect((await world.plan()).refusals).toMatch(/lost its quorum/);
+  // Without a leader, Talos does not list the members, so the plan cannot be sure.
+  const { refusals, errors } = await world.plan();
+  expect(per({ k3s: refusals, talos: errors })).toMatch(/lost its quorum/);
 });
 
-test.each(['mark-begun cp1', 'stop cp3', 'set-aside cp3', 'reset cp1', 'restart cp2', 'mark-finished cp3'])(
-  'situation 46: after a restore was killed at "%s", `up` starts nothing',
-  async (killAfter) => {
+test('situation 46: after a restore was killed, `up` starts nothing', async () => {
+  const between = per({
+    k3s: ['stop cp3', 'set-aside cp3', 'reset cp1', 'restart cp2'],
+    talos: ['erase cp1', 'erase cp3', 'bootstrap cp1', 'reboot w1'],
+  });
+  for (const killAfter of ['mark-begun cp1', ...between, 'mark-finished cp3']) {
     const world = await backedUp();
     await world.pursue(fromBackup(world), { confirm, killAfter });
     expect(await world.up({ confirm: [...confirm, ...USUAL] })).toMatchObject({
       actions: [],
       refusals: expect.stringMatching(/a restore from monday was left unfinished.*`restore` again/),
     });
+  }
+});
+
+const onTalos = only('talos', 'k3s is stopped, and joins only when told to');
+
+onTalos('`restore` says that volumes go, and erases every control plane before one is bootstrapped', async () => {
+  const world = await backedUp();
+  world.store.contents.volumes.push({ claim: 'photos', node: 'cp2' });
+  expect((await world.plan([], fromBackup(world))).refusals).toMatch(
+    /cp2 keeps .*\nthe local volume of default\/photos/,
+  );
+  const { actions } = await world.pursue(fromBackup(world), { confirm });
+  expect(actions.filter((action) => /^(backup|mark-begun|erase|bootstrap|reboot)/.test(action))).toEqual([
+    'backup before-restore',
+    ...['mark-begun', 'erase'].flatMap((verb) => TRIO.map((name) => `${verb} ${name}`)),
+    ...['bootstrap cp1', 'reboot w1', 'reboot w2'],
+  ]);
+  await expectRestored(world);
+});
+
+onTalos('`restore` erases nothing while a control plane that is not listed holds the old cluster', async () => {
+  const world = await backedUp();
+  world.list('cp1', 'w1', 'w2');
+  const consent = { confirm: ['homelab', 'cp2', 'cp3'] };
+  expect(await world.pursue(fromBackup(world), consent)).toMatchObject({
+    actions: [],
+    refusals: expect.stringMatching(/^cp2: .*would join it again. List it .* or shut it down/),
+  });
+  world.powerOff('cp2', 'cp3');
+  expect(await world.pursue(fromBackup(world), consent)).toMatchObject({ exit: 0 });
+});
+
+onTalos.each<[string, (world: World) => Goal, string[]]>([
+  ['a backup', fromBackup, ['monday']],
+  ['a survivor', (world) => world.restoring('cp3'), ['monday', 'tuesday']],
+])(
+  'when an erased node joins the old cluster again, a restore from %s stops, and works the next time',
+  async (_name, goal, notes) => {
+    const world = await backedUp();
+    const linger = (lingers: boolean) =>
+      [world.hosts.cp1, world.hosts.cp3].map((host) => Object.assign(host, { lingers }));
+    linger(true);
+    // It is back before the last one has gone down.
+    world.afterAction = (action) => action === 'erase cp1' && world.engine.settle();
+    const { actions, failures } = await world.pursue(goal(world), { confirm });
+    expect(failures).toMatch(/restore failed: .* joined the old cluster again/);
+    expect(actions.filter((action) => /^(bootstrap|stage)/.test(action))).toEqual([]);
+
+    world.afterAction = () => undefined;
+    linger(false);
+    await world.pursue(goal(world), { confirm });
+    await expectRestored(world, notes);
   },
 );
+
+onTalos('a restore from a healthy survivor leaves no force-new-cluster behind, wherever it is killed', async () => {
+  await killedAnywhere(
+    backedUp,
+    (world, killAfter) => world.pursue(world.restoring('cp3'), { confirm, killAfter }),
+    async (world) => {
+      world.stop('cp3');
+      await expectRestored(world, ['monday', 'tuesday']);
+    },
+  );
+});
+
+onTalos('nor does one that is given up for a backup', async () => {
+  const world = await backedUp();
+  await world.pursue(world.restoring('cp3'), { confirm, killAfter: 'reboot cp3' });
+  await world.pursue(fromBackup(world), { confirm });
+  world.stop('cp3');
+  await expectRestored(world);
+});
+
+onTalos(
+  'a latecomer that has joined the restored cluster is not erased again, which would cost the quorum',
+  async () => {
+    const world = await backedUp();
+    const consent = ['homelab', 'cp2', 'cp3'];
+    world.powerOff('cp2', 'cp3');
+    await world.pursue(fromBackup(world), { confirm: consent, killAfter: 'mark-restored cp1' });
+    world.powerOn('cp2');
+    await world.pursue(fromBackup(world), { confirm: consent, killAfter: 'erase cp2' });
+    const { exit, actions } = await world.pursue(fromBackup(world), { confirm: consent });
+    expect([exit, actions.filter((action) => /^(erase|bootstrap)/.test(action))]).toEqual([0, []]);
+  },
+);
+
+onTalos('a node that was cleared, and has joined old members that came back, is cleared again', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3', 'cp4', 'cp5']);
+  const goal = world.restoring(await world.backUp());
+  const consent = ['homelab', 'cp3', 'cp4', 'cp5'];
+  world.powerOff('cp3', 'cp4', 'cp5');
+  world.afterAction = (action) => action === 'bootstrap cp1' && world.powerOff('cp2');
+  await world.pursue(goal, { confirm: consent, killAfter: 'mark-restored cp1' });
+  world.afterAction = () => undefined;
+  world.powerOff('cp1');
+  // The old cluster takes a newcomer only once it misses no member.
+  const old = world.hosts.cp3.etcd?.store;
+  if (old) old.members = old.members.filter(({ node }) => node !== 'cp1');
+  world.powerOn('cp2', 'cp3', 'cp4', 'cp5');
+  world.powerOn('cp1');
+  expect((await world.pursue(goal, { confirm })).actions).toContain('erase cp2');
+  await expectAsSet(world);
+});
+
+test('a restore that lacks only its last mark is over once that node has been removed', async () => {
+  const world = await backedUp();
+  await world.pursue(fromBackup(world), { confirm, killAfter: 'mark-finished cp3' });
+  world.powerOff('cp1');
+  world.list('cp2', 'cp3', 'w1', 'w2');
+  await world.up({ confirm: ['cp1'] });
+  world.powerOn('cp1');
+  // k3s joins etcd again by itself, and so takes the restore up again.
+  expect((await world.plan()).refusals).toMatch(per({ k3s: /left unfinished/, talos: /^$/ }));
+});

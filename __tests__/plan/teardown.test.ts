@@ -1,5 +1,6 @@
 // `destroy`, and the first half of `rebuild` with `nodes: all`.
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
 import { TRIO, USUAL, World } from './world.ts';
 
@@ -52,7 +53,7 @@ test("`destroy` does not speak to the API of another cluster's control plane", a
 
 test('`destroy` asks by name for a node that may belong to another cluster of the same name', async () => {
   const world = World.healthy();
-  world.hosts.w1.trusts = 'ca-2';
+  world.set('w1', { authority: 'ca-2' });
   expect((await world.plan(confirm, DESTROY)).refusals).toMatch(
     /^w1: it may belong to another[^]*confirm: homelab,w1$/,
   );

@@ -1,12 +1,15 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { only, per, test } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
-import { failing, listed, TRIO, USUAL, World } from './world.ts';
+import { failing, listed, release, restarting, TRIO, USUAL, World } from './world.ts';
 
-const NEXT = 'v1.35.2+k3s1';
+const NEXT = 'v1.35.2';
+
+const refresh = () => per({ k3s: [], talos: ['refresh homelab'] });
 
 function upgrading(names = USUAL) {
   const world = World.healthy(names);
-  world.spec.version = NEXT;
+  world.spec.version = release(NEXT);
   return world;
 }
 
@@ -15,22 +18,26 @@ test('situation 33: after a backup, the control planes and then the workers are 
   expect((await world.plan()).stages).toEqual([
     'backup homelab',
     ...USUAL.flatMap((name) => [`drain ${name}`, `upgrade ${name}`, `uncordon ${name}`]),
+    ...refresh(),
   ]);
   await world.up();
   await expectAsSet(world);
-  expect(world.backups).toMatchObject([{ occasion: 'before-upgrade', backup: { version: 'v1.34.3+k3s1' } }]);
+  expect(world.backups).toMatchObject([{ occasion: 'before-upgrade', backup: { version: release() } }]);
 });
 
 test('situation 33: a lone node is not drained', async () => {
-  expect((await upgrading(['cp1']).plan()).stages).toEqual(['backup homelab', 'upgrade cp1']);
+  expect((await upgrading(['cp1']).plan()).stages).toEqual(['backup homelab', 'upgrade cp1', ...refresh()]);
 });
 
-test('situation 33: a node that still runs the old version afterwards ends the upgrade', async () => {
-  const world = upgrading();
-  world.afterAction = (action) => action === 'deliver cp1' && (world.hosts.cp1.binary = 'v1.34.3+k3s1');
-  const { actions, failures } = await world.up();
-  expect([actions.at(-1), failures]).toEqual(['restart cp1', expect.stringContaining('its Node says v1.34.3')]);
-});
+only('k3s', 'Talos is sent no release')(
+  'situation 33: a node that still runs the old version afterwards ends the upgrade',
+  async () => {
+    const world = upgrading();
+    world.afterAction = (action) => action === 'deliver cp1' && (world.hosts.cp1.binary = 'v1.34.3+k3s1');
+    const { actions, failures } = await world.up();
+    expect([actions.at(-1), failures]).toEqual(['restart cp1', expect.stringContaining('its Node says v1.34.3')]);
+  },
+);
 
 test('nothing is upgraded when the backup fails', async () => {
   const world = upgrading();
@@ -53,31 +60,42 @@ test('a worker joins at the new version only once the control planes that leave 
 });
 
 test.each([
-  ['skips a minor', 'v1.35.0+k3s1', /would skip a minor version\. Upgrade to the newest v1\.34 first/],
-  ['is older', 'v1.33.0+k3s1', /cannot go back.*Ask for v1\.33\.4\+k3s1 or later/],
-  ['takes an old etcd to 3.6', 'v1.34.3+k3s1', /etcd is 3\.5\.21.*Upgrade to the newest v1\.33 first/],
+  ['skips a minor', 'v1.35.0', /would skip a minor version\. Upgrade to the newest v1\.34 first/],
+  ['is older', 'v1.33.0', /cannot go back.*Ask for v1\.33\.4\S* or later/],
 ])('situation 34: a version that %s is refused, naming the one to take', async (_name, version, refusal) => {
-  const world = World.healthy(USUAL, 'v1.33.4+k3s1');
-  world.etcdVersion = '3.5.21';
-  world.spec.version = version;
+  const world = World.healthy(USUAL, release('v1.33.4'));
+  world.spec.version = release(version);
   expect(await world.up()).toMatchObject({ exit: 3, actions: [], refusals: expect.stringMatching(refusal) });
 });
 
-test('situation 34: a minor is not skipped on a node that has the release between but never ran it', async () => {
-  const world = upgrading(TRIO);
-  await world.up({ killAfter: 'deliver cp3' });
-  world.spec.version = 'v1.36.0+k3s1';
-  expect((await world.plan()).refusals).toMatch(/^cp3: .*would skip a minor/);
-  world.stop('cp3');
-  await world.up();
-  await expectAsSet(world);
-});
+only('k3s', "Talos's etcd comes with its system")(
+  'situation 34: a version that takes an old etcd to 3.6 is refused',
+  async () => {
+    const world = World.healthy(USUAL, release('v1.33.4'));
+    world.etcdVersion = '3.5.21';
+    world.spec.version = release('v1.34.3');
+    expect((await world.plan()).refusals).toMatch(/etcd is 3\.5\.21.*Upgrade to the newest v1\.33 first/);
+  },
+);
+
+only('k3s', 'Talos is sent no release')(
+  'situation 34: a minor is not skipped on a node that has the release between but never ran it',
+  async () => {
+    const world = upgrading(TRIO);
+    await world.up({ killAfter: 'deliver cp3' });
+    world.spec.version = release('v1.36.0');
+    expect((await world.plan()).refusals).toMatch(/^cp3: .*would skip a minor/);
+    world.stop('cp3');
+    await world.up();
+    await expectAsSet(world);
+  },
+);
 
 test('situation 34: a worker that was off during two upgrades is pointed to `rebuild`', async () => {
   const world = upgrading();
   world.powerOff('w1');
   await world.up();
-  world.spec.version = 'v1.36.0+k3s1';
+  world.spec.version = release('v1.36.0');
   await world.up();
   world.powerOn('w1');
   expect((await world.plan()).refusals).toMatch(/^w1: .*would skip a minor.*`rebuild` with `nodes: w1`/);
@@ -85,15 +103,18 @@ test('situation 34: a worker that was off during two upgrades is pointed to `reb
   await expectAsSet(world);
 });
 
-test('nothing is upgraded past a removed control plane that has registered again', async () => {
-  const world = World.healthy();
-  world.list('cp1', 'cp2', 'w1', 'w2');
-  world.powerOff('cp3');
-  await world.up({ confirm: ['cp3'] });
-  world.powerOn('cp3');
-  world.spec.version = NEXT;
-  expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringContaining('give confirm: cp3') });
-});
+only('k3s', 'a removed Talos node serves no API')(
+  'nothing is upgraded past a removed control plane that has registered again',
+  async () => {
+    const world = World.healthy();
+    world.list('cp1', 'cp2', 'w1', 'w2');
+    world.powerOff('cp3');
+    await world.up({ confirm: ['cp3'] });
+    world.powerOn('cp3');
+    world.spec.version = release(NEXT);
+    expect(await world.plan()).toMatchObject({ stages: [], errors: expect.stringContaining('give confirm: cp3') });
+  },
+);
 
 test('situation 35: an upgrade that died anywhere is finished, and only what it cordoned is uncordoned', async () => {
   await killedAnywhere(
@@ -112,9 +133,9 @@ test('situation 35: an upgrade that died anywhere is finished, and only what it 
 
 test('situation 35: it is finished without a version in the settings too, and without a second backup', async () => {
   const world = upgrading();
-  await world.up({ killAfter: 'restart cp2' });
+  await world.up({ killAfter: restarting('cp2').at(-1) });
   world.spec.version = undefined;
   await world.up();
   await expectAsSet(world);
-  expect([world.hosts.w2.service?.version, world.backups.length]).toEqual([NEXT, 1]);
+  expect([world.hosts.w2.service?.version, world.backups.length]).toEqual([release(NEXT), 1]);
 });

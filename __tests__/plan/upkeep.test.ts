@@ -1,6 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
+import { only, per, test } from './distributions.ts';
 import { nodeObject } from './model/datastore.ts';
-import { listed, LIVE_SECRETS, USUAL, VERSION, World } from './world.ts';
+import { listed, secretsNamed, USUAL, release, World } from './world.ts';
 
 test('situation 10: a cluster as set needs nothing, in any order', async () => {
   const world = World.healthy();
@@ -64,8 +65,8 @@ test('situation 15: certificates that have all expired are renewed together, sin
 
 test('situation 16: without a version in the settings, the running one is kept, and the newer pin is told', async () => {
   const { survey, stages, findings } = await World.healthy().plan();
-  expect([survey.version, stages]).toEqual([VERSION, []]);
-  expect(findings).toContain('pins the newer v1.36.5+k3s1');
+  expect([survey.version, stages]).toEqual([release(), []]);
+  expect(findings).toContain(`pins the newer ${release('v1.36.5')}`);
 });
 
 test('situation 25: a new node joins, and nothing else is touched', async () => {
@@ -84,7 +85,7 @@ test('a control plane joins only once the members have the configuration that it
 
 test('situation 31: a Node that this tool never managed is left, with a notice', async () => {
   const world = World.healthy();
-  world.store.contents.nodes.laptop = nodeObject('laptop', '192.0.2.99', 'worker', VERSION);
+  world.store.contents.nodes.laptop = nodeObject('laptop', '192.0.2.99', 'worker', release());
   expect(await world.plan()).toMatchObject({
     stages: [],
     refusals: '',
@@ -92,18 +93,24 @@ test('situation 31: a Node that this tool never managed is left, with a notice',
   });
 });
 
-test('situations 36 and 41: the live secrets count, whether state has none or others', async () => {
-  const world = World.healthy();
-  world.storedSecrets = { token: 'stale' };
-  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
-  world.loseState();
-  expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: LIVE_SECRETS } });
-});
+only('k3s', 'Talos cannot be reached without the secrets')(
+  'situations 36 and 41: the live secrets count, whether state has none or others',
+  async () => {
+    const world = World.healthy();
+    world.storedSecrets = { token: 'stale' };
+    expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: secretsNamed('live') } });
+    world.loseState();
+    expect(await world.plan()).toMatchObject({ stages: [], refusals: '', survey: { secrets: secretsNamed('live') } });
+  },
+);
 
 test('situation 49: a worker at a new address is reconfigured, not wiped', async () => {
   const world = World.healthy(['cp1', 'w1']);
   world.move('w1', '192.0.2.99');
-  expect(await world.up()).toMatchObject({ exit: 0, actions: ['configure w1', 'restart w1', 'label w1'] });
+  expect(await world.up()).toMatchObject({
+    exit: 0,
+    actions: per({ k3s: ['configure w1', 'restart w1', 'label w1'], talos: ['label w1'] }),
+  });
 });
 
 test('situation 49: a worker that hangs on its old address is restarted, though a killed run had rewritten its files', async () => {
@@ -113,19 +120,22 @@ test('situation 49: a worker that hangs on its old address is restarted, though 
   expect(await world.up()).toMatchObject({ exit: 0 });
 });
 
-test('situation 49: a control plane at a new address leaves etcd and joins it again, and is not wiped', async () => {
-  const world = World.healthy();
-  world.move('cp2', '192.0.2.99');
-  expect((await world.plan()).stages).toEqual([
-    'backup homelab',
-    'retire cp2',
-    'set-aside cp2',
-    'join cp2',
-    'label cp2',
-  ]);
-  expect(await world.up()).toMatchObject({ exit: 0 });
-  expect(world.store.members.at(-1)).toMatchObject({ node: 'cp2', address: '192.0.2.99' });
-});
+only('k3s', 'Talos moves a member by itself')(
+  'situation 49: a control plane at a new address leaves etcd and joins it again, and is not wiped',
+  async () => {
+    const world = World.healthy();
+    world.move('cp2', '192.0.2.99');
+    expect((await world.plan()).stages).toEqual([
+      'backup homelab',
+      'retire cp2',
+      'set-aside cp2',
+      'join cp2',
+      'label cp2',
+    ]);
+    expect(await world.up()).toMatchObject({ exit: 0 });
+    expect(world.store.members.at(-1)).toMatchObject({ node: 'cp2', address: '192.0.2.99' });
+  },
+);
 
 test('situation 50: a node that is away is not missed, and counts as down', async () => {
   const world = World.healthy();

@@ -1,33 +1,47 @@
 // Hosts that change as the real survey, plan and execution act on them, and what a test can do to them in between.
 import { takeBackup, type Backup, type Occasion } from '../../src/cluster/backup.ts';
-import type { Difference, Facts, Secrets } from '../../src/cluster/distribution.ts';
+import type { Assignment, Difference, Distribution, Facts, Secrets } from '../../src/cluster/distribution.ts';
 import type { Goal } from '../../src/cluster/goal.ts';
 import type { ClusterRecord } from '../../src/cluster/record.ts';
 import type { ClusterSpec, NodeSpec } from '../../src/cluster/spec.ts';
 import type { StorageGuard } from '../../src/cluster/storage.ts';
 import { recordedRun } from '../support/run.ts';
+import { per } from './distributions.ts';
 import { preview, runCommand, situationOf, type Options } from './model/commands.ts';
-import { distributionOf } from './model/distribution.ts';
+import { k3s } from './model/distribution.ts';
+import type { Engine } from './model/engine.ts';
 import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/homelab.ts';
-import { Host, type Files } from './model/host.ts';
-import { K3s } from './model/k3s.ts';
+import type { Files, Host } from './model/host.ts';
 import { Referee } from './model/referee.ts';
+import { talos } from './model/talos/distribution.ts';
 
 export * from './model/homelab.ts';
 
 const UP: Goal = { kind: 'up' };
 
+/** How a distribution is modelled. */
+export interface Flavour {
+  Host: typeof Host;
+  Engine: new (hosts: () => Host[], referee: Referee) => Engine;
+  distributionOf(world: World): Distribution;
+  /** Makes the host a healthy node, without the product. */
+  establish(world: World, host: Host, node: NodeSpec, assignment: Assignment, founds: boolean): void;
+}
+
 export class World {
-  readonly hosts = Object.fromEntries(NAMES.map((name) => [name, new Host(name, ADDRESSES[name])])) as Record<
-    Name,
-    Host
-  >;
+  readonly distribution = per({ k3s: 'k3s', talos: 'talos' });
+  readonly flavour = per({ k3s, talos });
+  readonly hosts = Object.fromEntries(NAMES.map((name) => [name, this.newHost(name)])) as Record<Name, Host>;
   readonly referee = new Referee(this);
-  readonly k3s = new K3s(() => this.allHosts, this.referee);
+  readonly engine = new this.flavour.Engine(() => this.allHosts, this.referee);
   readonly backups: { occasion: Occasion; backup: Backup }[] = [];
   spec: { -readonly [Key in keyof ClusterSpec]: ClusterSpec[Key] };
   record?: ClusterRecord;
   storedSecrets?: Secrets;
+  /** Those in the settings. */
+  givenSecrets?: Secrets;
+  /** `talos-version` in the settings. */
+  systemVersion?: string;
   lastRestored?: Backup;
   guards: StorageGuard[] = [];
   etcdVersion = '3.6.5';
@@ -38,6 +52,7 @@ export class World {
     actions: [] as string[],
     killer: new AbortController(),
     killAfter: undefined as Options['killAfter'],
+    distribution: undefined as Distribution | undefined,
   };
   private runs = 0;
 
@@ -62,7 +77,7 @@ export class World {
   /** The datastore of the listed control planes. */
   get store() {
     const stores = [...this.listedHosts, ...this.allHosts].flatMap(({ etcd }) => etcd?.store ?? []);
-    return stores.find((store) => this.k3s.voters(store).quorate) ?? stores[0];
+    return stores.find((store) => this.engine.voters(store).quorate) ?? stores[0];
   }
 
   get violations() {
@@ -92,7 +107,7 @@ export class World {
   }
 
   stop(...names: Name[]) {
-    this.each(names, (host) => (host.service = undefined));
+    this.each(names, (host) => host.stop());
   }
 
   powerOff(...names: Name[]) {
@@ -108,11 +123,11 @@ export class World {
 
   /** A freshly installed system. */
   wipe(...names: Name[]) {
-    this.each(names, ({ name, address }) => (this.hosts[name as Name] = new Host(name, address)));
+    this.each(names, ({ name, address }) => (this.hosts[name as Name] = this.newHost(name as Name, address)));
   }
 
   unmountData(...names: Name[]) {
-    this.each(names, (host) => Object.assign(host, { service: undefined, etcd: undefined, trusts: undefined }));
+    this.each(names, (host) => Object.assign(host, { etcd: undefined, trusts: undefined }).stop());
   }
 
   /** The host reboots at a new address, and is listed there. */
@@ -124,13 +139,19 @@ export class World {
     this.powerOn(name);
   }
 
+  /** Whoever runs Talos has a copy of the secrets, and gives it. */
   loseState() {
+    if (this.distribution === 'talos') this.givenSecrets ??= this.storedSecrets;
     this.record = this.storedSecrets = undefined;
+  }
+
+  protected newHost(name: Name, address = ADDRESSES[name]) {
+    return new this.flavour.Host(name, address);
   }
 
   private each(names: Name[], change: (host: Host) => unknown) {
     for (const name of names) change(this.hosts[name]);
-    this.k3s.settle();
+    this.engine.settle();
   }
 
   // The commands.
@@ -166,7 +187,8 @@ export class World {
     const storeBackup = async (backup: Backup, occasion: Occasion) =>
       this.act(`backup ${occasion}`, () => this.backups.push({ occasion, backup }));
     const run = recordedRun({ signal: this.signal, timeoutMs: 300 });
-    return { spec: this.spec, goal: UP, distribution: distributionOf(this), guards: this.guards, storeBackup, run };
+    const distribution = this.run.distribution ?? this.flavour.distributionOf(this);
+    return { spec: this.spec, goal: UP, distribution, guards: this.guards, storeBackup, run };
   }
 
   get remembered() {
@@ -179,14 +201,19 @@ export class World {
 
   beginRun({ kind }: Goal, killAfter: Options['killAfter']) {
     this.referee.goal = kind;
-    this.run = { actions: [], killer: new AbortController(), killAfter };
+    this.run = {
+      actions: [],
+      killer: new AbortController(),
+      killAfter,
+      distribution: this.flavour.distributionOf(this),
+    };
     return this.run.actions;
   }
 
   endRun() {
-    this.k3s.settle();
+    this.engine.settle();
     this.referee.goal = undefined;
-    this.run = { actions: [], killer: new AbortController(), killAfter: undefined };
+    this.run = { actions: [], killer: new AbortController(), killAfter: undefined, distribution: undefined };
   }
 
   assertReaches(host: Host) {

@@ -13,7 +13,7 @@ const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
 export function apiOn(world: World, host: Host) {
   const reach = () => {
     world.assertReaches(host);
-    if (!host.etcd || !world.k3s.votes(host) || host.broken === 'api') throw new Error('connection refused');
+    if (!host.etcd || !world.engine.votes(host) || host.broken === 'api') throw new Error('connection refused');
     return host.etcd.store;
   };
   const find = async (path: string) => {
@@ -73,12 +73,13 @@ function remove(world: World, store: Datastore, path: string) {
   if (!name || !nodes[name]) return;
   world.act(`delete-node ${name}`, () => {
     world.referee.noteNodeDeletion(store, name);
-    for (const { id, node } of store.members) if (node === name) removeMember(world, store, id);
+    const own = world.distribution === 'k3s' ? store.members.filter(({ node }) => node === name) : [];
+    for (const { id } of own) removeMember(world, store, id);
     for (const table of [nodes, passwords]) Reflect.deleteProperty(table, name);
   });
 }
 
-function merge(target: object, change: object) {
+export function merge(target: object, change: object) {
   for (const [key, value] of Object.entries(change)) {
     if (value === null) Reflect.deleteProperty(target, key);
     else if (isRecord(value)) merge(((target as Record<string, object>)[key] ??= {}), value);

@@ -43,7 +43,7 @@ export async function runCommand(world: World, goal: Goal, { confirm = [], killA
   const outcome = { exit: 0 as number | 'killed', actions, refusals: '', errors: '', failures: '' };
   try {
     const work = () => carryOut(world, goal, ledger, meanwhile);
-    outcome.errors = text((await inVirtualTime(() => world.k3s.settle(), work)).plan.errors);
+    outcome.errors = text((await inVirtualTime(() => world.engine.settle(), work)).plan.errors);
     outcome.failures = text(ledger.failures);
     if (outcome.errors || outcome.failures) outcome.exit = 1;
   } catch (error) {
@@ -65,14 +65,14 @@ async function carryOut(world: World, goal: Goal, ledger: Ledger, meanwhile?: ()
   const { remembered } = world;
   const cluster = { ...world.cluster, goal };
   const lease = new Lease(cluster.run);
-  world.storedSecrets = ends ? undefined : first.survey.secrets;
+  world.storedSecrets = ends && !cluster.distribution.secretsAreTheWayIn ? undefined : first.survey.secrets;
   const last =
     first.plan.stages.length === 0
       ? first
       : await converge({ cluster, remembered, lease, ledger }, first).finally(() => lease.release());
 
   if (!ends) world.record = await recordAfter(last).catch(() => world.record);
-  else if (ledger.failures.length === 0) world.record = undefined;
+  else if (ledger.failures.length === 0) world.record = world.storedSecrets = undefined;
   return last;
 }
 

@@ -44,6 +44,8 @@ export interface Contents {
   volumes: { claim: string; node: string }[];
   /** What users have written. */
   notes: string[];
+  /** The releases that Talos's own workloads are from. */
+  builtIns?: string;
 }
 
 export interface Datastore {

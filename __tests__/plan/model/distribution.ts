@@ -1,12 +1,25 @@
 // The modelled hosts, behind the interface that every distribution has.
 import type { Assignment, Distribution, FirstStart, NodeHandle } from '../../../src/cluster/distribution.ts';
 import { hookId, type ClusterSpec, type NodeSpec } from '../../../src/cluster/spec.ts';
-import type { World } from '../world.ts';
+import type { Flavour, World } from '../world.ts';
 import { apiOn } from './api.ts';
 import { etcdOn } from './etcd.ts';
-import type { Files, Host } from './host.ts';
+import { Host, type Files } from './host.ts';
+import { K3s } from './k3s.ts';
 
-export function distributionOf(world: World): Distribution {
+export const k3s: Flavour = {
+  Host,
+  Engine: K3s,
+  distributionOf,
+  establish(world, host, node, assignment, founds) {
+    const files = filesFor(world.spec, node, assignment, founds ? 'found' : 'join');
+    Object.assign(host, { files, binary: assignment.version, enabled: true }).start();
+    world.engine.settle();
+    host.files = filesFor(world.spec, node, assignment);
+  },
+};
+
+function distributionOf(world: World): Distribution {
   return {
     name: 'k3s',
     pinnedVersion: 'v1.36.5+k3s1',
@@ -22,7 +35,7 @@ export function distributionOf(world: World): Distribution {
   };
 }
 
-export function filesFor(spec: ClusterSpec, node: NodeSpec, assignment: Assignment, firstStart?: FirstStart): Files {
+function filesFor(spec: ClusterSpec, node: NodeSpec, assignment: Assignment, firstStart?: FirstStart): Files {
   const { role, address: nodeIp } = node;
   const { name, authority, secrets, controlPlaneIps } = assignment;
   const isAlone = firstStart === 'found' || firstStart === 'reset';
@@ -33,7 +46,7 @@ export function filesFor(spec: ClusterSpec, node: NodeSpec, assignment: Assignme
 }
 
 function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
-  const { referee, k3s } = world;
+  const { referee, engine } = world;
   const surveyedFiles = host.files;
   const act = async (verb: string, effect: () => unknown = () => undefined) => {
     world.assertReaches(host);
@@ -101,8 +114,8 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
       await configure(assignment, 'reset');
       await act('reset', () => {
         host.service = undefined;
-        if (snapshot) k3s.seed(host, JSON.parse(snapshot.toString()));
-        else if (host.etcd) k3s.seed(host, host.etcd.store.contents, host.etcd.store.etcdClusterId);
+        if (snapshot) engine.seed(host, JSON.parse(snapshot.toString()));
+        else if (host.etcd) engine.seed(host, host.etcd.store.contents, host.etcd.store.etcdClusterId);
         else throw new Error('there is no data to reset');
       });
     },

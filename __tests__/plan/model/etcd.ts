@@ -4,31 +4,36 @@ import type { World } from '../world.ts';
 import { copyOf, type Datastore } from './datastore.ts';
 import type { Host } from './host.ts';
 
-export function removeMember({ k3s, referee }: World, store: Datastore, id: string) {
-  referee.noteEtcdLoss(k3s.hostOf(store, id), 'lost its member');
+export function removeMember({ engine, referee }: World, store: Datastore, id: string) {
+  referee.noteEtcdLoss(engine.hostOf(store, id), 'lost its member');
   store.members = store.members.filter((member) => member.id !== id);
-  for (const { etcd } of k3s.voters(store).up) if (etcd) etcd.members = copyOf(store.members);
+  for (const { etcd } of engine.voters(store).up) if (etcd) etcd.members = copyOf(store.members);
 }
 
 export function etcdOn(world: World, host: Host): Etcd {
-  const { k3s } = world;
+  const { engine } = world;
   const reach = () => {
     world.assertReaches(host);
     const { etcd, broken } = host;
-    if (!etcd || etcd.store.lone || !k3s.runsEtcd(host) || broken === 'etcd') throw new Error('connection refused');
+    if (!etcd || etcd.store.lone || !engine.runsEtcd(host) || broken === 'etcd') throw new Error('connection refused');
     return etcd;
   };
   const reachLeader = () => {
     const { store } = reach();
-    if (!k3s.votes(host)) throw new Error('etcdserver: no leader');
+    if (!engine.votes(host)) throw new Error('etcdserver: no leader');
     return store;
   };
   return {
     async status() {
       const { store, memberId } = reach();
-      return { etcdClusterId: store.etcdClusterId, memberId, etcdVersion: world.etcdVersion, voting: k3s.votes(host) };
+      return {
+        etcdClusterId: store.etcdClusterId,
+        memberId,
+        etcdVersion: world.etcdVersion,
+        voting: engine.votes(host),
+      };
     },
-    members: async () => copyOf(k3s.votes(host) ? reach().store.members : reach().members),
+    members: async () => copyOf(engine.votes(host) ? reach().store.members : reach().members),
     async remove({ id, node }) {
       const store = reachLeader();
       world.act(`remove-member ${node}`, () => removeMember(world, store, id));

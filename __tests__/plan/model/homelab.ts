@@ -1,11 +1,13 @@
 // The machines that the tests have, and a healthy cluster on them that the product had no hand in.
+import type { Secrets } from '../../../src/cluster/distribution.ts';
 import type { ClusterSpec, NodeSpec } from '../../../src/cluster/spec.ts';
+import { per } from '../distributions.ts';
 import type { World } from '../world.ts';
-import { filesFor } from './distribution.ts';
 
-export const VERSION = 'v1.34.3+k3s1';
+/** Kubernetes' version, as the distribution under test spells it. */
+export const release = (version = 'v1.34.3') => per({ k3s: `${version}+k3s1`, talos: version });
 export const VIP = '192.0.2.10';
-export const LIVE_SECRETS = { token: 'live' };
+export const secretsNamed = (name: string) => per<Secrets>({ k3s: { token: name }, talos: { bundle: name } });
 export const ADDRESSES = {
   cp1: '192.0.2.11',
   cp2: '192.0.2.12',
@@ -35,26 +37,27 @@ export function specOf(names: Name[]): ClusterSpec {
   };
 }
 
-export function establish(world: World, version = VERSION) {
+export function establish(world: World, version = release()) {
   const { spec, listedHosts } = world;
   const controlPlaneIps = spec.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
-  const shared = { version, secrets: LIVE_SECRETS, fixed: {}, authority: 'ca-1', controlPlaneIps, subnets: [] };
+  const shared = { version, secrets: secretsNamed('live'), fixed: {}, authority: 'ca-1', controlPlaneIps, subnets: [] };
   const nodes = listedHosts.map((host, index) => {
     const { name, address } = host;
     const node = listed(name as Name);
     const assignment = { ...shared, name };
-    const files = filesFor(spec, node, assignment, index === 0 ? 'found' : 'join');
-    Object.assign(host, { files, binary: version, enabled: true }).start();
-    world.k3s.settle();
-    host.files = filesFor(spec, node, assignment);
+    world.flavour.establish(world, host, node, assignment, index === 0);
 
     const login = { address, port: node.port, user: node.user };
     const annotation = { format: 1, ...login, labels: ['homelab-k8s/cluster'], taints: [] };
     world.store.contents.nodes[name].metadata.annotations['homelab-k8s/node'] = JSON.stringify(annotation);
     return { name, role: node.role, nodeIp: address, ...login };
   });
-  world.record = { clusterId: 'cluster-1', authority: 'ca-1', nodes };
+  world.record = { clusterId: 'cluster-1', authority: world.store.contents.authority, nodes };
 }
+
+/** What a `restart` step does on a node. Talos takes a new configuration at once. */
+export const restarting = (name: string) =>
+  per({ k3s: [`configure ${name}`, `restart ${name}`], talos: [`configure ${name}`] });
 
 /** For `beforeAction`. */
 export const failing = (doomed: string, cause: string) => (action: string) => {

@@ -27,6 +27,10 @@ export interface Files {
   drift: Difference[];
   /** Another installer wrote them, or the marker was deleted. */
   unmarked?: boolean;
+  // Only Talos has these in its configuration.
+  version?: string;
+  restore?: RestoreMark;
+  forcesNewCluster?: boolean;
 }
 
 export interface Service {
@@ -84,6 +88,10 @@ export class Host {
     this.held = false;
     const { files, binary: version, lastVersion } = this;
     if (files && version) this.service ??= { version, files, state: 'starting', isNew: version !== lastVersion };
+  }
+
+  stop() {
+    this.service = undefined;
   }
 
   /** As k3s's own script does it, which leaves the node's password. */

@@ -4,7 +4,6 @@ import { Fleet, type MachineRecords } from '../../../src/cluster/machines/fleet.
 import type { Machine, MachineDifference, MachineSource, MachineWork } from '../../../src/cluster/machines/source.ts';
 import { ADDRESSES, establish, listed, USUAL, World, type Name } from '../world.ts';
 import type { Options } from './commands.ts';
-import { Host } from './host.ts';
 
 interface Vm {
   identity: string;
@@ -50,7 +49,7 @@ export class VmWorld extends World {
   deleteVms(...names: Name[]) {
     for (const name of names) {
       this.vms.delete(name);
-      this.hosts[name] = Object.assign(new Host(name, ADDRESSES[name]), { powered: false });
+      this.hosts[name] = Object.assign(this.newHost(name), { powered: false });
     }
   }
 

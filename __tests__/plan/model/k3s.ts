@@ -1,54 +1,10 @@
-// What k3s and etcd do by themselves as time passes, by their documentation and not by what the product expects.
-import { copyOf, emptyContents, nodeObject, type Contents, type Datastore } from './datastore.ts';
+// What k3s does by itself as time passes, by its documentation and not by what the product expects.
+import { copyOf, emptyContents, nodeObject, type Datastore } from './datastore.ts';
+import { Engine } from './engine.ts';
 import type { Files, Host, Service } from './host.ts';
-import type { Referee } from './referee.ts';
 
-export class K3s {
-  private clusters = 0;
-  private serial = 0;
-
-  constructor(
-    private readonly hosts: () => Host[],
-    private readonly referee: Referee,
-  ) {}
-
-  /** Its etcd answers, with or without a leader. */
-  runsEtcd({ service, etcd, address }: Host) {
-    const own = etcd?.members.find(({ id }) => id === etcd.memberId);
-    return service !== undefined && service.state !== 'starting' && own?.address === address;
-  }
-
-  hostOf(store: Datastore, memberId: string) {
-    return this.hosts().find(({ etcd }) => etcd?.store === store && etcd.memberId === memberId);
-  }
-
-  voters(store: Datastore) {
-    const voters = store.members.filter(({ learner }) => !learner);
-    const up = voters.flatMap(({ id }) => this.hostOf(store, id) ?? []).filter((host) => this.runsEtcd(host));
-    return { size: voters.length, up, quorate: up.length * 2 > voters.length };
-  }
-
-  votes(host: Host) {
-    const voters = host.etcd && this.voters(host.etcd.store);
-    return voters?.quorate === true && voters.up.includes(host);
-  }
-
-  stores() {
-    return [...new Set(this.hosts().flatMap(({ etcd }) => etcd?.store ?? []))];
-  }
-
-  /** Long enough for all that can happen to have happened. */
-  settle() {
-    for (let round = 0; round < 3; round++) for (const host of this.hosts()) this.advance(host);
-    for (const store of this.stores()) this.noteHeartbeats(store);
-  }
-
-  /** Makes the host the one member of an etcd cluster with these contents. */
-  seed(host: Host, contents: Contents, etcdClusterId = `etcd-${++this.serial}`) {
-    this.enrol(host, { etcdClusterId, members: [], contents: copyOf(contents) });
-  }
-
-  private advance(host: Host) {
+export class K3s extends Engine {
+  protected advance(host: Host) {
     const { service } = host;
     // systemd starts a service that exits again, and it then reads its files afresh.
     if (service && host.files && host.crashes(service.files)) service.files = host.files;
@@ -99,13 +55,6 @@ export class K3s {
     this.enrol(host, store);
   }
 
-  private enrol(host: Host, store: Datastore) {
-    const memberId = String(++this.serial);
-    store.members.push({ id: memberId, node: host.files?.name ?? '', address: host.address, learner: false });
-    host.etcd = { store, memberId, members: copyOf(store.members) };
-    host.trusts = store.contents.authority;
-  }
-
   /** The cluster that `server` leads to, if it takes the token. */
   private storeBehind({ server, authority, secrets }: Files) {
     const store = this.hosts().find((host) => host.address === server && this.votes(host))?.etcd?.store;
@@ -114,7 +63,7 @@ export class K3s {
   }
 
   /** An agent that has once got in knows every server. */
-  private storeServing(host: Host) {
+  protected storeServing(host: Host) {
     const files = host.service?.files;
     if (!files || host.service?.state === 'starting') return undefined;
     if (files.role === 'control-plane') return this.votes(host) ? host.etcd?.store : undefined;
@@ -132,15 +81,6 @@ export class K3s {
     host.trusts = contents.authority;
     Object.assign(service, { state: 'active', registered: true });
     this.referee.noteRegistration(host, contents);
-  }
-
-  private noteHeartbeats(store: Datastore) {
-    const calling = this.hosts().filter((host) => host.service?.registered && this.storeServing(host) === store);
-    for (const [name, { status }] of Object.entries(store.contents.nodes)) {
-      const calls = calling.some(({ service }) => service?.files.name === name);
-      if (calls) store.contents.heartbeats[name] = Date.now();
-      status.conditions = [{ type: 'Ready', status: calls ? 'True' : 'Unknown' }];
-    }
   }
 }
 

@@ -23,12 +23,12 @@ export class Referee {
 
   /** Carries out an action of the product. One or two members cannot restart without a pause. */
   sparingQuorum(action: string, effect: () => void) {
-    const { k3s } = this.world;
-    const quorate = k3s.stores().filter((store) => k3s.voters(store).quorate);
+    const { engine } = this.world;
+    const quorate = engine.stores().filter((store) => engine.voters(store).quorate);
     effect();
     for (const store of quorate) {
-      const { quorate, size } = k3s.voters(store);
-      const mustPause = store.lone || (size <= 2 && action.startsWith('restart'));
+      const { quorate, size } = engine.voters(store);
+      const mustPause = store.lone || (size <= 2 && /^(restart|reboot|upgrade-system)/.test(action));
       if (!quorate && !mustPause && !this.mayEndCluster && !this.isGivenUp(store)) {
         this.violations.push(`quorum spent: ${action}`);
       }
@@ -40,6 +40,27 @@ export class Referee {
     this.noteLastCopy(host);
   }
 
+  /** Local volumes go with it. */
+  noteErasure(host: Host) {
+    this.noteLoss(host, 'had its data erased');
+    this.noteLastCopy(host);
+  }
+
+  /** Pods die with their node, so one that has others beside it is drained first. */
+  noteReboot({ files, name }: Host) {
+    const { nodes = {} } = this.world.store?.contents ?? {};
+    const node = nodes[files?.name ?? ''];
+    const takesPods = node?.status.conditions[0].status === 'True' && !node.spec.unschedulable;
+    if (takesPods && Object.keys(nodes).length > 1 && this.world.spec.nodes.length > 1 && this.goal !== 'restore') {
+      this.violations.push(`not drained: ${name} was rebooted`);
+    }
+  }
+
+  /** It would break away from the others at its next boot. */
+  noteRestored({ name, files }: Host) {
+    if (files?.forcesNewCluster) this.violations.push(`second cluster: ${name} is left with force-new-cluster`);
+  }
+
   /** A control plane at a new address has no other way back into etcd. */
   noteEtcdLoss(host: Host | undefined, how: string) {
     if (host?.etcd && !host.hasMoved && !host.etcd.tombstone) this.noteLoss(host, how);
@@ -47,7 +68,7 @@ export class Referee {
 
   noteLastCopy(host: Host) {
     const { store } = host.etcd ?? {};
-    const isLast = store?.members.length === 1 && this.world.k3s.hostOf(store, store.members[0].id) === host;
+    const isLast = store?.members.length === 1 && this.world.engine.hostOf(store, store.members[0].id) === host;
     if (isLast && !this.mayEndCluster && store === this.world.store) {
       this.violations.push(`data lost: ${host.name} had the cluster's only copy`);
     }
@@ -82,10 +103,10 @@ export class Referee {
 
   /** One side of a split cluster, all of whose members may be lost. */
   private isGivenUp(store: Datastore) {
-    const { k3s, allHosts, spec } = this.world;
+    const { engine, allHosts, spec } = this.world;
     const members = allHosts.filter(({ etcd, powered }) => powered && etcd?.store === store);
     const areConfirmed = members.every(({ files }) => spec.confirm.includes(files?.name ?? ''));
-    return k3s.stores().length > 1 && areConfirmed;
+    return engine.stores().length > 1 && areConfirmed;
   }
 
   private noteLoss({ files, name }: Host, how: string) {

@@ -1,0 +1,112 @@
+// The product's own TalosNode, facts and comparison, over modelled machines.
+import type { Assignment, Distribution, Secrets } from '../../../../src/cluster/distribution.ts';
+import type { NodeSpec } from '../../../../src/cluster/spec.ts';
+import type { Blueprint } from '../../../../src/distributions/talos/blueprint.ts';
+import type { Subject } from '../../../../src/distributions/talos/design.ts';
+import type { Factory } from '../../../../src/distributions/talos/factory.ts';
+import { factsOf } from '../../../../src/distributions/talos/facts.ts';
+import type { Inspection } from '../../../../src/distributions/talos/inspection.ts';
+import type { Notes } from '../../../../src/distributions/talos/node.ts';
+import type { Flavour, World } from '../../world.ts';
+import { PLAIN, TalosNode } from '../product.ts';
+import { configOf, filesFor, generator } from './config.ts';
+import { TalosEngine } from './engine.ts';
+import { TALOS, TalosHost } from './host.ts';
+import { machineOf } from './machine.ts';
+
+const LOCKED_OUT = "this cluster's secrets do not open it. To reuse it, reset it with its own talosconfig.";
+const factory = { schematicFor: async () => PLAIN } as unknown as Factory;
+
+let bundles = 0;
+
+export const talos: Flavour = {
+  Host: TalosHost,
+  Engine: TalosEngine,
+  distributionOf,
+  establish(world, plain, node, assignment, founds) {
+    const host = plain as TalosHost;
+    const staged = filesFor({ blueprint: blueprintOf(world, node), assignment });
+    Object.assign(host, { staged, installed: true }).start();
+    world.storedSecrets = assignment.secrets;
+    if (founds) (world.engine as TalosEngine).bootstrap(host);
+    world.engine.settle();
+  },
+};
+
+/** The only departure: `new Date()` knows nothing of virtual time. */
+class Node extends TalosNode {
+  override restart(inFull?: boolean) {
+    return super.restart(inFull).then(() => new Date(Date.now() + 1));
+  }
+
+  override reboot(assignment: Assignment) {
+    return super.reboot(assignment).then(() => new Date(Date.now() + 1));
+  }
+}
+
+function distributionOf(world: World): Distribution {
+  const notesOf = new Map<string, Notes>();
+  let keys: Secrets | undefined;
+  return {
+    name: 'talos',
+    pinnedVersion: 'v1.36.5',
+    secretsAreTheWayIn: true,
+    async unlock(stored) {
+      keys = world.givenSecrets ?? stored ?? keys ?? { bundle: `new-${++bundles}` };
+    },
+    chooseSecrets: () => keys ?? {},
+    conflictsWith: () => [],
+    async observe(node) {
+      const found = world.allHosts.find(({ address, powered }) => address === node.address && powered);
+      const host = found as TalosHost | undefined;
+      const { bundle = '' } = keys ?? {};
+      if (!host) return { absence: { kind: 'silent', cause: 'no route to host' } };
+      if (host.absence) return { absence: host.absence };
+      if (host.files && host.files.secrets.bundle !== bundle) {
+        return { absence: { kind: 'locked-out', cause: LOCKED_OUT } };
+      }
+
+      const notes = notesOf.get(node.address) ?? {};
+      notesOf.set(node.address, notes);
+      if (host.files) notes.mark = host.files.restore;
+      const inspection = inspect(host);
+      const attachment = { link: inspection.links[0], nodeIp: host.address, subnet: '192.0.2.0/24' };
+      const blueprint = blueprintOf(world, node);
+      const machine = machineOf(world, host);
+      const subject: Subject = {
+        blueprint,
+        inspection,
+        attachment: { chosen: attachment },
+        machine,
+        generator,
+        factory,
+      };
+      const handle = new Node(world.cluster.run, subject, notes);
+      if (host.unfit.length > 0) handle.preflight = () => host.unfit;
+      return { facts: { ...factsOf({ inspection, attachment, bundle, mark: notes.mark }), ...host.overrides }, handle };
+    },
+  };
+}
+
+/** A new cluster asks for the release that its ISOs have. */
+function blueprintOf({ spec, systemVersion, record }: World, node: NodeSpec) {
+  return { cluster: spec, node, version: systemVersion ?? (record ? undefined : TALOS) } as Blueprint;
+}
+
+function inspect({ name, address, system, installed, files, staged, service, etcd }: TalosHost): Inspection {
+  return {
+    image: { version: system, platform: 'metal', secureBoot: false, schematic: undefined, extensions: [] },
+    hostName: files?.name ?? name,
+    uuid: `id-${name}`,
+    links: [{ name: 'eth0', mac: undefined, cidrs: [`${address}/24`] }],
+    disks: [{ dev_path: '/dev/sda', size: 2 ** 36, pretty_size: '69 GB', readonly: false, cdrom: false }],
+    systemDisk: installed ? '/dev/sda' : undefined,
+    configured: files && {
+      active: [configOf(files)],
+      persistent: [configOf(staged ?? files)],
+      running: service?.state === 'active',
+      hasEtcdData: etcd !== undefined,
+      diskUse: [],
+    },
+  };
+}
