@@ -12,7 +12,7 @@
 {{- if not (dig "enabled" true $values) }}
 {{- else if eq $part "startupapicheck" }}
 {{- include "workload" (merge $workload (dict "hook" "post-install" "backoffLimit" $values.backoffLimit
-  "kubectl" true "script" "kubectl get --raw /apis/cert-manager.io/v1")) }}
+  "script" ($.Files.Get "scripts/check.sh"))) }}
 {{- else }}
 {{- include "workload" (set $workload "replicas" $values.replicaCount) }}
 {{- end }}
