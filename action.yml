@@ -6,7 +6,7 @@ branding:
   color: blue
 inputs:
   command:
-    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell, unlock. Default: up.'
+    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell (command line only), unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:

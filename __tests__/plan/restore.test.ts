@@ -174,9 +174,9 @@ onTalos('`restore` says that volumes go, and erases every control plane before o
   const world = await backedUp();
   world.store.contents.volumes.push({ claim: 'photos', node: 'cp2' });
   expect((await world.plan([], fromBackup(world))).refusals).toMatch(
-    /cp2 keeps .*\nthe local volume of default\/photos/,
+    /cp2: this would be lost:\nthe local volume of default\/photos/,
   );
-  const { actions } = await world.pursue(fromBackup(world), { confirm });
+  const { actions } = await world.pursue(fromBackup(world), { confirm: ['homelab', 'cp2'] });
   expect(actions.filter((action) => /^(backup|mark-begun|erase|bootstrap|reboot)/.test(action))).toEqual([
     'backup before-restore',
     ...['mark-begun', 'erase'].flatMap((verb) => TRIO.map((name) => `${verb} ${name}`)),
@@ -280,4 +280,14 @@ test('a restore that lacks only its last mark is over once that node has been re
   world.powerOn('cp1');
   // k3s joins etcd again by itself, and so takes the restore up again.
   expect((await world.plan()).refusals).toMatch(per({ k3s: /left unfinished/, talos: /^$/ }));
+});
+
+onTalos('control planes that hold replicas are erased only with their own names in confirm', async () => {
+  const world = await backedUp();
+  world.spec.volumeFolders = ['/var/mnt/longhorn'];
+  const refused = await world.pursue(fromBackup(world), { confirm });
+  expect([refused.exit, refused.actions]).toEqual([3, []]);
+  expect(refused.refusals).toMatch(/replicas in \/var\/mnt\/longhorn[^]*confirm: homelab,cp1,cp2,cp3/);
+  await world.pursue(fromBackup(world), { confirm: ['homelab', 'cp1', 'cp2', 'cp3'] });
+  await expectRestored(world);
 });

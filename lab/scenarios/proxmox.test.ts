@@ -223,7 +223,7 @@ chapter(
     const { proxmox: section } = settings();
     const bare = {
       distribution: 'none',
-      'control-planes': [{ name: 'box', count: 2, address: '10.77.0.31' }],
+      'control-planes': [{ name: 'box', count: 2, address: '10.77.0.35' }],
       proxmox: { hosts: section.hosts, defaults: section.defaults },
       timeout: '1m',
     };
@@ -235,7 +235,7 @@ chapter(
     loseState();
     const { report, steps } = await up(bare, env);
     expect(steps).toEqual(['create box-2']);
-    expect(report.nodes[1]).toMatchObject({ name: 'box-2', address: '10.77.0.32', vm: { host: 'shed', id: '100' } });
+    expect(report.nodes[1]).toMatchObject({ name: 'box-2', address: '10.77.0.36', vm: { host: 'shed', id: '100' } });
     expect(await inVm(proxmox.hosts.shed, 'box-2', 'hostname; ls /usr/local/bin')).toBe('box-2');
   },
 );

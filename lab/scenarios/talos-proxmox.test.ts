@@ -34,6 +34,7 @@ const settings = () => ({
     'tun-device': true,
   },
   ...{ 'load-balancer-pool': '10.77.0.50-10.77.0.59', 'ingress-vip': '10.77.0.49' },
+  flux: { url: 'https://example.org/me/apps.git', path: 'clusters/home' },
   timeout: '4m',
 });
 
@@ -58,7 +59,7 @@ chapter('counts and sizes go in, and a cluster with healthy add-ons comes out', 
     ['cp-1', 'worker-1'],
   ]);
   expect(steps.filter((step: string) => step.startsWith('reboot'))).toEqual([]);
-  expect(report.addOns.map(({ health }: { health: string }) => health)).toEqual(Array(10).fill('healthy'));
+  expect(report.addOns.map(({ health }: { health: string }) => health)).toEqual(Array(11).fill('healthy'));
   expect(proxmox.calls.filter(({ path }) => path.endsWith('download-url'))).toHaveLength(1);
 
   writeFileSync(TALOSCONFIG, await pulumi(`stack output talosconfig --show-secrets --stack ${BOOTSTRAP_STACK}`));

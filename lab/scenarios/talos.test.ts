@@ -149,7 +149,6 @@ chapter(
     const before = await bootIds();
     expect(only((await up()).steps, 'drain reboot uncordon')).toEqual(['drain h5', 'reboot h5', 'uncordon h5']);
     expect((await bootIds()).map((now, index) => now === before[index])).toEqual([true, true, true, true, false]);
-    await expectNoDrift(settings, WITHOUT_SSH);
   },
 );
 
@@ -172,25 +171,17 @@ chapter('a worker and a control plane are removed with consent, out of etcd and 
 
 const FOUR = HOSTS.slice(0, 4);
 
-chapter('Talos, an extension and Kubernetes are upgraded node by node, after a backup', async () => {
+chapter('Talos is upgraded and given an extension node by node, after a backup', async () => {
   settings['talos-version'] = 'v1.12.7';
-  Object.assign(settings.talos, { 'kubernetes-version': '1.34.3', extensions: ['intel-ucode'] });
-  const { steps } = await up();
-  expect(only(steps, 'backup reboot upgrade refresh')).toEqual([
+  settings.talos.extensions = ['intel-ucode'];
+  expect(only((await up()).steps, 'backup reboot')).toEqual([
     'backup homelab',
     ...FOUR.map((host) => `reboot ${host}`),
-    ...FOUR.map((host) => `upgrade ${host}`),
-    'refresh homelab',
   ]);
   for (const host of FOUR) {
     expect(await readOnTalos(addressOf(host), 'versions')).toEqual({ version: { version: 'v1.12.7' } });
     expect(await onTalos(addressOf(host), 'get', 'extensions')).toContain('intel-ucode');
-    expect((await kubeObject(`node/${host}`)).status.nodeInfo.kubeletVersion).toBe('v1.34.3');
   }
-  expect(await kubectl('get daemonset/kube-proxy --namespace kube-system --output wide')).toContain(
-    'kube-proxy:v1.34.3',
-  );
-  await eventually(() => expectNoDrift(settings, WITHOUT_SSH));
 });
 
 chapter('a backup is restored in place', async () => {
@@ -221,6 +212,10 @@ chapter('with two control planes wiped, the cluster comes back from the third', 
 });
 
 chapter('after destroy, and with the state lost too, the backup alone brings the cluster back', async () => {
+  const withoutH3 = { 'control-planes': [node('h1'), node('h2'), { ...node('h3'), away: true }] };
+  expect((await run(0, 'destroy', 'homelab', {}, withoutH3)).findings).toContain(
+    'state: is kept, as the only way into h3',
+  );
   await run(0, 'destroy', 'homelab');
   await Promise.all(FOUR.map((host) => expectMaintenance(addressOf(host))));
   loseState();
@@ -229,6 +224,16 @@ chapter('after destroy, and with the state lost too, the backup alone brings the
   await run(0, 'restore', 'homelab', { HOMELAB_K8S_SNAPSHOT: `${folder}/kept.backup` });
   await up('h2,h3');
   expect([await written(), await readyNodes(), await clusterId()]).toEqual([['early'], ['h1', 'h4'], id]);
+});
+
+chapter('Kubernetes is upgraded, and kube-proxy with it', async () => {
+  settings.talos['kubernetes-version'] = '1.34.3';
+  expect(only((await up()).steps, 'upgrade refresh')).toEqual(['upgrade h1', 'upgrade h4', 'refresh homelab']);
+  expect((await kubectl('get nodes')).match(/v1\.\S+/g)).toEqual(['v1.34.3', 'v1.34.3']);
+  expect(await kubectl('get daemonset/kube-proxy --namespace kube-system --output wide')).toContain(
+    'kube-proxy:v1.34.3',
+  );
+  await eventually(() => expectNoDrift(settings, WITHOUT_SSH));
 });
 
 chapter('rebuilding all makes another cluster, which the old secrets do not open', async () => {

@@ -83,6 +83,12 @@ export function keyOf(node: Pick<NodeSpec, 'name' | 'address' | 'port'>): string
   return node.name ?? (node.port === 22 ? node.address : hostPort(node));
 }
 
+export const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+
+export function takesPods({ taints }: NodeSpec): boolean {
+  return taints.every(({ key }) => key !== CONTROL_PLANE_TAINT.key);
+}
+
 /** A hook is known by its text, so that it runs again when that changes. */
 export function hookId({ run }: Pick<Hook, 'run'>): string {
   return sha256(run).slice(0, 16);

@@ -1,6 +1,10 @@
+import { isDeletable } from '../cluster/machines/source.ts';
+import { everyone, namesOf, type SurveyedNode } from '../cluster/surveyed.ts';
 import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { removeStack } from '../stacks/remove.ts';
+import { warning } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
+import { andList } from '../system/text.ts';
 import type { Context } from './context.ts';
 import { stateLocation } from './places.ts';
 import { changingSite, towards, type Site } from './site.ts';
@@ -22,8 +26,23 @@ async function destroyAt(site: Site): Promise<void> {
   if (outcome.ledger.failures.length > 0) return;
   outcome.nodes = [];
 
+  const unreached = everyone(situation.survey).filter(mayComeBack);
+  if (site.cluster.distribution.secretsAreTheWayIn && unreached.length > 0) {
+    outcome.findings.push(
+      warning(
+        'state',
+        `is kept, as the only way into ${andList(namesOf(unreached))}. Take what is gone for good off the list, and repeat \`destroy\`.`,
+      ),
+    );
+    return;
+  }
+
   run.progress.enter('Remove the state');
   await removeState(site);
+}
+
+function mayComeBack({ absence, machine }: SurveyedNode): boolean {
+  return (absence?.kind === 'silent' || absence?.kind === 'away') && !isDeletable(machine);
 }
 
 /** Backups stay. */

@@ -16,11 +16,13 @@ export async function distributionOf(context: Context, ssh: SshPool, state: Stor
   const { spec, k3s, talos, run, downloads, request } = context;
   const wasTalos = state.secrets?.bundle !== undefined;
   const isEnding = request.command === 'destroy' || request.nodes.includes('all');
+  const isAllVms = spec.nodes.every(({ machine }) => machine);
   // Going on would put new secrets in the place of the only way into those nodes.
-  if (state.record && wasTalos !== (talos !== undefined) && !(isEnding && spec.nodes.every(({ machine }) => machine))) {
+  if (state.record && wasTalos !== (talos !== undefined) && !(isEnding && isAllVms)) {
+    const wayOut = isAllVms ? REBUILD_ALL : 'Put the setting back. To change it, `destroy` the cluster first.';
     refuse(
       'distribution',
-      `differs from what ${spec.name} was made with, which is ${wasTalos ? 'talos' : 'k3s'}. ${REBUILD_ALL}`,
+      `differs from what ${spec.name} was made with, which is ${wasTalos ? 'talos' : 'k3s'}. ${wayOut}`,
     );
   }
   if (!talos) return new K3s(spec, k3s, { run, ssh, downloads });

@@ -33,8 +33,9 @@ export interface Site {
 export function sshAccessOf({ settings, environment }: Context, pins: Pins): SshAccess {
   const { 'ssh-private-key': privateKey, 'ssh-jump': jump } = settings;
   const agent = environment.SSH_AUTH_SOCK;
-  if (privateKey === undefined && !agent && settings.distribution !== 'talos')
+  if (privateKey === undefined && !agent && settings.distribution !== 'talos') {
     refuse('ssh-private-key', 'is required, since no SSH agent is running.');
+  }
   return {
     privateKey,
     passphrase: settings['ssh-key-passphrase'],

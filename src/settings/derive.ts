@@ -2,7 +2,7 @@
 import { platformOf, replacedComponents } from '../addons/index.ts';
 import { s3PlaceOf } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
-import { hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec, type Taint } from '../cluster/spec.ts';
+import { CONTROL_PLANE_TAINT, hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
 import { unknownKeyWarnings } from '../distributions/k3s/settings.ts';
 import type { TalosOptions } from '../distributions/talos/blueprint.ts';
@@ -14,7 +14,6 @@ import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import type { Settings } from './schema.ts';
 import { talosOf } from './talos.ts';
 
-const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
 const HOOK_ROLES = {
   all: ['control-plane', 'worker'],
   'control-planes': ['control-plane'],

@@ -55,7 +55,7 @@ const location = parsed((text) => {
 export const runInputs = {
   command: oneOf(Object.keys(COMMANDS) as CommandName[])
     .prefault('up')
-    .describe(`What to do: ${Object.keys(COMMANDS).join(', ')}.`),
+    .describe(`What to do: ${Object.keys(COMMANDS).join(', ').replace('shell', 'shell (command line only)')}.`),
   config: location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
   confirm: listOf(parsed(values.parseName), LIMITS.nodes)
     .prefault([])

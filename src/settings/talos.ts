@@ -26,8 +26,9 @@ export function talosOf(settings: Settings, roster: readonly Listed[]): TalosOpt
 }
 
 export function distributionIssues(settings: Given, roster: readonly Listed[]): Issue[] {
-  if (settings.distribution === 'talos')
+  if (settings.distribution === 'talos') {
     return [...clusterIssues(settings, roster), ...roster.flatMap((node) => nodeIssues(settings, node))];
+  }
   const [own] = roster.filter(({ talos }) => talos);
   const needsTalos = 'needs distribution: talos';
   return settings.distribution === undefined

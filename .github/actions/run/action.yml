@@ -3,7 +3,7 @@ name: homelab-k8s, for its own workflows
 description: The action as the reusable workflows and connect call it. Not for use from elsewhere
 inputs:
   command:
-    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell, unlock. Default: up.'
+    description: 'What to do: validate, render, preview, drift, up, backup, restore, rebuild, destroy, kubeconfig, shell (command line only), unlock. Default: up.'
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:

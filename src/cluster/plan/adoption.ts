@@ -5,7 +5,7 @@ import type { ClusterSpec } from '../spec.ts';
 import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { isRemembered } from './ownership.ts';
 import { downMembers } from './quorum.ts';
-import { ailingFirst, backupStage } from './stages.ts';
+import { ailingFirst, backupStage, drained } from './stages.ts';
 import { planOf, singly, step, type Plan, type Step } from './step.ts';
 
 /** A node that was cut off on its way to etcd has a marker already, and still belongs here. */
@@ -28,15 +28,23 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
   const refusals = [...foreign.flatMap(hindrances), ...(mustBeHealthy ? illHealth(spec, survey) : [])];
   if (refusals.length > 0) return planOf({ refusals });
 
+  const rebooted = foreign.filter(({ differences }) =>
+    differences.some(({ effect, replacesSystem }) => effect === 'reboot' && !replacesSystem),
+  );
   const message =
-    `is a cluster that this tool did not make. Adopting it replaces the unit and configuration of ` +
-    `${andList(namesOf(foreign))}, and restarts each in turn. Data and pods stay.`;
+    `is a cluster that this tool did not make. Adopting it replaces the configuration of ` +
+    `${andList(namesOf(foreign))}, and restarts each in turn. ` +
+    (rebooted.length > 0
+      ? `Data stays; that drains and reboots ${andList(namesOf(rebooted))}.`
+      : 'Data and pods stay.');
+  const steps = (node: SeenNode): Step[] =>
+    rebooted.includes(node) ? drained(survey, node, [adoption(node)], 'rebooted') : [adoption(node)];
   return planOf({
     losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
     stages: [
       isLone ? [] : backupStage(spec, 'before-adoption'),
-      ...singly(nodes.filter(isControlPlane).map(adoption)),
-      ...singly(nodes.filter((node) => !isControlPlane(node)).map(adoption)),
+      ...singly(nodes.filter(isControlPlane).flatMap(steps)),
+      ...singly(nodes.filter((node) => !isControlPlane(node)).flatMap(steps)),
     ],
     provisional: true,
   });

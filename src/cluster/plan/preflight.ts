@@ -37,7 +37,7 @@ export function doubles({ nodes }: Survey): Problem[] {
       subject: andList(namesOf(group)),
       message:
         `${addressesOf(group)} have the same machine ID. List each machine once. If one is a clone, ` +
-        'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup.',
+        'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup; on Talos, give its VM a new UUID.',
     }));
   const sameName = clashes(nodes, ({ name, facts, expectedName }) => (facts || expectedName ? name : undefined)).map(
     ([name, group]) => ({ subject: name, message: `${addressesOf(group)} have the same name. ${NAME_THEM}` }),

@@ -1,10 +1,9 @@
 // Bringing a cluster back.
-import { unique } from '../../system/collections.ts';
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { RestoreMark } from '../distribution.ts';
 import type { RestoreGoal } from '../goal.ts';
-import type { ClusterSpec } from '../spec.ts';
+import { takesPods, type ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
   everyone,
@@ -14,6 +13,7 @@ import {
   isSeen,
   type SeenNode,
   type Survey,
+  type SurveyedNode,
 } from '../surveyed.ts';
 import * as care from './care.ts';
 import { immutableChanges } from './changes.ts';
@@ -175,19 +175,27 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
   const erased = controlPlanesOf(survey).filter(
     (node) => node.facts?.volumesGoWithEtcd && node.facts.holds !== 'nothing' && (source.backup ?? node !== seed),
   );
-  const volumesOn = (name: string): string[] => [
-    `all that ${name} keeps on its system disk, local volumes included`,
-    ...(survey.live ? localDataOn(survey, name) : []),
-  ];
   const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
   return [
     lossOf(spec.name, [
       `every change to the cluster's objects ${since}`,
-      ...unique(erased.flatMap(({ name }) => volumesOn(name))),
+      ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
     ]),
+    ...erased.flatMap((node) => lossOfVolumes(spec, survey, node)),
     ...namesakes(survey, survey.nodes.filter(isSeen), [authority]),
     ...unstopped,
   ];
+}
+
+/** No backup brings these back, so consent to the restore does not cover them. */
+function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, spec }: SurveyedNode): Problem[] {
+  const loses = [
+    ...(takesPods(spec) ? volumeFolders : []).map(
+      (folder) => `its volumes and replicas in ${folder}, unless that is a disk of its own`,
+    ),
+    ...(survey.live ? localDataOn(survey, name) : []),
+  ];
+  return loses.length > 0 ? [lossOf(name, loses)] : [];
 }
 
 function whatUpWillDo({ version }: ClusterSpec, survey: Survey): Finding[] {

@@ -14,7 +14,12 @@ interface Workload {
   spec: { replicas?: number; selector: { matchLabels?: Record<string, string> } };
   status: Partial<
     Record<
-      'observedGeneration' | 'replicas' | 'readyReplicas' | 'updatedReplicas' | 'numberReady' | 'desiredNumberScheduled',
+      | 'observedGeneration'
+      | 'replicas'
+      | 'readyReplicas'
+      | 'updatedReplicas'
+      | 'numberReady'
+      | 'desiredNumberScheduled',
       number
     >
   >;

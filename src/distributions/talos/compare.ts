@@ -48,7 +48,7 @@ export function imageDifferences(running: Image, wanted: Build): Difference[] {
     (running.schematic ?? PLAIN) !== wanted.schematic &&
       `its extensions or schematic differ from ${wanted.schematic.slice(0, 12)}`,
   ];
-  return differences.flatMap((what) => (what ? [{ what, effect: 'reboot' }] : []));
+  return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));
 }
 
 /** `installed` is the image on its disk, if it has one. */

@@ -7,7 +7,7 @@ export type Document = Readonly<Record<string, unknown>>;
 
 export function parseDocuments(text: string): Document[] {
   return parseAllDocuments(text, { logLevel: 'silent', uniqueKeys: false })
-    .map((document): unknown => document.toJS())
+    .map((document) => document.toJS() as unknown)
     .filter(isRecord);
 }
 

@@ -26,7 +26,7 @@ export function factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, ma
     addresses: links.flatMap(({ cidrs }) => cidrs),
     subnets: subnet ? [subnet] : [],
   };
-  const empty = { ...EMPTY_HOST, ...host, restore: mark, volumesGoWithEtcd: true };
+  const empty = { ...EMPTY_HOST, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
   if (!configured) return empty;
 
   const { active, running, hasEtcdData, diskUse } = configured;

@@ -80,12 +80,12 @@ export async function readImage(api: NodeApi): Promise<Image> {
     api.one<{ secureBoot: boolean }>('securitystates'),
     api.list<{ metadata: { name: string; version: string } }>('extensions'),
   ]);
-  if (!version || !platform) throw new Error('it is still booting');
+  if (!version || !platform || !security) throw new Error('it is still booting');
   const loaded = extensions.map(({ spec }) => spec.metadata);
   return {
     version: version.version,
     platform: platform.platform,
-    secureBoot: security?.secureBoot ?? false,
+    secureBoot: security.secureBoot,
     schematic: loaded.find(({ name }) => name === 'schematic')?.version,
     extensions: loaded
       .filter(({ name }) => !['schematic', 'modules.dep'].includes(name))

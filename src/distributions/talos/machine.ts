@@ -83,13 +83,14 @@ export class Machine {
   async reset(comesBack: boolean): Promise<void> {
     await this.api.call([...resetWords('STATE,EPHEMERAL'), '--wait=false']);
     if (comesBack) await this.until('maintenance mode', () => this.inMaintenance());
-    else
+    else {
       await this.until('it to go down', () =>
         this.bootId().then(
           () => Promise.reject(new Error('it still answers')),
           () => undefined,
         ),
       );
+    }
   }
 
   /** Talos asks only this node's disk whether there is a cluster, so the plan must have asked the others. */
@@ -100,10 +101,11 @@ export class Machine {
         .call(['bootstrap', ...(snapshot ? ['--recover-from', 'snapshot'] : [])], recovery)
         .catch((error: unknown) => {
           if (!messageOf(error).includes('etcd data directory is not empty')) throw error;
-          if (snapshot)
+          if (snapshot) {
             throw new Hopeless(
               'it has joined another control plane meanwhile. Stop that one, and run `restore` again.',
             );
+          }
         });
     });
     await this.awaitEtcd();
@@ -126,8 +128,9 @@ export class Machine {
       ]);
       const isCurrent = pod?.metadata.annotations?.['talos.dev/config-version'] === config?.version;
       const isReady = pod?.status.conditions?.some(({ type: kind, status }) => kind === 'Ready' && status === 'True');
-      if (config?.spec.enabled !== false && !(isCurrent && isReady))
+      if (config?.spec.enabled !== false && !(isCurrent && isReady)) {
         throw new Error(`${program} does not run its new configuration yet`);
+      }
     });
     await Promise.all(checks);
   }

@@ -79,12 +79,12 @@ export class TalosNode implements NodeHandle {
     if (this.notes.next === 'reboot') await this.restart();
   }
 
-  async restart(): Promise<Date> {
+  async restart(inFull = false): Promise<Date> {
     const { machine } = this.subject;
     const { next = 'reboot' } = this.notes;
     this.notes.next = undefined;
     if (next === 'bootstrap') await machine.bootstrap();
-    else if (next === 'reboot') await machine.reboot();
+    else if (next === 'reboot' || inFull) await machine.reboot();
     return new Date();
   }
 
@@ -104,8 +104,9 @@ export class TalosNode implements NodeHandle {
   async assertRunning(): Promise<void> {
     const { subject, notes } = this;
     await subject.machine.assertKubeletRuns();
-    if (notes.rollsOutAs !== undefined)
+    if (notes.rollsOutAs !== undefined) {
       await subject.machine.assertRolledOut((await this.controlPlane()).api, notes.rollsOutAs);
+    }
     notes.rollsOutAs = undefined;
   }
 
@@ -119,12 +120,14 @@ export class TalosNode implements NodeHandle {
 
   async mark(mark: RestoreMark): Promise<void> {
     this.notes.mark = mark;
-    if (this.isConfigured)
+    if (this.isConfigured) {
       await this.amend({ machine: { nodeAnnotations: { [RESTORE_MARK]: formatNote(mark) } } }, 'no-reboot');
+    }
   }
 
   async setAside(): Promise<undefined> {
     await this.subject.machine.eraseData();
+    this.notes.next = undefined;
   }
 
   async reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void> {

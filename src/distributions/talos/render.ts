@@ -1,7 +1,7 @@
 // What this tool lays over the configuration that talosctl generates. Pure: the survey, the steps and `render` use it.
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distribution.ts';
-import { API_PORT, type ClusterSpec } from '../../cluster/spec.ts';
+import { API_PORT, takesPods, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import type { Blueprint } from './blueprint.ts';
@@ -68,10 +68,6 @@ function kubeletSubnets({ podCidrs }: ClusterSpec, nodeIp: string): string[] {
   return [...alone(nodeIp), ...others.map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'))];
 }
 
-function takesPods({ node }: Blueprint): boolean {
-  return !node.taints.some(({ key }) => key === 'node-role.kubernetes.io/control-plane');
-}
-
 /** Left alone, Talos takes the lowest address that the machine has, which may be another link's or a Service's. */
 function fixedIpOf({ cluster, node, isLeased }: Blueprint): string | undefined {
   const isUsable = !isLeased && cluster.podCidrs.map(familyOf).includes(familyOf(node.address));
@@ -90,7 +86,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: R
       // A Node that registers by itself, as that of a removed machine may, is known by this.
       [CLUSTER_LABEL]: cluster.name,
       ...(isControlPlane &&
-        takesPods(blueprint) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
+        takesPods(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
     },
     nodeAnnotations: {
       [MARKER]: formatNote({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
@@ -115,7 +111,7 @@ function clusterOf({ blueprint, assignment }: Rendering): object {
   const { issuer = endpointOf(cluster, assignment) } = assignment.fixed;
   return {
     ...shared,
-    allowSchedulingOnControlPlanes: takesPods(blueprint),
+    allowSchedulingOnControlPlanes: takesPods(node),
     apiServer: {
       certSANs: unique([cluster.vip?.address, ...cluster.apiNames, node.address].filter(isDefined)).sort(),
       // Talos signs tokens in the endpoint's name, so a new endpoint would void those of every pod.

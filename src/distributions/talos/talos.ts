@@ -24,7 +24,8 @@ import { concealBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
-const WANTS_CERTIFICATE = /certificate required|bad certificate|unknown authority|unknown certificate authority/;
+const WANTS_CERTIFICATE = /certificate required|bad certificate/;
+const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
 const LOCKED_OUT =
   "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
   'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
@@ -143,13 +144,17 @@ async function look(machine: Machine): Promise<{ inspection: Inspection; reached
   const { api } = machine;
   const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
   try {
-    if (configs.status === 'fulfilled')
+    if (configs.status === 'fulfilled') {
       return { inspection: await inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
-    if (entrance.status === 'fulfilled')
+    }
+    if (entrance.status === 'fulfilled') {
       return { inspection: await inspect(entrance.value, undefined), reachedAt: entrance.value.address };
+    }
   } catch (error) {
     return { kind: 'silent', cause: messageOf(error) };
   }
   const cause = messageOf(configs.reason);
-  return WANTS_CERTIFICATE.test(cause) ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
+  // Maintenance mode has an unknown authority too, but asks for no certificate.
+  const isLocked = OTHER_AUTHORITY.test(cause) && WANTS_CERTIFICATE.test(messageOf(entrance.reason));
+  return isLocked ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
 }

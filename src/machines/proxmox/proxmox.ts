@@ -97,8 +97,9 @@ export class Proxmox implements MachineSource {
   private async readAgain(key: string): Promise<Vm> {
     const surveyed = this.vmOf(key);
     const vm = await readVm(surveyed.place, surveyed.id);
-    if (identityOf(vm) !== identityOf(surveyed))
+    if (identityOf(vm) !== identityOf(surveyed)) {
       throw new Error(`${titleOf(vm)} is another VM by now, and was left alone`);
+    }
     return vm;
   }
 

@@ -107,6 +107,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
 function resources({ staged, system }: TalosHost, files: Files, type: string): { id?: string; spec: unknown }[] {
   if (type === 'versions') return [{ spec: { version: system } }];
   if (type === 'platformmetadatas') return [{ spec: { platform: 'metal' } }];
+  if (type === 'securitystates') return [{ spec: { secureBoot: false } }];
   if (type === 'securitystates' || type === 'extensions') return [];
   if (type !== 'machineconfigs') throw new Error(`the model has no ${type}`);
   return [
