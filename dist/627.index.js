@@ -157,6 +157,57 @@ function section(title, content, count, most) {
     return [`### ${title}`, content, ...(count > most ? [`The report has ${count - most} more.`] : [])];
 }
 
+;// CONCATENATED MODULE: ./.compiled/report/shareable.js
+/** The report without what nodes and programs printed, and without the times that differ in every run. */
+function shareable(report, redactor) {
+    const shorten = (problem) => ({ ...problem, message: ownWords(problem.message) });
+    // Shortened first, since a secret such as "1" would hide the words by which a quotation is known.
+    const shortened = {
+        ...report,
+        steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason) })),
+        findings: report.findings.map(shorten),
+        errors: report.errors.map(shorten),
+        phases: [],
+    };
+    return redacted(shortened, redactor);
+}
+/** Only in what users have named or written: a secret such as "up" must not change what the report means. */
+function redacted(report, redactor) {
+    const { cluster, endpoint, nodes, addOns, backups } = report;
+    const hide = (text) => redactor.redact(text);
+    const hideIn = (problem) => ({
+        ...problem,
+        subject: hide(problem.subject),
+        message: hide(problem.message),
+    });
+    return {
+        ...report,
+        ...redactor.redactData({ cluster, endpoint, nodes, addOns, backups }),
+        steps: report.steps.map((step) => ({
+            ...step,
+            subject: hide(step.subject),
+            reason: hide(step.reason),
+            loses: step.loses?.map(hide),
+        })),
+        findings: report.findings.map(hideIn),
+        errors: report.errors.map(hideIn),
+    };
+}
+/**
+ * Journals, events and a node's files are quoted below a message's first line. Only system/ssh/root-script.ts quotes
+ * sooner: what a failed script or hook printed, and what sudo said.
+ */
+function ownWords(message) {
+    const status = /\(exit status (\d+)\)/.exec(message)?.[1];
+    if (status !== undefined)
+        return `a command failed with exit status ${status} […]`;
+    const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
+    // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
+    return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
+}
+
+// EXTERNAL MODULE: ./.compiled/system/redaction.js
+var redaction = __webpack_require__(68406);
 // EXTERNAL MODULE: ./.compiled/settings/file.js
 var settings_file = __webpack_require__(3181);
 ;// CONCATENATED MODULE: ./.compiled/action/annotations.js
@@ -185,54 +236,10 @@ const workflowDisplay = {
     line: (text) => core.info(inert(text)),
 };
 
-;// CONCATENATED MODULE: ./.compiled/report/shareable.js
-/** The report without what nodes and programs printed, and without the times that differ in every run. */
-function shareable(report, redactor) {
-    // Only what users have named or written: a secret such as "up" must not change what the report means.
-    const hide = (text) => redactor.redact(text);
-    const shorten = (problem) => ({
-        ...problem,
-        subject: hide(problem.subject),
-        message: ownWords(hide(problem.message)),
-    });
-    return {
-        ...report,
-        ...redactor.redactData({
-            cluster: report.cluster,
-            endpoint: report.endpoint,
-            nodes: report.nodes,
-            addOns: report.addOns,
-        }),
-        steps: report.steps.map((step) => ({
-            ...step,
-            subject: hide(step.subject),
-            reason: ownWords(hide(step.reason)),
-            loses: step.loses?.map(hide),
-        })),
-        findings: report.findings.map(shorten),
-        errors: report.errors.map(shorten),
-        phases: [],
-    };
-}
-/**
- * Journals, events and a node's files are quoted below a message's first line. Only system/ssh/root-script.ts quotes
- * sooner: what a failed script or hook printed, and what sudo said.
- */
-function ownWords(message) {
-    const status = /\(exit status (\d+)\)/.exec(message)?.[1];
-    if (status !== undefined)
-        return `a command failed with exit status ${status} […]`;
-    const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
-    // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
-    return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
-}
-
 // EXTERNAL MODULE: ./.compiled/settings/load.js + 1 modules
 var load = __webpack_require__(508);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/system/redaction.js
-var redaction = __webpack_require__(68406);
 // EXTERNAL MODULE: ./.compiled/system/wait.js
 var wait = __webpack_require__(7922);
 // EXTERNAL MODULE: ./.compiled/system/text.js
@@ -612,6 +619,8 @@ const githubCache = {
 
 
 
+
+
 /** Resolves to the exit code. `masked` is what the runner has been told to hide in the log. */
 async function main(masked = []) {
     let sender;
@@ -628,7 +637,7 @@ async function main(masked = []) {
     log(report);
     await setOutputs(report);
     if (process.env.GITHUB_STEP_SUMMARY)
-        await core.summary.addRaw(formatMarkdown(report)).write();
+        await summarise(report, masked);
     return report.exitCode;
 }
 function log(report) {
@@ -638,6 +647,13 @@ function log(report) {
     for (const error of report.errors)
         core.error(inert((0,report_text/* formatProblem */.Vw)(error)), annotationOf(error));
     core.info((0,report_report/* verdictOf */.Vj)(report));
+}
+/** The runner masks a summary too, but would not know a value once Markdown has escaped it. */
+async function summarise(report, masked) {
+    const redactor = new redaction/* Redactor */.p();
+    for (const value of masked)
+        redactor.add(value);
+    await core.summary.addRaw(formatMarkdown(redacted(report, redactor))).write();
 }
 async function setOutputs(report) {
     const path = (0,external_node_path_.join)(await newTemporaryFolder(), 'report.json');

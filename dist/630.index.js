@@ -335,8 +335,10 @@ function reservation(address) {
         },
     ];
 }
-async function assertServedAt(api, address) {
+async function assertServedAt(api, address, talos) {
     const service = await api.find(`/api/v1/namespaces/${SERVICE.namespace}/services/${SERVICE.name}`);
+    if (!service && talos)
+        throw new Error('the Service kube-system/traefik is not there');
     if (!service)
         throw new Error('k3s has not installed Traefik; see the Job kube-system/helm-install-traefik');
     if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
@@ -344,12 +346,13 @@ async function assertServedAt(api, address) {
     }
 }
 const ingress = {
-    issues({ 'ingress-vip': address, traefik }, { vip, addresses, talos }) {
+    issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, talos }) {
         const isTaken = [vip?.address, ...addresses].includes(address ?? '');
         return [
             ...(0,fields/* issue */.sn)(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
             ...(0,fields/* issue */.sn)(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
             ...(0,fields/* issue */.sn)(['traefik'], !talos && (traefik?.version ?? traefik?.repository), 'comes with k3s, so it takes only values'),
+            ...(0,fields/* issue */.sn)(['traefik'], talos && traefik && !address && pool.length === 0 && !traefik.values.service, 'would wait for an address, which nothing on Talos gives; set ingress-vip, load-balancer-pool or its values.service'),
         ];
     },
     define({ 'ingress-vip': address, traefik }, { talos }) {
@@ -366,7 +369,7 @@ const ingress = {
                     address ? (0,kind/* objects */.JD)(...reservation(address)) : [],
                     talos ? [(0,kind/* release */._r)(SERVICE, ingress_CHART, { ...traefik, values }, {})] : (0,kind/* objects */.JD)(config),
                 ],
-                assertWorking: address ? (api) => assertServedAt(api, address) : undefined,
+                assertWorking: address ? (api) => assertServedAt(api, address, talos) : undefined,
             },
         ];
     },
@@ -526,7 +529,7 @@ const loadBalancer = {
             message: `holds ${address}, which is ${role}; leave it out`,
         }));
     },
-    define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }) {
+    define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { talos }) {
         const addresses = [...pool.map(({ first }) => first), ingress ?? undefined].filter(collections/* isDefined */.O9);
         if (addresses.length === 0)
             return [];
@@ -540,7 +543,8 @@ const loadBalancer = {
                 replaces: ['servicelb'],
                 beforeChange: forgetNodeAddresses,
                 // Traefik's address is reserved before the pool could give it another.
-                after: ['ingress'],
+                // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
+                after: talos ? [] : ['ingress'],
                 stages: [(0,kind/* objects */.JD)(...all.filter((object) => !isWorkload(object))), (0,kind/* objects */.JD)(...all.filter(isWorkload))],
             },
         ];
@@ -1268,9 +1272,12 @@ function secretObject(namespace, name, texts, type = 'Opaque') {
 
 
 
-const REPOSITORY = 'oci://ghcr.io/sergelogvinov/charts';
-const CONTROLLER = { repository: REPOSITORY, name: 'proxmox-cloud-controller-manager', version: '0.2.28' };
-const CSI = { repository: REPOSITORY, name: 'proxmox-csi-plugin', version: '0.5.9' };
+const CONTROLLER = {
+    repository: 'oci://ghcr.io/sergelogvinov/charts',
+    name: 'proxmox-cloud-controller-manager',
+    version: '0.2.28',
+};
+const CSI = { repository: 'oci://ghcr.io/sergelogvinov/charts', name: 'proxmox-csi-plugin', version: '0.5.9' };
 const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
 const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
@@ -1713,9 +1720,9 @@ async function call(target, method, fields, { timeoutMs, signal }) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   d7: () => (/* binding */ isApiError),
+/* harmony export */   hD: () => (/* binding */ ApiError),
 /* harmony export */   tF: () => (/* binding */ KubernetesApi)
 /* harmony export */ });
-/* unused harmony export ApiError */
 /* harmony import */ var node_events__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(78474);
 /* harmony import */ var node_http__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(37067);
 /* harmony import */ var node_stream_consumers__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(38321);
@@ -2325,8 +2332,20 @@ var service = __webpack_require__(73485);
 
 
 
+
 async function found(task) {
     await startFirst(task, 'found', task.assignment);
+    if (task.node.facts.joinsUnasked)
+        await assertOnlyListed(task);
+}
+/** A cluster that the survey could not know of may have the same secrets. */
+async function assertOnlyListed({ survey, handle }) {
+    const members = await (await handle.controlPlane()).etcd.members();
+    const others = members.filter(({ node }) => node !== '' && !(0,surveyed/* namesOf */.eZ)(survey.nodes).includes(node));
+    if (others.length === 0)
+        return;
+    const names = (0,system_text/* andList */.cM)(others.map(({ node, address }) => `${node} at ${address}`));
+    throw new Error(`it has founded nothing, but joined the cluster of ${names}, which has the same secrets.`);
 }
 async function join(task) {
     const { run, node, controlPlane, assignment } = task;
@@ -2390,6 +2409,9 @@ async function stop({ node, handle, controlPlane }) {
     await handle.stop();
 }
 async function setAside(task) {
+    // No step comes between this and its joining, which must be at the restored version, and without an earlier restore's flags.
+    if (task.node.facts.joinsUnasked)
+        await task.handle.configure(task.assignment);
     (0,perform_task/* tellFolder */.mt)(task, 'its old data is', await task.handle.setAside());
     await (0,perform_task/* observeAgain */.pC)(task);
 }
@@ -2493,10 +2515,12 @@ async function remove(errand) {
 
 
 
+
 /** Makes the node the one member of the restored cluster, and starts it. */
 async function restore(stopped) {
     const { goal, survey, node, distribution, controlPlane } = stopped;
     const backup = goal.kind === 'restore' ? goal.source.backup : undefined;
+    await assertOthersEmpty(stopped);
     if (!backup)
         (0,perform_task/* tellFolder */.mt)(stopped, 'a copy of its data is', await stopped.handle.copyAside('data'));
     const assignment = { ...stopped.assignment, authority: backup?.record.authority ?? node.facts.authority };
@@ -2512,6 +2536,18 @@ async function restore(stopped) {
         await Promise.all((0,surveyed/* namesOf */.eZ)(survey.nodes).map((name) => Promise.resolve(distribution.forget?.(api, name))));
     });
     await (0,service/* awaitHealthy */.iX)(task, since);
+}
+/** One that was cleared early may have joined those that were still going down, and would carry the old cluster on. */
+async function assertOthersEmpty({ survey, node, distribution }) {
+    const others = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter((other) => other !== node && other.facts?.joinsUnasked);
+    const observations = await Promise.all(others.map(({ spec }) => distribution.observe(spec)));
+    const rejoined = others.filter((_other, index) => {
+        const observation = observations[index];
+        return observation && 'facts' in observation && observation.facts.holds === 'data';
+    });
+    if (rejoined.length > 0) {
+        throw new Error(`${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(rejoined))} joined the old cluster again before all of it was down.`);
+    }
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/index.js
@@ -3141,9 +3177,11 @@ function metadataChange(clusterName, { spec, facts }, registration) {
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
 /* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(7922);
 /* harmony import */ var _api_nodes_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(51934);
+/* harmony import */ var _plan_ways_out_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(25653);
 /* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(67441);
 /* harmony import */ var _task_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(19681);
 // Starting and restarting a node that has joined.
+
 
 
 
@@ -3160,10 +3198,9 @@ async function start(task) {
     catch (error) {
         if (run.signal.aborted || !survey.live || !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isControlPlane */ .gx)(node))
             throw error;
-        const cost = node.facts.volumesGoWithEtcd
-            ? 'erase its data, local volumes included,'
-            : 'move its etcd data aside, keeping its volumes,';
-        const offer = `To ${cost} and have it join afresh, give confirm: ${node.name}`;
+        const offer = node.facts.volumesGoWithEtcd
+            ? `To erase it, local volumes included, and have it join afresh: ${(0,_plan_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .rebuilding */ .M7)([node.name])}.`
+            : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${node.name}`;
         throw new Error(`${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)}\n${offer}`, { cause: error });
     }
 }
@@ -3182,8 +3219,12 @@ async function awaitAndSettle(task) {
     await awaitHealthy(task);
     await task.handle.configure(task.assignment);
 }
+/** A kubelet makes its Node, and forgets what it knew, only as it starts. */
+function restartService({ goal, survey, node, handle }) {
+    return handle.restart(goal.kind === 'restore' || (survey.live !== undefined && !node.registration));
+}
 /** A node that rejects its new configuration gets the old one back. */
-async function restart(task, again = () => task.handle.restart()) {
+async function restart(task, again = () => restartService(task)) {
     const { run, node, handle, assignment } = task;
     await handle.configure(assignment);
     // Sending a release can take minutes, in which another member may have failed.
@@ -3330,6 +3371,7 @@ function awaitApi({ run, step, controlPlane }, awaited, check) {
 /* harmony export */   U7: () => (/* binding */ rebooting),
 /* harmony export */   WW: () => (/* binding */ forgetting),
 /* harmony export */   bU: () => (/* binding */ joining),
+/* harmony export */   d_: () => (/* binding */ needsNewSystem),
 /* harmony export */   eu: () => (/* binding */ service),
 /* harmony export */   pK: () => (/* binding */ installation),
 /* harmony export */   u$: () => (/* binding */ preparation)
@@ -3370,6 +3412,9 @@ function joining(node) {
 /** A control plane's address is part of its membership in etcd. */
 function hasMoved({ differences }) {
     return differences.some(({ effect }) => effect === 'rejoin');
+}
+function needsNewSystem({ differences }) {
+    return differences.some(({ replacesSystem }) => replacesSystem);
 }
 function uncordoning(node) {
     return node.registration?.drained ? [(0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .step */ .PM)(node, 'uncordon', 'an earlier run began to drain it')] : [];
@@ -3881,14 +3926,19 @@ function planAdoption(spec, survey) {
     const refusals = [...foreign.flatMap(hindrances), ...(mustBeHealthy ? illHealth(spec, survey) : [])];
     if (refusals.length > 0)
         return (0,step/* planOf */.XC)({ refusals });
-    const message = `is a cluster that this tool did not make. Adopting it replaces the unit and configuration of ` +
-        `${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(foreign))}, and restarts each in turn. Data and pods stay.`;
+    const rebooted = foreign.filter(({ differences }) => differences.some(({ effect, replacesSystem }) => effect === 'reboot' && !replacesSystem));
+    const message = `is a cluster that this tool did not make. Adopting it replaces the configuration of ` +
+        `${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(foreign))}, and restarts each in turn. ` +
+        (rebooted.length > 0
+            ? `Data stays; that drains and reboots ${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(rebooted))}.`
+            : 'Data and pods stay.');
+    const steps = (node) => rebooted.includes(node) ? (0,plan_stages/* drained */.oB)(survey, node, [adoption(node)], 'rebooted') : [adoption(node)];
     return (0,step/* planOf */.XC)({
         losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
         stages: [
             isLone ? [] : (0,plan_stages/* backupStage */.rO)(spec, 'before-adoption'),
-            ...(0,step/* singly */.Zw)(nodes.filter(surveyed/* isControlPlane */.gx).map(adoption)),
-            ...(0,step/* singly */.Zw)(nodes.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node)).map(adoption)),
+            ...(0,step/* singly */.Zw)(nodes.filter(surveyed/* isControlPlane */.gx).flatMap(steps)),
+            ...(0,step/* singly */.Zw)(nodes.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node)).flatMap(steps)),
         ],
         provisional: true,
     });
@@ -4149,6 +4199,8 @@ function planBare(goal, spec, survey) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
 var restore_marks = __webpack_require__(65395);
+// EXTERNAL MODULE: ./.compiled/cluster/spec.js
+var cluster_spec = __webpack_require__(6857);
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/teardown.js
 // Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
 
@@ -4290,7 +4342,7 @@ function planRestore(goal, spec, survey) {
         ...one,
         mark: { source: source.name, at, phase },
     });
-    const stale = controlPlanes.filter(({ facts: { restore } }) => !restored || restore?.at !== at || restore.phase === 'begun');
+    const stale = controlPlanes.filter((node) => !restored || mayHoldOldData(survey, node, at));
     const survivor = source.backup ? undefined : seed;
     const losses = lossesOf(goal, spec, survey, seed);
     if (!restored || stale.length > 0) {
@@ -4317,6 +4369,13 @@ function planRestore(goal, spec, survey) {
         errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
         findings: whatUpWillDo(spec, survey),
     });
+}
+/** By its mark. One that joins unasked may have joined either cluster since, so there etcd has the last word. */
+function mayHoldOldData({ members }, { facts, health }, at) {
+    if (facts.joinsUnasked && facts.holds === 'data' && members && health?.memberId !== undefined) {
+        return members.every(({ id }) => id !== health.memberId);
+    }
+    return facts.restore?.at !== at || facts.restore.phase === 'begun';
 }
 /** Every control plane is marked before any is stopped, and stopped before any loses its data. */
 function clearingStages(nodes, survivor, marked) {
@@ -4364,7 +4423,16 @@ function restore_hindrances(spec, survey) {
         ...(0,preflight/* unusableVip */.Jm)(spec, survey),
         ...immutableChanges(survey),
         ...recast,
+        ...rivals(survey),
     ];
+}
+/** Giving these up is not enough where a control plane that is cleared would join them. */
+function rivals({ leavers }) {
+    const message = 'still holds the cluster, and is not listed, so the others would join it again. ' +
+        'List it until the cluster is restored, or shut it down.';
+    return leavers
+        .filter((node) => (0,surveyed/* isControlPlane */.gx)(node) && (0,surveyed/* holdsData */.VU)(node) && node.facts.joinsUnasked)
+        .map(({ name }) => ({ subject: name, message }));
 }
 function noSeed({ source }, { nodes }) {
     if (source.backup) {
@@ -4390,19 +4458,24 @@ function lossesOf({ source }, spec, survey, seed) {
             : [];
     });
     const erased = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter((node) => node.facts?.volumesGoWithEtcd && node.facts.holds !== 'nothing' && (source.backup ?? node !== seed));
-    const volumesOn = (name) => [
-        `all that ${name} keeps on its system disk, local volumes included`,
-        ...(survey.live ? (0,consent/* localDataOn */.Jm)(survey, name) : []),
-    ];
     const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
     return [
         (0,consent/* lossOf */.je)(spec.name, [
             `every change to the cluster's objects ${since}`,
-            ...(0,collections/* unique */.Am)(erased.flatMap(({ name }) => volumesOn(name))),
+            ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
         ]),
+        ...erased.flatMap((node) => lossOfVolumes(spec, survey, node)),
         ...namesakes(survey, survey.nodes.filter(surveyed/* isSeen */.U4), [authority]),
         ...unstopped,
     ];
+}
+/** No backup brings these back, so consent to the restore does not cover them. */
+function lossOfVolumes({ volumeFolders }, survey, { name, spec }) {
+    const loses = [
+        ...((0,cluster_spec/* takesPods */.XY)(spec) ? volumeFolders : []).map((folder) => `its volumes and replicas in ${folder}, unless that is a disk of its own`),
+        ...(survey.live ? (0,consent/* localDataOn */.Jm)(survey, name) : []),
+    ];
+    return loses.length > 0 ? [(0,consent/* lossOf */.je)(name, loses)] : [];
 }
 function whatUpWillDo({ version }, survey) {
     const unlisted = (0,system_text/* andList */.cM)(survey.leavers.map(({ name }) => name));
@@ -4439,6 +4512,7 @@ function upkeepJobs(spec, survey, departures) {
     const rejoining = members.filter((node) => mustRejoin(spec, survey, node));
     const outcasts = rejoining.filter((node) => !(0,plan_departures/* isAtWork */.pG)(node));
     const service = (0,plan_stages/* serviceSteps */.Xc)(survey, members.filter((node) => !rejoining.includes(node)));
+    const disruptive = service.starts.filter((one) => members.some((node) => rebootsUnderPods(node, one)));
     // An upgrade restarts the node anyway.
     const isUpToDate = ({ subject }) => lagging.every(({ name }) => name !== subject);
     const upgrade = (node) => (0,step/* singly */.Zw)((0,plan_upgrade/* upgradeSteps */.Ch)(survey, node));
@@ -4457,8 +4531,9 @@ function upkeepJobs(spec, survey, departures) {
             ...(0,plan_stages/* groundwork */.Xu)(spec, empty),
             members.flatMap(care/* preparation */.u$),
             [...members, ...empty].flatMap(care/* installation */.pK),
-            [...service.starts, ...service.updates],
+            [...service.starts.filter((one) => !disruptive.includes(one)), ...service.updates],
         ],
+        ...members.map((node) => drainedStart(survey, node, disruptive)),
         ...ailing.map((departure) => leaving(spec, departure)),
         ...expulsions(spec, survey).map(alone),
         ...empty.flatMap(care/* forgetting */.WW).map(alone),
@@ -4478,6 +4553,16 @@ function upkeepJobs(spec, survey, departures) {
         [members.flatMap((node) => care/* labelling */.Bw(spec, node))],
         [members.filter((node) => !lagging.includes(node)).flatMap(care/* uncordoning */.Dt)],
     ];
+}
+/** A member that is down may still run pods, and starting it with its new configuration takes a reboot. */
+function rebootsUnderPods(node, { verb, subject }) {
+    const runsPods = node.registration !== undefined && node.registration.notReady === undefined;
+    return verb === 'start' && subject === node.name && runsPods && care/* rebooting */.U7(node).length > 0;
+}
+/** etcd does not count on it, so it need not wait for the other members. */
+function drainedStart(survey, node, starts) {
+    const own = starts.filter(({ subject }) => subject === node.name);
+    return (0,step/* singly */.Zw)((0,plan_stages/* drained */.oB)(survey, node, own, 'rebooted').map((one) => (one.verb === 'drain' ? { ...one, disturbs: 'worker' } : one)));
 }
 /** New workers come first, so that pods have somewhere to go, unless they would be newer than a control plane that leaves. */
 function turnover(spec, survey, working, workers) {
@@ -4523,8 +4608,10 @@ function expulsions({ confirm }, survey) {
         .filter(({ name }) => confirm.includes(name))
         .map((stray) => ({ ...(0,step/* step */.PM)(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
 }
+/** Where that would cost its volumes, it takes `rebuild`, which lists them and spares a last replica. */
 function mustRejoin({ confirm }, survey, node) {
-    return care/* hasMoved */.Q2(node) || ((0,surveyed/* isControlPlane */.gx)(node) && care/* isDown */.Pj(survey, node) && confirm.includes(node.name));
+    const mayGo = confirm.includes(node.name) && !node.facts.volumesGoWithEtcd;
+    return care/* hasMoved */.Q2(node) || ((0,surveyed/* isControlPlane */.gx)(node) && care/* isDown */.Pj(survey, node) && mayGo);
 }
 function leavingEtcd(node) {
     const reason = care/* hasMoved */.Q2(node) ? 'its address has changed' : 'it is not a healthy member of etcd';
@@ -4606,13 +4693,14 @@ function planUp(goal, spec, found) {
         });
     }
     const jobs = survey.live ? upkeepJobs(spec, survey, departures) : (0,plan_stages/* revivalStages */.nC)(survey).map((stage) => [stage]);
-    const { allowed, postponed } = (0,quorum/* spareQuorum */.t8)(survey, jobs, (0,quorum/* downMembers */.ec)(spec, survey, departures));
+    const down = (0,quorum/* downMembers */.ec)(spec, survey, departures);
+    const { allowed, postponed } = (0,quorum/* spareQuorum */.t8)(survey, jobs, down, (0,quorum/* pairedUpgrades */.TB)(survey, departures));
     const [opening = [], ...rest] = allowed;
     return (0,step/* planOf */.XC)({
         losses,
         stages: [...opening, backupBefore(spec, survey, rest.flat()), ...rest.flat()],
         provisional: !survey.live,
-        errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed],
+        errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed, ...(0,quorum/* doubtfulQuorum */.Pp)(survey)],
         findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
     });
 }
@@ -4640,7 +4728,10 @@ function refusalsOf(goal, spec, found, vacated) {
 }
 function backupBefore(spec, survey, stages) {
     const steps = stages.flat();
-    if (steps.some(({ verb }) => verb === 'upgrade') && (0,plan_upgrade/* upgradeIsNew */.LI)(survey))
+    const upgrades = steps.some(({ verb }) => verb === 'upgrade') && (0,plan_upgrade/* upgradeIsNew */.LI)(survey);
+    const upgradesSystem = steps.some(({ verb, disturbs }) => verb === 'reboot' && disturbs === 'control-plane') &&
+        (0,surveyed/* controlPlanesOf */.IZ)(survey).filter(surveyed/* holdsData */.VU).every(care/* needsNewSystem */.d_);
+    if (upgrades || upgradesSystem)
         return (0,plan_stages/* backupStage */.rO)(spec, 'before-upgrade');
     const removes = steps.some(({ verb, loses }) => verb === 'retire' || verb === 'expel' || loses);
     return removes ? (0,plan_stages/* backupStage */.rO)(spec, 'before-removal') : [];
@@ -4689,7 +4780,7 @@ function doubles({ nodes }) {
         .map(([, group]) => ({
         subject: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(group)),
         message: `${addressesOf(group)} have the same machine ID. List each machine once. If one is a clone, ` +
-            'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup.',
+            'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup; on Talos, give its VM a new UUID.',
     }));
     const sameName = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .clashes */ .g0)(nodes, ({ name, facts, expectedName }) => (facts || expectedName ? name : undefined)).map(([name, group]) => ({ subject: name, message: `${addressesOf(group)} have the same name. ${NAME_THEM}` }));
     return [...sameMachine, ...sameName];
@@ -4725,6 +4816,8 @@ function unusableVip({ vip }, survey) {
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Jb: () => (/* binding */ vanishedCluster),
 /* harmony export */   M7: () => (/* binding */ unheardControlPlanes),
+/* harmony export */   Pp: () => (/* binding */ doubtfulQuorum),
+/* harmony export */   TB: () => (/* binding */ pairedUpgrades),
 /* harmony export */   ec: () => (/* binding */ downMembers),
 /* harmony export */   iR: () => (/* binding */ lostQuorum),
 /* harmony export */   t8: () => (/* binding */ spareQuorum)
@@ -4778,11 +4871,25 @@ function lostQuorum(survey) {
     if (left * 2 > size)
         return [];
     const causeOf = (node) => `${node.name} ${node.absence ? 'does not answer' : (0,_care_js__WEBPACK_IMPORTED_MODULE_2__/* .hasMoved */ .Q2)(node) ? 'has a new address' : 'has lost its data'}`;
-    const survivors = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .namesOf */ .eZ)(keepers.filter((node) => survey.nodes.includes(node)));
-    const fromSurvivor = survivors.map((name) => `\`restore\` with \`snapshot: ${name}\` goes on from that node's own data. Or `);
     const message = `etcd has lost its quorum: only ${left} of its ${size} members can run (${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(missing.map(causeOf)) || 'others are not listed'}). ` +
-        `Bring the missing control planes back. If they are gone for good: ${fromSurvivor[0] ?? ''}${_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .RESTORE_OR_REBUILD */ .xj}.`;
+        waysToQuorum(survey);
     return [{ subject: 'cluster', message }];
+}
+/** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */
+function doubtfulQuorum(survey) {
+    const keepers = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey);
+    if (survey.members || keepers.some(({ health }) => health?.voting) || !keepers.some(runsEtcd))
+        return [];
+    const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${waysToQuorum(survey)}`;
+    return [{ subject: 'cluster', message }];
+}
+const runsEtcd = ({ health }) => health?.memberId !== undefined;
+function waysToQuorum(survey) {
+    // One whose etcd does not run may have been removed long ago.
+    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey).filter((node) => survey.nodes.includes(node));
+    const survivor = listed.find(runsEtcd) ?? listed[0];
+    const fromSurvivor = survivor && `\`restore\` with \`snapshot: ${survivor.name}\` goes on from that node's own data. Or `;
+    return `Bring the missing control planes back. If they are gone for good: ${fromSurvivor ?? ''}${_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .RESTORE_OR_REBUILD */ .xj}.`;
 }
 /** After a restore, one name may stand for a member on each side. */
 function isAnotherMember({ health, member }) {
@@ -4820,16 +4927,37 @@ function isMember({ members, record, leavers }, node) {
         return false;
     return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node);
 }
-/** While a member is down, no other control plane is disturbed, and no node gets ahead of them. The rest is done. */
-function spareQuorum({ live, version }, jobs, down) {
+/** Control planes that would be one of two members when their turn came to get a new system. */
+function pairedUpgrades(survey, departures) {
+    // Empty hosts join before that turn, and what is at work leaves after it.
+    const working = departures.filter(({ node }) => (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .isAtWork */ .pG)(node));
+    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey)
+        .filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node) || node.member !== undefined)
+        .filter((node) => working.every(({ successor }) => successor !== node));
+    const size = listed.length + working.filter(({ node }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx)(node)).length;
+    return survey.live && size === 2 ? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .namesOf */ .eZ)(listed.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU).filter(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .needsNewSystem */ .d_)) : [];
+}
+/**
+ * While a member is down, no other control plane is disturbed, and no node gets ahead of them. Nor does Kubernetes
+ * get ahead of the system of those that are `paired`. The rest is done.
+ */
+function spareQuorum({ live, version }, jobs, down, paired) {
     const isBehind = live?.registrations.some((node) => node.role === 'control-plane' && node.version !== version);
-    const mustWait = ({ verb, disturbs }) => down.length > 0 && (disturbs === 'control-plane' || (isBehind === true && (verb === 'upgrade' || verb === 'join')));
+    const getsAhead = ({ verb }) => isBehind === true && (verb === 'upgrade' || verb === 'join');
+    const makesPair = ({ verb, disturbs }) => verb === 'join' && disturbs === 'control-plane';
+    const needsSystem = ({ verb, subject }) => verb === 'refresh' || (verb === 'reboot' && paired.includes(subject));
+    const mustWait = (one) => down.length > 0
+        ? one.disturbs === 'control-plane' || getsAhead(one)
+        : paired.length > 0 && !makesPair(one) && (getsAhead(one) || needsSystem(one));
+    const wayOut = down.length > 0
+        ? `Run again once ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(down)} can be seen healthy.`
+        : 'The system of one of two members cannot be upgraded. Add a third control plane, or go down to one.';
     const waiting = jobs.flat(2).filter((one) => mustWait(one) && one.verb !== 'drain');
     return {
         allowed: jobs.filter((job) => !job.flat().some(mustWait)),
         postponed: waiting.map(({ subject, verb, reason }) => ({
             subject,
-            message: `${verb} (${reason}) is put off, to spare etcd's quorum. Run again once ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(down)} can be seen healthy.`,
+            message: `${verb} (${reason}) is put off, to spare etcd's quorum. ${wayOut}`,
         })),
     };
 }
@@ -4862,7 +4990,11 @@ function pendingRestore(survey) {
         .sort()
         .at(-1);
     const inPhase = (wanted) => marks.find(({ at, phase }) => at === newest && phase === wanted);
-    return inPhase('restored') ?? (inPhase('finished') ? undefined : (inPhase('begun') ?? inPhase('cleared')));
+    if (!inPhase('finished'))
+        return inPhase('restored') ?? inPhase('begun') ?? inPhase('cleared');
+    // Only the last mark is missing. A node that has left etcd since would hold the restore up for ever.
+    const seed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .everyone */ .sz)(survey).find(({ facts }) => facts?.restore === inPhase('restored'));
+    return survey.live && !seed?.member ? undefined : inPhase('restored');
 }
 function unfinishedRestore(survey) {
     const { source } = pendingRestore(survey) ?? {};
@@ -4872,9 +5004,9 @@ function unfinishedRestore(survey) {
 /** The node that an earlier run has restored. If that cluster has lost its quorum since, the restore begins again. */
 function resumable(source, survey) {
     const pending = pendingRestore(survey);
-    if (pending?.phase !== 'restored' || pending.source !== source.name || (0,_quorum_js__WEBPACK_IMPORTED_MODULE_1__/* .lostQuorum */ .iR)(survey).length > 0) {
+    const troubles = [...(0,_quorum_js__WEBPACK_IMPORTED_MODULE_1__/* .lostQuorum */ .iR)(survey), ...(0,_quorum_js__WEBPACK_IMPORTED_MODULE_1__/* .doubtfulQuorum */ .Pp)(survey)];
+    if (pending?.phase !== 'restored' || pending.source !== source.name || troubles.length > 0)
         return undefined;
-    }
     return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .controlPlanesOf */ .IZ)(survey)
         .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .holdsData */ .VU)
         .find(({ facts }) => facts.restore === pending);
@@ -5111,7 +5243,7 @@ function obstacleFrom(survey, { name, health }, running) {
 // The advice that several refusals share.
 const RESTORE_OR_REBUILD = '`restore` a backup, or start over with `rebuild` and `nodes: all`';
 const REBUILD_ALL = 'Put the setting back, or make the cluster afresh: `rebuild` with `nodes: all`.';
-const UNINSTALL = 'run the uninstall script in its /usr/local/bin, which erases its cluster data';
+const UNINSTALL = 'run the uninstall script in its /usr/local/bin (on Talos, `talosctl reset`), which erases its cluster data';
 const rebuilding = (names) => `\`rebuild\` with \`nodes: ${names.join(',')}\``;
 
 
@@ -5187,6 +5319,7 @@ var collections = __webpack_require__(49110);
 const CONTROLLER = /controller|manager|operator|injector|webhook|^k3s$|^kube-(apiserver|vip)/i;
 /** Other kubectl commands, such as apply and rollout, also write fields that nobody chose. */
 const HAND = /^kubectl-(edit|patch|set)$/;
+const WORKLOAD_APIS = ['v1', 'apps/v1', 'batch/v1'];
 function writtenBy(writer, { metadata: { managedFields = [] } }) {
     return managedFields.flatMap(({ manager, fieldsV1 = {} }) => (writer.test(manager) ? [{ ...fieldsV1 }] : []));
 }
@@ -5242,6 +5375,33 @@ function covers(live, wanted) {
     if (!(0,collections/* isRecord */.u4)(wanted))
         return live === wanted;
     return Object.entries(wanted).every(([name, field]) => covers((0,collections/* isRecord */.u4)(live) ? live[name] : undefined, field));
+}
+/**
+ * The part of `wanted` that a patch must carry. A patch merges ports by their number alone, so one that repeated
+ * port 53 for TCP and for UDP would spoil a list that is as it should be.
+ */
+function patchFor(live, wanted) {
+    // Other kinds take a list whole, so its items must stay whole.
+    return lacking(live, wanted, WORKLOAD_APIS.includes(live.apiVersion) ? ['containers', 'initContainers'] : []);
+}
+/** The items of the lists in `merged` are matched by name. */
+function lacking(live, wanted, merged) {
+    const partOf = (name, has, wants) => {
+        if ((0,collections/* isRecord */.u4)(wants))
+            return (0,collections/* isRecord */.u4)(has) ? lacking(has, wants, merged) : wants;
+        if (!merged.includes(name) || !Array.isArray(has) || !Array.isArray(wants))
+            return wants;
+        const present = byName(has);
+        return wants.filter(collections/* isRecord */.u4).map((item) => {
+            const counterpart = present?.get(String(item.name));
+            return counterpart ? { name: item.name, ...lacking(counterpart, item, []) } : item;
+        });
+    };
+    const entries = Object.entries(wanted).flatMap(([name, wants]) => {
+        const has = (0,collections/* isRecord */.u4)(live) ? live[name] : undefined;
+        return covers(has, wants) ? [] : [[name, partOf(name, has, wants)]];
+    });
+    return Object.fromEntries(entries);
 }
 /** Between two versions of an object that both come from the API. */
 function differingFields(one, other) {
@@ -5351,17 +5511,21 @@ async function editsOf(api, locate, wanted) {
 async function changesTo(api, path, live, wanted) {
     if (covers(live, wanted))
         return [];
+    const patch = patchFor(live, wanted);
     try {
         // Only the API knows that 0.5 and 500m are the same, so it is asked what putting the object back would change.
-        const fields = differingFields(live, await api.overlay(path, wanted, { dryRun: true }));
+        const fields = differingFields(live, await api.overlay(path, patch, { dryRun: true }));
         return fields.length > 0
-            ? [{ what: `differs in ${(0,system_text/* some */.zN)(fields, ', ')}`, undo: () => api.overlay(path, wanted) }]
+            ? [{ what: `differs in ${(0,system_text/* some */.zN)(fields, ', ')}`, undo: () => api.overlay(path, patch) }]
             : [];
     }
     catch (error) {
-        if (!(0,kubernetes/* isApiError */.d7)(error, 422))
+        if (!(error instanceof kubernetes/* ApiError */.hD))
             throw error;
-        // The API's own words would quote the values.
+        // The API's own words, or those of a webhook that it asked, would quote the values.
+        // eslint-disable-next-line preserve-caught-error
+        if (error.status !== 422)
+            throw new Error(`the Kubernetes API answered ${error.status} to a dry run`);
         return [{ what: 'differs in a way that cannot be undone in place. Delete it, and `up` makes it anew' }];
     }
 }
@@ -5414,9 +5578,11 @@ function knownNodes(registrations) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   TN: () => (/* binding */ keyOf),
+/* harmony export */   XY: () => (/* binding */ takesPods),
 /* harmony export */   Xw: () => (/* binding */ hookId),
 /* harmony export */   eh: () => (/* binding */ formatTaint),
-/* harmony export */   lL: () => (/* binding */ API_PORT)
+/* harmony export */   lL: () => (/* binding */ API_PORT),
+/* harmony export */   o9: () => (/* binding */ CONTROL_PLANE_TAINT)
 /* harmony export */ });
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
@@ -5426,6 +5592,10 @@ const API_PORT = 6443;
 /** Tells listed nodes apart, wherever DHCP has put them. */
 function keyOf(node) {
     return node.name ?? (node.port === 22 ? node.address : (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .hostPort */ .QL)(node));
+}
+const CONTROL_PLANE_TAINT = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+function takesPods({ taints }) {
+    return taints.every(({ key }) => key !== CONTROL_PLANE_TAINT.key);
 }
 /** A hook is known by its text, so that it runs again when that changes. */
 function hookId({ run }) {
@@ -5957,7 +6127,6 @@ var settings_talos = __webpack_require__(46572);
 
 
 
-const CONTROL_PLANE_TAINT = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
 const HOOK_ROLES = {
     all: ['control-plane', 'worker'],
     'control-planes': ['control-plane'],
@@ -6010,7 +6179,7 @@ function derive(settings, confirm = []) {
 function nodeSpec(settings, node, hasWorkers) {
     const { role, name, address, leased, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
     const keptFree = role === 'control-plane' && !(0,consistency/* schedulesOnControlPlanes */.Or)(settings) && hasWorkers;
-    const taints = [...(keptFree ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
+    const taints = [...(keptFree ? [spec/* CONTROL_PLANE_TAINT */.o9] : []), ...node.taints];
     const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
     return {
         role,
@@ -6426,6 +6595,8 @@ class Outcome {
     live;
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
+var machines_source = __webpack_require__(11062);
 // EXTERNAL MODULE: ./.compiled/stacks/platform-state.js
 var platform_state = __webpack_require__(95804);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
@@ -6443,14 +6614,14 @@ async function removeStack(run, workspace, name) {
     return true;
 }
 
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
 // EXTERNAL MODULE: ./.compiled/commands/places.js + 2 modules
 var commands_places = __webpack_require__(85624);
 // EXTERNAL MODULE: ./.compiled/cluster/lease.js
 var lease = __webpack_require__(9562);
 // EXTERNAL MODULE: ./.compiled/cluster/machines/arrival.js
 var arrival = __webpack_require__(15014);
-// EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
-var machines_source = __webpack_require__(11062);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/consent.js
 var consent = __webpack_require__(22820);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/machines.js
@@ -6549,7 +6720,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         return { record, outputs, failures: ledger.failures };
     };
     // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
     await runBootstrap({
         run,
         workspace: site.workspace,
@@ -6585,6 +6756,10 @@ async function wipeInStack(site, situation, keepsakes) {
 
 
 
+
+
+
+
 function destroy(context) {
     return (0,commands_site/* changingSite */.jP)(context, (site) => destroyAt((0,commands_site/* towards */.dl)(site, { kind: 'destroy' })));
 }
@@ -6598,8 +6773,16 @@ async function destroyAt(site) {
     if (outcome.ledger.failures.length > 0)
         return;
     outcome.nodes = [];
+    const unreached = (0,surveyed/* everyone */.sz)(situation.survey).filter(mayComeBack);
+    if (site.cluster.distribution.secretsAreTheWayIn && unreached.length > 0) {
+        outcome.findings.push((0,system_errors/* warning */.$e)('state', `is kept, as the only way into ${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(unreached))}. Take what is gone for good off the list, and repeat \`destroy\`.`));
+        return;
+    }
     run.progress.enter('Remove the state');
     await removeState(site);
+}
+function mayComeBack({ absence, machine }) {
+    return (absence?.kind === 'silent' || absence?.kind === 'away') && !(0,machines_source/* isDeletable */.H)(machine);
 }
 /** Backups stay. */
 async function removeState({ context, workspace }) {
@@ -6612,8 +6795,6 @@ async function removeState({ context, workspace }) {
     outcome.ledger.succeed({ subject: 'state', verb: 'remove', reason: 'the cluster is gone', disturbs: 'nothing' }, elapsed());
 }
 
-// EXTERNAL MODULE: ./.compiled/system/text.js
-var system_text = __webpack_require__(89092);
 // EXTERNAL MODULE: ./.compiled/cluster/node-metadata.js
 var node_metadata = __webpack_require__(1654);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/departures.js
@@ -6715,7 +6896,7 @@ function ofMachine({ name, machine, absence }) {
         ...when((0,machines_source/* isUnmade */.h)(machine), lapse(remembered ? 'its machine was deleted' : 'its machine is not made yet', 'create')),
         ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
         ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
-        ...differences.map(({ what }) => lapse(what, 'adjust', 'resize', 'power-on')),
+        ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
     ];
 }
 function unseen({ name, absence }) {
@@ -6758,11 +6939,10 @@ function onHost(spec, { record }, node) {
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/drift/verdict.js
 
-
-function judge(lapses, { nodes, addOns, confirm }) {
+function judge(lapses, { nodes, addOns, obstacles = [], confirm }) {
     const addOnRefusals = addOns?.refusals ?? [];
-    const lacksConsent = [...(0,consent/* missingConsent */.Dy)(nodes.losses, confirm), ...addOnRefusals].some(isAboutConsent);
-    const refusals = [...nodes.refusals, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
+    const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(confirm, nodes);
+    const refusals = [...nodes.refusals, ...obstacles, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
     const steps = new Set((0,plan_step/* stepsOf */.B_)(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
     const repairOf = ({ layer, subject, curedBy, offered }) => {
         // One refusal stops the whole run, and so does one loss without consent.
@@ -6770,6 +6950,9 @@ function judge(lapses, { nodes, addOns, confirm }) {
             return 'manual';
         if (offered)
             return 'consent';
+        // `up` does that before it plans.
+        if (curedBy.length === 1 && curedBy[0] === 'power-on')
+            return 'up';
         const isCured = curedBy.some((verb) => layer === 'add-ons' || steps.has(`${verb} ${subject}`));
         return isCured ? (lacksConsent ? 'consent' : 'up') : 'manual';
     };
@@ -6786,6 +6969,11 @@ function judge(lapses, { nodes, addOns, confirm }) {
         const { layer, subject, message } = lapse;
         return { severity: 'warning', subject, message, layer, repair: repairOf(lapse) };
     });
+}
+/** A plan that begins by powering machines on lists no losses yet, but foresees the steps that have them. */
+function needsMoreThan(confirm, { losses, foreseen }) {
+    const atStake = losses.length > 0 ? losses : foreseen.flat().filter(({ loses }) => loses);
+    return atStake.some(({ subject }) => !confirm.includes(subject));
 }
 function isAboutConsent({ subject }) {
     return subject === 'confirm';
@@ -7228,6 +7416,7 @@ async function listValuables(api) {
 
 
 
+
 // Long enough for a lost packet, and short of a failover, which is worth knowing of.
 const VIP_PATIENCE_MS = 3000;
 async function orUnseen({ run, outcome }, subject, nothing, look) {
@@ -7261,6 +7450,11 @@ async function inspectApi({ context, ssh }, { controlPlane }) {
     return (0,wait/* waitFor */.fm)({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(() => [], () => [
         lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? checkup/* VIP_ADVICE */.f5 : ''}`.trim()),
     ]);
+}
+/** `up` refuses what the machines' source could not do, as for want of room or of a privilege. */
+async function inspectMachineWork({ context, cluster }, plan, survey) {
+    const { fleet, goal } = cluster;
+    return fleet ? orUnseen(context, 'machines', [], fleet.preflight((0,machines/* machineWork */.Fx)(goal, plan, survey))) : [];
 }
 function inspectAddOns({ context }, situation) {
     if (situation.survey.live)
@@ -7353,13 +7547,14 @@ async function drift(context) {
         assertInSight(found);
         run.progress.enter('Compare');
         const plan = (0,plan_plan/* planAssumingConsent */.l)(site.cluster.goal, spec, found);
-        const [ofControlPlane, addOns, ofBackups] = await Promise.all([
+        const [ofControlPlane, addOns, ofBackups, obstacles] = await Promise.all([
             inspectControlPlane(site, situation),
             inspectAddOns(site, situation),
             inspectBackups(context, situation),
+            inspectMachineWork(site, plan, found),
         ]);
         const lapses = [hostLapses(spec, found), clusterLapses(spec, found), ofControlPlane, addOns.lapses, ofBackups];
-        const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, confirm: spec.confirm });
+        const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
         const remarks = plan.findings.filter((remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message));
         outcome.findings.unshift(...drifted);
         outcome.findings.push(...remarks, ...(await keptOnRunner(context)));
@@ -7682,7 +7877,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -8083,6 +8278,7 @@ var versions = __webpack_require__(4608);
 
 
 
+
 /** A node's patches, in their order, made without talosctl or the node. What only those can tell stands in angle brackets. */
 function sketchPatches(cluster, options, node) {
     const blueprint = (0,talos_blueprint/* blueprintOf */.b)(cluster, options, node);
@@ -8097,8 +8293,8 @@ function sketchPatches(cluster, options, node) {
             controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
         },
         attachment: {
-            link: { name: '', mac: node.interface?.mac ?? '<mac>' },
-            nodeIp: node.nodeIp ?? node.address,
+            link: { name: node.interface?.name ?? '<link>', mac: node.interface?.mac ?? '<mac>' },
+            nodeIp: node.nodeIp ?? ((0,system_address/* familyOf */.Ap)(node.address) ? node.address : '<address>'),
             subnet: undefined,
         },
         disk: installDisk?.path ?? '<disk>',
@@ -10371,12 +10567,14 @@ const SPENT = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
 /** Talos takes these at once, but etcd reads them only as it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
+/** Adding it only holds an adopted member to the address that it has. */
+const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
 /** What a configuration of an older dialect has, and this one has in another way. */
 const SUPERSEDED = /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
 function configChanges(found, wanted) {
     return (0,documents/* changedKeys */.F$)(found, wanted).filter(({ path }) => !SPENT.test(path));
 }
-const needsBoot = (changes) => changes.some(({ path }) => READ_AT_BOOT.test(path));
+const needsBoot = (changes) => changes.some(({ path, overwrites }) => READ_AT_BOOT.test(path) && (overwrites || path !== ETCD_ADDRESS));
 function configDifference(changes, reboots) {
     if (changes.length === 0)
         return [];
@@ -10397,7 +10595,7 @@ function imageDifferences(running, wanted) {
         (running.schematic ?? factory/* PLAIN */.tZ) !== wanted.schematic &&
             `its extensions or schematic differ from ${wanted.schematic.slice(0, 12)}`,
     ];
-    return differences.flatMap((what) => (what ? [{ what, effect: 'reboot' }] : []));
+    return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));
 }
 /** `installed` is the image on its disk, if it has one. */
 function obstacles(installed, wanted, kubernetes) {
@@ -10445,13 +10643,13 @@ async function readImage(api) {
         api.one('securitystates'),
         api.list('extensions'),
     ]);
-    if (!version || !platform)
+    if (!version || !platform || !security)
         throw new Error('it is still booting');
     const loaded = extensions.map(({ spec }) => spec.metadata);
     return {
         version: version.version,
         platform: platform.platform,
-        secureBoot: security?.secureBoot ?? false,
+        secureBoot: security.secureBoot,
         schematic: loaded.find(({ name }) => name === 'schematic')?.version,
         extensions: loaded
             .filter(({ name }) => !['schematic', 'modules.dep'].includes(name))
@@ -10526,7 +10724,7 @@ function facts_factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mar
         addresses: links.flatMap(({ cidrs }) => cidrs),
         subnets: subnet ? [subnet] : [],
     };
-    const empty = { ...distribution/* EMPTY_HOST */.D, ...host, restore: mark, volumesGoWithEtcd: true };
+    const empty = { ...distribution/* EMPTY_HOST */.D, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
     if (!configured)
         return empty;
     const { active, running, hasEtcdData, diskUse } = configured;
@@ -10587,9 +10785,10 @@ class Generator {
             ...versions,
         ]);
         const all = [{ name: 'its settings', text: (0,documents/* formatDocuments */.Cy)((0,talos_render/* renderPatch */.hY)(rendering)) }, ...patches];
+        const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
         const attempt = async (count) => {
             const config = await this.patched(base, all.slice(0, count));
-            await this.talosctl.call(['validate', '--mode', 'metal', '--config', 'config'], { files: { config } });
+            await this.talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
             return config;
         };
         return attempt(all.length).catch(async (error) => {
@@ -10678,10 +10877,14 @@ function chooseAttachment({ node, network, cluster }, { links }, reachedAt) {
 
 // EXTERNAL MODULE: external "node:child_process"
 var external_node_child_process_ = __webpack_require__(31421);
+// EXTERNAL MODULE: external "node:dns/promises"
+var promises_ = __webpack_require__(71553);
 // EXTERNAL MODULE: external "node:fs/promises"
-var promises_ = __webpack_require__(51455);
+var external_node_fs_promises_ = __webpack_require__(51455);
 // EXTERNAL MODULE: external "node:os"
 var external_node_os_ = __webpack_require__(48161);
+// EXTERNAL MODULE: external "node:timers/promises"
+var external_node_timers_promises_ = __webpack_require__(58500);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/talosctl.js
 // The real talosctl. It takes secrets only as files, which live in a private folder for the length of one call.
 
@@ -10693,8 +10896,12 @@ var external_node_os_ = __webpack_require__(48161);
 
 
 
+
+
+
 const TALOS_PORT = 50000;
 const CALL_TIMEOUT_MS = 20_000;
+const CLOCK_TOLERANCE_MS = 10_000;
 class Talosctl {
     run;
     program;
@@ -10707,9 +10914,9 @@ class Talosctl {
     }
     async call(words, { files = {}, writes, timeoutMs = CALL_TIMEOUT_MS } = {}) {
         const { signal } = this.run;
-        const cwd = await (0,promises_.mkdtemp)((0,external_node_path_.join)((0,external_node_os_.tmpdir)(), 'homelab-k8s-'));
+        const cwd = await (0,external_node_fs_promises_.mkdtemp)((0,external_node_path_.join)((0,external_node_os_.tmpdir)(), 'homelab-k8s-'));
         try {
-            await Promise.all(Object.entries(files).map(([name, content]) => (0,promises_.writeFile)((0,external_node_path_.join)(cwd, name), content, { mode: 0o600 })));
+            await Promise.all(Object.entries(files).map(([name, content]) => (0,external_node_fs_promises_.writeFile)((0,external_node_path_.join)(cwd, name), content, { mode: 0o600 })));
             // Neither the user's own contexts nor a proxy have a say.
             const env = { HOME: cwd, TALOSCONFIG: 'talosconfig' };
             const options = {
@@ -10722,7 +10929,7 @@ class Talosctl {
                 encoding: 'buffer',
             };
             const { stdout, stderr } = await (0,external_node_util_.promisify)(external_node_child_process_.execFile)(this.program, words, options);
-            return { output: writes ? await (0,promises_.readFile)((0,external_node_path_.join)(cwd, writes)) : stdout, remarks: stderr.toString() };
+            return { output: writes ? await (0,external_node_fs_promises_.readFile)((0,external_node_path_.join)(cwd, writes)) : stdout, remarks: stderr.toString() };
         }
         catch (error) {
             signal.throwIfAborted();
@@ -10732,7 +10939,7 @@ class Talosctl {
             throw new Error(timedOut ? `no answer within ${(0,system_text/* formatSeconds */.Xo)(timeoutMs / 1000)}` : complaintIn(error));
         }
         finally {
-            await (0,promises_.rm)(cwd, { recursive: true, force: true });
+            await (0,external_node_fs_promises_.rm)(cwd, { recursive: true, force: true });
         }
     }
 }
@@ -10740,15 +10947,23 @@ class Talosctl {
 function complaintIn(error) {
     const said = (0,collections/* isRecord */.u4)(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString() : '';
     const [complaint = '', unknownKeys] = (said.split(/^\s*diff:|^Usage:/m)[0] ?? '').split(/(?<=unknown keys found during decoding:)/);
-    const keys = unknownKeys?.match(/^[\s-]*[\w./-]+(?=:)/gm)?.map((key) => key.replace(/^[\s-]*/, '')) ?? [];
+    const keys = firstPathIn((0,fields/* structured */.uv)(unknownKeys));
     const lines = complaint
         .replace(/rpc error: code = (\w+) desc =/g, '$1:')
         .replace(/\d+ errors? occurred:/g, '')
-        .replace(/`[^`]*`/g, 'a value')
+        .replace(/`[^]*?`(?= into)|`[^`]*`/g, 'a value')
+        .replace(/\/\/[^\s/]*@/g, '//…@')
         .split('\n')
         .map((line) => line.replace(/^\s*\* /, '').trim())
         .filter((line) => line !== '' && !line.startsWith('WARNING'));
     return [...lines, keys.join('.')].join(' ').trim().slice(0, 600) || ((0,errors/* messageOf */.bD)(error).split('\n')[0] ?? '');
+}
+/** Ends at the first unknown key, or at a key inside its value. */
+function firstPathIn(value) {
+    if (Array.isArray(value))
+        return firstPathIn(value[0]);
+    const [entry] = (0,collections/* isRecord */.u4)(value) ? Object.entries(value) : [];
+    return entry ? [entry[0], ...firstPathIn(entry[1])] : [];
 }
 /** One node's API: with the cluster's talosconfig, or without one in maintenance mode. */
 class NodeApi {
@@ -10760,12 +10975,30 @@ class NodeApi {
         this.address = address;
         this.talosconfig = talosconfig;
     }
-    call(words, call = {}) {
-        const { address, talosconfig } = this;
+    async call(words, call = {}) {
+        const { talosconfig } = this;
+        // A worker refuses a call to any name but its own host name, which it would have to forward.
+        const { address } = await (0,promises_.lookup)(this.address, { order: 'ipv4first' });
         if (talosconfig === undefined)
             return this.talosctl.call([...words, '--insecure', '--nodes', address], call);
         const target = ['--endpoints', (0,system_address/* hostPort */.QL)({ address, port: TALOS_PORT }), '--nodes', address];
-        return this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
+        // The run's certificate is valid from the second in which it was made, by the runner's clock.
+        const deadline = Date.now() + CLOCK_TOLERANCE_MS;
+        for (;;) {
+            try {
+                return await this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
+            }
+            catch (error) {
+                if (!(0,errors/* messageOf */.bD)(error).includes('tls: expired certificate'))
+                    throw error;
+                if (Date.now() > deadline) {
+                    throw new Error("it finds a new certificate out of date; compare its clock with the runner's", {
+                        cause: error,
+                    });
+                }
+            }
+            await (0,external_node_timers_promises_.setTimeout)(500);
+        }
     }
     async text(words, call) {
         return (await this.call(words, call)).output.toString();
@@ -10845,8 +11078,9 @@ class Machine {
         await this.api.call([...resetWords('STATE,EPHEMERAL'), '--wait=false']);
         if (comesBack)
             await this.until('maintenance mode', () => this.inMaintenance());
-        else
+        else {
             await this.until('it to go down', () => this.bootId().then(() => Promise.reject(new Error('it still answers')), () => undefined));
+        }
     }
     /** Talos asks only this node's disk whether there is a cluster, so the plan must have asked the others. */
     async bootstrap(snapshot) {
@@ -10857,8 +11091,9 @@ class Machine {
                 .catch((error) => {
                 if (!(0,errors/* messageOf */.bD)(error).includes('etcd data directory is not empty'))
                     throw error;
-                if (snapshot)
+                if (snapshot) {
                     throw new wait/* Hopeless */.ml('it has joined another control plane meanwhile. Stop that one, and run `restore` again.');
+                }
             });
         });
         await this.awaitEtcd();
@@ -10879,8 +11114,9 @@ class Machine {
             ]);
             const isCurrent = pod?.metadata.annotations?.['talos.dev/config-version'] === config?.version;
             const isReady = pod?.status.conditions?.some(({ type: kind, status }) => kind === 'Ready' && status === 'True');
-            if (config?.spec.enabled !== false && !(isCurrent && isReady))
+            if (config?.spec.enabled !== false && !(isCurrent && isReady)) {
                 throw new Error(`${program} does not run its new configuration yet`);
+            }
         });
         await Promise.all(checks);
     }
@@ -11167,13 +11403,13 @@ class TalosNode {
         if (this.notes.next === 'reboot')
             await this.restart();
     }
-    async restart() {
+    async restart(inFull = false) {
         const { machine } = this.subject;
         const { next = 'reboot' } = this.notes;
         this.notes.next = undefined;
         if (next === 'bootstrap')
             await machine.bootstrap();
-        else if (next === 'reboot')
+        else if (next === 'reboot' || inFull)
             await machine.reboot();
         return new Date();
     }
@@ -11192,8 +11428,9 @@ class TalosNode {
     async assertRunning() {
         const { subject, notes } = this;
         await subject.machine.assertKubeletRuns();
-        if (notes.rollsOutAs !== undefined)
+        if (notes.rollsOutAs !== undefined) {
             await subject.machine.assertRolledOut((await this.controlPlane()).api, notes.rollsOutAs);
+        }
         notes.rollsOutAs = undefined;
     }
     journal() {
@@ -11204,11 +11441,13 @@ class TalosNode {
     }
     async mark(mark) {
         this.notes.mark = mark;
-        if (this.isConfigured)
+        if (this.isConfigured) {
             await this.amend({ machine: { nodeAnnotations: { [talos_marker/* RESTORE_MARK */.tH]: (0,talos_marker/* formatNote */.se)(mark) } } }, 'no-reboot');
+        }
     }
     async setAside() {
         await this.subject.machine.eraseData();
+        this.notes.next = undefined;
     }
     async reset(assignment, snapshot) {
         const { machine } = this.subject;
@@ -11266,7 +11505,8 @@ class TalosNode {
 
 
 
-const WANTS_CERTIFICATE = /certificate required|bad certificate|unknown authority|unknown certificate authority/;
+const WANTS_CERTIFICATE = /certificate required|bad certificate/;
+const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
 const LOCKED_OUT = "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
     'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
 class Talos {
@@ -11367,16 +11607,20 @@ async function look(machine) {
     const { api } = machine;
     const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
     try {
-        if (configs.status === 'fulfilled')
+        if (configs.status === 'fulfilled') {
             return { inspection: await inspection_inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
-        if (entrance.status === 'fulfilled')
+        }
+        if (entrance.status === 'fulfilled') {
             return { inspection: await inspection_inspect(entrance.value, undefined), reachedAt: entrance.value.address };
+        }
     }
     catch (error) {
         return { kind: 'silent', cause: (0,errors/* messageOf */.bD)(error) };
     }
     const cause = (0,errors/* messageOf */.bD)(configs.reason);
-    return WANTS_CERTIFICATE.test(cause) ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
+    // Maintenance mode has an unknown authority too, but asks for no certificate.
+    const isLocked = OTHER_AUTHORITY.test(cause) && WANTS_CERTIFICATE.test((0,errors/* messageOf */.bD)(entrance.reason));
+    return isLocked ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
 }
 
 // EXTERNAL MODULE: ./.compiled/system/downloads/tools.js
@@ -11395,9 +11639,11 @@ async function distributionOf(context, ssh, state) {
     const { spec, k3s, talos, run, downloads, request } = context;
     const wasTalos = state.secrets?.bundle !== undefined;
     const isEnding = request.command === 'destroy' || request.nodes.includes('all');
+    const isAllVms = spec.nodes.every(({ machine }) => machine);
     // Going on would put new secrets in the place of the only way into those nodes.
-    if (state.record && wasTalos !== (talos !== undefined) && !(isEnding && spec.nodes.every(({ machine }) => machine))) {
-        (0,errors/* refuse */.TR)('distribution', `differs from what ${spec.name} was made with, which is ${wasTalos ? 'talos' : 'k3s'}. ${ways_out/* REBUILD_ALL */.AN}`);
+    if (state.record && wasTalos !== (talos !== undefined) && !(isEnding && isAllVms)) {
+        const wayOut = isAllVms ? ways_out/* REBUILD_ALL */.AN : 'Put the setting back. To change it, `destroy` the cluster first.';
+        (0,errors/* refuse */.TR)('distribution', `differs from what ${spec.name} was made with, which is ${wasTalos ? 'talos' : 'k3s'}. ${wayOut}`);
     }
     if (!talos)
         return new K3s(spec, k3s, { run, ssh, downloads });
@@ -12434,8 +12680,9 @@ class Proxmox {
     async readAgain(key) {
         const surveyed = this.vmOf(key);
         const vm = await readVm(surveyed.place, surveyed.id);
-        if ((0,proxmox_vm/* identityOf */.cu)(vm) !== (0,proxmox_vm/* identityOf */.cu)(surveyed))
+        if ((0,proxmox_vm/* identityOf */.cu)(vm) !== (0,proxmox_vm/* identityOf */.cu)(surveyed)) {
             throw new Error(`${(0,proxmox_vm/* titleOf */.Gg)(vm)} is another VM by now, and was left alone`);
+        }
         return vm;
     }
     async withLease(machine) {
@@ -12524,8 +12771,9 @@ var places = __webpack_require__(85624);
 function sshAccessOf({ settings, environment }, pins) {
     const { 'ssh-private-key': privateKey, 'ssh-jump': jump } = settings;
     const agent = environment.SSH_AUTH_SOCK;
-    if (privateKey === undefined && !agent && settings.distribution !== 'talos')
+    if (privateKey === undefined && !agent && settings.distribution !== 'talos') {
         (0,errors/* refuse */.TR)('ssh-private-key', 'is required, since no SSH agent is running.');
+    }
     return {
         privateKey,
         passphrase: settings['ssh-key-passphrase'],
@@ -13519,7 +13767,7 @@ function blueprintOf(cluster, { settings, version, nodes, guests }, node) {
     // Settings say nothing of an address that a VM is leased.
     const isLeased = cluster.nodes.some((listed) => (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(listed) === (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(node) && listed.leased);
     return {
-        ...{ cluster, node, version, schematic, extensions },
+        ...{ cluster, node, version, schematic, extensions, isLeased },
         firstAddress: own?.['first-address'],
         installDisk: own?.['install-disk'] ?? settings['install-disk'],
         neededExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)([
@@ -13643,6 +13891,10 @@ const listed = zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({
 });
 const extensionsIn = (schematic) => listed.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
 const isSameSet = (one, other) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(one).sort().join() === (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(other).sort().join();
+function withExtensions(base, extensions) {
+    const systemExtensions = { officialExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(extensions).sort() };
+    return { ...base, customization: { ...base.customization, systemExtensions } };
+}
 class Factory {
     run;
     url;
@@ -13655,6 +13907,10 @@ class Factory {
     async schematicFor({ schematic, extensions, neededExtensions }, running) {
         const has = running?.extensions ?? [];
         const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
+        // An image from elsewhere has no schematic, and the plain one would drop its extensions at the next upgrade.
+        if (schematic === undefined && running?.schematic === undefined && has.length > 0) {
+            return this.register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
+        }
         const isSettled = schematic === undefined
             ? isSameSet(has, [...(extensions ?? has), ...neededExtensions])
             : schematic === id && neededExtensions.length === 0;
@@ -13664,16 +13920,13 @@ class Factory {
         const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
         if (isSameSet(wanted, extensionsIn(base)))
             return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(schematic) ? this.register(schematic) : id;
-        const customization = {
-            ...base.customization,
-            systemExtensions: { officialExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(wanted).sort() },
-        };
-        return this.register({ ...base, customization });
+        return this.register(withExtensions(base, wanted));
     }
     async read(id) {
         const content = id === PLAIN ? {} : (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .structured */ .uv)(await this.ask(`${this.url}/${id}`));
-        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(content))
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(content)) {
             throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
+        }
         return content;
     }
     /** The factory builds only from schematics that it has been sent. */
@@ -13797,30 +14050,42 @@ function fixedAsFound(config) {
 function renderPatch(rendering) {
     const { blueprint, assignment } = rendering;
     const volumes = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
+    const theirs = documentsOfUser(blueprint).flatMap(({ kind, name }) => kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : []);
     return [
         { machine: machineOf(rendering), cluster: clusterOf(rendering) },
         document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
         ...networkOf(rendering),
-        ...volumes.map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
+        ...volumes
+            .filter((name) => !theirs.includes(name))
+            .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
     ];
 }
 const document = (kind, fields) => ({ apiVersion: 'v1alpha1', kind, ...fields });
 const alone = (ip) => [`${ip}/${(0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(ip) === 'IPv6' ? 128 : 32}`];
-function takesPods({ node }) {
-    return !node.taints.some(({ key }) => key === 'node-role.kubernetes.io/control-plane');
+const documentsOfUser = ({ patches }) => patches.flatMap(({ text }) => (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .parseDocuments */ .eV)(text));
+/** With two families, the kubelet needs an address of the other too. */
+function kubeletSubnets({ podCidrs }, nodeIp) {
+    const others = podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap).filter((family) => family !== (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(nodeIp));
+    return [...alone(nodeIp), ...others.map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'))];
+}
+/** Left alone, Talos takes the lowest address that the machine has, which may be another link's or a Service's. */
+function fixedIpOf({ cluster, node, isLeased }) {
+    const isUsable = !isLeased && cluster.podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap).includes((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address));
+    return node.nodeIp ?? (isUsable ? node.address : undefined);
 }
 function machineOf({ blueprint, assignment: { name }, disk, installer, mark }) {
     const { cluster, node } = blueprint;
+    const fixedIp = fixedIpOf(blueprint);
     const isControlPlane = node.role === 'control-plane';
     return {
         install: { disk, image: installer },
         ...((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address) === undefined && { certSANs: [node.address] }),
-        ...(node.nodeIp && { kubelet: { nodeIP: { validSubnets: alone(node.nodeIp) } } }),
+        ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
         nodeLabels: {
             // A Node that registers by itself, as that of a removed machine may, is known by this.
             [_cluster_api_nodes_js__WEBPACK_IMPORTED_MODULE_0__/* .CLUSTER_LABEL */ .eq]: cluster.name,
             ...(isControlPlane &&
-                takesPods(blueprint) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
+                (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .takesPods */ .XY)(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
         },
         nodeAnnotations: {
             [_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .MARKER */ .tl]: (0,_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .formatNote */ .se)({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
@@ -13830,6 +14095,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }) {
 }
 function clusterOf({ blueprint, assignment }) {
     const { cluster, node } = blueprint;
+    const fixedIp = fixedIpOf(blueprint);
     const shared = {
         network: {
             podSubnets: cluster.podCidrs,
@@ -13843,7 +14109,7 @@ function clusterOf({ blueprint, assignment }) {
     const { issuer = endpointOf(cluster, assignment) } = assignment.fixed;
     return {
         ...shared,
-        allowSchedulingOnControlPlanes: takesPods(blueprint),
+        allowSchedulingOnControlPlanes: (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .takesPods */ .XY)(node),
         apiServer: {
             certSANs: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)([cluster.vip?.address, ...cluster.apiNames, node.address].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isDefined */ .O9)).sort(),
             // Talos signs tokens in the endpoint's name, so a new endpoint would void those of every pod.
@@ -13851,23 +14117,24 @@ function clusterOf({ blueprint, assignment }) {
                 extraArgs: { 'service-account-issuer': issuer, 'api-audiences': issuer },
             }),
         },
-        ...(node.nodeIp && { etcd: { advertisedSubnets: alone(node.nodeIp) } }),
+        ...(fixedIp && { etcd: { advertisedSubnets: alone(fixedIp) } }),
         ...(cluster.disabled.includes('kube-proxy') && { proxy: { disabled: true } }),
     };
 }
-/** Without any document for a link, Talos asks for DHCP on all. A physical link is known by its MAC, as its name may change. */
-function networkOf({ blueprint: { cluster, node, network }, attachment: { link, nodeIp }, platform, }) {
+/** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
+function networkOf({ blueprint, attachment: { link, nodeIp } }) {
+    const { cluster, node, network } = blueprint;
     const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
     if (!vip && !network)
         return [];
-    const name = link.mac ? ALIAS : link.name;
+    // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
+    const mac = documentsOfUser(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
+    const name = mac ? ALIAS : link.name;
     const { subnet = '', gateway, nameservers = [] } = network ?? {};
     const address = `${nodeIp}/${subnet.split('/')[1] ?? ''}`;
     return [
-        link.mac && document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${link.mac}"` } }),
+        mac && document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${mac}"` } }),
         network && document('LinkConfig', { name, addresses: [{ address }], routes: [{ gateway }] }),
-        // Any other platform brings its own addresses, and the user's patches those of a link that they have made.
-        !network && link.mac && platform === 'metal' && document('DHCPv4Config', { name }),
         nameservers.length > 0 &&
             document('ResolverConfig', { nameservers: nameservers.map((server) => ({ address: server })) }),
         vip && document('Layer2VIPConfig', { name: vip, link: name }),
@@ -13944,13 +14211,27 @@ function authorityHash(base64) {
 
 
 
+/** The settings keep 0o644 and 0644 as text, where Talos takes only a number. */
+function withFileMode(key, value) {
+    const isMode = key === 'permissions' && typeof value === 'string' && /^0o?[0-7]+$/.test(value);
+    return isMode ? parseInt(value.replace('o', ''), 8) : value;
+}
+function contentsOf(text) {
+    const documents = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { logLevel: 'silent' });
+    try {
+        if (documents.some(({ errors }) => errors.length > 0))
+            return [];
+        return documents.map((one) => one.toJS());
+    }
+    catch {
+        // A bad alias shows only now.
+        return [];
+    }
+}
 /** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
 const patch = zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J().transform((given, context) => {
-    const text = typeof given === 'string' ? given : (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(given);
-    const documents = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { logLevel: 'silent' });
-    const contents = documents.some(({ errors }) => errors.length > 0)
-        ? []
-        : documents.map((document) => document.toJS());
+    const text = typeof given === 'string' ? given : (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(given, withFileMode);
+    const contents = contentsOf(text);
     if (contents.some(Array.isArray)) {
         context.addIssue({
             code: 'custom',
@@ -14026,8 +14307,9 @@ const talosNodeSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .se
         .describe('Where it waits in maintenance mode, if not at its address.'),
 });
 const bundle = _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .secret */ .rJ.superRefine((given, context) => {
-    if (!(0,_secrets_js__WEBPACK_IMPORTED_MODULE_3__/* .readBundle */ .Bo)(given))
+    if (!(0,_secrets_js__WEBPACK_IMPORTED_MODULE_3__/* .readBundle */ .Bo)(given)) {
         context.addIssue({ code: 'custom', message: 'expected the file that `talosctl gen secrets` writes' });
+    }
 });
 const talosSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({
     'kubernetes-version': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .parseVersion */ .ot)(_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .PINNED_KUBERNETES */ .S4))
@@ -15421,9 +15703,10 @@ function resolveReferences(root, at, { environment, folder, redactor }) {
     const value = walk(root, at);
     return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
+const isPassedOn = (path) => path.includes('values') || path.includes('patches');
 /** No chart or patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path) {
-    return (path.includes('values') || path.includes('patches')) && /pass|secret|token|key/i.test(String(path.at(-1)));
+    return isPassedOn(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 function literalSecretsIn(value, path) {
     if ((0,_schema_js__WEBPACK_IMPORTED_MODULE_4__/* .isSecretPath */ ._p)(path))
@@ -15438,7 +15721,9 @@ function referenceKind(value, path) {
     const amongLabels = /labels$/i.test(String(path.at(-1)));
     if (keys.includes('stack') && (!amongLabels || keys.includes('output')))
         return 'stack';
-    return keys.length === 1 && !amongLabels ? ['env', 'file'].find((kind) => kind === keys[0]) : undefined;
+    // So is `machine: {env: {TZ: UTC}}` a patch.
+    const isData = amongLabels || (isPassedOn(path) && Object.values(value).every((item) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(item) || Array.isArray(item)));
+    return keys.length === 1 && !isData ? ['env', 'file'].find((kind) => kind === keys[0]) : undefined;
 }
 function readVariable(environment, name) {
     const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
@@ -15608,6 +15893,14 @@ const networkInterface = (0,fields/* shorthand */.UR)((0,fields/* section */.uW)
     name: (0,fields/* parsed */.Yz)(values/* parseInterfaceName */.OY).optional().describe('Its name.'),
     mac: (0,fields/* parsed */.Yz)(values/* parseMac */.dF).optional().describe('Its MAC address.'),
 }), (name) => ({ name }));
+const addresses = schemas/* preprocess */.vkY((value) => (value === undefined || Array.isArray(value) ? value : [value]), schemas/* array */.YOg(fields/* verbatim */.Bj).min(1, 'expected an address').max(MOST_IN_GROUP))
+    .transform((texts, context) => texts.map((text, index) => {
+    const { data = '', error } = login.address.safeParse(text);
+    for (const { message } of error?.issues ?? []) {
+        context.addIssue({ code: 'custom', message, path: texts.length > 1 ? [index] : [] });
+    }
+    return data;
+}));
 const nodeKeys = {
     name: (0,fields/* parsed */.Yz)(values/* parseName */.$q)
         .optional()
@@ -15616,8 +15909,7 @@ const nodeKeys = {
         .optional()
         .describe('Makes it a group of NAME-1, NAME-2 and so on. Shrinking removes the highest.'),
     ...login,
-    address: schemas/* preprocess */.vkY((value) => (value === undefined || Array.isArray(value) ? value : [value]), schemas/* array */.YOg((0,fields/* parsed */.Yz)(values/* parseAddress */.or)).min(1, 'expected an address').max(MOST_IN_GROUP))
-        .meta({
+    address: addresses.meta({
         shortForms: ['string'],
         description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
     }),
@@ -15689,7 +15981,7 @@ const schema_location = (0,fields/* parsed */.Yz)((text) => {
 const runInputs = {
     command: (0,fields/* oneOf */.yL)(Object.keys(COMMANDS))
         .prefault('up')
-        .describe(`What to do: ${Object.keys(COMMANDS).join(', ')}.`),
+        .describe(`What to do: ${Object.keys(COMMANDS).join(', ').replace('shell', 'shell (command line only)')}.`),
     config: schema_location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
     confirm: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseName */.$q), LIMITS.nodes)
         .prefault([])
@@ -15852,8 +16144,9 @@ function talosOf(settings, roster) {
     };
 }
 function distributionIssues(settings, roster) {
-    if (settings.distribution === 'talos')
+    if (settings.distribution === 'talos') {
         return [...clusterIssues(settings, roster), ...roster.flatMap((node) => nodeIssues(settings, node))];
+    }
     const [own] = roster.filter(({ talos }) => talos);
     const needsTalos = 'needs distribution: talos';
     return settings.distribution === undefined

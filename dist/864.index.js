@@ -222,67 +222,6 @@ function writeNewFiles(folder, files) {
 
 // EXTERNAL MODULE: ./.compiled/system/progress.js
 var progress = __webpack_require__(52136);
-;// CONCATENATED MODULE: ./.compiled/cli/init/questions.js
-
-
-
-
-
-const QUESTIONS = {
-    'cluster-name': "The cluster's name [homelab]",
-    'control-planes': 'The control planes, such as 192.0.2.11, 192.0.2.12, 192.0.2.13',
-    workers: 'The workers [none]',
-    'api-vip': "A free address on the control planes' subnet, for the API [none]",
-    'ssh-user': 'The user on every node [ubuntu]',
-    longhorn: 'Install Longhorn, for replicated storage? [no]',
-    nfs: 'An NFS share, as host:/path [none]',
-    'load-balancer-pool': 'Free addresses for LoadBalancer Services, such as 192.0.2.50-192.0.2.99 [none]',
-    'letsencrypt-email': "An email address for Let's Encrypt [none]",
-};
-/** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
-async function ask(known, input, output) {
-    const terminal = (0,external_node_readline_.createInterface)({ input, output });
-    const lines = terminal[Symbol.asyncIterator]();
-    // Lines that were read ahead outlast the input, but a prompt then throws.
-    let isOpen = true;
-    terminal.once('close', () => (isOpen = false));
-    const answerTo = async (name) => {
-        for (;;) {
-            terminal.setPrompt(`${QUESTIONS[name]}: `);
-            if (isOpen)
-                terminal.prompt();
-            else
-                output.write(terminal.getPrompt());
-            const line = await lines.next();
-            if (line.done)
-                (0,system_errors/* refuse */.TR)(name, 'was not answered');
-            const text = spelledOut(name, line.value.trim());
-            const { issues } = (0,settings_issues/* check */.z6)(schema/* inputKeys */.nA[name], text || undefined, [name]);
-            if (issues.length === 0)
-                return text;
-            for (const { message } of issues)
-                output.write(`  ${(0,progress/* printable */.g$)(message)}\n`);
-        }
-    };
-    try {
-        const answers = [];
-        for (const name of Object.keys(QUESTIONS)) {
-            if (!known.some((answer) => answer.name === name))
-                answers.push({ name, text: await answerTo(name) });
-        }
-        return answers.filter(({ text }) => text !== '');
-    }
-    finally {
-        terminal.close();
-    }
-}
-/** "none" is what the question offers, and would otherwise pass for a host's name. */
-function spelledOut(name, text) {
-    if (name === 'longhorn')
-        return text.replace(/^y$/i, 'yes').replace(/^no?$/i, '');
-    return text.replace(/^none$/i, '');
-}
-
 // EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
 var dist = __webpack_require__(38815);
 // EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
@@ -302,8 +241,17 @@ const SETTINGS_FILE = 'cluster.yaml';
 const WORKFLOWS = ['deploy.yml', 'rebuild.yml', 'drift.yml', 'backup.yml'];
 /** As the workflows in examples/ have them. */
 const USUAL = { action: 'org/homelab-k8s@v1', runner: 'self-hosted' };
-const ALWAYS_SECRET = ['ssh-private-key', 'state-passphrase'];
+/** Those that the workflows in examples/ pass. */
+const USUAL_SECRETS = ['ssh-private-key', 'state-passphrase'];
 const LISTS = ['control-planes', 'workers', 'load-balancer-pool'];
+function answerTo(key, answers) {
+    const text = answers.find(({ name }) => name === key)?.text;
+    return text ? (0,fields/* unquote */._n)(text) : undefined;
+}
+/** It has no SSH, and its state is the only way into its nodes. */
+function isTalos(answers) {
+    return answerTo('distribution', answers)?.toLowerCase() === 'talos';
+}
 /** A URL with a password in it must not be committed either. */
 function isSecret({ name, text }) {
     if ((0,schema/* isSecretInput */.pX)(name))
@@ -314,11 +262,12 @@ function secretNameOf(input) {
     return input === 'ssh-private-key' ? 'SSH_KEY' : input.toUpperCase().replaceAll('-', '_');
 }
 function otherSecrets(answers) {
-    return answers.filter((answer) => isSecret(answer) && !ALWAYS_SECRET.includes(answer.name)).map(({ name }) => name);
+    return answers.filter((answer) => isSecret(answer) && !USUAL_SECRETS.includes(answer.name)).map(({ name }) => name);
 }
 /** Without a file, gh asks for the value. Its prompt takes one line, so a key always comes from a file. */
 function secretCommands({ answers }) {
-    return [...ALWAYS_SECRET, ...otherSecrets(answers)].map((input) => {
+    const needed = isTalos(answers) ? ['state-passphrase'] : USUAL_SECRETS;
+    return [...needed, ...otherSecrets(answers)].map((input) => {
         const file = answers.find(({ name }) => name === input)?.file;
         const usual = input === 'ssh-private-key' ? ' < ~/.ssh/id_ed25519' : '';
         return `gh secret set ${secretNameOf(input)}${file === undefined ? usual : ` < ${(0,shell/* quote */.h)(file)}`}`;
@@ -342,7 +291,7 @@ function settingsFile(wishes) {
 /** One of examples/workflows, with the user's action, runner and secrets. */
 function workflowFrom(example, { answers, action, runner }) {
     const inputs = otherSecrets(answers).map((name) => `${name}: \${{ secrets.${secretNameOf(name)} }}\n`);
-    return example
+    return (isTalos(answers) ? example.replace(/^ +ssh-private-key: .*\n/gm, '') : example)
         .replaceAll(`uses: ${USUAL.action}`, `uses: ${action}`)
         .replaceAll(`runs-on: ${USUAL.runner}`, `runs-on: ${(0,dist/* stringify */.As)(runner).trim()}`)
         .replace(/^( +)state-passphrase: .*\n/gm, (line, indent) => [line, ...inputs].join(indent));
@@ -350,7 +299,6 @@ function workflowFrom(example, { answers, action, runner }) {
 
 ;// CONCATENATED MODULE: ./.compiled/cli/init/wishes.js
 // What init was told by flags and variables.
-
 
 
 
@@ -375,18 +323,94 @@ function wishesIn({ invocation, options }) {
     const answers = [...new Map(given.map((answer) => [answer.name, answer])).values()];
     return { answers, action: options.action ?? USUAL.action, runner: options.runner ?? USUAL.runner };
 }
+const problem = (subject, wrong, message) => (wrong ? [{ subject, message }] : []);
 /** What is wrong for init alone. The settings themselves are left to `validate`. */
-function objectionsTo({ invocation, kubeconfigPath }, { answers, action, runner }) {
-    const problem = (subject, wrong, message) => wrong ? [{ subject, message }] : [];
-    const backend = (0,fields/* unquote */._n)(answers.find(({ name }) => name === 'state-backend')?.text ?? '/');
+function objectionsTo({ invocation, kubeconfigPath }, { action, runner }) {
     return [
         ...invocation.problems,
         ...invocation.inputs.flatMap(({ name, label }) => problem(label, name !== 'command' && (name in schema/* runInputs */.HM || !isTaken(name)), 'is not for init')),
         ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
         ...problem('--action', !/^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/.test(action), `expected a name such as ${USUAL.action}`),
         ...problem('--runner', !/^\w[\w.-]*$/.test(runner), 'expected one label of letters, digits, ".", "-" and "_"'),
-        ...problem('state-backend', !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend), 'would lie in the checkout, which every job cleans; give an absolute path or a URL'),
     ];
+}
+/** `validate` reads no state, so it would pass a place that no workflow can use. */
+function objectionsToState(answers) {
+    const backend = answerTo('state-backend', answers);
+    return backend === undefined
+        ? problem('state-backend', isTalos(answers), 'is required on Talos: the state holds the only way into the nodes')
+        : problem('state-backend', !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend), 'would lie in the checkout, which every job cleans; give an absolute path or a URL');
+}
+
+;// CONCATENATED MODULE: ./.compiled/cli/init/questions.js
+
+
+
+
+
+
+
+const QUESTIONS = {
+    'cluster-name': "The cluster's name [homelab]",
+    distribution: 'The distribution, k3s or talos [k3s]',
+    'control-planes': 'The control planes, such as 192.0.2.11, 192.0.2.12, 192.0.2.13',
+    workers: 'The workers [none]',
+    'api-vip': "A free address on the control planes' subnet, for the API [none]",
+    'ssh-user': 'The user on every node [ubuntu]',
+    'state-backend': "Where to keep the state, as a Pulumi backend's URL or a folder that outlives the runner's disk",
+    longhorn: 'Install Longhorn, for replicated storage? [no]',
+    nfs: 'An NFS share, as host:/path [none]',
+    'load-balancer-pool': 'Free addresses for LoadBalancer Services, such as 192.0.2.50-192.0.2.99 [none]',
+    'letsencrypt-email': "An email address for Let's Encrypt [none]",
+};
+/** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
+async function ask(known, input, output) {
+    const terminal = (0,external_node_readline_.createInterface)({ input, output });
+    const lines = terminal[Symbol.asyncIterator]();
+    // Lines that were read ahead outlast the input, but a prompt then throws.
+    let isOpen = true;
+    terminal.once('close', () => (isOpen = false));
+    const askFor = async (name, earlier) => {
+        for (;;) {
+            terminal.setPrompt(`${QUESTIONS[name]}: `);
+            if (isOpen)
+                terminal.prompt();
+            else
+                output.write(terminal.getPrompt());
+            const line = await lines.next();
+            if (line.done)
+                (0,system_errors/* refuse */.TR)(name, 'was not answered');
+            const text = spelledOut(name, line.value.trim());
+            const { issues } = (0,settings_issues/* check */.z6)(schema/* inputKeys */.nA[name], text || undefined, [name]);
+            const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }]) : [];
+            if (issues.length + objections.length === 0)
+                return text;
+            for (const { message } of [...issues, ...objections])
+                output.write(`  ${(0,progress/* printable */.g$)(message)}\n`);
+        }
+    };
+    try {
+        const answers = [];
+        for (const name of Object.keys(QUESTIONS)) {
+            const earlier = [...known, ...answers];
+            if (isToAsk(name, earlier))
+                answers.push({ name, text: await askFor(name, earlier) });
+        }
+        return answers.filter(({ text }) => text !== '');
+    }
+    finally {
+        terminal.close();
+    }
+}
+function isToAsk(name, earlier) {
+    const needless = isTalos(earlier) ? 'ssh-user' : 'state-backend';
+    return name !== needless && !earlier.some((answer) => answer.name === name);
+}
+/** "none" is what the question offers, and would otherwise pass for a host's name. */
+function spelledOut(name, text) {
+    if (name === 'longhorn')
+        return text.replace(/^y$/i, 'yes').replace(/^no?$/i, '');
+    return name === 'distribution' ? text : text.replace(/^none$/i, '');
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cli/init/init.js
@@ -435,7 +459,7 @@ async function start(parsed) {
     const mustAsk = !given.answers.some(({ name }) => name === 'control-planes');
     const asked = canAsk && mustAsk ? await ask(given.answers, process.stdin, process.stderr) : [];
     const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
-    const report = await validate(parsed, external_node_os_.devNull, answers, problems);
+    const report = await validate(parsed, external_node_os_.devNull, answers, [...problems, ...objectionsToState(answers)]);
     if (report.exitCode !== report_report/* EXIT */.dc.done)
         return report;
     const wishes = { ...given, answers };
