@@ -98,7 +98,7 @@ describe('the cloud controller and the CSI driver', () => {
   const BOTH = 'cloud-controller: {token: {env: CCM}}\n  csi: {token: {env: CSI}, storage: tank}';
 
   test.each([
-    ['proxmox-cloud-controller', 'ccm', { enabledControllers: ['cloud-node'] }],
+    ['proxmox-cloud-controller', 'ccm', { enabledControllers: ['cloud-node'], dnsPolicy: 'Default' }],
     ['proxmox-csi', 'csi', { storageClass: [{ name: 'proxmox', storage: 'tank' }] }],
   ])('%s has its own token in a Secret, and none in its values', (name, token, values) => {
     const { platform, spec } = derive(settingsOf(written('', BOTH)));

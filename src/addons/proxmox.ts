@@ -104,6 +104,8 @@ function cloudController(section: Section, given: NonNullable<Section['cloud-con
     enabledControllers: ['cloud-node'],
     // On the host's network, it need not wait for a pod network that is itself an add-on.
     useDaemonSet: cni !== 'flannel',
+    // CoreDNS may wait for a Node that it has initialised, so it looks its hosts up as the Node does.
+    dnsPolicy: 'Default',
     // It reads its Secret only as it starts.
     podAnnotations: { 'homelab-k8s/config': digest },
   };
