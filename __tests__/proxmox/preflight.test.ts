@@ -1,6 +1,11 @@
 // What is checked before any change.
 import { expect, test } from '@jest/globals';
 import { privilegesTo } from '../../lab/stand-ins/proxmox/access.ts';
+import type { Options } from '../../lab/stand-ins/proxmox/start.ts';
+import { wakeMachines } from '../../src/cluster/machines/arrival.ts';
+import { Fleet } from '../../src/cluster/machines/fleet.ts';
+import type { Cluster } from '../../src/cluster/survey.ts';
+import { recordedRun } from '../support/run.ts';
 import { site } from './site.ts';
 
 test('the token goes only to a host that its authority, its fingerprint or insecure vouches for', async () => {
@@ -68,6 +73,44 @@ test("a template on one node's own storage cannot be cloned to another", async (
   expect(await (await begin({ count: 2, vm: { template: 9000 } })).obstacles()).toMatch(
     /^cp-2: the template is VM 9000 on pve, whose storage local-lvm is not shared/,
   );
+});
+
+test("a template on a shared storage cannot be cloned onto another node's own", async () => {
+  const storages: Options['storages'] = { nas: { type: 'nfs', content: ['images'], total: 2 ** 40, shared: true } };
+  const { pve, begin, have } = await site(['attic'], { cluster: 'home', storages });
+  await pve.addTemplate(9000, { scsi0: 'nas:3', ide2: 'nas:cloudinit' });
+  expect(await (await begin({ count: 2, vm: { template: 9000 } })).obstacles()).toMatch(
+    /^cp-2: .*the VM's storage local-lvm is not shared, so it cannot be cloned to attic/,
+  );
+  const shared = { count: 2, vm: { template: 9000, storage: 'nas' } };
+  expect(await (await begin(shared)).obstacles()).toBe('');
+  await have('create', shared);
+  expect((await begin(shared)).states).toEqual(['on', 'on']);
+});
+
+test('the start order and mapped devices need privileges of their own, when they are set', async () => {
+  const { pve, begin, have } = await site();
+  const vm = { config: { startup: 'order=1', hostpci0: 'mapping=gpu,pcie=1' } };
+  const both = /lacks Sys.Modify on \/ and Mapping.Use on \/mapping\/pci\/gpu/;
+  expect(await (await begin({ vm })).obstacles()).toMatch(both);
+  await have('create');
+  expect(await (await begin({ vm })).obstacles('resize')).toMatch(both);
+  await pve.api('PUT', 'qemu/100/config', { startup: 'order=1' });
+  const grown = { disk: '48GiB', config: { startup: 'order=1' } };
+  expect(await (await begin({ vm: grown })).obstacles('adjust')).toBe('');
+});
+
+test('a VM is not powered on by a token that may not start it or ask for its lease, and the way out is given', async () => {
+  const { pve, calls, begin } = await site();
+  await pve.addVm(301);
+  const token = pve.addToken('look', ['VM.Audit']);
+  const { source, machines } = await begin({ count: 0, address: 'dhcp', vm: { existing: 301 }, token });
+  const fleet = new Fleet(source, { pinOf: () => undefined, setPin: () => {}, knock: async () => false }, {});
+  const cluster = { run: recordedRun(), goal: { kind: 'up' }, spec: { nodes: [{ machine: machines[0].key }] } };
+  await expect(wakeMachines(cluster as unknown as Cluster, fleet)).rejects.toThrow(
+    /lacks VM.GuestAgent.Audit, VM.PowerMgmt on \/vms\/301[^]*pveum acl modify/,
+  );
+  expect(calls.filter(({ method }) => method !== 'GET')).toEqual([]);
 });
 
 test('a protected VM is not deleted', async () => {

@@ -1,5 +1,5 @@
 // Waiting for a machine that has just been started.
-import { messageOf } from '../../system/errors.ts';
+import { messageOf, Refusal } from '../../system/errors.ts';
 import { briefly, Hopeless, waitFor } from '../../system/wait.ts';
 import type { NodeSpec } from '../spec.ts';
 import type { Cluster } from '../survey.ts';
@@ -32,12 +32,22 @@ export async function awaitArrival(
   return located;
 }
 
-/** Powers the listed machines on, which is no change, and waits for those that are booting. It never throws for one. */
+/** Powers the listed machines on, which is no change, and waits for those that are booting. One may fail. */
 export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void> {
   const { run, spec, goal } = cluster;
   await fleet.settle();
   const machines = await fleet.survey();
   const isDoomed = ({ owned }: Machine): boolean => owned && (goal.kind === 'destroy' || goal.kind === 'clear');
+
+  const sleepers = spec.nodes.flatMap((node) => {
+    const machine = machines.get(node.machine ?? '');
+    const isAwaited = machine && !node.away && !isDoomed(machine) && (machine.state === 'off' || machine.booting);
+    return isAwaited ? [{ node, machine }] : [];
+  });
+  const obstacles = await fleet.preflight(
+    sleepers.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key } as const] : [])),
+  );
+  if (obstacles.length > 0) throw new Refusal(obstacles);
 
   const wake = async (node: NodeSpec, machine: Machine): Promise<void> => {
     const { key, title, state } = machine;
@@ -48,13 +58,11 @@ export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void
     await awaitArrival(state === 'off' ? cluster : { ...cluster, run: briefly(run) }, fleet, node, machine);
   };
   await Promise.all(
-    spec.nodes.map(async (node) => {
-      const machine = machines.get(node.machine ?? '');
-      if (!machine || node.away || isDoomed(machine) || !(machine.state === 'off' || machine.booting)) return;
-      await wake(node, machine).catch((error: unknown) => {
+    sleepers.map(({ node, machine }) =>
+      wake(node, machine).catch((error: unknown) => {
         run.signal.throwIfAborted();
         run.progress.say(machine.key, messageOf(error));
-      });
-    }),
+      }),
+    ),
   );
 }

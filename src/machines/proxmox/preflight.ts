@@ -4,9 +4,10 @@ import { formatSize } from '../../cluster/values.ts';
 import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList, orList } from '../../system/text.ts';
+import { changesOf } from './changes.ts';
 import { designFor, designOf, plotOf, wishOf, type Estate } from './estate.ts';
 import { isFree } from './ids.ts';
-import { missingPrivileges, on, toAskAgent, toConfigure, toCreate, type Need } from './privileges.ts';
+import { missingPrivileges, on, toAskAgent, toConfigure, toCreate, toSet, type Need } from './privileges.ts';
 import type { Design } from './render.ts';
 import { storagesOn, type Storage } from './storage.ts';
 import { bootDiskOf, titleOf, type Place, type Vm } from './vm.ts';
@@ -43,7 +44,10 @@ async function onOneNode(estate: Estate, jobs: readonly Job[]): Promise<Problem[
   const [place] = jobs.map((job) => job.place);
   if (!place) return [];
   // Without them, storages and bridges would only seem to be missing.
-  const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map(needsOf))).flat());
+  const lacking = await missingPrivileges(
+    place.api,
+    (await Promise.all(jobs.map((job) => needsOf(estate, job)))).flat(),
+  );
   if (lacking.length > 0) return lacking;
 
   const designs = jobs.flatMap(({ verb, design }) =>
@@ -71,38 +75,49 @@ async function onOneNode(estate: Estate, jobs: readonly Job[]): Promise<Problem[
 
 const choices = (names: readonly string[]): string => `The token sees ${orList(names) || 'none'}.`;
 
-async function needsOf({ verb, place, vm, design }: Job): Promise<Need[]> {
+async function needsOf(estate: Estate, { key, verb, place, vm, design }: Job): Promise<Need[]> {
   const id = verb === 'create' ? design?.wish.id : vm?.id;
   const path = id === undefined ? '/vms' : `/vms/${id}`;
-  if (!design || verb === 'delete' || verb === 'power-on') {
-    return on(path, 'VM.PowerMgmt', ...(verb === 'delete' ? ['VM.Allocate'] : []));
-  }
-  if (verb !== 'create') return toConfigure(path, design);
-  return [...toCreate(path, place, design), ...(design.wish.node.leased ? await toAskAgent(place, path) : [])];
+  if (verb === 'delete') return on(path, 'VM.PowerMgmt', 'VM.Allocate');
+  const toFind = verb !== 'adjust' && wishOf(estate, key)?.node.leased ? await toAskAgent(place, path) : [];
+  if (!design || verb === 'power-on') return [...on(path, 'VM.PowerMgmt'), ...toFind];
+  if (verb === 'create') return [...toCreate(path, place, design), ...toFind];
+  const changes = vm ? changesOf(design, vm) : [];
+  return [...toConfigure(path, design), ...changes.flatMap(({ set }) => toSet(set)), ...toFind];
 }
 
-async function vmObstacles({ vms }: Estate, { verb, place, vm, design }: Job): Promise<string[]> {
+async function vmObstacles(estate: Estate, { verb, place, vm, design }: Job): Promise<string[]> {
   if (verb === 'delete' && vm?.config.protection === '1') {
     return [`${titleOf(vm)} is protected, so it cannot be deleted. Lift that: qm set ${vm.id} --protection 0`];
   }
   if (verb !== 'create' || !design) return [];
   const { id } = design.wish;
-  const { template, disk, diskIsGiven } = design.profile;
-  const source = vms.find(
-    (other) => other.id === template && other.place.realm === place.realm && other.config.template === '1',
-  );
-  const size = (source && bootDiskOf(source.config)?.size) ?? 0;
-  const home = source && source.place.node !== place.node ? bootDiskOf(source.config)?.storage : undefined;
-  const isOutOfReach = source && home !== undefined && (await storagesOn(source.place)).get(home)?.shared === false;
   const isOwn = vm !== undefined && vm.id === id && vm.place.realm === place.realm;
   return [
     ...(id === undefined || isOwn || (await isFree(place, id))
       ? []
       : [`the ID ${id} is held by another VM on ${place.name}. Choose another vm-id.`]),
-    ...(template && !source ? [`${place.name} has no template ${template}.`] : []),
-    ...(isOutOfReach
+    ...(await templateObstacles(estate, place, design)),
+  ];
+}
+
+async function templateObstacles({ vms }: Estate, place: Place, { profile }: Design): Promise<string[]> {
+  const { template, storage, disk, diskIsGiven } = profile;
+  if (!template) return [];
+  const source = vms.find((vm) => vm.id === template && vm.place.realm === place.realm && vm.config.template === '1');
+  if (!source) return [`${place.name} has no template ${template}.`];
+
+  const { size = 0, storage: home = '' } = bootDiskOf(source.config) ?? {};
+  // Proxmox clones to another node only from a shared storage, and only onto one.
+  const storages = source.place.node === place.node ? undefined : await storagesOn(source.place);
+  const isLocal = (name: string): boolean => storages?.get(name)?.shared === false;
+  const obstacle = isLocal(home)
+    ? `whose storage ${home} is not shared`
+    : isLocal(storage) && `and the VM's storage ${storage} is not shared`;
+  return [
+    ...(obstacle
       ? [
-          `the template is ${titleOf(source)}, whose storage ${home} is not shared, so it cannot be cloned to ${place.name}. ` +
+          `the template is ${titleOf(source)}, ${obstacle}, so it cannot be cloned to ${place.name}. ` +
             'Give each host a template of its own, or use an image.',
         ]
       : []),

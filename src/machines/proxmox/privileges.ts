@@ -3,9 +3,9 @@ import { groupBy, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { sh } from '../../system/shell.ts';
 import { andList, sha256 } from '../../system/text.ts';
-import type { ProxmoxApi } from './api.ts';
+import type { Parameters, ProxmoxApi } from './api.ts';
 import type { Design } from './render.ts';
-import type { Place } from './vm.ts';
+import { propertiesOf, type Place } from './vm.ts';
 
 export type Need = readonly [path: string, privilege: string];
 
@@ -23,15 +23,25 @@ export function toConfigure(vmPath: string, { profile: { storage, bridge, vlan }
   ];
 }
 
+/** The few of a VM's keys that reach beyond it. */
+export function toSet(keys: Parameters = {}): Need[] {
+  return Object.entries(keys).flatMap(([key, value]) => {
+    if (key === 'startup') return on('/', 'Sys.Modify');
+    const bus = /^(?:host)?(pci|usb)\d+$/.exec(key)?.[1];
+    const { mapping } = propertiesOf(String(value));
+    return bus && mapping ? on(`/mapping/${bus}/${mapping}`, 'Mapping.Use') : [];
+  });
+}
+
 export function toCreate(vmPath: string, { node }: Place, design: Design): Need[] {
-  const { template, 'image-storage': imageStorage } = design.profile;
+  const { template, config, 'image-storage': imageStorage } = design.profile;
   const source = template
     ? on(`/vms/${template}`, 'VM.Audit', 'VM.Clone')
     : [
         ...on(`/storage/${imageStorage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
         ...on(`/nodes/${node}`, 'Sys.AccessNetwork'),
       ];
-  return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...source];
+  return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...toSet(config), ...source];
 }
 
 export async function toAskAgent({ api }: Place, vmPath: string): Promise<Need[]> {
