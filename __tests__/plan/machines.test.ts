@@ -69,6 +69,19 @@ describe('making', () => {
 });
 
 describe('changing', () => {
+  test.each<[string, RegExp, (world: VmWorld) => unknown]>([
+    ['that its own disk would shrink', /^w1: its size differs/, (world) => world.differInVm(['w1'], 'impossible')],
+    [
+      "that another's address is taken",
+      /^w2: .*some machine answers/,
+      (world) => [world.deleteVms('w2'), world.squatted.push('w2')],
+    ],
+  ])('a stopped VM does not hide %s', async (_, text, change) => {
+    const world = running(change);
+    world.powerOff('w1');
+    expect(await world.up()).toMatchObject(refusal(text));
+  });
+
   test('a disk grows without a drain', async () => {
     const world = running((it) => it.differInVm(['cp1', 'w1'], 'live'));
     expect((await world.up()).actions).toEqual(['adjust cp1', 'adjust w1']);

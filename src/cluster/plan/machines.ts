@@ -39,12 +39,14 @@ export function impossibleChanges({ nodes }: Survey): Problem[] {
  * Puts first what the machines need and disturbs nothing. Nothing is known of a machine before it runs, so the plan
  * ends with the first stage that starts one, and the rest is only foreseen.
  */
-export function withMachines(plan: Plan, { nodes }: Survey): Plan {
-  const present = nodes.filter(({ spec }) => !spec.away);
+export function withMachines(plan: Plan, survey: Survey): Plan {
+  const present = survey.nodes.filter(({ spec }) => !spec.away);
   const wakes = present
     .filter(({ machine }) => machine?.state === 'off')
     .map((node) => step(node, 'power-on', 'it is off, so what else it needs is unknown until on'));
   if (wakes.length > 0) {
+    const refusals = plan.refusals.filter((refusal) => outlastsWaking(refusal, wakes, survey));
+    if (refusals.length > 0) return planOf({ refusals, findings: plan.findings });
     return planOf({ stages: [wakes], foreseen: plan.stages, provisional: true, findings: plan.findings });
   }
   if (plan.refusals.length > 0) return plan;
@@ -67,6 +69,12 @@ export function withMachines(plan: Plan, { nodes }: Survey): Plan {
   const end = stages.findIndex((stage) => stage.some(({ verb }) => verb === 'create')) + 1;
   if (end === 0) return planOf({ ...plan, stages });
   return planOf({ ...plan, stages: stages.slice(0, end), foreseen: stages.slice(end), provisional: true });
+}
+
+/** A machine's shape is known while it is off. While the API answers, so is all that is not about that machine. */
+function outlastsWaking({ subject, message }: Problem, wakes: readonly Step[], survey: Survey): boolean {
+  if (impossibleChanges(survey).some((one) => one.subject === subject && one.message === message)) return true;
+  return survey.live !== undefined && !wakes.some((wake) => wake.subject === subject);
 }
 
 function hasResize(plan: Plan, { name }: SurveyedNode): boolean {
