@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { Fleet, type MachineRecords } from '../../src/cluster/machines/fleet.ts';
 import type { Machine, MachineSource } from '../../src/cluster/machines/source.ts';
 import type { NodeSpec } from '../../src/cluster/spec.ts';
+import type { Endpoint } from '../../src/system/address.ts';
 
 const [HERE, THERE] = ['192.0.2.21', '192.0.2.22'];
 const KNOWN = { identity: 'uuid', address: HERE, hostKey: 'old key', traits: {} };
@@ -52,4 +53,15 @@ test('a stopped machine whose lease has passed to another keeps its own key, and
 test('while the guest agent is silent, the last lease is tried only with a key to check it by', async () => {
   expect((await meet({ w1: KNOWN }, [{}], LEASED)).nodes).toMatchObject([{ address: HERE, leased: false }]);
   expect((await meet({ w1: { ...KNOWN, hostKey: undefined } }, [{}], LEASED)).nodes).toMatchObject([LEASED]);
+});
+
+test("an address is taken by a Talos node whose firewall lets only Talos's port through", async () => {
+  const knock = async ({ address, port }: Endpoint) => address === HERE && port === 50000;
+  const fleet = new Fleet(
+    {} as MachineSource,
+    { pinOf: () => undefined, setPin: () => {}, knock, systemPort: 50000 },
+    {},
+  );
+  expect(await fleet.isTaken({ address: HERE, port: 22 })).toBe(true);
+  expect(await fleet.isTaken({ address: THERE, port: 22 })).toBe(false);
 });

@@ -2,6 +2,7 @@
 import type { Distribution } from '../cluster/distribution.ts';
 import { Fleet, type MachineRecords } from '../cluster/machines/fleet.ts';
 import type { DiskImage } from '../cluster/machines/source.ts';
+import { TALOS_PORT } from '../distributions/talos/talosctl.ts';
 import { Proxmox } from '../machines/proxmox/proxmox.ts';
 import { publicKeysOf } from '../system/ssh/public-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
@@ -13,7 +14,7 @@ export async function fleetOf(
   distribution: Distribution,
   records: MachineRecords,
 ): Promise<Fleet | undefined> {
-  const { run, spec, proxmox, settings } = context;
+  const { run, spec, proxmox, talos, settings } = context;
   if (!proxmox) return undefined;
   const { identity, hostKeys } = ssh.options;
   const diskImageFor = async (key: string): Promise<DiskImage | undefined> => {
@@ -30,6 +31,7 @@ export async function fleetOf(
     pinOf: hostKeys.pinOf.bind(hostKeys),
     setPin: hostKeys.setPin.bind(hostKeys),
     knock: ssh.knock.bind(ssh),
+    systemPort: talos && TALOS_PORT,
   };
   return new Fleet(source, doorway, records);
 }

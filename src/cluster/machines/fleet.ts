@@ -1,6 +1,7 @@
 // The cluster's machines, with what the state knows of them. A host key belongs to a machine, not to its address.
 import { z } from 'zod';
 import type { Endpoint } from '../../system/address.ts';
+import { isDefined } from '../../system/collections.ts';
 import { messageOf, type Problem } from '../../system/errors.ts';
 import type { NodeSpec } from '../spec.ts';
 import type { Machine, MachineSource, MachineWork } from './source.ts';
@@ -22,6 +23,8 @@ export interface Doorway {
   setPin(host: Endpoint, key: string | undefined): void;
   /** Whether any machine is at the address, be it only to refuse the connection. */
   knock(host: Endpoint): Promise<boolean>;
+  /** Of a system without SSH, whose firewall may drop what comes to any other. */
+  readonly systemPort?: number | undefined;
 }
 
 export class Fleet {
@@ -82,8 +85,9 @@ export class Fleet {
     return located;
   }
 
-  isTaken(node: NodeSpec): Promise<boolean> {
-    return this.doorway.knock(node);
+  async isTaken({ address, port }: Endpoint): Promise<boolean> {
+    const ports = [port, this.doorway.systemPort].filter(isDefined);
+    return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
   }
 
   settle(): Promise<void> {
