@@ -156,11 +156,13 @@ test('untouched, it shows no drift, also after a reboot, or where a controller h
   await expectNoDrift(settings, env);
   await lab(['power-off', ...HOSTS]);
   await lab(['power-on', ...HOSTS]);
-  const replicas = (count: number, manager: string) =>
-    kubectl(`patch --namespace web deployment/hello --field-manager ${manager} --patch {"spec":{"replicas":${count}}}`);
-  await eventually(() => replicas(2, 'kube-controller-manager'));
+  const autoscale = (count: number) =>
+    kubectl(
+      `patch --namespace web deployment/hello --field-manager kube-controller-manager --patch {"spec":{"replicas":${count}}}`,
+    );
+  await eventually(() => autoscale(2));
   await eventually(() => expectNoDrift(settings, env));
-  await replicas(1, 'kubectl-patch');
+  await autoscale(1);
 });
 
 test('drift names what was done to the add-ons by hand, also inside a release, and up repairs it', async () => {

@@ -79,6 +79,17 @@ chapter('a second up changes nothing, and there is no drift', async () => {
   await eventually(() => expectNoDrift(settings(), env));
 });
 
+chapter('a VM that was deleted by hand is made anew, and another is resized', async () => {
+  const { pve } = proxmox.hosts;
+  const { id } = [...pve.cluster.vms.values()].filter(({ config }) => config.name === 'worker-1')[0];
+  await pve.api('POST', `qemu/${id}/status/stop`);
+  await pve.api('DELETE', `qemu/${id}`);
+  const controlPlanes = [{ ...settings()['control-planes'][0], proxmox: { cores: 4 } }];
+  const { steps } = await up({ ...settings(), 'control-planes': controlPlanes }, env);
+  expect(steps).toEqual(expect.arrayContaining(['create worker-1', 'join worker-1', 'resize cp-1']));
+  expect(await readyNodes()).toEqual(['cp-1', 'worker-1']);
+});
+
 chapter('destroy deletes the VMs', async () => {
   await expectExit(0, 'destroy', settings(), confirming('homelab', env));
   expect(names()).toEqual([]);
