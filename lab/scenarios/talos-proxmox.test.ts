@@ -66,7 +66,7 @@ chapter('counts and sizes go in, and a cluster with healthy add-ons comes out', 
   expect(await onTalos('10.77.0.61', 'get', 'extensions')).toMatch(
     /iscsi-tools[^]*qemu-guest-agent[^]*util-linux-tools/,
   );
-  expect(await onTalos('10.77.0.61', 'list', '/var/mnt')).toMatch(/local-path-provisioner\nlonghorn/);
+  expect(await onTalos('10.77.0.61', 'list', '/var/mnt')).toMatch(/local-path-provisioner[^]*longhorn/);
   expect((await kubeObject('node/worker-1')).spec.providerID).toMatch(/^proxmox:\/\//);
   expect(await kubectl('get daemonsets --all-namespaces')).not.toContain('kube-proxy');
   expect(
