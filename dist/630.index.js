@@ -1331,6 +1331,8 @@ function cloudController(section, given, cni) {
         enabledControllers: ['cloud-node'],
         // On the host's network, it need not wait for a pod network that is itself an add-on.
         useDaemonSet: cni !== 'flannel',
+        // CoreDNS may wait for a Node that it has initialised, so it looks its hosts up as the Node does.
+        dnsPolicy: 'Default',
         // It reads its Secret only as it starts.
         podAnnotations: { 'homelab-k8s/config': digest },
     };
@@ -2954,12 +2956,20 @@ async function awaitArrival({ run, distribution }, fleet, node, machine) {
     });
     return located;
 }
-/** Powers the listed machines on, which is no change, and waits for those that are booting. It never throws for one. */
+/** Powers the listed machines on, which is no change, and waits for those that are booting. One may fail. */
 async function wakeMachines(cluster, fleet) {
     const { run, spec, goal } = cluster;
     await fleet.settle();
     const machines = await fleet.survey();
     const isDoomed = ({ owned }) => owned && (goal.kind === 'destroy' || goal.kind === 'clear');
+    const sleepers = spec.nodes.flatMap((node) => {
+        const machine = machines.get(node.machine ?? '');
+        const isAwaited = machine && !node.away && !isDoomed(machine) && (machine.state === 'off' || machine.booting);
+        return isAwaited ? [{ node, machine }] : [];
+    });
+    const obstacles = await fleet.preflight(sleepers.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key }] : [])));
+    if (obstacles.length > 0)
+        throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .Refusal */ .P_(obstacles);
     const wake = async (node, machine) => {
         const { key, title, state } = machine;
         if (state === 'off') {
@@ -2968,15 +2978,10 @@ async function wakeMachines(cluster, fleet) {
         }
         await awaitArrival(state === 'off' ? cluster : { ...cluster, run: (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .briefly */ .m_)(run) }, fleet, node, machine);
     };
-    await Promise.all(spec.nodes.map(async (node) => {
-        const machine = machines.get(node.machine ?? '');
-        if (!machine || node.away || isDoomed(machine) || !(machine.state === 'off' || machine.booting))
-            return;
-        await wake(node, machine).catch((error) => {
-            run.signal.throwIfAborted();
-            run.progress.say(machine.key, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error));
-        });
-    }));
+    await Promise.all(sleepers.map(({ node, machine }) => wake(node, machine).catch((error) => {
+        run.signal.throwIfAborted();
+        run.progress.say(machine.key, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error));
+    })));
 }
 
 
@@ -2990,8 +2995,10 @@ async function wakeMachines(cluster, fleet) {
 /* harmony export */   o: () => (/* binding */ machineRecords)
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
 // The cluster's machines, with what the state knows of them. A host key belongs to a machine, not to its address.
+
 
 
 const machineRecord = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
@@ -3053,8 +3060,9 @@ class Fleet {
         }
         return located;
     }
-    isTaken(node) {
-        return this.doorway.knock(node);
+    async isTaken({ address, port }) {
+        const ports = [port, this.doorway.systemPort].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isDefined */ .O9);
+        return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
     }
     settle() {
         return this.source.settle();
@@ -3703,12 +3711,15 @@ function impossibleChanges({ nodes }) {
  * Puts first what the machines need and disturbs nothing. Nothing is known of a machine before it runs, so the plan
  * ends with the first stage that starts one, and the rest is only foreseen.
  */
-function withMachines(plan, { nodes }) {
-    const present = nodes.filter(({ spec }) => !spec.away);
+function withMachines(plan, survey) {
+    const present = survey.nodes.filter(({ spec }) => !spec.away);
     const wakes = present
         .filter(({ machine }) => machine?.state === 'off')
         .map((node) => (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'power-on', 'it is off, so what else it needs is unknown until on'));
     if (wakes.length > 0) {
+        const refusals = plan.refusals.filter((refusal) => outlastsWaking(refusal, wakes, survey));
+        if (refusals.length > 0)
+            return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ refusals, findings: plan.findings });
         return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ stages: [wakes], foreseen: plan.stages, provisional: true, findings: plan.findings });
     }
     if (plan.refusals.length > 0)
@@ -3729,6 +3740,12 @@ function withMachines(plan, { nodes }) {
     if (end === 0)
         return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ ...plan, stages });
     return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ ...plan, stages: stages.slice(0, end), foreseen: stages.slice(end), provisional: true });
+}
+/** A machine's shape is known while it is off. While the API answers, so is all that is not about that machine. */
+function outlastsWaking({ subject, message }, wakes, survey) {
+    if (impossibleChanges(survey).some((one) => one.subject === subject && one.message === message))
+        return true;
+    return survey.live !== undefined && !wakes.some((wake) => wake.subject === subject);
 }
 function hasResize(plan, { name }) {
     return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .stepsOf */ .B_)(plan).some(({ verb, subject }) => verb === 'resize' && subject === name);
@@ -6720,7 +6737,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         return { record, outputs, failures: ledger.failures };
     };
     // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
     await runBootstrap({
         run,
         workspace: site.workspace,
@@ -7877,7 +7894,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -12175,6 +12192,7 @@ class Ids {
 
 
 
+
 const CONFIG = ['CPU', 'Memory', 'Disk', 'CDROM', 'Network', 'HWType', 'Options', 'Cloudinit'].map((part) => `VM.Config.${part}`);
 const on = (path, ...privileges) => privileges.map((privilege) => [path, privilege]);
 function toConfigure(vmPath, { profile: { storage, bridge, vlan } }) {
@@ -12184,15 +12202,25 @@ function toConfigure(vmPath, { profile: { storage, bridge, vlan } }) {
         ...on(`/sdn/zones/localnetwork/${bridge}${vlan ? `/${vlan}` : ''}`, 'SDN.Use'),
     ];
 }
+/** The few of a VM's keys that reach beyond it. */
+function toSet(keys = {}) {
+    return Object.entries(keys).flatMap(([key, value]) => {
+        if (key === 'startup')
+            return on('/', 'Sys.Modify');
+        const bus = /^(?:host)?(pci|usb)\d+$/.exec(key)?.[1];
+        const { mapping } = (0,proxmox_vm/* propertiesOf */.P1)(String(value));
+        return bus && mapping ? on(`/mapping/${bus}/${mapping}`, 'Mapping.Use') : [];
+    });
+}
 function toCreate(vmPath, { node }, design) {
-    const { template, 'image-storage': imageStorage } = design.profile;
+    const { template, config, 'image-storage': imageStorage } = design.profile;
     const source = template
         ? on(`/vms/${template}`, 'VM.Audit', 'VM.Clone')
         : [
             ...on(`/storage/${imageStorage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
             ...on(`/nodes/${node}`, 'Sys.AccessNetwork'),
         ];
-    return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...source];
+    return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...toSet(config), ...source];
 }
 async function toAskAgent({ api }, vmPath) {
     const { release } = await api.get('/version');
@@ -12248,6 +12276,7 @@ async function storagesOn({ api, node }) {
 
 
 
+
 async function preflight_preflight(estate, work) {
     const jobs = work.map((one) => jobOf(estate, one)).filter(collections/* isDefined */.O9);
     const unplaced = work
@@ -12270,7 +12299,7 @@ async function onOneNode(estate, jobs) {
     if (!place)
         return [];
     // Without them, storages and bridges would only seem to be missing.
-    const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map(needsOf))).flat());
+    const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map((job) => needsOf(estate, job)))).flat());
     if (lacking.length > 0)
         return lacking;
     const designs = jobs.flatMap(({ verb, design }) => design && (verb === 'create' || verb === 'resize') ? design : []);
@@ -12290,37 +12319,52 @@ async function onOneNode(estate, jobs) {
     return [...(0,collections/* unique */.Am)(messages).map((message) => ({ subject: `proxmox.hosts.${place.name}`, message })), ...ofVms.flat()];
 }
 const choices = (names) => `The token sees ${(0,system_text/* orList */.A3)(names) || 'none'}.`;
-async function needsOf({ verb, place, vm, design }) {
+async function needsOf(estate, { key, verb, place, vm, design }) {
     const id = verb === 'create' ? design?.wish.id : vm?.id;
     const path = id === undefined ? '/vms' : `/vms/${id}`;
-    if (!design || verb === 'delete' || verb === 'power-on') {
-        return on(path, 'VM.PowerMgmt', ...(verb === 'delete' ? ['VM.Allocate'] : []));
-    }
-    if (verb !== 'create')
-        return toConfigure(path, design);
-    return [...toCreate(path, place, design), ...(design.wish.node.leased ? await toAskAgent(place, path) : [])];
+    if (verb === 'delete')
+        return on(path, 'VM.PowerMgmt', 'VM.Allocate');
+    const toFind = verb !== 'adjust' && wishOf(estate, key)?.node.leased ? await toAskAgent(place, path) : [];
+    if (!design || verb === 'power-on')
+        return [...on(path, 'VM.PowerMgmt'), ...toFind];
+    if (verb === 'create')
+        return [...toCreate(path, place, design), ...toFind];
+    const changes = vm ? changesOf(design, vm) : [];
+    return [...toConfigure(path, design), ...changes.flatMap(({ set }) => toSet(set)), ...toFind];
 }
-async function vmObstacles({ vms }, { verb, place, vm, design }) {
+async function vmObstacles(estate, { verb, place, vm, design }) {
     if (verb === 'delete' && vm?.config.protection === '1') {
         return [`${(0,proxmox_vm/* titleOf */.Gg)(vm)} is protected, so it cannot be deleted. Lift that: qm set ${vm.id} --protection 0`];
     }
     if (verb !== 'create' || !design)
         return [];
     const { id } = design.wish;
-    const { template, disk, diskIsGiven } = design.profile;
-    const source = vms.find((other) => other.id === template && other.place.realm === place.realm && other.config.template === '1');
-    const size = (source && (0,proxmox_vm/* bootDiskOf */.RM)(source.config)?.size) ?? 0;
-    const home = source && source.place.node !== place.node ? (0,proxmox_vm/* bootDiskOf */.RM)(source.config)?.storage : undefined;
-    const isOutOfReach = source && home !== undefined && (await storagesOn(source.place)).get(home)?.shared === false;
     const isOwn = vm !== undefined && vm.id === id && vm.place.realm === place.realm;
     return [
         ...(id === undefined || isOwn || (await isFree(place, id))
             ? []
             : [`the ID ${id} is held by another VM on ${place.name}. Choose another vm-id.`]),
-        ...(template && !source ? [`${place.name} has no template ${template}.`] : []),
-        ...(isOutOfReach
+        ...(await templateObstacles(estate, place, design)),
+    ];
+}
+async function templateObstacles({ vms }, place, { profile }) {
+    const { template, storage, disk, diskIsGiven } = profile;
+    if (!template)
+        return [];
+    const source = vms.find((vm) => vm.id === template && vm.place.realm === place.realm && vm.config.template === '1');
+    if (!source)
+        return [`${place.name} has no template ${template}.`];
+    const { size = 0, storage: home = '' } = (0,proxmox_vm/* bootDiskOf */.RM)(source.config) ?? {};
+    // Proxmox clones to another node only from a shared storage, and only onto one.
+    const storages = source.place.node === place.node ? undefined : await storagesOn(source.place);
+    const isLocal = (name) => storages?.get(name)?.shared === false;
+    const obstacle = isLocal(home)
+        ? `whose storage ${home} is not shared`
+        : isLocal(storage) && `and the VM's storage ${storage} is not shared`;
+    return [
+        ...(obstacle
             ? [
-                `the template is ${(0,proxmox_vm/* titleOf */.Gg)(source)}, whose storage ${home} is not shared, so it cannot be cloned to ${place.name}. ` +
+                `the template is ${(0,proxmox_vm/* titleOf */.Gg)(source)}, ${obstacle}, so it cannot be cloned to ${place.name}. ` +
                     'Give each host a template of its own, or use an image.',
             ]
             : []),
@@ -12727,8 +12771,9 @@ function keysInAgent(socket) {
 
 
 
+
 async function fleetOf(context, ssh, distribution, records) {
-    const { run, spec, proxmox, settings } = context;
+    const { run, spec, proxmox, talos, settings } = context;
     if (!proxmox)
         return undefined;
     const { identity, hostKeys } = ssh.options;
@@ -12746,6 +12791,7 @@ async function fleetOf(context, ssh, distribution, records) {
         pinOf: hostKeys.pinOf.bind(hostKeys),
         setPin: hostKeys.setPin.bind(hostKeys),
         knock: ssh.knock.bind(ssh),
+        systemPort: talos && TALOS_PORT,
     };
     return new fleet/* Fleet */.P(source, doorway, records);
 }
