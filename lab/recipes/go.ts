@@ -17,9 +17,15 @@ export async function go(module: string, args: string[], env: Record<string, str
   if (await goOnPathSuits(module)) return start('go', {});
   await provide(condaGo);
   // Where conda-forge lags by a patch release, Go fetches the toolchain that go.mod names.
-  return start(`${condaGo.folder}/bin/go`, { CGO_ENABLED: '0', GOROOT: '', GOTOOLCHAIN: 'auto' });
+  return start(`${condaGo.folder}/bin/go`, { GOROOT: '', GOTOOLCHAIN: 'auto' });
 }
 
-export async function goBuild(module: string, args: string[], env: Record<string, string> = {}): Promise<void> {
-  await go(module, ['build', '-buildvcs=false', '-trimpath', ...args], env);
+// Most of what is compiled never runs on the lab, so inlining it would cost more than it saves.
+const compileQuickly = ['-gcflags=all=-l -dwarf=false', '-gcflags=std=-dwarf=false'];
+
+export async function goBuild(module: string, args: string[]): Promise<void> {
+  await go(module, ['build', '-buildvcs=false', '-trimpath', ...compileQuickly, ...args], {
+    GOGC: '400',
+    CGO_ENABLED: '0',
+  });
 }

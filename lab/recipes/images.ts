@@ -76,9 +76,7 @@ function standIn(name: string, reference: string, config: Image['config']): Arti
     await mkdir(`${root}/etc`);
     await writeFile(`${root}/etc/passwd`, 'root:x:0:0::/:\nnonroot:x:65532:65532::/:\n');
     await writeFile(`${root}/etc/group`, 'root:x:0:\nnonroot:x:65532:\n');
-    await goBuild(`${labFolder}/stand-ins`, ['-ldflags=-s -w', `-o=${root}/${name}`, `./${name}`], {
-      CGO_ENABLED: '0',
-    });
+    await goBuild(`${labFolder}/stand-ins`, ['-ldflags=-s -w', `-o=${root}/${name}`, `./${name}`]);
   };
   return artifact({
     name: `${name}-image`,
