@@ -1,7 +1,13 @@
 // The first of these builds the usual cluster, the next four borrow it, and the last uses it up.
-const SHARING = ['secrets', 'steady', 'drift', 'state', 'damage', 'disasters'];
+const FIRST = ['secrets', 'steady', 'drift', 'state', 'damage', 'disasters'];
+// These test the lab and not the product, so they are the first to go when time is short.
+const LAST = ['stand-in', 'talos-stand-in', 'proxmox-stand-in'];
+const ORDER = [...FIRST, 'the others', ...LAST];
 
-const rank = ({ path }) => SHARING.findIndex((name) => path.endsWith(`/${name}.test.ts`));
+function rank({ path }) {
+  const listed = ORDER.findIndex((name) => path.endsWith(`/${name}.test.ts`));
+  return listed === -1 ? FIRST.length : listed;
+}
 
 export default class Sequencer {
   sort(tests) {

@@ -8,7 +8,8 @@ export async function startGitHub() {
   const repository = new Repository();
   const requests: string[] = [];
   const server = gitHubServer(repository, requests);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A scenario that is skipped never stops it.
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
