@@ -20,6 +20,7 @@ function condaEnvironment(name: string, packages: string[]): Artifact {
 
 export const defaultKubernetes = '1.34.3';
 export const helmVersion = '3.19.0';
+export const k9sVersion = '0.50.18';
 export const talosctlVersion = '1.12.6';
 export const kubernetesVersions = ['1.32.3', '1.33.4', defaultKubernetes];
 
@@ -29,6 +30,7 @@ export function kubernetes(version: string): Artifact {
 }
 
 export const helm = condaEnvironment('helm', [`kubernetes-helm=${helmVersion}`]);
+export const k9s = condaEnvironment('k9s', [`k9s=${k9sVersion}`]);
 export const talosctl = condaEnvironment('talosctl', [`talosctl=${talosctlVersion}`]);
 export const act = condaEnvironment('act', ['act=0.2']);
 export const minio = condaEnvironment('minio', ['minio-server=2025.01.20.14.49.07']);

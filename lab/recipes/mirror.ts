@@ -2,7 +2,16 @@ import { copyFile, link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { artifact } from '../cache/artifact.ts';
 import { run } from '../programs.ts';
 import { publishCloudImages } from './cloud-images.ts';
-import { helm, helmVersion, kubernetes, kubernetesVersions, talosctl, talosctlVersion } from './conda.ts';
+import {
+  helm,
+  helmVersion,
+  k9s,
+  k9sVersion,
+  kubernetes,
+  kubernetesVersions,
+  talosctl,
+  talosctlVersion,
+} from './conda.ts';
 import { airGapImage } from './images.ts';
 import { k3sVersion, writeK3sRelease } from './k3s.ts';
 import { pulumi, pulumiVersion } from './pulumi.ts';
@@ -54,16 +63,24 @@ async function publishHelm(root: string): Promise<void> {
   await writeChecksums(folder, `${archive}.sha256sum`, [archive]);
 }
 
+async function publishK9s(root: string): Promise<void> {
+  const folder = await created(`${root}/github.com/derailed/k9s/releases/download/v${k9sVersion}`);
+  const archive = 'k9s_Linux_amd64.tar.gz';
+  await run(['tar', '-I', 'gzip -1', '-cf', `${folder}/${archive}`, 'k9s'], { cwd: `${k9s.folder}/bin` });
+  await writeChecksums(folder, 'checksums.sha256', [archive]);
+}
+
 /** Every download, at <upstream host>/<upstream path>. */
 export const mirror = artifact({
   name: 'mirror',
   sources: ['recipes/mirror.ts', 'recipes/k3s.ts', 'recipes/cloud-images.ts', 'stand-ins/proxmox/images.ts'],
-  needs: [pulumi, airGapImage, helm, talosctl, ...kubernetesVersions.map(kubernetes)],
+  needs: [pulumi, airGapImage, helm, k9s, talosctl, ...kubernetesVersions.map(kubernetes)],
   build: (folder) =>
     Promise.all([
       publishTalosctl(folder),
       publishPulumi(folder),
       publishHelm(folder),
+      publishK9s(folder),
       publishCloudImages(folder),
       ...kubernetesVersions.flatMap((version) => [
         publishK3s(folder, k3sVersion(version)),
