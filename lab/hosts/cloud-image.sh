@@ -5,8 +5,7 @@ plug_in() {
   ip link set lo up
   [[ -n $mac ]] || return 0
   ip link add eth0 address "$mac" type veth peer name "$name" netns "$holder"
-  # On any other network, the cable leads nowhere.
-  [[ -z $on_lan ]] || nsenter --target "$holder" --net ip link set "$name" master br0
+  [[ -z $bridge ]] || nsenter --target "$holder" --net ip link set "$name" master "$bridge"
   nsenter --target "$holder" --net ip link set "$name" up
   # Tells neighbours that the address has a new card, which they would take longer to find out than a boot takes here.
   echo 1 >/proc/sys/net/ipv4/conf/eth0/arp_notify
@@ -26,28 +25,23 @@ unpack_image() {
   tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
 }
 
-# authorize USER HOME OPTIONS. As with cloud-init, the keys of an earlier instance stay.
-authorize() {
-  local key
-  install -d -m 700 "$root$2/.ssh"
-  while read -r key; do [[ -z $key ]] || echo "$3$key"; done <<<"$keys" >>"$root$2/.ssh/authorized_keys"
-  chroot "$root" chown -R "$1:" "$2/.ssh"
+# add_user NAME SHELL SUDO-RULES KEYS. As with cloud-init, the keys of an earlier instance stay.
+add_user() {
+  local home=/home/$1 line
+  [[ $1 != root ]] || home=/root
+  chroot "$root" id -- "$1" &>/dev/null || chroot "$root" useradd --create-home --shell "$2" --password '*' -- "$1"
+  while read -r line; do [[ -z $line ]] || echo "$1 $line" >>"$root/etc/sudoers.d/90-cloud-init-users"; done <<<"$3"
+  install -d -m 700 "$root$home/.ssh"
+  while read -r line; do [[ -z $line ]] || echo "$line"; done <<<"$4" >>"$root$home/.ssh/authorized_keys"
+  chroot "$root" chown -R "$1:" "$home/.ssh"
 }
 
 set_up_instance() {
-  local refusal="echo 'Please login as the user \\\"$user\\\" rather than the user \\\"root\\\".';exit 142"
+  local first
   echo "$host_name" >"$root/etc/hostname"
-  printf '127.0.1.1 %s\n127.0.0.1 localhost\n::1 localhost\n' "$host_name" >"$root/etc/hosts"
+  printf '127.0.1.1 %s\n127.0.0.1 localhost\n::1 localhost\n' "${fqdn:+$fqdn }$host_name" >"$root/etc/hosts"
   make_host_keys "$host_name"
-  if [[ $user == root ]]; then
-    authorize root /root ''
-  else
-    chroot "$root" id -- "$user" &>/dev/null ||
-      chroot "$root" useradd --create-home --shell /bin/bash --password '*' -- "$user"
-    echo "$user ALL=(ALL) NOPASSWD:ALL" >>"$root/etc/sudoers.d/90-cloud-init-users"
-    authorize "$user" "/home/$user" ''
-    authorize root /root "restrict,command=\"$refusal\" "
-  fi
+  for ((first = 0; first < ${#users[@]}; first += 4)); do add_user "${users[@]:first:4}"; done
   echo "$instance_id" >"$folder/instance-id"
 }
 

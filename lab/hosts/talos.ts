@@ -37,5 +37,7 @@ export function insertIso(hostFolder: string, diskCount: number): void {
 
 /** A VM whose disk came from the Image Factory: Talos is installed, and has no configuration. */
 export function writeDiskImage(hostFolder: string, image: Image, uuid: string = randomUUID()): void {
-  writeSystem(hostFolder, { uuid, disks: disks(1) }, { image, disk: '/dev/sda' });
+  // Nova attaches disks by virtio-blk.
+  const path = image.platform === 'openstack' ? '/dev/vda' : '/dev/sda';
+  writeSystem(hostFolder, { uuid, disks: disks(1).map((disk) => ({ ...disk, path })) }, { image, disk: path });
 }

@@ -1,42 +1,70 @@
-// Boots the VMs of the stand-in for Proxmox as hosts of the lab.
+// Boots a VM, of Proxmox or of OpenStack, as a host of the lab.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { labFolder } from '../places.ts';
 import { kill, lastLines, run } from '../programs.ts';
-import {
-  Leases,
-  type Guest,
-  type Machine,
-  type Machines,
-  type NetworkInterface,
-} from '../stand-ins/proxmox/machines.ts';
+import type { Machine, NetworkInterface } from '../stand-ins/proxmox/machines.ts';
+import type { Image } from '../stand-ins/talos/machine/hardware.ts';
 import { boot, hostsFolder, powerOff } from './host.ts';
 import { runsTalos, writeDiskImage } from './talos.ts';
+
+export interface User {
+  name: string;
+  shell: string;
+  /** Lines of sudoers, without the name. */
+  sudo: string[];
+  /** Lines of authorized_keys. */
+  keys: string[];
+}
+
+/** What cloud-init sets up, once for each ID. */
+export interface Instance {
+  id: string;
+  hostName: string;
+  fqdn?: string;
+  users: User[];
+}
+
+export interface Vm {
+  /** Without a bridge, its cable leads nowhere. Addresses have their prefix length. */
+  card: { mac?: string; bridge?: string; ip?: string; gw?: string; ip6?: string; gw6?: string };
+  /** On the disk in place of Debian. */
+  talos?: { image: Image; uuid?: string };
+  instance?: Instance;
+}
 
 const powerButton = 38; // SIGRTMIN+4
 // systemd would wait 90 s more for pods that ignore its signal.
 const shutdownGrace = 5000;
 
-const hostOf = (disk: string): string => `vm${disk}`;
 const quoted = (value = ''): string => `'${value.replaceAll("'", "'\\''")}'`;
 
-function writeBootScript(guest: Guest, leases: Leases): void {
-  const { disk, system, mac, onLan, cloudInit } = guest;
-  const { ip, gw } = leases.configure(guest);
-  const { ip6, gw6 } = cloudInit?.ipconfig ?? {};
-  const variables = {
-    ...{ mac, on_lan: onLan ? 'yes' : '', ip, gw, ip6: ip6?.includes('/') ? ip6 : '', gw6 },
-    instance_id: cloudInit?.instanceId,
-    host_name: cloudInit?.hostName,
-    user: cloudInit?.user ?? 'debian',
-    keys: cloudInit?.keys.join('\n'),
-  };
-  const lines = Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}\n`);
-  const folder = `${hostsFolder}/${hostOf(disk)}`;
-  mkdirSync(folder, { recursive: true });
-  if (system.kind === 'talos' && !runsTalos(folder)) writeDiskImage(folder, system.image, guest.uuid);
-  writeFileSync(`${folder}/vm.sh`, [...lines, `. ${quoted(`${labFolder}/hosts/cloud-image.sh`)}\n`].join(''));
+export function defaultUser(name: string, keys: string[]): User {
+  return { name, shell: '/bin/bash', sudo: ['ALL=(ALL) NOPASSWD:ALL'], keys };
+}
+
+export const rootUser = (keys: string[]): User => ({ name: 'root', shell: '/bin/bash', sudo: [], keys });
+
+/** Root, whose keys only tell whoever uses them to come as `user`. */
+export function disabledRoot(user: string, keys: string[]): User {
+  const refusal = `echo 'Please login as the user \\"${user}\\" rather than the user \\"root\\".';exit 142`;
+  return rootUser(keys.filter(Boolean).map((key) => `restrict,command="${refusal}" ${key}`));
+}
+
+function bootScript({ card: { mac, bridge, ip, gw, ip6, gw6 }, instance }: Vm): string {
+  const names = { instance_id: instance?.id, host_name: instance?.hostName, fqdn: instance?.fqdn };
+  const users = (instance?.users ?? []).flatMap(({ name, shell, sudo, keys }) => [
+    name,
+    shell,
+    sudo.join('\n'),
+    keys.join('\n'),
+  ]);
+  return [
+    ...Object.entries({ mac, bridge, ip, gw, ip6, gw6, ...names }).map(([name, value]) => `${name}=${quoted(value)}`),
+    `users=(${users.map(quoted).join(' ')})`,
+    `. ${quoted(`${labFolder}/hosts/cloud-image.sh`)}\n`,
+  ].join('\n');
 }
 
 async function childOf(parent: number | undefined, name: string): Promise<number | undefined> {
@@ -107,21 +135,19 @@ export class VmHost implements Machine {
   }
 }
 
-export function labMachines(): Machines {
-  const leases = new Leases();
-  return {
-    boot: async (guest) => {
-      const host = hostOf(guest.disk);
-      // A guest that shut itself down leaves its cgroups behind.
-      await powerOff(host);
-      writeBootScript(guest, leases);
-      return new VmHost(host);
-    },
-    erase: async (disk) => {
-      const host = hostOf(disk);
-      if (!existsSync(`${hostsFolder}/${host}`)) return;
-      await powerOff(host);
-      await rm(`${hostsFolder}/${host}`, { recursive: true });
-    },
-  };
+/** Returns as soon as there is power. The host keeps the disk that it has. */
+export async function bootVm(host: string, vm: Vm): Promise<VmHost> {
+  // A guest that shut itself down leaves its cgroups behind.
+  await powerOff(host);
+  const folder = `${hostsFolder}/${host}`;
+  mkdirSync(folder, { recursive: true });
+  if (vm.talos && !runsTalos(folder)) writeDiskImage(folder, vm.talos.image, vm.talos.uuid);
+  writeFileSync(`${folder}/vm.sh`, bootScript(vm));
+  return new VmHost(host);
+}
+
+export async function eraseVm(host: string): Promise<void> {
+  if (!existsSync(`${hostsFolder}/${host}`)) return;
+  await powerOff(host);
+  await rm(`${hostsFolder}/${host}`, { recursive: true });
 }

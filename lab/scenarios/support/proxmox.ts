@@ -1,7 +1,8 @@
 // The stand-in for Proxmox on the lab's network, with VMs that really boot. It lives in the scenario's process.
 import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync } from 'node:fs';
-import { labMachines, VmHost } from '../../hosts/vm.ts';
+import { labMachines } from '../../hosts/proxmox.ts';
+import { VmHost } from '../../hosts/vm.ts';
 import { runningFolder } from '../../places.ts';
 import { cloudImages } from '../../recipes/cloud-images.ts';
 import type { ProxmoxHost } from '../../stand-ins/proxmox/host.ts';

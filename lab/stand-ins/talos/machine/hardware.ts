@@ -11,7 +11,7 @@ export interface Disk {
 
 export interface Image {
   version: string;
-  platform: 'metal' | 'nocloud';
+  platform: 'metal' | 'nocloud' | 'openstack';
   /** Only the Image Factory's images have one. */
   schematic?: string;
   /** Such as siderolabs/iscsi-tools. */

@@ -5,7 +5,7 @@ import { talosReleases, type Image } from './hardware.ts';
 
 const factory = 'http://10.77.0.1:8080/factory.talos.dev';
 
-const fromFactory = /^factory\.talos\.dev\/(?:(metal|nocloud)-)?installer(?:-secureboot)?\/(\w+):(.+)$/;
+const fromFactory = /^factory\.talos\.dev\/(?:(metal|nocloud|openstack)-)?installer(?:-secureboot)?\/(\w+):(.+)$/;
 const plain = /^ghcr\.io\/siderolabs\/installer:(.+)$/;
 
 async function extensionsOf(schematic: string): Promise<string[] | undefined> {

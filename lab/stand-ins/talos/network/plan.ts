@@ -57,7 +57,7 @@ export function planLink(config: Config | undefined, link: Link, platform: Image
   const asksForDhcp = all('DHCPv4Config').some(({ name }) => isOurs(name)) || legacy.some(({ dhcp }) => dhcp);
   const saysNothing = all('LinkConfig').length + all('DHCPv4Config').length + legacy.length === 0;
   // What cloud-init's network data gave stays beside what the configuration adds.
-  const lease = asksForDhcp || saysNothing || platform === 'nocloud' ? link.lease : undefined;
+  const lease = asksForDhcp || saysNothing || platform !== 'metal' ? link.lease : undefined;
   const addresses = [
     ...own.flatMap((document) => document.addresses.map(({ address }) => address)),
     ...legacy.flatMap((entry) => entry.addresses),
