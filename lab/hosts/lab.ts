@@ -15,6 +15,8 @@ export interface Parts {
   /** What `lab run` has on PATH besides Node. */
   programs: Record<string, string>;
   k3sVersion: string;
+  /** Built with the add-ons, and of use in any lab after that. */
+  openStack: { packages: string; cloud: string };
 }
 
 interface Lab {

@@ -9,6 +9,7 @@ import { hostRoot } from './host-root.ts';
 import { addonImages, busyboxImage, kubeVipImage } from './images.ts';
 import { k3sStandIn, k3sVersion } from './k3s.ts';
 import { mirror } from './mirror.ts';
+import { openStackCloud, openStackPackages } from './openstack.ts';
 import { talosStandIn } from './talos.ts';
 
 const addonMounts = {
@@ -31,7 +32,7 @@ export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
   const standIns = [busyboxImage, kubeVipImage, k3sStandIn, talosStandIn, traefik.packages];
   const basics = [mirror, hostRoot, helm, talosctl, act, ...standIns, ...releases];
-  await provideAll(addons ? [...basics, addonMirror, hostPackages, minio, ...addonImages] : basics);
+  await provideAll(addons ? [...basics, addonMirror, hostPackages, minio, openStackCloud, ...addonImages] : basics);
   return {
     addons,
     hostRoot: hostRoot.folder,
@@ -56,5 +57,6 @@ export async function provideParts(addons: boolean): Promise<Parts> {
       ...(addons ? { minio: `${minio.folder}/bin/minio` } : {}),
     },
     k3sVersion: k3sVersion(defaultKubernetes),
+    openStack: { packages: openStackPackages.folder, cloud: openStackCloud.folder },
   };
 }

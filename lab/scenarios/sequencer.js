@@ -1,7 +1,7 @@
 // The first of these builds the usual cluster, the next four borrow it, and the last uses it up.
 const FIRST = ['secrets', 'steady', 'drift', 'state', 'damage', 'disasters'];
 // These test the lab and not the product, so they are the first to go when time is short.
-const LAST = ['stand-in', 'talos-stand-in', 'proxmox-stand-in'];
+const LAST = ['stand-in', 'talos-stand-in', 'proxmox-stand-in', 'openstack-lab'];
 const ORDER = [...FIRST, 'the others', ...LAST];
 
 function rank({ path }) {
