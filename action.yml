@@ -87,7 +87,9 @@ outputs:
   cluster-id:
     description: The UID of the kube-system namespace, which changes only when the cluster is made anew.
   nodes:
-    description: A JSON list with the name, role, address, version, machineId and ready of each node.
+    description: A JSON list with the name, role, address, version, machineId and ready of each node, and its vm if it is one.
+  admin-host:
+    description: "On OpenStack: the admin host's floating IP."
   changed:
     description: true if the run changed a node or the cluster, else false.
   drift:

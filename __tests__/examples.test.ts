@@ -39,7 +39,7 @@ test('the example settings are valid for the bundle and for an editor', () => {
   expect(fitsSchema(parse(read('examples/cluster.yaml')))).toBe(true);
 });
 
-test.each(['proxmox.yaml', 'proxmox-existing.yaml', 'talos.yaml', 'talos-proxmox.yaml'])(
+test.each(['proxmox.yaml', 'proxmox-existing.yaml', 'talos.yaml', 'talos-proxmox.yaml', 'openstack.yaml'])(
   '%s is valid for the bundle and for an editor',
   (name) => {
     const tokens = ['HOMELAB_K8S_PROXMOX_API_TOKEN', 'PVE_CCM_TOKEN', 'PVE_CSI_TOKEN'].map((key) => [

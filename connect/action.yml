@@ -80,8 +80,11 @@ outputs:
     description: The UID of the kube-system namespace, which changes only when the cluster is made anew.
     value: ${{ steps.cluster.outputs.cluster-id }}
   nodes:
-    description: A JSON list with the name, role, address, version, machineId and ready of each node.
+    description: A JSON list with the name, role, address, version, machineId and ready of each node, and its vm if it is one.
     value: ${{ steps.cluster.outputs.nodes }}
+  admin-host:
+    description: "On OpenStack: the admin host's floating IP."
+    value: ${{ steps.cluster.outputs.admin-host }}
 runs:
   using: composite
   steps:

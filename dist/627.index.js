@@ -459,8 +459,8 @@ function explain(error, command) {
     return `${failure}: ${(0,errors/* messageOf */.bD)(error).replace(/\s+/g, ' ').slice(0, 300)}`;
 }
 
-// EXTERNAL MODULE: ./.compiled/settings/schema.js + 1 modules
-var schema = __webpack_require__(72657);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
 // EXTERNAL MODULE: ./.compiled/system/fields.js
 var fields = __webpack_require__(2150);
 ;// CONCATENATED MODULE: ./.compiled/action/invocation.js
@@ -498,7 +498,8 @@ const OUTPUTS = {
     'talosconfig-path': 'A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.',
     endpoint: "The API's URL.",
     'cluster-id': 'The UID of the kube-system namespace, which changes only when the cluster is made anew.',
-    nodes: 'A JSON list with the name, role, address, version, machineId and ready of each node.',
+    nodes: 'A JSON list with the name, role, address, version, machineId and ready of each node, and its vm if it is one.',
+    'admin-host': "On OpenStack: the admin host's floating IP.",
     changed: 'true if the run changed a node or the cluster, else false.',
     drift: 'true if drift found some, false if it found none. Empty if it could not look, and for other commands.',
     repairable: 'true if up repairs some of that drift without consent, else false. Empty whenever drift is.',
@@ -544,8 +545,8 @@ function newTemporaryFolder() {
 async function publish(live, context) {
     context.run.progress.enter('Publish');
     const [access, clients] = await Promise.all([
-        (0,commands_clients/* reachableAccess */.W)(live, context, forwardForJob),
-        (0,commands_clients/* installClients */.m)(live, context),
+        (0,commands_clients/* reachableAccess */.Wz)(live, context, forwardForJob),
+        (0,commands_clients/* installClients */.mW)(live, context),
     ]);
     for (const folder of clients)
         core.addPath(folder);
@@ -666,6 +667,7 @@ async function setOutputs(report) {
     setOutput('nodes', JSON.stringify(report.nodes));
     setOutput('endpoint', report.endpoint ?? '');
     setOutput('cluster-id', report.clusterId ?? '');
+    setOutput('admin-host', report.adminHost ?? '');
 }
 
 

@@ -3,7 +3,7 @@ exports.id = 630;
 exports.ids = [630];
 exports.modules = {
 
-/***/ 55166:
+/***/ 63001:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -720,47 +720,8 @@ const longhornGuard = {
     },
 };
 
-;// CONCATENATED MODULE: ./.compiled/addons/longhorn-host.js
-const MODULES = '/etc/modules-load.d/homelab-k8s-longhorn.conf';
-const MULTIPATH = '/etc/multipath/conf.d/homelab-k8s-longhorn.conf';
-// apt-get can wait for dpkg's lock, but not for that of its lists. dnf waits by itself.
-const INSTALL = `if command -v apt-get >/dev/null; then
-  until said=$(apt-get update 2>&1); do
-    case $said in *'Could not get lock'*) sleep 2 ;; *) echo "$said" >&2 && break ;; esac
-  done
-  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=-1 install --yes --no-install-recommends \\
-    open-iscsi nfs-common cryptsetup dmsetup >&2
-else
-  dnf install --assumeyes iscsi-initiator-utils nfs-utils cryptsetup device-mapper >&2
-fi`;
-const LONGHORN_NEEDS = [
-    {
-        what: "install Longhorn's packages",
-        met: 'command -v iscsiadm && command -v mount.nfs && command -v cryptsetup && command -v dmsetup',
-        script: INSTALL,
-    },
-    {
-        what: 'enable iSCSI',
-        met: `grep -qx iscsi_tcp ${MODULES} && [ "$(systemctl is-enabled iscsid.service)" = enabled ]`,
-        script: `mkdir -p /etc/modules-load.d
-echo iscsi_tcp >${MODULES}
-modprobe iscsi_tcp || true
-systemctl enable --quiet iscsid.service
-# Where the kernel lacks iSCSI it may die unnoticed, and systemd would wait 90 s for it.
-timeout 10 systemctl start iscsid.service || true`,
-        works: 'test -d /sys/module/iscsi_tcp && systemctl is-active --quiet iscsid.service iscsid.socket',
-        otherwise: 'iscsid is not running, or its kernel lacks the module iscsi_tcp, so Longhorn cannot attach volumes here.',
-    },
-    {
-        // multipathd would otherwise seize Longhorn's devices, also if it is installed later.
-        what: "keep multipathd off Longhorn's devices",
-        met: `test -s ${MULTIPATH}`,
-        script: `mkdir -p /etc/multipath/conf.d
-printf 'blacklist {\\n  devnode "^sd[a-z0-9]+"\\n}\\n' >${MULTIPATH}
-! systemctl is-active --quiet multipathd.service || systemctl reload multipathd.service`,
-    },
-];
-
+// EXTERNAL MODULE: ./.compiled/addons/longhorn-host.js
+var longhorn_host = __webpack_require__(15869);
 ;// CONCATENATED MODULE: ./.compiled/addons/longhorn.js
 
 
@@ -865,7 +826,7 @@ const longhorn = {
                 keys: ['longhorn', 'longhorn.backups'],
                 provisioner: 'driver.longhorn.io',
                 minorSteps: 'forwards',
-                hostNeeds: LONGHORN_NEEDS,
+                hostNeeds: longhorn_host/* LONGHORN_NEEDS */.o,
                 extensions: ['siderolabs/iscsi-tools', 'siderolabs/util-linux-tools'],
                 volumeFolder: dataPath,
                 stages,
@@ -1249,6 +1210,55 @@ function secretObject(namespace, name, texts, type = 'Opaque') {
     const data = Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
     return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, type, data };
 }
+
+
+/***/ }),
+
+/***/ 15869:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   o: () => (/* binding */ LONGHORN_NEEDS)
+/* harmony export */ });
+const MODULES = '/etc/modules-load.d/homelab-k8s-longhorn.conf';
+const MULTIPATH = '/etc/multipath/conf.d/homelab-k8s-longhorn.conf';
+// apt-get can wait for dpkg's lock, but not for that of its lists. dnf waits by itself.
+const INSTALL = `if command -v apt-get >/dev/null; then
+  until said=$(apt-get update 2>&1); do
+    case $said in *'Could not get lock'*) sleep 2 ;; *) echo "$said" >&2 && break ;; esac
+  done
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=-1 install --yes --no-install-recommends \\
+    open-iscsi nfs-common cryptsetup dmsetup >&2
+else
+  dnf install --assumeyes iscsi-initiator-utils nfs-utils cryptsetup device-mapper >&2
+fi`;
+const LONGHORN_NEEDS = [
+    {
+        what: "install Longhorn's packages",
+        met: 'command -v iscsiadm && command -v mount.nfs && command -v cryptsetup && command -v dmsetup',
+        script: INSTALL,
+    },
+    {
+        what: 'enable iSCSI',
+        met: `grep -qx iscsi_tcp ${MODULES} && [ "$(systemctl is-enabled iscsid.service)" = enabled ]`,
+        script: `mkdir -p /etc/modules-load.d
+echo iscsi_tcp >${MODULES}
+modprobe iscsi_tcp || true
+systemctl enable --quiet iscsid.service
+# Where the kernel lacks iSCSI it may die unnoticed, and systemd would wait 90 s for it.
+timeout 10 systemctl start iscsid.service || true`,
+        works: 'test -d /sys/module/iscsi_tcp && systemctl is-active --quiet iscsid.service iscsid.socket',
+        otherwise: 'iscsid is not running, or its kernel lacks the module iscsi_tcp, so Longhorn cannot attach volumes here.',
+    },
+    {
+        // multipathd would otherwise seize Longhorn's devices, also if it is installed later.
+        what: "keep multipathd off Longhorn's devices",
+        met: `test -s ${MULTIPATH}`,
+        script: `mkdir -p /etc/multipath/conf.d
+printf 'blacklist {\\n  devnode "^sd[a-z0-9]+"\\n}\\n' >${MULTIPATH}
+! systemctl is-active --quiet multipathd.service || systemctl reload multipathd.service`,
+    },
+];
 
 
 /***/ }),
@@ -2455,7 +2465,7 @@ function removeMember({ run, step, controlPlane }, find) {
 // EXTERNAL MODULE: ./.compiled/cluster/machines/arrival.js
 var arrival = __webpack_require__(15014);
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/machines.js
-// Steps on a node's machine.
+// Steps on a node's machine, and on what the machines share.
 
 
 
@@ -2511,6 +2521,12 @@ async function remove(errand) {
     const { fleet, listed, key } = await have(errand, 'delete');
     if (!listed)
         fleet.forget(key);
+}
+async function provide({ fleet, step }) {
+    await fleet?.workOnFacility('provide', step.subject);
+}
+async function release({ fleet, step }) {
+    await fleet?.workOnFacility('release', step.subject);
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/restore.js
@@ -2572,7 +2588,7 @@ const throughApis = {
     forget: forget,
     expel: expel,
     refresh,
-    ...{ create: create, 'power-on': powerOn, adjust: adjust, resize: resize, delete: remove },
+    ...{ create: create, 'power-on': powerOn, adjust: adjust, resize: resize, delete: remove, provide: provide, release: release },
 };
 const onNode = {
     prepare: ({ handle, assignment }) => handle.prepare(assignment),
@@ -2621,7 +2637,7 @@ async function runHook({ spec, step, handle }) {
 /** Whatever follows one of these in a plan counts on it. */
 const DECISIVE = [
     ...['found', 'backup', 'drain', 'upgrade', 'reboot', 'adopt', 'migrate', 'resize', 'delete'],
-    ...['retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore'],
+    ...['retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore', 'provide', 'release'],
 ];
 async function executeStage({ cluster, survey, controlPlane, ledger }, stage) {
     const allows = allowance(ledger, survey);
@@ -2675,8 +2691,13 @@ async function executeStep(errand, ledger) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   H: () => (/* binding */ facilitiesFor),
 /* harmony export */   L: () => (/* binding */ isToRebuild)
 /* harmony export */ });
+/** Making the cluster afresh keeps them, and with them its addresses. */
+function facilitiesFor({ kind }) {
+    return kind === 'destroy' ? 'none' : 'as listed';
+}
 /** Whether the goal names the node for rebuilding, by any of these names or addresses. */
 function isToRebuild(goal, ...names) {
     return goal.kind === 'rebuild' && goal.nodes.some((wanted) => names.includes(wanted));
@@ -2770,12 +2791,23 @@ function kubeVipContainer(variables) {
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   K3: () => (/* binding */ base64),
 /* harmony export */   hS: () => (/* binding */ formatKubeconfig),
-/* harmony export */   no: () => (/* binding */ adminIn)
+/* harmony export */   no: () => (/* binding */ adminIn),
+/* harmony export */   ue: () => (/* binding */ fromOutside)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6857);
 
 
+
+
+/** By the address outside that leads to its endpoint, if there is one. */
+function fromOutside(access, fronts = {}) {
+    const serverName = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .addressIn */ ._Q)(access.endpoint) ?? '';
+    const address = fronts[serverName];
+    return address === undefined ? access : { ...access, endpoint: (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .httpsUrl */ .N3)({ address, port: _spec_js__WEBPACK_IMPORTED_MODULE_2__/* .API_PORT */ .lL }), serverName };
+}
 const base64 = (text) => Buffer.from(text).toString('base64');
 /** One line of JSON. Masking YAML would mask each of its lines, "kind: Config" too, for the rest of the job. */
 function formatKubeconfig({ clusterName: name, endpoint, credentials, serverName }) {
@@ -2794,11 +2826,11 @@ function formatKubeconfig({ clusterName: name, endpoint, credentials, serverName
         contexts: [{ name, context: { cluster: name, user: name } }],
     });
 }
-const pem = zod__WEBPACK_IMPORTED_MODULE_1__/* .base64 */ .K39().transform((data) => Buffer.from(data, 'base64').toString());
-const login = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ 'client-certificate-data': pem, 'client-key-data': pem });
+const pem = zod__WEBPACK_IMPORTED_MODULE_3__/* .base64 */ .K39().transform((data) => Buffer.from(data, 'base64').toString());
+const login = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ 'client-certificate-data': pem, 'client-key-data': pem });
 /** The first user of a kubeconfig's text. */
 function adminIn(kubeconfig) {
-    const found = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ users: zod__WEBPACK_IMPORTED_MODULE_1__/* .tuple */ .PVZ([zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ user: login })], zod__WEBPACK_IMPORTED_MODULE_1__/* .unknown */ .L5J()) }).safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(kubeconfig))
+    const found = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ users: zod__WEBPACK_IMPORTED_MODULE_3__/* .tuple */ .PVZ([zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ user: login })], zod__WEBPACK_IMPORTED_MODULE_3__/* .unknown */ .L5J()) }).safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .structured */ .uv)(kubeconfig))
         .data?.users[0].user;
     return found && { cert: found['client-certificate-data'], key: found['client-key-data'] };
 }
@@ -2932,15 +2964,18 @@ async function claimAt(api) {
 /* harmony export */ });
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
 /* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(7922);
+/* harmony import */ var _goal_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(19777);
 // Waiting for a machine that has just been started.
+
 
 
 /** Resolves to the node at the address where it answers. */
 async function awaitArrival({ run, distribution }, fleet, node, machine) {
     const { key } = machine;
-    const address = node.leased
-        ? await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .waitFor */ .fm)(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
-        : (machine.address ?? node.address);
+    const address = machine.address ??
+        (node.leased
+            ? await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .waitFor */ .fm)(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
+            : node.address);
     const located = fleet.locate(node, { ...machine, address });
     // A system refuses logins for the first moments of its boot.
     let lockedOutSince;
@@ -2967,6 +3002,11 @@ async function wakeMachines(cluster, fleet) {
         const isAwaited = machine && !node.away && !isDoomed(machine) && (machine.state === 'off' || machine.booting);
         return isAwaited ? [{ node, machine }] : [];
     });
+    if (sleepers.length === 0)
+        return;
+    // The plan mends the way first, and wakes them afterwards.
+    if ((await fleet.surveyFacilities((0,_goal_js__WEBPACK_IMPORTED_MODULE_2__/* .facilitiesFor */ .H)(goal)))?.needs.some(({ barsTheWay }) => barsTheWay))
+        return;
     const obstacles = await fleet.preflight(sleepers.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key }] : [])));
     if (obstacles.length > 0)
         throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .Refusal */ .P_(obstacles);
@@ -3026,19 +3066,64 @@ class Fleet {
     get records() {
         return Object.fromEntries([...this.known].map(([key, record]) => [key, this.withHostKey(key, record)]));
     }
+    get facilityRecord() {
+        return this.source.facilities?.record;
+    }
     /** By their keys. */
     async survey() {
         const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
         for (const machine of found)
             this.takeAddressFromOthers(machine);
+        this.openTheWay();
         return new Map(found.map((machine) => {
             const cause = this.failures.get(machine.key);
             const failure = cause === undefined ? {} : { state: 'unknown', cause };
             return [machine.key, { ...machine, ...failure, remembered: this.stored.has(machine.key) }];
         }));
     }
+    /** After `survey`. */
+    async surveyFacilities(wanted) {
+        return this.source.facilities?.survey(wanted);
+    }
     /** The node at the address that its machine has now, with that machine's host key pinned for it. */
     locate(node, machine) {
+        const located = this.pin(node, machine);
+        const { nodeIp } = machine;
+        return nodeIp === undefined ? located : { ...located, nodeIp, behindNat: nodeIp !== located.address };
+    }
+    async isTaken({ address, port }) {
+        const ports = [port, this.doorway.systemPort].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isDefined */ .O9);
+        return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
+    }
+    settle() {
+        return this.source.settle();
+    }
+    preflight(work) {
+        return work.length === 0 && !this.source.facilities ? Promise.resolve([]) : this.source.preflight(work);
+    }
+    /** Resolves to the machine as it then is. */
+    async perform(work) {
+        try {
+            return await this.source.perform(work);
+        }
+        catch (error) {
+            if (work.verb === 'create' || work.verb === 'power-on')
+                this.failures.set(work.key, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error));
+            throw error;
+        }
+    }
+    async workOnFacility(verb, subject) {
+        await this.source.facilities?.perform(verb, subject);
+        this.openTheWay();
+    }
+    leaseOf(key) {
+        return this.source.leaseOf(key);
+    }
+    /** For a machine that is gone for good. */
+    forget(key) {
+        this.known.delete(key);
+    }
+    pin(node, machine) {
         const { key, identity, owned, traits = {} } = machine;
         this.takeAddressFromOthers(machine);
         const record = this.known.get(key);
@@ -3060,33 +3145,13 @@ class Fleet {
         }
         return located;
     }
-    async isTaken({ address, port }) {
-        const ports = [port, this.doorway.systemPort].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isDefined */ .O9);
-        return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
-    }
-    settle() {
-        return this.source.settle();
-    }
-    preflight(work) {
-        return work.length === 0 ? Promise.resolve([]) : this.source.preflight(work);
-    }
-    /** Resolves to the machine as it then is. */
-    async perform(work) {
-        try {
-            return await this.source.perform(work);
-        }
-        catch (error) {
-            if (work.verb === 'create' || work.verb === 'power-on')
-                this.failures.set(work.key, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error));
-            throw error;
-        }
-    }
-    leaseOf(key) {
-        return this.source.leaseOf(key);
-    }
-    /** For a machine that is gone for good. */
-    forget(key) {
-        this.known.delete(key);
+    openTheWay() {
+        const { detour, gateway } = this.source.facilities ?? {};
+        if (!detour)
+            return;
+        if (detour.gateway && gateway)
+            this.pin(detour.gateway, gateway);
+        this.doorway.follow(detour);
     }
     /** A lease may pass from one machine to another, whose host keys must not be mixed up. */
     takeAddressFromOthers({ key: holder, address }) {
@@ -3660,6 +3725,63 @@ function unexplainedMembers(survey) {
 
 /***/ }),
 
+/***/ 44277:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   B7: () => (/* binding */ facilityStages),
+/* harmony export */   WW: () => (/* binding */ withFacilities),
+/* harmony export */   hN: () => (/* binding */ needsOf),
+/* harmony export */   o7: () => (/* binding */ isCutOff)
+/* harmony export */ });
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
+/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(22820);
+/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(56430);
+// The facilities' part of a plan.
+
+
+
+
+
+const needsOf = ({ facilities }) => facilities?.needs ?? [];
+/** Machines do not answer, and the reason may well be on the way to them. */
+function isCutOff(survey) {
+    return (needsOf(survey).some(({ barsTheWay }) => barsTheWay) &&
+        (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).some(({ absence }) => absence !== undefined && absence.kind !== 'away'));
+}
+/** Facilities are provided from the ground up, and released from the top down. */
+function facilityStages(survey, verb) {
+    const direction = verb === 'provide' ? 1 : -1;
+    const needs = needsOf(survey)
+        .filter((need) => need.verb === verb)
+        .sort((a, b) => direction * (a.tier - b.tier));
+    return [...(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .groupBy */ .$z)(needs, ({ tier }) => String(tier)).values()].map((together) => together.map(({ subject, reasons, loses }) => ({ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)({ name: subject }, verb, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons)), loses })));
+}
+/** Puts first what is to be provided, and last what is to be released. */
+function withFacilities(plan, survey) {
+    const { findings } = plan;
+    const refusals = survey.facilities?.refusals ?? [];
+    if (refusals.length > 0)
+        return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ refusals, findings });
+    const [first, last] = [facilityStages(survey, 'provide'), facilityStages(survey, 'release')];
+    const losses = needsOf(survey).flatMap(({ subject, reasons, loses }) => loses ? [(0,_consent_js__WEBPACK_IMPORTED_MODULE_4__/* .lossOf */ .je)(subject, loses, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons))] : []);
+    if (isCutOff(survey))
+        return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ stages: first, losses, provisional: true, findings });
+    if (plan.refusals.length > 0)
+        return plan;
+    return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({
+        ...plan,
+        losses: [...plan.losses, ...losses],
+        stages: [...first, ...plan.stages, ...(plan.provisional ? [] : last)],
+        foreseen: [...plan.foreseen, ...(plan.provisional ? last : [])],
+    });
+}
+
+
+/***/ }),
+
 /***/ 88246:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -3764,7 +3886,10 @@ function machineFindings(survey) {
     const crowded = [...(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .groupBy */ .$z)(controlPlanes, ({ machine }) => machine?.place)].filter(([, together]) => together.length > 1 && together.length * 2 >= controlPlanes.length);
     return [
         ...crowded.map(([place, together]) => (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .warning */ .$e)('control-planes', `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(together))} are on ${place}, so etcd loses its quorum when that fails.`)),
-        ...survey.nodes.flatMap(({ name, machine, absence }) => machine?.cause && !absence ? [(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .warning */ .$e)(name, machine.cause)] : []),
+        ...survey.nodes.flatMap(({ name, machine, absence }) => {
+            const trouble = machine?.fault ?? machine?.cause;
+            return trouble && !absence ? [(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .warning */ .$e)(name, trouble)] : [];
+        }),
     ];
 }
 
@@ -4214,6 +4339,8 @@ function planBare(goal, spec, survey) {
     });
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/plan/facilities.js
+var facilities = __webpack_require__(44277);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
 var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
@@ -4231,12 +4358,14 @@ var cluster_spec = __webpack_require__(6857);
 
 
 
+
 function planTeardown(goal, spec, survey) {
     // A machine that this tool made is deleted, whatever state it is in.
     // One that is missing cannot be made afresh while another machine has its address.
     const isMade = ({ machine, absence }) => (0,source/* isDeletable */.H)(machine) || ((0,source/* isUnmade */.h)(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
     const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
-    const refusals = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
+    const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
+    const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
     if (refusals.length > 0)
         return (0,step/* planOf */.XC)({ refusals });
     const machines = (0,surveyed/* everyone */.sz)(survey).filter(({ machine }) => (0,source/* isDeletable */.H)(machine));
@@ -4244,13 +4373,15 @@ function planTeardown(goal, spec, survey) {
         .filter(surveyed/* isSeen */.U4)
         .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,plan_ownership/* isOurs */.MU)(spec, survey, node)));
     const unreached = (0,surveyed/* everyone */.sz)(survey).filter((node) => !(0,surveyed/* isSeen */.U4)(node));
+    const releases = goal === 'destroy' ? (0,facilities/* facilityStages */.B7)(survey, 'release') : [];
     const loses = (0,collections/* unique */.Am)([
         `the cluster ${spec.name}, and all that it holds`,
         ...nodes.flatMap(({ knownAs }) => (0,consent/* localDataOn */.Jm)(survey, knownAs)),
         ...machines.flatMap(plan_machines/* lostWithMachine */.qq),
+        ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
     ]);
     const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
-    const hasCluster = nodes.length + machines.length > 0 || survey.record !== undefined;
+    const hasCluster = nodes.length + machines.length + releases.length > 0 || survey.record !== undefined;
     const wipe = (node) => ({
         ...(0,step/* step */.PM)(node, 'wipe', reason, 'cluster'),
         loses: (0,consent/* localDataOn */.Jm)(survey, node.knownAs),
@@ -4267,6 +4398,7 @@ function planTeardown(goal, spec, survey) {
                 ...nodes.filter((node) => !isMade(node)).map(wipe),
                 ...machines.flatMap((node) => (0,plan_machines/* deletion */.jo)(node, reason, 'cluster')),
             ],
+            ...releases,
         ],
         findings: [
             ...unreachedLeavers(unreached),
@@ -4657,6 +4789,7 @@ function leavingEtcd(node) {
 
 
 
+
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 function makePlan(goal, spec, survey) {
     return (0,consent/* withConsent */.z3)(planAssumingConsent(goal, spec, survey), spec.confirm);
@@ -4664,9 +4797,10 @@ function makePlan(goal, spec, survey) {
 function planAssumingConsent(goal, spec, survey) {
     if (goal.kind === 'destroy' || goal.kind === 'clear')
         return planTeardown(goal.kind, spec, survey);
+    const onMachines = (plan) => (0,facilities/* withFacilities */.WW)((0,plan_machines/* withMachines */.ln)(plan, survey), survey);
     if (goal.kind === 'restore')
-        return (0,plan_machines/* withMachines */.ln)(planRestore(goal, spec, survey), survey);
-    const plan = (0,plan_machines/* withMachines */.ln)((spec.bare ? planBare : planUp)(goal, spec, survey), survey);
+        return onMachines(planRestore(goal, spec, survey));
+    const plan = onMachines((spec.bare ? planBare : planUp)(goal, spec, survey));
     // A host that already has a system joins with that one, and gets the right one afterwards.
     const joinsAsItIs = survey.nodes.filter(surveyed/* isJoining */.xv).some((node) => (0,care/* rebooting */.U7)(node).length > 0 && isToJoin(plan, node));
     return joinsAsItIs ? { ...plan, provisional: true } : plan;
@@ -5860,15 +5994,16 @@ function parsePublicKeys(text) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   W: () => (/* binding */ reachableAccess),
-/* harmony export */   m: () => (/* binding */ installClients)
+/* harmony export */   Ii: () => (/* binding */ jumpBefore),
+/* harmony export */   Wz: () => (/* binding */ reachableAccess),
+/* harmony export */   mW: () => (/* binding */ installClients)
 /* harmony export */ });
 /* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
 /* harmony import */ var _system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(11150);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(52151);
+/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(39360);
 // What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a way there.
 
 
@@ -5876,13 +6011,20 @@ function parsePublicKeys(text) {
 
 
 
+/** What stands between the runner and the API's address, by the name of its setting. */
+function jumpBefore({ access, detour }, { settings }) {
+    if (detour && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .contains */ .gR)(detour.subnet, (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .addressIn */ ._Q)(access.endpoint) ?? ''))
+        return 'admin-host';
+    return settings['ssh-jump'] && 'ssh-jump';
+}
 /** Behind a jump host, clients go through a port on loopback, which `forward` opens. */
-async function reachableAccess({ access, pins }, context, forward) {
-    if (!context.settings['ssh-jump'])
+async function reachableAccess(live, context, forward) {
+    const { access, pins, detour } = live;
+    if (!jumpBefore(live, context))
         return access;
     const address = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .addressIn */ ._Q)(access.endpoint) ?? '';
-    const port = await forward({ ssh: (0,_site_js__WEBPACK_IMPORTED_MODULE_5__/* .sshAccessOf */ .om)(context, pins), target: { address, port: _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .API_PORT */ .lL } });
-    return { ...access, endpoint: (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .httpsUrl */ .N3)({ address: '127.0.0.1', port }), serverName: address };
+    const port = await forward({ ssh: { ...(0,_site_js__WEBPACK_IMPORTED_MODULE_5__/* .sshAccessOf */ .om)(context, pins), detour }, target: { address, port: _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .API_PORT */ .lL } });
+    return { ...access, endpoint: (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .httpsUrl */ .N3)({ address: '127.0.0.1', port }), serverName: access.serverName ?? address };
 }
 /** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */
 async function installClients({ registrations, system }, { downloads, outcome }) {
@@ -6115,8 +6257,10 @@ var external_node_os_ = __webpack_require__(48161);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report = __webpack_require__(74116);
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 17 modules
-var addons = __webpack_require__(55166);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
+var addons = __webpack_require__(63001);
+// EXTERNAL MODULE: ./.compiled/addons/longhorn-host.js
+var longhorn_host = __webpack_require__(15869);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
 var backups_settings = __webpack_require__(23268);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
@@ -6129,12 +6273,16 @@ var collections = __webpack_require__(49110);
 var system_errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/settings/consistency.js
 var consistency = __webpack_require__(94551);
+// EXTERNAL MODULE: ./.compiled/settings/openstack.js
+var openstack = __webpack_require__(37275);
 // EXTERNAL MODULE: ./.compiled/settings/roster.js
 var settings_roster = __webpack_require__(29492);
 // EXTERNAL MODULE: ./.compiled/settings/talos.js
 var settings_talos = __webpack_require__(46572);
 ;// CONCATENATED MODULE: ./.compiled/settings/derive.js
 // From the settings as users write them to what the rest of the program works with.
+
+
 
 
 
@@ -6156,6 +6304,7 @@ function derive(settings, confirm = []) {
     const nodeConfigs = new Map(roster.map((node) => [(0,spec/* keyOf */.TN)(node), node.k3s]));
     const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
     const talos = (0,settings_talos/* talosOf */.X)(settings, roster);
+    const bare = settings.distribution === 'none';
     const afterUp = settings.hooks['after-up'].map(({ run }) => run);
     const platform = (0,addons/* platformOf */.tj)(settings, (0,consistency/* groundOf */.Jx)(settings), afterUp, {
         confirm,
@@ -6165,10 +6314,11 @@ function derive(settings, confirm = []) {
         platform,
         talos,
         proxmox: (0,settings_roster/* proxmoxOf */.pg)(settings, roster),
+        openstack: (0,openstack/* openstackOf */.w)(settings, roster),
         spec: {
             name: settings['cluster-name'],
             version: talos ? talos.settings['kubernetes-version'] : settings['k3s-version'],
-            bare: settings.distribution === 'none',
+            bare,
             nodes: roster.map((node) => nodeSpec(settings, node, hasWorkers)),
             vip: settings['api-vip'] ?? undefined,
             absent: ['workers', 'api-vip'].filter((key) => settings[key] === undefined),
@@ -6176,7 +6326,8 @@ function derive(settings, confirm = []) {
             ...(0,consistency/* cidrsOf */.Fm)(settings),
             cni: settings.cni,
             disabled: (0,addons/* replacedComponents */.ly)(settings, platform),
-            hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
+            // Another installer may well bring Longhorn, and would not see to its needs.
+            hostNeeds: bare && settings.openstack ? longhorn_host/* LONGHORN_NEEDS */.o : platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
             volumeFolders: platform.addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
             extensions: platform.addOns.flatMap(({ extensions = [] }) => extensions),
             hooks: hooksOf(settings),
@@ -6206,7 +6357,7 @@ function nodeSpec(settings, node, hasWorkers) {
         user,
         nodeIp,
         interface: node.interface,
-        ...(node.vm && { machine: (0,spec/* keyOf */.TN)(node), leased }),
+        ...((node.vm ?? node.openstack) && { machine: (0,spec/* keyOf */.TN)(node), leased }),
         away,
         labels,
         taints: [...lastOfEach.values()],
@@ -6228,8 +6379,8 @@ var settings_file = __webpack_require__(3181);
 var settings_issues = __webpack_require__(30579);
 // EXTERNAL MODULE: ./.compiled/settings/references.js
 var references = __webpack_require__(78873);
-// EXTERNAL MODULE: ./.compiled/settings/schema.js + 1 modules
-var schema = __webpack_require__(72657);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
 ;// CONCATENATED MODULE: ./.compiled/settings/gather.js
 // Collects what the user gave for each key: an input, else its variable, else the file.
 
@@ -6491,8 +6642,8 @@ var restore_marks = __webpack_require__(65395);
 var plan_step = __webpack_require__(56430);
 // EXTERNAL MODULE: ./.compiled/cluster/surveyed.js
 var surveyed = __webpack_require__(67441);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 51 modules
-var commands_site = __webpack_require__(52151);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 75 modules
+var commands_site = __webpack_require__(39360);
 ;// CONCATENATED MODULE: ./.compiled/commands/kubeconfig.js
 
 
@@ -6609,6 +6760,7 @@ class Outcome {
     planned = [];
     nodes = [];
     files;
+    adminHost;
     live;
 }
 
@@ -6720,18 +6872,19 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
     let finished = Promise.resolve();
     const settle = async () => {
         const [{ status }] = await Promise.allSettled([(finished = work())]);
-        const { live, nodes, ledger } = outcome;
+        const { live, nodes, ledger, adminHost } = outcome;
+        const ofMachines = { nodes, 'admin-host': adminHost };
         if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
             return { record: null, outputs: {}, failures: [] };
         }
         if (!live)
-            return { failures: ledger.failures, outputs: spec.bare ? { nodes } : undefined };
+            return { failures: ledger.failures, outputs: spec.bare ? ofMachines : undefined };
         const { access, record, system } = live;
         const outputs = {
             kubeconfig: (0,cluster_kubeconfig/* formatKubeconfig */.hS)(access),
             endpoint: access.endpoint,
             'cluster-id': record.clusterId,
-            nodes,
+            ...ofMachines,
             ...(system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets }),
         };
         return { record, outputs, failures: ledger.failures };
@@ -6747,6 +6900,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         secrets: ends && !keepsSecrets ? {} : situation.survey.secrets,
         keepsakes,
         machines: () => site.cluster.fleet?.records ?? site.state.machines,
+        facilities: () => site.cluster.fleet?.facilityRecord,
         pins: site.ssh.options.hostKeys.pins,
         outdated: ends || hasWork(situation) || !(0,external_node_util_.isDeepStrictEqual)((0,surveyed/* recordOf */.zv)(situation.survey), site.state.record),
         work: settle,
@@ -6790,6 +6944,7 @@ async function destroyAt(site) {
     if (outcome.ledger.failures.length > 0)
         return;
     outcome.nodes = [];
+    outcome.adminHost = undefined;
     const unreached = (0,surveyed/* everyone */.sz)(situation.survey).filter(mayComeBack);
     if (site.cluster.distribution.secretsAreTheWayIn && unreached.length > 0) {
         outcome.findings.push((0,system_errors/* warning */.$e)('state', `is kept, as the only way into ${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(unreached))}. Take what is gone for good off the list, and repeat \`destroy\`.`));
@@ -6886,7 +7041,10 @@ function alarmLapses({ members = [] }, alarms) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/plan/care.js
 var care = __webpack_require__(7417);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/facilities.js
+var facilities = __webpack_require__(44277);
 ;// CONCATENATED MODULE: ./.compiled/cluster/drift/hosts.js
+
 
 
 
@@ -6902,15 +7060,20 @@ function hostLapses(spec, survey) {
     const spare = survey.leavers
         .filter(({ machine, registration }) => machine && !registration)
         .map(({ name, machine }) => lapsesOf('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
-    return [...survey.nodes.flatMap(ofNode), ...spare];
+    return [...facilityLapses(survey), ...survey.nodes.flatMap(ofNode), ...spare];
+}
+function facilityLapses(survey) {
+    return (0,facilities/* needsOf */.hN)(survey).flatMap(({ subject, verb, reasons }) => reasons.map((reason) => lapsesOf('hosts', subject)(reason, verb)));
 }
 function ofMachine({ name, machine, absence }) {
     if (!machine)
         return [];
-    const { title, state, cause = '', remembered, differences } = machine;
+    const { title, state, cause = '', fault, remembered, differences } = machine;
     const lapse = lapsesOf('hosts', name);
+    const unmade = remembered ? 'its machine was deleted' : 'its machine is not made yet';
     return [
-        ...when((0,machines_source/* isUnmade */.h)(machine), lapse(remembered ? 'its machine was deleted' : 'its machine is not made yet', 'create')),
+        ...when((0,machines_source/* isUnmade */.h)(machine), lapse(fault ?? unmade, 'create')),
+        ...when(fault && !(0,machines_source/* isUnmade */.h)(machine) && absence?.cause !== fault, lapse(fault ?? '')),
         ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
         ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
         ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
@@ -6926,7 +7089,7 @@ function onHost(spec, { record }, node) {
     const [lapse, wear] = [lapsesOf('hosts', name), lapsesOf('time', name)];
     const unrun = (0,care/* hooks */.JL)(spec, node).map(({ reason }) => lapse(reason, 'run-hook'));
     if (spec.bare)
-        return unrun;
+        return [...facts.chores.map((chore) => lapse(`this is still to do: ${chore}`, 'prepare')), ...unrun];
     if (facts.holds === 'lost-data')
         return [lapse('its data is missing, as when a disk is not mounted')];
     if (facts.holds === 'unfinished')
@@ -7553,6 +7716,8 @@ async function keptOnRunner(context) {
 
 
 
+
+
 /** It only reads, so it takes no lock. */
 async function drift(context) {
     const { run, spec, outcome } = context;
@@ -7561,7 +7726,10 @@ async function drift(context) {
         const situation = await (0,commands_site/* survey */.Fr)(site);
         const { survey: found, controlPlane } = situation;
         (0,commands_site/* tellSurvey */.Y$)(site, situation);
-        assertInSight(found);
+        if ((0,facilities/* isCutOff */.o7)(found))
+            outcome.findings.push((0,system_errors/* notice */.lm)('nodes', 'are not judged until the way to them is mended.'));
+        else
+            assertInSight(found);
         run.progress.enter('Compare');
         const plan = (0,plan_plan/* planAssumingConsent */.l)(site.cluster.goal, spec, found);
         const [ofControlPlane, addOns, ofBackups, obstacles] = await Promise.all([
@@ -7570,7 +7738,10 @@ async function drift(context) {
             inspectBackups(context, situation),
             inspectMachineWork(site, plan, found),
         ]);
-        const lapses = [hostLapses(spec, found), clusterLapses(spec, found), ofControlPlane, addOns.lapses, ofBackups];
+        const ofNodes = (0,facilities/* isCutOff */.o7)(found)
+            ? facilityLapses(found)
+            : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
+        const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
         const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
         const remarks = plan.findings.filter((remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message));
         outcome.findings.unshift(...drifted);
@@ -8663,6 +8834,7 @@ async function runCommand(front) {
         drift: outcome.drift,
         endpoint: live?.access.endpoint,
         clusterId: live?.record.clusterId,
+        adminHost: outcome.adminHost,
         nodes,
         addOns: outcome.addOns,
         backups: outcome.backups,
@@ -8736,7 +8908,7 @@ function problemsIn(error, subject, debug) {
 
 /***/ }),
 
-/***/ 52151:
+/***/ 39360:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -8752,8 +8924,8 @@ __webpack_require__.d(__webpack_exports__, {
   dl: () => (/* binding */ towards)
 });
 
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 17 modules
-var addons = __webpack_require__(55166);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
+var addons = __webpack_require__(63001);
 // EXTERNAL MODULE: ./.compiled/cluster/checkup.js
 var checkup = __webpack_require__(32597);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
@@ -8872,6 +9044,8 @@ var execute = __webpack_require__(14031);
 var plan = __webpack_require__(50566);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/cluster/goal.js
+var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
 var nodes = __webpack_require__(51934);
 ;// CONCATENATED MODULE: ./.compiled/cluster/leavers.js
@@ -8913,8 +9087,6 @@ function isStillTheNode(cluster, { spec, facts }, authority) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/distribution.js
 var distribution = __webpack_require__(47112);
-// EXTERNAL MODULE: ./.compiled/cluster/goal.js
-var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
 var source = __webpack_require__(11062);
 ;// CONCATENATED MODULE: ./.compiled/cluster/api/volumes.js
@@ -8955,7 +9127,7 @@ async function visit(cluster, listed, machine) {
         return absent('away', 'it is marked away');
     if (!machine)
         return ask(cluster, spec);
-    const { title, state, subnet, cause = 'its guest agent has not told its address' } = machine;
+    const { title, state, subnet, fault, cause = 'its guest agent has not told its address' } = machine;
     if (state === 'off')
         return absent('silent', `${title} is off, so what it holds is unknown until it is on`);
     if (state === 'missing' && !listed.leased && (await fleet?.isTaken(spec))) {
@@ -8972,7 +9144,8 @@ async function visit(cluster, listed, machine) {
     if (spec.leased)
         return absent('silent', cause);
     const found = await ask(cluster, spec);
-    return found.absence?.kind === 'silent' && state === 'unknown' ? absent('silent', cause) : { ...found, machine };
+    const explanation = state === 'unknown' ? cause : fault;
+    return found.absence?.kind === 'silent' && explanation ? absent('silent', explanation) : { ...found, machine };
 }
 function ask(cluster, spec) {
     const { goal, distribution, run } = cluster;
@@ -9039,6 +9212,7 @@ function isEstranged({ facts, health }, { witness, members }) {
 
 
 
+
 const GONE = { kind: 'gone', cause: 'its address no longer leads to it' };
 /** Asks every node at once, then etcd and Kubernetes, then the nodes that only those know of. It changes nothing. */
 async function takeSurvey(cluster, remembered, reach = 'all nodes') {
@@ -9047,7 +9221,10 @@ async function takeSurvey(cluster, remembered, reach = 'all nodes') {
     await cluster.distribution.unlock?.((goal.kind === 'restore' ? goal.source.backup?.secrets : undefined) ?? remembered.secrets);
     const machines = (await cluster.fleet?.survey()) ?? new Map();
     const machineOf = (node) => machines.get(node.machine ?? '');
-    const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node))));
+    const [listed, facilities] = await Promise.all([
+        Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node)))),
+        reach === 'all nodes' ? cluster.fleet?.surveyFacilities((0,cluster_goal/* facilitiesFor */.H)(goal)) : undefined,
+    ]);
     const unlisted = [];
     let view = await viewThrough(cluster, listed);
     const identified = (visits) => (0,identify/* identify */.l)(visits.map(({ spec, machine, facts, absence, health }) => ({ spec, machine, facts, absence, health })), { ...view, record }).map((node) => ({ ...node, estranged: isEstranged(node, view) }));
@@ -9065,7 +9242,7 @@ async function takeSurvey(cluster, remembered, reach = 'all nodes') {
     run.signal.throwIfAborted();
     const { members, live } = view;
     const leavers = identified(unlisted).filter(({ registration, member, machine }) => !live || (registration ?? member ?? machine));
-    const found = { nodes: identified(listed), leavers, record, members, live };
+    const found = { nodes: identified(listed), leavers, facilities, record, members, live };
     const handles = new Map([...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle]] : [])));
     return { survey: await compared(goal, { ...found, ...basis(cluster, found, remembered) }, handles), handles };
 }
@@ -9183,12 +9360,14 @@ function newLosses(earlier, plan) {
     }));
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/kubeconfig.js
+var kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/cluster/lease.js
 var cluster_lease = __webpack_require__(9562);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report = __webpack_require__(74116);
-// EXTERNAL MODULE: ./.compiled/stacks/state.js
-var stacks_state = __webpack_require__(87574);
+// EXTERNAL MODULE: ./.compiled/stacks/state.js + 1 modules
+var stacks_state = __webpack_require__(4345);
 // EXTERNAL MODULE: ./.compiled/system/ssh/access.js + 2 modules
 var ssh_access = __webpack_require__(79521);
 // EXTERNAL MODULE: external "node:path"
@@ -9957,8 +10136,6 @@ var external_node_stream_ = __webpack_require__(57075);
 var api_etcd = __webpack_require__(1108);
 // EXTERNAL MODULE: ./.compiled/cluster/api/kubernetes.js
 var kubernetes = __webpack_require__(98067);
-// EXTERNAL MODULE: ./.compiled/cluster/kubeconfig.js
-var kubeconfig = __webpack_require__(40905);
 ;// CONCATENATED MODULE: ./.compiled/distributions/k3s/access.js
 
 
@@ -10892,151 +11069,8 @@ function chooseAttachment({ node, network, cluster }, { links }, reachedAt) {
     return { chosen: { link, nodeIp, subnet: network?.subnet ?? (held && (0,system_address/* networkOf */.Af)(held)) } };
 }
 
-// EXTERNAL MODULE: external "node:child_process"
-var external_node_child_process_ = __webpack_require__(31421);
-// EXTERNAL MODULE: external "node:dns/promises"
-var promises_ = __webpack_require__(71553);
-// EXTERNAL MODULE: external "node:fs/promises"
-var external_node_fs_promises_ = __webpack_require__(51455);
-// EXTERNAL MODULE: external "node:os"
-var external_node_os_ = __webpack_require__(48161);
-// EXTERNAL MODULE: external "node:timers/promises"
-var external_node_timers_promises_ = __webpack_require__(58500);
-;// CONCATENATED MODULE: ./.compiled/distributions/talos/talosctl.js
-// The real talosctl. It takes secrets only as files, which live in a private folder for the length of one call.
-
-
-
-
-
-
-
-
-
-
-
-
-const TALOS_PORT = 50000;
-const CALL_TIMEOUT_MS = 20_000;
-const CLOCK_TOLERANCE_MS = 10_000;
-class Talosctl {
-    run;
-    program;
-    constructor(run, program) {
-        this.run = run;
-        this.program = program;
-    }
-    async text(words, call) {
-        return (await this.call(words, call)).output.toString();
-    }
-    async call(words, { files = {}, writes, timeoutMs = CALL_TIMEOUT_MS } = {}) {
-        const { signal } = this.run;
-        const cwd = await (0,external_node_fs_promises_.mkdtemp)((0,external_node_path_.join)((0,external_node_os_.tmpdir)(), 'homelab-k8s-'));
-        try {
-            await Promise.all(Object.entries(files).map(([name, content]) => (0,external_node_fs_promises_.writeFile)((0,external_node_path_.join)(cwd, name), content, { mode: 0o600 })));
-            // Neither the user's own contexts nor a proxy have a say.
-            const env = { HOME: cwd, TALOSCONFIG: 'talosconfig' };
-            const options = {
-                cwd,
-                env,
-                signal,
-                timeout: timeoutMs,
-                killSignal: 'SIGKILL',
-                maxBuffer: 2 ** 26,
-                encoding: 'buffer',
-            };
-            const { stdout, stderr } = await (0,external_node_util_.promisify)(external_node_child_process_.execFile)(this.program, words, options);
-            return { output: writes ? await (0,external_node_fs_promises_.readFile)((0,external_node_path_.join)(cwd, writes)) : stdout, remarks: stderr.toString() };
-        }
-        catch (error) {
-            signal.throwIfAborted();
-            const timedOut = (0,collections/* isRecord */.u4)(error) && error.killed === true;
-            // The cause would carry all that it printed.
-            // eslint-disable-next-line preserve-caught-error
-            throw new Error(timedOut ? `no answer within ${(0,system_text/* formatSeconds */.Xo)(timeoutMs / 1000)}` : complaintIn(error));
-        }
-        finally {
-            await (0,external_node_fs_promises_.rm)(cwd, { recursive: true, force: true });
-        }
-    }
-}
-/** Talos quotes a configuration after its complaint, as a diff or as the keys that it does not know. Only keys are kept. */
-function complaintIn(error) {
-    const said = (0,collections/* isRecord */.u4)(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString() : '';
-    const [complaint = '', unknownKeys] = (said.split(/^\s*diff:|^Usage:/m)[0] ?? '').split(/(?<=unknown keys found during decoding:)/);
-    const keys = firstPathIn((0,fields/* structured */.uv)(unknownKeys));
-    const lines = complaint
-        .replace(/rpc error: code = (\w+) desc =/g, '$1:')
-        .replace(/\d+ errors? occurred:/g, '')
-        .replace(/`[^]*?`(?= into)|`[^`]*`/g, 'a value')
-        .replace(/\/\/[^\s/]*@/g, '//…@')
-        .split('\n')
-        .map((line) => line.replace(/^\s*\* /, '').trim())
-        .filter((line) => line !== '' && !line.startsWith('WARNING'));
-    return [...lines, keys.join('.')].join(' ').trim().slice(0, 600) || ((0,errors/* messageOf */.bD)(error).split('\n')[0] ?? '');
-}
-/** Ends at the first unknown key, or at a key inside its value. */
-function firstPathIn(value) {
-    if (Array.isArray(value))
-        return firstPathIn(value[0]);
-    const [entry] = (0,collections/* isRecord */.u4)(value) ? Object.entries(value) : [];
-    return entry ? [entry[0], ...firstPathIn(entry[1])] : [];
-}
-/** One node's API: with the cluster's talosconfig, or without one in maintenance mode. */
-class NodeApi {
-    address;
-    talosctl;
-    talosconfig;
-    constructor(talosctl, address, talosconfig) {
-        this.talosctl = talosctl;
-        this.address = address;
-        this.talosconfig = talosconfig;
-    }
-    async call(words, call = {}) {
-        const { talosconfig } = this;
-        // A worker refuses a call to any name but its own host name, which it would have to forward.
-        const { address } = await (0,promises_.lookup)(this.address, { order: 'ipv4first' });
-        if (talosconfig === undefined)
-            return this.talosctl.call([...words, '--insecure', '--nodes', address], call);
-        const target = ['--endpoints', (0,system_address/* hostPort */.QL)({ address, port: TALOS_PORT }), '--nodes', address];
-        // The run's certificate is valid from the second in which it was made, by the runner's clock.
-        const deadline = Date.now() + CLOCK_TOLERANCE_MS;
-        for (;;) {
-            try {
-                return await this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
-            }
-            catch (error) {
-                if (!(0,errors/* messageOf */.bD)(error).includes('tls: expired certificate'))
-                    throw error;
-                if (Date.now() > deadline) {
-                    throw new Error("it finds a new certificate out of date; compare its clock with the runner's", {
-                        cause: error,
-                    });
-                }
-            }
-            await (0,external_node_timers_promises_.setTimeout)(500);
-        }
-    }
-    async text(words, call) {
-        return (await this.call(words, call)).output.toString();
-    }
-    /** talosctl prints one object after another. */
-    async list(type) {
-        const output = await this.text(['get', type, '--output', 'json']);
-        const objects = JSON.parse(`[${output.replace(/^\}\s*^\{/gm, '},{')}]`);
-        return objects.map(({ metadata, spec }) => ({ id: String(metadata.id), version: String(metadata.version), spec }));
-    }
-    async one(type) {
-        return (await this.list(type))[0]?.spec;
-    }
-    /** Each row by its headings. A cell may be empty or hold spaces, so columns are told by where they begin. */
-    async table(words) {
-        const [heading = '', ...rows] = (await this.text(words)).split('\n').filter((line) => line.trim() !== '');
-        const columns = [...heading.matchAll(/\S+(?: \S+)*/g)];
-        return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column[0], row.slice(column.index, columns[index + 1]?.index).trim()])));
-    }
-}
-
+// EXTERNAL MODULE: ./.compiled/distributions/talos/talosctl.js
+var talos_talosctl = __webpack_require__(77405);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/machine.js
 
 
@@ -11053,11 +11087,12 @@ class Machine {
     subject;
     /** Where it may wait without a configuration. */
     entrances;
-    constructor(run, talosctl, talosconfig, { subject, address, firstAddress }) {
+    constructor(run, talosctl, talosconfig, whereabouts) {
+        const { subject, address, ownAddress, firstAddress } = whereabouts;
         this.run = run;
         this.subject = subject;
-        this.api = new NodeApi(talosctl, address, talosconfig);
-        this.entrances = [...new Set([address, firstAddress ?? address])].map((one) => new NodeApi(talosctl, one, undefined));
+        this.api = new talos_talosctl/* NodeApi */.lZ(talosctl, address, talosconfig, ownAddress);
+        this.entrances = [...new Set([address, firstAddress ?? address])].map((one) => new talos_talosctl/* NodeApi */.lZ(talosctl, one, undefined));
     }
     inMaintenance() {
         return Promise.any(this.entrances.map((api) => api.list('machinestatuses').then(() => api))).catch((error) => {
@@ -11537,6 +11572,7 @@ class Talos {
     factory;
     /** By address. */
     notes = new Map();
+    ownAddresses = new Map();
     keys;
     runningTalos;
     constructor(cluster, options, { run, talosctl }) {
@@ -11569,8 +11605,10 @@ class Talos {
         const whereabouts = {
             subject: node.name ?? node.address,
             address: node.address,
+            ownAddress: node.behindNat ? node.nodeIp : undefined,
             firstAddress: blueprint.firstAddress,
         };
+        this.ownAddresses.set(node.address, whereabouts.ownAddress);
         const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
         const found = await look(machine);
         if ('kind' in found)
@@ -11608,8 +11646,9 @@ class Talos {
     async credentials(nodes) {
         const { generator } = this.unlocked;
         const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
+        const first = endpoints.slice(0, 1).map((address) => this.ownAddresses.get(address) ?? address);
         return {
-            talosconfig: await generator.talosconfig(this.cluster.name, endpoints, endpoints.slice(0, 1)),
+            talosconfig: await generator.talosconfig(this.cluster.name, endpoints, first),
             secrets: generator.bundle,
         };
     }
@@ -11641,7 +11680,7 @@ async function look(machine) {
 }
 
 // EXTERNAL MODULE: ./.compiled/system/downloads/tools.js
-var tools = __webpack_require__(11150);
+var downloads_tools = __webpack_require__(11150);
 ;// CONCATENATED MODULE: ./.compiled/commands/distribution.js
 // Which distribution runs the nodes.
 
@@ -11664,20 +11703,1783 @@ async function distributionOf(context, ssh, state) {
     }
     if (!talos)
         return new K3s(spec, k3s, { run, ssh, downloads });
-    const program = (0,external_node_path_.join)(await (0,tools/* install */.ai)(downloads, (0,tools/* talosctl */.L1)(process)), 'talosctl');
-    const distribution = new Talos(spec, talos, { run, talosctl: new Talosctl(run, program) });
+    const program = (0,external_node_path_.join)(await (0,downloads_tools/* install */.ai)(downloads, (0,downloads_tools/* talosctl */.L1)(process)), 'talosctl');
+    const distribution = new Talos(spec, talos, { run, talosctl: new talos_talosctl/* Talosctl */.lC(run, program) });
     await distribution.unlock(state.secrets);
     return distribution;
 }
 
 // EXTERNAL MODULE: ./.compiled/cluster/machines/fleet.js
 var fleet = __webpack_require__(91059);
+// EXTERNAL MODULE: external "node:os"
+var external_node_os_ = __webpack_require__(48161);
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/credentials.js
+// Credentials, from where OpenStack's own clients take them.
+
+
+
+
+
+
+
+
+
+/** Beside a named cloud, a stray variable must not choose another user or project. */
+const GAPS = ['password', 'application_credential_secret', 'region_name', 'interface', 'cacert'];
+function findCredentials(whereabouts) {
+    const { environment, folders } = whereabouts;
+    const variables = profileIn(environment, folders[0] ?? '');
+    const cloud = whereabouts.cloud ?? variables.cloud;
+    if (cloud === undefined) {
+        if (variables.auth_url)
+            return credentialsOf(variables, 'the OS_* variables');
+        (0,errors/* refuse */.TR)('openstack', 'has no credentials. Name an entry of clouds.yaml in cloud or OS_CLOUD, or set OS_AUTH_URL.');
+    }
+    const { path, profile } = namedCloud(cloud, whereabouts);
+    const gaps = Object.fromEntries(GAPS.map((key) => [key, variables[key]]));
+    return credentialsOf({ ...gaps, ...profile }, `${cloud} in ${path}`);
+}
+function profileIn(environment, folder) {
+    const ours = Object.entries(environment).filter(([name]) => name.startsWith('OS_'));
+    return normalised(Object.fromEntries(ours.map(([name, value]) => [name.slice(3).toLowerCase(), value])), folder);
+}
+function normalised(keys, folder) {
+    const entries = Object.entries(keys).flatMap(([written, given]) => {
+        const key = written.replaceAll('-', '_').replace(/^tenant_/, 'project_');
+        const text = typeof given === 'string' ? given : '';
+        const value = key === 'password' ? text.replace(/[\r\n]+$/, '') : text.trim();
+        if (value === '')
+            return [];
+        return [[key, key === 'cacert' ? (0,external_node_path_.resolve)(folder, value.replace(/^~(?=\/)/, (0,external_node_os_.homedir)())) : value]];
+    });
+    return Object.fromEntries(entries);
+}
+function namedCloud(cloud, { environment, folders }) {
+    const { XDG_CONFIG_HOME, OS_CLIENT_CONFIG_FILE, OS_CLIENT_SECURE_FILE } = environment;
+    const configFolder = [XDG_CONFIG_HOME].find(Boolean) ?? (0,external_node_path_.join)(environment.HOME ?? (0,external_node_os_.homedir)(), '.config');
+    const places = [...folders, (0,external_node_path_.join)(configFolder, 'openstack'), '/etc/openstack'];
+    const find = (name, given) => given
+        ? (0,external_node_path_.resolve)(folders[0] ?? '', given)
+        : places.flatMap((place) => ['yaml', 'yml', 'json'].map((end) => (0,external_node_path_.join)(place, `${name}.${end}`))).find(external_node_fs_.existsSync);
+    const path = find('clouds', OS_CLIENT_CONFIG_FILE) ??
+        (0,errors/* refuse */.TR)('openstack.cloud', `is ${cloud}, but there is no clouds.yaml in ${(0,system_text/* orList */.A3)([...new Set(places)])}.`);
+    const clouds = cloudsIn(path);
+    if (!(0,collections/* isRecord */.u4)(clouds[cloud])) {
+        (0,errors/* refuse */.TR)('openstack.cloud', `${path} has no cloud ${cloud}; it has ${(0,system_text/* orList */.A3)(Object.keys(clouds)) || 'none'}.`);
+    }
+    const secure = find('secure', OS_CLIENT_SECURE_FILE);
+    const flat = (entry, file) => (0,collections/* isRecord */.u4)(entry) ? normalised({ ...entry, ...((0,collections/* isRecord */.u4)(entry.auth) && entry.auth) }, (0,external_node_path_.dirname)(file)) : {};
+    return { path, profile: { ...flat(clouds[cloud], path), ...(secure && flat(cloudsIn(secure)[cloud], secure)) } };
+}
+/** Every value is read as text, so that a password of digits keeps its zeros. */
+function cloudsIn(path) {
+    try {
+        const document = (0,dist/* parseDocument */.Tp)((0,system_text/* decodeText */.g7)((0,external_node_fs_.readFileSync)(path)), { schema: 'failsafe', merge: true });
+        const [error] = document.errors;
+        // The parser's own message quotes the line, which may hold the password.
+        if (error)
+            throw new Error(`line ${error.linePos?.[0].line ?? 1} is not valid YAML`);
+        const content = document.toJS();
+        return (0,collections/* isRecord */.u4)(content) && (0,collections/* isRecord */.u4)(content.clouds) ? content.clouds : {};
+    }
+    catch (error) {
+        return (0,errors/* refuse */.TR)('openstack.cloud', `cannot read ${path}: ${(0,errors/* messageOf */.bD)(error)}.`);
+    }
+}
+function credentialsOf(profile, source) {
+    const need = (...keys) => keys.map((key) => profile[key]).find(Boolean) ?? (0,errors/* refuse */.TR)('openstack', `${(0,system_text/* orList */.A3)(keys)} is missing from ${source}.`);
+    const url = need('auth_url').replace(/\/+$/, '');
+    if (!/^https?:\/\/[^@]+$/.test(url) || !URL.canParse(url)) {
+        (0,errors/* refuse */.TR)('openstack', `auth_url in ${source} is not a URL such as https://cloud.example:5000/v3.`);
+    }
+    const isApplication = Boolean(profile.application_credential_id ?? profile.application_credential_name);
+    const method = (profile.auth_type ?? (isApplication ? 'applicationcredential' : 'password')).replace(/^v3/, '');
+    if (method !== 'password' && method !== 'applicationcredential') {
+        (0,errors/* refuse */.TR)('openstack', `auth_type in ${source} is ${method}. Use a password or an application credential.`);
+    }
+    const secret = need(method === 'password' ? 'password' : 'application_credential_secret');
+    const isInsecure = (0,fields/* isOff */.gK)(profile.verify) || (0,fields/* switched */.uE)(profile.insecure) === true;
+    return {
+        ...{ source, secret, region: profile.region_name },
+        authUrl: /\/v3(\.\d+)?$/.test(url) ? url : `${url}/v3`,
+        auth: authOf(profile, method, secret, need),
+        interface: (profile.interface ?? profile.endpoint_type ?? 'public').replace(/URL$/, ''),
+        tls: { ...(profile.cacert && { ca: authoritiesIn(profile.cacert) }), rejectUnauthorized: !isInsecure },
+    };
+}
+function authOf(profile, method, secret, need) {
+    const named = (kind, nameKey) => {
+        const id = profile[`${kind}_id`];
+        if (id)
+            return { id };
+        const name = need(nameKey, `${kind}_id`);
+        const [domainId, domainName] = ['id', 'name'].map((by) => profile[`${kind}_domain_${by}`]);
+        const shared = profile.domain_name ? { name: profile.domain_name } : undefined;
+        const fallback = shared ?? { id: profile.domain_id ?? profile.default_domain ?? 'default' };
+        return { name, domain: domainId ? { id: domainId } : domainName ? { name: domainName } : fallback };
+    };
+    if (method === 'password') {
+        return {
+            identity: { methods: ['password'], password: { user: { ...named('user', 'username'), password: secret } } },
+            scope: { project: named('project', 'project_name') },
+        };
+    }
+    // It brings its own project, and Keystone refuses any other scope.
+    const id = profile.application_credential_id;
+    const which = id
+        ? { id }
+        : { name: need('application_credential_name', 'application_credential_id'), user: named('user', 'username') };
+    return { identity: { methods: ['application_credential'], application_credential: { ...which, secret } } };
+}
+function authoritiesIn(path) {
+    try {
+        const pem = (0,system_text/* decodeText */.g7)((0,external_node_fs_.readFileSync)(path));
+        if ((0,tls/* certificatesIn */.Y)(pem).length === 0)
+            throw new Error('it holds no certificate in PEM form');
+        return pem;
+    }
+    catch (error) {
+        return (0,errors/* refuse */.TR)('openstack', `cannot use the cacert ${path}: ${(0,errors/* messageOf */.bD)(error)}.`);
+    }
+}
+
+// EXTERNAL MODULE: external "node:fs/promises"
+var promises_ = __webpack_require__(51455);
+// EXTERNAL MODULE: ./.compiled/machines/openstack/wishes.js
+var wishes = __webpack_require__(2796);
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/admin-tools.js
+// The programs on the admin host. Each lies under its version's name, with a link to it on the PATH.
+
+
+
+
+
+
+
+
+
+const FOLDER = '/opt/homelab-k8s';
+const LINKS = '/usr/local/bin';
+const ARCHITECTURES = { x86_64: 'x64', aarch64: 'arm64' };
+const pathOf = ({ name, version }) => `${FOLDER}/${name}-${version}`;
+class AdminTools {
+    run;
+    supplies;
+    constructor(run, supplies) {
+        this.run = run;
+        this.supplies = supplies;
+    }
+    async lacking(host) {
+        const { ssh, kubernetesVersion } = this.supplies;
+        const script = `uname -m; for tool in kubectl helm k9s; do readlink -e ${LINKS}/$tool || true; done`;
+        const [machine = '', ...found] = (await ssh.run(host, { script }, (0,wait/* briefly */.m_)(this.run).timeoutMs)).split('\n');
+        const platform = { platform: 'linux', arch: ARCHITECTURES[machine] ?? machine };
+        const tools = [(0,downloads_tools/* kubectl */.Lr)(platform, kubernetesVersion), (0,downloads_tools/* helm */.Fs)(platform), (0,downloads_tools/* k9s */.aN)(platform)];
+        return tools.filter((tool) => !found.includes(pathOf(tool)));
+    }
+    /** It may still be booting, when it also refuses logins for a while. */
+    async provide(host) {
+        let lockedOutSince;
+        const awaited = `it to answer at ${host.address}, which it does only to allow-from`;
+        const tools = await (0,wait/* waitFor */.fm)(this.run, wishes/* ADMIN_HOST */.PK, awaited, () => this.lacking(host).catch((error) => {
+            if (error instanceof ssh_errors/* LockedOut */.L)
+                lockedOutSince ??= Date.now();
+            const isLasting = Date.now() - (lockedOutSince ?? Infinity) > (0,wait/* briefly */.m_)(this.run).timeoutMs;
+            throw isLasting || error instanceof ssh_errors/* UntrustedHostKey */.W ? new wait/* Hopeless */.ml((0,errors/* messageOf */.bD)(error)) : error;
+        }));
+        await Promise.all(tools.map((tool) => this.deliver(host, tool)));
+    }
+    async deliver(host, tool) {
+        const { ssh, downloads } = this.supplies;
+        const source = (0,external_node_path_.join)(await (0,downloads_tools/* install */.ai)(downloads, tool), tool.name);
+        const [path, draft] = [pathOf(tool), `${FOLDER}/.${tool.name}`];
+        // SSH vouches for the content, but not that all of it came.
+        const script = (0,shell.sh) `mkdir -p ${FOLDER} ${LINKS}
+cat >${draft}
+[ "$(stat -c %s ${draft})" = ${String((await (0,promises_.stat)(source)).size)} ] || { echo 'the upload was cut short' >&2 && exit 1; }
+chmod 755 ${draft}
+sync ${draft}
+rm -f ${`${FOLDER}/${tool.name}-`}*
+mv ${draft} ${path}
+ln -sfn ${path} ${`${LINKS}/${tool.name}`}`;
+        await ssh.run(host, { script, input: () => (0,external_node_fs_.createReadStream)(source) }, this.run.timeoutMs);
+    }
+}
+
 // EXTERNAL MODULE: external "node:events"
 var external_node_events_ = __webpack_require__(78474);
 // EXTERNAL MODULE: external "node:http"
 var external_node_http_ = __webpack_require__(37067);
+var external_node_http_namespaceObject = /*#__PURE__*/__webpack_require__.t(external_node_http_, 2);
+// EXTERNAL MODULE: external "node:https"
+var external_node_https_ = __webpack_require__(44708);
+var external_node_https_namespaceObject = /*#__PURE__*/__webpack_require__.t(external_node_https_, 2);
 // EXTERNAL MODULE: external "node:stream/consumers"
 var consumers_ = __webpack_require__(38321);
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/transport.js
+// One exchange of JSON with an OpenStack service, repeated where that is safe.
+
+
+
+
+
+
+
+const MOST_AT_ONCE = 8;
+const SILENCE_MS = 60_000;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 8000;
+const MOST_MISHAPS = 3;
+const GATEWAY_TROUBLE = [502, 503, 504];
+const UNTRUSTED = /CERT|SIGNATURE/;
+class Transport {
+    run;
+    agents;
+    constructor(run, tls) {
+        this.run = run;
+        this.agents = {
+            'http:': new external_node_http_.Agent({ maxSockets: MOST_AT_ONCE }),
+            'https:': new external_node_https_.Agent({ maxSockets: MOST_AT_ONCE, ...tls }),
+        };
+    }
+    /** Resolves to the last reply, whatever its status. */
+    async send(url, request) {
+        const { method, mayBeBusy, repeatable = method !== 'POST' } = request;
+        const deadline = Date.now() + (0,wait/* briefly */.m_)(this.run).timeoutMs;
+        let mishaps = 0;
+        const mayTryAgain = () => repeatable && ++mishaps < MOST_MISHAPS;
+        for (let pauseMs = FIRST_PAUSE_MS;; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+            const reply = await this.exchange(new URL(url), request).catch((error) => {
+                this.run.signal.throwIfAborted();
+                if ((0,collections/* isRecord */.u4)(error) && UNTRUSTED.test(String(error.code)))
+                    refuseCertificate(url, error);
+                if (mayTryAgain())
+                    return undefined;
+                throw new Error(`${new URL(url).origin} does not answer: ${(0,errors/* messageOf */.bD)(error)}`, { cause: error });
+            });
+            const waitMs = Math.max(pauseMs, Number(reply?.headers['retry-after']) * 1000 || 0);
+            if (reply) {
+                const { status } = reply;
+                const isPassing = status === 429 ||
+                    (status === 409 && mayBeBusy === true) ||
+                    (GATEWAY_TROUBLE.includes(status) && mayTryAgain());
+                if (!isPassing || Date.now() + waitMs > deadline)
+                    return reply;
+            }
+            await (0,wait/* pause */.v7)(this.run, waitMs);
+        }
+    }
+    async exchange(url, { method, body, headers }) {
+        const outgoing = (url.protocol === 'https:' ? external_node_https_namespaceObject : external_node_http_namespaceObject).request(url, {
+            ...{ method, agent: this.agents[url.protocol], signal: this.run.signal, timeout: SILENCE_MS },
+            headers: { accept: 'application/json', ...(body && { 'content-type': 'application/json' }), ...headers },
+        });
+        outgoing.on('timeout', () => outgoing.destroy(new Error('it has gone silent'))).on('error', () => undefined);
+        const [response] = (await (0,external_node_events_.once)(outgoing.end(body && JSON.stringify(body)), 'response'));
+        return { status: response.statusCode ?? 0, headers: response.headers, body: jsonIn(await (0,consumers_.text)(response)) };
+    }
+}
+function refuseCertificate(url, error) {
+    (0,errors/* refuse */.TR)('openstack', `${new URL(url).origin} shows a certificate that is not trusted (${(0,errors/* messageOf */.bD)(error)}). ` +
+        "Give the cloud's authority as cacert in clouds.yaml, or in OS_CACERT.");
+}
+function jsonIn(body) {
+    try {
+        const content = JSON.parse(body);
+        return (0,collections/* isRecord */.u4)(content) ? content : {};
+    }
+    catch {
+        return {};
+    }
+}
+/** Each service wraps its message in an object of another name. */
+function complaintIn({ status, body }) {
+    const message = [body, ...Object.values(body)].filter(collections/* isRecord */.u4).find((part) => typeof part.message === 'string');
+    return `${status}: ${message ? (0,errors/* messageOf */.bD)(message).trim() : (external_node_http_.STATUS_CODES[status] ?? '')}`;
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/keystone.js
+// Logging in: a token, the project that it is for, and where the services are.
+
+
+
+
+
+/** Each by the types that a catalog may list it under, and the version that its URL may lack. */
+const SERVICES = {
+    Nova: { types: ['compute'], version: '' },
+    Neutron: { types: ['network'], version: '/v2.0' },
+    Glance: { types: ['image'], version: '/v2' },
+    Cinder: { types: ['block-storage', 'volumev3'], version: '' },
+};
+const endpoint = schemas/* object */.Ikc({ interface: schemas/* string */.YjP(), region_id: schemas/* string */.YjP().nullish(), url: schemas/* string */.YjP() });
+const issued = schemas/* object */.Ikc({
+    token: schemas/* object */.Ikc({
+        issued_at: schemas/* string */.YjP(),
+        expires_at: schemas/* string */.YjP(),
+        project: schemas/* object */.Ikc({ id: schemas/* string */.YjP() }),
+        catalog: schemas/* array */.YOg(schemas/* object */.Ikc({ type: schemas/* string */.YjP(), endpoints: schemas/* array */.YOg(endpoint) })),
+    }),
+});
+const RENEWAL_SHARE = 0.8;
+async function logIn(transport, credentials) {
+    const { authUrl, auth, source } = credentials;
+    const askedAt = Date.now();
+    const reply = await transport.send(`${authUrl}/auth/tokens`, { method: 'POST', body: { auth }, repeatable: true });
+    if (reply.status === 401) {
+        (0,errors/* refuse */.TR)('openstack', `Keystone does not accept ${source}. Check the secret, the user, the project and their domains.`);
+    }
+    const [token, facts] = [reply.headers['x-subject-token'], issued.safeParse(reply.body).data?.token];
+    if (typeof token !== 'string' || !facts) {
+        (0,errors/* refuse */.TR)('openstack', `${authUrl} gave no token for a project (${complaintIn(reply)}). Check auth_url in ${source}.`);
+    }
+    const region = regionIn(facts.catalog, credentials);
+    const lifetime = Date.parse(facts.expires_at) - Date.parse(facts.issued_at);
+    return {
+        ...{ token, region, project: facts.project.id, renewAt: askedAt + lifetime * RENEWAL_SHARE },
+        urlOf(service) {
+            const { version } = SERVICES[service];
+            const url = endpointsOf(facts.catalog, service, credentials)
+                .find(({ region_id }) => (region_id ?? '') === region)
+                ?.url.replace(/\/+$/, '');
+            return url === undefined || url.endsWith(version) ? url : url + version;
+        },
+    };
+}
+function endpointsOf(catalog, service, credentials) {
+    return catalog
+        .filter(({ type }) => SERVICES[service].types.includes(type))
+        .flatMap(({ endpoints }) => endpoints.filter((one) => one.interface === credentials.interface));
+}
+/** Never a guess among several, whose order may change. */
+function regionIn(catalog, credentials) {
+    const regions = (0,collections/* unique */.Am)(endpointsOf(catalog, 'Nova', credentials).map(({ region_id }) => region_id ?? ''));
+    const [region, ...others] = regions.filter((one) => (credentials.region ?? one) === one);
+    if (region !== undefined && others.length === 0)
+        return region;
+    return (0,errors/* refuse */.TR)('openstack', regions.length === 0
+        ? `the catalog has no compute service on the interface ${credentials.interface}. Check ${credentials.source}.`
+        : `expected ${(0,system_text/* orList */.A3)(regions)} as region_name in ${credentials.source}.`);
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/api.js
+// The APIs of one project.
+
+
+
+
+// Both are from 2017. Nova's takes tags on a new server, and Cinder's grows a volume that is in use.
+const MICROVERSIONS = { Nova: 'compute 2.52', Cinder: 'volume 3.42' };
+/** A service has answered, with an error. */
+class OpenStackError extends Error {
+    status;
+    constructor({ service, method, path }, reply) {
+        super(`${service} answered ${method} ${path.replace(/\?.*/, '')} with ${complaintIn(reply)}`);
+        this.status = reply.status;
+    }
+}
+class OpenStackApi {
+    run;
+    credentials;
+    transport;
+    latest;
+    constructor(run, credentials) {
+        this.run = run;
+        this.credentials = credentials;
+        this.transport = new Transport(run, credentials.tls);
+        run.redactor.add(credentials.secret);
+    }
+    /** `refused` is one whose token a service has turned down. */
+    async session(refused) {
+        const known = this.latest;
+        const session = await known;
+        if (session && session !== refused && Date.now() < session.renewAt)
+            return session;
+        if (this.latest === undefined || this.latest === known)
+            this.latest = this.logIn();
+        return this.latest;
+    }
+    /** What is to be deleted and is gone already counts as deleted. */
+    async call(call) {
+        const session = await this.session();
+        let reply = await this.send(session, call);
+        if (reply.status === 401)
+            reply = await this.send(await this.session(session), call);
+        if (reply.status < 300 || (reply.status === 404 && call.method === 'DELETE'))
+            return reply.body;
+        throw new OpenStackError(call, reply);
+    }
+    get(service, path) {
+        return this.call({ service, method: 'GET', path });
+    }
+    find(service, path, absentIf = [404]) {
+        return this.get(service, path).catch((error) => {
+            if (error instanceof OpenStackError && absentIf.includes(error.status))
+                return undefined;
+            throw error;
+        });
+    }
+    /** Every page. Of a link to the next, only the query counts: behind a proxy, its host is often wrong. */
+    async list(service, path, key, filter = {}) {
+        const items = [];
+        for (let query = String(new URLSearchParams(filter)); query !== undefined;) {
+            const page = await this.get(service, query ? `${path}?${query}` : path);
+            const found = page[key];
+            // An empty list would say that nothing exists.
+            if (!Array.isArray(found))
+                throw new Error(`${service} answered GET ${path} without ${key}`);
+            items.push(...found);
+            const next = nextLinkIn(page, key)?.split('?')[1];
+            if (next === query)
+                throw new Error(`${service} repeats a page of ${path}`);
+            query = found.length > 0 ? next : undefined;
+        }
+        return items;
+    }
+    async logIn() {
+        try {
+            const session = await logIn(this.transport, this.credentials);
+            this.run.redactor.add(session.token);
+            return session;
+        }
+        catch (error) {
+            this.latest = undefined;
+            throw error;
+        }
+    }
+    send({ token, urlOf, region }, { service, path, ...request }) {
+        const base = urlOf(service) ?? (0,errors/* refuse */.TR)('openstack', `the catalog has no ${service} in the region ${region}.`);
+        const version = MICROVERSIONS[service];
+        const headers = { 'x-auth-token': token, ...(version && { 'openstack-api-version': version }) };
+        return this.transport.send(base + path, { ...request, headers });
+    }
+}
+/** Glance has `next`, and the others a list of links. */
+function nextLinkIn(page, key) {
+    const links = page[`${key}_links`];
+    const next = Array.isArray(links) ? links.filter(collections/* isRecord */.u4).find(({ rel }) => rel === 'next')?.href : page.next;
+    return typeof next === 'string' ? next : undefined;
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/marks.js
+// How this cluster's things are known without state. Each mark is set by the very call that makes its bearer.
+
+
+
+const FORMAT = 1;
+const LONGEST_TAG = 60;
+const PREFIX = 'homelab-k8s';
+/** For people and their searches. Nothing is touched for its tag alone. */
+const tagOf = (cluster) => `${PREFIX}.${cluster}`.slice(0, LONGEST_TAG);
+/** The description of a thing of Neutron's. `part` tells it from the cluster's others of its kind. */
+function markFor(cluster, part) {
+    return `${PREFIX} format=${FORMAT} cluster=${cluster} part=${part}`;
+}
+function partOf({ id, description }, cluster) {
+    const [, format, owner, part] = /^homelab-k8s format=(\d+) cluster=(\S+) part=(\S+)/.exec(description) ?? [];
+    if (owner !== cluster)
+        return undefined;
+    assertKnown(format, id);
+    return part;
+}
+function metadataFor(cluster, { key, role, user, image }, imageId) {
+    const fields = { format: String(FORMAT), cluster, name: key, role, user, image, 'image-id': imageId };
+    return Object.fromEntries(Object.entries(fields).map(([field, value]) => [`${PREFIX}-${field}`, value]));
+}
+function markOn({ id, metadata }, cluster) {
+    const field = (name) => metadata[`${PREFIX}-${name}`] ?? '';
+    if (field('cluster') !== cluster || field('name') === '')
+        return undefined;
+    assertKnown(field('format'), id);
+    const role = ['control-plane', wishes/* ADMIN_HOST */.PK].find((one) => one === field('role')) ?? 'worker';
+    return { key: field('name'), role, user: field('user'), image: field('image'), imageId: field('image-id') };
+}
+/** Key pairs and server groups take no mark but their names. The first are a user's, in all the user's projects. */
+const keyPairPrefix = (cluster, project) => `${PREFIX}_${cluster}_${(0,system_text/* sha256 */.sc)(project).slice(0, 8)}_`;
+const keyPairName = (cluster, project, publicKey) => keyPairPrefix(cluster, project) + (0,system_text/* sha256 */.sc)(publicKey.split(' ')[1] ?? '').slice(0, 8);
+const serverGroupName = (cluster) => `${PREFIX}_${cluster}_control-planes`;
+function assertKnown(format, id) {
+    if (Number(format) > FORMAT)
+        (0,errors/* refuse */.TR)('openstack', `a newer release of homelab-k8s made ${id}. Use that release.`);
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/estate.js
+// Which of a project's things are this cluster's. Pure.
+
+
+
+
+
+/** The part of what a cluster has only one of. */
+const SOLE = 'main';
+// A run asks for each node's things, so grouping them anew each time would cost the square of their number.
+const groupings = new WeakMap();
+function grouped(items, keyOf) {
+    const known = groupings.get(items) ?? (0,collections/* groupBy */.$z)(items, keyOf);
+    groupings.set(items, known);
+    return known;
+}
+/** By their parts. */
+function ours(estate, collection) {
+    return grouped(estate[collection], (one) => partOf(one, estate.options.cluster));
+}
+/** A run that lost a reply may have left two, of which the one in use counts. */
+function our(estate, collection, part = SOLE) {
+    const found = ours(estate, collection).get(part) ?? [];
+    const isInUse = (one) => Boolean(one.device_id ?? one.port_id);
+    return found.find(isInUse) ?? found.toSorted((a, b) => a.id.localeCompare(b.id))[0];
+}
+function ourServers({ servers, options }) {
+    return grouped(servers, (server) => markOn(server, options.cluster)?.key);
+}
+function serverOf(estate, key) {
+    const [server, ...others] = ourServers(estate).get(key) ?? [];
+    if (!server || others.length === 0)
+        return server;
+    const ids = (0,system_text/* andList */.cM)([server, ...others].map(({ id }) => id));
+    return (0,errors/* refuse */.TR)(key, `the servers ${ids} are each marked as it. Delete the one that is not, or clear its properties.`);
+}
+function wishOf({ options }, key) {
+    return (0,wishes/* allWishes */.vo)(options).find((wish) => wish.key === key);
+}
+const addressOf = (port) => port?.fixed_ips[0]?.ip_address;
+/** One that the user has put there does as well as the cluster's own. */
+function floatingIpOn({ floatingips }, port) {
+    return port && floatingips.find(({ port_id }) => port_id === port.id);
+}
+/** An ID counts before a name. */
+function byNameOrId(candidates, wanted) {
+    const exact = candidates.filter(({ id }) => id === wanted);
+    return exact.length > 0 ? exact : candidates.filter(({ name }) => name === wanted);
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/servers.js
+
+
+
+// A system that has been up for longer has had its chance to boot.
+const BOOT_MS = 180_000;
+/** The action that ends each state of sleep. */
+const WAKERS = {
+    ...{ SHUTOFF: 'os-start', PAUSED: 'unpause', SUSPENDED: 'resume' },
+    ...{ SHELVED: 'unshelve', SHELVED_OFFLOADED: 'unshelve' },
+};
+const isBusy = (server) => server.status !== 'ERROR' && (server.status === 'BUILD' || Boolean(server['OS-EXT-STS:task_state']));
+function faultOf({ status, fault }) {
+    return fault ? `${status}: ${fault.message.trim().replace(/\.$/, '')}` : status;
+}
+function flavorOf({ flavors }, wish) {
+    return byNameOrId(flavors, wish.flavor)[0];
+}
+function servers_describe(estate, key) {
+    const { options } = estate;
+    const [server, port, wish] = [serverOf(estate, key), our(estate, 'ports', key), wishOf(estate, key)];
+    const nodeIp = addressOf(port);
+    const isInside = key !== wishes/* ADMIN_HOST */.PK && (0,wishes/* adminHostOf */.lN)(options) !== undefined;
+    const address = isInside ? nodeIp : floatingIpOn(estate, port)?.floating_ip_address;
+    const known = { key, owned: true, address, nodeIp, subnet: options.settings.subnet };
+    if (!server)
+        return { ...known, title: 'its server', place: key, differences: [], ...absenceOf(port) };
+    const { id, status, hostId, updated } = server;
+    const { role, user } = markOn(server, options.cluster) ?? {};
+    // Only what has never run is known to hold nothing.
+    const isStillborn = status === 'ERROR' && !server['OS-SRV-USG:launched_at'] && wish !== undefined;
+    return {
+        ...{ ...known, user, identity: id, title: `the server ${id}`, role: role === wishes/* ADMIN_HOST */.PK ? undefined : role },
+        place: hostId ? `the hypervisor ${hostId.slice(0, 8)}` : key,
+        state: isStillborn ? 'unfinished' : WAKERS[status] ? 'off' : 'on',
+        booting: status === 'ACTIVE' && Date.now() - Date.parse(updated) < BOOT_MS,
+        cause: address === undefined ? `its ${port ? 'floating IP' : 'port'} is missing` : undefined,
+        fault: troubleOf(server, port),
+        traits: { id, ...(nodeIp && { 'fixed-ip': nodeIp }) },
+        differences: wish && !isStillborn ? changesOf(estate, wish, server) : [],
+    };
+}
+function absenceOf(port) {
+    if (!port?.device_id)
+        return { state: 'missing' };
+    const cause = `its port is attached to ${port.device_id}, which is not marked as this node. ` +
+        'If that is its server, give it its properties back; otherwise detach the port';
+    return { state: 'unknown', cause };
+}
+function troubleOf(server, port) {
+    const { id, status } = server;
+    if (['ERROR', 'RESCUE', 'UNKNOWN'].includes(status))
+        return `the server ${id} is in ${faultOf(server)}`;
+    const isUnplugged = ['ACTIVE', 'SHUTOFF'].includes(status) && !isBusy(server) && port?.device_id !== id;
+    return isUnplugged ? `the server ${id} has lost its port, and gets it back only by being made anew` : undefined;
+}
+function changesOf(estate, wish, server) {
+    const { flavor, status, tags, image } = server;
+    const [wanted, address] = [flavorOf(estate, wish), addressOf(our(estate, 'ports', wish.key))];
+    const [size, hasVolume] = [estate.bootVolumes.get(server.id)?.size ?? wish.volume ?? 0, image === ''];
+    const isOtherFlavor = flavor.original_name !== (wanted?.name ?? wish.flavor);
+    const wayOut = wish.role === wishes/* ADMIN_HOST */.PK ? 'delete the server, which is then made anew' : '`rebuild` it';
+    const impossible = (what) => ({
+        what: `${what}. Put the setting back, or ${wayOut}.`,
+        effect: 'impossible',
+    });
+    const changes = [
+        status === 'VERIFY_RESIZE' && { what: 'its resize is not confirmed', effect: 'live', mend: 'confirm' },
+        status === 'ACTIVE' &&
+            tags?.includes(tagOf(estate.options.cluster)) === false && {
+            what: 'its tag is missing',
+            effect: 'live',
+            mend: 'tag',
+        },
+        isOtherFlavor &&
+            (wanted && !hasVolume && wanted.disk < flavor.disk
+                ? impossible(`its disk cannot shrink from ${flavor.disk} GiB to the ${wanted.disk} of ${wanted.name}`)
+                : { what: `its flavor is ${flavor.original_name}, not ${wish.flavor}`, effect: 'reboot' }),
+        hasVolume !== (wish.volume !== undefined) &&
+            impossible(`it boots from ${hasVolume ? 'a volume' : "its flavor's disk"}, which cannot change`),
+        size > (wish.volume ?? size) && impossible(`its volume cannot shrink from ${size} GiB`),
+        size < (wish.volume ?? size) && {
+            ...{ what: `its volume has ${size} GiB, not ${wish.volume ?? 0}`, effect: 'live', mend: 'grow' },
+        },
+        address !== undefined &&
+            address !== (wish.address ?? address) &&
+            impossible(`its address is ${address}, which cannot change`),
+    ];
+    return changes.filter((change) => change !== false);
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/admin-host.js
+
+
+
+
+
+const ADMIN_HOST_TIER = 4;
+const ABSENT = 'is absent or empty, but the cluster has one. A mistyped variable looks like this, so nothing is removed: ' +
+    'give the setting again. Only false turns it off.';
+/** In the order in which it is to be done, each with its reason. */
+function adminHostWork(machine) {
+    const { key, state, title, fault, differences } = machine;
+    if ((0,source/* isUnmade */.h)(machine))
+        return [{ key, verb: 'create', reason: fault ?? 'its server is missing' }];
+    const mends = differences
+        .filter(({ effect }) => effect !== 'impossible')
+        .map(({ what, effect }) => ({ key, verb: effect === 'live' ? 'adjust' : 'resize', reason: what }));
+    return [...(state === 'off' ? [{ key, verb: 'power-on', reason: `${title} is stopped` }] : []), ...mends];
+}
+function surveyAdminHost(estate, isRemoval) {
+    const [wanted, server] = [estate.options.settings[wishes/* ADMIN_HOST */.PK], serverOf(estate, wishes/* ADMIN_HOST */.PK)];
+    const need = { subject: wishes/* ADMIN_HOST */.PK, tier: ADMIN_HOST_TIER };
+    const refusing = (messages) => messages.map((message) => ({ subject: `openstack.${wishes/* ADMIN_HOST */.PK}`, message }));
+    if (isRemoval || !wanted) {
+        if (!server)
+            return { needs: [], refusals: [] };
+        const loses = [`the admin host ${server.id}, with its disks`];
+        const release = { ...need, verb: 'release', reasons: ['its server is not needed'], loses };
+        return { needs: [release], refusals: refusing(isRemoval || wanted === null ? [] : [ABSENT]) };
+    }
+    const machine = servers_describe(estate, wishes/* ADMIN_HOST */.PK);
+    const { state, cause, fault, differences } = machine;
+    const reasons = (0,collections/* unique */.Am)(adminHostWork(machine).map(({ reason }) => reason));
+    return {
+        needs: reasons.length > 0 ? [{ ...need, verb: 'provide', reasons, barsTheWay: state !== 'on' }] : [],
+        refusals: refusing([
+            ...(state === 'unknown' ? [cause ?? ''] : []),
+            ...(fault && !(0,source/* isUnmade */.h)(machine) ? [`${fault}. Mend it, or delete it: it is then made anew.`] : []),
+            ...differences.flatMap(({ what, effect }) => (effect === 'impossible' ? what : [])),
+        ]),
+    };
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/inventory.js
+const inventory_pathOf = (collection) => `/${collection.replace('_', '-')}`;
+/** Neutron would also list what other projects share, and to an administrator everything. */
+function ownOf(collection) {
+    return async (api) => api.list('Neutron', inventory_pathOf(collection), collection, { project_id: (await api.session()).project });
+}
+const READERS = {
+    externalNetworks: (api) => api.list('Neutron', '/networks', 'networks', { 'router:external': 'true' }),
+    networks: ownOf('networks'),
+    subnets: ownOf('subnets'),
+    routers: ownOf('routers'),
+    security_groups: ownOf('security_groups'),
+    ports: ownOf('ports'),
+    floatingips: ownOf('floatingips'),
+    servers: (api) => api.list('Nova', '/servers/detail', 'servers'),
+    flavors: (api) => api.list('Nova', '/flavors/detail', 'flavors'),
+    keyPairs: async (api) => (await api.list('Nova', '/os-keypairs', 'keypairs')).map((one) => one.keypair.name),
+    serverGroups: listServerGroups,
+};
+/** Their pages have no links. */
+async function listServerGroups(api) {
+    const groups = [];
+    for (;;) {
+        const offset = String(groups.length);
+        const page = await api.list('Nova', '/os-server-groups', 'server_groups', { offset });
+        const more = page.filter(({ id }) => groups.every((group) => group.id !== id));
+        if (more.length === 0)
+            return groups;
+        groups.push(...more);
+    }
+}
+async function read(api, collections) {
+    const entries = await Promise.all(collections.map(async (key) => [key, await READERS[key](api)]));
+    return Object.fromEntries(entries);
+}
+function takeInventory(api) {
+    return read(api, Object.keys(READERS));
+}
+/** Of the volumes that go with a server, the one that it boots from. */
+async function bootVolumeOf(api, server) {
+    const attached = server.image === '' ? (server['os-extended-volumes:volumes_attached'] ?? []) : [];
+    const found = await Promise.all(attached
+        .filter(({ delete_on_termination }) => delete_on_termination)
+        .map(({ id }) => api.find('Cinder', `/volumes/${id}`)));
+    return found.find((one) => one?.volume.bootable === 'true')?.volume;
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/chore.js
+
+
+
+const singular = (collection) => collection.slice(0, -1);
+const chore = (wrong, one) => (wrong ? [one] : []);
+/** Makes it and tags it. `fields` are undefined while what it builds on is missing. */
+function presence(estate, { collection, part, title }, fields) {
+    const { cluster } = estate.options;
+    const [found, path, tag] = [our(estate, collection, part), inventory_pathOf(collection), tagOf(cluster)];
+    if (found) {
+        const call = { service: 'Neutron', method: 'PUT', path: `${path}/${found.id}/tags/${tag}` };
+        // A cloud without Neutron's extension for tags shows none.
+        return chore(found.tags?.includes(tag) === false, { verb: 'provide', what: `${title} lacks its tag`, call });
+    }
+    const name = collection === 'floatingips' ? undefined : `${cluster}-${part}`;
+    const body = { [singular(collection)]: { name, description: markFor(cluster, part), ...fields } };
+    const call = fields && { service: 'Neutron', method: 'POST', path, body };
+    return [{ verb: 'provide', what: `${title} is missing`, call, takes: singular(collection), barsTheWay: true }];
+}
+function update(collection, { id }, fields) {
+    const body = { [singular(collection)]: fields };
+    return { service: 'Neutron', method: 'PUT', path: `${inventory_pathOf(collection)}/${id}`, body };
+}
+function deletion(collection, { id }) {
+    return { service: 'Neutron', method: 'DELETE', path: `${inventory_pathOf(collection)}/${id}`, mayBeBusy: true };
+}
+/** Deletes the cluster's things of a kind, but for one of each part that is kept. */
+function surplus(estate, collection, titleOf, isKept = () => false) {
+    return [...ours(estate, collection)].flatMap(([part, found]) => found
+        .filter((one) => !isKept(part) || one !== our(estate, collection, part))
+        .map((one) => ({ verb: 'release', what: `${titleOf(part)} is not needed`, call: deletion(collection, one) })));
+}
+function haveSame(one, other) {
+    return one.every((item) => other.includes(item)) && other.every((item) => one.includes(item));
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/compute.js
+
+
+const keyPairs = {
+    subject: 'openstack.key-pairs',
+    tier: 1,
+    collections: ['keyPairs'],
+    upkeep(estate) {
+        const wanted = wantedKeyPairs(estate);
+        const imports = [...wanted]
+            .filter(([name]) => !estate.keyPairs.includes(name))
+            .map(([name, public_key]) => {
+            const body = { keypair: { name, public_key } };
+            const call = { service: 'Nova', method: 'POST', path: '/os-keypairs', body };
+            return { verb: 'provide', what: `the key pair ${name} is missing`, call, takes: 'key_pair' };
+        });
+        return [...imports, ...ourKeyPairs(estate).flatMap((name) => (wanted.has(name) ? [] : keyPairRemoval(name)))];
+    },
+    removal: (estate) => ourKeyPairs(estate).map(keyPairRemoval),
+};
+/** The public keys by their names, the runner's first. */
+function wantedKeyPairs({ options, project, publicKeys }) {
+    return new Map(publicKeys.map((key) => [keyPairName(options.cluster, project, key), key]));
+}
+function ourKeyPairs({ keyPairs: names, options, project }) {
+    return names.filter((name) => name.startsWith(keyPairPrefix(options.cluster, project)));
+}
+function keyPairRemoval(name) {
+    const call = { service: 'Nova', method: 'DELETE', path: `/os-keypairs/${encodeURIComponent(name)}` };
+    return { verb: 'release', what: `the key pair ${name} is not needed`, call };
+}
+const serverGroup = {
+    subject: 'openstack.server-group',
+    tier: 1,
+    collections: ['serverGroups'],
+    upkeep(estate) {
+        const body = { server_group: { name: serverGroupName(estate.options.cluster), policies: ['soft-anti-affinity'] } };
+        return chore(ourServerGroups(estate).length === 0, {
+            ...{ verb: 'provide', what: "the control planes' server group is missing", takes: 'server_group' },
+            call: { service: 'Nova', method: 'POST', path: '/os-server-groups', body },
+        });
+    },
+    removal: (estate) => ourServerGroups(estate).map(({ id }) => ({
+        ...{ verb: 'release', what: "the control planes' server group is not needed" },
+        call: { service: 'Nova', method: 'DELETE', path: `/os-server-groups/${id}` },
+    })),
+};
+function ourServerGroups({ serverGroups, options }) {
+    return serverGroups.filter(({ name }) => name === serverGroupName(options.cluster));
+}
+
+// EXTERNAL MODULE: ./.compiled/machines/openstack/ranges.js
+var ranges = __webpack_require__(25821);
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/layout.js
+// The security groups and ports that the settings ask for. Pure.
+
+
+
+
+const SSH_PORT = 22;
+const API_VIP = 'api.vip';
+function rulesOf({ settings, systemPort = SSH_PORT }) {
+    // Neutron gives each new group these two.
+    const outward = ['IPv4', 'IPv6'].map((ethertype) => ({ direction: 'egress', ethertype }));
+    const from = (range) => ({ direction: 'ingress', ethertype: 'IPv4', remote_ip_prefix: range });
+    const open = (port) => (0,collections/* unique */.Am)(settings['allow-from']).map((range) => ({
+        ...from(range),
+        ...{ protocol: 'tcp', port_range_min: port, port_range_max: port },
+    }));
+    return {
+        inside: [...outward, from(settings.subnet)],
+        login: [...outward, ...open(systemPort)],
+        api: [...outward, ...open(spec/* API_PORT */.lL)],
+    };
+}
+/** The same for two rules exactly if they let the same through. */
+function describeRule(rule) {
+    const { direction, ethertype, protocol, port_range_min: lowest, port_range_max: highest } = rule;
+    const ports = lowest === highest ? lowest : `${lowest ?? ''}-${highest ?? ''}`;
+    const group = rule.remote_group_id ?? rule.remote_address_group_id;
+    const range = rule.remote_ip_prefix ?? (ethertype === 'IPv6' ? '::/0' : '0.0.0.0/0');
+    const what = [protocol ?? 'all', ports].filter((word) => word !== null && word !== undefined).join(' ');
+    return `${what} ${direction === 'ingress' ? 'from' : 'to'} ${group ? `the group ${group}` : range}`;
+}
+/** A port with a floating IP cannot change its address, so each VIP has its own, and the floating IP moves. */
+const vipPart = (vip) => `${API_VIP}.${vip}`;
+function portsOf(options) {
+    const { vip } = options;
+    const services = (0,wishes/* serviceRanges */.c0)(options).flatMap(ranges/* blocksOf */.SH);
+    const portOf = ({ key, role, address }) => {
+        const isEntrance = role === wishes/* ADMIN_HOST */.PK || !(0,wishes/* adminHostOf */.lN)(options);
+        const isControlPlane = role === 'control-plane';
+        return {
+            ...{ part: key, owner: key, address, front: isEntrance ? key : undefined },
+            groups: ['inside', ...(isEntrance ? ['login'] : []), ...(isControlPlane ? ['api'] : [])],
+            pairs: role === wishes/* ADMIN_HOST */.PK ? [] : [...(isControlPlane && vip ? [vip] : []), ...services],
+        };
+    };
+    const ofVip = (address) => {
+        return { part: vipPart(address), owner: 'api-vip', address, groups: ['inside', 'api'], pairs: [], front: API_VIP };
+    };
+    return [...(0,wishes/* allWishes */.vo)(options).map(portOf), ...(vip ? [ofVip(vip)] : [])];
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/network.js
+// The network, its subnet, and the router that joins it to the outside.
+
+
+
+
+
+const ROUTER_INTERFACE = /^network:(router_interface|ha_router_replicated_interface)/;
+const network = {
+    subject: 'openstack.network',
+    tier: 1,
+    collections: ['networks', 'subnets', 'routers', 'ports'],
+    upkeep: (estate) => [
+        ...presence(estate, { collection: 'networks', part: SOLE, title: 'the network' }, {}),
+        ...subnetChores(estate),
+        ...routerChores(estate),
+        ...['networks', 'routers'].flatMap((collection) => {
+            const found = our(estate, collection);
+            const call = found && update(collection, found, { admin_state_up: true });
+            const what = `the ${collection.slice(0, -1)} is disabled`;
+            return chore(found?.admin_state_up === false, { verb: 'provide', what, call, barsTheWay: true });
+        }),
+    ],
+    /** A network takes its subnet with it. */
+    removal(estate) {
+        const routers = [...ours(estate, 'routers').values()].flat();
+        const detachments = routers.flatMap((router) => interfacesOf(estate, router).map(({ id }) => {
+            const call = toRouter(router, 'remove', { port_id: id });
+            return { verb: 'release', what: "the router's interface is not needed", call };
+        }));
+        const rest = [
+            ...surplus(estate, 'routers', () => 'the router'),
+            ...surplus(estate, 'networks', () => 'the network'),
+        ];
+        return [...detachments, ...rest.map((one) => (detachments.length > 0 ? { ...one, call: undefined } : one))];
+    },
+    obstacles: (estate, isRemoval) => (isRemoval ? lodgers(estate) : fixtures(estate)),
+};
+function externalNetworkOf({ externalNetworks, options }) {
+    const [found, ...others] = byNameOrId(externalNetworks, options.settings['external-network']);
+    return others.length === 0 ? found : undefined;
+}
+function subnetChores(estate) {
+    const { subnet: cidr, nameservers } = estate.options.settings;
+    const [ground, found] = [our(estate, 'networks'), our(estate, 'subnets')];
+    const pools = (0,wishes/* freeRanges */.vX)(estate.options).map(({ first, last }) => ({ start: first, end: last }));
+    const fields = { enable_dhcp: true, dns_nameservers: nameservers, allocation_pools: pools };
+    const spans = (list) => list.map(({ start, end }) => `${start}-${end}`);
+    const faults = found && [
+        !found.enable_dhcp && 'has DHCP off',
+        nameservers && nameservers.join() !== found.dns_nameservers.join() && 'has other name servers',
+        !haveSame(spans(pools), spans(found.allocation_pools)) && 'hands out other addresses than the free ones',
+    ];
+    const fault = faults?.filter(Boolean).join(', and ');
+    return [
+        ...presence(estate, { collection: 'subnets', part: SOLE, title: 'the subnet' }, ground && { network_id: ground.id, ip_version: 4, cidr, ...fields }),
+        ...chore(fault, {
+            verb: 'provide',
+            what: `the subnet ${fault ?? ''}`,
+            call: found && update('subnets', found, fields),
+        }),
+    ];
+}
+function routerChores(estate) {
+    const [router, subnet] = [our(estate, 'routers'), our(estate, 'subnets')];
+    const gateway = { external_gateway_info: { network_id: externalNetworkOf(estate)?.id } };
+    const isJoined = router && interfacesOf(estate, router).some(({ fixed_ips }) => fixed_ips[0]?.subnet_id === subnet?.id);
+    return [
+        ...presence(estate, { collection: 'routers', part: SOLE, title: 'the router' }, gateway),
+        ...chore(router?.external_gateway_info === null, {
+            ...{ verb: 'provide', what: 'the router has no gateway', barsTheWay: true },
+            call: router && update('routers', router, gateway),
+        }),
+        ...chore(!isJoined, {
+            ...{ verb: 'provide', what: "the router's interface is missing", takes: 'port', barsTheWay: true },
+            call: router && subnet && toRouter(router, 'add', { subnet_id: subnet.id }),
+        }),
+    ];
+}
+function toRouter({ id }, verb, body) {
+    return { service: 'Neutron', method: 'PUT', path: `/routers/${id}/${verb}_router_interface`, body };
+}
+function interfacesOf({ ports }, { id }) {
+    return ports.filter(({ device_id, device_owner }) => device_id === id && ROUTER_INTERFACE.test(device_owner));
+}
+/** What cannot be found, or cannot change. */
+function fixtures(estate) {
+    const { subnet: wanted, 'external-network': name } = estate.options.settings;
+    const [outside, cidr = wanted] = [externalNetworkOf(estate), our(estate, 'subnets')?.cidr];
+    const joined = our(estate, 'routers')?.external_gateway_info?.network_id;
+    const choices = (0,system_text/* orList */.A3)(estate.externalNetworks.map((one) => `${one.name} (${one.id})`)) || 'none, as there is none';
+    const wayOut = 'and that cannot change. Put the setting back, or `destroy` the cluster first.';
+    return [
+        !outside && `${name} is not the name or ID of one external network. Expected ${choices}.`,
+        outside && joined && joined !== outside.id && `its router leads to the external network ${joined}, ${wayOut}`,
+        cidr !== wanted && `its subnet is ${cidr}, ${wayOut}`,
+    ].filter((message) => typeof message === 'string');
+}
+/** Somebody else's things that would be cut off, or keep the network from going. */
+function lodgers(estate) {
+    const idsOf = (things) => [...things.values()].flat().map(({ id }) => id);
+    const [networks, routers] = [idsOf(ours(estate, 'networks')), idsOf(ours(estate, 'routers'))];
+    const devices = [...routers, ...idsOf(ourServers(estate))];
+    const isLodger = (port) => {
+        const { network_id, device_id, device_owner } = port;
+        if (!networks.includes(network_id))
+            return routers.includes(device_id) && ROUTER_INTERFACE.test(device_owner);
+        if (devices.includes(device_id))
+            return false;
+        const isNeutrons = device_owner.startsWith('network:') && !ROUTER_INTERFACE.test(device_owner);
+        return !isNeutrons && (device_id !== '' || partOf(port, estate.options.cluster) === undefined);
+    };
+    const found = estate.ports.filter(isLodger).map((port) => `${port.id} (${addressOf(port) ?? 'no address'})`);
+    return found.length > 0
+        ? [`has ports on it or its router that are not this cluster's: ${(0,system_text/* some */.zN)(found, ', ')}. Remove them first.`]
+        : [];
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/floating-ips.js
+
+
+
+
+const titleOf = (owner) => `the floating IP of ${owner}`;
+const floatingIps = {
+    subject: 'openstack.floating-ips',
+    tier: 3,
+    collections: ['floatingips'],
+    upkeep(estate) {
+        const plans = portsOf(estate.options);
+        const wanted = new Set(plans.map(({ front }) => front));
+        // That of a server which is leaving goes with the server.
+        const isKept = (part) => wanted.has(part) || (ourServers(estate).has(part) && !wishOf(estate, part));
+        return [...plans.flatMap((plan) => choresFor(estate, plan)), ...surplus(estate, 'floatingips', titleOf, isKept)];
+    },
+    removal: (estate) => surplus(estate, 'floatingips', titleOf),
+};
+function choresFor(estate, { part, owner, front }) {
+    if (front === undefined)
+        return [];
+    const [port, own] = [our(estate, 'ports', part), our(estate, 'floatingips', front)];
+    const serving = floatingIpOn(estate, port);
+    if (serving && serving !== own)
+        return [];
+    const title = titleOf(owner);
+    const fields = port && { floating_network_id: externalNetworkOf(estate)?.id, port_id: port.id };
+    return [
+        ...presence(estate, { collection: 'floatingips', part: front, title }, fields),
+        ...chore(own && !serving, {
+            ...{ verb: 'provide', what: `${title} does not lead there`, barsTheWay: true },
+            call: own && port && update('floatingips', own, { port_id: port.id }),
+        }),
+    ];
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/ports.js
+// Each server's port, and the VIP's. A port outlives its server, so a node that is rebuilt keeps its address.
+
+
+
+
+
+
+const ports_titleOf = (owner) => `the port of ${owner}`;
+const ports_ports = {
+    subject: 'openstack.ports',
+    tier: 2,
+    collections: ['ports'],
+    upkeep(estate) {
+        const plans = portsOf(estate.options);
+        const wanted = new Set(plans.map(({ part }) => part));
+        // That of a server which is leaving goes with the server.
+        const isKept = (part) => wanted.has(part) || ourServers(estate).has(part);
+        return [...plans.flatMap((plan) => ports_choresFor(estate, plan)), ...surplus(estate, 'ports', ports_titleOf, isKept)];
+    },
+    removal: (estate) => surplus(estate, 'ports', ports_titleOf),
+    obstacles: (estate, isRemoval) => (isRemoval ? [] : takenAddresses(estate)),
+};
+function ports_choresFor(estate, plan) {
+    const { part, owner, address, pairs } = plan;
+    const [network, subnet, found] = [our(estate, 'networks'), our(estate, 'subnets'), our(estate, 'ports', part)];
+    const groups = plan.groups.map((group) => our(estate, 'security_groups', group)?.id);
+    const title = ports_titleOf(owner);
+    const guarded = groups.every(collections/* isDefined */.O9) ? { security_groups: groups } : undefined;
+    const fields = network &&
+        subnet &&
+        guarded && {
+        ...{ network_id: network.id, fixed_ips: [{ subnet_id: subnet.id, ip_address: address }] },
+        ...{ ...guarded, ...allowing(pairs) },
+    };
+    const making = presence(estate, { collection: 'ports', part, title }, fields);
+    if (!found)
+        return making;
+    if (address !== undefined && addressOf(found) !== address && found.device_id === '') {
+        return [{ verb: 'provide', what: `${title} has another address`, call: deletion('ports', found) }];
+    }
+    const allowed = (found.allowed_address_pairs ?? []).map(({ ip_address }) => ip_address);
+    const isUnguarded = found.port_security_enabled === false;
+    const mend = (change) => change && update('ports', found, change);
+    return [
+        ...making,
+        ...chore(!found.admin_state_up, {
+            ...{ verb: 'provide', what: `${title} is disabled`, barsTheWay: true },
+            call: mend({ admin_state_up: true }),
+        }),
+        ...chore(isUnguarded || !haveSame(groups, found.security_groups), {
+            ...{ verb: 'provide', what: `${title} has other security groups`, barsTheWay: true },
+            call: mend(guarded && { ...guarded, ...(isUnguarded && { port_security_enabled: true }) }),
+        }),
+        // An address that is going out of use stays allowed until the nodes have let go of it.
+        ...chore(pairs.some((pair) => !allowed.includes(pair)), {
+            ...{ verb: 'provide', what: `${title} does not allow all its VIPs and load-balancer addresses` },
+            call: isUnguarded ? undefined : mend(allowing((0,collections/* unique */.Am)([...allowed, ...pairs]))),
+        }),
+        ...chore(allowed.some((pair) => !pairs.includes(pair)), { verb: 'release', what: `${title} allows addresses that the settings lack`, call: mend(allowing(pairs)) }),
+    ];
+}
+function allowing(pairs) {
+    return { allowed_address_pairs: pairs.map((pair) => ({ ip_address: pair })) };
+}
+/** Neutron may have handed an address out before the settings asked for it. */
+function takenAddresses(estate) {
+    const rightful = new Map(portsOf(estate.options).map(({ address, part }) => [address, part]));
+    const network = our(estate, 'networks')?.id;
+    return estate.ports
+        .filter(({ network_id }) => network_id === network)
+        .flatMap((port) => {
+        const address = addressOf(port) ?? '';
+        const part = rightful.get(address);
+        const isTaken = part === undefined
+            ? (0,wishes/* serviceRanges */.c0)(estate.options).some((range) => (0,ranges/* holds */.v9)(range, address))
+            : our(estate, 'ports', part) !== port;
+        return isTaken ? [`${address} is taken by the port ${port.id}. Choose another address in the settings.`] : [];
+    });
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/chores/security-groups.js
+
+
+
+const RULES = '/security-group-rules';
+const securityGroups = {
+    subject: 'openstack.security-groups',
+    tier: 1,
+    collections: ['security_groups'],
+    upkeep: (estate) => Object.entries(rulesOf(estate.options)).flatMap(([part, rules]) => [
+        ...presence(estate, { collection: 'security_groups', part, title: security_groups_titleOf(part) }, {}),
+        ...ruleChores(estate, part, rules),
+    ]),
+    removal: (estate) => surplus(estate, 'security_groups', security_groups_titleOf),
+};
+function security_groups_titleOf(part) {
+    return `the group ${part}`;
+}
+function ruleChores(estate, part, wanted) {
+    const group = our(estate, 'security_groups', part);
+    const found = group?.security_group_rules ?? [];
+    const notIn = (others) => (rule) => !others.map(describeRule).includes(describeRule(rule));
+    const addition = (rule) => ({
+        ...{ verb: 'provide', takes: 'security_group_rule', barsTheWay: true },
+        what: `${security_groups_titleOf(part)} lacks the rule for ${describeRule(rule)}`,
+        call: group && {
+            ...{ service: 'Neutron', method: 'POST', path: RULES },
+            body: { security_group_rule: { ...rule, security_group_id: group.id } },
+        },
+    });
+    // A door that stands open is shut before the nodes' turn, which may never come.
+    const deletion = (rule) => ({
+        verb: 'provide',
+        what: `${security_groups_titleOf(part)} has a rule for ${describeRule(rule)}, which the settings lack`,
+        call: { service: 'Neutron', method: 'DELETE', path: `${RULES}/${rule.id}` },
+    });
+    return [...wanted.filter(notIn(found)).map(addition), ...found.filter(notIn(wanted)).map(deletion)];
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/facilities.js
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+const FACILITIES = [network, securityGroups, keyPairs, serverGroup, ports_ports, floatingIps];
+const ADMIN_TOOLS = 'admin-host.tools';
+// The longest chain is a network, its subnet, the router's interface; and one round to see that nothing is left.
+const facilities_MOST_ROUNDS = 6;
+class OpenStackFacilities {
+    project;
+    workshop;
+    tools;
+    realm;
+    wanted;
+    constructor(project, workshop, tools, realm) {
+        this.project = project;
+        this.workshop = workshop;
+        this.tools = tools;
+        this.realm = realm;
+    }
+    get gateway() {
+        const { estate } = this.project;
+        return (0,wishes/* adminHostOf */.lN)(estate.options) && servers_describe(estate, wishes/* ADMIN_HOST */.PK);
+    }
+    get detour() {
+        const { gateway, project } = this;
+        const { vip, settings, defaultUser } = project.estate.options;
+        const { address, state, user = defaultUser } = gateway ?? {};
+        const front = vip && floatingIpOn(project.estate, our(project.estate, 'ports', vipPart(vip)));
+        return {
+            subnet: settings.subnet,
+            gateway: address && state === 'on' ? { address, port: SSH_PORT, user } : undefined,
+            fronts: front ? { [vip]: front.floating_ip_address } : {},
+        };
+    }
+    get record() {
+        const ids = idsIn(this.project.estate);
+        return ids.length > 0 ? { realm: this.realm, ids: Object.fromEntries(ids) } : undefined;
+    }
+    /** What is still to be provided, for the preflight. */
+    get pending() {
+        if (this.wanted !== 'as listed')
+            return { chores: [], work: [] };
+        const { gateway } = this;
+        return {
+            chores: FACILITIES.flatMap((facility) => this.choresOf(facility, 'provide')),
+            work: gateway ? adminHostWork(gateway) : [],
+        };
+    }
+    async survey(wanted) {
+        this.wanted = wanted;
+        const [{ estate }, isRemoval] = [this.project, wanted === 'none'];
+        const ofAdminHost = surveyAdminHost(estate, isRemoval);
+        const ofTools = isRemoval ? undefined : await this.surveyTools(ofAdminHost.needs.length > 0);
+        const obstacles = FACILITIES.flatMap((facility) => (facility.obstacles?.(estate, isRemoval) ?? []).map((message) => ({ subject: facility.subject, message })));
+        return {
+            needs: [
+                ...FACILITIES.flatMap((facility) => this.needsOf(facility)),
+                ...ofAdminHost.needs,
+                ...(ofTools?.needs ?? []),
+            ],
+            refusals: [...obstacles, ...ofAdminHost.refusals, ...(ofTools?.refusals ?? [])],
+        };
+    }
+    async perform(verb, subject) {
+        const facility = FACILITIES.find((one) => one.subject === subject);
+        const { gateway, detour } = this;
+        if (facility)
+            await this.work(facility, verb);
+        else if (verb === 'release')
+            await this.workshop.perform({ verb: 'delete', key: wishes/* ADMIN_HOST */.PK });
+        else if (subject === wishes/* ADMIN_HOST */.PK && gateway) {
+            for (const work of (0,collections/* unique */.Am)(adminHostWork(gateway).map((one) => one.verb))) {
+                await this.workshop.perform({ verb: work, key: wishes/* ADMIN_HOST */.PK });
+            }
+        }
+        else if (detour.gateway)
+            await this.tools.provide(detour.gateway);
+        else
+            throw new Error('the admin host is not running');
+    }
+    /** After a server is deleted, its port may be due for another address. */
+    async renewPorts() {
+        for (const facility of [ports_ports, floatingIps])
+            await this.work(facility, 'provide');
+    }
+    /** Decides afresh after each round, so no call is made twice, whatever became of its reply. */
+    async work(facility, verb) {
+        for (let round = 1;; round++) {
+            await this.project.refresh(facility.collections);
+            const chores = this.choresOf(facility, verb);
+            if (chores.length === 0)
+                return;
+            const calls = chores.flatMap(({ call }) => call ?? []);
+            if (calls.length === 0 || round === facilities_MOST_ROUNDS) {
+                throw new Error(`even now, ${(0,system_text/* some */.zN)(chores.map(({ what }) => what))}`);
+            }
+            const results = await Promise.allSettled(calls.map((call) => this.project.api.call(call)));
+            const failure = results.find((result) => result.status === 'rejected');
+            if (!failure)
+                continue;
+            // The state is to know of what was made.
+            await this.project.refresh(facility.collections).catch(() => undefined);
+            throw failure.reason;
+        }
+    }
+    choresOf(facility, verb) {
+        const { estate } = this.project;
+        return (this.wanted === 'none' ? facility.removal(estate) : facility.upkeep(estate)).filter((one) => one.verb === verb);
+    }
+    needsOf(facility) {
+        const { subject, tier } = facility;
+        return ['provide', 'release'].flatMap((verb) => {
+            const chores = this.choresOf(facility, verb);
+            const [reasons, barsTheWay] = [chores.map(({ what }) => what), chores.some((one) => one.barsTheWay)];
+            return chores.length > 0 ? [{ subject, verb, tier, reasons, barsTheWay }] : [];
+        });
+    }
+    /** This need also stands for waiting until the admin host answers. */
+    async surveyTools(isWorkedOn) {
+        const { gateway, detour } = this;
+        if (!gateway)
+            return undefined;
+        const needing = (reasons, barsTheWay = false) => ({
+            needs: reasons.length > 0
+                ? [{ subject: ADMIN_TOOLS, verb: 'provide', tier: ADMIN_HOST_TIER + 1, reasons, barsTheWay }]
+                : [],
+            refusals: [],
+        });
+        if (isWorkedOn || !detour.gateway) {
+            return needing([(0,source/* isUnmade */.h)(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
+        }
+        try {
+            return needing((await this.tools.lacking(detour.gateway)).map(({ name, version }) => `${name} ${version} is missing`));
+        }
+        catch (error) {
+            if (!(error instanceof ssh_errors/* UntrustedHostKey */.W))
+                return needing([`it does not answer (${(0,errors/* messageOf */.bD)(error)})`], true);
+            const message = `${(0,errors/* messageOf */.bD)(error).split('. ')[0] ?? ''}. Put the key in ssh-known-hosts, or delete the server, which is then made anew.`;
+            return { needs: [], refusals: [{ subject: `openstack.${wishes/* ADMIN_HOST */.PK}`, message }] };
+        }
+    }
+}
+function idsIn(estate) {
+    const collections = ['networks', 'subnets', 'routers', 'security_groups', 'ports', 'floatingips'];
+    const adminHost = serverOf(estate, wishes/* ADMIN_HOST */.PK);
+    const ids = [
+        ...collections.flatMap((collection) => [...ours(estate, collection).keys()].map((part) => [
+            `${collection}/${part}`,
+            our(estate, collection, part)?.id ?? '',
+        ])),
+        ...ourKeyPairs(estate).map((name) => [`keypairs/${name}`, name]),
+        ...ourServerGroups(estate).map(({ id, name }) => [`server_groups/${name}`, id]),
+        ...(adminHost ? [[`servers/${wishes/* ADMIN_HOST */.PK}`, adminHost.id]] : []),
+    ];
+    return ids.sort(([a], [b]) => a.localeCompare(b));
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/quota.js
+const NOVA = {
+    instance: ['maxTotalInstances', 'totalInstancesUsed'],
+    core: ['maxTotalCores', 'totalCoresUsed'],
+    ram: ['maxTotalRAMSize', 'totalRAMUsed'],
+    key_pair: ['maxTotalKeypairs', 'keyPairsUsed'],
+    server_group: ['maxServerGroups', 'totalServerGroupsUsed'],
+};
+const CINDER = {
+    volume: ['maxTotalVolumes', 'totalVolumesUsed'],
+    gigabyte: ['maxTotalVolumeGigabytes', 'totalGigabytesUsed'],
+};
+const UNITS = {
+    ram: 'MiB of memory',
+    gigabyte: 'GiB of volumes',
+    floatingip: 'floating IPs',
+};
+const NOT_SHOWN = [403, 404];
+async function quotaProblems(api, demand, keyPairsUsed) {
+    const needed = [...demand].filter(([, amount]) => amount > 0);
+    const asks = (isThere) => needed.some(([name]) => isThere(name));
+    const absolute = async (service, limits) => {
+        if (!asks((name) => name in limits))
+            return [];
+        const answer = await api.find(service, '/limits', NOT_SHOWN);
+        const figures = { ...answer?.limits.absolute, keyPairsUsed };
+        return Object.entries(limits).map(([name, [limit, used]]) => [
+            name,
+            { limit: figures[limit], used: figures[used] ?? 0 },
+        ]);
+    };
+    const ofNeutron = async () => {
+        if (!asks((name) => !(name in NOVA || name in CINDER)))
+            return [];
+        const path = `/quotas/${(await api.session()).project}/details`;
+        const answer = await api.find('Neutron', path, NOT_SHOWN);
+        return Object.entries(answer?.quota ?? {}).map(([name, { limit, used, reserved }]) => [
+            name,
+            { limit, used: used + reserved },
+        ]);
+    };
+    const allowances = new Map((await Promise.all([absolute('Nova', NOVA), absolute('Cinder', CINDER), ofNeutron()])).flat());
+    return needed.flatMap(([name, amount]) => {
+        const { limit = -1, used = 0 } = allowances.get(name) ?? {};
+        if (limit < 0 || used + amount <= limit)
+            return [];
+        const unit = UNITS[name] ?? `${name.replaceAll('_', ' ')}s`;
+        const message = `is too small: ${limit} ${unit}, of which ${used} are in use, and ${amount} more are needed. Ask for more, or make do with less.`;
+        return [{ subject: 'openstack.quota', message }];
+    });
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/preflight.js
+
+
+
+
+
+async function preflight_preflight(project, work, chores) {
+    const { api, estate, images } = project;
+    const wishesFor = (...verbs) => [...new Set(work.filter(({ verb }) => verbs.includes(verb)).map(({ key }) => key))].flatMap((key) => wishOf(estate, key) ?? []);
+    const hasCinder = (await api.session()).urlOf('Cinder') !== undefined;
+    const about = (wish, messages) => messages.map((message) => ({ subject: wish.key, message }));
+    const ofImages = wishesFor('create').map(async (wish) => about(wish, bootProblems(estate, wish, await images.find(estate, wish.image), hasCinder)));
+    const problems = [
+        ...wishesFor('create', 'resize').flatMap((wish) => about(wish, flavorProblems(estate, wish))),
+        ...(await Promise.all(ofImages)).flat(),
+    ];
+    const demand = demandOf(estate, wishesFor('create', 'resize', 'adjust'), chores, hasCinder);
+    // A group's members share their faults.
+    const shared = [...(0,collections/* groupBy */.$z)(problems, ({ message }) => message)].map(([message, group]) => ({
+        subject: (0,system_text/* andList */.cM)(group.map(({ subject }) => subject)),
+        message,
+    }));
+    return [...shared, ...(await quotaProblems(api, demand, estate.keyPairs.length))];
+}
+function flavorProblems(estate, wish) {
+    if (flavorOf(estate, wish))
+        return [];
+    const names = estate.flavors.map(({ name }) => name);
+    const guess = (0,system_text/* nearest */.pA)(wish.flavor, names);
+    return [`there is no flavor ${wish.flavor}; ${guess ? `did you mean ${guess}?` : `there are ${(0,system_text/* some */.zN)(names, ', ')}.`}`];
+}
+function bootProblems(estate, wish, image, hasCinder) {
+    const flavor = flavorOf(estate, wish);
+    const disk = wish.volume ?? flavor?.disk;
+    return [
+        !image && `there is no active image ${wish.image}. \`openstack image list\` shows those that there are.`,
+        wish.volume !== undefined && !hasCinder && 'cannot have a volume, since the catalog has no Cinder.',
+        disk === 0 && `the flavor ${wish.flavor} has no disk. Give it a volume.`,
+        image &&
+            flavor &&
+            flavor.ram < image.min_ram &&
+            `${wish.image} needs ${image.min_ram} MiB of memory. Choose a larger flavor.`,
+        image &&
+            disk &&
+            disk < image.min_disk &&
+            `${wish.image} needs a disk of ${image.min_disk} GiB, and would get ${disk}.`,
+    ].filter((message) => typeof message === 'string');
+}
+/** A server that is made anew or resized gives back what it had. One that leaves may do so too late to count. */
+function demandOf(estate, wishes, chores, hasCinder) {
+    const demand = new Map();
+    const add = (name, amount) => demand.set(name, (demand.get(name) ?? 0) + Math.max(amount, 0));
+    for (const { takes } of chores)
+        if (takes)
+            add(takes, 1);
+    for (const wish of wishes) {
+        const [server, flavor] = [serverOf(estate, wish.key), flavorOf(estate, wish)];
+        const volume = server && estate.bootVolumes.get(server.id);
+        add('instance', server ? 0 : 1);
+        add('core', (flavor?.vcpus ?? 0) - (server?.flavor.vcpus ?? 0));
+        add('ram', (flavor?.ram ?? 0) - (server?.flavor.ram ?? 0));
+        if (wish.volume === undefined || !hasCinder)
+            continue;
+        add('volume', volume ? 0 : 1);
+        add('gigabyte', wish.volume - (volume?.size ?? 0));
+    }
+    return demand;
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/images.js
+
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+/** A name stands for the image that it gave the cluster's other servers, while that exists, and else for the newest. */
+class Images {
+    api;
+    resolved = new Map();
+    constructor(api) {
+        this.api = api;
+    }
+    find(estate, nameOrId) {
+        const finding = this.resolved.get(nameOrId) ?? this.resolve(estate, nameOrId);
+        this.resolved.set(nameOrId, finding);
+        return finding;
+    }
+    async resolve(estate, nameOrId) {
+        const earlier = [...ourServers(estate).values()]
+            .flat()
+            .filter((server) => server['OS-SRV-USG:launched_at'])
+            .map((server) => markOn(server, estate.options.cluster))
+            .find((mark) => mark?.image === nameOrId);
+        const id = earlier?.imageId ?? nameOrId;
+        const pinned = UUID.test(id) ? await this.api.find('Glance', `/images/${id}`) : undefined;
+        if (pinned?.status === 'active')
+            return pinned;
+        const named = await this.api.list('Glance', '/images', 'images', { name: nameOrId, status: 'active' });
+        return named.filter(({ name }) => name === nameOrId).sort((a, b) => b.created_at.localeCompare(a.created_at))[0];
+    }
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/project.js
+
+
+
+class Project {
+    api;
+    images;
+    given;
+    seen;
+    queue = Promise.resolve();
+    constructor(api, given) {
+        this.api = api;
+        this.images = new Images(api);
+        this.given = given;
+    }
+    get isSeen() {
+        return this.seen !== undefined;
+    }
+    get estate() {
+        if (!this.seen)
+            throw new Error('the project has not been surveyed');
+        return this.seen;
+    }
+    async survey() {
+        const { project } = await this.api.session();
+        const found = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+        const volumes = [...ourServers(found).values()]
+            .flat()
+            .map(async (server) => [server.id, await bootVolumeOf(this.api, server)]);
+        return (this.seen = { ...found, bootVolumes: new Map(await Promise.all(volumes)) });
+    }
+    /** One after another, so that an older reading never overwrites a newer one. */
+    refresh(collections) {
+        const reading = this.queue.then(async () => {
+            const fresh = await read(this.api, collections);
+            return (this.seen = { ...this.estate, ...fresh });
+        });
+        this.queue = reading.catch(() => undefined);
+        return reading;
+    }
+    /** Resolves to nothing once it is gone. */
+    async refreshServer(id) {
+        const { server } = (await this.api.find('Nova', `/servers/${id}`)) ?? {};
+        const others = this.estate.servers.filter((other) => other.id !== id);
+        this.seen = { ...this.estate, servers: server ? [...others, server] : others };
+        return server;
+    }
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/render.js
+// The request that makes a server. Pure.
+
+
+
+
+
+
+function serverRequest(estate, wish, imageId) {
+    const { cluster, systemPort } = estate.options;
+    const { key, role, volume } = wish;
+    const [[keyName], [group]] = [wantedKeyPairs(estate).keys(), ourServerGroups(estate)];
+    const bootVolume = {
+        ...{ boot_index: 0, source_type: 'image', uuid: imageId },
+        ...{ destination_type: 'volume', volume_size: volume, delete_on_termination: true },
+    };
+    return {
+        server: {
+            name: role === wishes/* ADMIN_HOST */.PK ? `${cluster}-admin` : key,
+            flavorRef: flavorOf(estate, wish)?.id,
+            ...(volume === undefined ? { imageRef: imageId } : { block_device_mapping_v2: [bootVolume] }),
+            networks: [{ port: our(estate, 'ports', key)?.id }],
+            metadata: metadataFor(cluster, wish, imageId),
+            tags: [tagOf(cluster)],
+            // Without user data, Talos waits in maintenance mode, so its secrets never reach the metadata service.
+            ...(systemPort === undefined && { key_name: keyName, user_data: userData(wish, estate.publicKeys) }),
+        },
+        ...(role === 'control-plane' && group && { 'os:scheduler_hints': { group: group.id } }),
+    };
+}
+/** Images differ in their default user, so the one in the settings is made. */
+function userData({ user }, keys) {
+    const account = { name: user, shell: '/bin/bash', sudo: 'ALL=(ALL) NOPASSWD:ALL', ssh_authorized_keys: keys };
+    const config = user === 'root' ? { disable_root: false, ssh_authorized_keys: keys } : { users: [account] };
+    // cloud-init reads YAML 1.1, in which a user named "no" would be false.
+    return Buffer.from(`#cloud-config\n${(0,dist/* stringify */.As)(config, { version: '1.1', lineWidth: 0 })}`).toString('base64');
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/workshop.js
+
+
+
+
+
+
+// With the pause of a wait, this spares a cloud's rate limit.
+const POLL_MS = 500;
+class Workshop {
+    run;
+    project;
+    constructor(run, project) {
+        this.run = run;
+        this.project = project;
+    }
+    async perform({ verb, key }) {
+        const [wish, known] = [wishOf(this.project.estate, key), serverOf(this.project.estate, key)];
+        if (verb === 'delete')
+            return this.delete(key, known, wish === undefined);
+        if (!wish)
+            throw new Error('it is not listed');
+        if (verb === 'create')
+            return this.create(wish, known);
+        const server = known && (await this.atRest(key, known.id, 'its server to be idle'));
+        if (!server)
+            throw new Error('its server was not found');
+        if (verb === 'adjust')
+            return this.adjust(wish, server);
+        return verb === 'resize' ? this.resize(wish, server) : this.powerOn(key, server);
+    }
+    /** Resolves once Nova has no task for it, or to nothing if it is gone. */
+    atRest(key, id, awaited) {
+        return (0,wait/* waitFor */.fm)(this.run, key, awaited, async () => {
+            const server = await this.project.refreshServer(id);
+            if (!server || !isBusy(server))
+                return server;
+            await (0,wait/* pause */.v7)(this.run, POLL_MS);
+            throw new Error(`it is in ${server.status}, ${server['OS-EXT-STS:task_state'] ?? 'waiting'}`);
+        });
+    }
+    async create(wish, stillborn) {
+        const { project } = this;
+        if (stillborn) {
+            if ((await project.refreshServer(stillborn.id))?.['OS-SRV-USG:launched_at']) {
+                throw new Error(`the server ${stillborn.id} has started meanwhile, and was left alone`);
+            }
+            await this.delete(wish.key, stillborn, false);
+        }
+        const image = await project.images.find(project.estate, wish.image);
+        if (!image)
+            throw new Error(`there is no image ${wish.image}`);
+        const body = serverRequest(project.estate, wish, image.id);
+        const { server } = await project.api.call({
+            ...{ service: 'Nova', method: 'POST', path: '/servers', body },
+            // Its port may still be coming loose from the server before it.
+            mayBeBusy: true,
+        });
+        await this.reach(wish.key, server.id, 'its server to be built', ['ACTIVE']);
+        await project.refresh(['ports']);
+    }
+    async powerOn(key, { id, status }) {
+        const action = WAKERS[status];
+        if (action === undefined)
+            return;
+        await this.act(id, { [action]: null });
+        await this.reach(key, id, 'its server to start', ['ACTIVE']);
+    }
+    async resize(wish, { id }) {
+        await this.act(id, { resize: { flavorRef: flavorOf(this.project.estate, wish)?.id } });
+        // A cloud may confirm by itself. Where there is no room, Nova gives up and leaves the server as it was.
+        const resized = await this.reach(wish.key, id, 'its server to be resized', ['VERIFY_RESIZE', 'ACTIVE']);
+        if (changesOf(this.project.estate, wish, resized).some(({ effect }) => effect === 'reboot')) {
+            throw new Error(`Nova has left it as it was. See why with \`openstack server event list ${id}\`.`);
+        }
+        if (resized.status === 'VERIFY_RESIZE')
+            await this.confirm(wish.key, id);
+    }
+    async confirm(key, id) {
+        await this.act(id, { confirmResize: null });
+        await (0,wait/* waitFor */.fm)(this.run, key, 'its resize to be confirmed', async () => {
+            if ((await this.project.refreshServer(id))?.status === 'VERIFY_RESIZE')
+                throw new Error('it is not yet');
+        });
+    }
+    async adjust(wish, server) {
+        const { api, estate } = this.project;
+        for (const { mend } of changesOf(estate, wish, server)) {
+            if (mend === 'confirm')
+                await this.confirm(wish.key, server.id);
+            if (mend === 'grow')
+                await this.grow(wish, `/volumes/${estate.bootVolumes.get(server.id)?.id ?? ''}`);
+            if (mend === 'tag') {
+                await api.call({
+                    service: 'Nova',
+                    method: 'PUT',
+                    path: `/servers/${server.id}/tags/${tagOf(estate.options.cluster)}`,
+                });
+            }
+        }
+    }
+    async grow({ key, volume: size }, path) {
+        const { api } = this.project;
+        const body = { 'os-extend': { new_size: size } };
+        await api.call({ service: 'Cinder', method: 'POST', path: `${path}/action`, body });
+        await (0,wait/* waitFor */.fm)(this.run, key, 'its volume to grow', async () => {
+            const { volume } = await api.get('Cinder', path);
+            if (volume.status === 'extending')
+                throw new Error('it is still growing');
+            if (volume.size !== size)
+                throw new wait/* Hopeless */.ml(`its volume is ${volume.status}, and still has ${volume.size} GiB`);
+        });
+    }
+    /** `forGood`: its addresses go too. */
+    async delete(key, server, forGood) {
+        const { project } = this;
+        if (server) {
+            const { id } = server;
+            await project.api.call({ service: 'Nova', method: 'DELETE', path: `/servers/${id}` });
+            await (0,wait/* waitFor */.fm)(this.run, key, 'its server to be gone', async () => {
+                const left = await project.refreshServer(id);
+                if (!left || left.status === 'DELETED')
+                    return;
+                // A cloud may keep it for some days, and its port with it.
+                if (left.status === 'SOFT_DELETED' && !isBusy(left))
+                    await this.act(id, { forceDelete: null });
+                await (0,wait/* pause */.v7)(this.run, POLL_MS);
+                throw new Error(`it is in ${faultOf(left)}`);
+            });
+        }
+        for (const collection of forGood ? ['floatingips', 'ports'] : []) {
+            for (const one of ours(project.estate, collection).get(key) ?? []) {
+                await project.api.call(deletion(collection, one));
+            }
+        }
+    }
+    async act(id, body) {
+        await this.project.api.call({
+            service: 'Nova',
+            method: 'POST',
+            path: `/servers/${id}/action`,
+            body,
+            mayBeBusy: true,
+        });
+    }
+    async reach(key, id, awaited, wanted) {
+        const server = await this.atRest(key, id, awaited);
+        if (server && wanted.includes(server.status))
+            return server;
+        throw new Error(server ? `the server ${id} is in ${faultOf(server)}` : `the server ${id} has vanished`);
+    }
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/openstack.js
+
+
+
+
+
+
+
+
+
+
+
+async function openOpenStack(run, options, access) {
+    const { credentials, runnerKeys, record } = access;
+    const api = new OpenStackApi(run, credentials);
+    const session = await api.session();
+    const realm = `the project ${session.project} in ${session.region || 'its only region'}`;
+    // There everything would seem to be missing, and be made a second time.
+    if (record && record.realm !== realm) {
+        (0,errors/* refuse */.TR)('openstack', `${options.cluster} is in ${record.realm}, but ${credentials.source} lead to ${realm}.`);
+    }
+    const project = new Project(api, {
+        options,
+        publicKeys: [...runnerKeys, ...(options.settings['public-keys']?.flat() ?? [])],
+    });
+    const workshop = new Workshop(run, project);
+    const facilities = new OpenStackFacilities(project, workshop, new AdminTools(run, access), realm);
+    return new OpenStack(project, workshop, facilities);
+}
+class OpenStack {
+    facilities;
+    project;
+    workshop;
+    constructor(project, workshop, facilities) {
+        this.project = project;
+        this.workshop = workshop;
+        this.facilities = facilities;
+    }
+    async survey() {
+        const estate = await this.project.survey();
+        const keys = (0,collections/* unique */.Am)([...estate.options.wishes.map(({ key }) => key), ...ourServers(estate).keys()]);
+        return keys.filter((key) => key !== wishes/* ADMIN_HOST */.PK).map((key) => servers_describe(estate, key));
+    }
+    async settle() {
+        const { project, workshop } = this;
+        const estate = await (project.isSeen ? project.refresh(['servers']) : project.survey());
+        const waits = [...ourServers(estate)].flatMap(([key, servers]) => servers.filter(isBusy).map(({ id }) => workshop.atRest(key, id, 'Nova to finish with its server')));
+        await Promise.all(waits);
+    }
+    preflight(work) {
+        const { chores, work: onAdminHost } = this.facilities.pending;
+        return preflight_preflight(this.project, [...work, ...onAdminHost], chores);
+    }
+    async perform(work) {
+        const { project } = this;
+        const { address } = wishOf(project.estate, work.key) ?? {};
+        if (work.verb === 'create' && address && address !== addressOf(our(project.estate, 'ports', work.key))) {
+            await this.facilities.renewPorts();
+        }
+        await this.workshop.perform(work);
+        return work.verb === 'delete' ? undefined : servers_describe(project.estate, work.key);
+    }
+    leaseOf(key) {
+        const { address, cause } = servers_describe(this.project.estate, key);
+        return address ? Promise.resolve(address) : Promise.reject(new Error(cause));
+    }
+}
+
 // EXTERNAL MODULE: external "node:tls"
 var external_node_tls_ = __webpack_require__(41692);
 // EXTERNAL MODULE: external "node:net"
@@ -11761,7 +13563,7 @@ class ProxmoxApi {
         }
     }
     dataIn({ statusCode = 0, statusMessage = '' }, body) {
-        const answer = jsonIn(body);
+        const answer = api_jsonIn(body);
         if (statusCode === 200 && 'data' in answer)
             return answer.data;
         if (statusCode === 401) {
@@ -11786,7 +13588,7 @@ function formOf(parameters) {
 function api_valueOf(value) {
     return String(typeof value === 'boolean' ? Number(value) : value);
 }
-function jsonIn(body) {
+function api_jsonIn(body) {
     try {
         const content = JSON.parse(body);
         return (0,collections/* isRecord */.u4)(content) ? content : {};
@@ -11872,7 +13674,7 @@ const LIVE_KEYS = ['onboot', 'protection', 'startup'];
 const WHEN_UNSET = { cores: '1', memory: '512', onboot: '0', agent: '0', protection: '0' };
 /** A change in these would make cloud-init take the machine for a new one. */
 const CLOUD_INIT_KEY = /^(ci\w+|ipconfig\d+|searchdomain)$/;
-function changesOf(design, vm) {
+function changes_changesOf(design, vm) {
     const { cluster, wish, profile } = design;
     const wanted = Object.entries({ ...keptInStep(design), ...profile.config }).filter(([key]) => key !== 'tags' && !CLOUD_INIT_KEY.test(key));
     const [tags, marker] = [(0,proxmox_vm/* tagsIn */.bk)(vm.config.tags), (0,proxmox_vm/* markerOf */.we)(vm, cluster)];
@@ -11958,7 +13760,7 @@ function changeOfDisk({ disk, diskIsGiven }, { config }) {
 }
 
 // EXTERNAL MODULE: ./.compiled/machines/proxmox/wishes.js
-var wishes = __webpack_require__(94581);
+var proxmox_wishes = __webpack_require__(94581);
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/estate.js
 
 
@@ -11984,7 +13786,7 @@ function estateOf(options, inventory, remembered) {
     const found = new Map([...made.filter(([, vm]) => !isHandedOver(vm)), ...existing]);
     return { ...inventory, options, found, remembered: new Map(remembered) };
 }
-function wishOf({ options }, key) {
+function estate_wishOf({ options }, key) {
     return options.wishes.find((wish) => wish.key === key);
 }
 /** A VM that is made anew goes where the old one was, if it may. */
@@ -11995,7 +13797,7 @@ function plotOf(estate, wish) {
     return { host: stays ? host : wish.host, id: wish.id ?? (stays ? Number(id) : undefined), mac: wish.mac ?? mac };
 }
 function designOf({ options }, wish, host) {
-    return { cluster: options.cluster, wish, profile: (0,wishes/* profileOf */.dp)(options, wish, host) };
+    return { cluster: options.cluster, wish, profile: (0,proxmox_wishes/* profileOf */.dp)(options, wish, host) };
 }
 function traitsOf({ place, id, config }) {
     const mac = (0,proxmox_vm/* macIn */.fO)(config.net0);
@@ -12003,14 +13805,14 @@ function traitsOf({ place, id, config }) {
 }
 /** For a VM that this tool made and that is still listed. */
 function designFor(estate, key, vm) {
-    const [wish, marker] = [wishOf(estate, key), (0,proxmox_vm/* markerOf */.we)(vm, estate.options.cluster)];
+    const [wish, marker] = [estate_wishOf(estate, key), (0,proxmox_vm/* markerOf */.we)(vm, estate.options.cluster)];
     return wish && marker && wish.vm.existing === undefined ? designOf(estate, wish, marker.host) : undefined;
 }
 function describeVm(estate, key, vm) {
-    const owned = wishOf(estate, key)?.vm.existing === undefined;
+    const owned = estate_wishOf(estate, key)?.vm.existing === undefined;
     const [marker, design] = [(0,proxmox_vm/* markerOf */.we)(vm, estate.options.cluster), designFor(estate, key, vm)];
     const isUnfinished = design !== undefined && marker?.finished === false && !vm.running;
-    const differences = design && !isUnfinished ? changesOf(design, vm).map(({ what, effect }) => ({ what, effect })) : [];
+    const differences = design && !isUnfinished ? changes_changesOf(design, vm).map(({ what, effect }) => ({ what, effect })) : [];
     // The MAC address of somebody else's VM is never given to a new one.
     const traits = owned ? traitsOf(vm) : { host: vm.place.name, id: String(vm.id) };
     return {
@@ -12096,7 +13898,7 @@ async function placesBehind(api) {
         .filter(({ node, status }) => status !== 'offline' || node === api.name)
         .map(({ node }) => ({ api, node, name: node, realm: names.join() }));
 }
-async function takeInventory(apis, tag, { ids, names }) {
+async function inventory_takeInventory(apis, tag, { ids, names }) {
     const reached = await reach(apis);
     const down = new Map(reached.down);
     const isTagged = ({ tags }) => (0,proxmox_vm/* tagsIn */.bk)(tags).includes(tag);
@@ -12277,7 +14079,7 @@ async function storagesOn({ api, node }) {
 
 
 
-async function preflight_preflight(estate, work) {
+async function proxmox_preflight_preflight(estate, work) {
     const jobs = work.map((one) => jobOf(estate, one)).filter(collections/* isDefined */.O9);
     const unplaced = work
         .filter((one) => !jobOf(estate, one))
@@ -12286,7 +14088,7 @@ async function preflight_preflight(estate, work) {
     return [...unplaced, ...problems.flat()];
 }
 function jobOf(estate, work) {
-    const [wish, vm] = [wishOf(estate, work.key), estate.found.get(work.key)];
+    const [wish, vm] = [estate_wishOf(estate, work.key), estate.found.get(work.key)];
     if (work.verb !== 'create' || !wish) {
         return vm && { ...work, place: vm.place, vm, design: designFor(estate, work.key, vm) };
     }
@@ -12324,12 +14126,12 @@ async function needsOf(estate, { key, verb, place, vm, design }) {
     const path = id === undefined ? '/vms' : `/vms/${id}`;
     if (verb === 'delete')
         return on(path, 'VM.PowerMgmt', 'VM.Allocate');
-    const toFind = verb !== 'adjust' && wishOf(estate, key)?.node.leased ? await toAskAgent(place, path) : [];
+    const toFind = verb !== 'adjust' && estate_wishOf(estate, key)?.node.leased ? await toAskAgent(place, path) : [];
     if (!design || verb === 'power-on')
         return [...on(path, 'VM.PowerMgmt'), ...toFind];
     if (verb === 'create')
         return [...toCreate(path, place, design), ...toFind];
-    const changes = vm ? changesOf(design, vm) : [];
+    const changes = vm ? changes_changesOf(design, vm) : [];
     return [...toConfigure(path, design), ...changes.flatMap(({ set }) => toSet(set)), ...toFind];
 }
 async function vmObstacles(estate, { verb, place, vm, design }) {
@@ -12507,7 +14309,7 @@ async function provideImage(run, mirror, { api, node, name }, { subject, image: 
 
 
 const SHUTDOWN_SECONDS = 120;
-class Workshop {
+class workshop_Workshop {
     run;
     supplies;
     ids = new Ids();
@@ -12659,7 +14461,7 @@ class Proxmox {
         this.run = run;
         this.options = options;
         this.apis = [...options.hosts].map(([name, host]) => new ProxmoxApi(run, name, host));
-        this.workshop = new Workshop(run, options);
+        this.workshop = new workshop_Workshop(run, options);
     }
     async survey(remembered) {
         const { cluster, wishes } = this.options;
@@ -12667,7 +14469,7 @@ class Proxmox {
             ...wishes.map(({ id }) => id).filter(collections/* isDefined */.O9),
             ...[...remembered.values()].map(({ id }) => Number(id)),
         ];
-        const inventory = await takeInventory(this.apis, (0,proxmox_vm/* tagOf */.cO)(cluster), { ids, names: wishes.map(({ key }) => key) });
+        const inventory = await inventory_takeInventory(this.apis, (0,proxmox_vm/* tagOf */.cO)(cluster), { ids, names: wishes.map(({ key }) => key) });
         this.run.signal.throwIfAborted();
         const seen = estateOf(this.options, inventory, remembered);
         const stateIsLost = this.surveyed?.stateIsLost ?? (remembered.size === 0 && seen.found.size > 0);
@@ -12684,7 +14486,7 @@ class Proxmox {
         await Promise.all(own.map(({ api, node }) => awaitOwnTasks(this.run, api, node)));
     }
     preflight(work) {
-        return preflight_preflight(this.estate, work);
+        return proxmox_preflight_preflight(this.estate, work);
     }
     async perform(work) {
         const { estate } = this;
@@ -12696,12 +14498,12 @@ class Proxmox {
         return vm && describeVm(estate, work.key, vm);
     }
     leaseOf(key) {
-        const wish = wishOf(this.estate, key);
-        return leaseOf(this.vmOf(key), wish?.vm.existing ? undefined : wish && (0,wishes/* profileOf */.dp)(this.options, wish, wish.host).subnet);
+        const wish = estate_wishOf(this.estate, key);
+        return leaseOf(this.vmOf(key), wish?.vm.existing ? undefined : wish && (0,proxmox_wishes/* profileOf */.dp)(this.options, wish, wish.host).subnet);
     }
     async bringAbout({ verb, key }) {
         const { estate, workshop } = this;
-        const wish = wishOf(estate, key);
+        const wish = estate_wishOf(estate, key);
         if (verb === 'create' && wish)
             return workshop.create(estate, wish);
         const vm = await this.readAgain(key);
@@ -12711,7 +14513,7 @@ class Proxmox {
             return undefined;
         }
         const design = designFor(estate, key, vm);
-        const changes = (effect) => design ? changesOf(design, vm).filter((one) => one.effect === effect) : [];
+        const changes = (effect) => design ? changes_changesOf(design, vm).filter((one) => one.effect === effect) : [];
         if (verb === 'adjust') {
             await workshop.apply(key, vm, changes('live'));
             return readVm(vm.place, vm.id);
@@ -12730,7 +14532,7 @@ class Proxmox {
         return vm;
     }
     async withLease(machine) {
-        const wish = wishOf(this.estate, machine.key);
+        const wish = estate_wishOf(this.estate, machine.key);
         if (machine.state !== 'on' || machine.address !== undefined || (wish && !wish.node.leased))
             return machine;
         return this.leaseOf(machine.key).then((address) => ({ ...machine, address }), (error) => ({
@@ -12768,38 +14570,66 @@ function keysInAgent(socket) {
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/fleet.js
+// Where the machines come from.
 
 
 
 
-async function fleetOf(context, ssh, distribution, records) {
-    const { run, spec, proxmox, talos, settings } = context;
-    if (!proxmox)
-        return undefined;
-    const { identity, hostKeys } = ssh.options;
-    const diskImageFor = async (key) => {
-        const node = spec.nodes.find(({ machine }) => machine === key);
-        return node && distribution.diskImageFor?.(node);
-    };
-    const source = new Proxmox(run, {
-        ...proxmox,
-        cluster: spec.name,
-        mirror: settings.mirror,
-        ...(distribution.diskImageFor ? { runnerKeys: [], diskImageFor } : { runnerKeys: await publicKeysOf(identity) }),
-    });
+
+
+
+
+async function fleetOf(context, means) {
+    const { ssh, state } = means;
+    const source = (await openstackOf(context, means)) ?? (await proxmoxOf(context, means));
+    const { hostKeys } = ssh.options;
     const doorway = {
         pinOf: hostKeys.pinOf.bind(hostKeys),
         setPin: hostKeys.setPin.bind(hostKeys),
         knock: ssh.knock.bind(ssh),
-        systemPort: talos && TALOS_PORT,
+        follow: (detour) => (ssh.detour = detour),
+        systemPort: context.talos && talos_talosctl/* TALOS_PORT */.Mo,
     };
-    return new fleet/* Fleet */.P(source, doorway, records);
+    return source && new fleet/* Fleet */.P(source, doorway, state.machines);
+}
+async function runnerKeysOf({ talos }, ssh) {
+    return talos ? [] : publicKeysOf(ssh.options.identity);
+}
+async function proxmoxOf(context, { ssh, distribution }) {
+    const { run, spec, proxmox, settings } = context;
+    if (!proxmox)
+        return undefined;
+    const diskImageFor = async (key) => {
+        const node = spec.nodes.find(({ machine }) => machine === key);
+        return node && distribution.diskImageFor?.(node);
+    };
+    return new Proxmox(run, {
+        ...{ ...proxmox, cluster: spec.name, mirror: settings.mirror, runnerKeys: await runnerKeysOf(context, ssh) },
+        ...(distribution.diskImageFor && { diskImageFor }),
+    });
+}
+async function openstackOf(context, { ssh, distribution, state }) {
+    const { run, spec, openstack, downloads, environment, request, folder, talos } = context;
+    const record = state.facilities;
+    if (!openstack) {
+        const wayOut = 'Give the section again. To leave OpenStack, `destroy` the cluster with it first.';
+        return record && (0,errors/* refuse */.TR)('openstack', `is absent, but ${spec.name} is in ${record.realm}. ${wayOut}`);
+    }
+    const runnerKeys = await runnerKeysOf(context, ssh);
+    if (!talos && runnerKeys.length === 0)
+        (0,errors/* refuse */.TR)('ssh-private-key', 'is required, since the SSH agent has no key.');
+    return openOpenStack(run, openstack, {
+        ...{ ssh, downloads, record, runnerKeys },
+        credentials: findCredentials({ cloud: openstack.settings.cloud, environment, folders: [request.folder, folder] }),
+        kubernetesVersion: semver.clean(spec.version ?? distribution.pinnedVersion) ?? '',
+    });
 }
 
 // EXTERNAL MODULE: ./.compiled/commands/places.js + 2 modules
 var places = __webpack_require__(85624);
 ;// CONCATENATED MODULE: ./.compiled/commands/site.js
 // What the commands that reach the cluster have in common. This is where the implementations are chosen.
+
 
 
 
@@ -12844,7 +14674,7 @@ async function atSite(context, work) {
     try {
         const distribution = await distributionOf(context, ssh, state);
         const cluster = {
-            fleet: await fleetOf(context, ssh, distribution, state.machines),
+            fleet: await fleetOf(context, { ssh, distribution, state }),
             ...{ spec, run, distribution, goal: { kind: 'up' }, guards: addons/* storageGuards */.u8 },
             storeBackup: (backup, occasion) => (0,places/* storeBackup */.A1)(context, backup, occasion),
         };
@@ -12869,15 +14699,17 @@ async function changingSite(context, work) {
 function towards(site, goal) {
     return { ...site, cluster: { ...site.cluster, goal } };
 }
-async function survey({ context, cluster, state }, reach) {
-    const situation = assess(cluster, await takeSurvey(cluster, state, reach));
-    context.outcome.nodes = situation.survey.nodes.map(report/* surveyedNode */.qb);
-    return situation;
+async function survey(site, reach) {
+    return noted(site, assess(site.cluster, await takeSurvey(site.cluster, site.state, reach)));
 }
-async function site_carryOut({ context: { outcome }, cluster, state, lease }, situation) {
-    const last = await converge({ cluster, remembered: state, lease, ledger: outcome.ledger }, situation);
-    outcome.nodes = last.survey.nodes.map(report/* surveyedNode */.qb);
-    return last;
+async function site_carryOut(site, situation) {
+    const { context, cluster, state, lease } = site;
+    return noted(site, await converge({ cluster, remembered: state, lease, ledger: context.outcome.ledger }, situation));
+}
+function noted({ context: { outcome }, ssh }, situation) {
+    outcome.nodes = situation.survey.nodes.map(report/* surveyedNode */.qb);
+    outcome.adminHost = ssh.detour?.gateway?.address;
+    return situation;
 }
 function tellSurvey({ context }, { survey }) {
     for (const node of (0,surveyed/* everyone */.sz)(survey)) {
@@ -12915,11 +14747,13 @@ async function checkHealth({ context: { run, spec, outcome }, ssh, cluster }, op
         return;
     outcome.live = {
         ...live,
+        access: (0,kubeconfig/* fromOutside */.ue)(live.access, ssh.detour?.fronts),
         pins: ssh.options.hostKeys.pins,
+        detour: ssh.detour,
         system: await cluster.distribution.credentials?.(live.record.nodes),
     };
     outcome.nodes = (0,report/* registeredNodes */.GN)(live.registrations, outcome.nodes);
-    run.progress.say('cluster', `the API answers at ${live.access.endpoint}`);
+    run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
 }
 
 
@@ -14125,7 +15959,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }) {
     const isControlPlane = node.role === 'control-plane';
     return {
         install: { disk, image: installer },
-        ...((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address) === undefined && { certSANs: [node.address] }),
+        ...((node.behindNat === true || (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address) === undefined) && { certSANs: [node.address] }),
         ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
         nodeLabels: {
             // A Node that registers by itself, as that of a removed machine may, is known by this.
@@ -14383,6 +16217,166 @@ function holdsTalosSecret(path) {
 
 /***/ }),
 
+/***/ 77405:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Mo: () => (/* binding */ TALOS_PORT),
+/* harmony export */   lC: () => (/* binding */ Talosctl),
+/* harmony export */   lZ: () => (/* binding */ NodeApi)
+/* harmony export */ });
+/* harmony import */ var node_child_process__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(31421);
+/* harmony import */ var node_dns_promises__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(71553);
+/* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(51455);
+/* harmony import */ var node_os__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(48161);
+/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(76760);
+/* harmony import */ var node_timers_promises__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(58500);
+/* harmony import */ var node_util__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(57975);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(92583);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(49110);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(72804);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(2150);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(89092);
+// The real talosctl. It takes secrets only as files, which live in a private folder for the length of one call.
+
+
+
+
+
+
+
+
+
+
+
+
+const TALOS_PORT = 50000;
+const CALL_TIMEOUT_MS = 20_000;
+const CLOCK_TOLERANCE_MS = 10_000;
+class Talosctl {
+    run;
+    program;
+    constructor(run, program) {
+        this.run = run;
+        this.program = program;
+    }
+    async text(words, call) {
+        return (await this.call(words, call)).output.toString();
+    }
+    async call(words, { files = {}, writes, timeoutMs = CALL_TIMEOUT_MS } = {}) {
+        const { signal } = this.run;
+        const cwd = await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_2__.mkdtemp)((0,node_path__WEBPACK_IMPORTED_MODULE_4__.join)((0,node_os__WEBPACK_IMPORTED_MODULE_3__.tmpdir)(), 'homelab-k8s-'));
+        try {
+            await Promise.all(Object.entries(files).map(([name, content]) => (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_2__.writeFile)((0,node_path__WEBPACK_IMPORTED_MODULE_4__.join)(cwd, name), content, { mode: 0o600 })));
+            // Neither the user's own contexts nor a proxy have a say.
+            const env = { HOME: cwd, TALOSCONFIG: 'talosconfig' };
+            const options = {
+                cwd,
+                env,
+                signal,
+                timeout: timeoutMs,
+                killSignal: 'SIGKILL',
+                maxBuffer: 2 ** 26,
+                encoding: 'buffer',
+            };
+            const { stdout, stderr } = await (0,node_util__WEBPACK_IMPORTED_MODULE_6__.promisify)(node_child_process__WEBPACK_IMPORTED_MODULE_0__.execFile)(this.program, words, options);
+            return { output: writes ? await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_2__.readFile)((0,node_path__WEBPACK_IMPORTED_MODULE_4__.join)(cwd, writes)) : stdout, remarks: stderr.toString() };
+        }
+        catch (error) {
+            signal.throwIfAborted();
+            const timedOut = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isRecord */ .u4)(error) && error.killed === true;
+            // The cause would carry all that it printed.
+            // eslint-disable-next-line preserve-caught-error
+            throw new Error(timedOut ? `no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_10__/* .formatSeconds */ .Xo)(timeoutMs / 1000)}` : complaintIn(error));
+        }
+        finally {
+            await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_2__.rm)(cwd, { recursive: true, force: true });
+        }
+    }
+}
+/** Talos quotes a configuration after its complaint, as a diff or as the keys that it does not know. Only keys are kept. */
+function complaintIn(error) {
+    const said = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isRecord */ .u4)(error) && Buffer.isBuffer(error.stderr) ? error.stderr.toString() : '';
+    const [complaint = '', unknownKeys] = (said.split(/^\s*diff:|^Usage:/m)[0] ?? '').split(/(?<=unknown keys found during decoding:)/);
+    const keys = firstPathIn((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_9__/* .structured */ .uv)(unknownKeys));
+    const lines = complaint
+        .replace(/rpc error: code = (\w+) desc =/g, '$1:')
+        .replace(/\d+ errors? occurred:/g, '')
+        .replace(/`[^]*?`(?= into)|`[^`]*`/g, 'a value')
+        .replace(/\/\/[^\s/]*@/g, '//…@')
+        .split('\n')
+        .map((line) => line.replace(/^\s*\* /, '').trim())
+        .filter((line) => line !== '' && !line.startsWith('WARNING'));
+    return [...lines, keys.join('.')].join(' ').trim().slice(0, 600) || ((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_8__/* .messageOf */ .bD)(error).split('\n')[0] ?? '');
+}
+/** Ends at the first unknown key, or at a key inside its value. */
+function firstPathIn(value) {
+    if (Array.isArray(value))
+        return firstPathIn(value[0]);
+    const [entry] = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isRecord */ .u4)(value) ? Object.entries(value) : [];
+    return entry ? [entry[0], ...firstPathIn(entry[1])] : [];
+}
+/** One node's API: with the cluster's talosconfig, or without one in maintenance mode. */
+class NodeApi {
+    address;
+    talosctl;
+    talosconfig;
+    ownAddress;
+    /** `ownAddress`: the one that the node holds, if that is another. */
+    constructor(talosctl, address, talosconfig, ownAddress) {
+        this.talosctl = talosctl;
+        this.ownAddress = ownAddress;
+        this.address = address;
+        this.talosconfig = talosconfig;
+    }
+    async call(words, call = {}) {
+        const { talosconfig } = this;
+        // A worker refuses a call to any name but its own host name, which it would have to forward.
+        const { address } = await (0,node_dns_promises__WEBPACK_IMPORTED_MODULE_1__.lookup)(this.address, { order: 'ipv4first' });
+        if (talosconfig === undefined)
+            return this.talosctl.call([...words, '--insecure', '--nodes', address], call);
+        const target = ['--endpoints', (0,_system_address_js__WEBPACK_IMPORTED_MODULE_7__/* .hostPort */ .QL)({ address, port: TALOS_PORT }), '--nodes', this.ownAddress ?? address];
+        // The run's certificate is valid from the second in which it was made, by the runner's clock.
+        const deadline = Date.now() + CLOCK_TOLERANCE_MS;
+        for (;;) {
+            try {
+                return await this.talosctl.call([...words, ...target], { ...call, files: { ...call.files, talosconfig } });
+            }
+            catch (error) {
+                if (!(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_8__/* .messageOf */ .bD)(error).includes('tls: expired certificate'))
+                    throw error;
+                if (Date.now() > deadline) {
+                    throw new Error("it finds a new certificate out of date; compare its clock with the runner's", {
+                        cause: error,
+                    });
+                }
+            }
+            await (0,node_timers_promises__WEBPACK_IMPORTED_MODULE_5__.setTimeout)(500);
+        }
+    }
+    async text(words, call) {
+        return (await this.call(words, call)).output.toString();
+    }
+    /** talosctl prints one object after another. */
+    async list(type) {
+        const output = await this.text(['get', type, '--output', 'json']);
+        const objects = JSON.parse(`[${output.replace(/^\}\s*^\{/gm, '},{')}]`);
+        return objects.map(({ metadata, spec }) => ({ id: String(metadata.id), version: String(metadata.version), spec }));
+    }
+    async one(type) {
+        return (await this.list(type))[0]?.spec;
+    }
+    /** Each row by its headings. A cell may be empty or hold spaces, so columns are told by where they begin. */
+    async table(words) {
+        const [heading = '', ...rows] = (await this.text(words)).split('\n').filter((line) => line.trim() !== '');
+        const columns = [...heading.matchAll(/\S+(?: \S+)*/g)];
+        return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column[0], row.slice(column.index, columns[index + 1]?.index).trim()])));
+    }
+}
+
+
+/***/ }),
+
 /***/ 4608:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -14433,6 +16427,142 @@ function upgradeProblem(running, wanted) {
     return semver__WEBPACK_IMPORTED_MODULE_0__.lt(wanted, running) && seriesOf(wanted) !== seriesOf(running)
         ? `it runs Talos ${running}, and cannot go back to ${wanted}. Ask for ${seriesOf(running)} or later`
         : undefined;
+}
+
+
+/***/ }),
+
+/***/ 25821:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   $d: () => (/* binding */ sizeOf),
+/* harmony export */   FF: () => (/* binding */ without),
+/* harmony export */   SH: () => (/* binding */ blocksOf),
+/* harmony export */   j6: () => (/* binding */ only),
+/* harmony export */   k2: () => (/* binding */ usableIn),
+/* harmony export */   v9: () => (/* binding */ holds)
+/* harmony export */ });
+/* harmony import */ var ipaddr_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(48280);
+// Arithmetic on ranges of IPv4 addresses.
+
+const ordinal = (address) => Buffer.from(ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.parse(address).toByteArray()).readUInt32BE();
+const addressAt = (position) => [24, 16, 8, 0].map((shift) => (position >>> shift) & 255).join('.');
+const only = (address) => ({ first: address, last: address });
+function sizeOf({ first, last }) {
+    return ordinal(last) - ordinal(first) + 1;
+}
+function holds({ first, last }, address) {
+    return ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.isValid(address) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last);
+}
+/** Those that a port may have: not the network's own, nor the router's, which is the next, nor the broadcast. */
+function usableIn(subnet) {
+    return {
+        first: addressAt(ordinal(ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.networkAddressFromCIDR(subnet).toString()) + 2),
+        last: addressAt(ordinal(ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.broadcastAddressFromCIDR(subnet).toString()) - 1),
+    };
+}
+/** In ascending order. */
+function without(whole, holes) {
+    const rest = [];
+    let next = ordinal(whole.first);
+    const keepBelow = (end) => {
+        const last = Math.min(end - 1, ordinal(whole.last));
+        if (next <= last)
+            rest.push({ first: addressAt(next), last: addressAt(last) });
+    };
+    for (const hole of holes.toSorted((a, b) => ordinal(a.first) - ordinal(b.first))) {
+        keepBelow(ordinal(hole.first));
+        next = Math.max(next, ordinal(hole.last) + 1);
+    }
+    keepBelow(Infinity);
+    return rest;
+}
+/** The fewest CIDRs that hold just this range. A single address has no prefix length. */
+function blocksOf({ first, last }) {
+    const blocks = [];
+    for (let start = ordinal(first), end = ordinal(last) + 1; start < end;) {
+        let bits = 0;
+        while (start % 2 ** (bits + 1) === 0 && start + 2 ** (bits + 1) <= end)
+            bits++;
+        blocks.push(bits === 0 ? addressAt(start) : `${addressAt(start)}/${32 - bits}`);
+        start += 2 ** bits;
+    }
+    return blocks;
+}
+
+
+/***/ }),
+
+/***/ 2796:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   PK: () => (/* binding */ ADMIN_HOST),
+/* harmony export */   c0: () => (/* binding */ serviceRanges),
+/* harmony export */   lN: () => (/* binding */ adminHostOf),
+/* harmony export */   vX: () => (/* binding */ freeRanges),
+/* harmony export */   vo: () => (/* binding */ allWishes),
+/* harmony export */   zC: () => (/* binding */ openstackIssues)
+/* harmony export */ });
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _ranges_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(25821);
+
+
+
+
+const ADMIN_HOST = 'admin-host';
+// Neutron's default for max_allowed_address_pair, which its API does not tell.
+const MOST_ADDRESS_PAIRS = 10;
+// Neutron's DHCP servers take an address each.
+const SPARE_ADDRESSES = 3;
+function adminHostOf({ settings, defaultUser }) {
+    const shape = settings[ADMIN_HOST];
+    return shape ? { ...shape, key: ADMIN_HOST, role: ADMIN_HOST, user: defaultUser } : undefined;
+}
+function allWishes(options) {
+    return [...options.wishes, adminHostOf(options)].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .isDefined */ .O9);
+}
+/** What any node may announce for a Service. */
+function serviceRanges({ ingressVip, loadBalancerPool }) {
+    return [...loadBalancerPool, ...(ingressVip ? [(0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .only */ .j6)(ingressVip)] : [])];
+}
+/** The addresses that Neutron may hand out. */
+function freeRanges(options) {
+    const chosen = [options.vip, ...options.wishes.map(({ address }) => address)].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .isDefined */ .O9);
+    return (0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .without */ .FF)((0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .usableIn */ .k2)(options.settings.subnet), [...chosen.map(_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .only */ .j6), ...serviceRanges(options)]);
+}
+/** `pathOf` gives a node's entry in the settings. */
+function openstackIssues(options, clusterRanges, pathOf) {
+    const { settings, wishes, vip, ingressVip, loadBalancerPool, systemPort } = options;
+    const { subnet } = settings;
+    const usable = (0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .usableIn */ .k2)(subnet);
+    const outside = (path, address) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(path, address !== undefined && !(0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .holds */ .v9)(usable, address), `expected an address from ${usable.first} to ${usable.last}, in openstack.subnet, not ${address ?? ''}`);
+    const misplaced = [
+        ...outside(['api-vip'], vip),
+        ...outside(['ingress-vip'], ingressVip),
+        ...loadBalancerPool.flatMap(({ first, last }) => outside(['load-balancer-pool'], (0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .holds */ .v9)(usable, first) ? last : first)),
+        ...wishes.flatMap((wish) => outside([...pathOf(wish), 'address'], wish.address)),
+    ];
+    const clash = clusterRanges.find((range) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .overlap */ .EF)(range, subnet));
+    return [
+        ...(misplaced.length > 0 ? misplaced : roomIssues(options)),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'subnet'], clash, `overlaps ${clash ?? ''}, which pods or Services use`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'allow-from'], settings['allow-from'].every((range) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .contains */ .gR)(subnet, range.split('/')[0] ?? '')), "is inside the subnet; expected a range that holds the runner's public address"),
+        ...[ADMIN_HOST, 'public-keys'].flatMap((key) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', key], systemPort && settings[key], 'is not for Talos, which has no SSH')),
+        ...wishes.flatMap((wish) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)([...pathOf(wish), 'name'], wish.key === ADMIN_HOST, "is the admin host's")),
+    ];
+}
+function roomIssues(options) {
+    const free = freeRanges(options).reduce((sum, range) => sum + (0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .sizeOf */ .$d)(range), 0);
+    const needed = allWishes(options).filter(({ address }) => address === undefined).length + SPARE_ADDRESSES;
+    const pairs = serviceRanges(options).flatMap(_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .blocksOf */ .SH).length + Number(options.vip !== undefined);
+    return [
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'subnet'], free < needed, `has ${free} addresses left to hand out, and ${needed} are needed`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['load-balancer-pool'], pairs > MOST_ADDRESS_PAIRS, `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MOST_ADDRESS_PAIRS}; write it as a CIDR`),
+    ];
 }
 
 
@@ -14974,20 +17104,22 @@ function formatFiles(files) {
 /* harmony export */   Or: () => (/* binding */ schedulesOnControlPlanes),
 /* harmony export */   ck: () => (/* binding */ inconsistencies)
 /* harmony export */ });
-/* harmony import */ var _addons_index_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(55166);
+/* harmony import */ var _addons_index_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(63001);
 /* harmony import */ var _backups_settings_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(23268);
-/* harmony import */ var _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(69429);
+/* harmony import */ var _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_13__ = __webpack_require__(69429);
 /* harmony import */ var _machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(94581);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92583);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(49110);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(49110);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(2150);
 /* harmony import */ var _system_ssh_private_key_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(65323);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(89092);
-/* harmony import */ var _roster_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(29492);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(72657);
-/* harmony import */ var _talos_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(46572);
+/* harmony import */ var _openstack_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(37275);
+/* harmony import */ var _roster_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(29492);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(86095);
+/* harmony import */ var _talos_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(46572);
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
+
 
 
 
@@ -15007,10 +17139,10 @@ const DEFAULT_CIDRS = {
 };
 function cidrsOf(settings) {
     const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
-    const controlPlanes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .rosterOf */ .ru)({ ...settings, workers: [] });
+    const controlPlanes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)({ ...settings, workers: [] });
     const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
     const allIpv6 = telling.length > 0 && telling.every((address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(address) === 'IPv6');
-    const families = (pods ?? services)?.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap).filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isDefined */ .O9) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
+    const families = (pods ?? services)?.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap).filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .isDefined */ .O9) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
     return {
         podCidrs: pods ?? families.map((family) => DEFAULT_CIDRS[family].pods),
         serviceCidrs: services ?? families.map((family) => DEFAULT_CIDRS[family].services),
@@ -15022,11 +17154,11 @@ function schedulesOnControlPlanes(settings) {
 /** The cluster, as far as the add-ons need to know it. */
 function groundOf(settings) {
     const { k3s } = settings;
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .rosterOf */ .ru)(settings);
+    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
     const workers = nodes.filter(({ role }) => role === 'worker');
     const hosts = !schedulesOnControlPlanes(settings) && workers.length > 0 ? workers : nodes;
     const ofServers = { ...k3s?.config, ...k3s?.['control-planes'] };
-    const dataDir = ofServers['data-dir'] ?? _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_12__/* .DEFAULT_DATA_DIR */ .T6;
+    const dataDir = ofServers['data-dir'] ?? _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_13__/* .DEFAULT_DATA_DIR */ .T6;
     return {
         addresses: nodes.map((node) => node['node-ip'] ?? node.address),
         talos: settings.distribution === 'talos',
@@ -15037,14 +17169,14 @@ function groundOf(settings) {
     };
 }
 function inconsistencies(settings) {
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .rosterOf */ .ru)(settings);
-    const ofGroups = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .groupIssues */ .ak)(settings);
+    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
+    const ofGroups = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .groupIssues */ .ak)(settings);
     return [
         ...(ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes)),
         ...vipIssues(settings, nodes),
         ...rangeIssues(settings, nodes),
         ...keyIssues(settings),
-        ...(0,_talos_js__WEBPACK_IMPORTED_MODULE_10__/* .distributionIssues */ .d)(settings, nodes),
+        ...(0,_talos_js__WEBPACK_IMPORTED_MODULE_11__/* .distributionIssues */ .d)(settings, nodes),
         ...(0,_backups_settings_js__WEBPACK_IMPORTED_MODULE_1__/* .backupIssues */ .vq)(settings.backups),
         ...(0,_addons_index_js__WEBPACK_IMPORTED_MODULE_0__/* .addOnIssues */ .Xt)(settings, groundOf(settings)),
         ...(settings.distribution === 'none' ? needsKubernetes(settings) : []),
@@ -15052,20 +17184,22 @@ function inconsistencies(settings) {
 }
 /** These mean something only once every setting of the machines is at hand. */
 function machineIssues(settings) {
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .rosterOf */ .ru)(settings);
-    const proxmox = (0,_roster_js__WEBPACK_IMPORTED_MODULE_8__/* .proxmoxOf */ .pg)(settings, nodes);
+    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
+    const proxmox = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .proxmoxOf */ .pg)(settings, nodes);
+    const { podCidrs, serviceCidrs } = cidrsOf(settings);
     const [homeless] = proxmox ? [] : nodes.filter(({ vm }) => vm);
     return [
         ...(proxmox ? (0,_machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxIssues */ .O)(proxmox) : []),
         ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['distribution'], settings.distribution === 'none' && !proxmox, 'none makes machines only, so it needs proxmox'),
+        ...(0,_openstack_js__WEBPACK_IMPORTED_MODULE_8__/* .serverIssues */ .E)(settings, nodes, [...podCidrs, ...serviceCidrs]),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['distribution'], settings.distribution === 'none' && !proxmox && !settings.openstack, 'none makes machines only, so it needs proxmox or openstack'),
     ];
 }
 function repeatedNodes(nodes) {
-    const repeats = (what, keyOf) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .clashes */ .g0)(nodes, keyOf).flatMap(([key, group]) => group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })));
+    const repeats = (what, keyOf) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .clashes */ .g0)(nodes, keyOf).flatMap(([key, group]) => group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })));
     return [
-        ...(nodes.length > _schema_js__WEBPACK_IMPORTED_MODULE_9__/* .LIMITS */ .b1.nodes
-            ? [{ path: ['workers'], message: `expected at most ${_schema_js__WEBPACK_IMPORTED_MODULE_9__/* .LIMITS */ .b1.nodes} nodes in all` }]
+        ...(nodes.length > _schema_js__WEBPACK_IMPORTED_MODULE_10__/* .LIMITS */ .b1.nodes
+            ? [{ path: ['workers'], message: `expected at most ${_schema_js__WEBPACK_IMPORTED_MODULE_10__/* .LIMITS */ .b1.nodes} nodes in all` }]
             : []),
         ...repeats('address', (node) => (node.port === 22 ? node.address : (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .hostPort */ .QL)(node))),
         ...repeats('name', ({ name }) => name),
@@ -15087,7 +17221,7 @@ function vipIssues(settings, nodes) {
 }
 function rangeIssues(settings, nodes) {
     const { podCidrs, serviceCidrs } = cidrsOf(settings);
-    const addresses = [settings['api-vip']?.address, ...nodes.map((node) => node['node-ip'] ?? node.address)].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_11__/* .isDefined */ .O9);
+    const addresses = [settings['api-vip']?.address, ...nodes.map((node) => node['node-ip'] ?? node.address)].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .isDefined */ .O9);
     const issuesOf = (key, cidrs) => {
         const families = new Set(cidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap));
         const messages = [
@@ -15151,7 +17285,7 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(2150);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(89092);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(72657);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(86095);
 // Reads the settings file, and remembers which line each key is on.
 
 
@@ -15506,8 +17640,8 @@ function objectsIn(text, name) {
 
 // EXTERNAL MODULE: ./.compiled/settings/references.js
 var references = __webpack_require__(78873);
-// EXTERNAL MODULE: ./.compiled/settings/schema.js + 1 modules
-var settings_schema = __webpack_require__(72657);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var settings_schema = __webpack_require__(86095);
 ;// CONCATENATED MODULE: ./.compiled/settings/load.js
 
 
@@ -15522,7 +17656,7 @@ var settings_schema = __webpack_require__(72657);
 
 
 
-const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token'];
+const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
 /** Checks everything that was given, and throws one Refusal that lists all that is wrong. */
 function loadSettings(gathered, stackValues, redactor) {
     const { given, incomplete } = gathered;
@@ -15649,6 +17783,59 @@ function backendUrl(backend, folder) {
 
 /***/ }),
 
+/***/ 37275:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   E: () => (/* binding */ serverIssues),
+/* harmony export */   w: () => (/* binding */ openstackOf)
+/* harmony export */ });
+/* harmony import */ var _distributions_talos_talosctl_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77405);
+/* harmony import */ var _machines_openstack_wishes_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2796);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2150);
+// OpenStack's options, from all the settings that bear on them.
+
+
+
+
+function openstackOf(settings, roster) {
+    const { openstack, 'api-vip': vip, 'ssh-user': defaultUser = '' } = settings;
+    const wishes = roster.flatMap(({ openstack: shape, name = '', role, user = defaultUser, ...node }) => shape ? [{ ...shape, key: name, role, user, address: node['node-ip'] }] : []);
+    return (openstack && {
+        ...{ settings: openstack, wishes, defaultUser, cluster: settings['cluster-name'] ?? '' },
+        systemPort: settings.distribution === 'talos' ? _distributions_talos_talosctl_js__WEBPACK_IMPORTED_MODULE_0__/* .TALOS_PORT */ .Mo : undefined,
+        vip: vip?.managed && settings.distribution !== 'none' ? vip.address : undefined,
+        ingressVip: settings['ingress-vip'] ?? undefined,
+        loadBalancerPool: settings['load-balancer-pool'] ?? [],
+    });
+}
+function serverIssues(settings, roster, clusterRanges) {
+    const options = openstackOf(settings, roster);
+    if (!options) {
+        const homeless = roster.find(({ openstack }) => openstack);
+        return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)([...(homeless?.path ?? []), 'openstack'], homeless, 'needs the section openstack');
+    }
+    const paths = new Map(roster.map(({ name, path }) => [name, path]));
+    return [
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['proxmox'], settings.proxmox, 'cannot stand beside openstack, whose servers have a network of their own'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['pod-cidr'], clusterRanges.map(_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap).includes('IPv6'), 'expected IPv4, like openstack.subnet'),
+        // A group's members share their faults.
+        ...roster.filter(({ member }) => !member).flatMap(nodeIssues),
+        ...(0,_machines_openstack_wishes_js__WEBPACK_IMPORTED_MODULE_1__/* .openstackIssues */ .zC)(options, clusterRanges, ({ key }) => paths.get(key) ?? []),
+    ];
+}
+function nodeIssues({ openstack, name, port, path }) {
+    return [
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(path, !openstack, "needs openstack, with a flavor and an image: other machines cannot reach the servers' network"),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(path, openstack && !name, 'needs a name, by which its server is found again'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)([...path, 'port'], openstack && port !== 22, "expected 22, where a cloud image's SSH is"),
+    ];
+}
+
+
+/***/ }),
+
 /***/ 78873:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -15663,7 +17850,7 @@ function backendUrl(backend, folder) {
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
 /* harmony import */ var _file_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(3181);
 /* harmony import */ var _issues_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(30579);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72657);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(86095);
 // {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
 
 
@@ -15805,7 +17992,7 @@ function fillStackOutputs(value, replace) {
 /* harmony import */ var _machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(94581);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(72657);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(86095);
 
 
 
@@ -15826,8 +18013,10 @@ function rosterOf(settings) {
             const name = member === undefined ? entry.name : `${entry.name ?? role}-${index + 1}`;
             const [first = ''] = addresses;
             const given = addresses.length === 1 && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(first) ? (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .countUp */ .zR)(first, index) : (addresses[index] ?? first);
-            const leased = vm !== undefined && given === 'dhcp';
-            const nodeIp = entry['node-ip'] && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .countUp */ .zR)(entry['node-ip'], index);
+            // Where the runner reaches a server is for its cloud to say, even if the settings choose its own address.
+            const leased = entry.openstack !== undefined || (vm !== undefined && given === 'dhcp');
+            const own = entry.openstack && given !== 'dhcp' ? given : undefined;
+            const nodeIp = own ?? (entry['node-ip'] && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .countUp */ .zR)(entry['node-ip'], index));
             // No name under .invalid is ever resolved.
             const address = leased ? `${name ?? roster.length}.invalid` : given;
             roster.push({ ...shared, name, address, 'node-ip': nodeIp, role, leased, vm, member, path });
@@ -15862,7 +18051,7 @@ function proxmoxOf(settings, roster) {
 
 /***/ }),
 
-/***/ 72657:
+/***/ 86095:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -15886,8 +18075,8 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
 var schemas = __webpack_require__(9691);
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 17 modules
-var addons = __webpack_require__(55166);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
+var addons = __webpack_require__(63001);
 // EXTERNAL MODULE: ./.compiled/addons/proxmox.js
 var proxmox = __webpack_require__(46974);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
@@ -15896,19 +18085,72 @@ var settings = __webpack_require__(23268);
 var k3s_settings = __webpack_require__(79960);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/settings.js
 var talos_settings = __webpack_require__(83968);
-// EXTERNAL MODULE: ./.compiled/machines/proxmox/settings.js
-var proxmox_settings = __webpack_require__(243);
+// EXTERNAL MODULE: ./.compiled/cluster/values.js
+var values = __webpack_require__(77976);
+// EXTERNAL MODULE: ./.compiled/system/address.js
+var address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/system/fields.js
 var fields = __webpack_require__(2150);
+;// CONCATENATED MODULE: ./.compiled/machines/openstack/settings.js
+// OpenStack's part of the settings schema.
+
+
+
+
+const MIB_PER_GIB = 1024;
+// Room for the router, Neutron's DHCP servers and a few nodes.
+const LONGEST_PREFIX = 28;
+const nameOrId = (0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/^[^\n]{1,255}$/, 'a name or an ID'));
+function parseIpv4Range(text) {
+    const cidr = values/* parseCidr */.GN(text.includes('/') ? text : `${values/* parseIp */.r5(text)}/32`);
+    if ((0,address/* familyOf */.Ap)(cidr) !== 'IPv4')
+        throw (0,fields/* unexpected */.os)('an IPv4 address or range', text);
+    return cidr;
+}
+function parseSubnet(text) {
+    const cidr = parseIpv4Range(text);
+    if (Number(cidr.split('/')[1]) > LONGEST_PREFIX)
+        throw (0,fields/* unexpected */.os)('a range such as 10.20.0.0/24', text);
+    return cidr;
+}
+const shape = (0,fields/* section */.uW)({
+    flavor: nameOrId.describe('By its name or ID.'),
+    image: nameOrId.describe('By its name or ID: one with cloud-init, or for Talos its OpenStack image.'),
+    volume: (0,fields/* parsed */.Yz)((text) => Math.ceil(values/* parseSize */.DB(text) / MIB_PER_GIB))
+        .optional()
+        .describe("Boots it from a volume of this size, which grows and never shrinks. Default: the flavor's disk."),
+});
+const serverSettings = shape.optional().describe('Makes it a server on OpenStack. It then needs no address.');
+const openstackSection = (0,fields/* section */.uW)({
+    cloud: nameOrId.optional().describe('Its entry in clouds.yaml. Default: OS_CLOUD, else the other OS_* variables.'),
+    'external-network': nameOrId.describe('The network that has the floating IPs, by its name or ID.'),
+    subnet: (0,fields/* parsed */.Yz)(parseSubnet).prefault('10.20.0.0/24').describe("The cluster's own network. It cannot change."),
+    nameservers: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseIp */.r5), 5).optional().describe("Default: the cloud's own."),
+    'allow-from': (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(parseIpv4Range), 50)
+        .refine((ranges) => ranges.length > 0, "expected at least one range, which holds the runner's public address")
+        .meta({
+        shortForms: ['string'],
+        description: "Who may reach SSH, or Talos's API, and the Kubernetes API from outside. The runner must.",
+    }),
+    'public-keys': schemas/* preprocess */.vkY((value) => [value].flat(), schemas/* array */.YOg((0,fields/* parsed */.Yz)(values/* parsePublicKeys */.V4)).max(50))
+        .optional()
+        .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." }),
+    'admin-host': (0,fields/* orOff */.R4)(shape, 'A jump host with kubectl, Helm and k9s. Without one, each node gets a floating IP. false removes it.'),
+});
+
+// EXTERNAL MODULE: ./.compiled/machines/proxmox/settings.js
+var proxmox_settings = __webpack_require__(243);
 // EXTERNAL MODULE: ./.compiled/system/proxmox-token.js
 var proxmox_token = __webpack_require__(92204);
 // EXTERNAL MODULE: ./.compiled/system/ssh/known-hosts.js
 var known_hosts = __webpack_require__(57799);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/cluster/values.js
-var values = __webpack_require__(77976);
 ;// CONCATENATED MODULE: ./.compiled/settings/nodes.js
+
+
 
 
 
@@ -15957,7 +18199,8 @@ const nodeKeys = {
     ...login,
     address: addresses.meta({
         shortForms: ['string'],
-        description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
+        unless: 'openstack',
+        description: 'An IP address or a DNS name, for SSH; for a VM also dhcp; on OpenStack the one in the subnet. In a group it counts up, or is a list.',
     }),
     'node-ip': (0,fields/* parsed */.Yz)(values/* parseIp */.r5)
         .optional()
@@ -15971,6 +18214,7 @@ const nodeKeys = {
         .prefault([])
         .describe('Each as `key[=value]:effect`; kept like labels.'),
     proxmox: proxmox_settings/* vmSettings */.Z,
+    openstack: serverSettings,
     talos: talos_settings/* talosNodeSection */.r.optional().meta({
         opaque: true,
         description: 'Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address.',
@@ -15978,7 +18222,10 @@ const nodeKeys = {
 };
 function node(scope) {
     const k3s = (0,k3s_settings/* k3sConfig */.Wd)(scope).prefault({}).describe("This node's own keys of k3s's config.yaml.");
-    return (0,fields/* shorthand */.UR)((0,fields/* section */.uW)({ ...nodeKeys, k3s }), values/* splitNode */.be);
+    return (0,fields/* shorthand */.UR)(schemas/* preprocess */.vkY(withLease, (0,fields/* section */.uW)({ ...nodeKeys, k3s })), values/* splitNode */.be);
+}
+function withLease(entry) {
+    return (0,collections/* isRecord */.u4)(entry) && entry.openstack ? { ...entry, address: entry.address ?? 'dhcp' } : entry;
 }
 const jumpHost = (0,fields/* shorthand */.UR)((0,fields/* section */.uW)(login), (text) => {
     const { name, ...rest } = values/* splitNode */.be(text);
@@ -15989,6 +18236,7 @@ const jumpHost = (0,fields/* shorthand */.UR)((0,fields/* section */.uW)(login),
 
 ;// CONCATENATED MODULE: ./.compiled/settings/schema.js
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
+
 
 
 
@@ -16120,6 +18368,7 @@ const fileKeys = {
     proxmox: (0,fields/* section */.uW)({ ...proxmox_settings/* proxmoxKeys */.Mj, ...proxmox/* proxmoxAddOnKeys */["in"] })
         .optional()
         .describe('The Proxmox VE hosts that nodes are VMs on.'),
+    openstack: openstackSection.optional().describe('The OpenStack project that nodes are servers in.'),
     talos: talos_settings/* talosSection */.nm.optional().describe("Talos's own configuration."),
     backups: settings/* backupsSection */.ln.optional().describe('Where backups go, and how many are kept.'),
     ...addons/* addOnKeys */.Nm,
@@ -16508,25 +18757,46 @@ function complaintIn(error) {
 
 /***/ }),
 
-/***/ 87574:
+/***/ 4345:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Al: () => (/* binding */ STATE_FORMAT),
-/* harmony export */   QE: () => (/* binding */ TYPES),
-/* harmony export */   db: () => (/* binding */ BOOTSTRAP_PROJECT),
-/* harmony export */   gk: () => (/* binding */ refuseState),
-/* harmony export */   un: () => (/* binding */ readState),
-/* harmony export */   zX: () => (/* binding */ StateMoved)
-/* harmony export */ });
-/* unused harmony export stateFrom */
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(9691);
-/* harmony import */ var _cluster_machines_fleet_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(91059);
-/* harmony import */ var _cluster_record_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(31491);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
-/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7922);
-/* harmony import */ var _export_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(35081);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  db: () => (/* binding */ BOOTSTRAP_PROJECT),
+  Al: () => (/* binding */ STATE_FORMAT),
+  zX: () => (/* binding */ StateMoved),
+  QE: () => (/* binding */ TYPES),
+  un: () => (/* binding */ readState),
+  gk: () => (/* binding */ refuseState)
+});
+
+// UNUSED EXPORTS: stateFrom
+
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
+;// CONCATENATED MODULE: ./.compiled/cluster/machines/facilities.js
+// What a cloud's machines share, and have to have before they can be made: a network, addresses, a way in.
+
+const facilityRecord = schemas/* object */.Ikc({
+    /** Where they are, such as a project in a region. */
+    realm: schemas/* string */.YjP(),
+    ids: schemas/* record */.g1P(schemas/* string */.YjP(), schemas/* string */.YjP()),
+});
+
+// EXTERNAL MODULE: ./.compiled/cluster/machines/fleet.js
+var fleet = __webpack_require__(91059);
+// EXTERNAL MODULE: ./.compiled/cluster/record.js
+var record = __webpack_require__(31491);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/wait.js
+var wait = __webpack_require__(7922);
+// EXTERNAL MODULE: ./.compiled/stacks/export.js
+var stacks_export = __webpack_require__(35081);
+;// CONCATENATED MODULE: ./.compiled/stacks/state.js
 // What the bootstrap stack stores, and in which format.
+
 
 
 
@@ -16542,37 +18812,38 @@ const TYPES = {
     keepsakes: 'homelab:index:Keepsakes',
     cluster: 'homelab:index:Cluster',
     machines: 'homelab:index:Machines',
+    facilities: 'homelab:index:Facilities',
 };
 /** Another run wrote the state after this one had read it. Nothing was changed. */
-class StateMoved extends _system_wait_js__WEBPACK_IMPORTED_MODULE_3__/* .NotYet */ .QH {
+class StateMoved extends wait/* NotYet */.QH {
     constructor() {
         super([{ subject: 'state', message: 'another run keeps changing it. Run again once that one has finished.' }]);
     }
 }
-const stored = zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_5__/* .number */ .aig(), content: zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP() });
-const texts = zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP());
+const stored = schemas/* object */.Ikc({ format: schemas/* number */.aig(), content: schemas/* string */.YjP() });
+const texts = schemas/* record */.g1P(schemas/* string */.YjP(), schemas/* string */.YjP());
 /** A backend that cannot be read is never taken for an empty one. */
 async function readState(workspace, clusterName) {
     try {
-        return stateFrom(await (0,_export_js__WEBPACK_IMPORTED_MODULE_4__/* .exportStack */ .t6)(workspace, clusterName));
+        return stateFrom(await (0,stacks_export/* exportStack */.t6)(workspace, clusterName));
     }
     catch (error) {
-        return refuseState(workspace, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .messageOf */ .bD)(error));
+        return refuseState(workspace, (0,errors/* messageOf */.bD)(error));
     }
 }
 function refuseState({ environment }, cause) {
     const backend = environment.PULUMI_BACKEND_URL ?? '';
     if (cause.includes('incorrect passphrase')) {
-        (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .refuse */ .TR)('state-passphrase', `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`);
+        (0,errors/* refuse */.TR)('state-passphrase', `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`);
     }
-    (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .refuse */ .TR)('state-backend', `cannot use the state in ${backend}: ${cause}. Check the URL, its server and its credentials.`);
+    (0,errors/* refuse */.TR)('state-backend', `cannot use the state in ${backend}: ${cause}. Check the URL, its server and its credentials.`);
 }
 function stateFrom(snapshot) {
     const contentOf = (type) => {
         const outputs = snapshot?.outputsOf(type);
         if (!outputs)
             return undefined;
-        const { format, content } = stored.parse((0,_export_js__WEBPACK_IMPORTED_MODULE_4__/* .reveal */ ._c)(outputs));
+        const { format, content } = stored.parse((0,stacks_export/* reveal */._c)(outputs));
         if (format > STATE_FORMAT)
             throw new Error(`a newer release of homelab-k8s wrote it, in format ${format}`);
         return content;
@@ -16584,11 +18855,12 @@ function stateFrom(snapshot) {
         hasPendingOperations: snapshot?.hasPendingOperations ?? false,
         secrets: parse(texts, TYPES.secrets),
         pins: parse(texts, TYPES.hostKeys) ?? {},
-        keepsakes: parse(zod__WEBPACK_IMPORTED_MODULE_5__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_5__/* .custom */ .IeY()), TYPES.keepsakes) ?? [],
-        record: parse(_cluster_record_js__WEBPACK_IMPORTED_MODULE_1__/* .clusterRecord */ .Y, TYPES.cluster),
-        machines: parse(_cluster_machines_fleet_js__WEBPACK_IMPORTED_MODULE_0__/* .machineRecords */ .o, TYPES.machines) ?? {},
+        keepsakes: parse(schemas/* array */.YOg(schemas/* custom */.IeY()), TYPES.keepsakes) ?? [],
+        record: parse(record/* clusterRecord */.Y, TYPES.cluster),
+        machines: parse(fleet/* machineRecords */.o, TYPES.machines) ?? {},
+        facilities: parse(facilityRecord, TYPES.facilities),
         contents,
-        outputs: (0,_export_js__WEBPACK_IMPORTED_MODULE_4__/* .reveal */ ._c)(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}),
+        outputs: (0,stacks_export/* reveal */._c)(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}),
     };
 }
 
@@ -16686,6 +18958,7 @@ async function request(url, headers, redirectsLeft) {
 /* harmony export */   Lr: () => (/* binding */ kubectl),
 /* harmony export */   Os: () => (/* binding */ PULUMI_VERSION),
 /* harmony export */   Ql: () => (/* binding */ pulumiPlugin),
+/* harmony export */   aN: () => (/* binding */ k9s),
 /* harmony export */   ai: () => (/* binding */ install),
 /* harmony export */   bd: () => (/* binding */ KUBERNETES_PLUGIN),
 /* harmony export */   kp: () => (/* binding */ COMMAND_PLUGIN)
@@ -16702,6 +18975,7 @@ async function request(url, headers, redirectsLeft) {
 
 const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
+const K9S_VERSION = '0.50.18';
 const TALOSCTL_VERSION = '1.12.6';
 // Each must be the version of its package in package.json.
 const KUBERNETES_PLUGIN = { name: 'kubernetes', version: '4.25.0' };
@@ -16759,6 +19033,19 @@ function helm(runner) {
     const platform = `${os}-${arch}`;
     const url = `https://get.helm.sh/helm-v${HELM_VERSION}-${platform}.tar.gz`;
     return { name: 'helm', version: HELM_VERSION, platform, url, checksumsUrl: `${url}.sha256sum`, depth: 1 };
+}
+/** For Linux only. */
+function k9s(host) {
+    const { arch } = goPlatform(host);
+    const release = `https://github.com/derailed/k9s/releases/download/v${K9S_VERSION}`;
+    return {
+        name: 'k9s',
+        version: K9S_VERSION,
+        platform: `linux-${arch}`,
+        url: `${release}/k9s_Linux_${arch}.tar.gz`,
+        checksumsUrl: `${release}/checksums.sha256`,
+        depth: 0,
+    };
 }
 /** Resolves to the folder that holds the program. */
 async function install(downloads, tool) {

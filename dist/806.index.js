@@ -145,13 +145,13 @@ function encrypted(outputs) {
 
 // EXTERNAL MODULE: ./.compiled/stacks/pulumi.js
 var stacks_pulumi = __webpack_require__(97073);
-// EXTERNAL MODULE: ./.compiled/stacks/state.js
-var stacks_state = __webpack_require__(87574);
+// EXTERNAL MODULE: ./.compiled/stacks/state.js + 1 modules
+var stacks_state = __webpack_require__(4345);
 // EXTERNAL MODULE: ./.compiled/stacks/watchdog.js
 var stacks_watchdog = __webpack_require__(83488);
 ;// CONCATENATED MODULE: ./.compiled/stacks/bootstrap.js
 // The bootstrap stack: the cluster's secrets, the pinned host keys, one Cluster, which carries out the plan, and then
-// what has been learnt of the machines.
+// what has been learnt of the machines and of what they share, such as a network.
 
 
 
@@ -193,6 +193,7 @@ async function runBootstrap(bootstrap) {
         keptAsGiven(stacks_state/* TYPES */.QE.hostKeys),
         keptAsGiven(stacks_state/* TYPES */.QE.keepsakes),
         keptAsGiven(stacks_state/* TYPES */.QE.machines),
+        keptAsGiven(stacks_state/* TYPES */.QE.facilities),
         resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]));
     try {
@@ -224,7 +225,7 @@ async function runBootstrap(bootstrap) {
 }
 class Resource extends pulumi.CustomResource {
 }
-function program({ run, state, secrets, pins, keepsakes, machines }, work) {
+function program({ run, state, secrets, pins, keepsakes, machines, facilities }, work) {
     const keep = (type, name, content) => new Resource(type, name, { format: stacks_state/* STATE_FORMAT */.Al, content: (0,pulumi.secret)(content) });
     const dependsOn = [
         keep(stacks_state/* TYPES */.QE.secrets, 'secrets', JSON.stringify(secrets)),
@@ -233,12 +234,14 @@ function program({ run, state, secrets, pins, keepsakes, machines }, work) {
     ];
     const cluster = new Resource(stacks_state/* TYPES */.QE.cluster, 'cluster', { format: stacks_state/* STATE_FORMAT */.Al }, { dependsOn });
     const worked = cluster.id.apply(work);
-    keep(stacks_state/* TYPES */.QE.machines, 'machines', worked.apply(() => JSON.stringify(machines())));
+    const afterwards = (read) => worked.apply(() => JSON.stringify(read() ?? null));
+    keep(stacks_state/* TYPES */.QE.machines, 'machines', afterwards(machines));
+    keep(stacks_state/* TYPES */.QE.facilities, 'facilities', afterwards(facilities));
     const outputs = worked.apply((result) => result.outputs ?? state.outputs);
     const exported = (key) => outputs.apply(({ [key]: value }) => value !== undefined && (SECRET_OUTPUTS.includes(key) || run.redactor.foundIn(JSON.stringify(value)).length > 0)
         ? (0,pulumi.secret)(value)
         : value);
-    return Promise.resolve(Object.fromEntries([...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])));
+    return Promise.resolve(Object.fromEntries([...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes', 'admin-host'].map((key) => [key, exported(key)])));
 }
 
 

@@ -165,7 +165,7 @@ __webpack_require__.d(__webpack_exports__, {
 // EXTERNAL MODULE: ./.compiled/system/ssh/host-keys.js
 var host_keys = __webpack_require__(4503);
 // EXTERNAL MODULE: ./.compiled/system/address.js
-var address = __webpack_require__(92583);
+var system_address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
@@ -265,6 +265,7 @@ function isProhibited(error) {
 /** One connection to each host, opened at first use and again after it is lost. */
 class SshPool {
     options;
+    detour;
     clients = new Map();
     constructor(options) {
         this.options = options;
@@ -286,21 +287,19 @@ class SshPool {
             opened.then((channel) => channel.close()).catch(() => undefined);
         }
     }
-    /** Connects as the runner's other programs would have to: directly, or through the jump host. */
-    async dial(target) {
-        const { jump, signal } = this.options;
-        if (!jump)
-            return (0,connect/* dialDirectly */.FI)(target, signal);
-        // The nodes behind it are not the ones to blame, nor to count as off.
-        const unusable = (why, cause) => new ssh_errors/* LockedOut */.L(`the jump host ${(0,address/* hostPort */.QL)(jump)} cannot be used: ${why}`, { cause });
-        const client = await this.connected(jump, () => (0,connect/* dialDirectly */.FI)(jump, signal)).catch((error) => {
-            throw unusable((0,errors/* messageOf */.bD)(error), error);
-        });
-        return (0,connect/* dialThrough */.Ou)(client, target, signal).catch((error) => {
-            if (!isProhibited(error))
-                throw error;
-            throw unusable(`it forbids forwarding to ${(0,address/* hostPort */.QL)(target)}. Check its AllowTcpForwarding and PermitOpen.`, error);
-        });
+    /** Connects as the runner's other programs would have to: directly, or through a jump host. */
+    async dial({ address, port }) {
+        const { detour, options } = this;
+        const { jump, signal } = options;
+        const target = { address: detour?.fronts[address] ?? address, port };
+        if (detour && (0,system_address/* contains */.gR)(detour.subnet, target.address)) {
+            const { gateway } = detour;
+            // On the runner's own network, that address is somebody else's.
+            if (!gateway)
+                throw new Error(`there is no way to ${address} at present`);
+            return this.dialVia(gateway, () => this.dial(gateway), target);
+        }
+        return jump ? this.dialVia(jump, () => (0,connect/* dialDirectly */.FI)(jump, signal), target) : (0,connect/* dialDirectly */.FI)(target, signal);
     }
     /** Whether any machine is at the address, be it only to refuse the connection. */
     async knock(target) {
@@ -325,11 +324,23 @@ class SshPool {
         }
         this.clients.clear();
     }
+    async dialVia(jump, reachJump, target) {
+        // The nodes behind it are not the ones to blame, nor to count as off.
+        const unusable = (why, cause) => new ssh_errors/* LockedOut */.L(`the jump host ${(0,system_address/* hostPort */.QL)(jump)} cannot be used: ${why}`, { cause });
+        const client = await this.connected(jump, reachJump).catch((error) => {
+            throw unusable((0,errors/* messageOf */.bD)(error), error);
+        });
+        return (0,connect/* dialThrough */.Ou)(client, target, this.options.signal).catch((error) => {
+            if (!isProhibited(error))
+                throw error;
+            throw unusable(`it forbids forwarding to ${(0,system_address/* hostPort */.QL)(target)}. Check its AllowTcpForwarding and PermitOpen.`, error);
+        });
+    }
     clientFor(login) {
         return this.connected(login, () => this.dial(login));
     }
     connected(login, dial) {
-        const name = `${login.user}@${(0,address/* hostPort */.QL)(login)}`;
+        const name = `${login.user}@${(0,system_address/* hostPort */.QL)(login)}`;
         const existing = this.clients.get(name);
         if (existing)
             return existing;
@@ -355,7 +366,9 @@ function openPool(access, options = {}) {
     const identity = privateKey === undefined
         ? { type: 'agent', agent }
         : { type: 'publickey', key: (0,private_key/* readPrivateKey */.$)(privateKey, passphrase) };
-    return new SshPool({ ...options, identity, jump, hostKeys: new host_keys/* HostKeys */.PE(knownHosts, pins) });
+    const pool = new SshPool({ ...options, identity, jump, hostKeys: new host_keys/* HostKeys */.PE(knownHosts, pins) });
+    pool.detour = access.detour;
+    return pool;
 }
 
 

@@ -16,6 +16,8 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./.compiled/cluster/kubeconfig.js
 var cluster_kubeconfig = __webpack_require__(40905);
+// EXTERNAL MODULE: ./.compiled/commands/clients.js
+var commands_clients = __webpack_require__(69328);
 // EXTERNAL MODULE: ./.compiled/commands/run-command.js + 46 modules
 var run_command = __webpack_require__(38535);
 // EXTERNAL MODULE: ./.compiled/report/report.js
@@ -32,8 +34,8 @@ var esm = __webpack_require__(48179);
 var settings_file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/settings/issues.js
 var settings_issues = __webpack_require__(30579);
-// EXTERNAL MODULE: ./.compiled/settings/schema.js + 1 modules
-var schema = __webpack_require__(72657);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
 ;// CONCATENATED MODULE: ./.compiled/cli/arguments.js
@@ -514,8 +516,6 @@ function failure(error) {
     };
 }
 
-// EXTERNAL MODULE: ./.compiled/commands/clients.js
-var commands_clients = __webpack_require__(69328);
 // EXTERNAL MODULE: ./.compiled/system/ssh/forwarding.js
 var forwarding = __webpack_require__(2843);
 ;// CONCATENATED MODULE: ./.compiled/cli/shell-setup.js
@@ -526,9 +526,9 @@ var forwarding = __webpack_require__(2843);
 async function prepareShell(live, context) {
     const { run, environment } = context;
     run.progress.enter('Set up the shell');
-    const clients = await (0,commands_clients/* installClients */.m)(live, context);
+    const clients = await (0,commands_clients/* installClients */.mW)(live, context);
     run.signal.throwIfAborted();
-    const access = await (0,commands_clients/* reachableAccess */.W)(live, context, forwarding/* forward */.s);
+    const access = await (0,commands_clients/* reachableAccess */.Wz)(live, context, forwarding/* forward */.s);
     const PATH = [...clients, environment.PATH].filter(Boolean).join(external_node_path_.delimiter);
     return {
         access,
@@ -628,6 +628,7 @@ function hangUp(shell) {
 
 
 
+
 /** Resolves to the exit code. */
 async function main(words) {
     if (isInit(words))
@@ -644,15 +645,15 @@ async function main(words) {
         display: terminalDisplay(process.stderr, process.env),
         wantsKubeconfig: kubeconfigPath !== undefined,
         async publish(live, context) {
-            const [{ access }, { settings, outcome }] = [live, context];
+            const [{ access }, { outcome }, jump] = [live, context, (0,commands_clients/* jumpBefore */.Ii)(live, context)];
             if (kubeconfigPath)
                 await (0,files/* writePrivateFile */.Pl)(kubeconfigPath, `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n`);
             else
                 kubeconfig = `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n`;
             if (context.request.command === 'shell')
                 shell = await prepareShell(live, context);
-            else if (settings['ssh-jump']) {
-                outcome.findings.push((0,system_errors/* notice */.lm)('ssh-jump', `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`));
+            else if (jump) {
+                outcome.findings.push((0,system_errors/* notice */.lm)(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`));
             }
         },
     });

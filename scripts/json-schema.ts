@@ -20,6 +20,8 @@ export interface Described {
   opaque?: boolean;
   /** The reference lists it in another place. */
   repeated?: boolean;
+  /** It is required only where this other key is not given. */
+  unless?: string;
 }
 
 export function describe(keys: z.ZodRawShape): Record<string, Described> {
@@ -37,6 +39,13 @@ const REFERENCE = { $ref: '#/definitions/reference' };
 
 function mapValues<T>(record: Record<string, T>, map: (value: T) => object): Record<string, object> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+}
+
+function alternatives(properties: Record<string, Described>): object[] | undefined {
+  const choices = Object.entries(properties).flatMap(([key, { unless }]) =>
+    unless ? [{ anyOf: [{ required: [key] }, { required: [unless] }] }] : [],
+  );
+  return choices.length > 0 ? choices : undefined;
 }
 
 /** Adds the other ways of writing each value: its short forms, and a reference. */
@@ -57,7 +66,8 @@ function widen(node: Described): object {
     type: type === 'string' && !node.enum ? ['string', 'number'] : type,
     enum: node.enum,
     properties: properties && mapValues(properties, widen),
-    required: node.required,
+    required: node.required?.filter((key) => !properties?.[key]?.unless),
+    allOf: properties && alternatives(properties),
     additionalProperties: typeof additionalProperties === 'object' ? widen(additionalProperties) : additionalProperties,
     items: items && widen(items),
   };

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
 import { chartArchive } from '../../src/system/downloads/charts.ts';
 import type { Asset } from '../../src/system/downloads/downloads.ts';
-import { helm, pulumiCli, pulumiPlugin, talosctl, type Platform } from '../../src/system/downloads/tools.ts';
+import { helm, k9s, pulumiCli, pulumiPlugin, talosctl, type Platform } from '../../src/system/downloads/tools.ts';
 import type { Upstream } from './upstream.ts';
 
 export interface Pin {
@@ -77,6 +77,7 @@ function programs(upstream: Upstream): Pin[] {
     ...talos(upstream, tool('talosctl', 'siderolabs/talos', talosctl)),
     tool('pulumi', 'pulumi/pulumi', pulumiCli),
     tool('helm', 'helm/helm', helm),
+    tool('k9s', 'derailed/k9s', k9s),
   ];
 }
 

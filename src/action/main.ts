@@ -59,4 +59,5 @@ async function setOutputs(report: Report): Promise<void> {
   setOutput('nodes', JSON.stringify(report.nodes));
   setOutput('endpoint', report.endpoint ?? '');
   setOutput('cluster-id', report.clusterId ?? '');
+  setOutput('admin-host', report.adminHost ?? '');
 }

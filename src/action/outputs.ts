@@ -8,7 +8,9 @@ export const OUTPUTS = {
   'talosconfig-path': 'A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.',
   endpoint: "The API's URL.",
   'cluster-id': 'The UID of the kube-system namespace, which changes only when the cluster is made anew.',
-  nodes: 'A JSON list with the name, role, address, version, machineId and ready of each node.',
+  nodes:
+    'A JSON list with the name, role, address, version, machineId and ready of each node, and its vm if it is one.',
+  'admin-host': "On OpenStack: the admin host's floating IP.",
   changed: 'true if the run changed a node or the cluster, else false.',
   drift: 'true if drift found some, false if it found none. Empty if it could not look, and for other commands.',
   repairable: 'true if up repairs some of that drift without consent, else false. Empty whenever drift is.',

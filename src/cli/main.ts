@@ -1,4 +1,5 @@
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
+import { jumpBefore } from '../commands/clients.ts';
 import { runCommand } from '../commands/run-command.ts';
 import { EXIT, verdictOf, type Report } from '../report/report.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
@@ -25,13 +26,13 @@ export async function main(words: readonly string[]): Promise<number> {
     display: terminalDisplay(process.stderr, process.env),
     wantsKubeconfig: kubeconfigPath !== undefined,
     async publish(live, context) {
-      const [{ access }, { settings, outcome }] = [live, context];
+      const [{ access }, { outcome }, jump] = [live, context, jumpBefore(live, context)];
       if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
       else kubeconfig = `${formatKubeconfig(access)}\n`;
       if (context.request.command === 'shell') shell = await prepareShell(live, context);
-      else if (settings['ssh-jump']) {
+      else if (jump) {
         outcome.findings.push(
-          notice('ssh-jump', `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
+          notice(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
         );
       }
     },

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import type { Access } from '../cluster/kubeconfig.ts';
-import { installClients, reachableAccess, type Live } from '../commands/clients.ts';
-import type { Context } from '../commands/context.ts';
+import { installClients, reachableAccess } from '../commands/clients.ts';
+import type { Context, Live } from '../commands/context.ts';
 import { inputs, isSecretInput, variableOf } from '../settings/schema.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { forward } from '../system/ssh/forwarding.ts';

@@ -19,6 +19,11 @@ export type Goal =
   | { readonly kind: 'rebuild'; readonly nodes: readonly string[] }
   | RestoreGoal;
 
+/** Making the cluster afresh keeps them, and with them its addresses. */
+export function facilitiesFor({ kind }: Goal): 'as listed' | 'none' {
+  return kind === 'destroy' ? 'none' : 'as listed';
+}
+
 /** Whether the goal names the node for rebuilding, by any of these names or addresses. */
 export function isToRebuild(goal: Goal, ...names: (string | undefined)[]): boolean {
   return goal.kind === 'rebuild' && goal.nodes.some((wanted) => names.includes(wanted));

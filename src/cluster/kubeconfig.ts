@@ -1,14 +1,23 @@
 import { z } from 'zod';
+import { addressIn, httpsUrl } from '../system/address.ts';
 import { structured } from '../system/fields.ts';
 import type { Credentials } from '../system/tls.ts';
+import { API_PORT } from './spec.ts';
 
 /** How to reach a cluster as its administrator. */
 export interface Access {
   readonly clusterName: string;
   readonly endpoint: string;
   readonly credentials: Credentials;
-  /** The name to expect in the certificate, when `endpoint` is only a tunnel. */
+  /** The name to expect in the certificate, when `endpoint` only leads there. */
   readonly serverName?: string;
+}
+
+/** By the address outside that leads to its endpoint, if there is one. */
+export function fromOutside(access: Access, fronts: Readonly<Record<string, string>> = {}): Access {
+  const serverName = addressIn(access.endpoint) ?? '';
+  const address = fronts[serverName];
+  return address === undefined ? access : { ...access, endpoint: httpsUrl({ address, port: API_PORT }), serverName };
 }
 
 export const base64 = (text: string): string => Buffer.from(text).toString('base64');

@@ -22,6 +22,8 @@ export interface NodeSpec extends Login {
   readonly machine?: string | undefined;
   /** Its address comes from DHCP and is not known yet, so `address` leads nowhere. */
   readonly leased?: boolean;
+  /** `address` is not its own, but leads to `nodeIp`, as a floating IP does. */
+  readonly behindNat?: boolean;
   readonly away: boolean;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];

@@ -2,7 +2,7 @@ import { hostPort } from '../system/address.ts';
 import type { Run } from '../system/run.ts';
 import type { StoreBackup } from './backup.ts';
 import type { Absence, Distribution, NodeHandle, Secrets } from './distribution.ts';
-import type { Goal } from './goal.ts';
+import { facilitiesFor, type Goal } from './goal.ts';
 import { identify } from './identify.ts';
 import { isStillTheNode, unlistedSpecs } from './leavers.ts';
 import type { Fleet } from './machines/fleet.ts';
@@ -61,7 +61,10 @@ export async function takeSurvey(
   );
   const machines = (await cluster.fleet?.survey()) ?? new Map<string, Machine>();
   const machineOf = (node: NodeSpec): Machine | undefined => machines.get(node.machine ?? '');
-  const listed = await Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node))));
+  const [listed, facilities] = await Promise.all([
+    Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node)))),
+    reach === 'all nodes' ? cluster.fleet?.surveyFacilities(facilitiesFor(goal)) : undefined,
+  ]);
   const unlisted: Visit[] = [];
   let view = await viewThrough(cluster, listed);
   const identified = (visits: readonly Visit[]): SurveyedNode[] =>
@@ -87,7 +90,7 @@ export async function takeSurvey(
   const leavers = identified(unlisted).filter(
     ({ registration, member, machine }) => !live || (registration ?? member ?? machine),
   );
-  const found = { nodes: identified(listed), leavers, record, members, live };
+  const found = { nodes: identified(listed), leavers, facilities, record, members, live };
   const handles = new Map(
     [...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle] as const] : [])),
   );

@@ -4,6 +4,7 @@ import { isDefined } from '../system/collections.ts';
 import type { Member, MemberStatus } from './api/etcd.ts';
 import type { Registration } from './api/nodes.ts';
 import type { Absence, Assignment, Difference, Facts, FixedSettings, Secrets } from './distribution.ts';
+import type { FacilitySurvey } from './machines/facilities.ts';
 import type { Machine } from './machines/source.ts';
 import { knownNodes, type ClusterRecord } from './record.ts';
 import type { NodeSpec } from './spec.ts';
@@ -56,6 +57,7 @@ export interface Survey {
   readonly nodes: readonly SurveyedNode[];
   /** Nodes of this cluster that they do not list. */
   readonly leavers: readonly SurveyedNode[];
+  readonly facilities?: FacilitySurvey | undefined;
   readonly record?: ClusterRecord;
   /** Known when some member answers. */
   readonly members?: readonly Member[];

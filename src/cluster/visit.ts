@@ -26,7 +26,7 @@ export async function visit(cluster: Cluster, listed: NodeSpec, machine: Machine
   if (spec.away) return absent('away', 'it is marked away');
   if (!machine) return ask(cluster, spec);
 
-  const { title, state, subnet, cause = 'its guest agent has not told its address' } = machine;
+  const { title, state, subnet, fault, cause = 'its guest agent has not told its address' } = machine;
   if (state === 'off') return absent('silent', `${title} is off, so what it holds is unknown until it is on`);
   if (state === 'missing' && !listed.leased && (await fleet?.isTaken(spec))) {
     const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
@@ -41,7 +41,8 @@ export async function visit(cluster: Cluster, listed: NodeSpec, machine: Machine
   }
   if (spec.leased) return absent('silent', cause);
   const found = await ask(cluster, spec);
-  return found.absence?.kind === 'silent' && state === 'unknown' ? absent('silent', cause) : { ...found, machine };
+  const explanation = state === 'unknown' ? cause : fault;
+  return found.absence?.kind === 'silent' && explanation ? absent('silent', explanation) : { ...found, machine };
 }
 
 function ask(cluster: Cluster, spec: NodeSpec): Promise<Visit> {

@@ -2,25 +2,30 @@
 import semver from 'semver';
 import type { Access } from '../cluster/kubeconfig.ts';
 import { API_PORT } from '../cluster/spec.ts';
-import { addressIn, httpsUrl } from '../system/address.ts';
+import { addressIn, contains, httpsUrl } from '../system/address.ts';
 import { helm, install, kubectl, talosctl } from '../system/downloads/tools.ts';
 import { messageOf, warning } from '../system/errors.ts';
 import type { Forwarding } from '../system/ssh/forwarding.ts';
-import type { Context, Outcome } from './context.ts';
+import type { Context, Live } from './context.ts';
 import { sshAccessOf } from './site.ts';
 
-export type Live = NonNullable<Outcome['live']>;
+/** What stands between the runner and the API's address, by the name of its setting. */
+export function jumpBefore({ access, detour }: Live, { settings }: Context): string | undefined {
+  if (detour && contains(detour.subnet, addressIn(access.endpoint) ?? '')) return 'admin-host';
+  return settings['ssh-jump'] && 'ssh-jump';
+}
 
 /** Behind a jump host, clients go through a port on loopback, which `forward` opens. */
 export async function reachableAccess(
-  { access, pins }: Live,
+  live: Live,
   context: Context,
   forward: (forwarding: Forwarding) => Promise<number>,
 ): Promise<Access> {
-  if (!context.settings['ssh-jump']) return access;
+  const { access, pins, detour } = live;
+  if (!jumpBefore(live, context)) return access;
   const address = addressIn(access.endpoint) ?? '';
-  const port = await forward({ ssh: sshAccessOf(context, pins), target: { address, port: API_PORT } });
-  return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: address };
+  const port = await forward({ ssh: { ...sshAccessOf(context, pins), detour }, target: { address, port: API_PORT } });
+  return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: access.serverName ?? address };
 }
 
 /** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */

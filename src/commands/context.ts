@@ -10,6 +10,14 @@ import type { Downloads } from '../system/downloads/downloads.ts';
 import type { Finding, Problem } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
+import type { Detour } from '../system/ssh/pool.ts';
+
+/** A cluster whose API answers, and all that reaching it takes. */
+export interface Live extends LiveCluster {
+  readonly pins: Pins;
+  readonly detour: Detour | undefined;
+  readonly system: SystemCredentials | undefined;
+}
 
 /** What a command has found and done so far. It is reported even if the command then throws. */
 export class Outcome {
@@ -23,7 +31,8 @@ export class Outcome {
   planned: readonly StepResult[] = [];
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;
-  live: (LiveCluster & { readonly pins: Pins; readonly system: SystemCredentials | undefined }) | undefined;
+  adminHost: string | undefined;
+  live: Live | undefined;
 }
 
 export interface Context extends Omit<Derived, 'findings'> {

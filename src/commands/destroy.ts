@@ -25,6 +25,7 @@ async function destroyAt(site: Site): Promise<void> {
   if (hasWork(situation)) await wipeInStack(site, situation, []);
   if (outcome.ledger.failures.length > 0) return;
   outcome.nodes = [];
+  outcome.adminHost = undefined;
 
   const unreached = everyone(situation.survey).filter(mayComeBack);
   if (site.cluster.distribution.secretsAreTheWayIn && unreached.length > 0) {

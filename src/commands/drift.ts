@@ -1,8 +1,10 @@
 import { clusterLapses } from '../cluster/drift/cluster.ts';
-import { hostLapses } from '../cluster/drift/hosts.ts';
+import { facilityLapses, hostLapses } from '../cluster/drift/hosts.ts';
 import { judge } from '../cluster/drift/verdict.ts';
+import { isCutOff } from '../cluster/plan/facilities.ts';
 import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { isSeen, type Survey } from '../cluster/surveyed.ts';
+import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { inspectBackups, keptOnRunner } from './drift/backups.ts';
 import { inspectAddOns, inspectControlPlane, inspectMachineWork } from './drift/live.ts';
@@ -16,7 +18,8 @@ export async function drift(context: Context): Promise<void> {
     const situation = await survey(site);
     const { survey: found, controlPlane } = situation;
     tellSurvey(site, situation);
-    assertInSight(found);
+    if (isCutOff(found)) outcome.findings.push(notice('nodes', 'are not judged until the way to them is mended.'));
+    else assertInSight(found);
 
     run.progress.enter('Compare');
     const plan = planAssumingConsent(site.cluster.goal, spec, found);
@@ -26,7 +29,10 @@ export async function drift(context: Context): Promise<void> {
       inspectBackups(context, situation),
       inspectMachineWork(site, plan, found),
     ]);
-    const lapses = [hostLapses(spec, found), clusterLapses(spec, found), ofControlPlane, addOns.lapses, ofBackups];
+    const ofNodes = isCutOff(found)
+      ? facilityLapses(found)
+      : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
+    const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
     const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
 
     const remarks = plan.findings.filter(

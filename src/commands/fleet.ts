@@ -1,37 +1,67 @@
 // Where the machines come from.
+import semver from 'semver';
 import type { Distribution } from '../cluster/distribution.ts';
-import { Fleet, type MachineRecords } from '../cluster/machines/fleet.ts';
-import type { DiskImage } from '../cluster/machines/source.ts';
+import { Fleet, type Doorway } from '../cluster/machines/fleet.ts';
+import type { DiskImage, MachineSource } from '../cluster/machines/source.ts';
 import { TALOS_PORT } from '../distributions/talos/talosctl.ts';
+import { findCredentials } from '../machines/openstack/credentials.ts';
+import { openOpenStack } from '../machines/openstack/openstack.ts';
 import { Proxmox } from '../machines/proxmox/proxmox.ts';
+import type { StoredState } from '../stacks/state.ts';
+import { refuse } from '../system/errors.ts';
 import { publicKeysOf } from '../system/ssh/public-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import type { Context } from './context.ts';
 
-export async function fleetOf(
-  context: Context,
-  ssh: SshPool,
-  distribution: Distribution,
-  records: MachineRecords,
-): Promise<Fleet | undefined> {
-  const { run, spec, proxmox, talos, settings } = context;
+interface Means {
+  readonly ssh: SshPool;
+  readonly distribution: Distribution;
+  readonly state: StoredState;
+}
+
+export async function fleetOf(context: Context, means: Means): Promise<Fleet | undefined> {
+  const { ssh, state } = means;
+  const source = (await openstackOf(context, means)) ?? (await proxmoxOf(context, means));
+  const { hostKeys } = ssh.options;
+  const doorway: Doorway = {
+    pinOf: hostKeys.pinOf.bind(hostKeys),
+    setPin: hostKeys.setPin.bind(hostKeys),
+    knock: ssh.knock.bind(ssh),
+    follow: (detour) => (ssh.detour = detour),
+    systemPort: context.talos && TALOS_PORT,
+  };
+  return source && new Fleet(source, doorway, state.machines);
+}
+
+async function runnerKeysOf({ talos }: Context, ssh: SshPool): Promise<string[]> {
+  return talos ? [] : publicKeysOf(ssh.options.identity);
+}
+
+async function proxmoxOf(context: Context, { ssh, distribution }: Means): Promise<MachineSource | undefined> {
+  const { run, spec, proxmox, settings } = context;
   if (!proxmox) return undefined;
-  const { identity, hostKeys } = ssh.options;
   const diskImageFor = async (key: string): Promise<DiskImage | undefined> => {
     const node = spec.nodes.find(({ machine }) => machine === key);
     return node && distribution.diskImageFor?.(node);
   };
-  const source = new Proxmox(run, {
-    ...proxmox,
-    cluster: spec.name,
-    mirror: settings.mirror,
-    ...(distribution.diskImageFor ? { runnerKeys: [], diskImageFor } : { runnerKeys: await publicKeysOf(identity) }),
+  return new Proxmox(run, {
+    ...{ ...proxmox, cluster: spec.name, mirror: settings.mirror, runnerKeys: await runnerKeysOf(context, ssh) },
+    ...(distribution.diskImageFor && { diskImageFor }),
   });
-  const doorway = {
-    pinOf: hostKeys.pinOf.bind(hostKeys),
-    setPin: hostKeys.setPin.bind(hostKeys),
-    knock: ssh.knock.bind(ssh),
-    systemPort: talos && TALOS_PORT,
-  };
-  return new Fleet(source, doorway, records);
+}
+
+async function openstackOf(context: Context, { ssh, distribution, state }: Means): Promise<MachineSource | undefined> {
+  const { run, spec, openstack, downloads, environment, request, folder, talos } = context;
+  const record = state.facilities;
+  if (!openstack) {
+    const wayOut = 'Give the section again. To leave OpenStack, `destroy` the cluster with it first.';
+    return record && refuse('openstack', `is absent, but ${spec.name} is in ${record.realm}. ${wayOut}`);
+  }
+  const runnerKeys = await runnerKeysOf(context, ssh);
+  if (!talos && runnerKeys.length === 0) refuse('ssh-private-key', 'is required, since the SSH agent has no key.');
+  return openOpenStack(run, openstack, {
+    ...{ ssh, downloads, record, runnerKeys },
+    credentials: findCredentials({ cloud: openstack.settings.cloud, environment, folders: [request.folder, folder] }),
+    kubernetesVersion: semver.clean(spec.version ?? distribution.pinnedVersion) ?? '',
+  });
 }

@@ -14,7 +14,7 @@ import { Progress, type Display } from '../system/progress.ts';
 import { Redactor } from '../system/redaction.ts';
 import type { Run } from '../system/run.ts';
 import { backup } from './backup.ts';
-import { Outcome, type Command, type Context } from './context.ts';
+import { Outcome, type Command, type Context, type Live } from './context.ts';
 import { destroy } from './destroy.ts';
 import { drift } from './drift.ts';
 import { kubeconfig } from './kubeconfig.ts';
@@ -52,7 +52,7 @@ export interface Front {
   /** Is shown what was given, valid or not, and again once all of it has loaded. */
   onSettings?(gathered: Gathered, settings?: Settings): void;
   /** Hands the user the credentials of a cluster whose API answers, also after a node has failed. */
-  publish(live: NonNullable<Outcome['live']>, context: Context): Promise<void>;
+  publish(live: Live, context: Context): Promise<void>;
 }
 
 export async function runCommand(front: Front): Promise<Report> {
@@ -92,6 +92,7 @@ export async function runCommand(front: Front): Promise<Report> {
     drift: outcome.drift,
     endpoint: live?.access.endpoint,
     clusterId: live?.record.clusterId,
+    adminHost: outcome.adminHost,
     nodes,
     addOns: outcome.addOns,
     backups: outcome.backups,

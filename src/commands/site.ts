@@ -3,6 +3,7 @@ import { storageGuards } from '../addons/index.ts';
 import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
 import { assess, converge, type Situation } from '../cluster/converge.ts';
 import type { Goal } from '../cluster/goal.ts';
+import { fromOutside } from '../cluster/kubeconfig.ts';
 import { Lease } from '../cluster/lease.ts';
 import { isUnmade } from '../cluster/machines/source.ts';
 import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
@@ -65,7 +66,7 @@ export async function atSite<T>(context: Context, work: (site: Site) => Promise<
   try {
     const distribution = await distributionOf(context, ssh, state);
     const cluster: Cluster = {
-      fleet: await fleetOf(context, ssh, distribution, state.machines),
+      fleet: await fleetOf(context, { ssh, distribution, state }),
       ...{ spec, run, distribution, goal: { kind: 'up' }, guards: storageGuards },
       storeBackup: (backup, occasion) => storeBackup(context, backup, occasion),
     };
@@ -90,19 +91,19 @@ export function towards(site: Site, goal: Goal): Site {
   return { ...site, cluster: { ...site.cluster, goal } };
 }
 
-export async function survey({ context, cluster, state }: Site, reach?: Reach): Promise<Situation> {
-  const situation = assess(cluster, await takeSurvey(cluster, state, reach));
-  context.outcome.nodes = situation.survey.nodes.map(surveyedNode);
-  return situation;
+export async function survey(site: Site, reach?: Reach): Promise<Situation> {
+  return noted(site, assess(site.cluster, await takeSurvey(site.cluster, site.state, reach)));
 }
 
-export async function carryOut(
-  { context: { outcome }, cluster, state, lease }: Site,
-  situation: Situation,
-): Promise<Situation> {
-  const last = await converge({ cluster, remembered: state, lease, ledger: outcome.ledger }, situation);
-  outcome.nodes = last.survey.nodes.map(surveyedNode);
-  return last;
+export async function carryOut(site: Site, situation: Situation): Promise<Situation> {
+  const { context, cluster, state, lease } = site;
+  return noted(site, await converge({ cluster, remembered: state, lease, ledger: context.outcome.ledger }, situation));
+}
+
+function noted({ context: { outcome }, ssh }: Site, situation: Situation): Situation {
+  outcome.nodes = situation.survey.nodes.map(surveyedNode);
+  outcome.adminHost = ssh.detour?.gateway?.address;
+  return situation;
 }
 
 export function tellSurvey({ context }: Site, { survey }: Situation): void {
@@ -146,9 +147,11 @@ export async function checkHealth(
   if (!live) return;
   outcome.live = {
     ...live,
+    access: fromOutside(live.access, ssh.detour?.fronts),
     pins: ssh.options.hostKeys.pins,
+    detour: ssh.detour,
     system: await cluster.distribution.credentials?.(live.record.nodes),
   };
   outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
-  run.progress.say('cluster', `the API answers at ${live.access.endpoint}`);
+  run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
 }

@@ -49,6 +49,8 @@ export interface Report {
   readonly drift?: boolean;
   readonly endpoint?: string;
   readonly clusterId?: string;
+  /** Its public address. */
+  readonly adminHost?: string;
   readonly nodes: readonly NodeReport[];
   readonly addOns: readonly AddOnReport[];
   /** Those that this run wrote. */

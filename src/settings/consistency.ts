@@ -9,6 +9,7 @@ import { messageOf } from '../system/errors.ts';
 import { issue, type Issue } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
 import { andList } from '../system/text.ts';
+import { serverIssues } from './openstack.ts';
 import { groupIssues, proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import { LIMITS, type Settings } from './schema.ts';
 import { distributionIssues } from './talos.ts';
@@ -73,14 +74,16 @@ export function inconsistencies(settings: Given): Issue[] {
 export function machineIssues(settings: Given): Issue[] {
   const nodes = rosterOf(settings);
   const proxmox = proxmoxOf(settings, nodes);
+  const { podCidrs, serviceCidrs } = cidrsOf(settings);
   const [homeless] = proxmox ? [] : nodes.filter(({ vm }) => vm);
   return [
     ...(proxmox ? proxmoxIssues(proxmox) : []),
     ...issue([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
+    ...serverIssues(settings, nodes, [...podCidrs, ...serviceCidrs]),
     ...issue(
       ['distribution'],
-      settings.distribution === 'none' && !proxmox,
-      'none makes machines only, so it needs proxmox',
+      settings.distribution === 'none' && !proxmox && !settings.openstack,
+      'none makes machines only, so it needs proxmox or openstack',
     ),
   ];
 }

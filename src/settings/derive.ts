@@ -1,15 +1,18 @@
 // From the settings as users write them to what the rest of the program works with.
 import { platformOf, replacedComponents } from '../addons/index.ts';
+import { LONGHORN_NEEDS } from '../addons/longhorn-host.ts';
 import { s3PlaceOf } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
 import { CONTROL_PLANE_TAINT, hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
 import { unknownKeyWarnings } from '../distributions/k3s/settings.ts';
 import type { TalosOptions } from '../distributions/talos/blueprint.ts';
+import type { OpenStackOptions } from '../machines/openstack/wishes.ts';
 import type { ProxmoxOptions } from '../machines/proxmox/wishes.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
 import { cidrsOf, groundOf, schedulesOnControlPlanes } from './consistency.ts';
+import { openstackOf } from './openstack.ts';
 import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import type { Settings } from './schema.ts';
 import { talosOf } from './talos.ts';
@@ -25,6 +28,7 @@ export interface Derived {
   readonly k3s: K3sOptions;
   readonly talos: TalosOptions | undefined;
   readonly proxmox: ProxmoxOptions | undefined;
+  readonly openstack: OpenStackOptions | undefined;
   readonly platform: PlatformSpec;
   readonly findings: readonly Finding[];
 }
@@ -36,6 +40,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   const nodeConfigs = new Map(roster.map((node) => [keyOf(node), node.k3s]));
   const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
   const talos = talosOf(settings, roster);
+  const bare = settings.distribution === 'none';
   const afterUp = settings.hooks['after-up'].map(({ run }) => run);
   const platform = platformOf(settings, groundOf(settings), afterUp, {
     confirm,
@@ -45,10 +50,11 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
     platform,
     talos,
     proxmox: proxmoxOf(settings, roster),
+    openstack: openstackOf(settings, roster),
     spec: {
       name: settings['cluster-name'],
       version: talos ? talos.settings['kubernetes-version'] : settings['k3s-version'],
-      bare: settings.distribution === 'none',
+      bare,
       nodes: roster.map((node) => nodeSpec(settings, node, hasWorkers)),
       vip: settings['api-vip'] ?? undefined,
       absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
@@ -56,7 +62,9 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       ...cidrsOf(settings),
       cni: settings.cni,
       disabled: replacedComponents(settings, platform),
-      hostNeeds: platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
+      // Another installer may well bring Longhorn, and would not see to its needs.
+      hostNeeds:
+        bare && settings.openstack ? LONGHORN_NEEDS : platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
       volumeFolders: platform.addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
       extensions: platform.addOns.flatMap(({ extensions = [] }) => extensions),
       hooks: hooksOf(settings),
@@ -87,7 +95,7 @@ function nodeSpec(settings: Settings, node: Listed, hasWorkers: boolean): NodeSp
     user,
     nodeIp,
     interface: node.interface,
-    ...(node.vm && { machine: keyOf(node), leased }),
+    ...((node.vm ?? node.openstack) && { machine: keyOf(node), leased }),
     away,
     labels,
     taints: [...lastOfEach.values()],

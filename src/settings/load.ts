@@ -15,7 +15,7 @@ import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
 import { isOffline, isSecretPath, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
 
-const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token'];
+const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
 
 /** The values of the stack references that have been read. */
 export type StackValues = ReadonlyMap<StackOutput, unknown>;

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
 import { talosNodeSection } from '../distributions/talos/settings.ts';
+import { serverSettings } from '../machines/openstack/settings.ts';
 import { vmSettings } from '../machines/proxmox/settings.ts';
+import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { flag, integer, listOf, parsed, section, shorthand, verbatim } from '../system/fields.ts';
 import * as values from '../cluster/values.ts';
@@ -60,7 +62,9 @@ const nodeKeys = {
   ...login,
   address: addresses.meta({
     shortForms: ['string'],
-    description: 'An IP address or a DNS name, for SSH; for a VM also dhcp. In a group it counts up, or is a list.',
+    unless: 'openstack',
+    description:
+      'An IP address or a DNS name, for SSH; for a VM also dhcp; on OpenStack the one in the subnet. In a group it counts up, or is a list.',
   }),
   'node-ip': parsed(values.parseIp)
     .optional()
@@ -74,6 +78,7 @@ const nodeKeys = {
     .prefault([])
     .describe('Each as `key[=value]:effect`; kept like labels.'),
   proxmox: vmSettings,
+  openstack: serverSettings,
   talos: talosNodeSection.optional().meta({
     opaque: true,
     description:
@@ -85,7 +90,11 @@ export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & { k3s: ReturnTy
 
 export function node(scope: Scope): z.ZodType<NodeSettings> {
   const k3s = k3sConfig(scope).prefault({}).describe("This node's own keys of k3s's config.yaml.");
-  return shorthand(section({ ...nodeKeys, k3s }), values.splitNode);
+  return shorthand(z.preprocess(withLease, section({ ...nodeKeys, k3s })), values.splitNode);
+}
+
+function withLease(entry: unknown): unknown {
+  return isRecord(entry) && entry.openstack ? { ...entry, address: entry.address ?? 'dhcp' } : entry;
 }
 
 export const jumpHost = shorthand(section(login), (text) => {

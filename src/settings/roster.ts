@@ -37,8 +37,10 @@ export function rosterOf(settings: Partial<Settings>): Listed[] {
       const name = member === undefined ? entry.name : `${entry.name ?? role}-${index + 1}`;
       const [first = ''] = addresses;
       const given = addresses.length === 1 && familyOf(first) ? countUp(first, index) : (addresses[index] ?? first);
-      const leased = vm !== undefined && given === 'dhcp';
-      const nodeIp = entry['node-ip'] && countUp(entry['node-ip'], index);
+      // Where the runner reaches a server is for its cloud to say, even if the settings choose its own address.
+      const leased = entry.openstack !== undefined || (vm !== undefined && given === 'dhcp');
+      const own = entry.openstack && given !== 'dhcp' ? given : undefined;
+      const nodeIp = own ?? (entry['node-ip'] && countUp(entry['node-ip'], index));
       // No name under .invalid is ever resolved.
       const address = leased ? `${name ?? roster.length}.invalid` : given;
       roster.push({ ...shared, name, address, 'node-ip': nodeIp, role, leased, vm, member, path });

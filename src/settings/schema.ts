@@ -5,6 +5,7 @@ import { proxmoxAddOnKeys } from '../addons/proxmox.ts';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
 import { holdsTalosSecret, talosSection, talosVersion } from '../distributions/talos/settings.ts';
+import { openstackSection } from '../machines/openstack/settings.ts';
 import { holdsProxmoxSecret, proxmoxKeys } from '../machines/proxmox/settings.ts';
 import {
   flag,
@@ -169,6 +170,7 @@ export const fileKeys = {
   proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })
     .optional()
     .describe('The Proxmox VE hosts that nodes are VMs on.'),
+  openstack: openstackSection.optional().describe('The OpenStack project that nodes are servers in.'),
   talos: talosSection.optional().describe("Talos's own configuration."),
   backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
   ...addOnKeys,

@@ -1,5 +1,5 @@
 // The bootstrap stack: the cluster's secrets, the pinned host keys, one Cluster, which carries out the plan, and then
-// what has been learnt of the machines.
+// what has been learnt of the machines and of what they share, such as a network.
 import { CustomResource, secret, type Input, type Output } from '@pulumi/pulumi';
 import type { Secrets } from '../cluster/distribution.ts';
 import type { ClusterRecord } from '../cluster/record.ts';
@@ -33,6 +33,7 @@ export interface Bootstrap {
   readonly keepsakes: StoredState['keepsakes'];
   /** Asked once the work is done. */
   readonly machines: () => StoredState['machines'];
+  readonly facilities: () => StoredState['facilities'];
   /** Whether Cluster differs. */
   readonly outdated: boolean;
   /** Called once, under the lock, and only when the secrets are in state. It must not throw. */
@@ -82,6 +83,7 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
       keptAsGiven(TYPES.hostKeys),
       keptAsGiven(TYPES.keepsakes),
       keptAsGiven(TYPES.machines),
+      keptAsGiven(TYPES.facilities),
       resourceType(TYPES.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]),
   );
@@ -112,7 +114,7 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
 class Resource extends CustomResource {}
 
 function program(
-  { run, state, secrets, pins, keepsakes, machines }: Bootstrap,
+  { run, state, secrets, pins, keepsakes, machines, facilities }: Bootstrap,
   work: () => Promise<Bootstrapped>,
 ): Promise<Record<string, unknown>> {
   const keep = (type: string, name: string, content: Input<string>): CustomResource =>
@@ -125,11 +127,9 @@ function program(
   const cluster = new Resource(TYPES.cluster, 'cluster', { format: STATE_FORMAT }, { dependsOn });
 
   const worked = cluster.id.apply(work);
-  keep(
-    TYPES.machines,
-    'machines',
-    worked.apply(() => JSON.stringify(machines())),
-  );
+  const afterwards = (read: () => unknown): Output<string> => worked.apply(() => JSON.stringify(read() ?? null));
+  keep(TYPES.machines, 'machines', afterwards(machines));
+  keep(TYPES.facilities, 'facilities', afterwards(facilities));
 
   const outputs = worked.apply((result) => result.outputs ?? state.outputs);
   const exported = (key: string): Output<unknown> =>
@@ -139,6 +139,8 @@ function program(
         : value,
     );
   return Promise.resolve(
-    Object.fromEntries([...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes'].map((key) => [key, exported(key)])),
+    Object.fromEntries(
+      [...SECRET_OUTPUTS, 'endpoint', 'cluster-id', 'nodes', 'admin-host'].map((key) => [key, exported(key)]),
+    ),
   );
 }

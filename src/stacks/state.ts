@@ -1,6 +1,7 @@
 // What the bootstrap stack stores, and in which format.
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import { facilityRecord, type FacilityRecord } from '../cluster/machines/facilities.ts';
 import { machineRecords, type MachineRecords } from '../cluster/machines/fleet.ts';
 import { clusterRecord, type ClusterRecord } from '../cluster/record.ts';
 import type { Secrets } from '../cluster/distribution.ts';
@@ -20,6 +21,7 @@ export const TYPES = {
   keepsakes: 'homelab:index:Keepsakes',
   cluster: 'homelab:index:Cluster',
   machines: 'homelab:index:Machines',
+  facilities: 'homelab:index:Facilities',
 } as const;
 
 export interface StoredState {
@@ -29,6 +31,7 @@ export interface StoredState {
   readonly pins: Pins;
   readonly record?: ClusterRecord;
   readonly machines: MachineRecords;
+  readonly facilities?: FacilityRecord | undefined;
   /** Objects of a cluster that was wiped, for the one that takes its place. */
   readonly keepsakes: readonly KubeObject[];
   /** Each resource's content as it was read, to notice when another run has written since. */
@@ -89,6 +92,7 @@ export function stateFrom(snapshot: Snapshot | undefined): StoredState {
     keepsakes: parse(z.array(z.custom<KubeObject>()), TYPES.keepsakes) ?? [],
     record: parse(clusterRecord, TYPES.cluster),
     machines: parse(machineRecords, TYPES.machines) ?? {},
+    facilities: parse(facilityRecord, TYPES.facilities),
     contents,
     outputs: reveal(snapshot?.outputsOf('pulumi:pulumi:Stack') ?? {}) as Record<string, unknown>,
   };

@@ -86,7 +86,11 @@ export class VmWorld extends World {
   private newFleet() {
     const knock = async ({ address }: { address: string }) =>
       this.squatted.some((name) => ADDRESSES[name as Name] === address);
-    return new Fleet(sourceOf(this), { pinOf: () => undefined, setPin: () => undefined, knock }, this.machineRecords);
+    return new Fleet(
+      sourceOf(this),
+      { pinOf: () => undefined, setPin: () => undefined, follow: () => undefined, knock },
+      this.machineRecords,
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { isUnmade } from '../machines/source.ts';
 import { hooks } from '../plan/care.ts';
+import { needsOf } from '../plan/facilities.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { lapsesOf, when, type Lapse } from './lapse.ts';
@@ -13,15 +14,23 @@ export function hostLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
   const spare = survey.leavers
     .filter(({ machine, registration }) => machine && !registration)
     .map(({ name, machine }) => lapsesOf('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
-  return [...survey.nodes.flatMap(ofNode), ...spare];
+  return [...facilityLapses(survey), ...survey.nodes.flatMap(ofNode), ...spare];
+}
+
+export function facilityLapses(survey: Survey): Lapse[] {
+  return needsOf(survey).flatMap(({ subject, verb, reasons }) =>
+    reasons.map((reason) => lapsesOf('hosts', subject)(reason, verb)),
+  );
 }
 
 function ofMachine({ name, machine, absence }: SurveyedNode): Lapse[] {
   if (!machine) return [];
-  const { title, state, cause = '', remembered, differences } = machine;
+  const { title, state, cause = '', fault, remembered, differences } = machine;
   const lapse = lapsesOf('hosts', name);
+  const unmade = remembered ? 'its machine was deleted' : 'its machine is not made yet';
   return [
-    ...when(isUnmade(machine), lapse(remembered ? 'its machine was deleted' : 'its machine is not made yet', 'create')),
+    ...when(isUnmade(machine), lapse(fault ?? unmade, 'create')),
+    ...when(fault && !isUnmade(machine) && absence?.cause !== fault, lapse(fault ?? '')),
     ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
     ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
     ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
@@ -37,7 +46,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] 
   const { name, knownAs, facts, registration, member } = node;
   const [lapse, wear] = [lapsesOf('hosts', name), lapsesOf('time', name)];
   const unrun = hooks(spec, node).map(({ reason }) => lapse(reason, 'run-hook'));
-  if (spec.bare) return unrun;
+  if (spec.bare) return [...facts.chores.map((chore) => lapse(`this is still to do: ${chore}`, 'prepare')), ...unrun];
   if (facts.holds === 'lost-data') return [lapse('its data is missing, as when a disk is not mounted')];
   if (facts.holds === 'unfinished') return [lapse('is half set up', 'found', 'join')];
   if (facts.holds === 'nothing') {

@@ -1,6 +1,7 @@
 // Waiting for a machine that has just been started.
 import { messageOf, Refusal } from '../../system/errors.ts';
 import { briefly, Hopeless, waitFor } from '../../system/wait.ts';
+import { facilitiesFor } from '../goal.ts';
 import type { NodeSpec } from '../spec.ts';
 import type { Cluster } from '../survey.ts';
 import type { Fleet } from './fleet.ts';
@@ -14,9 +15,11 @@ export async function awaitArrival(
   machine: Machine,
 ): Promise<NodeSpec> {
   const { key } = machine;
-  const address = node.leased
-    ? await waitFor(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
-    : (machine.address ?? node.address);
+  const address =
+    machine.address ??
+    (node.leased
+      ? await waitFor(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
+      : node.address);
   const located = fleet.locate(node, { ...machine, address });
 
   // A system refuses logins for the first moments of its boot.
@@ -44,6 +47,9 @@ export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void
     const isAwaited = machine && !node.away && !isDoomed(machine) && (machine.state === 'off' || machine.booting);
     return isAwaited ? [{ node, machine }] : [];
   });
+  if (sleepers.length === 0) return;
+  // The plan mends the way first, and wakes them afterwards.
+  if ((await fleet.surveyFacilities(facilitiesFor(goal)))?.needs.some(({ barsTheWay }) => barsTheWay)) return;
   const obstacles = await fleet.preflight(
     sleepers.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key } as const] : [])),
   );

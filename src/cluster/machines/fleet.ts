@@ -3,7 +3,9 @@ import { z } from 'zod';
 import type { Endpoint } from '../../system/address.ts';
 import { isDefined } from '../../system/collections.ts';
 import { messageOf, type Problem } from '../../system/errors.ts';
+import type { Detour } from '../../system/ssh/pool.ts';
 import type { NodeSpec } from '../spec.ts';
+import type { FacilityRecord, FacilitySurvey, FacilityVerb } from './facilities.ts';
 import type { Machine, MachineSource, MachineWork } from './source.ts';
 
 const machineRecord = z.object({
@@ -23,6 +25,7 @@ export interface Doorway {
   setPin(host: Endpoint, key: string | undefined): void;
   /** Whether any machine is at the address, be it only to refuse the connection. */
   knock(host: Endpoint): Promise<boolean>;
+  follow(detour: Detour): void;
   /** Of a system without SSH, whose firewall may drop what comes to any other. */
   readonly systemPort?: number | undefined;
 }
@@ -48,10 +51,15 @@ export class Fleet {
     return Object.fromEntries([...this.known].map(([key, record]) => [key, this.withHostKey(key, record)]));
   }
 
+  get facilityRecord(): FacilityRecord | undefined {
+    return this.source.facilities?.record;
+  }
+
   /** By their keys. */
   async survey(): Promise<Map<string, Machine>> {
     const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
     for (const machine of found) this.takeAddressFromOthers(machine);
+    this.openTheWay();
     return new Map(
       found.map((machine) => {
         const cause = this.failures.get(machine.key);
@@ -61,8 +69,56 @@ export class Fleet {
     );
   }
 
+  /** After `survey`. */
+  async surveyFacilities(wanted: 'as listed' | 'none'): Promise<FacilitySurvey | undefined> {
+    return this.source.facilities?.survey(wanted);
+  }
+
   /** The node at the address that its machine has now, with that machine's host key pinned for it. */
   locate(node: NodeSpec, machine: Machine): NodeSpec {
+    const located = this.pin(node, machine);
+    const { nodeIp } = machine;
+    return nodeIp === undefined ? located : { ...located, nodeIp, behindNat: nodeIp !== located.address };
+  }
+
+  async isTaken({ address, port }: Endpoint): Promise<boolean> {
+    const ports = [port, this.doorway.systemPort].filter(isDefined);
+    return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
+  }
+
+  settle(): Promise<void> {
+    return this.source.settle();
+  }
+
+  preflight(work: readonly MachineWork[]): Promise<Problem[]> {
+    return work.length === 0 && !this.source.facilities ? Promise.resolve([]) : this.source.preflight(work);
+  }
+
+  /** Resolves to the machine as it then is. */
+  async perform(work: MachineWork): Promise<Machine | undefined> {
+    try {
+      return await this.source.perform(work);
+    } catch (error) {
+      if (work.verb === 'create' || work.verb === 'power-on') this.failures.set(work.key, messageOf(error));
+      throw error;
+    }
+  }
+
+  async workOnFacility(verb: FacilityVerb, subject: string): Promise<void> {
+    await this.source.facilities?.perform(verb, subject);
+    this.openTheWay();
+  }
+
+  leaseOf(key: string): Promise<string> {
+    return this.source.leaseOf(key);
+  }
+
+  /** For a machine that is gone for good. */
+  forget(key: string): void {
+    this.known.delete(key);
+  }
+
+  private pin<Host extends Endpoint & Pick<NodeSpec, 'leased'>>(node: Host, machine: Machine): Host {
     const { key, identity, owned, traits = {} } = machine;
     this.takeAddressFromOthers(machine);
     const record = this.known.get(key);
@@ -85,36 +141,11 @@ export class Fleet {
     return located;
   }
 
-  async isTaken({ address, port }: Endpoint): Promise<boolean> {
-    const ports = [port, this.doorway.systemPort].filter(isDefined);
-    return (await Promise.all(ports.map((one) => this.doorway.knock({ address, port: one })))).includes(true);
-  }
-
-  settle(): Promise<void> {
-    return this.source.settle();
-  }
-
-  preflight(work: readonly MachineWork[]): Promise<Problem[]> {
-    return work.length === 0 ? Promise.resolve([]) : this.source.preflight(work);
-  }
-
-  /** Resolves to the machine as it then is. */
-  async perform(work: MachineWork): Promise<Machine | undefined> {
-    try {
-      return await this.source.perform(work);
-    } catch (error) {
-      if (work.verb === 'create' || work.verb === 'power-on') this.failures.set(work.key, messageOf(error));
-      throw error;
-    }
-  }
-
-  leaseOf(key: string): Promise<string> {
-    return this.source.leaseOf(key);
-  }
-
-  /** For a machine that is gone for good. */
-  forget(key: string): void {
-    this.known.delete(key);
+  private openTheWay(): void {
+    const { detour, gateway } = this.source.facilities ?? {};
+    if (!detour) return;
+    if (detour.gateway && gateway) this.pin(detour.gateway, gateway);
+    this.doorway.follow(detour);
   }
 
   /** A lease may pass from one machine to another, whose host keys must not be mixed up. */

@@ -1,5 +1,6 @@
 import type { Problem } from '../../system/errors.ts';
 import type { Role } from '../spec.ts';
+import type { Facilities } from './facilities.ts';
 
 export type MachineVerb = 'create' | 'power-on' | 'adjust' | 'resize' | 'delete';
 
@@ -24,11 +25,15 @@ export interface Machine {
   /** `unfinished`: a run died while making it, and it has never run. `unknown` has a `cause`. */
   readonly state: 'missing' | 'unfinished' | 'off' | 'on' | 'unknown';
   readonly cause?: string | undefined;
+  /** What its source knows to be wrong with it, beyond what any step puts right. */
+  readonly fault?: string | undefined;
   /** It was started a moment ago, so silence means nothing yet. */
   readonly booting?: boolean;
   /** Changes when it is made anew. */
   readonly identity?: string | undefined;
   readonly address?: string | undefined;
+  /** The address that it holds itself, where `address` may be one that leads there. */
+  readonly nodeIp?: string | undefined;
   readonly subnet?: string | undefined;
   /** What it was made for, which matters once it is no longer listed. */
   readonly role?: Role | undefined;
@@ -52,11 +57,12 @@ export interface MachineWork {
 
 /** Finds the cluster's machines, and works on one at a time. When that is safe is for the plan to say. */
 export interface MachineSource {
+  readonly facilities?: Facilities;
   /** Those that the settings list, and any other that is tagged as this cluster's. */
   survey(remembered: ReadonlyMap<string, Traits>): Promise<Machine[]>;
   /** Waits for what a killed run has left running on the source. */
   settle(): Promise<void>;
-  /** All that would make this work fail, found without changing anything. */
+  /** All that would make this work fail, or that on the facilities, found without changing anything. */
   preflight(work: readonly MachineWork[]): Promise<Problem[]>;
   /** Resolves to the machine as it then is. `create` and `resize` leave it on. */
   perform(work: MachineWork): Promise<Machine | undefined>;

@@ -7,7 +7,7 @@ import { hookId } from '../spec.ts';
 import { drain, undrain } from './drain.ts';
 import { found, join, label, migrate } from './joining.ts';
 import { expel, forget, retire, setAside, stop, wipe } from './leaving.ts';
-import { adjust, create, powerOn, remove, resize } from './machines.ts';
+import { adjust, create, powerOn, provide, release, remove, resize } from './machines.ts';
 import { restore } from './restore.ts';
 import { adopt, awaitAndSettle, reboot, restart, start, upgrade, wake } from './service.ts';
 import { taskOf, type Errand, type Task } from './task.ts';
@@ -19,7 +19,7 @@ const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void
   forget,
   expel,
   refresh,
-  ...{ create, 'power-on': powerOn, adjust, resize, delete: remove },
+  ...{ create, 'power-on': powerOn, adjust, resize, delete: remove, provide, release },
 };
 
 const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {

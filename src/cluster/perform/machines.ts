@@ -1,4 +1,4 @@
-// Steps on a node's machine.
+// Steps on a node's machine, and on what the machines share.
 import { messageOf } from '../../system/errors.ts';
 import { awaitArrival } from '../machines/arrival.ts';
 import type { Fleet } from '../machines/fleet.ts';
@@ -66,4 +66,12 @@ export async function remove(errand: Errand): Promise<void> {
   if (node && isSeen(node)) errand.controlPlane.dismiss(node);
   const { fleet, listed, key } = await have(errand, 'delete');
   if (!listed) fleet.forget(key);
+}
+
+export async function provide({ fleet, step }: Errand): Promise<void> {
+  await fleet?.workOnFacility('provide', step.subject);
+}
+
+export async function release({ fleet, step }: Errand): Promise<void> {
+  await fleet?.workOnFacility('release', step.subject);
 }

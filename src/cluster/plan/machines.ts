@@ -103,8 +103,9 @@ export function machineFindings(survey: Survey): Finding[] {
         `${andList(namesOf(together))} are on ${place}, so etcd loses its quorum when that fails.`,
       ),
     ),
-    ...survey.nodes.flatMap(({ name, machine, absence }) =>
-      machine?.cause && !absence ? [warning(name, machine.cause)] : [],
-    ),
+    ...survey.nodes.flatMap(({ name, machine, absence }) => {
+      const trouble = machine?.fault ?? machine?.cause;
+      return trouble && !absence ? [warning(name, trouble)] : [];
+    }),
   ];
 }

@@ -10,6 +10,7 @@ import { needsNewSystem, rebooting } from './care.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { withConsent } from './consent.ts';
 import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
+import { withFacilities } from './facilities.ts';
 import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
@@ -38,8 +39,9 @@ export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
 
 export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
   if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
-  if (goal.kind === 'restore') return withMachines(planRestore(goal, spec, survey), survey);
-  const plan = withMachines((spec.bare ? planBare : planUp)(goal, spec, survey), survey);
+  const onMachines = (plan: Plan): Plan => withFacilities(withMachines(plan, survey), survey);
+  if (goal.kind === 'restore') return onMachines(planRestore(goal, spec, survey));
+  const plan = onMachines((spec.bare ? planBare : planUp)(goal, spec, survey));
   // A host that already has a system joins with that one, and gets the right one afterwards.
   const joinsAsItIs = survey.nodes.filter(isJoining).some((node) => rebooting(node).length > 0 && isToJoin(plan, node));
   return joinsAsItIs ? { ...plan, provisional: true } : plan;

@@ -1,6 +1,7 @@
 import type { Finding, Problem } from '../../system/errors.ts';
 import type { Occasion } from '../backup.ts';
 import type { RestoreMark } from '../distribution.ts';
+import type { FacilityVerb } from '../machines/facilities.ts';
 import type { MachineVerb } from '../machines/source.ts';
 
 /** What is done on a node, which must answer. */
@@ -10,7 +11,7 @@ export type NodeVerb =
   | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
 
 /** What is done through the APIs of the cluster and of its machines. */
-export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | 'refresh' | MachineVerb;
+export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | 'refresh' | MachineVerb | FacilityVerb;
 
 export type Verb = NodeVerb | ClusterVerb;
 
@@ -38,7 +39,7 @@ export interface Details {
 }
 
 export interface Step extends Details {
-  /** The node's name, or the cluster's. */
+  /** The node's name, the cluster's, or a facility's. */
   readonly subject: string;
   readonly verb: Verb;
   readonly reason: string;

@@ -14,6 +14,7 @@ import {
 } from '../surveyed.ts';
 import { absentSettings } from './changes.ts';
 import { localDataOn, lossOf } from './consent.ts';
+import { facilityStages } from './facilities.ts';
 import { deletion, lostWithMachine } from './machines.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
@@ -26,7 +27,8 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
   const isMade = ({ machine, absence }: SurveyedNode): boolean =>
     isDeletable(machine) || (isUnmade(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
   const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
-  const refusals = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
+  const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
+  const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
   if (refusals.length > 0) return planOf({ refusals });
 
   const machines = everyone(survey).filter(({ machine }) => isDeletable(machine));
@@ -34,13 +36,15 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     .filter(isSeen)
     .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
   const unreached = everyone(survey).filter((node) => !isSeen(node));
+  const releases = goal === 'destroy' ? facilityStages(survey, 'release') : [];
   const loses = unique([
     `the cluster ${spec.name}, and all that it holds`,
     ...nodes.flatMap(({ knownAs }) => localDataOn(survey, knownAs)),
     ...machines.flatMap(lostWithMachine),
+    ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
   ]);
   const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
-  const hasCluster = nodes.length + machines.length > 0 || survey.record !== undefined;
+  const hasCluster = nodes.length + machines.length + releases.length > 0 || survey.record !== undefined;
   const wipe = (node: SeenNode): Step => ({
     ...step(node, 'wipe', reason, 'cluster'),
     loses: localDataOn(survey, node.knownAs),
@@ -58,6 +62,7 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
         ...nodes.filter((node) => !isMade(node)).map(wipe),
         ...machines.flatMap((node) => deletion(node, reason, 'cluster')),
       ],
+      ...releases,
     ],
     findings: [
       ...unreachedLeavers(unreached),

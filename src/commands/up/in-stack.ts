@@ -28,17 +28,18 @@ export async function inBootstrapStack(
 
   const settle = async (): Promise<Bootstrapped> => {
     const [{ status }] = await Promise.allSettled([(finished = work())]);
-    const { live, nodes, ledger } = outcome;
+    const { live, nodes, ledger, adminHost } = outcome;
+    const ofMachines = { nodes, 'admin-host': adminHost };
     if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
       return { record: null, outputs: {}, failures: [] };
     }
-    if (!live) return { failures: ledger.failures, outputs: spec.bare ? { nodes } : undefined };
+    if (!live) return { failures: ledger.failures, outputs: spec.bare ? ofMachines : undefined };
     const { access, record, system } = live;
     const outputs = {
       kubeconfig: formatKubeconfig(access),
       endpoint: access.endpoint,
       'cluster-id': record.clusterId,
-      nodes,
+      ...ofMachines,
       ...(system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets }),
     };
     return { record, outputs, failures: ledger.failures };
@@ -55,6 +56,7 @@ export async function inBootstrapStack(
     secrets: ends && !keepsSecrets ? {} : situation.survey.secrets,
     keepsakes,
     machines: () => site.cluster.fleet?.records ?? site.state.machines,
+    facilities: () => site.cluster.fleet?.facilityRecord,
     pins: site.ssh.options.hostKeys.pins,
     outdated: ends || hasWork(situation) || !isDeepStrictEqual(recordOf(situation.survey), site.state.record),
     work: settle,

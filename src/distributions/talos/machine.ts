@@ -20,6 +20,8 @@ interface StaticPod {
 export interface Whereabouts {
   readonly subject: string;
   readonly address: string;
+  /** The one that it holds, if `address` only leads there. */
+  readonly ownAddress?: string | undefined;
   readonly firstAddress: string | undefined;
 }
 
@@ -30,10 +32,11 @@ export class Machine {
   /** Where it may wait without a configuration. */
   private readonly entrances: readonly NodeApi[];
 
-  constructor(run: Run, talosctl: Talosctl, talosconfig: string, { subject, address, firstAddress }: Whereabouts) {
+  constructor(run: Run, talosctl: Talosctl, talosconfig: string, whereabouts: Whereabouts) {
+    const { subject, address, ownAddress, firstAddress } = whereabouts;
     this.run = run;
     this.subject = subject;
-    this.api = new NodeApi(talosctl, address, talosconfig);
+    this.api = new NodeApi(talosctl, address, talosconfig, ownAddress);
     this.entrances = [...new Set([address, firstAddress ?? address])].map(
       (one) => new NodeApi(talosctl, one, undefined),
     );

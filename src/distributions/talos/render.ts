@@ -80,7 +80,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: R
   const isControlPlane = node.role === 'control-plane';
   return {
     install: { disk, image: installer },
-    ...(familyOf(node.address) === undefined && { certSANs: [node.address] }),
+    ...((node.behindNat === true || familyOf(node.address) === undefined) && { certSANs: [node.address] }),
     ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
     nodeLabels: {
       // A Node that registers by itself, as that of a removed machine may, is known by this.

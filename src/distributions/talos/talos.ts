@@ -47,6 +47,7 @@ export class Talos implements Distribution {
   private readonly factory: Factory;
   /** By address. */
   private readonly notes = new Map<string, Notes>();
+  private readonly ownAddresses = new Map<string, string | undefined>();
   private keys: Keys | undefined;
   private runningTalos: string | undefined;
 
@@ -82,8 +83,10 @@ export class Talos implements Distribution {
     const whereabouts = {
       subject: node.name ?? node.address,
       address: node.address,
+      ownAddress: node.behindNat ? node.nodeIp : undefined,
       firstAddress: blueprint.firstAddress,
     };
+    this.ownAddresses.set(node.address, whereabouts.ownAddress);
     const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
     const found = await look(machine);
     if ('kind' in found) return { absence: found };
@@ -127,8 +130,9 @@ export class Talos implements Distribution {
   async credentials(nodes: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials> {
     const { generator } = this.unlocked;
     const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
+    const first = endpoints.slice(0, 1).map((address) => this.ownAddresses.get(address) ?? address);
     return {
-      talosconfig: await generator.talosconfig(this.cluster.name, endpoints, endpoints.slice(0, 1)),
+      talosconfig: await generator.talosconfig(this.cluster.name, endpoints, first),
       secrets: generator.bundle,
     };
   }

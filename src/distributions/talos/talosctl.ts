@@ -115,9 +115,12 @@ export class NodeApi {
   readonly address: string;
   private readonly talosctl: Talosctl;
   private readonly talosconfig: string | undefined;
+  private readonly ownAddress: string | undefined;
 
-  constructor(talosctl: Talosctl, address: string, talosconfig: string | undefined) {
+  /** `ownAddress`: the one that the node holds, if that is another. */
+  constructor(talosctl: Talosctl, address: string, talosconfig: string | undefined, ownAddress?: string) {
     this.talosctl = talosctl;
+    this.ownAddress = ownAddress;
     this.address = address;
     this.talosconfig = talosconfig;
   }
@@ -127,7 +130,7 @@ export class NodeApi {
     // A worker refuses a call to any name but its own host name, which it would have to forward.
     const { address } = await lookup(this.address, { order: 'ipv4first' });
     if (talosconfig === undefined) return this.talosctl.call([...words, '--insecure', '--nodes', address], call);
-    const target = ['--endpoints', hostPort({ address, port: TALOS_PORT }), '--nodes', address];
+    const target = ['--endpoints', hostPort({ address, port: TALOS_PORT }), '--nodes', this.ownAddress ?? address];
     // The run's certificate is valid from the second in which it was made, by the runner's clock.
     const deadline = Date.now() + CLOCK_TOLERANCE_MS;
     for (;;) {

@@ -7,6 +7,7 @@ import type { Asset, Downloads } from './downloads.ts';
 
 export const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
+const K9S_VERSION = '0.50.18';
 const TALOSCTL_VERSION = '1.12.6';
 
 export interface Plugin {
@@ -88,6 +89,20 @@ export function helm(runner: Platform): Tool {
   const platform = `${os}-${arch}`;
   const url = `https://get.helm.sh/helm-v${HELM_VERSION}-${platform}.tar.gz`;
   return { name: 'helm', version: HELM_VERSION, platform, url, checksumsUrl: `${url}.sha256sum`, depth: 1 };
+}
+
+/** For Linux only. */
+export function k9s(host: Platform): Tool {
+  const { arch } = goPlatform(host);
+  const release = `https://github.com/derailed/k9s/releases/download/v${K9S_VERSION}`;
+  return {
+    name: 'k9s',
+    version: K9S_VERSION,
+    platform: `linux-${arch}`,
+    url: `${release}/k9s_Linux_${arch}.tar.gz`,
+    checksumsUrl: `${release}/checksums.sha256`,
+    depth: 0,
+  };
 }
 
 /** Resolves to the folder that holds the program. */

@@ -1,7 +1,7 @@
 import type { Identity, Login } from './connect.ts';
 import { HostKeys, type Pins } from './host-keys.ts';
 import type { KnownHost } from './known-hosts.ts';
-import { SshPool, type SshOptions } from './pool.ts';
+import { SshPool, type Detour, type SshOptions } from './pool.ts';
 import { readPrivateKey } from './private-key.ts';
 
 /** All that logging in takes, as plain data that can be handed to another process. */
@@ -13,6 +13,7 @@ export interface SshAccess {
   readonly knownHosts: readonly KnownHost[];
   readonly pins: Pins;
   readonly jump: Login | undefined;
+  readonly detour?: Detour | undefined;
 }
 
 export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassword' | 'signal'> = {}): SshPool {
@@ -21,5 +22,7 @@ export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassw
     privateKey === undefined
       ? { type: 'agent', agent }
       : { type: 'publickey', key: readPrivateKey(privateKey, passphrase) };
-  return new SshPool({ ...options, identity, jump, hostKeys: new HostKeys(knownHosts, pins) });
+  const pool = new SshPool({ ...options, identity, jump, hostKeys: new HostKeys(knownHosts, pins) });
+  pool.detour = access.detour;
+  return pool;
 }

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Client, ClientChannel } from 'ssh2';
-import { hostPort, type Endpoint } from '../address.ts';
+import { contains, hostPort, type Endpoint } from '../address.ts';
 import { isRecord } from '../collections.ts';
 import { messageOf } from '../errors.ts';
 import { within } from '../wait.ts';
@@ -18,6 +18,15 @@ function isProhibited(error: unknown): boolean {
   return isRecord(error) && error.reason === ADMINISTRATIVELY_PROHIBITED;
 }
 
+/** The way into a private network. */
+export interface Detour {
+  readonly subnet: string;
+  /** Without one, only what has a front can be reached. */
+  readonly gateway: Login | undefined;
+  /** For addresses inside, one outside that leads there. */
+  readonly fronts: Readonly<Record<string, string>>;
+}
+
 export interface SshOptions {
   readonly identity: Identity;
   readonly hostKeys: HostKeys;
@@ -29,6 +38,7 @@ export interface SshOptions {
 /** One connection to each host, opened at first use and again after it is lost. */
 export class SshPool {
   readonly options: SshOptions;
+  detour: Detour | undefined;
   private readonly clients = new Map<string, Promise<Client>>();
 
   constructor(options: SshOptions) {
@@ -52,23 +62,18 @@ export class SshPool {
     }
   }
 
-  /** Connects as the runner's other programs would have to: directly, or through the jump host. */
-  async dial(target: Endpoint): Promise<Duplex> {
-    const { jump, signal } = this.options;
-    if (!jump) return dialDirectly(target, signal);
-    // The nodes behind it are not the ones to blame, nor to count as off.
-    const unusable = (why: string, cause: unknown): LockedOut =>
-      new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${why}`, { cause });
-    const client = await this.connected(jump, () => dialDirectly(jump, signal)).catch((error: unknown) => {
-      throw unusable(messageOf(error), error);
-    });
-    return dialThrough(client, target, signal).catch((error: unknown) => {
-      if (!isProhibited(error)) throw error;
-      throw unusable(
-        `it forbids forwarding to ${hostPort(target)}. Check its AllowTcpForwarding and PermitOpen.`,
-        error,
-      );
-    });
+  /** Connects as the runner's other programs would have to: directly, or through a jump host. */
+  async dial({ address, port }: Endpoint): Promise<Duplex> {
+    const { detour, options } = this;
+    const { jump, signal } = options;
+    const target = { address: detour?.fronts[address] ?? address, port };
+    if (detour && contains(detour.subnet, target.address)) {
+      const { gateway } = detour;
+      // On the runner's own network, that address is somebody else's.
+      if (!gateway) throw new Error(`there is no way to ${address} at present`);
+      return this.dialVia(gateway, () => this.dial(gateway), target);
+    }
+    return jump ? this.dialVia(jump, () => dialDirectly(jump, signal), target) : dialDirectly(target, signal);
   }
 
   /** Whether any machine is at the address, be it only to refuse the connection. */
@@ -96,6 +101,22 @@ export class SshPool {
       opening.then((client) => client.end().destroy()).catch(() => undefined);
     }
     this.clients.clear();
+  }
+
+  private async dialVia(jump: Login, reachJump: () => Promise<Duplex>, target: Endpoint): Promise<Duplex> {
+    // The nodes behind it are not the ones to blame, nor to count as off.
+    const unusable = (why: string, cause: unknown): LockedOut =>
+      new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${why}`, { cause });
+    const client = await this.connected(jump, reachJump).catch((error: unknown) => {
+      throw unusable(messageOf(error), error);
+    });
+    return dialThrough(client, target, this.options.signal).catch((error: unknown) => {
+      if (!isProhibited(error)) throw error;
+      throw unusable(
+        `it forbids forwarding to ${hostPort(target)}. Check its AllowTcpForwarding and PermitOpen.`,
+        error,
+      );
+    });
   }
 
   private clientFor(login: Login): Promise<Client> {

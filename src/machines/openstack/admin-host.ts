@@ -1,0 +1,49 @@
+// What the admin host's server needs. It is no node, so it is looked after among the facilities. Pure.
+import type { FacilitySurvey, Need } from '../../cluster/machines/facilities.ts';
+import { isUnmade, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
+import { unique } from '../../system/collections.ts';
+import { serverOf, type Estate } from './estate.ts';
+import { describe } from './servers.ts';
+import { ADMIN_HOST } from './wishes.ts';
+
+export const ADMIN_HOST_TIER = 4;
+
+const ABSENT =
+  'is absent or empty, but the cluster has one. A mistyped variable looks like this, so nothing is removed: ' +
+  'give the setting again. Only false turns it off.';
+
+/** In the order in which it is to be done, each with its reason. */
+export function adminHostWork(machine: Machine): (MachineWork & { readonly reason: string })[] {
+  const { key, state, title, fault, differences } = machine;
+  if (isUnmade(machine)) return [{ key, verb: 'create', reason: fault ?? 'its server is missing' }];
+  const mends = differences
+    .filter(({ effect }) => effect !== 'impossible')
+    .map(({ what, effect }) => ({ key, verb: effect === 'live' ? 'adjust' : 'resize', reason: what }) as const);
+  return [...(state === 'off' ? [{ key, verb: 'power-on', reason: `${title} is stopped` } as const] : []), ...mends];
+}
+
+export function surveyAdminHost(estate: Estate, isRemoval: boolean): FacilitySurvey {
+  const [wanted, server] = [estate.options.settings[ADMIN_HOST], serverOf(estate, ADMIN_HOST)];
+  const need = { subject: ADMIN_HOST, tier: ADMIN_HOST_TIER };
+  const refusing = (messages: readonly string[]): FacilitySurvey['refusals'] =>
+    messages.map((message) => ({ subject: `openstack.${ADMIN_HOST}`, message }));
+
+  if (isRemoval || !wanted) {
+    if (!server) return { needs: [], refusals: [] };
+    const loses = [`the admin host ${server.id}, with its disks`];
+    const release: Need = { ...need, verb: 'release', reasons: ['its server is not needed'], loses };
+    return { needs: [release], refusals: refusing(isRemoval || wanted === null ? [] : [ABSENT]) };
+  }
+
+  const machine = describe(estate, ADMIN_HOST);
+  const { state, cause, fault, differences } = machine;
+  const reasons = unique(adminHostWork(machine).map(({ reason }) => reason));
+  return {
+    needs: reasons.length > 0 ? [{ ...need, verb: 'provide', reasons, barsTheWay: state !== 'on' }] : [],
+    refusals: refusing([
+      ...(state === 'unknown' ? [cause ?? ''] : []),
+      ...(fault && !isUnmade(machine) ? [`${fault}. Mend it, or delete it: it is then made anew.`] : []),
+      ...differences.flatMap(({ what, effect }) => (effect === 'impossible' ? what : [])),
+    ]),
+  };
+}

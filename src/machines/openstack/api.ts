@@ -1,0 +1,109 @@
+// The APIs of one project.
+import { isRecord } from '../../system/collections.ts';
+import { refuse } from '../../system/errors.ts';
+import type { Run } from '../../system/run.ts';
+import type { Credentials } from './credentials.ts';
+import { logIn, type Service, type Session } from './keystone.ts';
+import { complaintIn, Transport, type Reply, type Request } from './transport.ts';
+
+// Both are from 2017. Nova's takes tags on a new server, and Cinder's grows a volume that is in use.
+const MICROVERSIONS: Partial<Record<Service, string>> = { Nova: 'compute 2.52', Cinder: 'volume 3.42' };
+
+export interface Call extends Pick<Request, 'method' | 'body' | 'mayBeBusy'> {
+  readonly service: Service;
+  readonly path: string;
+}
+
+/** A service has answered, with an error. */
+export class OpenStackError extends Error {
+  readonly status: number;
+
+  constructor({ service, method, path }: Call, reply: Reply) {
+    super(`${service} answered ${method} ${path.replace(/\?.*/, '')} with ${complaintIn(reply)}`);
+    this.status = reply.status;
+  }
+}
+
+export class OpenStackApi {
+  private readonly run: Run;
+  private readonly credentials: Credentials;
+  private readonly transport: Transport;
+  private latest: Promise<Session> | undefined;
+
+  constructor(run: Run, credentials: Credentials) {
+    this.run = run;
+    this.credentials = credentials;
+    this.transport = new Transport(run, credentials.tls);
+    run.redactor.add(credentials.secret);
+  }
+
+  /** `refused` is one whose token a service has turned down. */
+  async session(refused?: Session): Promise<Session> {
+    const known = this.latest;
+    const session = await known;
+    if (session && session !== refused && Date.now() < session.renewAt) return session;
+    if (this.latest === undefined || this.latest === known) this.latest = this.logIn();
+    return this.latest;
+  }
+
+  /** What is to be deleted and is gone already counts as deleted. */
+  async call<T>(call: Call): Promise<T> {
+    const session = await this.session();
+    let reply = await this.send(session, call);
+    if (reply.status === 401) reply = await this.send(await this.session(session), call);
+    if (reply.status < 300 || (reply.status === 404 && call.method === 'DELETE')) return reply.body as T;
+    throw new OpenStackError(call, reply);
+  }
+
+  get<T>(service: Service, path: string): Promise<T> {
+    return this.call({ service, method: 'GET', path });
+  }
+
+  find<T>(service: Service, path: string, absentIf = [404]): Promise<T | undefined> {
+    return this.get<T>(service, path).catch((error: unknown) => {
+      if (error instanceof OpenStackError && absentIf.includes(error.status)) return undefined;
+      throw error;
+    });
+  }
+
+  /** Every page. Of a link to the next, only the query counts: behind a proxy, its host is often wrong. */
+  async list<T>(service: Service, path: string, key: string, filter: Record<string, string> = {}): Promise<T[]> {
+    const items: T[] = [];
+    for (let query: string | undefined = String(new URLSearchParams(filter)); query !== undefined;) {
+      const page: Reply['body'] = await this.get(service, query ? `${path}?${query}` : path);
+      const found: unknown = page[key];
+      // An empty list would say that nothing exists.
+      if (!Array.isArray(found)) throw new Error(`${service} answered GET ${path} without ${key}`);
+      items.push(...(found as T[]));
+      const next = nextLinkIn(page, key)?.split('?')[1];
+      if (next === query) throw new Error(`${service} repeats a page of ${path}`);
+      query = found.length > 0 ? next : undefined;
+    }
+    return items;
+  }
+
+  private async logIn(): Promise<Session> {
+    try {
+      const session = await logIn(this.transport, this.credentials);
+      this.run.redactor.add(session.token);
+      return session;
+    } catch (error) {
+      this.latest = undefined;
+      throw error;
+    }
+  }
+
+  private send({ token, urlOf, region }: Session, { service, path, ...request }: Call): Promise<Reply> {
+    const base = urlOf(service) ?? refuse('openstack', `the catalog has no ${service} in the region ${region}.`);
+    const version = MICROVERSIONS[service];
+    const headers = { 'x-auth-token': token, ...(version && { 'openstack-api-version': version }) };
+    return this.transport.send(base + path, { ...request, headers });
+  }
+}
+
+/** Glance has `next`, and the others a list of links. */
+function nextLinkIn(page: Reply['body'], key: string): string | undefined {
+  const links: unknown = page[`${key}_links`];
+  const next = Array.isArray(links) ? links.filter(isRecord).find(({ rel }) => rel === 'next')?.href : page.next;
+  return typeof next === 'string' ? next : undefined;
+}

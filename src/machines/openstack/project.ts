@@ -1,0 +1,56 @@
+// The project as it was last seen, kept up to date by whoever changes it.
+import type { OpenStackApi } from './api.ts';
+import { ourServers, type Estate } from './estate.ts';
+import { Images } from './images.ts';
+import { bootVolumeOf, read, takeInventory, type Collection } from './inventory.ts';
+import type { Server } from './resources.ts';
+
+export class Project {
+  readonly api: OpenStackApi;
+  readonly images: Images;
+  private readonly given: Pick<Estate, 'options' | 'publicKeys'>;
+  private seen: Estate | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(api: OpenStackApi, given: Pick<Estate, 'options' | 'publicKeys'>) {
+    this.api = api;
+    this.images = new Images(api);
+    this.given = given;
+  }
+
+  get isSeen(): boolean {
+    return this.seen !== undefined;
+  }
+
+  get estate(): Estate {
+    if (!this.seen) throw new Error('the project has not been surveyed');
+    return this.seen;
+  }
+
+  async survey(): Promise<Estate> {
+    const { project } = await this.api.session();
+    const found: Estate = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+    const volumes = [...ourServers(found).values()]
+      .flat()
+      .map(async (server) => [server.id, await bootVolumeOf(this.api, server)] as const);
+    return (this.seen = { ...found, bootVolumes: new Map(await Promise.all(volumes)) });
+  }
+
+  /** One after another, so that an older reading never overwrites a newer one. */
+  refresh(collections: readonly Collection[]): Promise<Estate> {
+    const reading = this.queue.then(async () => {
+      const fresh = await read(this.api, collections);
+      return (this.seen = { ...this.estate, ...fresh });
+    });
+    this.queue = reading.catch(() => undefined);
+    return reading;
+  }
+
+  /** Resolves to nothing once it is gone. */
+  async refreshServer(id: string): Promise<Server | undefined> {
+    const { server } = (await this.api.find<{ server: Server }>('Nova', `/servers/${id}`)) ?? {};
+    const others = this.estate.servers.filter((other) => other.id !== id);
+    this.seen = { ...this.estate, servers: server ? [...others, server] : others };
+    return server;
+  }
+}

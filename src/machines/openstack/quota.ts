@@ -1,0 +1,74 @@
+// Whether the project has room. A quota that a cloud does not show is left for it to enforce.
+import type { Problem } from '../../system/errors.ts';
+import type { OpenStackApi } from './api.ts';
+
+/** How much more is needed, by the names of NOVA and CINDER, or else by Neutron's own. */
+export type Demand = ReadonlyMap<string, number>;
+
+interface Allowance {
+  /** Negative for none. */
+  readonly limit: number | undefined;
+  readonly used: number;
+}
+
+type Limits = Readonly<Record<string, readonly [limit: string, used: string]>>;
+
+const NOVA: Limits = {
+  instance: ['maxTotalInstances', 'totalInstancesUsed'],
+  core: ['maxTotalCores', 'totalCoresUsed'],
+  ram: ['maxTotalRAMSize', 'totalRAMUsed'],
+  key_pair: ['maxTotalKeypairs', 'keyPairsUsed'],
+  server_group: ['maxServerGroups', 'totalServerGroupsUsed'],
+};
+
+const CINDER: Limits = {
+  volume: ['maxTotalVolumes', 'totalVolumesUsed'],
+  gigabyte: ['maxTotalVolumeGigabytes', 'totalGigabytesUsed'],
+};
+
+const UNITS: Readonly<Record<string, string>> = {
+  ram: 'MiB of memory',
+  gigabyte: 'GiB of volumes',
+  floatingip: 'floating IPs',
+};
+
+const NOT_SHOWN = [403, 404];
+
+export async function quotaProblems(api: OpenStackApi, demand: Demand, keyPairsUsed: number): Promise<Problem[]> {
+  const needed = [...demand].filter(([, amount]) => amount > 0);
+  const asks = (isThere: (name: string) => boolean): boolean => needed.some(([name]) => isThere(name));
+
+  const absolute = async (service: 'Nova' | 'Cinder', limits: Limits): Promise<[string, Allowance][]> => {
+    if (!asks((name) => name in limits)) return [];
+    const answer = await api.find<{ limits: { absolute: Record<string, number> } }>(service, '/limits', NOT_SHOWN);
+    const figures: Record<string, number> = { ...answer?.limits.absolute, keyPairsUsed };
+    return Object.entries(limits).map(([name, [limit, used]]) => [
+      name,
+      { limit: figures[limit], used: figures[used] ?? 0 },
+    ]);
+  };
+  const ofNeutron = async (): Promise<[string, Allowance][]> => {
+    if (!asks((name) => !(name in NOVA || name in CINDER))) return [];
+    const path = `/quotas/${(await api.session()).project}/details`;
+    const answer = await api.find<{ quota: Record<string, Allowance & { reserved: number }> }>(
+      'Neutron',
+      path,
+      NOT_SHOWN,
+    );
+    return Object.entries(answer?.quota ?? {}).map(([name, { limit, used, reserved }]) => [
+      name,
+      { limit, used: used + reserved },
+    ]);
+  };
+  const allowances = new Map(
+    (await Promise.all([absolute('Nova', NOVA), absolute('Cinder', CINDER), ofNeutron()])).flat(),
+  );
+
+  return needed.flatMap(([name, amount]) => {
+    const { limit = -1, used = 0 } = allowances.get(name) ?? {};
+    if (limit < 0 || used + amount <= limit) return [];
+    const unit = UNITS[name] ?? `${name.replaceAll('_', ' ')}s`;
+    const message = `is too small: ${limit} ${unit}, of which ${used} are in use, and ${amount} more are needed. Ask for more, or make do with less.`;
+    return [{ subject: 'openstack.quota', message }];
+  });
+}

@@ -1,0 +1,38 @@
+// The request that makes a server. Pure.
+import { stringify } from 'yaml';
+import { ourServerGroups, wantedKeyPairs } from './chores/compute.ts';
+import { our, type Estate } from './estate.ts';
+import { metadataFor, tagOf } from './marks.ts';
+import { flavorOf } from './servers.ts';
+import { ADMIN_HOST, type Wish } from './wishes.ts';
+
+export function serverRequest(estate: Estate, wish: Wish, imageId: string): object {
+  const { cluster, systemPort } = estate.options;
+  const { key, role, volume } = wish;
+  const [[keyName], [group]] = [wantedKeyPairs(estate).keys(), ourServerGroups(estate)];
+  const bootVolume = {
+    ...{ boot_index: 0, source_type: 'image', uuid: imageId },
+    ...{ destination_type: 'volume', volume_size: volume, delete_on_termination: true },
+  };
+  return {
+    server: {
+      name: role === ADMIN_HOST ? `${cluster}-admin` : key,
+      flavorRef: flavorOf(estate, wish)?.id,
+      ...(volume === undefined ? { imageRef: imageId } : { block_device_mapping_v2: [bootVolume] }),
+      networks: [{ port: our(estate, 'ports', key)?.id }],
+      metadata: metadataFor(cluster, wish, imageId),
+      tags: [tagOf(cluster)],
+      // Without user data, Talos waits in maintenance mode, so its secrets never reach the metadata service.
+      ...(systemPort === undefined && { key_name: keyName, user_data: userData(wish, estate.publicKeys) }),
+    },
+    ...(role === 'control-plane' && group && { 'os:scheduler_hints': { group: group.id } }),
+  };
+}
+
+/** Images differ in their default user, so the one in the settings is made. */
+function userData({ user }: Wish, keys: readonly string[]): string {
+  const account = { name: user, shell: '/bin/bash', sudo: 'ALL=(ALL) NOPASSWD:ALL', ssh_authorized_keys: keys };
+  const config = user === 'root' ? { disable_root: false, ssh_authorized_keys: keys } : { users: [account] };
+  // cloud-init reads YAML 1.1, in which a user named "no" would be false.
+  return Buffer.from(`#cloud-config\n${stringify(config, { version: '1.1', lineWidth: 0 })}`).toString('base64');
+}

@@ -1,0 +1,113 @@
+// What the settings say about the servers and their network. Pure.
+import type { Role } from '../../cluster/spec.ts';
+import { contains, overlap } from '../../system/address.ts';
+import { isDefined } from '../../system/collections.ts';
+import { issue, type Issue, type Path } from '../../system/fields.ts';
+import { blocksOf, holds, only, sizeOf, usableIn, without, type Range } from './ranges.ts';
+import type { OpenStackSettings, Shape } from './settings.ts';
+
+export const ADMIN_HOST = 'admin-host';
+
+// Neutron's default for max_allowed_address_pair, which its API does not tell.
+const MOST_ADDRESS_PAIRS = 10;
+// Neutron's DHCP servers take an address each.
+const SPARE_ADDRESSES = 3;
+
+/** A server that is wanted. */
+export interface Wish extends Shape {
+  readonly key: string;
+  readonly role: Role | typeof ADMIN_HOST;
+  readonly user: string;
+  /** Without one, Neutron chooses. */
+  readonly address?: string | undefined;
+}
+
+export interface OpenStackOptions {
+  readonly settings: OpenStackSettings;
+  readonly cluster: string;
+  /** The nodes. */
+  readonly wishes: readonly Wish[];
+  readonly defaultUser: string;
+  /** The port of a system that has no SSH, and takes neither users nor keys. */
+  readonly systemPort: number | undefined;
+  readonly vip: string | undefined;
+  readonly ingressVip: string | undefined;
+  readonly loadBalancerPool: readonly Range[];
+}
+
+export function adminHostOf({ settings, defaultUser }: OpenStackOptions): Wish | undefined {
+  const shape = settings[ADMIN_HOST];
+  return shape ? { ...shape, key: ADMIN_HOST, role: ADMIN_HOST, user: defaultUser } : undefined;
+}
+
+export function allWishes(options: OpenStackOptions): Wish[] {
+  return [...options.wishes, adminHostOf(options)].filter(isDefined);
+}
+
+/** What any node may announce for a Service. */
+export function serviceRanges({ ingressVip, loadBalancerPool }: OpenStackOptions): Range[] {
+  return [...loadBalancerPool, ...(ingressVip ? [only(ingressVip)] : [])];
+}
+
+/** The addresses that Neutron may hand out. */
+export function freeRanges(options: OpenStackOptions): Range[] {
+  const chosen = [options.vip, ...options.wishes.map(({ address }) => address)].filter(isDefined);
+  return without(usableIn(options.settings.subnet), [...chosen.map(only), ...serviceRanges(options)]);
+}
+
+/** `pathOf` gives a node's entry in the settings. */
+export function openstackIssues(
+  options: OpenStackOptions,
+  clusterRanges: readonly string[],
+  pathOf: (wish: Wish) => Path,
+): Issue[] {
+  const { settings, wishes, vip, ingressVip, loadBalancerPool, systemPort } = options;
+  const { subnet } = settings;
+  const usable = usableIn(subnet);
+  const outside = (path: Path, address: string | undefined): Issue[] =>
+    issue(
+      path,
+      address !== undefined && !holds(usable, address),
+      `expected an address from ${usable.first} to ${usable.last}, in openstack.subnet, not ${address ?? ''}`,
+    );
+  const misplaced = [
+    ...outside(['api-vip'], vip),
+    ...outside(['ingress-vip'], ingressVip),
+    ...loadBalancerPool.flatMap(({ first, last }) =>
+      outside(['load-balancer-pool'], holds(usable, first) ? last : first),
+    ),
+    ...wishes.flatMap((wish) => outside([...pathOf(wish), 'address'], wish.address)),
+  ];
+  const clash = clusterRanges.find((range) => overlap(range, subnet));
+  return [
+    ...(misplaced.length > 0 ? misplaced : roomIssues(options)),
+    ...issue(['openstack', 'subnet'], clash, `overlaps ${clash ?? ''}, which pods or Services use`),
+    ...issue(
+      ['openstack', 'allow-from'],
+      settings['allow-from'].every((range) => contains(subnet, range.split('/')[0] ?? '')),
+      "is inside the subnet; expected a range that holds the runner's public address",
+    ),
+    ...([ADMIN_HOST, 'public-keys'] as const).flatMap((key) =>
+      issue(['openstack', key], systemPort && settings[key], 'is not for Talos, which has no SSH'),
+    ),
+    ...wishes.flatMap((wish) => issue([...pathOf(wish), 'name'], wish.key === ADMIN_HOST, "is the admin host's")),
+  ];
+}
+
+function roomIssues(options: OpenStackOptions): Issue[] {
+  const free = freeRanges(options).reduce((sum, range) => sum + sizeOf(range), 0);
+  const needed = allWishes(options).filter(({ address }) => address === undefined).length + SPARE_ADDRESSES;
+  const pairs = serviceRanges(options).flatMap(blocksOf).length + Number(options.vip !== undefined);
+  return [
+    ...issue(
+      ['openstack', 'subnet'],
+      free < needed,
+      `has ${free} addresses left to hand out, and ${needed} are needed`,
+    ),
+    ...issue(
+      ['load-balancer-pool'],
+      pairs > MOST_ADDRESS_PAIRS,
+      `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MOST_ADDRESS_PAIRS}; write it as a CIDR`,
+    ),
+  ];
+}
