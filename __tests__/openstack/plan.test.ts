@@ -1,0 +1,63 @@
+import { expect, test } from '@jest/globals';
+import type { Need } from '../../src/cluster/machines/facilities.ts';
+import { withConsent } from '../../src/cluster/plan/consent.ts';
+import { withFacilities } from '../../src/cluster/plan/facilities.ts';
+import { planOf, step, type Stage } from '../../src/cluster/plan/step.ts';
+import { planTeardown } from '../../src/cluster/plan/teardown.ts';
+import type { Survey } from '../../src/cluster/surveyed.ts';
+import { derive } from '../../src/settings/derive.ts';
+import { settingsOf } from '../support/settings.ts';
+import { written } from './project.ts';
+
+const need = (verb: Need['verb'], subject: string, tier: number): Need => ({ verb, subject, tier, reasons: ['due'] });
+const ADMIN = { ...need('release', 'admin-host', 4), loses: ['the admin host'] };
+const RELEASES = [need('release', 'ports', 2), ADMIN, need('release', 'network', 1)];
+const NEEDS = [need('provide', 'ports', 2), ADMIN, { ...need('provide', 'network', 1), barsTheWay: true }];
+const JOIN = planOf({ stages: [[step({ name: 'cp' }, 'join', 'it is new')]] });
+const REFUSED = planOf({ refusals: [{ subject: 'cp', message: 'does not answer' }] });
+const told = (stages: readonly Stage[]) =>
+  stages.map((stage) => stage.map((one) => `${one.verb} ${one.subject}`).join());
+const specOf = () => derive(settingsOf(written())).spec;
+
+function surveyOf(needs: Need[], absence?: string, refusals = planOf({}).refusals): Survey {
+  const machine = { key: 'cp', title: 'the server', owned: true, state: 'on', differences: [] };
+  const node = { name: 'cp', spec: specOf().nodes[0], machine, absence: absence && { kind: absence, cause: '' } };
+  return { nodes: [node], leavers: [], facilities: { needs, refusals } } as unknown as Survey;
+}
+
+test('the network comes before the nodes, and the admin host goes after them, only if confirm names it', () => {
+  const plan = withFacilities(JOIN, surveyOf(NEEDS));
+  const { stages } = withConsent(plan, ['admin-host']);
+  expect(told(stages)).toEqual(['provide network', 'provide ports', 'join cp', 'release admin-host']);
+  expect(withConsent(plan, ['lab']).stages).toEqual([]);
+});
+
+test('nothing is released while the rest of the plan is unknown', () => {
+  const { stages, foreseen } = withFacilities({ ...JOIN, provisional: true }, surveyOf([ADMIN]));
+  expect([told(stages), told(foreseen)]).toEqual([['join cp'], ['release admin-host']]);
+});
+
+test('nodes that are cut off are judged only once the way to them is mended', () => {
+  const plan = withFacilities(REFUSED, surveyOf(NEEDS, 'silent'));
+  expect(plan).toMatchObject({ provisional: true, refusals: [] });
+  expect(told(plan.stages)).toEqual(['provide network', 'provide ports']);
+});
+
+test.each([
+  ['the silent node is marked away', NEEDS, 'away'],
+  ['nothing bars the way', [ADMIN], 'silent'],
+])('a refusal stands when %s', (_, needs, absence) => {
+  expect(withFacilities(REFUSED, surveyOf(needs, absence))).toEqual(REFUSED);
+});
+
+test("destroy deletes the servers and then the rest from the top down, under the cluster's name", () => {
+  const { stages, losses } = planTeardown('destroy', specOf(), surveyOf(RELEASES, 'silent'));
+  expect(told(stages)).toEqual(['delete cp', 'release admin-host', 'release ports', 'release network']);
+  expect(losses).toEqual([{ subject: 'lab', message: expect.stringContaining('the admin host') }]);
+});
+
+test("destroy deletes nothing while somebody else's port is on the network", () => {
+  const refusals = [{ subject: 'openstack.network', message: 'has ports' }];
+  const plan = planTeardown('destroy', specOf(), surveyOf(RELEASES, 'silent', refusals));
+  expect(plan).toMatchObject({ refusals, stages: [] });
+});
