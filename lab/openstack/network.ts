@@ -61,10 +61,12 @@ export class Network {
   /** Also removes what a scenario left that was killed. */
   clear(): Promise<void> {
     return this.inTurn(async () => {
-      for (const link of await names('link', 'ifname'))
+      for (const link of await names('link', 'ifname')) {
         if (/^os(net|port)-/.test(link)) await ip(`link delete ${link}`);
-      for (const name of await names('netns', 'name'))
+      }
+      for (const name of await names('netns', 'name')) {
         if (name.startsWith('osrouter-')) await ip(`netns delete ${name}`);
+      }
     });
   }
 

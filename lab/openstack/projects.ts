@@ -13,9 +13,9 @@ export interface Membership {
 
 export async function addProject(admin: Account, name: string): Promise<Membership> {
   const login = { username: `${name}-member`, password: randomBytes(12).toString('hex'), project: name };
-  const make = async <Kind extends string>(kind: Kind, fields: object): Promise<string> => {
+  const make = async (kind: 'project' | 'user', fields: object): Promise<string> => {
     const body = { [kind]: { domain_id: 'default', ...fields } };
-    return (await admin.call<Record<Kind, { id: string }>>('identity', 'POST', `${kind}s`, body))[kind].id;
+    return (await admin.call<Record<typeof kind, { id: string }>>('identity', 'POST', `${kind}s`, body))[kind].id;
   };
   const projectId = await make('project', { name });
   const userId = await make('user', { name: login.username, password: login.password });
