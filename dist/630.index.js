@@ -9040,6 +9040,10 @@ class ControlPlane {
 
 // EXTERNAL MODULE: ./.compiled/cluster/execute.js + 8 modules
 var execute = __webpack_require__(14031);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/facilities.js
+var facilities = __webpack_require__(44277);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/machines.js
+var machines = __webpack_require__(88246);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/plan.js + 7 modules
 var plan = __webpack_require__(50566);
 // EXTERNAL MODULE: ./.compiled/system/address.js
@@ -9295,6 +9299,8 @@ async function compared(goal, survey, handles) {
 
 
 
+
+
 // A restore may have to make machines, clear a latecomer and start etcd before it can see the rest.
 const MOST_ROUNDS = 5;
 function assess({ goal, spec }, contact) {
@@ -9337,7 +9343,12 @@ function whatIsLeftOf(goal, { nodes }, ledger) {
 async function round({ cluster, remembered, lease, ledger }, earlier) {
     await lease.hold(earlier.controlPlane);
     const situation = assess(cluster, await takeSurvey(cluster, remembered));
-    const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan)];
+    // While the machines were cut off, their work could not be foreseen, and so not be checked.
+    const unchecked = (0,facilities/* isCutOff */.o7)(earlier.survey) && cluster.fleet;
+    const obstacles = unchecked
+        ? await unchecked.preflight((0,machines/* machineWork */.Fx)(cluster.goal, situation.plan, situation.survey))
+        : [];
+    const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan), ...obstacles];
     if (refusals.length > 0)
         throw new errors/* Refusal */.P_(refusals);
     for (const stage of situation.plan.stages) {
@@ -11779,6 +11790,12 @@ function cloudsIn(path) {
         // The parser's own message quotes the line, which may hold the password.
         if (error)
             throw new Error(`line ${error.linePos?.[0].line ?? 1} is not valid YAML`);
+        (0,dist/* visit */.YR)(document, {
+            Alias(_key, alias) {
+                if (!alias.resolve(document))
+                    throw new Error('a value begins with "*"; put it in quotes');
+            },
+        });
         const content = document.toJS();
         return (0,collections/* isRecord */.u4)(content) && (0,collections/* isRecord */.u4)(content.clouds) ? content.clouds : {};
     }
@@ -12239,6 +12256,10 @@ function serverOf(estate, key) {
     const ids = (0,system_text/* andList */.cM)([server, ...others].map(({ id }) => id));
     return (0,errors/* refuse */.TR)(key, `the servers ${ids} are each marked as it. Delete the one that is not, or clear its properties.`);
 }
+/** The port of that part has a server: one that is leaving and takes it along, or one that is no longer the cluster's. */
+function isOccupied(estate, part) {
+    return ourServers(estate).has(part) || Boolean(our(estate, 'ports', part)?.device_id);
+}
 function wishOf({ options }, key) {
     return (0,wishes/* allWishes */.vo)(options).find((wish) => wish.key === key);
 }
@@ -12304,7 +12325,7 @@ function absenceOf(port) {
 }
 function troubleOf(server, port) {
     const { id, status } = server;
-    if (['ERROR', 'RESCUE', 'UNKNOWN'].includes(status))
+    if (['ERROR', 'BUILD', 'RESCUE', 'SOFT_DELETED', 'UNKNOWN'].includes(status))
         return `the server ${id} is in ${faultOf(server)}`;
     const isUnplugged = ['ACTIVE', 'SHUTOFF'].includes(status) && !isBusy(server) && port?.device_id !== id;
     return isUnplugged ? `the server ${id} has lost its port, and gets it back only by being made anew` : undefined;
@@ -12478,16 +12499,15 @@ const keyPairs = {
     subject: 'openstack.key-pairs',
     tier: 1,
     collections: ['keyPairs'],
+    /** None is deleted: that would not lock its holder out, and each runner with a key of its own would undo the others. */
     upkeep(estate) {
-        const wanted = wantedKeyPairs(estate);
-        const imports = [...wanted]
+        return [...wantedKeyPairs(estate)]
             .filter(([name]) => !estate.keyPairs.includes(name))
             .map(([name, public_key]) => {
             const body = { keypair: { name, public_key } };
             const call = { service: 'Nova', method: 'POST', path: '/os-keypairs', body };
             return { verb: 'provide', what: `the key pair ${name} is missing`, call, takes: 'key_pair' };
         });
-        return [...imports, ...ourKeyPairs(estate).flatMap((name) => (wanted.has(name) ? [] : keyPairRemoval(name)))];
     },
     removal: (estate) => ourKeyPairs(estate).map(keyPairRemoval),
 };
@@ -12706,8 +12726,7 @@ const floatingIps = {
     upkeep(estate) {
         const plans = portsOf(estate.options);
         const wanted = new Set(plans.map(({ front }) => front));
-        // That of a server which is leaving goes with the server.
-        const isKept = (part) => wanted.has(part) || (ourServers(estate).has(part) && !wishOf(estate, part));
+        const isKept = (part) => wanted.has(part) || (isOccupied(estate, part) && !wishOf(estate, part));
         return [...plans.flatMap((plan) => choresFor(estate, plan)), ...surplus(estate, 'floatingips', titleOf, isKept)];
     },
     removal: (estate) => surplus(estate, 'floatingips', titleOf),
@@ -12746,8 +12765,7 @@ const ports_ports = {
     upkeep(estate) {
         const plans = portsOf(estate.options);
         const wanted = new Set(plans.map(({ part }) => part));
-        // That of a server which is leaving goes with the server.
-        const isKept = (part) => wanted.has(part) || ourServers(estate).has(part);
+        const isKept = (part) => wanted.has(part) || isOccupied(estate, part);
         return [...plans.flatMap((plan) => ports_choresFor(estate, plan)), ...surplus(estate, 'ports', ports_titleOf, isKept)];
     },
     removal: (estate) => surplus(estate, 'ports', ports_titleOf),
@@ -12784,10 +12802,10 @@ function ports_choresFor(estate, plan) {
             ...{ verb: 'provide', what: `${title} has other security groups`, barsTheWay: true },
             call: mend(guarded && { ...guarded, ...(isUnguarded && { port_security_enabled: true }) }),
         }),
-        // An address that is going out of use stays allowed until the nodes have let go of it.
+        // An address that is going out of use stays allowed, if there is room, until the nodes have let go of it.
         ...chore(pairs.some((pair) => !allowed.includes(pair)), {
             ...{ verb: 'provide', what: `${title} does not allow all its VIPs and load-balancer addresses` },
-            call: isUnguarded ? undefined : mend(allowing((0,collections/* unique */.Am)([...allowed, ...pairs]))),
+            call: isUnguarded ? undefined : mend(allowing((0,collections/* unique */.Am)([...pairs, ...allowed]).slice(0, wishes/* MOST_ADDRESS_PAIRS */.T0))),
         }),
         ...chore(allowed.some((pair) => !pairs.includes(pair)), { verb: 'release', what: `${title} allows addresses that the settings lack`, call: mend(allowing(pairs)) }),
     ];
@@ -13100,7 +13118,8 @@ function flavorProblems(estate, wish) {
     if (flavorOf(estate, wish))
         return [];
     const names = estate.flavors.map(({ name }) => name);
-    const guess = (0,system_text/* nearest */.pA)(wish.flavor, names);
+    const own = serverOf(estate, wish.key)?.flavor.original_name;
+    const guess = (0,system_text/* nearest */.pA)(wish.flavor, names) ?? own;
     return [`there is no flavor ${wish.flavor}; ${guess ? `did you mean ${guess}?` : `there are ${(0,system_text/* some */.zN)(names, ', ')}.`}`];
 }
 function bootProblems(estate, wish, image, hasCinder) {
@@ -13197,7 +13216,8 @@ class Project {
     }
     async survey() {
         const { project } = await this.api.session();
-        const found = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+        const listed = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+        const found = { ...listed, servers: [...listed.servers, ...(await this.unlistedServers(listed))] };
         const volumes = [...ourServers(found).values()]
             .flat()
             .map(async (server) => [server.id, await bootVolumeOf(this.api, server)]);
@@ -13218,6 +13238,15 @@ class Project {
         const others = this.estate.servers.filter((other) => other.id !== id);
         this.seen = { ...this.estate, servers: server ? [...others, server] : others };
         return server;
+    }
+    /** Nova's list leaves out one that is deleted but can still be restored, which holds on to its port. */
+    async unlistedServers(estate) {
+        const listed = new Set(estate.servers.map(({ id }) => id));
+        const holders = [...ours(estate, 'ports').values()]
+            .flat()
+            .filter(({ device_id, device_owner }) => device_owner.startsWith('compute:') && !listed.has(device_id))
+            .map(({ device_id }) => this.api.find('Nova', `/servers/${device_id}`));
+        return (await Promise.all(holders)).flatMap((found) => found?.server ?? []);
     }
 }
 
@@ -13459,7 +13488,8 @@ class OpenStack {
         const { project, workshop } = this;
         const estate = await (project.isSeen ? project.refresh(['servers']) : project.survey());
         const waits = [...ourServers(estate)].flatMap(([key, servers]) => servers.filter(isBusy).map(({ id }) => workshop.atRest(key, id, 'Nova to finish with its server')));
-        await Promise.all(waits);
+        // One that is stuck must not keep the run from the others, nor from deleting it.
+        await Promise.allSettled(waits);
     }
     preflight(work) {
         const { chores, work: onAdminHost } = this.facilities.pending;
@@ -14618,9 +14648,16 @@ async function openstackOf(context, { ssh, distribution, state }) {
     const runnerKeys = await runnerKeysOf(context, ssh);
     if (!talos && runnerKeys.length === 0)
         (0,errors/* refuse */.TR)('ssh-private-key', 'is required, since the SSH agent has no key.');
+    const credentials = findCredentials({
+        cloud: openstack.settings.cloud,
+        environment,
+        folders: [request.folder, folder],
+    });
+    if (!credentials.tls.rejectUnauthorized || credentials.authUrl.startsWith('http:')) {
+        context.outcome.findings.push((0,errors/* warning */.$e)('openstack', `by ${credentials.source}, the secret is sent without a check of who gets it.`));
+    }
     return openOpenStack(run, openstack, {
-        ...{ ssh, downloads, record, runnerKeys },
-        credentials: findCredentials({ cloud: openstack.settings.cloud, environment, folders: [request.folder, folder] }),
+        ...{ ssh, downloads, record, runnerKeys, credentials },
         kubernetesVersion: semver.clean(spec.version ?? distribution.pinnedVersion) ?? '',
     });
 }
@@ -16441,7 +16478,8 @@ function upgradeProblem(running, wanted) {
 /* harmony export */   SH: () => (/* binding */ blocksOf),
 /* harmony export */   j6: () => (/* binding */ only),
 /* harmony export */   k2: () => (/* binding */ usableIn),
-/* harmony export */   v9: () => (/* binding */ holds)
+/* harmony export */   v9: () => (/* binding */ holds),
+/* harmony export */   z$: () => (/* binding */ liesIn)
 /* harmony export */ });
 /* harmony import */ var ipaddr_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(48280);
 // Arithmetic on ranges of IPv4 addresses.
@@ -16454,6 +16492,10 @@ function sizeOf({ first, last }) {
 }
 function holds({ first, last }, address) {
     return ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.isValid(address) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last);
+}
+function liesIn(inner, outer) {
+    const [[address, length], whole] = [ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.parseCIDR(inner), ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4.parseCIDR(outer)];
+    return length >= whole[1] && address.match(whole);
 }
 /** Those that a port may have: not the network's own, nor the router's, which is the next, nor the broadcast. */
 function usableIn(subnet) {
@@ -16499,6 +16541,7 @@ function blocksOf({ first, last }) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   PK: () => (/* binding */ ADMIN_HOST),
+/* harmony export */   T0: () => (/* binding */ MOST_ADDRESS_PAIRS),
 /* harmony export */   c0: () => (/* binding */ serviceRanges),
 /* harmony export */   lN: () => (/* binding */ adminHostOf),
 /* harmony export */   vX: () => (/* binding */ freeRanges),
@@ -16550,7 +16593,7 @@ function openstackIssues(options, clusterRanges, pathOf) {
     return [
         ...(misplaced.length > 0 ? misplaced : roomIssues(options)),
         ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'subnet'], clash, `overlaps ${clash ?? ''}, which pods or Services use`),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'allow-from'], settings['allow-from'].every((range) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .contains */ .gR)(subnet, range.split('/')[0] ?? '')), "is inside the subnet; expected a range that holds the runner's public address"),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', 'allow-from'], settings['allow-from'].every((range) => (0,_ranges_js__WEBPACK_IMPORTED_MODULE_2__/* .liesIn */ .z$)(range, subnet)), "is inside the subnet; expected a range that holds the runner's public address"),
         ...[ADMIN_HOST, 'public-keys'].flatMap((key) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['openstack', key], systemPort && settings[key], 'is not for Talos, which has no SSH')),
         ...wishes.flatMap((wish) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)([...pathOf(wish), 'name'], wish.key === ADMIN_HOST, "is the admin host's")),
     ];
@@ -18101,8 +18144,13 @@ const MIB_PER_GIB = 1024;
 // Room for the router, Neutron's DHCP servers and a few nodes.
 const LONGEST_PREFIX = 28;
 const nameOrId = (0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/^[^\n]{1,255}$/, 'a name or an ID'));
+function parseIpv4(text) {
+    if ((0,address/* familyOf */.Ap)(values/* parseIp */.r5(text)) !== 'IPv4')
+        throw (0,fields/* unexpected */.os)('an IPv4 address', text);
+    return text;
+}
 function parseIpv4Range(text) {
-    const cidr = values/* parseCidr */.GN(text.includes('/') ? text : `${values/* parseIp */.r5(text)}/32`);
+    const cidr = values/* parseCidr */.GN(text.includes('/') ? text : `${parseIpv4(text)}/32`);
     if ((0,address/* familyOf */.Ap)(cidr) !== 'IPv4')
         throw (0,fields/* unexpected */.os)('an IPv4 address or range', text);
     return cidr;
@@ -18125,7 +18173,7 @@ const openstackSection = (0,fields/* section */.uW)({
     cloud: nameOrId.optional().describe('Its entry in clouds.yaml. Default: OS_CLOUD, else the other OS_* variables.'),
     'external-network': nameOrId.describe('The network that has the floating IPs, by its name or ID.'),
     subnet: (0,fields/* parsed */.Yz)(parseSubnet).prefault('10.20.0.0/24').describe("The cluster's own network. It cannot change."),
-    nameservers: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseIp */.r5), 5).optional().describe("Default: the cloud's own."),
+    nameservers: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(parseIpv4), 5).optional().describe("Default: the cloud's own."),
     'allow-from': (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(parseIpv4Range), 50)
         .refine((ranges) => ranges.length > 0, "expected at least one range, which holds the runner's public address")
         .meta({

@@ -4,6 +4,8 @@ import { executeStage, isHalted } from './execute.ts';
 import type { Goal } from './goal.ts';
 import type { Lease } from './lease.ts';
 import type { Ledger } from './ledger.ts';
+import { isCutOff } from './plan/facilities.ts';
+import { machineWork } from './plan/machines.ts';
 import { makePlan } from './plan/plan.ts';
 import type { Plan } from './plan/step.ts';
 import { takeSurvey, type Cluster, type Contact, type Remembered } from './survey.ts';
@@ -68,7 +70,12 @@ function whatIsLeftOf(goal: Goal, { nodes }: Survey, ledger: Ledger): Goal {
 async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {
   await lease.hold(earlier.controlPlane);
   const situation = assess(cluster, await takeSurvey(cluster, remembered));
-  const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan)];
+  // While the machines were cut off, their work could not be foreseen, and so not be checked.
+  const unchecked = isCutOff(earlier.survey) && cluster.fleet;
+  const obstacles = unchecked
+    ? await unchecked.preflight(machineWork(cluster.goal, situation.plan, situation.survey))
+    : [];
+  const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan), ...obstacles];
   if (refusals.length > 0) throw new Refusal(refusals);
   for (const stage of situation.plan.stages) {
     if (!cluster.run.signal.aborted) await lease.hold(situation.controlPlane);

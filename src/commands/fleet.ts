@@ -8,7 +8,7 @@ import { findCredentials } from '../machines/openstack/credentials.ts';
 import { openOpenStack } from '../machines/openstack/openstack.ts';
 import { Proxmox } from '../machines/proxmox/proxmox.ts';
 import type { StoredState } from '../stacks/state.ts';
-import { refuse } from '../system/errors.ts';
+import { refuse, warning } from '../system/errors.ts';
 import { publicKeysOf } from '../system/ssh/public-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import type { Context } from './context.ts';
@@ -59,9 +59,18 @@ async function openstackOf(context: Context, { ssh, distribution, state }: Means
   }
   const runnerKeys = await runnerKeysOf(context, ssh);
   if (!talos && runnerKeys.length === 0) refuse('ssh-private-key', 'is required, since the SSH agent has no key.');
+  const credentials = findCredentials({
+    cloud: openstack.settings.cloud,
+    environment,
+    folders: [request.folder, folder],
+  });
+  if (!credentials.tls.rejectUnauthorized || credentials.authUrl.startsWith('http:')) {
+    context.outcome.findings.push(
+      warning('openstack', `by ${credentials.source}, the secret is sent without a check of who gets it.`),
+    );
+  }
   return openOpenStack(run, openstack, {
-    ...{ ssh, downloads, record, runnerKeys },
-    credentials: findCredentials({ cloud: openstack.settings.cloud, environment, folders: [request.folder, folder] }),
+    ...{ ssh, downloads, record, runnerKeys, credentials },
     kubernetesVersion: semver.clean(spec.version ?? distribution.pinnedVersion) ?? '',
   });
 }

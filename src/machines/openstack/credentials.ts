@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { parseDocument } from 'yaml';
+import { parseDocument, visit } from 'yaml';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
 import { isOff, switched } from '../../system/fields.ts';
@@ -92,6 +92,11 @@ function cloudsIn(path: string): Readonly<Record<string, unknown>> {
     const [error] = document.errors;
     // The parser's own message quotes the line, which may hold the password.
     if (error) throw new Error(`line ${error.linePos?.[0].line ?? 1} is not valid YAML`);
+    visit(document, {
+      Alias(_key, alias) {
+        if (!alias.resolve(document)) throw new Error('a value begins with "*"; put it in quotes');
+      },
+    });
     const content: unknown = document.toJS();
     return isRecord(content) && isRecord(content.clouds) ? content.clouds : {};
   } catch (error) {

@@ -57,6 +57,11 @@ export function serverOf(estate: Estate, key: string): Server | undefined {
   return refuse(key, `the servers ${ids} are each marked as it. Delete the one that is not, or clear its properties.`);
 }
 
+/** The port of that part has a server: one that is leaving and takes it along, or one that is no longer the cluster's. */
+export function isOccupied(estate: Estate, part: string): boolean {
+  return ourServers(estate).has(part) || Boolean(our(estate, 'ports', part)?.device_id);
+}
+
 export function wishOf({ options }: Estate, key: string): Wish | undefined {
   return allWishes(options).find((wish) => wish.key === key);
 }

@@ -62,7 +62,8 @@ class OpenStack implements MachineSource {
     const waits = [...ourServers(estate)].flatMap(([key, servers]) =>
       servers.filter(isBusy).map(({ id }) => workshop.atRest(key, id, 'Nova to finish with its server')),
     );
-    await Promise.all(waits);
+    // One that is stuck must not keep the run from the others, nor from deleting it.
+    await Promise.allSettled(waits);
   }
 
   preflight(work: readonly MachineWork[]): Promise<Problem[]> {

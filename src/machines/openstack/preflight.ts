@@ -44,7 +44,8 @@ export async function preflight(
 function flavorProblems(estate: Estate, wish: Wish): string[] {
   if (flavorOf(estate, wish)) return [];
   const names = estate.flavors.map(({ name }) => name);
-  const guess = nearest(wish.flavor, names);
+  const own = serverOf(estate, wish.key)?.flavor.original_name;
+  const guess = nearest(wish.flavor, names) ?? own;
   return [`there is no flavor ${wish.flavor}; ${guess ? `did you mean ${guess}?` : `there are ${some(names, ', ')}.`}`];
 }
 

@@ -1,6 +1,6 @@
 // The project as it was last seen, kept up to date by whoever changes it.
 import type { OpenStackApi } from './api.ts';
-import { ourServers, type Estate } from './estate.ts';
+import { ours, ourServers, type Estate } from './estate.ts';
 import { Images } from './images.ts';
 import { bootVolumeOf, read, takeInventory, type Collection } from './inventory.ts';
 import type { Server } from './resources.ts';
@@ -29,7 +29,8 @@ export class Project {
 
   async survey(): Promise<Estate> {
     const { project } = await this.api.session();
-    const found: Estate = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+    const listed: Estate = { ...this.given, ...(await takeInventory(this.api)), project, bootVolumes: new Map() };
+    const found = { ...listed, servers: [...listed.servers, ...(await this.unlistedServers(listed))] };
     const volumes = [...ourServers(found).values()]
       .flat()
       .map(async (server) => [server.id, await bootVolumeOf(this.api, server)] as const);
@@ -52,5 +53,15 @@ export class Project {
     const others = this.estate.servers.filter((other) => other.id !== id);
     this.seen = { ...this.estate, servers: server ? [...others, server] : others };
     return server;
+  }
+
+  /** Nova's list leaves out one that is deleted but can still be restored, which holds on to its port. */
+  private async unlistedServers(estate: Estate): Promise<Server[]> {
+    const listed = new Set(estate.servers.map(({ id }) => id));
+    const holders = [...ours(estate, 'ports').values()]
+      .flat()
+      .filter(({ device_id, device_owner }) => device_owner.startsWith('compute:') && !listed.has(device_id))
+      .map(({ device_id }) => this.api.find<{ server: Server }>('Nova', `/servers/${device_id}`));
+    return (await Promise.all(holders)).flatMap((found) => found?.server ?? []);
   }
 }

@@ -20,6 +20,11 @@ export function holds({ first, last }: Range, address: string): boolean {
   return ipaddr.IPv4.isValid(address) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last);
 }
 
+export function liesIn(inner: string, outer: string): boolean {
+  const [[address, length], whole] = [ipaddr.IPv4.parseCIDR(inner), ipaddr.IPv4.parseCIDR(outer)];
+  return length >= whole[1] && address.match(whole);
+}
+
 /** Those that a port may have: not the network's own, nor the router's, which is the next, nor the broadcast. */
 export function usableIn(subnet: string): Range {
   return {

@@ -10,8 +10,13 @@ const LONGEST_PREFIX = 28;
 
 const nameOrId = parsed(matching(/^[^\n]{1,255}$/, 'a name or an ID'));
 
+function parseIpv4(text: string): string {
+  if (familyOf(values.parseIp(text)) !== 'IPv4') throw unexpected('an IPv4 address', text);
+  return text;
+}
+
 function parseIpv4Range(text: string): string {
-  const cidr = values.parseCidr(text.includes('/') ? text : `${values.parseIp(text)}/32`);
+  const cidr = values.parseCidr(text.includes('/') ? text : `${parseIpv4(text)}/32`);
   if (familyOf(cidr) !== 'IPv4') throw unexpected('an IPv4 address or range', text);
   return cidr;
 }
@@ -36,7 +41,7 @@ export const openstackSection = section({
   cloud: nameOrId.optional().describe('Its entry in clouds.yaml. Default: OS_CLOUD, else the other OS_* variables.'),
   'external-network': nameOrId.describe('The network that has the floating IPs, by its name or ID.'),
   subnet: parsed(parseSubnet).prefault('10.20.0.0/24').describe("The cluster's own network. It cannot change."),
-  nameservers: listOf(parsed(values.parseIp), 5).optional().describe("Default: the cloud's own."),
+  nameservers: listOf(parsed(parseIpv4), 5).optional().describe("Default: the cloud's own."),
   'allow-from': listOf(parsed(parseIpv4Range), 50)
     .refine((ranges) => ranges.length > 0, "expected at least one range, which holds the runner's public address")
     .meta({

@@ -1,15 +1,15 @@
 // What the settings say about the servers and their network. Pure.
 import type { Role } from '../../cluster/spec.ts';
-import { contains, overlap } from '../../system/address.ts';
+import { overlap } from '../../system/address.ts';
 import { isDefined } from '../../system/collections.ts';
 import { issue, type Issue, type Path } from '../../system/fields.ts';
-import { blocksOf, holds, only, sizeOf, usableIn, without, type Range } from './ranges.ts';
+import { blocksOf, holds, liesIn, only, sizeOf, usableIn, without, type Range } from './ranges.ts';
 import type { OpenStackSettings, Shape } from './settings.ts';
 
 export const ADMIN_HOST = 'admin-host';
 
 // Neutron's default for max_allowed_address_pair, which its API does not tell.
-const MOST_ADDRESS_PAIRS = 10;
+export const MOST_ADDRESS_PAIRS = 10;
 // Neutron's DHCP servers take an address each.
 const SPARE_ADDRESSES = 3;
 
@@ -84,7 +84,7 @@ export function openstackIssues(
     ...issue(['openstack', 'subnet'], clash, `overlaps ${clash ?? ''}, which pods or Services use`),
     ...issue(
       ['openstack', 'allow-from'],
-      settings['allow-from'].every((range) => contains(subnet, range.split('/')[0] ?? '')),
+      settings['allow-from'].every((range) => liesIn(range, subnet)),
       "is inside the subnet; expected a range that holds the runner's public address",
     ),
     ...([ADMIN_HOST, 'public-keys'] as const).flatMap((key) =>

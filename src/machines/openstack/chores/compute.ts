@@ -9,16 +9,15 @@ export const keyPairs: Facility = {
   tier: 1,
   collections: ['keyPairs'],
 
+  /** None is deleted: that would not lock its holder out, and each runner with a key of its own would undo the others. */
   upkeep(estate) {
-    const wanted = wantedKeyPairs(estate);
-    const imports = [...wanted]
+    return [...wantedKeyPairs(estate)]
       .filter(([name]) => !estate.keyPairs.includes(name))
       .map(([name, public_key]): Chore => {
         const body = { keypair: { name, public_key } };
         const call = { service: 'Nova', method: 'POST', path: '/os-keypairs', body } as const;
         return { verb: 'provide', what: `the key pair ${name} is missing`, call, takes: 'key_pair' };
       });
-    return [...imports, ...ourKeyPairs(estate).flatMap((name) => (wanted.has(name) ? [] : keyPairRemoval(name)))];
   },
 
   removal: (estate) => ourKeyPairs(estate).map(keyPairRemoval),

@@ -1,4 +1,4 @@
-import { floatingIpOn, our, ourServers, wishOf, type Estate } from '../estate.ts';
+import { floatingIpOn, isOccupied, our, wishOf, type Estate } from '../estate.ts';
 import { portsOf, type PortPlan } from '../layout.ts';
 import { chore, presence, surplus, update, type Chore, type Facility } from './chore.ts';
 import { externalNetworkOf } from './network.ts';
@@ -13,9 +13,7 @@ export const floatingIps: Facility = {
   upkeep(estate) {
     const plans = portsOf(estate.options);
     const wanted = new Set(plans.map(({ front }) => front));
-    // That of a server which is leaving goes with the server.
-    const isKept = (part: string): boolean =>
-      wanted.has(part) || (ourServers(estate).has(part) && !wishOf(estate, part));
+    const isKept = (part: string): boolean => wanted.has(part) || (isOccupied(estate, part) && !wishOf(estate, part));
     return [...plans.flatMap((plan) => choresFor(estate, plan)), ...surplus(estate, 'floatingips', titleOf, isKept)];
   },
 

@@ -1,10 +1,10 @@
 // Each server's port, and the VIP's. A port outlives its server, so a node that is rebuilt keeps its address.
 import { isDefined, unique } from '../../../system/collections.ts';
-import { addressOf, our, ourServers, type Estate } from '../estate.ts';
+import { addressOf, isOccupied, our, type Estate } from '../estate.ts';
 import { portsOf, type PortPlan } from '../layout.ts';
 import { holds } from '../ranges.ts';
 import type { Port } from '../resources.ts';
-import { serviceRanges } from '../wishes.ts';
+import { MOST_ADDRESS_PAIRS, serviceRanges } from '../wishes.ts';
 import { chore, deletion, haveSame, presence, surplus, update, type Chore, type Facility } from './chore.ts';
 
 const titleOf = (owner: string): string => `the port of ${owner}`;
@@ -17,8 +17,7 @@ export const ports: Facility = {
   upkeep(estate) {
     const plans = portsOf(estate.options);
     const wanted = new Set(plans.map(({ part }) => part));
-    // That of a server which is leaving goes with the server.
-    const isKept = (part: string): boolean => wanted.has(part) || ourServers(estate).has(part);
+    const isKept = (part: string): boolean => wanted.has(part) || isOccupied(estate, part);
     return [...plans.flatMap((plan) => choresFor(estate, plan)), ...surplus(estate, 'ports', titleOf, isKept)];
   },
 
@@ -58,12 +57,12 @@ function choresFor(estate: Estate, plan: PortPlan): Chore[] {
       ...{ verb: 'provide', what: `${title} has other security groups`, barsTheWay: true },
       call: mend(guarded && { ...guarded, ...(isUnguarded && { port_security_enabled: true }) }),
     }),
-    // An address that is going out of use stays allowed until the nodes have let go of it.
+    // An address that is going out of use stays allowed, if there is room, until the nodes have let go of it.
     ...chore(
       pairs.some((pair) => !allowed.includes(pair)),
       {
         ...{ verb: 'provide', what: `${title} does not allow all its VIPs and load-balancer addresses` },
-        call: isUnguarded ? undefined : mend(allowing(unique([...allowed, ...pairs]))),
+        call: isUnguarded ? undefined : mend(allowing(unique([...pairs, ...allowed]).slice(0, MOST_ADDRESS_PAIRS))),
       },
     ),
     ...chore(
