@@ -5,7 +5,7 @@ import { labFolder } from '../places.ts';
 import { run } from '../programs.ts';
 import { hostRoot } from './host-root.ts';
 
-const packages = ['open-iscsi', 'nfs-common', 'cryptsetup', 'dmsetup', 'multipath-tools', 'kmod'];
+const packages = ['open-iscsi', 'nfs-common', 'cryptsetup', 'dmsetup', 'multipath-tools', 'kmod', 'tcsh'];
 
 /** Holds debian/, an apt repository for the mirror, and the sources.list that points a host to it. */
 export const hostPackages = artifact({
