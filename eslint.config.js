@@ -1,3 +1,4 @@
+import { dirname, relative, resolve, sep } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
@@ -15,29 +16,35 @@ const layers = [
   ['system'],
 ];
 
-const forbidImports = (files, folders, message, steps = '+') => ({
-  files,
-  rules: {
-    'no-restricted-imports': ['error', { patterns: [{ regex: `^(\\.\\./)${steps}(${folders.join('|')})/`, message }] }],
-  },
-});
+// In these layers, each folder is a peer of the others too.
+const layersOfPeers = ['distributions', 'machines'];
 
-// A layer may have a folder with another layer's name, so what counts is how many steps lead out of it.
-const importsPointDown = layers.flatMap((peers, rank) =>
-  peers.flatMap((layer) =>
-    [1, 2, 3].map((depth) =>
-      forbidImports(
-        [`src/${layer}/${'*/'.repeat(depth - 1)}*.ts`],
-        layers
-          .slice(0, rank + 1)
-          .flat()
-          .filter((other) => other !== layer),
-        'Imports point down the list of layers in docs/architecture.md.',
-        `{${depth}}`,
-      ),
-    ),
-  ),
-);
+const rankOf = (layer) => layers.findIndex((peers) => peers.includes(layer));
+
+/** The folders that a file lies in, from the repository's root down. */
+const foldersOf = (file) => relative(import.meta.dirname, dirname(file)).split(sep);
+
+function objectionTo([, layer, part], [root, otherLayer, otherPart]) {
+  if (root !== 'src' || otherLayer === undefined) return 'A layer imports only from layers, and from packages.';
+  if (rankOf(layer) < 0) return `Give ${layer}/ its place in the list of layers.`;
+  if (otherLayer !== layer) {
+    return rankOf(otherLayer) > rankOf(layer) ? undefined : 'Imports point down the layers in docs/architecture.md.';
+  }
+  const isPeer = layersOfPeers.includes(layer) && otherPart !== undefined && otherPart !== part;
+  return isPeer ? `What the ${layer} share belongs in a lower layer.` : undefined;
+}
+
+// no-restricted-imports sees only how a path is spelt, and no import(). This looks at where it leads.
+const importsPointDown = {
+  create: (context) => ({
+    'ImportDeclaration, ImportExpression, TSImportType, ExportAllDeclaration, ExportNamedDeclaration'({ source }) {
+      if (typeof source?.value !== 'string' || !source.value.startsWith('.')) return;
+      const target = resolve(dirname(context.filename), source.value);
+      const message = objectionTo(foldersOf(context.filename), foldersOf(target));
+      if (message) context.report({ node: source, message });
+    },
+  }),
+};
 
 export default defineConfig(
   { ignores: ['dist'] },
@@ -55,6 +62,18 @@ export default defineConfig(
   },
   { files: tests.map((folder) => `${folder}/*.ts`), extends: [typescript.configs.strict] },
   { rules: { curly: ['error', 'multi-line'] } },
-  importsPointDown,
-  forbidImports(['lab/**'], ['src'], 'The lab shares no code with the product.'),
+  {
+    files: ['src/*/**/*.ts'],
+    plugins: { layers: { rules: { 'imports-point-down': importsPointDown } } },
+    rules: { 'layers/imports-point-down': 'error' },
+  },
+  {
+    files: ['lab/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^(\\.\\./)+src/', message: 'The lab shares no code with the product.' }] },
+      ],
+    },
+  },
 );
