@@ -5,13 +5,13 @@ import { breakLock } from '../stacks/lock.ts';
 import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
-import { controlPlanesOnly } from './kubeconfig.ts';
+import { atControlPlanes } from './control-planes.ts';
 import { stateLocation } from './places.ts';
-import { atSite, survey } from './site.ts';
+import { survey } from './site.ts';
 
 export async function unlock(context: Context): Promise<void> {
   const { run, spec, settings, pulumi, outcome } = context;
-  await atSite(controlPlanesOnly(context), async (site) => {
+  await atControlPlanes(context, async (site) => {
     run.progress.enter('Unlock');
     if (site.state.exists) await breakLock(site.workspace, spec.name);
     const platform = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
