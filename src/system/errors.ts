@@ -1,4 +1,5 @@
-import { isRecord } from './collections.ts';
+import { groupBy, isRecord } from './collections.ts';
+import { andList } from './text.ts';
 
 /** Something that the user should know, about one thing: a node, a setting, the state. */
 export interface Problem {
@@ -19,6 +20,18 @@ export interface Finding extends Problem {
 
 export const warning = (subject: string, message: string): Finding => ({ severity: 'warning', subject, message });
 export const notice = (subject: string, message: string): Finding => ({ severity: 'notice', subject, message });
+
+export function isAmong(problems: readonly Problem[], { subject, message }: Problem): boolean {
+  return problems.some((other) => other.subject === subject && other.message === message);
+}
+
+/** One problem for each message, which names all the subjects that have it. */
+export function mergedByMessage(problems: readonly Problem[]): Problem[] {
+  return [...groupBy(problems, ({ message }) => message)].map(([message, group]) => ({
+    subject: andList(group.map(({ subject }) => subject)),
+    message,
+  }));
+}
 
 /** The run stops before its first change. */
 export class Refusal extends Error {

@@ -1,5 +1,5 @@
 // Whether `up` repairs a lapse is read off the very plans that it would carry out.
-import type { Finding, Problem } from '../../system/errors.ts';
+import { isAmong, type Finding, type Problem } from '../../system/errors.ts';
 import { stepsOf, type Plan } from '../plan/step.ts';
 import type { PlatformPlan } from '../platform/plan.ts';
 import type { Lapse } from './lapse.ts';
@@ -29,9 +29,7 @@ export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [],
     return isCured ? (lacksConsent ? 'consent' : 'up') : 'manual';
   };
   const untold = refusals
-    .filter(
-      (refusal) => !lapses.some(({ subject, message }) => subject === refusal.subject && message === refusal.message),
-    )
+    .filter((refusal) => !isAmong(lapses, refusal))
     // The lines after the first may quote a node's settings.
     .map(({ subject, message }): Lapse => ({
       layer: 'cluster',

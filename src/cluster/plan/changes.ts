@@ -1,7 +1,7 @@
 // Changes that the settings ask for and that must not be made.
 import { hostPort, withoutPrefix } from '../../system/address.ts';
-import { groupBy, unique } from '../../system/collections.ts';
-import type { Problem } from '../../system/errors.ts';
+import { unique } from '../../system/collections.ts';
+import { mergedByMessage, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
@@ -100,9 +100,5 @@ export function immutableChanges({ nodes }: Survey): Problem[] {
     subject,
     message: `differs from what the cluster was made with, and cannot change on a running cluster. ${REBUILD_ALL}`,
   }));
-  const shared = [...groupBy(impossible, ({ message }) => message)].map(([message, group]) => ({
-    subject: andList(group.map(({ subject }) => subject)),
-    message,
-  }));
-  return [...immutable, ...shared];
+  return [...immutable, ...mergedByMessage(impossible)];
 }

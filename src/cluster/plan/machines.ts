@@ -1,6 +1,6 @@
 // The machines' part of a plan.
 import { groupBy } from '../../system/collections.ts';
-import { warning, type Finding, type Problem } from '../../system/errors.ts';
+import { isAmong, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable, isUnmade, type MachineDifference, type MachineWork } from '../machines/source.ts';
@@ -72,9 +72,9 @@ export function withMachines(plan: Plan, survey: Survey): Plan {
 }
 
 /** A machine's shape is known while it is off. While the API answers, so is all that is not about that machine. */
-function outlastsWaking({ subject, message }: Problem, wakes: readonly Step[], survey: Survey): boolean {
-  if (impossibleChanges(survey).some((one) => one.subject === subject && one.message === message)) return true;
-  return survey.live !== undefined && !wakes.some((wake) => wake.subject === subject);
+function outlastsWaking(refusal: Problem, wakes: readonly Step[], survey: Survey): boolean {
+  if (isAmong(impossibleChanges(survey), refusal)) return true;
+  return survey.live !== undefined && !wakes.some((wake) => wake.subject === refusal.subject);
 }
 
 function hasResize(plan: Plan, { name }: SurveyedNode): boolean {

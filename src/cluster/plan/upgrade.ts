@@ -1,17 +1,8 @@
 // Which nodes lag behind the version that is wanted, and whether they may take it.
 import semver from 'semver';
-import { groupBy, isDefined, unique } from '../../system/collections.ts';
-import type { Problem } from '../../system/errors.ts';
-import { andList } from '../../system/text.ts';
-import {
-  holdsData,
-  installedVersion,
-  keepersOf,
-  namesOf,
-  runningVersion,
-  type SeenNode,
-  type Survey,
-} from '../surveyed.ts';
+import { isDefined, unique } from '../../system/collections.ts';
+import { mergedByMessage, type Problem } from '../../system/errors.ts';
+import { holdsData, installedVersion, keepersOf, runningVersion, type SeenNode, type Survey } from '../surveyed.ts';
 import { isAtWork } from './departures.ts';
 import { drained } from './stages.ts';
 import { step, type Step } from './step.ts';
@@ -43,11 +34,11 @@ export function versionRefusals(survey: Survey): Problem[] {
   const serving = keepersOf(survey).filter(
     (node) => isAtWork(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),
   );
-  const obstacles = groupBy(
-    unique([...nodes, ...serving]),
-    (node) => versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? [])[0],
-  );
-  return [...obstacles].map(([message, group]) => ({ subject: andList(namesOf(group)), message }));
+  const obstacles = unique([...nodes, ...serving]).flatMap((node) => {
+    const [message] = versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? []);
+    return message === undefined ? [] : [{ subject: node.name, message }];
+  });
+  return mergedByMessage(obstacles);
 }
 
 /** As when a node was off during two upgrades: no version in the settings would suit both it and the others. */
