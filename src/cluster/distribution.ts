@@ -101,6 +101,11 @@ export interface Absence {
   readonly cause: string;
 }
 
+export const SET_UP_BY_NEWER_RELEASE: Absence = {
+  kind: 'locked-out',
+  cause: 'a newer release of homelab-k8s set it up. Use that release.',
+};
+
 export type Observation = { readonly facts: Facts; readonly handle: NodeHandle } | { readonly absence: Absence };
 
 /** What a node needs to know of the rest of the cluster. */

@@ -109,9 +109,8 @@ export function etcdAt(
       return (await ask('KV/Range', { key: Buffer.from(key), countOnly: true })).count !== '0';
     },
     async snapshot() {
-      const snapshot = Buffer.concat((await call(target, 'Maintenance/Snapshot', {}, run)).map(({ blob }) => blob));
-      if (!isWholeSnapshot(snapshot)) throw new Error("etcd's snapshot does not match its own digest");
-      return snapshot;
+      const parts = await call(target, 'Maintenance/Snapshot', {}, run);
+      return checkedSnapshot(Buffer.concat(parts.map(({ blob }) => blob)));
     },
   };
 }
@@ -119,6 +118,11 @@ export function etcdAt(
 export function isWholeSnapshot(snapshot: Buffer): boolean {
   const digest = snapshot.subarray(-DIGEST_BYTES).toString('hex');
   return snapshot.length > DIGEST_BYTES && sha256(snapshot.subarray(0, -DIGEST_BYTES)) === digest;
+}
+
+export function checkedSnapshot(snapshot: Buffer): Buffer {
+  if (!isWholeSnapshot(snapshot)) throw new Error("etcd's snapshot does not match its own digest");
+  return snapshot;
 }
 
 async function call<Method extends keyof Responses>(

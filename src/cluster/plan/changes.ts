@@ -18,10 +18,7 @@ import {
 } from '../surveyed.ts';
 import { hasMoved } from './care.ts';
 import { isAtWork, type Vacated } from './departures.ts';
-import { REBUILD_ALL, rebuilding } from './ways-out.ts';
-
-const NOT_OFF =
-  'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
+import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './ways-out.ts';
 
 export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Survey): Problem[] {
   const workers = leavers.filter((node) => !isControlPlane(node) && (node.registration?.managed ?? !node.registration));
@@ -29,7 +26,7 @@ export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Surv
   const installed = { workers: andList(namesOf(workers)), 'api-vip': vip };
   return absent.flatMap((key) =>
     installed[key]
-      ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
+      ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${ABSENT_IS_NOT_OFF}` }]
       : [],
   );
 }

@@ -14,7 +14,7 @@ import {
   type SeenNode,
   type Survey,
 } from '../surveyed.ts';
-import { rebuilding, RESTORE_OR_REBUILD, UNINSTALL } from './ways-out.ts';
+import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './ways-out.ts';
 
 type Check = (spec: ClusterSpec, survey: Survey) => Problem[];
 
@@ -73,9 +73,7 @@ export function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
     const found = facts?.marker?.name;
     const other = found === undefined || found === expectedName ? undefined : expected.get(found);
     if (!other || found === undefined) return [];
-    const message =
-      `${spec.address} now shows the node ${found}, which is listed at ${other.spec.address}. ` +
-      'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.';
+    const message = `${spec.address} now shows the node ${found}, which is listed at ${other.spec.address}. ${SWAPPED}`;
     return [{ subject: expectedName ?? spec.address, message }];
   });
 }

@@ -2,6 +2,7 @@
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { describeReference, idOf, type Reference } from '../api/objects.ts';
+import { ABSENT_IS_NOT_OFF } from '../plan/ways-out.ts';
 import { partsOf, referenceOf, typeOf, type PlatformSpec } from './add-on.ts';
 import type { Installed } from './inventory.ts';
 import type { PlatformSurvey, Valuable } from './survey.ts';
@@ -32,9 +33,7 @@ export function missingSettings({ switches }: PlatformSpec, { inventory }: Platf
   );
   return [...new Map(missing.map(({ key, name }) => [key, name]))].map(([key, name]) => ({
     subject: key,
-    message:
-      `is absent or empty, but ${name} was installed with it. A mistyped variable looks like this, so nothing is ` +
-      'removed: give the setting again. Only false or [] turns one off.',
+    message: `is absent or empty, but ${name} was installed with it. ${ABSENT_IS_NOT_OFF}`,
   }));
 }
 

@@ -1,6 +1,14 @@
 import semver from 'semver';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
-import type { Absence, Distribution, FixedSettings, Observation, Secrets } from '../../cluster/distribution.ts';
+import {
+  SET_UP_BY_NEWER_RELEASE,
+  type Absence,
+  type Distribution,
+  type FixedSettings,
+  type Observation,
+  type Secrets,
+} from '../../cluster/distribution.ts';
+import { SWAPPED } from '../../cluster/plan/ways-out.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
 import { hostPort } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
@@ -51,7 +59,7 @@ export class K3s implements Distribution {
 
     const probe = parseProbe(output);
     if (isFromNewerRelease(probe.files.get(MARKER)?.content)) {
-      return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+      return { absence: SET_UP_BY_NEWER_RELEASE };
     }
     const inspection = inspect(blueprint, probe, [sentMs, Date.now()]);
     this.concealed(inspection.secrets ?? {});
@@ -88,8 +96,7 @@ export class K3s implements Distribution {
         hostKeys.isPinnedFor(other, error.key),
     );
     const cause = owner
-      ? `${node.address} shows the host key of the node listed at ${owner.address}. ` +
-        'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.'
+      ? `${node.address} shows the host key of the node listed at ${owner.address}. ${SWAPPED}`
       : error.message;
     return { kind: error instanceof UntrustedHostKey && !owner ? 'new-key' : 'locked-out', cause };
   }

@@ -1,6 +1,6 @@
 // A control plane's API server and etcd. etcd is reached through Talos's API, which needs no port of its own.
 import { z } from 'zod';
-import { isWholeSnapshot, type Etcd } from '../../cluster/api/etcd.ts';
+import { checkedSnapshot, type Etcd } from '../../cluster/api/etcd.ts';
 import { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
 import { adminIn } from '../../cluster/kubeconfig.ts';
@@ -76,8 +76,7 @@ function etcdBehind(node: NodeApi, run: Run): Etcd {
         writes: 'snapshot',
         timeoutMs: run.timeoutMs,
       });
-      if (!isWholeSnapshot(output)) throw new Error("etcd's snapshot does not match its own digest");
-      return output;
+      return checkedSnapshot(output);
     },
   };
 }

@@ -1,10 +1,11 @@
-import type {
-  Absence,
-  Distribution,
-  FixedSettings,
-  Observation,
-  Secrets,
-  SystemCredentials,
+import {
+  SET_UP_BY_NEWER_RELEASE,
+  type Absence,
+  type Distribution,
+  type FixedSettings,
+  type Observation,
+  type Secrets,
+  type SystemCredentials,
 } from '../../cluster/distribution.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
@@ -94,7 +95,7 @@ export class Talos implements Distribution {
     const { inspection, reachedAt } = found;
     const { configured, image } = inspection;
     if (configured && isFromNewerRelease(configured.active)) {
-      return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+      return { absence: SET_UP_BY_NEWER_RELEASE };
     }
     const notes = this.notes.get(node.address) ?? {};
     this.notes.set(node.address, notes);
