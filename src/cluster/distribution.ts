@@ -17,12 +17,14 @@ export type Secrets = Readonly<Record<string, string>>;
 /** The settings that cannot change on a running cluster, by the names under which the user sets them. */
 export type FixedSettings = Readonly<Record<string, string>>;
 
+export const RESTORE_PHASES = ['begun', 'cleared', 'restored', 'finished'] as const;
+
 /** Where a control plane stands in a restore. Once `cleared`, any data that it holds is the restored cluster's. */
 export interface RestoreMark {
   readonly source: string;
   /** When the restore began. */
   readonly at: string;
-  readonly phase: 'begun' | 'cleared' | 'restored' | 'finished';
+  readonly phase: (typeof RESTORE_PHASES)[number];
 }
 
 /** An installation that something else made. */

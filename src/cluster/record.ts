@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Registration } from './api/nodes.ts';
+import { ROLES } from './spec.ts';
 
 const knownNode = z.object({
   name: z.string(),
-  role: z.enum(['control-plane', 'worker']),
+  role: z.enum(ROLES),
   address: z.string(),
   port: z.number(),
   user: z.string(),

@@ -4,7 +4,11 @@ import { sha256 } from '../system/text.ts';
 
 export const API_PORT = 6443;
 
-export type Role = 'control-plane' | 'worker';
+export const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+export const ROLES = ['control-plane', 'worker'] as const;
+
+export type Role = (typeof ROLES)[number];
 
 export interface Taint {
   readonly key: string;
@@ -89,6 +93,11 @@ export const CONTROL_PLANE_TAINT: Taint = { key: 'node-role.kubernetes.io/contro
 
 export function takesPods({ taints }: NodeSpec): boolean {
   return taints.every(({ key }) => key !== CONTROL_PLANE_TAINT.key);
+}
+
+/** The API's address, if this node is one of those that take turns to hold it. */
+export function vipAnnouncedBy({ vip }: ClusterSpec, { role }: NodeSpec): string | undefined {
+  return vip?.managed && role === 'control-plane' ? vip.address : undefined;
 }
 
 /** A hook is known by its text, so that it runs again when that changes. */

@@ -1,6 +1,5 @@
 // Parsers of single values. Each returns one spelling for all the ways of writing it, or throws what it expected.
-import { NODE_NAME } from './plan/preflight.ts';
-import type { Taint } from './spec.ts';
+import { NODE_NAME, type Taint } from './spec.ts';
 import { canonical, familyOf, networkOf } from '../system/address.ts';
 import { matching, unexpected } from '../system/fields.ts';
 

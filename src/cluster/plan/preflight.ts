@@ -4,10 +4,10 @@ import { clashes } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Absence } from '../distribution.ts';
-import type { ClusterSpec } from '../spec.ts';
+import { NODE_NAME, type ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
 
-export const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
 
 function isLockedOut(absence: Absence | undefined): absence is Absence {
   return absence?.kind === 'locked-out' || absence?.kind === 'new-key';
@@ -26,8 +26,6 @@ export function unfitHosts({ nodes }: Survey, isToJoin: (node: SurveyedNode) => 
     return [...unfit, ...badName].map((message) => ({ subject: name, message }));
   });
 }
-
-const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
 
 export function doubles({ nodes }: Survey): Problem[] {
   const addressesOf = (group: readonly SurveyedNode[]): string => andList(group.map(({ spec }) => spec.address));

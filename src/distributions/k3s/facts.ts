@@ -1,4 +1,5 @@
 import type { Facts } from '../../cluster/distribution.ts';
+import { vipAnnouncedBy } from '../../cluster/spec.ts';
 import { wearOf } from '../../cluster/wear.ts';
 import { brokenNeeds, choresOf } from './chores.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
@@ -11,7 +12,7 @@ import { cautionsOf, overridesOf } from './preflight.ts';
 export function factsOf(inspection: Inspection): Facts {
   const { blueprint, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
     inspection;
-  const announcesVip = blueprint.cluster.vip?.managed && blueprint.node.role === 'control-plane';
+  const announcesVip = vipAnnouncedBy(blueprint.cluster, blueprint.node) !== undefined;
   const diskUse = [...readings.diskUse.matchAll(/^ *(\d+)% (.+)$/gm)].map(([, percent, mount = '']) => ({
     mount,
     percent: Number(percent),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { RestoreMark } from '../../cluster/distribution.ts';
+import { RESTORE_PHASES, type RestoreMark } from '../../cluster/distribution.ts';
+import { ROLES } from '../../cluster/spec.ts';
 import { structured } from '../../system/fields.ts';
 
 export const MARKER_FORMAT = 1;
@@ -8,7 +9,7 @@ const marker = z.object({
   format: z.literal(MARKER_FORMAT),
   cluster: z.string(),
   name: z.string(),
-  role: z.enum(['control-plane', 'worker']),
+  role: z.enum(ROLES),
   vip: z.string().optional(),
   nodeIp: z.string(),
   /** Of the other family, in a dual-stack cluster. */
@@ -29,7 +30,7 @@ const restoreMark = z.object({
   format: z.literal(MARKER_FORMAT),
   source: z.string(),
   at: z.string(),
-  phase: z.enum(['begun', 'cleared', 'restored', 'finished']),
+  phase: z.enum(RESTORE_PHASES),
 });
 
 export function readRestoreMark(text: string): RestoreMark | undefined {

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distribution.ts';
-import { API_PORT, formatTaint } from '../../cluster/spec.ts';
+import { API_PORT, formatTaint, vipAnnouncedBy } from '../../cluster/spec.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import type { Blueprint } from './blueprint.ts';
@@ -41,7 +41,7 @@ export interface Rendering {
 export function renderFiles(rendering: Rendering): NodeFiles {
   const { cluster, node, options, dataDir } = rendering.blueprint;
   const { registries } = options.settings;
-  const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
+  const vip = vipAnnouncedBy(cluster, node);
   const { interface: link } = rendering.attachment;
 
   // The marker comes first: whatever else is found on a host, it then says whose that is.

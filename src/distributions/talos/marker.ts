@@ -1,6 +1,6 @@
 // Talos has no place for a file, so this tool's notes on a node are annotations in its configuration.
 import { z } from 'zod';
-import type { Marker, RestoreMark } from '../../cluster/distribution.ts';
+import { RESTORE_PHASES, type Marker, type RestoreMark } from '../../cluster/distribution.ts';
 import { structured } from '../../system/fields.ts';
 import { textAt, type Document } from './documents.ts';
 
@@ -18,7 +18,7 @@ const restoreMark = z.object({
   format: z.literal(FORMAT),
   source: z.string(),
   at: z.string(),
-  phase: z.enum(['begun', 'cleared', 'restored', 'finished']),
+  phase: z.enum(RESTORE_PHASES),
 });
 
 const noteIn = (config: readonly Document[], name: string): unknown =>

@@ -1,7 +1,7 @@
 // What this tool lays over the configuration that talosctl generates. Pure: the survey, the steps and `render` use it.
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distribution.ts';
-import { API_PORT, takesPods, type ClusterSpec } from '../../cluster/spec.ts';
+import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import type { Blueprint } from './blueprint.ts';
@@ -127,7 +127,7 @@ function clusterOf({ blueprint, assignment }: Rendering): object {
 /** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
 function networkOf({ blueprint, attachment: { link, nodeIp } }: Rendering): object[] {
   const { cluster, node, network } = blueprint;
-  const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
+  const vip = vipAnnouncedBy(cluster, node);
   if (!vip && !network) return [];
   // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
   const mac = documentsOfUser(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;

@@ -1,5 +1,6 @@
 // A VM's configuration as Proxmox writes it, and how this tool knows its own.
 import { z } from 'zod';
+import { ROLES } from '../../cluster/spec.ts';
 import { canonical } from '../../system/address.ts';
 import { refuse } from '../../system/errors.ts';
 import { structured } from '../../system/fields.ts';
@@ -80,7 +81,7 @@ export function bootDiskOf(config: Config): { key: string; size: number; storage
 const marker = z.object({
   cluster: z.string(),
   name: z.string(),
-  role: z.enum(['control-plane', 'worker']).optional(),
+  role: z.enum(ROLES).optional(),
   /** A clone inherits tags and notes, but not the ID. */
   id: z.number(),
   /** The host whose settings it was made with, wherever it has migrated since. */
