@@ -6,7 +6,7 @@ import { endpointUrl, type S3Server } from '../system/s3.ts';
 import { chartKeys, objects, privilegedNamespace, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
-import { API, assertDisksKnown, NAMESPACE } from './longhorn-replicas.ts';
+import { API, assertDisksKnown, NAMESPACE, OBJECTS } from './longhorn-replicas.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
 const S3_SECRET = 'homelab-k8s-backup-target';
@@ -59,7 +59,7 @@ async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefi
   }
 
   // The job refuses to run without this Setting, which the manager may never have got as far as making.
-  const [settings, name] = [`/apis/${API}/namespaces/${NAMESPACE}/settings`, 'deleting-confirmation-flag'];
+  const [settings, name] = [`${OBJECTS}/settings`, 'deleting-confirmation-flag'];
   if (await api.find(`${settings}/${name}`)) await api.patch(`${settings}/${name}`, { value: 'true' });
   else if (await api.find(settings)) {
     await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });

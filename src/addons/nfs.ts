@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
 import { parseAddress, parseName } from '../cluster/values.ts';
 import { listOf, matching, parsed, section, shorthand, unexpected } from '../system/fields.ts';
 import { chartKeys, objects, release, type Kind, type SettingsOf } from './kind.ts';
@@ -58,7 +59,7 @@ function storageClass(
   return {
     apiVersion: 'storage.k8s.io/v1',
     kind: 'StorageClass',
-    metadata: { name, annotations: { 'storageclass.kubernetes.io/is-default-class': String(isDefault) } },
+    metadata: { name, annotations: { [DEFAULT_CLASS_ANNOTATION]: String(isDefault) } },
     provisioner: PROVISIONER,
     parameters: { server, share: path },
     reclaimPolicy: reclaim,

@@ -2,6 +2,7 @@
 import { stringify } from 'yaml';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
+import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
 import { issue, matching, options, orOff, parsed, type Issue } from '../system/fields.ts';
 import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
 import { sha256 } from '../system/text.ts';
@@ -121,7 +122,7 @@ function csi(section: Section, given: NonNullable<Section['csi']>, surroundings:
   const isDefault = surroundings.defaultStorageClass === STORAGE_CLASS;
   const place = { name: CSI.name, namespace: CSI_NAMESPACE };
   const { secret, values, digest } = access(section, 'csi', place);
-  const annotations = { 'storageclass.kubernetes.io/is-default-class': String(isDefault) };
+  const annotations = { [DEFAULT_CLASS_ANNOTATION]: String(isDefault) };
   const own = {
     storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
     controller: { podAnnotations: { 'homelab-k8s/config': digest } },

@@ -1,6 +1,6 @@
 // What a survey found, as plain data, and the small questions that the plan asks of it.
 import semver from 'semver';
-import { isDefined } from '../system/collections.ts';
+import { isDefined, unique } from '../system/collections.ts';
 import type { Member, MemberStatus } from './api/etcd.ts';
 import type { Registration } from './api/nodes.ts';
 import type { Absence, Assignment, Difference, Facts, FixedSettings, Secrets } from './distribution.ts';
@@ -149,6 +149,6 @@ export function sharedAssignment(survey: Survey): Omit<Assignment, 'name'> {
     controlPlaneIps: controlPlanesOf(survey)
       .sort((a, b) => Number(b.health?.serving ?? false) - Number(a.health?.serving ?? false))
       .map(({ nodeIp }) => nodeIp),
-    subnets: [...new Set(survey.nodes.flatMap(({ facts }) => facts?.subnets ?? []))].sort(),
+    subnets: unique(survey.nodes.flatMap(({ facts }) => facts?.subnets ?? [])).sort(),
   };
 }

@@ -73,6 +73,13 @@ export class KubernetesApi {
     await this.send('POST', path, object);
   }
 
+  /** One that is there already stays as it is. */
+  async createIfMissing(path: string, object: object): Promise<void> {
+    await this.create(path, object).catch((error: unknown) => {
+      if (!isApiError(error, 409)) throw error;
+    });
+  }
+
   /** A JSON merge patch. With a resourceVersion in it, it fails if the object has changed since. */
   async patch(path: string, patch: object): Promise<void> {
     await this.send('PATCH', path, patch, { type: MERGE_PATCH });

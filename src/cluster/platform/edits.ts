@@ -2,7 +2,7 @@
 import { dirname } from 'node:path/posix';
 import { messageOf } from '../../system/errors.ts';
 import { some } from '../../system/text.ts';
-import { ApiError, isApiError, type KubernetesApi } from '../api/kubernetes.ts';
+import { ApiError, type KubernetesApi } from '../api/kubernetes.ts';
 import { describeReference, idOf, locator, referenceTo, type KubeObject, type Locate } from '../api/objects.ts';
 import { objectsOf, type LiveRelease } from '../api/releases.ts';
 import { referenceOf, type Part } from './add-on.ts';
@@ -103,7 +103,5 @@ async function recreate(api: KubernetesApi, object: KubeObject): Promise<void> {
   // Its definition may have been put back only now.
   const path = await locator(api)(referenceTo(object));
   if (path === undefined) throw new Error(`the cluster does not know the kind ${object.kind}`);
-  await api.create(dirname(path), object).catch((error: unknown) => {
-    if (!isApiError(error, 409)) throw error;
-  });
+  await api.createIfMissing(dirname(path), object);
 }

@@ -5,6 +5,8 @@ import { isRelease, partsOf, referenceOf, type PlatformSpec } from './add-on.ts'
 import { findEdits, type Edit } from './edits.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
+export const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
+
 export interface StorageClass {
   readonly name: string;
   readonly provisioner: string;
@@ -82,7 +84,7 @@ export async function listStorageClasses(api: KubernetesApi): Promise<StorageCla
   return items.map(({ metadata: { name, annotations }, provisioner }) => ({
     name,
     provisioner,
-    isDefault: annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
+    isDefault: annotations?.[DEFAULT_CLASS_ANNOTATION] === 'true',
   }));
 }
 

@@ -1,5 +1,4 @@
 // What a cluster that is made afresh takes over from the old one. It waits in the state meanwhile.
-import { isApiError } from '../../cluster/api/kubernetes.ts';
 import { ensureNamespace, type KubeObject } from '../../cluster/api/objects.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { messageOf, warning } from '../../system/errors.ts';
@@ -35,9 +34,7 @@ export async function handOverKeepsakes({ context, state }: Site, { controlPlane
     for (const secret of state.keepsakes) {
       const { namespace = 'default' } = secret.metadata;
       await ensureNamespace(api, namespace);
-      await api.create(`/api/v1/namespaces/${namespace}/secrets`, secret).catch((error: unknown) => {
-        if (!isApiError(error, 409)) throw error;
-      });
+      await api.createIfMissing(`/api/v1/namespaces/${namespace}/secrets`, secret);
     }
   });
   outcome.live = live;

@@ -1,6 +1,7 @@
 // How a node departs from what it is to be, and what closing each gap takes. It names keys, never values.
 import type { Difference, FixedSettings } from '../../cluster/distribution.ts';
 import type { ClusterSpec } from '../../cluster/spec.ts';
+import { unique } from '../../system/collections.ts';
 import { some } from '../../system/text.ts';
 import { changedKeys, type Document, type KeyChange } from './documents.ts';
 import { PLAIN, type Build } from './factory.ts';
@@ -61,7 +62,7 @@ export function obstacles(installed: Image | undefined, wanted: Build, kubernete
       'secure-boot differs from how it boots, which only installing it anew can change',
     ...kubernetes.map((version) => kubernetesProblem(wanted.version, version)),
   ];
-  return [...new Set(problems)].flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
+  return unique(problems).flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
 }
 
 /** The names of the settings that differ from what a node or a backup was made with. */

@@ -1,5 +1,6 @@
 // What can be done to one Talos machine, each to its end. It knows nothing of the settings.
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { Hopeless, waitFor } from '../../system/wait.ts';
@@ -37,9 +38,7 @@ export class Machine {
     this.run = run;
     this.subject = subject;
     this.api = new NodeApi(talosctl, address, talosconfig, ownAddress);
-    this.entrances = [...new Set([address, firstAddress ?? address])].map(
-      (one) => new NodeApi(talosctl, one, undefined),
-    );
+    this.entrances = unique([address, firstAddress ?? address]).map((one) => new NodeApi(talosctl, one, undefined));
   }
 
   inMaintenance(): Promise<NodeApi> {

@@ -7,6 +7,7 @@ import { isIP } from 'node:net';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
+import { jsonIn } from '../../system/json.ts';
 import { splitToken } from '../../system/proxmox-token.ts';
 import type { Run } from '../../system/run.ts';
 import { within } from '../../system/wait.ts';
@@ -118,13 +119,4 @@ function formOf(parameters: Parameters): string {
 
 export function valueOf(value: string | number | boolean): string {
   return String(typeof value === 'boolean' ? Number(value) : value);
-}
-
-function jsonIn(body: string): Record<string, unknown> {
-  try {
-    const content: unknown = JSON.parse(body);
-    return isRecord(content) ? content : {};
-  } catch {
-    return {};
-  }
 }
