@@ -1,8 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import { inert } from '../../src/action/display.ts';
 import { formatMarkdown } from '../../src/report/markdown.ts';
-import { verdictOf, type Report } from '../../src/report/report.ts';
+import type { Report } from '../../src/report/report.ts';
 import { formatProblem, formatTables } from '../../src/report/text.ts';
+import { verdictOf } from '../../src/report/verdict.ts';
 
 const step = {
   subject: 'w1',

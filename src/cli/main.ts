@@ -1,8 +1,9 @@
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { jumpBefore } from '../commands/clients.ts';
 import { runCommand } from '../commands/run-command.ts';
-import { EXIT, verdictOf, type Report } from '../report/report.ts';
+import { EXIT, type Report } from '../report/report.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
+import { verdictOf } from '../report/verdict.ts';
 import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { parseArguments } from './arguments.ts';

@@ -1,8 +1,9 @@
 import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
-import { verdictOf, type Report } from './report.ts';
+import type { Report } from './report.ts';
 import { addOnTable, backupTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
 import { formatProblem } from './text.ts';
+import { verdictOf } from './verdict.ts';
 
 // GitHub drops a larger summary whole.
 const LARGEST_SUMMARY = 1024 * 1024;

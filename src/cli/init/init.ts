@@ -3,8 +3,9 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from '
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runCommand } from '../../commands/run-command.ts';
-import { EXIT, verdictOf, type Report } from '../../report/report.ts';
+import { EXIT, type Report } from '../../report/report.ts';
 import { formatProblem } from '../../report/text.ts';
+import { verdictOf } from '../../report/verdict.ts';
 import type { Input } from '../../settings/gather.ts';
 import { messageOf, Refusal, type Problem } from '../../system/errors.ts';
 import { parseArguments, type Arguments } from '../arguments.ts';

@@ -1,8 +1,10 @@
 // Nothing is lost without consent, and consent names the thing.
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
-import type { Survey } from '../surveyed.ts';
+import type { SeenNode, Survey } from '../surveyed.ts';
 import { planOf, type Plan } from './step.ts';
+
+export const MAY_BE_A_NAMESAKE = 'it may belong to another cluster of the same name';
 
 export function lossOf(subject: string, loses: readonly string[], preface = ''): Problem {
   return { subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
@@ -31,4 +33,18 @@ export function isRefusedOutright({ refusals, losses }: Plan): boolean {
 export function localDataOn({ live }: Survey, name: string): string[] {
   const known = live?.localData.filter(({ node = name }) => node === name).map(({ what }) => what);
   return known ?? ['any local volumes, which cannot be listed while the API is down'];
+}
+
+export function giveUp(subject: string, cause: string): Problem {
+  return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+}
+
+/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
+export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Problem[] {
+  const found = unique(nodes.flatMap(({ facts }) => facts.authority ?? []));
+  const known = [...(record ? [record.authority] : []), ...alsoOurs];
+  const ours = known.length === 0 && found.length === 1 ? found : known;
+  return nodes
+    .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
+    .map(({ name }) => lossOf(name, ['its cluster data'], MAY_BE_A_NAMESAKE));
 }

@@ -17,14 +17,13 @@ import {
 } from '../surveyed.ts';
 import * as care from './care.ts';
 import { immutableChanges } from './changes.ts';
-import { localDataOn, lossOf } from './consent.ts';
+import { giveUp, localDataOn, lossOf, namesakes } from './consent.ts';
 import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { leftAlone } from './remarks.ts';
 import { pendingRestore, resumable } from './restore-marks.ts';
 import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
 import { planOf, singly, step, type Plan, type Stage, type Step } from './step.ts';
-import { giveUp, namesakes } from './teardown.ts';
 
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
   const { source } = goal;

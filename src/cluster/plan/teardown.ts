@@ -13,7 +13,7 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { absentSettings } from './changes.ts';
-import { localDataOn, lossOf } from './consent.ts';
+import { giveUp, localDataOn, lossOf, MAY_BE_A_NAMESAKE, namesakes } from './consent.ts';
 import { facilityStages } from './facilities.ts';
 import { deletion, lostWithMachine } from './machines.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
@@ -75,7 +75,7 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
 function unknownMachines({ leavers }: Survey): Problem[] {
   return leavers
     .filter(({ machine, registration }) => isDeletable(machine) && !machine.remembered && !registration)
-    .map((node) => lossOf(node.name, lostWithMachine(node), 'it may belong to another cluster of the same name'));
+    .map((node) => lossOf(node.name, lostWithMachine(node), MAY_BE_A_NAMESAKE));
 }
 
 function outOfReach({ nodes }: Survey): Problem[] {
@@ -88,20 +88,6 @@ function outOfReach({ nodes }: Survey): Problem[] {
       ? [giveUp(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
       : [],
   );
-}
-
-export function giveUp(subject: string, cause: string): Problem {
-  return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
-}
-
-/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
-export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Problem[] {
-  const found = unique(nodes.flatMap(({ facts }) => facts.authority ?? []));
-  const known = [...(record ? [record.authority] : []), ...alsoOurs];
-  const ours = known.length === 0 && found.length === 1 ? found : known;
-  return nodes
-    .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-    .map(({ name }) => lossOf(name, ['its cluster data'], 'it may belong to another cluster of the same name'));
 }
 
 /** A host with a new key has been reinstalled, and holds nothing of the cluster. */

@@ -1,9 +1,8 @@
 // What the hosts have. /cluster/resources may be ten seconds old, so each node is asked itself.
-import { contains, familyOf } from '../../system/address.ts';
 import { messageOf, Refusal, refuse } from '../../system/errors.ts';
 import { orList } from '../../system/text.ts';
 import { ProxmoxError, type ProxmoxApi } from './api.ts';
-import { macIn, pathOf, tagsIn, titleOf, type Place, type Vm } from './vm.ts';
+import { pathOf, tagsIn, type Place, type Vm } from './vm.ts';
 
 interface Listed {
   readonly vmid: number | string;
@@ -113,24 +112,4 @@ async function withConfig(place: Place, { vmid, status, uptime = 0 }: Listed): P
   const column = (name: 'value' | 'pending'): Vm['config'] =>
     Object.fromEntries(keys.flatMap((row) => (row[name] === undefined ? [] : [[row.key, String(row[name])]])));
   return { place, id, running: status === 'running', uptime, config: column('value'), pending: column('pending') };
-}
-
-interface GuestInterface {
-  'hardware-address'?: string;
-  'ip-addresses'?: { 'ip-address': string; prefix: number }[];
-}
-
-/** The address on its first network card. A VIP that it holds is a network of one, and so passed over. */
-export async function leaseOf(vm: Vm, subnet: string | undefined): Promise<string> {
-  const { result } = await vm.place.api.get<{ result: GuestInterface[] }>(`${pathOf(vm)}/agent/network-get-interfaces`);
-  const lease = result
-    .filter((card) => card['hardware-address']?.toLowerCase() === macIn(vm.config.net0))
-    .flatMap((card) => card['ip-addresses'] ?? [])
-    .filter(({ prefix }) => prefix !== 32)
-    .map((held) => held['ip-address'])
-    .find((address) =>
-      subnet ? contains(subnet, address) : familyOf(address) === 'IPv4' && !address.startsWith('169.254.'),
-    );
-  if (lease === undefined) throw new Error(`${titleOf(vm)} has no address${subnet ? ` in ${subnet}` : ''} yet`);
-  return lease;
 }
