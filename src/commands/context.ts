@@ -32,7 +32,16 @@ export class Outcome {
   nodes: readonly NodeReport[] = [];
   files: readonly RenderedFile[] | undefined;
   adminHost: string | undefined;
+  /** Once it is set, the state records the cluster, and the user gets its credentials. */
   live: Live | undefined;
+
+  /** The cluster counts as live again only if `work` succeeds. */
+  async withholdLiveUntil(work: () => Promise<void>): Promise<void> {
+    const { live } = this;
+    this.live = undefined;
+    await work();
+    this.live = live;
+  }
 }
 
 export interface Context extends Omit<Derived, 'findings'> {

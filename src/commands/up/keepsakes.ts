@@ -25,18 +25,17 @@ export async function collectKeepsakes(
 /** Before the add-ons, which would otherwise ask for new ones. Until this has worked, state records no cluster. */
 export async function handOverKeepsakes({ context, state }: Site, { controlPlane }: Situation): Promise<void> {
   const { run, outcome } = context;
-  const { live } = outcome;
-  if (!live || state.record || state.keepsakes.length === 0) return;
+  if (!outcome.live || state.record || state.keepsakes.length === 0) return;
 
-  outcome.live = undefined;
-  await waitFor(run, 'certificates', 'the new cluster to take them', async () => {
+  const handOver = async (): Promise<void> => {
     const { api } = await controlPlane.serving();
     for (const secret of state.keepsakes) {
       const { namespace = 'default' } = secret.metadata;
       await ensureNamespace(api, namespace);
       await api.createIfMissing(`/api/v1/namespaces/${namespace}/secrets`, secret);
     }
-  });
-  outcome.live = live;
+  };
+  // A state that recorded the cluster would drop them at the next run.
+  await outcome.withholdLiveUntil(() => waitFor(run, 'certificates', 'the new cluster to take them', handOver));
   run.progress.say('certificates', `carried ${plural(state.keepsakes.length, 'Secret')} over`);
 }
