@@ -50,7 +50,7 @@ function driftTable(findings: readonly Finding[]): Table {
 }
 
 /** One line that reads as it is written. Character references are never taken for Markdown, HTML or a table's border. */
-export function escape(text: string): string {
+function escape(text: string): string {
   const words = printable(text).trim().split(/\s+/);
   const encode = (character: string): string => `&#${character.codePointAt(0) ?? 0};`;
   return words

@@ -26,7 +26,7 @@ export interface ReportedStep {
 }
 
 /** What only some verbs need. */
-export interface Details {
+interface Details {
   readonly hook?: string;
   /** The node's own, when it is not the survey's. */
   readonly version?: string | undefined;

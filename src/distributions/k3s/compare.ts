@@ -11,7 +11,7 @@ import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
 import { fixedSettings, renderFiles, type NodeFiles } from './render.ts';
 
-// k3s renews a certificate as it starts, once it has under 120 days left.
+// k3s renews a certificate as it starts, once it has under 120 days left, so by this time a restart is sure to.
 const RENEW_UNDER_DAYS = 90;
 
 export function compare(inspection: Inspection, assignment: Assignment): Difference[] {

@@ -8,7 +8,7 @@ import { markerIn, restoreMarkIn } from './marker.ts';
 import { fixedAsFound } from './render.ts';
 import { authorityHash } from './secrets.ts';
 
-export interface Sighting {
+interface Observed {
   readonly inspection: Inspection;
   readonly attachment: Pick<Attachment, 'nodeIp' | 'subnet'>;
   readonly bundle: string;
@@ -17,7 +17,7 @@ export interface Sighting {
 }
 
 /** An inspection, in the terms that the plan has for every distribution. */
-export function factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mark }: Sighting): Facts {
+export function factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
   const { hostName, uuid, links, configured, image } = inspection;
   const host = {
     hostName,
