@@ -1,8 +1,9 @@
 import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
-import { verdictOf, type Report } from './report.ts';
+import type { Report } from './report.ts';
 import { addOnTable, backupTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
 import { formatProblem } from './text.ts';
+import { verdictOf } from './verdict.ts';
 
 // GitHub drops a larger summary whole.
 const LARGEST_SUMMARY = 1024 * 1024;
@@ -49,7 +50,7 @@ function driftTable(findings: readonly Finding[]): Table {
 }
 
 /** One line that reads as it is written. Character references are never taken for Markdown, HTML or a table's border. */
-export function escape(text: string): string {
+function escape(text: string): string {
   const words = printable(text).trim().split(/\s+/);
   const encode = (character: string): string => `&#${character.codePointAt(0) ?? 0};`;
   return words

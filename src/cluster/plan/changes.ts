@@ -1,7 +1,7 @@
 // Changes that the settings ask for and that must not be made.
 import { hostPort, withoutPrefix } from '../../system/address.ts';
-import { groupBy, unique } from '../../system/collections.ts';
-import type { Problem } from '../../system/errors.ts';
+import { unique } from '../../system/collections.ts';
+import { mergedByMessage, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
@@ -18,10 +18,7 @@ import {
 } from '../surveyed.ts';
 import { hasMoved } from './care.ts';
 import { isAtWork, type Vacated } from './departures.ts';
-import { REBUILD_ALL, rebuilding } from './ways-out.ts';
-
-const NOT_OFF =
-  'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
+import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './ways-out.ts';
 
 export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Survey): Problem[] {
   const workers = leavers.filter((node) => !isControlPlane(node) && (node.registration?.managed ?? !node.registration));
@@ -29,7 +26,7 @@ export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Surv
   const installed = { workers: andList(namesOf(workers)), 'api-vip': vip };
   return absent.flatMap((key) =>
     installed[key]
-      ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
+      ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${ABSENT_IS_NOT_OFF}` }]
       : [],
   );
 }
@@ -100,9 +97,5 @@ export function immutableChanges({ nodes }: Survey): Problem[] {
     subject,
     message: `differs from what the cluster was made with, and cannot change on a running cluster. ${REBUILD_ALL}`,
   }));
-  const shared = [...groupBy(impossible, ({ message }) => message)].map(([message, group]) => ({
-    subject: andList(group.map(({ subject }) => subject)),
-    message,
-  }));
-  return [...immutable, ...shared];
+  return [...immutable, ...mergedByMessage(impossible)];
 }

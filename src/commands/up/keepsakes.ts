@@ -1,5 +1,4 @@
 // What a cluster that is made afresh takes over from the old one. It waits in the state meanwhile.
-import { isApiError } from '../../cluster/api/kubernetes.ts';
 import { ensureNamespace, type KubeObject } from '../../cluster/api/objects.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { messageOf, warning } from '../../system/errors.ts';
@@ -26,20 +25,17 @@ export async function collectKeepsakes(
 /** Before the add-ons, which would otherwise ask for new ones. Until this has worked, state records no cluster. */
 export async function handOverKeepsakes({ context, state }: Site, { controlPlane }: Situation): Promise<void> {
   const { run, outcome } = context;
-  const { live } = outcome;
-  if (!live || state.record || state.keepsakes.length === 0) return;
+  if (!outcome.live || state.record || state.keepsakes.length === 0) return;
 
-  outcome.live = undefined;
-  await waitFor(run, 'certificates', 'the new cluster to take them', async () => {
+  const handOver = async (): Promise<void> => {
     const { api } = await controlPlane.serving();
     for (const secret of state.keepsakes) {
       const { namespace = 'default' } = secret.metadata;
       await ensureNamespace(api, namespace);
-      await api.create(`/api/v1/namespaces/${namespace}/secrets`, secret).catch((error: unknown) => {
-        if (!isApiError(error, 409)) throw error;
-      });
+      await api.createIfMissing(`/api/v1/namespaces/${namespace}/secrets`, secret);
     }
-  });
-  outcome.live = live;
+  };
+  // A state that recorded the cluster would drop them at the next run.
+  await outcome.withholdLiveUntil(() => waitFor(run, 'certificates', 'the new cluster to take them', handOver));
   run.progress.say('certificates', `carried ${plural(state.keepsakes.length, 'Secret')} over`);
 }
