@@ -153,6 +153,11 @@ export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
       settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)),
       'a share cannot be named longhorn or local-path',
     ),
+    ...issue(
+      ['nfs'],
+      settings.proxmox?.csi && settings.nfs?.some(({ name }) => name === 'proxmox'),
+      "a share cannot be named proxmox, which is the CSI driver's StorageClass",
+    ),
     ...userCharts.flatMap(({ name }, index) =>
       issue(
         ['charts', index, 'name'],

@@ -1,4 +1,4 @@
-import { Refusal, type Problem } from '../system/errors.ts';
+import { isAmong, Refusal, type Problem } from '../system/errors.ts';
 import { ControlPlane } from './control-plane.ts';
 import { executeStage, isHalted } from './execute.ts';
 import type { Goal } from './goal.ts';
@@ -91,7 +91,7 @@ function newLosses(earlier: Plan, plan: Plan): Problem[] {
     stages.flat().flatMap(({ subject, loses = [] }) => loses.map((message) => ({ subject, message })));
   const listed = lossesIn(earlier);
   return (earlier.provisional ? [] : lossesIn(plan))
-    .filter((loss) => !listed.some(({ subject, message }) => subject === loss.subject && message === loss.message))
+    .filter((loss) => !isAmong(listed, loss))
     .map(({ subject, message }) => ({
       subject,
       message: `would now also lose ${message}. If that may go too, run again.`,

@@ -4,7 +4,7 @@ import { step } from '../cluster/plan/step.ts';
 import { isUnfounded } from '../cluster/surveyed.ts';
 import type { Context } from './context.ts';
 import { atControlPlanes, surveyOwnCluster } from './control-planes.ts';
-import { checkHealth } from './site.ts';
+import { fetchCredentials } from './site.ts';
 
 /** It only reads the cluster, so it takes no lock. */
 export async function backup(context: Context): Promise<void> {
@@ -25,7 +25,7 @@ export async function backup(context: Context): Promise<void> {
 
     if (context.wantsKubeconfig) {
       run.progress.enter('Check health');
-      await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+      await fetchCredentials(site, controlPlane);
     }
   });
 }

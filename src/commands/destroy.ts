@@ -1,12 +1,11 @@
 import { isDeletable } from '../cluster/machines/source.ts';
 import { everyone, namesOf, type SurveyedNode } from '../cluster/surveyed.ts';
-import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { removeStack } from '../stacks/remove.ts';
 import { warning } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { andList } from '../system/text.ts';
 import type { Context } from './context.ts';
-import { stateLocation } from './places.ts';
+import { platformWorkspace } from './places.ts';
 import { changingSite, towards, type Site } from './site.ts';
 import { decide, hasWork, requireConsent } from './up/decide.ts';
 import { wipeInStack } from './up/in-stack.ts';
@@ -48,9 +47,9 @@ function mayComeBack({ absence, machine }: SurveyedNode): boolean {
 
 /** Backups stay. */
 async function removeState({ context, workspace }: Site): Promise<void> {
-  const { run, spec, settings, pulumi, outcome } = context;
+  const { run, spec, outcome } = context;
   const elapsed = stopwatch();
-  const platform = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
+  const platform = await platformWorkspace(context);
   const removed = await Promise.all([platform, workspace].map((stacks) => removeStack(run, stacks, spec.name)));
   if (!removed.includes(true)) return;
   outcome.ledger.succeed(

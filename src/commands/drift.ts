@@ -4,11 +4,11 @@ import { judge } from '../cluster/drift/verdict.ts';
 import { isCutOff } from '../cluster/plan/facilities.ts';
 import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { isSeen, type Survey } from '../cluster/surveyed.ts';
-import { notice } from '../system/errors.ts';
+import { isAmong, notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { inspectBackups, keptOnRunner } from './drift/backups.ts';
 import { inspectAddOns, inspectControlPlane, inspectMachineWork } from './drift/live.ts';
-import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
+import { atSite, fetchCredentials, survey, tellSurvey } from './site.ts';
 
 /** It only reads, so it takes no lock. */
 export async function drift(context: Context): Promise<void> {
@@ -35,15 +35,13 @@ export async function drift(context: Context): Promise<void> {
     const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
     const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
 
-    const remarks = plan.findings.filter(
-      (remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message),
-    );
+    const remarks = plan.findings.filter((remark) => !isAmong(drifted, remark));
     outcome.findings.unshift(...drifted);
     outcome.findings.push(...remarks, ...(await keptOnRunner(context)));
     // What could not be looked at is never called free of drift.
     if (drifted.length > 0 || outcome.errors.length === 0) outcome.drift = drifted.length > 0;
 
-    if (context.wantsKubeconfig && found.live) await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+    if (context.wantsKubeconfig && found.live) await fetchCredentials(site, controlPlane);
   });
 }
 

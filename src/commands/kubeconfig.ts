@@ -2,7 +2,7 @@ import { controlPlanesOf, isSeen, isUnfounded } from '../cluster/surveyed.ts';
 import { refuse } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { atControlPlanes, surveyOwnCluster } from './control-planes.ts';
-import { checkHealth } from './site.ts';
+import { fetchCredentials } from './site.ts';
 
 export async function kubeconfig(context: Context): Promise<void> {
   const { run } = context;
@@ -14,6 +14,6 @@ export async function kubeconfig(context: Context): Promise<void> {
     }
 
     run.progress.enter('Check health');
-    await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+    await fetchCredentials(site, controlPlane);
   });
 }

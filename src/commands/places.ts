@@ -8,7 +8,8 @@ import type { Backup, Occasion } from '../cluster/backup.ts';
 import { backendUrl } from '../settings/load.ts';
 import type { Settings } from '../settings/schema.ts';
 import { folderOf } from '../stacks/export.ts';
-import type { Location } from '../stacks/pulumi.ts';
+import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
+import type { Location, Workspace } from '../stacks/pulumi.ts';
 import { messageOf, warning } from '../system/errors.ts';
 import { s3Place, type S3Place } from '../system/s3.ts';
 import type { Context } from './context.ts';
@@ -18,6 +19,10 @@ export function stateLocation(settings: Settings): Omit<Location, 'project'> {
     backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
     passphrase: settings['state-passphrase'] ?? '',
   };
+}
+
+export function platformWorkspace({ pulumi, settings }: Context): Promise<Workspace> {
+  return pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
 }
 
 export function libraryOf(context: Context): Library {

@@ -5,7 +5,7 @@ import { listedAddOn } from '../report/report.ts';
 import { notice, Refusal } from '../system/errors.ts';
 import { planAddOns } from './add-ons/bench.ts';
 import type { Context } from './context.ts';
-import { atSite, checkHealth, survey, tellSurvey } from './site.ts';
+import { atSite, fetchCredentials, survey, tellSurvey } from './site.ts';
 import { checkMachineWork } from './up/decide.ts';
 
 export async function preview(context: Context): Promise<void> {
@@ -31,7 +31,7 @@ export async function preview(context: Context): Promise<void> {
 
     if (context.wantsKubeconfig && situation.survey.live) {
       run.progress.enter('Check health');
-      await checkHealth(site, { controlPlane, expected: [], doubtful: true });
+      await fetchCredentials(site, controlPlane);
     }
   });
 }

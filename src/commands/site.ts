@@ -1,13 +1,14 @@
 // What the commands that reach the cluster have in common. This is where the implementations are chosen.
 import { storageGuards } from '../addons/index.ts';
 import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
+import type { ControlPlane } from '../cluster/control-plane.ts';
 import { assess, converge, type Situation } from '../cluster/converge.ts';
 import type { Goal } from '../cluster/goal.ts';
 import { fromOutside } from '../cluster/kubeconfig.ts';
 import { Lease } from '../cluster/lease.ts';
-import { isUnmade } from '../cluster/machines/source.ts';
 import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
-import { everyone, type SurveyedNode } from '../cluster/surveyed.ts';
+import { everyone } from '../cluster/surveyed.ts';
+import { describeNode } from '../report/condition.ts';
 import { registeredNodes, surveyedNode } from '../report/report.ts';
 import type { Workspace } from '../stacks/pulumi.ts';
 import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../stacks/state.ts';
@@ -47,14 +48,22 @@ export function sshAccessOf({ settings, environment }: Context, pins: Pins): Ssh
   };
 }
 
-export async function atSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
+/** `meanwhile` begins once Pulumi is at work reading the state. */
+export async function atSite<T>(
+  context: Context,
+  work: (site: Site) => Promise<T>,
+  meanwhile?: (workspace: Workspace) => Promise<unknown>,
+): Promise<T> {
   const { settings, spec, run } = context;
   const access = sshAccessOf(context, {});
 
   run.progress.enter('Read the state');
   const location = stateLocation(settings);
   const workspace = await context.pulumi.workspace({ ...location, project: BOOTSTRAP_PROJECT });
-  const state = await readState(workspace, spec.name);
+  const reading = readState(workspace, spec.name);
+  // Whatever fails in it fails again when it is needed.
+  meanwhile?.(workspace).catch(() => undefined);
+  const state = await reading;
   for (const secret of Object.values(state.secrets ?? {})) run.redactor.add(secret);
   run.progress.say('state', `${state.exists ? 'found' : 'there is none yet'} for ${spec.name} in ${location.backend}`);
 
@@ -79,8 +88,10 @@ export async function atSite<T>(context: Context, work: (site: Site) => Promise<
 
 /** The same, and once more if the run that held the lock before this one has changed things. */
 export async function changingSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
+  const startSdk = async (workspace: Workspace): Promise<unknown> =>
+    (await import('../stacks/automation.ts')).commandFor(workspace);
   try {
-    return await atSite(context, work);
+    return await atSite(context, work, startSdk);
   } catch (error) {
     if (!(error instanceof StateMoved)) throw error;
     return atSite(context, work);
@@ -107,33 +118,7 @@ function noted({ context: { outcome }, ssh }: Site, situation: Situation): Situa
 }
 
 export function tellSurvey({ context }: Site, { survey }: Situation): void {
-  for (const node of everyone(survey)) {
-    const listing = survey.leavers.includes(node) ? ', not listed' : '';
-    context.run.progress.say(
-      node.name,
-      `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`,
-    );
-  }
-}
-
-function condition({ facts, absence, registration, machine }: SurveyedNode): string {
-  if (isUnmade(machine)) return 'no machine yet';
-  if (machine?.state === 'off') return 'off';
-  if (!facts) {
-    const absences = {
-      away: 'away',
-      silent: 'no answer',
-      gone: 'gone',
-      'locked-out': 'cannot be used',
-      'new-key': 'a new host key',
-    };
-    return absences[absence?.kind ?? 'silent'];
-  }
-  if (facts.holds !== 'data') {
-    return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
-  }
-  const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
-  return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
+  for (const node of everyone(survey)) context.run.progress.say(node.name, describeNode(node, survey));
 }
 
 /** Checks the cluster's health, and notes its fresh credentials in the outcome. */
@@ -154,4 +139,9 @@ export async function checkHealth(
   };
   outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
   run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
+}
+
+/** For a command that has changed nothing, and so has no node to wait for. */
+export function fetchCredentials(site: Site, controlPlane: ControlPlane): Promise<void> {
+  return checkHealth(site, { controlPlane, expected: [], doubtful: true });
 }

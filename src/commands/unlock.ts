@@ -2,19 +2,18 @@ import { breakLease } from '../cluster/lease.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
 import { exportStack } from '../stacks/export.ts';
 import { breakLock } from '../stacks/lock.ts';
-import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { atControlPlanes } from './control-planes.ts';
-import { stateLocation } from './places.ts';
+import { platformWorkspace } from './places.ts';
 import { survey } from './site.ts';
 
 export async function unlock(context: Context): Promise<void> {
-  const { run, spec, settings, pulumi, outcome } = context;
+  const { run, spec, outcome } = context;
   await atControlPlanes(context, async (site) => {
     run.progress.enter('Unlock');
     if (site.state.exists) await breakLock(site.workspace, spec.name);
-    const platform = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
+    const platform = await platformWorkspace(context);
     if (await exportStack(platform, spec.name)) await breakLock(platform, spec.name);
     run.progress.say('state', 'is not locked now');
 

@@ -1,6 +1,8 @@
+import type { Situation } from '../cluster/converge.ts';
 import { applyAddOns } from './add-ons/apply.ts';
 import { atBench, planAddOns } from './add-ons/bench.ts';
 import { removeAddOns } from './add-ons/remove.ts';
+import { reviewAddOns } from './add-ons/review.ts';
 import { suppliesFor } from './add-ons/supplies.ts';
 import type { Context } from './context.ts';
 import { carryOut, changingSite, type Site } from './site.ts';
@@ -21,7 +23,10 @@ export async function upAt(site: Site): Promise<void> {
   const addOns = await planAddOns(site.context, situation);
 
   const hasAddOns = addOns.addOns.length > 0;
-  if (hasAddOns || hasWork(situation)) {
+  // A state that does not know the cluster has yet to take its add-ons over.
+  const isKnown = site.state.record?.clusterId === situation.survey.live?.clusterId;
+  const isIdle = !hasWork(situation) && addOns.isSettled && (isKnown || !hasAddOns);
+  if (!isIdle) {
     run.progress.enter('Download');
     await Promise.all([download(situation), hasAddOns && suppliesFor(downloads, addOns)]);
   }
@@ -47,12 +52,16 @@ export async function upAt(site: Site): Promise<void> {
 
   // While the API was down, nothing could be known of the add-ons.
   if (hasAddOns || situation.plan.provisional) {
-    const { clusterId } = outcome.live.record;
     run.progress.enter('Add-ons');
-    await atBench(site, last.controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
+    if (isIdle && hasAddOns) await reviewAddOns(site.context, last.controlPlane, addOns);
+    else await bringAddOnsInLine(site, last, outcome.live.record.clusterId);
   }
   if (spec.cni === 'cilium') {
     run.progress.enter('Await the nodes');
     await awaitNodes(site, last);
   }
+}
+
+function bringAddOnsInLine(site: Site, { controlPlane }: Situation, clusterId: string): Promise<void> {
+  return atBench(site, controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
 }

@@ -13,6 +13,13 @@ export interface StackRequest {
   readonly environment: Readonly<Record<string, string>>;
 }
 
+let command: Promise<PulumiCommand> | undefined;
+
+/** The SDK starts the CLI to ask its version, which is the same for all workspaces. */
+export function commandFor({ bin }: Workspace): Promise<PulumiCommand> {
+  return (command ??= PulumiCommand.get({ root: bin && dirname(bin) }));
+}
+
 export async function openStack({ workspace, name, exists, program, environment }: StackRequest): Promise<Stack> {
   const folder = folderOf(workspace.environment.PULUMI_BACKEND_URL ?? '');
   if (folder !== undefined) await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -20,10 +27,12 @@ export async function openStack({ workspace, name, exists, program, environment 
   const local = await LocalWorkspace.create({
     workDir: workspace.folder,
     envVars: { ...workspace.environment, ...environment },
-    pulumiCommand: await PulumiCommand.get({ root: workspace.bin && dirname(workspace.bin) }),
+    pulumiCommand: await commandFor(workspace),
     secretsProvider: 'passphrase',
     program,
   });
+  // Every operation names its stack, so one that is known to exist need not be selected by a process of its own.
+  if (exists) local.selectStack = () => Promise.resolve();
   const stack = await (exists ? Stack.select(name, local) : Stack.createOrSelect(name, local));
   // After each operation the SDK would start the CLI three more times, to read what this process has just written.
   stack.outputs = () => Promise.resolve({});

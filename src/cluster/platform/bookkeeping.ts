@@ -1,10 +1,12 @@
 // The inventory at each point of a run. A part is claimed before it is made, so a killed run leaves no stranger.
+import { isDeepStrictEqual } from 'node:util';
 import { idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
 import type { PlatformSpec } from './add-on.ts';
 import type { Entry, Inventory } from './inventory.ts';
-import type { PlannedAddOn, PlannedPart } from './plan.ts';
+import type { PlannedAddOn, PlannedPart, PlatformPlan } from './plan.ts';
 import type { Removal } from './removals.ts';
+import type { PlatformSurvey } from './survey.ts';
 
 export function afterRemoval(inventory: Inventory, { name, whole, references }: Removal): Inventory {
   const gone = references.map(idOf);
@@ -45,4 +47,12 @@ export function afterApplying(
     };
   });
   return [...current, ...leftOver.filter(({ name }) => !current.some((installed) => installed.name === name))];
+}
+
+/** Every object is as this tool left it, and the inventory already says all that a run would write there. */
+export function isSettled(spec: PlatformSpec, { inventory, releases }: PlatformSurvey, plan: PlatformPlan): boolean {
+  const isUntouched = ({ step, parts }: PlannedAddOn): boolean =>
+    !step && parts.every(({ edits }) => edits.length === 0);
+  const asStored: unknown = JSON.parse(JSON.stringify(afterApplying(spec, inventory, plan.addOns, [], releases)));
+  return plan.removals.length === 0 && plan.addOns.every(isUntouched) && isDeepStrictEqual(asStored, inventory);
 }

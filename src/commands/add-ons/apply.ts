@@ -5,15 +5,12 @@ import { afterApplying } from '../../cluster/platform/bookkeeping.ts';
 import { troublesOf } from '../../cluster/platform/health.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
 import type { PlannedAddOn } from '../../cluster/platform/plan.ts';
-import { listStorageClasses } from '../../cluster/platform/survey.ts';
-import { listedAddOn } from '../../report/report.ts';
 import type { Applied } from '../../stacks/platform.ts';
 import { unique } from '../../system/collections.ts';
-import { warning } from '../../system/errors.ts';
 import { stopwatch } from '../../system/progress.ts';
-import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Bench } from './bench.ts';
+import { checkDefaultClass, isInPlace, note } from './review.ts';
 import { suppliesFor } from './supplies.ts';
 import { undoEdits } from './undo.ts';
 
@@ -42,15 +39,9 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
   await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
 
   for (const planned of plan.addOns) {
-    note(bench, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
+    note(context, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
   }
-  await checkDefaultClass(bench);
-}
-
-function isInPlace({ parts }: PlannedAddOn, { inPlace, failures }: Applied): boolean {
-  return parts.every(
-    ({ id, part, change }) => !failures.has(id) && (inPlace.has(id) || (part.type === 'hook' && !change)),
-  );
+  await checkDefaultClass(context, api);
 }
 
 /** Does what Pulumi would trip over. */
@@ -126,41 +117,4 @@ async function awaitHealth(
     if (troubles.size === 0 || run.signal.aborted) throw error;
   });
   return troubles;
-}
-
-interface Result {
-  readonly applied: Applied;
-  readonly step: ReportedStep | undefined;
-  readonly troubles: ReadonlyMap<string, string>;
-  readonly seconds: number;
-}
-
-function note(
-  { context: { run, outcome } }: Bench,
-  planned: PlannedAddOn,
-  { applied, step, troubles, seconds }: Result,
-): void {
-  const { name } = planned.addOn;
-  const trouble = troubles.get(name);
-  const causes = [...planned.parts.flatMap(({ id }) => applied.failures.get(id) ?? []), ...(trouble ? [trouble] : [])];
-  const hasFailed = planned.parts.some(({ id }) => applied.failures.has(id));
-  const wasSkipped = step && !hasFailed && !isInPlace(planned, applied);
-  const health = wasSkipped ? 'skipped' : causes.length > 0 ? 'unhealthy' : 'healthy';
-  outcome.addOns.push({ ...listedAddOn(planned.addOn), health });
-  run.progress.say(name, health);
-
-  if (wasSkipped) outcome.ledger.skip(step);
-  else if (step && causes.length === 0) outcome.ledger.succeed(step, seconds);
-  else if (step) outcome.ledger.fail(step, seconds, causes.join('\n'));
-  else if (hasFailed) outcome.errors.push({ subject: name, message: causes.join('\n') });
-  else if (trouble) outcome.findings.push(warning(name, trouble));
-}
-
-async function checkDefaultClass({ context: { platform, outcome }, api }: Bench): Promise<void> {
-  const others = (await listStorageClasses(api)).filter(
-    ({ name, isDefault }) => isDefault !== (name === platform.defaultStorageClass),
-  );
-  if (others.length === 0) return;
-  const message = `is ${platform.defaultStorageClass ?? 'none'}, but the default annotation on ${andList(others.map(({ name }) => name))} disagrees. Correct it there.`;
-  outcome.findings.push(warning('default-storage-class', message));
 }

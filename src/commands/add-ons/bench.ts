@@ -4,16 +4,16 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { ControlPlane } from '../../cluster/control-plane.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
+import { isSettled } from '../../cluster/platform/bookkeeping.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
-import { PLATFORM_PROJECT } from '../../stacks/platform-state.ts';
 import type { Workspace } from '../../stacks/pulumi.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { Refusal } from '../../system/errors.ts';
 import { writePrivateFile } from '../../system/files.ts';
 import { openTunnel } from '../../system/tunnel.ts';
 import type { Context } from '../context.ts';
-import { stateLocation } from '../places.ts';
+import { platformWorkspace } from '../places.ts';
 import type { Site } from '../site.ts';
 
 export interface Bench {
@@ -29,12 +29,12 @@ export interface Bench {
 export async function planAddOns(
   { platform, outcome }: Context,
   { survey, controlPlane, plan: { losses } }: Situation,
-): Promise<PlatformPlan> {
+): Promise<PlatformPlan & { readonly isSettled: boolean }> {
   const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
   const plan = planPlatform(platform, found, losses);
   outcome.findings.push(...plan.findings);
   if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
-  return plan;
+  return { ...plan, isSettled: isSettled(platform, found, plan) };
 }
 
 export async function atBench(
@@ -42,7 +42,7 @@ export async function atBench(
   controlPlane: ControlPlane,
   work: (bench: Bench) => Promise<unknown>,
 ): Promise<void> {
-  const { spec, platform, settings, pulumi } = context;
+  const { spec, platform } = context;
   await lease.hold(controlPlane);
   const { api, node, credentials, dial } = await controlPlane.serving();
   const survey = await surveyPlatform(api, platform);
@@ -54,7 +54,7 @@ export async function atBench(
   // Helm and Pulumi take the same way as this process, which needs neither the VIP nor a route of their own.
   const tunnel = await openTunnel(dial);
   try {
-    const workspace = await pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
+    const workspace = await platformWorkspace(context);
     const kubeconfigPath = join(workspace.folder, 'kubeconfig');
     const endpoint = httpsUrl({ address: '127.0.0.1', port: tunnel.port });
     await writePrivateFile(

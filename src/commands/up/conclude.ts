@@ -24,7 +24,9 @@ function prospects(
 export async function conclude(site: Site, situation: Situation): Promise<void> {
   const { spec, outcome } = site.context;
   const { plan, controlPlane } = situation;
-  outcome.errors.push(...plan.errors);
+  // A machine that could not be made has its error, and "does not answer" would only mislead.
+  const unmade = outcome.ledger.steps.filter(({ verb, status }) => verb === 'create' && status === 'failed');
+  outcome.errors.push(...plan.errors.filter(({ subject }) => unmade.every((step) => step.subject !== subject)));
   const { expected, doubtful } = prospects(site, situation);
   // Another pod network comes with the add-ons, or from the user, and no new node is Ready before it.
   if (controlPlane.exists) {

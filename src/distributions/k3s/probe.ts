@@ -1,12 +1,10 @@
 // Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
-import { API_PORT } from '../../cluster/spec.ts';
+import { API_PORT, ROLES } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
 import type { Blueprint } from './blueprint.ts';
 import * as paths from './paths.ts';
 import type { NodeFile, NodeFiles } from './render.ts';
 import { digestCommand } from './unit.ts';
-
-const ROLES = ['control-plane', 'worker'] as const;
 
 /** Each reading is a shell command. One that fails reads as empty. */
 function readingsFor({

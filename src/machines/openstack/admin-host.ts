@@ -1,6 +1,7 @@
 // What the admin host's server needs. It is no node, so it is looked after among the facilities. Pure.
 import type { FacilitySurvey, Need } from '../../cluster/machines/facilities.ts';
 import { isUnmade, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
+import { ABSENT_IS_NOT_OFF } from '../../cluster/plan/ways-out.ts';
 import { unique } from '../../system/collections.ts';
 import { serverOf, type Estate } from './estate.ts';
 import { describe } from './servers.ts';
@@ -8,9 +9,7 @@ import { ADMIN_HOST } from './wishes.ts';
 
 export const ADMIN_HOST_TIER = 4;
 
-const ABSENT =
-  'is absent or empty, but the cluster has one. A mistyped variable looks like this, so nothing is removed: ' +
-  'give the setting again. Only false turns it off.';
+const ABSENT = `is absent or empty, but the cluster has one. ${ABSENT_IS_NOT_OFF}`;
 
 /** In the order in which it is to be done, each with its reason. */
 export function adminHostWork(machine: Machine): (MachineWork & { readonly reason: string })[] {

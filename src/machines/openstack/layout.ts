@@ -6,7 +6,7 @@ import type { Rule } from './resources.ts';
 import { ADMIN_HOST, adminHostOf, allWishes, serviceRanges, type OpenStackOptions, type Wish } from './wishes.ts';
 
 export const SSH_PORT = 22;
-export const API_VIP = 'api.vip';
+const API_VIP = 'api.vip';
 
 export type Group = 'inside' | 'login' | 'api';
 

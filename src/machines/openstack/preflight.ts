@@ -1,8 +1,7 @@
 // All that would make the work fail, found without changing anything.
 import type { MachineWork } from '../../cluster/machines/source.ts';
-import { groupBy } from '../../system/collections.ts';
-import type { Problem } from '../../system/errors.ts';
-import { andList, nearest, some } from '../../system/text.ts';
+import { mergedByMessage, type Problem } from '../../system/errors.ts';
+import { nearest, some } from '../../system/text.ts';
 import type { Chore } from './chores/chore.ts';
 import { serverOf, wishOf, type Estate } from './estate.ts';
 import type { Project } from './project.ts';
@@ -33,12 +32,7 @@ export async function preflight(
     ...(await Promise.all(ofImages)).flat(),
   ];
   const demand = demandOf(estate, wishesFor('create', 'resize', 'adjust'), chores, hasCinder);
-  // A group's members share their faults.
-  const shared = [...groupBy(problems, ({ message }) => message)].map(([message, group]) => ({
-    subject: andList(group.map(({ subject }) => subject)),
-    message,
-  }));
-  return [...shared, ...(await quotaProblems(api, demand, estate.keyPairs.length))];
+  return [...mergedByMessage(problems), ...(await quotaProblems(api, demand, estate.keyPairs.length))];
 }
 
 function flavorProblems(estate: Estate, wish: Wish): string[] {

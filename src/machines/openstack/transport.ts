@@ -5,6 +5,7 @@ import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
+import { jsonIn } from '../../system/json.ts';
 import type { Run } from '../../system/run.ts';
 import { briefly, pause } from '../../system/wait.ts';
 import type { Credentials } from './credentials.ts';
@@ -89,15 +90,6 @@ function refuseCertificate(url: string, error: unknown): never {
     `${new URL(url).origin} shows a certificate that is not trusted (${messageOf(error)}). ` +
       "Give the cloud's authority as cacert in clouds.yaml, or in OS_CACERT.",
   );
-}
-
-function jsonIn(body: string): Reply['body'] {
-  try {
-    const content: unknown = JSON.parse(body);
-    return isRecord(content) ? content : {};
-  } catch {
-    return {};
-  }
 }
 
 /** Each service wraps its message in an object of another name. */
