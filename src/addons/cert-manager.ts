@@ -28,7 +28,7 @@ export const certManagerInputs = {
     'true installs cert-manager. letsencrypt-email does so too.',
   ),
   'letsencrypt-email': orOff(
-    parsed(matching(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address')),
+    parsed(matching(/^[^\s@]+@(?=[^\s@]+$)(?!.*,$).+\../, 'an email address')),
     'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.',
   ),
   'cloudflare-api-token': orOff(

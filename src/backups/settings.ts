@@ -20,7 +20,7 @@ export const DEFAULT_MAX_AGE_DAYS = 8;
 
 export const isS3 = (location: string | undefined): boolean => /^s3:\/\//i.test(location ?? '');
 
-const withoutLogin = (url: string): string => url.replace(/^(\w+:\/\/)?.*:.*@/, '$1…@');
+const withoutLogin = (url: string): string => url.replace(/^(\w+:\/\/)?[^:]*:.*@/s, '$1…@');
 
 function parseDestination(text: string): string {
   // Neither nas:/backups nor s3:/bucket is meant as a folder on the runner.
