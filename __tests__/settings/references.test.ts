@@ -103,7 +103,7 @@ describe('secrets', () => {
   test('a broken registries.yaml is not quoted', () => {
     const files = { 'r.yaml': 'configs: {nas: {auth: {password: hunter2' };
     expect(problemsOf({ file: `${ONE_NODE}k3s: {registries: {file: r.yaml}}`, files })).toEqual([
-      'cluster.yaml:2: k3s.registries: expected keys and values, not this text; if it is YAML, check its syntax',
+      'cluster.yaml:2: k3s.registries: its line 1: not valid YAML: Flow map in block collection must be sufficiently indented and end with a }',
     ]);
   });
 

@@ -1,6 +1,6 @@
 import type { Input, Invocation } from '../settings/gather.ts';
 import { variableOf } from '../settings/schema.ts';
-import { unquote } from '../system/fields.ts';
+import { bare } from '../system/fields.ts';
 
 const COMMAND_LINE_ONLY: Readonly<Record<string, string>> = {
   init: 'run `homelab-k8s init` in a clone of your repository',
@@ -18,7 +18,7 @@ function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
 export function invocationIn(environment: NodeJS.ProcessEnv, folder: string): Invocation {
   const invocation = { inputs: inputsIn(environment), problems: [], environment, folder };
   const given = [environment.INPUT_COMMAND, environment[variableOf('command')]].find((text) => text?.trim());
-  const command = unquote(given ?? '').toLowerCase();
+  const command = bare(given ?? '').toLowerCase();
   if (!Object.hasOwn(COMMAND_LINE_ONLY, command)) return invocation;
 
   // The other settings are still checked, so that all that is wrong is reported at once.

@@ -22,7 +22,7 @@ export function parseRange(text: string): Range {
       last: kind.broadcastAddressFromCIDR(cidr).toString(),
     };
   }
-  const [first = '', last = first, ...rest] = text.split('-').map(parseIp);
+  const [first = '', last = first, ...rest] = text.split(/[-–]/, 3).map((end) => parseIp(end.trim()));
   if (rest.length > 0 || familyOf(first) !== familyOf(last) || ordinal(first) > ordinal(last)) {
     throw unexpected('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
   }

@@ -6,7 +6,7 @@ import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Chart } from '../system/downloads/charts.ts';
-import { matching, parsed, structured, type Issue } from '../system/fields.ts';
+import { embedded, matching, parsed, type Issue } from '../system/fields.ts';
 
 export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject<Keys>>>;
 
@@ -34,12 +34,14 @@ export interface Kind<Settings> {
 }
 
 export const helmValues = z
-  .preprocess(structured, z.record(z.string(), z.unknown()))
+  .preprocess(embedded, z.record(z.string(), z.unknown()))
   .prefault({})
   .describe('Helm values, merged over those that this tool sets.');
-export const chartVersion = parsed(matching(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3'));
+export const chartVersion = parsed((text) =>
+  matching(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3')(text.replace(/^V/, 'v')),
+);
 export const chartRepository = parsed((text) =>
-  matching(/^(https?|oci):\/\/[^\s?#]+$/, 'an https:// or oci:// URL')(text).replace(/\/+$/, ''),
+  matching(/^(https?|oci):\/\/[^\s?#]+$/, 'an https:// or oci:// URL')(text).replace(/(?<!\/)\/+$/, ''),
 );
 
 export function chartKeys({ version }: Chart): {

@@ -14,12 +14,16 @@ const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 const UNIT_MS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_DURATION_MS = 24 * 3_600_000;
 
+function refuseLeadingZero(address: string): void {
+  if (/^[\d.]{1,20}$/.test(address) && /(^|\.)0\d/.test(address)) {
+    throw new Error(`${address} has a leading zero, which some programs read as octal; write it without`);
+  }
+}
+
 export function parseIp(text: string): string {
   const bare = text.replace(/^\[(.*)\]$/, '$1');
   if (familyOf(bare) && !/[/%]/.test(bare)) return canonical(bare);
-  if (/^[\d.]+$/.test(bare) && /(^|\.)0\d/.test(bare)) {
-    throw new Error(`${bare} has a leading zero, which some programs read as octal; write it without`);
-  }
+  refuseLeadingZero(bare);
   throw unexpected('an IP address', text);
 }
 
@@ -32,6 +36,7 @@ export function parseAddress(text: string): string {
 
 export function parseCidr(text: string): string {
   const [, address = '', prefix = ''] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
+  refuseLeadingZero(address);
   if (!familyOf(address) || Number(prefix) > (familyOf(address) === 'IPv4' ? 32 : 128)) {
     throw unexpected('a range such as 10.42.0.0/16', text);
   }
@@ -92,7 +97,8 @@ export interface NodeText {
 }
 
 /** Splits `[name=][user@]address[:port]`. An IPv6 address needs brackets only before a port. */
-export function splitNode(text: string): NodeText {
+export function splitNode(written: string): NodeText {
+  const text = written.replace(' = ', '=');
   const [, name, user, place = ''] = /^(?:([^=@]*)=)?(?:(.*)@)?(.*)$/s.exec(text) ?? [];
   const [, address = place, port] = /^(\[.*\]|[^:]*):([^:]*)$/.exec(place) ?? [];
   if (/\s/.test(text) || place === '') throw unexpected('[name=][user@]address[:port]', text);

@@ -19,6 +19,7 @@ import {
   variableOf,
   type CommandName,
 } from './schema.ts';
+import { switchesTakenAsText } from './switches.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
 
@@ -73,7 +74,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     text: environment[variableOf(name)] ?? '',
     label: variableOf(name),
   }));
-  for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
+  for (const { name, text, label } of [...variables, ...invocation.inputs].filter((input) => !isBlank(input))) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     if (!Object.hasOwn(inputs, name)) {
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
@@ -133,7 +134,16 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     file: resolvePath(folder, fileName),
     folder: fileFolder,
   };
-  return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+  const switches = [...given].flatMap(([key, source]) =>
+    isSecretInput(key) ? [] : switchesTakenAsText(key, source, file),
+  );
+  return { ...run, given, problems, findings: [...strayVariables(environment), ...switches], incomplete };
+}
+
+/** Nothing, or nothing but comments. A secret may look like a comment. */
+function isBlank({ name, text }: Input): boolean {
+  const blank = isSecretInput(name) ? /^$/ : /^(#( |$)|$)/;
+  return text.split('\n').every((line) => blank.test(line.trim()));
 }
 
 /** Running `up` on all nodes when a few were named would be a bad surprise, and so would the reverse. */

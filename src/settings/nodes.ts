@@ -5,7 +5,7 @@ import { serverSettings } from '../machines/openstack/settings.ts';
 import { vmSettings } from '../machines/proxmox/settings.ts';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { flag, integer, listOf, parsed, section, shorthand, verbatim } from '../system/fields.ts';
+import { flag, integer, listOf, parsed, section, shorthand, verbatim, wordsIn } from '../system/fields.ts';
 import * as values from '../cluster/values.ts';
 
 const MOST_TAINTS = 100;
@@ -39,7 +39,7 @@ const networkInterface = shorthand(
 
 const addresses = z
   .preprocess(
-    (value) => (value === undefined || Array.isArray(value) ? value : [value]),
+    (value) => (typeof value === 'string' ? wordsIn(value) : value === undefined ? value : [value].flat()),
     z.array(verbatim).min(1, 'expected an address').max(MOST_IN_GROUP),
   )
   .transform((texts, context) =>

@@ -1,7 +1,16 @@
 // {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { matching, parsed, secret, section, structured, verbatim, type Issue, type Path } from '../system/fields.ts';
+import {
+  embeddedOrNothing,
+  matching,
+  parsed,
+  secret,
+  section,
+  verbatim,
+  type Issue,
+  type Path,
+} from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { readText, resolvePath } from './file.ts';
 import { check } from './issues.ts';
@@ -89,7 +98,7 @@ export function resolveReferences(
       return undefined;
     }
     // k3s's parts may be written as YAML within a text, which must not hide a secret.
-    const embedded = typeof value === 'string' && path.includes('k3s') ? structured(value) : undefined;
+    const embedded = typeof value === 'string' && path.includes('k3s') ? embeddedOrNothing(value)?.content : undefined;
     if (isRecord(embedded)) issues.push(...literalSecretsIn(embedded, path));
     if (Array.isArray(value)) return value.map((item, index) => walk(item, [...path, index]));
     if (!isRecord(value)) return value;

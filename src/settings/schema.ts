@@ -8,6 +8,7 @@ import { holdsTalosSecret, talosSection, talosVersion } from '../distributions/t
 import { openstackSection } from '../machines/openstack/settings.ts';
 import { holdsProxmoxSecret, proxmoxKeys } from '../machines/proxmox/settings.ts';
 import {
+  bare,
   flag,
   isOff,
   listOf,
@@ -18,6 +19,7 @@ import {
   section,
   shorthand,
   verbatim,
+  withPlainScheme,
   type Path,
 } from '../system/fields.ts';
 import { proxmoxToken } from '../system/proxmox-token.ts';
@@ -47,9 +49,11 @@ export const NEED_KUBERNETES: readonly CommandName[] = ['backup', 'restore', 'ku
 
 export const isOffline = (command: CommandName): boolean => command === 'validate' || command === 'render';
 
-const location = parsed((text) => {
+const location = parsed((written) => {
+  // A folder's name may hold anything, but a URL has no space before a "#", and its host no final comma.
+  const text = /^["']?(?!file:)\w+:\/\/([^/]*,$|\S*["'],$|\S*\s+#)/i.test(written) ? bare(written) : written;
   if (text === '' || /[\n\0]/.test(text)) throw new Error('expected a URL or a folder');
-  return text;
+  return withPlainScheme(text);
 });
 
 /** Inputs that belong to one run, and have no place in the file. */

@@ -1,8 +1,9 @@
 // The building blocks of the settings schema. Each takes a value as YAML gives it, and as the text of an input.
-import { parseDocument, visit, type Scalar } from 'yaml';
+import { parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { isRecord } from './collections.ts';
 import { messageOf } from './errors.ts';
+import { BadYaml, keepNumberAsWritten, readYaml, WIDE_LIMITS, type YamlText } from './yaml-text.ts';
 
 /** A key's place in the settings, such as ['workers', 0, 'name']. */
 export type Path = readonly PropertyKey[];
@@ -19,13 +20,49 @@ export function issue(path: Path, wrong: unknown, message: string): Issue[] {
 
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
+// The hyphen of 192.0.2.50 - 192.0.2.99.
+const HYPHEN_OF_RANGE = /(?<=\.\d{1,3}|:[\da-f]{1,4}) *[-–] *(?=\d{1,3}\.\d|[\da-f]{1,4}:)/gi;
 
 function scalarText(value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
 }
 
+/** The quotes of `"$a" or "$b"` are not around it, and stay. */
 export function unquote(text: string): string {
-  return text.trim().replace(/^(["'])(.*)\1$/s, '$2');
+  return text.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2');
+}
+
+function withoutComments(text: string): string {
+  return text.replace(/(?<=^|[\s,])#.*/g, '');
+}
+
+/** Without what people leave around a value: spaces, quotes, comments and a final comma. */
+export function bare(text: string): string {
+  const core = (outer: string): string => withoutComments(outer).trim().replace(/,$/, '').trim();
+  return core(unquote(core(unquote(text)).replace(/^[“‘](.*)[”’]$/s, '$1')));
+}
+
+/** Text that is good as it stands is taken so, since a path may well hold a "#" or end in a comma. */
+function leniently<T>(read: (text: string) => T, text: string, context: z.RefinementCtx): T {
+  let failure: unknown;
+  for (const spelling of new Set([unquote(text), withPlainScheme(bare(text)) || unquote(text)])) {
+    try {
+      return read(spelling);
+    } catch (error) {
+      // Of several lines, the numbers must stay those that the user sees.
+      if (failure === undefined || !text.trim().includes('\n')) failure = error;
+    }
+  }
+  return refuse(context, failure);
+}
+
+export function withPlainScheme(text: string): string {
+  return text.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
+}
+
+function refuse(context: z.RefinementCtx, error: unknown): never {
+  context.addIssue({ code: 'custom', message: messageOf(error) });
+  return z.NEVER;
 }
 
 /** Text exactly as given. */
@@ -33,14 +70,7 @@ export const verbatim = z.preprocess(scalarText, z.string());
 
 /** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
 export function parsed<T>(parse: (text: string) => T): z.ZodType<T> {
-  return verbatim.transform((text, context) => {
-    try {
-      return parse(unquote(text));
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: messageOf(error) });
-      return z.NEVER;
-    }
-  });
+  return verbatim.transform((text, context) => leniently(parse, text, context));
 }
 
 export function unexpected(expected: string, text: string): Error {
@@ -67,31 +97,31 @@ export const count = integer(1, 99);
 export const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
 
 export function isOff(value: unknown): boolean {
-  return value === false || (typeof value === 'string' && FALSE.test(unquote(value)));
+  return value === false || (typeof value === 'string' && FALSE.test(bare(value)));
 }
 
 /** True for yes and on, false for no and off. Other values pass as they are. */
 export function switched(value: unknown): unknown {
-  return isOff(value) ? false : typeof value === 'string' && TRUE.test(unquote(value)) ? true : value;
+  const word = typeof value === 'string' ? unquote(value) : '';
+  return FALSE.test(word) ? false : TRUE.test(word) ? true : value;
 }
 
-export const flag = z.preprocess(switched, z.boolean());
+function isOn(value: unknown): boolean {
+  return value === true || (typeof value === 'string' && TRUE.test(bare(value)));
+}
+
+export const flag = z.preprocess((value) => (isOff(value) ? false : isOn(value) || value), z.boolean());
 
 export function oneOf<const T extends readonly string[]>(choices: T): z.ZodType<T[number]> {
-  return z.preprocess((value) => (typeof value === 'string' ? unquote(value).toLowerCase() : value), z.enum(choices));
+  return z.preprocess((value) => (typeof value === 'string' ? bare(value).toLowerCase() : value), z.enum(choices));
 }
 
 /** A secret loses the line ends that a file or a paste adds, and nothing else. */
 export const secret = verbatim
-  .transform((text) => text.replace(/\r\n?/g, '\n').replace(/\n+$/, ''))
+  .transform((text) => text.replace(/\r\n?/g, '\n').replace(/(?<!\n)\n+$/, ''))
   .meta({ secret: true });
 
-/** Keeps 1.30 and 007 from turning into 1.3 and 7. */
-export function keepNumberAsWritten(scalar: Scalar): void {
-  if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
-}
-
-/** YAML or JSON that arrives as text, from an input or a referenced file. Other values pass as they are. */
+/** YAML or JSON that a program wrote. Other values, and text that is neither, pass as they are. */
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   try {
@@ -105,53 +135,104 @@ export function structured(value: unknown): unknown {
   }
 }
 
+/** YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
+function readEmbedded(text: string, mostEntries = Infinity): YamlText {
+  const entries = (key: string | undefined): number => (key === undefined ? mostEntries : Infinity);
+  return readYaml(unwrapped(text), { ...WIDE_LIMITS, entries });
+}
+
+/** For a look ahead: its mistakes are reported when the setting is checked. */
+export function embeddedOrNothing(text: string): YamlText | undefined {
+  try {
+    return readEmbedded(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A list or keys in brackets, without the quotes around them or a comma and a comment after them. */
+function unwrapped(text: string): string {
+  const inner = unquote(text.trim().replace(/(?<=[\]}]["']?),?([ \t]+#[^\n"'\]}]*)?$/, ''));
+  return /^(\[.*\]|\{.*\})$/s.test(inner) ? inner : text;
+}
+
+/** The keys or the list that a text holds. Throws BadYaml. */
+function collectionIn(text: string, mostEntries?: number): object | undefined {
+  const { content } = readEmbedded(text, mostEntries);
+  return typeof content === 'object' && content !== null ? content : undefined;
+}
+
+/** A step before a schema of keys and values, which may arrive as text. Other values pass as they are. */
+export function embedded(value: unknown, context: z.RefinementCtx): unknown {
+  try {
+    return typeof value === 'string' ? (collectionIn(value) ?? value) : value;
+  } catch (error) {
+    return refuse(context, error);
+  }
+}
+
 /** A list, or one text that separates its items by commas, spaces or lines, or holds a YAML or JSON list. */
 export function listOf<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
-  const tooLong = `expected at most ${limit} entries`;
   return z
     .preprocess((value, context) => {
       if (value === undefined) return value;
       if (isOff(value)) return [];
-      const items = itemsOf(value);
-      // Checked here, so that a huge list is refused before its items are looked at.
-      if (items.length > limit) context.addIssue({ code: 'custom', message: tooLong });
-      if (items.length === 0 && typeof value === 'string' && !value.includes('[')) {
-        context.addIssue({ code: 'custom', message: 'expected at least one entry, or [] for none' });
+      try {
+        const items = typeof value === 'string' ? itemsIn(value, limit) : [value].flat();
+        // Checked here, so that a huge list is refused before its items are looked at.
+        return items.length > limit ? refuse(context, `expected at most ${limit} entries`) : items;
+      } catch (error) {
+        return refuse(context, error);
       }
-      return items;
     }, z.array(item).max(limit))
     .meta({ shortForms: ['string'] });
 }
 
-function itemsOf(value: unknown): unknown[] {
-  const content = typeof value === 'string' && /^\s*(#.*\r?\n\s*)*(\[|- )/.test(value) ? structured(value) : value;
-  if (Array.isArray(content)) return content;
-  if (typeof value !== 'string') return [value];
-  const words = value.replace(/(^|\s)#.*/g, '').match(/[^\s,]+/g) ?? [];
-  return words.map((word) => word.replace(/^["']|["']$/g, ''));
+function itemsIn(text: string, limit: number): unknown[] {
+  const code = withoutComments(text).trim();
+  try {
+    const content = /^(["']?\[|- )/.test(code) ? collectionIn(text, limit) : undefined;
+    if (Array.isArray(content)) return content;
+  } catch (error) {
+    // This is no YAML, and yet a list: [2001:db8::1]:22, [2001:db8::2]:22
+    if (!(error instanceof BadYaml) || !/^["']?\[[\da-f:.]+\]/i.test(code)) throw error;
+  }
+  const words = wordsIn(code);
+  if (words.length === 0) throw new Error('expected at least one entry, or [] for none');
+  return words;
+}
+
+export function wordsIn(text: string): string[] {
+  const joined = withoutComments(text).replace(HYPHEN_OF_RANGE, '-').replaceAll(' = ', '=');
+  const words = joined.match(/[^\s,]+/g) ?? [];
+  return words.map((word) => word.replace(/^["'“‘]|["'”’]$/g, '')).filter((word) => word !== '');
 }
 
 /** Keys and values, or a short text that `expand` turns into them. */
 export function shorthand<T>(long: z.ZodType<T>, expand: (text: string) => unknown): z.ZodType<T> {
   return z
     .preprocess((given, context) => {
-      const value = typeof given === 'string' && given.trim().startsWith('{') ? structured(given) : scalarText(given);
-      try {
-        return typeof value === 'string' ? expand(unquote(value)) : value;
-      } catch (error) {
-        context.addIssue({ code: 'custom', message: messageOf(error) });
-        return z.NEVER;
-      }
+      const value = scalarText(given);
+      return typeof value === 'string' ? (keysIn(value) ?? leniently(expand, value, context)) : value;
     }, long)
     .meta({ shortForms: ['string'] });
+}
+
+/** A script may begin with a brace too, so what is not YAML is no mistake here. */
+function keysIn(text: string): object | undefined {
+  try {
+    return text.trim().startsWith('{') ? collectionIn(text) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Known keys only. One with nothing after its colon counts as not given. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {
-  return z.preprocess((given) => {
-    const value = structured(given);
+  return z.preprocess((given, context) => {
+    const value = embedded(given, context);
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).filter(([key, entry]) => entry !== null || !(key in shape)));
   }, z.strictObject(shape));
@@ -168,5 +249,5 @@ export function orOff<T>(schema: z.ZodType<T>, description: string): z.ZodOption
 
 /** Keys and values, or just true for the defaults. */
 export function options<Shape extends z.ZodRawShape>(shape: Shape): ReturnType<typeof section<Shape>> {
-  return z.preprocess((value) => (switched(value) === true ? {} : value), section(shape));
+  return z.preprocess((value) => (isOn(value) ? {} : value), section(shape));
 }

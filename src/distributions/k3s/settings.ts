@@ -1,7 +1,7 @@
 // k3s's part of the settings schema.
 import { z } from 'zod';
 import { isRecord } from '../../system/collections.ts';
-import { flag, parsed, secret, section, structured, switched, type Path } from '../../system/fields.ts';
+import { embedded, flag, parsed, secret, section, switched, type Path } from '../../system/fields.ts';
 import { nearest } from '../../system/text.ts';
 import { AGENT_KEYS, OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, SHARED_SERVER_KEYS } from './keys.ts';
 import { parseVersion, PINNED_VERSION } from './release.ts';
@@ -41,7 +41,7 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
 
 export function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   return z.preprocess(
-    (given) => withSwitches(structured(given), (key) => !SECRET_KEYS.includes(key)),
+    (given, context) => withSwitches(embedded(given, context), (key) => !SECRET_KEYS.includes(key)),
     z.record(z.string(), configValue).superRefine((config, context) => {
       for (const [key, value] of Object.entries(config)) {
         const message = keyProblem(key, value, scope);
@@ -71,7 +71,7 @@ export function holdsK3sSecret(path: Path): boolean {
 }
 
 const registries = z.preprocess(
-  (given) => withSwitches(structured(given), (key) => key === 'insecure_skip_verify'),
+  (given, context) => withSwitches(embedded(given, context), (key) => key === 'insecure_skip_verify'),
   z.strictObject({
     mirrors: z.record(z.string(), z.unknown()).nullish(),
     configs: z.record(z.string(), z.unknown()).nullish(),

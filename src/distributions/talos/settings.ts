@@ -4,6 +4,8 @@ import { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import { isRecord } from '../../system/collections.ts';
 import {
+  bare,
+  embeddedOrNothing,
   flag,
   listOf,
   matching,
@@ -11,10 +13,10 @@ import {
   secret,
   section,
   shorthand,
-  structured,
   unexpected,
   type Path,
 } from '../../system/fields.ts';
+import { checkLimits, WIDE_LIMITS } from '../../system/yaml-text.ts';
 import { readBundle } from './secrets.ts';
 import { parseVersion, PINNED_KUBERNETES, PINNED_TALOS, talosProblem } from './versions.ts';
 
@@ -25,12 +27,13 @@ function withFileMode(key: unknown, value: unknown): unknown {
 }
 
 function contentsOf(text: string): unknown[] {
-  const documents = parseAllDocuments(text, { logLevel: 'silent' });
   try {
+    checkLimits(text, WIDE_LIMITS);
+    const documents = parseAllDocuments(text, { logLevel: 'silent' });
     if (documents.some(({ errors }) => errors.length > 0)) return [];
     return documents.map((one) => one.toJS() as unknown);
   } catch {
-    // A bad alias shows only now.
+    // It is nested too deep, or has a bad alias.
     return [];
   }
 }
@@ -88,9 +91,9 @@ function parseExtension(name: string): string {
 }
 
 const schematic = z.unknown().transform((given, context): string | Record<string, unknown> => {
-  const content = structured(given);
+  const content = typeof given === 'string' ? embeddedOrNothing(given)?.content : given;
   if (isRecord(content) && ('customization' in content || 'overlay' in content)) return content;
-  const id = typeof content === 'string' ? content.trim().toLowerCase() : '';
+  const id = typeof given === 'string' ? bare(given).toLowerCase() : '';
   if (/^[0-9a-f]{64}$/.test(id)) return id;
   context.addIssue({ code: 'custom', message: unexpected("a schematic's ID, or its YAML", id).message });
   return z.NEVER;

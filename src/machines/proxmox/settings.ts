@@ -3,6 +3,7 @@ import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import {
+  embedded,
   flag,
   integer,
   listOf,
@@ -11,7 +12,6 @@ import {
   orOff,
   parsed,
   section,
-  structured,
   switched,
   unexpected,
   type Path,
@@ -38,7 +38,7 @@ const digest = (bits: number): z.ZodType<string> =>
 function parseUrl(text: string): string {
   const written = text.includes('://') ? text : `https://${/:\d+(\/|$)/.test(text) ? text : `${text}:8006`}`;
   if (!/^https:\/\/[^\s/@]+(\/(api2\/json\/?|#.*)?)?$/i.test(written) || !URL.canParse(written)) {
-    throw unexpected('a URL such as https://192.0.2.2:8006', text.replace(/\/\/.*@/, '//…@'));
+    throw unexpected('a URL such as https://192.0.2.2:8006', text.replace(/^([^/]*\/\/).*@/, '$1…@'));
   }
   return new URL(written).origin;
 }
@@ -67,7 +67,7 @@ const image = section({
 }).refine(({ sha256, sha512 }) => sha256 ?? sha512, 'expected sha256 or sha512, so that the download can be checked');
 
 const config = z
-  .preprocess(structured, z.record(z.string(), z.preprocess(switched, z.union([z.string(), z.number(), z.boolean()]))))
+  .preprocess(embedded, z.record(z.string(), z.preprocess(switched, z.union([z.string(), z.number(), z.boolean()]))))
   .superRefine((given, context) => {
     for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
       context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
@@ -132,7 +132,7 @@ const profile = section(profileKeys);
 
 export const proxmoxKeys = {
   hosts: z
-    .preprocess(structured, z.record(z.string(), host))
+    .preprocess(embedded, z.record(z.string(), host))
     .refine((hosts) => Object.keys(hosts).length > 0, 'expected at least one host')
     .describe('Each Proxmox node under its name, clustered or separate. It may have any key of defaults.'),
   defaults: profile.prefault({}).describe('For every VM that this tool makes.'),

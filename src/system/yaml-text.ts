@@ -1,0 +1,244 @@
+// Reads YAML that a person wrote: within limits, with numbers as written, and with the line of each key and mistake.
+import * as yaml from 'yaml';
+import { clashes } from './collections.ts';
+import { messageOf } from './errors.ts';
+
+export interface YamlLimits {
+  readonly depth: number;
+  readonly aliases: number;
+  /** Of the list that is the whole text, or that stands under this top-level key. */
+  entries(key: string | undefined): number;
+}
+
+export interface Fault {
+  readonly line?: number;
+  readonly message: string;
+}
+
+export class BadYaml extends Error {
+  readonly faults: readonly Fault[];
+
+  constructor(faults: readonly Fault[]) {
+    super(faults.map(({ line, message }) => (line ? `its line ${line}: ${message}` : message))[0]);
+    this.faults = faults;
+  }
+}
+
+export interface YamlText {
+  readonly content: unknown;
+  /** What YAML only warns of, such as a tag that it does not know. */
+  readonly doubts: readonly Fault[];
+  /** Of the key at `path`, or else of the nearest thing that holds it. */
+  lineOf(path: readonly PropertyKey[]): number;
+  isUnquoted(path: readonly PropertyKey[]): boolean;
+}
+
+interface Slip {
+  readonly offset: number;
+  readonly message: string;
+}
+
+type Targets = Map<yaml.Alias, yaml.Node>;
+
+// No text of 1 MiB holds as many without aliases.
+const MOST_VALUES = 1024 * 1024;
+const MOST_EXPANSIONS = 100;
+const EXPANDS_TOO_FAR = `its aliases expand to more than ${MOST_EXPANSIONS} copies or a million values, which is the limit`;
+
+// What pasting from a web page leaves behind. YAML's own complaints would not name it.
+const PASTED = [
+  [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
+  [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
+] as const;
+
+/** A chart's values or a patch may go deeper than the settings file. This only keeps the parser within its stack. */
+export const WIDE_LIMITS: YamlLimits = { depth: 500, aliases: Infinity, entries: () => Infinity };
+
+/** Keeps 1.30 and 007 from turning into 1.3 and 7. */
+export function keepNumberAsWritten(scalar: yaml.Scalar): void {
+  if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+}
+
+/** Throws BadYaml. */
+export function readYaml(text: string, limits: YamlLimits): YamlText {
+  const lines = new yaml.LineCounter();
+  const located = ({ offset, message }: Slip): Fault => ({ line: lines.linePos(offset).line, message });
+
+  // Repeated keys are looked for below: the library's own check takes quadratic time.
+  const composer = new yaml.Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' });
+  const documents = [...composer.compose(tokensOf(text, lines, limits), true, text.length)];
+  const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
+  if (!document) throw new BadYaml([{ message: 'cannot be read as YAML' }]);
+
+  const { ambiguities, targets, size } = tidy(document);
+  const slips = [
+    ...syntaxSlips(document, text),
+    ...(second && !isEmpty(second)
+      ? [{ offset: second.range[0], message: 'expected one YAML document, but a second begins here' }]
+      : []),
+    ...ambiguities,
+  ];
+  // One slip in YAML sets off many errors on its line.
+  const firstOfLine = new Map(slips.toReversed().map((slip) => [located(slip).line, slip]));
+  if (slips.length > 0) throw new BadYaml([...firstOfLine.values()].toReversed().map(located));
+  if (size > MOST_VALUES) throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+
+  return {
+    content: contentOf(document),
+    doubts: document.warnings.map(slipOf).map(located),
+    lineOf: (path) => lines.linePos(follow(document, path, targets).offset).line,
+    isUnquoted(path) {
+      const { node } = follow(document, path, targets);
+      return yaml.isScalar(node) && node.type === 'PLAIN';
+    },
+  };
+}
+
+/** For YAML that is passed on as it is. Throws BadYaml. */
+export function checkLimits(text: string, limits: YamlLimits): void {
+  Array.from(tokensOf(text, new yaml.LineCounter(), limits));
+}
+
+/** Stops at the limits while reading, since going past them is what takes the time. */
+function* tokensOf(text: string, lines: yaml.LineCounter, limits: YamlLimits): Generator<yaml.CST.Token> {
+  const parser = new yaml.Parser(lines.addNewLine);
+  const past = (what: string): BadYaml =>
+    new BadYaml([{ line: lines.linePos(parser.offset).line, message: `${what}, which is the limit` }]);
+  lines.addNewLine(0);
+  let aliases = 0;
+  let previous = '';
+  for (const lexeme of new yaml.Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (lexeme.startsWith('*') && previous !== yaml.CST.SCALAR) aliases += 1;
+    previous = lexeme;
+    const open = parser.stack.filter(yaml.CST.isCollection);
+    if (aliases > limits.aliases) throw past(`more than ${limits.aliases} aliases`);
+    if (open.length > limits.depth) throw past(`nested more than ${limits.depth} levels deep`);
+    const { key, length } = outermostList(open);
+    // The last item may be only a comma or a comment.
+    if (length - 1 > limits.entries(key)) throw past(`a list of more than ${limits.entries(key)} entries`);
+  }
+  yield* parser.end();
+}
+
+type Collection = yaml.CST.BlockMap | yaml.CST.BlockSequence | yaml.CST.FlowCollection;
+
+function outermostList([root, child]: readonly Collection[]): { key?: string; length: number } {
+  const isList = (token?: Collection): boolean =>
+    token?.type === 'block-seq' || (token?.type === 'flow-collection' && token.start.source === '[');
+  if (root && isList(root)) return { length: root.items.length };
+  if (!child || !isList(child)) return { length: 0 };
+  return {
+    key: yaml.CST.resolveAsScalar(root?.items.at(-1)?.key, false, () => undefined)?.value,
+    length: child.items.length,
+  };
+}
+
+function isEmpty({ contents, errors }: yaml.Document): boolean {
+  return errors.length === 0 && (contents === null || (yaml.isScalar(contents) && contents.value === null));
+}
+
+/** Some messages go on to quote the text, which may hold a secret that should not be there. */
+function slipOf({ pos, message }: yaml.YAMLError): Slip {
+  return { offset: pos[0], message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}` };
+}
+
+function syntaxSlips({ errors }: yaml.Document, text: string): Slip[] {
+  if (errors.length === 0) return [];
+  const pasted = PASTED.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
+  // After a value, YAML takes the tab for the start of more text, and complains of that.
+  const tabs = errors.filter(
+    ({ code, pos }) => code === 'TAB_AS_INDENT' || /\n *\t+.?$/.test(text.slice(Math.max(pos[0] - 80, 0), pos[0] + 1)),
+  );
+  const causes = [
+    ...pasted.filter(({ offset }) => offset >= 0),
+    ...tabs.map(({ pos }) => ({ offset: pos[0], message: 'indented with a tab; YAML takes spaces only' })),
+  ];
+  return causes.length > 0 ? causes : errors.map(slipOf);
+}
+
+/**
+ * Keeps numbers as they were written, finds what is ambiguous, and counts the values that the aliases expand to. The
+ * library's own count overlooks empty lists, and it searches the whole document for each alias.
+ */
+function tidy(document: yaml.Document): { ambiguities: Slip[]; targets: Targets; size: number } {
+  const ambiguities: Slip[] = [];
+  const targets: Targets = new Map();
+  const anchors = new Map<string, yaml.Node>();
+  const finished = new Map<yaml.Node | undefined, number>();
+
+  const sizeOfAlias = (alias: yaml.Alias): number => {
+    const target = anchors.get(alias.source);
+    // Not named: it may be a password that begins with a star.
+    const message = 'an alias has no finished anchor before it; text that begins with "*" needs quotes';
+    if (target && finished.has(target)) targets.set(alias, target);
+    else ambiguities.push(at(alias, message));
+    return finished.get(target) ?? 0;
+  };
+  const sizeOf = (node: unknown): number => {
+    if (yaml.isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
+    if (yaml.isAlias(node)) return sizeOfAlias(node);
+    if (!yaml.isNode(node)) return 0;
+    if (node.anchor) anchors.set(node.anchor, node);
+    if (yaml.isScalar(node)) keepNumberAsWritten(node);
+    if (yaml.isMap(node)) for (const slip of repeatedKeys(node)) ambiguities.push(slip);
+    const items: unknown[] = yaml.isCollection(node) ? node.items : [];
+    const size = items.reduce<number>((sum, item) => sum + sizeOf(item), 1);
+    if (node.anchor) finished.set(node, size);
+    return size;
+  };
+  return { ambiguities, targets, size: sizeOf(document.contents) };
+}
+
+function at(node: yaml.Node | undefined, message: string): Slip {
+  return { offset: node?.range?.[0] ?? 0, message };
+}
+
+const isMergeKey = (key: unknown): boolean => yaml.isScalar(key) && typeof key.value === 'symbol';
+
+function repeatedKeys(map: yaml.YAMLMap): Slip[] {
+  const keys = map.items.map(({ key }) => key).filter(yaml.isScalar);
+  return clashes(keys, (key) => (isMergeKey(key) ? undefined : key.source)).map(([key, [, again]]) =>
+    at(again, `the key ${key} is repeated; keep one`),
+  );
+}
+
+function contentOf(document: yaml.Document): unknown {
+  try {
+    return document.toJS({ maxAliasCount: MOST_EXPANSIONS + 1 });
+  } catch (error) {
+    throw new BadYaml([{ message: messageOf(error).includes('alias count') ? EXPANDS_TOO_FAR : messageOf(error) }]);
+  }
+}
+
+/** Goes down `path` as far as it is written, through aliases and merge keys. */
+function follow(
+  document: yaml.Document,
+  path: readonly PropertyKey[],
+  targets: Targets,
+): { node?: unknown; offset: number } {
+  const resolved = (node: unknown): unknown => (yaml.isAlias(node) ? targets.get(node) : node);
+  const pairIn = (written: unknown, name: PropertyKey): yaml.Pair | undefined => {
+    const map = resolved(written);
+    if (!yaml.isMap(map)) return undefined;
+    const own = map.items.find(({ key }) => yaml.isScalar(key) && String(key.value) === name);
+    if (own) return own;
+    const merged = map.items.filter(({ key }) => isMergeKey(key)).map(({ value }) => resolved(value));
+    return merged
+      .flatMap((source) => (yaml.isSeq(source) ? source.items : [source]))
+      .map((source) => pairIn(source, name))
+      .find(Boolean);
+  };
+
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const part of path) {
+    const pair = pairIn(node, part);
+    const item = yaml.isSeq(node) && typeof part === 'number' ? node.items[part] : undefined;
+    const written = pair?.key ?? item;
+    if (!yaml.isNode(written)) return { offset };
+    offset = written.range?.[0] ?? offset;
+    node = resolved(pair ? pair.value : item);
+  }
+  return { node, offset };
+}
