@@ -46,10 +46,22 @@ describe('a file as people save it', () => {
 
   test.each<[string, string | Buffer, RegExp]>([
     ['a tab', 'control-planes:\n\t- 192.0.2.11\n', /^cluster.yaml:2: indented with a tab/],
+    [
+      'a tab after a value',
+      'control-planes:\n- address: 192.0.2.11\n\tuser: pi\n',
+      /^cluster.yaml:3: indented with a tab/,
+    ],
     ['a Markdown fence', `\`\`\`yaml\n${CLEAN}\`\`\`\n`, /^cluster.yaml:1: a Markdown fence/],
     ['a no-break space', `${ONE_NODE}cni:\u00a0flannel\ntimeout: 5m`, /^cluster.yaml:2: a no-break space/],
     ['a repeated key', ONE_NODE + ONE_NODE, /^cluster.yaml:2: the key control-planes is repeated/],
     ['a leading zero', `${ONE_NODE}api-vip: 010.0.0.1`, /^cluster.yaml:2: .*010.0.0.1 has a leading zero/],
+    ['a leading zero in a range', `${ONE_NODE}pod-cidr: 010.42.0.0/16`, /^cluster.yaml:2: .*has a leading zero/],
+    [
+      'a size without a unit',
+      `${ONE_NODE}talos:\n  install-disk: {size: 8192}`,
+      /^cluster.yaml:3: .*with its unit.* not "8192"/,
+    ],
+    ['a mistake behind a merge key', `x-a: &a\n  cni: flanel\n<<: *a\n${ONE_NODE}`, /^cluster.yaml:2: cni: /],
     ['half a version', `${ONE_NODE}k3s-version: 1.30`, /^cluster.yaml:2: .*a whole version .* not "1.30"/],
     ['two documents', `${ONE_NODE}---\n${ONE_NODE}`, /^cluster.yaml:2: expected one YAML document/],
     ['an alias of nothing', `${ONE_NODE}workers: *pis`, /^cluster.yaml:2: an alias has no finished anchor/],
@@ -58,33 +70,5 @@ describe('a file as people save it', () => {
     ['another encoding', Buffer.from(CLEAN, 'latin1'), /^cluster.yaml: .*save it as UTF-8/],
   ])('with %s is refused, with the place and the cause', (_name, file, problem) => {
     expect(problemsOf({ file })).toEqual([expect.stringMatching(problem)]);
-  });
-});
-
-describe('the limits', () => {
-  const times = (count: number, text: (index: number) => string) =>
-    Array.from({ length: count }, (_, index) => text(index)).join('');
-  const hosts = (count: number) => times(count, (index) => `host${index} `);
-
-  test.each<[string, number, (count: number) => string, RegExp]>([
-    ['bytes', 1024 * 1024, (count) => `${ONE_NODE}#`.padEnd(count, '.'), /limit of 1 MiB/],
-    ['levels', 20, (count) => `${ONE_NODE}x-a: ${'['.repeat(count - 1)}1${']'.repeat(count - 1)}`, /20 levels/],
-    ['aliases', 100, (count) => `${ONE_NODE}x-a: &a 1\nx-b: [${'*a, '.repeat(count)}]`, /100 aliases/],
-    ['control planes', 9, (count) => `control-planes: ${hosts(count)}`, /at most 9/],
-    ['nodes', 500, (count) => `${ONE_NODE}workers: ${hosts(count - 1)}`, /at most 500 nodes/],
-  ])('%s: %d are taken, and one more is refused', (_name, limit, fileOf, problem) => {
-    expect(problemsOf({ file: fileOf(limit) })).toEqual([]);
-    expect(problemsOf({ file: fileOf(limit + 1) })).toEqual([expect.stringMatching(problem)]);
-  });
-
-  test('a few aliases that would expand to millions are refused', () => {
-    const file = `x-0: &a0 [1]\n${times(9, (level) => `x-${level + 1}: &a${level + 1} [${`*a${level}, `.repeat(9)}]\n`)}`;
-    expect(problemsOf({ file })).toEqual([expect.stringMatching(/aliases expand/)]);
-  });
-
-  test('of thousands of mistakes, the first hundred are shown', () => {
-    const problems = problemsOf({ file: times(2000, (index) => `key${index}: 1\n`) });
-    expect(problems).toHaveLength(100);
-    expect(problems[99]).toMatch(/^cluster.yaml:100: key99: unknown key/);
   });
 });

@@ -1,11 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { holds, parseRange } from '../../src/addons/address-pool.ts';
+import { chartVersion } from '../../src/addons/kind.ts';
 import { parseVersion } from '../../src/distributions/k3s/release.ts';
+import { talosVersion } from '../../src/distributions/talos/settings.ts';
 import { node } from '../../src/settings/nodes.ts';
-import { parseDuration } from '../../src/cluster/values.ts';
-import { canonical } from '../../src/system/address.ts';
-import { sh } from '../../src/system/shell.ts';
+import { parseCidr, parseDuration, parseSize } from '../../src/cluster/values.ts';
+import { canonical, countUp, networkOf } from '../../src/system/address.ts';
+import { listOf, parsed } from '../../src/system/fields.ts';
+import { quote, sh } from '../../src/system/shell.ts';
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });
 
@@ -43,6 +47,78 @@ test('a version means the same with or without its v and its +k3s1', () => {
   );
 });
 
+test("Talos's version and a chart's may have their v in any case, or none", () => {
+  fc.assert(
+    fc.property(fc.nat(99), fc.constantFrom('', 'v', 'V'), (patch, v) => {
+      expect(talosVersion.parse(`${v}1.12.${patch}`)).toBe(`v1.12.${patch}`);
+      expect(chartVersion.parse(`${v}1.12.${patch}`)).toBe(`${v.toLowerCase()}1.12.${patch}`);
+      expect([talosVersion, chartVersion].map((one) => one.safeParse(`${v}1.${patch}`).success)).toEqual([
+        false,
+        false,
+      ]);
+    }),
+  );
+});
+
+test('a list of nodes means the same whatever stands between them', () => {
+  const between = fc.constantFrom(',', ' ', ' , ', '\n', ',\r\n', '\t', ' # spare, for now\n', ',# x\n');
+  const entry = fc.tuple(fc.oneof(fc.ipV4(), fc.ipV6()), fc.constantFrom('', '"', "'"), between);
+  fc.assert(
+    fc.property(fc.array(entry, { minLength: 1 }), (entries) => {
+      const text = entries.map(([address, mark, gap]) => mark + address + mark + gap).join('');
+      const nodes = listOf(worker, 500).parse(text);
+      expect(nodes.flatMap(({ address }) => address)).toEqual(entries.map(([address]) => canonical(address)));
+    }),
+  );
+});
+
+test('a range holds its ends and nothing beyond them, and is refused backwards', () => {
+  const starts = fc.tuple(fc.constantFrom('10.0.0.1', 'fd00::1'), fc.nat(2 ** 20)).map((start) => countUp(...start));
+  const pool = listOf(parsed(parseRange), 1);
+  fc.assert(
+    fc.property(starts, fc.integer({ min: 1, max: 70_000 }), fc.constantFrom('-', ' - ', '–'), (first, size, dash) => {
+      const last = countUp(first, size);
+      const [range] = pool.parse(first + dash + last);
+      expect(range).toEqual({ first, last });
+      expect([-1, 0, size, size + 1].map((step) => holds(range, countUp(first, step)))).toEqual([
+        false,
+        true,
+        true,
+        false,
+      ]);
+      expect(pool.safeParse(last + dash + first).error?.message).toContain('from its lower address');
+    }),
+  );
+});
+
+test('a CIDR is the range of all its addresses, and must be written by its start', () => {
+  fc.assert(
+    fc.property(fc.ipV4(), fc.nat(31), (address, prefix) => {
+      const cidr = networkOf(`${address}/${prefix}`);
+      const [first] = cidr.split('/');
+      expect(parseRange(cidr)).toEqual({ first, last: countUp(first, 2 ** (32 - prefix) - 1) });
+      expect(() => parseCidr(`${countUp(first, 1)}/${prefix}`)).toThrow(`the start of its range, ${cidr}`);
+    }),
+  );
+});
+
+test('a size means the same in every spelling of its unit, and needs one', () => {
+  const units = fc.constantFrom<[string, number]>(['M', 1], ['G', 1024], ['g', 1024], ['T', 1024 ** 2]);
+  const endings = fc.constantFrom('', 'B', 'b', 'i', 'iB');
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 1, max: 99_999 }),
+      fc.constantFrom('', ' '),
+      units,
+      endings,
+      (amount, gap, [unit, mib], ending) => {
+        expect(parseSize(`${amount}${gap}${unit}${ending}`)).toBe(amount * mib);
+        expect(() => parseSize(String(amount))).toThrow('with its unit');
+      },
+    ),
+  );
+});
+
 test('a time is the sum of its parts, and needs a unit', () => {
   const seconds = fc.integer({ min: 10, max: 599 }).map((tenths) => tenths / 10);
   fc.assert(
@@ -66,5 +142,15 @@ test('any text reaches a shell command as the same text', () => {
       expect(output.split('\0').slice(0, -1)).toEqual(words);
     }),
     { numRuns: 20 },
+  );
+});
+
+test('any text survives a shell that starts another, as SSH and sudo do', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...'a \'"\\$`*;\n') }), (text) => {
+      const command = `sh -c ${quote(sh`printf %s ${text}`)}`;
+      expect(execFileSync('sh', ['-c', command], { encoding: 'utf8' })).toBe(text);
+    }),
+    { numRuns: 30 },
   );
 });
