@@ -1,6 +1,6 @@
 "use strict";
 exports.id = 607;
-exports.ids = [607];
+exports.ids = [607,84];
 exports.modules = {
 
 /***/ 99985:
@@ -758,8 +758,10 @@ exports.callAsync = callAsync;
 /***/ 84084:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
+__webpack_require__.r(__webpack_exports__);
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   j: () => (/* binding */ openStack)
+/* harmony export */   commandFor: () => (/* binding */ commandFor),
+/* harmony export */   openStack: () => (/* binding */ openStack)
 /* harmony export */ });
 /* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51455);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
@@ -770,6 +772,11 @@ exports.callAsync = callAsync;
 
 
 
+let command;
+/** The SDK starts the CLI to ask its version, which is the same for all workspaces. */
+function commandFor({ bin }) {
+    return (command ??= _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(bin) }));
+}
 async function openStack({ workspace, name, exists, program, environment }) {
     const folder = (0,_export_js__WEBPACK_IMPORTED_MODULE_3__/* .folderOf */ .yS)(workspace.environment.PULUMI_BACKEND_URL ?? '');
     if (folder !== undefined)
@@ -777,10 +784,13 @@ async function openStack({ workspace, name, exists, program, environment }) {
     const local = await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.LocalWorkspace.create({
         workDir: workspace.folder,
         envVars: { ...workspace.environment, ...environment },
-        pulumiCommand: await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: workspace.bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(workspace.bin) }),
+        pulumiCommand: await commandFor(workspace),
         secretsProvider: 'passphrase',
         program,
     });
+    // Every operation names its stack, so one that is known to exist need not be selected by a process of its own.
+    if (exists)
+        local.selectStack = () => Promise.resolve();
     const stack = await (exists ? _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.select(name, local) : _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.createOrSelect(name, local));
     // After each operation the SDK would start the CLI three more times, to read what this process has just written.
     stack.outputs = () => Promise.resolve({});
@@ -935,7 +945,7 @@ var stacks_watchdog = __webpack_require__(83488);
 async function runPlatform(platform) {
     const { run, workspace, name, clusterId, addOns } = platform;
     const charts = await furnish(platform);
-    const stack = await (0,automation/* openStack */.j)({
+    const stack = await (0,automation.openStack)({
         workspace,
         name,
         exists: false,

@@ -1,13 +1,15 @@
 "use strict";
 exports.id = 806;
-exports.ids = [806];
+exports.ids = [806,84];
 exports.modules = {
 
 /***/ 84084:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
+__webpack_require__.r(__webpack_exports__);
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   j: () => (/* binding */ openStack)
+/* harmony export */   commandFor: () => (/* binding */ commandFor),
+/* harmony export */   openStack: () => (/* binding */ openStack)
 /* harmony export */ });
 /* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51455);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
@@ -18,6 +20,11 @@ exports.modules = {
 
 
 
+let command;
+/** The SDK starts the CLI to ask its version, which is the same for all workspaces. */
+function commandFor({ bin }) {
+    return (command ??= _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(bin) }));
+}
 async function openStack({ workspace, name, exists, program, environment }) {
     const folder = (0,_export_js__WEBPACK_IMPORTED_MODULE_3__/* .folderOf */ .yS)(workspace.environment.PULUMI_BACKEND_URL ?? '');
     if (folder !== undefined)
@@ -25,10 +32,13 @@ async function openStack({ workspace, name, exists, program, environment }) {
     const local = await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.LocalWorkspace.create({
         workDir: workspace.folder,
         envVars: { ...workspace.environment, ...environment },
-        pulumiCommand: await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: workspace.bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(workspace.bin) }),
+        pulumiCommand: await commandFor(workspace),
         secretsProvider: 'passphrase',
         program,
     });
+    // Every operation names its stack, so one that is known to exist need not be selected by a process of its own.
+    if (exists)
+        local.selectStack = () => Promise.resolve();
     const stack = await (exists ? _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.select(name, local) : _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.Stack.createOrSelect(name, local));
     // After each operation the SDK would start the CLI three more times, to read what this process has just written.
     stack.outputs = () => Promise.resolve({});
@@ -197,7 +207,7 @@ async function runBootstrap(bootstrap) {
         resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
     ]));
     try {
-        const stack = await (0,automation/* openStack */.j)({
+        const stack = await (0,automation.openStack)({
             workspace,
             name,
             exists: state.exists,

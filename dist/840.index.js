@@ -1,6 +1,6 @@
 "use strict";
 exports.id = 840;
-exports.ids = [840,627,970];
+exports.ids = [840,627];
 exports.modules = {
 
 /***/ 90840:
@@ -172,16 +172,16 @@ var promises_ = __webpack_require__(51455);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
 var core = __webpack_require__(33838);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 46 modules
-var run_command = __webpack_require__(38535);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 47 modules
+var run_command = __webpack_require__(34653);
 // EXTERNAL MODULE: ./.compiled/system/progress.js
 var progress = __webpack_require__(52136);
-// EXTERNAL MODULE: ./.compiled/report/report.js
-var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/tables.js
 var tables = __webpack_require__(37711);
 // EXTERNAL MODULE: ./.compiled/report/text.js
 var report_text = __webpack_require__(79437);
+// EXTERNAL MODULE: ./.compiled/report/verdict.js
+var verdict = __webpack_require__(81333);
 ;// CONCATENATED MODULE: ./.compiled/report/markdown.js
 
 
@@ -209,7 +209,7 @@ function withRowsUpTo(most, report) {
     const otherFindings = report.findings.filter(({ layer }) => layer === undefined);
     const sections = [
         title,
-        (0,report_report/* verdictOf */.Vj)(report) + endpoint,
+        (0,verdict/* verdictOf */.V)(report) + endpoint,
         ...problems('Errors', report.errors, most),
         ...table(driftTable(report.findings), most),
         ...problems('Findings', otherFindings, most),
@@ -584,7 +584,7 @@ function inputsIn(environment) {
 function invocationIn(environment, folder) {
     const invocation = { inputs: inputsIn(environment), problems: [], environment, folder };
     const given = [environment.INPUT_COMMAND, environment[(0,schema/* variableOf */.Qn)('command')]].find((text) => text?.trim());
-    const command = (0,fields/* unquote */._n)(given ?? '').toLowerCase();
+    const command = (0,fields/* bare */.$B)(given ?? '').toLowerCase();
     if (!Object.hasOwn(COMMAND_LINE_ONLY, command))
         return invocation;
     // The other settings are still checked, so that all that is wrong is reported at once.
@@ -751,7 +751,7 @@ function log(report) {
         core[finding.severity](inert((0,report_text/* formatFinding */.tf)(finding)));
     for (const error of report.errors)
         core.error(inert((0,report_text/* formatProblem */.Vw)(error)), annotationOf(error));
-    core.info((0,report_report/* verdictOf */.Vj)(report));
+    core.info((0,verdict/* verdictOf */.V)(report));
 }
 /** The runner masks a summary too, but would not know a value once Markdown has escaped it. */
 async function summarise(report, masked) {

@@ -119,16 +119,30 @@ function clashes(items, keyOf) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   $e: () => (/* binding */ warning),
+/* harmony export */   FB: () => (/* binding */ isAmong),
 /* harmony export */   P_: () => (/* binding */ Refusal),
 /* harmony export */   TR: () => (/* binding */ refuse),
 /* harmony export */   bD: () => (/* binding */ messageOf),
 /* harmony export */   lm: () => (/* binding */ notice),
-/* harmony export */   up: () => (/* binding */ hasCode)
+/* harmony export */   up: () => (/* binding */ hasCode),
+/* harmony export */   v8: () => (/* binding */ mergedByMessage)
 /* harmony export */ });
-/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(49110);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
+/* harmony import */ var _text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
+
 
 const warning = (subject, message) => ({ severity: 'warning', subject, message });
 const notice = (subject, message) => ({ severity: 'notice', subject, message });
+function isAmong(problems, { subject, message }) {
+    return problems.some((other) => other.subject === subject && other.message === message);
+}
+/** One problem for each message, which names all the subjects that have it. */
+function mergedByMessage(problems) {
+    return [...(0,_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .groupBy */ .$z)(problems, ({ message }) => message)].map(([message, group]) => ({
+        subject: (0,_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(group.map(({ subject }) => subject)),
+        message,
+    }));
+}
 /** The run stops before its first change. */
 class Refusal extends Error {
     problems;
@@ -144,10 +158,10 @@ function messageOf(error) {
     // Node reports a name whose every address failed as an AggregateError without a message.
     if (error instanceof AggregateError && error.message === '')
         return error.errors.map(messageOf).join('; ');
-    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_0__/* .isRecord */ .u4)(error) && 'message' in error ? String(error.message) : String(error);
+    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(error) && 'message' in error ? String(error.message) : String(error);
 }
 function hasCode(error, code) {
-    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_0__/* .isRecord */ .u4)(error) && error.code === code;
+    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(error) && error.code === code;
 }
 
 
@@ -349,7 +363,7 @@ class SshPool {
             if (this.clients.get(name) === opening)
                 this.clients.delete(name);
         };
-        opening.then((client) => client.on('close', forget).on('error', forget), forget);
+        opening.then((client) => client.on('end', forget).on('close', forget).on('error', forget), forget);
         this.clients.set(name, opening);
         return opening;
     }
@@ -418,6 +432,8 @@ function dialThrough(client, { address, port }, signal) {
 }
 async function logIn(sock, login, { identity, hostKeys, signal }) {
     const client = new ssh2__WEBPACK_IMPORTED_MODULE_2__.Client();
+    // Unlike a socket, a jump host's channel stays half open when the far end hangs up, as it does to reboot.
+    sock.on('end', () => sock.destroy());
     const ready = new Promise((resolve, reject) => {
         client.on('ready', () => resolve(client));
         client.on('close', () => reject(new Error('the host closed the connection')));

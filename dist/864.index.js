@@ -18,12 +18,14 @@ __webpack_require__.d(__webpack_exports__, {
 var cluster_kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/commands/clients.js
 var commands_clients = __webpack_require__(69328);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 46 modules
-var run_command = __webpack_require__(38535);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 47 modules
+var run_command = __webpack_require__(34653);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/text.js
 var report_text = __webpack_require__(79437);
+// EXTERNAL MODULE: ./.compiled/report/verdict.js
+var verdict = __webpack_require__(81333);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var system_errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/system/files.js
@@ -49,7 +51,7 @@ const FLAGGED_INPUTS = Object.entries(schema/* inputs */.QL).filter(([name]) => 
 function optionFor(name, description = '') {
     // A secret has no flag that takes its value, which would show in the list of processes.
     return (0,schema/* isSecretInput */.pX)(name)
-        ? new esm/* Option */.c$(`--${name}-file <path>`, description)
+        ? new esm/* Option */.c$(`--${name}-file <path>`, `A file that holds ${name}. ${description}`)
         : new esm/* Option */.c$(`--${name} <value>`, description);
 }
 function program() {
@@ -430,6 +432,7 @@ function spelledOut(name, text) {
 
 
 
+
 const placeOf = (workflow) => `.github/workflows/${workflow}`;
 function isInit(words) {
     return words.find((word) => !['--json', '--debug'].includes(word)) === 'init';
@@ -446,7 +449,7 @@ async function init(words) {
         ...(report.files ?? []).map(({ path }) => `wrote ${path}`),
         report.changed
             ? 'Set these secrets in a private repository, and push. Keep the passphrase elsewhere too: backups need it.'
-            : (0,report_report/* verdictOf */.Vj)(report),
+            : (0,verdict/* verdictOf */.V)(report),
     ];
     process.stderr.write(`${remarks.join('\n')}\n`);
     const printed = parsed.json ? [JSON.stringify(report, null, 2)] : (report.secretCommands ?? []);
@@ -629,6 +632,7 @@ function hangUp(shell) {
 
 
 
+
 /** Resolves to the exit code. */
 async function main(words) {
     if (isInit(words))
@@ -673,7 +677,7 @@ function closingLines(report) {
         '',
         ...report.findings.map((finding) => `${finding.repair ? 'drift' : finding.severity}: ${(0,report_text/* formatFinding */.tf)(finding)}`),
         ...report.errors.map((error) => `error: ${(0,report_text/* formatProblem */.Vw)(error)}`),
-        (0,report_report/* verdictOf */.Vj)(report),
+        (0,verdict/* verdictOf */.V)(report),
     ];
 }
 function lines(texts) {

@@ -1,10 +1,13 @@
 import { createServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
 import { LockedOut } from '../../src/system/ssh/errors.ts';
+import { waitFor } from '../../src/system/wait.ts';
 import { newKey } from '../support/keys.ts';
 import { listen } from '../support/loopback.ts';
+import { recordedRun } from '../support/run.ts';
 import { hello, poolWith, startHost } from '../support/ssh-host.ts';
 
 describe('a script', () => {
@@ -82,6 +85,15 @@ describe('connections', () => {
     };
     await expect(pool.run(host, { script: 'cat', input }, 10_000)).rejects.toThrow('the connection was lost');
     expect(await hello(pool, host)).toBe('hello');
+  });
+
+  test('one that a host behind the jump host has ended, as for a reboot, is opened again', async () => {
+    const [jump, host] = await Promise.all([startHost({ halfOpen: true }), startHost()]);
+    const pool = poolWith({ jump });
+    await hello(pool, host);
+    host.hangUp();
+    await setTimeout(100);
+    expect(await waitFor(recordedRun({ timeoutMs: 2000 }), 'host', 'it', () => hello(pool, host))).toBe('hello');
   });
 
   test('a cancelled run stops waiting for a host that stays silent', async () => {

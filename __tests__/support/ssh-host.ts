@@ -1,7 +1,7 @@
 // An SSH server in this process, which runs commands with the real sh and a stand-in for sudo.
 import { spawn } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import ssh2, { type Connection, type ServerChannel } from 'ssh2';
 import { openPool, type SshAccess } from '../../src/system/ssh/access.ts';
@@ -30,6 +30,8 @@ export interface HostOptions {
   /** Runs before each command, as a .bashrc does. */
   loginScript?: string;
   forwarding?: boolean;
+  /** As OpenSSH does, it passes on the end of a forwarded connection, and leaves closing the channel to the client. */
+  halfOpen?: boolean;
 }
 
 export async function startHost(options: HostOptions = {}) {
@@ -76,16 +78,26 @@ export async function startHost(options: HostOptions = {}) {
     if (!forwarding) return;
     connection.on('tcpip', (accept, reject, { destPort }) => {
       seen.forwarded.push(destPort);
-      const socket = connect({ port: destPort, host: '127.0.0.1', noDelay: true }, () =>
-        socket.pipe(accept()).pipe(socket),
-      );
+      const socket = connect({ port: destPort, host: '127.0.0.1', noDelay: true }, () => {
+        const channel = accept();
+        socket.pipe(channel, { end: !options.halfOpen }).pipe(socket);
+        if (options.halfOpen) socket.on('end', () => channel.eof());
+      });
       socket.on('error', reject);
     });
   });
 
-  const endpoint = await listen(createServer((socket) => server.injectSocket(socket)));
+  const sockets: Socket[] = [];
+  const endpoint = await listen(
+    createServer((socket) => {
+      sockets.push(socket);
+      server.injectSocket(socket);
+    }),
+  );
+  /** Without SSH's own farewell. */
+  const hangUp = () => sockets.forEach((socket) => socket.end());
   const typed = () => (existsSync(join(home, 'typed')) ? readFileSync(join(home, 'typed'), 'utf8') : '');
-  return { ...endpoint, user: 'pi', seen, typed };
+  return { ...endpoint, user: 'pi', seen, typed, hangUp };
 }
 
 export function poolWith(access: Partial<SshAccess> = {}, options: Parameters<typeof openPool>[1] = {}) {

@@ -20,7 +20,7 @@ const FLAGGED_INPUTS = Object.entries(inputs).filter(([name]) => name !== 'comma
 function optionFor(name: string, description = ''): Option {
   // A secret has no flag that takes its value, which would show in the list of processes.
   return isSecretInput(name)
-    ? new Option(`--${name}-file <path>`, description)
+    ? new Option(`--${name}-file <path>`, `A file that holds ${name}. ${description}`)
     : new Option(`--${name} <value>`, description);
 }
 

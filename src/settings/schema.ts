@@ -100,8 +100,8 @@ export const inputKeys = {
   distribution: oneOf(['k3s', 'talos', 'none'])
     .prefault('k3s')
     .describe('The Kubernetes distribution: k3s, talos, or none to make only the machines.'),
-  'k3s-version': k3sVersion.optional(),
-  'talos-version': talosVersion.optional(),
+  'k3s-version': k3sVersion.optional().meta(k3sVersion.meta() ?? {}),
+  'talos-version': talosVersion.optional().meta(talosVersion.meta() ?? {}),
   ...addOnInputs,
   'ssh-user': parsed(values.parseUser)
     .prefault('ubuntu')

@@ -43,6 +43,8 @@ export async function logIn(
   { identity, hostKeys, signal }: { identity: Identity; hostKeys: HostKeys; signal?: AbortSignal },
 ): Promise<Client> {
   const client = new ssh2.Client();
+  // Unlike a socket, a jump host's channel stays half open when the far end hangs up, as it does to reboot.
+  sock.on('end', () => sock.destroy());
   const ready = new Promise<Client>((resolve, reject) => {
     client.on('ready', () => resolve(client));
     client.on('close', () => reject(new Error('the host closed the connection')));

@@ -132,7 +132,7 @@ export class SshPool {
     const forget = (): void => {
       if (this.clients.get(name) === opening) this.clients.delete(name);
     };
-    opening.then((client) => client.on('close', forget).on('error', forget), forget);
+    opening.then((client) => client.on('end', forget).on('close', forget).on('error', forget), forget);
     this.clients.set(name, opening);
     return opening;
   }

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 630;
-exports.ids = [630];
+exports.id = 348;
+exports.ids = [348];
 exports.modules = {
 
 /***/ 63001:
@@ -54,7 +54,7 @@ const certManagerInputs = {
             .describe('The only servers to ask about DNS-01 records, for split DNS.'),
         ...(0,kind/* chartKeys */.Tc)(CHART),
     }), 'true installs cert-manager. letsencrypt-email does so too.'),
-    'letsencrypt-email': (0,fields/* orOff */.R4)((0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/^[^\s@]+@[^\s@]+\.[^\s@]+$/, 'an email address')), 'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.'),
+    'letsencrypt-email': (0,fields/* orOff */.R4)((0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/^[^\s@]+@(?=[^\s@]+$)(?!.*,$).+\../, 'an email address')), 'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.'),
     'cloudflare-api-token': (0,fields/* orOff */.R4)(fields/* secret */.rJ, "Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP."),
 };
 const accountOf = (issuerName) => `${issuerName}-account`;
@@ -397,7 +397,7 @@ function parseRange(text) {
             last: kind.broadcastAddressFromCIDR(cidr).toString(),
         };
     }
-    const [first = '', last = first, ...rest] = text.split('-').map(values/* parseIp */.r5);
+    const [first = '', last = first, ...rest] = text.split(/[-–]/, 3).map((end) => (0,values/* parseIp */.r5)(end.trim()));
     if (rest.length > 0 || (0,system_address/* familyOf */.Ap)(first) !== (0,system_address/* familyOf */.Ap)(last) || ordinal(first) > ordinal(last)) {
         throw (0,fields/* unexpected */.os)('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
     }
@@ -767,7 +767,7 @@ async function allowUninstall(api) {
         return 'skip hooks';
     }
     // The job refuses to run without this Setting, which the manager may never have got as far as making.
-    const [settings, name] = [`/apis/${API}/namespaces/${longhorn_replicas_NAMESPACE}/settings`, 'deleting-confirmation-flag'];
+    const [settings, name] = [`${OBJECTS}/settings`, 'deleting-confirmation-flag'];
     if (await api.find(`${settings}/${name}`))
         await api.patch(`${settings}/${name}`, { value: 'true' });
     else if (await api.find(settings)) {
@@ -876,7 +876,10 @@ const manifests = {
     },
 };
 
+// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js
+var survey = __webpack_require__(4886);
 ;// CONCATENATED MODULE: ./.compiled/addons/nfs.js
+
 
 
 
@@ -924,7 +927,7 @@ function storageClass({ name, server, path, reclaim, 'mount-options': mountOptio
     return {
         apiVersion: 'storage.k8s.io/v1',
         kind: 'StorageClass',
-        metadata: { name, annotations: { 'storageclass.kubernetes.io/is-default-class': String(isDefault) } },
+        metadata: { name, annotations: { [survey/* DEFAULT_CLASS_ANNOTATION */.BR]: String(isDefault) } },
         provisioner: PROVISIONER,
         parameters: { server, share: path },
         reclaimPolicy: reclaim,
@@ -1126,6 +1129,7 @@ function addOnIssues(settings, ground) {
         ...KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
         ...(0,fields/* issue */.sn)(['default-storage-class'], chosen && !classes.includes(chosen) && !mayBringOwnClass, `expected ${(0,system_text/* orList */.A3)(classes) || 'no value, since there is no storage'}`),
         ...(0,fields/* issue */.sn)(['nfs'], settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)), 'a share cannot be named longhorn or local-path'),
+        ...(0,fields/* issue */.sn)(['nfs'], settings.proxmox?.csi && settings.nfs?.some(({ name }) => name === 'proxmox'), "a share cannot be named proxmox, which is the CSI driver's StorageClass"),
         ...userCharts.flatMap(({ name }, index) => (0,fields/* issue */.sn)(['charts', index, 'name'], builtIn.includes(name) || userCharts.findIndex((other) => other.name === name) < index, `${name} is the name of an add-on or of another chart`)),
         ...(0,collections/* clashes */.g0)(owned, ({ reference }) => (0,objects/* idOf */.TH)(reference)).flatMap(([, [, second]]) => second
             ? (0,fields/* issue */.sn)(second.addOn.keys.slice(0, 1), true, `${(0,objects/* describeReference */.P5)(second.reference)} is defined twice`)
@@ -1163,11 +1167,11 @@ function holdsAddOnSecret(path) {
 
 
 
-const helmValues = zod__WEBPACK_IMPORTED_MODULE_1__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv, zod__WEBPACK_IMPORTED_MODULE_1__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_1__/* .unknown */ .L5J()))
+const helmValues = zod__WEBPACK_IMPORTED_MODULE_1__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_1__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_1__/* .unknown */ .L5J()))
     .prefault({})
     .describe('Helm values, merged over those that this tool sets.');
-const chartVersion = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3'));
-const chartRepository = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^(https?|oci):\/\/[^\s?#]+$/, 'an https:// or oci:// URL')(text).replace(/\/+$/, ''));
+const chartVersion = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3')(text.replace(/^V/, 'v')));
+const chartRepository = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^(https?|oci):\/\/[^\s?#]+$/, 'an https:// or oci:// URL')(text).replace(/(?<!\/)\/+$/, ''));
 function chartKeys({ version }) {
     return {
         version: chartVersion
@@ -1272,11 +1276,13 @@ printf 'blacklist {\\n  devnode "^sd[a-z0-9]+"\\n}\\n' >${MULTIPATH}
 /* harmony export */   "in": () => (/* binding */ proxmoxAddOnKeys)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
-/* harmony import */ var _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92204);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(89092);
-/* harmony import */ var _kind_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(65491);
+/* harmony import */ var _cluster_platform_survey_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(4886);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92204);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89092);
+/* harmony import */ var _kind_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(65491);
 // Proxmox's cloud controller tells Kubernetes which VM each Node is, and its CSI driver makes volumes of Proxmox's disks.
+
 
 
 
@@ -1291,24 +1297,24 @@ const CSI = { repository: 'oci://ghcr.io/sergelogvinov/charts', name: 'proxmox-c
 const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
 const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
-const token = _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxToken */ .n
+const token = _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .proxmoxToken */ .n
     .optional()
     .meta({ secret: true, description: 'Its own token, for each host that names none for it.' });
 const proxmoxAddOnKeys = {
-    'cloud-controller': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .options */ .fF)({ token, ...(0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .chartKeys */ .Tc)(CONTROLLER) }), "Installs Proxmox's cloud controller, in place of the distribution's."),
-    csi: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .options */ .fF)({
+    'cloud-controller': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .options */ .fF)({ token, ...(0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .chartKeys */ .Tc)(CONTROLLER) }), "Installs Proxmox's cloud controller, in place of the distribution's."),
+    csi: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .options */ .fF)({
         token,
-        storage: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/^[a-zA-Z][\w.-]*$/, "a storage's name"))
+        storage: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^[a-zA-Z][\w.-]*$/, "a storage's name"))
             .prefault('local-lvm')
             .describe('Where volumes are made.'),
-        ...(0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .chartKeys */ .Tc)(CSI),
+        ...(0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .chartKeys */ .Tc)(CSI),
     }), "Installs Proxmox's CSI driver, with the StorageClass proxmox."),
 };
 /** Both read a list of regions, of which the last with a name counts. Go trusts every file in the folder that is mounted into. */
 function access(section, part, place) {
     const hosts = Object.entries(section.hosts);
     const clusters = hosts.map(([name, host]) => {
-        const { id, secret } = (0,_system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__/* .splitToken */ .M)(host[`${part}-token`] ?? section[part]?.token);
+        const { id, secret } = (0,_system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .splitToken */ .M)(host[`${part}-token`] ?? section[part]?.token);
         return {
             url: `${host.url}/api2/json`,
             insecure: host.insecure ?? false,
@@ -1331,7 +1337,7 @@ function access(section, part, place) {
             { name: 'proxmox-ca', mountPath: '/etc/ssl/certs/proxmox.pem', subPath: 'ca.crt', readOnly: true },
         ],
     };
-    return { secret: (0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .secretObject */ .k4)(place.namespace, place.name, files), values, digest: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_3__/* .sha256 */ .sc)(JSON.stringify(files)) };
+    return { secret: (0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .secretObject */ .k4)(place.namespace, place.name, files), values, digest: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_4__/* .sha256 */ .sc)(JSON.stringify(files)) };
 }
 function cloudController(section, given, cni) {
     const place = { name: CONTROLLER.name, namespace: 'kube-system' };
@@ -1350,14 +1356,14 @@ function cloudController(section, given, cni) {
         name: CLOUD_CONTROLLER,
         keys: ['proxmox.cloud-controller'],
         replaces: ['cloud-controller'],
-        stages: [(0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .objects */ .JD)(secret), [(0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .release */ ._r)(place, CONTROLLER, given, { ...values, ...own })]],
+        stages: [(0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .objects */ .JD)(secret), [(0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .release */ ._r)(place, CONTROLLER, given, { ...values, ...own })]],
     };
 }
 function csi(section, given, surroundings) {
     const isDefault = surroundings.defaultStorageClass === STORAGE_CLASS;
     const place = { name: CSI.name, namespace: CSI_NAMESPACE };
     const { secret, values, digest } = access(section, 'csi', place);
-    const annotations = { 'storageclass.kubernetes.io/is-default-class': String(isDefault) };
+    const annotations = { [_cluster_platform_survey_js__WEBPACK_IMPORTED_MODULE_1__/* .DEFAULT_CLASS_ANNOTATION */ .BR]: String(isDefault) };
     const own = {
         storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
         controller: { podAnnotations: { 'homelab-k8s/config': digest } },
@@ -1369,9 +1375,9 @@ function csi(section, given, surroundings) {
         keys: ['proxmox.csi'],
         provisioner: 'csi.proxmox.sinextra.dev',
         stages: [
-            (0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .privilegedNamespace */ .LW)(surroundings, CSI_NAMESPACE),
-            (0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .objects */ .JD)(secret),
-            [(0,_kind_js__WEBPACK_IMPORTED_MODULE_4__/* .release */ ._r)(place, CSI, given, { ...values, ...own })],
+            (0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .privilegedNamespace */ .LW)(surroundings, CSI_NAMESPACE),
+            (0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .objects */ .JD)(secret),
+            [(0,_kind_js__WEBPACK_IMPORTED_MODULE_5__/* .release */ ._r)(place, CSI, given, { ...values, ...own })],
         ],
     };
 }
@@ -1384,8 +1390,8 @@ const WITH_REGION = {
 };
 function accessIssues(section, part) {
     return Object.entries(section[part] ? section.hosts : {}).flatMap(([name, host]) => [
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['proxmox', part], !(host[`${part}-token`] ?? section[part]?.token), `needs a token of its own for ${name}`),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['proxmox', 'hosts', name, 'fingerprint'], host.fingerprint, `${part} cannot check one; give ca in its place`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .issue */ .sn)(['proxmox', part], !(host[`${part}-token`] ?? section[part]?.token), `needs a token of its own for ${name}`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .issue */ .sn)(['proxmox', 'hosts', name, 'fingerprint'], host.fingerprint, `${part} cannot check one; give ca in its place`),
     ]);
 }
 const proxmox = {
@@ -1394,7 +1400,7 @@ const proxmox = {
         ? [
             ...accessIssues(section, 'cloud-controller'),
             ...accessIssues(section, 'csi'),
-            ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['proxmox', 'csi'], section.csi && !section['cloud-controller'], 'needs cloud-controller, which labels the Nodes for it'),
+            ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .issue */ .sn)(['proxmox', 'csi'], section.csi && !section['cloud-controller'], 'needs cloud-controller, which labels the Nodes for it'),
         ]
         : [],
     define({ proxmox: section, cni }, surroundings) {
@@ -1458,7 +1464,7 @@ async function unseal(file, passphrase) {
     }
     const described = attempt(() => manifest.parse(line));
     const snapshot = content.subarray(end + 1);
-    if (!(0,_cluster_api_etcd_js__WEBPACK_IMPORTED_MODULE_2__/* .isWholeSnapshot */ .s)(snapshot)) {
+    if (!(0,_cluster_api_etcd_js__WEBPACK_IMPORTED_MODULE_2__/* .isWholeSnapshot */ .s1)(snapshot)) {
         throw new Error('is damaged: its snapshot does not match its digest. Name another backup.');
     }
     return { ...described, snapshot };
@@ -1510,7 +1516,7 @@ function notABackup() {
 const DEFAULT_KEEP = 5;
 const DEFAULT_MAX_AGE_DAYS = 8;
 const isS3 = (location) => /^s3:\/\//i.test(location ?? '');
-const withoutLogin = (url) => url.replace(/^(\w+:\/\/)?.*:.*@/, '$1…@');
+const withoutLogin = (url) => url.replace(/^(\w+:\/\/)?[^:]*:.*@/s, '$1…@');
 function parseDestination(text) {
     // Neither nas:/backups nor s3:/bucket is meant as a folder on the runner.
     const isFolder = text !== '' && !/^(?!file:\/\/)[\w.@-]+:\/|[\n\0]/.test(text);
@@ -1574,8 +1580,9 @@ function holdsBackupSecret(path) {
 
 // EXPORTS
 __webpack_require__.d(__webpack_exports__, {
-  E: () => (/* binding */ etcdAt),
-  s: () => (/* binding */ isWholeSnapshot)
+  YY: () => (/* binding */ checkedSnapshot),
+  Ec: () => (/* binding */ etcdAt),
+  s1: () => (/* binding */ isWholeSnapshot)
 });
 
 // EXTERNAL MODULE: ./node_modules/protobufjs/index.js
@@ -1703,16 +1710,19 @@ function etcdAt(run, target, nodeOf) {
             return (await ask('KV/Range', { key: Buffer.from(key), countOnly: true })).count !== '0';
         },
         async snapshot() {
-            const snapshot = Buffer.concat((await call(target, 'Maintenance/Snapshot', {}, run)).map(({ blob }) => blob));
-            if (!isWholeSnapshot(snapshot))
-                throw new Error("etcd's snapshot does not match its own digest");
-            return snapshot;
+            const parts = await call(target, 'Maintenance/Snapshot', {}, run);
+            return checkedSnapshot(Buffer.concat(parts.map(({ blob }) => blob)));
         },
     };
 }
 function isWholeSnapshot(snapshot) {
     const digest = snapshot.subarray(-DIGEST_BYTES).toString('hex');
     return snapshot.length > DIGEST_BYTES && (0,system_text/* sha256 */.sc)(snapshot.subarray(0, -DIGEST_BYTES)) === digest;
+}
+function checkedSnapshot(snapshot) {
+    if (!isWholeSnapshot(snapshot))
+        throw new Error("etcd's snapshot does not match its own digest");
+    return snapshot;
 }
 async function call(target, method, fields, { timeoutMs, signal }) {
     const typeOf = (part) => messages.lookupType(method.replace(/.*\//, '') + part);
@@ -1798,6 +1808,13 @@ class KubernetesApi {
     }
     async create(path, object) {
         await this.send('POST', path, object);
+    }
+    /** One that is there already stays as it is. */
+    async createIfMissing(path, object) {
+        await this.create(path, object).catch((error) => {
+            if (!isApiError(error, 409))
+                throw error;
+        });
     }
     /** A JSON merge patch. With a resourceVersion in it, it fails if the object has changed since. */
     async patch(path, patch) {
@@ -2205,13 +2222,20 @@ async function checkUp(run, { spec, controlPlane, dial, expected, doubtful }) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   D: () => (/* binding */ EMPTY_HOST)
+/* harmony export */   Dp: () => (/* binding */ EMPTY_HOST),
+/* harmony export */   O3: () => (/* binding */ RESTORE_PHASES),
+/* harmony export */   XI: () => (/* binding */ SET_UP_BY_NEWER_RELEASE)
 /* harmony export */ });
+const RESTORE_PHASES = ['begun', 'cleared', 'restored', 'finished'];
 /** Those of a host that holds nothing, as far as they are the same for all. */
 const EMPTY_HOST = {
     ...{ hostName: '', machineId: '', addresses: [], subnets: [], cautions: [], chores: [], hooksDone: [], labels: {} },
     ...{ holds: 'nothing', vipAnswers: false, touched: false, loneDatastore: false },
     ...{ running: false, founding: false, certificateExpired: false },
+};
+const SET_UP_BY_NEWER_RELEASE = {
+    kind: 'locked-out',
+    cause: 'a newer release of homelab-k8s set it up. Use that release.',
 };
 
 
@@ -3552,9 +3576,12 @@ function labelling(spec, node) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Dy: () => (/* binding */ missingConsent),
+/* harmony export */   Ht: () => (/* binding */ giveUp),
 /* harmony export */   Jm: () => (/* binding */ localDataOn),
+/* harmony export */   Vh: () => (/* binding */ namesakes),
 /* harmony export */   X9: () => (/* binding */ isRefusedOutright),
 /* harmony export */   je: () => (/* binding */ lossOf),
+/* harmony export */   yG: () => (/* binding */ MAY_BE_A_NAMESAKE),
 /* harmony export */   z3: () => (/* binding */ withConsent)
 /* harmony export */ });
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(49110);
@@ -3562,6 +3589,7 @@ function labelling(spec, node) {
 // Nothing is lost without consent, and consent names the thing.
 
 
+const MAY_BE_A_NAMESAKE = 'it may belong to another cluster of the same name';
 function lossOf(subject, loses, preface = '') {
     return { subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
 }
@@ -3585,6 +3613,18 @@ function isRefusedOutright({ refusals, losses }) {
 function localDataOn({ live }, name) {
     const known = live?.localData.filter(({ node = name }) => node === name).map(({ what }) => what);
     return known ?? ['any local volumes, which cannot be listed while the API is down'];
+}
+function giveUp(subject, cause) {
+    return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+}
+/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
+function namesakes({ record }, nodes, alsoOurs) {
+    const found = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_0__/* .unique */ .Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
+    const known = [...(record ? [record.authority] : []), ...alsoOurs];
+    const ours = known.length === 0 && found.length === 1 ? found : known;
+    return nodes
+        .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
+        .map(({ name }) => lossOf(name, ['its cluster data'], MAY_BE_A_NAMESAKE));
 }
 
 
@@ -3658,7 +3698,7 @@ function whyMadeAnew(goal, { live }, { name, spec, machine }) {
     return canBe && (0,_goal_js__WEBPACK_IMPORTED_MODULE_4__/* .isToRebuild */ .L)(goal, name, spec.address) ? 'it is to be rebuilt' : undefined;
 }
 function emptied({ version }, node) {
-    const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? _distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .EMPTY_HOST */ .D;
+    const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? _distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .EMPTY_HOST */ .Dp;
     const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, cautions, chores, labels };
     const isKept = !(0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .H)(node.machine);
     return {
@@ -3668,7 +3708,7 @@ function emptied({ version }, node) {
         nodeIp: node.nodeIp,
         machine: node.machine && { ...node.machine, differences: [] },
         unfit: isKept ? node.unfit : [],
-        facts: { ..._distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .EMPTY_HOST */ .D, ...host },
+        facts: { ..._distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .EMPTY_HOST */ .Dp, ...host },
         differences: [{ what: `${version} is to be installed afresh`, effect: 'restart', needsDelivery: true }],
     };
 }
@@ -3864,10 +3904,10 @@ function withMachines(plan, survey) {
     return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ ...plan, stages: stages.slice(0, end), foreseen: stages.slice(end), provisional: true });
 }
 /** A machine's shape is known while it is off. While the API answers, so is all that is not about that machine. */
-function outlastsWaking({ subject, message }, wakes, survey) {
-    if (impossibleChanges(survey).some((one) => one.subject === subject && one.message === message))
+function outlastsWaking(refusal, wakes, survey) {
+    if ((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .isAmong */ .FB)(impossibleChanges(survey), refusal))
         return true;
-    return survey.live !== undefined && !wakes.some((wake) => wake.subject === subject);
+    return survey.live !== undefined && !wakes.some((wake) => wake.subject === refusal.subject);
 }
 function hasResize(plan, { name }) {
     return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .stepsOf */ .B_)(plan).some(({ verb, subject }) => verb === 'resize' && subject === name);
@@ -3965,8 +4005,7 @@ function swaps(_spec, { nodes }) {
         const other = found === undefined || found === expectedName ? undefined : expected.get(found);
         if (!other || found === undefined)
             return [];
-        const message = `${spec.address} now shows the node ${found}, which is listed at ${other.spec.address}. ` +
-            'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.';
+        const message = `${spec.address} now shows the node ${found}, which is listed at ${other.spec.address}. ${_ways_out_js__WEBPACK_IMPORTED_MODULE_2__/* .SWAPPED */ .ry}`;
         return [{ subject: expectedName ?? spec.address, message }];
     });
 }
@@ -4116,6 +4155,8 @@ function illHealth(spec, survey) {
 var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/care.js
 var care = __webpack_require__(7417);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/departures.js
@@ -4133,13 +4174,13 @@ var ways_out = __webpack_require__(25653);
 
 
 
-const NOT_OFF = 'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
+
 function absentSettings({ absent }, { nodes, leavers }) {
     const workers = leavers.filter((node) => !(0,surveyed/* isControlPlane */.gx)(node) && (node.registration?.managed ?? !node.registration));
     const vip = nodes.find((node) => (0,surveyed/* holdsData */.VU)(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
     const installed = { workers: (0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(workers)), 'api-vip': vip };
     return absent.flatMap((key) => installed[key]
-        ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${NOT_OFF}` }]
+        ? [{ subject: key, message: `is absent or empty, but the cluster has ${installed[key]}. ${ways_out/* ABSENT_IS_NOT_OFF */.bl}` }]
         : []);
 }
 function takenNames(goal, { nodes, live }) {
@@ -4203,11 +4244,7 @@ function immutableChanges({ nodes }) {
         subject,
         message: `differs from what the cluster was made with, and cannot change on a running cluster. ${ways_out/* REBUILD_ALL */.AN}`,
     }));
-    const shared = [...(0,collections/* groupBy */.$z)(impossible, ({ message }) => message)].map(([message, group]) => ({
-        subject: (0,system_text/* andList */.cM)(group.map(({ subject }) => subject)),
-        message,
-    }));
-    return [...immutable, ...shared];
+    return [...immutable, ...(0,errors/* mergedByMessage */.v8)(impossible)];
 }
 
 // EXTERNAL MODULE: ./.compiled/cluster/plan/consent.js
@@ -4218,8 +4255,6 @@ var plan_machines = __webpack_require__(88246);
 var preflight = __webpack_require__(93433);
 // EXTERNAL MODULE: ./node_modules/semver/index.js
 var semver = __webpack_require__(62088);
-// EXTERNAL MODULE: ./.compiled/system/errors.js
-var errors = __webpack_require__(72804);
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/remarks.js
 // What a plan has to say beside its steps.
 
@@ -4345,122 +4380,8 @@ var facilities = __webpack_require__(44277);
 var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var cluster_spec = __webpack_require__(6857);
-;// CONCATENATED MODULE: ./.compiled/cluster/plan/teardown.js
-// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
-
-
-
-
-
-
-
-
-
-
-
-
-function planTeardown(goal, spec, survey) {
-    // A machine that this tool made is deleted, whatever state it is in.
-    // One that is missing cannot be made afresh while another machine has its address.
-    const isMade = ({ machine, absence }) => (0,source/* isDeletable */.H)(machine) || ((0,source/* isUnmade */.h)(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
-    const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
-    const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
-    const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
-    if (refusals.length > 0)
-        return (0,step/* planOf */.XC)({ refusals });
-    const machines = (0,surveyed/* everyone */.sz)(survey).filter(({ machine }) => (0,source/* isDeletable */.H)(machine));
-    const nodes = (0,surveyed/* everyone */.sz)(survey)
-        .filter(surveyed/* isSeen */.U4)
-        .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,plan_ownership/* isOurs */.MU)(spec, survey, node)));
-    const unreached = (0,surveyed/* everyone */.sz)(survey).filter((node) => !(0,surveyed/* isSeen */.U4)(node));
-    const releases = goal === 'destroy' ? (0,facilities/* facilityStages */.B7)(survey, 'release') : [];
-    const loses = (0,collections/* unique */.Am)([
-        `the cluster ${spec.name}, and all that it holds`,
-        ...nodes.flatMap(({ knownAs }) => (0,consent/* localDataOn */.Jm)(survey, knownAs)),
-        ...machines.flatMap(plan_machines/* lostWithMachine */.qq),
-        ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
-    ]);
-    const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
-    const hasCluster = nodes.length + machines.length + releases.length > 0 || survey.record !== undefined;
-    const wipe = (node) => ({
-        ...(0,step/* step */.PM)(node, 'wipe', reason, 'cluster'),
-        loses: (0,consent/* localDataOn */.Jm)(survey, node.knownAs),
-    });
-    return (0,step/* planOf */.XC)({
-        losses: [
-            ...(hasCluster ? [(0,consent/* lossOf */.je)(spec.name, loses)] : []),
-            ...namesakes(survey, nodes, []),
-            ...unknownMachines(survey),
-            ...outOfReach(survey),
-        ],
-        stages: [
-            [
-                ...nodes.filter((node) => !isMade(node)).map(wipe),
-                ...machines.flatMap((node) => (0,plan_machines/* deletion */.jo)(node, reason, 'cluster')),
-            ],
-            ...releases,
-        ],
-        findings: [
-            ...unreachedLeavers(unreached),
-            ...(0,plan_ownership/* notOurs */.TR)(spec, hosts).map((node) => (0,errors/* notice */.lm)(node.name, `${(0,plan_ownership/* whose */.vU)(spec, node)}. It was left alone.`)),
-        ],
-    });
-}
-/** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
-function unknownMachines({ leavers }) {
-    return leavers
-        .filter(({ machine, registration }) => (0,source/* isDeletable */.H)(machine) && !machine.remembered && !registration)
-        .map((node) => (0,consent/* lossOf */.je)(node.name, (0,plan_machines/* lostWithMachine */.qq)(node), 'it may belong to another cluster of the same name'));
-}
-function outOfReach({ nodes }) {
-    // With not one answer, the fault is more likely the runner's, and the state is all that would go.
-    if (!nodes.some((node) => (0,surveyed/* isSeen */.U4)(node) || (0,source/* isDeletable */.H)(node.machine))) {
-        return nodes.map(({ name }) => giveUp(name, 'no node answers'));
-    }
-    return nodes.flatMap(({ name, machine }) => machine?.owned && machine.state === 'unknown'
-        ? [giveUp(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
-        : []);
-}
-function giveUp(subject, cause) {
-    return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
-}
-/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
-function namesakes({ record }, nodes, alsoOurs) {
-    const found = (0,collections/* unique */.Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
-    const known = [...(record ? [record.authority] : []), ...alsoOurs];
-    const ours = known.length === 0 && found.length === 1 ? found : known;
-    return nodes
-        .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-        .map(({ name }) => (0,consent/* lossOf */.je)(name, ['its cluster data'], 'it may belong to another cluster of the same name'));
-}
-/** A host with a new key has been reinstalled, and holds nothing of the cluster. */
-function hindrancesToDestroying(spec, survey) {
-    const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
-    return [...(0,plan_ownership/* swaps */.fy)(spec, survey), ...(0,preflight/* lockedOut */.zX)({ ...survey, nodes })];
-}
-/** Nothing is wiped unless a cluster can be founded afterwards. */
-function hindrancesToFounding(spec, survey) {
-    const silent = (0,surveyed/* controlPlanesOf */.IZ)(survey)
-        .filter(surveyed/* isUnheard */.Yu)
-        .map(({ name, absence }) => ({
-        subject: name,
-        message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
-    }));
-    return [
-        ...(0,plan_ownership/* swaps */.fy)(spec, survey),
-        ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,plan_ownership/* refusalOfStranger */.kH)(spec, node)),
-        ...(0,preflight/* lockedOut */.zX)(survey),
-        ...silent,
-        ...(0,preflight/* unfitHosts */.us)(survey, surveyed/* isSeen */.U4),
-        ...(0,preflight/* doubles */.V_)(survey),
-        ...(0,preflight/* unusableVip */.Jm)(spec, survey),
-        ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
-    ];
-}
-
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/restore.js
 // Bringing a cluster back.
-
 
 
 
@@ -4600,10 +4521,10 @@ function lossesOf({ source }, spec, survey, seed) {
         .filter(surveyed/* isControlPlane */.gx)
         .flatMap((node) => {
         if (node.absence && node.absence.kind !== 'gone') {
-            return [giveUp(node.name, `does not answer (${node.absence.cause})`)];
+            return [(0,consent/* giveUp */.Ht)(node.name, `does not answer (${node.absence.cause})`)];
         }
         return survey.leavers.includes(node) && (0,surveyed/* holdsData */.VU)(node)
-            ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
+            ? [(0,consent/* giveUp */.Ht)(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
             : [];
     });
     const erased = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter((node) => node.facts?.volumesGoWithEtcd && node.facts.holds !== 'nothing' && (source.backup ?? node !== seed));
@@ -4614,7 +4535,7 @@ function lossesOf({ source }, spec, survey, seed) {
             ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
         ]),
         ...erased.flatMap((node) => lossOfVolumes(spec, survey, node)),
-        ...namesakes(survey, survey.nodes.filter(surveyed/* isSeen */.U4), [authority]),
+        ...(0,consent/* namesakes */.Vh)(survey, survey.nodes.filter(surveyed/* isSeen */.U4), [authority]),
         ...unstopped,
     ];
 }
@@ -4637,6 +4558,107 @@ function whatUpWillDo({ version }, survey) {
         ...(unlisted
             ? [(0,errors/* warning */.$e)(unlisted, 'is in the restored cluster, and is not listed. `up` removes it, with consent.')]
             : []),
+    ];
+}
+
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/teardown.js
+// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
+
+
+
+
+
+
+
+
+
+
+
+
+function planTeardown(goal, spec, survey) {
+    // A machine that this tool made is deleted, whatever state it is in.
+    // One that is missing cannot be made afresh while another machine has its address.
+    const isMade = ({ machine, absence }) => (0,source/* isDeletable */.H)(machine) || ((0,source/* isUnmade */.h)(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
+    const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
+    const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
+    const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
+    if (refusals.length > 0)
+        return (0,step/* planOf */.XC)({ refusals });
+    const machines = (0,surveyed/* everyone */.sz)(survey).filter(({ machine }) => (0,source/* isDeletable */.H)(machine));
+    const nodes = (0,surveyed/* everyone */.sz)(survey)
+        .filter(surveyed/* isSeen */.U4)
+        .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,plan_ownership/* isOurs */.MU)(spec, survey, node)));
+    const unreached = (0,surveyed/* everyone */.sz)(survey).filter((node) => !(0,surveyed/* isSeen */.U4)(node));
+    const releases = goal === 'destroy' ? (0,facilities/* facilityStages */.B7)(survey, 'release') : [];
+    const loses = (0,collections/* unique */.Am)([
+        `the cluster ${spec.name}, and all that it holds`,
+        ...nodes.flatMap(({ knownAs }) => (0,consent/* localDataOn */.Jm)(survey, knownAs)),
+        ...machines.flatMap(plan_machines/* lostWithMachine */.qq),
+        ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
+    ]);
+    const reason = goal === 'clear' ? 'the cluster is to be made afresh' : 'the cluster is to be destroyed';
+    const hasCluster = nodes.length + machines.length + releases.length > 0 || survey.record !== undefined;
+    const wipe = (node) => ({
+        ...(0,step/* step */.PM)(node, 'wipe', reason, 'cluster'),
+        loses: (0,consent/* localDataOn */.Jm)(survey, node.knownAs),
+    });
+    return (0,step/* planOf */.XC)({
+        losses: [
+            ...(hasCluster ? [(0,consent/* lossOf */.je)(spec.name, loses)] : []),
+            ...(0,consent/* namesakes */.Vh)(survey, nodes, []),
+            ...unknownMachines(survey),
+            ...outOfReach(survey),
+        ],
+        stages: [
+            [
+                ...nodes.filter((node) => !isMade(node)).map(wipe),
+                ...machines.flatMap((node) => (0,plan_machines/* deletion */.jo)(node, reason, 'cluster')),
+            ],
+            ...releases,
+        ],
+        findings: [
+            ...unreachedLeavers(unreached),
+            ...(0,plan_ownership/* notOurs */.TR)(spec, hosts).map((node) => (0,errors/* notice */.lm)(node.name, `${(0,plan_ownership/* whose */.vU)(spec, node)}. It was left alone.`)),
+        ],
+    });
+}
+/** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
+function unknownMachines({ leavers }) {
+    return leavers
+        .filter(({ machine, registration }) => (0,source/* isDeletable */.H)(machine) && !machine.remembered && !registration)
+        .map((node) => (0,consent/* lossOf */.je)(node.name, (0,plan_machines/* lostWithMachine */.qq)(node), consent/* MAY_BE_A_NAMESAKE */.yG));
+}
+function outOfReach({ nodes }) {
+    // With not one answer, the fault is more likely the runner's, and the state is all that would go.
+    if (!nodes.some((node) => (0,surveyed/* isSeen */.U4)(node) || (0,source/* isDeletable */.H)(node.machine))) {
+        return nodes.map(({ name }) => (0,consent/* giveUp */.Ht)(name, 'no node answers'));
+    }
+    return nodes.flatMap(({ name, machine }) => machine?.owned && machine.state === 'unknown'
+        ? [(0,consent/* giveUp */.Ht)(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
+        : []);
+}
+/** A host with a new key has been reinstalled, and holds nothing of the cluster. */
+function hindrancesToDestroying(spec, survey) {
+    const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
+    return [...(0,plan_ownership/* swaps */.fy)(spec, survey), ...(0,preflight/* lockedOut */.zX)({ ...survey, nodes })];
+}
+/** Nothing is wiped unless a cluster can be founded afterwards. */
+function hindrancesToFounding(spec, survey) {
+    const silent = (0,surveyed/* controlPlanesOf */.IZ)(survey)
+        .filter(surveyed/* isUnheard */.Yu)
+        .map(({ name, absence }) => ({
+        subject: name,
+        message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
+    }));
+    return [
+        ...(0,plan_ownership/* swaps */.fy)(spec, survey),
+        ...(0,plan_ownership/* notOurs */.TR)(spec, survey).map((node) => (0,plan_ownership/* refusalOfStranger */.kH)(spec, node)),
+        ...(0,preflight/* lockedOut */.zX)(survey),
+        ...silent,
+        ...(0,preflight/* unfitHosts */.us)(survey, surveyed/* isSeen */.U4),
+        ...(0,preflight/* doubles */.V_)(survey),
+        ...(0,preflight/* unusableVip */.Jm)(spec, survey),
+        ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
     ];
 }
 
@@ -4895,55 +4917,55 @@ function backupBefore(spec, survey, stages) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   BM: () => (/* binding */ NODE_NAME),
 /* harmony export */   Jm: () => (/* binding */ unusableVip),
 /* harmony export */   V_: () => (/* binding */ doubles),
 /* harmony export */   us: () => (/* binding */ unfitHosts),
 /* harmony export */   zX: () => (/* binding */ lockedOut)
 /* harmony export */ });
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(49110);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(67441);
+/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6857);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(67441);
 // Can the hosts that are to join do so? Every failure of every host is listed at once.
 
 
 
 
-const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
 function isLockedOut(absence) {
     return absence?.kind === 'locked-out' || absence?.kind === 'new-key';
 }
 function lockedOut({ nodes }) {
     return nodes.flatMap(({ name, absence }) => isLockedOut(absence) ? [{ subject: name, message: absence.cause }] : []);
 }
-function unfitHosts({ nodes }, isToJoin = _surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv) {
+function unfitHosts({ nodes }, isToJoin = _surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isJoining */ .xv) {
     return nodes.filter(isToJoin).flatMap(({ name, unfit }) => {
-        const badName = NODE_NAME.test(name) && name !== 'localhost' ? [] : [`its host name is no usable node name. ${NAME_THEM}`];
+        const badName = _spec_js__WEBPACK_IMPORTED_MODULE_2__/* .NODE_NAME */ .BM.test(name) && name !== 'localhost' ? [] : [`its host name is no usable node name. ${NAME_THEM}`];
         return [...unfit, ...badName].map((message) => ({ subject: name, message }));
     });
 }
-const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
 function doubles({ nodes }) {
     const addressesOf = (group) => (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)(group.map(({ spec }) => spec.address));
-    const sameMachine = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .clashes */ .g0)(nodes, ({ facts }) => facts?.machineId || undefined)
-        .filter(([, group]) => group.some(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv))
+    const sameMachine = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .clashes */ .g0)(nodes, ({ facts }) => facts?.machineId || undefined)
+        .filter(([, group]) => group.some(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isJoining */ .xv))
         .map(([, group]) => ({
-        subject: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(group)),
+        subject: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .namesOf */ .eZ)(group)),
         message: `${addressesOf(group)} have the same machine ID. List each machine once. If one is a clone, ` +
             'delete its /etc/machine-id and /var/lib/dbus/machine-id, and run systemd-machine-id-setup; on Talos, give its VM a new UUID.',
     }));
-    const sameName = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .clashes */ .g0)(nodes, ({ name, facts, expectedName }) => (facts || expectedName ? name : undefined)).map(([name, group]) => ({ subject: name, message: `${addressesOf(group)} have the same name. ${NAME_THEM}` }));
+    const sameName = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .clashes */ .g0)(nodes, ({ name, facts, expectedName }) => (facts || expectedName ? name : undefined)).map(([name, group]) => ({ subject: name, message: `${addressesOf(group)} have the same name. ${NAME_THEM}` }));
     return [...sameMachine, ...sameName];
 }
 function unusableVip({ vip }, survey) {
     if (!vip?.managed)
         return [];
     const problem = (message) => [{ subject: 'api-vip', message: `${vip.address} ${message}` }];
-    const controlPlanes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey).filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4);
+    const controlPlanes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .controlPlanesOf */ .IZ)(survey).filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isSeen */ .U4);
     const inUse = survey.nodes.some(({ facts }) => facts?.marker?.vip === vip.address);
     const owner = survey.nodes
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)
+        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isSeen */ .U4)
         .find(({ facts }) => facts.marker?.vip !== vip.address && facts.addresses.map(_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .withoutPrefix */ .Z7).includes(vip.address));
     if (owner)
         return problem(`is an address of ${owner.name}. Choose one that no machine has.`);
@@ -5315,7 +5337,7 @@ function reported({ subject, verb, reason, disturbs, loses }) {
 /* harmony export */ });
 /* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
 /* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(67441);
 /* harmony import */ var _departures_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88781);
 /* harmony import */ var _stages_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(26383);
@@ -5350,8 +5372,11 @@ function versionRefusals(survey) {
     const nodes = survey.nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU).filter(({ estranged }) => !estranged);
     // Those that leave serve beside the upgraded ones for a while. For one that is left behind, leaving is the cure.
     const serving = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .keepersOf */ .Pb)(survey).filter((node) => (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .isAtWork */ .pG)(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)));
-    const obstacles = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .groupBy */ .$z)((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)([...nodes, ...serving]), (node) => versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? [])[0]);
-    return [...obstacles].map(([message, group]) => ({ subject: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(group)), message }));
+    const obstacles = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)([...nodes, ...serving]).flatMap((node) => {
+        const [message] = versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? []);
+        return message === undefined ? [] : [{ subject: node.name, message }];
+    });
+    return (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .mergedByMessage */ .v8)(obstacles);
 }
 /** As when a node was off during two upgrades: no version in the settings would suit both it and the others. */
 function isLeftBehind(survey, version) {
@@ -5389,6 +5414,8 @@ function obstacleFrom(survey, { name, health }, running) {
 /* harmony export */   AN: () => (/* binding */ REBUILD_ALL),
 /* harmony export */   M7: () => (/* binding */ rebuilding),
 /* harmony export */   Xh: () => (/* binding */ UNINSTALL),
+/* harmony export */   bl: () => (/* binding */ ABSENT_IS_NOT_OFF),
+/* harmony export */   ry: () => (/* binding */ SWAPPED),
 /* harmony export */   xj: () => (/* binding */ RESTORE_OR_REBUILD)
 /* harmony export */ });
 // The advice that several refusals share.
@@ -5396,6 +5423,8 @@ const RESTORE_OR_REBUILD = '`restore` a backup, or start over with `rebuild` and
 const REBUILD_ALL = 'Put the setting back, or make the cluster afresh: `rebuild` with `nodes: all`.';
 const UNINSTALL = 'run the uninstall script in its /usr/local/bin (on Talos, `talosctl reset`), which erases its cluster data';
 const rebuilding = (names) => `\`rebuild\` with \`nodes: ${names.join(',')}\``;
+const ABSENT_IS_NOT_OFF = 'A mistyped variable looks like this, so nothing is removed: give the setting again. Only false or [] turns one off.';
+const SWAPPED = 'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.';
 
 
 /***/ }),
@@ -5685,10 +5714,163 @@ async function recreate(api, object) {
     const path = await (0,api_objects/* locator */.fl)(api)((0,api_objects/* referenceTo */.Po)(object));
     if (path === undefined)
         throw new Error(`the cluster does not know the kind ${object.kind}`);
-    await api.create((0,posix_.dirname)(path), object).catch((error) => {
-        if (!(0,kubernetes/* isApiError */.d7)(error, 409))
-            throw error;
-    });
+    await api.createIfMissing((0,posix_.dirname)(path), object);
+}
+
+
+/***/ }),
+
+/***/ 18042:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   q: () => (/* binding */ writeInventory),
+/* harmony export */   z: () => (/* binding */ readInventory)
+/* harmony export */ });
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
+// What this tool has installed, kept in the cluster itself, so that it is known without state and without Pulumi.
+
+
+const FORMAT = 1;
+const NAME = 'homelab-k8s-add-ons';
+// A Secret, because a digest of values could help to guess a password among them.
+const SECRETS = '/api/v1/namespaces/kube-system/secrets';
+const entry = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
+    reference: zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ apiVersion: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), kind: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), namespace: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), name: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP() }),
+    /** Of the part as it was last seen working. Missing while it is claimed, but not yet in place. */
+    digest: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
+    /** For a release: its chart's version, the revision that this tool left, and how often it has been repaired. */
+    version: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
+    revision: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig().optional(),
+    repairs: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig().optional(),
+    /** The time-out that it was last applied with, in seconds. To Pulumi, another would be a reason to upgrade it. */
+    timeout: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig().optional(),
+});
+const installed = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
+    name: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    /** The settings that it was installed with, and the one that turns all of it off. */
+    keys: zod__WEBPACK_IMPORTED_MODULE_1__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP()),
+    switch: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
+    provisioner: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
+    entries: zod__WEBPACK_IMPORTED_MODULE_1__/* .array */ .YOg(entry),
+});
+async function readInventory(api) {
+    const secret = await api.find(`${SECRETS}/${NAME}`);
+    if (!secret)
+        return [];
+    const content = JSON.parse(Buffer.from(secret.data.inventory, 'base64').toString());
+    if (zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig() }).parse(content).format > FORMAT) {
+        (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .refuse */ .TR)('add-ons', 'a newer release of homelab-k8s installed them. Use that release.');
+    }
+    return zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ addOns: zod__WEBPACK_IMPORTED_MODULE_1__/* .array */ .YOg(installed) }).parse(content).addOns;
+}
+async function writeInventory(api, addOns) {
+    const path = `${SECRETS}/${NAME}`;
+    if (addOns.length === 0)
+        return api.delete(path);
+    const data = { inventory: Buffer.from(JSON.stringify({ format: FORMAT, addOns })).toString('base64') };
+    const stored = await api.find(path);
+    if (!stored)
+        await api.create(SECRETS, { apiVersion: 'v1', kind: 'Secret', metadata: { name: NAME }, data });
+    else if (stored.data.inventory !== data.inventory)
+        await api.patch(path, { data });
+}
+
+
+/***/ }),
+
+/***/ 4886:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   BR: () => (/* binding */ DEFAULT_CLASS_ANNOTATION),
+/* harmony export */   MR: () => (/* binding */ surveyPlatform),
+/* harmony export */   oO: () => (/* binding */ listStorageClasses),
+/* harmony export */   od: () => (/* binding */ NO_PLATFORM)
+/* harmony export */ });
+/* harmony import */ var _api_objects_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(3211);
+/* harmony import */ var _api_releases_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(25957);
+/* harmony import */ var _add_on_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(55519);
+/* harmony import */ var _edits_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(18373);
+/* harmony import */ var _inventory_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(18042);
+
+
+
+
+
+const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
+const NO_PLATFORM = {
+    inventory: [],
+    releases: new Map(),
+    strangers: new Map(),
+    edits: new Map(),
+    storageClasses: [],
+    valuables: [],
+};
+async function surveyPlatform(api, spec) {
+    const inventory = await (0,_inventory_js__WEBPACK_IMPORTED_MODULE_3__/* .readInventory */ .z)(api);
+    if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0)
+        return NO_PLATFORM;
+    const [releases, storageClasses, valuables] = await Promise.all([
+        (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .listReleases */ .tH)(api),
+        listStorageClasses(api),
+        listValuables(api),
+    ]);
+    const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference))));
+    const strangers = new Map();
+    const wanted = spec.addOns.flatMap(_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .partsOf */ .CI);
+    const unclaimed = wanted.filter((part) => !ours.has((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)((0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .referenceOf */ .Bz)(part))));
+    await Promise.all(unclaimed.map(async (part) => {
+        const reference = (0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .referenceOf */ .Bz)(part);
+        const release = (0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .isRelease */ .MU)(part) ? releases.get((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference)) : undefined;
+        if (release && release.status !== 'uninstalled') {
+            strangers.set((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference), await (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .chartVersionOf */ .Sk)(api, release));
+        }
+        // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
+        const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
+        if (isOwnable && (await (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .exists */ .t2)(api, reference)))
+            strangers.set((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference), undefined);
+    }));
+    const claimed = wanted.filter((part) => !unclaimed.includes(part));
+    const edits = await (0,_edits_js__WEBPACK_IMPORTED_MODULE_2__/* .findEdits */ .F)(api, claimed, releases);
+    return { inventory, releases, strangers, edits, storageClasses, valuables };
+}
+async function listStorageClasses(api) {
+    const { items } = await api.get('/apis/storage.k8s.io/v1/storageclasses');
+    return items.map(({ metadata: { name, annotations }, provisioner }) => ({
+        name,
+        provisioner,
+        isDefault: annotations?.[DEFAULT_CLASS_ANNOTATION] === 'true',
+    }));
+}
+async function listValuables(api) {
+    const [claims, namespaces, definitions] = await Promise.all([
+        api.get('/api/v1/persistentvolumeclaims'),
+        api.listMetadata('/api/v1/namespaces'),
+        api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
+    ]);
+    const valuable = (kind, metadata) => {
+        const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .ownerOf */ .bf)(metadata);
+        // A pod's own claim is scratch space.
+        const owners = metadata.ownerReferences
+            ?.filter((one) => one.kind !== 'Pod')
+            .map((one) => `${one.kind}/${one.name}`);
+        const place = { kind, namespace: metadata.namespace ?? 'default', name: metadata.name };
+        return {
+            ...place,
+            goesWith: owner && (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(owner),
+            owners: owners?.length && kind === 'PersistentVolumeClaim' ? owners : undefined,
+        };
+    };
+    return [
+        ...claims.items.map(({ metadata, spec }) => ({
+            ...valuable('PersistentVolumeClaim', metadata),
+            storageClass: spec.storageClassName,
+        })),
+        ...namespaces.map((metadata) => valuable('Namespace', metadata)),
+        ...definitions.map((metadata) => valuable('CustomResourceDefinition', metadata)),
+    ];
 }
 
 
@@ -5701,21 +5883,23 @@ async function recreate(api, object) {
 /* harmony export */   Y: () => (/* binding */ clusterRecord),
 /* harmony export */   z: () => (/* binding */ knownNodes)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(9691);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
+/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
 
-const knownNode = zod__WEBPACK_IMPORTED_MODULE_0__/* .object */ .Ikc({
-    name: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
-    role: zod__WEBPACK_IMPORTED_MODULE_0__/* ["enum"] */ .k5n(['control-plane', 'worker']),
-    address: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
-    port: zod__WEBPACK_IMPORTED_MODULE_0__/* .number */ .aig(),
-    user: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
-    nodeIp: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
+
+const knownNode = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
+    name: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    role: zod__WEBPACK_IMPORTED_MODULE_1__/* ["enum"] */ .k5n(_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .ROLES */ .gg),
+    address: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    port: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig(),
+    user: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    nodeIp: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
 });
 /** What state remembers of a cluster. It helps to recognise things, and is never trusted to say what runs. */
-const clusterRecord = zod__WEBPACK_IMPORTED_MODULE_0__/* .object */ .Ikc({
-    clusterId: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
-    authority: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
-    nodes: zod__WEBPACK_IMPORTED_MODULE_0__/* .array */ .YOg(knownNode),
+const clusterRecord = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
+    clusterId: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    authority: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+    nodes: zod__WEBPACK_IMPORTED_MODULE_1__/* .array */ .YOg(knownNode),
 });
 function knownNodes(registrations) {
     return registrations.flatMap(({ name, role, managed, nodeIps: [nodeIp = ''] }) => managed ? [{ name, role, address: managed.address, port: managed.port, user: managed.user, nodeIp }] : []);
@@ -5728,18 +5912,23 @@ function knownNodes(registrations) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   BM: () => (/* binding */ NODE_NAME),
 /* harmony export */   TN: () => (/* binding */ keyOf),
 /* harmony export */   XY: () => (/* binding */ takesPods),
 /* harmony export */   Xw: () => (/* binding */ hookId),
 /* harmony export */   eh: () => (/* binding */ formatTaint),
+/* harmony export */   gg: () => (/* binding */ ROLES),
 /* harmony export */   lL: () => (/* binding */ API_PORT),
-/* harmony export */   o9: () => (/* binding */ CONTROL_PLANE_TAINT)
+/* harmony export */   o9: () => (/* binding */ CONTROL_PLANE_TAINT),
+/* harmony export */   oT: () => (/* binding */ vipAnnouncedBy)
 /* harmony export */ });
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
 
 
 const API_PORT = 6443;
+const NODE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const ROLES = ['control-plane', 'worker'];
 /** Tells listed nodes apart, wherever DHCP has put them. */
 function keyOf(node) {
     return node.name ?? (node.port === 22 ? node.address : (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .hostPort */ .QL)(node));
@@ -5747,6 +5936,10 @@ function keyOf(node) {
 const CONTROL_PLANE_TAINT = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
 function takesPods({ taints }) {
     return taints.every(({ key }) => key !== CONTROL_PLANE_TAINT.key);
+}
+/** The API's address, if this node is one of those that take turns to hold it. */
+function vipAnnouncedBy({ vip }, { role }) {
+    return vip?.managed && role === 'control-plane' ? vip.address : undefined;
 }
 /** A hook is known by its text, so that it runs again when that changes. */
 function hookId({ run }) {
@@ -5847,7 +6040,7 @@ function sharedAssignment(survey) {
         controlPlaneIps: controlPlanesOf(survey)
             .sort((a, b) => Number(b.health?.serving ?? false) - Number(a.health?.serving ?? false))
             .map(({ nodeIp }) => nodeIp),
-        subnets: [...new Set(survey.nodes.flatMap(({ facts }) => facts?.subnets ?? []))].sort(),
+        subnets: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .unique */ .Am)(survey.nodes.flatMap(({ facts }) => facts?.subnets ?? [])).sort(),
     };
 }
 
@@ -5875,7 +6068,7 @@ function sharedAssignment(survey) {
 /* harmony export */   r5: () => (/* binding */ parseIp),
 /* harmony export */   tN: () => (/* binding */ parseUser)
 /* harmony export */ });
-/* harmony import */ var _plan_preflight_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(93433);
+/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
 // Parsers of single values. Each returns one spelling for all the ways of writing it, or throws what it expected.
@@ -5891,13 +6084,16 @@ const LABEL_VALUE = new RegExp(`^(${LABEL_NAME})?$`);
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_DURATION_MS = 24 * 3_600_000;
+function refuseLeadingZero(address) {
+    if (/^[\d.]{1,20}$/.test(address) && /(^|\.)0\d/.test(address)) {
+        throw new Error(`${address} has a leading zero, which some programs read as octal; write it without`);
+    }
+}
 function parseIp(text) {
     const bare = text.replace(/^\[(.*)\]$/, '$1');
     if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(bare) && !/[/%]/.test(bare))
         return (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .canonical */ .$N)(bare);
-    if (/^[\d.]+$/.test(bare) && /(^|\.)0\d/.test(bare)) {
-        throw new Error(`${bare} has a leading zero, which some programs read as octal; write it without`);
-    }
+    refuseLeadingZero(bare);
     throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('an IP address', text);
 }
 function parseAddress(text) {
@@ -5910,6 +6106,7 @@ function parseAddress(text) {
 }
 function parseCidr(text) {
     const [, address = '', prefix = ''] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
+    refuseLeadingZero(address);
     if (!(0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) || Number(prefix) > ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) === 'IPv4' ? 32 : 128)) {
         throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a range such as 10.42.0.0/16', text);
     }
@@ -5924,7 +6121,7 @@ function parsePort(text) {
     return Number(text);
 }
 function parseName(text) {
-    if (!_plan_preflight_js__WEBPACK_IMPORTED_MODULE_0__/* .NODE_NAME */ .BM.test(text.toLowerCase())) {
+    if (!_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .NODE_NAME */ .BM.test(text.toLowerCase())) {
         throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a name of up to 63 letters, digits and inner hyphens', text);
     }
     return text.toLowerCase();
@@ -5955,7 +6152,8 @@ function parseDuration(text) {
     return Math.round(ms);
 }
 /** Splits `[name=][user@]address[:port]`. An IPv6 address needs brackets only before a port. */
-function splitNode(text) {
+function splitNode(written) {
+    const text = written.replace(' = ', '=');
     const [, name, user, place = ''] = /^(?:([^=@]*)=)?(?:(.*)@)?(.*)$/s.exec(text) ?? [];
     const [, address = place, port] = /^(\[.*\]|[^:]*):([^:]*)$/.exec(place) ?? [];
     if (/\s/.test(text) || place === '')
@@ -6003,7 +6201,7 @@ function parsePublicKeys(text) {
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
 /* harmony import */ var _system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(11150);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(39360);
+/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(53667);
 // What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a way there.
 
 
@@ -6051,6 +6249,7 @@ async function installClients({ registrations, system }, { downloads, outcome })
 // EXPORTS
 __webpack_require__.d(__webpack_exports__, {
   vT: () => (/* binding */ libraryOf),
+  VF: () => (/* binding */ platformWorkspace),
   vJ: () => (/* binding */ stateLocation),
   A1: () => (/* binding */ storeBackup)
 });
@@ -6169,8 +6368,11 @@ function bucketShelf(run, place) {
 var load = __webpack_require__(508);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
 var stacks_export = __webpack_require__(35081);
+// EXTERNAL MODULE: ./.compiled/stacks/platform-state.js
+var platform_state = __webpack_require__(95804);
 ;// CONCATENATED MODULE: ./.compiled/commands/places.js
 // Where the state and the backups are kept.
+
 
 
 
@@ -6185,6 +6387,9 @@ function stateLocation(settings) {
         backend: settings['state-backend'] ?? (0,load/* backendUrl */.EV)('.homelab-k8s/state', (0,external_node_os_.homedir)()),
         passphrase: settings['state-passphrase'] ?? '',
     };
+}
+function platformWorkspace({ pulumi, settings }) {
+    return pulumi.workspace({ ...stateLocation(settings), project: platform_state/* PLATFORM_PROJECT */.wz });
 }
 function libraryOf(context) {
     const { settings, spec } = context;
@@ -6240,7 +6445,7 @@ async function storeBackup(context, backup, occasion) {
 
 /***/ }),
 
-/***/ 38535:
+/***/ 34653:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -6381,8 +6586,54 @@ var settings_issues = __webpack_require__(30579);
 var references = __webpack_require__(78873);
 // EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
 var schema = __webpack_require__(86095);
+;// CONCATENATED MODULE: ./.compiled/settings/switches.js
+// Helm and kubectl read a bare yes or off as a switch. Here it is text, and to a chart the text "no" is true.
+
+
+
+
+
+/** A warning for each such word in the Helm values and manifests of one setting. */
+function switchesTakenAsText(key, { value, placeOf }, file) {
+    const findings = [];
+    // Finding how a word is written takes a search, so only so many are looked at.
+    let searches = 0;
+    // `start` is where in the path the text that holds the value begins.
+    const walk = (item, path, written, start) => {
+        if (searches >= schema/* LIMITS */.b1.problems)
+            return;
+        if (Array.isArray(item) || (0,collections/* isRecord */.u4)(item)) {
+            const entries = Array.isArray(item) ? item.entries() : Object.entries(item);
+            for (const [part, inner] of entries)
+                walk(inner, [...path, part], written, start);
+        }
+        else if (typeof item !== 'string') {
+            return;
+        }
+        else if (path.slice(0, -1).includes('values') || (key === 'manifests' && path.length > 2)) {
+            if (!/^(yes|no|on|off)$/i.test(item))
+                return;
+            searches += 1;
+            if (!written?.isUnquoted(path.slice(start)))
+                return;
+            const { subject, file: name } = placeOf(path);
+            const message = `${item} is passed on as text; write ${String((0,fields/* switched */.uE)(item))} for a switch, or "${item}" for text`;
+            findings.push((0,system_errors/* warning */.$e)(name ? subject : `${subject}: ${(0,settings_issues/* formatPath */.jV)(path.slice(1))}`, message));
+        }
+        else if (path.at(-1) === 'values' || (start === 0 && item.includes('values'))) {
+            const text = (0,fields/* embeddedOrNothing */.RB)(item);
+            if (typeof text?.content === 'object')
+                walk(text.content, path, text, path.length);
+        }
+    };
+    if (!['hooks', 'secrets'].includes(key))
+        walk(value, [key], file, 0);
+    return findings;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/settings/gather.js
 // Collects what the user gave for each key: an input, else its variable, else the file.
+
 
 
 
@@ -6401,7 +6652,7 @@ function gather(invocation, redactor) {
         text: environment[(0,schema/* variableOf */.Qn)(name)] ?? '',
         label: (0,schema/* variableOf */.Qn)(name),
     }));
-    for (const { name, text, label } of [...variables, ...invocation.inputs].filter(({ text }) => text.trim() !== '')) {
+    for (const { name, text, label } of [...variables, ...invocation.inputs].filter((input) => !isBlank(input))) {
         if ((0,schema/* isSecretInput */.pX)(name) && !(0,schema/* isSwitchedOff */.r5)([name], text))
             redactor.add(text);
         if (!Object.hasOwn(schema/* inputs */.QL, name)) {
@@ -6463,7 +6714,13 @@ function gather(invocation, redactor) {
         file: (0,settings_file/* resolvePath */.o1)(folder, fileName),
         folder: fileFolder,
     };
-    return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+    const switches = [...given].flatMap(([key, source]) => (0,schema/* isSecretInput */.pX)(key) ? [] : switchesTakenAsText(key, source, file));
+    return { ...run, given, problems, findings: [...strayVariables(environment), ...switches], incomplete };
+}
+/** Nothing, or nothing but comments. A secret may look like a comment. */
+function isBlank({ name, text }) {
+    const blank = (0,schema/* isSecretInput */.pX)(name) ? /^$/ : /^(#( |$)|$)/;
+    return text.split('\n').every((line) => blank.test(line.trim()));
 }
 /** Running `up` on all nodes when a few were named would be a bad surprise, and so would the reverse. */
 function misdirected(command, nodes, snapshot) {
@@ -6632,50 +6889,41 @@ var system_progress = __webpack_require__(52136);
 var redaction = __webpack_require__(68406);
 // EXTERNAL MODULE: ./.compiled/cluster/execute.js + 8 modules
 var execute = __webpack_require__(14031);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/ownership.js
-var ownership = __webpack_require__(59767);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
-var preflight = __webpack_require__(93433);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
 var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/step.js
 var plan_step = __webpack_require__(56430);
 // EXTERNAL MODULE: ./.compiled/cluster/surveyed.js
 var surveyed = __webpack_require__(67441);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 75 modules
-var commands_site = __webpack_require__(39360);
-;// CONCATENATED MODULE: ./.compiled/commands/kubeconfig.js
+// EXTERNAL MODULE: ./.compiled/cluster/plan/ownership.js
+var ownership = __webpack_require__(59767);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
+var preflight = __webpack_require__(93433);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 78 modules
+var commands_site = __webpack_require__(53667);
+;// CONCATENATED MODULE: ./.compiled/commands/control-planes.js
 
 
 
 
-
-async function kubeconfig(context) {
-    const { run, outcome } = context;
-    await (0,commands_site/* atSite */.Zj)(controlPlanesOnly(context), async (site) => {
-        run.progress.enter('Survey');
-        const situation = await (0,commands_site/* survey */.Fr)(site, 'listed nodes');
-        const found = situation.survey;
-        (0,commands_site/* tellSurvey */.Y$)(site, situation);
-        const refusals = [...(0,ownership/* ownershipRefusals */.dD)(context.spec, found), ...(found.live ? [] : (0,preflight/* lockedOut */.zX)(found))];
-        if (refusals.length > 0)
-            throw new system_errors/* Refusal */.P_(refusals);
-        if ((0,surveyed/* isUnfounded */.fi)(found) && (0,surveyed/* controlPlanesOf */.IZ)(found).every(surveyed/* isSeen */.U4)) {
-            (0,system_errors/* refuse */.TR)('cluster', 'no control plane holds one. Run `up` first.');
-        }
-        for (const { name, absence } of found.nodes)
-            if (absence)
-                outcome.findings.push((0,system_errors/* warning */.$e)(name, absence.cause));
-        run.progress.enter('Check health');
-        await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane: situation.controlPlane, expected: [], doubtful: true });
-    });
-}
 /** Workers hold no credentials, and one that is off would only cost time. */
-function controlPlanesOnly(context) {
-    return {
-        ...context,
-        spec: { ...context.spec, nodes: context.spec.nodes.filter(({ role }) => role === 'control-plane') },
-    };
+function atControlPlanes(context, work) {
+    const nodes = context.spec.nodes.filter(({ role }) => role === 'control-plane');
+    return (0,commands_site/* atSite */.Zj)({ ...context, spec: { ...context.spec, nodes } }, work);
+}
+/** Refuses a cluster that is not this one, or that cannot be got into. A host that is absent is only a warning. */
+async function surveyOwnCluster(site, moreRefusals = () => []) {
+    const { spec, outcome } = site.context;
+    const situation = await (0,commands_site/* survey */.Fr)(site, 'listed nodes');
+    const found = situation.survey;
+    (0,commands_site/* tellSurvey */.Y$)(site, situation);
+    const refusals = [...moreRefusals(found), ...(0,ownership/* ownershipRefusals */.dD)(spec, found), ...(found.live ? [] : (0,preflight/* lockedOut */.zX)(found))];
+    if (refusals.length > 0)
+        throw new system_errors/* Refusal */.P_(refusals);
+    for (const { name, absence } of found.nodes)
+        if (absence)
+            outcome.findings.push((0,system_errors/* warning */.$e)(name, absence.cause));
+    return situation;
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/backup.js
@@ -6685,27 +6933,13 @@ function controlPlanesOnly(context) {
 
 
 
-
-
-
 /** It only reads the cluster, so it takes no lock. */
 async function backup(context) {
     const { run, spec, outcome } = context;
-    await (0,commands_site/* atSite */.Zj)(controlPlanesOnly(context), async (site) => {
+    await atControlPlanes(context, async (site) => {
         run.progress.enter('Survey');
-        const situation = await (0,commands_site/* survey */.Fr)(site, 'listed nodes');
+        const situation = await surveyOwnCluster(site, restore_marks/* unfinishedRestore */.un);
         const { survey: found, controlPlane } = situation;
-        (0,commands_site/* tellSurvey */.Y$)(site, situation);
-        const refusals = [
-            ...(0,restore_marks/* unfinishedRestore */.un)(found),
-            ...(0,ownership/* ownershipRefusals */.dD)(spec, found),
-            ...(found.live ? [] : (0,preflight/* lockedOut */.zX)(found)),
-        ];
-        if (refusals.length > 0)
-            throw new system_errors/* Refusal */.P_(refusals);
-        for (const { name, absence } of found.nodes)
-            if (absence)
-                outcome.findings.push((0,system_errors/* warning */.$e)(name, absence.cause));
         if (!found.live) {
             const cause = (0,surveyed/* isUnfounded */.fi)(found) ? 'no control plane that answers holds a cluster' : 'its API is down';
             throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
@@ -6716,7 +6950,7 @@ async function backup(context) {
         ]);
         if (context.wantsKubeconfig) {
             run.progress.enter('Check health');
-            await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: [], doubtful: true });
+            await (0,commands_site/* fetchCredentials */.$Y)(site, controlPlane);
         }
     });
 }
@@ -6761,13 +6995,19 @@ class Outcome {
     nodes = [];
     files;
     adminHost;
+    /** Once it is set, the state records the cluster, and the user gets its credentials. */
     live;
+    /** The cluster counts as live again only if `work` succeeds. */
+    async withholdLiveUntil(work) {
+        const { live } = this;
+        this.live = undefined;
+        await work();
+        this.live = live;
+    }
 }
 
 // EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
 var machines_source = __webpack_require__(11062);
-// EXTERNAL MODULE: ./.compiled/stacks/platform-state.js
-var platform_state = __webpack_require__(95804);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
 var stacks_export = __webpack_require__(35081);
 // EXTERNAL MODULE: ./.compiled/stacks/lock.js
@@ -6859,7 +7099,7 @@ async function downloadForAll({ survey: found, controlPlane }) {
 // EXTERNAL MODULE: external "node:util"
 var external_node_util_ = __webpack_require__(57975);
 // EXTERNAL MODULE: ./.compiled/cluster/kubeconfig.js
-var cluster_kubeconfig = __webpack_require__(40905);
+var kubeconfig = __webpack_require__(40905);
 ;// CONCATENATED MODULE: ./.compiled/commands/up/in-stack.js
 
 
@@ -6881,7 +7121,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
             return { failures: ledger.failures, outputs: spec.bare ? ofMachines : undefined };
         const { access, record, system } = live;
         const outputs = {
-            kubeconfig: (0,cluster_kubeconfig/* formatKubeconfig */.hS)(access),
+            kubeconfig: (0,kubeconfig/* formatKubeconfig */.hS)(access),
             endpoint: access.endpoint,
             'cluster-id': record.clusterId,
             ...ofMachines,
@@ -6930,7 +7170,6 @@ async function wipeInStack(site, situation, keepsakes) {
 
 
 
-
 function destroy(context) {
     return (0,commands_site/* changingSite */.jP)(context, (site) => destroyAt((0,commands_site/* towards */.dl)(site, { kind: 'destroy' })));
 }
@@ -6958,9 +7197,9 @@ function mayComeBack({ absence, machine }) {
 }
 /** Backups stay. */
 async function removeState({ context, workspace }) {
-    const { run, spec, settings, pulumi, outcome } = context;
+    const { run, spec, outcome } = context;
     const elapsed = (0,system_progress/* stopwatch */.sX)();
-    const platform = await pulumi.workspace({ ...(0,commands_places/* stateLocation */.vJ)(settings), project: platform_state/* PLATFORM_PROJECT */.wz });
+    const platform = await (0,commands_places/* platformWorkspace */.VF)(context);
     const removed = await Promise.all([platform, workspace].map((stacks) => removeStack(run, stacks, spec.name)));
     if (!removed.includes(true))
         return;
@@ -7118,6 +7357,8 @@ function onHost(spec, { record }, node) {
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/drift/verdict.js
+// Whether `up` repairs a lapse is read off the very plans that it would carry out.
+
 
 function judge(lapses, { nodes, addOns, obstacles = [], confirm }) {
     const addOnRefusals = addOns?.refusals ?? [];
@@ -7137,7 +7378,7 @@ function judge(lapses, { nodes, addOns, obstacles = [], confirm }) {
         return isCured ? (lacksConsent ? 'consent' : 'up') : 'manual';
     };
     const untold = refusals
-        .filter((refusal) => !lapses.some(({ subject, message }) => subject === refusal.subject && message === refusal.message))
+        .filter((refusal) => !(0,system_errors/* isAmong */.FB)(lapses, refusal))
         // The lines after the first may quote a node's settings.
         .map(({ subject, message }) => ({
         layer: 'cluster',
@@ -7171,8 +7412,11 @@ var semver = __webpack_require__(62088);
 var objects = __webpack_require__(3211);
 // EXTERNAL MODULE: ./.compiled/cluster/platform/add-on.js
 var add_on = __webpack_require__(55519);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/ways-out.js
+var ways_out = __webpack_require__(25653);
 ;// CONCATENATED MODULE: ./.compiled/cluster/platform/removals.js
 // Nothing is lost without consent, and absent is not off.
+
 
 
 
@@ -7189,8 +7433,7 @@ function missingSettings({ switches }, { inventory }) {
     const missing = inventory.flatMap(({ name, keys, switch: main = '' }) => switches.get(main) === false ? [] : keys.filter((key) => isMissing(key, main)).map((key) => ({ name, key })));
     return [...new Map(missing.map(({ key, name }) => [key, name]))].map(([key, name]) => ({
         subject: key,
-        message: `is absent or empty, but ${name} was installed with it. A mistyped variable looks like this, so nothing is ` +
-            'removed: give the setting again. Only false or [] turns one off.',
+        message: `is absent or empty, but ${name} was installed with it. ${ways_out/* ABSENT_IS_NOT_OFF */.bl}`,
     }));
 }
 function removalsOf(spec, survey) {
@@ -7450,138 +7693,8 @@ async function lastEvents(api, namespace, name) {
         .map(({ reason, message }) => `  ${reason}: ${message.slice(0, 300)}`);
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/platform/edits.js + 1 modules
-var platform_edits = __webpack_require__(18373);
-// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
-var schemas = __webpack_require__(9691);
-;// CONCATENATED MODULE: ./.compiled/cluster/platform/inventory.js
-// What this tool has installed, kept in the cluster itself, so that it is known without state and without Pulumi.
-
-
-const FORMAT = 1;
-const NAME = 'homelab-k8s-add-ons';
-// A Secret, because a digest of values could help to guess a password among them.
-const SECRETS = '/api/v1/namespaces/kube-system/secrets';
-const entry = schemas/* object */.Ikc({
-    reference: schemas/* object */.Ikc({ apiVersion: schemas/* string */.YjP(), kind: schemas/* string */.YjP(), namespace: schemas/* string */.YjP(), name: schemas/* string */.YjP() }),
-    /** Of the part as it was last seen working. Missing while it is claimed, but not yet in place. */
-    digest: schemas/* string */.YjP().optional(),
-    /** For a release: its chart's version, the revision that this tool left, and how often it has been repaired. */
-    version: schemas/* string */.YjP().optional(),
-    revision: schemas/* number */.aig().optional(),
-    repairs: schemas/* number */.aig().optional(),
-    /** The time-out that it was last applied with, in seconds. To Pulumi, another would be a reason to upgrade it. */
-    timeout: schemas/* number */.aig().optional(),
-});
-const installed = schemas/* object */.Ikc({
-    name: schemas/* string */.YjP(),
-    /** The settings that it was installed with, and the one that turns all of it off. */
-    keys: schemas/* array */.YOg(schemas/* string */.YjP()),
-    switch: schemas/* string */.YjP().optional(),
-    provisioner: schemas/* string */.YjP().optional(),
-    entries: schemas/* array */.YOg(entry),
-});
-async function readInventory(api) {
-    const secret = await api.find(`${SECRETS}/${NAME}`);
-    if (!secret)
-        return [];
-    const content = JSON.parse(Buffer.from(secret.data.inventory, 'base64').toString());
-    if (schemas/* object */.Ikc({ format: schemas/* number */.aig() }).parse(content).format > FORMAT) {
-        (0,system_errors/* refuse */.TR)('add-ons', 'a newer release of homelab-k8s installed them. Use that release.');
-    }
-    return schemas/* object */.Ikc({ addOns: schemas/* array */.YOg(installed) }).parse(content).addOns;
-}
-async function writeInventory(api, addOns) {
-    const path = `${SECRETS}/${NAME}`;
-    if (addOns.length === 0)
-        return api.delete(path);
-    const data = { inventory: Buffer.from(JSON.stringify({ format: FORMAT, addOns })).toString('base64') };
-    const stored = await api.find(path);
-    if (!stored)
-        await api.create(SECRETS, { apiVersion: 'v1', kind: 'Secret', metadata: { name: NAME }, data });
-    else if (stored.data.inventory !== data.inventory)
-        await api.patch(path, { data });
-}
-
-;// CONCATENATED MODULE: ./.compiled/cluster/platform/survey.js
-
-
-
-
-
-const NO_PLATFORM = {
-    inventory: [],
-    releases: new Map(),
-    strangers: new Map(),
-    edits: new Map(),
-    storageClasses: [],
-    valuables: [],
-};
-async function surveyPlatform(api, spec) {
-    const inventory = await readInventory(api);
-    if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0)
-        return NO_PLATFORM;
-    const [releases, storageClasses, valuables] = await Promise.all([
-        (0,api_releases/* listReleases */.tH)(api),
-        listStorageClasses(api),
-        listValuables(api),
-    ]);
-    const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => (0,objects/* idOf */.TH)(reference))));
-    const strangers = new Map();
-    const wanted = spec.addOns.flatMap(add_on/* partsOf */.CI);
-    const unclaimed = wanted.filter((part) => !ours.has((0,objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part))));
-    await Promise.all(unclaimed.map(async (part) => {
-        const reference = (0,add_on/* referenceOf */.Bz)(part);
-        const release = (0,add_on/* isRelease */.MU)(part) ? releases.get((0,objects/* idOf */.TH)(reference)) : undefined;
-        if (release && release.status !== 'uninstalled') {
-            strangers.set((0,objects/* idOf */.TH)(reference), await (0,api_releases/* chartVersionOf */.Sk)(api, release));
-        }
-        // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
-        const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
-        if (isOwnable && (await (0,objects/* exists */.t2)(api, reference)))
-            strangers.set((0,objects/* idOf */.TH)(reference), undefined);
-    }));
-    const claimed = wanted.filter((part) => !unclaimed.includes(part));
-    const edits = await (0,platform_edits/* findEdits */.F)(api, claimed, releases);
-    return { inventory, releases, strangers, edits, storageClasses, valuables };
-}
-async function listStorageClasses(api) {
-    const { items } = await api.get('/apis/storage.k8s.io/v1/storageclasses');
-    return items.map(({ metadata: { name, annotations }, provisioner }) => ({
-        name,
-        provisioner,
-        isDefault: annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
-    }));
-}
-async function listValuables(api) {
-    const [claims, namespaces, definitions] = await Promise.all([
-        api.get('/api/v1/persistentvolumeclaims'),
-        api.listMetadata('/api/v1/namespaces'),
-        api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
-    ]);
-    const valuable = (kind, metadata) => {
-        const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : (0,api_releases/* ownerOf */.bf)(metadata);
-        // A pod's own claim is scratch space.
-        const owners = metadata.ownerReferences
-            ?.filter((one) => one.kind !== 'Pod')
-            .map((one) => `${one.kind}/${one.name}`);
-        const place = { kind, namespace: metadata.namespace ?? 'default', name: metadata.name };
-        return {
-            ...place,
-            goesWith: owner && (0,objects/* idOf */.TH)(owner),
-            owners: owners?.length && kind === 'PersistentVolumeClaim' ? owners : undefined,
-        };
-    };
-    return [
-        ...claims.items.map(({ metadata, spec }) => ({
-            ...valuable('PersistentVolumeClaim', metadata),
-            storageClass: spec.storageClassName,
-        })),
-        ...namespaces.map((metadata) => valuable('Namespace', metadata)),
-        ...definitions.map((metadata) => valuable('CustomResourceDefinition', metadata)),
-    ];
-}
-
+// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js
+var platform_survey = __webpack_require__(4886);
 ;// CONCATENATED MODULE: ./.compiled/commands/drift/live.js
 // What `drift` asks of a cluster beyond the survey. What cannot be asked is an error, and never a clean bill.
 
@@ -7648,7 +7761,7 @@ async function compareAddOns({ platform, outcome }, { controlPlane }) {
     const { api } = await controlPlane.serving();
     const overdue = platform.addOns.map(async ({ name, overdue }) => ((await overdue?.(api)) ?? []).map((what) => lapsesOf('time', name)(what)));
     const [found, troubles, ...expiring] = await Promise.all([
-        surveyPlatform(api, platform),
+        (0,platform_survey/* surveyPlatform */.MR)(api, platform),
         troublesOf(api, platform.addOns),
         ...overdue,
     ]);
@@ -7743,14 +7856,14 @@ async function drift(context) {
             : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
         const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
         const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
-        const remarks = plan.findings.filter((remark) => !drifted.some(({ subject, message }) => subject === remark.subject && message === remark.message));
+        const remarks = plan.findings.filter((remark) => !(0,system_errors/* isAmong */.FB)(drifted, remark));
         outcome.findings.unshift(...drifted);
         outcome.findings.push(...remarks, ...(await keptOnRunner(context)));
         // What could not be looked at is never called free of drift.
         if (drifted.length > 0 || outcome.errors.length === 0)
             outcome.drift = drifted.length > 0;
         if (context.wantsKubeconfig && found.live)
-            await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: [], doubtful: true });
+            await (0,commands_site/* fetchCredentials */.$Y)(site, controlPlane);
     });
 }
 /** With not one answer, the fault is as likely the runner's. */
@@ -7759,6 +7872,66 @@ function assertInSight({ nodes }) {
         return;
     const causes = nodes.map(({ name, absence }) => `${name}: ${absence?.cause ?? ''}`);
     throw new Error(['no node can be looked at, so nothing is known of drift.', ...causes].join('\n'));
+}
+
+;// CONCATENATED MODULE: ./.compiled/commands/kubeconfig.js
+
+
+
+
+async function kubeconfig_kubeconfig(context) {
+    const { run } = context;
+    await atControlPlanes(context, async (site) => {
+        run.progress.enter('Survey');
+        const { survey: found, controlPlane } = await surveyOwnCluster(site);
+        if ((0,surveyed/* isUnfounded */.fi)(found) && (0,surveyed/* controlPlanesOf */.IZ)(found).every(surveyed/* isSeen */.U4)) {
+            (0,system_errors/* refuse */.TR)('cluster', 'no control plane holds one. Run `up` first.');
+        }
+        run.progress.enter('Check health');
+        await (0,commands_site/* fetchCredentials */.$Y)(site, controlPlane);
+    });
+}
+
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/bookkeeping.js
+// The inventory at each point of a run. A part is claimed before it is made, so a killed run leaves no stranger.
+
+
+function afterRemoval(inventory, { name, whole, references }) {
+    const gone = references.map(objects/* idOf */.TH);
+    return inventory
+        .filter((installed) => !(whole && installed.name === name))
+        .map((installed) => ({
+        ...installed,
+        entries: installed.entries.filter(({ reference }) => !gone.includes((0,objects/* idOf */.TH)(reference))),
+    }));
+}
+/** `working` are the add-ons whose changes are in place. What failed to be removed stays listed, to be tried again. */
+function afterApplying({ switches }, inventory, planned, working, releases) {
+    const wanted = new Set(planned.flatMap(({ parts }) => parts.map(({ id }) => id)));
+    const leftOver = inventory.map((installed) => ({
+        ...installed,
+        entries: installed.entries.filter(({ reference }) => !wanted.has((0,objects/* idOf */.TH)(reference))),
+    }));
+    const current = planned.map(({ addOn: { name, keys, provisioner }, parts }) => {
+        const entryOf = ({ id, entry, running, change }) => change === undefined || working.includes(name)
+            ? { ...entry, revision: releases.get(id)?.revision }
+            : { ...entry, digest: undefined, version: running ?? entry.version };
+        const stale = leftOver.find((installed) => installed.name === name)?.entries ?? [];
+        return {
+            name,
+            keys: keys.filter((key) => switches.get(key)),
+            switch: keys[0],
+            provisioner,
+            entries: [...stale, ...parts.map(entryOf)],
+        };
+    });
+    return [...current, ...leftOver.filter(({ name }) => !current.some((installed) => installed.name === name))];
+}
+/** Every object is as this tool left it, and the inventory already says all that a run would write there. */
+function isSettled(spec, { inventory, releases }, plan) {
+    const isUntouched = ({ step, parts }) => !step && parts.every(({ edits }) => edits.length === 0);
+    const asStored = JSON.parse(JSON.stringify(afterApplying(spec, inventory, plan.addOns, [], releases)));
+    return plan.removals.length === 0 && plan.addOns.every(isUntouched) && (0,external_node_util_.isDeepStrictEqual)(asStored, inventory);
 }
 
 // EXTERNAL MODULE: ./.compiled/system/address.js
@@ -7779,18 +7952,18 @@ var system_tunnel = __webpack_require__(50197);
 
 /** Before the first change, so that every loss is refused or consented to by then. */
 async function planAddOns({ platform, outcome }, { survey, controlPlane, plan: { losses } }) {
-    const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
+    const found = survey.live ? await (0,platform_survey/* surveyPlatform */.MR)((await controlPlane.serving()).api, platform) : platform_survey/* NO_PLATFORM */.od;
     const plan = planPlatform(platform, found, losses);
     outcome.findings.push(...plan.findings);
     if (plan.refusals.length > 0)
         throw new system_errors/* Refusal */.P_(plan.refusals);
-    return plan;
+    return { ...plan, isSettled: isSettled(platform, found, plan) };
 }
 async function atBench({ context, lease }, controlPlane, work) {
-    const { spec, platform, settings, pulumi } = context;
+    const { spec, platform } = context;
     await lease.hold(controlPlane);
     const { api, node, credentials, dial } = await controlPlane.serving();
-    const survey = await surveyPlatform(api, platform);
+    const survey = await (0,platform_survey/* surveyPlatform */.MR)(api, platform);
     const plan = planPlatform(platform, survey);
     if (plan.refusals.length > 0)
         throw new system_errors/* Refusal */.P_(plan.refusals);
@@ -7799,10 +7972,10 @@ async function atBench({ context, lease }, controlPlane, work) {
     // Helm and Pulumi take the same way as this process, which needs neither the VIP nor a route of their own.
     const tunnel = await (0,system_tunnel/* openTunnel */.X)(dial);
     try {
-        const workspace = await pulumi.workspace({ ...(0,commands_places/* stateLocation */.vJ)(settings), project: platform_state/* PLATFORM_PROJECT */.wz });
+        const workspace = await (0,commands_places/* platformWorkspace */.VF)(context);
         const kubeconfigPath = (0,external_node_path_.join)(workspace.folder, 'kubeconfig');
         const endpoint = (0,system_address/* httpsUrl */.N3)({ address: '127.0.0.1', port: tunnel.port });
-        await (0,files/* writePrivateFile */.Pl)(kubeconfigPath, (0,cluster_kubeconfig/* formatKubeconfig */.hS)({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }));
+        await (0,files/* writePrivateFile */.Pl)(kubeconfigPath, (0,kubeconfig/* formatKubeconfig */.hS)({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }));
         await work({ context, api, workspace, kubeconfigPath, survey, plan });
     }
     finally {
@@ -7841,7 +8014,7 @@ async function preview(context) {
         }
         if (context.wantsKubeconfig && situation.survey.live) {
             run.progress.enter('Check health');
-            await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: [], doubtful: true });
+            await (0,commands_site/* fetchCredentials */.$Y)(site, controlPlane);
         }
     });
 }
@@ -7850,6 +8023,8 @@ async function preview(context) {
 var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
 var dist = __webpack_require__(38815);
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
 ;// CONCATENATED MODULE: ./.compiled/system/downloads/charts.js
 // Helm charts, from a repository or an OCI registry. Either one states the digest that the archive must have.
 
@@ -7931,39 +8106,52 @@ async function suppliesFor(downloads, { addOns }) {
     return { plugins: new Map(programs), charts: new Map(archives) };
 }
 
-;// CONCATENATED MODULE: ./.compiled/cluster/platform/bookkeeping.js
-// The inventory at each point of a run. A part is claimed before it is made, so a killed run leaves no stranger.
+// EXTERNAL MODULE: ./.compiled/cluster/platform/inventory.js
+var platform_inventory = __webpack_require__(18042);
+;// CONCATENATED MODULE: ./.compiled/commands/add-ons/review.js
 
-function afterRemoval(inventory, { name, whole, references }) {
-    const gone = references.map(objects/* idOf */.TH);
-    return inventory
-        .filter((installed) => !(whole && installed.name === name))
-        .map((installed) => ({
-        ...installed,
-        entries: installed.entries.filter(({ reference }) => !gone.includes((0,objects/* idOf */.TH)(reference))),
-    }));
+
+
+
+
+/** For add-ons that need nothing. Pulumi's refresh would only read again what the survey has just compared. */
+async function reviewAddOns(context, controlPlane, plan) {
+    const { api } = await controlPlane.serving();
+    const troubles = await troublesOf(api, plan.addOns.map(({ addOn }) => addOn));
+    const applied = { inPlace: new Set(), failures: new Map() };
+    for (const planned of plan.addOns)
+        note(context, planned, { applied, step: undefined, troubles, seconds: 0 });
+    await checkDefaultClass(context, api);
 }
-/** `working` are the add-ons whose changes are in place. What failed to be removed stays listed, to be tried again. */
-function afterApplying({ switches }, inventory, planned, working, releases) {
-    const wanted = new Set(planned.flatMap(({ parts }) => parts.map(({ id }) => id)));
-    const leftOver = inventory.map((installed) => ({
-        ...installed,
-        entries: installed.entries.filter(({ reference }) => !wanted.has((0,objects/* idOf */.TH)(reference))),
-    }));
-    const current = planned.map(({ addOn: { name, keys, provisioner }, parts }) => {
-        const entryOf = ({ id, entry, running, change }) => change === undefined || working.includes(name)
-            ? { ...entry, revision: releases.get(id)?.revision }
-            : { ...entry, digest: undefined, version: running ?? entry.version };
-        const stale = leftOver.find((installed) => installed.name === name)?.entries ?? [];
-        return {
-            name,
-            keys: keys.filter((key) => switches.get(key)),
-            switch: keys[0],
-            provisioner,
-            entries: [...stale, ...parts.map(entryOf)],
-        };
-    });
-    return [...current, ...leftOver.filter(({ name }) => !current.some((installed) => installed.name === name))];
+function isInPlace({ parts }, { inPlace, failures }) {
+    return parts.every(({ id, part, change }) => !failures.has(id) && (inPlace.has(id) || (part.type === 'hook' && !change)));
+}
+function note({ run, outcome }, planned, { applied, step, troubles, seconds }) {
+    const { name } = planned.addOn;
+    const trouble = troubles.get(name);
+    const causes = [...planned.parts.flatMap(({ id }) => applied.failures.get(id) ?? []), ...(trouble ? [trouble] : [])];
+    const hasFailed = planned.parts.some(({ id }) => applied.failures.has(id));
+    const wasSkipped = step && !hasFailed && !isInPlace(planned, applied);
+    const health = wasSkipped ? 'skipped' : causes.length > 0 ? 'unhealthy' : 'healthy';
+    outcome.addOns.push({ ...(0,report/* listedAddOn */.gk)(planned.addOn), health });
+    run.progress.say(name, health);
+    if (wasSkipped)
+        outcome.ledger.skip(step);
+    else if (step && causes.length === 0)
+        outcome.ledger.succeed(step, seconds);
+    else if (step)
+        outcome.ledger.fail(step, seconds, causes.join('\n'));
+    else if (hasFailed)
+        outcome.errors.push({ subject: name, message: causes.join('\n') });
+    else if (trouble)
+        outcome.findings.push((0,system_errors/* warning */.$e)(name, trouble));
+}
+async function checkDefaultClass({ platform, outcome }, api) {
+    const others = (await (0,platform_survey/* listStorageClasses */.oO)(api)).filter(({ name, isDefault }) => isDefault !== (name === platform.defaultStorageClass));
+    if (others.length === 0)
+        return;
+    const message = `is ${platform.defaultStorageClass ?? 'none'}, but the default annotation on ${(0,system_text/* andList */.cM)(others.map(({ name }) => name))} disagrees. Correct it there.`;
+    outcome.findings.push((0,system_errors/* warning */.$e)('default-storage-class', message));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/add-ons/undo.js
@@ -7999,13 +8187,10 @@ async function undoEdits({ context: { run }, plan }, type) {
 
 
 
-
-
-
 async function applyAddOns(bench, inventory, clusterId) {
     const { context, api, survey, plan } = bench;
     const elapsed = (0,system_progress/* stopwatch */.sX)();
-    await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, [], survey.releases));
+    await (0,platform_inventory/* writeInventory */.q)(api, afterApplying(context.platform, inventory, plan.addOns, [], survey.releases));
     await clearTheWay(bench);
     const steps = new Map(plan.addOns.flatMap(({ addOn, step }) => (step ? [[addOn.name, step]] : [])));
     // A release's missing webhook could hold Pulumi up. Its own objects are left to it first, so that it stays their owner.
@@ -8019,14 +8204,11 @@ async function applyAddOns(bench, inventory, clusterId) {
     const troubles = await awaitHealth(bench, placed.filter(({ addOn }) => steps.has(addOn.name)));
     const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
     const releases = await (0,api_releases/* listReleases */.tH)(api);
-    await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
+    await (0,platform_inventory/* writeInventory */.q)(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
     for (const planned of plan.addOns) {
-        note(bench, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
+        note(context, planned, { applied, step: steps.get(planned.addOn.name), troubles, seconds: elapsed() });
     }
-    await checkDefaultClass(bench);
-}
-function isInPlace({ parts }, { inPlace, failures }) {
-    return parts.every(({ id, part, change }) => !failures.has(id) && (inPlace.has(id) || (part.type === 'hook' && !change)));
+    await checkDefaultClass(context, api);
 }
 /** Does what Pulumi would trip over. */
 async function clearTheWay({ context: { run }, api, survey, plan }) {
@@ -8097,33 +8279,6 @@ async function awaitHealth({ context: { run }, api, plan }, changed) {
     });
     return troubles;
 }
-function note({ context: { run, outcome } }, planned, { applied, step, troubles, seconds }) {
-    const { name } = planned.addOn;
-    const trouble = troubles.get(name);
-    const causes = [...planned.parts.flatMap(({ id }) => applied.failures.get(id) ?? []), ...(trouble ? [trouble] : [])];
-    const hasFailed = planned.parts.some(({ id }) => applied.failures.has(id));
-    const wasSkipped = step && !hasFailed && !isInPlace(planned, applied);
-    const health = wasSkipped ? 'skipped' : causes.length > 0 ? 'unhealthy' : 'healthy';
-    outcome.addOns.push({ ...(0,report/* listedAddOn */.gk)(planned.addOn), health });
-    run.progress.say(name, health);
-    if (wasSkipped)
-        outcome.ledger.skip(step);
-    else if (step && causes.length === 0)
-        outcome.ledger.succeed(step, seconds);
-    else if (step)
-        outcome.ledger.fail(step, seconds, causes.join('\n'));
-    else if (hasFailed)
-        outcome.errors.push({ subject: name, message: causes.join('\n') });
-    else if (trouble)
-        outcome.findings.push((0,system_errors/* warning */.$e)(name, trouble));
-}
-async function checkDefaultClass({ context: { platform, outcome }, api }) {
-    const others = (await listStorageClasses(api)).filter(({ name, isDefault }) => isDefault !== (name === platform.defaultStorageClass));
-    if (others.length === 0)
-        return;
-    const message = `is ${platform.defaultStorageClass ?? 'none'}, but the default annotation on ${(0,system_text/* andList */.cM)(others.map(({ name }) => name))} disagrees. Correct it there.`;
-    outcome.findings.push((0,system_errors/* warning */.$e)('default-storage-class', message));
-}
 
 // EXTERNAL MODULE: external "node:child_process"
 var external_node_child_process_ = __webpack_require__(31421);
@@ -8153,7 +8308,7 @@ async function removeAddOns(bench) {
         try {
             await run.progress.during(step.subject, 'being removed', () => removeOne(bench, removal));
             inventory = afterRemoval(inventory, removal);
-            await writeInventory(bench.api, inventory);
+            await (0,platform_inventory/* writeInventory */.q)(bench.api, inventory);
             outcome.ledger.succeed(step, elapsed());
         }
         catch (error) {
@@ -8217,7 +8372,9 @@ function prospects({ context: { outcome } }, { survey: found }) {
 async function conclude(site, situation) {
     const { spec, outcome } = site.context;
     const { plan, controlPlane } = situation;
-    outcome.errors.push(...plan.errors);
+    // A machine that could not be made has its error, and "does not answer" would only mislead.
+    const unmade = outcome.ledger.steps.filter(({ verb, status }) => verb === 'create' && status === 'failed');
+    outcome.errors.push(...plan.errors.filter(({ subject }) => unmade.every((step) => step.subject !== subject)));
     const { expected, doubtful } = prospects(site, situation);
     // Another pod network comes with the add-ons, or from the user, and no new node is Ready before it.
     if (controlPlane.exists) {
@@ -8231,11 +8388,8 @@ async function awaitNodes(site, situation) {
     outcome.nodes = (0,report/* registeredNodes */.GN)(await (0,api_nodes/* listNodes */.iR)((await situation.controlPlane.serving()).api), outcome.nodes);
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/api/kubernetes.js
-var kubernetes = __webpack_require__(98067);
 ;// CONCATENATED MODULE: ./.compiled/commands/up/keepsakes.js
 // What a cluster that is made afresh takes over from the old one. It waits in the state meanwhile.
-
 
 
 
@@ -8257,26 +8411,23 @@ async function collectKeepsakes({ context, state }, { controlPlane }) {
 /** Before the add-ons, which would otherwise ask for new ones. Until this has worked, state records no cluster. */
 async function handOverKeepsakes({ context, state }, { controlPlane }) {
     const { run, outcome } = context;
-    const { live } = outcome;
-    if (!live || state.record || state.keepsakes.length === 0)
+    if (!outcome.live || state.record || state.keepsakes.length === 0)
         return;
-    outcome.live = undefined;
-    await (0,wait/* waitFor */.fm)(run, 'certificates', 'the new cluster to take them', async () => {
+    const handOver = async () => {
         const { api } = await controlPlane.serving();
         for (const secret of state.keepsakes) {
             const { namespace = 'default' } = secret.metadata;
             await (0,objects/* ensureNamespace */.Gv)(api, namespace);
-            await api.create(`/api/v1/namespaces/${namespace}/secrets`, secret).catch((error) => {
-                if (!(0,kubernetes/* isApiError */.d7)(error, 409))
-                    throw error;
-            });
+            await api.createIfMissing(`/api/v1/namespaces/${namespace}/secrets`, secret);
         }
-    });
-    outcome.live = live;
+    };
+    // A state that recorded the cluster would drop them at the next run.
+    await outcome.withholdLiveUntil(() => (0,wait/* waitFor */.fm)(run, 'certificates', 'the new cluster to take them', handOver));
     run.progress.say('certificates', `carried ${(0,system_text/* plural */.LS)(state.keepsakes.length, 'Secret')} over`);
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/up.js
+
 
 
 
@@ -8295,7 +8446,10 @@ async function upAt(site) {
     const situation = await decide(site);
     const addOns = await planAddOns(site.context, situation);
     const hasAddOns = addOns.addOns.length > 0;
-    if (hasAddOns || hasWork(situation)) {
+    // A state that does not know the cluster has yet to take its add-ons over.
+    const isKnown = site.state.record?.clusterId === situation.survey.live?.clusterId;
+    const isIdle = !hasWork(situation) && addOns.isSettled && (isKnown || !hasAddOns);
+    if (!isIdle) {
         run.progress.enter('Download');
         await Promise.all([download(situation), hasAddOns && suppliesFor(downloads, addOns)]);
     }
@@ -8320,14 +8474,19 @@ async function upAt(site) {
         return;
     // While the API was down, nothing could be known of the add-ons.
     if (hasAddOns || situation.plan.provisional) {
-        const { clusterId } = outcome.live.record;
         run.progress.enter('Add-ons');
-        await atBench(site, last.controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
+        if (isIdle && hasAddOns)
+            await reviewAddOns(site.context, last.controlPlane, addOns);
+        else
+            await bringAddOnsInLine(site, last, outcome.live.record.clusterId);
     }
     if (spec.cni === 'cilium') {
         run.progress.enter('Await the nodes');
         await awaitNodes(site, last);
     }
+}
+function bringAddOnsInLine(site, { controlPlane }, clusterId) {
+    return atBench(site, controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/rebuild.js
@@ -8382,7 +8541,7 @@ async function clear(site) {
     const [keepsakes] = await Promise.all([
         collectKeepsakes(site, situation),
         downloadForAll(situation),
-        platform.addOns.length > 0 && suppliesFor(downloads, planPlatform(platform, NO_PLATFORM)),
+        platform.addOns.length > 0 && suppliesFor(downloads, planPlatform(platform, platform_survey/* NO_PLATFORM */.od)),
     ]);
     await wipeInStack(site, situation, keepsakes);
     return situation.survey.version;
@@ -8391,8 +8550,8 @@ async function clear(site) {
 async function refuseAbsentAddOns({ context: { platform } }, { controlPlane }) {
     const found = await controlPlane
         .serving()
-        .then(({ api }) => surveyPlatform(api, platform))
-        .catch(() => NO_PLATFORM);
+        .then(({ api }) => (0,platform_survey/* surveyPlatform */.MR)(api, platform))
+        .catch(() => platform_survey/* NO_PLATFORM */.od);
     const refusals = missingSettings(platform, found);
     if (refusals.length > 0)
         throw new system_errors/* Refusal */.P_(refusals);
@@ -8733,14 +8892,13 @@ async function readStackOutputs(gathered, offlineSettings, { run, pulumi }) {
 
 
 
-
 async function unlock(context) {
-    const { run, spec, settings, pulumi, outcome } = context;
-    await (0,commands_site/* atSite */.Zj)(controlPlanesOnly(context), async (site) => {
+    const { run, spec, outcome } = context;
+    await atControlPlanes(context, async (site) => {
         run.progress.enter('Unlock');
         if (site.state.exists)
             await (0,lock/* breakLock */.N)(site.workspace, spec.name);
-        const platform = await pulumi.workspace({ ...(0,commands_places/* stateLocation */.vJ)(settings), project: platform_state/* PLATFORM_PROJECT */.wz });
+        const platform = await (0,commands_places/* platformWorkspace */.VF)(context);
         if (await (0,stacks_export/* exportStack */.t6)(platform, spec.name))
             await (0,lock/* breakLock */.N)(platform, spec.name);
         run.progress.say('state', 'is not locked now');
@@ -8792,9 +8950,9 @@ const commands = {
     restore: restore,
     rebuild: rebuild,
     destroy: destroy,
-    kubeconfig: kubeconfig,
+    kubeconfig: kubeconfig_kubeconfig,
     // The command line opens the shell, with the credentials that this publishes.
-    shell: kubeconfig,
+    shell: kubeconfig_kubeconfig,
     unlock: unlock,
 };
 async function runCommand(front) {
@@ -8908,7 +9066,7 @@ function problemsIn(error, subject, debug) {
 
 /***/ }),
 
-/***/ 39360:
+/***/ 53667:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -8918,6 +9076,7 @@ __webpack_require__.d(__webpack_exports__, {
   u0: () => (/* binding */ site_carryOut),
   jP: () => (/* binding */ changingSite),
   Ns: () => (/* binding */ checkHealth),
+  $Y: () => (/* binding */ fetchCredentials),
   om: () => (/* binding */ sshAccessOf),
   Fr: () => (/* binding */ survey),
   Y$: () => (/* binding */ tellSurvey),
@@ -9142,7 +9301,7 @@ async function visit(cluster, listed, machine) {
         return {
             spec,
             machine,
-            facts: { ...distribution/* EMPTY_HOST */.D, nodeIp: spec.nodeIp ?? spec.address, subnets: subnet ? [subnet] : [] },
+            facts: { ...distribution/* EMPTY_HOST */.Dp, nodeIp: spec.nodeIp ?? spec.address, subnets: subnet ? [subnet] : [] },
         };
     }
     if (spec.leased)
@@ -9364,7 +9523,7 @@ function newLosses(earlier, plan) {
     const lossesIn = ({ stages }) => stages.flat().flatMap(({ subject, loses = [] }) => loses.map((message) => ({ subject, message })));
     const listed = lossesIn(earlier);
     return (earlier.provisional ? [] : lossesIn(plan))
-        .filter((loss) => !listed.some(({ subject, message }) => subject === loss.subject && message === loss.message))
+        .filter((loss) => !(0,errors/* isAmong */.FB)(listed, loss))
         .map(({ subject, message }) => ({
         subject,
         message: `would now also lose ${message}. If that may go too, run again.`,
@@ -9375,6 +9534,35 @@ function newLosses(earlier, plan) {
 var kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/cluster/lease.js
 var cluster_lease = __webpack_require__(9562);
+;// CONCATENATED MODULE: ./.compiled/report/condition.js
+// What the survey found of a node, in a few words.
+
+function describeNode(node, { leavers }) {
+    const listing = leavers.includes(node) ? ', not listed' : '';
+    return `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`;
+}
+function condition({ facts, absence, registration, machine }) {
+    if ((0,source/* isUnmade */.h)(machine))
+        return 'no machine yet';
+    if (machine?.state === 'off')
+        return 'off';
+    if (!facts) {
+        const absences = {
+            away: 'away',
+            silent: 'no answer',
+            gone: 'gone',
+            'locked-out': 'cannot be used',
+            'new-key': 'a new host key',
+        };
+        return absences[absence?.kind ?? 'silent'];
+    }
+    if (facts.holds !== 'data') {
+        return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+    }
+    const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
+    return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
+}
+
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/stacks/state.js + 1 modules
@@ -9791,7 +9979,7 @@ var render = __webpack_require__(86261);
 
 
 
-// k3s renews a certificate as it starts, once it has under 120 days left.
+// k3s renews a certificate as it starts, once it has under 120 days left, so by this time a restart is sure to.
 const RENEW_UNDER_DAYS = 90;
 function compare(inspection, assignment) {
     const running = inspection.holds === 'data' ? upkeep(inspection, assignment) : [];
@@ -10100,10 +10288,11 @@ function overridesOf({ readings }) {
 
 
 
+
 /** An inspection, in the terms that the plan has for every distribution. */
 function factsOf(inspection) {
     const { blueprint, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } = inspection;
-    const announcesVip = blueprint.cluster.vip?.managed && blueprint.node.role === 'control-plane';
+    const announcesVip = (0,spec/* vipAnnouncedBy */.oT)(blueprint.cluster, blueprint.node) !== undefined;
     const diskUse = [...readings.diskUse.matchAll(/^ *(\d+)% (.+)$/gm)].map(([, percent, mount = '']) => ({
         mount,
         percent: Number(percent),
@@ -10164,7 +10353,7 @@ function accessFrom(readings, { nodeIp, dial }, run) {
     const etcdCredentials = { ca: readings.etcdCa, cert: readings.etcdCert, key: readings.etcdKey };
     run.redactor.add(credentials.key);
     run.redactor.add(etcdCredentials.key);
-    const etcd = (0,api_etcd/* etcdAt */.E)(run, { host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf);
+    const etcd = (0,api_etcd/* etcdAt */.Ec)(run, { host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf);
     return {
         credentials,
         dial: () => dial(spec/* API_PORT */.lL),
@@ -10366,7 +10555,6 @@ var unit = __webpack_require__(12351);
 
 
 
-const ROLES = ['control-plane', 'worker'];
 /** Each reading is a shell command. One that fails reads as empty. */
 function readingsFor({ cluster: { vip, hostNeeds, volumeFolders }, node: { role }, }) {
     const service = `${paths/* serviceOf */.z5(role)}.service`;
@@ -10449,10 +10637,10 @@ said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
 function script(dataDir, readings) {
     const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
     const flagFiles = [
-        ...ROLES.map(paths/* environmentOf */.p7),
+        ...spec/* ROLES */.gg.map(paths/* environmentOf */.p7),
         paths/* CONFIG */.PI,
         `${paths/* DROP_INS */.BH}/*.y*ml`,
-        ...ROLES.map(paths/* unitOf */.uF),
+        ...spec/* ROLES */.gg.map(paths/* unitOf */.uF),
     ];
     return String.raw `set +e
 report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
@@ -10465,7 +10653,7 @@ ${reports.join('\n')}
 `;
 }
 function probeScript(blueprint) {
-    const files = ROLES.flatMap((role) => [paths/* unitOf */.uF(role), paths/* environmentOf */.p7(role), paths/* uninstallerOf */.Ts(role)]);
+    const files = spec/* ROLES */.gg.flatMap((role) => [paths/* unitOf */.uF(role), paths/* environmentOf */.p7(role), paths/* uninstallerOf */.Ts(role)]);
     return `${script(blueprint.dataDir, readingsFor(blueprint))}
 for file in ${[paths/* MARKER */.tl, paths/* CONFIG */.PI, `${paths/* DROP_INS */.BH}/*.y*ml`, paths/* REGISTRIES */.K1, paths/* KILLALL */.qG, ...files].join(' ')} \\
   ${paths/* manifestOf */.$V('"$data"', '*')}; do
@@ -10679,6 +10867,8 @@ class K3sNode {
 
 
 
+
+
 class K3s {
     name = 'k3s';
     pinnedVersion = release/* PINNED_VERSION */._4;
@@ -10709,7 +10899,7 @@ class K3s {
         }
         const probe = parseProbe(output);
         if ((0,k3s_marker/* isFromNewerRelease */.xV)(probe.files.get(paths/* MARKER */.tl)?.content)) {
-            return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+            return { absence: distribution/* SET_UP_BY_NEWER_RELEASE */.XI };
         }
         const inspection = inspect(blueprint, probe, [sentMs, Date.now()]);
         this.concealed(inspection.secrets ?? {});
@@ -10738,8 +10928,7 @@ class K3s {
             (0,system_address/* hostPort */.QL)(other) !== (0,system_address/* hostPort */.QL)(node) &&
             hostKeys.isPinnedFor(other, error.key));
         const cause = owner
-            ? `${node.address} shows the host key of the node listed at ${owner.address}. ` +
-                'The addresses seem to have been swapped, as DHCP can do. Give each machine its own address back.'
+            ? `${node.address} shows the host key of the node listed at ${owner.address}. ${ways_out/* SWAPPED */.ry}`
             : error.message;
         return { kind: error instanceof ssh_errors/* UntrustedHostKey */.W && !owner ? 'new-key' : 'locked-out', cause };
     }
@@ -10761,6 +10950,7 @@ var talos_render = __webpack_require__(31789);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/versions.js
 var versions = __webpack_require__(4608);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/compare.js
+
 
 
 
@@ -10812,7 +11002,7 @@ function obstacles(installed, wanted, kubernetes) {
             'secure-boot differs from how it boots, which only installing it anew can change',
         ...kubernetes.map((version) => (0,versions/* kubernetesProblem */.KC)(wanted.version, version)),
     ];
-    return [...new Set(problems)].flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
+    return (0,collections/* unique */.Am)(problems).flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
 }
 /** The names of the settings that differ from what a node or a backup was made with. */
 function compare_conflicts(cluster, fixed) {
@@ -10929,7 +11119,7 @@ function facts_factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mar
         addresses: links.flatMap(({ cidrs }) => cidrs),
         subnets: subnet ? [subnet] : [],
     };
-    const empty = { ...distribution/* EMPTY_HOST */.D, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
+    const empty = { ...distribution/* EMPTY_HOST */.Dp, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
     if (!configured)
         return empty;
     const { active, running, hasEtcdData, diskUse } = configured;
@@ -11087,6 +11277,7 @@ var talos_talosctl = __webpack_require__(77405);
 
 
 
+
 const STATIC_PODS = {
     'kube-apiserver': 'apiserverconfigs',
     'kube-controller-manager': 'controllermanagerconfigs',
@@ -11103,7 +11294,7 @@ class Machine {
         this.run = run;
         this.subject = subject;
         this.api = new talos_talosctl/* NodeApi */.lZ(talosctl, address, talosconfig, ownAddress);
-        this.entrances = [...new Set([address, firstAddress ?? address])].map((one) => new talos_talosctl/* NodeApi */.lZ(talosctl, one, undefined));
+        this.entrances = (0,collections/* unique */.Am)([address, firstAddress ?? address]).map((one) => new talos_talosctl/* NodeApi */.lZ(talosctl, one, undefined));
     }
     inMaintenance() {
         return Promise.any(this.entrances.map((api) => api.list('machinestatuses').then(() => api))).catch((error) => {
@@ -11321,9 +11512,7 @@ function etcdBehind(node, run) {
                 writes: 'snapshot',
                 timeoutMs: run.timeoutMs,
             });
-            if (!(0,api_etcd/* isWholeSnapshot */.s)(output))
-                throw new Error("etcd's snapshot does not match its own digest");
-            return output;
+            return (0,api_etcd/* checkedSnapshot */.YY)(output);
         },
     };
 }
@@ -11568,6 +11757,7 @@ class TalosNode {
 
 
 
+
 const WANTS_CERTIFICATE = /certificate required|bad certificate/;
 const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
 const LOCKED_OUT = "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
@@ -11627,7 +11817,7 @@ class Talos {
         const { inspection, reachedAt } = found;
         const { configured, image } = inspection;
         if (configured && (0,talos_marker/* isFromNewerRelease */.xV)(configured.active)) {
-            return { absence: { kind: 'locked-out', cause: 'a newer release of homelab-k8s set it up. Use that release.' } };
+            return { absence: distribution/* SET_UP_BY_NEWER_RELEASE */.XI };
         }
         const notes = this.notes.get(node.address) ?? {};
         this.notes.set(node.address, notes);
@@ -11933,8 +12123,22 @@ var external_node_https_ = __webpack_require__(44708);
 var external_node_https_namespaceObject = /*#__PURE__*/__webpack_require__.t(external_node_https_, 2);
 // EXTERNAL MODULE: external "node:stream/consumers"
 var consumers_ = __webpack_require__(38321);
+;// CONCATENATED MODULE: ./.compiled/system/json.js
+
+/** The object in an answer's body. It is empty if the body is anything else, such as a proxy's error page. */
+function jsonIn(body) {
+    try {
+        const content = JSON.parse(body);
+        return (0,collections/* isRecord */.u4)(content) ? content : {};
+    }
+    catch {
+        return {};
+    }
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/openstack/transport.js
 // One exchange of JSON with an OpenStack service, repeated where that is safe.
+
 
 
 
@@ -11999,15 +12203,6 @@ class Transport {
 function refuseCertificate(url, error) {
     (0,errors/* refuse */.TR)('openstack', `${new URL(url).origin} shows a certificate that is not trusted (${(0,errors/* messageOf */.bD)(error)}). ` +
         "Give the cloud's authority as cacert in clouds.yaml, or in OS_CACERT.");
-}
-function jsonIn(body) {
-    try {
-        const content = JSON.parse(body);
-        return (0,collections/* isRecord */.u4)(content) ? content : {};
-    }
-    catch {
-        return {};
-    }
 }
 /** Each service wraps its message in an object of another name. */
 function complaintIn({ status, body }) {
@@ -12371,9 +12566,9 @@ function changesOf(estate, wish, server) {
 
 
 
+
 const ADMIN_HOST_TIER = 4;
-const ABSENT = 'is absent or empty, but the cluster has one. A mistyped variable looks like this, so nothing is removed: ' +
-    'give the setting again. Only false turns it off.';
+const ABSENT = `is absent or empty, but the cluster has one. ${ways_out/* ABSENT_IS_NOT_OFF */.bl}`;
 /** In the order in which it is to be done, each with its reason. */
 function adminHostWork(machine) {
     const { key, state, title, fault, differences } = machine;
@@ -13107,12 +13302,7 @@ async function preflight_preflight(project, work, chores) {
         ...(await Promise.all(ofImages)).flat(),
     ];
     const demand = demandOf(estate, wishesFor('create', 'resize', 'adjust'), chores, hasCinder);
-    // A group's members share their faults.
-    const shared = [...(0,collections/* groupBy */.$z)(problems, ({ message }) => message)].map(([message, group]) => ({
-        subject: (0,system_text/* andList */.cM)(group.map(({ subject }) => subject)),
-        message,
-    }));
-    return [...shared, ...(await quotaProblems(api, demand, estate.keyPairs.length))];
+    return [...(0,errors/* mergedByMessage */.v8)(problems), ...(await quotaProblems(api, demand, estate.keyPairs.length))];
 }
 function flavorProblems(estate, wish) {
     if (flavorOf(estate, wish))
@@ -13528,6 +13718,7 @@ var proxmox_token = __webpack_require__(92204);
 
 
 
+
 const CONNECT_TIMEOUT_MS = 5000;
 // pveproxy gives a call up after 30 s itself.
 const REQUEST_TIMEOUT_MS = 40_000;
@@ -13593,7 +13784,7 @@ class ProxmoxApi {
         }
     }
     dataIn({ statusCode = 0, statusMessage = '' }, body) {
-        const answer = api_jsonIn(body);
+        const answer = jsonIn(body);
         if (statusCode === 200 && 'data' in answer)
             return answer.data;
         if (statusCode === 401) {
@@ -13617,15 +13808,6 @@ function formOf(parameters) {
 }
 function api_valueOf(value) {
     return String(typeof value === 'boolean' ? Number(value) : value);
-}
-function api_jsonIn(body) {
-    try {
-        const content = JSON.parse(body);
-        return (0,collections/* isRecord */.u4)(content) ? content : {};
-    }
-    catch {
-        return {};
-    }
 }
 
 // EXTERNAL MODULE: ./.compiled/cluster/values.js
@@ -13886,9 +14068,26 @@ function describeAbsent(estate, wish) {
     };
 }
 
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/guest-agent.js
+// What a running VM tells of itself.
+
+
+/** The address on its first network card. A VIP that it holds is a network of one, and so passed over. */
+async function leaseOf(vm, subnet) {
+    const { result } = await vm.place.api.get(`${(0,proxmox_vm/* pathOf */.XM)(vm)}/agent/network-get-interfaces`);
+    const lease = result
+        .filter((card) => card['hardware-address']?.toLowerCase() === (0,proxmox_vm/* macIn */.fO)(vm.config.net0))
+        .flatMap((card) => card['ip-addresses'] ?? [])
+        .filter(({ prefix }) => prefix !== 32)
+        .map((held) => held['ip-address'])
+        .find((address) => subnet ? (0,system_address/* contains */.gR)(subnet, address) : (0,system_address/* familyOf */.Ap)(address) === 'IPv4' && !address.startsWith('169.254.'));
+    if (lease === undefined)
+        throw new Error(`${(0,proxmox_vm/* titleOf */.Gg)(vm)} has no address${subnet ? ` in ${subnet}` : ''} yet`);
+    return lease;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/inventory.js
 // What the hosts have. /cluster/resources may be ten seconds old, so each node is asked itself.
-
 
 
 
@@ -13965,19 +14164,6 @@ async function withConfig(place, { vmid, status, uptime = 0 }) {
     const keys = await place.api.get(`${(0,proxmox_vm/* pathOf */.XM)({ place, id })}/pending`);
     const column = (name) => Object.fromEntries(keys.flatMap((row) => (row[name] === undefined ? [] : [[row.key, String(row[name])]])));
     return { place, id, running: status === 'running', uptime, config: column('value'), pending: column('pending') };
-}
-/** The address on its first network card. A VIP that it holds is a network of one, and so passed over. */
-async function leaseOf(vm, subnet) {
-    const { result } = await vm.place.api.get(`${(0,proxmox_vm/* pathOf */.XM)(vm)}/agent/network-get-interfaces`);
-    const lease = result
-        .filter((card) => card['hardware-address']?.toLowerCase() === (0,proxmox_vm/* macIn */.fO)(vm.config.net0))
-        .flatMap((card) => card['ip-addresses'] ?? [])
-        .filter(({ prefix }) => prefix !== 32)
-        .map((held) => held['ip-address'])
-        .find((address) => subnet ? (0,system_address/* contains */.gR)(subnet, address) : (0,system_address/* familyOf */.Ap)(address) === 'IPv4' && !address.startsWith('169.254.'));
-    if (lease === undefined)
-        throw new Error(`${(0,proxmox_vm/* titleOf */.Gg)(vm)} has no address${subnet ? ` in ${subnet}` : ''} yet`);
-    return lease;
 }
 
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/ids.js
@@ -14481,6 +14667,7 @@ class workshop_Workshop {
 
 
 
+
 class Proxmox {
     run;
     options;
@@ -14696,13 +14883,17 @@ function sshAccessOf({ settings, environment }, pins) {
         jump: jump && { ...jump, user: jump.user ?? settings['ssh-user'] },
     };
 }
-async function atSite(context, work) {
+/** `meanwhile` begins once Pulumi is at work reading the state. */
+async function atSite(context, work, meanwhile) {
     const { settings, spec, run } = context;
     const access = sshAccessOf(context, {});
     run.progress.enter('Read the state');
     const location = (0,places/* stateLocation */.vJ)(settings);
     const workspace = await context.pulumi.workspace({ ...location, project: stacks_state/* BOOTSTRAP_PROJECT */.db });
-    const state = await (0,stacks_state/* readState */.un)(workspace, spec.name);
+    const reading = (0,stacks_state/* readState */.un)(workspace, spec.name);
+    // Whatever fails in it fails again when it is needed.
+    meanwhile?.(workspace).catch(() => undefined);
+    const state = await reading;
     for (const secret of Object.values(state.secrets ?? {}))
         run.redactor.add(secret);
     run.progress.say('state', `${state.exists ? 'found' : 'there is none yet'} for ${spec.name} in ${location.backend}`);
@@ -14724,8 +14915,9 @@ async function atSite(context, work) {
 }
 /** The same, and once more if the run that held the lock before this one has changed things. */
 async function changingSite(context, work) {
+    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
     try {
-        return await atSite(context, work);
+        return await atSite(context, work, startSdk);
     }
     catch (error) {
         if (!(error instanceof stacks_state/* StateMoved */.zX))
@@ -14749,31 +14941,8 @@ function noted({ context: { outcome }, ssh }, situation) {
     return situation;
 }
 function tellSurvey({ context }, { survey }) {
-    for (const node of (0,surveyed/* everyone */.sz)(survey)) {
-        const listing = survey.leavers.includes(node) ? ', not listed' : '';
-        context.run.progress.say(node.name, `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`);
-    }
-}
-function condition({ facts, absence, registration, machine }) {
-    if ((0,source/* isUnmade */.h)(machine))
-        return 'no machine yet';
-    if (machine?.state === 'off')
-        return 'off';
-    if (!facts) {
-        const absences = {
-            away: 'away',
-            silent: 'no answer',
-            gone: 'gone',
-            'locked-out': 'cannot be used',
-            'new-key': 'a new host key',
-        };
-        return absences[absence?.kind ?? 'silent'];
-    }
-    if (facts.holds !== 'data') {
-        return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
-    }
-    const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
-    return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
+    for (const node of (0,surveyed/* everyone */.sz)(survey))
+        context.run.progress.say(node.name, describeNode(node, survey));
 }
 /** Checks the cluster's health, and notes its fresh credentials in the outcome. */
 async function checkHealth({ context: { run, spec, outcome }, ssh, cluster }, options) {
@@ -14791,6 +14960,10 @@ async function checkHealth({ context: { run, spec, outcome }, ssh, cluster }, op
     };
     outcome.nodes = (0,report/* registeredNodes */.GN)(live.registrations, outcome.nodes);
     run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
+}
+/** For a command that has changed nothing, and so has no node to wait for. */
+function fetchCredentials(site, controlPlane) {
+    return checkHealth(site, { controlPlane, expected: [], doubtful: true });
 }
 
 
@@ -15017,42 +15190,46 @@ function kubeVipDaemonSet(address, interfaceName) {
 /* harmony export */   t7: () => (/* binding */ readMarker),
 /* harmony export */   xV: () => (/* binding */ isFromNewerRelease)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
+/* harmony import */ var _cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(47112);
+/* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+
+
 
 
 const MARKER_FORMAT = 1;
-const marker = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
-    format: zod__WEBPACK_IMPORTED_MODULE_1__/* .literal */ .euz(MARKER_FORMAT),
-    cluster: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
-    name: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
-    role: zod__WEBPACK_IMPORTED_MODULE_1__/* ["enum"] */ .k5n(['control-plane', 'worker']),
-    vip: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
-    nodeIp: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
+const marker = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
+    format: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(MARKER_FORMAT),
+    cluster: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    name: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    role: zod__WEBPACK_IMPORTED_MODULE_3__/* ["enum"] */ .k5n(_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .ROLES */ .gg),
+    vip: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP().optional(),
+    nodeIp: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
     /** Of the other family, in a dual-stack cluster. */
-    secondIp: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP().optional(),
+    secondIp: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP().optional(),
     /** It has been a working node, so missing data now means lost data. */
-    joined: zod__WEBPACK_IMPORTED_MODULE_1__/* .boolean */ .zMY(),
+    joined: zod__WEBPACK_IMPORTED_MODULE_3__/* .boolean */ .zMY(),
     /** The settings that cannot change, as they were when it joined. config.yaml cannot tell: people edit it. */
-    fixed: zod__WEBPACK_IMPORTED_MODULE_1__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP()),
+    fixed: zod__WEBPACK_IMPORTED_MODULE_3__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP()),
 });
 function readMarker(text) {
-    return marker.safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(text)).data;
+    return marker.safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv)(text)).data;
 }
-const restoreMark = zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({
-    format: zod__WEBPACK_IMPORTED_MODULE_1__/* .literal */ .euz(MARKER_FORMAT),
-    source: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
-    at: zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(),
-    phase: zod__WEBPACK_IMPORTED_MODULE_1__/* ["enum"] */ .k5n(['begun', 'cleared', 'restored', 'finished']),
+const restoreMark = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
+    format: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(MARKER_FORMAT),
+    source: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    at: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    phase: zod__WEBPACK_IMPORTED_MODULE_3__/* ["enum"] */ .k5n(_cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .RESTORE_PHASES */ .O3),
 });
 function readRestoreMark(text) {
-    return restoreMark.safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(text)).data;
+    return restoreMark.safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv)(text)).data;
 }
 function formatRestoreMark({ source, at, phase }) {
     return `${JSON.stringify({ format: MARKER_FORMAT, source, at, phase }, null, 2)}\n`;
 }
 function isFromNewerRelease(text) {
-    return zod__WEBPACK_IMPORTED_MODULE_1__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_1__/* .number */ .aig().gt(MARKER_FORMAT) }).safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(text)).success;
+    return zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_3__/* .number */ .aig().gt(MARKER_FORMAT) }).safeParse((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv)(text)).success;
 }
 /** One key to a line: the probe finds "data-dir" in it with sed. */
 function formatMarker(content) {
@@ -15196,7 +15373,7 @@ function imageArchiveOf(version, architecture) {
 function renderFiles(rendering) {
     const { cluster, node, options, dataDir } = rendering.blueprint;
     const { registries } = options.settings;
-    const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
+    const vip = (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_2__/* .vipAnnouncedBy */ .oT)(cluster, node);
     const { interface: link } = rendering.attachment;
     // The marker comes first: whatever else is found on a host, it then says whose that is.
     const files = new Map([
@@ -15364,7 +15541,7 @@ function keyProblem(key, value, scope) {
     return /^[a-z][a-z0-9-]*$/.test(key) ? undefined : "expected a key of k3s's config.yaml, without leading dashes";
 }
 function k3sConfig(scope) {
-    return zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(given), (key) => !_keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SECRET_KEYS */ .GR.includes(key)), zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), configValue).superRefine((config, context) => {
+    return zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given, context) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9)(given, context), (key) => !_keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SECRET_KEYS */ .GR.includes(key)), zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), configValue).superRefine((config, context) => {
         for (const [key, value] of Object.entries(config)) {
             const message = keyProblem(key, value, scope);
             if (message)
@@ -15390,7 +15567,7 @@ function holdsK3sSecret(path) {
     const isLogin = path.at(-2) === 'auth' || path.at(-3) === 'auths';
     return _keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SECRET_KEYS */ .GR.includes(key) || (path.includes('registries') && isLogin && REGISTRY_SECRETS.includes(key));
 }
-const registries = zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)(given), (key) => key === 'insecure_skip_verify'), zod__WEBPACK_IMPORTED_MODULE_5__/* .strictObject */ .rej({
+const registries = zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given, context) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9)(given, context), (key) => key === 'insecure_skip_verify'), zod__WEBPACK_IMPORTED_MODULE_5__/* .strictObject */ .rej({
     mirrors: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
     configs: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
     auths: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
@@ -15888,33 +16065,35 @@ class Factory {
 /* harmony export */   v6: () => (/* binding */ restoreMarkIn),
 /* harmony export */   xV: () => (/* binding */ isFromNewerRelease)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9691);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
-/* harmony import */ var _documents_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(34535);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
+/* harmony import */ var _cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(47112);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _documents_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(34535);
 // Talos has no place for a file, so this tool's notes on a node are annotations in its configuration.
+
 
 
 
 const FORMAT = 1;
 const MARKER = 'homelab-k8s/marker';
 const RESTORE_MARK = 'homelab-k8s/restore';
-const marker = zod__WEBPACK_IMPORTED_MODULE_2__/* .object */ .Ikc({
-    format: zod__WEBPACK_IMPORTED_MODULE_2__/* .literal */ .euz(FORMAT),
-    cluster: zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP(),
-    name: zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP(),
-    vip: zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP().optional(),
+const marker = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
+    format: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(FORMAT),
+    cluster: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    name: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    vip: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP().optional(),
 });
-const restoreMark = zod__WEBPACK_IMPORTED_MODULE_2__/* .object */ .Ikc({
-    format: zod__WEBPACK_IMPORTED_MODULE_2__/* .literal */ .euz(FORMAT),
-    source: zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP(),
-    at: zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP(),
-    phase: zod__WEBPACK_IMPORTED_MODULE_2__/* ["enum"] */ .k5n(['begun', 'cleared', 'restored', 'finished']),
+const restoreMark = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
+    format: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(FORMAT),
+    source: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    at: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
+    phase: zod__WEBPACK_IMPORTED_MODULE_3__/* ["enum"] */ .k5n(_cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .RESTORE_PHASES */ .O3),
 });
-const noteIn = (config, name) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .structured */ .uv)((0,_documents_js__WEBPACK_IMPORTED_MODULE_1__/* .textAt */ .$6)(config, 'machine', 'nodeAnnotations', name));
+const noteIn = (config, name) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .structured */ .uv)((0,_documents_js__WEBPACK_IMPORTED_MODULE_2__/* .textAt */ .$6)(config, 'machine', 'nodeAnnotations', name));
 const markerIn = (config) => marker.safeParse(noteIn(config, MARKER)).data;
 const restoreMarkIn = (config) => restoreMark.safeParse(noteIn(config, RESTORE_MARK)).data;
 function isFromNewerRelease(config) {
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_2__/* .number */ .aig().gt(FORMAT) }).safeParse(noteIn(config, MARKER)).success;
+    return zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_3__/* .number */ .aig().gt(FORMAT) }).safeParse(noteIn(config, MARKER)).success;
 }
 function formatNote(note) {
     return JSON.stringify({ format: FORMAT, ...note });
@@ -16041,7 +16220,7 @@ function clusterOf({ blueprint, assignment }) {
 /** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
 function networkOf({ blueprint, attachment: { link, nodeIp } }) {
     const { cluster, node, network } = blueprint;
-    const vip = cluster.vip?.managed && node.role === 'control-plane' ? cluster.vip.address : undefined;
+    const vip = (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .vipAnnouncedBy */ .oT)(cluster, node);
     if (!vip && !network)
         return [];
     // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
@@ -16113,14 +16292,16 @@ function authorityHash(base64) {
 /* harmony export */   r: () => (/* binding */ talosNodeSection)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(9691);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(88532);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(9691);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(88532);
 /* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77976);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(49110);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
 /* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
-/* harmony import */ var _secrets_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(36196);
-/* harmony import */ var _versions_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(4608);
+/* harmony import */ var _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(10694);
+/* harmony import */ var _secrets_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(36196);
+/* harmony import */ var _versions_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(4608);
 // Talos's part of the settings schema.
+
 
 
 
@@ -16134,19 +16315,20 @@ function withFileMode(key, value) {
     return isMode ? parseInt(value.replace('o', ''), 8) : value;
 }
 function contentsOf(text) {
-    const documents = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { logLevel: 'silent' });
     try {
+        (0,_system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__/* .checkLimits */ .J5)(text, _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__/* .WIDE_LIMITS */ .Dg);
+        const documents = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { logLevel: 'silent' });
         if (documents.some(({ errors }) => errors.length > 0))
             return [];
         return documents.map((one) => one.toJS());
     }
     catch {
-        // A bad alias shows only now.
+        // It is nested too deep, or has a bad alias.
         return [];
     }
 }
 /** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
-const patch = zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J().transform((given, context) => {
+const patch = zod__WEBPACK_IMPORTED_MODULE_6__/* .unknown */ .L5J().transform((given, context) => {
     const text = typeof given === 'string' ? given : (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(given, withFileMode);
     const contents = contentsOf(text);
     if (contents.some(Array.isArray)) {
@@ -16155,7 +16337,7 @@ const patch = zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J().transform((g
             message: 'is a JSON patch, which Talos refuses here; write the keys as they are to be',
         });
     }
-    else if (!contents.some(_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)) {
+    else if (!contents.some(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)) {
         context.addIssue({
             code: 'custom',
             message: 'expected YAML with keys of a machine configuration; to read a file, write {file: PATH}',
@@ -16163,7 +16345,7 @@ const patch = zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J().transform((g
     }
     return text;
 });
-const patches = zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((value) => [value].flat(), zod__WEBPACK_IMPORTED_MODULE_5__/* .array */ .YOg(patch).max(100))
+const patches = zod__WEBPACK_IMPORTED_MODULE_6__/* .preprocess */ .vkY((value) => [value].flat(), zod__WEBPACK_IMPORTED_MODULE_6__/* .array */ .YOg(patch).max(100))
     .prefault([])
     .meta({
     opaque: true,
@@ -16185,15 +16367,15 @@ function parseExtension(name) {
     const full = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^([a-z0-9-]+\/)?[a-z0-9][\w.-]*$/, "an extension's name, such as siderolabs/intel-ucode")(name.toLowerCase());
     return full.includes('/') ? full : `siderolabs/${full}`;
 }
-const schematic = zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J().transform((given, context) => {
-    const content = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv)(given);
-    if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(content) && ('customization' in content || 'overlay' in content))
+const schematic = zod__WEBPACK_IMPORTED_MODULE_6__/* .unknown */ .L5J().transform((given, context) => {
+    const content = typeof given === 'string' ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .embeddedOrNothing */ .RB)(given)?.content : given;
+    if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(content) && ('customization' in content || 'overlay' in content))
         return content;
-    const id = typeof content === 'string' ? content.trim().toLowerCase() : '';
+    const id = typeof given === 'string' ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .bare */ .$B)(given).toLowerCase() : '';
     if (/^[0-9a-f]{64}$/.test(id))
         return id;
     context.addIssue({ code: 'custom', message: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)("a schematic's ID, or its YAML", id).message });
-    return zod__WEBPACK_IMPORTED_MODULE_7__/* .NEVER */ .tm;
+    return zod__WEBPACK_IMPORTED_MODULE_8__/* .NEVER */ .tm;
 });
 const network = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({
     subnet: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseCidr */ .GN).describe("The nodes' network."),
@@ -16224,14 +16406,14 @@ const talosNodeSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .se
         .describe('Where it waits in maintenance mode, if not at its address.'),
 });
 const bundle = _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .secret */ .rJ.superRefine((given, context) => {
-    if (!(0,_secrets_js__WEBPACK_IMPORTED_MODULE_3__/* .readBundle */ .Bo)(given)) {
+    if (!(0,_secrets_js__WEBPACK_IMPORTED_MODULE_4__/* .readBundle */ .Bo)(given)) {
         context.addIssue({ code: 'custom', message: 'expected the file that `talosctl gen secrets` writes' });
     }
 });
 const talosSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({
-    'kubernetes-version': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .parseVersion */ .ot)(_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .PINNED_KUBERNETES */ .S4))
+    'kubernetes-version': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .parseVersion */ .ot)(_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .PINNED_KUBERNETES */ .S4))
         .optional()
-        .describe(`Default: the one that the cluster runs; for a new cluster, ${_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .PINNED_KUBERNETES */ .S4}.`),
+        .describe(`Default: the one that the cluster runs; for a new cluster, ${_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .PINNED_KUBERNETES */ .S4}.`),
     ...nodeKeys,
     'control-planes': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({ patches }).prefault({}).describe('For control planes, after the patches for all.'),
     workers: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({ patches }).prefault({}).describe('The same, for workers.'),
@@ -16241,12 +16423,12 @@ const talosSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .sectio
     }),
 });
 const talosVersion = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((given) => {
-    const version = (0,_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .parseVersion */ .ot)(_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .PINNED_TALOS */ .hV)(given);
-    const problem = (0,_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .talosProblem */ .pj)(version);
+    const version = (0,_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .parseVersion */ .ot)(_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .PINNED_TALOS */ .hV)(given);
+    const problem = (0,_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .talosProblem */ .pj)(version);
     if (problem)
         throw new Error(problem);
     return version;
-}).describe(`The Talos release. Default: the one that the cluster runs; for a new cluster, ${_versions_js__WEBPACK_IMPORTED_MODULE_4__/* .PINNED_TALOS */ .hV}.`);
+}).describe(`The Talos release. Default: the one that the cluster runs; for a new cluster, ${_versions_js__WEBPACK_IMPORTED_MODULE_5__/* .PINNED_TALOS */ .hV}.`);
 function holdsTalosSecret(path) {
     return path.join('.') === 'talos.secrets';
 }
@@ -16644,7 +16826,7 @@ const digest = (bits) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .pa
 function parseUrl(text) {
     const written = text.includes('://') ? text : `https://${/:\d+(\/|$)/.test(text) ? text : `${text}:8006`}`;
     if (!/^https:\/\/[^\s/@]+(\/(api2\/json\/?|#.*)?)?$/i.test(written) || !URL.canParse(written)) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a URL such as https://192.0.2.2:8006', text.replace(/\/\/.*@/, '//…@'));
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a URL such as https://192.0.2.2:8006', text.replace(/^([^/]*\/\/).*@/, '$1…@'));
     }
     return new URL(written).origin;
 }
@@ -16668,7 +16850,7 @@ const image = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .u
     sha256: digest(256).optional().describe('Its digest.'),
     sha512: digest(512).optional().describe('Or this one.'),
 }).refine(({ sha256, sha512 }) => sha256 ?? sha512, 'expected sha256 or sha512, so that the download can be checked');
-const config = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .switched */ .uE, zod__WEBPACK_IMPORTED_MODULE_4__/* .union */ .KCZ([zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .number */ .aig(), zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY()]))))
+const config = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .switched */ .uE, zod__WEBPACK_IMPORTED_MODULE_4__/* .union */ .KCZ([zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .number */ .aig(), zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY()]))))
     .superRefine((given, context) => {
     for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
         context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
@@ -16725,7 +16907,7 @@ const host = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW
 });
 const profile = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)(profileKeys);
 const proxmoxKeys = {
-    hosts: zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), host))
+    hosts: zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), host))
         .refine((hosts) => Object.keys(hosts).length > 0, 'expected at least one host')
         .describe('Each Proxmox node under its name, clustered or separate. It may have any key of defaults.'),
     defaults: profile.prefault({}).describe('For every VM that this tool makes.'),
@@ -16766,11 +16948,13 @@ function holdsProxmoxSecret(path) {
 /* harmony export */   mQ: () => (/* binding */ DISK_KEY),
 /* harmony export */   we: () => (/* binding */ markerOf)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9691);
+/* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2150);
 // A VM's configuration as Proxmox writes it, and how this tool knows its own.
+
 
 
 
@@ -16798,7 +16982,7 @@ function macIn(card) {
 }
 function staticAddressOf({ ipconfig0 }) {
     const address = /\bip6?=([^,/]+)\//.exec(ipconfig0 ?? '')?.[1];
-    return address && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .canonical */ .$N)(address);
+    return address && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .canonical */ .$N)(address);
 }
 /** The size is in MiB. */
 function bootDiskOf(config) {
@@ -16813,15 +16997,15 @@ function bootDiskOf(config) {
         storage: config[key]?.split(':')[0] ?? '',
     };
 }
-const marker = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
-    cluster: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
-    name: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
-    role: zod__WEBPACK_IMPORTED_MODULE_3__/* ["enum"] */ .k5n(['control-plane', 'worker']).optional(),
+const marker = zod__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({
+    cluster: zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(),
+    name: zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(),
+    role: zod__WEBPACK_IMPORTED_MODULE_4__/* ["enum"] */ .k5n(_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .ROLES */ .gg).optional(),
     /** A clone inherits tags and notes, but not the ID. */
-    id: zod__WEBPACK_IMPORTED_MODULE_3__/* .number */ .aig(),
+    id: zod__WEBPACK_IMPORTED_MODULE_4__/* .number */ .aig(),
     /** The host whose settings it was made with, wherever it has migrated since. */
-    host: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
-    finished: zod__WEBPACK_IMPORTED_MODULE_3__/* .boolean */ .zMY(),
+    host: zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(),
+    finished: zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY(),
 });
 /** In the VM's notes, which unlike its tags can be set by the very call that clones it. */
 function formatMarker(content) {
@@ -16830,9 +17014,9 @@ function formatMarker(content) {
 /** Nothing, if it is not this cluster's. */
 function markerOf(vm, cluster) {
     const { description = '', tags, name } = vm.config;
-    const line = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .structured */ .uv)(/^\{"format":\d+,"cluster":.*\}/m.exec(description)?.[0]);
-    if (zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_3__/* .number */ .aig().gt(MARKER_FORMAT), cluster: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(cluster) }).safeParse(line).success) {
-        (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .refuse */ .TR)(titleOf(vm), 'a newer release of homelab-k8s made it. Use that release.');
+    const line = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .structured */ .uv)(/^\{"format":\d+,"cluster":.*\}/m.exec(description)?.[0]);
+    if (zod__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({ format: zod__WEBPACK_IMPORTED_MODULE_4__/* .number */ .aig().gt(MARKER_FORMAT), cluster: zod__WEBPACK_IMPORTED_MODULE_4__/* .literal */ .euz(cluster) }).safeParse(line).success) {
+        (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .refuse */ .TR)(titleOf(vm), 'a newer release of homelab-k8s made it. Use that release.');
     }
     const isTagged = name !== undefined && tagsIn(tags).includes(tagOf(cluster));
     const found = marker.safeParse(line).data ??
@@ -16951,15 +17135,12 @@ function wishIssues(options, wish) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   GN: () => (/* binding */ registeredNodes),
-/* harmony export */   Vj: () => (/* binding */ verdictOf),
 /* harmony export */   YF: () => (/* binding */ listedNode),
 /* harmony export */   dc: () => (/* binding */ EXIT),
 /* harmony export */   gk: () => (/* binding */ listedAddOn),
 /* harmony export */   qb: () => (/* binding */ surveyedNode)
 /* harmony export */ });
 /* harmony import */ var _cluster_platform_add_on_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(55519);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
-
 
 const EXIT = { done: 0, failed: 1, drift: 2, refused: 3 };
 function listedNode({ name, role, address, leased }) {
@@ -16986,41 +17167,6 @@ function registeredNode({ name, role, managed, nodeIps, version, machineId, notR
 function surveyedNode({ name, spec, facts, registration, machine }) {
     const known = registration ? registeredNode(registration) : { version: facts?.version, machineId: facts?.machineId };
     return { ...known, ...listedNode(spec), name, vm: machine?.traits };
-}
-/** The outcome in one sentence. */
-function verdictOf({ command, exitCode, changed, steps, errors, findings, nodes }) {
-    const count = (status) => steps.filter((step) => step.status === status).length;
-    if (exitCode === EXIT.refused)
-        return `Refused, with ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(errors.length, 'problem')}. Nothing was changed.`;
-    if (exitCode === EXIT.failed) {
-        return `Failed, with ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(errors.length, 'error')}. ${changed ? `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(count('done'), 'step')} done.` : 'Nothing was changed.'}`;
-    }
-    switch (command) {
-        case 'validate':
-        case 'render':
-            return 'The settings are valid.';
-        case 'preview':
-            return steps.length > 0 ? `up would take ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(steps.length, 'step')}.` : 'up would change nothing.';
-        case 'drift': {
-            const drifted = findings.filter(({ repair }) => repair);
-            const repairable = drifted.filter(({ repair }) => repair === 'up').length;
-            return drifted.length > 0
-                ? `Drift: ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(drifted.length, 'finding')}, of which up repairs ${repairable}.`
-                : 'No drift.';
-        }
-        case 'backup':
-            return 'The backup was written, read back and verified.';
-        case 'destroy':
-            return changed ? 'The cluster is destroyed.' : 'There was nothing to destroy.';
-        case 'unlock':
-            return 'No lock is left.';
-        default: {
-            const ready = nodes.some((node) => node.ready !== undefined)
-                ? `${nodes.filter((node) => node.ready).length} of ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(nodes.length, 'node')} Ready.`
-                : `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(nodes.length, 'machine')}, without Kubernetes.`;
-            return `${changed ? `Done in ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .plural */ .LS)(count('done'), 'step')}.` : 'Nothing was changed.'} ${ready}`;
-        }
-    }
 }
 
 
@@ -17132,6 +17278,55 @@ function formatFinding({ subject, message, repair }) {
 }
 function formatFiles(files) {
     return files.map(({ node, path, content }) => `==> ${node}: ${path} <==\n${content}`).join('\n');
+}
+
+
+/***/ }),
+
+/***/ 81333:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   V: () => (/* binding */ verdictOf)
+/* harmony export */ });
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
+/* harmony import */ var _report_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(74116);
+
+
+/** The outcome in one sentence. */
+function verdictOf({ command, exitCode, changed, steps, errors, findings, nodes }) {
+    const count = (status) => steps.filter((step) => step.status === status).length;
+    if (exitCode === _report_js__WEBPACK_IMPORTED_MODULE_1__/* .EXIT */ .dc.refused)
+        return `Refused, with ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(errors.length, 'problem')}. Nothing was changed.`;
+    if (exitCode === _report_js__WEBPACK_IMPORTED_MODULE_1__/* .EXIT */ .dc.failed) {
+        return `Failed, with ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(errors.length, 'error')}. ${changed ? `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(count('done'), 'step')} done.` : 'Nothing was changed.'}`;
+    }
+    switch (command) {
+        case 'validate':
+        case 'render':
+            return 'The settings are valid.';
+        case 'preview':
+            return steps.length > 0 ? `up would take ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(steps.length, 'step')}.` : 'up would change nothing.';
+        case 'drift': {
+            const drifted = findings.filter(({ repair }) => repair);
+            const repairable = drifted.filter(({ repair }) => repair === 'up').length;
+            return drifted.length > 0
+                ? `Drift: ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(drifted.length, 'finding')}, of which up repairs ${repairable}.`
+                : 'No drift.';
+        }
+        case 'backup':
+            return 'The backup was written, read back and verified.';
+        case 'destroy':
+            return changed ? 'The cluster is destroyed.' : 'There was nothing to destroy.';
+        case 'unlock':
+            return 'No lock is left.';
+        default: {
+            const ready = nodes.some((node) => node.ready !== undefined)
+                ? `${nodes.filter((node) => node.ready).length} of ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(nodes.length, 'node')} Ready.`
+                : `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(nodes.length, 'machine')}, without Kubernetes.`;
+            return `${changed ? `Done in ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .plural */ .LS)(count('done'), 'step')}.` : 'Nothing was changed.'} ${ready}`;
+        }
+    }
 }
 
 
@@ -17323,12 +17518,11 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(73024);
 /* harmony import */ var node_os__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(48161);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
-/* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(38815);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(2150);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(89092);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(86095);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(72804);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89092);
+/* harmony import */ var _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(10694);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(86095);
 // Reads the settings file, and remembers which line each key is on.
 
 
@@ -17338,17 +17532,17 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 
 
 
-
-// What pasting from a web page leaves behind. YAML's own complaints would not name it.
-const SLIPS = [
-    [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
-    [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
-];
+const YAML_LIMITS = {
+    depth: _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.depth,
+    aliases: _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.aliases,
+    // No other setting's list may be longer than that of the nodes.
+    entries: (key = '') => (key === 'manifests' || key.startsWith('x-') ? Infinity : _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.nodes),
+};
 function resolvePath(folder, path) {
     return (0,node_path__WEBPACK_IMPORTED_MODULE_2__.resolve)(folder, path.replace(/^~(?=\/|$)/, (0,node_os__WEBPACK_IMPORTED_MODULE_1__.homedir)()));
 }
 /** Reads no further than the limit, so that a pipe or a device cannot hold the run up. */
-function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.fileBytes) {
+function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.fileBytes) {
     const buffer = Buffer.allocUnsafe(limit + 1);
     let size = 0;
     try {
@@ -17363,135 +17557,31 @@ function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMIT
         }
         if (size > limit)
             throw new Error(`it is larger than the limit of ${limit / 1024 ** 2} MiB`);
-        return (0,_system_text_js__WEBPACK_IMPORTED_MODULE_6__/* .decodeText */ .g7)(buffer.subarray(0, size));
+        return (0,_system_text_js__WEBPACK_IMPORTED_MODULE_4__/* .decodeText */ .g7)(buffer.subarray(0, size));
     }
     catch (error) {
-        throw new Error((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .hasCode */ .up)(error, 'ENOENT') ? 'there is no such file' : (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error), { cause: error });
+        throw new Error((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .hasCode */ .up)(error, 'ENOENT') ? 'there is no such file' : (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .messageOf */ .bD)(error), { cause: error });
     }
 }
 function placeIn(file, line) {
     return line === undefined ? { subject: file, file } : { subject: `${file}:${line}`, file, line };
 }
-function refuseAt(place, message) {
-    throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([{ ...place, message }]);
-}
 function parseSettingsFile(name, text) {
-    const lines = new yaml__WEBPACK_IMPORTED_MODULE_3__/* .LineCounter */ .HN();
-    const at = (offset, message) => ({
-        ...placeIn(name, lines.linePos(offset).line),
-        message,
-    });
-    // Repeated keys are looked for below: the library's own check takes quadratic time.
-    const composer = new yaml__WEBPACK_IMPORTED_MODULE_3__/* .Composer */ .Dk({ merge: true, uniqueKeys: false, logLevel: 'silent' });
-    const documents = [...composer.compose(tokensOf(text, lines, at), true, text.length)];
-    const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
-    if (!document)
-        return refuseAt(placeIn(name), 'cannot be read as YAML');
-    const problems = [
-        ...syntaxFaults(document, text).map(({ offset, message }) => at(offset, message)),
-        ...(second && !isEmpty(second)
-            ? [at(second.range[0], 'expected one YAML document, but a second begins here')]
-            : []),
-        ...tidy(document).map(({ offset, message }) => at(offset, message)),
-    ];
-    // One slip in YAML sets off many errors on its line.
-    const firstOfLine = new Map(problems.toReversed().map((problem) => [problem.subject, problem]));
-    if (problems.length > 0)
-        throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([...firstOfLine.values()].toReversed());
-    const content = contentOf(document, name);
-    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .isRecord */ .u4)(content))
-        return refuseAt(placeIn(name, 1), 'expected keys and values, such as "control-planes: …"');
-    return { name, content, lineOf: (path) => lines.linePos(offsetOf(document, path)).line };
-}
-/** Stops at the limits while reading, since going past them is what takes the time. */
-function* tokensOf(text, lines, at) {
-    const parser = new yaml__WEBPACK_IMPORTED_MODULE_3__/* .Parser */ .iX(lines.addNewLine);
-    lines.addNewLine(0);
-    let aliases = 0;
-    let previous = '';
-    for (const lexeme of new yaml__WEBPACK_IMPORTED_MODULE_3__/* .Lexer */ .JG().lex(text)) {
-        yield* parser.next(lexeme);
-        if (lexeme.startsWith('*') && previous !== yaml__WEBPACK_IMPORTED_MODULE_3__/* .CST */ .DB.SCALAR)
-            aliases += 1;
-        previous = lexeme;
-        if (aliases > _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases) {
-            throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([at(parser.offset, `more than ${_schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases} aliases, which is the limit`)]);
-        }
-        if (parser.stack.filter(yaml__WEBPACK_IMPORTED_MODULE_3__/* .CST */ .DB.isCollection).length > _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.depth) {
-            throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_([at(parser.offset, `nested more than ${_schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.depth} levels deep, which is the limit`)]);
-        }
-    }
-    yield* parser.end();
-}
-function isEmpty({ contents, errors }) {
-    return errors.length === 0 && (contents === null || (yaml__WEBPACK_IMPORTED_MODULE_3__/* .isScalar */ .jn(contents) && contents.value === null));
-}
-function syntaxFaults({ errors, warnings }, text) {
-    const slips = SLIPS.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
-    const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
-    const causes = [
-        ...slips.filter(({ offset }) => errors.length > 0 && offset >= 0),
-        ...tabs.map(({ pos }) => ({ offset: pos[0], message: 'indented with a tab; YAML takes spaces only' })),
-    ];
-    if (causes.length > 0)
-        return causes;
-    // Some messages go on to quote the file, which may hold a secret that should not be there.
-    return [...errors, ...warnings].map(({ pos, message }) => ({
-        offset: pos[0],
-        message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}`,
-    }));
-}
-/** Keeps numbers as they were written, and finds what is ambiguous. */
-function tidy(document) {
-    const faults = [];
-    yaml__WEBPACK_IMPORTED_MODULE_3__/* .visit */ .YR(document, {
-        Scalar: (_key, scalar) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .keepNumberAsWritten */ .w9)(scalar),
-        Alias(_key, alias, ancestors) {
-            const target = alias.resolve(document);
-            if (target && !ancestors.includes(target))
-                return;
-            faults.push({
-                offset: alias.range?.[0] ?? 0,
-                // Not named: it may be a password that begins with a star.
-                message: 'an alias has no finished anchor before it; text that begins with "*" needs quotes',
-            });
-        },
-        Map(_key, map) {
-            const keys = map.items.map(({ key }) => key).filter(yaml__WEBPACK_IMPORTED_MODULE_3__/* .isScalar */ .jn);
-            for (const [key, [, again]] of (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .clashes */ .g0)(keys, ({ value, source }) => typeof value === 'symbol' ? undefined : source)) {
-                faults.push({ offset: again?.range?.[0] ?? 0, message: `the key ${key} is repeated; keep one` });
-            }
-        },
-    });
-    return faults;
-}
-function contentOf(document, name) {
     try {
-        return document.toJS({ maxAliasCount: _schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases + 1 }) ?? {};
+        const { content: written, doubts, ...places } = (0,_system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .readYaml */ .gM)(text, YAML_LIMITS);
+        const content = written ?? {};
+        if (doubts.length > 0)
+            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt(doubts);
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(content)) {
+            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt([{ line: 1, message: 'expected keys and values, such as "control-planes: …"' }]);
+        }
+        return { name, content, ...places };
     }
     catch (error) {
-        const tooMany = (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error).includes('alias count');
-        return refuseAt(placeIn(name), tooMany ? `its aliases expand to more than ${_schema_js__WEBPACK_IMPORTED_MODULE_7__/* .LIMITS */ .b1.aliases}, which is the limit` : (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error));
+        if (!(error instanceof _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt))
+            throw error;
+        throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P_(error.faults.slice(0, _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.problems).map(({ line, message }) => ({ ...placeIn(name, line), message })));
     }
-}
-/** Where the key at `path` is written, or else the nearest thing that holds it. */
-function offsetOf(document, path) {
-    let node = document.contents;
-    let offset = 0;
-    for (const part of path) {
-        if (yaml__WEBPACK_IMPORTED_MODULE_3__/* .isAlias */ .Vj(node))
-            node = node.resolve(document);
-        const pair = yaml__WEBPACK_IMPORTED_MODULE_3__/* .isMap */ .jh(node)
-            ? node.items.find(({ key }) => yaml__WEBPACK_IMPORTED_MODULE_3__/* .isScalar */ .jn(key) && String(key.value) === part)
-            : undefined;
-        const item = yaml__WEBPACK_IMPORTED_MODULE_3__/* .isSeq */ .oP(node) && typeof part === 'number' ? node.items[part] : undefined;
-        const written = pair?.key ?? item;
-        if (!yaml__WEBPACK_IMPORTED_MODULE_3__/* .isNode */ .Ll(written))
-            break;
-        offset = written.range?.[0] ?? offset;
-        node = pair ? pair.value : item;
-    }
-    return offset;
 }
 
 
@@ -17967,7 +18057,7 @@ function resolveReferences(root, at, { environment, folder, redactor }) {
             return undefined;
         }
         // k3s's parts may be written as YAML within a text, which must not hide a secret.
-        const embedded = typeof value === 'string' && path.includes('k3s') ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .structured */ .uv)(value) : undefined;
+        const embedded = typeof value === 'string' && path.includes('k3s') ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .embeddedOrNothing */ .RB)(value)?.content : undefined;
         if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(embedded))
             issues.push(...literalSecretsIn(embedded, path));
         if (Array.isArray(value))
@@ -18229,7 +18319,7 @@ const networkInterface = (0,fields/* shorthand */.UR)((0,fields/* section */.uW)
     name: (0,fields/* parsed */.Yz)(values/* parseInterfaceName */.OY).optional().describe('Its name.'),
     mac: (0,fields/* parsed */.Yz)(values/* parseMac */.dF).optional().describe('Its MAC address.'),
 }), (name) => ({ name }));
-const addresses = schemas/* preprocess */.vkY((value) => (value === undefined || Array.isArray(value) ? value : [value]), schemas/* array */.YOg(fields/* verbatim */.Bj).min(1, 'expected an address').max(MOST_IN_GROUP))
+const addresses = schemas/* preprocess */.vkY((value) => (typeof value === 'string' ? (0,fields/* wordsIn */.Hn)(value) : value === undefined ? value : [value].flat()), schemas/* array */.YOg(fields/* verbatim */.Bj).min(1, 'expected an address').max(MOST_IN_GROUP))
     .transform((texts, context) => texts.map((text, index) => {
     const { data = '', error } = login.address.safeParse(text);
     for (const { message } of error?.issues ?? []) {
@@ -18314,10 +18404,12 @@ const COMMANDS = {
 };
 const NEED_KUBERNETES = ['backup', 'restore', 'kubeconfig', 'shell'];
 const isOffline = (command) => command === 'validate' || command === 'render';
-const schema_location = (0,fields/* parsed */.Yz)((text) => {
+const schema_location = (0,fields/* parsed */.Yz)((written) => {
+    // A folder's name may hold anything, but a URL has no space before a "#", and its host no final comma.
+    const text = /^["']?(?!file:)\w+:\/\/([^/]*,$|\S*["'],$|\S*\s+#)/i.test(written) ? (0,fields/* bare */.$B)(written) : written;
     if (text === '' || /[\n\0]/.test(text))
         throw new Error('expected a URL or a folder');
-    return text;
+    return (0,fields/* withPlainScheme */.eU)(text);
 });
 /** Inputs that belong to one run, and have no place in the file. */
 const runInputs = {
@@ -19130,14 +19222,19 @@ async function unpack(archive, folder, depth) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   $B: () => (/* binding */ bare),
 /* harmony export */   Bj: () => (/* binding */ verbatim),
+/* harmony export */   F9: () => (/* binding */ embedded),
+/* harmony export */   Hn: () => (/* binding */ wordsIn),
 /* harmony export */   Jt: () => (/* binding */ flag),
 /* harmony export */   R4: () => (/* binding */ orOff),
+/* harmony export */   RB: () => (/* binding */ embeddedOrNothing),
 /* harmony export */   U9: () => (/* binding */ count),
 /* harmony export */   UR: () => (/* binding */ shorthand),
 /* harmony export */   Yz: () => (/* binding */ parsed),
 /* harmony export */   _n: () => (/* binding */ unquote),
 /* harmony export */   c3: () => (/* binding */ listOf),
+/* harmony export */   eU: () => (/* binding */ withPlainScheme),
 /* harmony export */   fF: () => (/* binding */ options),
 /* harmony export */   gK: () => (/* binding */ isOff),
 /* harmony export */   nd: () => (/* binding */ integer),
@@ -19148,16 +19245,17 @@ async function unpack(archive, folder, depth) {
 /* harmony export */   uW: () => (/* binding */ section),
 /* harmony export */   ug: () => (/* binding */ cronSchedule),
 /* harmony export */   uv: () => (/* binding */ structured),
-/* harmony export */   w9: () => (/* binding */ keepNumberAsWritten),
 /* harmony export */   wC: () => (/* binding */ matching),
 /* harmony export */   yL: () => (/* binding */ oneOf)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9691);
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88532);
-/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(49110);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9691);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
 /* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
+/* harmony import */ var _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10694);
 // The building blocks of the settings schema. Each takes a value as YAML gives it, and as the text of an input.
+
 
 
 
@@ -19167,25 +19265,50 @@ function issue(path, wrong, message) {
 }
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
+// The hyphen of 192.0.2.50 - 192.0.2.99.
+const HYPHEN_OF_RANGE = /(?<=\.\d{1,3}|:[\da-f]{1,4}) *[-–] *(?=\d{1,3}\.\d|[\da-f]{1,4}:)/gi;
 function scalarText(value) {
     return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
 }
+/** The quotes of `"$a" or "$b"` are not around it, and stay. */
 function unquote(text) {
-    return text.trim().replace(/^(["'])(.*)\1$/s, '$2');
+    return text.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2');
 }
-/** Text exactly as given. */
-const verbatim = zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY(scalarText, zod__WEBPACK_IMPORTED_MODULE_2__/* .string */ .YjP());
-/** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
-function parsed(parse) {
-    return verbatim.transform((text, context) => {
+function withoutComments(text) {
+    return text.replace(/(?<=^|[\s,])#.*/g, '');
+}
+/** Without what people leave around a value: spaces, quotes, comments and a final comma. */
+function bare(text) {
+    const core = (outer) => withoutComments(outer).trim().replace(/,$/, '').trim();
+    return core(unquote(core(unquote(text)).replace(/^[“‘](.*)[”’]$/s, '$1')));
+}
+/** Text that is good as it stands is taken so, since a path may well hold a "#" or end in a comma. */
+function leniently(read, text, context) {
+    let failure;
+    for (const spelling of new Set([unquote(text), withPlainScheme(bare(text)) || unquote(text)])) {
         try {
-            return parse(unquote(text));
+            return read(spelling);
         }
         catch (error) {
-            context.addIssue({ code: 'custom', message: (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error) });
-            return zod__WEBPACK_IMPORTED_MODULE_3__/* .NEVER */ .tm;
+            // Of several lines, the numbers must stay those that the user sees.
+            if (failure === undefined || !text.trim().includes('\n'))
+                failure = error;
         }
-    });
+    }
+    return refuse(context, failure);
+}
+function withPlainScheme(text) {
+    return text.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
+}
+function refuse(context, error) {
+    context.addIssue({ code: 'custom', message: (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error) });
+    return zod__WEBPACK_IMPORTED_MODULE_3__/* .NEVER */ .tm;
+}
+/** Text exactly as given. */
+const verbatim = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(scalarText, zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP());
+/** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
+function parsed(parse) {
+    return verbatim.transform((text, context) => leniently(parse, text, context));
 }
 function unexpected(expected, text) {
     return new Error(`expected ${expected}, not ${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text)}`);
@@ -19208,26 +19331,25 @@ function integer(least, most) {
 const count = integer(1, 99);
 const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
 function isOff(value) {
-    return value === false || (typeof value === 'string' && FALSE.test(unquote(value)));
+    return value === false || (typeof value === 'string' && FALSE.test(bare(value)));
 }
 /** True for yes and on, false for no and off. Other values pass as they are. */
 function switched(value) {
-    return isOff(value) ? false : typeof value === 'string' && TRUE.test(unquote(value)) ? true : value;
+    const word = typeof value === 'string' ? unquote(value) : '';
+    return FALSE.test(word) ? false : TRUE.test(word) ? true : value;
 }
-const flag = zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY(switched, zod__WEBPACK_IMPORTED_MODULE_2__/* .boolean */ .zMY());
+function isOn(value) {
+    return value === true || (typeof value === 'string' && TRUE.test(bare(value)));
+}
+const flag = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOff(value) ? false : isOn(value) || value), zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY());
 function oneOf(choices) {
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((value) => (typeof value === 'string' ? unquote(value).toLowerCase() : value), zod__WEBPACK_IMPORTED_MODULE_2__/* ["enum"] */ .k5n(choices));
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (typeof value === 'string' ? bare(value).toLowerCase() : value), zod__WEBPACK_IMPORTED_MODULE_4__/* ["enum"] */ .k5n(choices));
 }
 /** A secret loses the line ends that a file or a paste adds, and nothing else. */
 const secret = verbatim
-    .transform((text) => text.replace(/\r\n?/g, '\n').replace(/\n+$/, ''))
+    .transform((text) => text.replace(/\r\n?/g, '\n').replace(/(?<!\n)\n+$/, ''))
     .meta({ secret: true });
-/** Keeps 1.30 and 007 from turning into 1.3 and 7. */
-function keepNumberAsWritten(scalar) {
-    if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source)
-        scalar.value = scalar.source;
-}
-/** YAML or JSON that arrives as text, from an input or a referenced file. Other values pass as they are. */
+/** YAML or JSON that a program wrote. Other values, and text that is neither, pass as they are. */
 function structured(value) {
     if (typeof value !== 'string')
         return value;
@@ -19235,7 +19357,7 @@ function structured(value) {
         const document = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseDocument */ .Tp)(value, { logLevel: 'error', merge: true });
         if (document.errors.length > 0)
             return value;
-        (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .visit */ .YR)(document, { Scalar: (_key, scalar) => keepNumberAsWritten(scalar) });
+        (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .visit */ .YR)(document, { Scalar: (_key, scalar) => (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .keepNumberAsWritten */ .w9)(scalar) });
         const content = document.toJS();
         return typeof content === 'object' && content !== null ? content : value;
     }
@@ -19243,67 +19365,115 @@ function structured(value) {
         return value;
     }
 }
+/** YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
+function readEmbedded(text, mostEntries = Infinity) {
+    const entries = (key) => (key === undefined ? mostEntries : Infinity);
+    return (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .readYaml */ .gM)(unwrapped(text), { ..._yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .WIDE_LIMITS */ .Dg, entries });
+}
+/** For a look ahead: its mistakes are reported when the setting is checked. */
+function embeddedOrNothing(text) {
+    try {
+        return readEmbedded(text);
+    }
+    catch {
+        return undefined;
+    }
+}
+/** A list or keys in brackets, without the quotes around them or a comma and a comment after them. */
+function unwrapped(text) {
+    const inner = unquote(text.trim().replace(/(?<=[\]}]["']?),?([ \t]+#[^\n"'\]}]*)?$/, ''));
+    return /^(\[.*\]|\{.*\})$/s.test(inner) ? inner : text;
+}
+/** The keys or the list that a text holds. Throws BadYaml. */
+function collectionIn(text, mostEntries) {
+    const { content } = readEmbedded(text, mostEntries);
+    return typeof content === 'object' && content !== null ? content : undefined;
+}
+/** A step before a schema of keys and values, which may arrive as text. Other values pass as they are. */
+function embedded(value, context) {
+    try {
+        return typeof value === 'string' ? (collectionIn(value) ?? value) : value;
+    }
+    catch (error) {
+        return refuse(context, error);
+    }
+}
 /** A list, or one text that separates its items by commas, spaces or lines, or holds a YAML or JSON list. */
 function listOf(item, limit) {
-    const tooLong = `expected at most ${limit} entries`;
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((value, context) => {
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value, context) => {
         if (value === undefined)
             return value;
         if (isOff(value))
             return [];
-        const items = itemsOf(value);
-        // Checked here, so that a huge list is refused before its items are looked at.
-        if (items.length > limit)
-            context.addIssue({ code: 'custom', message: tooLong });
-        if (items.length === 0 && typeof value === 'string' && !value.includes('[')) {
-            context.addIssue({ code: 'custom', message: 'expected at least one entry, or [] for none' });
+        try {
+            const items = typeof value === 'string' ? itemsIn(value, limit) : [value].flat();
+            // Checked here, so that a huge list is refused before its items are looked at.
+            return items.length > limit ? refuse(context, `expected at most ${limit} entries`) : items;
         }
-        return items;
-    }, zod__WEBPACK_IMPORTED_MODULE_2__/* .array */ .YOg(item).max(limit))
+        catch (error) {
+            return refuse(context, error);
+        }
+    }, zod__WEBPACK_IMPORTED_MODULE_4__/* .array */ .YOg(item).max(limit))
         .meta({ shortForms: ['string'] });
 }
-function itemsOf(value) {
-    const content = typeof value === 'string' && /^\s*(#.*\r?\n\s*)*(\[|- )/.test(value) ? structured(value) : value;
-    if (Array.isArray(content))
-        return content;
-    if (typeof value !== 'string')
-        return [value];
-    const words = value.replace(/(^|\s)#.*/g, '').match(/[^\s,]+/g) ?? [];
-    return words.map((word) => word.replace(/^["']|["']$/g, ''));
+function itemsIn(text, limit) {
+    const code = withoutComments(text).trim();
+    try {
+        const content = /^(["']?\[|- )/.test(code) ? collectionIn(text, limit) : undefined;
+        if (Array.isArray(content))
+            return content;
+    }
+    catch (error) {
+        // This is no YAML, and yet a list: [2001:db8::1]:22, [2001:db8::2]:22
+        if (!(error instanceof _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .BadYaml */ .Jt) || !/^["']?\[[\da-f:.]+\]/i.test(code))
+            throw error;
+    }
+    const words = wordsIn(code);
+    if (words.length === 0)
+        throw new Error('expected at least one entry, or [] for none');
+    return words;
+}
+function wordsIn(text) {
+    const joined = withoutComments(text).replace(HYPHEN_OF_RANGE, '-').replaceAll(' = ', '=');
+    const words = joined.match(/[^\s,]+/g) ?? [];
+    return words.map((word) => word.replace(/^["'“‘]|["'”’]$/g, '')).filter((word) => word !== '');
 }
 /** Keys and values, or a short text that `expand` turns into them. */
 function shorthand(long, expand) {
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((given, context) => {
-        const value = typeof given === 'string' && given.trim().startsWith('{') ? structured(given) : scalarText(given);
-        try {
-            return typeof value === 'string' ? expand(unquote(value)) : value;
-        }
-        catch (error) {
-            context.addIssue({ code: 'custom', message: (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error) });
-            return zod__WEBPACK_IMPORTED_MODULE_3__/* .NEVER */ .tm;
-        }
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((given, context) => {
+        const value = scalarText(given);
+        return typeof value === 'string' ? (keysIn(value) ?? leniently(expand, value, context)) : value;
     }, long)
         .meta({ shortForms: ['string'] });
 }
+/** A script may begin with a brace too, so what is not YAML is no mistake here. */
+function keysIn(text) {
+    try {
+        return text.trim().startsWith('{') ? collectionIn(text) : undefined;
+    }
+    catch {
+        return undefined;
+    }
+}
 /** Known keys only. One with nothing after its colon counts as not given. */
 function section(shape) {
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((given) => {
-        const value = structured(given);
-        if (!(0,_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .isRecord */ .u4)(value))
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((given, context) => {
+        const value = embedded(given, context);
+        if (!(0,_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
             return value;
         return Object.fromEntries(Object.entries(value).filter(([key, entry]) => entry !== null || !(key in shape)));
-    }, zod__WEBPACK_IMPORTED_MODULE_2__/* .strictObject */ .rej(shape));
+    }, zod__WEBPACK_IMPORTED_MODULE_4__/* .strictObject */ .rej(shape));
 }
 /** A setting that may also be false, which gives null. Absent stays undefined. */
 function orOff(schema, description) {
     const { secret, shortForms = [] } = (schema.meta() ?? {});
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((value) => (isOff(value) ? null : value), schema.nullable())
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOff(value) ? null : value), schema.nullable())
         .optional()
         .meta({ description, secret, shortForms: [...shortForms, 'boolean'] });
 }
 /** Keys and values, or just true for the defaults. */
 function options(shape) {
-    return zod__WEBPACK_IMPORTED_MODULE_2__/* .preprocess */ .vkY((value) => (switched(value) === true ? {} : value), section(shape));
+    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOn(value) ? {} : value), section(shape));
 }
 
 
@@ -19734,6 +19904,228 @@ function certificatesIn(pem) {
             return [];
         }
     });
+}
+
+
+/***/ }),
+
+/***/ 10694:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Dg: () => (/* binding */ WIDE_LIMITS),
+/* harmony export */   J5: () => (/* binding */ checkLimits),
+/* harmony export */   Jt: () => (/* binding */ BadYaml),
+/* harmony export */   gM: () => (/* binding */ readYaml),
+/* harmony export */   w9: () => (/* binding */ keepNumberAsWritten)
+/* harmony export */ });
+/* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
+// Reads YAML that a person wrote: within limits, with numbers as written, and with the line of each key and mistake.
+
+
+
+class BadYaml extends Error {
+    faults;
+    constructor(faults) {
+        super(faults.map(({ line, message }) => (line ? `its line ${line}: ${message}` : message))[0]);
+        this.faults = faults;
+    }
+}
+// No text of 1 MiB holds as many without aliases.
+const MOST_VALUES = 1024 * 1024;
+const MOST_EXPANSIONS = 100;
+const EXPANDS_TOO_FAR = `its aliases expand to more than ${MOST_EXPANSIONS} copies or a million values, which is the limit`;
+// What pasting from a web page leaves behind. YAML's own complaints would not name it.
+const PASTED = [
+    [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
+    [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
+];
+/** A chart's values or a patch may go deeper than the settings file. This only keeps the parser within its stack. */
+const WIDE_LIMITS = { depth: 500, aliases: Infinity, entries: () => Infinity };
+/** Keeps 1.30 and 007 from turning into 1.3 and 7. */
+function keepNumberAsWritten(scalar) {
+    if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source)
+        scalar.value = scalar.source;
+}
+/** Throws BadYaml. */
+function readYaml(text, limits) {
+    const lines = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .LineCounter */ .HN();
+    const located = ({ offset, message }) => ({ line: lines.linePos(offset).line, message });
+    // Repeated keys are looked for below: the library's own check takes quadratic time.
+    const composer = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .Composer */ .Dk({ merge: true, uniqueKeys: false, logLevel: 'silent' });
+    const documents = [...composer.compose(tokensOf(text, lines, limits), true, text.length)];
+    const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
+    if (!document)
+        throw new BadYaml([{ message: 'cannot be read as YAML' }]);
+    const { ambiguities, targets, size } = tidy(document);
+    const slips = [
+        ...syntaxSlips(document, text),
+        ...(second && !isEmpty(second)
+            ? [{ offset: second.range[0], message: 'expected one YAML document, but a second begins here' }]
+            : []),
+        ...ambiguities,
+    ];
+    // One slip in YAML sets off many errors on its line.
+    const firstOfLine = new Map(slips.toReversed().map((slip) => [located(slip).line, slip]));
+    if (slips.length > 0)
+        throw new BadYaml([...firstOfLine.values()].toReversed().map(located));
+    if (size > MOST_VALUES)
+        throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+    return {
+        content: contentOf(document),
+        doubts: document.warnings.map(slipOf).map(located),
+        lineOf: (path) => lines.linePos(follow(document, path, targets).offset).line,
+        isUnquoted(path) {
+            const { node } = follow(document, path, targets);
+            return yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(node) && node.type === 'PLAIN';
+        },
+    };
+}
+/** For YAML that is passed on as it is. Throws BadYaml. */
+function checkLimits(text, limits) {
+    Array.from(tokensOf(text, new yaml__WEBPACK_IMPORTED_MODULE_0__/* .LineCounter */ .HN(), limits));
+}
+/** Stops at the limits while reading, since going past them is what takes the time. */
+function* tokensOf(text, lines, limits) {
+    const parser = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .Parser */ .iX(lines.addNewLine);
+    const past = (what) => new BadYaml([{ line: lines.linePos(parser.offset).line, message: `${what}, which is the limit` }]);
+    lines.addNewLine(0);
+    let aliases = 0;
+    let previous = '';
+    for (const lexeme of new yaml__WEBPACK_IMPORTED_MODULE_0__/* .Lexer */ .JG().lex(text)) {
+        yield* parser.next(lexeme);
+        if (lexeme.startsWith('*') && previous !== yaml__WEBPACK_IMPORTED_MODULE_0__/* .CST */ .DB.SCALAR)
+            aliases += 1;
+        previous = lexeme;
+        const open = parser.stack.filter(yaml__WEBPACK_IMPORTED_MODULE_0__/* .CST */ .DB.isCollection);
+        if (aliases > limits.aliases)
+            throw past(`more than ${limits.aliases} aliases`);
+        if (open.length > limits.depth)
+            throw past(`nested more than ${limits.depth} levels deep`);
+        const { key, length } = outermostList(open);
+        // The last item may be only a comma or a comment.
+        if (length - 1 > limits.entries(key))
+            throw past(`a list of more than ${limits.entries(key)} entries`);
+    }
+    yield* parser.end();
+}
+function outermostList([root, child]) {
+    const isList = (token) => token?.type === 'block-seq' || (token?.type === 'flow-collection' && token.start.source === '[');
+    if (root && isList(root))
+        return { length: root.items.length };
+    if (!child || !isList(child))
+        return { length: 0 };
+    return {
+        key: yaml__WEBPACK_IMPORTED_MODULE_0__/* .CST */ .DB.resolveAsScalar(root?.items.at(-1)?.key, false, () => undefined)?.value,
+        length: child.items.length,
+    };
+}
+function isEmpty({ contents, errors }) {
+    return errors.length === 0 && (contents === null || (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(contents) && contents.value === null));
+}
+/** Some messages go on to quote the text, which may hold a secret that should not be there. */
+function slipOf({ pos, message }) {
+    return { offset: pos[0], message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}` };
+}
+function syntaxSlips({ errors }, text) {
+    if (errors.length === 0)
+        return [];
+    const pasted = PASTED.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
+    // After a value, YAML takes the tab for the start of more text, and complains of that.
+    const tabs = errors.filter(({ code, pos }) => code === 'TAB_AS_INDENT' || /\n *\t+.?$/.test(text.slice(Math.max(pos[0] - 80, 0), pos[0] + 1)));
+    const causes = [
+        ...pasted.filter(({ offset }) => offset >= 0),
+        ...tabs.map(({ pos }) => ({ offset: pos[0], message: 'indented with a tab; YAML takes spaces only' })),
+    ];
+    return causes.length > 0 ? causes : errors.map(slipOf);
+}
+/**
+ * Keeps numbers as they were written, finds what is ambiguous, and counts the values that the aliases expand to. The
+ * library's own count overlooks empty lists, and it searches the whole document for each alias.
+ */
+function tidy(document) {
+    const ambiguities = [];
+    const targets = new Map();
+    const anchors = new Map();
+    const finished = new Map();
+    const sizeOfAlias = (alias) => {
+        const target = anchors.get(alias.source);
+        // Not named: it may be a password that begins with a star.
+        const message = 'an alias has no finished anchor before it; text that begins with "*" needs quotes';
+        if (target && finished.has(target))
+            targets.set(alias, target);
+        else
+            ambiguities.push(at(alias, message));
+        return finished.get(target) ?? 0;
+    };
+    const sizeOf = (node) => {
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isPair */ .tO(node))
+            return sizeOf(node.key) + sizeOf(node.value);
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isAlias */ .Vj(node))
+            return sizeOfAlias(node);
+        if (!yaml__WEBPACK_IMPORTED_MODULE_0__/* .isNode */ .Ll(node))
+            return 0;
+        if (node.anchor)
+            anchors.set(node.anchor, node);
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(node))
+            keepNumberAsWritten(node);
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isMap */ .jh(node))
+            for (const slip of repeatedKeys(node))
+                ambiguities.push(slip);
+        const items = yaml__WEBPACK_IMPORTED_MODULE_0__/* .isCollection */ .P3(node) ? node.items : [];
+        const size = items.reduce((sum, item) => sum + sizeOf(item), 1);
+        if (node.anchor)
+            finished.set(node, size);
+        return size;
+    };
+    return { ambiguities, targets, size: sizeOf(document.contents) };
+}
+function at(node, message) {
+    return { offset: node?.range?.[0] ?? 0, message };
+}
+const isMergeKey = (key) => yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(key) && typeof key.value === 'symbol';
+function repeatedKeys(map) {
+    const keys = map.items.map(({ key }) => key).filter(yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn);
+    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .clashes */ .g0)(keys, (key) => (isMergeKey(key) ? undefined : key.source)).map(([key, [, again]]) => at(again, `the key ${key} is repeated; keep one`));
+}
+function contentOf(document) {
+    try {
+        return document.toJS({ maxAliasCount: MOST_EXPANSIONS + 1 });
+    }
+    catch (error) {
+        throw new BadYaml([{ message: (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error).includes('alias count') ? EXPANDS_TOO_FAR : (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error) }]);
+    }
+}
+/** Goes down `path` as far as it is written, through aliases and merge keys. */
+function follow(document, path, targets) {
+    const resolved = (node) => (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isAlias */ .Vj(node) ? targets.get(node) : node);
+    const pairIn = (written, name) => {
+        const map = resolved(written);
+        if (!yaml__WEBPACK_IMPORTED_MODULE_0__/* .isMap */ .jh(map))
+            return undefined;
+        const own = map.items.find(({ key }) => yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(key) && String(key.value) === name);
+        if (own)
+            return own;
+        const merged = map.items.filter(({ key }) => isMergeKey(key)).map(({ value }) => resolved(value));
+        return merged
+            .flatMap((source) => (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isSeq */ .oP(source) ? source.items : [source]))
+            .map((source) => pairIn(source, name))
+            .find(Boolean);
+    };
+    let node = document.contents;
+    let offset = 0;
+    for (const part of path) {
+        const pair = pairIn(node, part);
+        const item = yaml__WEBPACK_IMPORTED_MODULE_0__/* .isSeq */ .oP(node) && typeof part === 'number' ? node.items[part] : undefined;
+        const written = pair?.key ?? item;
+        if (!yaml__WEBPACK_IMPORTED_MODULE_0__/* .isNode */ .Ll(written))
+            return { offset };
+        offset = written.range?.[0] ?? offset;
+        node = resolved(pair ? pair.value : item);
+    }
+    return { node, offset };
 }
 
 
