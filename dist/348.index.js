@@ -7130,7 +7130,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         return { record, outputs, failures: ledger.failures };
     };
     // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
     await runBootstrap({
         run,
         workspace: site.workspace,
@@ -8247,7 +8247,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -13385,6 +13385,8 @@ class Images {
 
 
 
+
+
 class Project {
     api;
     images;
@@ -13395,9 +13397,6 @@ class Project {
         this.api = api;
         this.images = new Images(api);
         this.given = given;
-    }
-    get isSeen() {
-        return this.seen !== undefined;
     }
     get estate() {
         if (!this.seen)
@@ -13412,6 +13411,10 @@ class Project {
             .flat()
             .map(async (server) => [server.id, await bootVolumeOf(this.api, server)]);
         return (this.seen = { ...found, bootVolumes: new Map(await Promise.all(volumes)) });
+    }
+    async busyServers() {
+        const { servers } = await read(this.api, ['servers']);
+        return servers.filter((server) => isBusy(server) && markOn(server, this.given.options.cluster));
     }
     /** One after another, so that an older reading never overwrites a newer one. */
     refresh(collections) {
@@ -13676,8 +13679,11 @@ class OpenStack {
     }
     async settle() {
         const { project, workshop } = this;
-        const estate = await (project.isSeen ? project.refresh(['servers']) : project.survey());
-        const waits = [...ourServers(estate)].flatMap(([key, servers]) => servers.filter(isBusy).map(({ id }) => workshop.atRest(key, id, 'Nova to finish with its server')));
+        const busy = await project.busyServers();
+        if (busy.length === 0)
+            return;
+        await project.survey();
+        const waits = busy.map(({ id, name }) => workshop.atRest(name, id, 'Nova to finish with its server'));
         // One that is stuck must not keep the run from the others, nor from deleting it.
         await Promise.allSettled(waits);
     }
@@ -14915,7 +14921,7 @@ async function atSite(context, work, meanwhile) {
 }
 /** The same, and once more if the run that held the lock before this one has changed things. */
 async function changingSite(context, work) {
-    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
+    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
     try {
         return await atSite(context, work, startSdk);
     }
@@ -18447,8 +18453,8 @@ const inputKeys = {
     distribution: (0,fields/* oneOf */.yL)(['k3s', 'talos', 'none'])
         .prefault('k3s')
         .describe('The Kubernetes distribution: k3s, talos, or none to make only the machines.'),
-    'k3s-version': k3s_settings/* k3sVersion */.G6.optional(),
-    'talos-version': talos_settings/* talosVersion */.qE.optional(),
+    'k3s-version': k3s_settings/* k3sVersion */.G6.optional().meta(k3s_settings/* k3sVersion */.G6.meta() ?? {}),
+    'talos-version': talos_settings/* talosVersion */.qE.optional().meta(talos_settings/* talosVersion */.qE.meta() ?? {}),
     ...addons/* addOnInputs */.iK,
     'ssh-user': (0,fields/* parsed */.Yz)(values/* parseUser */.tN)
         .prefault('ubuntu')

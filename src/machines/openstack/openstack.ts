@@ -10,7 +10,7 @@ import { addressOf, our, ourServers, wishOf } from './estate.ts';
 import { OpenStackFacilities } from './facilities.ts';
 import { preflight } from './preflight.ts';
 import { Project } from './project.ts';
-import { describe, isBusy } from './servers.ts';
+import { describe } from './servers.ts';
 import { ADMIN_HOST, type OpenStackOptions } from './wishes.ts';
 import { Workshop } from './workshop.ts';
 
@@ -58,10 +58,10 @@ class OpenStack implements MachineSource {
 
   async settle(): Promise<void> {
     const { project, workshop } = this;
-    const estate = await (project.isSeen ? project.refresh(['servers']) : project.survey());
-    const waits = [...ourServers(estate)].flatMap(([key, servers]) =>
-      servers.filter(isBusy).map(({ id }) => workshop.atRest(key, id, 'Nova to finish with its server')),
-    );
+    const busy = await project.busyServers();
+    if (busy.length === 0) return;
+    await project.survey();
+    const waits = busy.map(({ id, name }) => workshop.atRest(name, id, 'Nova to finish with its server'));
     // One that is stuck must not keep the run from the others, nor from deleting it.
     await Promise.allSettled(waits);
   }

@@ -3,7 +3,9 @@ import type { OpenStackApi } from './api.ts';
 import { ours, ourServers, type Estate } from './estate.ts';
 import { Images } from './images.ts';
 import { bootVolumeOf, read, takeInventory, type Collection } from './inventory.ts';
+import { markOn } from './marks.ts';
 import type { Server } from './resources.ts';
+import { isBusy } from './servers.ts';
 
 export class Project {
   readonly api: OpenStackApi;
@@ -16,10 +18,6 @@ export class Project {
     this.api = api;
     this.images = new Images(api);
     this.given = given;
-  }
-
-  get isSeen(): boolean {
-    return this.seen !== undefined;
   }
 
   get estate(): Estate {
@@ -35,6 +33,11 @@ export class Project {
       .flat()
       .map(async (server) => [server.id, await bootVolumeOf(this.api, server)] as const);
     return (this.seen = { ...found, bootVolumes: new Map(await Promise.all(volumes)) });
+  }
+
+  async busyServers(): Promise<Server[]> {
+    const { servers } = await read(this.api, ['servers']);
+    return servers.filter((server) => isBusy(server) && markOn(server, this.given.options.cluster));
   }
 
   /** One after another, so that an older reading never overwrites a newer one. */
