@@ -7130,7 +7130,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         return { record, outputs, failures: ledger.failures };
     };
     // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
     await runBootstrap({
         run,
         workspace: site.workspace,
@@ -8247,7 +8247,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -10547,10 +10547,13 @@ function lackingParcels(inspection, version) {
     return parcelsFor(inspection, version).filter(({ path }) => (path === paths/* BINARY */.eW ? lacksBinary : lacksImages)(inspection, version));
 }
 
+// EXTERNAL MODULE: external "node:crypto"
+var external_node_crypto_ = __webpack_require__(77598);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/unit.js
 var unit = __webpack_require__(12351);
 ;// CONCATENATED MODULE: ./.compiled/distributions/k3s/probe.js
 // Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
+
 
 
 
@@ -10635,7 +10638,7 @@ said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
 }
 /** k3s's folder is where the marker says, else where another installer's flags say, else where it is found or wanted. */
 function script(dataDir, readings) {
-    const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
+    const reports = Object.entries(readings).map(([name, command]) => `report ${name}; (${command}) 2>/dev/null`);
     const flagFiles = [
         ...spec/* ROLES */.gg.map(paths/* environmentOf */.p7),
         paths/* CONFIG */.PI,
@@ -10643,7 +10646,7 @@ function script(dataDir, readings) {
         ...spec/* ROLES */.gg.map(paths/* unitOf */.uF),
     ];
     return String.raw `set +e
-report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
+report() { printf '\n%s %s\n' ${(0,external_node_crypto_.randomUUID)()} "$1"; }
 data=$(sed -n 's/^ *"data-dir": "\([^"]*\)".*/\1/p' ${paths/* MARKER */.tl} 2>/dev/null)
 [ -n "$data" ] || data=$(cat ${flagFiles.join(' ')} 2>/dev/null | grep -v '^ *#' |
   tr -s "\n\t'\"=:\\\\" ' ' | sed -n 's/.*\(data-dir\|K3S_DATA_DIR\| -d\) *\(\/[^ ]*\).*/\2/p')
@@ -10657,18 +10660,20 @@ function probeScript(blueprint) {
     return `${script(blueprint.dataDir, readingsFor(blueprint))}
 for file in ${[paths/* MARKER */.tl, paths/* CONFIG */.PI, `${paths/* DROP_INS */.BH}/*.y*ml`, paths/* REGISTRIES */.K1, paths/* KILLALL */.qG, ...files].join(' ')} \\
   ${paths/* manifestOf */.$V('"$data"', '*')}; do
-  [ ! -f "$file" ] || report "$(stat -L -c %a "$file"):$file" <"$file"
+  [ ! -f "$file" ] || { report "$(stat -L -c %a "$file"):$file"; cat "$file"; }
 done
 `;
 }
 function credentialsScript({ dataDir }) {
     return script(dataDir, CREDENTIALS);
 }
+/** Each part begins with a line of its name, after a mark that no file can hold. Encoding each would double the processes. */
 function parseProbe(output) {
+    const [mark = ''] = /\n[0-9a-f-]{36} /.exec(output) ?? [];
     const readings = {};
     const files = new Map();
-    for (const [, mode, name = '', encoded = ''] of output.matchAll(/^(?:(\d+):)?(\S+) (\S*)$/gm)) {
-        const content = Buffer.from(encoded, 'base64').toString();
+    for (const part of mark ? output.split(mark).slice(1) : []) {
+        const [, mode, name = '', content = ''] = /^(?:(\d+):)?([^\n]*)\n(.*)$/s.exec(part) ?? [];
         if (mode)
             files.set(name, { mode, content });
         else
@@ -14921,7 +14926,7 @@ async function atSite(context, work, meanwhile) {
 }
 /** The same, and once more if the run that held the lock before this one has changed things. */
 async function changingSite(context, work) {
-    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
+    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(561), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
     try {
         return await atSite(context, work, startSdk);
     }

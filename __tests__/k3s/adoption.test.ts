@@ -240,7 +240,7 @@ describe("the probe finds k3s's folder", () => {
   /** Runs only the lines that choose the folder, on a host's files under a scratch folder. */
   function found(installed: Installed) {
     const root = scratchFolder(filesOf(installed));
-    const [choosing] = probeScript(blueprintFor()).split(/^\(.*\| report \w+$/m);
+    const [choosing] = probeScript(blueprintFor()).split(/^report \w+;/m);
     const script = `${choosing.replace(/(?<= )\/(etc|var)\//g, `${root}$&`)}\nprintf %s "$data"`;
     return execFileSync('sh', ['-c', script], { encoding: 'utf8' });
   }

@@ -54,7 +54,7 @@ export function blueprintFor(settings: object = {}, environment = {}) {
 
 export function bareHost(blueprint = blueprintFor(), readings: Partial<Readings> = {}, files: NodeFiles = new Map()) {
   const blank = Object.fromEntries(
-    [...probeScript(blueprint).matchAll(/\| report (\w+)$/gm)].map(([, name]) => [name, '']),
+    [...probeScript(blueprint).matchAll(/^report (\w+);/gm)].map(([, name]) => [name, '']),
   );
   const debian = {
     time: String(Math.round(NOW / 1000)),

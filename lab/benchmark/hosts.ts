@@ -11,10 +11,6 @@ export const addressOf = (host: number): string => `10.77.0.${10 + host}`;
 /** Hosts are numbered from 1. */
 export const hostsUpTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1);
 
-export function lab(...words: string[]): Promise<string> {
-  return run([`${labFolder}/lab`, ...words]);
-}
-
 /** As root, over one connection for each host. `input` is a file's path. */
 export function ssh(host: number, command: string, input = '/dev/null'): Promise<string> {
   const shared = ['ControlMaster=auto', `ControlPath=${runningFolder}/bench-%h`, 'ControlPersist=5'];
@@ -30,5 +26,5 @@ export function ssh(host: number, command: string, input = '/dev/null'): Promise
 
 export async function wipe(hosts: readonly number[]): Promise<void> {
   rmSync(fileURLToPath(process.env.HOMELAB_K8S_STATE_BACKEND ?? ''), { recursive: true, force: true });
-  await lab('wipe', ...hosts.map((host) => `h${host}`));
+  await run([`${labFolder}/lab`, 'wipe', ...hosts.map((host) => `h${host}`)]);
 }

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { labFolder } from '../places.ts';
 import { run } from '../programs.ts';
 import { formatFigures, MEASURES, type Measure } from './figures.ts';
-import { addressOf, CONTROL_PLANES, hostsUpTo, lab, wipe } from './hosts.ts';
+import { addressOf, CONTROL_PLANES, hostsUpTo, wipe } from './hosts.ts';
 import { product, type Sample } from './product.ts';
 import { floor, usualWay } from './scripts.ts';
 
@@ -77,7 +77,6 @@ async function addOns(): Promise<void> {
 
 async function many(): Promise<void> {
   await wipe(hostsUpTo(5));
-  await lab('up', '25', '--addons');
   note('firstMany', await product('up', clusterOf(25), true));
   await sleep(SETTLING_MS);
   await repeat('unchangedMany', 'up', clusterOf(25));

@@ -1,4 +1,5 @@
 // Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
+import { randomUUID } from 'node:crypto';
 import { API_PORT, ROLES } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
 import type { Blueprint } from './blueprint.ts';
@@ -108,7 +109,7 @@ said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
 
 /** k3s's folder is where the marker says, else where another installer's flags say, else where it is found or wanted. */
 function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
-  const reports = Object.entries(readings).map(([name, command]) => `(${command}) 2>/dev/null | report ${name}`);
+  const reports = Object.entries(readings).map(([name, command]) => `report ${name}; (${command}) 2>/dev/null`);
   const flagFiles = [
     ...ROLES.map(paths.environmentOf),
     paths.CONFIG,
@@ -116,7 +117,7 @@ function script(dataDir: string, readings: Readonly<Record<string, string>>): st
     ...ROLES.map(paths.unitOf),
   ];
   return String.raw`set +e
-report() { printf '%s %s\n' "$1" "$(base64 -w 0)"; }
+report() { printf '\n%s %s\n' ${randomUUID()} "$1"; }
 data=$(sed -n 's/^ *"data-dir": "\([^"]*\)".*/\1/p' ${paths.MARKER} 2>/dev/null)
 [ -n "$data" ] || data=$(cat ${flagFiles.join(' ')} 2>/dev/null | grep -v '^ *#' |
   tr -s "\n\t'\"=:\\\\" ' ' | sed -n 's/.*\(data-dir\|K3S_DATA_DIR\| -d\) *\(\/[^ ]*\).*/\2/p')
@@ -131,7 +132,7 @@ export function probeScript(blueprint: Blueprint): string {
   return `${script(blueprint.dataDir, readingsFor(blueprint))}
 for file in ${[paths.MARKER, paths.CONFIG, `${paths.DROP_INS}/*.y*ml`, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
   ${paths.manifestOf('"$data"', '*')}; do
-  [ ! -f "$file" ] || report "$(stat -L -c %a "$file"):$file" <"$file"
+  [ ! -f "$file" ] || { report "$(stat -L -c %a "$file"):$file"; cat "$file"; }
 done
 `;
 }
@@ -140,11 +141,13 @@ export function credentialsScript({ dataDir }: Blueprint): string {
   return script(dataDir, CREDENTIALS);
 }
 
+/** Each part begins with a line of its name, after a mark that no file can hold. Encoding each would double the processes. */
 export function parseProbe(output: string): Probe {
+  const [mark = ''] = /\n[0-9a-f-]{36} /.exec(output) ?? [];
   const readings: Record<string, string> = {};
   const files = new Map<string, NodeFile>();
-  for (const [, mode, name = '', encoded = ''] of output.matchAll(/^(?:(\d+):)?(\S+) (\S*)$/gm)) {
-    const content = Buffer.from(encoded, 'base64').toString();
+  for (const part of mark ? output.split(mark).slice(1) : []) {
+    const [, mode, name = '', content = ''] = /^(?:(\d+):)?([^\n]*)\n(.*)$/s.exec(part) ?? [];
     if (mode) files.set(name, { mode, content });
     else readings[name] = content;
   }
