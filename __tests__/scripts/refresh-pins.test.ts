@@ -45,6 +45,7 @@ const ANSWERS: [RegExp, unknown][] = [
   ],
   [/pulumi-3.999.10-checksums.txt$/, sums(SYSTEMS.map((system) => `pulumi-v3.999.10-${system}.tar.gz`))],
   [/helm-v3.999.10-.*sha256sum$/, DIGEST],
+  [/k9s\/.*\/checksums.sha256$/, sums(['k9s_Linux_amd64.tar.gz', 'k9s_Linux_arm64.tar.gz'])],
   [/index.yaml$/, indexOf('longhorn', 'flux2', 'cilium', 'csi-driver-nfs', 'traefik')],
   [/tags\/list\?n=1000$/, { tags: ['0.0.1', 'latest'] }],
   [/tags\/list\?last=latest$/, { tags: VERSIONS.flatMap((version) => [version, `v${version}`]) }],

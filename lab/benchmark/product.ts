@@ -65,7 +65,8 @@ export async function product(command: string, settings: object, changes = false
 
   if (child.exitCode !== 0) throw new Error(`${command} exited with ${String(child.exitCode)}:\n${lastLines(log)}`);
   const { changed, phases } = JSON.parse(json) as Report;
-  if (changed !== changes)
+  if (changed !== changes) {
     throw new Error(`${command} changed ${changed ? 'something' : 'nothing'}:\n${lastLines(log)}`);
+  }
   return { seconds, own, all, phases: Object.fromEntries(phases.map((phase) => [phase.name, phase.seconds])) };
 }

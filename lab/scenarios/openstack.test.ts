@@ -1,7 +1,7 @@
 // Clusters on a real OpenStack, as a member of a project, from nothing to nothing. The tests build on one another.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect } from '@jest/globals';
-import { contentsOf, eventually, loseState, STATE, wipeEverything } from './support/lab.ts';
+import { contentsOf, eventually, execute, loseState, STATE, wipeEverything } from './support/lab.ts';
 import { RUNNER, startOpenStack, type OpenStack } from './support/openstack.ts';
 import {
   begin,
@@ -154,6 +154,15 @@ describe('k3s behind an admin host', () => {
     expect(changes).toEqual([]);
   });
 
+  chapter('without a VIP, the shell reaches the API through the admin host', async () => {
+    const file = `${process.env.HOME}/without-vip.yaml`;
+    writeFileSync(file, JSON.stringify({ ...settings, 'api-vip': false }));
+    const input = 'kubectl config view --output jsonpath={..server}; kubectl get node/cp-1 --output name';
+    expect(await execute('homelab-k8s', ['shell', '--config', file], { input, env })).toMatch(
+      /^https:\/\/127.0.0.1:\d+node\/cp-1$/,
+    );
+  });
+
   chapter("another project's credentials, and settings that lack the admin host, are refused", async () => {
     const { cloudsYaml } = await cloud.newProject('other');
     expect((await expectExit(3, 'up', settings, { OS_CLIENT_CONFIG_FILE: cloudsYaml })).errors).toContain(
@@ -257,6 +266,18 @@ describe('machines only, with floating IPs', () => {
     );
     expect(report.nodes).toMatchObject([{ address: floating.floating_ip_address, vm: { 'fixed-ip': box.address } }]);
     expect(await named(cloud, 'servers', 'box')).toMatchObject({ image: { id: before.image.id } });
+  });
+
+  chapter('an admin host takes the place of the floating IPs, and goes again with consent', async () => {
+    const withAdminHost = (value: unknown) => ({ ...settings, openstack: { ...NETWORK, 'admin-host': value } });
+    const { report } = await up(withAdminHost(SMALL), variables);
+    expect(report.nodes).toMatchObject([{ address: box.address }]);
+    expect(await list(cloud, 'floatingips')).toMatchObject([{ floating_ip_address: report.adminHost }]);
+
+    expect((await expectExit(3, 'up', withAdminHost(false), variables)).errors).toMatch(/confirm: admin-host$/);
+    const { nodes } = (await up(withAdminHost(false), confirming('admin-host', variables))).report;
+    expect(await list(cloud, 'floatingips')).toMatchObject([{ floating_ip_address: nodes[0].address }]);
+    expect(await serverNames()).toEqual(['box']);
     await expectDestroyed(settings, variables);
   });
 });

@@ -64,8 +64,9 @@ function absenceOf(port: Port | undefined): Pick<Machine, 'state' | 'cause'> {
 
 function troubleOf(server: Server, port: Port | undefined): string | undefined {
   const { id, status } = server;
-  if (['ERROR', 'BUILD', 'RESCUE', 'SOFT_DELETED', 'UNKNOWN'].includes(status))
+  if (['ERROR', 'BUILD', 'RESCUE', 'SOFT_DELETED', 'UNKNOWN'].includes(status)) {
     return `the server ${id} is in ${faultOf(server)}`;
+  }
   const isUnplugged = ['ACTIVE', 'SHUTOFF'].includes(status) && !isBusy(server) && port?.device_id !== id;
   return isUnplugged ? `the server ${id} has lost its port, and gets it back only by being made anew` : undefined;
 }
