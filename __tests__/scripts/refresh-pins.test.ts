@@ -93,7 +93,8 @@ test('every pin moves to the newest stable release of its major version, and the
   expect(said).toMatch(/^helm: \S+ -> 3.999.10 \(99.0.0 needs --major\)$/m);
   const expected = {
     'src/distributions/k3s/release.ts': "PINNED_VERSION = 'v1.999.0+k3s2'",
-    [TOOLS]: "PULUMI_VERSION = '3.999.10';\nconst HELM_VERSION = '3.999.10';\nconst TALOSCTL_VERSION = '1.12.99'",
+    [TOOLS]:
+      "PULUMI_VERSION = '3.999.10';\nconst HELM_VERSION = '3.999.10';\nconst K9S_VERSION = '0.999.10';\nconst TALOSCTL_VERSION = '1.12.99'",
     'src/distributions/talos/versions.ts': "TALOS = 'v1.12.99';\nexport const PINNED_KUBERNETES = 'v1.35.99'",
     'src/addons/proxmox.ts': "'proxmox-csi-plugin', version: '0.999.10'",
     'src/addons/cert-manager.ts': "version: 'v1.999.10'",
