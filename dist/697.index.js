@@ -1,5 +1,5 @@
-exports.id = 561;
-exports.ids = [561];
+exports.id = 697;
+exports.ids = [697];
 exports.modules = {
 
 /***/ 52914:
