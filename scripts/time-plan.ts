@@ -64,7 +64,14 @@ function surveyOf(spec: ClusterSpec, hasJoined: boolean, version: string): Surve
     .filter(({ role }) => role === 'control-plane')
     .map(({ name = '', address }) => ({ id: name, node: name, address, learner: false }));
   const view = hasJoined
-    ? { members, live: { clusterId: 'one', registrations: spec.nodes.map((node) => registrationOf(spec.name, node)), localData: [] } }
+    ? {
+        members,
+        live: {
+          clusterId: 'one',
+          registrations: spec.nodes.map((node) => registrationOf(spec.name, node)),
+          localData: [],
+        },
+      }
     : {};
   const nodes = identify(
     spec.nodes.map((node) => sightingOf(spec.name, node, hasJoined)),
