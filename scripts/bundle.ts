@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { PROGRAMS } from '../src/index.ts';
+import { withStableChunkNames } from './chunk-names.ts';
 
 type Ncc = (
   entry: string,
@@ -30,7 +31,7 @@ const LEFT_OUT = [
   './crc64.js',
 ];
 
-function write(name: string, content: Buffer | string, mode = 0o644): void {
+function write(name: string, content: string, mode = 0o644): void {
   mkdirSync(dirname(join(target, name)), { recursive: true });
   writeFileSync(join(target, name), content, { mode });
 }
@@ -50,10 +51,13 @@ try {
     },
   });
 
-  rmSync(target, { recursive: true, force: true });
-  write('index.js', code);
+  const files = new Map([['index.js', code]]);
   // The other assets are a Windows program of ssh2 and the .proto files of gRPC's optional services.
-  for (const [name, { source }] of Object.entries(assets)) if (/\.(js|txt)$/.test(name)) write(name, source);
+  for (const [name, { source }] of Object.entries(assets))
+    if (/\.(js|txt)$/.test(name)) files.set(name, String(source));
+
+  rmSync(target, { recursive: true, force: true });
+  for (const [name, text] of withStableChunkNames(files)) write(name, text);
   write('nothing.js', 'module.exports = {};\n');
   write('package.json', '{ "type": "commonjs" }\n');
   for (const name of PROGRAMS) {

@@ -1,0 +1,27 @@
+import { expect, test } from '@jest/globals';
+import { withStableChunkNames } from '../../scripts/chunk-names.ts';
+
+const chunk = (numbers: number[], module: number, code: string) =>
+  `exports.id = ${numbers[0]};\nexports.ids = [${numbers.join()}];\n/***/ ${module}:\n${code}`;
+
+const build = (shared: number) =>
+  new Map([
+    ['index.js', `__nccwpck_require__.e(${shared}),__nccwpck_require__.e(84)`],
+    [`${shared}.index.js`, chunk([shared], 52914, 'other.e(84)')],
+    ['84.index.js', chunk([84, shared], 1806, `__webpack_require__.e(${shared})`)],
+  ]);
+
+test('two builds that number a chunk differently end up the same', () => {
+  expect(withStableChunkNames(build(561))).toEqual(withStableChunkNames(build(697)));
+});
+
+test('what is loaded is still there, and other numbers stay', () => {
+  const bundle = withStableChunkNames(build(561));
+  const [shared, own] = [...bundle.get('index.js')!.matchAll(/"(\w+)"/g)].map(([, name]) => `${name}.index.js`);
+  expect(bundle.get(shared!)).toContain('52914:\nother.e(84)');
+  expect(bundle.get(own!)).toContain('1806:');
+});
+
+test('a chunk in a form that is not known stops the build', () => {
+  expect(() => withStableChunkNames(new Map([['7.index.js', 'exports.modules={1:()=>{}}']]))).toThrow('no chunk 7');
+});
