@@ -97,6 +97,18 @@ test('--help lists the commands, and for a secret only its file', async () => {
   expect(result).toBe(0);
 });
 
+test('--help gives the defaults', async () => {
+  const help = (await run('--help')).stdout.replace(/\s+/g, ' ');
+  expect(help).toMatch(/--ssh-user <value> [^-]* Default: ubuntu\. --/);
+  expect(help).toMatch(/--fail-on-drift <value> [^-]* Default: true\. -/);
+});
+
+test('--version beside a command is refused, and does not pass for a run', async () => {
+  const { result, stdout, stderr } = await run(`${VALIDATE} --version 1.33.4`);
+  expect([result, stdout]).toEqual([3, '']);
+  expect(stderr).toContain('error: --version');
+});
+
 describe('render', () => {
   const file = `control-planes: cp1=192.0.2.11
 workers: w1=192.0.2.21

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { BLOCKS, bundle, codeSpansOf, namesIn, PAGES } from './pages.ts';
 
-const usual = namesIn(bundle(['--help']));
+const usual = [...namesIn(bundle(['--help'])), '--version'];
 const ofInit = namesIn(bundle(['init', '--help']));
 
 // The program's name and its words, up to a comment or the shell's next command. A mark such as
@@ -25,4 +26,8 @@ test.each(calls)('$place: $line has a real command and real flags', ({ line }) =
   const [, first = '--help', ...rest] = line.split(/ +/);
   const names = [first, ...rest.filter((word) => word.startsWith('--'))].map((word) => word.split('=')[0]);
   expect(names.filter((name) => !(first === 'init' ? ofInit : usual).includes(name))).toEqual([]);
+});
+
+test("--version prints the package's version", () => {
+  expect(bundle(['--version'])).toBe(`${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`);
 });

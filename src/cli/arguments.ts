@@ -1,4 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
+import { z } from 'zod';
 import { readText, resolvePath } from '../settings/file.ts';
 import type { Input, Invocation } from '../settings/gather.ts';
 import { unknownKey } from '../settings/issues.ts';
@@ -24,12 +25,20 @@ function optionFor(name: string, description = ''): Option {
     : new Option(`--${name} <value>`, description);
 }
 
+function helpFor(schema: z.ZodType): string {
+  const { description = '' } = schema;
+  const fallback = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
+  return typeof fallback === 'string' || typeof fallback === 'boolean'
+    ? `${description} Default: ${String(fallback)}.`
+    : description;
+}
+
 function program(): Command {
   const all = { init: 'write a starter repository into the current folder; command line only', ...COMMANDS };
   const commands = Object.entries(all).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
   const command = new Command('homelab-k8s')
     .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
-    .usage('[command] [options]')
+    .usage('[command] [options]\n       homelab-k8s --version')
     .option('--json', 'Print one report object on standard output.')
     .option('--kubeconfig-path <path>', 'Write the kubeconfig to this file.')
     .option('--debug', 'Show stack traces.')
@@ -42,7 +51,7 @@ function program(): Command {
     .allowExcessArguments()
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const [name, schema] of FLAGGED_INPUTS) command.addOption(optionFor(name, schema.description));
+  for (const [name, schema] of FLAGGED_INPUTS) command.addOption(optionFor(name, helpFor(schema)));
   return command;
 }
 

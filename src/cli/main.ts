@@ -9,12 +9,18 @@ import { writePrivateFile } from '../system/files.ts';
 import { parseArguments } from './arguments.ts';
 import { terminalDisplay } from './display.ts';
 import { init, isInit } from './init/init.ts';
+import { ownVersion } from './package.ts';
 import { prepareShell, type ShellSetup } from './shell-setup.ts';
 import { openShell } from './shell.ts';
 
 /** Resolves to the exit code. */
 export async function main(words: readonly string[]): Promise<number> {
   if (isInit(words)) return init(words);
+  // Only on its own: beside a command it is a slip for --k3s-version, which must not pass for a run.
+  if (words.join(' ') === '--version') {
+    process.stdout.write(`${ownVersion()}\n`);
+    return EXIT.done;
+  }
   const parsed = parseArguments(words, process.env, process.cwd());
   if (!parsed) return EXIT.done;
   const { invocation, json, debug, kubeconfigPath } = parsed;

@@ -1,5 +1,5 @@
 // Writes a starter repository into the current folder.
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runCommand } from '../../commands/run-command.ts';
@@ -10,6 +10,7 @@ import type { Input } from '../../settings/gather.ts';
 import { messageOf, Refusal, type Problem } from '../../system/errors.ts';
 import { parseArguments, type Arguments } from '../arguments.ts';
 import { terminalDisplay } from '../display.ts';
+import { exampleWorkflow } from '../package.ts';
 import { inTheWay, writeNewFiles } from './files.ts';
 import { ask } from './questions.ts';
 import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } from './starter.ts';
@@ -61,16 +62,11 @@ async function start(parsed: Arguments): Promise<InitReport> {
   await refuseSecretsIn(settings, parsed, answers);
   const files = [
     { path: SETTINGS_FILE, content: settings },
-    ...WORKFLOWS.map((name) => ({ path: placeOf(name), content: workflowFrom(example(name), wishes) })),
+    ...WORKFLOWS.map((name) => ({ path: placeOf(name), content: workflowFrom(exampleWorkflow(name), wishes) })),
   ];
   writeNewFiles(folder, files);
   const written = files.map((file) => ({ node: 'repository', ...file }));
   return { ...report, changed: true, files: written, secretCommands: secretCommands(wishes) };
-}
-
-/** The package has examples/ beside dist/, and npm installs the program as a link. */
-function example(name: string): string {
-  return readFileSync(join(realpathSync(process.argv[1] ?? ''), '../../examples/workflows', name), 'utf8');
 }
 
 function validate(

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 843;
-exports.ids = [843];
+exports.id = "7fad7880";
+exports.ids = ["7fad7880"];
 exports.modules = {
 
 /***/ 92583:

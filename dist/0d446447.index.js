@@ -1,5 +1,5 @@
-exports.id = 697;
-exports.ids = [697];
+exports.id = "0d446447";
+exports.ids = ["0d446447"];
 exports.modules = {
 
 /***/ 52914:

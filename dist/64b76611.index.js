@@ -1,5 +1,5 @@
-exports.id = 720;
-exports.ids = [720];
+exports.id = "64b76611";
+exports.ids = ["64b76611"];
 exports.modules = {
 
 /***/ 37889:

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 432;
-exports.ids = [432];
+exports.id = "e26dfc68";
+exports.ids = ["e26dfc68"];
 exports.modules = {
 
 /***/ 64432:

@@ -1,7 +1,111 @@
 "use strict";
-exports.id = 627;
-exports.ids = [627];
+exports.id = "c59cc4c8";
+exports.ids = ["c59cc4c8","92e2d8c1"];
 exports.modules = {
+
+/***/ 90840:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+// ESM COMPAT FLAG
+__webpack_require__.r(__webpack_exports__);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  CALLERS_INPUTS: () => (/* binding */ CALLERS_INPUTS),
+  called: () => (/* binding */ called)
+});
+
+// EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
+var core = __webpack_require__(33838);
+// EXTERNAL MODULE: ./.compiled/report/report.js
+var report = __webpack_require__(74116);
+// EXTERNAL MODULE: ./.compiled/report/text.js
+var report_text = __webpack_require__(79437);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
+// EXTERNAL MODULE: ./.compiled/action/main.js + 13 modules
+var main = __webpack_require__(9627);
+;// CONCATENATED MODULE: ./.compiled/action/variables.js
+// A caller's `env` does not reach a reusable workflow, so its variables come as one secret of NAME=value lines.
+
+const RUNNERS_OWN = /^(INPUT|GITHUB|RUNNER|ACTIONS)_|^(PATH|HOME|KUBECONFIG)$/i;
+const ALTERS_PROGRAMS = /^(LD|DYLD)_|^(BASH_ENV|ENV|SHELLOPTS|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED))$/i;
+function objectionTo(name) {
+    if (RUNNERS_OWN.test(name))
+        return "is the runner's to set";
+    if (ALTERS_PROGRAMS.test(name))
+        return 'would change how programs run';
+    // Consent that is kept in a secret would be given to every run, the nightly repair included.
+    return Object.keys(schema/* runInputs */.HM).map(schema/* variableOf */.Qn).includes(name) ? 'belongs to one run; give it as an input' : undefined;
+}
+/** A value is all that follows the first "=", as it is. No message repeats a line, which may be a stray secret. */
+function parseVariables(text) {
+    const values = new Map();
+    const toMask = [];
+    const problems = [];
+    for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+        if (/^\s*(#|$)/.test(line))
+            continue;
+        const [, name, value = ''] = /^\s*([A-Za-z_]\w*)=(.*)$/s.exec(line) ?? [];
+        const complain = (message) => problems.push({ subject: `CLUSTER_ENV, line ${index + 1}`, message });
+        const objection = name && objectionTo(name);
+        if (value.trim() !== '')
+            toMask.push(value);
+        if (name === undefined)
+            complain('expected NAME=value; a value cannot span lines');
+        else if (objection)
+            complain(`${name} ${objection}`);
+        else if (values.has(name))
+            complain('repeats the name of an earlier line');
+        else
+            values.set(name, value);
+    }
+    return { values, toMask, problems };
+}
+
+;// CONCATENATED MODULE: ./.compiled/action/called.js
+// The action as the reusable workflows and `connect` call it, with two inputs more.
+
+
+
+
+
+
+const CALLERS_INPUTS = {
+    settings: "A reusable workflow's inputs as JSON, of which the settings and config are taken.",
+    variables: 'Lines of NAME=value, which are masked and set for this step alone.',
+};
+const variableOfInput = (name) => `INPUT_${name.toUpperCase()}`;
+/** Removes it too, since the action would refuse it as unknown and hooks would inherit it. */
+function takeInput(name) {
+    const text = core.getInput(name, { trimWhitespace: false });
+    Reflect.deleteProperty(process.env, variableOfInput(name));
+    return text;
+}
+/** Resolves to the exit code. */
+async function called() {
+    const { values, toMask, problems } = parseVariables(takeInput('variables'));
+    // The runner has masked each whole line, which does not hide a value by itself.
+    for (const value of toMask)
+        core.setSecret(value);
+    for (const problem of problems)
+        core.error((0,report_text/* formatProblem */.Vw)(problem));
+    if (problems.length > 0)
+        return report/* EXIT */.dc.refused;
+    for (const [name, value] of values)
+        process.env[name] = value;
+    // Never confirm or nodes: each step of a workflow says for itself whether it takes them.
+    const settings = JSON.parse(takeInput('settings') || '{}');
+    for (const name of ['config', ...Object.keys(schema/* inputKeys */.nA)]) {
+        const text = String(settings[name] ?? '');
+        if (text !== '')
+            process.env[variableOfInput(name)] = text;
+    }
+    return (0,main.main)(toMask);
+}
+
+
+/***/ }),
 
 /***/ 50970:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 583;
-exports.ids = [583];
+exports.id = "38869a65";
+exports.ids = ["38869a65"];
 exports.modules = {
 
 /***/ 45583:

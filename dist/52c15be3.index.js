@@ -1,9 +1,9 @@
 "use strict";
-exports.id = 864;
-exports.ids = [864];
+exports.id = "52c15be3";
+exports.ids = ["52c15be3"];
 exports.modules = {
 
-/***/ 6864:
+/***/ 25475:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 // ESM COMPAT FLAG
@@ -32,6 +32,8 @@ var system_errors = __webpack_require__(72804);
 var files = __webpack_require__(2340);
 // EXTERNAL MODULE: ./node_modules/commander/esm.mjs
 var esm = __webpack_require__(48179);
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
 // EXTERNAL MODULE: ./.compiled/settings/file.js
 var settings_file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/settings/issues.js
@@ -47,6 +49,7 @@ var collections = __webpack_require__(49110);
 
 
 
+
 const FLAGGED_INPUTS = Object.entries(schema/* inputs */.QL).filter(([name]) => name !== 'command');
 function optionFor(name, description = '') {
     // A secret has no flag that takes its value, which would show in the list of processes.
@@ -54,12 +57,19 @@ function optionFor(name, description = '') {
         ? new esm/* Option */.c$(`--${name}-file <path>`, `A file that holds ${name}. ${description}`)
         : new esm/* Option */.c$(`--${name} <value>`, description);
 }
+function helpFor(schema) {
+    const { description = '' } = schema;
+    const fallback = schema instanceof schemas/* ZodPrefault */.xgV ? schema.def.defaultValue : undefined;
+    return typeof fallback === 'string' || typeof fallback === 'boolean'
+        ? `${description} Default: ${String(fallback)}.`
+        : description;
+}
 function program() {
     const all = { init: 'write a starter repository into the current folder; command line only', ...schema/* COMMANDS */.Lo };
     const commands = Object.entries(all).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
     const command = new esm/* Command */.uB('homelab-k8s')
         .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
-        .usage('[command] [options]')
+        .usage('[command] [options]\n       homelab-k8s --version')
         .option('--json', 'Print one report object on standard output.')
         .option('--kubeconfig-path <path>', 'Write the kubeconfig to this file.')
         .option('--debug', 'Show stack traces.')
@@ -70,7 +80,7 @@ function program() {
         .configureOutput({ outputError: () => undefined })
         .exitOverride();
     for (const [name, schema] of FLAGGED_INPUTS)
-        command.addOption(optionFor(name, schema.description));
+        command.addOption(optionFor(name, helpFor(schema)));
     return command;
 }
 /** Resolves to nothing when only help was asked for, which has then been printed. */
@@ -188,6 +198,21 @@ var external_node_fs_ = __webpack_require__(73024);
 var external_node_os_ = __webpack_require__(48161);
 // EXTERNAL MODULE: external "node:path"
 var external_node_path_ = __webpack_require__(76760);
+;// CONCATENATED MODULE: ./.compiled/cli/package.js
+// What the installed package has beside dist/.
+
+
+function read(path) {
+    // npm installs the program as a link.
+    return (0,external_node_fs_.readFileSync)((0,external_node_path_.join)((0,external_node_fs_.realpathSync)(process.argv[1] ?? ''), '../..', path), 'utf8');
+}
+function ownVersion() {
+    return JSON.parse(read('package.json')).version;
+}
+function exampleWorkflow(name) {
+    return read(`examples/workflows/${name}`);
+}
+
 ;// CONCATENATED MODULE: ./.compiled/cli/init/files.js
 
 
@@ -228,8 +253,6 @@ function writeNewFiles(folder, files) {
 var progress = __webpack_require__(52136);
 // EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
 var dist = __webpack_require__(38815);
-// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
-var schemas = __webpack_require__(9691);
 // EXTERNAL MODULE: ./.compiled/system/fields.js
 var fields = __webpack_require__(2150);
 // EXTERNAL MODULE: ./.compiled/system/shell.js
@@ -433,6 +456,7 @@ function spelledOut(name, text) {
 
 
 
+
 const placeOf = (workflow) => `.github/workflows/${workflow}`;
 function isInit(words) {
     return words.find((word) => !['--json', '--debug'].includes(word)) === 'init';
@@ -472,15 +496,11 @@ async function start(parsed) {
     await refuseSecretsIn(settings, parsed, answers);
     const files = [
         { path: SETTINGS_FILE, content: settings },
-        ...WORKFLOWS.map((name) => ({ path: placeOf(name), content: workflowFrom(example(name), wishes) })),
+        ...WORKFLOWS.map((name) => ({ path: placeOf(name), content: workflowFrom(exampleWorkflow(name), wishes) })),
     ];
     writeNewFiles(folder, files);
     const written = files.map((file) => ({ node: 'repository', ...file }));
     return { ...report, changed: true, files: written, secretCommands: secretCommands(wishes) };
-}
-/** The package has examples/ beside dist/, and npm installs the program as a link. */
-function example(name) {
-    return (0,external_node_fs_.readFileSync)((0,external_node_path_.join)((0,external_node_fs_.realpathSync)(process.argv[1] ?? ''), '../../examples/workflows', name), 'utf8');
 }
 function validate({ invocation, debug }, config, inputs, problems = []) {
     const run = Object.entries({ command: 'validate', config }).map(([name, text]) => ({ name, text, label: name }));
@@ -633,10 +653,16 @@ function hangUp(shell) {
 
 
 
+
 /** Resolves to the exit code. */
 async function main(words) {
     if (isInit(words))
         return init(words);
+    // Only on its own: beside a command it is a slip for --k3s-version, which must not pass for a run.
+    if (words.join(' ') === '--version') {
+        process.stdout.write(`${ownVersion()}\n`);
+        return report_report/* EXIT */.dc.done;
+    }
     const parsed = parseArguments(words, process.env, process.cwd());
     if (!parsed)
         return report_report/* EXIT */.dc.done;

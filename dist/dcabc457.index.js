@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 838;
-exports.ids = [838];
+exports.id = "dcabc457";
+exports.ids = ["dcabc457"];
 exports.modules = {
 
 /***/ 33838:

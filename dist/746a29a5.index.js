@@ -1,5 +1,5 @@
-exports.id = 179;
-exports.ids = [179];
+exports.id = "746a29a5";
+exports.ids = ["746a29a5"];
 exports.modules = {
 
 /***/ 18909:

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 675;
-exports.ids = [675];
+exports.id = "2b01f1ad";
+exports.ids = ["2b01f1ad"];
 exports.modules = {
 
 /***/ 21916:

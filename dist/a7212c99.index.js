@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 607;
-exports.ids = [607,84];
+exports.id = "a7212c99";
+exports.ids = ["a7212c99","27fbd484"];
 exports.modules = {
 
 /***/ 99985:

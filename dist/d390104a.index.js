@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 806;
-exports.ids = [806,84];
+exports.id = "d390104a";
+exports.ids = ["d390104a","27fbd484"];
 exports.modules = {
 
 /***/ 84084:

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 348;
-exports.ids = [348];
+exports.id = "641d72de";
+exports.ids = ["641d72de"];
 exports.modules = {
 
 /***/ 63001:
@@ -7130,7 +7130,7 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         return { record, outputs, failures: ledger.failures };
     };
     // Pulumi's SDK takes half a second to load, which no other command should pay.
-    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(806)]).then(__webpack_require__.bind(__webpack_require__, 1806));
+    const { runBootstrap } = await Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("d390104a")]).then(__webpack_require__.bind(__webpack_require__, 1806));
     await runBootstrap({
         run,
         workspace: site.workspace,
@@ -8247,7 +8247,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(607)]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("a7212c99")]).then(__webpack_require__.bind(__webpack_require__, 46607)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -14927,7 +14927,7 @@ async function atSite(context, work, meanwhile) {
 }
 /** The same, and once more if the run that held the lock before this one has changed things. */
 async function changingSite(context, work) {
-    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e(697), __webpack_require__.e(84)]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
+    const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("27fbd484")]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
     try {
         return await atSite(context, work, startSdk);
     }

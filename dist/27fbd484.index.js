@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 84;
-exports.ids = [84];
+exports.id = "27fbd484";
+exports.ids = ["27fbd484"];
 exports.modules = {
 
 /***/ 84084:

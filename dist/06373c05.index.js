@@ -1,6 +1,6 @@
 "use strict";
-exports.id = 785;
-exports.ids = [785];
+exports.id = "06373c05";
+exports.ids = ["06373c05"];
 exports.modules = {
 
 /***/ 89659:

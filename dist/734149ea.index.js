@@ -1,5 +1,5 @@
-exports.id = 403;
-exports.ids = [403];
+exports.id = "734149ea";
+exports.ids = ["734149ea"];
 exports.modules = {
 
 /***/ 36656:

@@ -1,5 +1,5 @@
-exports.id = 541;
-exports.ids = [541];
+exports.id = "32e101d5";
+exports.ids = ["32e101d5"];
 exports.modules = {
 
 /***/ 21916:
