@@ -53,8 +53,9 @@ try {
 
   const files = new Map([['index.js', code]]);
   // The other assets are a Windows program of ssh2 and the .proto files of gRPC's optional services.
-  for (const [name, { source }] of Object.entries(assets))
+  for (const [name, { source }] of Object.entries(assets)) {
     if (/\.(js|txt)$/.test(name)) files.set(name, String(source));
+  }
 
   rmSync(target, { recursive: true, force: true });
   for (const [name, text] of withStableChunkNames(files)) write(name, text);

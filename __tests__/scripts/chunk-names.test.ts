@@ -17,9 +17,11 @@ test('two builds that number a chunk differently end up the same', () => {
 
 test('what is loaded is still there, and other numbers stay', () => {
   const bundle = withStableChunkNames(build(561));
-  const [shared, own] = [...bundle.get('index.js')!.matchAll(/"(\w+)"/g)].map(([, name]) => `${name}.index.js`);
-  expect(bundle.get(shared!)).toContain('52914:\nother.e(84)');
-  expect(bundle.get(own!)).toContain('1806:');
+  const loaded = bundle.get('index.js')?.match(/(?<=")\w+(?=")/g) ?? [];
+  expect(loaded.map((name) => bundle.get(`${name}.index.js`))).toEqual([
+    expect.stringContaining('52914:\nother.e(84)'),
+    expect.stringContaining('1806:'),
+  ]);
 });
 
 test('a chunk in a form that is not known stops the build', () => {
