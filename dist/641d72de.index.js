@@ -1450,7 +1450,7 @@ const manifest = zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({
 });
 async function seal({ snapshot, ...rest }, passphrase) {
     const line = `${JSON.stringify({ format: FORMAT, ...rest })}\n`;
-    const encrypter = new (await __webpack_require__.e(/* import() */ 583).then(__webpack_require__.bind(__webpack_require__, 45583))).Encrypter();
+    const encrypter = new (await __webpack_require__.e("38869a65").then(__webpack_require__.bind(__webpack_require__, 45583))).Encrypter();
     encrypter.setPassphrase(passphrase);
     return Buffer.from(await encrypter.encrypt(await (0,node_util__WEBPACK_IMPORTED_MODULE_0__.promisify)(node_zlib__WEBPACK_IMPORTED_MODULE_1__.gzip)(Buffer.concat([Buffer.from(line), snapshot]))));
 }
@@ -1472,7 +1472,7 @@ async function unseal(file, passphrase) {
 async function decrypt(file, passphrase) {
     if (file.subarray(0, AGE_HEADER.length).toString() !== AGE_HEADER)
         throw notABackup();
-    const decrypter = new (await __webpack_require__.e(/* import() */ 583).then(__webpack_require__.bind(__webpack_require__, 45583))).Decrypter();
+    const decrypter = new (await __webpack_require__.e("38869a65").then(__webpack_require__.bind(__webpack_require__, 45583))).Decrypter();
     decrypter.addPassphrase(passphrase);
     const compressed = await decrypter.decrypt(file).catch((error) => {
         throw new Error((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error).startsWith('no identity matched')

@@ -383,7 +383,7 @@ var collections = __webpack_require__(49110);
 
 async function openRepository(token, signal) {
     // It is large, and most runs have nothing to say to GitHub.
-    const { context, getOctokit } = await __webpack_require__.e(/* import() */ 785).then(__webpack_require__.bind(__webpack_require__, 92785));
+    const { context, getOctokit } = await __webpack_require__.e("06373c05").then(__webpack_require__.bind(__webpack_require__, 92785));
     const octokit = getOctokit(token, { baseUrl: process.env.GITHUB_API_URL ?? context.apiUrl });
     // A signal among a request's options would not reach the further pages of a list.
     octokit.hook.before('request', (options) => {
@@ -695,7 +695,7 @@ const CACHE_TIMEOUT_MS = 120_000;
 async function tryCache(doing, use) {
     try {
         // It is large, and a runner that keeps its tool cache never needs it.
-        const cache = await __webpack_require__.e(/* import() */ 720).then(__webpack_require__.bind(__webpack_require__, 11720));
+        const cache = await __webpack_require__.e("64b76611").then(__webpack_require__.bind(__webpack_require__, 11720));
         if (cache.isFeatureAvailable())
             await (0,wait/* within */.ux)(CACHE_TIMEOUT_MS, undefined, use(cache));
     }

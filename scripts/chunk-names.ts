@@ -7,7 +7,8 @@ export type Bundle = ReadonlyMap<string, string>;
 
 const CHUNK_FILE = /^\d+(?=\.index\.js$)/;
 const MODULE_HEADING = /^\/\*\*\*\/ \d+:$/gm;
-const CHUNK_NUMBERS = /(?<=^exports\.id = |^exports\.ids = \[|_require__\.e\()[\d,]+/gm;
+// All that stands in these places, so that a form which is not known here stops the build.
+const CHUNK_NUMBERS = /(?<=^exports\.id = |^exports\.ids = \[|_require__\.e\()(?:\/\* import\(\) \*\/ )?([^;\])]+)/gm;
 
 export function withStableChunkNames(bundle: Bundle): Bundle {
   const nameOf = (number: string): string => {
@@ -15,7 +16,8 @@ export function withStableChunkNames(bundle: Bundle): Bundle {
     if (!modules) throw new Error(`the bundle has no chunk ${number} with modules in it`);
     return sha256(modules.join()).slice(0, 8);
   };
-  const renamed = (numbers: string): string => numbers.replace(/\d+/g, (number) => `"${nameOf(number)}"`);
+  const renamed = (_whole: string, numbers: string): string =>
+    numbers.replace(/[^,]+/g, (number) => `"${nameOf(number)}"`);
   return new Map(
     [...bundle].map(([file, text]) => [file.replace(CHUNK_FILE, nameOf), text.replace(CHUNK_NUMBERS, renamed)]),
   );

@@ -8,7 +8,7 @@ const build = (shared: number) =>
   new Map([
     ['index.js', `__nccwpck_require__.e(${shared}),__nccwpck_require__.e(84)`],
     [`${shared}.index.js`, chunk([shared], 52914, 'other.e(84)')],
-    ['84.index.js', chunk([84, shared], 1806, `__webpack_require__.e(${shared})`)],
+    ['84.index.js', chunk([84, shared], 1806, `__webpack_require__.e(/* import() */ ${shared})`)],
   ]);
 
 test('two builds that number a chunk differently end up the same', () => {
@@ -24,6 +24,8 @@ test('what is loaded is still there, and other numbers stay', () => {
   ]);
 });
 
-test('a chunk in a form that is not known stops the build', () => {
+test('a form that is not known stops the build', () => {
+  const odd = build(561).set('index.js', '__webpack_require__.e(/* other */ 84)');
+  expect(() => withStableChunkNames(odd)).toThrow('no chunk /* other */ 84');
   expect(() => withStableChunkNames(new Map([['7.index.js', 'exports.modules={1:()=>{}}']]))).toThrow('no chunk 7');
 });
