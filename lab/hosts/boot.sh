@@ -56,6 +56,13 @@ prepare_disk() {
   [[ -s $root/etc/machine-id ]] || install_identity
 }
 
+# Without iSCSI in the kernel, iscsid may die before systemd has seen it, which would hold a boot up for 90 s.
+hurry_iscsid() {
+  local drop_ins=$root/etc/systemd/system/iscsid.service.d
+  mkdir -p "$drop_ins"
+  printf '[Service]\nTimeoutStartSec=5\n' >"$drop_ins/lab.conf"
+}
+
 # A VM has a plug_in and a prepare_disk of its own.
 # shellcheck source=/dev/null
 [[ ! -f $folder/vm.sh ]] || . "$folder/vm.sh"
@@ -66,6 +73,7 @@ mkdir -p "$folder"/{upper,work,root}
 mount -t tmpfs -o mode=755 tmpfs /run
 mount -t overlay overlay -o "lowerdir=$base,upperdir=$folder/upper,workdir=$folder/work" "$root"
 prepare_disk
+hurry_iscsid
 
 # Only /proc/sys/net may be writable, or the kubelet changes the real machine's panic and overcommit settings.
 export SYSTEMD_NSPAWN_API_VFS_WRITABLE=network
