@@ -24,7 +24,9 @@ export function begin(command: string, settings: object = usual, env: object = {
     '--json',
     ...(['preview', 'drift', 'backup'].includes(command) ? [] : ['--kubeconfig-path', KUBECONFIG]),
   ];
-  const child = spawn('homelab-k8s', [command, ...flags], { cwd, env: { ...process.env, ...env }, detached: true });
+  // Were it to outlive tests that are killed, it would write its state into the next lab.
+  const words = ['--pdeathsig', 'TERM', 'homelab-k8s', command, ...flags];
+  const child = spawn('setpriv', words, { cwd, env: { ...process.env, ...env }, detached: true });
 
   let log = '';
   child.stderr.on('data', (chunk) => (log += chunk));
