@@ -1,6 +1,5 @@
 import {
   SET_UP_BY_NEWER_RELEASE,
-  type Absence,
   type Distribution,
   type FixedSettings,
   type Observation,
@@ -9,7 +8,6 @@ import {
 } from '../../cluster/distribution.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
-import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { blueprintOf, type TalosOptions } from './blueprint.ts';
 import { conflicts } from './compare.ts';
@@ -17,19 +15,13 @@ import { diskImageOf, Factory } from './factory.ts';
 import { factsOf } from './facts.ts';
 import { Generator } from './generator.ts';
 import { chooseAttachment } from './hardware.ts';
-import { inspect, readConfigs, readConfigured, type Inspection } from './inspection.ts';
+import { look } from './look.ts';
 import { Machine } from './machine.ts';
 import { isFromNewerRelease, restoreMarkIn } from './marker.ts';
 import { TalosNode, type Notes } from './node.ts';
 import { concealBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
-
-const WANTS_CERTIFICATE = /certificate required|bad certificate/;
-const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
-const LOCKED_OUT =
-  "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
-  'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
 
 /** The secrets in use, and what is made from them. */
 interface Keys {
@@ -142,24 +134,4 @@ export class Talos implements Distribution {
     if (!this.keys) throw new Error('the machine secrets are not at hand');
     return this.keys;
   }
-}
-
-/** With the secrets first: anybody can pretend to be a node in maintenance mode. */
-async function look(machine: Machine): Promise<{ inspection: Inspection; reachedAt: string } | Absence> {
-  const { api } = machine;
-  const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
-  try {
-    if (configs.status === 'fulfilled') {
-      return { inspection: await inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
-    }
-    if (entrance.status === 'fulfilled') {
-      return { inspection: await inspect(entrance.value, undefined), reachedAt: entrance.value.address };
-    }
-  } catch (error) {
-    return { kind: 'silent', cause: messageOf(error) };
-  }
-  const cause = messageOf(configs.reason);
-  // Maintenance mode has an unknown authority too, but asks for no certificate.
-  const isLocked = OTHER_AUTHORITY.test(cause) && WANTS_CERTIFICATE.test(messageOf(entrance.reason));
-  return isLocked ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
 }

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = "641d72de";
-exports.ids = ["641d72de"];
+exports.id = "3ae28705";
+exports.ids = ["3ae28705"];
 exports.modules = {
 
 /***/ 63001:
@@ -6201,7 +6201,7 @@ function parsePublicKeys(text) {
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
 /* harmony import */ var _system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(11150);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(53667);
+/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(52121);
 // What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a way there.
 
 
@@ -6899,8 +6899,8 @@ var surveyed = __webpack_require__(67441);
 var ownership = __webpack_require__(59767);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
 var preflight = __webpack_require__(93433);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 78 modules
-var commands_site = __webpack_require__(53667);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 79 modules
+var commands_site = __webpack_require__(52121);
 ;// CONCATENATED MODULE: ./.compiled/commands/control-planes.js
 
 
@@ -9066,7 +9066,7 @@ function problemsIn(error, subject, debug) {
 
 /***/ }),
 
-/***/ 53667:
+/***/ 52121:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -11275,6 +11275,38 @@ function chooseAttachment({ node, network, cluster }, { links }, reachedAt) {
     return { chosen: { link, nodeIp, subnet: network?.subnet ?? (held && (0,system_address/* networkOf */.Af)(held)) } };
 }
 
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/look.js
+
+
+// Under TLS 1.3, the node's hanging up may overtake the alert that says why.
+const WANTS_CERTIFICATE = /certificate required|bad certificate|broken pipe|connection reset/;
+const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
+const LOCKED_OUT = "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
+    'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
+const wantsCertificate = (error) => WANTS_CERTIFICATE.test((0,errors/* messageOf */.bD)(error));
+/** With the secrets first: anybody can pretend to be a node in maintenance mode. */
+async function look(machine) {
+    const { api } = machine;
+    const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
+    try {
+        if (configs.status === 'fulfilled') {
+            return { inspection: await inspection_inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
+        }
+        if (entrance.status === 'fulfilled') {
+            return { inspection: await inspection_inspect(entrance.value, undefined), reachedAt: entrance.value.address };
+        }
+    }
+    catch (error) {
+        return { kind: 'silent', cause: (0,errors/* messageOf */.bD)(error) };
+    }
+    const cause = (0,errors/* messageOf */.bD)(configs.reason);
+    // Maintenance mode has an unknown authority too, but asks for no certificate. As it ends, it hangs up only once.
+    const isLocked = OTHER_AUTHORITY.test(cause) &&
+        wantsCertificate(entrance.reason) &&
+        (await machine.inMaintenance().then(() => false, wantsCertificate));
+    return isLocked ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
+}
+
 // EXTERNAL MODULE: ./.compiled/distributions/talos/talosctl.js
 var talos_talosctl = __webpack_require__(77405);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/machine.js
@@ -11762,11 +11794,6 @@ class TalosNode {
 
 
 
-
-const WANTS_CERTIFICATE = /certificate required|bad certificate/;
-const OTHER_AUTHORITY = /unknown (certificate )?authority|bad certificate|certificate required/;
-const LOCKED_OUT = "it is configured, and this cluster's secrets do not open it, so it was left alone. If it is this cluster's, give " +
-    'talos.secrets or its state-backend, or `restore` a backup. To reuse it, reset it with its own talosconfig.';
 class Talos {
     name = 'talos';
     pinnedVersion = versions/* PINNED_KUBERNETES */.S4;
@@ -11863,26 +11890,6 @@ class Talos {
             throw new Error('the machine secrets are not at hand');
         return this.keys;
     }
-}
-/** With the secrets first: anybody can pretend to be a node in maintenance mode. */
-async function look(machine) {
-    const { api } = machine;
-    const [configs, entrance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
-    try {
-        if (configs.status === 'fulfilled') {
-            return { inspection: await inspection_inspect(api, readConfigured(api, configs.value)), reachedAt: api.address };
-        }
-        if (entrance.status === 'fulfilled') {
-            return { inspection: await inspection_inspect(entrance.value, undefined), reachedAt: entrance.value.address };
-        }
-    }
-    catch (error) {
-        return { kind: 'silent', cause: (0,errors/* messageOf */.bD)(error) };
-    }
-    const cause = (0,errors/* messageOf */.bD)(configs.reason);
-    // Maintenance mode has an unknown authority too, but asks for no certificate.
-    const isLocked = OTHER_AUTHORITY.test(cause) && WANTS_CERTIFICATE.test((0,errors/* messageOf */.bD)(entrance.reason));
-    return isLocked ? { kind: 'locked-out', cause: LOCKED_OUT } : { kind: 'silent', cause };
 }
 
 // EXTERNAL MODULE: ./.compiled/system/downloads/tools.js
