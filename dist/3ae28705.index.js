@@ -18220,7 +18220,8 @@ __webpack_require__.d(__webpack_exports__, {
   r5: () => (/* binding */ isSwitchedOff),
   HM: () => (/* binding */ runInputs),
   Rf: () => (/* binding */ settingKeys),
-  Qn: () => (/* binding */ variableOf)
+  Qn: () => (/* binding */ variableOf),
+  IQ: () => (/* binding */ withDefault)
 });
 
 // UNUSED EXPORTS: fileKeys
@@ -18561,6 +18562,11 @@ function isSecretPath(path) {
 }
 function variableOf(input) {
     return `HOMELAB_K8S_${input.toUpperCase().replaceAll('-', '_')}`;
+}
+/** A setting's description, as the help, the action and the manual give it. A list or a section has no default to name. */
+function withDefault(description, fallback) {
+    const isPlain = ['string', 'number', 'boolean'].includes(typeof fallback);
+    return isPlain ? `${description} Default: ${String(fallback)}.`.trimStart() : description;
 }
 
 

@@ -39,7 +39,7 @@ var settings_file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/settings/issues.js
 var settings_issues = __webpack_require__(30579);
 // EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
-var schema = __webpack_require__(86095);
+var settings_schema = __webpack_require__(86095);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
 ;// CONCATENATED MODULE: ./.compiled/cli/arguments.js
@@ -50,22 +50,18 @@ var collections = __webpack_require__(49110);
 
 
 
-const FLAGGED_INPUTS = Object.entries(schema/* inputs */.QL).filter(([name]) => name !== 'command');
+const FLAGGED_INPUTS = Object.entries(settings_schema/* inputs */.QL).filter(([name]) => name !== 'command');
 function optionFor(name, description = '') {
     // A secret has no flag that takes its value, which would show in the list of processes.
-    return (0,schema/* isSecretInput */.pX)(name)
+    return (0,settings_schema/* isSecretInput */.pX)(name)
         ? new esm/* Option */.c$(`--${name}-file <path>`, `A file that holds ${name}. ${description}`)
         : new esm/* Option */.c$(`--${name} <value>`, description);
 }
 function helpFor(schema) {
-    const { description = '' } = schema;
-    const fallback = schema instanceof schemas/* ZodPrefault */.xgV ? schema.def.defaultValue : undefined;
-    return typeof fallback === 'string' || typeof fallback === 'boolean'
-        ? `${description} Default: ${String(fallback)}.`
-        : description;
+    return (0,settings_schema/* withDefault */.IQ)(schema.description ?? '', schema instanceof schemas/* ZodPrefault */.xgV ? schema.def.defaultValue : undefined);
 }
 function program() {
-    const all = { init: 'write a starter repository into the current folder; command line only', ...schema/* COMMANDS */.Lo };
+    const all = { init: 'write a starter repository into the current folder; command line only', ...settings_schema/* COMMANDS */.Lo };
     const commands = Object.entries(all).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
     const command = new esm/* Command */.uB('homelab-k8s')
         .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
@@ -74,7 +70,7 @@ function program() {
         .option('--kubeconfig-path <path>', 'Write the kubeconfig to this file.')
         .option('--debug', 'Show stack traces.')
         .addHelpText('after', `\nCommands (default: up):\n${commands.join('\n')}\n`)
-        .addHelpText('after', `Each setting --some-name is also the variable ${(0,schema/* variableOf */.Qn)('some-name')}; see docs/settings.md.`)
+        .addHelpText('after', `Each setting --some-name is also the variable ${(0,settings_schema/* variableOf */.Qn)('some-name')}; see docs/settings.md.`)
         .allowUnknownOption()
         .allowExcessArguments()
         .configureOutput({ outputError: () => undefined })
@@ -112,7 +108,7 @@ function parseArguments(words, environment, folder, moreOptions = []) {
         const [label = '', value] = [option.long, options[option.attributeName()]];
         try {
             if (value)
-                given.push({ name, label, text: (0,schema/* isSecretInput */.pX)(name) ? (0,settings_file/* readText */.yR)((0,settings_file/* resolvePath */.o1)(folder, value)) : value });
+                given.push({ name, label, text: (0,settings_schema/* isSecretInput */.pX)(name) ? (0,settings_file/* readText */.yR)((0,settings_file/* resolvePath */.o1)(folder, value)) : value });
         }
         catch (error) {
             // The value is not repeated: it may be the secret itself, given by mistake.
@@ -134,7 +130,7 @@ function parseArguments(words, environment, folder, moreOptions = []) {
 function leftovers(words, command) {
     const flags = command.options.map(({ long = '' }) => long);
     // What follows a secret's name is the secret, even if it looks like a flag.
-    const followsSecret = (index) => (0,schema/* isSecretInput */.pX)(words[index - 1]?.slice(2) ?? '');
+    const followsSecret = (index) => (0,settings_schema/* isSecretInput */.pX)(words[index - 1]?.slice(2) ?? '');
     const unknown = words
         .filter((word, index) => /^--?[a-z]/i.test(word) && !followsSecret(index))
         .map((word) => word.split('=')[0] ?? '');
@@ -148,8 +144,8 @@ function leftovers(words, command) {
     }
     return unknown.map((flag) => ({
         subject: flag,
-        message: (0,schema/* isSecretInput */.pX)(flag.slice(2))
-            ? `a secret must not be on the command line; use ${flag}-file or ${(0,schema/* variableOf */.Qn)(flag.slice(2))}`
+        message: (0,settings_schema/* isSecretInput */.pX)(flag.slice(2))
+            ? `a secret must not be on the command line; use ${flag}-file or ${(0,settings_schema/* variableOf */.Qn)(flag.slice(2))}`
             : (0,settings_issues/* unknownKey */.a)(flag, flags, 'flag'),
     }));
 }
@@ -281,8 +277,8 @@ function isTalos(answers) {
 }
 /** A URL with a password in it must not be committed either. */
 function isSecret({ name, text }) {
-    if ((0,schema/* isSecretInput */.pX)(name))
-        return !(0,schema/* isSwitchedOff */.r5)([name], text);
+    if ((0,settings_schema/* isSecretInput */.pX)(name))
+        return !(0,settings_schema/* isSwitchedOff */.r5)([name], text);
     return /^\w+:\/\/[^:/@]*:[^/]*@/.test((0,fields/* unquote */._n)(text));
 }
 function secretNameOf(input) {
@@ -302,12 +298,12 @@ function secretCommands({ answers }) {
 }
 function starter_valueOf({ name, text }) {
     if (LISTS.includes(name))
-        return (0,fields/* listOf */.c3)(schemas/* unknown */.L5J(), schema/* LIMITS */.b1.nodes).parse(text);
+        return (0,fields/* listOf */.c3)(schemas/* unknown */.L5J(), settings_schema/* LIMITS */.b1.nodes).parse(text);
     const isSwitch = ['longhorn', 'cert-manager', 'fail-on-drift'].includes(name) || /^false$/i.test(text);
-    return isSwitch || (0,schema/* isSwitchedOff */.r5)([name], text) ? (0,fields/* switched */.uE)(text) : (0,fields/* unquote */._n)(text);
+    return isSwitch || (0,settings_schema/* isSwitchedOff */.r5)([name], text) ? (0,fields/* switched */.uE)(text) : (0,fields/* unquote */._n)(text);
 }
 function settingsFile(wishes) {
-    const entries = Object.keys(schema/* settingKeys */.Rf).flatMap((key) => wishes.answers.filter((answer) => answer.name === key && !isSecret(answer)).map((answer) => [key, starter_valueOf(answer)]));
+    const entries = Object.keys(settings_schema/* settingKeys */.Rf).flatMap((key) => wishes.answers.filter((answer) => answer.name === key && !isSecret(answer)).map((answer) => [key, starter_valueOf(answer)]));
     const header = [
         `yaml-language-server: $schema=https://raw.githubusercontent.com/${wishes.action.replace('@', '/')}/cluster.schema.json`,
         'The workflows need these secrets:',
@@ -335,11 +331,11 @@ const INIT_OPTIONS = [
     new esm/* Option */.c$('--runner <label>', `For init: the label of the runner. Default: ${USUAL.runner}.`),
 ];
 /** The workflows bring GitHub's own token. */
-const isTaken = (name) => name in schema/* inputKeys */.nA && name !== 'github-token';
+const isTaken = (name) => name in settings_schema/* inputKeys */.nA && name !== 'github-token';
 function wishesIn({ invocation, options }) {
     const { environment, inputs, folder } = invocation;
-    const variables = Object.keys(schema/* inputKeys */.nA).map((name) => {
-        const label = (0,schema/* variableOf */.Qn)(name);
+    const variables = Object.keys(settings_schema/* inputKeys */.nA).map((name) => {
+        const label = (0,settings_schema/* variableOf */.Qn)(name);
         return { name, label, text: environment[label] ?? '' };
     });
     const flags = inputs.map((input) => {
@@ -355,7 +351,7 @@ const problem = (subject, wrong, message) => (wrong ? [{ subject, message }] : [
 function objectionsTo({ invocation, kubeconfigPath }, { action, runner }) {
     return [
         ...invocation.problems,
-        ...invocation.inputs.flatMap(({ name, label }) => problem(label, name !== 'command' && (name in schema/* runInputs */.HM || !isTaken(name)), 'is not for init')),
+        ...invocation.inputs.flatMap(({ name, label }) => problem(label, name !== 'command' && (name in settings_schema/* runInputs */.HM || !isTaken(name)), 'is not for init')),
         ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
         ...problem('--action', !/^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/.test(action), `expected a name such as ${USUAL.action}`),
         ...problem('--runner', !/^\w[\w.-]*$/.test(runner), 'expected one label of letters, digits, ".", "-" and "_"'),
@@ -408,7 +404,7 @@ async function ask(known, input, output) {
             if (line.done)
                 (0,system_errors/* refuse */.TR)(name, 'was not answered');
             const text = spelledOut(name, line.value.trim());
-            const { issues } = (0,settings_issues/* check */.z6)(schema/* inputKeys */.nA[name], text || undefined, [name]);
+            const { issues } = (0,settings_issues/* check */.z6)(settings_schema/* inputKeys */.nA[name], text || undefined, [name]);
             const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }]) : [];
             if (issues.length + objections.length === 0)
                 return text;
@@ -561,10 +557,10 @@ async function prepareShell(live, context) {
 }
 /** Of this tool's variables, only harmless settings stay: a misspelt one, or a URL, may hold a secret too. */
 function withoutSecrets(environment, redactor) {
-    const open = Object.keys(schema/* inputs */.QL)
-        .filter((name) => !(0,schema/* isSecretInput */.pX)(name))
-        .map(schema/* variableOf */.Qn);
-    const stays = ([name, value = '']) => !name.startsWith((0,schema/* variableOf */.Qn)('')) || (open.includes(name) && redactor.foundIn(value).length === 0);
+    const open = Object.keys(settings_schema/* inputs */.QL)
+        .filter((name) => !(0,settings_schema/* isSecretInput */.pX)(name))
+        .map(settings_schema/* variableOf */.Qn);
+    const stays = ([name, value = '']) => !name.startsWith((0,settings_schema/* variableOf */.Qn)('')) || (open.includes(name) && redactor.foundIn(value).length === 0);
     return Object.fromEntries(Object.entries(environment).filter(stays));
 }
 

@@ -1,13 +1,12 @@
 // The tables of docs/settings.md.
 import { OUTPUTS } from '../src/action/outputs.ts';
-import { fileKeys, inputKeys, runInputs } from '../src/settings/schema.ts';
+import { fileKeys, inputKeys, runInputs, withDefault } from '../src/settings/schema.ts';
 import { describe, type Described } from './json-schema.ts';
 
 type Keys = Record<string, Described>;
 
 export function sentenceFor({ description = '', default: fallback, secret }: Described): string {
-  const plain = ['string', 'number', 'boolean'].includes(typeof fallback);
-  return [description, plain && `Default: ${String(fallback)}.`, secret && 'A secret.'].filter(Boolean).join(' ');
+  return [withDefault(description, fallback), secret && 'A secret.'].filter(Boolean).join(' ');
 }
 
 function valuesOf({ additionalProperties }: Described): Described | undefined {

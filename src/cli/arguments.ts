@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readText, resolvePath } from '../settings/file.ts';
 import type { Input, Invocation } from '../settings/gather.ts';
 import { unknownKey } from '../settings/issues.ts';
-import { COMMANDS, inputs, isSecretInput, variableOf } from '../settings/schema.ts';
+import { COMMANDS, inputs, isSecretInput, variableOf, withDefault } from '../settings/schema.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf, type Problem } from '../system/errors.ts';
 
@@ -26,11 +26,7 @@ function optionFor(name: string, description = ''): Option {
 }
 
 function helpFor(schema: z.ZodType): string {
-  const { description = '' } = schema;
-  const fallback = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
-  return typeof fallback === 'string' || typeof fallback === 'boolean'
-    ? `${description} Default: ${String(fallback)}.`
-    : description;
+  return withDefault(schema.description ?? '', schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined);
 }
 
 function program(): Command {

@@ -228,3 +228,9 @@ export function isSecretPath(path: Path): boolean {
 export function variableOf(input: string): string {
   return `HOMELAB_K8S_${input.toUpperCase().replaceAll('-', '_')}`;
 }
+
+/** A setting's description, as the help, the action and the manual give it. A list or a section has no default to name. */
+export function withDefault(description: string, fallback: unknown): string {
+  const isPlain = ['string', 'number', 'boolean'].includes(typeof fallback);
+  return isPlain ? `${description} Default: ${String(fallback)}.`.trimStart() : description;
+}
