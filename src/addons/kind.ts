@@ -20,6 +20,8 @@ export interface Surroundings extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
   readonly schedulable: number;
   /** Where the distribution's own local-path provisioner keeps volumes. */
   readonly localPathFolder: string;
+  /** The cluster's DNS domain, such as cluster.local. */
+  readonly clusterDomain: string;
 }
 
 export interface Kind<Settings> {
