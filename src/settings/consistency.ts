@@ -2,6 +2,7 @@
 import { addOnIssues, platformOf, type Ground } from '../addons/index.ts';
 import { backupIssues } from '../backups/settings.ts';
 import { DEFAULT_DATA_DIR } from '../distributions/k3s/paths.ts';
+import { parseDocuments, textAt } from '../distributions/talos/documents.ts';
 import { proxmoxIssues } from '../machines/proxmox/wishes.ts';
 import { contains, familyOf, hostPort, overlap, type Family } from '../system/address.ts';
 import { clashes, isDefined } from '../system/collections.ts';
@@ -50,9 +51,16 @@ export function groundOf(settings: Given): Ground {
     talos: settings.distribution === 'talos',
     vip: settings['api-vip'] ?? undefined,
     podCidrs: cidrsOf(settings).podCidrs,
+    clusterDomain: String(ofServers['cluster-domain'] ?? dnsDomainOfTalos(settings) ?? 'cluster.local'),
     schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
     localPathFolder: String(ofServers['default-local-storage-path'] ?? `${String(dataDir)}/storage`),
   };
+}
+
+function dnsDomainOfTalos({ talos }: Given): string | undefined {
+  return [...(talos?.patches ?? []), ...(talos?.['control-planes'].patches ?? [])]
+    .map((patch) => textAt(parseDocuments(patch), 'cluster', 'network', 'dnsDomain'))
+    .findLast(isDefined);
 }
 
 export function inconsistencies(settings: Given): Issue[] {
