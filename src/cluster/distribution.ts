@@ -49,6 +49,8 @@ export interface Facts {
   readonly bootedAt?: Date;
   /** Every address, with its prefix length. */
   readonly addresses: readonly string[];
+  /** The virtual IPs that its configuration declares. It may hold one, which is then not its own. */
+  readonly vips?: readonly string[];
   readonly nodeIp: string;
   /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
   readonly subnets: readonly string[];
@@ -151,11 +153,13 @@ export interface ControlPlaneAccess {
   readonly dial: TlsTarget['dial'];
   readonly authority: string;
   readonly builtIns?: BuiltIns;
+  /** How to find out why the VIP does not answer, where kube-vip is not what serves it. */
+  readonly vipAdvice?: string;
   /** Throws unless these secrets open the data that etcd holds. */
   assertUnlocks?(secrets: Secrets): Promise<void>;
 }
 
-/** Workloads that a distribution brings, and does not update by itself. */
+/** Objects that a distribution creates from its manifests, and does not update by itself. */
 export interface BuiltIns {
   outdated(): Promise<string[]>;
   refresh(): Promise<void>;
