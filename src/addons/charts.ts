@@ -1,6 +1,7 @@
 import { parseName } from '../cluster/values.ts';
 import { issue, listOf, matching, parsed, section } from '../system/fields.ts';
 import { chartRepository, chartVersion, helmValues, release, type Kind, type SettingsOf } from './kind.ts';
+import { traefikCrds, type TraefikSettings } from './traefik-crds.ts';
 
 /** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
 export const FOUNDATIONS = [
@@ -31,7 +32,7 @@ export const chartsKeys = {
   charts: listOf(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
 };
 
-export const charts: Kind<SettingsOf<typeof chartsKeys>> = {
+export const charts: Kind<SettingsOf<typeof chartsKeys> & TraefikSettings> = {
   issues: ({ charts: given = [] }) =>
     given.flatMap(({ chart, repository }, index) =>
       issue(
@@ -41,7 +42,7 @@ export const charts: Kind<SettingsOf<typeof chartsKeys>> = {
       ),
     ),
 
-  define: ({ charts: given = [] }) =>
+  define: ({ charts: given = [], ...settings }, surroundings) =>
     given.map(({ name, namespace, chart, version, ...rest }) => {
       const slash = chart.lastIndexOf('/');
       const source = { repository: chart.slice(0, Math.max(slash, 0)), name: chart.slice(slash + 1), version };
@@ -49,6 +50,7 @@ export const charts: Kind<SettingsOf<typeof chartsKeys>> = {
         name,
         keys: ['charts'],
         after: FOUNDATIONS,
+        prerequisite: traefikCrds(settings, surroundings),
         stages: [[release({ name, namespace }, source, { version, ...rest }, {})]],
       };
     }),

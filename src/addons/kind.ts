@@ -1,7 +1,14 @@
 // What every add-on's file is made of.
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import type { AddOn, BeforeRemoval, ObjectPart, ReleasePart } from '../cluster/platform/add-on.ts';
+import type {
+  AddOn,
+  AfterRemoval,
+  BeforeRemoval,
+  DisabledComponent,
+  ObjectPart,
+  ReleasePart,
+} from '../cluster/platform/add-on.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import { isRecord } from '../system/collections.ts';
@@ -33,6 +40,8 @@ export interface Kind<Settings> {
   /** Asked whether or not the settings name it. */
   readonly guard?: StorageGuard;
   readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
+  readonly afterRemoval?: Readonly<Record<string, AfterRemoval>>;
+  disabledComponents?(settings: Settings, surroundings: Surroundings): DisabledComponent[];
 }
 
 export const helmValues = z

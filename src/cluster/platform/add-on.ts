@@ -27,6 +27,12 @@ export interface HookPart {
 
 export type Part = ReleasePart | ObjectPart | HookPart;
 
+export interface Prerequisite {
+  readonly name: string;
+  /** Throws while it is missing. */
+  readonly check: (api: KubernetesApi) => Promise<void>;
+}
+
 export interface AddOn {
   /** Also what `confirm` calls it. */
   readonly name: string;
@@ -38,6 +44,10 @@ export interface AddOn {
   readonly stages: readonly (readonly Part[])[];
   /** The add-ons that it waits for, if they are there. All others install alongside it. */
   readonly after?: readonly string[];
+  /** What something other than an add-on brings, and it may need. Awaited before each change to it. */
+  readonly prerequisite?: Prerequisite | undefined;
+  /** Replaces `stages` in a cluster that exists, where they depend on what that cluster supports. */
+  readonly stagesIn?: (api: KubernetesApi) => Promise<AddOn['stages']>;
   /** For storage: what its StorageClasses name as their provisioner. */
   readonly provisioner?: string;
   readonly hostNeeds?: readonly HostNeed[];
@@ -60,14 +70,26 @@ export interface AddOn {
 /** Makes an add-on ready to be removed, and may find that its chart's hooks can no longer run. */
 export type BeforeRemoval = (api: KubernetesApi) => Promise<'skip hooks' | undefined>;
 
+/** Cleans up what the removed parts of an add-on leave behind. It is repeated until it stops throwing. */
+export type AfterRemoval = (api: KubernetesApi) => Promise<void>;
+
+/** A component of the distribution that the settings turn off, and that may take the user's objects with it. */
+export interface DisabledComponent {
+  /** The add-on whose name `confirm` must have. */
+  readonly name: string;
+  readonly losses: (api: KubernetesApi) => Promise<string[]>;
+}
+
 export interface PlatformSpec {
   readonly addOns: readonly AddOn[];
   /** Each add-on setting that is given: true, unless as false or []. */
   readonly switches: ReadonlyMap<string, boolean>;
   /** Storage that the distribution brings and that the settings turn off. */
   readonly droppedStorage: readonly { readonly name: string; readonly provisioner: string }[];
+  readonly disabledComponents?: readonly DisabledComponent[];
   readonly defaultStorageClass: string | undefined;
   readonly beforeRemoval: ReadonlyMap<string, BeforeRemoval>;
+  readonly afterRemoval?: ReadonlyMap<string, AfterRemoval>;
   readonly confirm: readonly string[];
   readonly timeoutSeconds: number;
 }
