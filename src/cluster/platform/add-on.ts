@@ -1,6 +1,6 @@
 import type { Chart } from '../../system/downloads/charts.ts';
 import type { KubernetesApi } from '../api/kubernetes.ts';
-import { referenceTo, type KubeObject, type Reference } from '../api/objects.ts';
+import { referenceTo, type KubeObject, type Metadata, type Reference } from '../api/objects.ts';
 import { releaseReference } from '../api/releases.ts';
 import { hookId, type Component, type HostNeed } from '../spec.ts';
 
@@ -61,6 +61,8 @@ export interface AddOn {
   readonly keepsakes?: (api: KubernetesApi) => Promise<KubeObject[]>;
   /** Runs before each change to it. */
   readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
+  /** Workloads that it is responsible for, although they are in none of its parts. */
+  readonly hasWorkload?: (metadata: Metadata) => boolean;
   /** Throws while it is not doing its job, beyond its workloads being ready. */
   readonly assertWorking?: (api: KubernetesApi) => Promise<void>;
   /** What it should have renewed by now, and has not. */
