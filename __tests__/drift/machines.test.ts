@@ -1,5 +1,6 @@
 // Whether `up` repairs what is found among virtual machines, on the model of a cluster.
 import { expect, test } from '@jest/globals';
+import { consentOf } from '../../src/cluster/confirm.ts';
 import { clusterLapses } from '../../src/cluster/drift/cluster.ts';
 import { hostLapses } from '../../src/cluster/drift/hosts.ts';
 import { judge } from '../../src/cluster/drift/verdict.ts';
@@ -15,7 +16,7 @@ async function driftOf(world: VmWorld, cluster = world.cluster) {
   const plan = planAssumingConsent(goal, world.spec, survey);
   const obstacles = await inspectMachineWork({ cluster: { ...cluster, goal }, context: {} } as Site, plan, survey);
   const lapses = [...hostLapses(world.spec, survey), ...clusterLapses(world.spec, survey)];
-  return judge(lapses, { nodes: plan, addOns: undefined, obstacles, confirm: [] }).map(
+  return judge(lapses, { nodes: plan, addOns: undefined, obstacles, consent: consentOf(world.spec, survey) }).map(
     ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
   );
 }

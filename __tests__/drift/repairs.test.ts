@@ -1,5 +1,6 @@
 // Whether a finding says truly that `up` repairs it, on the model of a cluster.
 import { expect } from '@jest/globals';
+import { consentOf } from '../../src/cluster/confirm.ts';
 import { clusterLapses } from '../../src/cluster/drift/cluster.ts';
 import { hostLapses } from '../../src/cluster/drift/hosts.ts';
 import { judge } from '../../src/cluster/drift/verdict.ts';
@@ -17,7 +18,11 @@ const differs = () =>
 async function driftOf(world: World) {
   const { spec } = world;
   const { survey } = await situationOf(world, { kind: 'up' });
-  const plans = { nodes: planAssumingConsent({ kind: 'up' }, spec, survey), addOns: undefined, confirm: [] };
+  const plans = {
+    nodes: planAssumingConsent({ kind: 'up' }, spec, survey),
+    addOns: undefined,
+    consent: consentOf(spec, survey),
+  };
   return judge([...hostLapses(spec, survey), ...clusterLapses(spec, survey)], plans).map(
     ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
   );

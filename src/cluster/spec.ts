@@ -82,6 +82,8 @@ export interface ClusterSpec {
   readonly defaultUser: string;
   /** The names of what may be lost. */
   readonly confirm: readonly string[];
+  /** The add-ons that the settings turn on or off. `confirm` must tell them from a node of the same name. */
+  readonly addOnNames: readonly string[];
 }
 
 /** Tells listed nodes apart, wherever DHCP has put them. */

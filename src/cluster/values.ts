@@ -1,4 +1,5 @@
 // Parsers of single values. Each returns one spelling for all the ways of writing it, or throws what it expected.
+import { CONFIRM_KINDS } from './confirm.ts';
 import { NODE_NAME, type Taint } from './spec.ts';
 import { canonical, familyOf, networkOf } from '../system/address.ts';
 import { matching, unexpected } from '../system/fields.ts';
@@ -54,6 +55,11 @@ export function parseName(text: string): string {
     throw unexpected('a name of up to 63 letters, digits and inner hyphens', text);
   }
   return text.toLowerCase();
+}
+
+export function parseConfirmValue(text: string): string {
+  const prefix = CONFIRM_KINDS.map((kind) => `${kind}/`).find((one) => text.toLowerCase().startsWith(one)) ?? '';
+  return prefix + parseName(text.slice(prefix.length));
 }
 
 export const parseUser = matching(/^\w[\w.@-]{0,63}$/, 'a user name');

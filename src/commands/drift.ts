@@ -1,3 +1,4 @@
+import { consentOf } from '../cluster/confirm.ts';
 import { clusterLapses } from '../cluster/drift/cluster.ts';
 import { facilityLapses, hostLapses } from '../cluster/drift/hosts.ts';
 import { judge } from '../cluster/drift/verdict.ts';
@@ -33,7 +34,8 @@ export async function drift(context: Context): Promise<void> {
       ? facilityLapses(found)
       : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
     const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
-    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
+    const consent = consentOf(spec, found);
+    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, consent });
 
     const remarks = plan.findings.filter((remark) => !isAmong(drifted, remark));
     outcome.findings.unshift(...drifted);

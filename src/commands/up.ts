@@ -37,7 +37,7 @@ export async function upAt(site: Site): Promise<void> {
     // Before the nodes change, since k3s may then bring back what an add-on had replaced.
     if (addOns.removals.length > 0) {
       run.progress.enter('Remove add-ons');
-      await atBench(site, situation.controlPlane, removeAddOns);
+      await atBench(site, situation, removeAddOns);
     }
     if (hasWork(situation)) {
       run.progress.enter('Apply');
@@ -62,6 +62,6 @@ export async function upAt(site: Site): Promise<void> {
   }
 }
 
-function bringAddOnsInLine(site: Site, { controlPlane }: Situation, clusterId: string): Promise<void> {
-  return atBench(site, controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
+function bringAddOnsInLine(site: Site, situation: Situation, clusterId: string): Promise<void> {
+  return atBench(site, situation, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
 }

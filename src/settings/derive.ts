@@ -46,6 +46,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
     confirm,
     timeoutSeconds: Math.ceil(settings.timeout / 1000),
   });
+  const turnedOff = [...platform.switches].flatMap(([key, isOn]) => (isOn ? [] : [key]));
   return {
     platform,
     talos,
@@ -70,6 +71,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       hooks: hooksOf(settings),
       defaultUser: settings['ssh-user'],
       confirm,
+      addOnNames: [...platform.addOns.map(({ name }) => name), ...turnedOff],
     },
     k3s: {
       settings: k3s,

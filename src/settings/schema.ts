@@ -62,9 +62,11 @@ export const runInputs = {
     .prefault('up')
     .describe(`What to do: ${Object.keys(COMMANDS).join(', ').replace('shell', 'shell (command line only)')}.`),
   config: location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
-  confirm: listOf(parsed(values.parseName), LIMITS.nodes)
+  confirm: listOf(parsed(values.parseConfirmValue), LIMITS.nodes)
     .prefault([])
-    .describe('The names of what may be lost: nodes, add-ons or the cluster. A run that needs it says what to give.'),
+    .describe(
+      'The names of what may be lost: nodes, add-ons or the cluster. A name that two of these share is given as node/NAME, add-on/NAME or cluster/NAME. A run that needs it says what to give.',
+    ),
   nodes: listOf(parsed(values.parseAddress), LIMITS.nodes)
     .prefault([])
     .describe('For rebuild: the nodes, by name or address, or all.'),

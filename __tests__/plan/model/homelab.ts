@@ -34,6 +34,7 @@ export function specOf(names: Name[]): ClusterSpec {
     vip: { address: VIP, managed: true },
     ...{ cni: 'flannel', podCidrs: ['10.42.0.0/16'], serviceCidrs: ['10.43.0.0/16'], defaultUser: 'root' },
     ...{ absent: [], hooks: [], disabled: [], hostNeeds: [], volumeFolders: [], apiNames: [], confirm: [] },
+    addOnNames: [],
   };
 }
 

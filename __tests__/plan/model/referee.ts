@@ -103,20 +103,23 @@ export class Referee {
 
   /** One side of a split cluster, all of whose members may be lost. */
   private isGivenUp(store: Datastore) {
-    const { engine, allHosts, spec } = this.world;
+    const { engine, allHosts } = this.world;
     const members = allHosts.filter(({ etcd, powered }) => powered && etcd?.store === store);
-    const areConfirmed = members.every(({ files }) => spec.confirm.includes(files?.name ?? ''));
+    const areConfirmed = members.every(({ files }) => this.confirms('node', files?.name ?? ''));
     return engine.stores().length > 1 && areConfirmed;
   }
 
   private noteLoss({ files, name }: Host, how: string) {
-    const isConfirmed = this.world.spec.confirm.includes(files?.name ?? name);
+    const isConfirmed = this.confirms('node', files?.name ?? name);
     const isOurs = files?.cluster === this.world.spec.name;
     if (!isConfirmed && !(this.mayEndCluster && isOurs)) this.violations.push(`data lost: ${name} ${how}`);
   }
 
   private get mayEndCluster() {
-    const { name, confirm } = this.world.spec;
-    return ['destroy', 'clear', 'restore'].includes(this.goal ?? '') && confirm.includes(name);
+    return ['destroy', 'clear', 'restore'].includes(this.goal ?? '') && this.confirms('cluster', this.world.spec.name);
+  }
+
+  private confirms(kind: string, name: string) {
+    return this.world.spec.confirm.some((value) => value === name || value === `${kind}/${name}`);
   }
 }

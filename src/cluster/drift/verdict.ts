@@ -1,5 +1,6 @@
 // Whether `up` repairs a lapse is read off the very plans that it would carry out.
 import { isAmong, type Finding, type Problem } from '../../system/errors.ts';
+import { isConfirmed, type Consent } from '../confirm.ts';
 import { stepsOf, type Plan } from '../plan/step.ts';
 import type { PlatformPlan } from '../platform/plan.ts';
 import type { Lapse } from './lapse.ts';
@@ -10,12 +11,12 @@ export interface Plans {
   readonly addOns: PlatformPlan | undefined;
   /** Why the machines' source could not do its part of `nodes`. */
   readonly obstacles?: readonly Problem[];
-  readonly confirm: readonly string[];
+  readonly consent: Consent;
 }
 
-export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [], confirm }: Plans): Finding[] {
+export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [], consent }: Plans): Finding[] {
   const addOnRefusals = addOns?.refusals ?? [];
-  const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(confirm, nodes);
+  const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(consent, nodes);
   const refusals = [...nodes.refusals, ...obstacles, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
   const steps = new Set(stepsOf(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
 
@@ -44,9 +45,10 @@ export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [],
 }
 
 /** A plan that begins by powering machines on lists no losses yet, but foresees the steps that have them. */
-function needsMoreThan(confirm: readonly string[], { losses, foreseen }: Plan): boolean {
-  const atStake = losses.length > 0 ? losses : foreseen.flat().filter(({ loses }) => loses);
-  return atStake.some(({ subject }) => !confirm.includes(subject));
+function needsMoreThan(consent: Consent, { losses, foreseen }: Plan): boolean {
+  return losses.length > 0
+    ? losses.some(({ kind, subject }) => !isConfirmed(consent, kind, subject))
+    : foreseen.flat().some(({ subject, loses }) => loses && !isConfirmed(consent, 'node', subject));
 }
 
 function isAboutConsent({ subject }: Problem): boolean {

@@ -1,6 +1,7 @@
 // Starting and restarting a node that has joined.
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
+import { confirmValue, consentOf } from '../confirm.ts';
 import { findNode, lastHeartbeat } from '../api/nodes.ts';
 import type { NodeHandle } from '../distribution.ts';
 import { rebuilding } from '../plan/ways-out.ts';
@@ -8,7 +9,7 @@ import { isControlPlane } from '../surveyed.ts';
 import { awaitTurn, tellFolder, type Task } from './task.ts';
 
 export async function start(task: Task): Promise<void> {
-  const { run, survey, node } = task;
+  const { run, spec, survey, node } = task;
   try {
     if (node.differences.some(({ effect }) => effect === 'restart')) await restart(task);
     else await startAsConfigured(task);
@@ -16,7 +17,7 @@ export async function start(task: Task): Promise<void> {
     if (run.signal.aborted || !survey.live || !isControlPlane(node)) throw error;
     const offer = node.facts.volumesGoWithEtcd
       ? `To erase it, local volumes included, and have it join afresh: ${rebuilding([node.name])}.`
-      : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${node.name}`;
+      : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${confirmValue(consentOf(spec, survey), 'node', node.name)}`;
     throw new Error(`${messageOf(error)}\n${offer}`, { cause: error });
   }
 }

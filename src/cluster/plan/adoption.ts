@@ -40,7 +40,7 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
   const steps = (node: SeenNode): Step[] =>
     rebooted.includes(node) ? drained(survey, node, [adoption(node)], 'rebooted') : [adoption(node)];
   return planOf({
-    losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
+    losses: foreign.length > 0 ? [{ kind: 'cluster', subject: spec.name, message }] : [],
     stages: [
       isLone ? [] : backupStage(spec, 'before-adoption'),
       ...singly(nodes.filter(isControlPlane).flatMap(steps)),

@@ -34,7 +34,9 @@ export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
     rebuilt.includes(node) ? 'it is to be rebuilt' : 'it is no longer listed';
   const present = kept.nodes.filter(isSeen);
   return planOf({
-    losses: [...rebuilt, ...survey.leavers].map((node) => lossOf(node.name, lostWithMachine(node), reasonOf(node))),
+    losses: [...rebuilt, ...survey.leavers].map((node) =>
+      lossOf('node', node.name, lostWithMachine(node), reasonOf(node)),
+    ),
     stages: [
       ...singly(present.flatMap((node) => resizing(node, 'worker'))),
       ...singly(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),

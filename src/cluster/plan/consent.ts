@@ -1,27 +1,30 @@
 // Nothing is lost without consent, and consent names the thing.
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
+import { confirmValue, isConfirmed, type ConfirmKind, type Consent } from '../confirm.ts';
 import type { SeenNode, Survey } from '../surveyed.ts';
-import { planOf, type Plan } from './step.ts';
+import { planOf, type Loss, type Plan } from './step.ts';
 
 export const MAY_BE_A_NAMESAKE = 'it may belong to another cluster of the same name';
 
-export function lossOf(subject: string, loses: readonly string[], preface = ''): Problem {
-  return { subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
+export function lossOf(kind: ConfirmKind, subject: string, loses: readonly string[], preface = ''): Loss {
+  return { kind, subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
 }
 
-export function missingConsent(losses: readonly Problem[], confirm: readonly string[]): Problem[] {
-  const lacking = losses.filter(({ subject }) => !confirm.includes(subject));
-  const value = unique(losses.map(({ subject }) => subject)).join(',');
+export function missingConsent(losses: readonly Loss[], consent: Consent): Problem[] {
+  const lacking = losses
+    .filter(({ kind, subject }) => !isConfirmed(consent, kind, subject))
+    .map(({ subject, message }) => ({ subject, message }));
+  const value = unique(losses.map(({ kind, subject }) => confirmValue(consent, kind, subject))).join(',');
   return lacking.length === 0
     ? []
     : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
 }
 
 /** The plan, or its refusal if it loses what `confirm` does not name. */
-export function withConsent(plan: Plan, confirm: readonly string[]): Plan {
+export function withConsent(plan: Plan, consent: Consent): Plan {
   const { losses, findings } = plan;
-  const refusals = missingConsent(losses, confirm);
+  const refusals = missingConsent(losses, consent);
   return refusals.length > 0 ? planOf({ refusals, losses, findings }) : plan;
 }
 
@@ -35,16 +38,16 @@ export function localDataOn({ live }: Survey, name: string): string[] {
   return known ?? ['any local volumes, which cannot be listed while the API is down'];
 }
 
-export function giveUp(subject: string, cause: string): Problem {
-  return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+export function giveUp(subject: string, cause: string): Loss {
+  return { kind: 'node', subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
 }
 
 /** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
-export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Problem[] {
+export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Loss[] {
   const found = unique(nodes.flatMap(({ facts }) => facts.authority ?? []));
   const known = [...(record ? [record.authority] : []), ...alsoOurs];
   const ours = known.length === 0 && found.length === 1 ? found : known;
   return nodes
     .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-    .map(({ name }) => lossOf(name, ['its cluster data'], MAY_BE_A_NAMESAKE));
+    .map(({ name }) => lossOf('node', name, ['its cluster data'], MAY_BE_A_NAMESAKE));
 }

@@ -15,6 +15,7 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { localDataOn, lossOf } from './consent.ts';
+import type { Loss } from './step.ts';
 import { creation, deletion, lostWithMachine } from './machines.ts';
 import { step, type Step } from './step.ts';
 
@@ -97,8 +98,8 @@ function emptied({ version }: Survey, node: SurveyedNode): SeenNode {
   };
 }
 
-export function lossOfDeparture({ node, reason, loses }: Departure): Problem {
-  return lossOf(node.name, loses, reason);
+export function lossOfDeparture({ node, reason, loses }: Departure): Loss {
+  return lossOf('node', node.name, loses, reason);
 }
 
 /** One that is not can go at once, and should, since a dead member counts against the quorum. */

@@ -35,7 +35,7 @@ export function withFacilities(plan: Plan, survey: Survey): Plan {
 
   const [first, last] = [facilityStages(survey, 'provide'), facilityStages(survey, 'release')];
   const losses = needsOf(survey).flatMap(({ subject, reasons, loses }) =>
-    loses ? [lossOf(subject, loses, some(reasons))] : [],
+    loses ? [lossOf('node', subject, loses, some(reasons))] : [],
   );
   if (isCutOff(survey)) return planOf({ stages: first, losses, provisional: true, findings });
   if (plan.refusals.length > 0) return plan;

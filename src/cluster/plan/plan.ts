@@ -1,5 +1,6 @@
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
+import { confirmsNode, consentOf } from '../confirm.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
@@ -34,7 +35,7 @@ import { upkeepJobs } from './upkeep.ts';
 
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
-  return withConsent(planAssumingConsent(goal, spec, survey), spec.confirm);
+  return withConsent(planAssumingConsent(goal, spec, survey), consentOf(spec, survey));
 }
 
 export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
@@ -64,7 +65,9 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   }
   if (survey.nodes.some((node) => isAdoptable(survey, node))) return { ...planAdoption(spec, survey), findings };
 
-  const departures = vacated.departures.filter(({ node, offered }) => !offered || spec.confirm.includes(node.name));
+  const departures = vacated.departures.filter(
+    ({ node, offered }) => !offered || confirmsNode(spec, survey, node.name),
+  );
   const stranded = strandedReplicas(survey, departures);
   if (stranded.length > 0) return planOf({ refusals: stranded, findings });
   const losses = departures.map(lossOfDeparture);

@@ -1,6 +1,7 @@
 // Never a second cluster, and never spend quorum.
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
@@ -95,7 +96,7 @@ function isAnotherMember({ health, member }: SurveyedNode): boolean {
 }
 
 /** Members that are down, and that this run can neither bring back nor remove. */
-export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
+export function downMembers(spec: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
   const isSettled = (node: SurveyedNode): boolean => {
     if (!survey.live) return holdsData(node) && !hasMoved(node);
     if (departures.some((departure) => departure.node === node)) return true;
@@ -103,7 +104,9 @@ export function downMembers({ confirm }: ClusterSpec, survey: Survey, departures
     if (survey.leavers.includes(node)) return isAtWork(node) && holdsData(node) && !lags(survey, node);
     return holdsData(node) || isJoining(node);
   };
-  const expelled = unexplainedMembers(survey).flatMap(({ name, member }) => (confirm.includes(name) ? [member] : []));
+  const expelled = unexplainedMembers(survey).flatMap(({ name, member }) =>
+    confirmsNode(spec, survey, name) ? [member] : [],
+  );
   const strays = strayMembers(survey).filter((member) => !expelled.includes(member));
   // A control plane at work leaves only once all that are listed are there, since one may be its replacement.
   const awaited = departures.some(({ node }) => isControlPlane(node) && isAtWork(node)) ? controlPlanesOf(survey) : [];

@@ -2,6 +2,7 @@
 import semver from 'semver';
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
 import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { controlPlanesOf, everyone, holdsData, isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
@@ -25,7 +26,8 @@ export function leftAlone({ nodes }: Survey): Problem[] {
 }
 
 /** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
-export function offers({ confirm }: ClusterSpec, { survey, departures }: Vacated): Problem[] {
+export function offers(spec: ClusterSpec, { survey, departures }: Vacated): Problem[] {
+  const consent = consentOf(spec, survey);
   const members = unexplainedMembers(survey).map(({ name, member }) => ({
     subject: name,
     message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
@@ -37,8 +39,11 @@ export function offers({ confirm }: ClusterSpec, { survey, departures }: Vacated
       message: `${reason}. Removing it would lose ${andList(loses)}. List it`,
     }));
   return [...members, ...returned]
-    .filter(({ subject }) => !confirm.includes(subject))
-    .map(({ subject, message }) => ({ subject, message: `${message}, or to remove it, give confirm: ${subject}` }));
+    .filter(({ subject }) => !isConfirmed(consent, 'node', subject))
+    .map(({ subject, message }) => ({
+      subject,
+      message: `${message}, or to remove it, give confirm: ${confirmValue(consent, 'node', subject)}`,
+    }));
 }
 
 export function unreachedLeavers(nodes: readonly SurveyedNode[]): Finding[] {

@@ -1,6 +1,7 @@
 // Bringing a cluster back.
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import { confirmsNode } from '../confirm.ts';
 import type { RestoreMark } from '../distribution.ts';
 import type { RestoreGoal } from '../goal.ts';
 import { takesPods, type ClusterSpec } from '../spec.ts';
@@ -23,7 +24,7 @@ import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { leftAlone } from './remarks.ts';
 import { pendingRestore, resumable } from './restore-marks.ts';
 import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
-import { planOf, singly, step, type Plan, type Stage, type Step } from './step.ts';
+import { planOf, singly, step, type Loss, type Plan, type Stage, type Step } from './step.ts';
 
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
   const { source } = goal;
@@ -68,7 +69,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   return planOf({
     losses,
     stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
-    errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
+    errors: leftAlone(survey).filter(({ subject }) => !confirmsNode(spec, survey, subject)),
     findings: whatUpWillDo(spec, survey),
   });
 }
@@ -159,7 +160,7 @@ function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
 }
 
 /** A control plane that is not stopped might carry the old cluster on beside the restored one. */
-function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Problem[] {
+function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Loss[] {
   const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
   const unstopped = everyone(survey)
     .filter(isControlPlane)
@@ -176,7 +177,7 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
   );
   const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
   return [
-    lossOf(spec.name, [
+    lossOf('cluster', spec.name, [
       `every change to the cluster's objects ${since}`,
       ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
     ]),
@@ -187,14 +188,14 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
 }
 
 /** No backup brings these back, so consent to the restore does not cover them. */
-function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, spec }: SurveyedNode): Problem[] {
+function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, spec }: SurveyedNode): Loss[] {
   const loses = [
     ...(takesPods(spec) ? volumeFolders : []).map(
       (folder) => `its volumes and replicas in ${folder}, unless that is a disk of its own`,
     ),
     ...(survey.live ? localDataOn(survey, name) : []),
   ];
-  return loses.length > 0 ? [lossOf(name, loses)] : [];
+  return loses.length > 0 ? [lossOf('node', name, loses)] : [];
 }
 
 function whatUpWillDo({ version }: ClusterSpec, survey: Survey): Finding[] {

@@ -1,5 +1,6 @@
 import type { Finding, Problem } from '../../system/errors.ts';
 import type { Occasion } from '../backup.ts';
+import type { ConfirmKind } from '../confirm.ts';
 import type { RestoreMark } from '../distribution.ts';
 import type { FacilityVerb } from '../machines/facilities.ts';
 import type { MachineVerb } from '../machines/source.ts';
@@ -54,13 +55,18 @@ export interface Step extends Details {
 /** Steps that run together. */
 export type Stage = readonly Step[];
 
+/** Something that a run may lose only if `confirm` names it. */
+export interface Loss extends Problem {
+  readonly kind: ConfirmKind;
+}
+
 export interface Plan {
   /** If there is any, there are no stages. */
   readonly refusals: readonly Problem[];
   /** The refusals may go away by themselves, as hosts finish booting. */
   readonly worthWaiting: boolean;
   /** What takes consent, each under the name that `confirm` must have. With any, only consent can be lacking. */
-  readonly losses: readonly Problem[];
+  readonly losses: readonly Loss[];
   readonly stages: readonly Stage[];
   /** The rest can be planned only once these stages are done, as when they bring the API back. */
   readonly provisional: boolean;

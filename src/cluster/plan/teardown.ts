@@ -1,13 +1,15 @@
-// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
+// Wiping the whole cluster: for good, or to make it afresh. It works without etcd and the API too.
 import { unique } from '../../system/collections.ts';
-import { notice, type Problem } from '../../system/errors.ts';
+import { notice, warning, type Problem } from '../../system/errors.ts';
 import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
   everyone,
+  holdsData,
   isSeen,
   isUnheard,
+  keepersOf,
   type SeenNode,
   type Survey,
   type SurveyedNode,
@@ -19,7 +21,10 @@ import { deletion, lostWithMachine } from './machines.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import { unreachedLeavers } from './remarks.ts';
-import { planOf, step, type Plan, type Step } from './step.ts';
+import { backupStage } from './stages.ts';
+import { planOf, step, type Loss, type Plan, type Step } from './step.ts';
+
+const NO_BACKUP = 'no backup can be taken first, because no healthy member of etcd answers';
 
 export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, survey: Survey): Plan {
   // A machine that this tool made is deleted, whatever state it is in.
@@ -37,8 +42,11 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
   const unreached = everyone(survey).filter((node) => !isSeen(node));
   const releases = goal === 'destroy' ? facilityStages(survey, 'release') : [];
+  const canBackUp = keepersOf(survey).some((node) => node.health?.voting && nodes.includes(node));
+  const lacksBackup = !canBackUp && (survey.record !== undefined || nodes.some(holdsData));
   const loses = unique([
     `the cluster ${spec.name}, and all that it holds`,
+    ...(lacksBackup ? [`every change since its last backup: ${NO_BACKUP}`] : []),
     ...nodes.flatMap(({ knownAs }) => localDataOn(survey, knownAs)),
     ...machines.flatMap(lostWithMachine),
     ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
@@ -52,12 +60,13 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
 
   return planOf({
     losses: [
-      ...(hasCluster ? [lossOf(spec.name, loses)] : []),
+      ...(hasCluster ? [lossOf('cluster', spec.name, loses)] : []),
       ...namesakes(survey, nodes, []),
       ...unknownMachines(survey),
       ...outOfReach(survey),
     ],
     stages: [
+      canBackUp ? backupStage(spec, goal === 'clear' ? 'before-rebuild' : 'before-destroy') : [],
       [
         ...nodes.filter((node) => !isMade(node)).map(wipe),
         ...machines.flatMap((node) => deletion(node, reason, 'cluster')),
@@ -65,6 +74,7 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
       ...releases,
     ],
     findings: [
+      ...(lacksBackup ? [warning(spec.name, `${NO_BACKUP}.`)] : []),
       ...unreachedLeavers(unreached),
       ...notOurs(spec, hosts).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
     ],
@@ -72,13 +82,13 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
 }
 
 /** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
-function unknownMachines({ leavers }: Survey): Problem[] {
+function unknownMachines({ leavers }: Survey): Loss[] {
   return leavers
     .filter(({ machine, registration }) => isDeletable(machine) && !machine.remembered && !registration)
-    .map((node) => lossOf(node.name, lostWithMachine(node), MAY_BE_A_NAMESAKE));
+    .map((node) => lossOf('node', node.name, lostWithMachine(node), MAY_BE_A_NAMESAKE));
 }
 
-function outOfReach({ nodes }: Survey): Problem[] {
+function outOfReach({ nodes }: Survey): Loss[] {
   // With not one answer, the fault is more likely the runner's, and the state is all that would go.
   if (!nodes.some((node) => isSeen(node) || isDeletable(node.machine))) {
     return nodes.map(({ name }) => giveUp(name, 'no node answers'));

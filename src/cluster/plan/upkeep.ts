@@ -1,5 +1,6 @@
 // The order of the work on a cluster whose API answers.
 import { andList } from '../../system/text.ts';
+import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { holdsData, isControlPlane, isJoining, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
 import * as care from './care.ts';
@@ -145,15 +146,15 @@ function refreshing(spec: ClusterSpec, survey: Survey, members: readonly SeenNod
   ];
 }
 
-function expulsions({ confirm }: ClusterSpec, survey: Survey): Step[] {
+function expulsions(spec: ClusterSpec, survey: Survey): Step[] {
   return unexplainedMembers(survey)
-    .filter(({ name }) => confirm.includes(name))
+    .filter(({ name }) => confirmsNode(spec, survey, name))
     .map((stray) => ({ ...step(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
 }
 
 /** Where that would cost its volumes, it takes `rebuild`, which lists them and spares a last replica. */
-function mustRejoin({ confirm }: ClusterSpec, survey: Survey, node: SeenNode): boolean {
-  const mayGo = confirm.includes(node.name) && !node.facts.volumesGoWithEtcd;
+function mustRejoin(spec: ClusterSpec, survey: Survey, node: SeenNode): boolean {
+  const mayGo = confirmsNode(spec, survey, node.name) && !node.facts.volumesGoWithEtcd;
   return care.hasMoved(node) || (isControlPlane(node) && care.isDown(survey, node) && mayGo);
 }
 

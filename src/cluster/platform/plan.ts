@@ -4,8 +4,9 @@ import { notice, type Finding, type Problem } from '../../system/errors.ts';
 import { andList, sha256, some } from '../../system/text.ts';
 import { describeReference, idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
+import { NO_NAMES, type NamesByKind } from '../confirm.ts';
 import { lossOf, missingConsent } from '../plan/consent.ts';
-import type { ReportedStep } from '../plan/step.ts';
+import type { Loss, ReportedStep } from '../plan/step.ts';
 import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
 import type { Edit } from './edits.ts';
 import type { Entry } from './inventory.ts';
@@ -49,7 +50,8 @@ interface Basis extends PlatformSurvey {
 export function planPlatform(
   spec: PlatformSpec,
   survey: PlatformSurvey,
-  nodeLosses: readonly Problem[] = [],
+  names: NamesByKind = NO_NAMES,
+  nodeLosses: readonly Loss[] = [],
 ): PlatformPlan {
   const entries = new Map(
     survey.inventory.flatMap(({ entries }) => entries.map((entry) => [idOf(entry.reference), entry] as const)),
@@ -60,11 +62,13 @@ export function planPlatform(
   const losses = [
     ...nodeLosses,
     ...takeOvers(spec, survey),
-    ...removals.flatMap(({ name, loses }) => (loses.length > 0 ? [lossOf(name, loses)] : [])),
+    ...removals.flatMap(({ name, loses }) => (loses.length > 0 ? [lossOf('add-on', name, loses)] : [])),
   ];
+  const addOnNames = [...names['add-on'], ...survey.inventory.map(({ name }) => name)];
+  const consent = { confirm: spec.confirm, names: { ...names, 'add-on': addOnNames } };
   const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
   return {
-    refusals: forbidden.length > 0 ? forbidden : missingConsent(losses, spec.confirm),
+    refusals: forbidden.length > 0 ? forbidden : missingConsent(losses, consent),
     removals,
     addOns,
     findings,
@@ -130,13 +134,13 @@ function departure({ version = '', digest }: Entry, known: Entry | undefined): s
   return (known.version ?? version) === version ? 'differs' : `goes from ${known.version ?? ''} to ${version}`;
 }
 
-function takeOvers(spec: PlatformSpec, { strangers }: PlatformSurvey): Problem[] {
+function takeOvers(spec: PlatformSpec, { strangers }: PlatformSurvey): Loss[] {
   return spec.addOns.flatMap((addOn) => {
     const theirs = partsOf(addOn)
       .map(referenceOf)
       .filter((reference) => strangers.has(idOf(reference)));
     const message = `would take over and overwrite what this tool did not install: ${andList(theirs.map(describeReference))}.`;
-    return theirs.length > 0 ? [{ subject: addOn.name, message }] : [];
+    return theirs.length > 0 ? [{ kind: 'add-on', subject: addOn.name, message }] : [];
   });
 }
 

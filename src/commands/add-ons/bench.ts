@@ -1,7 +1,7 @@
 // What work on the add-ons needs at hand: the API, a kubeconfig for other programs, and a plan made under the Lease.
 import { join } from 'node:path';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
-import type { ControlPlane } from '../../cluster/control-plane.ts';
+import { consentOf } from '../../cluster/confirm.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
 import { isSettled } from '../../cluster/platform/bookkeeping.ts';
@@ -27,11 +27,11 @@ export interface Bench {
 
 /** Before the first change, so that every loss is refused or consented to by then. */
 export async function planAddOns(
-  { platform, outcome }: Context,
+  { spec, platform, outcome }: Context,
   { survey, controlPlane, plan: { losses } }: Situation,
 ): Promise<PlatformPlan & { readonly isSettled: boolean }> {
   const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
-  const plan = planPlatform(platform, found, losses);
+  const plan = planPlatform(platform, found, consentOf(spec, survey).names, losses);
   outcome.findings.push(...plan.findings);
   if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
   return { ...plan, isSettled: isSettled(platform, found, plan) };
@@ -39,14 +39,14 @@ export async function planAddOns(
 
 export async function atBench(
   { context, lease }: Site,
-  controlPlane: ControlPlane,
+  { controlPlane, survey: nodes }: Situation,
   work: (bench: Bench) => Promise<unknown>,
 ): Promise<void> {
   const { spec, platform } = context;
   await lease.hold(controlPlane);
   const { api, node, credentials, dial } = await controlPlane.serving();
   const survey = await surveyPlatform(api, platform);
-  const plan = planPlatform(platform, survey);
+  const plan = planPlatform(platform, survey, consentOf(spec, nodes).names);
   if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
 
   if (plan.addOns.length + plan.removals.length === 0) return;

@@ -1,5 +1,6 @@
 // What `drift` asks of a cluster beyond the survey. What cannot be asked is an error, and never a clean bill.
 import { assertApiAt, VIP_ADVICE } from '../../cluster/checkup.ts';
+import { consentOf } from '../../cluster/confirm.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { addOnLapses } from '../../cluster/drift/add-ons.ts';
 import { alarmLapses } from '../../cluster/drift/cluster.ts';
@@ -81,7 +82,10 @@ export function inspectAddOns({ context }: Site, situation: Situation): Promise<
   return Promise.resolve({ lapses: [] });
 }
 
-async function compareAddOns({ platform, outcome }: Context, { controlPlane }: Situation): Promise<AddOnInspection> {
+async function compareAddOns(
+  { spec, platform, outcome }: Context,
+  { controlPlane, survey }: Situation,
+): Promise<AddOnInspection> {
   const { api } = await controlPlane.serving();
   const overdue = platform.addOns.map(async ({ name, overdue }) =>
     ((await overdue?.(api)) ?? []).map((what) => lapsesOf('time', name)(what)),
@@ -91,7 +95,7 @@ async function compareAddOns({ platform, outcome }: Context, { controlPlane }: S
     troublesOf(api, platform.addOns),
     ...overdue,
   ]);
-  const plan = planPlatform(platform, found);
+  const plan = planPlatform(platform, found, consentOf(spec, survey).names);
 
   outcome.findings.push(...plan.findings);
   for (const { addOn, parts, step } of plan.addOns) {
