@@ -135,7 +135,7 @@ describe('making afresh', () => {
   test('rebuilding all gives a new cluster on new VMs', async () => {
     const world = running();
     const { actions } = await world.pursue(CLEAR, { confirm: ['homelab'] });
-    expect(actions).toEqual(USUAL.map((name) => `delete ${name}`));
+    expect(actions).toEqual(['backup before-rebuild', ...USUAL.map((name) => `delete ${name}`)]);
     await world.up();
     await expectVmsAsSet(world);
     expect(world.record?.clusterId).toBe('cluster-2');

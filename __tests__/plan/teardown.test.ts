@@ -15,7 +15,52 @@ test.each([DESTROY, CLEAR])("$kind lists the local volumes, and takes the cluste
     actions: [],
     refusals: expect.stringMatching(/the local volume of default\/photos\n.*give confirm: homelab$/),
   });
-  expect((await world.pursue(goal, { confirm })).actions).toEqual(wiping(USUAL));
+  expect((await world.pursue(goal, { confirm })).actions).toEqual([expect.stringMatching(/^backup/), ...wiping(USUAL)]);
+});
+
+test.each([
+  [DESTROY, 'before-destroy'],
+  [CLEAR, 'before-rebuild'],
+])('%j takes a backup before it wipes a node, and that backup brings the cluster back', async (goal, occasion) => {
+  const world = World.healthy();
+  world.store.contents.volumes.push({ claim: 'photos', node: 'w2' });
+  expect((await world.plan(confirm, goal)).stages[0]).toBe('backup homelab');
+  await world.pursue(goal, { confirm });
+  expect(world.backups.map((taken) => taken.occasion)).toEqual([occasion]);
+
+  expect(await world.pursue(world.restoring(world.backups[0].backup), { confirm })).toMatchObject({ exit: 0 });
+  expect(world.store.contents).toMatchObject({ clusterId: 'cluster-1', volumes: [{ claim: 'photos' }] });
+});
+
+test.each([true, false])(
+  '`destroy` takes a backup while etcd is up and the API is down; state kept: %s',
+  async (kept) => {
+    const world = World.healthy();
+    for (const name of TRIO) world.hosts[name].broken = 'api';
+    if (!kept) world.record = undefined;
+    await world.pursue(DESTROY, { confirm });
+    for (const name of TRIO) world.hosts[name].broken = undefined;
+
+    expect(await world.pursue(world.restoring(world.backups[0].backup), { confirm })).toMatchObject({ exit: 0 });
+    expect(world.store.contents.clusterId).toBe('cluster-1');
+  },
+);
+
+test.each([DESTROY, CLEAR])('$kind wipes nothing if the backup cannot be stored', async (goal) => {
+  const world = World.healthy();
+  world.beforeAction = (action) => {
+    if (action.startsWith('backup')) throw new Error('no space left on device');
+  };
+  expect(await world.pursue(goal, { confirm })).toMatchObject({ exit: 1, failures: expect.stringMatching(/no space/) });
+  await expectAsSet(world);
+});
+
+test('`destroy` says before it asks for consent that etcd cannot give a backup', async () => {
+  const world = World.healthy();
+  world.powerOff('cp1', 'cp2');
+  expect((await world.plan([], DESTROY)).refusals).toContain(
+    'no backup can be taken first, because no healthy member of etcd answers',
+  );
 });
 
 test.each([DESTROY, CLEAR])('after a $kind that was killed and repeated, `up` makes a new cluster', async (goal) => {
@@ -33,7 +78,9 @@ test.each([DESTROY, CLEAR])('after a $kind that was killed and repeated, `up` ma
 test('`destroy` works with dead hosts and a dead API, says what it could not wipe, and can be repeated', async () => {
   const world = World.healthy();
   world.powerOff('cp1', 'cp2');
-  expect((await world.plan(confirm, DESTROY)).findings).toMatch(/^cp1: cannot be wiped.*\ncp2: cannot be wiped/);
+  expect((await world.plan(confirm, DESTROY)).findings).toMatch(
+    /^homelab: no backup.*\ncp1: cannot be wiped.*\ncp2: cannot be wiped/,
+  );
   expect(await world.pursue(DESTROY, { confirm })).toMatchObject({ exit: 0, actions: wiping(['cp3', 'w1', 'w2']) });
   expect(await world.pursue(DESTROY)).toMatchObject({ exit: 0, actions: [] });
 });
@@ -42,7 +89,10 @@ test('`destroy` wipes nodes that are no longer listed, and leaves those of anoth
   const world = World.healthy();
   world.list(...TRIO, 'w1');
   world.edit('w1', { cluster: 'shed' });
-  expect((await world.pursue(DESTROY, { confirm })).actions).toEqual(wiping([...TRIO, 'w2']));
+  expect((await world.pursue(DESTROY, { confirm })).actions).toEqual([
+    'backup before-destroy',
+    ...wiping([...TRIO, 'w2']),
+  ]);
 });
 
 test("`destroy` does not speak to the API of another cluster's control plane", async () => {

@@ -16,7 +16,8 @@ export interface Backup {
   readonly snapshot: Buffer;
 }
 
-export type Occasion = 'on-request' | 'before-upgrade' | 'before-removal' | 'before-adoption' | 'before-restore';
+export type Occasion =
+  'on-request' | `before-${'upgrade' | 'removal' | 'adoption' | 'restore' | 'rebuild' | 'destroy'}`;
 
 export type StoreBackup = (backup: Backup, occasion: Occasion) => Promise<void>;
 
@@ -25,13 +26,19 @@ export async function takeBackup(
   survey: Survey,
   controlPlane: ControlPlane,
 ): Promise<Backup> {
-  const serving = await controlPlane.serving();
-  const { etcd, node } = serving;
+  const access = await (survey.live ? controlPlane.serving() : controlPlane.voting());
+  const { etcd, node } = access;
   const { secrets, fixed = {} } = node.facts;
-  const [record, version] = [recordOf(survey), runningVersion(survey)];
-  if (!secrets || !record || !version) throw new Error(`${node.name} does not show the cluster's secrets and version`);
+  const record = recordOf(survey) ?? recordWithoutApi(survey, access.authority);
+  const version = runningVersion(survey);
+  if (!secrets || !version) throw new Error(`${node.name} does not show the cluster's secrets and version`);
 
   const snapshot = await etcd.snapshot();
-  await serving.assertUnlocks?.(secrets);
+  await access.assertUnlocks?.(secrets);
   return { distribution: distribution.name, cluster: spec.name, version, secrets, fixed, record, snapshot };
+}
+
+/** Only the API tells the cluster's ID and Nodes. A restore needs neither, so the state's are used if it has them. */
+function recordWithoutApi({ record }: Survey, authority: string): ClusterRecord {
+  return record?.authority === authority ? record : { clusterId: 'unknown', authority, nodes: [] };
 }

@@ -65,6 +65,11 @@ export class ControlPlane {
     throw new Error(`no control plane serves the API (${causes.join('; ') || 'none holds a cluster'})`);
   }
 
+  /** A control plane whose etcd member votes, whether or not its API server is ready. */
+  voting(): Promise<ServingControlPlane> {
+    return this.askVoter(async (_etcd, node) => ({ ...(await this.handleOf(node).controlPlane()), node }));
+  }
+
   async assertVoting(node: SeenNode): Promise<void> {
     const { etcd } = await this.handleOf(node).controlPlane();
     if (!(await etcd.status()).voting) throw new Error(`${node.name} is not a voting member of etcd`);
@@ -110,11 +115,11 @@ export class ControlPlane {
     return this.askVoter((etcd) => etcd.members());
   }
 
-  private askVoter<T>(ask: (etcd: Etcd) => Promise<T>): Promise<T> {
+  private askVoter<T>(ask: (etcd: Etcd, node: SeenNode) => Promise<T>): Promise<T> {
     return Promise.any(
       this.candidates.map(async (node) => {
         await this.assertVoting(node);
-        return ask((await this.handleOf(node).controlPlane()).etcd);
+        return ask((await this.handleOf(node).controlPlane()).etcd, node);
       }),
     ).catch(() => {
       throw new Error('etcd has no voting member that answers');

@@ -10,7 +10,7 @@ import type { Settings } from '../settings/schema.ts';
 import { folderOf } from '../stacks/export.ts';
 import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import type { Location, Workspace } from '../stacks/pulumi.ts';
-import { messageOf, warning } from '../system/errors.ts';
+import { messageOf, notice, warning } from '../system/errors.ts';
 import { s3Place, type S3Place } from '../system/s3.ts';
 import type { Context } from './context.ts';
 
@@ -67,6 +67,13 @@ export async function storeBackup(context: Context, backup: Backup, occasion: Oc
   const entry = await library.add(backup, occasion);
   outcome.backups.push({ name: entry.name, location: entry.location });
   run.progress.say(spec.name, `wrote ${entry.location}`);
+  if (occasion === 'before-destroy' || occasion === 'before-rebuild') {
+    // The nodes of a rebuilt cluster have other credentials, which the backup does not open.
+    const first = occasion === 'before-rebuild' ? '`destroy`, and then ' : '';
+    const advice = `To bring the old cluster back, run ${first}\`restore\` with \`snapshot: ${entry.name}\`.`;
+    const content = "holds the cluster's objects, but not the contents of its volumes";
+    outcome.findings.push(notice('backup', `${entry.location} ${content}. ${advice}`));
+  }
   try {
     for (const { name } of await library.pruneAround(entry, context.request.snapshot)) {
       run.progress.say(spec.name, `pruned ${name}`);
