@@ -10,7 +10,7 @@ const HAND = /^kubectl-(edit|patch|set)$/;
 const WORKLOAD_APIS = ['v1', 'apps/v1', 'batch/v1'];
 
 /** What managedFields says that one writer owns: "f:NAME" is a field, and "k:JSON" the list item with those keys. */
-type Owned = Readonly<Record<string, unknown>>;
+export type Owned = Readonly<Record<string, unknown>>;
 
 function writtenBy(writer: RegExp, { metadata: { managedFields = [] } }: KubeObject): Owned[] {
   return managedFields.flatMap(({ manager, fieldsV1 = {} }) => (writer.test(manager) ? [{ ...fieldsV1 }] : []));
@@ -21,7 +21,7 @@ function keysIn(step: string): Record<string, unknown> {
 }
 
 /** A manifest may leave out a key that has a default, such as a port's protocol. */
-function isItem(step: string, item: unknown): boolean {
+export function isItem(step: string, item: unknown): boolean {
   const keys = Object.entries(keysIn(step));
   return isRecord(item) && keys.length > 0 && keys.every(([key, value]) => (item[key] ?? value) === value);
 }
