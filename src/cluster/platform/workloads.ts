@@ -1,0 +1,119 @@
+// Whether a Deployment, DaemonSet or StatefulSet has rolled out, and which pod holds it up if it has not.
+import type { KubernetesApi } from '../api/kubernetes.ts';
+import { listNodes } from '../api/nodes.ts';
+import type { Metadata } from '../api/objects.ts';
+
+const KINDS = ['Deployment', 'DaemonSet', 'StatefulSet'] as const;
+const LAST_EVENTS = 4;
+
+export interface Workload {
+  kind: (typeof KINDS)[number];
+  metadata: Metadata & { generation: number };
+  spec: {
+    replicas?: number;
+    selector: { matchLabels?: Record<string, string> };
+    updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } };
+  };
+  status: {
+    observedGeneration?: number;
+    replicas?: number;
+    readyReplicas?: number;
+    updatedReplicas?: number;
+    desiredNumberScheduled?: number;
+    numberReady?: number;
+    updatedNumberScheduled?: number;
+  };
+}
+
+interface Pod {
+  metadata: Metadata & { deletionTimestamp?: string };
+  spec: { nodeName?: string };
+  status: {
+    phase: string;
+    conditions?: { type: string; status: string }[];
+    containerStatuses?: { state: { waiting?: { reason: string } } }[];
+  };
+}
+
+function collectionPath(kind: Workload['kind'], namespace?: string): string {
+  return `/apis/apps/v1/${namespace ? `namespaces/${namespace}/` : ''}${kind.toLowerCase()}s`;
+}
+
+/** Of one namespace, or of all. */
+export async function listWorkloads(api: KubernetesApi, namespace?: string): Promise<Workload[]> {
+  const lists = KINDS.map(async (kind) => {
+    const { items } = await api.get<{ items: Workload[] }>(collectionPath(kind, namespace));
+    return items.map((workload) => ({ ...workload, kind }));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** For a workload that a controller makes, and that may not exist yet. */
+export async function assertWorkloadReady(
+  api: KubernetesApi,
+  { kind, namespace, name }: { kind: Workload['kind']; namespace: string; name: string },
+): Promise<void> {
+  const workload = await api.find<Workload>(`${collectionPath(kind, namespace)}/${name}`);
+  if (!workload) throw new Error(`${kind} ${namespace}/${name} does not exist`);
+  await assertRolledOut(api, { ...workload, kind });
+}
+
+/** How many pods are not ready, and how many have yet to be replaced by the rollout. */
+function shortfallOf({ kind, spec, status }: Workload): { unready: number; outdated: number } {
+  const wanted = spec.replicas ?? status.desiredNumberScheduled ?? 0;
+  const { type, rollingUpdate } = spec.updateStrategy ?? {};
+  // A Deployment's old pods run beside its new ones. A StatefulSet keeps those below its partition as they are.
+  const toUpdate =
+    kind === 'Deployment' ? Math.max(wanted, status.replicas ?? 0) : wanted - (rollingUpdate?.partition ?? 0);
+  return {
+    unready: wanted - (status.readyReplicas ?? status.numberReady ?? 0),
+    outdated: type === 'OnDelete' ? 0 : toUpdate - (status.updatedReplicas ?? status.updatedNumberScheduled ?? 0),
+  };
+}
+
+/** Pods on a node that is down do not count against their workload, since the node itself is reported. */
+export async function assertRolledOut(api: KubernetesApi, workload: Workload): Promise<void> {
+  const { kind, metadata, spec, status } = workload;
+  const { namespace = '', name } = metadata;
+  const title = `${kind} ${namespace}/${name}`;
+  if ((status.observedGeneration ?? 0) < metadata.generation) throw new Error(`${title} has not begun its rollout`);
+  const { unready, outdated } = shortfallOf(workload);
+  if (unready <= 0 && outdated <= 0) return;
+
+  const selector = Object.entries(spec.selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
+  const [{ items: pods }, nodes] = await Promise.all([
+    api.get<{ items: Pod[] }>(
+      `/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`,
+    ),
+    listNodes(api),
+  ]);
+  const isOnDeadNode = (pod: Pod): boolean => nodes.some((node) => node.name === pod.spec.nodeName && node.silent);
+  const isTerminating = (pod: Pod): boolean => pod.metadata.deletionTimestamp !== undefined;
+  const culprit = pods.find((pod) => !isReady(pod) && !isTerminating(pod) && !isOnDeadNode(pod));
+  if (culprit) {
+    const { containerStatuses = [], phase } = culprit.status;
+    const state = containerStatuses.find(({ state }) => state.waiting)?.state.waiting?.reason ?? phase;
+    const what = `the pod ${namespace}/${culprit.metadata.name} is not ready (${state})`;
+    throw new Error([what, ...(await lastEvents(api, namespace, culprit.metadata.name))].join('\n'));
+  }
+
+  // Only a Deployment replaces a pod that is still terminating.
+  const excused = pods.filter((pod) => isOnDeadNode(pod) && !(kind === 'Deployment' && isTerminating(pod))).length;
+  if (Math.max(unready, outdated) <= excused) return;
+  const what = unready > excused ? `${title} lacks pods` : `${title} has not finished its rollout`;
+  throw new Error([what, ...(await lastEvents(api, namespace, name))].join('\n'));
+}
+
+function isReady({ status: { conditions = [] } }: Pod): boolean {
+  return conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+}
+
+async function lastEvents(api: KubernetesApi, namespace: string, name: string): Promise<string[]> {
+  const { items } = await api.get<{ items: { reason: string; message: string; lastTimestamp?: string }[] }>(
+    `/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name%3D${name}`,
+  );
+  return items
+    .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
+    .slice(-LAST_EVENTS)
+    .map(({ reason, message }) => `  ${reason}: ${message.slice(0, 300)}`);
+}
