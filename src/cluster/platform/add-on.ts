@@ -61,6 +61,10 @@ export interface AddOn {
   readonly keepsakes?: (api: KubernetesApi) => Promise<KubeObject[]>;
   /** Runs before each change to it. */
   readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
+  /** Runs after each change to it is in place, before its health is awaited. */
+  readonly afterChange?: (api: KubernetesApi) => Promise<void>;
+  /** Why its settings cannot be applied to this cluster. Asked before the run's first change. */
+  readonly refusals?: (api: KubernetesApi) => Promise<string[]>;
   /** Workloads that it is responsible for, although they are in none of its parts. */
   readonly hasWorkload?: (metadata: Metadata) => boolean;
   /** Throws while it is not doing its job, beyond its workloads being ready. */

@@ -30,10 +30,9 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
   };
 
   const placed = plan.addOns.filter((planned) => isInPlace(planned, applied));
-  const troubles = await awaitHealth(
-    bench,
-    placed.filter(({ addOn }) => steps.has(addOn.name)),
-  );
+  const changed = placed.filter(({ addOn }) => steps.has(addOn.name));
+  for (const { addOn } of changed) await addOn.afterChange?.(api);
+  const troubles = await awaitHealth(bench, changed);
   const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
   const releases = await listReleases(api);
   await writeInventory(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));

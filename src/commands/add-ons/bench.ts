@@ -4,12 +4,13 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
 import type { Situation } from '../../cluster/converge.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
+import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { isSettled } from '../../cluster/platform/bookkeeping.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
 import type { Workspace } from '../../stacks/pulumi.ts';
 import { httpsUrl } from '../../system/address.ts';
-import { Refusal } from '../../system/errors.ts';
+import { Refusal, type Problem } from '../../system/errors.ts';
 import { writePrivateFile } from '../../system/files.ts';
 import { openTunnel } from '../../system/tunnel.ts';
 import type { Context } from '../context.ts';
@@ -30,11 +31,20 @@ export async function planAddOns(
   { spec, platform, outcome }: Context,
   { survey, controlPlane, plan: { losses } }: Situation,
 ): Promise<PlatformPlan & { readonly isSettled: boolean }> {
-  const found = survey.live ? await surveyPlatform((await controlPlane.serving()).api, platform) : NO_PLATFORM;
+  const api = survey.live && (await controlPlane.serving()).api;
+  const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
   const plan = planPlatform(platform, found, consentOf(spec, survey).names, losses);
   outcome.findings.push(...plan.findings);
-  if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+  const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
+  if (refusals.length > 0) throw new Refusal(refusals);
   return { ...plan, isSettled: isSettled(platform, found, plan) };
+}
+
+async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Problem[]> {
+  const problems = addOns.map(async ({ name, refusals }) =>
+    ((await refusals?.(api)) ?? []).map((message) => ({ subject: name, message })),
+  );
+  return (await Promise.all(problems)).flat();
 }
 
 export async function atBench(
