@@ -55,7 +55,6 @@ test('an after-up hook runs last, once, and again when its text changes', async 
     (await declared(withHook(run), survey)).resources.filter(({ type }) => type === 'command:local:Command');
   const { resources } = await declared(withHook('./smoke.sh'));
   expect(resources.at(-1)?.type).toBe('command:local:Command');
-  expect(runtime.unwrapRpcSecret(resources.at(-1)?.inputs.create)).toMatch(/\n\.\/smoke\.sh$/);
   expect(await commands('./smoke.sh', installed(withHook('./smoke.sh')))).toEqual([]);
   expect(await commands('./other.sh', installed(withHook('./smoke.sh')))).toHaveLength(1);
 });

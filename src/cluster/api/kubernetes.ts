@@ -15,11 +15,22 @@ const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 
 export class ApiError extends Error {
   readonly status: number;
+  /** How long `waitFor` may repeat a request that keeps getting this answer. */
+  readonly retryForMs: number;
 
   constructor(status: number, body: string) {
     super(`the Kubernetes API answered ${status}: ${summarise(body)}`);
     this.status = status;
+    this.retryForMs = retryLimitMs(status, body);
   }
+}
+
+function retryLimitMs(status: number, body: string): number {
+  // A webhook denies with any status, also for reasons that pass. A terminating namespace will be gone in time.
+  if (/admission webhook|being terminated|is terminating/.test(body)) return Infinity;
+  if (status === 400 || status === 422) return 0;
+  // An API server that is starting may not have loaded its credentials and roles yet.
+  return status === 401 || status === 403 ? 60_000 : Infinity;
 }
 
 export function isApiError(error: unknown, status: number): boolean {
@@ -53,6 +64,10 @@ export class KubernetesApi {
       await sleep(RETRY_PAUSE_MS);
       return this.get(path, triesLeft - 1);
     }
+  }
+
+  getText(path: string): Promise<string> {
+    return this.send('GET', path);
   }
 
   async find<T>(path: string): Promise<T | undefined> {
@@ -94,6 +109,11 @@ export class KubernetesApi {
       return send(MERGE_PATCH);
     });
     return JSON.parse(answer) as T;
+  }
+
+  /** Fails if the object has changed since its resourceVersion. Resolves to the result. */
+  async replace<T>(path: string, object: object, { dryRun = false } = {}): Promise<T> {
+    return JSON.parse(await this.send('PUT', dryRun ? `${path}?dryRun=All` : path, object)) as T;
   }
 
   async delete(path: string, options?: object): Promise<void> {
