@@ -2,9 +2,9 @@
 import { Command } from '@pulumi/command/local/command.js';
 import { Release } from '@pulumi/kubernetes/helm/v3/release.js';
 import { Provider } from '@pulumi/kubernetes/provider.js';
-import { CustomResource, secret, type CustomResourceOptions, type Resource } from '@pulumi/pulumi';
+import { all, CustomResource, secret, type CustomResourceOptions, type Resource } from '@pulumi/pulumi';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import type { ReleasePart } from '../cluster/platform/add-on.ts';
+import type { AddOn, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlannedPart } from '../cluster/platform/plan.ts';
 import type { Run } from '../system/run.ts';
 import { PROVIDER_NAME, resourceName } from './platform-state.ts';
@@ -23,6 +23,8 @@ export interface Program {
   readonly addOns: readonly PlannedAddOn[];
   /** Each release's archive by its part's ID. The path is relative, so that it is the same on every runner. */
   readonly charts: ReadonlyMap<string, string>;
+  /** Resolves when the add-on's prerequisite is there, or is no longer worth waiting for. */
+  readonly awaitPrerequisite?: (addOn: AddOn) => Promise<void>;
 }
 
 class AnyObject extends CustomResource {}
@@ -39,10 +41,14 @@ export function declarePlatform(program: Program): Promise<void> {
   });
   const declared = new Map<string, Resource[]>();
 
-  for (const { addOn, parts } of program.addOns) {
+  for (const { addOn, parts, step } of program.addOns) {
     let earlier = (addOn.after ?? []).flatMap((name) => declared.get(name) ?? []);
+    // A URN resolves once its resource is done. The prerequisite may need those, as a Job needs the pod network.
+    const ready =
+      step && addOn.prerequisite && all(earlier.map(({ urn }) => urn)).apply(() => program.awaitPrerequisite?.(addOn));
     for (const stage of addOn.stages) {
-      const dependsOn = earlier;
+      const previous = earlier;
+      const dependsOn = ready ? ready.apply(() => previous) : previous;
       const resources = parts
         .filter((planned) => stage.includes(planned.part) && isDeclared(planned))
         // Pulumi never deletes: not even to replace something, which could take data with it.

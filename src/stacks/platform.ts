@@ -10,7 +10,7 @@ import { Refusal } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import { openStack } from './automation.ts';
 import { whenUnlocked } from './lock.ts';
-import { declarePlatform, isDeclared } from './platform-program.ts';
+import { declarePlatform, isDeclared, type Program } from './platform-program.ts';
 import { partIdIn, reconcile, type StateResource } from './platform-state.ts';
 import { complaintIn, type Workspace } from './pulumi.ts';
 import { Watchdog } from './watchdog.ts';
@@ -27,6 +27,7 @@ export interface PlatformRun {
   readonly plugins: ReadonlyMap<Plugin, string>;
   readonly kubeconfigPath: string;
   readonly hookFolder: string;
+  readonly awaitPrerequisite?: Program['awaitPrerequisite'];
   /** Told of each part as Pulumi begins to change it. */
   readonly onChange: (id: string) => void;
 }
@@ -44,7 +45,7 @@ export async function runPlatform(platform: PlatformRun): Promise<Applied> {
     workspace,
     name,
     exists: false,
-    program: () => declarePlatform({ run, clusterId, addOns, charts }),
+    program: () => declarePlatform({ run, clusterId, addOns, charts, awaitPrerequisite: platform.awaitPrerequisite }),
     environment: { KUBECONFIG: platform.kubeconfigPath, HOMELAB_K8S_HOOK_FOLDER: platform.hookFolder },
   });
   await whenUnlocked(run, workspace, name, () => reconcileState(platform));
