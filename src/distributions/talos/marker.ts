@@ -7,6 +7,7 @@ import { textAt, type Document } from './documents.ts';
 const FORMAT = 1;
 export const MARKER = 'homelab-k8s/marker';
 export const RESTORE_MARK = 'homelab-k8s/restore';
+export const INSTALLED_FROM = 'homelab-k8s/installed-from';
 
 const marker = z.object({
   format: z.literal(FORMAT),

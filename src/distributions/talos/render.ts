@@ -7,7 +7,7 @@ import { isDefined, unique } from '../../system/collections.ts';
 import type { Blueprint } from './blueprint.ts';
 import { parseDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
-import { formatNote, MARKER, RESTORE_MARK } from './marker.ts';
+import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
@@ -20,6 +20,8 @@ export interface Rendering {
   readonly disk: string;
   readonly installer: string;
   readonly mark?: RestoreMark | undefined;
+  /** Where DHCP put it when it was installed, if that was not at its own address. */
+  readonly installedFrom?: string | undefined;
 }
 
 export function endpointOf({ vip, apiNames }: ClusterSpec, { controlPlaneIps }: Assignment): string {
@@ -74,7 +76,7 @@ function fixedIpOf({ cluster, node, isLeased }: Blueprint): string | undefined {
   return node.nodeIp ?? (isUsable ? node.address : undefined);
 }
 
-function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: Rendering): object {
+function machineOf({ blueprint, assignment: { name }, disk, installer, mark, installedFrom }: Rendering): object {
   const { cluster, node } = blueprint;
   const fixedIp = fixedIpOf(blueprint);
   const isControlPlane = node.role === 'control-plane';
@@ -91,6 +93,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark }: R
     nodeAnnotations: {
       [MARKER]: formatNote({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
       ...(mark && { [RESTORE_MARK]: formatNote({ source: mark.source, at: mark.at, phase: mark.phase }) }),
+      ...(installedFrom && { [INSTALLED_FROM]: installedFrom }),
     },
   };
 }

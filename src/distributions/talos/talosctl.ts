@@ -153,8 +153,8 @@ export class NodeApi {
   }
 
   /** talosctl prints one object after another. */
-  async list<Spec>(type: string): Promise<Resource<Spec>[]> {
-    const output = await this.text(['get', type, '--output', 'json']);
+  async list<Spec>(type: string, ...flags: string[]): Promise<Resource<Spec>[]> {
+    const output = await this.text(['get', type, ...flags, '--output', 'json']);
     const objects = JSON.parse(`[${output.replace(/^\}\s*^\{/gm, '},{')}]`) as {
       metadata: { id: unknown; version: unknown };
       spec: Spec;
@@ -167,8 +167,8 @@ export class NodeApi {
   }
 
   /** Each row by its headings. A cell may be empty or hold spaces, so columns are told by where they begin. */
-  async table(words: readonly string[]): Promise<Record<string, string | undefined>[]> {
-    const [heading = '', ...rows] = (await this.text(words)).split('\n').filter((line) => line.trim() !== '');
+  async table(words: readonly string[], call?: Call): Promise<Record<string, string | undefined>[]> {
+    const [heading = '', ...rows] = (await this.text(words, call)).split('\n').filter((line) => line.trim() !== '');
     const columns = [...heading.matchAll(/\S+(?: \S+)*/g)];
     return rows.map((row) =>
       Object.fromEntries(
