@@ -19,6 +19,7 @@ import { manifests, manifestsKeys } from './manifests.ts';
 import { nfs, nfsInputs, nfsKeys } from './nfs.ts';
 import { CLOUD_CONTROLLER, proxmox, type ProxmoxAddOnSettings } from './proxmox.ts';
 import { secrets, secretsKeys } from './secrets.ts';
+import { traefikCrds } from './traefik-crds.ts';
 import { tunDevice, tunDeviceKeys } from './tun-device.ts';
 
 export const addOnInputs = {
@@ -94,6 +95,7 @@ export function platformOf(
     name: 'after-up',
     keys: [],
     after: addOns.map(({ name }) => name),
+    prerequisite: traefikCrds(settings, surroundings),
     stages: unique(afterUp).map((run) => [{ type: 'hook', run }]),
   };
   const isOn = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
@@ -111,6 +113,8 @@ export function platformOf(
     droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
     defaultStorageClass: surroundings.defaultStorageClass,
     beforeRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
+    disabledComponents: KINDS.flatMap((kind) => kind.disabledComponents?.(settings, surroundings) ?? []),
+    afterRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.afterRemoval ?? {}))),
     ...run,
   };
 }
