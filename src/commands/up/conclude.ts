@@ -8,7 +8,7 @@ import { briefly } from '../../system/wait.ts';
 import { checkHealth, type Site } from '../site.ts';
 
 /** The nodes that ought to be Ready by now, and whether anything has gone wrong that makes a long wait pointless. */
-function prospects(
+export function prospects(
   { context: { outcome } }: Site,
   { survey: found }: Situation,
 ): { expected: SeenNode[]; doubtful: boolean } {
