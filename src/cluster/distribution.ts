@@ -83,6 +83,8 @@ export interface Facts {
   readonly secrets?: Secrets;
   readonly version?: string;
   readonly running: boolean;
+  /** Its service has been started, and has not yet told systemd that it is ready. */
+  readonly starting?: boolean;
   /** An earlier run chose it to found the cluster. */
   readonly founding: boolean;
   readonly certificateExpired: boolean;
