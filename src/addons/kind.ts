@@ -29,6 +29,8 @@ export interface Surroundings extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
   readonly localPathFolder: string;
   /** The cluster's DNS domain, such as cluster.local. */
   readonly clusterDomain: string;
+  /** The kubelet's folder, when it is not /var/lib/kubelet. */
+  readonly kubeletDir?: string | undefined;
 }
 
 export interface Kind<Settings> {
