@@ -1,4 +1,3 @@
-import semver from 'semver';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import {
   SET_UP_BY_NEWER_RELEASE,
@@ -23,7 +22,7 @@ import { isFromNewerRelease } from './marker.ts';
 import { K3sNode, type Services } from './node.ts';
 import { MARKER } from './paths.ts';
 import { parseProbe, probeScript } from './probe.ts';
-import { PINNED_VERSION } from './release.ts';
+import { leastEtcdFor, PINNED_VERSION } from './release.ts';
 import { newToken } from './tokens.ts';
 
 export class K3s implements Distribution {
@@ -81,9 +80,8 @@ export class K3s implements Distribution {
     );
   }
 
-  /** k3s 1.34 brings etcd 3.6. */
   leastEtcdFor(version: string): string | undefined {
-    return semver.minor(version) === 34 ? '3.5.26' : undefined;
+    return leastEtcdFor(version);
   }
 
   private absenceFrom(error: unknown, node: NodeSpec): Absence {
