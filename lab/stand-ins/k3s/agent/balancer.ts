@@ -20,23 +20,25 @@ export class Balancer {
   readonly #file: string;
   readonly #seed: string;
   readonly #port: number;
+  readonly #isIPv6: boolean;
   readonly #connections = new Map<Socket, string>();
   #servers: string[] = [];
   #preferred: string | undefined;
 
-  constructor({ dataFolder, options }: Machine, seed: string) {
+  constructor({ addresses, dataFolder, options }: Machine, seed: string) {
     if (!seed.startsWith('https://')) throw new Error(`only https:// URLs are supported, invalid scheme: ${seed}`);
     this.#file = `${dataFolder}/agent/etc/k3s-agent-load-balancer.json`;
     this.#seed = seed;
     this.#port = Number(options.text('lb-server-port') ?? 6444);
+    this.#isIPv6 = addresses[0].includes(':');
     const saved = existsSync(this.#file) ? (JSON.parse(read(this.#file)) as Saved) : undefined;
     if (saved?.ServerURL === seed) this.#servers = saved.ServerAddresses;
   }
 
   async listen(): Promise<string> {
     const listener = createServer({ noDelay: true }, (client) => void this.#forward(client));
-    await once(listener.listen(this.#port, '127.0.0.1'), 'listening');
-    return `https://127.0.0.1:${this.#port}`;
+    await once(listener.listen(this.#port, this.#isIPv6 ? '::1' : '127.0.0.1'), 'listening');
+    return `https://${this.#isIPv6 ? '[::1]' : '127.0.0.1'}:${this.#port}`;
   }
 
   /** Keeps the list current. The same question is the health check of the server in use. */
