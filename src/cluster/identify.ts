@@ -1,5 +1,6 @@
 import { hostPort } from '../system/address.ts';
 import type { Member } from './api/etcd.ts';
+import { awaitsCloudProvider } from './cloud-provider.ts';
 import type { Absence, Facts } from './distribution.ts';
 import type { Machine } from './machines/source.ts';
 import { knownNodes } from './record.ts';
@@ -35,13 +36,16 @@ export function identify(
     const knownAs = ownName ?? name;
     const nodeIp = facts?.nodeIp ?? knownByName.get(name)?.nodeIp ?? listedIp;
     const member = memberOf({ name: knownAs, nodeIp }, members ?? []);
+    const registration = registrations.get(knownAs);
+    const isHeldUp = facts?.starting && facts.installedAs === 'worker' && awaitsCloudProvider(registration);
     return {
       ...sighting,
+      ...(isHeldUp && { facts: { ...facts, running: true } }),
       name,
       knownAs,
       expectedName,
       nodeIp,
-      registration: registrations.get(knownAs),
+      registration,
       member,
       unfit: [],
       differences: [],

@@ -15,7 +15,7 @@ export function restore(context: Context): Promise<void> {
 }
 
 async function restoreAt(site: Site): Promise<void> {
-  const { run, spec, outcome } = site.context;
+  const { run, outcome } = site.context;
 
   run.progress.enter('Survey');
   const situation = await decide(site);
@@ -31,7 +31,7 @@ async function restoreAt(site: Site): Promise<void> {
     outcome.findings.push(...last.plan.findings);
     run.progress.enter('Check health');
     await conclude(site, last);
-    if (outcome.live && spec.cni === 'cilium') await awaitNodes(site, last);
+    if (outcome.live) await awaitNodes(site, last);
     run.progress.enter('Save the state');
   });
 }

@@ -1,6 +1,8 @@
 // The modelled hosts, behind the interface that every distribution has.
+import { StillStarting } from '../../../src/cluster/cloud-provider.ts';
 import type { Assignment, Distribution, FirstStart, NodeHandle } from '../../../src/cluster/distribution.ts';
 import { hookId, type ClusterSpec, type NodeSpec } from '../../../src/cluster/spec.ts';
+import { leastEtcdFor } from '../../../src/distributions/k3s/release.ts';
 import type { Flavour, World } from '../world.ts';
 import { apiOn } from './api.ts';
 import { etcdOn } from './etcd.ts';
@@ -27,11 +29,12 @@ function distributionOf(world: World): Distribution {
     async observe(node) {
       const host = world.allHosts.find(({ address, powered }) => address === node.address && powered);
       if (!host) return { absence: { kind: 'silent', cause: 'no route to host' } };
-      return host.absence ? { absence: host.absence } : { facts: host.facts(), handle: handleOf(world, host, node) };
+      const facts = { ...host.facts(), starting: host.service?.state === 'waiting' };
+      return host.absence ? { absence: host.absence } : { facts, handle: handleOf(world, host, node) };
     },
     forget: (api, name) => api.delete(`/api/v1/namespaces/kube-system/secrets/${name}.node-password.k3s`),
     conflictsWith: () => [],
-    leastEtcdFor: (version) => (version.startsWith('v1.34.') ? '3.5.26' : undefined),
+    leastEtcdFor,
   };
 }
 
@@ -80,7 +83,8 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
     },
     async assertRunning() {
       world.assertReaches(host);
-      if (host.service?.state !== 'active') throw new Error(`k3s is ${host.service ? 'activating' : 'inactive'}`);
+      if (!host.service) throw new Error('k3s is inactive');
+      if (host.service.state !== 'active') throw new StillStarting('k3s is activating');
     },
     journal: async () => `the journal of ${host.name}`,
     async controlPlane() {

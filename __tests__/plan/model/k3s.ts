@@ -3,7 +3,12 @@ import { copyOf, emptyContents, nodeObject, type Datastore } from './datastore.t
 import { Engine } from './engine.ts';
 import type { Files, Host, Service } from './host.ts';
 
+const UNINITIALIZED = { key: 'node.cloudprovider.kubernetes.io/uninitialized', effect: 'NoSchedule' };
+
 export class K3s extends Engine {
+  /** Set when the kubelets rely on an external cloud controller. */
+  cloudController?: 'missing' | 'running';
+
   protected advance(host: Host) {
     const { service } = host;
     // systemd starts a service that exits again, and it then reads its files afresh.
@@ -20,6 +25,12 @@ export class K3s extends Engine {
     if (!store || host.service !== service) return;
     if (host.etcd) service.state = 'active';
     if (!service.registered) this.register(host, service, store);
+
+    // An agent reports ready only once its Node is without the cloud provider's taint.
+    const node = store.contents.nodes[service.files.name] as { spec: { taints?: { key: string }[] } } | undefined;
+    const isTaint = ({ key }: { key: string }) => key === UNINITIALIZED.key;
+    if (node && this.cloudController === 'running') node.spec.taints = node.spec.taints?.filter((one) => !isTaint(one));
+    if (service.registered && !node?.spec.taints?.some(isTaint)) service.state = 'active';
   }
 
   private advanceServer(host: Host, { files }: Service) {
@@ -77,9 +88,10 @@ export class K3s extends Engine {
     if ((contents.passwords[name] ??= host.password) !== host.password) return;
 
     const fresh = nodeObject(name, host.address, role, service.version, unmarked ? undefined : cluster);
+    if (this.cloudController) Object.assign(fresh.spec, { taints: [UNINITIALIZED] });
     contents.nodes[name] = { ...(contents.nodes[name] ?? fresh), status: fresh.status };
     host.trusts = contents.authority;
-    Object.assign(service, { state: 'active', registered: true });
+    service.registered = true;
     this.referee.noteRegistration(host, contents);
   }
 }

@@ -1,8 +1,9 @@
 // Starting and restarting a node that has joined.
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
-import { confirmValue, consentOf } from '../confirm.ts';
 import { findNode, lastHeartbeat } from '../api/nodes.ts';
+import { awaitsCloudProvider, StillStarting } from '../cloud-provider.ts';
+import { confirmValue, consentOf } from '../confirm.ts';
 import type { NodeHandle } from '../distribution.ts';
 import { rebuilding } from '../plan/ways-out.ts';
 import { isControlPlane } from '../surveyed.ts';
@@ -110,16 +111,22 @@ export async function awaitHealthy(task: Task, since = new Date(1)): Promise<voi
 }
 
 /** Gives up as soon as the service keeps failing, and shows its journal. */
-export async function awaitOnNode(
-  { run, node, handle }: Task,
-  awaited: string,
-  check: () => Promise<unknown>,
-): Promise<void> {
+export async function awaitOnNode(task: Task, awaited: string, check: () => Promise<unknown>): Promise<void> {
+  const { run, node, handle } = task;
   try {
-    await waitFor(run, node.name, awaited, () => handle.assertRunning().then(check));
+    await waitFor(run, node.name, awaited, () => assertServiceUp(task).then(check));
   } catch (error) {
     run.signal.throwIfAborted();
     throw new Error(await withJournal(handle, messageOf(error)), { cause: error });
+  }
+}
+
+async function assertServiceUp({ node, handle, controlPlane }: Task): Promise<void> {
+  try {
+    await handle.assertRunning();
+  } catch (error) {
+    if (!(error instanceof StillStarting) || isControlPlane(node)) throw error;
+    if (!awaitsCloudProvider(await findNode((await controlPlane.serving()).api, node.name))) throw error;
   }
 }
 

@@ -2,6 +2,7 @@
 import { listNodes } from '../../cluster/api/nodes.ts';
 import { awaitReady } from '../../cluster/checkup.ts';
 import type { Situation } from '../../cluster/converge.ts';
+import { awaitInitialized } from '../../cluster/perform/initialization.ts';
 import { isSeen, type SeenNode } from '../../cluster/surveyed.ts';
 import { registeredNodes } from '../../report/report.ts';
 import { briefly } from '../../system/wait.ts';
@@ -34,9 +35,20 @@ export async function conclude(site: Site, situation: Situation): Promise<void> 
   }
 }
 
+/** For what a node gets only from an add-on: its pod network, or its initialisation by the cloud controller. */
 export async function awaitNodes(site: Site, situation: Situation): Promise<void> {
-  const { run, outcome } = site.context;
+  const { run, spec, outcome } = site.context;
+  const { controlPlane } = situation;
+  const hasCloudController = spec.disabled.includes('cloud-controller');
+  if (spec.cni !== 'cilium' && !hasCloudController) return;
+
+  run.progress.enter('Await the nodes');
   const { expected, doubtful } = prospects(site, situation);
-  outcome.errors.push(...(await awaitReady(doubtful ? briefly(run) : run, situation.controlPlane, expected)));
-  outcome.nodes = registeredNodes(await listNodes((await situation.controlPlane.serving()).api), outcome.nodes);
+  const waiting = doubtful ? briefly(run) : run;
+  const problems = await Promise.all([
+    spec.cni === 'cilium' ? awaitReady(waiting, controlPlane, expected) : [],
+    hasCloudController ? awaitInitialized(waiting, controlPlane, expected) : [],
+  ]);
+  outcome.errors.push(...problems.flat());
+  outcome.nodes = registeredNodes(await listNodes((await controlPlane.serving()).api), outcome.nodes);
 }

@@ -43,6 +43,7 @@ export function factsOf(inspection: Inspection): Facts {
     secrets,
     version,
     running,
+    starting: /^SubState=start$/m.test(readings.service),
     founding: holds !== 'nothing' && yamlKeys(files, JOIN)['cluster-init'] === true,
     certificateExpired: inspection.certificateDaysLeft < 0,
   };

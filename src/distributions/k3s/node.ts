@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
+import { StillStarting } from '../../cluster/cloud-provider.ts';
 import type {
   Assignment,
   ControlPlaneAccess,
@@ -132,7 +133,8 @@ export class K3sNode implements NodeHandle {
     if (Number(property('NRestarts')) >= MOST_FAILED_STARTS) {
       throw new Hopeless(`${service} keeps exiting as it starts.`);
     }
-    throw new Error(`${service} is ${property('ActiveState')} (${property('SubState')})`);
+    const message = `${service} is ${property('ActiveState')} (${property('SubState')})`;
+    throw property('SubState') === 'start' ? new StillStarting(message) : new Error(message);
   }
 
   async journal(): Promise<string> {

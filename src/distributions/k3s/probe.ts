@@ -15,7 +15,7 @@ function readingsFor({
   const service = `${paths.serviceOf(role)}.service`;
   return {
     ...READINGS,
-    service: `systemctl show -p ActiveState -p UnitFileState ${service}`,
+    service: `systemctl show -p ActiveState -p SubState -p UnitFileState ${service}`,
     filesDigest: digestCommand(role),
     dropIns: `ls -d ${paths.DROP_INS}/*.y*ml ${paths.unitOf(role)}.d/*.conf`,
     diskUse: sh`timeout 10 df --local --output=pcent,target / /var/log /var/lib/kubelet "$data" "$data/storage" ${volumeFolders}`,

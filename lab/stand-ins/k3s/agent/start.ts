@@ -47,6 +47,19 @@ function describeNode({ role, options, name, addresses }: Machine, cluster: Clus
   };
 }
 
+/** k3s's network policy controller starts only on an initialised Node, and ends k3s if that takes 15 minutes. */
+async function awaitCloudProvider(name: string, api: Kubernetes): Promise<void> {
+  const taint = 'node.cloudprovider.kubernetes.io/uninitialized';
+  const deadline = Date.now() + 15 * 60_000;
+  const isInitialized = await retry('Network policy controller is waiting', 500, async () => {
+    if (Date.now() > deadline) return false;
+    const { spec } = await api.get<{ spec: { taints?: { key: string }[] } }>(`/api/v1/nodes/${name}`);
+    if (spec.taints?.some(({ key }) => key === taint)) throw new Error(`the Node has the taint ${taint}`);
+    return true;
+  });
+  if (!isInitialized) throw new Error(`network policy controller gave up waiting for the removal of ${taint}`);
+}
+
 /** What servers and agents share. A refusal is retried for ever, as in k3s. */
 export async function startNode(machine: Machine, url: string, token: Token): Promise<Supervisor> {
   const folder = `${machine.dataFolder}/agent`;
@@ -84,6 +97,7 @@ export async function startNode(machine: Machine, url: string, token: Token): Pr
     const network = { name: machine.name, ranges: cluster.critical['cluster-cidr'], folder: `${folder}/etc/cni/net.d` };
     await startPodNetwork(network, new Kubernetes(access('k3s-controller')));
   }
+  if (!cluster.critical['disable-network-policy']) await awaitCloudProvider(machine.name, asKubelet);
   return supervisor;
 }
 

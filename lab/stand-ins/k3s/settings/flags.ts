@@ -53,12 +53,12 @@ const serverOnly = [
      cluster-domain service-node-port-range flannel-backend write-kubeconfig write-kubeconfig-mode secrets-encryption?
      secrets-encryption-provider disable* disable-scheduler? disable-kube-proxy? disable-cloud-controller?
      disable-helm-controller? etcd-expose-metrics? etcd-arg* kube-apiserver-arg* kube-scheduler-arg*
-     kube-controller-manager-arg* cluster-reset? cluster-reset-restore-path`,
+     kube-controller-manager-arg* cluster-reset? cluster-reset-restore-path disable-network-policy?`,
   ),
   ...flags(
     'harmless',
     `tls-san-security? flannel-ipv6-masq? flannel-external-ip? egress-selector-mode servicelb-namespace helm-job-image
-     default-local-storage-path disable-network-policy? embedded-registry? supervisor-metrics?
+     default-local-storage-path embedded-registry? supervisor-metrics?
      kube-cloud-controller-manager-arg* kube-cloud-controller-arg* etcd-disable-snapshots? etcd-snapshot-name
      etcd-snapshot-schedule-cron etcd-snapshot-reconcile-interval~ etcd-snapshot-retention# etcd-snapshot-dir
      etcd-snapshot-compress? etcd-s3? etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-skip-ssl-verify? etcd-s3-access-key
