@@ -33,7 +33,7 @@ jobs:
 
   lab:
     needs: tests
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # later images have no conda
     timeout-minutes: 120
     permissions:
       contents: read
@@ -41,6 +41,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 0 # a scenario runs the first release's bundle
       - name: Provide what the lab needs
         run: |
           conda create --yes --quiet --prefix "$RUNNER_TEMP/mamba" --override-channels --channel conda-forge micromamba

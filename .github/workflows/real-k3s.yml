@@ -11,7 +11,7 @@ permissions: {}
 
 jobs:
   cluster:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # the runner is the node, so its system must not change unseen
     timeout-minutes: 60
     permissions:
       contents: read
