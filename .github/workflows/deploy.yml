@@ -7,6 +7,9 @@ on:
       confirm:
         description: The names of what may be lost. It counts only in a run that was started by hand.
         type: string
+      unlock:
+        description: true first clears the locks that a killed run left. It counts only in a run that was started by hand.
+        type: string
       runner:
         description: The label of the runner.
         type: string
@@ -97,6 +100,15 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Unlock
+        if: github.event_name == 'workflow_dispatch' && inputs.unlock == 'true'
+        uses: $/.github/actions/run
+        with:
+          command: unlock
+          settings: ${{ toJSON(inputs) }}
+          ssh-private-key: ${{ secrets.SSH_KEY }}
+          state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
+          variables: ${{ secrets.CLUSTER_ENV }}
       - name: Up
         id: up
         uses: $/.github/actions/run

@@ -89,6 +89,16 @@ test('a confirm that is left in a caller counts only in a run by hand', () => {
   expect([given('workflow_dispatch'), given('push'), given('schedule')]).toEqual(['w1', '[]', '[]']);
 });
 
+test('an unlock that is left in a caller counts only in a run by hand', () => {
+  const step = stepsOf(reusable('deploy')).find((one) => one.with?.command === 'unlock');
+  const runs = (kind: string, unlock: string) => evaluate(step?.if ?? '', { github: event(kind), inputs: { unlock } });
+  expect([runs('workflow_dispatch', 'true'), runs('workflow_dispatch', 'false'), runs('push', 'true')]).toEqual([
+    'true',
+    'false',
+    'false',
+  ]);
+});
+
 test("the reusable workflows and connect name no repository, so that a fork's run its own action", () => {
   const steps = [...NAMES.flatMap((name) => stepsOf(reusable(name))), ...load('connect/action.yml').runs.steps];
   const used = steps.flatMap(({ uses }) => (uses && !uses.startsWith('actions/checkout@') ? [uses] : []));

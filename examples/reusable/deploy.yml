@@ -10,6 +10,9 @@ on:
       confirm:
         description: What a refused run asked you to confirm
         type: string
+      unlock:
+        description: First clear the locks that a killed run left
+        type: boolean
 
 permissions: {}
 
@@ -21,6 +24,7 @@ jobs:
       pull-requests: write # for the comment
     with:
       confirm: ${{ inputs.confirm }}
+      unlock: ${{ inputs.unlock && 'true' || 'false' }}
     secrets:
       SSH_KEY: ${{ secrets.SSH_KEY }}
       STATE_PASSPHRASE: ${{ secrets.STATE_PASSPHRASE }}

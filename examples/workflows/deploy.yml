@@ -10,6 +10,9 @@ on:
       confirm:
         description: What a refused run asked you to confirm
         type: string
+      unlock:
+        description: First clear the locks that a killed run left
+        type: boolean
 
 permissions: {}
 
@@ -45,6 +48,13 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Unlock
+        if: inputs.unlock
+        uses: org/homelab-k8s@v1
+        with:
+          command: unlock
+          ssh-private-key: ${{ secrets.SSH_KEY }}
+          state-passphrase: ${{ secrets.STATE_PASSPHRASE }}
       - name: Up
         uses: org/homelab-k8s@v1
         with:
