@@ -3,6 +3,8 @@ import * as core from '@actions/core';
 import { EXIT } from '../report/report.ts';
 import { formatProblem } from '../report/text.ts';
 import { inputKeys } from '../settings/schema.ts';
+import { messageOf } from '../system/errors.ts';
+import { trustAuthoritiesIn } from './authorities.ts';
 import { main } from './main.ts';
 import { parseVariables } from './variables.ts';
 
@@ -28,6 +30,13 @@ export async function called(): Promise<number> {
   for (const problem of problems) core.error(formatProblem(problem));
   if (problems.length > 0) return EXIT.refused;
   for (const [name, value] of values) process.env[name] = value;
+  const authorities = values.get('NODE_EXTRA_CA_CERTS');
+  try {
+    if (authorities) trustAuthoritiesIn(authorities);
+  } catch (error) {
+    core.error(formatProblem({ subject: 'CLUSTER_ENV', message: `NODE_EXTRA_CA_CERTS: ${messageOf(error)}` }));
+    return EXIT.refused;
+  }
 
   // Never confirm or nodes: each step of a workflow says for itself whether it takes them.
   const settings = JSON.parse(takeInput('settings') || '{}') as Record<string, string | boolean | null>;

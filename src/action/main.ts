@@ -8,7 +8,7 @@ import { redacted } from '../report/shareable.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
 import { verdictOf } from '../report/verdict.ts';
 import { Redactor } from '../system/redaction.ts';
-import { annotationOf } from './annotations.ts';
+import { annotate, annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
 import { senderOf, tellGitHub, type Sender } from './github/tell.ts';
 import { invocationIn } from './invocation.ts';
@@ -24,7 +24,8 @@ export async function main(masked: readonly string[] = []): Promise<number> {
     display: workflowDisplay,
     debug: core.isDebug(),
     wantsKubeconfig: false,
-    remoteCache: githubCache,
+    // A self-hosted runner keeps its tool cache, and would wait for uploads over a home's line.
+    remoteCache: process.env.RUNNER_ENVIRONMENT === 'github-hosted' ? githubCache : undefined,
     onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
     publish,
   });
@@ -37,8 +38,8 @@ export async function main(masked: readonly string[] = []): Promise<number> {
 
 function log(report: Report): void {
   core.info(inert(report.files ? formatFiles(report.files) : formatTables(report).join('\n')));
-  for (const finding of report.findings) core[finding.severity](inert(formatFinding(finding)));
-  for (const error of report.errors) core.error(inert(formatProblem(error)), annotationOf(error));
+  for (const finding of report.findings) annotate(finding.severity, formatFinding(finding));
+  for (const error of report.errors) annotate('error', formatProblem(error), annotationOf(error));
   core.info(verdictOf(report));
 }
 
