@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { annotate } from '../../src/action/annotations.ts';
 import { post } from '../../src/action/post.ts';
 import { printedBy } from '../support/printed.ts';
 import { afterThisTest, scratchFolder, setVariables } from '../support/scratch.ts';
@@ -51,6 +52,30 @@ test('a secret is in no log, output, summary or report, even when it is also giv
   const result = await step({ command: 'validate', 'control-planes': 'hunter2!', 'sudo-password': 'hunter2!\n' });
   expect(result.log).toContain('not "[secret]"');
   expect(JSON.stringify(result)).not.toContain('hunter2');
+});
+
+test.each(['validate', 'warning', 'worker', 'homelab', '1'])(
+  "the passphrase %s damages neither the report's own fields nor the outputs",
+  async (passphrase) => {
+    const inputs = { command: 'validate', 'control-planes': 'cp1=192.0.2.11', 'state-passphrase': passphrase };
+    const { exitCode, outputs, report } = await step(inputs, 'workers: w1=192.0.2.21\nk3s: {config: {no-such-key: a}}');
+    const nodes = [
+      { name: 'cp1', role: 'control-plane', address: '192.0.2.11' },
+      { name: 'w1', role: 'worker', address: '192.0.2.21' },
+    ];
+    expect([exitCode, JSON.parse(outputs.nodes)]).toEqual([0, nodes]);
+    expect(JSON.parse(report)).toMatchObject({
+      command: 'validate',
+      cluster: 'homelab',
+      findings: [{ severity: 'warning' }],
+    });
+  },
+);
+
+test('an error that is too long for an annotation is in the log in full', async () => {
+  const text = ['cp1: k3s did not start', ...Array(16).fill('x'.repeat(400)), 'Run it again.'].join('\n');
+  const { stdout } = await printedBy(async () => annotate('error', text));
+  expect(stdout).toBe(`::error::cp1: k3s did not start\n${text}\n`);
 });
 
 test('text in the settings cannot give the runner commands', async () => {

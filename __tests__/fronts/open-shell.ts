@@ -3,4 +3,6 @@ import { openShell } from '../../src/cli/shell.ts';
 
 const credentials = { ca: 'ca', cert: 'cert', key: 'key' };
 const access = { clusterName: 'homelab', endpoint: 'https://cluster.invalid:6443', credentials };
-process.exit(await openShell({ access, talosconfig: process.env.GIVEN_TALOSCONFIG, environment: process.env }));
+const { GIVEN_TALOSCONFIG: talosconfig, API_IS_DOWN } = process.env;
+const setup = { clusterName: 'homelab', access: API_IS_DOWN ? undefined : access, talosconfig };
+process.exit(await openShell({ ...setup, environment: process.env }));

@@ -42,6 +42,11 @@ test('on Talos it has a private talosconfig too, which goes with it', async () =
   expect([await status, credentials()]).toEqual([0, []]);
 });
 
+test("while Kubernetes is down it has the talosconfig, and kubectl does not fall back on the user's own cluster", async () => {
+  const { type } = open({ GIVEN_TALOSCONFIG: '{}', API_IS_DOWN: 'true', KUBECONFIG: '/etc/passwd' });
+  expect(await type('echo "$(cat "$TALOSCONFIG") [$(cat "$KUBECONFIG")]"')).toBe('{} []\n');
+});
+
 test.each(['SIGHUP', 'SIGTERM'] as const)('%s ends the shell and removes the credentials', async (signal) => {
   const { child, type, status, credentials } = open();
   // As an interactive one does.

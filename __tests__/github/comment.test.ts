@@ -49,7 +49,7 @@ test.each([ACTIONS_BOT, 'ada'])("a stranger's copy and a bot's quotation are lef
 
 test('a plan that needs consent lists all that would be lost', async () => {
   const { finish, repository } = await startJob();
-  await finish(reportOf('preview', { exitCode: 3, errors: [lossOf('w1', ['the node', 'the volume photos'])] }));
+  await finish(reportOf('preview', { exitCode: 3, errors: [lossOf('node', 'w1', ['the node', 'the volume photos'])] }));
   expect(repository.comments).toMatchObject([saying('would be lost:\n  the node\n  the volume photos')]);
 });
 

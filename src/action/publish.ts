@@ -3,9 +3,9 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as core from '@actions/core';
-import { base64, formatKubeconfig } from '../cluster/kubeconfig.ts';
+import { base64, formatKubeconfig, type Access } from '../cluster/kubeconfig.ts';
 import { installClients, reachableAccess } from '../commands/clients.ts';
-import type { Context, Live } from '../commands/context.ts';
+import type { Context } from '../commands/context.ts';
 import { writePrivateFile } from '../system/files.ts';
 import type { Forwarding } from '../system/ssh/forwarding.ts';
 import { startForwarder } from './forwarder.ts';
@@ -16,13 +16,29 @@ export function newTemporaryFolder(): Promise<string> {
   return mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), 'homelab-k8s-'));
 }
 
-export async function publish(live: Live, context: Context): Promise<void> {
-  context.run.progress.enter('Publish');
+export async function publish(context: Context): Promise<void> {
+  const { progress } = context.run;
+  const { live, system } = context.outcome;
+  progress.enter('Publish');
   const [access, clients] = await Promise.all([
-    reachableAccess(live, context, forwardForJob),
-    installClients(live, context),
+    live && reachableAccess(live, context, forwardForJob),
+    installClients(context),
   ]);
   for (const folder of clients) core.addPath(folder);
+
+  const folder = await newTemporaryFolder();
+  core.saveState(SAVED.folder, folder);
+  if (system) {
+    await publishTalosconfig(system.talosconfig, folder);
+    progress.say('talosconfig', 'is in TALOSCONFIG until the job ends');
+  }
+  if (access) {
+    await publishKubeconfig(access, folder);
+    progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
+  }
+}
+
+async function publishKubeconfig(access: Access, folder: string): Promise<void> {
   const kubeconfig = formatKubeconfig(access);
 
   // The key is masked by itself too, in the forms in which a later step might print it.
@@ -30,15 +46,11 @@ export async function publish(live: Live, context: Context): Promise<void> {
   const keyLines = key.split('\n').filter((line) => line !== '' && !line.startsWith('-----'));
   for (const secret of [kubeconfig, base64(key), ...keyLines]) core.setSecret(secret);
 
-  const folder = await newTemporaryFolder();
   const path = join(folder, 'kubeconfig');
-  core.saveState(SAVED.folder, folder);
   await writePrivateFile(path, `${kubeconfig}\n`);
   core.exportVariable('KUBECONFIG', path);
   setOutput('kubeconfig', kubeconfig);
   setOutput('kubeconfig-path', path);
-  if (live.system) await publishTalosconfig(live.system.talosconfig, folder);
-  context.run.progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
 }
 
 async function publishTalosconfig(talosconfig: string, folder: string): Promise<void> {

@@ -32,12 +32,15 @@ export async function main(words: readonly string[]): Promise<number> {
     debug,
     display: terminalDisplay(process.stderr, process.env),
     wantsKubeconfig: kubeconfigPath !== undefined,
-    async publish(live, context) {
-      const [{ access }, { outcome }, jump] = [live, context, jumpBefore(live, context)];
+    async publish(context) {
+      const { outcome, request } = context;
+      if (request.command === 'shell') shell = await prepareShell(context);
+      if (!outcome.live) return;
+      const { access } = outcome.live;
+      const jump = jumpBefore(outcome.live, context);
       if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
       else kubeconfig = `${formatKubeconfig(access)}\n`;
-      if (context.request.command === 'shell') shell = await prepareShell(live, context);
-      else if (jump) {
+      if (jump && !shell) {
         outcome.findings.push(
           notice(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
         );

@@ -1,27 +1,31 @@
 import { delimiter } from 'node:path';
 import type { Access } from '../cluster/kubeconfig.ts';
 import { installClients, reachableAccess } from '../commands/clients.ts';
-import type { Context, Live } from '../commands/context.ts';
+import type { Context } from '../commands/context.ts';
 import { inputs, isSecretInput, variableOf } from '../settings/schema.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { forward } from '../system/ssh/forwarding.ts';
 
 export interface ShellSetup {
-  readonly access: Access;
+  readonly clusterName: string;
+  /** Missing while the Kubernetes API is down. */
+  readonly access?: Access | undefined;
   readonly talosconfig?: string | undefined;
   readonly environment: NodeJS.ProcessEnv;
 }
 
-export async function prepareShell(live: Live, context: Context): Promise<ShellSetup> {
-  const { run, environment } = context;
+export async function prepareShell(context: Context): Promise<ShellSetup> {
+  const { run, spec, environment } = context;
+  const { live, system } = context.outcome;
   run.progress.enter('Set up the shell');
-  const clients = await installClients(live, context);
+  const clients = await installClients(context);
   run.signal.throwIfAborted();
-  const access = await reachableAccess(live, context, forward);
+  const access = live && (await reachableAccess(live, context, forward));
   const PATH = [...clients, environment.PATH].filter(Boolean).join(delimiter);
   return {
+    clusterName: spec.name,
     access,
-    talosconfig: live.system?.talosconfig,
+    talosconfig: system?.talosconfig,
     environment: { ...withoutSecrets(environment, run.redactor), PATH },
   };
 }

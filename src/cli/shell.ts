@@ -12,7 +12,7 @@ import type { ShellSetup } from './shell-setup.ts';
 const HANG_UP_MS = 5000;
 
 /** Resolves to the shell's exit code. */
-export async function openShell({ access, talosconfig, environment }: ShellSetup): Promise<number> {
+export async function openShell({ clusterName, access, talosconfig, environment }: ShellSetup): Promise<number> {
   const program = [environment.SHELL].find(Boolean) ?? 'sh';
   let shell: ChildProcess | undefined;
   let folder: string | undefined;
@@ -28,10 +28,11 @@ export async function openShell({ access, talosconfig, environment }: ShellSetup
     // The runtime folder is in memory, and is emptied at logout even if this process is killed.
     folder = mkdtempSync(join([environment.XDG_RUNTIME_DIR].find(Boolean) ?? tmpdir(), 'homelab-k8s-'));
     const KUBECONFIG = join(folder, 'kubeconfig');
-    writeFileSync(KUBECONFIG, `${formatKubeconfig(access)}\n`, { mode: 0o600 });
+    // An empty file keeps kubectl from falling back on the user's own kubeconfig, which is for another cluster.
+    writeFileSync(KUBECONFIG, access ? `${formatKubeconfig(access)}\n` : '', { mode: 0o600 });
     const TALOSCONFIG = join(folder, 'talosconfig');
     if (talosconfig) writeFileSync(TALOSCONFIG, `${talosconfig}\n`, { mode: 0o600 });
-    process.stderr.write(`This shell is set up for ${access.clusterName}. Leaving it removes the credentials.\n`);
+    process.stderr.write(`This shell is set up for ${clusterName}. Leaving it removes the credentials.\n`);
     shell = spawn(program, {
       stdio: 'inherit',
       env: { ...environment, KUBECONFIG, ...(talosconfig && { TALOSCONFIG }) },

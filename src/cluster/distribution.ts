@@ -231,6 +231,6 @@ export interface Distribution {
   leastEtcdFor?(version: string): string | undefined;
   /** What a new virtual machine boots, where the distribution is the system too. */
   diskImageFor?(node: NodeSpec): Promise<DiskImage>;
-  /** For its own client program. */
-  credentials?(nodes: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials>;
+  /** For its own client program. Without `nodes`, they name the control planes that this run has tried to reach. */
+  credentials?(nodes?: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials>;
 }

@@ -29,11 +29,9 @@ export async function reachableAccess(
 }
 
 /** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */
-export async function installClients(
-  { registrations, system }: Live,
-  { downloads, outcome }: Context,
-): Promise<string[]> {
-  const version = semver.clean(registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
+export async function installClients({ downloads, outcome }: Context): Promise<string[]> {
+  const { live, system } = outcome;
+  const version = semver.clean(live?.registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
   const tools = [
     helm(process),
     ...(version ? [kubectl(process, version)] : []),

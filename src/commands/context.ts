@@ -16,7 +16,6 @@ import type { Detour } from '../system/ssh/pool.ts';
 export interface Live extends LiveCluster {
   readonly pins: Pins;
   readonly detour: Detour | undefined;
-  readonly system: SystemCredentials | undefined;
 }
 
 /** What a command has found and done so far. It is reported even if the command then throws. */
@@ -24,6 +23,8 @@ export class Outcome {
   readonly ledger = new Ledger();
   readonly findings: Finding[] = [];
   readonly errors: Problem[] = [];
+  /** Reported after the command's own errors. */
+  readonly publishErrors: Problem[] = [];
   readonly addOns: AddOnReport[] = [];
   readonly backups: BackupReport[] = [];
   /** Stays unset while it is not known. */
@@ -34,6 +35,8 @@ export class Outcome {
   adminHost: string | undefined;
   /** Once it is set, the state records the cluster, and the user gets its credentials. */
   live: Live | undefined;
+  /** The credentials for Talos's own API. The user gets them even while Kubernetes is down. */
+  system: SystemCredentials | undefined;
 
   /** The cluster counts as live again only if `work` succeeds. */
   async withholdLiveUntil(work: () => Promise<void>): Promise<void> {

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { EXIT, type Report } from '../report/report.ts';
+import { withoutSecrets } from '../report/shareable.ts';
 import { derive } from '../settings/derive.ts';
 import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
@@ -14,7 +15,7 @@ import { Progress, type Display } from '../system/progress.ts';
 import { Redactor } from '../system/redaction.ts';
 import type { Run } from '../system/run.ts';
 import { backup } from './backup.ts';
-import { Outcome, type Command, type Context, type Live } from './context.ts';
+import { Outcome, type Command, type Context } from './context.ts';
 import { destroy } from './destroy.ts';
 import { drift } from './drift.ts';
 import { kubeconfig } from './kubeconfig.ts';
@@ -51,8 +52,8 @@ export interface Front {
   readonly remoteCache?: RemoteCache;
   /** Is shown what was given, valid or not, and again once all of it has loaded. */
   onSettings?(gathered: Gathered, settings?: Settings): void;
-  /** Hands the user the credentials of a cluster whose API answers, also after a node has failed. */
-  publish(live: Live, context: Context): Promise<void>;
+  /** Hands the user the credentials that the outcome holds, also after the command has failed. */
+  publish(context: Context): Promise<void>;
 }
 
 export async function runCommand(front: Front): Promise<Report> {
@@ -81,9 +82,9 @@ export async function runCommand(front: Front): Promise<Report> {
   }
 
   const { ledger, live, nodes, files } = outcome;
-  const errors = [...ledger.failures, ...outcome.errors];
+  const errors = [...ledger.failures, ...outcome.errors, ...outcome.publishErrors];
   const drifted = outcome.drift && settings?.['fail-on-drift'];
-  return redactor.redactData({
+  const report: Report = {
     format: 1,
     command,
     cluster: settings?.['cluster-name'],
@@ -101,7 +102,8 @@ export async function runCommand(front: Front): Promise<Report> {
     errors,
     phases: progress.phases,
     files,
-  });
+  };
+  return withoutSecrets(report, redactor);
 }
 
 async function perform(
@@ -140,7 +142,12 @@ async function perform(
     await commands[command](context);
   } finally {
     await context.pulumi.close();
-    if (outcome.live && !shared.signal.aborted) await front.publish(outcome.live, context);
+    if ((outcome.live ?? outcome.system) && !shared.signal.aborted) {
+      // Thrown from here, it would replace the command's own error.
+      await front.publish(context).catch((error: unknown) => {
+        outcome.publishErrors.push(...problemsIn(error, 'credentials', front.debug));
+      });
+    }
   }
 }
 
@@ -149,15 +156,18 @@ function toolCache({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): st
 }
 
 /**
- * The first signal lets the run stop in order and release its locks; a second ends it at once. The listener stays
- * meanwhile, or that of Pulumi's SDK would find itself alone and end the process.
+ * The first signal lets the run stop in order and release its locks; the same signal again ends it at once. GitHub follows
+ * SIGINT with SIGTERM, which must not cut short the saving of the state. The listener stays meanwhile, or that of
+ * Pulumi's SDK would find itself alone and end the process.
  */
 function cancelOnSignals(): { signal: AbortSignal; release: () => void } {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const release = (): void => void process.off('SIGINT', cancel).off('SIGTERM', cancel);
+  const received = new Set<string>();
   const cancel = (name: string): void => {
-    if (controller.signal.aborted) process.exit(EXIT.failed);
+    if (received.has(name)) process.exit(EXIT.failed);
+    received.add(name);
     controller.abort(new Error(`cancelled by ${name}`));
   };
   process.on('SIGINT', cancel).on('SIGTERM', cancel);

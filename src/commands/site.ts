@@ -86,14 +86,16 @@ export async function atSite<T>(
   }
 }
 
-/** The same, and once more if the run that held the lock before this one has changed things. */
+/** The same, and once more if another run wrote the state meanwhile and this one has not changed anything yet. */
 export async function changingSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
   const startSdk = async (workspace: Workspace): Promise<unknown> =>
     (await import('../stacks/automation.ts')).commandFor(workspace);
+  const { steps } = context.outcome.ledger;
+  const stepsBefore = steps.length;
   try {
     return await atSite(context, work, startSdk);
   } catch (error) {
-    if (!(error instanceof StateMoved)) throw error;
+    if (!(error instanceof StateMoved) || steps.length > stepsBefore) throw error;
     return atSite(context, work);
   }
 }
@@ -135,8 +137,8 @@ export async function checkHealth(
     access: fromOutside(live.access, ssh.detour?.fronts),
     pins: ssh.options.hostKeys.pins,
     detour: ssh.detour,
-    system: await cluster.distribution.credentials?.(live.record.nodes),
   };
+  outcome.system = await cluster.distribution.credentials?.(live.record.nodes);
   outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
   run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
 }

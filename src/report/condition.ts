@@ -21,7 +21,12 @@ function condition({ facts, absence, registration, machine }: SurveyedNode): str
     return absences[absence?.kind ?? 'silent'];
   }
   if (facts.holds !== 'data') {
-    return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+    return {
+      nothing: 'empty',
+      unfinished: 'half set up',
+      'lost-data': 'its data is missing',
+      unknown: 'still booting',
+    }[facts.holds];
   }
   const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
   return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;

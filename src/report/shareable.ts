@@ -1,4 +1,4 @@
-// A comment or an issue is mailed around, outlives the log, and is not masked by the runner.
+// Takes secrets out of a report. A comment or an issue needs more: it outlives the log, and the runner does not mask it.
 import type { Problem } from '../system/errors.ts';
 import type { Redactor } from '../system/redaction.ts';
 import type { Report } from './report.ts';
@@ -17,9 +17,11 @@ export function shareable(report: Report, redactor: Redactor): Report {
   return redacted(shortened, redactor);
 }
 
-/** Only in what users have named or written: a secret such as "up" must not change what the report means. */
-export function redacted(report: Report, redactor: Redactor): Report {
-  const { cluster, endpoint, nodes, addOns, backups } = report;
+/**
+ * Redacts the free text, which may quote a secret. The other fields are fixed words, or names and addresses that are
+ * no secrets, and programs read them: a secret such as "up" or "1" must not change what they mean.
+ */
+export function withoutSecrets(report: Report, redactor: Redactor): Report {
   const hide = (text: string): string => redactor.redact(text);
   const hideIn = <T extends Problem>(problem: T): T => ({
     ...problem,
@@ -28,15 +30,23 @@ export function redacted(report: Report, redactor: Redactor): Report {
   });
   return {
     ...report,
-    ...redactor.redactData({ cluster, endpoint, nodes, addOns, backups }),
-    steps: report.steps.map((step) => ({
-      ...step,
-      subject: hide(step.subject),
-      reason: hide(step.reason),
-      loses: step.loses?.map(hide),
-    })),
+    steps: report.steps.map((step) => ({ ...step, reason: hide(step.reason), loses: step.loses?.map(hide) })),
     findings: report.findings.map(hideIn),
     errors: report.errors.map(hideIn),
+    files: report.files?.map((file) => ({ ...file, path: hide(file.path), content: hide(file.content) })),
+  };
+}
+
+/** Also redacts names and addresses, as the runner does in the log with a value that it was told to mask. */
+export function redacted(report: Report, redactor: Redactor): Report {
+  const clean = withoutSecrets(report, redactor);
+  const { cluster, endpoint, nodes, addOns, backups, steps } = clean;
+  return {
+    ...clean,
+    ...redactor.redactData({ cluster, endpoint, backups }),
+    nodes: nodes.map((node) => ({ ...redactor.redactData(node), role: node.role })),
+    addOns: addOns.map((addOn) => ({ ...redactor.redactData(addOn), health: addOn.health })),
+    steps: steps.map((step) => ({ ...step, subject: redactor.redact(step.subject) })),
   };
 }
 

@@ -33,14 +33,19 @@ export async function inBootstrapStack(
     if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
       return { record: null, outputs: {}, failures: [] };
     }
-    if (!live) return { failures: ledger.failures, outputs: spec.bare ? ofMachines : undefined };
-    const { access, record, system } = live;
+    // Talos has no SSH, so after a failed run these credentials are the only way to look at a node.
+    const system = (outcome.system ??= await site.cluster.distribution.credentials?.().catch(() => undefined));
+    const ofSystem = system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets };
+    if (!live) {
+      return { failures: ledger.failures, outputs: spec.bare ? ofMachines : { ...site.state.outputs, ...ofSystem } };
+    }
+    const { access, record } = live;
     const outputs = {
       kubeconfig: formatKubeconfig(access),
       endpoint: access.endpoint,
       'cluster-id': record.clusterId,
       ...ofMachines,
-      ...(system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets }),
+      ...ofSystem,
     };
     return { record, outputs, failures: ledger.failures };
   };

@@ -41,6 +41,7 @@ export class Talos implements Distribution {
   /** By address. */
   private readonly notes = new Map<string, Notes>();
   private readonly ownAddresses = new Map<string, string | undefined>();
+  private readonly observed = new Map<string, NodeSpec>();
   private keys: Keys | undefined;
   private runningTalos: string | undefined;
 
@@ -79,6 +80,7 @@ export class Talos implements Distribution {
       ownAddress: node.behindNat ? node.nodeIp : undefined,
       firstAddress: blueprint.firstAddress,
     };
+    this.observed.set(node.address, node);
     this.ownAddresses.set(node.address, whereabouts.ownAddress);
     const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
     const found = await look(machine);
@@ -120,7 +122,9 @@ export class Talos implements Distribution {
     return { url: diskImageOf({ version, schematic, secureBoot, platform: 'nocloud' }), secureBoot };
   }
 
-  async credentials(nodes: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials> {
+  async credentials(
+    nodes: readonly Pick<NodeSpec, 'role' | 'address'>[] = [...this.observed.values()],
+  ): Promise<SystemCredentials> {
     const { generator } = this.unlocked;
     const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
     const first = endpoints.slice(0, 1).map((address) => this.ownAddresses.get(address) ?? address);
