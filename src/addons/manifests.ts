@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { FOUNDATIONS, type chartsKeys } from './charts.ts';
 import { objects, type Kind, type SettingsOf } from './kind.ts';
+import { traefikCrds, type TraefikSettings } from './traefik-crds.ts';
 
 const text = z.string().min(1);
 const kubeObject = z.looseObject({
@@ -22,8 +23,8 @@ export const manifestsKeys = {
     }),
 };
 
-export const manifests: Kind<SettingsOf<typeof manifestsKeys & typeof chartsKeys>> = {
-  define({ manifests: given = [], charts = [] }) {
+export const manifests: Kind<SettingsOf<typeof manifestsKeys & typeof chartsKeys> & TraefikSettings> = {
+  define({ manifests: given = [], charts = [], ...settings }, surroundings) {
     if (given.length === 0) return [];
     const comesFirst = ({ kind }: KubeObject): boolean => kind === 'Namespace' || kind === 'CustomResourceDefinition';
     const all = given as KubeObject[];
@@ -33,6 +34,7 @@ export const manifests: Kind<SettingsOf<typeof manifestsKeys & typeof chartsKeys
         name: 'manifests',
         keys: ['manifests'],
         after: [...FOUNDATIONS, 'flux', ...charts.map(({ name }) => name)],
+        prerequisite: traefikCrds(settings, surroundings),
         stages,
       },
     ];
