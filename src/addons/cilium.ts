@@ -1,11 +1,18 @@
+import { z } from 'zod';
+import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { API_PORT, type Component } from '../cluster/spec.ts';
 import { familyOf } from '../system/address.ts';
 import { flag, issue, oneOf, section } from '../system/fields.ts';
+import { daysUntil, expiryIn } from '../system/text.ts';
+import { certificatesIn } from '../system/tls.ts';
 import { chartKeys, release, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
-// Every k3s node, server or agent, leads to the API on this port of its loopback.
-const LOCAL_API = { k8sServiceHost: '127.0.0.1', k8sServicePort: 6444 };
+// Every k3s node, server or agent, leads to the API on this port of its loopback, in the cluster's first address family.
+const LOCAL_API_PORT = 6444;
+const DEFAULT_IPV6_NODE_MASK = 120;
+const MOST_IPV6_NODE_BITS = 16;
+const WARNING_DAYS = 30;
 
 const KUBE_PRISM = { k8sServiceHost: 'localhost', k8sServicePort: 7445 };
 // Talos mounts the cgroups itself, and lets no pod load a module.
@@ -30,34 +37,83 @@ export const ciliumInputs = {
 export const ciliumKeys = {
   cilium: section({
     hubble: flag.prefault(false).describe("Also install Hubble's relay and UI."),
-    'replace-kube-proxy': flag.prefault(false).describe('Let Cilium serve Services, and turn kube-proxy off.'),
+    'replace-kube-proxy': flag
+      .optional()
+      .describe(
+        "Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set.",
+      ),
     ...chartKeys(CHART),
   })
     .optional()
     .describe('Settings for cni: cilium.'),
 };
 
+const ownIpv6Pools = z.object({
+  ipam: z.object({ operator: z.object({ clusterPoolIPv6PodCIDRList: z.array(z.string()) }) }),
+});
+const ownRelay = z.object({ hubble: z.object({ relay: z.object({ enabled: z.literal(true) }) }) });
+
+/**
+ * The operator refuses to cut an IPv6 pool into more than 2^16 node ranges. Where the chart's default mask fits the
+ * pools it stays, because running nodes have such ranges.
+ */
+function ipv6NodeMask(pools: readonly string[]): object {
+  const longest = Math.min(...pools.map((pool) => Number(pool.split('/')[1]) + MOST_IPV6_NODE_BITS));
+  return longest < DEFAULT_IPV6_NODE_MASK ? { clusterPoolIPv6MaskSize: longest } : {};
+}
+
+/** The CronJob renews Hubble's certificates, but not their CA, which lasts three years. */
+async function expiringHubbleCertificate(api: KubernetesApi): Promise<string[]> {
+  const secret = await api.find<{ data?: Record<string, string> }>(
+    '/api/v1/namespaces/kube-system/secrets/hubble-server-certs',
+  );
+  const pem = ['tls.crt', 'ca.crt'].map((key) => atob(secret?.data?.[key] ?? '')).join('\n');
+  const days = Math.min(...certificatesIn(pem).map(({ validTo }) => daysUntil(validTo)));
+  if (days >= WARNING_DAYS) return [];
+  return [
+    `Hubble's certificate ${expiryIn(days)}. In kube-system, delete the Secret cilium-ca, ` +
+      'and create a Job from the CronJob hubble-generate-certs.',
+  ];
+}
+
 export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> = {
   issues: ({ cni, cilium: given }) =>
     issue(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
 
-  define({ cni, cilium: given }, { podCidrs, addresses, vip, talos }) {
+  define({ cni, cilium: given }, { podCidrs, addresses, vip, talos, clusterDomain }) {
     if (cni !== 'cilium') return [];
     const [v4, v6] = (['IPv4', 'IPv6'] as const).map((family) => podCidrs.find((cidr) => familyOf(cidr) === family));
     const withoutProxy = given?.['replace-kube-proxy'] ?? false;
+    const localApi = { k8sServiceHost: v6 && podCidrs[0] === v6 ? '::1' : '127.0.0.1', k8sServicePort: LOCAL_API_PORT };
+    const v6Pools = ownIpv6Pools.safeParse(given?.values).data?.ipam.operator.clusterPoolIPv6PodCIDRList;
+    const hasRelay = given?.hubble === true || ownRelay.safeParse(given?.values).success;
+    const hubble = {
+      enabled: true,
+      relay: { enabled: true, rollOutPods: true },
+      ui: { enabled: given?.hubble === true, rollOutPods: true },
+      // Helm's own certificates last a year, and an upgrade does not renew them.
+      tls: { auto: { method: 'cronJob' } },
+      peerService: { clusterDomain },
+    };
     const values = {
       // Its own default, 10.0.0.0/8, overlaps many home networks.
       ipam: {
-        operator: { ...(v4 && { clusterPoolIPv4PodCIDRList: [v4] }), ...(v6 && { clusterPoolIPv6PodCIDRList: [v6] }) },
+        operator: {
+          ...(v4 && { clusterPoolIPv4PodCIDRList: [v4] }),
+          ...(v6 && { clusterPoolIPv6PodCIDRList: [v6], ...ipv6NodeMask(v6Pools ?? [v6]) }),
+        },
       },
       ipv4: { enabled: v4 !== undefined },
       ipv6: { enabled: v6 !== undefined },
+      // Cilium's pods read their ConfigMaps only as they start, so a change of values must replace them.
+      rollOutCiliumPods: true,
+      envoy: { rollOutPods: true },
       // Two operators never share a node.
-      operator: { replicas: Math.min(2, addresses.length) },
+      operator: { replicas: Math.min(2, addresses.length), rollOutPods: true },
       kubeProxyReplacement: withoutProxy,
       // Without kube-proxy, nothing leads to the API's Service address until Cilium itself runs.
-      ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: API_PORT } : LOCAL_API)),
-      ...(given?.hubble && { hubble: { enabled: true, relay: { enabled: true }, ui: { enabled: true } } }),
+      ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: API_PORT } : localApi)),
+      ...(hasRelay && { hubble }),
     };
     const own = talos ? { ...values, ...ON_TALOS, ...(withoutProxy && KUBE_PRISM) } : values;
     const replaces: Component[] = withoutProxy ? ['kube-proxy'] : [];
@@ -67,6 +123,7 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
         keys: [],
         replaces,
         minorSteps: 'both ways',
+        overdue: hasRelay ? expiringHubbleCertificate : undefined,
         stages: [[release({ name: 'cilium', namespace: 'kube-system' }, CHART, given ?? {}, own)]],
       },
     ];
