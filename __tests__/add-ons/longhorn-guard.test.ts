@@ -85,7 +85,9 @@ describe("a node holds a volume's last healthy replica", () => {
     ["the other's disk was wiped", longhorn(2, ['a', 'b'], ['a', node('b', { diskReady: false })], 'detached')],
     ["the other's disk was replaced", longhorn(2, ['a', 'b'], ['a', node('b', { disk: 'new' })], 'detached')],
   ])('when %s', async (_when, api) => {
-    expect(await guard.soleCopies(api)).toEqual([{ node: 'a', what: expect.stringContaining(PHOTOS), movable: true }]);
+    expect(await guard.soleCopies(api)).toMatchObject([
+      { node: 'a', what: expect.stringContaining(PHOTOS), movable: true },
+    ]);
     expect(await objection(api, false)).toBe('has its last healthy replica here; give it a second');
     expect(await objection(api, true)).toMatch(/^has 0 of the \d healthy replicas/);
   });
@@ -119,6 +121,13 @@ test.each([
 ])('a node is spared for a moment, or for good, or not yet, when %s', async (_when, api, forAMoment, forGood) => {
   const objections = [await objection(api, false), await objection(api, true)];
   expect(objections.map((text) => text.replace(/^has (.*) healthy replicas .*/, '$1'))).toEqual([forAMoment, forGood]);
+});
+
+test('the storage nodes are those that take replicas or have one, also while they are down', async () => {
+  const closed = { allowScheduling: false };
+  const among = ['a', node('b', { ready: false }), node('c', closed), node('d', closed)];
+  const api = longhorn(2, ['a', replica('c', { healthyAt: '' })], among);
+  expect(await guard.soleCopies(api)).toMatchObject([{ node: 'a', storageNodes: ['a', 'b', 'c'] }]);
 });
 
 test.each([true, false])(

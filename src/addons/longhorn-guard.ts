@@ -8,7 +8,7 @@ const EVACUATING = 'homelab-k8s/evacuating';
 
 export const longhornGuard: StorageGuard = {
   async soleCopies(api) {
-    const { volumes } = await look(api);
+    const { volumes, storageNodes } = await look(api);
     return volumes.flatMap(({ title, on, readableOn }) =>
       on
         .filter((node) => readableOn.every((other) => other === node))
@@ -16,6 +16,7 @@ export const longhornGuard: StorageGuard = {
           node,
           what: `${title}, whose last healthy replica it holds, unless a drain can move that`,
           movable: true,
+          storageNodes,
         })),
     );
   },

@@ -19,7 +19,7 @@ export interface Kinds {
   volumes: {
     metadata: Metadata;
     spec: { numberOfReplicas: number };
-    status?: { state?: string; kubernetesStatus?: { namespace?: string; pvcName?: string } };
+    status?: { state?: string; robustness?: string; kubernetesStatus?: { namespace?: string; pvcName?: string } };
   };
   replicas: {
     metadata: { deletionTimestamp?: string };
@@ -27,7 +27,7 @@ export interface Kinds {
   };
   nodes: {
     metadata: Metadata;
-    spec: { allowScheduling?: boolean };
+    spec: { allowScheduling?: boolean; disks?: Record<string, { path: string }> | null };
     status?: Conditioned & { diskStatus?: Record<string, Conditioned & { diskUUID?: string }> | null };
   };
 }
@@ -48,8 +48,13 @@ interface Volume {
   readonly readableOn: readonly string[];
 }
 
-async function list<Kind extends keyof Kinds>(api: KubernetesApi, kind: Kind): Promise<Kinds[Kind][]> {
+export async function list<Kind extends keyof Kinds>(api: KubernetesApi, kind: Kind): Promise<Kinds[Kind][]> {
   return (await api.find<{ items: Kinds[Kind][] }>(`${OBJECTS}/${kind}`))?.items ?? [];
+}
+
+export function titleOf({ metadata, status }: Kinds['volumes']): string {
+  const { namespace = '', pvcName } = status?.kubernetesStatus ?? {};
+  return `the Longhorn volume ${pvcName ? `of ${namespace}/${pvcName}` : metadata.name}`;
 }
 
 function condition(of: Conditioned | undefined, wanted: string): string | undefined {
@@ -92,8 +97,8 @@ export async function assertDisksKnown(api: KubernetesApi): Promise<void> {
   );
 }
 
-/** `open` are the nodes that take new replicas, or soon will. */
-export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; open: string[] }> {
+/** `open` are the nodes that take new replicas, or soon will. `storageNodes` have or may get one, even if they are down. */
+export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; open: string[]; storageNodes: string[] }> {
   const [volumes, replicas, nodes] = await Promise.all([
     list(api, 'volumes'),
     list(api, 'replicas'),
@@ -110,13 +115,19 @@ export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; ope
   const holders = (among: readonly Kinds['replicas'][], volume: string): string[] =>
     unique(among.filter(({ spec }) => spec.volumeName === volume).map(({ spec }) => spec.nodeID ?? ''));
   return {
-    volumes: volumes.map(({ metadata: { name }, spec, status: { state, kubernetesStatus: claim } = {} }) => ({
-      title: `the Longhorn volume ${claim?.pvcName ? `of ${claim.namespace ?? ''}/${claim.pvcName}` : name}`,
-      wanted: spec.numberOfReplicas,
-      detached: state === 'detached',
-      on: holders(healthy, name),
-      readableOn: holders(readable, name),
+    volumes: volumes.map((volume) => ({
+      title: titleOf(volume),
+      wanted: volume.spec.numberOfReplicas,
+      detached: volume.status?.state === 'detached',
+      on: holders(healthy, volume.metadata.name),
+      readableOn: holders(readable, volume.metadata.name),
     })),
+    storageNodes: nodes
+      .filter(
+        ({ metadata, spec }) =>
+          spec.allowScheduling === true || replicas.some((one) => one.spec.nodeID === metadata.name),
+      )
+      .map(({ metadata }) => metadata.name),
     open: [
       ...schedulable.map(({ metadata }) => metadata.name),
       ...(volumes.length > 0 ? await nodesAboutToOpen(api, nodes) : []),

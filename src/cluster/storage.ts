@@ -8,6 +8,8 @@ export interface LocalData {
   readonly what: string;
   /** A drain would move it elsewhere. */
   readonly movable?: boolean;
+  /** For replicated storage: every node on which it keeps, or could keep, a replica. */
+  readonly storageNodes?: readonly string[];
 }
 
 /** How replicated storage has its say before a node is drained. Where it is not installed, it has no objection. */

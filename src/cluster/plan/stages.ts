@@ -2,7 +2,16 @@
 import { groupBy } from '../../system/collections.ts';
 import type { Occasion } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import { everyone, holdsData, isControlPlane, isSeen, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
+import {
+  everyone,
+  holdsData,
+  isControlPlane,
+  isSeen,
+  keepersOf,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
 import * as care from './care.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
 
@@ -78,12 +87,27 @@ export function hookStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage
 
 /** The steps, with the node's pods out of the way meanwhile. Those of a lone node have nowhere to go. */
 export function drained(survey: Survey, node: SeenNode, steps: readonly Step[], done: string): Step[] {
-  if (steps.length === 0 || everyone(survey).length === 1) return [...steps];
+  if (steps.length === 0 || everyone(survey).length === 1 || isOnlyStorageNode(survey, node)) return [...steps];
   return [
     step(node, 'drain', `it is to be ${done}`, node.spec.role),
     ...steps,
     step(node, 'uncordon', `it was ${done}`),
   ];
+}
+
+/**
+ * No other node takes its pods or could hold a second replica of its volumes. Its drain could never finish, because
+ * the storage protects each volume's last replica, so it is treated like a lone node.
+ */
+function isOnlyStorageNode(survey: Survey, node: SeenNode): boolean {
+  const storageNodes = survey.live?.localData.find(
+    (data) => data.node === node.name && data.storageNodes,
+  )?.storageNodes;
+  const canTakeOver = ({ name, spec }: SurveyedNode): boolean =>
+    storageNodes?.includes(name) === true || spec.taints.every(({ effect }) => effect === 'PreferNoSchedule');
+  return (
+    storageNodes !== undefined && !everyone(survey).some((other) => other.name !== node.name && canTakeOver(other))
+  );
 }
 
 export function backupStage(spec: ClusterSpec, occasion: Occasion): Stage {
