@@ -23,6 +23,12 @@ describe('fields that controllers own are not drift', () => {
     expect(specOf(ownPart(deployment({ replicas: 1 }), live))).toEqual({ replicas: 1 });
   });
 
+  test("and so is an edit of the backup job in Longhorn's UI", () => {
+    const job = { apiVersion: 'longhorn.io/v1beta2', kind: 'RecurringJob' };
+    const live = { ...deployment({ retain: 1 }, { 'longhorn-manager': { 'f:spec': { 'f:retain': {} } } }), ...job };
+    expect(specOf(ownPart({ ...deployment({ retain: 7 }), ...job }, live))).toEqual({ retain: 7 });
+  });
+
   test('a bundle that was injected into one item of a list, which keeps its name', () => {
     const owned = { 'f:spec': { 'f:hooks': { 'k:{"name":"a"}': { '.': {}, 'f:name': {}, 'f:bundle': {} } } } };
     const wanted = deployment({ hooks: ['a', 'b'].map((name) => ({ name, bundle: 'placeholder' })) });

@@ -29,6 +29,8 @@ export function isItem(step: string, item: unknown): boolean {
 /** What is this tool's to keep of an object: no status, no nulls, and no field that a controller has taken over. */
 export function ownPart(wanted: KubeObject, live: KubeObject): object {
   const content = withoutNulls({ ...wanted, status: null, metadata: { ...wanted.metadata, namespace: null } });
+  // Longhorn's UI writes as longhorn-manager, which never changes a RecurringJob of its own accord.
+  if (wanted.kind === 'RecurringJob' && wanted.apiVersion.startsWith('longhorn.io/')) return content as object;
   return writtenBy(CONTROLLER, live).reduce((rest, owned) => without(rest, owned), content) as object;
 }
 
