@@ -203,6 +203,31 @@ test('drift names what was done to the add-ons by hand, also inside a release, a
   await expectNoDrift(settings, env);
 });
 
+test('add-ons whose pods run but that do not work fail up and drift, until their settings are corrected', async () => {
+  const cilium = { ...settings.cilium, values: { encryption: { enabled: true, type: 'wireguard' } } };
+  const agents = () => kubectl('get pods --namespace kube-system --selector k8s-app=cilium --output name');
+  const broken = {
+    ...settings,
+    longhorn: { backups: { to: 'nfs://nas.invalid:/backups' } },
+    'letsencrypt-email': 'me@example.invalid',
+    timeout: '15s',
+  };
+  const expired = { ...env, GIT: 'expired-4711' };
+  const { errors } = await expectExit(1, 'up', broken, expired);
+  expect(errors).toMatch(/^longhorn: update failed: its backup target is not available\n.*no such host/m);
+  expect(errors).toMatch(
+    /^cert-manager: update failed: ClusterIssuer letsencrypt-prod is not ready.*\n.*invalidContact/m,
+  );
+  expect(errors).toMatch(/^flux: update failed: GitRepository \S+ is not ready.*\n.*authentication required/m);
+  expect((await expectExit(2, 'drift', broken, expired)).findings).toContain('authentication required');
+
+  // The same run shows that a change of Cilium's values replaces every agent.
+  const before = (await agents()).split('\n');
+  settings.cilium = cilium;
+  await run();
+  expect((await agents()).split('\n').filter((agent) => before.includes(agent))).toEqual([]);
+});
+
 test('situation 36: with the state lost, the add-ons are taken over again, and no pod restarts', async () => {
   const pods = () =>
     kubectl(
@@ -310,6 +335,14 @@ test('a node is not drained while it holds the last healthy replica of a Longhor
   expect(steps).toContain('wipe h4 (skipped)');
   expect(await longhornNode()).toEqual({ allowScheduling: true, evictionRequested: false });
   expect(await readyNodes()).toEqual(HOSTS);
+});
+
+test("Longhorn's data-path cannot change while a node has its disk at the old one", async () => {
+  await kubectl(
+    'patch --namespace longhorn-system nodes.longhorn.io/h4 --type merge --patch {"spec":{"disks":{"default":{"path":"/var/lib/longhorn/"}}}}',
+  );
+  const { errors } = await fails(3, { longhorn: { ...settings.longhorn, 'data-path': '/mnt/ssd' } });
+  expect(errors).toMatch(/^longhorn: data-path is \/mnt\/ssd, but the replicas of h4 are in \/var\/lib\/longhorn/);
 });
 
 test('turning each off removes it, without state too; storage needs consent, after a list of its claims', async () => {

@@ -1,5 +1,6 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
+import { assertReady, type Reconciled } from '../cluster/platform/conditions.ts';
 import { issue, listOf, matching, options, orOff, parsed, secret } from '../system/fields.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
 import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
@@ -63,17 +64,28 @@ async function keepsakes(api: KubernetesApi): Promise<KubeObject[]> {
   return secrets.flat();
 }
 
-/** Renewing takes minutes, so a day's delay means that it keeps failing. */
+/** An issuer is ready once its account is registered with Let's Encrypt. */
+async function assertIssuersReady(api: KubernetesApi): Promise<void> {
+  for (const name of Object.keys(ISSUERS)) {
+    assertReady(`ClusterIssuer ${name}`, await api.find<Reconciled>(`/apis/cert-manager.io/v1/clusterissuers/${name}`));
+  }
+}
+
+/** Issuing and renewing take minutes, so a day's delay means that it keeps failing. */
 async function overdue(api: KubernetesApi): Promise<string[]> {
   const list = await api.find<{
-    items: { metadata: Metadata; status?: { notAfter?: string; renewalTime?: string } }[];
+    items: {
+      metadata: Metadata & { creationTimestamp: string };
+      status?: { notAfter?: string; renewalTime?: string };
+    }[];
   }>('/apis/cert-manager.io/v1/certificates');
-  return (list?.items ?? []).flatMap(
-    ({ metadata: { namespace = '', name }, status: { notAfter, renewalTime } = {} }) =>
-      notAfter && (daysUntil(notAfter) < 0 || daysUntil(renewalTime ?? notAfter) < -1)
-        ? [`the Certificate ${namespace}/${name} ${expiryIn(daysUntil(notAfter))}, and has not been renewed`]
-        : [],
-  );
+  return (list?.items ?? []).flatMap(({ metadata, status: { notAfter, renewalTime } = {} }) => {
+    const title = `the Certificate ${metadata.namespace ?? ''}/${metadata.name}`;
+    if (!notAfter) return daysUntil(metadata.creationTimestamp) < -1 ? [`${title} has not been issued`] : [];
+    return daysUntil(notAfter) < 0 || daysUntil(renewalTime ?? notAfter) < -1
+      ? [`${title} ${expiryIn(daysUntil(notAfter))}, and has not been renewed`]
+      : [];
+  });
 }
 
 export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
@@ -100,6 +112,7 @@ export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
       ],
       email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
     ];
-    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue }];
+    const assertWorking = email ? assertIssuersReady : undefined;
+    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue, assertWorking }];
   },
 };

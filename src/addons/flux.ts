@@ -1,4 +1,5 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import { assertReady, type Reconciled } from '../cluster/platform/conditions.ts';
 import { matching, orOff, parsed, secret, section } from '../system/fields.ts';
 import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import type { secretsKeys } from './secrets.ts';
@@ -6,6 +7,11 @@ import type { secretsKeys } from './secrets.ts';
 const CHART = { repository: 'https://fluxcd-community.github.io/helm-charts', name: 'flux2', version: '2.18.3' };
 const PLACE = { name: 'flux-system', namespace: 'flux-system' };
 const SOPS_SECRET = 'sops-age';
+const SOURCE_PATH = `/apis/source.toolkit.fluxcd.io/v1/namespaces/${PLACE.namespace}/gitrepositories/${PLACE.name}`;
+const APPS_PATH = `/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/${PLACE.namespace}/kustomizations/${PLACE.name}`;
+const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
+
+type FluxObject = Reconciled & { spec: { suspend?: boolean }; status?: { lastHandledReconcileAt?: string } };
 
 export const fluxKeys = {
   flux: orOff(
@@ -22,14 +28,32 @@ export const fluxKeys = {
 
 /** One that was Flux's own before a take-over that failed would otherwise prune every app as it goes. */
 async function leaveAppsRunning(api: KubernetesApi): Promise<undefined> {
-  const path = `/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/${PLACE.namespace}/kustomizations/${PLACE.name}`;
-  if (await api.find(path)) await api.patch(path, { spec: { prune: false } });
+  if (await api.find(APPS_PATH)) await api.patch(APPS_PATH, { spec: { prune: false } });
+}
+
+/** As `flux reconcile` does. Flux does not notice a new token, and backs off for many minutes after the old one failed. */
+async function requestFetch(api: KubernetesApi): Promise<void> {
+  await api.patch(SOURCE_PATH, { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } });
+}
+
+async function assertSynced(api: KubernetesApi): Promise<void> {
+  for (const [kind, path] of Object.entries({ GitRepository: SOURCE_PATH, Kustomization: APPS_PATH })) {
+    const title = `${kind} ${PLACE.namespace}/${PLACE.name}`;
+    const object = await api.find<FluxObject>(path);
+    // Somebody has paused it on purpose, and its status is no longer updated.
+    if (object?.spec.suspend) continue;
+    assertReady(title, object);
+    const requested = object?.metadata.annotations?.[REQUESTED_AT];
+    if (requested && requested !== object.status?.lastHandledReconcileAt) {
+      throw new Error(`${title} has not been reconciled yet`);
+    }
+  }
 }
 
 export const flux: Kind<SettingsOf<typeof fluxKeys & typeof secretsKeys>> = {
   beforeRemoval: { flux: leaveAppsRunning },
 
-  define({ flux: given, secrets = [] }) {
+  define({ flux: given, secrets = [] }, { clusterDomain }) {
     if (!given) return [];
     const { url, branch, path, token } = given;
     const decrypts = secrets.some(({ name, namespace }) => name === SOPS_SECRET && namespace === PLACE.namespace);
@@ -38,12 +62,15 @@ export const flux: Kind<SettingsOf<typeof fluxKeys & typeof secretsKeys>> = {
       crds: { annotations: { 'helm.sh/resource-policy': 'keep' } },
       imageAutomationController: { create: false },
       imageReflectionController: { create: false },
+      clusterDomain,
     };
     const source = { url, ref: { branch }, interval: '1m', ...(token && { secretRef: { name: PLACE.name } }) };
     const apps = {
       sourceRef: { kind: 'GitRepository', name: PLACE.name },
       path,
       interval: '10m',
+      // The repository may need CRDs or webhooks that the same run installs a little later.
+      retryInterval: '1m',
       prune: true,
       // Turning Flux off leaves the apps running.
       deletionPolicy: 'Orphan',
@@ -59,6 +86,15 @@ export const flux: Kind<SettingsOf<typeof fluxKeys & typeof secretsKeys>> = {
         { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata: PLACE, spec: apps },
       ),
     ];
-    return [{ name: 'flux', keys: ['flux', 'flux.token'], after: ['secrets'], stages }];
+    return [
+      {
+        name: 'flux',
+        keys: ['flux', 'flux.token'],
+        after: ['secrets'],
+        stages,
+        afterChange: requestFetch,
+        assertWorking: assertSynced,
+      },
+    ];
   },
 };

@@ -1,12 +1,15 @@
-import type { z } from 'zod';
+import { resolve } from 'node:path/posix';
+import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
+import { andList } from '../system/text.ts';
 import { chartKeys, objects, privilegedNamespace, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
 import { longhornGuard } from './longhorn-guard.ts';
+import { assertBackupTargetAvailable, assertServesVolumes } from './longhorn-health.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
-import { API, assertDisksKnown, NAMESPACE, OBJECTS } from './longhorn-replicas.ts';
+import { API, list, NAMESPACE, OBJECTS } from './longhorn-replicas.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
 const S3_SECRET = 'homelab-k8s-backup-target';
@@ -50,6 +53,22 @@ function s3Login({ endpoint, ...keys }: S3Server): KubeObject {
     AWS_SECRET_ACCESS_KEY: keys['secret-key'],
     ...(endpoint && { AWS_ENDPOINTS: endpointUrl(endpoint) }),
   });
+}
+
+const dataPathValue = z.object({ defaultSettings: z.object({ defaultDataPath: z.string() }) });
+
+/** Longhorn reads its data path only when it first sees a node, and on Talos the old path would be unmounted. */
+async function dataPathRefusals(api: KubernetesApi, wanted: string): Promise<string[]> {
+  const current = (await api.find<{ value: string }>(`${OBJECTS}/settings/default-data-path`))?.value;
+  if (!current || resolve(current) === resolve(wanted)) return [];
+  const holders = (await list(api, 'nodes'))
+    .filter(({ spec }) => Object.values(spec.disks ?? {}).some(({ path }) => resolve(path) === resolve(current)))
+    .map(({ metadata }) => metadata.name);
+  if (holders.length === 0) return [];
+  return [
+    `data-path is ${wanted}, but the replicas of ${andList(holders)} are in ${current}, and changing it moves nothing. ` +
+      "Set it back. To move them, first add the new disk to each node in Longhorn's UI, then evict and remove the old one.",
+  ];
 }
 
 async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefined> {
@@ -103,27 +122,30 @@ export const longhorn: Kind<LonghornSettings> = {
         defaultReplicaCount: replicas,
         defaultDataPath: dataPath,
         nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',
+        // Otherwise the backup job skips each volume that no pod is using.
+        ...(given.backups && { allowRecurringJobWhileVolumeDetached: true }),
       },
+      // Longhorn keeps the old value of a key that is left out, so it takes an empty one to clear it.
+      ...(given.backups === null && { defaultBackupStore: { backupTarget: '', backupTargetCredentialSecret: '' } }),
       ...(given.backups && {
         defaultBackupStore: {
           // Longhorn wants a region, even of a server that has none.
           backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, `$1@${s3?.region ?? ''}/`),
-          ...(s3 && { backupTargetCredentialSecret: S3_SECRET }),
+          backupTargetCredentialSecret: s3 ? S3_SECRET : '',
         },
       }),
     };
+    const chart = release({ name: 'longhorn', namespace: NAMESPACE }, CHART, given, values);
+    const pathInEffect = dataPathValue.safeParse(chart.values).data?.defaultSettings.defaultDataPath ?? dataPath;
     const stages = [
       privilegedNamespace(surroundings, NAMESPACE),
       s3 ? objects(s3Login(s3)) : [],
-      [release({ name: 'longhorn', namespace: NAMESPACE }, CHART, given, values)],
+      [chart],
       given.backups ? objects(backupJob(given.backups)) : [],
     ];
     const assertWorking = async (api: KubernetesApi): Promise<void> => {
-      // The manager makes the class, some time after Helm has finished.
-      if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
-        throw new Error('its StorageClass is not there');
-      }
-      await assertDisksKnown(api);
+      await assertServesVolumes(api);
+      if (given.backups) await assertBackupTargetAvailable(api);
     };
     return [
       {
@@ -135,7 +157,9 @@ export const longhorn: Kind<LonghornSettings> = {
         extensions: ['siderolabs/iscsi-tools', 'siderolabs/util-linux-tools'],
         volumeFolder: dataPath,
         stages,
+        hasWorkload: ({ namespace }) => namespace === NAMESPACE,
         assertWorking,
+        refusals: (api) => dataPathRefusals(api, pathInEffect),
       },
     ];
   },

@@ -1,7 +1,7 @@
 {{/* Packaged into every chart. */}}
 
 {{/*
-A Deployment, DaemonSet or hook Job of busybox. Takes name and labels, and optionally kind, replicas, hook (its phase),
+A Deployment, DaemonSet or hook Job of busybox. Takes name and labels, and optionally namespace, kind, replicas, hook (its phase),
 backoffLimit, image, script (default: idle), env, pod (more of its spec), capabilities, and these switches:
 kubectl (on PATH), host (the node's root at /host), starts (not ready until the script makes /tmp/started).
 */}}
@@ -18,6 +18,9 @@ apiVersion: {{ ternary "batch/v1" "apps/v1" (eq $kind "Job") }}
 kind: {{ $kind }}
 metadata:
   name: {{ .name }}
+  {{- with .namespace }}
+  namespace: {{ . }}
+  {{- end }}
   labels: {{ toJson .labels }}
   {{- if .hook }}
   annotations:
@@ -88,12 +91,13 @@ mkdir -p /tmp/www; echo "$MESSAGE" >/tmp/www/index.html; exec httpd -f -p 8000 -
 {{- end }}
 {{- end }}
 
-{{/* A ServiceAccount with rights in the whole cluster. Takes root, name and rules. */}}
+{{/* A ServiceAccount with rights in the whole cluster. Takes root, name and rules, and optionally namespace. */}}
 {{- define "account" }}
+{{- $namespace := .namespace | default .root.Release.Namespace }}
 ---
 apiVersion: v1
 kind: ServiceAccount
-metadata: { name: {{ .name }} }
+metadata: { name: {{ .name }}, namespace: {{ $namespace }} }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -104,7 +108,18 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: { name: {{ .name }} }
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .name }} }
-subjects: [{ kind: ServiceAccount, name: {{ .name }}, namespace: {{ .root.Release.Namespace }} }]
+subjects: [{ kind: ServiceAccount, name: {{ .name }}, namespace: {{ $namespace }} }]
+{{- end }}
+
+{{/*
+Runs scripts/reconcile.sh in place of the chart's controllers. Takes root and rules, and optionally env.
+It lives in kube-system, because it needs the host's kubectl, which Pod Security forbids where the originals run.
+*/}}
+{{- define "reconciler" }}
+{{- $name := print .root.Release.Name "-reconciler" }}
+{{- include "account" (dict "root" .root "name" $name "namespace" "kube-system" "rules" .rules) }}
+{{- include "workload" (dict "name" $name "namespace" "kube-system" "labels" (dict "app" $name) "kubectl" true
+  "pod" (dict "serviceAccountName" $name) "env" .env "script" (.root.Files.Get "scripts/reconcile.sh")) }}
 {{- end }}
 
 {{/* Shows the version and every value, also those that the stand-in does not act on. */}}

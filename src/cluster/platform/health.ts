@@ -10,8 +10,10 @@ export async function troublesOf(api: KubernetesApi, addOns: readonly AddOn[]): 
   const workloads = await listWorkloads(api);
   const troubleOf = async (addOn: AddOn): Promise<[string, string][]> => {
     const ids = partsOf(addOn).map((part) => idOf(referenceOf(part)));
-    const own = workloads.filter(({ kind, metadata }) =>
-      ids.includes(idOf(ownerOf(metadata) ?? referenceTo({ apiVersion: 'apps/v1', kind, metadata }))),
+    const own = workloads.filter(
+      ({ kind, metadata }) =>
+        addOn.hasWorkload?.(metadata) === true ||
+        ids.includes(idOf(ownerOf(metadata) ?? referenceTo({ apiVersion: 'apps/v1', kind, metadata }))),
     );
     try {
       for (const workload of own) await assertRolledOut(api, workload);

@@ -35,14 +35,11 @@ interface Pod {
   };
 }
 
-function collectionPath(kind: Workload['kind'], namespace?: string): string {
-  return `/apis/apps/v1/${namespace ? `namespaces/${namespace}/` : ''}${kind.toLowerCase()}s`;
-}
+const pluralOf = (kind: Workload['kind']): string => `${kind.toLowerCase()}s`;
 
-/** Of one namespace, or of all. */
-export async function listWorkloads(api: KubernetesApi, namespace?: string): Promise<Workload[]> {
+export async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
   const lists = KINDS.map(async (kind) => {
-    const { items } = await api.get<{ items: Workload[] }>(collectionPath(kind, namespace));
+    const { items } = await api.get<{ items: Workload[] }>(`/apis/apps/v1/${pluralOf(kind)}`);
     return items.map((workload) => ({ ...workload, kind }));
   });
   return (await Promise.all(lists)).flat();
@@ -53,7 +50,7 @@ export async function assertWorkloadReady(
   api: KubernetesApi,
   { kind, namespace, name }: { kind: Workload['kind']; namespace: string; name: string },
 ): Promise<void> {
-  const workload = await api.find<Workload>(`${collectionPath(kind, namespace)}/${name}`);
+  const workload = await api.find<Workload>(`/apis/apps/v1/namespaces/${namespace}/${pluralOf(kind)}/${name}`);
   if (!workload) throw new Error(`${kind} ${namespace}/${name} does not exist`);
   await assertRolledOut(api, { ...workload, kind });
 }

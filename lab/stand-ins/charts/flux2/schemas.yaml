@@ -1,5 +1,6 @@
 values:
   installCRDs: boolean
+  clusterDomain: string
   crds:
     annotations: map
     $unchecked: migration
@@ -33,7 +34,7 @@ values:
       resources service serviceAccount tag tolerations
   policies:
     $unchecked: create
-  $unchecked: cli clusterDomain distro extraObjects imagePullSecrets logLevel multitenancy prometheus rbac watchAllNamespaces
+  $unchecked: cli distro extraObjects imagePullSecrets logLevel multitenancy prometheus rbac watchAllNamespaces
 kinds:
   - resource: gitrepositories.source.toolkit.fluxcd.io/v1
     kind: GitRepository

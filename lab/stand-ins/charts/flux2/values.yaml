@@ -1,4 +1,5 @@
 installCRDs: true
+clusterDomain: cluster.local
 crds: { annotations: {} }
 helmController: { create: true }
 imageAutomationController: { create: true }

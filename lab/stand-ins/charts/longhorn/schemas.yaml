@@ -8,6 +8,7 @@ values:
       defaultMkfsParams defaultNodeSelector disableRevisionCounter migratable nfsOptions recurringJobSelector
       shareManagerNodeSelector shareManagerTolerations unmapMarkSnapChainRemoved volumeBindingMode
   defaultSettings:
+    allowRecurringJobWhileVolumeDetached: boolean
     defaultDataPath: string
     nodeDownPodDeletionPolicy: do-nothing|delete-statefulset-pod|delete-deployment-pod|delete-both-statefulset-and-deployment-pod
     $unchecked: createDefaultDiskLabeledNodes defaultDataLocality defaultReplicaCount deletingConfirmationFlag logLevel
@@ -91,6 +92,11 @@ kinds:
           lastPVCRefAt: string
           lastPodRefAt: string
           workloadsStatus: [{ podName: string, podStatus: string, workloadName: string, workloadType: string }]
+  - resource: backuptargets.longhorn.io/v1beta2
+    kind: BackupTarget
+    fields:
+      spec: { backupTargetURL: string, credentialSecret: string, pollInterval: string, syncRequestedAt: string }
+      status: { available: boolean, ownerID: string, lastSyncedAt: string, conditions: *conditions }
   - resource: replicas.longhorn.io/v1beta2
     kind: Replica
     fields:

@@ -17,4 +17,6 @@
 {{- include "workload" (set $workload "replicas" $values.replicaCount) }}
 {{- end }}
 {{- end }}
+{{- include "reconciler" (dict "root" . "rules" `[
+  { apiGroups: [cert-manager.io], resources: [clusterissuers, clusterissuers/status], verbs: [get, list, watch, patch] } ]`) }}
 {{- include "values" . }}

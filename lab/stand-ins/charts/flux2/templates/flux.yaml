@@ -7,4 +7,7 @@
 {{- include "workload" (dict "name" (print $name "-controller") "labels" (dict "app" (print $name "-controller"))) }}
 {{- end }}
 {{- end }}
+{{- include "reconciler" (dict "root" . "env" (dict "CLUSTER_DOMAIN" .Values.clusterDomain) "rules" `[
+  { apiGroups: [''], resources: [secrets], verbs: [get] },
+  { apiGroups: [source.toolkit.fluxcd.io, kustomize.toolkit.fluxcd.io], resources: ['*'], verbs: [get, list, watch, patch] } ]`) }}
 {{- include "values" . }}

@@ -1,5 +1,6 @@
 # shellcheck shell=busybox
-# Makes the StorageClass and the Settings from their ConfigMaps. In Longhorn the managers do this.
+# Deploys the CSI plugin. Also makes the StorageClass, the Settings and the BackupTarget from their ConfigMaps, which in
+# Longhorn the managers do.
 
 content() {
   kubectl get configmap "$1" -o 'jsonpath={.data.*}'
@@ -21,9 +22,31 @@ sync_class() {
   grep -q "${made_from:-absent}" /tmp/class || kubectl replace --force -f /tmp/class
 }
 
+# A key that the ConfigMap lacks keeps its old value. Every store answers, except on a host under .invalid.
+sync_backup_target() {
+  spec=$(content longhorn-default-resource |
+    sed -n 's/^backup-target: *\(.*\)/"backupTargetURL":"\1"/p; s/^backup-target-credential-secret: *\(.*\)/"credentialSecret":"\1"/p' |
+    paste -s -d ,) || return
+  kubectl get backuptarget default >/dev/null 2>&1 ||
+    echo '{ apiVersion: longhorn.io/v1beta2, kind: BackupTarget, metadata: { name: default } }' | kubectl create -f - || return
+  target=$(kubectl patch backuptarget default --type merge --patch "{\"spec\":{$spec}}" \
+    -o 'jsonpath={.spec.backupTargetURL}|{.spec.credentialSecret}') || return
+  url=${target%|*} problem=
+  case $url in
+  '') problem='no URL is set' ;;
+  *.invalid[:/]*) problem="cannot list $url: no such host" ;;
+  s3://*) kubectl get secret "${target#*|}" >/dev/null || problem='its credentials are missing' ;;
+  esac
+  if [ -z "$problem" ]; then available=true unavailable=False; else available=false unavailable=True; fi
+  kubectl patch backuptarget default --subresource status --type merge --patch "status:
+    available: $available
+    conditions: [{ type: Unavailable, status: '$unavailable', reason: '${problem:+Unavailable}', message: '$problem' }]"
+}
+
 until kubectl get settings.longhorn.io >/tmp/present; do sleep 1; done
 grep -q deleting-confirmation-flag /tmp/present ||
   setting deleting-confirmation-flag '"false"' | kubectl create --field-manager=longhorn-manager -f -
+echo "$CSI_PLUGIN" | kubectl apply --server-side --force-conflicts --field-manager=longhorn-manager -f -
 
 while true; do
   kubectl get configmaps --watch --output-watch-events -o 'jsonpath={.type} {.object.metadata.name}{"\n"}' |
@@ -32,6 +55,7 @@ while true; do
       DELETED:*) ;;
       *:longhorn-storageclass) until sync_class; do sleep 1; done ;;
       *:longhorn-default-setting) until sync_settings; do sleep 1; done ;;
+      *:longhorn-default-resource) until sync_backup_target; do sleep 1; done ;;
       esac
     done || sleep 1
 done

@@ -1,0 +1,35 @@
+// The status conditions by which controllers say whether a custom resource works.
+import type { Metadata } from '../api/objects.ts';
+
+const LONGEST_QUOTE = 600;
+
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly observedGeneration?: number;
+}
+
+export interface Reconciled {
+  readonly metadata: Metadata & { readonly generation: number };
+  readonly status?: { readonly observedGeneration?: number; readonly conditions?: readonly Condition[] | null };
+}
+
+/** The controller's message may quote the user's data, so it goes below the first line, which alone is published. */
+export function conditionError(summary: string, { message }: Partial<Condition> = {}): Error {
+  const quote = message?.replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE);
+  return new Error(quote ? `${summary}\n  ${quote}` : summary);
+}
+
+/** Throws unless the object's current spec has been reconciled with success. */
+export function assertReady(title: string, object: Reconciled | undefined): void {
+  if (!object) throw new Error(`${title} does not exist`);
+  const { metadata, status } = object;
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  if (ready?.status === 'False') throw conditionError(`${title} is not ready (${ready.reason ?? 'no reason'})`, ready);
+  if (ready?.status === 'True' && ready.observedGeneration === metadata.generation) return;
+  // Flux sets Ready to Unknown during each periodic run, and observedGeneration once a run has succeeded.
+  if (ready && status?.observedGeneration === metadata.generation) return;
+  throw conditionError(`${title} has not been reconciled yet`, ready?.status === 'Unknown' ? ready : undefined);
+}
