@@ -16,7 +16,7 @@ export function up(context: Context): Promise<void> {
 }
 
 export async function upAt(site: Site): Promise<void> {
-  const { run, spec, downloads, outcome } = site.context;
+  const { run, downloads, outcome } = site.context;
 
   run.progress.enter('Survey');
   const situation = await decide(site);
@@ -56,10 +56,7 @@ export async function upAt(site: Site): Promise<void> {
     if (isIdle && hasAddOns) await reviewAddOns(site.context, last.controlPlane, addOns);
     else await bringAddOnsInLine(site, last, outcome.live.record.clusterId);
   }
-  if (spec.cni === 'cilium') {
-    run.progress.enter('Await the nodes');
-    await awaitNodes(site, last);
-  }
+  await awaitNodes(site, last);
 }
 
 function bringAddOnsInLine(site: Site, situation: Situation, clusterId: string): Promise<void> {
