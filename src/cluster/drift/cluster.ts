@@ -23,7 +23,7 @@ export function clusterLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
     ...survey.nodes.filter(({ spec }) => !spec.away).flatMap(ofRegistration),
     ...survey.nodes.filter(holdsData).flatMap((node) => ofMember(spec, survey, node)),
     ...(survey.live.outdatedBuiltIns ?? []).map((name) =>
-      lapsesOf('cluster', spec.name)(`${name} runs another image than the control planes have for it`, 'refresh'),
+      lapsesOf('cluster', spec.name)(`${name} differs from the control planes' manifest for it`, 'refresh'),
     ),
     ...strays,
     ...leavers,

@@ -1,5 +1,5 @@
 // The order of the work on a cluster whose API answers.
-import { andList } from '../../system/text.ts';
+import { some } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { holdsData, isControlPlane, isJoining, keepersOf, type SeenNode, type Survey } from '../surveyed.ts';
@@ -132,15 +132,18 @@ function turnOf({ node, successor }: Departure): number {
 /** Like a control plane, it waits for those that are down, whose version it must not get ahead of. */
 function refreshing(spec: ClusterSpec, survey: Survey, members: readonly SeenNode[]): Step[] {
   const { outdatedBuiltIns: outdated } = survey.live ?? {};
-  const willAge = members.some(
-    (node) => isControlPlane(node) && (lags(survey, node) || care.rebooting(node).length > 0),
-  );
+  // A control plane's manifests follow from its versions and its configuration.
+  const willChange = (node: SeenNode): boolean =>
+    lags(survey, node) ||
+    care.rebooting(node).length > 0 ||
+    node.differences.some(({ changesManifests }) => changesManifests);
+  const willAge = members.filter(isControlPlane).some(willChange);
   if (!outdated || (outdated.length === 0 && !willAge)) return [];
   return [
     step(
       spec,
       'refresh',
-      `${andList(outdated) || 'its own workloads'} must follow the control planes`,
+      `${some(outdated, ', ') || 'its own workloads'} must follow the control planes`,
       'control-plane',
     ),
   ];

@@ -1,37 +1,67 @@
-// Talos makes kube-proxy, flannel and CoreDNS once, and never updates them by itself.
-import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
-import { isKubeObject, locator, referenceTo, type KubeObject } from '../../cluster/api/objects.ts';
+// Talos creates the objects of its manifests (kube-proxy, flannel, CoreDNS, and the user's inline and extra ones),
+// and never updates them by itself.
+import { ApiError, type KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import { describeReference, isKubeObject, locator, referenceTo, type KubeObject } from '../../cluster/api/objects.ts';
 import type { BuiltIns } from '../../cluster/distribution.ts';
-import { undoEditsTo } from '../../cluster/platform/edits.ts';
+import { covers, differingFields, ownPart } from '../../cluster/platform/fields.ts';
+import { Hopeless } from '../../system/wait.ts';
+import { desiredObject } from './manifest-objects.ts';
 import type { NodeApi } from './talosctl.ts';
 
-const WORKLOADS = ['kube-proxy', 'kube-flannel', 'coredns'];
+interface Update {
+  readonly path: string;
+  readonly desired: KubeObject;
+}
 
-type Workload = KubeObject & { spec?: { template?: { spec: { containers: { image: string }[] } } } };
+const nameOf = ({ desired }: Update): string => describeReference(referenceTo(desired));
 
-const imagesOf = ({ spec }: Workload): string => spec?.template?.spec.containers.map(({ image }) => image).join() ?? '';
-
-export function builtInsOf(node: NodeApi, api: KubernetesApi): BuiltIns {
-  /** Each with all the objects of its manifest, since a new release may need new rights. */
-  const outdated = async (): Promise<{ name: string; objects: KubeObject[] }[]> => {
-    const locate = locator(api);
-    const manifests = (await node.list<unknown[] | null>('manifests.kubernetes.talos.dev')).map(({ spec }) =>
-      (spec ?? []).filter(isKubeObject),
-    );
-    const found = manifests.map(async (objects) => {
-      const wanted = objects.find((object) => WORKLOADS.includes(object.metadata.name) && imagesOf(object) !== '');
-      const path = wanted && (await locate(referenceTo(wanted)));
-      const live = path === undefined ? undefined : await api.find<Workload>(path);
-      return wanted && live && imagesOf(live) !== imagesOf(wanted) ? [{ name: wanted.metadata.name, objects }] : [];
-    });
-    return (await Promise.all(found)).flat();
-  };
+export function builtInsOf(node: Pick<NodeApi, 'list'>, api: KubernetesApi): BuiltIns {
   return {
-    outdated: async () => (await outdated()).map(({ name }) => name),
-    refresh: async () =>
-      undoEditsTo(
-        api,
-        (await outdated()).flatMap(({ objects }) => objects),
-      ),
+    outdated: async () => (await findUpdates(node, api)).map(nameOf),
+    async refresh() {
+      for (const update of await findUpdates(node, api)) await write(api, update);
+    },
   };
+}
+
+/** An object that is missing is Talos's to create. */
+async function findUpdates(node: Pick<NodeApi, 'list'>, api: KubernetesApi): Promise<Update[]> {
+  const manifests = await node.list<unknown[] | null>('manifests.kubernetes.talos.dev');
+  const locate = locator(api);
+  // Of two manifests with the same object the later wins, as in `talosctl upgrade-k8s`.
+  const byPath = new Map<string, KubeObject>();
+  for (const object of manifests.flatMap(({ spec }) => spec ?? []).filter(isKubeObject)) {
+    const path = await locate(referenceTo(object));
+    if (path !== undefined) byPath.set(path, object);
+  }
+  const updates: Update[] = [];
+  for (const [path, wanted] of byPath) {
+    const live = await api.find<KubeObject>(path);
+    const desired = live && desiredObject(wanted, live);
+    if (desired && (await wouldChange(api, live, { path, desired }))) updates.push({ path, desired });
+  }
+  return updates;
+}
+
+/** Only the API knows its defaults, so it is asked by a dry run. */
+async function wouldChange(api: KubernetesApi, live: KubeObject, { path, desired }: Update): Promise<boolean> {
+  try {
+    return differingFields(live, await api.replace<KubeObject>(path, desired, { dryRun: true })).length > 0;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    // It also refuses what is unchanged: a claim that was given its class on creation, or any object while a webhook is down.
+    return !covers(live, ownPart({ ...desired, stringData: undefined }, live));
+  }
+}
+
+async function write(api: KubernetesApi, update: Update): Promise<void> {
+  await api.replace(update.path, update.desired).catch((error: unknown) => {
+    if (!(error instanceof ApiError)) throw error;
+    // The API's own words would quote values.
+    throw error.status === 422
+      ? new Hopeless(
+          `${nameOf(update)} cannot be changed in place to what its manifest says. Correct the manifest, or make the object anew from it.`,
+        )
+      : new Error(`the Kubernetes API answered ${error.status} for ${nameOf(update)}`);
+  });
 }

@@ -117,10 +117,12 @@ export async function createManifests(manifests: Manifests): Promise<void> {
   const list = { apiVersion: 'v1', kind: 'List', items: Object.values(manifests).flat() };
   const kubectl = `${releasesFolder}/${releases().at(-1) ?? ''}/kubectl`;
   const options = [`--kubeconfig=${pki}/admin.kubeconfig`, '--cache-dir=/run/talos/kubectl', '--validate=false'];
-  await run([kubectl, ...options, 'create', '--filename=-'], JSON.stringify(list)).catch((error: unknown) => {
-    const problems = messageOf(error)
-      .split('\n')
-      .filter((line) => !/^Warning|\(AlreadyExists\)/.test(line));
-    if (problems.length > 0) throw new Error(problems.join('\n'));
-  });
+  await run([kubectl, ...options, 'create', '--field-manager=talos', '--filename=-'], JSON.stringify(list)).catch(
+    (error: unknown) => {
+      const problems = messageOf(error)
+        .split('\n')
+        .filter((line) => !/^Warning|\(AlreadyExists\)/.test(line));
+      if (problems.length > 0) throw new Error(problems.join('\n'));
+    },
+  );
 }
