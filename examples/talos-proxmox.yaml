@@ -3,7 +3,7 @@
 # The tool's own token is the input proxmox-api-token.
 cluster-name: attic
 distribution: talos
-talos-version: v1.12.6
+talos-version: v1.12.11
 state-backend: s3://homelab-state # holds the only way into the nodes
 api-vip: 192.0.2.10
 

@@ -2,7 +2,7 @@
 # Five machines that have booted Talos's ISO and wait in maintenance mode. See docs/talos.md.
 cluster-name: rack
 distribution: talos
-talos-version: v1.12.6
+talos-version: v1.12.11
 state-backend: s3://homelab-state # holds the only way into the nodes
 api-vip: 192.0.2.10
 

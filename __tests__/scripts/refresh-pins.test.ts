@@ -31,9 +31,9 @@ const ANSWERS: [RegExp, unknown][] = [
   ],
   [
     /^\/api.github.com\/repos\/(siderolabs|kubernetes)\/.*releases\?/,
-    ['v1.999.0', 'v1.12.99', 'v1.35.99'].map((tag) => release(tag)),
+    ['v1.999.0', 'v1.12.99', 'v1.13.99', 'v1.35.99'].map((tag) => release(tag)),
   ],
-  [/v1.12.99\/sha256sum.txt$/, sums(SYSTEMS.map((system) => `talosctl-${system.replace('x64', 'amd64')}`))],
+  [/v1.1[23].99\/sha256sum.txt$/, sums(SYSTEMS.map((system) => `talosctl-${system.replace('x64', 'amd64')}`))],
   [
     /^\/api.github.com\/.*\/releases\?/,
     [release('v3.1000.0', true), ...VERSIONS.map((version) => release(`v${version}`))],

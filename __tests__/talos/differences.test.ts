@@ -3,7 +3,8 @@ import * as compare from '../../src/distributions/talos/compare.ts';
 import { parseDocuments } from '../../src/distributions/talos/documents.ts';
 import { PLAIN } from '../../src/distributions/talos/factory.ts';
 import { fixedAsFound } from '../../src/distributions/talos/render.ts';
-import { blueprintsOf, IMAGE } from './site.ts';
+import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
+import { blueprintsOf, IMAGE, machine } from './site.ts';
 
 const BUILD = { ...IMAGE, schematic: PLAIN };
 const changes = (found: string, wanted: string) => compare.configChanges(parseDocuments(found), parseDocuments(wanted));
@@ -19,7 +20,7 @@ test('a difference names keys and documents, and never a value', () => {
       effect: 'reboot',
     },
   ]);
-  expect(JSON.stringify([compare.configDifference(found, true), compare.unstatedKeys(found)])).not.toContain('secret');
+  expect(JSON.stringify(compare.configDifference(found, true))).not.toContain('secret');
 });
 
 test('order, empty keys, and how a node was installed are no difference', () => {
@@ -40,18 +41,44 @@ test.each([
   expect(compare.configDifference(found, compare.needsBoot(found))).toMatchObject([{ effect }]);
 });
 
+test.each([
+  ['cluster: {proxy: {mode: ipvs}}', true],
+  ['cluster: {network: {cni: {flannel: {extraArgs: [a]}}}}', true],
+  ['cluster: {inlineManifests: [{name: a, contents: b}]}', true],
+  ['cluster: {apiServer: {certSANs: [a]}}', undefined],
+])("whether %s changes Talos's manifests is %s", (wanted, changesManifests) => {
+  expect(compare.configDifference(changes('{}', wanted), false)[0].changesManifests).toBe(changesManifests);
+});
+
 test('another address for etcd takes a reboot', () => {
   const at = (ip: string) => `cluster: {etcd: {advertisedSubnets: [${ip}/32]}}`;
   expect(compare.needsBoot(changes(at('192.0.2.11'), at('192.0.2.12')))).toBe(true);
 });
 
-test('adoption asks for what would be changed or dropped, and not for what is only added', () => {
-  const found = changes(
-    'machine: {certSANs: [a], sysctls: {b: "1"}, network: {hostname: cp}}\n---\n{kind: UserVolumeConfig, name: data, volumeType: disk}',
-    'machine: {certSANs: [a, b], nodeLabels: {c: d}}',
+const unstated = (...[found, wanted, patches]: string[]) =>
+  unstatedKeys(parseDocuments(found), parseDocuments(wanted), parseDocuments(patches)).map(({ what }) =>
+    what.split('\n').slice(1),
   );
-  const [{ what }] = compare.unstatedKeys(found);
-  expect(what.split('\n').slice(1)).toEqual(['machine.sysctls.b', 'UserVolumeConfig/data']);
+
+test('adoption asks for what would be changed or dropped, and not for what a patch adds', () => {
+  expect(
+    unstated(
+      'machine: {certSANs: [a], sysctls: {b: secret}, network: {hostname: cp}}\n---\n{kind: UserVolumeConfig, name: data, volumeType: disk}',
+      'machine: {certSANs: [a, b], nodeLabels: {c.d/e: f}}',
+      'machine: {certSANs: [b]}\n---\nmachine: {nodeLabels: {c.d/e: f}}',
+    ),
+  ).toEqual([['machine.sysctls.b', 'UserVolumeConfig/data']]);
+});
+
+test("adoption asks about each of Talos's defaults that the node lacks, until a patch states it", () => {
+  const plugins = (...names: string[]) =>
+    `cluster: {apiServer: {admissionControl: [${names.map((name) => `{name: ${name}}`).join()}]}}`;
+  const wanted = `machine: {install: {grubUseUKICmdline: true}, kubelet: {image: a}}\n${plugins('PodSecurity', 'Mine')}`;
+  expect(unstated(plugins('Mine'), wanted, plugins('Mine'))).toEqual([
+    expect.arrayContaining(['machine.install.grubUseUKICmdline', 'cluster.apiServer.admissionControl']),
+  ]);
+  const stating = `machine: {install: {grubUseUKICmdline: true}}\n${plugins('PodSecurity', 'Mine')}`;
+  expect(unstated(plugins('Mine'), wanted, stating)).toEqual([]);
 });
 
 test("a cluster with Talos's own ranges conflicts with settings that do not state them", () => {
@@ -69,13 +96,36 @@ test('another version or schematic takes a reboot, and an image without a schema
   ]);
 });
 
+const obstaclesOf = (booted: object, systemDisk: string | undefined, version: string, now: string, target = now) =>
+  compare.obstacles(machine({ image: { ...IMAGE, ...booted }, systemDisk }), { ...BUILD, version }, { now, target });
+
 test.each([
   [{ version: 'v1.11.5' }, 'v1.34.0', /Upgrade it with talosctl first/],
   [{ version: 'v1.13.0' }, 'v1.35.2', /cannot go back/],
+  [{ version: 'v1.14.0' }, 'v1.35.2', /too new: it needs a later release of homelab-k8s/],
   [{ secureBoot: true }, 'v1.35.2', /only installing it anew/],
   [{}, 'v1.36.0', /runs Kubernetes 1\.30 to 1\.35/],
 ])('a node with %j cannot be given the pinned Talos and Kubernetes %s', (installed, kubernetes, reason) => {
-  expect(compare.obstacles({ ...IMAGE, ...installed }, BUILD, [kubernetes])).toEqual([
+  expect(obstaclesOf(installed, '/dev/sda', BUILD.version, kubernetes)).toEqual([
     { what: expect.stringMatching(reason), effect: 'impossible' },
   ]);
+});
+
+test.each([
+  ['v1.11.5', 'v1.12.6', 'v1.34.0', /not v1\.11\.5\. Boot it from an image of v1\.12/],
+  [
+    'v1.12.6',
+    'v1.13.9',
+    'v1.36.0',
+    /not v1\.36\.0, and that is what it has booted\. Boot it from an image of v1\.13\.9/,
+  ],
+])('an ISO of %s cannot install Talos %s with Kubernetes %s', (version, wanted, kubernetes, reason) => {
+  expect(obstaclesOf({ version }, undefined, wanted, kubernetes)).toEqual([
+    { what: expect.stringMatching(reason), effect: 'impossible' },
+  ]);
+});
+
+test('a newer ISO installs an older Talos, and Talos and Kubernetes can be raised in one run', () => {
+  expect(obstaclesOf({ version: 'v1.14.0' }, undefined, 'v1.12.6', 'v1.35.2')).toEqual([]);
+  expect(obstaclesOf({ version: 'v1.12.6' }, '/dev/sda', 'v1.13.9', 'v1.35.2', 'v1.36.0')).toEqual([]);
 });

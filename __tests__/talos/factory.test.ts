@@ -13,6 +13,7 @@ import { blueprintsOf, IMAGE, PROXMOX } from './site.ts';
 const official = (...names: string[]) => names.map((name) => `siderolabs/${name}`);
 const having = (...names: string[]) => ({ systemExtensions: { officialExtensions: official(...names) } });
 
+const OFFERED = official('i915', 'iscsi-tools', 'qemu-guest-agent', 'util-linux-tools', 'zfs');
 const PI = { overlay: { name: 'rpi_generic' }, customization: { extraKernelArgs: ['quiet'], ...having('zfs') } };
 const PI_ID = 'b'.repeat(64);
 const ON_PI: Image = { ...IMAGE, schematic: PI_ID, extensions: official('zfs') };
@@ -30,13 +31,17 @@ async function site(...failures: number[]) {
         stored.set(sha256(body), body);
         return response.writeHead(201).end(JSON.stringify({ id: sha256(body) }));
       }
+      if (request.url === `/factory.talos.dev/version/${IMAGE.version}/extensions/official`) {
+        return response.end(JSON.stringify(OFFERED.map((name) => ({ name }))));
+      }
       const found = stored.get(request.url?.split('/').at(-1) ?? '');
       return response.writeHead(found ? 200 : 404).end(found ?? 'schematic not found');
     });
   });
   const { address, port } = await listen(server);
   const factory = new Factory(recordedRun(), `http://${address}:${port}`);
-  const idFor = (settings: object, running?: Image) => factory.schematicFor(blueprintsOf(settings)[1], running);
+  const idFor = (settings: object, running?: Image) =>
+    factory.schematicFor(blueprintsOf(settings)[1], running, IMAGE.version);
   const contentFor = async (settings: object, running?: Image) =>
     parse(stored.get(await idFor(settings, running)) ?? '');
   return { calls, idFor, contentFor };
@@ -56,7 +61,7 @@ test("what Longhorn and Proxmox need is added to the user's extensions, and aske
   const workers = [{ name: 'w', count: 1, address: 'dhcp' }];
   const settings = { longhorn: true, proxmox: PROXMOX, workers, talos: { extensions: ['zfs'] } };
   const wanted = { customization: having('iscsi-tools', 'qemu-guest-agent', 'util-linux-tools', 'zfs') };
-  expect([await contentFor(settings), await contentFor(settings), calls]).toEqual([wanted, wanted, ['POST']]);
+  expect([await contentFor(settings), await contentFor(settings), calls]).toEqual([wanted, wanted, ['POST', 'GET']]);
 });
 
 test.each<[string, object, Image]>([
@@ -83,11 +88,26 @@ test('an image that is not from the Factory keeps its extensions too', async () 
   expect(await contentFor({}, { ...ON_PI, schematic: undefined })).toEqual({ customization: having('zfs') });
 });
 
+test.each([{ extensions: ['zfs', 'iscsi-tool'] }, { schematic: { customization: having('iscsi-tool') } }])(
+  'the misspelt extension in %j is refused, with the name that was meant',
+  async (talos) => {
+    const { idFor } = await site();
+    await expect(idFor({ talos })).rejects.toThrow(
+      /has no extension siderolabs\/iscsi-tool \(did you mean siderolabs\/iscsi-tools\?\)$/,
+    );
+  },
+);
+
+test("an extension's former name, which the Factory still builds, is accepted", async () => {
+  const { contentFor } = await site();
+  expect(await contentFor({ talos: { extensions: ['i915-ucode'] } })).toEqual({ customization: having('i915-ucode') });
+});
+
 test('a Factory that fails is asked again, and one that refuses is quoted', async () => {
   const { calls, contentFor, idFor } = await site(503);
   expect(await contentFor({ talos: { extensions: ['zfs'] } })).toEqual({ customization: having('zfs') });
   await expect(idFor({ longhorn: true, talos: { schematic: 'c'.repeat(64) } })).rejects.toThrow(/404.*not found/);
-  expect(calls).toEqual(['POST', 'POST', 'GET']);
+  expect(calls).toEqual(['POST', 'POST', 'GET', 'GET']);
 });
 
 test.each([

@@ -79,3 +79,31 @@ test.each([{ address: 'cp.example.org' }, { interface: 'eth7' }])('with %j, no l
     problem: expect.stringMatching(/must name the link to use\. It has enp2s0 \(bc:24:11:00:00:02, 198/),
   });
 });
+
+const kind = (kind: string, name: string, fields: object) => ({ apiVersion: 'v1alpha1', kind, name, ...fields });
+const older = (...interfaces: object[]) => ({ machine: { network: { interfaces } } });
+const STATIC = { addresses: [{ address: '192.0.2.11/24' }] };
+const VLANS = [{ vlanId: 20, addresses: ['192.0.2.11/24'] }];
+
+test.each<[string, object[], object]>([
+  ['enp1s0.20', [kind('VLANConfig', 'enp1s0.20', { parent: 'enp1s0', vlanID: 20, ...STATIC })], {}],
+  ['enp1s0.20', [kind('VLANConfig', 'enp1s0.20', { parent: 'enp1s0', vlanID: 20 })], { interface: 'enp1s0.20' }],
+  ['enp1s0', [kind('VLANConfig', 'enp1s0.30', { parent: 'enp1s0', vlanID: 30 })], {}],
+  ['bond0', [kind('BondConfig', 'bond0', { links: ['enp1s0', 'enp2s0'] })], {}],
+  ['br0', [kind('BondConfig', 'bond0', { links: ['enp1s0'] }), kind('BridgeConfig', 'br0', { links: ['bond0'] })], {}],
+  ['enp1s0.20', [older({ interface: 'enp1s0', vlans: VLANS })], {}],
+  ['bond0.20', [older({ interface: 'bond0', bond: { interfaces: ['enp1s0'] }, vlans: VLANS })], {}],
+])('a new node uses %s, given the patches %j and %j', (name, patches, node) => {
+  const { chosen } = attachmentFor(
+    { ...node, talos: { patches } },
+    [{ ...LAN, cidrs: ['198.51.100.7/24'] }],
+    '198.51.100.7',
+  );
+  expect(chosen?.link).toMatchObject({ name, mac: name === 'enp1s0' ? MAC : undefined });
+});
+
+test("a node that is listed by name never takes a Service's address for its own", () => {
+  const [blueprint] = blueprintsOf({ 'control-planes': ['cp=cp.example.org'], 'ingress-vip': '192.0.2.5' });
+  const links = [{ ...LAN, cidrs: ['192.0.2.5/32', '192.0.2.11/24'] }];
+  expect(chooseAttachment(blueprint, machine({ links }), 'cp.example.org').chosen?.nodeIp).toBe('192.0.2.11');
+});

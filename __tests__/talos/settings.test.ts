@@ -65,6 +65,19 @@ test("a node's own settings take the place of those for all, and its patches com
   ]);
 });
 
+test.each(['', '\n', '# nothing yet\n', '---\n', '---\n# a\n---\n', '{}', '[]', 'null'])(
+  'a patch file that holds %j changes nothing, and the next patch keeps its number',
+  (content) => {
+    const patches = [{ file: 'patch.yaml' }, { machine: { time: { disabled: true } } }];
+    const [cp] = blueprintsOf({ talos: { patches } }, { 'patch.yaml': content });
+    expect(cp.patches.map(({ name }) => name)).toEqual(['talos.patches[1]']);
+  },
+);
+
+test.each([[null], [''], [{}], [[null]], [[{}, '# a']]])('patches: %j changes nothing', (patches) => {
+  expect(blueprintsOf({ talos: { patches } })[0].patches).toEqual([]);
+});
+
 test('each Talos runs six minor versions of Kubernetes', () => {
   const runs = (talos: string) =>
     [29, 30, 31, 35, 36, 37].filter((minor) => !kubernetesProblem(talos, `v1.${minor}.0`));

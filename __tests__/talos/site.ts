@@ -65,6 +65,14 @@ export function renderingsOf(settings: object = {}, files: Files = {}): Renderin
     };
     const platform = node.machine ? 'nocloud' : 'metal';
     const installer = installerOf({ ...IMAGE, platform, schematic: PLAIN });
-    return { blueprint, assignment, attachment: chosen, platform, disk: '/dev/sda', installer };
+    return {
+      blueprint,
+      assignment,
+      attachment: chosen,
+      platform,
+      disk: '/dev/sda',
+      installer,
+      talosVersion: PINNED_TALOS,
+    };
   });
 }

@@ -6,14 +6,14 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { NETWORK, PROXMOX, renderingsOf, TOKEN } from '../../__tests__/talos/site.ts';
 import { recordedRun } from '../../__tests__/support/run.ts';
-import { configChanges, unstatedKeys } from '../../src/distributions/talos/compare.ts';
 import { formatDocuments, parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
 import { Generator } from '../../src/distributions/talos/generator.ts';
 import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts';
-import type { Rendering } from '../../src/distributions/talos/render.ts';
+import { patchesOf, type Rendering } from '../../src/distributions/talos/render.ts';
 import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
-import { DIALECT, PINNED_KUBERNETES } from '../../src/distributions/talos/versions.ts';
+import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
+import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from '../../src/distributions/talos/versions.ts';
 
 const VIP = { 'api-vip': '192.0.2.10' };
 const VMS = {
@@ -24,11 +24,12 @@ const VMS = {
 const IPV6 = { 'control-planes': ['cp=2001:db8::11'], workers: ['worker=2001:db8::21'], 'api-vip': '2001:db8::10' };
 
 const talosctl = new Talosctl(recordedRun(), execFileSync('which', ['talosctl'], { encoding: 'utf8' }).trim());
+const generatorOf = (bundle: string) => new Generator(talosctl, async () => talosctl, bundle);
 let generator: Generator;
 
 beforeAll(async () => {
   const bundle = await talosctl.text(['gen', 'secrets', '--talos-version', DIALECT, '--output-file', '-']);
-  generator = new Generator(talosctl, bundle);
+  generator = generatorOf(bundle);
 });
 
 async function validated(rendering: Rendering) {
@@ -175,6 +176,25 @@ test.each([
   expect('node.kubernetes.io/exclude-from-external-load-balancers' in (machine.nodeLabels as object)).toBe(!takes);
 });
 
+test("a leased node's kubelet and etcd keep off the Services' addresses, also within subnets that a patch gives", async () => {
+  const patches = { machine: { kubelet: { nodeIP: { validSubnets: ['192.0.2.0/24'] } } } };
+  const [cp, worker] = await configsOf({
+    ...{ ...VMS, 'control-planes': [{ name: 'cp', count: 1, address: 'dhcp' }], ...VIP },
+    ...{ 'ingress-vip': '192.0.2.49', talos: { workers: { patches } } },
+  });
+  const filter = ['0.0.0.0/0', '!192.0.2.49/32'];
+  expect(cp).toMatchObject({
+    machine: { kubelet: { nodeIP: { validSubnets: filter } } },
+    cluster: { etcd: { advertisedSubnets: filter } },
+  });
+  expect(worker.machine.kubelet).toMatchObject({ nodeIP: { validSubnets: ['192.0.2.0/24', '!192.0.2.49/32'] } });
+});
+
+test('empty patches change nothing', async () => {
+  const patches = [{ file: 'empty.yaml' }, {}];
+  expect(await configsOf({ talos: { patches } }, { 'empty.yaml': '# nothing yet\n' })).toEqual(await configsOf({}));
+});
+
 test('a restore mark and an earlier issuer of tokens are carried', async () => {
   const [plain] = renderingsOf(VIP);
   const mark = { source: 'a "b": c', at: '2026-01-01T00:00:00.000Z', phase: 'begun' } as const;
@@ -246,7 +266,7 @@ test.each([
 
 test('the same settings and secrets give the same text in another run', async () => {
   for (const rendering of renderingsOf({ ...VIP, longhorn: true, talos: { network: NETWORK } })) {
-    expect(await new Generator(talosctl, generator.bundle).config(rendering)).toBe(await generator.config(rendering));
+    expect(await generatorOf(generator.bundle).config(rendering)).toBe(await generator.config(rendering));
   }
 });
 
@@ -261,19 +281,49 @@ test('a configuration that is read and written back means the same to Talos', as
   const config = await generator.config(renderingsOf({ talos: { patches: { machine: { env, files } } } })[0]);
   const modes = [{ permissions: 0o644 }, { permissions: 0o600 }];
   expect(valueAt(parseDocuments(config), 'machine')).toMatchObject({ env, files: modes });
-  expect(await generator.patched(formatDocuments(parseDocuments(config)), [{ keys: { debug: false } }])).toBe(config);
+  expect(
+    await generator.patched(formatDocuments(parseDocuments(config)), [{ keys: { debug: false } }], PINNED_TALOS),
+  ).toBe(config);
 });
 
-test.each(['v1.9', 'v1.10', 'v1.11', 'v1.12'])(
-  'adopting what a plain `gen config` made for Talos %s asks for no patch',
-  async (dialect) => {
-    const settings = { 'api-names': 'k8s.example.org', 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12' };
-    for (const rendering of renderingsOf(settings)) {
+/** The keys that adoption asks about, for a control plane and a worker that `gen config` made with `theirPatch`. */
+async function askedToAdopt(dialect: string, patches: object[], theirPatch?: object) {
+  const settings = { 'api-names': 'k8s.example.org', 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12' };
+  const asked = renderingsOf({ ...settings, ...(theirPatch && { workers: [] }), talos: { patches } }).map(
+    async (rendering) => {
       const type = rendering.blueprint.node.role === 'worker' ? 'worker' : 'controlplane';
       const words = `gen config homelab https://k8s.example.org:6443 --with-secrets secrets -o - -t ${type}`.split(' ');
       const versions = ['--talos-version', dialect, '--kubernetes-version', PINNED_KUBERNETES.slice(1)];
-      const theirs = await talosctl.text([...words, ...versions], { files: { secrets: generator.bundle } });
-      expect(unstatedKeys(configChanges(parseDocuments(theirs), await validated(rendering)))).toEqual([]);
-    }
-  },
-);
+      const patching = theirPatch ? ['--config-patch', JSON.stringify(theirPatch)] : [];
+      const theirs = await talosctl.text([...words, ...versions, ...patching], {
+        files: { secrets: generator.bundle },
+      });
+      const stated = patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
+      return unstatedKeys(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
+        what.split('\n').slice(1),
+      );
+    },
+  );
+  return Promise.all(asked);
+}
+
+const GRUB = 'machine.install.grubUseUKICmdline';
+
+test.each([
+  ['v1.9', [GRUB]],
+  ['v1.10', [GRUB]],
+  ['v1.11', [GRUB]],
+  ['v1.12', []],
+])('adopting what a plain `gen config` made for Talos %s asks about %j', async (dialect, keys) => {
+  expect(await askedToAdopt(dialect, [])).toEqual([keys, keys]);
+});
+
+test('adoption turns Pod Security on only if a patch says so', async () => {
+  const admission = (admissionControl: object) => ({ cluster: { apiServer: { admissionControl } } });
+  const grub = (grubUseUKICmdline: unknown) => ({ machine: { install: { grubUseUKICmdline } } });
+  const DELETE = { $patch: 'delete' };
+  const ask = (...patches: object[]) => askedToAdopt('v1.11', patches, admission(DELETE));
+  expect(await ask()).toEqual([[GRUB, 'cluster.apiServer.admissionControl']]);
+  expect(await ask(admission(DELETE), grub(DELETE))).toEqual([[]]);
+  expect(await ask(admission([{ name: 'PodSecurity' }]), grub(false))).toEqual([[]]);
+});

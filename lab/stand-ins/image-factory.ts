@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { parse, stringify } from 'yaml';
 import { z } from 'zod';
 import { placeholderImage } from './proxmox/images.ts';
+import { officialExtensions } from './talos/extensions.ts';
 import { talosReleases } from './talos/machine/hardware.ts';
 
 export interface Answer {
@@ -48,12 +49,20 @@ function canonical(given: string): string {
 
 const schematicPath = /^\/schematics\/(\w+)$/;
 const diskImagePath = /^\/image\/(\w+)\/([^/]+)\/nocloud-amd64\.qcow2$/;
+const extensionsPath = /^\/version\/([^/]+)\/extensions\/official$/;
 
-/** A placeholder that the stand-in for Proxmox can boot. */
-function diskImage(id: string, schematic: string, version: string): Buffer {
+/** A placeholder that the stand-in for Proxmox can boot. Only now does the factory look at the extensions' names. */
+function diskImage(id: string, schematic: string, version: string): Answer {
   const extensions = schema.parse(parse(schematic)).customization?.systemExtensions?.officialExtensions ?? [];
+  const unknown = extensions.find((name) => !officialExtensions.includes(name));
+  if (unknown) return { status: 400, body: `no official extension ${unknown} for Talos ${version}\n` };
   const agent = extensions.includes('siderolabs/qemu-guest-agent');
-  return placeholderImage({ kind: 'talos', agent, image: { version, platform: 'nocloud', schematic: id, extensions } });
+  const body = placeholderImage({
+    kind: 'talos',
+    agent,
+    image: { version, platform: 'nocloud', schematic: id, extensions },
+  });
+  return { status: 200, body };
 }
 
 export class ImageFactory {
@@ -65,10 +74,13 @@ export class ImageFactory {
 
   answer(method: string, path: string, body: string): Answer {
     if (method === 'POST' && path === '/schematics') return this.#register(body);
+    if (talosReleases.includes(extensionsPath.exec(path)?.[1] ?? '')) {
+      return { status: 200, body: JSON.stringify(officialExtensions.map((name) => ({ name }))) };
+    }
     const [, id = '', version] = schematicPath.exec(path) ?? diskImagePath.exec(path) ?? [];
     const schematic = this.#schematics.get(id);
     if (!schematic || (version && !talosReleases.includes(version))) return { status: 404, body: 'not found\n' };
-    return { status: 200, body: version ? diskImage(id, schematic, version) : schematic };
+    return version ? diskImage(id, schematic, version) : { status: 200, body: schematic };
   }
 
   #register(given: string): Answer {

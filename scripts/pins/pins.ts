@@ -51,7 +51,7 @@ function programs(upstream: Upstream): Pin[] {
     pattern: after(`const ${name.toUpperCase()}_VERSION = '`),
     versions: async () => (await upstream.releasesOf(repository)).map((tag) => tag.replace(/^v/, '')),
     verify(version) {
-      const assets = RUNNERS.map(assetFor).map((asset) => ({
+      const assets = RUNNERS.map((runner) => assetFor(runner)).map((asset) => ({
         ...asset,
         url: asset.url.replaceAll(asset.version, version),
         checksumsUrl: asset.checksumsUrl.replaceAll(asset.version, version),
@@ -74,7 +74,10 @@ function programs(upstream: Upstream): Pin[] {
   };
   return [
     k3s,
-    ...talos(upstream, tool('talosctl', 'siderolabs/talos', talosctl)),
+    ...talos(upstream, [
+      tool('talosctl', 'siderolabs/talos', talosctl),
+      { ...tool('next-talosctl', 'siderolabs/talos', talosctl), pattern: after("const NEXT_TALOSCTL_VERSION = '") },
+    ]),
     tool('pulumi', 'pulumi/pulumi', pulumiCli),
     tool('helm', 'helm/helm', helm),
     tool('k9s', 'derailed/k9s', k9s),
@@ -82,14 +85,14 @@ function programs(upstream: Upstream): Pin[] {
 }
 
 /** Another series of Talos needs another dialect of its configuration, so only their patch releases are taken. */
-function talos(upstream: Upstream, client: Pin): Pin[] {
+function talos(upstream: Upstream, clients: readonly Pin[]): Pin[] {
   const system = (name: string, repository: string): Pin => ({
     name,
     files: ['src/distributions/talos/versions.ts'],
     pattern: after(`const PINNED_${name.toUpperCase()} = '`),
     versions: () => upstream.releasesOf(repository),
   });
-  const pins = [client, system('talos', 'siderolabs/talos'), system('kubernetes', 'kubernetes/kubernetes')];
+  const pins = [...clients, system('talos', 'siderolabs/talos'), system('kubernetes', 'kubernetes/kubernetes')];
   return pins.map((pin) => ({ ...pin, patchesOnly: true }));
 }
 

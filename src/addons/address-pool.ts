@@ -34,3 +34,18 @@ export function holds({ first, last }: Range, address: string): boolean {
     familyOf(address) === familyOf(first) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last)
   );
 }
+
+/** The fewest CIDRs that hold exactly the range. */
+export function cidrsCovering({ first, last }: Range): string[] {
+  const width = familyOf(first) === 'IPv4' ? 32 : 128;
+  const cidrs: string[] = [];
+  for (let start = ordinal(first); start <= ordinal(last);) {
+    const fits = (size: bigint): boolean => start % size === 0n && start + size - 1n <= ordinal(last);
+    let hostBits = 0;
+    while (fits(2n ** BigInt(hostBits + 1))) hostBits++;
+    const bytes = Buffer.from(start.toString(16).padStart(width / 4, '0'), 'hex');
+    cidrs.push(`${ipaddr.fromByteArray([...bytes]).toString()}/${width - hostBits}`);
+    start += 2n ** BigInt(hostBits);
+  }
+  return cidrs;
+}

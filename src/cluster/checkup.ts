@@ -61,7 +61,7 @@ interface ChosenEndpoint {
 async function chooseEndpoint(
   run: Run,
   { vip, apiNames }: ClusterSpec,
-  { node, credentials }: ServingControlPlane,
+  { node, credentials, vipAdvice = VIP_ADVICE }: ServingControlPlane,
   dial: Dial,
 ): Promise<ChosenEndpoint> {
   const urlOf = (address: string): string => httpsUrl({ address, port: API_PORT });
@@ -72,7 +72,7 @@ async function chooseEndpoint(
       await waitFor(run, 'api-vip', `the API to answer on ${vip.address}`, () => reach(vip.address));
     } catch (error) {
       run.signal.throwIfAborted();
-      const message = `${messageOf(error)}. The kubeconfig names ${node.name} instead. ${VIP_ADVICE}`;
+      const message = `${messageOf(error)}. The kubeconfig names ${node.name} instead. ${vipAdvice}`;
       return { endpoint: urlOf(node.spec.address), vipFailure: { subject: 'api-vip', message }, findings: [] };
     }
   }

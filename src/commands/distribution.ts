@@ -27,8 +27,9 @@ export async function distributionOf(context: Context, ssh: SshPool, state: Stor
   }
   if (!talos) return new K3s(spec, k3s, { run, ssh, downloads });
 
-  const program = join(await install(downloads, talosctl(process)), 'talosctl');
-  const distribution = new Talos(spec, talos, { run, talosctl: new Talosctl(run, program) });
+  const talosctlFor = async (version?: string): Promise<Talosctl> =>
+    new Talosctl(run, join(await install(downloads, talosctl(process, version)), 'talosctl'));
+  const distribution = new Talos(spec, talos, { run, talosctl: await talosctlFor(), talosctlFor });
   await distribution.unlock(state.secrets);
   return distribution;
 }

@@ -1,4 +1,5 @@
 // Settings that belong to one distribution, and Talos's options.
+import { cidrsCovering } from '../addons/address-pool.ts';
 import { keyOf } from '../cluster/spec.ts';
 import type { TalosOptions } from '../distributions/talos/blueprint.ts';
 import { talosSection, type StaticNetwork, type TalosNodeSettings } from '../distributions/talos/settings.ts';
@@ -16,11 +17,13 @@ export function talosOf(settings: Settings, roster: readonly Listed[]): TalosOpt
     roster.flatMap((node): [string, TalosNodeSettings][] => (node.talos ? [[keyOf(node), node.talos]] : [])),
   );
   const guests = new Set(roster.filter(({ vm }) => vm && vm.existing === undefined).map(keyOf));
+  const { 'load-balancer-pool': pool = [], 'ingress-vip': ingress } = settings;
   return {
     settings: settings.talos ?? talosSection.parse({}),
     version: settings['talos-version'],
     nodes,
     guests,
+    loadBalancerCidrs: [...(ingress ? [{ first: ingress, last: ingress }] : []), ...pool].flatMap(cidrsCovering),
     mirror: settings.mirror,
   };
 }

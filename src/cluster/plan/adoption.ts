@@ -67,7 +67,7 @@ function hindrances({ name, knownAs, spec, facts, differences, member }: SeenNod
   return [
     ...(facts.foreign?.obstacles ?? []).map((obstacle) => `cannot be adopted: ${obstacle}`),
     ...asItIs.map((fact) => `is adopted only as it is, and ${fact}. Correct its entry, or take it off the list.`),
-    ...unstated.map((lines) => `runs with what the settings lack, and would lose it. Add to them:\n${lines}`),
+    ...unstated.map((lines) => `would be changed in ways that the settings do not state. Add to them:\n${lines}`),
   ].map((message) => ({ subject: name, message }));
 }
 

@@ -3,9 +3,9 @@ import { contains, withoutPrefix } from '../../system/address.ts';
 import { clashes } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
-import type { Absence } from '../distribution.ts';
+import type { Absence, Facts } from '../distribution.ts';
 import { NODE_NAME, type ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { controlPlanesOf, everyone, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
 
 const NAME_THEM = 'Give names in the list, as in cp1=192.0.2.11.';
 
@@ -47,11 +47,12 @@ export function unusableVip({ vip }: ClusterSpec, survey: Survey): Problem[] {
   if (!vip?.managed) return [];
   const problem = (message: string): Problem[] => [{ subject: 'api-vip', message: `${vip.address} ${message}` }];
   const controlPlanes = controlPlanesOf(survey).filter(isSeen);
-  const inUse = survey.nodes.some(({ facts }) => facts?.marker?.vip === vip.address);
+  const announces = (facts: Facts): boolean => [facts.marker?.vip, ...(facts.vips ?? [])].includes(vip.address);
+  const inUse = everyone(survey).some(({ facts }) => facts && announces(facts));
 
   const owner = survey.nodes
     .filter(isSeen)
-    .find(({ facts }) => facts.marker?.vip !== vip.address && facts.addresses.map(withoutPrefix).includes(vip.address));
+    .find(({ facts }) => !announces(facts) && facts.addresses.map(withoutPrefix).includes(vip.address));
   if (owner) return problem(`is an address of ${owner.name}. Choose one that no machine has.`);
 
   const elsewhere = controlPlanes.filter(

@@ -46,7 +46,7 @@ export async function inspectControlPlane(site: Site, situation: Situation): Pro
 
 async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): Promise<Lapse[]> {
   const { run, spec, outcome } = context;
-  const { api, credentials } = await controlPlane.serving();
+  const { api, credentials, vipAdvice = VIP_ADVICE } = await controlPlane.serving();
   await assertLeaseFree(api).catch((error: unknown) => {
     if (!(error instanceof NotYet)) throw error;
     outcome.findings.push(notice('cluster', 'another run is changing it, so what was found may be passing.'));
@@ -57,9 +57,7 @@ async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): 
   const reach = (): Promise<void> => assertApiAt(address, credentials, (target) => ssh.dial(target));
   return waitFor({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(
     () => [],
-    () => [
-      lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? VIP_ADVICE : ''}`.trim()),
-    ],
+    () => [lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? vipAdvice : ''}`.trim())],
   );
 }
 

@@ -12,6 +12,7 @@ import { dialDirectly } from '../../system/ssh/connect.ts';
 import { builtInsOf } from './built-ins.ts';
 import { authorityHash } from './secrets.ts';
 import type { NodeApi } from './talosctl.ts';
+import { VIP_ADVICE } from './vip.ts';
 
 const kubeconfig = z.object({
   clusters: z.tuple([z.object({ cluster: z.object({ 'certificate-authority-data': z.base64() }) })]),
@@ -38,6 +39,7 @@ export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPla
     authority: authorityHash(ca),
     etcd: etcdBehind(node, run),
     builtIns: builtInsOf(node, api),
+    vipAdvice: VIP_ADVICE,
   };
 }
 

@@ -1,5 +1,6 @@
 import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { unique } from '../../system/collections.ts';
+import { parseDocuments, type Document } from './documents.ts';
 import type { DiskSelector, StaticNetwork, TalosNodeSettings, TalosSettings } from './settings.ts';
 
 export interface TalosOptions {
@@ -9,6 +10,8 @@ export interface TalosOptions {
   readonly nodes: ReadonlyMap<string, TalosNodeSettings>;
   /** The keys of those on VMs that this tool makes. Elsewhere a guest agent might wait for a device that is not there. */
   readonly guests: ReadonlySet<string>;
+  /** The addresses that LoadBalancer Services may get. */
+  readonly loadBalancerCidrs: readonly string[];
   readonly mirror: string | undefined;
 }
 
@@ -33,23 +36,29 @@ export interface Blueprint {
   readonly neededExtensions: readonly string[];
   readonly secureBoot: boolean | undefined;
   readonly network: StaticNetwork | undefined;
+  readonly loadBalancerCidrs: readonly string[];
   readonly patches: readonly Patch[];
+}
+
+export function documentsOfUser({ patches }: Blueprint): Document[] {
+  return patches.flatMap(({ text }) => parseDocuments(text));
 }
 
 export function blueprintOf(
   cluster: ClusterSpec,
-  { settings, version, nodes, guests }: TalosOptions,
+  { settings, version, nodes, guests, loadBalancerCidrs }: TalosOptions,
   node: NodeSpec,
 ): Blueprint {
   const own = nodes.get(keyOf(node));
   const role = node.role === 'worker' ? 'workers' : 'control-planes';
+  // talosctl refuses an empty patch, which a template easily leaves.
   const named = (place: string, texts: readonly string[] = []): Patch[] =>
-    texts.map((text, index) => ({ name: `${place}patches[${index}]`, text }));
+    texts.map((text, index) => ({ name: `${place}patches[${index}]`, text })).filter(({ text }) => text !== '');
   const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
   // Settings say nothing of an address that a VM is leased.
   const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
   return {
-    ...{ cluster, node, version, schematic, extensions, isLeased },
+    ...{ cluster, node, version, schematic, extensions, isLeased, loadBalancerCidrs },
     firstAddress: own?.['first-address'],
     installDisk: own?.['install-disk'] ?? settings['install-disk'],
     neededExtensions: unique([

@@ -5,21 +5,21 @@ import { unique } from '../../system/collections.ts';
 import { some } from '../../system/text.ts';
 import { changedKeys, type Document, type KeyChange } from './documents.ts';
 import { PLAIN, type Build } from './factory.ts';
-import type { Image } from './inspection.ts';
+import type { Image, Inspection } from './inspection.ts';
 import { fixedSettings } from './render.ts';
-import { kubernetesProblem, talosProblem, upgradeProblem } from './versions.ts';
+import { bootedProblem, kubernetesProblem, upgradeProblem } from './versions.ts';
 
 /** These say how it was installed, and have no effect on a node that is. */
 const SPENT = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
 /** A change in any other key may restart the kubelet or the API server, or move an address. */
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
+/** A control plane renders its manifests from these. */
+const IN_MANIFESTS =
+  /^(cluster\.(proxy|network|coreDNS|controlPlane|token|externalCloudProvider|inlineManifests|extraManifest)|machine\.(features|kubelet\.clusterDNS))/;
 /** Talos takes these at once, but etcd reads them only as it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
 /** Adding it only holds an adopted member to the address that it has. */
 const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
-/** What a configuration of an older dialect has, and this one has in another way. */
-const SUPERSEDED =
-  /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
 
 export function configChanges(found: readonly Document[], wanted: readonly Document[]): KeyChange[] {
   return changedKeys(found, wanted).filter(({ path }) => !SPENT.test(path));
@@ -32,15 +32,8 @@ export function configDifference(changes: readonly KeyChange[], reboots: boolean
   if (changes.length === 0) return [];
   const paths = changes.map(({ path }) => path);
   const what = `its configuration differs in ${some(paths, ', ')}, which takes ${reboots ? 'a' : 'no'} reboot`;
-  return [{ what, effect: reboots ? 'reboot' : paths.every((path) => HARMLESS.test(path)) ? 'live' : 'restart' }];
-}
-
-/** What adopting it would take from it. */
-export function unstatedKeys(changes: readonly KeyChange[]): Difference[] {
-  const lost = changes.filter(({ path, overwrites }) => overwrites && !SUPERSEDED.test(path)).map(({ path }) => path);
-  return lost.length > 0
-    ? [{ what: `talos.patches that give these keys as the node has them:\n${lost.join('\n')}`, effect: 'unstated' }]
-    : [];
+  const effect = reboots ? 'reboot' : paths.every((path) => HARMLESS.test(path)) ? 'live' : 'restart';
+  return [{ what, effect, ...(paths.some((path) => IN_MANIFESTS.test(path)) && { changesManifests: true }) }];
 }
 
 export function imageDifferences(running: Image, wanted: Build): Difference[] {
@@ -52,16 +45,26 @@ export function imageDifferences(running: Image, wanted: Build): Difference[] {
   return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));
 }
 
-/** `installed` is the image on its disk, if it has one. */
-export function obstacles(installed: Image | undefined, wanted: Build, kubernetes: readonly string[]): Difference[] {
-  const problems = [
-    installed && talosProblem(installed.version)?.concat('. Upgrade it with talosctl first'),
-    installed && upgradeProblem(installed.version, wanted.version),
-    installed &&
-      installed.secureBoot !== wanted.secureBoot &&
-      'secure-boot differs from how it boots, which only installing it anew can change',
-    ...kubernetes.map((version) => kubernetesProblem(wanted.version, version)),
-  ];
+/** What a node has booted judges the configuration that it is sent, even if that is only an ISO. */
+export function obstacles(
+  { image, systemDisk }: Pick<Inspection, 'image' | 'systemDisk'>,
+  wanted: Build,
+  kubernetes: { readonly now: string; readonly target: string },
+): Difference[] {
+  const isInstalled = systemDisk !== undefined;
+  const unsupported = bootedProblem(image.version, isInstalled);
+  const ofWanted = [kubernetes.now, kubernetes.target].map((version) => kubernetesProblem(wanted.version, version));
+  const ofBooted = ofWanted.some(Boolean) ? undefined : kubernetesProblem(image.version, kubernetes.now);
+  const problems = unsupported
+    ? [unsupported]
+    : [
+        isInstalled && upgradeProblem(image.version, wanted.version),
+        isInstalled &&
+          image.secureBoot !== wanted.secureBoot &&
+          'secure-boot differs from how it boots, which only installing it anew can change',
+        ...ofWanted,
+        ofBooted?.concat(`, and that is what it has booted. Boot it from an image of ${wanted.version}`),
+      ];
   return unique(problems).flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
 }
 

@@ -2,24 +2,17 @@
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Blueprint } from './blueprint.ts';
-import {
-  configChanges,
-  configDifference,
-  conflicts,
-  imageDifferences,
-  needsBoot,
-  obstacles,
-  unstatedKeys,
-} from './compare.ts';
+import { configChanges, configDifference, conflicts, imageDifferences, needsBoot, obstacles } from './compare.ts';
 import { parseDocuments } from './documents.ts';
 import { installerOf, type Build, type Factory } from './factory.ts';
 import type { Generator } from './generator.ts';
 import { chooseDisk, type Attachment, type Choice } from './hardware.ts';
-import { isControlPlane, type Image, type Inspection } from './inspection.ts';
+import { isControlPlane, type Inspection } from './inspection.ts';
 import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
-import { fixedAsFound } from './render.ts';
-import { PINNED_TALOS, talosProblem } from './versions.ts';
+import { fixedAsFound, patchesOf, type Rendering } from './render.ts';
+import { unstatedKeys } from './unstated.ts';
+import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
 
 export interface Subject {
   readonly blueprint: Blueprint;
@@ -34,11 +27,12 @@ export interface Subject {
 export async function buildFor({ blueprint, inspection, factory }: Subject, { fixed }: Assignment): Promise<Build> {
   const { image, configured, systemDisk } = inspection;
   const installed = systemDisk && !talosProblem(image.version) ? image.version : PINNED_TALOS;
+  const version = blueprint.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed));
   return {
-    version: blueprint.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed)),
+    version,
     platform: image.platform,
     secureBoot: blueprint.secureBoot ?? image.secureBoot,
-    schematic: await factory.schematicFor(blueprint, image),
+    schematic: await factory.schematicFor(blueprint, image, version),
   };
 }
 
@@ -47,20 +41,29 @@ export async function configFor(
   assignment: Assignment,
   mark: RestoreMark | undefined,
 ): Promise<string> {
-  const { blueprint, inspection, attachment, generator } = subject;
+  return subject.generator.config(await renderingFor(subject, assignment, mark));
+}
+
+async function renderingFor(
+  subject: Subject,
+  assignment: Assignment,
+  mark: RestoreMark | undefined,
+): Promise<Rendering> {
+  const { blueprint, inspection, attachment } = subject;
   const disk = chooseDisk(blueprint, inspection);
   if (!attachment.chosen || !disk.chosen) throw new Error(attachment.problem ?? disk.problem);
-  const installer = installerOf(await buildFor(subject, assignment));
-  const { platform } = inspection.image;
-  return generator.config({
+  const build = await buildFor(subject, assignment);
+  const { platform, version } = inspection.image;
+  return {
     blueprint,
     assignment,
     attachment: attachment.chosen,
     platform,
     disk: disk.chosen,
-    installer,
+    installer: installerOf(build),
+    talosVersion: olderOf(version, build.version),
     mark,
-  });
+  };
 }
 
 export function unfitness({ blueprint, inspection, attachment }: Subject): string[] {
@@ -78,20 +81,20 @@ export async function differencesOf(
   if (!configured && unfitness(subject).length > 0) return [];
   try {
     const build = await buildFor(subject, assignment);
-    const installed: Image | undefined = systemDisk === undefined ? undefined : image;
-    const inTheWay = obstacles(installed, build, [assignment.version, target]);
+    const inTheWay = obstacles(subject.inspection, build, { now: assignment.version, target });
     if (inTheWay.length > 0) return inTheWay;
-    const config = await configFor(subject, assignment, mark);
-    return [...(installed ? imageDifferences(installed, build) : []), ...(await configDifferences(subject, config))];
+    const ofConfig = await configDifferences(subject, await renderingFor(subject, assignment, mark));
+    return [...(systemDisk === undefined ? [] : imageDifferences(image, build)), ...ofConfig];
   } catch (error) {
     return [{ what: messageOf(error), effect: 'impossible' }];
   }
 }
 
 async function configDifferences(
-  { blueprint, inspection: { configured }, machine }: Subject,
-  config: string,
+  { blueprint, inspection: { configured }, machine, generator }: Subject,
+  rendering: Rendering,
 ): Promise<Difference[]> {
+  const config = await generator.config(rendering);
   if (!configured) return [];
   const { active, persistent } = configured;
   const immutable = conflicts(blueprint.cluster, isControlPlane(active) ? fixedAsFound(active) : {});
@@ -99,11 +102,14 @@ async function configDifferences(
   // A node that changes its role is wiped first.
   if (isControlPlane(active) !== (blueprint.node.role === 'control-plane')) return [];
 
-  const changes = configChanges(active, parseDocuments(config));
+  const wanted = parseDocuments(config);
+  const changes = configChanges(active, wanted);
   if (changes.length === 0) {
     const isStaged = configChanges(active, persistent).length > 0;
     return isStaged ? [{ what: 'another configuration is staged for its next boot', effect: 'live' }] : [];
   }
   const reboots = needsBoot(changes) || (await machine.wouldReboot(config));
-  return [...(markerIn(active) ? [] : unstatedKeys(changes)), ...configDifference(changes, reboots)];
+  const patches = markerIn(active) ? undefined : patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
+  const unstated = patches ? unstatedKeys(active, wanted, patches) : [];
+  return [...unstated, ...configDifference(changes, reboots)];
 }

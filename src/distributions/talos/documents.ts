@@ -34,7 +34,13 @@ export function textAt(documents: readonly Document[], ...path: string[]): strin
   return typeof value === 'string' ? value : Array.isArray(value) ? value.join() : undefined;
 }
 
+export function recordsIn(list: unknown): Document[] {
+  return Array.isArray(list) ? list.filter(isRecord) : [];
+}
+
 export interface KeyChange {
+  readonly keys: readonly string[];
+  /** The keys, joined by dots. */
   readonly path: string;
   /** What the node has would be changed or dropped, and not only added to. */
   readonly overwrites: boolean;
@@ -59,7 +65,7 @@ export function changedKeys(found: readonly Document[], wanted: readonly Documen
       Array.isArray(was) &&
       Array.isArray(is) &&
       was.every((item) => is.some((other) => isDeepStrictEqual(item, other)));
-    return [{ path: path.join('.'), overwrites: !isNothing(was) && !isExtended }];
+    return [{ keys: path, path: path.join('.'), overwrites: !isNothing(was) && !isExtended }];
   };
   return walk(asTree(found), asTree(wanted), []);
 }

@@ -6,6 +6,7 @@ import { isRecord, unique } from '../../system/collections.ts';
 import { isUrl, locate } from '../../system/downloads/source.ts';
 import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
+import { nearest } from '../../system/text.ts';
 import { briefly, Hopeless, waitFor, within } from '../../system/wait.ts';
 import type { Blueprint } from './blueprint.ts';
 import type { Image } from './inspection.ts';
@@ -14,6 +15,13 @@ const HOST = 'factory.talos.dev';
 const REQUEST_TIMEOUT_MS = 20_000;
 /** Of the schematic that changes nothing. */
 export const PLAIN = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
+
+/** The Factory does not list these former names of extensions, but still builds from them. */
+const FORMER_NAMES = [
+  ...['amdgpu-firmware', 'gasket', 'i915-ucode', 'nonfree-kmod-nvidia', 'nvidia-container-toolkit'],
+  ...['nvidia-fabricmanager', 'nvidia-open-gpu-kernel-modules', 'talos-vmtoolsd', 'usb-modem', 'v4l-uvc'],
+  'xe-guest-utilities',
+].map((name) => `siderolabs/${name}`);
 
 type Schematic = Readonly<Record<string, unknown>>;
 
@@ -52,19 +60,26 @@ export class Factory {
 
   constructor(run: Run, mirror: string | undefined) {
     this.run = run;
-    this.url = locate(`https://${HOST}/schematics`, mirror !== undefined && isUrl(mirror) ? mirror : undefined);
+    this.url = locate(`https://${HOST}/`, mirror !== undefined && isUrl(mirror) ? mirror : undefined);
   }
 
   /** A node keeps the schematic that it runs, with its overlay and kernel arguments, as far as the settings allow. */
   async schematicFor(
     { schematic, extensions, neededExtensions }: Blueprint,
     running: Image | undefined,
+    version: string,
   ): Promise<string> {
     const has = running?.extensions ?? [];
+    const register = async (content: Schematic): Promise<string> => {
+      const id = await this.register(content);
+      const added = extensionsIn(content).filter((name) => ![...has, ...FORMER_NAMES].includes(name));
+      if (id !== running?.schematic && added.length > 0) await this.assertOffered(added, version);
+      return id;
+    };
     const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
     // An image from elsewhere has no schematic, and the plain one would drop its extensions at the next upgrade.
     if (schematic === undefined && running?.schematic === undefined && has.length > 0) {
-      return this.register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
+      return register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
     }
     const isSettled =
       schematic === undefined
@@ -74,12 +89,28 @@ export class Factory {
 
     const base = isRecord(schematic) ? schematic : await this.read(id);
     const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
-    if (isSameSet(wanted, extensionsIn(base))) return isRecord(schematic) ? this.register(schematic) : id;
-    return this.register(withExtensions(base, wanted));
+    if (isSameSet(wanted, extensionsIn(base))) return isRecord(schematic) ? register(schematic) : id;
+    return register(withExtensions(base, wanted));
+  }
+
+  /** The Factory takes any name in a schematic, and fails only once a node asks for the image. */
+  private async assertOffered(extensions: readonly string[], version: string): Promise<void> {
+    const answer = await this.ask(`${this.url}version/${version}/extensions/official`);
+    const offered = z
+      .array(z.object({ name: z.string() }))
+      .parse(JSON.parse(answer))
+      .map(({ name }) => name);
+    const unknown = extensions
+      .filter((name) => !offered.includes(name))
+      .map((name) => {
+        const meant = nearest(name, offered);
+        return meant ? `${name} (did you mean ${meant}?)` : name;
+      });
+    if (unknown.length > 0) throw new Error(`Talos ${version} has no extension ${unknown.join(', ')}`);
   }
 
   private async read(id: string): Promise<Schematic> {
-    const content = id === PLAIN ? {} : structured(await this.ask(`${this.url}/${id}`));
+    const content = id === PLAIN ? {} : structured(await this.ask(`${this.url}schematics/${id}`));
     if (!isRecord(content)) {
       throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
     }
@@ -90,7 +121,7 @@ export class Factory {
   private async register(schematic: Schematic): Promise<string> {
     return z
       .object({ id: z.string().regex(/^[0-9a-f]{64}$/) })
-      .parse(JSON.parse(await this.ask(this.url, stringify(schematic)))).id;
+      .parse(JSON.parse(await this.ask(`${this.url}schematics`, stringify(schematic)))).id;
   }
 
   private ask(url: string, body?: string): Promise<string> {

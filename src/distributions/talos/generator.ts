@@ -2,17 +2,22 @@
 import { stringify } from 'yaml';
 import { messageOf } from '../../system/errors.ts';
 import type { Patch } from './blueprint.ts';
-import { formatDocuments, parseDocuments, valueAt } from './documents.ts';
-import { endpointOf, renderPatch, type Rendering } from './render.ts';
+import { parseDocuments, valueAt } from './documents.ts';
+import { endpointOf, patchesOf, type Rendering } from './render.ts';
 import type { Talosctl } from './talosctl.ts';
-import { DIALECT } from './versions.ts';
+import { DIALECT, seriesOf } from './versions.ts';
+
+/** talosctl knows only the documents and keys of its own minor version, so each Talos is checked by its own. */
+export type TalosctlFor = (talosVersion: string) => Promise<Talosctl>;
 
 export class Generator {
   readonly bundle: string;
   private readonly talosctl: Talosctl;
+  private readonly talosctlFor: TalosctlFor;
   private readonly generated = new Map<string, Promise<string>>();
 
-  constructor(talosctl: Talosctl, bundle: string) {
+  constructor(talosctl: Talosctl, talosctlFor: TalosctlFor, bundle: string) {
+    this.talosctlFor = talosctlFor;
     this.talosctl = talosctl;
     this.bundle = bundle;
   }
@@ -32,8 +37,8 @@ export class Generator {
 
   /** If Talos would refuse it, the error names the first patch after which it would. */
   async config(rendering: Rendering): Promise<string> {
-    const { blueprint, assignment } = rendering;
-    const { cluster, node, patches } = blueprint;
+    const { blueprint, assignment, talosVersion } = rendering;
+    const { cluster, node } = blueprint;
     const type = node.role === 'worker' ? 'worker' : 'controlplane';
     const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
     const base = await this.generate([
@@ -43,28 +48,40 @@ export class Generator {
       type,
       ...versions,
     ]);
-    const all = [{ name: 'its settings', text: formatDocuments(renderPatch(rendering)) }, ...patches];
+    const all = patchesOf(rendering);
+    const talosctl = await this.talosctlFor(talosVersion);
 
     const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
     const attempt = async (count: number): Promise<string> => {
-      const config = await this.patched(base, all.slice(0, count));
-      await this.talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
+      const config = await this.patched(base, all.slice(0, count), talosVersion);
+      await talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
       return config;
     };
     return attempt(all.length).catch(async (error: unknown) => {
       const outcomes = await Promise.allSettled(all.map((_patch, index) => attempt(index + 1)));
       // A later patch may complete an earlier one, so the culprit is the one after which none has worked.
       const culprit = all[outcomes.findLastIndex(({ status }) => status === 'fulfilled') + 1];
-      throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${messageOf(error)}`, { cause: error });
+      const isBehind = blueprint.version !== undefined && seriesOf(blueprint.version) !== seriesOf(talosVersion);
+      const hint = isBehind
+        ? `\nIt still runs ${talosVersion}. Add what only ${blueprint.version} knows after the upgrade.`
+        : '';
+      throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${messageOf(error)}${hint}`, {
+        cause: error,
+      });
     });
   }
 
-  patched(config: string, patches: readonly (Pick<Patch, 'text'> | { readonly keys: object })[]): Promise<string> {
+  async patched(
+    config: string,
+    patches: readonly (Pick<Patch, 'text'> | { readonly keys: object })[],
+    talosVersion: string,
+  ): Promise<string> {
     const files = Object.fromEntries(
       patches.map((patch, index) => [`patch-${index}`, 'text' in patch ? patch.text : stringify(patch.keys)]),
     );
     const flags = Object.keys(files).flatMap((name) => ['--patch', `@${name}`]);
-    return this.talosctl.text(['machineconfig', 'patch', 'config', ...flags], { files: { ...files, config } });
+    const talosctl = await this.talosctlFor(talosVersion);
+    return talosctl.text(['machineconfig', 'patch', 'config', ...flags], { files: { ...files, config } });
   }
 
   private generate(words: readonly string[]): Promise<string> {

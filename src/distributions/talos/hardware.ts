@@ -1,9 +1,10 @@
 // Which of a machine's disks and links the node uses. Neither is ever guessed.
 import { contains, familyOf, networkOf, withoutPrefix } from '../../system/address.ts';
 import { andList } from '../../system/text.ts';
-import type { Blueprint } from './blueprint.ts';
+import { documentsOfUser, type Blueprint } from './blueprint.ts';
 import type { Disk, Inspection, Link } from './inspection.ts';
 import type { DiskSelector } from './settings.ts';
+import { virtualLinksIn } from './virtual-links.ts';
 
 // A disk that is sold as 500 GB has 466 GiB.
 const SIZE_TOLERANCE = 0.1;
@@ -58,22 +59,12 @@ export interface Attachment {
 }
 
 /** `reachedAt` is where it answers now, which in maintenance mode need not be where it will. */
-export function chooseAttachment(
-  { node, network, cluster }: Blueprint,
-  { links }: Inspection,
-  reachedAt: string,
-): Choice<Attachment> {
-  const { name, mac } = node.interface ?? {};
-  const eligible = links.filter((link) => (name ?? link.name) === link.name && (mac ?? link.mac) === link.mac);
-  const holding = (ip: string | undefined): Link | undefined =>
-    eligible.find(({ cidrs }) => cidrs.map(withoutPrefix).includes(ip ?? ''));
-  const addressed = eligible.filter((link) => link.mac !== undefined && (node.interface ?? link.cidrs.length > 0));
-  const link =
-    holding(node.nodeIp) ??
-    holding(reachedAt) ??
-    (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
-
-  const own = link?.cidrs.filter((cidr) => withoutPrefix(cidr) !== cluster.vip?.address) ?? [];
+export function chooseAttachment(blueprint: Blueprint, { links }: Inspection, reachedAt: string): Choice<Attachment> {
+  const { node, network, cluster, loadBalancerCidrs } = blueprint;
+  const link = chooseLink(blueprint, links, reachedAt);
+  const isOwn = (ip: string): boolean =>
+    ip !== cluster.vip?.address && !loadBalancerCidrs.some((cidr) => contains(cidr, ip));
+  const own = link?.cidrs.filter((cidr) => isOwn(withoutPrefix(cidr))) ?? [];
   const ofFamily = own.find((cidr) => familyOf(cidr) === familyOf(cluster.podCidrs[0] ?? ''));
   const nodeIp = node.nodeIp ?? (familyOf(node.address) ? node.address : ofFamily && withoutPrefix(ofFamily));
   if (!link || !nodeIp) {
@@ -82,4 +73,36 @@ export function chooseAttachment(
   }
   const held = own.find((cidr) => contains(cidr, nodeIp));
   return { chosen: { link, nodeIp, subnet: network?.subnet ?? (held && networkOf(held)) } };
+}
+
+/** A link that the user's patches make comes first, since the node's address is about to move there. */
+function chooseLink(blueprint: Blueprint, links: readonly Link[], reachedAt: string): Link | undefined {
+  const { node } = blueprint;
+  const { name, mac } = node.interface ?? {};
+  const holding = (among: readonly Link[], ip: string | undefined): Link | undefined =>
+    among.find(({ cidrs }) => cidrs.map(withoutPrefix).includes(ip ?? ''));
+  const isEligible = (link: Link): boolean => (name ?? link.name) === link.name && (mac ?? link.mac) === link.mac;
+  const eligible = links.filter(isEligible);
+  const addressed = eligible.filter((link) => link.mac !== undefined && (node.interface ?? link.cidrs.length > 0));
+  const present =
+    holding(eligible, node.nodeIp) ??
+    holding(eligible, reachedAt) ??
+    (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
+
+  const planned = virtualLinksIn(documentsOfUser(blueprint)).map((link) => ({ ...link, mac: undefined }));
+  // A bridge may in turn take over the bond.
+  const topmost = (link: Link, rest = planned): Link => {
+    const master = rest.find(({ members }) => members.includes(link.name));
+    return master
+      ? topmost(
+          { ...master, cidrs: [...master.cidrs, ...link.cidrs] },
+          rest.filter((one) => one !== master),
+        )
+      : link;
+  };
+  const link =
+    holding(planned.filter(isEligible), node.nodeIp ?? node.address) ??
+    present ??
+    planned.find((one) => one.name === name);
+  return link && topmost(link);
 }

@@ -4,10 +4,11 @@ import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distr
 import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import type { Blueprint } from './blueprint.ts';
-import { parseDocuments, textAt, type Document } from './documents.ts';
+import { documentsOfUser, type Blueprint, type Patch } from './blueprint.ts';
+import { formatDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
 import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
+import { etcdFilter, kubeletFilter } from './node-addresses.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
@@ -19,6 +20,8 @@ export interface Rendering {
   readonly platform: string;
   readonly disk: string;
   readonly installer: string;
+  /** The older of the Talos that it has booted and the one that it is to have. Both must read the configuration. */
+  readonly talosVersion: string;
   readonly mark?: RestoreMark | undefined;
   /** Where DHCP put it when it was installed, if that was not at its own address. */
   readonly installedFrom?: string | undefined;
@@ -44,6 +47,23 @@ export function fixedAsFound(config: readonly Document[]): FixedSettings {
   };
 }
 
+/** All of a node's patches, in the order in which they apply. */
+export function patchesOf(rendering: Rendering): Patch[] {
+  const { blueprint } = rendering;
+  const [validSubnets, advertisedSubnets] = [kubeletFilter(blueprint).excluded, etcdFilter(blueprint).excluded];
+  const exclusions = {
+    ...(validSubnets.length > 0 && { machine: { kubelet: { nodeIP: { validSubnets } } } }),
+    ...(advertisedSubnets.length > 0 && { cluster: { etcd: { advertisedSubnets } } }),
+  };
+  return [
+    { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
+    ...blueprint.patches,
+    ...(Object.keys(exclusions).length > 0
+      ? [{ name: "the Services' addresses", text: formatDocuments([exclusions]) }]
+      : []),
+  ];
+}
+
 export function renderPatch(rendering: Rendering): object[] {
   const { blueprint, assignment } = rendering;
   const volumes = unique(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
@@ -61,29 +81,15 @@ export function renderPatch(rendering: Rendering): object[] {
 }
 
 const document = (kind: string, fields: object): object => ({ apiVersion: 'v1alpha1', kind, ...fields });
-const alone = (ip: string): string[] => [`${ip}/${familyOf(ip) === 'IPv6' ? 128 : 32}`];
-const documentsOfUser = ({ patches }: Blueprint): Document[] => patches.flatMap(({ text }) => parseDocuments(text));
-
-/** With two families, the kubelet needs an address of the other too. */
-function kubeletSubnets({ podCidrs }: ClusterSpec, nodeIp: string): string[] {
-  const others = podCidrs.map(familyOf).filter((family) => family !== familyOf(nodeIp));
-  return [...alone(nodeIp), ...others.map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'))];
-}
-
-/** Left alone, Talos takes the lowest address that the machine has, which may be another link's or a Service's. */
-function fixedIpOf({ cluster, node, isLeased }: Blueprint): string | undefined {
-  const isUsable = !isLeased && cluster.podCidrs.map(familyOf).includes(familyOf(node.address));
-  return node.nodeIp ?? (isUsable ? node.address : undefined);
-}
 
 function machineOf({ blueprint, assignment: { name }, disk, installer, mark, installedFrom }: Rendering): object {
   const { cluster, node } = blueprint;
-  const fixedIp = fixedIpOf(blueprint);
+  const validSubnets = kubeletFilter(blueprint).allowed;
   const isControlPlane = node.role === 'control-plane';
   return {
     install: { disk, image: installer },
     ...((node.behindNat === true || familyOf(node.address) === undefined) && { certSANs: [node.address] }),
-    ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
+    ...(validSubnets.length > 0 && { kubelet: { nodeIP: { validSubnets } } }),
     nodeLabels: {
       // A Node that registers by itself, as that of a removed machine may, is known by this.
       [CLUSTER_LABEL]: cluster.name,
@@ -100,7 +106,7 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark, ins
 
 function clusterOf({ blueprint, assignment }: Rendering): object {
   const { cluster, node } = blueprint;
-  const fixedIp = fixedIpOf(blueprint);
+  const advertisedSubnets = etcdFilter(blueprint).allowed;
   const shared = {
     network: {
       podSubnets: cluster.podCidrs,
@@ -122,7 +128,7 @@ function clusterOf({ blueprint, assignment }: Rendering): object {
         extraArgs: { 'service-account-issuer': issuer, 'api-audiences': issuer },
       }),
     },
-    ...(fixedIp && { etcd: { advertisedSubnets: alone(fixedIp) } }),
+    ...(advertisedSubnets.length > 0 && { etcd: { advertisedSubnets } }),
     ...(cluster.disabled.includes('kube-proxy') && { proxy: { disabled: true } }),
   };
 }

@@ -26,28 +26,33 @@ function withFileMode(key: unknown, value: unknown): unknown {
   return isMode ? parseInt(value.replace('o', ''), 8) : value;
 }
 
-function contentsOf(text: string): unknown[] {
+const isEmpty = (content: unknown): boolean =>
+  content === null || (typeof content === 'object' && Object.keys(content).length === 0);
+
+/** Nothing if it is not YAML. */
+function contentsOf(text: string): unknown[] | undefined {
   try {
     checkLimits(text, WIDE_LIMITS);
     const documents = parseAllDocuments(text, { logLevel: 'silent' });
-    if (documents.some(({ errors }) => errors.length > 0)) return [];
+    if (documents.some(({ errors }) => errors.length > 0)) return undefined;
     return documents.map((one) => one.toJS() as unknown);
   } catch {
     // It is nested too deep, or has a bad alias.
-    return [];
+    return undefined;
   }
 }
 
-/** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
+/** Its text is passed on as it is, so that Talos reads it just as talosctl would. One that says nothing becomes ''. */
 const patch = z.unknown().transform((given, context) => {
   const text = typeof given === 'string' ? given : stringify(given, withFileMode);
   const contents = contentsOf(text);
-  if (contents.some(Array.isArray)) {
+  if (contents?.every(isEmpty)) return '';
+  if (contents?.some(Array.isArray)) {
     context.addIssue({
       code: 'custom',
       message: 'is a JSON patch, which Talos refuses here; write the keys as they are to be',
     });
-  } else if (!contents.some(isRecord)) {
+  } else if (!contents?.some(isRecord)) {
     context.addIssue({
       code: 'custom',
       message: 'expected YAML with keys of a machine configuration; to read a file, write {file: PATH}',

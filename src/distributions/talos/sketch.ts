@@ -1,9 +1,8 @@
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
 import { blueprintOf, type TalosOptions } from './blueprint.ts';
-import { formatDocuments } from './documents.ts';
 import { installerOf } from './factory.ts';
-import { renderPatch } from './render.ts';
+import { patchesOf } from './render.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
 /** A node's patches, in their order, made without talosctl or the node. What only those can tell stands in angle brackets. */
@@ -15,9 +14,10 @@ export function sketchPatches(
   const blueprint = blueprintOf(cluster, options, node);
   const { version = PINNED_TALOS, secureBoot = false, schematic, installDisk } = blueprint;
   const platform = node.machine ? 'nocloud' : 'metal';
-  const own = renderPatch({
+  const patches = patchesOf({
     blueprint,
     platform,
+    talosVersion: version,
     assignment: {
       ...{ name: node.name ?? '<host-name>', version: cluster.version ?? PINNED_KUBERNETES, secrets: {}, fixed: {} },
       ...{ authority: undefined, subnets: [] },
@@ -36,8 +36,5 @@ export function sketchPatches(
       schematic: typeof schematic === 'string' ? schematic : '<schematic>',
     }),
   });
-  return [
-    { path: 'its settings', content: formatDocuments(own) },
-    ...blueprint.patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` })),
-  ];
+  return patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` }));
 }

@@ -7,13 +7,13 @@ import {
   type SystemCredentials,
 } from '../../cluster/distribution.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
-import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
+import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import type { Run } from '../../system/run.ts';
 import { blueprintOf, type TalosOptions } from './blueprint.ts';
 import { conflicts } from './compare.ts';
 import { diskImageOf, Factory } from './factory.ts';
 import { factsOf } from './facts.ts';
-import { Generator } from './generator.ts';
+import { Generator, type TalosctlFor } from './generator.ts';
 import { chooseAttachment } from './hardware.ts';
 import { look } from './look.ts';
 import { Machine } from './machine.ts';
@@ -22,6 +22,7 @@ import { TalosNode, type Notes } from './node.ts';
 import { concealBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
+import { isAddressTaken } from './vip.ts';
 
 /** The secrets in use, and what is made from them. */
 interface Keys {
@@ -35,6 +36,7 @@ export class Talos implements Distribution {
   readonly secretsAreTheWayIn = true;
   private readonly run: Run;
   private readonly talosctl: Talosctl;
+  private readonly talosctlFor: TalosctlFor;
   private readonly cluster: ClusterSpec;
   private readonly options: TalosOptions;
   private readonly factory: Factory;
@@ -45,9 +47,14 @@ export class Talos implements Distribution {
   private keys: Keys | undefined;
   private runningTalos: string | undefined;
 
-  constructor(cluster: ClusterSpec, options: TalosOptions, { run, talosctl }: { run: Run; talosctl: Talosctl }) {
+  constructor(
+    cluster: ClusterSpec,
+    options: TalosOptions,
+    { run, talosctl, talosctlFor }: { run: Run; talosctl: Talosctl; talosctlFor: TalosctlFor },
+  ) {
     this.run = run;
     this.talosctl = talosctl;
+    this.talosctlFor = talosctlFor;
     this.cluster = cluster;
     this.options = options;
     this.factory = new Factory(run, options.mirror);
@@ -63,7 +70,7 @@ export class Talos implements Distribution {
     const content = readBundle(bundle);
     if (!content) throw new Error('the machine secrets cannot be read');
     concealBundle(this.run.redactor, content);
-    const generator = new Generator(this.talosctl, bundle);
+    const generator = new Generator(this.talosctl, this.talosctlFor, bundle);
     this.keys = { generator, talosconfig: await generator.talosconfig(this.cluster.name) };
   }
 
@@ -98,8 +105,11 @@ export class Talos implements Distribution {
 
     const attachment = chooseAttachment(blueprint, inspection, reachedAt);
     const standing = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
+    const facts = factsOf({ blueprint, inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark });
+    const vip = vipAnnouncedBy(this.cluster, node);
+    const vipAnswers = vip !== undefined && !facts.vips?.includes(vip) && (await isAddressTaken(vip));
     return {
-      facts: factsOf({ inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark }),
+      facts: { ...facts, vipAnswers },
       handle: new TalosNode(
         this.run,
         { blueprint, inspection, attachment, machine, generator, factory: this.factory },
@@ -118,7 +128,7 @@ export class Talos implements Distribution {
   async diskImageFor(node: NodeSpec): Promise<DiskImage> {
     const blueprint = blueprintOf(this.cluster, this.options, node);
     const { version = this.runningTalos ?? PINNED_TALOS, secureBoot = false } = blueprint;
-    const schematic = await this.factory.schematicFor(blueprint, undefined);
+    const schematic = await this.factory.schematicFor(blueprint, undefined, version);
     return { url: diskImageOf({ version, schematic, secureBoot, platform: 'nocloud' }), secureBoot };
   }
 

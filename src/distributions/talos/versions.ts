@@ -2,8 +2,8 @@
 import semver from 'semver';
 import { unexpected } from '../../system/fields.ts';
 
-export const PINNED_TALOS = 'v1.12.6';
-export const PINNED_KUBERNETES = 'v1.35.2';
+export const PINNED_TALOS = 'v1.12.11';
+export const PINNED_KUBERNETES = 'v1.35.4';
 /** Talos 1.14 replaces much of it. */
 export const DIALECT = 'v1.12';
 
@@ -13,7 +13,7 @@ const SUPPORTED: ReadonlyMap<string, readonly [number, number]> = new Map([
   ['1.13', [31, 36]],
 ]);
 
-const seriesOf = (version: string): string => `${semver.major(version)}.${semver.minor(version)}`;
+export const seriesOf = (version: string): string => `${semver.major(version)}.${semver.minor(version)}`;
 
 export function parseVersion(example: string): (text: string) => string {
   return (text) => {
@@ -26,6 +26,20 @@ export function parseVersion(example: string): (text: string) => string {
 export function talosProblem(talos: string): string | undefined {
   const known = [...SUPPORTED.keys()].join(' and ');
   return SUPPORTED.has(seriesOf(talos)) ? undefined : `this release configures Talos ${known}, not ${talos}`;
+}
+
+/** A newer ISO can install an older Talos. */
+export function bootedProblem(booted: string, isInstalled: boolean): string | undefined {
+  const problem = talosProblem(booted);
+  if (!problem) return undefined;
+  if (semver.gt(booted, PINNED_TALOS)) {
+    return isInstalled ? `${problem}. That Talos is too new: it needs a later release of homelab-k8s` : undefined;
+  }
+  return `${problem}. ${isInstalled ? 'Upgrade it with talosctl first' : `Boot it from an image of ${PINNED_TALOS}`}`;
+}
+
+export function olderOf(one: string, other: string): string {
+  return semver.lt(one, other) ? one : other;
 }
 
 export function kubernetesProblem(talos: string, kubernetes: string): string | undefined {

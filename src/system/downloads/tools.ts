@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { chmod, copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getExecOutput } from '@actions/exec';
+import semver from 'semver';
 import { makeAtomically } from '../files.ts';
 import type { Asset, Downloads } from './downloads.ts';
 
@@ -9,6 +10,8 @@ export const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
 const K9S_VERSION = '0.50.18';
 const TALOSCTL_VERSION = '1.12.6';
+/** For nodes of the next minor version. */
+const NEXT_TALOSCTL_VERSION = '1.13.9';
 
 export interface Plugin {
   readonly name: string;
@@ -71,13 +74,16 @@ export function kubectl(runner: Platform, kubernetesVersion: string): Tool {
   return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
 }
 
-export function talosctl(runner: Platform): Tool {
+/** The one of the same minor version as `talosVersion`, where there is one. */
+export function talosctl(runner: Platform, talosVersion = TALOSCTL_VERSION): Tool {
+  const isNext = semver.minor(talosVersion) >= semver.minor(NEXT_TALOSCTL_VERSION);
+  const version = isNext ? NEXT_TALOSCTL_VERSION : TALOSCTL_VERSION;
   const { os, arch } = goPlatform(runner);
-  const release = `https://github.com/siderolabs/talos/releases/download/v${TALOSCTL_VERSION}`;
+  const release = `https://github.com/siderolabs/talos/releases/download/v${version}`;
   const platform = `${os}-${arch}`;
   return {
     name: 'talosctl',
-    version: TALOSCTL_VERSION,
+    version,
     platform,
     url: `${release}/talosctl-${platform}`,
     checksumsUrl: `${release}/sha256sum.txt`,

@@ -1,0 +1,40 @@
+// Talos's own virtual IP, which the control planes take turns to hold.
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import { API_PORT } from '../../cluster/spec.ts';
+import { canonical, contains } from '../../system/address.ts';
+import { isRecord } from '../../system/collections.ts';
+import { recordsIn, valueAt, type Document } from './documents.ts';
+
+const PROBE_TIMEOUT_MS = 1000;
+
+export const VIP_ADVICE =
+  'Talos serves it itself: see which node holds it with `talosctl get addresses`, and why none does with `talosctl logs controller-runtime`.';
+
+export function declaredVips(config: readonly Document[]): string[] {
+  const interfaces = recordsIn(valueAt(config, 'machine', 'network', 'interfaces'));
+  const links = interfaces.flatMap((link) => [link, ...recordsIn(link.vlans)]);
+  return [
+    ...config.filter(({ kind }) => kind === 'Layer2VIPConfig' || kind === 'HCloudVIPConfig').map(({ name }) => name),
+    ...links.map(({ vip }) => isRecord(vip) && vip.ip),
+  ].flatMap((ip) => (typeof ip === 'string' ? canonical(ip) : []));
+}
+
+/**
+ * Whether some machine has the address. A refused connection shows that too. Talos cannot run a probe, so the runner
+ * does, but only on its own subnets: beyond them, a firewall or a proxy may answer in the name of any address.
+ */
+export async function isAddressTaken(address: string): Promise<boolean> {
+  const subnets = Object.values(networkInterfaces()).flatMap((held = []) => held.flatMap(({ cidr }) => cidr ?? []));
+  if (!subnets.some((subnet) => contains(subnet, address))) return false;
+  const socket = connect({ host: address, port: API_PORT });
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    return true;
+  } catch (error) {
+    return isRecord(error) && error.code === 'ECONNREFUSED';
+  } finally {
+    socket.destroy();
+  }
+}
