@@ -1,6 +1,6 @@
 // The stand-in charts: their versions, where their originals are published, and how they are packaged.
-import { cp, readFile, rm, writeFile } from 'node:fs/promises';
-import { parse } from 'yaml';
+import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { parse, stringify } from 'yaml';
 import { artifact, type Artifact } from '../cache/artifact.ts';
 import { labFolder } from '../places.ts';
 import { run } from '../programs.ts';
@@ -31,6 +31,8 @@ interface Schemas {
   /** By version: the keys that it does not have yet. */
   lacks?: Record<string, string>;
   kinds?: Kind[];
+  /** The original has its CRDs in `crds/`, where Helm installs them first and never removes them. */
+  crdsFolder?: boolean;
 }
 
 async function pack(folder: string, name: string, version: string): Promise<void> {
@@ -38,10 +40,19 @@ async function pack(folder: string, name: string, version: string): Promise<void
   const work = `${folder}/${name}`;
   await cp(`${source}/${name}`, work, { recursive: true });
   await cp(`${source}/_stand-in.tpl`, `${work}/templates/_stand-in.tpl`);
-  const { values, lacks = {}, kinds = [] } = parse(await readFile(`${work}/schemas.yaml`, 'utf8')) as Schemas;
+  const {
+    values,
+    lacks = {},
+    kinds = [],
+    crdsFolder,
+  } = parse(await readFile(`${work}/schemas.yaml`, 'utf8')) as Schemas;
   await rm(`${work}/schemas.yaml`);
   await writeFile(`${work}/values.schema.json`, JSON.stringify(toValuesSchema(values, lacks[version])));
   await writeFile(`${work}/definitions.json`, JSON.stringify(kinds.map(toDefinition)));
+  if (crdsFolder) {
+    await mkdir(`${work}/crds`);
+    await writeFile(`${work}/crds/all.yaml`, kinds.map((kind) => stringify(toDefinition(kind))).join('---\n'));
+  }
   await run([`${helm.folder}/bin/helm`, 'package', work, `--version=${version}`, `--destination=${folder}`]);
   await rm(work, { recursive: true });
 }
@@ -70,7 +81,7 @@ const inReleasesOf = (project: string, url: string): Repository => ({
   archive: `https://github.com/${project}/releases/download/{release}/{release}.tgz`,
 });
 
-export const traefik = chart({
+const traefik = chart({
   name: 'traefik',
   versions: ['40.1.0'],
   repository: {
@@ -78,6 +89,9 @@ export const traefik = chart({
     archive: 'https://traefik.github.io/charts/traefik/{release}.tgz',
   },
 });
+
+/** Those that k3s brings along. */
+export const packagedCharts = [traefik, chart({ name: 'traefik-crd', versions: ['40.1.0'] })];
 
 export const charts = [
   traefik,

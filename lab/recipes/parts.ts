@@ -2,7 +2,7 @@ import { provideAll } from '../cache/artifact.ts';
 import type { Parts } from '../hosts/lab.ts';
 import { nodeFolder } from '../places.ts';
 import { addonMirror } from './addon-mirror.ts';
-import { traefik } from './charts.ts';
+import { packagedCharts } from './charts.ts';
 import { act, defaultKubernetes, helm, kubernetes, kubernetesVersions, minio, talosctl } from './conda.ts';
 import { hostPackages } from './host-packages.ts';
 import { hostRoot } from './host-root.ts';
@@ -30,7 +30,13 @@ const talosMounts = {
 /** Builds whatever the cache lacks, and says where each part of the lab is. */
 export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
-  const standIns = [busyboxImage, kubeVipImage, k3sStandIn, talosStandIn, traefik.packages];
+  const standIns = [
+    busyboxImage,
+    kubeVipImage,
+    k3sStandIn,
+    talosStandIn,
+    ...packagedCharts.map(({ packages }) => packages),
+  ];
   const basics = [mirror, hostRoot, helm, talosctl, act, ...standIns, ...releases];
   await provideAll(addons ? [...basics, addonMirror, hostPackages, minio, openStackCloud, ...addonImages] : basics);
   return {
@@ -40,7 +46,7 @@ export async function provideParts(addons: boolean): Promise<Parts> {
       '/opt/lab/node': nodeFolder,
       '/opt/lab/k3s': k3sStandIn.folder,
       '/opt/lab/helm': `${helm.folder}/bin/helm`,
-      '/opt/lab/charts': traefik.packages.folder,
+      ...Object.fromEntries(packagedCharts.map(({ name, packages }) => [`/opt/lab/charts/${name}`, packages.folder])),
       '/opt/lab/images/busybox.tar': `${busyboxImage.folder}/image.tar`,
       '/opt/lab/images/kube-vip.tar': `${kubeVipImage.folder}/image.tar`,
       ...Object.fromEntries(

@@ -1,100 +1,139 @@
-// Installs the packaged HelmCharts with the values of their HelmChartConfigs. k3s runs Helm in a Job; this runs it here.
+// Installs the packaged HelmCharts with the values of their HelmChartConfigs, and shows that as k3s does: in a Job.
 import { createHash } from 'node:crypto';
-import { write } from '../../shared/files.ts';
 import { hasStatus } from '../../shared/https.ts';
 import type { Kubernetes } from '../../shared/kubernetes.ts';
-import { log, notImplemented } from '../../shared/log.ts';
-import { run } from '../../shared/programs.ts';
+import { log, messageOf } from '../../shared/log.ts';
+import { install, uninstall, type Installation } from './helm-job.ts';
+import { group, type FailurePolicy } from './helm-kinds.ts';
 import type { Server } from './server.ts';
 
+interface Metadata {
+  name: string;
+  namespace: string;
+  uid: string;
+  creationTimestamp: string;
+  deletionTimestamp?: string;
+}
+
 interface Resource {
-  metadata: { name: string; namespace: string; deletionTimestamp?: string; annotations?: Record<string, string> };
-  spec?: { chart?: string; valuesContent?: string };
+  metadata: Metadata;
+  spec?: { chart?: string; valuesContent?: string; failurePolicy: FailurePolicy };
 }
 
-const group = 'helm.cattle.io';
+interface Job {
+  metadata: Metadata;
+  spec: { template: { metadata: { annotations: Record<string, string> } } };
+  status: { active?: number; succeeded?: number };
+}
+
 const finalizer = 'wrangler.cattle.io/on-helm-chart-remove';
-const installedKey = 'homelab-k8s.lab/installed';
-const retryPause = 15_000;
+const chartLabel = 'helmcharts.helm.cattle.io/chart';
+const hashKey = 'helmcharts.helm.cattle.io/configHash';
+const retryPause = 10_000;
+const container = { name: 'helm', image: 'localhost/busybox:lab' };
 
-const fieldsOfKinds = {
-  HelmChart: ['chart', 'valuesContent'],
-  HelmChartConfig: ['failurePolicy', 'valuesContent'],
-};
+const chartPath = ({ namespace, name }: Metadata): string =>
+  `/apis/${group}/v1/namespaces/${namespace}/helmcharts/${name}`;
+const jobsPath = (namespace: string): string => `/apis/batch/v1/namespaces/${namespace}/jobs`;
 
-export async function defineHelmKinds(api: Kubernetes): Promise<void> {
-  for (const [kind, fields] of Object.entries(fieldsOfKinds)) {
-    const plural = `${kind.toLowerCase()}s`;
-    const spec = { type: 'object', properties: Object.fromEntries(fields.map((field) => [field, { type: 'string' }])) };
-    const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
-    const versions = [{ name: 'v1', served: true, storage: true, schema }];
-    await api
-      .send('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
-        metadata: { name: `${plural}.${group}` },
-        spec: { group, names: { kind, plural }, scope: 'Namespaced', versions },
-      })
-      .catch((error: unknown) => {
-        if (!hasStatus(error, 409)) throw error;
-      });
+async function replace(api: Kubernetes, path: string, name: string, metadata: object, body: object): Promise<string> {
+  await api.send('DELETE', `${path}/${name}?propagationPolicy=Background`).catch((error: unknown) => {
+    if (!hasStatus(error, 404)) throw error;
+  });
+  return api.send('POST', path, { metadata: { name, ...metadata }, ...body });
+}
+
+/** Kubernetes starts no pod for a Job that names another controller. */
+async function createJob(api: Kubernetes, { metadata }: Resource, values: string[], hash: string): Promise<Job> {
+  const { name, namespace, uid } = metadata;
+  await api.send('PATCH', chartPath(metadata), { metadata: { finalizers: [finalizer] } });
+  const owned = { ownerReferences: [{ apiVersion: `${group}/v1`, kind: 'HelmChart', name, uid }] };
+  const [own, configured] = values.map((content) => (content === '' ? undefined : content));
+  await replace(api, `/api/v1/namespaces/${namespace}/secrets`, `chart-values-${name}`, owned, {
+    type: 'helmcharts.helm.cattle.io/values',
+    stringData: { HelmChartValuesContent: own, HelmChartConfigValuesContent: configured },
+  });
+  const template = {
+    metadata: { annotations: { [hashKey]: hash } },
+    spec: { restartPolicy: 'OnFailure', containers: [container] },
+  };
+  const labelled = { ...owned, labels: { [chartLabel]: name } };
+  const spec = { managedBy: 'homelab-k8s.lab/helm-controller', template };
+  return JSON.parse(await replace(api, jobsPath(namespace), `helm-install-${name}`, labelled, { spec })) as Job;
+}
+
+async function setStatus(api: Kubernetes, { metadata }: Job, status: object): Promise<void> {
+  await api.send('PATCH', `${jobsPath(metadata.namespace)}/${metadata.name}/status`, {
+    status: { startTime: metadata.creationTimestamp, ...status },
+  });
+}
+
+/** The first failure gets a pod, whose log has Helm's error. */
+async function noteFailure(api: Kubernetes, job: Job, message: string): Promise<void> {
+  const { name, namespace, uid } = job.metadata;
+  log('error', `Job ${namespace}/${name} failed: ${message}`);
+  if (job.status.active) return;
+  const ownerReferences = [{ apiVersion: 'batch/v1', kind: 'Job', name, uid }];
+  const command = ['sh', '-c', 'echo + helm; echo "$0"; echo + exit; exit 1', message];
+  await api.send('POST', `/api/v1/namespaces/${namespace}/pods`, {
+    metadata: { generateName: `${name}-`, labels: { 'job-name': name }, ownerReferences },
+    spec: { restartPolicy: 'Never', containers: [{ ...container, command }] },
+  });
+  await setStatus(api, job, { active: 1 });
+}
+
+/** The original's pod needs the pod network. */
+async function canRunPods(api: Kubernetes): Promise<boolean> {
+  const { items } = await api.get<{ items: { status: { conditions?: { type: string; status: string }[] } }[] }>(
+    '/api/v1/nodes',
+  );
+  return items.some(({ status }) => status.conditions?.some((one) => one.type === 'Ready' && one.status === 'True'));
+}
+
+async function runJob(server: Server, api: Kubernetes, job: Job, installation: Installation): Promise<void> {
+  try {
+    await install(server, api, installation);
+  } catch (error) {
+    return noteFailure(api, job, messageOf(error));
   }
-  // Fails until the kind is served.
-  await api.get(`/apis/${group}/v1/helmcharts`);
-}
-
-function helm({ folder }: Server, { metadata }: Resource, command: string, ...args: string[]): Promise<string> {
-  const target = [`--kubeconfig=${folder}/cred/supervisor.kubeconfig`, `--namespace=${metadata.namespace}`];
-  return run(['env', 'HOME=/run/k3s/helm', '/opt/lab/helm', command, metadata.name, ...args, ...target]);
-}
-
-async function install(server: Server, chart: Resource, values: string[]): Promise<void> {
-  const archive = /^https:\/\/%\{KUBERNETES_API\}%\/static\/charts\/([^/]+)$/.exec(chart.spec?.chart ?? '')?.[1];
-  if (!archive) throw notImplemented('a HelmChart that k3s does not package');
-  const flags = values.map((content, index) => {
-    write(`/run/k3s/helm/values-${index}.yaml`, content);
-    return `--values=/run/k3s/helm/values-${index}.yaml`;
-  });
-  const upgrade = (): Promise<string> =>
-    helm(server, chart, 'upgrade', `/opt/lab/charts/${archive}`, '--install', ...flags);
-  await upgrade().catch(async (error: unknown) => {
-    // As k3s does by default, a release that is stuck or has failed is installed afresh.
-    if (!/^STATUS: (pending|failed|uninstalling)/m.test(await helm(server, chart, 'status').catch(() => ''))) {
-      throw error;
-    }
-    await helm(server, chart, 'uninstall');
-    await upgrade();
-  });
-  log('info', `Installed HelmChart ${chart.metadata.namespace}/${chart.metadata.name}`);
+  const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
+  await setStatus(api, job, { active: 0, succeeded: 1, completionTime: new Date().toISOString(), conditions });
 }
 
 /** Returns one round of the controller. */
 export function helmController(server: Server, api: Kubernetes): () => Promise<void> {
-  const list = async (plural: string): Promise<Resource[]> =>
-    (await api.get<{ items: Resource[] }>(`/apis/${group}/v1/${plural}`)).items;
+  const list = async <T>(path: string): Promise<T[]> => (await api.get<{ items: T[] }>(path)).items;
   const retryAt = new Map<string, number>();
 
-  async function reconcile(chart: Resource, configs: Resource[]): Promise<void> {
-    const { name, namespace, deletionTimestamp, annotations } = chart.metadata;
-    const path = `/apis/${group}/v1/namespaces/${namespace}/helmcharts/${name}`;
+  async function reconcile(chart: Resource, configs: Resource[], jobs: Job[]): Promise<void> {
+    const { name, namespace, deletionTimestamp } = chart.metadata;
     if (deletionTimestamp) {
-      await helm(server, chart, 'uninstall', '--ignore-not-found');
-      await api.send('PATCH', path, { metadata: { finalizers: null } });
+      await uninstall(server, chart.metadata);
+      await api.send('PATCH', chartPath(chart.metadata), { metadata: { finalizers: null } });
       return;
     }
-    const config = configs.find(({ metadata }) => metadata.name === name && metadata.namespace === namespace);
+    const named = <T extends { metadata: Metadata }>(items: T[], wanted: string): T | undefined =>
+      items.find(({ metadata }) => metadata.name === wanted && metadata.namespace === namespace);
+    const config = named(configs, name);
     const values = [chart, config].map((resource) => resource?.spec?.valuesContent ?? '');
-    const wanted = createHash('sha256')
-      .update(JSON.stringify([path, chart.spec?.chart, values]))
-      .digest('hex');
-    if (annotations?.[installedKey] === wanted || Date.now() < (retryAt.get(wanted) ?? 0)) return;
-    retryAt.set(wanted, Date.now() + retryPause);
-    await api.send('PATCH', path, { metadata: { finalizers: [finalizer], annotations: { [installedKey]: null } } });
-    await install(server, chart, values);
-    await api.send('PATCH', path, { metadata: { annotations: { [installedKey]: wanted } } });
-    retryAt.delete(wanted);
+    const failurePolicy = config?.spec?.failurePolicy ?? chart.spec?.failurePolicy ?? 'reinstall';
+    const installation = { name, namespace, chart: chart.spec?.chart ?? '', values, failurePolicy };
+    const hash = createHash('sha256').update(JSON.stringify(installation)).digest('hex');
+
+    const found = named(jobs, `helm-install-${name}`);
+    const isCurrent = found?.spec.template.metadata.annotations[hashKey] === hash;
+    const job = found && isCurrent ? found : await createJob(api, chart, values, hash);
+    if (job.status.succeeded || Date.now() < (retryAt.get(job.metadata.uid) ?? 0) || !(await canRunPods(api))) return;
+    retryAt.set(job.metadata.uid, Date.now() + retryPause);
+    await runJob(server, api, job, installation);
   }
 
   return async () => {
-    const [charts, configs] = await Promise.all([list('helmcharts'), list('helmchartconfigs')]);
-    for (const chart of charts) await reconcile(chart, configs);
+    const [charts, configs, jobs] = await Promise.all([
+      list<Resource>(`/apis/${group}/v1/helmcharts`),
+      list<Resource>(`/apis/${group}/v1/helmchartconfigs`),
+      list<Job>(`/apis/batch/v1/jobs?labelSelector=${chartLabel}`),
+    ]);
+    for (const chart of charts) await reconcile(chart, configs, jobs);
   };
 }

@@ -12,10 +12,16 @@ import type { Server } from './server.ts';
 interface Resource {
   kind?: string;
   items?: Resource[];
-  metadata?: { name?: string; namespace?: string; labels?: Record<string, string> };
+  metadata?: {
+    name?: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
 }
 
 const ownerLabel = 'objectset.rio.cattle.io/hash';
+const ownerAnnotation = 'objectset.rio.cattle.io/owner-name';
 // Remembers what each file has held, as k3s does on an Addon.
 const ledger = '/api/v1/namespaces/kube-system';
 const retryPause = 15_000;
@@ -59,7 +65,11 @@ async function deploy(server: Server, api: Kubernetes, file: string): Promise<vo
   const owner = createHash('sha1').update(name).digest('hex');
   const items = resourcesIn(read(file)).map((resource) => ({
     ...resource,
-    metadata: { ...resource.metadata, labels: { ...resource.metadata?.labels, [ownerLabel]: owner } },
+    metadata: {
+      ...resource.metadata,
+      labels: { ...resource.metadata?.labels, [ownerLabel]: owner },
+      annotations: { ...resource.metadata?.annotations, [ownerAnnotation]: name },
+    },
   }));
   if (items.length === 0) return;
   const kubectl = (...args: string[]): Promise<string> =>

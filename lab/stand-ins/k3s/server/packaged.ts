@@ -4,10 +4,11 @@ import { hostname } from 'node:os';
 import { read, write } from '../../shared/files.ts';
 import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
 import { repeat, retry } from '../../shared/retry.ts';
-import { defineHelmKinds, helmController } from './helm-controller.ts';
+import { helmController } from './helm-controller.ts';
+import { defineHelmKinds, hasRetryPolicy } from './helm-kinds.ts';
 import { startManifestWatcher } from './manifests.ts';
 import type { Server } from './server.ts';
-import { publishNodeAddresses } from './service-lb.ts';
+import { reconcileLoadBalancers } from './service-lb.ts';
 
 const source = '/opt/lab/k3s/packaged';
 
@@ -26,14 +27,16 @@ export async function startPackagedComponents(
   const disabled = server.options.items('disable');
   // The file of a disabled component is left from an earlier start, and the watcher deletes it with its resources.
   for (const file of readdirSync(source).filter((name) => !disabled.includes(name.replace('.yaml', '')))) {
-    write(`${server.folder}/manifests/${file}`, read(`${source}/${file}`));
+    const content = read(`${source}/${file}`);
+    const withoutRetry = content.replaceAll('  failurePolicy: retry\n', '');
+    write(`${server.folder}/manifests/${file}`, hasRetryPolicy(server) ? content : withoutRetry);
   }
-  await retry('Waiting for the CRDs', 200, () => defineHelmKinds(api));
+  await retry('Waiting for the CRDs', 200, () => defineHelmKinds(server, api));
   startManifestWatcher(server, api);
 
   const controllers = [
     ...(server.options.isOn('disable-helm-controller') ? [] : [helmController(server, api)]),
-    ...(disabled.includes('servicelb') ? [] : [(): Promise<void> => publishNodeAddresses(api, nodes)]),
+    ...(disabled.includes('servicelb') ? [] : [(): Promise<void> => reconcileLoadBalancers(api, nodes)]),
   ];
   for (const round of controllers) {
     repeat('Running packaged controllers', 2000, async () => {

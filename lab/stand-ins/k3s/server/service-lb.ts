@@ -3,23 +3,44 @@ import { isIPv6 } from 'node:net';
 import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
 
 interface Service {
-  metadata: { name: string; namespace: string };
-  spec: { loadBalancerClass?: string; ipFamilies: string[] };
+  metadata: {
+    name: string;
+    namespace: string;
+    resourceVersion: string;
+    deletionTimestamp?: string;
+    finalizers?: string[];
+  };
+  spec: { type: string; loadBalancerClass?: string; ipFamilies: string[] };
   status: { loadBalancer: { ingress?: { ip?: string }[] } };
 }
 
-export async function publishNodeAddresses(api: Kubernetes, nodes: Map<string, KubernetesNode>): Promise<void> {
-  const { items } = await api.get<{ items: Service[] }>('/api/v1/services?fieldSelector=spec.type%3DLoadBalancer');
-  const addresses = [...nodes.values()]
-    .flatMap(({ status }) => status.addresses ?? [])
-    .filter(({ type }) => type === 'InternalIP')
+// Kubernetes' service controller, under which ServiceLB runs, holds each of its Services by this.
+const finalizer = 'service.kubernetes.io/load-balancer-cleanup';
+
+/** One node with an external address is enough for no internal one to be published. */
+function publishedAddresses(nodes: Map<string, KubernetesNode>): string[] {
+  const all = [...nodes.values()].flatMap(({ status }) => status.addresses ?? []);
+  const published = all.some(({ type }) => type === 'ExternalIP') ? 'ExternalIP' : 'InternalIP';
+  return all
+    .filter(({ type }) => type === published)
     .map(({ address }) => address)
     .sort();
+}
+
+export async function reconcileLoadBalancers(api: Kubernetes, nodes: Map<string, KubernetesNode>): Promise<void> {
+  const { items } = await api.get<{ items: Service[] }>('/api/v1/services');
+  const addresses = publishedAddresses(nodes);
   for (const { metadata, spec, status } of items.filter((service) => !service.spec.loadBalancerClass)) {
+    const { name, namespace, resourceVersion, deletionTimestamp, finalizers = [] } = metadata;
+    const path = `/api/v1/namespaces/${namespace}/services/${name}`;
+    const isServed = spec.type === 'LoadBalancer' && !deletionTimestamp;
+    if (isServed !== finalizers.includes(finalizer)) {
+      const wanted = isServed ? [...finalizers, finalizer] : finalizers.filter((other) => other !== finalizer);
+      await api.send('PATCH', path, { metadata: { resourceVersion, finalizers: wanted } });
+    }
+    if (!isServed) continue;
     const wanted = addresses.filter((address) => spec.ipFamilies.includes(isIPv6(address) ? 'IPv6' : 'IPv4'));
     if (wanted.join() === (status.loadBalancer.ingress ?? []).map(({ ip }) => ip).join()) continue;
-    await api.send('PATCH', `/api/v1/namespaces/${metadata.namespace}/services/${metadata.name}/status`, {
-      status: { loadBalancer: { ingress: wanted.map((ip) => ({ ip })) } },
-    });
+    await api.send('PATCH', `${path}/status`, { status: { loadBalancer: { ingress: wanted.map((ip) => ({ ip })) } } });
   }
 }

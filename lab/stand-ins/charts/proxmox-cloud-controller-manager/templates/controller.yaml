@@ -30,6 +30,7 @@ spec:
       hostNetwork: true
       {{- end }}
       nodeSelector: {{ toJson .nodeSelector }}
+      affinity: {{ toJson .affinity }}
       tolerations: {{ toJson $tolerations }}
       containers:
         - name: {{ $.Chart.Name }}

@@ -1,0 +1,1 @@
+{{- include "definitions" (dict "root" .) }}
