@@ -72,10 +72,15 @@ function storageClass(
 export const nfs: Kind<SettingsOf<typeof nfsInputs & typeof nfsKeys>> = {
   storageClasses: ({ nfs: shares = [] }) => shares.map(({ name }) => name),
 
-  define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass }) {
+  define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass, kubeletDir }) {
     if (shares.length === 0) return [];
     const classes = shares.map((one) => storageClass(one, one.name === defaultStorageClass));
-    const chart = release({ name: CHART.name, namespace: 'kube-system' }, CHART, driver, {});
+    const chart = release(
+      { name: CHART.name, namespace: 'kube-system' },
+      CHART,
+      driver,
+      kubeletDir ? { kubeletDir } : {},
+    );
     return [{ name: 'nfs', keys: ['nfs'], provisioner: PROVISIONER, stages: [[chart, ...objects(...classes)]] }];
   },
 };

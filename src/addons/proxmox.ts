@@ -25,6 +25,7 @@ const CONTROLLER = {
 const CSI = { repository: 'oci://ghcr.io/sergelogvinov/charts', name: 'proxmox-csi-plugin', version: '0.5.9' };
 const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
+const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 
 export const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
 
@@ -105,6 +106,8 @@ function cloudController(section: Section, given: NonNullable<Section['cloud-con
     enabledControllers: ['cloud-node'],
     // On the host's network, it need not wait for a pod network that is itself an add-on.
     useDaemonSet: cni !== 'flannel',
+    // Each node that runs it can read its token. The control planes can anyway, and their taints must not keep it off.
+    ...(cni !== 'flannel' && { affinity: onNodesWith(CONTROL_PLANE_LABEL), tolerations: [{ operator: 'Exists' }] }),
     // CoreDNS may wait for a Node that it has initialised, so it looks its hosts up as the Node does.
     dnsPolicy: 'Default',
     // It reads its Secret only as it starts.
@@ -119,7 +122,8 @@ function cloudController(section: Section, given: NonNullable<Section['cloud-con
 }
 
 function csi(section: Section, given: NonNullable<Section['csi']>, surroundings: Surroundings): AddOn {
-  const isDefault = surroundings.defaultStorageClass === STORAGE_CLASS;
+  const { defaultStorageClass, kubeletDir } = surroundings;
+  const isDefault = defaultStorageClass === STORAGE_CLASS;
   const place = { name: CSI.name, namespace: CSI_NAMESPACE };
   const { secret, values, digest } = access(section, 'csi', place);
   const annotations = { [DEFAULT_CLASS_ANNOTATION]: String(isDefault) };
@@ -127,7 +131,11 @@ function csi(section: Section, given: NonNullable<Section['csi']>, surroundings:
     storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
     controller: { podAnnotations: { 'homelab-k8s/config': digest } },
     // A host that is no VM has no region, and its pod would never start.
-    node: { tolerations: [{ operator: 'Exists' }], affinity: WITH_REGION },
+    node: {
+      tolerations: [{ operator: 'Exists' }],
+      affinity: onNodesWith('topology.kubernetes.io/region'),
+      ...(kubeletDir && { kubeletDir }),
+    },
   };
   return {
     name: 'proxmox-csi',
@@ -141,13 +149,11 @@ function csi(section: Section, given: NonNullable<Section['csi']>, surroundings:
   };
 }
 
-const WITH_REGION = {
-  nodeAffinity: {
-    requiredDuringSchedulingIgnoredDuringExecution: {
-      nodeSelectorTerms: [{ matchExpressions: [{ key: 'topology.kubernetes.io/region', operator: 'Exists' }] }],
-    },
-  },
-};
+/** Whatever the label's value, which for control planes differs between k3s and Talos. */
+function onNodesWith(label: string): object {
+  const nodeSelectorTerms = [{ matchExpressions: [{ key: label, operator: 'Exists' }] }];
+  return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+}
 
 function accessIssues(section: Section, part: Part): Issue[] {
   return Object.entries(section[part] ? section.hosts : {}).flatMap(([name, host]) => [
