@@ -111,9 +111,16 @@ test('storage goes only with consent that names it, after a list of its claims',
 });
 
 test("turning k3s's own local-path off needs consent too, as long as it is there", () => {
-  const storageClasses = [{ name: 'local-path', provisioner: 'rancher.io/local-path', isDefault: true }];
+  const storageClasses = [
+    { name: 'local-path', provisioner: 'rancher.io/local-path', isDefault: true, isPackaged: true },
+  ];
   expect(plan({ 'local-path': false }, { storageClasses }).refusals).toMatch(/confirm: local-path$/);
   expect(plan({ 'local-path': false }, {})).toMatchObject({ refusals: '', steps: [] });
+});
+
+test("the user's own local-path provisioner is no loss when that of k3s is off", () => {
+  const storageClasses = [{ name: 'local-path', provisioner: 'rancher.io/local-path', isDefault: true }];
+  expect(plan({ 'local-path': false }, { storageClasses })).toMatchObject({ refusals: '', steps: [] });
 });
 
 test('a chart whose removal would delete a claim needs consent', () => {

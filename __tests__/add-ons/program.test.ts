@@ -28,7 +28,13 @@ async function declared(settings: object, survey = NO_PLATFORM) {
       return { id: resource.name, state: resource.inputs };
     },
   });
-  const program = { run: recordedRun(), clusterId: 'id', addOns: planFor(settings, survey).addOns, charts: new Map() };
+  const awaitPrerequisite = async ({ name }: { name: string }) => {
+    order.push(`begin waiting for ${name}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    order.push(`end waiting for ${name}`);
+  };
+  const { addOns } = planFor(settings, survey);
+  const program = { run: recordedRun(), clusterId: 'id', addOns, charts: new Map(), awaitPrerequisite };
   await runtime.runInPulumiStack(() => declarePlatform(program));
   await runtime.waitForRPCs();
   return { resources, order };
@@ -42,6 +48,14 @@ test('add-ons install together, except where one needs another', async () => {
   expect(
     isBefore('begin cert-manager', 'end csi-driver-nfs') && isBefore('begin csi-driver-nfs', 'end cert-manager'),
   ).toBe(true);
+});
+
+test("a chart that changes waits for Traefik's CRDs, once the pod network that their Job needs is there", async () => {
+  const settings = { cni: 'cilium', charts: [{ name: 'app', chart: 'oci://example.org/app', version: '1.0.0' }] };
+  expect((await declared(settings)).order.filter((event) => /cilium|app/.test(event))).toEqual(
+    ['cilium', 'waiting for app', 'app'].flatMap((what) => [`begin ${what}`, `end ${what}`]),
+  );
+  expect((await declared(settings, installed(settings))).order).not.toContain('begin waiting for app');
 });
 
 test('Helm values and the data of Secrets reach Pulumi as secrets', async () => {

@@ -3,13 +3,22 @@
 import { stringify } from 'yaml';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import type { AddOn } from '../cluster/platform/add-on.ts';
 import { parseIp } from '../cluster/values.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';
 import { chartKeys, mergeValues, objects, release, type Kind, type SettingsOf } from './kind.ts';
+import {
+  assertValuesApplied,
+  helmChartConfig,
+  isOfPackagedRelease,
+  supportsRetry,
+  TRAEFIK,
+} from './packaged-traefik.ts';
+import { objectsLostWithTraefik } from './traefik-crds.ts';
 
 const CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik', version: '40.1.0' };
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
-const SERVICE = { name: 'traefik', namespace: 'kube-system' };
+const NAME = 'ingress';
 
 export const ingressInputs = {
   'ingress-vip': orOff(
@@ -35,7 +44,7 @@ function reservation(address: string): KubeObject[] {
   const holdsAddress = (list: string): string => `(${list}).split(',').exists(one, one.trim() == '${address}')`;
   const asked = `${annotated('object')} + ',' + object.spec.?loadBalancerIP.orValue('')`;
   const isAsBefore = `${annotated('object')} == (oldObject == null ? '' : ${annotated('oldObject')})`;
-  const isTraefik = `object.metadata.namespace == '${SERVICE.namespace}' && object.metadata.name == '${SERVICE.name}'`;
+  const isTraefik = `object.metadata.namespace == '${TRAEFIK.namespace}' && object.metadata.name == '${TRAEFIK.name}'`;
   const spec = {
     matchConstraints: {
       resourceRules: [
@@ -64,12 +73,11 @@ function reservation(address: string): KubeObject[] {
   ];
 }
 
-async function assertServedAt(api: KubernetesApi, address: string, talos: boolean): Promise<void> {
+async function assertServedAt(api: KubernetesApi, address: string): Promise<void> {
   const service = await api.find<{ status: { loadBalancer: { ingress?: { ip: string }[] } } }>(
-    `/api/v1/namespaces/${SERVICE.namespace}/services/${SERVICE.name}`,
+    `/api/v1/namespaces/${TRAEFIK.namespace}/services/${TRAEFIK.name}`,
   );
-  if (!service && talos) throw new Error('the Service kube-system/traefik is not there');
-  if (!service) throw new Error('k3s has not installed Traefik; see the Job kube-system/helm-install-traefik');
+  if (!service) throw new Error('the Service kube-system/traefik is not there');
   if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
     throw new Error(
       `the Service kube-system/traefik does not have ${address}, which it gets once a Traefik pod is ready`,
@@ -106,18 +114,32 @@ export const ingress: Kind<IngressSettings> = {
       traefik?.values ?? {},
     );
     if (talos ? !traefik && !address : Object.keys(values).length === 0) return [];
-    const spec = { valuesContent: stringify(values, { version: '1.1' }) };
-    const config = { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: SERVICE, spec };
+    const common = { name: NAME, keys: ['traefik', 'ingress-vip'] };
+    const policy = address ? objects(...reservation(address)) : [];
+    if (talos) {
+      const stages = [policy, [release(TRAEFIK, CHART, { ...traefik, values }, {})]];
+      return [{ ...common, stages, assertWorking: address ? (api) => assertServedAt(api, address) : undefined }];
+    }
+
+    const valuesContent = stringify(values, { version: '1.1' });
+    const stagesWith = (retry: boolean): AddOn['stages'] => [
+      policy,
+      objects(helmChartConfig(valuesContent, { retry })),
+    ];
     return [
       {
-        name: 'ingress',
-        keys: ['traefik', 'ingress-vip'],
-        stages: [
-          address ? objects(...reservation(address)) : [],
-          talos ? [release(SERVICE, CHART, { ...traefik, values }, {})] : objects(config),
-        ],
-        assertWorking: address ? (api) => assertServedAt(api, address, talos) : undefined,
+        ...common,
+        stages: stagesWith(true),
+        stagesIn: async (api) => stagesWith(await supportsRetry(api)),
+        hasWorkload: (metadata) => isOfPackagedRelease(TRAEFIK.name, metadata),
+        async assertWorking(api): Promise<void> {
+          await assertValuesApplied(api, valuesContent);
+          if (address) await assertServedAt(api, address);
+        },
       },
     ];
   },
+
+  disabledComponents: ({ traefik }, { talos }) =>
+    !talos && traefik === null ? [{ name: NAME, losses: objectsLostWithTraefik }] : [],
 };

@@ -1,7 +1,6 @@
 // kube-vip announces each LoadBalancer Service's address, and its cloud provider hands those out from the pool.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import { listNodes } from '../cluster/api/nodes.ts';
-import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
+import type { KubeObject } from '../cluster/api/objects.ts';
 import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
@@ -9,8 +8,10 @@ import { listOf, parsed } from '../system/fields.ts';
 import { holds, parseRange, type Range } from './address-pool.ts';
 import type { ingressInputs } from './ingress.ts';
 import { objects, type Kind, type SettingsOf } from './kind.ts';
+import { dropCleanupFinalizers, forgetNodeAddresses } from './service-leftovers.ts';
 import { account, rule, workload } from './workloads.ts';
 
+const PROVIDER = 'kube-vip-cloud-provider';
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
 
 export const loadBalancerInputs = {
@@ -48,7 +49,6 @@ function announcer(addresses: readonly string[]): KubeObject[] {
 }
 
 function allocator(pool: readonly Range[]): KubeObject[] {
-  const name = 'kube-vip-cloud-provider';
   // It reads only one of its keys, so CIDRs and single addresses go in as ranges too.
   const data = { 'range-global': pool.map(({ first, last }) => `${first}-${last}`).join() };
   const rules = [
@@ -58,33 +58,27 @@ function allocator(pool: readonly Range[]): KubeObject[] {
   ];
   const container = {
     image: PROVIDER_IMAGE,
-    command: [`/${name}`, '--leader-elect-resource-name=kube-vip-cloud-controller'],
+    command: [`/${PROVIDER}`, '--leader-elect-resource-name=kube-vip-cloud-controller'],
   };
   return [
     { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'kubevip', namespace: 'kube-system' }, data },
-    ...account(name, rules),
-    workload('Deployment', name, container, { serviceAccountName: name }),
+    ...account(PROVIDER, rules),
+    workload('Deployment', PROVIDER, container, { serviceAccountName: PROVIDER }),
   ];
 }
 
-/** ServiceLB gave Services the nodes' own addresses. kube-vip would announce those, against the nodes that have them. */
-async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
-  const [nodes, { items }] = await Promise.all([
-    listNodes(api),
-    api.get<{ items: { metadata: Metadata; status: { loadBalancer?: { ingress?: { ip?: string }[] } } }[] }>(
-      '/api/v1/services',
-    ),
-  ]);
-  const theirs = nodes.flatMap(({ nodeIps }) => nodeIps);
-  for (const { metadata, status } of items) {
-    const ingress = status.loadBalancer?.ingress ?? [];
-    const kept = ingress.filter(({ ip = '' }) => !theirs.includes(ip));
-    const path = `/api/v1/namespaces/${metadata.namespace ?? ''}/services/${metadata.name}/status`;
-    if (kept.length < ingress.length) await api.patch(path, { status: { loadBalancer: { ingress: kept } } });
-  }
+/** While it runs, the pool's cloud provider would put its finalizers back. */
+async function cleanUpAfterProvider(api: KubernetesApi): Promise<void> {
+  const { items } = await api.get<{ items: { metadata: { deletionTimestamp?: string } }[] }>(
+    `/api/v1/namespaces/kube-system/pods?labelSelector=app.kubernetes.io/name%3D${PROVIDER}`,
+  );
+  if (items.some(({ metadata }) => !metadata.deletionTimestamp)) throw new Error(`${PROVIDER} is still running`);
+  await dropCleanupFinalizers(api);
 }
 
 export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof ingressInputs>> = {
+  afterRemoval: { 'load-balancer': cleanUpAfterProvider },
+
   issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
     const taken = [
       { address: vip?.address, role: 'api-vip' },
@@ -110,7 +104,10 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
         keys: ['load-balancer-pool'],
         version: KUBE_VIP_VERSION,
         replaces: ['servicelb'],
-        beforeChange: forgetNodeAddresses,
+        async beforeApply(api): Promise<void> {
+          await forgetNodeAddresses(api);
+          if (pool.length === 0) await dropCleanupFinalizers(api);
+        },
         // Traefik's address is reserved before the pool could give it another.
         // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
         after: talos ? [] : ['ingress'],

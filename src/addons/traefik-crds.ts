@@ -1,10 +1,11 @@
 // Traefik's CRDs, which the user's own objects depend on. On k3s they are the packaged HelmChart traefik-crd.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import { describeReference, idOf, type Metadata } from '../cluster/api/objects.ts';
-import { ownerOf, releaseReference } from '../cluster/api/releases.ts';
+import { describeReference, type Metadata } from '../cluster/api/objects.ts';
 import type { Prerequisite } from '../cluster/platform/add-on.ts';
+import { K3S_MANIFEST_ANNOTATION } from '../cluster/platform/survey.ts';
 import { andList } from '../system/text.ts';
 import type { Surroundings } from './kind.ts';
+import { isOfPackagedRelease } from './packaged-traefik.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const KINDS = [
@@ -33,7 +34,7 @@ async function hasPackagedCrdChart(api: KubernetesApi): Promise<boolean> {
   const chart = await api.find<{ metadata: Metadata & { deletionTimestamp?: string } }>(
     '/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts/traefik-crd',
   );
-  const manifest = chart?.metadata.annotations?.['objectset.rio.cattle.io/owner-name'];
+  const manifest = chart?.metadata.annotations?.[K3S_MANIFEST_ANNOTATION];
   return manifest === 'traefik' && !chart?.metadata.deletionTimestamp;
 }
 
@@ -57,21 +58,19 @@ export function traefikCrds(settings: TraefikSettings, { talos }: Surroundings):
 export async function objectsLostWithTraefik(api: KubernetesApi): Promise<string[]> {
   if (!(await hasPackagedCrdChart(api))) return [];
   const definitions = (await api.listMetadata(CRDS)).filter(
-    (metadata) => belongsTo('traefik-crd', metadata) && metadata.annotations?.['helm.sh/resource-policy'] !== 'keep',
+    (metadata) =>
+      isOfPackagedRelease('traefik-crd', metadata) && metadata.annotations?.['helm.sh/resource-policy'] !== 'keep',
   );
   const lost: string[] = [];
   for (const { name } of definitions) {
     const { group, names, versions } = (await api.get<Definition>(`${CRDS}/${name}`)).spec;
     const version = versions.find(({ served }) => served);
     const objects = version ? await api.listMetadata(`/apis/${group}/${version.name}/${names.plural}`) : [];
-    for (const { name, namespace = 'default' } of objects.filter((metadata) => !belongsTo('traefik', metadata))) {
+    for (const { name, namespace = 'default' } of objects.filter(
+      (metadata) => !isOfPackagedRelease('traefik', metadata),
+    )) {
       lost.push(describeReference({ apiVersion: group, kind: names.kind, namespace, name }));
     }
   }
   return lost;
-}
-
-function belongsTo(release: string, metadata: Metadata): boolean {
-  const owner = ownerOf(metadata);
-  return owner !== undefined && idOf(owner) === idOf(releaseReference({ namespace: 'kube-system', name: release }));
 }

@@ -44,23 +44,31 @@ export async function chartVersionOf(api: KubernetesApi, release: LiveRelease): 
   return (await readRecord(api, release)).chart.metadata.version;
 }
 
+/** For a revision that failed, Helm's error. */
+export async function descriptionOf(api: KubernetesApi, release: LiveRelease): Promise<string | undefined> {
+  return (await readRecord(api, release)).info.description;
+}
+
+export function objectsInManifest(manifest: string): KubeObject[] {
+  return parseKubeYaml(manifest)
+    .map((document): unknown => document.toJS())
+    .filter(isKubeObject);
+}
+
 /** The objects as Helm made them, without those of its hooks. */
 export async function objectsOf(api: KubernetesApi, release: LiveRelease): Promise<KubeObject[]> {
   const { manifest = '' } = await readRecord(api, release);
   const owner = { 'meta.helm.sh/release-namespace': release.namespace, 'meta.helm.sh/release-name': release.name };
-  return parseKubeYaml(manifest)
-    .map((document): unknown => document.toJS())
-    .filter(isKubeObject)
-    .map(({ metadata, ...object }) => ({
-      ...object,
-      metadata: {
-        ...metadata,
-        // A template may render an empty one.
-        namespace: [metadata.namespace].find(Boolean) ?? release.namespace,
-        labels: { ...metadata.labels, 'app.kubernetes.io/managed-by': 'Helm' },
-        annotations: { ...metadata.annotations, ...owner },
-      },
-    }));
+  return objectsInManifest(manifest).map(({ metadata, ...object }) => ({
+    ...object,
+    metadata: {
+      ...metadata,
+      // A template may render an empty one.
+      namespace: [metadata.namespace].find(Boolean) ?? release.namespace,
+      labels: { ...metadata.labels, 'app.kubernetes.io/managed-by': 'Helm' },
+      annotations: { ...metadata.annotations, ...owner },
+    },
+  }));
 }
 
 /** Helm refuses to touch a release that it takes to be in another process's hands, but it does upgrade a failed one. */

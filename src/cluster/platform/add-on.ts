@@ -59,8 +59,8 @@ export interface AddOn {
   readonly minorSteps?: 'forwards' | 'both ways';
   /** Secrets that are hard to come by again, for a cluster that is made afresh. */
   readonly keepsakes?: (api: KubernetesApi) => Promise<KubeObject[]>;
-  /** Runs before each change to it. */
-  readonly beforeChange?: (api: KubernetesApi) => Promise<void>;
+  /** Runs whenever the add-ons are applied, also if it needs no change itself. It is repeated until it stops throwing. */
+  readonly beforeApply?: (api: KubernetesApi) => Promise<void>;
   /** Runs after each change to it is in place, before its health is awaited. */
   readonly afterChange?: (api: KubernetesApi) => Promise<void>;
   /** Why its settings cannot be applied to this cluster. Asked before the run's first change. */
@@ -92,10 +92,10 @@ export interface PlatformSpec {
   readonly switches: ReadonlyMap<string, boolean>;
   /** Storage that the distribution brings and that the settings turn off. */
   readonly droppedStorage: readonly { readonly name: string; readonly provisioner: string }[];
-  readonly disabledComponents?: readonly DisabledComponent[];
+  readonly disabledComponents: readonly DisabledComponent[];
   readonly defaultStorageClass: string | undefined;
   readonly beforeRemoval: ReadonlyMap<string, BeforeRemoval>;
-  readonly afterRemoval?: ReadonlyMap<string, AfterRemoval>;
+  readonly afterRemoval: ReadonlyMap<string, AfterRemoval>;
   readonly confirm: readonly string[];
   readonly timeoutSeconds: number;
 }

@@ -6,7 +6,9 @@ import { describeReference, idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
 import { NO_NAMES, type NamesByKind } from '../confirm.ts';
 import { lossOf, missingConsent } from '../plan/consent.ts';
-import type { Loss, ReportedStep } from '../plan/step.ts';
+import { backupStage } from '../plan/stages.ts';
+import type { Loss, ReportedStep, Stage } from '../plan/step.ts';
+import type { ClusterSpec } from '../spec.ts';
 import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
 import type { Edit } from './edits.ts';
 import type { Entry } from './inventory.ts';
@@ -75,6 +77,11 @@ export function planPlatform(
   };
 }
 
+/** Objects that a removal deletes can be had back only from etcd's snapshot. */
+export function backupBefore(spec: ClusterSpec, removals: readonly Removal[]): Stage {
+  return removals.some(({ loses }) => loses.length > 0) ? backupStage(spec, 'before-removal') : [];
+}
+
 export function removalStep({ name, whole, references, loses }: Removal): ReportedStep {
   const reason = whole ? 'it is turned off' : `${some(references.map(describeReference))} no longer wanted`;
   return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
@@ -86,7 +93,8 @@ function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
     const running = survey.entries.get(id)?.version ?? survey.strangers.get(id);
     return isRelease(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
   };
-  const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
+  const stages = survey.stages.get(given.name) ?? given.stages;
+  const addOn = { ...given, stages: stages.map((stage) => stage.map(keepVersion)) };
   const parts = partsOf(addOn).map((part) => planPart(part, survey));
   const changes = parts.flatMap(({ change, edits }) => change ?? edits.flatMap(({ what, undo }) => (undo ? what : [])));
   if (changes.length === 0) return { addOn, parts };

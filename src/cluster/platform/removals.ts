@@ -39,10 +39,13 @@ export function missingSettings({ switches }: PlatformSpec, { inventory }: Platf
 
 export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[] {
   const wanted = new Set(spec.addOns.flatMap(partsOf).map((part) => idOf(referenceOf(part))));
-  // Storage that the distribution brought is in no inventory, and losing it needs consent all the same.
-  const builtIn = spec.droppedStorage
+  // What the distribution brought is in no inventory, and losing it needs consent all the same.
+  const storage = spec.droppedStorage.filter(({ provisioner }) =>
+    survey.storageClasses.some((found) => found.isPackaged && found.provisioner === provisioner),
+  );
+  const components = [...survey.componentLosses].filter(([, lost]) => lost.length > 0).map(([name]) => ({ name }));
+  const builtIn = [...storage, ...components]
     .filter(({ name }) => !survey.inventory.some((installed) => installed.name === name))
-    .filter(({ provisioner }) => survey.storageClasses.some((found) => found.provisioner === provisioner))
     .map((dropped): Installed => ({ ...dropped, keys: [], entries: [] }));
 
   // What was installed last may use what came before it.
@@ -53,7 +56,10 @@ export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[
       .filter((reference) => !wanted.has(idOf(reference)));
     if (!whole && references.length === 0) return [];
     const { provisioner } = spec.droppedStorage.find(({ name }) => name === installed.name) ?? installed;
-    const loses = lossesOf(survey, references, whole ? provisioner : undefined);
+    const loses = [
+      ...lossesOf(survey, references, whole ? provisioner : undefined),
+      ...(survey.componentLosses.get(installed.name) ?? []),
+    ];
     return [{ name: installed.name, whole, references: references.toReversed(), loses }];
   });
 }

@@ -1,16 +1,20 @@
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { exists, idOf, type Metadata } from '../api/objects.ts';
 import { chartVersionOf, listReleases, ownerOf, type LiveRelease } from '../api/releases.ts';
-import { isRelease, partsOf, referenceOf, type PlatformSpec } from './add-on.ts';
+import { isRelease, partsOf, referenceOf, type AddOn, type PlatformSpec } from './add-on.ts';
 import { findEdits, type Edit } from './edits.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
 export const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
+/** On each object that k3s deploys: the name of its manifest. */
+export const K3S_MANIFEST_ANNOTATION = 'objectset.rio.cattle.io/owner-name';
 
 export interface StorageClass {
   readonly name: string;
   readonly provisioner: string;
   readonly isDefault: boolean;
+  /** k3s deployed it as its own local storage. */
+  readonly isPackaged?: boolean;
 }
 
 /** An object whose deletion takes data with it. */
@@ -35,6 +39,10 @@ export interface PlatformSurvey {
   readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly storageClasses: readonly StorageClass[];
   readonly valuables: readonly Valuable[];
+  /** Of the add-ons whose stages depend on the cluster, by name. */
+  readonly stages: ReadonlyMap<string, AddOn['stages']>;
+  /** What would be deleted along with the disabled components, by their add-ons' names. */
+  readonly componentLosses: ReadonlyMap<string, readonly string[]>;
 }
 
 export const NO_PLATFORM: PlatformSurvey = {
@@ -44,11 +52,17 @@ export const NO_PLATFORM: PlatformSurvey = {
   edits: new Map(),
   storageClasses: [],
   valuables: [],
+  stages: new Map(),
+  componentLosses: new Map(),
 };
 
 export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Promise<PlatformSurvey> {
   const inventory = await readInventory(api);
-  if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) return NO_PLATFORM;
+  const componentLosses = new Map<string, string[]>();
+  for (const { name, losses } of spec.disabledComponents) componentLosses.set(name, await losses(api));
+  if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) {
+    return { ...NO_PLATFORM, componentLosses };
+  }
 
   const [releases, storageClasses, valuables] = await Promise.all([
     listReleases(api),
@@ -58,7 +72,9 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
   const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
   const strangers = new Map<string, string | undefined>();
 
-  const wanted = spec.addOns.flatMap(partsOf);
+  const stages = new Map<string, AddOn['stages']>();
+  for (const { name, stagesIn } of spec.addOns) if (stagesIn) stages.set(name, await stagesIn(api));
+  const wanted = spec.addOns.flatMap((addOn) => stages.get(addOn.name)?.flat() ?? partsOf(addOn));
   const unclaimed = wanted.filter((part) => !ours.has(idOf(referenceOf(part))));
   await Promise.all(
     unclaimed.map(async (part) => {
@@ -74,7 +90,7 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
   );
   const claimed = wanted.filter((part) => !unclaimed.includes(part));
   const edits = await findEdits(api, claimed, releases);
-  return { inventory, releases, strangers, edits, storageClasses, valuables };
+  return { inventory, releases, strangers, edits, storageClasses, valuables, stages, componentLosses };
 }
 
 export async function listStorageClasses(api: KubernetesApi): Promise<StorageClass[]> {
@@ -85,6 +101,7 @@ export async function listStorageClasses(api: KubernetesApi): Promise<StorageCla
     name,
     provisioner,
     isDefault: annotations?.[DEFAULT_CLASS_ANNOTATION] === 'true',
+    isPackaged: annotations?.[K3S_MANIFEST_ANNOTATION] === 'local-storage',
   }));
 }
 

@@ -1,16 +1,19 @@
-import { ensureNamespace, remove } from '../../cluster/api/objects.ts';
+import { ensureNamespace } from '../../cluster/api/objects.ts';
 import { listReleases, markFailed } from '../../cluster/api/releases.ts';
 import type { ReportedStep } from '../../cluster/plan/step.ts';
+import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { afterApplying } from '../../cluster/platform/bookkeeping.ts';
 import { troublesOf } from '../../cluster/platform/health.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
 import type { PlannedAddOn } from '../../cluster/platform/plan.ts';
 import type { Applied } from '../../stacks/platform.ts';
 import { unique } from '../../system/collections.ts';
+import { messageOf, warning } from '../../system/errors.ts';
 import { stopwatch } from '../../system/progress.ts';
-import { waitFor } from '../../system/wait.ts';
+import { briefly, waitFor } from '../../system/wait.ts';
 import type { Bench } from './bench.ts';
 import { checkDefaultClass, isInPlace, note } from './review.ts';
+import { deleteOutdatedClasses } from './storage-classes.ts';
 import { suppliesFor } from './supplies.ts';
 import { undoEdits } from './undo.ts';
 
@@ -44,29 +47,39 @@ export async function applyAddOns(bench: Bench, inventory: Inventory, clusterId:
 }
 
 /** Does what Pulumi would trip over. */
-async function clearTheWay({ context: { run }, api, survey, plan }: Bench): Promise<void> {
+async function clearTheWay(bench: Bench): Promise<void> {
+  const { api, survey, plan } = bench;
+  const { run } = bench.context;
   const parts = plan.addOns.flatMap((planned) => planned.parts);
   await Promise.all(
     unique(parts.map(({ entry }) => entry.reference.namespace)).map((name) => ensureNamespace(api, name)),
   );
-  for (const { addOn, step } of plan.addOns) if (step) await addOn.beforeChange?.(api);
-  for (const { id, entry } of parts.filter(({ change }) => change)) {
+  for (const { name, beforeApply } of plan.addOns.map(({ addOn }) => addOn)) {
+    if (beforeApply) await waitFor(briefly(run), name, 'the cluster to be prepared for it', () => beforeApply(api));
+  }
+  const changed = parts.filter(({ change }) => change);
+  for (const { id } of changed) {
     // The Lease is held, so no other run can still be at work on it.
     const release = survey.releases.get(id);
     if (release && /^(pending|uninstalling)/.test(release.status)) await markFailed(api, release);
-    // A StorageClass cannot be changed, and deleting one leaves its volumes alone.
-    if (entry.reference.kind === 'StorageClass') {
-      await waitFor(run, entry.reference.name, 'the old StorageClass to go', () => remove(api, entry.reference));
-    }
   }
+  await deleteOutdatedClasses(bench, changed);
+}
+
+/** If it does not come, the add-on is applied all the same, since it may not need it. */
+async function awaitPrerequisite(
+  { context: { run, outcome }, api }: Bench,
+  { name, prerequisite }: AddOn,
+): Promise<void> {
+  if (!prerequisite) return;
+  await waitFor(run, name, prerequisite.name, () => prerequisite.check(api)).catch((error: unknown) => {
+    if (!run.signal.aborted) outcome.findings.push(warning(name, messageOf(error)));
+  });
 }
 
 /** Adds to `steps` what Pulumi's refresh finds beyond the plan. */
-async function runStack(
-  { context, workspace, kubeconfigPath, survey, plan }: Bench,
-  clusterId: string,
-  steps: Map<string, ReportedStep>,
-): Promise<Applied> {
+async function runStack(bench: Bench, clusterId: string, steps: Map<string, ReportedStep>): Promise<Applied> {
+  const { context, workspace, kubeconfigPath, survey, plan } = bench;
   const { run, spec, downloads, folder } = context;
   const begun = new Set<string>();
   const onChange = (id: string): void => {
@@ -98,6 +111,7 @@ async function runStack(
     kubeconfigPath,
     hookFolder: folder,
     onChange,
+    awaitPrerequisite: (addOn) => awaitPrerequisite(bench, addOn),
   });
 }
 

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
 import type { Situation } from '../../cluster/converge.ts';
+import { executeStage } from '../../cluster/execute.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
+import type { Stage } from '../../cluster/plan/step.ts';
 import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { isSettled } from '../../cluster/platform/bookkeeping.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
@@ -24,6 +26,8 @@ export interface Bench {
   readonly kubeconfigPath: string;
   readonly survey: PlatformSurvey;
   readonly plan: PlatformPlan;
+  /** Carries out steps of the cluster's own, such as a backup, and notes their results in the ledger. */
+  readonly execute: (stage: Stage) => Promise<void>;
 }
 
 /** Before the first change, so that every loss is refused or consented to by then. */
@@ -48,7 +52,7 @@ async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise
 }
 
 export async function atBench(
-  { context, lease }: Site,
+  { context, cluster, lease }: Site,
   { controlPlane, survey: nodes }: Situation,
   work: (bench: Bench) => Promise<unknown>,
 ): Promise<void> {
@@ -71,7 +75,9 @@ export async function atBench(
       kubeconfigPath,
       formatKubeconfig({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }),
     );
-    await work({ context, api, workspace, kubeconfigPath, survey, plan });
+    const execute = (stage: Stage): Promise<void> =>
+      executeStage({ cluster, survey: nodes, controlPlane, ledger: context.outcome.ledger }, stage);
+    await work({ context, api, workspace, kubeconfigPath, survey, plan, execute });
   } finally {
     tunnel.close();
   }

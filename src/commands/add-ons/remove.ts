@@ -1,25 +1,31 @@
 // Removing is done here and not by Pulumi, so that it works without state, in order, and only after consent.
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describeReference, remove, type Reference } from '../../cluster/api/objects.ts';
+import { isHalted } from '../../cluster/execute.ts';
 import { typeOf } from '../../cluster/platform/add-on.ts';
 import { afterRemoval } from '../../cluster/platform/bookkeeping.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
-import { removalStep } from '../../cluster/platform/plan.ts';
+import { backupBefore, removalStep } from '../../cluster/platform/plan.ts';
 import type { Removal } from '../../cluster/platform/removals.ts';
-import { helm, install } from '../../system/downloads/tools.ts';
 import { messageOf } from '../../system/errors.ts';
 import { stopwatch } from '../../system/progress.ts';
 import { lastLines } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Bench } from './bench.ts';
+import { runHelm } from './helm.ts';
 
 /** Resolves to the inventory that is left. */
 export async function removeAddOns(bench: Bench): Promise<Inventory> {
-  const { run, outcome } = bench.context;
+  const { run, spec, outcome } = bench.context;
   let { inventory } = bench.survey;
-  for (const removal of bench.plan.removals.filter(({ name }) => !outcome.ledger.hasMet(name, 'remove'))) {
+  const removals = bench.plan.removals.filter(({ name }) => !outcome.ledger.hasMet(name, 'remove'));
+  const backup = backupBefore(spec, removals);
+  await bench.execute(backup);
+  if (backup.length > 0 && isHalted(outcome.ledger)) {
+    for (const removal of removals) outcome.ledger.skip(removalStep(removal));
+    return inventory;
+  }
+
+  for (const removal of removals) {
     const step = removalStep(removal);
     const elapsed = stopwatch();
     run.progress.say(step.subject, `${step.verb}: ${step.reason}`);
@@ -47,31 +53,14 @@ async function removeOne(bench: Bench, { name, whole, references }: Removal): Pr
       await waitFor(context.run, name, `${describeReference(reference)} to go`, () => remove(api, reference));
     }
   }
+  const cleanUp = context.platform.afterRemoval.get(name);
+  if (cleanUp) await waitFor(context.run, name, 'its leftovers to be cleaned up', () => cleanUp(api));
 }
 
-async function uninstall(
-  { context: { run, downloads }, workspace, kubeconfigPath }: Bench,
-  { namespace, name }: Reference,
-  flags: readonly string[],
-): Promise<void> {
-  const program = join(await install(downloads, helm(process)), 'helm');
-  const words = [
-    'uninstall',
-    name,
-    '--namespace',
-    namespace,
-    '--ignore-not-found',
-    '--wait',
-    '--timeout',
-    `${run.timeoutMs}ms`,
-  ];
-  // Helm's timeout holds for its hooks and for the wait after them, each by itself.
-  const options = {
-    env: { HOME: workspace.folder, KUBECONFIG: kubeconfigPath },
-    signal: run.signal,
-    timeout: 3 * run.timeoutMs,
-  };
-  await promisify(execFile)(program, [...words, ...flags], options).catch((error: unknown) => {
+async function uninstall(bench: Bench, { namespace, name }: Reference, flags: readonly string[]): Promise<void> {
+  const wait = ['--wait', '--timeout', `${bench.context.run.timeoutMs}ms`];
+  const words = ['uninstall', name, '--namespace', namespace, '--ignore-not-found', ...wait, ...flags];
+  await runHelm(bench, words).catch((error: unknown) => {
     throw new Error(
       `Helm could not uninstall ${name}: ${lastLines(messageOf(error).replace(/^Command failed.*\n/, ''), 5)}`,
     );
