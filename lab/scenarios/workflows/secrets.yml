@@ -3,10 +3,12 @@ jobs:
   up:
     runs-on: self-hosted
     steps:
-      # As a runner that starts empty, which has only act's cache server to turn to.
+      # As a GitHub-hosted runner, which starts empty and has only act's cache server to turn to.
       - run: rm -rf "$RUNNER_TOOL_CACHE/homelab-k8s"
       - id: cluster
         uses: org/homelab-k8s@v1
+        env:
+          RUNNER_ENVIRONMENT: github-hosted
         with:
           control-planes: 10.77.0.11, 10.77.0.12, 10.77.0.13
           workers: 10.77.0.14, 10.77.0.15
