@@ -20,9 +20,6 @@ describe('a file as people save it', () => {
   test.each<[string, string | Buffer]>([
     ['a byte order mark', `\uFEFF${CLEAN}`],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
-    ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le')],
-    ['UTF-16 without a mark', Buffer.from(CLEAN, 'utf16le')],
-    ['big-endian UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le').swap16()],
     ['--- before and after', `---\n${CLEAN}---\n`],
     ['anchors and merge keys', `x-pi: &pi {user: pi}\n${CLEAN.replaceAll('user: pi', '<<: *pi')}`],
     ['yes and no', CLEAN.replaceAll('true', 'yes').replace('false', 'no')],
@@ -67,6 +64,8 @@ describe('a file as people save it', () => {
     ['an alias of nothing', `${ONE_NODE}workers: *pis`, /^cluster.yaml:2: an alias has no finished anchor/],
     ['an alias of itself', `${ONE_NODE}workers: &a [*a]`, /^cluster.yaml:2: an alias has no finished anchor/],
     ['a list at the top', '- 192.0.2.11', /^cluster.yaml:1: expected keys and values/],
+    ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /^cluster.yaml: it is not UTF-8 text; save it as UTF-8/],
+    ['UTF-16 without a mark', Buffer.from(ONE_NODE, 'utf16le'), /^cluster.yaml: it is not UTF-8 text/],
     ['another encoding', Buffer.from(CLEAN, 'latin1'), /^cluster.yaml: .*save it as UTF-8/],
   ])('with %s is refused, with the place and the cause', (_name, file, problem) => {
     expect(problemsOf({ file })).toEqual([expect.stringMatching(problem)]);

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closest, distance } from 'fastest-levenshtein';
 
@@ -48,14 +49,9 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   return best !== undefined && distance(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
 }
 
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+/** UTF-8, with or without a byte order mark, with any line ending. */
 export function decodeText(bytes: Buffer): string {
-  const littleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
-  const bigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] !== 0);
-  const encoding = littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    throw new Error('it is not UTF-8 or UTF-16 text; save it as UTF-8');
-  }
+  // NUL is valid UTF-8, but only UTF-16 and binary files have it.
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('it is not UTF-8 text; save it as UTF-8');
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }
