@@ -129,6 +129,6 @@ describe('secrets', () => {
       { file: ONE_NODE, inputs: { mirror: 'https://me:hunter2@nas.example' } },
       redactor,
     );
-    expect(redactor.redact(mirror)).toBe('https://me:[secret]@nas.example');
+    expect(redactor.redact(mirror)).toBe('https://[secret]@nas.example');
   });
 });

@@ -6,7 +6,7 @@ import { loadSettings } from '../../src/settings/load.ts';
 import { variableOf } from '../../src/settings/schema.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { gatherFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
+import { ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 
 type Inputs = Record<string, string>;
 
@@ -136,28 +136,5 @@ describe.each(['8G', '8GB', '8Gi', '8 gib', '8192M'])('the size %s', (size) => {
 
   test('is 8 GiB on Talos', () => {
     same((it) => `${ONE_NODE}distribution: talos\ntalos: {install-disk: {size: "> ${it}"}}`);
-  });
-});
-
-describe('a bare yes or off in Helm values gets a warning, since a chart takes it for text', () => {
-  test.each([
-    ['in the file', { file: `${ONE_NODE}longhorn:\n  values:\n    a: off` }, 'cluster.yaml:4: longhorn.values.a'],
-    [
-      'behind an anchor',
-      { file: 'x-v: &v {a: off}\nlonghorn: {values: {<<: *v}}' },
-      'cluster.yaml:1: longhorn.values.a',
-    ],
-    [
-      'in a referenced file',
-      { file: 'longhorn: {values: {file: v}}', files: { v: 'a: [off]' } },
-      'cluster.yaml:1: longhorn.values.a[0]',
-    ],
-    ['in an input', { inputs: { longhorn: '{values: {a: off}}' } }, 'input longhorn: values.a'],
-  ])('%s', (_name, written, subject) => {
-    expect(gatherFrom(written).findings).toMatchObject([{ subject, message: expect.stringContaining('write false') }]);
-  });
-
-  test('but not in quotes, nor where it is a switch', () => {
-    expect(gatherFrom({ file: 'cert-manager: yes\nlonghorn: {values: {a: "off", b: false}}' }).findings).toEqual([]);
   });
 });

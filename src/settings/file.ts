@@ -6,9 +6,10 @@ import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf, Refusal, type Problem } from '../system/errors.ts';
 import { decodeText } from '../system/text.ts';
 import { BadYaml, readYaml, type YamlLimits, type YamlText } from '../system/yaml-text.ts';
+import { isKubeData } from './kube-data.ts';
 import { LIMITS } from './schema.ts';
 
-export interface SettingsFile extends Pick<YamlText, 'lineOf' | 'isUnquoted'> {
+export interface SettingsFile extends Pick<YamlText, 'lineOf' | 'sources'> {
   readonly name: string;
   readonly content: Readonly<Record<string, unknown>>;
 }
@@ -53,7 +54,7 @@ export function placeIn(file: string, line?: number): Place {
 
 export function parseSettingsFile(name: string, text: string): SettingsFile {
   try {
-    const { content: written, doubts, ...places } = readYaml(text, YAML_LIMITS);
+    const { content: written, doubts, ...places } = readYaml(text, YAML_LIMITS, isKubeData);
     const content = written ?? {};
     if (doubts.length > 0) throw new BadYaml(doubts);
     if (!isRecord(content)) {

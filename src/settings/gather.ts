@@ -19,7 +19,6 @@ import {
   variableOf,
   type CommandName,
 } from './schema.ts';
-import { switchesTakenAsText } from './switches.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
 
@@ -36,6 +35,8 @@ export interface Invocation {
   readonly problems: readonly Problem[];
   readonly environment: NodeJS.ProcessEnv;
   readonly folder: string;
+  /** Folders that are emptied between jobs, such as the checkout. */
+  readonly cleanedFolders?: readonly string[];
 }
 
 export interface Given {
@@ -43,6 +44,8 @@ export interface Given {
   /** The folder that its paths are relative to. */
   readonly folder: string;
   readonly stackOutputs: readonly StackOutput[];
+  /** Where a reference of any kind stands. */
+  readonly referencedAt: readonly Path[];
   /** Its references failed, which has been reported. */
   readonly brokenAt: readonly Path[];
   readonly placeOf: (path: Path) => Place;
@@ -57,6 +60,7 @@ export interface Gathered {
   readonly file: string;
   /** The settings file's, or else the current one. */
   readonly folder: string;
+  readonly cleanedFolders: readonly string[];
   readonly given: ReadonlyMap<string, Given>;
   readonly problems: readonly Problem[];
   readonly findings: readonly Finding[];
@@ -79,7 +83,14 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     if (!Object.hasOwn(inputs, name)) {
       problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
     } else {
-      given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], placeOf: () => ({ subject: label }) });
+      given.set(name, {
+        value: text,
+        folder,
+        stackOutputs: [],
+        referencedAt: [],
+        brokenAt: [],
+        placeOf: () => ({ subject: label }),
+      });
     }
   }
 
@@ -117,14 +128,15 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     if (message) report([{ path: [key], message }], { placeOf });
     if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
 
-    const { value, issues, stackOutputs, brokenAt } = resolveReferences(written, [key], {
+    const { issues, ...resolved } = resolveReferences(written, [key], {
       environment,
       folder: fileFolder,
       redactor,
+      sources: file?.sources,
     });
     // What an input overrides need not resolve, but a secret in the file is wrong all the same.
     report(given.has(key) ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, { placeOf });
-    if (!given.has(key)) given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, placeOf });
+    if (!given.has(key)) given.set(key, { ...resolved, folder: fileFolder, placeOf });
   }
   const run = {
     command,
@@ -133,11 +145,9 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     snapshot,
     file: resolvePath(folder, fileName),
     folder: fileFolder,
+    cleanedFolders: invocation.cleanedFolders ?? [],
   };
-  const switches = [...given].flatMap(([key, source]) =>
-    isSecretInput(key) ? [] : switchesTakenAsText(key, source, file),
-  );
-  return { ...run, given, problems, findings: [...strayVariables(environment), ...switches], incomplete };
+  return { ...run, given, problems, findings: strayVariables(environment), incomplete };
 }
 
 /** Nothing, or nothing but comments. A secret may look like a comment. */

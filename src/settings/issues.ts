@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import type { Issue, Path } from '../system/fields.ts';
+import { withoutLogins } from '../system/redaction.ts';
 import { nearest, orList } from '../system/text.ts';
 
 const KINDS: Readonly<Record<string, string>> = {
@@ -24,7 +25,11 @@ function kindOf(value: unknown): string {
   if (value === null) return 'nothing';
   // It may be a whole file that failed to parse, with secrets in it.
   if (typeof value === 'string' && /\n|:[\s"]/.test(value)) return 'this text; if it is YAML, check its syntax';
-  return Array.isArray(value) ? 'a list' : isRecord(value) ? 'keys and values' : JSON.stringify(value).slice(0, 60);
+  return Array.isArray(value)
+    ? 'a list'
+    : isRecord(value)
+      ? 'keys and values'
+      : withoutLogins(JSON.stringify(value)).slice(0, 60);
 }
 
 const phrase: z.core.$ZodErrorMap = (issue) => {

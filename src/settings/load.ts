@@ -1,20 +1,22 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { z } from 'zod';
 import { isS3 } from '../backups/settings.ts';
-import { isRecord } from '../system/collections.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
-import { splitToken } from '../system/proxmox-token.ts';
 import type { Redactor } from '../system/redaction.ts';
+import { concealSettings, withoutReferencedValue } from './conceal.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
 import { check, formatPath } from './issues.ts';
+import { objectionToFolder } from './lasting-places.ts';
 import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
-import { isOffline, isSecretPath, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
+import { isOffline, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
 
+/** The made-up name of a stack output that has not been read. */
+const UNREAD = /\bunread-[\w-]+\.invalid$/;
 const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
 
 /** The values of the stack references that have been read. */
@@ -24,6 +26,7 @@ export type StackValues = ReadonlyMap<StackOutput, unknown>;
 export function loadSettings(gathered: Gathered, stackValues: StackValues, redactor: Redactor): Settings {
   const { given, incomplete } = gathered;
   const parsed: Record<string, unknown> = {};
+  const filled = new Map<string, unknown>();
   const issues: Issue[] = [];
 
   for (const [key, schema] of Object.entries<z.ZodType>(settingKeys)) {
@@ -31,15 +34,22 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     const result = checkKey(schema, key, source, stackValues);
     const reported = (issue: Issue): boolean =>
       source?.brokenAt.some((path) => related(path, issue.path)) ?? incomplete;
-    issues.push(...result.issues.slice(0, LIMITS.problems).filter((issue) => !reported(issue)));
+    const found = result.issues.slice(0, LIMITS.problems).filter((issue) => !reported(issue));
+    issues.push(...found.map((issue) => withoutReferencedValue(issue, source)));
+    filled.set(
+      key,
+      fillStackOutputs(source?.value, (output) => stackValues.get(output) ?? null),
+    );
     if (result.value !== undefined) parsed[key] = result.value;
   }
-  concealSecrets(parsed, [], redactor);
+  concealSettings(parsed, given, filled, redactor);
   issues.push(...inconsistencies(withoutUnreadKey(parsed, given)));
   if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
     issues.push(...machineIssues(parsed));
   }
   issues.push(...withoutKubernetes(gathered, parsed), ...withoutBackend(gathered, parsed));
+  const settings = withAbsolutePaths(parsed as Settings, given);
+  issues.push(...inCleanedFolders(settings, gathered));
 
   const locate = ({ path, message }: Issue): Problem => ({
     ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
@@ -48,7 +58,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   const located = issues.slice(0, LIMITS.problems).map(locate);
   const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
-  return withAbsolutePaths(parsed as Settings, given, redactor);
+  return settings;
 }
 
 /** One setting, however wrong the others are. A default is not assumed where the setting may have been unreadable. */
@@ -133,19 +143,21 @@ function missingPassphrase({ command, given }: Gathered): Problem[] {
   return [{ subject: 'state-passphrase', message }];
 }
 
-function concealSecrets(value: unknown, path: Path, redactor: Redactor): void {
-  if (isRecord(value) || Array.isArray(value)) {
-    for (const [key, item] of Object.entries(value)) concealSecrets(item, [...path, key], redactor);
-  } else if (isSecretPath(path) && (typeof value === 'string' || typeof value === 'number')) {
-    redactor.add(String(value));
-    if (/^proxmox.*token$/.test(path.join())) redactor.add(splitToken(String(value)).secret);
-  }
+/** A place that another stack has yet to tell is checked once it has been read. */
+function inCleanedFolders({ backups, 'state-backend': backend }: Settings, { cleanedFolders }: Gathered): Issue[] {
+  const places = [
+    { path: ['state-backend'], folder: backend?.startsWith('file:') ? fileURLToPath(backend) : undefined },
+    { path: ['backups', 'to'], folder: backups?.to === undefined || isS3(backups.to) ? undefined : backups.to },
+  ];
+  return places.flatMap(({ path, folder }) => {
+    const message = folder === undefined || UNREAD.test(folder) ? undefined : objectionToFolder(folder, cleanedFolders);
+    return message === undefined ? [] : [{ path, message }];
+  });
 }
 
-function withAbsolutePaths(settings: Settings, given: Gathered['given'], redactor: Redactor): Settings {
+function withAbsolutePaths(settings: Settings, given: Gathered['given']): Settings {
   const { mirror, backups, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
-  for (const url of [mirror, backend]) redactor.add(/^\w+:\/\/[^:/@]*:([^/]*)@/.exec(url ?? '')?.[1] ?? '');
   return {
     ...settings,
     mirror:

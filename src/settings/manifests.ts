@@ -1,13 +1,13 @@
 // Reads the files and folders under `manifests` into the objects that they hold.
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { LineCounter } from 'yaml';
 import { isKubeObject } from '../cluster/api/objects.ts';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf } from '../system/errors.ts';
 import { isOff, type Issue } from '../system/fields.ts';
 import { parseKubeYaml } from '../system/kube-yaml.ts';
-import { readText, resolvePath } from './file.ts';
+import { BadYaml } from '../system/yaml-text.ts';
+import { placeIn, readText, resolvePath } from './file.ts';
 
 // An operator's whole install manifest, with its CRDs, runs to several megabytes.
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
@@ -32,7 +32,7 @@ export function readManifests(given: unknown, folder: string): { value: unknown;
 
 function objectsOf(entry: string, folder: string): unknown[] {
   const read = (path: string): unknown[] => objectsIn(readText(path, LARGEST_FILE_BYTES), relative(folder, path));
-  const objects = entry.includes('\n')
+  const objects = /\n|^\s*\{/.test(entry)
     ? objectsIn(entry, 'the text')
     : filesAt(resolvePath(folder, entry)).flatMap(read);
   // That is more often a checkout or a build that went wrong than a wish to delete everything.
@@ -52,18 +52,27 @@ function objectsIn(text: string, name: string): unknown[] {
   if (/^kustomization\.ya?ml$/.test(basename(name))) {
     throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
   }
-  const lineCounter = new LineCounter();
-  return parseKubeYaml(text, lineCounter).flatMap((document) => {
-    const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
-    const [error] = document.errors;
-    if (error) throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0] ?? ''}`);
-    const content: unknown = document.toJS();
-    const items: unknown[] =
-      isRecord(content) && content.kind === 'List' && Array.isArray(content.items) ? content.items : [content];
-    if (content === null) return [];
-    if (items.every(isKubeObject)) return items;
-    throw new Error(
-      `${at(document.contents?.range[0] ?? 0)}: expected a Kubernetes object, with apiVersion, kind and metadata.name`,
-    );
-  });
+  try {
+    return parseKubeYaml(text).flatMap((document) => {
+      if (document.faults.length > 0) throw new BadYaml(document.faults);
+      const content = document.toJS();
+      const items = content === null ? [] : itemsOf(content);
+      if (items.every(isKubeObject)) return items;
+      const message = 'expected a Kubernetes object, with apiVersion, kind and metadata.name';
+      throw new BadYaml([{ line: document.line, message }]);
+    });
+  } catch (error) {
+    const [fault] = error instanceof BadYaml ? error.faults : [];
+    if (!fault) throw error;
+    throw new Error(`${placeIn(name, fault.line).subject}: ${fault.message}`, { cause: error });
+  }
+}
+
+/** The items of a list such as a ConfigMapList may leave out their kind, as they do in the API's answers. */
+function itemsOf(content: unknown): unknown[] {
+  if (!isRecord(content) || !Array.isArray(content.items) || !/List$/.test(String(content.kind))) return [content];
+  const inherited = { apiVersion: content.apiVersion, kind: String(content.kind).replace(/List$/, '') || undefined };
+  return content.items.flatMap((item: unknown) =>
+    itemsOf(isRecord(item) && !item.kind ? { ...inherited, ...item } : item),
+  );
 }

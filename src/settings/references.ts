@@ -3,6 +3,7 @@ import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import {
   embeddedOrNothing,
+  isHelmValues,
   matching,
   parsed,
   secret,
@@ -12,14 +13,23 @@ import {
   type Path,
 } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { readText, resolvePath } from './file.ts';
+import { readText, resolvePath, type SettingsFile } from './file.ts';
 import { check } from './issues.ts';
+import { isInsideKubeData, isKubeData } from './kube-data.ts';
+import {
+  howToWriteAsData,
+  isTaggedAsMap,
+  kindInKubeData,
+  kindInSettings,
+  STACK_NAME,
+  withNamesAsWritten,
+} from './reference-kind.ts';
 import { isSecretPath, isSwitchedOff } from './schema.ts';
 
 export const LITERAL_SECRET = 'a secret must not be written in the file; use {env: NAME} or {file: PATH}';
 
 export const stackReference = section({
-  stack: parsed(matching(/^\w[\w.-]*\/\w[\w.-]*\/\w[\w.-]*$/, 'ORGANIZATION/PROJECT/STACK')),
+  stack: parsed(matching(STACK_NAME, 'ORGANIZATION/PROJECT/STACK')),
   output: parsed(matching(/./, "an output's name")),
   backend: verbatim.optional(),
   passphrase: secret.optional(),
@@ -41,96 +51,117 @@ export interface Surroundings {
   /** The folder that paths are relative to. */
   readonly folder: string;
   readonly redactor: Redactor;
+  readonly sources: SettingsFile['sources'] | undefined;
 }
 
 export interface Resolution {
   readonly value: unknown;
   readonly issues: readonly Issue[];
   readonly stackOutputs: readonly StackOutput[];
+  /** Where a reference of any kind stands. */
+  readonly referencedAt: readonly Path[];
   /** Where a value is missing because of those issues. */
   readonly brokenAt: readonly Path[];
 }
 
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
-export function resolveReferences(
-  root: unknown,
-  at: Path,
-  { environment, folder, redactor }: Surroundings,
-): Resolution {
+export function resolveReferences(root: unknown, at: Path, surroundings: Surroundings): Resolution {
+  const { redactor, sources } = surroundings;
   const issues: Issue[] = [];
   const stackOutputs: StackOutput[] = [];
+  const referencedAt: Path[] = [];
   const brokenStacks: Path[] = [];
 
-  const read = (kind: string, target: unknown): string => {
-    if (typeof target !== 'string' || target === '') throw new Error(`expected a name after "${kind}:"`);
-    if (kind === 'env') return readVariable(environment, target);
+  const attempt = (path: Path, work: () => unknown): unknown => {
     try {
-      // The line end that an editor adds is no part of the value.
-      return readText(resolvePath(folder, target)).replace(/(?<!\n)\n+$/, '');
-    } catch (error) {
-      throw new Error(`cannot read ${target}: ${messageOf(error)}`, { cause: error });
-    }
-  };
-
-  const walk = (value: unknown, path: Path, isSecret = isSecretPath(path) && !isSwitchedOff(path, value)): unknown => {
-    const kind = referenceKind(value, path);
-    if (isRecord(value) && kind === 'stack') {
-      const fields = Object.entries(value).map(([key, field]) => [
-        key,
-        walk(field, [...path, key], key === 'passphrase'),
-      ]);
-      const { value: reference, issues: found } = check(stackReference, Object.fromEntries(fields), path);
-      issues.push(...found);
-      if (reference) stackOutputs.push(new StackOutput(path, reference));
-      else brokenStacks.push(path);
-      return reference && stackOutputs.at(-1);
-    }
-    try {
-      if (isRecord(value) && kind) {
-        const text = read(kind, value[kind]);
-        if (isSecret || looksSecret(path)) redactor.add(text);
-        if (!isSecret) return text;
-        return secret.parse(text);
-      }
-      if (isSecret && value !== null) throw new Error(LITERAL_SECRET);
+      return work();
     } catch (error) {
       issues.push({ path, message: messageOf(error) });
       return undefined;
     }
+  };
+
+  const stackOutputOf = (map: object, path: Path): StackOutput | undefined => {
+    const fields = Object.entries(map).map(([key, field]) => [
+      key,
+      attempt([...path, key], () =>
+        resolve(field, [...path, key], { isSecret: key === 'passphrase', inKubeData: false }),
+      ),
+    ]);
+    const { value: reference, issues: found } = check(stackReference, Object.fromEntries(fields), path);
+    issues.push(...found);
+    if (reference) stackOutputs.push(new StackOutput(path, reference));
+    else brokenStacks.push(path);
+    return reference && stackOutputs.at(-1);
+  };
+
+  const resolve = (
+    value: unknown,
+    path: Path,
+    { isSecret, inKubeData }: { isSecret: boolean; inKubeData: boolean },
+  ): unknown => {
+    if (isRecord(value) && !isTaggedAsMap(sources?.get(value))) {
+      const map = withNamesAsWritten(value, sources?.get(value));
+      const kind = inKubeData ? kindInKubeData(map, path, surroundings) : kindInSettings(map, path);
+      if (kind) referencedAt.push(path);
+      if (kind === 'stack') return stackOutputOf(map, path);
+      if (kind) {
+        const text = read(kind, map[kind], path, surroundings);
+        // The data of `secrets` may be as plain as "1", so it is hidden with more care once it has been checked.
+        if ((isSecret && path[0] !== 'secrets') || looksSecret(path)) redactor.add(text);
+        return isSecret ? secret.parse(text) : text;
+      }
+    }
+    if (isSecret && value !== null) throw new Error(LITERAL_SECRET);
     // k3s's parts may be written as YAML within a text, which must not hide a secret.
-    const embedded = typeof value === 'string' && path.includes('k3s') ? embeddedOrNothing(value)?.content : undefined;
+    const mayBeYaml = typeof value === 'string' && path.includes('k3s') && !inKubeData;
+    const embedded = mayBeYaml ? embeddedOrNothing(value)?.content : undefined;
     if (isRecord(embedded)) issues.push(...literalSecretsIn(embedded, path));
     if (Array.isArray(value)) return value.map((item, index) => walk(item, [...path, index]));
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
   };
 
+  const walk = (value: unknown, path: Path): unknown => {
+    const isSecret = !isInsideKubeData(path) && isSecretPath(path) && !isSwitchedOff(path, value);
+    // In place of a whole manifest, a map with the key env or stack can be nothing but a reference.
+    const inKubeData = isInsideKubeData(path) || (isKubeData(path) && path[0] !== 'manifests');
+    return attempt(path, () => resolve(value, path, { isSecret, inKubeData }));
+  };
+
   const value = walk(root, at);
-  return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
+  return { value, issues, stackOutputs, referencedAt, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
 
-const isPassedOn = (path: Path): boolean => path.includes('values') || path.includes('patches');
+function read(kind: 'env' | 'file', target: unknown, path: Path, { environment, folder }: Surroundings): string {
+  if (typeof target !== 'string' || target === '') throw new Error(`expected a name after "${kind}:"`);
+  try {
+    if (kind === 'env') return readVariable(environment, target);
+    const text = readFile(target, folder);
+    // The line end that an editor adds is no part of a value, but it may be part of the last value in a YAML file.
+    return isHelmValues(path) || (isKubeData(path) && /\n./.test(text)) ? text : text.replace(/(?<!\n)\n+$/, '');
+  } catch (error) {
+    if (!isInsideKubeData(path)) throw error;
+    throw new Error(`as a reference it fails: ${messageOf(error)}. ${howToWriteAsData(kind)}`, { cause: error });
+  }
+}
 
-/** No chart or patch says which of its values are secrets, but their names mostly do. */
+function readFile(name: string, folder: string): string {
+  try {
+    return readText(resolvePath(folder, name.replace(/^file:\/\//, '')));
+  } catch (error) {
+    throw new Error(`cannot read ${name}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** No Talos patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path: Path): boolean {
-  return isPassedOn(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
+  return path.includes('patches') && !isInsideKubeData(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 
 function literalSecretsIn(value: unknown, path: Path): Issue[] {
   if (isSecretPath(path)) return [{ path, message: LITERAL_SECRET }];
   return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => literalSecretsIn(item, [...path, key])) : [];
-}
-
-function referenceKind(value: unknown, path: Path): 'env' | 'file' | 'stack' | undefined {
-  if (!isRecord(value)) return undefined;
-  const keys = Object.keys(value);
-  // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
-  const amongLabels = /labels$/i.test(String(path.at(-1)));
-  if (keys.includes('stack') && (!amongLabels || keys.includes('output'))) return 'stack';
-  // So is `machine: {env: {TZ: UTC}}` a patch.
-  const isData =
-    amongLabels || (isPassedOn(path) && Object.values(value).every((item) => isRecord(item) || Array.isArray(item)));
-  return keys.length === 1 && !isData ? (['env', 'file'] as const).find((kind) => kind === keys[0]) : undefined;
 }
 
 function readVariable(environment: NodeJS.ProcessEnv, name: string): string {

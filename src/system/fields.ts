@@ -2,7 +2,10 @@
 import { parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { isRecord } from './collections.ts';
+import { checkCron } from './cron.ts';
 import { messageOf } from './errors.ts';
+import { readHelmValues } from './kube-yaml.ts';
+import { withoutLogins } from './redaction.ts';
 import { BadYaml, keepNumberAsWritten, readYaml, WIDE_LIMITS, type YamlText } from './yaml-text.ts';
 
 /** A key's place in the settings, such as ['workers', 0, 'name']. */
@@ -16,6 +19,11 @@ export interface Issue {
 
 export function issue(path: Path, wrong: unknown, message: string): Issue[] {
   return wrong ? [{ path, message }] : [];
+}
+
+/** Whether a chart's values stand at this path: of the settings, or of a part of them that is given as text. */
+export function isHelmValues(path: Path): boolean {
+  return /^(([\w-]+\.)?(\d+\.)?|proxmox\.(csi|cloud-controller)\.)values$/.test(path.map(String).join('.'));
 }
 
 const TRUE = /^(true|yes|on)$/i;
@@ -73,7 +81,9 @@ export function parsed<T>(parse: (text: string) => T): z.ZodType<T> {
   return verbatim.transform((text, context) => leniently(parse, text, context));
 }
 
-export function unexpected(expected: string, text: string): Error {
+export function unexpected(expected: string, given: string): Error {
+  // A password that is cut short would no longer be known as a secret.
+  const text = withoutLogins(given);
   return new Error(`expected ${expected}, not ${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text)}`);
 }
 
@@ -94,7 +104,9 @@ export function integer(least: number, most: number): z.ZodType<number> {
 
 export const count = integer(1, 99);
 
-export const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
+export const cronSchedule = parsed((text) =>
+  checkCron(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields')(text)),
+);
 
 export function isOff(value: unknown): boolean {
   return value === false || (typeof value === 'string' && FALSE.test(bare(value)));
@@ -138,7 +150,7 @@ export function structured(value: unknown): unknown {
 /** YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
 function readEmbedded(text: string, mostEntries = Infinity): YamlText {
   const entries = (key: string | undefined): number => (key === undefined ? mostEntries : Infinity);
-  return readYaml(unwrapped(text), { ...WIDE_LIMITS, entries });
+  return readYaml(unwrapped(text), { ...WIDE_LIMITS, entries }, isHelmValues);
 }
 
 /** For a look ahead: its mistakes are reported when the setting is checked. */
@@ -166,6 +178,15 @@ function collectionIn(text: string, mostEntries?: number): object | undefined {
 export function embedded(value: unknown, context: z.RefinementCtx): unknown {
   try {
     return typeof value === 'string' ? (collectionIn(value) ?? value) : value;
+  } catch (error) {
+    return refuse(context, error);
+  }
+}
+
+/** A step before the schema of Helm values, which may arrive as the text of a values file. */
+export function embeddedHelmValues(value: unknown, context: z.RefinementCtx): unknown {
+  try {
+    return typeof value === 'string' ? readHelmValues(unwrapped(value)) : value;
   } catch (error) {
     return refuse(context, error);
   }

@@ -1,6 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rename, rm, statfs, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
+
+/** Whether `path` is `folder` or lies in it, going by their names. */
+export function isWithin(folder: string, path: string): boolean {
+  return relative(folder, path).split(sep)[0] !== '..';
+}
 
 /** Lets `make` build a file or folder under another name, so that `path` is never seen half-made. */
 export async function makeAtomically(path: string, make: (draft: string) => Promise<unknown>): Promise<void> {

@@ -1,11 +1,53 @@
-import { parseAllDocuments, type Document, type LineCounter, type ParsedNode } from 'yaml';
+// Values files and manifests, read and written as Helm and kubectl understand them.
+import { Document, visit } from 'yaml';
+import { plainValue } from './go-yaml.ts';
+import { BadYaml, isEmpty, parseDocuments, SECOND_DOCUMENT, WIDE_LIMITS, type Fault } from './yaml-text.ts';
 
-/** As kubectl and Helm read it: 0644 is octal, yes is true, and a date stays text. */
-export function parseKubeYaml(text: string, lineCounter?: LineCounter): Document.Parsed<ParsedNode, boolean>[] {
-  const options = { version: '1.1', prettyErrors: false, customTags: withoutTimestamps } as const;
-  return parseAllDocuments(text, { ...options, lineCounter });
+export interface KubeDocument {
+  readonly line: number;
+  /** Its syntax errors, in spite of which it can be read. */
+  readonly faults: readonly Fault[];
+  /** Throws BadYaml. */
+  toJS(): unknown;
 }
 
-function withoutTimestamps<Tag extends string | { tag: string; format?: string }>(tags: Tag[]): Tag[] {
-  return tags.filter((tag) => typeof tag === 'string' || (!tag.tag.endsWith('timestamp') && tag.format !== 'TIME'));
+/** Throws BadYaml. */
+export function parseKubeYaml(text: string): KubeDocument[] {
+  return parseDocuments(text, WIDE_LIMITS).map(({ document, line, faults, kubeValue }) => ({
+    line,
+    faults,
+    toJS: () => kubeValue(document.contents),
+  }));
+}
+
+/** Helm 3 reads the first document only. Throws BadYaml. */
+export function readHelmValues(text: string): unknown {
+  const [first, ...others] = parseDocuments(text, WIDE_LIMITS);
+  if (!first) return {};
+  if (first.faults.length > 0) throw new BadYaml(first.faults);
+  const second = others.find(({ document }) => !isEmpty(document));
+  // Helm would drop every value, which nobody means.
+  if (second && isEmpty(first.document)) throw new BadYaml([{ line: second.line, message: SECOND_DOCUMENT }]);
+
+  // Helm adds no line end to a block of text that the file ends in without one.
+  if (!/\n *$/.test(text.slice(text.lastIndexOf('\n')))) {
+    visit(first.document, {
+      Scalar(_key, node) {
+        const isLastBlock = node.type?.startsWith('BLOCK') && node.range?.[1] === text.length;
+        if (isLastBlock) node.source = node.source?.replace(/\n$/, '');
+      },
+    });
+  }
+  return first.kubeValue(first.document.contents) ?? {};
+}
+
+/** YAML in which Helm and kubectl read exactly `data`. */
+export function formatKubeYaml(data: unknown, options: { lineWidth?: number } = {}): string {
+  const document = new Document(data, { version: '1.1' });
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && plainValue(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString(options);
 }

@@ -1,7 +1,8 @@
 // Reads YAML that a person wrote: within limits, with numbers as written, and with the line of each key and mistake.
 import * as yaml from 'yaml';
-import { clashes } from './collections.ts';
+import { clashes, isRecord } from './collections.ts';
 import { messageOf } from './errors.ts';
+import { goValue, isMergeKey, Unconvertible } from './go-yaml.ts';
 
 export interface YamlLimits {
   readonly depth: number;
@@ -29,8 +30,22 @@ export interface YamlText {
   /** What YAML only warns of, such as a tag that it does not know. */
   readonly doubts: readonly Fault[];
   /** Of the key at `path`, or else of the nearest thing that holds it. */
-  lineOf(path: readonly PropertyKey[]): number;
-  isUnquoted(path: readonly PropertyKey[]): boolean;
+  lineOf(path: Path): number;
+  /** The node that a map in Helm values or a manifest was read from. */
+  readonly sources: WeakMap<object, yaml.YAMLMap>;
+}
+
+/** One document of a text. */
+export interface YamlDocument extends Pick<YamlText, 'sources'> {
+  readonly document: yaml.Document.Parsed;
+  readonly line: number;
+  /** Its syntax errors. */
+  readonly faults: readonly Fault[];
+  readonly repeatedKeys: readonly Slip[];
+  readonly targets: Targets;
+  readonly located: (slip: Slip) => Required<Fault>;
+  /** What Helm and kubectl read in one of its nodes. Throws BadYaml. */
+  readonly kubeValue: (node: unknown) => unknown;
 }
 
 interface Slip {
@@ -38,11 +53,15 @@ interface Slip {
   readonly message: string;
 }
 
+type Path = readonly PropertyKey[];
 type Targets = Map<yaml.Alias, yaml.Node>;
 
 // No text of 1 MiB holds as many without aliases.
 const MOST_VALUES = 1024 * 1024;
 const MOST_EXPANSIONS = 100;
+// As in charts[0].values.
+const DEEPEST_KUBE_DATA = 3;
+export const SECOND_DOCUMENT = 'expected one YAML document, but a second begins here';
 const EXPANDS_TOO_FAR = `its aliases expand to more than ${MOST_EXPANSIONS} copies or a million values, which is the limit`;
 
 // What pasting from a web page leaves behind. YAML's own complaints would not name it.
@@ -50,6 +69,12 @@ const PASTED = [
   [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
   [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
 ] as const;
+
+// The library's own messages for these repeat a part of the value.
+const WITHOUT_QUOTATION: Partial<Record<yaml.ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'an unknown escape sequence; in single quotes, a backslash stands for itself',
+  TAG_RESOLVE_FAILED: 'an unknown or unfitting tag; text that begins with "!" needs quotes',
+};
 
 /** A chart's values or a patch may go deeper than the settings file. This only keeps the parser within its stack. */
 export const WIDE_LIMITS: YamlLimits = { depth: 500, aliases: Infinity, entries: () => Infinity };
@@ -59,39 +84,84 @@ export function keepNumberAsWritten(scalar: yaml.Scalar): void {
   if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
 }
 
-/** Throws BadYaml. */
-export function readYaml(text: string, limits: YamlLimits): YamlText {
+/** At least one, even for an empty text. Throws BadYaml, but not for syntax errors. */
+export function parseDocuments(text: string, limits: YamlLimits): YamlDocument[] {
   const lines = new yaml.LineCounter();
-  const located = ({ offset, message }: Slip): Fault => ({ line: lines.linePos(offset).line, message });
+  const located = ({ offset, message }: Slip): Required<Fault> => ({ line: lines.linePos(offset).line, message });
 
   // Repeated keys are looked for below: the library's own check takes quadratic time.
   const composer = new yaml.Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' });
-  const documents = [...composer.compose(tokensOf(text, lines, limits), true, text.length)];
-  const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
-  if (!document) throw new BadYaml([{ message: 'cannot be read as YAML' }]);
+  return [...composer.compose(tokensOf(text, lines, limits), true, text.length)].map((document) => {
+    const { badAliases, repeats, targets, size } = tidy(document);
+    if (size > Math.max(MOST_VALUES, text.length)) throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+    // One slip in YAML sets off many errors on its line.
+    const faults = [...syntaxSlips(document, text), ...badAliases].map(located);
+    const firstOfLine = new Map(faults.toReversed().map((fault) => [fault.line, fault]));
+    const sources: YamlText['sources'] = new WeakMap();
+    const kubeValue = (node: unknown): unknown => {
+      try {
+        return goValue(node, targets, sources);
+      } catch (error) {
+        if (!(error instanceof Unconvertible)) throw error;
+        throw new BadYaml([located(at(yaml.isNode(error.node) ? error.node : undefined, error.message))]);
+      }
+    };
+    return {
+      document,
+      line: lines.linePos((document.contents ?? document).range[0]).line,
+      faults: [...firstOfLine.values()].toReversed(),
+      repeatedKeys: repeats,
+      ...{ targets, located, sources, kubeValue },
+    };
+  });
+}
 
-  const { ambiguities, targets, size } = tidy(document);
-  const slips = [
-    ...syntaxSlips(document, text),
-    ...(second && !isEmpty(second)
-      ? [{ offset: second.range[0], message: 'expected one YAML document, but a second begins here' }]
-      : []),
-    ...ambiguities,
-  ];
-  // One slip in YAML sets off many errors on its line.
-  const firstOfLine = new Map(slips.toReversed().map((slip) => [located(slip).line, slip]));
-  if (slips.length > 0) throw new BadYaml([...firstOfLine.values()].toReversed().map(located));
-  if (size > MOST_VALUES) throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+/** Reads one document. A map at a path that `isKubeData` accepts is read as Helm and kubectl do. Throws BadYaml. */
+export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Path) => boolean): YamlText {
+  const all = parseDocuments(text, limits);
+  const [first = all[0], second] = all.filter(({ document }) => !isEmpty(document));
+  if (!first) throw new BadYaml([{ message: 'cannot be read as YAML' }]);
+  const { document, faults, targets, located, sources, kubeValue } = first;
+  if (faults.length > 0) throw new BadYaml(faults);
+  if (second) {
+    throw new BadYaml([located({ offset: second.document.range[0], message: SECOND_DOCUMENT })]);
+  }
+
+  const kubeRanges: yaml.Range[] = [];
+  const content = replaceMaps(contentOf(document), [], isKubeData, (path) => {
+    const { node } = follow(document, path, targets);
+    if (yaml.isNode(node) && node.range) kubeRanges.push(node.range);
+    return kubeValue(node);
+  });
+  // Helm and kubectl take the last of repeated keys.
+  const repeats = first.repeatedKeys.filter(
+    ({ offset }) => !kubeRanges.some(([start, end]) => start <= offset && offset < end),
+  );
+  if (repeats.length > 0) throw new BadYaml(repeats.map(located));
 
   return {
-    content: contentOf(document),
+    content,
+    sources,
     doubts: document.warnings.map(slipOf).map(located),
-    lineOf: (path) => lines.linePos(follow(document, path, targets).offset).line,
-    isUnquoted(path) {
-      const { node } = follow(document, path, targets);
-      return yaml.isScalar(node) && node.type === 'PLAIN';
-    },
+    lineOf: (path) => located({ offset: follow(document, path, targets).offset, message: '' }).line,
   };
+}
+
+/** What holds none of the wanted maps is not copied, so that aliases still share it. */
+function replaceMaps(
+  value: unknown,
+  path: Path,
+  isWanted: (path: Path) => boolean,
+  replace: (path: Path) => unknown,
+): unknown {
+  if (isRecord(value) && isWanted(path)) return replace(path);
+  if (typeof value !== 'object' || value === null || path.length === DEEPEST_KUBE_DATA) return value;
+  const before: [string, unknown][] = Object.entries(value);
+  const after = before.map(([key, item]) => {
+    return [key, replaceMaps(item, [...path, Array.isArray(value) ? Number(key) : key], isWanted, replace)] as const;
+  });
+  if (after.every(([, item], index) => item === before[index]?.[1])) return value;
+  return Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after);
 }
 
 /** For YAML that is passed on as it is. Throws BadYaml. */
@@ -134,13 +204,13 @@ function outermostList([root, child]: readonly Collection[]): { key?: string; le
   };
 }
 
-function isEmpty({ contents, errors }: yaml.Document): boolean {
+export function isEmpty({ contents, errors }: yaml.Document): boolean {
   return errors.length === 0 && (contents === null || (yaml.isScalar(contents) && contents.value === null));
 }
 
 /** Some messages go on to quote the text, which may hold a secret that should not be there. */
-function slipOf({ pos, message }: yaml.YAMLError): Slip {
-  return { offset: pos[0], message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}` };
+function slipOf({ pos, message, code }: yaml.YAMLError): Slip {
+  return { offset: pos[0], message: `not valid YAML: ${WITHOUT_QUOTATION[code] ?? message.split(/: |\n/)[0] ?? ''}` };
 }
 
 function syntaxSlips({ errors }: yaml.Document, text: string): Slip[] {
@@ -161,8 +231,9 @@ function syntaxSlips({ errors }: yaml.Document, text: string): Slip[] {
  * Keeps numbers as they were written, finds what is ambiguous, and counts the values that the aliases expand to. The
  * library's own count overlooks empty lists, and it searches the whole document for each alias.
  */
-function tidy(document: yaml.Document): { ambiguities: Slip[]; targets: Targets; size: number } {
-  const ambiguities: Slip[] = [];
+function tidy(document: yaml.Document): { badAliases: Slip[]; repeats: Slip[]; targets: Targets; size: number } {
+  const badAliases: Slip[] = [];
+  const repeats: Slip[] = [];
   const targets: Targets = new Map();
   const anchors = new Map<string, yaml.Node>();
   const finished = new Map<yaml.Node | undefined, number>();
@@ -172,7 +243,7 @@ function tidy(document: yaml.Document): { ambiguities: Slip[]; targets: Targets;
     // Not named: it may be a password that begins with a star.
     const message = 'an alias has no finished anchor before it; text that begins with "*" needs quotes';
     if (target && finished.has(target)) targets.set(alias, target);
-    else ambiguities.push(at(alias, message));
+    else badAliases.push(at(alias, message));
     return finished.get(target) ?? 0;
   };
   const sizeOf = (node: unknown): number => {
@@ -181,20 +252,18 @@ function tidy(document: yaml.Document): { ambiguities: Slip[]; targets: Targets;
     if (!yaml.isNode(node)) return 0;
     if (node.anchor) anchors.set(node.anchor, node);
     if (yaml.isScalar(node)) keepNumberAsWritten(node);
-    if (yaml.isMap(node)) for (const slip of repeatedKeys(node)) ambiguities.push(slip);
+    if (yaml.isMap(node)) for (const slip of repeatedKeys(node)) repeats.push(slip);
     const items: unknown[] = yaml.isCollection(node) ? node.items : [];
     const size = items.reduce<number>((sum, item) => sum + sizeOf(item), 1);
     if (node.anchor) finished.set(node, size);
     return size;
   };
-  return { ambiguities, targets, size: sizeOf(document.contents) };
+  return { badAliases, repeats, targets, size: sizeOf(document.contents) };
 }
 
 function at(node: yaml.Node | undefined, message: string): Slip {
   return { offset: node?.range?.[0] ?? 0, message };
 }
-
-const isMergeKey = (key: unknown): boolean => yaml.isScalar(key) && typeof key.value === 'symbol';
 
 function repeatedKeys(map: yaml.YAMLMap): Slip[] {
   const keys = map.items.map(({ key }) => key).filter(yaml.isScalar);
@@ -212,11 +281,7 @@ function contentOf(document: yaml.Document): unknown {
 }
 
 /** Goes down `path` as far as it is written, through aliases and merge keys. */
-function follow(
-  document: yaml.Document,
-  path: readonly PropertyKey[],
-  targets: Targets,
-): { node?: unknown; offset: number } {
+function follow(document: yaml.Document, path: Path, targets: Targets): { node?: unknown; offset: number } {
   const resolved = (node: unknown): unknown => (yaml.isAlias(node) ? targets.get(node) : node);
   const pairIn = (written: unknown, name: PropertyKey): yaml.Pair | undefined => {
     const map = resolved(written);
