@@ -1,11 +1,11 @@
 // k3s installs Traefik itself. A patch on its Service would be lost at the next install, so it is told by its values.
 // On Talos it is a chart like any other.
-import { stringify } from 'yaml';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
 import { parseIp } from '../cluster/values.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';
+import { formatKubeYaml } from '../system/kube-yaml.ts';
 import { chartKeys, mergeValues, objects, release, type Kind, type SettingsOf } from './kind.ts';
 import {
   assertValuesApplied,
@@ -121,7 +121,7 @@ export const ingress: Kind<IngressSettings> = {
       return [{ ...common, stages, assertWorking: address ? (api) => assertServedAt(api, address) : undefined }];
     }
 
-    const valuesContent = stringify(values, { version: '1.1' });
+    const valuesContent = formatKubeYaml(values);
     const stagesWith = (retry: boolean): AddOn['stages'] => [
       policy,
       objects(helmChartConfig(valuesContent, { retry })),

@@ -13,7 +13,7 @@ import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Chart } from '../system/downloads/charts.ts';
-import { embedded, matching, parsed, type Issue } from '../system/fields.ts';
+import { embeddedHelmValues, matching, parsed, type Issue } from '../system/fields.ts';
 
 export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject<Keys>>>;
 
@@ -47,7 +47,7 @@ export interface Kind<Settings> {
 }
 
 export const helmValues = z
-  .preprocess(embedded, z.record(z.string(), z.unknown()))
+  .preprocess(embeddedHelmValues, z.record(z.string(), z.unknown()))
   .prefault({})
   .describe('Helm values, merged over those that this tool sets.');
 export const chartVersion = parsed((text) =>
