@@ -22,6 +22,12 @@ describe('backups', () => {
   });
 });
 
+test("the CSI driver is told where the kubelet's folder has been moved to", () => {
+  const k3s = { config: { 'kubelet-arg': ['root-dir=/data/kubelet'] } };
+  expect(valuesFor({ longhorn: true, k3s }, 'longhorn')).toHaveProperty('csi.kubeletRootDir', '/data/kubelet');
+  expect(valuesFor({ longhorn: true }, 'longhorn')).not.toHaveProperty('csi');
+});
+
 describe('data-path', () => {
   const refusals = (longhorn: unknown, ...paths: string[]) =>
     addOnFor({ longhorn }, 'longhorn').refusals?.(

@@ -111,7 +111,7 @@ export const longhorn: Kind<LonghornSettings> = {
 
   define({ longhorn: given, backups: servers }, surroundings) {
     if (!given) return [];
-    const { schedulable, defaultStorageClass, talos } = surroundings;
+    const { schedulable, defaultStorageClass, talos, kubeletDir } = surroundings;
     const dataPath = given['data-path'] ?? (talos ? '/var/mnt/longhorn' : '/var/lib/longhorn');
     const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
     const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
@@ -125,6 +125,8 @@ export const longhorn: Kind<LonghornSettings> = {
         // Otherwise the backup job skips each volume that no pod is using.
         ...(given.backups && { allowRecurringJobWhileVolumeDetached: true }),
       },
+      // Longhorn looks for it in the process's arguments, where k3s's configuration file does not show.
+      ...(kubeletDir && { csi: { kubeletRootDir: kubeletDir } }),
       // Longhorn keeps the old value of a key that is left out, so it takes an empty one to clear it.
       ...(given.backups === null && { defaultBackupStore: { backupTarget: '', backupTargetCredentialSecret: '' } }),
       ...(given.backups && {
