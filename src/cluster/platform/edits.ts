@@ -46,16 +46,6 @@ export async function findEdits(
   return new Map(ids.map((id, index) => [id, found[index]?.flatMap(({ edits }) => edits) ?? []]));
 }
 
-export async function undoEditsTo(api: KubernetesApi, objects: readonly KubeObject[]): Promise<void> {
-  const locate = locator(api);
-  for (const object of objects) {
-    for (const { what, undo, uncertain } of await editsOf(api, locate, object)) {
-      if (uncertain) throw new Error(what);
-      await undo?.();
-    }
-  }
-}
-
 async function editsOf(api: KubernetesApi, locate: Locate, wanted: KubeObject): Promise<Edit[]> {
   const reference = referenceTo(wanted);
   const name = describeReference(reference);
