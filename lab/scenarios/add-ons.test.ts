@@ -1,6 +1,7 @@
 // One cluster with every add-on, from its first `up` to their removal. The tests build on one another.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
+import { ingressChapters, MIDDLEWARE } from './chapters/ingress.ts';
 import {
   addressOf,
   contentsOf,
@@ -102,6 +103,7 @@ beforeAll(async () => {
     'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: mine, namespace: apps}\ndata: {a: b}\n',
   );
   writeFileSync(`${manifests}/b.yaml`, 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: passing}\n');
+  writeFileSync(`${manifests}/middleware.yaml`, MIDDLEWARE);
   writeFileSync(`${manifests}/z.yaml`, 'apiVersion: v1\nkind: Namespace\nmetadata: {name: apps}\n');
 });
 
@@ -204,7 +206,6 @@ test('drift names what was done to the add-ons by hand, also inside a release, a
 });
 
 test('add-ons whose pods run but that do not work fail up and drift, until their settings are corrected', async () => {
-  const cilium = { ...settings.cilium, values: { encryption: { enabled: true, type: 'wireguard' } } };
   const agents = () => kubectl('get pods --namespace kube-system --selector k8s-app=cilium --output name');
   const broken = {
     ...settings,
@@ -223,7 +224,7 @@ test('add-ons whose pods run but that do not work fail up and drift, until their
 
   // The same run shows that a change of Cilium's values replaces every agent.
   const before = (await agents()).split('\n');
-  settings.cilium = cilium;
+  Object.assign(settings.cilium, { values: { encryption: { enabled: true, type: 'wireguard' } } });
   await run();
   expect((await agents()).split('\n').filter((agent) => before.includes(agent))).toEqual([]);
 });
@@ -263,9 +264,18 @@ test('a changed value upgrades that release alone; a changed class is replaced; 
   rmSync(`${manifests}/b.yaml`);
   withMessage('two');
   settings.nfs = [{ ...share, path: '/mnt/tank/moved' }];
+  Object.assign(settings, { 'local-path': { values: { storageClass: { reclaimPolicy: 'Retain' } } } });
 
-  expect((await run()).steps).toEqual(['remove manifests', 'update nfs', 'update hello', 'update manifests']);
-  expect(await revisions()).toEqual({ ...before, hello: `${parseInt(before.hello) + 1} deployed` });
+  expect((await run()).steps).toEqual([
+    'remove manifests',
+    'update local-path',
+    'update nfs',
+    'update hello',
+    'update manifests',
+  ]);
+  const upgraded = ['hello', 'local-path-provisioner'].map((name) => [name, `${parseInt(before[name]) + 1} deployed`]);
+  expect(await revisions()).toEqual({ ...before, ...Object.fromEntries(upgraded) });
+  expect((await kubeObject('storageclass/local-path')).reclaimPolicy).toBe('Retain');
   await eventually(async () => expect(await get('10.77.0.50')).toBe('two'));
   expect((await kubeObject('storageclass/nas')).parameters.share).toBe('/mnt/tank/moved');
   expect((await kubeObject('--namespace web pvc/photos')).status.phase).toBe('Bound');
@@ -282,14 +292,19 @@ test('a release left pending by a killed run, and then failing, names its pod an
   await killed.ended;
   expect((await revisions()).second).toBe('1 pending-install');
 
-  const { errors, report } = await fails(1, { ...broken, timeout: '15s' });
+  const traefik = { values: { nodeSelector: { disk: 'not a label' } } };
+  const traefikUid = async () => (await kubeObject('--namespace kube-system deployment/traefik')).metadata.uid;
+  const running = await traefikUid();
+  const { errors, report } = await fails(1, { ...broken, traefik, timeout: '15s' });
+  expect(errors).toMatch(/^ingress: update failed: .*helm-install-traefik.*\n.*not a label/m);
+  expect(await traefikUid()).toBe(running);
   expect(errors).toMatch(
-    /^second: update failed: [^]*the pod default\/second-\S+ is not ready[^]*localhost\/missing:lab/,
+    /^second: update failed: [^]*the pod default\/second-\S+ is not ready[^]*localhost\/missing:lab/m,
   );
   expect(report.endpoint).toBe('https://10.77.0.10:6443');
 
   settings.charts.push(second);
-  expect((await run()).steps).toEqual(['update second']);
+  expect((await run()).steps).toEqual(['update ingress', 'update second']);
   expect((await revisions()).second).toBe('3 deployed');
 });
 
@@ -357,7 +372,7 @@ test('turning each off removes it, without state too; storage needs consent, aft
   loseState();
   const { report } = await up(off, { HOMELAB_K8S_CONFIRM: 'manifests,nfs,longhorn' });
   expect(report.addOns).toMatchObject([{ name: 'cilium', health: 'healthy' }]);
-  expect(Object.keys(await revisions())).toEqual(['cilium', 'traefik']);
+  expect(Object.keys(await revisions())).toEqual(['cilium', 'traefik', 'traefik-crd']);
   await eventually(async () =>
     expect(await kubectl('get storageclasses --no-headers')).toMatch(/^local-path \(default\)[^\n]*$/),
   );
@@ -367,6 +382,8 @@ test('turning each off removes it, without state too; storage needs consent, aft
   expect(await kubectl('get crds')).toContain('certificates.cert-manager.io');
   expect(await kubectl('get pv/photos')).toContain('Bound');
 });
+
+ingressChapters({ ...cluster, cilium: settings.cilium });
 
 onEmptyHosts(
   'cni: none ends without waiting for Ready, and ingress-vip needs no pool and goes with destroy',
