@@ -1,5 +1,6 @@
+import { backendUrl } from '../settings/file.ts';
 import type { Gathered, Given } from '../settings/gather.ts';
-import { backendUrl, loadSettings } from '../settings/load.ts';
+import { loadSettings } from '../settings/load.ts';
 import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
 import { OtherStacks } from '../stacks/other-stacks.ts';

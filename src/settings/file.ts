@@ -2,6 +2,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf, Refusal, type Problem } from '../system/errors.ts';
 import { decodeText } from '../system/text.ts';
@@ -23,6 +24,15 @@ const YAML_LIMITS: YamlLimits = {
 
 export function resolvePath(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=\/|$)/, homedir()));
+}
+
+/** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
+export function backendUrl(backend: string, folder: string): string {
+  const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
+  if (scheme !== 'file') return backend;
+  return (
+    pathToFileURL(resolvePath(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query
+  );
 }
 
 /** Reads no further than the limit, so that a pipe or a device cannot hold the run up. */

@@ -1,4 +1,4 @@
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import type { z } from 'zod';
 import { isS3 } from '../backups/settings.ts';
 import { isUrl } from '../system/downloads/source.ts';
@@ -7,16 +7,16 @@ import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { concealSettings, withoutReferencedValue } from './conceal.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
-import { resolvePath } from './file.ts';
+import { backendUrl, resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
 import { check, formatPath } from './issues.ts';
-import { objectionToFolder } from './lasting-places.ts';
+import { objectionsToBackend, objectionsToFolder } from './lasting-places.ts';
 import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
 import { isOffline, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
 
 /** The made-up name of a stack output that has not been read. */
-const UNREAD = /\bunread-[\w-]+\.invalid$/;
+const UNREAD = /^unread-[\w-]+\.invalid$/;
 const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
 
 /** The values of the stack references that have been read. */
@@ -48,8 +48,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     issues.push(...machineIssues(parsed));
   }
   issues.push(...withoutKubernetes(gathered, parsed), ...withoutBackend(gathered, parsed));
-  const settings = withAbsolutePaths(parsed as Settings, given);
-  issues.push(...inCleanedFolders(settings, gathered));
+  issues.push(...inCleanedFolders(parsed, gathered));
 
   const locate = ({ path, message }: Issue): Problem => ({
     ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
@@ -58,7 +57,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   const located = issues.slice(0, LIMITS.problems).map(locate);
   const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
-  return settings;
+  return withAbsolutePaths(parsed as Settings, given);
 }
 
 /** One setting, however wrong the others are. A default is not assumed where the setting may have been unreadable. */
@@ -144,15 +143,17 @@ function missingPassphrase({ command, given }: Gathered): Problem[] {
 }
 
 /** A place that another stack has yet to tell is checked once it has been read. */
-function inCleanedFolders({ backups, 'state-backend': backend }: Settings, { cleanedFolders }: Gathered): Issue[] {
-  const places = [
-    { path: ['state-backend'], folder: backend?.startsWith('file:') ? fileURLToPath(backend) : undefined },
-    { path: ['backups', 'to'], folder: backups?.to === undefined || isS3(backups.to) ? undefined : backups.to },
+function inCleanedFolders(settings: Partial<Settings>, { given, cleanedFolders }: Gathered): Issue[] {
+  const { backups: { to } = {}, 'state-backend': backend } = settings;
+  const folderOf = (key: string): string => given.get(key)?.folder ?? '';
+  const isKnown = (place: string | undefined): place is string => place !== undefined && !UNREAD.test(place);
+  const ofState = isKnown(backend) ? objectionsToBackend(backend, folderOf('state-backend'), cleanedFolders) : [];
+  const ofBackups =
+    isKnown(to) && !isS3(to) ? objectionsToFolder(folderPath(to, folderOf('backups')), cleanedFolders) : [];
+  return [
+    ...ofState.map((message) => ({ path: ['state-backend'], message })),
+    ...ofBackups.map((message) => ({ path: ['backups', 'to'], message })),
   ];
-  return places.flatMap(({ path, folder }) => {
-    const message = folder === undefined || UNREAD.test(folder) ? undefined : objectionToFolder(folder, cleanedFolders);
-    return message === undefined ? [] : [{ path, message }];
-  });
 }
 
 function withAbsolutePaths(settings: Settings, given: Gathered['given']): Settings {
@@ -176,11 +177,4 @@ function folderPath(place: string, folder: string): string {
   return place.startsWith('file://') ? fileURLToPath(backendUrl(place, folder)) : resolvePath(folder, place);
 }
 
-/** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
-export function backendUrl(backend: string, folder: string): string {
-  const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
-  if (scheme !== 'file') return backend;
-  return (
-    pathToFileURL(resolvePath(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query
-  );
-}
+export { backendUrl };
