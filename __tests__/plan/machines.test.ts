@@ -125,6 +125,21 @@ describe('making afresh', () => {
     await expectVmsAsSet(world);
   });
 
+  test.each([
+    [rebuild('cp1', 'w1'), ['cp1', 'w1']],
+    [CLEAR, ['homelab']],
+  ])('nothing is touched for %j while one of the new VMs could not be made', async (goal, confirm) => {
+    const world = running((it) => it.unmakeable.set('w1', 'prepare'));
+    expect(await world.pursue(goal, { confirm })).toMatchObject(refusal(/^w1: it could not be made anew/));
+  });
+
+  test('a rebuild that can be planned only once the API is back is checked then', async () => {
+    const world = running((it) => it.unmakeable.set('w1', 'preflight'));
+    for (const name of ['cp1', 'cp2', 'cp3'] as const) world.stop(name);
+    const { refusals, actions } = await world.pursue(rebuild('w1'), { confirm: ['w1'] });
+    expect([refusals, only('delete', actions)]).toEqual(['w1: it could not be made anew', []]);
+  });
+
   test('a VM that does not answer can be rebuilt', async () => {
     const world = running((it) => it.stop('cp2'));
     world.hosts.cp2.absence = { kind: 'silent', cause: 'timed out' };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { configOf, idsOn, RUNNER_KEY, site } from './site.ts';
+import { configOf, guestOn, idsOn, RUNNER_KEY, site } from './site.ts';
 
 const downloads = (calls: { path: string }[]) => calls.filter(({ path }) => path.endsWith('/download-url'));
 
@@ -100,4 +100,86 @@ test('a clone that was cut off is finished, and tells its lease', async () => {
   await have('create', wanted);
   expect((await begin(wanted)).machines).toMatchObject([{ state: 'on', address: '10.77.0.100', differences: [] }]);
   expect([idsOn(pve), await configOf(pve, 9000)]).toEqual([[100, 9000], template]);
+});
+
+const cloudInitDrivesIn = (config: object) =>
+  Object.entries(config).flatMap(([key, value]) => (String(value).includes('-cloudinit') ? key : []));
+
+test.each([
+  ['the default machine', {}, 'scsi30'],
+  ['q35', { machine: 'q35' }, 'scsi30'],
+  ['q35 with a disk of its own in the last slot', { machine: 'q35', scsi30: 'local-lvm:1' }, 'scsi29'],
+])('on %s, an image finds its cloud-init drive', async (_, config, slot) => {
+  const { pve, have } = await site();
+  await have('create', { vm: { config } });
+  expect(guestOn(pve)?.cloudInit?.keys).toEqual([RUNNER_KEY]);
+  expect(cloudInitDrivesIn(await configOf(pve))).toEqual([slot]);
+});
+
+const VIRTIO_BOOT = { scsihw: 'lsi', scsi0: undefined, virtio0: 'local-lvm:0,import-from=local:import/for-9000.qcow2' };
+
+test.each([
+  ['keeps the drive of its template', {}, {}, 'ide2'],
+  ['gets a drive that its template lacks', { ide2: undefined, tags: 'cloudinit' }, {}, 'scsi30'],
+  ['without SCSI disks gets an IDE drive', { ...VIRTIO_BOOT, ide2: undefined }, {}, 'ide2'],
+  ['of a q35 template gets a SCSI drive', { ...VIRTIO_BOOT, ide2: undefined, machine: 'q35' }, {}, 'scsi30'],
+  ['that is made q35 has its IDE drive moved', { protection: 1 }, { machine: 'q35' }, 'scsi30'],
+])('a clone %s, and finds it', async (_, template, config, slot) => {
+  const { pve, have } = await site();
+  await pve.addTemplate(9000, template);
+  await have('create', { vm: { template: 9000, config } });
+  expect(guestOn(pve)?.cloudInit?.keys).toEqual([RUNNER_KEY]);
+  expect(cloudInitDrivesIn(await configOf(pve))).toEqual([slot]);
+});
+
+test('a VM that release 1.0.0 made keeps its cloud-init drive on ide2, and differs in nothing', async () => {
+  const { pve, begin, have } = await site();
+  await pve.addVm(100, {
+    ...{ name: 'cp-1', tags: 'homelab-k8s.homelab', cores: 2, memory: 4096, onboot: 1, agent: 0, machine: 'q35' },
+    ...{ ide2: 'local-lvm:cloudinit', ipconfig0: 'ip=192.0.2.11/24,gw=192.0.2.1' },
+    description: '{"format":1,"cluster":"homelab","name":"cp-1","id":100,"host":"pve","finished":true}',
+  });
+  await pve.api('PUT', 'qemu/100/resize', { disk: 'scsi0', size: '32G' });
+  const config = { machine: 'q35' };
+  expect(await begin({ vm: { config } })).toMatchObject({ states: ['off'], differences: [] });
+  await have('resize', { vm: { config, cores: 4 } });
+  expect(cloudInitDrivesIn(await configOf(pve))).toEqual(['ide2']);
+});
+
+test('a system that needs x86-64-v3 boots once config gives it that processor', async () => {
+  const { pve, have } = await site();
+  await pve.addTemplate(9000, {}, { kind: 'debian', agent: true, cpuLevel: 3 });
+  await have('create', { vm: { template: 9000 } });
+  expect(guestOn(pve)).toBeUndefined();
+  await have('resize', { vm: { template: 9000, config: { cpu: 'x86-64-v3' } } });
+  expect(guestOn(pve)?.cloudInit?.keys).toEqual([RUNNER_KEY]);
+});
+
+test("a clone keeps the options of its template's network card, and is protected only if config says so", async () => {
+  const { pve, have } = await site();
+  await pve.addTemplate(9000, { protection: 1, net0: 'e1000,bridge=vmbr1,tag=5,mtu=1400,firewall=1,link_down=1' });
+  await have('create', { vm: { template: 9000, mac: 'bc:24:11:00:00:21' } });
+  expect((await configOf(pve)).net0).toBe('virtio=BC:24:11:00:00:21,bridge=vmbr0,firewall=1,mtu=1400');
+  await have('delete', { vm: { template: 9000 } });
+  await have('create', { vm: { template: 9000, config: { protection: 1 } } });
+  expect(await configOf(pve)).toMatchObject({ protection: 1 });
+});
+
+test('a read that fails in passing is repeated, and one that keeps failing is reported', async () => {
+  const { pve, begin, have } = await site();
+  const timedOut = { status: 596, message: 'Connection timed out' };
+  pve.faults.nextCalls(/^GET .*storage$/, timedOut);
+  pve.faults.nextCalls(/^GET .*current$/, 'lose-reply');
+  await have('create');
+  pve.faults.nextCalls(/^GET .*storage$/, timedOut, Infinity);
+  await expect((await begin()).obstacles('delete')).rejects.toThrow('answered 596');
+});
+
+test("a datacenter that restricts tags must allow the cluster's tag", async () => {
+  const { pve, have } = await site();
+  pve.cluster.tagPolicy.allowed = [];
+  await expect(have('create')).rejects.toThrow("Sys.Modify for modifying tag 'homelab-k8s.homelab'");
+  pve.cluster.tagPolicy.allowed = ['homelab-k8s.homelab'];
+  await have('create');
+  expect(idsOn(pve)).toEqual([100]);
 });

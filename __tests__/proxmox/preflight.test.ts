@@ -6,7 +6,7 @@ import { wakeMachines } from '../../src/cluster/machines/arrival.ts';
 import { Fleet } from '../../src/cluster/machines/fleet.ts';
 import type { Cluster } from '../../src/cluster/survey.ts';
 import { recordedRun } from '../support/run.ts';
-import { site } from './site.ts';
+import { grantsIn, site } from './site.ts';
 
 test('the token goes only to a host that its authority, its fingerprint or insecure vouches for', async () => {
   const { pve, shed, calls, begin } = await site(['shed']);
@@ -35,14 +35,7 @@ test('the pveum commands grant what the token lacks, and that is enough', async 
   expect(obstacles).toMatch(/lacks .*VM.GuestAgent.Audit on \/vms/);
 
   const bare = await (await begin({ token: pve.addToken('bare', []) })).obstacles();
-  const words = bare.replaceAll("'", '');
-  const grants = [
-    ...words.matchAll(/acl modify (\S+) --roles (\S+) --users homelab@pve --tokens homelab@pve!bare/g),
-  ].map(([, path, role]) => ({
-    path,
-    privileges: new RegExp(`role add ${role} --privs (\\S+)`).exec(words)?.[1].split(',') ?? [],
-  }));
-  const token = pve.addToken('granted', grants);
+  const token = pve.addToken('granted', grantsIn(bare));
   expect(await (await begin({ token })).obstacles()).toBe('');
   await have('create', { token });
   expect((await begin({ token })).states).toEqual(['on']);
@@ -60,6 +53,14 @@ test('each obstacle is named with its way out, and nothing is changed', async ()
     [{ disk: '500GiB' }, /cp-1 and cp-2 would need 1000 GiB/],
     [{ disk: '500GiB', overcommit: true }, /^$/],
     [{ 'vm-id': 199 }, /^cp-2: the ID 200 is held by another VM on pve/],
+    [{ config: { virtio1: 'tank:100' } }, /has no storage tank/],
+    [{ config: { virtio1: 'local:100' } }, /its storage local does not take the content "images"/],
+    [{ config: { net1: 'virtio,bridge=vmbr7' } }, /has no bridge vmbr7/],
+    [{ config: { hostpci0: '0000:01:00', usb0: 'host=1a86:7523' } }, /^cp-1: only root may set hostpci0 and usb0/],
+    [{ config: { args: '-smbios type=0', usb0: 'spice', serial1: 'socket' } }, /^cp-1: only root may set args,/],
+    [{ config: { virtiofs0: 'media' } }, /lacks Mapping.Use on \/mapping\/dir\/media/],
+    [{ config: { rng0: 'source=/dev/hwrng' } }, /lacks Mapping.Use on \/mapping\/hwrng/],
+    [{ config: { rng0: '/dev/urandom' } }, /^$/],
     [{ template: 200 }, /pve has no template 200/],
     [{ template: 9000, disk: '1GiB' }, /the template's disk has 3 GiB/],
   ];
@@ -118,4 +119,41 @@ test('a protected VM is not deleted', async () => {
   await have('create');
   await pve.api('PUT', 'qemu/100/config', { protection: 1 });
   expect(await (await begin()).obstacles('delete')).toMatch(/is protected.*qm set 100 --protection 0/);
+});
+
+test('a template with a local ISO attached cannot be cloned to another node', async () => {
+  const storages: Options['storages'] = { nas: { type: 'nfs', content: ['images'], total: 2 ** 40, shared: true } };
+  const { pve, begin, have } = await site(['attic'], { cluster: 'home', storages });
+  pve.node.storages[0].add({ volid: 'local:iso/tools.iso', content: 'iso', format: 'iso', size: 1, written: 1 });
+  await pve.addTemplate(9000, { scsi0: 'nas:3', ide2: 'nas:cloudinit', ide0: 'local:iso/tools.iso,media=cdrom' });
+  const wanted = { vm: { template: 9000, storage: 'nas', host: 'attic' } };
+  expect(await (await begin(wanted)).obstacles()).toMatch(/VM 9000 on pve, whose storage local is not shared/);
+  await expect(have('create', wanted)).rejects.toThrow('VM uses local storage');
+});
+
+test('a template with a device that only root may pass through cannot be cloned', async () => {
+  const { pve, begin, have } = await site();
+  await pve.addTemplate(9000, { usb0: 'host=1a86:7523' });
+  const wanted = { vm: { template: 9000 } };
+  expect(await (await begin(wanted)).obstacles()).toMatch(/only root may clone VM 9000 on pve, since it has usb0/);
+  await expect(have('create', wanted)).rejects.toThrow('only root');
+});
+
+test('an SDN VNet needs SDN.Use in its own zone only', async () => {
+  const { pve, begin, have } = await site();
+  pve.cluster.vnets.set('k8s', 'home');
+  const rights = privilegesTo.manageVms.filter((name) => name !== 'SDN.Use');
+  const token = pve.addToken('vnet', [...rights, { path: '/sdn/zones/home/k8s', privileges: ['SDN.Use'] }]);
+  const wanted = { token, vm: { bridge: 'k8s' } };
+  expect(await (await begin(wanted)).obstacles()).toBe('');
+  await have('create', wanted);
+  expect((await begin(wanted)).states).toEqual(['on']);
+});
+
+test('a VM that was given a root-only key by hand may list it in config', async () => {
+  const { pve, begin, have } = await site();
+  await have('create');
+  await pve.api('POST', 'qemu/100/status/stop');
+  await pve.api('PUT', 'qemu/100/config', { affinity: '0-3' });
+  expect(await (await begin({ vm: { cores: 4, config: { affinity: '0-3' } } })).obstacles('resize')).toBe('');
 });

@@ -32,7 +32,7 @@ export async function site<const Name extends string = never>(others: Name[] = [
   const timing = { diskWork: 0, statistics: 0, ...options.timing };
   const { hosts, calls, stop } = await startProxmox(['pve', ...others], { ...options, timing });
   afterThisTest(stop);
-  const all = Object.values<ProxmoxHost>(hosts);
+  const everyHost = Object.values<ProxmoxHost>(hosts);
   const { address, port } = await listen(createServer((_request, response) => response.end(IMAGE)));
   const image = {
     url: `http://${address}:${port}/debian.img`,
@@ -42,7 +42,7 @@ export async function site<const Name extends string = never>(others: Name[] = [
 
   /** One run, which has surveyed. */
   async function begin({ count = 1, address = '192.0.2.11', vm = {}, trust, token, talos }: Wanted = {}) {
-    const entries = all.map(({ name, url, ca }) => [name, { url, token: { env: name }, ...(trust ?? { ca }) }]);
+    const entries = everyHost.map(({ name, url, ca }) => [name, { url, token: { env: name }, ...(trust ?? { ca }) }]);
     const file = JSON.stringify({
       ...(talos && { distribution: 'talos', 'api-vip': '192.0.2.10' }),
       'control-planes': [
@@ -53,7 +53,7 @@ export async function site<const Name extends string = never>(others: Name[] = [
         defaults: { image: talos ? undefined : image, subnet: '192.0.2.0/24', gateway: '192.0.2.1' },
       },
     });
-    const variables = Object.fromEntries(all.map((host) => [host.name, token ?? host.token]));
+    const variables = Object.fromEntries(everyHost.map((host) => [host.name, token ?? host.token]));
     const { proxmox } = derive(settingsOf({ file, variables }));
     if (!proxmox) throw new Error('the settings have no hosts');
     const run = recordedRun();
@@ -65,19 +65,42 @@ export async function site<const Name extends string = never>(others: Name[] = [
     const machines = (await source.survey(new Map(state))).sort((a, b) => a.key.localeCompare(b.key));
     machines.forEach(remember);
 
-    const work = (verb: MachineVerb) => machines.map(({ key }) => ({ verb, key }));
+    const work = (...verbs: MachineVerb[]) => verbs.flatMap((verb) => machines.map(({ key }) => ({ verb, key })));
+    const all = (verb: MachineVerb) => Promise.all(work(verb).map(async (one) => remember(await source.perform(one))));
+    const obstacles = async (first: MachineVerb = 'create', ...later: MachineVerb[]) =>
+      (await source.preflight(work(first, ...later)))
+        .map(({ subject, message }) => `${subject}: ${message}`)
+        .join('\n');
+    async function rebuild() {
+      const found = await obstacles('delete', 'create');
+      if (found) throw new Error(found);
+      await source.prepare(work('delete', 'create'));
+      await all('delete');
+      await all('create');
+    }
     return {
       ...{ source, machines, log: run.lines, states: machines.map(({ state }) => state) },
       differences: machines.flatMap(({ differences }) => differences),
-      all: (verb: MachineVerb) => Promise.all(work(verb).map(async (one) => remember(await source.perform(one)))),
-      obstacles: async (verb: MachineVerb = 'create') =>
-        (await source.preflight(work(verb))).map(({ subject, message }) => `${subject}: ${message}`).join('\n'),
+      ...{ all, obstacles, rebuild },
     };
   }
 
   const have = async (verb: MachineVerb, wanted?: Wanted) => (await begin(wanted)).all(verb);
-  return { ...hosts, calls, state, begin, have };
+  return { ...hosts, calls, state, image, begin, have };
 }
 
 export const configOf = (host: ProxmoxHost, id = 100) => host.api<Record<string, string>>('GET', `qemu/${id}/config`);
+
+/** The access control entries that the pveum commands in a message would make. */
+export function grantsIn(message: string) {
+  const words = message.replaceAll("'", '');
+  return [...words.matchAll(/acl modify (\S+) --roles (\S+) --users homelab@pve --tokens homelab@pve!\w+/g)].map(
+    ([, path, role]) => ({
+      path,
+      privileges: new RegExp(`role add ${role} --privs (\\S+)`).exec(words)?.[1].split(',') ?? [],
+    }),
+  );
+}
+
+export const guestOn = ({ cluster }: ProxmoxHost, id = 100) => cluster.vms.get(id)?.process?.guest;
 export const idsOn = ({ cluster }: ProxmoxHost) => [...cluster.vms.keys()].sort();

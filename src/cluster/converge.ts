@@ -4,6 +4,7 @@ import { executeStage, isHalted } from './execute.ts';
 import type { Goal } from './goal.ts';
 import type { Lease } from './lease.ts';
 import type { Ledger } from './ledger.ts';
+import { isReplaced } from './machines/source.ts';
 import { isCutOff } from './plan/facilities.ts';
 import { machineWork } from './plan/machines.ts';
 import { makePlan } from './plan/plan.ts';
@@ -70,13 +71,15 @@ function whatIsLeftOf(goal: Goal, { nodes }: Survey, ledger: Ledger): Goal {
 async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {
   await lease.hold(earlier.controlPlane);
   const situation = assess(cluster, await takeSurvey(cluster, remembered));
+  const { fleet, goal } = cluster;
+  const work = machineWork(goal, situation.plan, situation.survey);
   // While the machines were cut off, their work could not be foreseen, and so not be checked.
-  const unchecked = isCutOff(earlier.survey) && cluster.fleet;
-  const obstacles = unchecked
-    ? await unchecked.preflight(machineWork(cluster.goal, situation.plan, situation.survey))
-    : [];
+  // The same goes for a rebuild while the API was down, which must never delete a machine unchecked.
+  const needsCheck = isCutOff(earlier.survey) || work.some(({ key }) => isReplaced(key, work));
+  const obstacles = fleet && needsCheck ? await fleet.preflight(work) : [];
   const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan), ...obstacles];
   if (refusals.length > 0) throw new Refusal(refusals);
+  await fleet?.prepare(work);
   for (const stage of situation.plan.stages) {
     if (!cluster.run.signal.aborted) await lease.hold(situation.controlPlane);
     await executeStage({ ...situation, cluster, ledger }, stage);

@@ -1,7 +1,14 @@
 // The modelled hosts as virtual machines that the product makes.
 import type { Goal } from '../../../src/cluster/goal.ts';
 import { Fleet, type MachineRecords } from '../../../src/cluster/machines/fleet.ts';
-import type { Machine, MachineDifference, MachineSource, MachineWork } from '../../../src/cluster/machines/source.ts';
+import {
+  isReplaced,
+  type Machine,
+  type MachineDifference,
+  type MachineSource,
+  type MachineWork,
+} from '../../../src/cluster/machines/source.ts';
+import { Refusal } from '../../../src/system/errors.ts';
 import { ADDRESSES, establish, listed, USUAL, World, type Name } from '../world.ts';
 import type { Options } from './commands.ts';
 
@@ -15,6 +22,8 @@ export class VmWorld extends World {
   readonly vms = new Map<Name, Vm>();
   /** Those whose address another machine has. */
   readonly squatted: string[] = [];
+  /** Those whose replacement could not be made, and the check that finds it out. */
+  readonly unmakeable = new Map<string, 'preflight' | 'prepare'>();
   machineRecords: MachineRecords = {};
   private fleet?: Fleet;
   private serial = 0;
@@ -95,13 +104,20 @@ export class VmWorld extends World {
 }
 
 function sourceOf(world: VmWorld): MachineSource {
+  const problems = (check: string, work: readonly MachineWork[]) =>
+    work
+      .filter(({ key, verb }) => verb === 'delete' && isReplaced(key, work) && world.unmakeable.get(key) === check)
+      .map(({ key }) => ({ subject: key, message: 'it could not be made anew' }));
   return {
     async survey() {
       const keys = new Set([...world.spec.nodes.map(({ machine }) => machine as Name), ...world.vms.keys()]);
       return [...keys].map((key) => describe(world, key));
     },
     settle: async () => undefined,
-    preflight: async () => [],
+    preflight: async (work) => problems('preflight', work),
+    async prepare(work) {
+      if (problems('prepare', work).length > 0) throw new Refusal(problems('prepare', work));
+    },
     async perform(work) {
       perform(world, work);
       return work.verb === 'delete' ? undefined : describe(world, work.key as Name);

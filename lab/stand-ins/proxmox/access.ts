@@ -33,7 +33,7 @@ export interface Grant {
 export class User {
   readonly id: string;
   readonly secret = randomUUID();
-  readonly grants: Grant[];
+  grants: Grant[];
 
   constructor(id: string, grants: Grant[]) {
     const unknown = grants.flatMap((grant) => grant.privileges).find((name) => !everyPrivilege.includes(name));

@@ -43,6 +43,10 @@ export class Cluster {
   readonly nodes: Node[] = [];
   readonly vms = new Map<number, Vm>();
   readonly tokens: User[] = [];
+  /** The zone of each SDN VNet. */
+  readonly vnets = new Map<string, string>();
+  /** The datacenter's tag options. With `allowed`, the user tag access is `list`; without it, `free`. */
+  readonly tagPolicy: { registered: string[]; allowed?: string[] } = { registered: [] };
   readonly faults = new Faults();
   readonly locks: Locks;
   readonly timing: Timing;
@@ -64,6 +68,11 @@ export class Cluster {
 
   checkQuorum(): void {
     if (!this.quorate) fail('cluster not ready - no quorum?');
+  }
+
+  /** The path whose privileges cover a bridge or a VNet. */
+  networkPath(bridge: string): string {
+    return `/sdn/zones/${this.vnets.get(bridge) ?? 'localnetwork'}/${bridge}`;
   }
 
   vmsOn(node: Node): Vm[] {

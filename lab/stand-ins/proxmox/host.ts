@@ -78,6 +78,7 @@ export class ProxmoxHost {
       vmid,
       name: `vm-${vmid}`,
       memory: 2048,
+      cpu: 'x86-64-v2-AES',
       agent: system.agent,
       scsihw: 'virtio-scsi-pci',
       scsi0: `local-lvm:0,import-from=${volid}`,

@@ -2,8 +2,12 @@
 import type { Image } from '../talos/machine/hardware.ts';
 import { GiB } from './schema/formats.ts';
 
-/** `kind` decides how hosts/vm.ts boots it, and `agent` whether it has the QEMU guest agent. */
-export type System = { kind: 'debian'; agent: boolean } | { kind: 'talos'; agent: boolean; image: Image };
+/**
+ * `kind` decides how hosts/vm.ts boots it, and `agent` whether it has the QEMU guest agent.
+ * `cpuLevel` is the x86-64 level that it was built for: 1 by default, and 3 for RHEL 10.
+ */
+export type System =
+  { kind: 'debian'; agent: boolean; cpuLevel?: number } | { kind: 'talos'; agent: boolean; image: Image };
 
 const magic = Buffer.from('QFI\xfb', 'latin1');
 const [versionOffset, sizeOffset, labelOffset] = [4, 24, 512];

@@ -94,6 +94,10 @@ export class Fleet {
     return work.length === 0 && !this.source.facilities ? Promise.resolve([]) : this.source.preflight(work);
   }
 
+  async prepare(work: readonly MachineWork[]): Promise<void> {
+    await this.source.prepare?.(work);
+  }
+
   /** Resolves to the machine as it then is. */
   async perform(work: MachineWork): Promise<Machine | undefined> {
     try {

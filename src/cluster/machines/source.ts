@@ -64,10 +64,18 @@ export interface MachineSource {
   settle(): Promise<void>;
   /** All that would make this work fail, or that on the facilities, found without changing anything. */
   preflight(work: readonly MachineWork[]): Promise<Problem[]>;
+  /** For machines that `work` replaces: fetches what the new ones are made from, and refuses if they cannot be made. */
+  prepare?(work: readonly MachineWork[]): Promise<void>;
   /** Resolves to the machine as it then is. `create` and `resize` leave it on. */
   perform(work: MachineWork): Promise<Machine | undefined>;
   /** The address that a running machine has been leased. Throws while that is not known. */
   leaseOf(key: string): Promise<string>;
+}
+
+/** Whether `work` deletes the machine and makes it anew. */
+export function isReplaced(key: string, work: readonly MachineWork[]): boolean {
+  const verbs = work.filter((one) => one.key === key).map(({ verb }) => verb);
+  return verbs.includes('delete') && verbs.includes('create');
 }
 
 export const isUnmade = (machine: Machine | undefined): boolean =>

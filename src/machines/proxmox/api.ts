@@ -6,16 +6,19 @@ import { connect, type TLSSocket } from 'node:tls';
 import { isIP } from 'node:net';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
-import { messageOf, refuse } from '../../system/errors.ts';
+import { hasCode, messageOf, refuse } from '../../system/errors.ts';
 import { jsonIn } from '../../system/json.ts';
 import { splitToken } from '../../system/proxmox-token.ts';
 import type { Run } from '../../system/run.ts';
-import { within } from '../../system/wait.ts';
+import { pause, within } from '../../system/wait.ts';
 import type { HostSettings } from './settings.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 // pveproxy gives a call up after 30 s itself.
 const REQUEST_TIMEOUT_MS = 40_000;
+const RETRY_PAUSES_MS = [250, 1000];
+// 595 and 596 are pveproxy's own: it could not reach the next hop, or not in time.
+const GATEWAY_ERRORS = [502, 503, 504, 595, 596];
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 export type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
@@ -44,7 +47,18 @@ export class ProxmoxApi {
     this.tokenId = splitToken(host.token).id;
   }
 
-  get<T>(path: string, parameters: Parameters = {}): Promise<T> {
+  /** Repeated after an error that may pass. A host that is down is not waited for. */
+  async get<T>(path: string, parameters: Parameters = {}): Promise<T> {
+    for (const pauseMs of RETRY_PAUSES_MS) {
+      try {
+        return await this.call('GET', path, parameters);
+      } catch (error) {
+        const mayPass =
+          error instanceof ProxmoxError ? GATEWAY_ERRORS.includes(error.status) : hasCode(error, 'ECONNRESET');
+        if (!mayPass) throw error;
+      }
+      await pause(this.run, pauseMs);
+    }
     return this.call('GET', path, parameters);
   }
 

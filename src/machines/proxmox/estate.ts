@@ -6,7 +6,7 @@ import { andList } from '../../system/text.ts';
 import { changesOf } from './changes.ts';
 import type { Inventory } from './inventory.ts';
 import type { Design } from './render.ts';
-import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type Vm } from './vm.ts';
+import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type Place, type Vm } from './vm.ts';
 import { profileOf, type ProxmoxOptions, type Wish } from './wishes.ts';
 
 // A system that has been up for longer has had its chance to boot.
@@ -61,6 +61,12 @@ export function plotOf(
   const { host = '', id, mac } = vm ? traitsOf(vm) : (estate.remembered.get(wish.key) ?? {});
   const stays = wish.hosts.includes(host);
   return { host: stays ? host : wish.host, id: wish.id ?? (stays ? Number(id) : undefined), mac: wish.mac ?? mac };
+}
+
+export function templateOf({ vms }: Estate, { realm }: Place, { profile }: Design): Vm | undefined {
+  return vms.find(
+    ({ id, place, config }) => id === profile.template && place.realm === realm && config.template === '1',
+  );
 }
 
 export function designOf({ options }: Estate, wish: Wish, host: string): Design {

@@ -52,16 +52,17 @@ function noteIn<T>(down: Map<string, string>, name: string, nothing: T): (error:
 }
 
 async function placesBehind(api: ProxmoxApi): Promise<Place[]> {
-  const nodes = await api.get<{ node: string; status: string }[]>('/nodes');
+  const nodes = await api.get<{ node: string; status: string; maxcpu?: number }[]>('/nodes');
   const names = nodes.map(({ node }) => node).sort();
-  const [only] = names;
-  if (only !== undefined && names.length === 1) return [{ api, node: only, name: api.name, realm: api.name }];
+  if (nodes.length === 1) {
+    return nodes.map(({ node, maxcpu }) => ({ api, node, name: api.name, realm: api.name, cpus: maxcpu }));
+  }
   if (!names.includes(api.name)) {
     refuse(`proxmox.hosts.${api.name}`, `is in a cluster, so its key must be its node's name: ${orList(names)}.`);
   }
   return nodes
     .filter(({ node, status }) => status !== 'offline' || node === api.name)
-    .map(({ node }) => ({ api, node, name: node, realm: names.join() }));
+    .map(({ node, maxcpu }) => ({ api, node, name: node, realm: names.join(), cpus: maxcpu }));
 }
 
 export async function takeInventory(

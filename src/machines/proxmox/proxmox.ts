@@ -1,6 +1,12 @@
-import type { Machine, MachineSource, MachineWork, Traits } from '../../cluster/machines/source.ts';
+import {
+  isReplaced,
+  type Machine,
+  type MachineSource,
+  type MachineWork,
+  type Traits,
+} from '../../cluster/machines/source.ts';
 import { isDefined } from '../../system/collections.ts';
-import { messageOf, type Problem } from '../../system/errors.ts';
+import { mergedByMessage, messageOf, Refusal, type Problem } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { ProxmoxApi } from './api.ts';
 import { changesOf, type Change } from './changes.ts';
@@ -53,6 +59,21 @@ export class Proxmox implements MachineSource {
 
   preflight(work: readonly MachineWork[]): Promise<Problem[]> {
     return preflight(this.estate, work);
+  }
+
+  async prepare(work: readonly MachineWork[]): Promise<void> {
+    const { estate } = this;
+    const problems: Problem[] = [];
+    const replaced = this.options.wishes.filter(({ key }) => isReplaced(key, work));
+    await Promise.all(
+      replaced.map((wish) =>
+        this.workshop.prepareReplacement(estate, wish, this.vmOf(wish.key)).catch((error: unknown) => {
+          problems.push({ subject: wish.key, message: `its VM could not be made anew: ${messageOf(error)}` });
+        }),
+      ),
+    );
+    this.run.signal.throwIfAborted();
+    if (problems.length > 0) throw new Refusal(mergedByMessage(problems));
   }
 
   async perform(work: MachineWork): Promise<Machine | undefined> {

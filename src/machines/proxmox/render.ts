@@ -3,6 +3,7 @@ import type { DiskImage } from '../../cluster/machines/source.ts';
 import { familyOf } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
 import type { Parameters } from './api.ts';
+import { cloudInitDriveFor } from './cloud-init-drive.ts';
 import { DISK_KEY, tagOf, tagsIn, type Config } from './vm.ts';
 import type { FullProfile, Wish } from './wishes.ts';
 
@@ -43,13 +44,13 @@ export function settingsFor(
   const { cluster, wish, profile } = design;
   const { tags = '', ...own } = profile.config ?? {};
   const keys = unique([...runnerKeys, ...(profile['public-keys'] ?? []).flat()]);
-  const hasDrive = Object.values(inherited).some((value) => value?.includes('cloudinit'));
+  // The model and the MAC address come first.
+  const cardOptions = (inherited.net0?.split(',').slice(1) ?? []).filter((option) => !option.startsWith('link_down='));
   const all = {
     ...keptInStep(design),
     sockets: 1,
     tags: unique([tagOf(cluster), ...tagsIn(String(tags)), ...tagsIn(inherited.tags)]).join(';'),
-    net0: cardFor(profile, `virtio${mac ? `=${mac.toUpperCase()}` : ''}`),
-    ide2: hasDrive ? undefined : `${profile.storage}:cloudinit`,
+    net0: cardFor(profile, [mac ? `virtio=${mac.toUpperCase()}` : 'virtio', ...cardOptions].join()),
     // Proxmox decodes the keys once more than any other value.
     ...(!profile.ownSystem && {
       ciuser: wish.node.user,
@@ -60,9 +61,8 @@ export function settingsFor(
     nameserver: profile.nameservers?.join(' '),
     ...own,
   };
-  return Object.fromEntries(
-    Object.entries(all).filter(([key]) => key === 'ide2' || !(DISK_KEY.test(key) && inherited[key])),
-  );
+  const withoutInheritedDisks = Object.entries(all).filter(([key]) => !(DISK_KEY.test(key) && inherited[key]));
+  return { ...cloudInitDriveFor(profile, inherited), ...Object.fromEntries(withoutInheritedDisks) };
 }
 
 export function keptInStep({ wish, profile }: Design): Parameters {

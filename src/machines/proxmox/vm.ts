@@ -24,6 +24,8 @@ export interface Place {
   readonly name: string;
   /** The same for nodes that share their VM IDs. */
   readonly realm: string;
+  /** Proxmox tells it only to a token with Sys.Audit. */
+  readonly cpus: number | undefined;
 }
 
 export interface Vm {

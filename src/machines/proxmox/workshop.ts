@@ -5,7 +5,8 @@ import type { Run } from '../../system/run.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Method, Parameters } from './api.ts';
 import { changeOfDisk, undoing, type Change, type Edit } from './changes.ts';
-import { designOf, plotOf, type Estate } from './estate.ts';
+import { driveToRemove } from './cloud-init-drive.ts';
+import { designOf, plotOf, templateOf, type Estate } from './estate.ts';
 import { Ids } from './ids.ts';
 import { provideImage } from './images.ts';
 import { readVm } from './inventory.ts';
@@ -16,6 +17,7 @@ import { bootDiskOf, formatMarker, markerOf, pathOf, titleOf, type Marker, type 
 import type { Wish } from './wishes.ts';
 
 const SHUTDOWN_SECONDS = 120;
+const IMPOSSIBLE_DIGEST = '0'.repeat(40);
 
 export interface Supplies {
   readonly mirror: string | undefined;
@@ -35,6 +37,24 @@ export class Workshop {
     this.supplies = supplies;
   }
 
+  /** For a VM that is to be replaced: finds out now what would fail once it is gone. */
+  async prepareReplacement(estate: Estate, wish: Wish, old: Vm): Promise<void> {
+    const { host, mac } = plotOf(estate, wish);
+    const [place, design] = [estate.places.get(host), designOf(estate, wish, host)];
+    if (!place) throw new Error(estate.down.get(host));
+    if (place.realm === old.place.realm) {
+      await this.validate(wish.key, old, settingsFor(design, mac, this.supplies.runnerKeys));
+    }
+    if (!design.profile.template) await this.imageFor(place, design);
+  }
+
+  /** Proxmox has no dry run. But it checks keys, values and privileges before the digest, which then stops the change. */
+  private async validate(key: string, vm: Vm, settings: Parameters): Promise<void> {
+    await this.order(key, vm, 'PUT', '/config', { ...settings, digest: IMPOSSIBLE_DIGEST }).catch((error: unknown) => {
+      if (!messageOf(error).includes('checksum mismatch')) throw error;
+    });
+  }
+
   async create(estate: Estate, wish: Wish): Promise<Vm> {
     const { cluster } = estate.options;
     const { key, node } = wish;
@@ -49,14 +69,23 @@ export class Workshop {
 
     const vm = await readVm(place, id);
     if (markerOf(vm, cluster)?.name !== key) throw new Error(`VM ${id} has been taken by somebody else`);
-    const { storage, template } = design.profile;
-    if (template ?? begun) {
-      const settings = settingsFor(design, plot.mac, this.supplies.runnerKeys, vm.config);
-      await this.inTurn(place, storage, () => this.order(key, vm, 'POST', '/config', settings));
-    }
+    if (design.profile.template ?? begun) await this.configure(design, vm, plot.mac);
     await this.apply(key, vm, changeOfDisk(design.profile, vm));
     await this.order(key, vm, 'PUT', '/config', { description: formatMarker({ ...marker, finished: true }) });
     return this.start(key, vm);
+  }
+
+  /** For a clone, and for a VM that an earlier run left unfinished. */
+  private async configure(design: Design, vm: Vm, mac: string | undefined): Promise<void> {
+    const { wish, profile } = design;
+    const set = (settings: Parameters): Promise<void> =>
+      this.inTurn(vm.place, profile.storage, () => this.order(wish.key, vm, 'POST', '/config', settings));
+    // A clone inherits its template's protection, with which it could never be rebuilt or removed.
+    if (vm.config.protection === '1') await set({ protection: false });
+    const drive = driveToRemove(profile, vm.config);
+    if (drive) await set({ delete: drive });
+    const { config } = drive ? await readVm(vm.place, vm.id) : vm;
+    await set(settingsFor(design, mac, this.supplies.runnerKeys, config));
   }
 
   /** A run that died may have left it with a size that cannot start, and that the settings have since taken back. */
@@ -125,19 +154,13 @@ export class Workshop {
   ): Promise<void> {
     const { wish, profile } = design;
     const named = { name: wish.key, description: formatMarker(marker) };
-    const template = estate.vms.find((vm) => vm.id === profile.template && vm.place.realm === place.realm);
+    const template = templateOf(estate, place, design);
     if (template) {
       const target = template.place.node === place.node ? undefined : place.node;
       const clone = { ...named, newid: id, full: true, storage: profile.storage, target };
       return this.inTurn(place, profile.storage, () => this.order(wish.key, template, 'POST', '/clone', clone));
     }
-    const system = await this.supplies.diskImageFor?.(wish.key);
-    const image = system ?? profile.image;
-    if (!image) throw new Error(`there is no template ${profile.template ?? ''}`);
-    const storage = profile['image-storage'];
-    const volume = await this.inTurn(place, storage, () =>
-      provideImage(this.run, this.supplies.mirror ?? '', place, { subject: wish.key, image, storage }),
-    );
+    const { volume, system } = await this.imageFor(place, design);
     const parameters = {
       vmid: id,
       ...hardwareFor(profile, volume, system),
@@ -146,6 +169,21 @@ export class Workshop {
     };
     const order = { subject: wish.key, api: place.api, path: `/nodes/${place.node}/qemu`, parameters };
     return this.inTurn(place, profile.storage, () => carryOut(this.run, { ...order, method: 'POST' }));
+  }
+
+  /** Downloads the image, unless the storage has it. */
+  private async imageFor(
+    place: Place,
+    { wish, profile }: Design,
+  ): Promise<{ volume: string; system: DiskImage | undefined }> {
+    const system = await this.supplies.diskImageFor?.(wish.key);
+    const image = system ?? profile.image;
+    if (!image) throw new Error(`there is no template ${profile.template ?? ''}`);
+    const storage = profile['image-storage'];
+    const volume = await this.inTurn(place, storage, () =>
+      provideImage(this.run, this.supplies.mirror ?? '', place, { subject: wish.key, image, storage }),
+    );
+    return { volume, system };
   }
 
   private order(subject: string, vm: Vm, method: Method, below: string, parameters?: Parameters): Promise<void> {

@@ -6,7 +6,7 @@ import { drivesOf, isCdrom, isCloudInit, isNetKey, parseNet, printDrive, printNe
 import { configId, dnsName, nodeName, storageId, vmId } from '../schema/formats.ts';
 import { flag, missing, oneOf, required, text, without, type Values } from '../schema/parameters.ts';
 import { parseProperties, printProperties } from '../schema/property-strings.ts';
-import { checkBridges } from '../vms/permissions.ts';
+import { checkBridges, checkMappings } from '../vms/permissions.ts';
 import { randomMac } from '../vms/settings.ts';
 import type { Vm } from '../vms/vm.ts';
 import { checkAllocation, firstStorage, placing, startMaking, type Making } from './making.ts';
@@ -46,17 +46,21 @@ function clone(call: Call): string {
   for (const name of ['storage', 'format']) {
     if (name in parameters && !full) fail(`parameter '${name}' not allowed for linked clones`);
   }
-  const drives = drivesOf(source.config).filter(([, drive]) => isCloudInit(drive) || !isCdrom(drive));
+  const volumes = drivesOf(source.config).filter(([, { file }]) => file.includes(':'));
+  if (destination !== node && volumes.some(([, { file }]) => !storageOf(node, file).settings.shared)) {
+    fail(`can't clone VM to node '${target}' (VM uses local storage)`);
+  }
+  const drives = volumes.filter(([, drive]) => isCloudInit(drive) || !isCdrom(drive));
   for (const [key, drive] of drives) {
     const { id, settings } = storageOf(node, drive.file);
-    if (destination !== node && !settings.shared) fail(`can't clone VM to node '${target}' (VM uses local storage)`);
     if (isCloudInit(drive)) continue;
     user.check(`/storage/${storage ?? id}`, 'Datastore.AllocateSpace');
     if (!full && (!source.isTemplate || settings.type === 'lvm')) {
       fail(`Linked clone feature is not supported for '${drive.file}' (${key})`);
     }
   }
-  checkBridges(user, source.config);
+  checkMappings(user, source.config);
+  checkBridges(call, source.config);
   if (cluster.vms.has(vmid)) fail(`unable to create VM ${vmid}: config file already exists`);
 
   const make: Making['make'] = (vm, disks, task) =>

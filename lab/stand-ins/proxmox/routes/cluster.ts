@@ -91,9 +91,9 @@ function permissions({ user, parameters: { path } }: Call): object {
   return Object.fromEntries(held.filter(([, privileges]) => Object.keys(privileges).length > 0));
 }
 
-function network({ node, user, parameters: { type = 'include_sdn' } }: Call): object[] {
+function network({ cluster, node, user, parameters: { type = 'include_sdn' } }: Call): object[] {
   const mayUse = (bridge: string): boolean => {
-    const path = `/sdn/zones/localnetwork/${bridge}`;
+    const path = cluster.networkPath(bridge);
     const vlans = user.grants.map((grant) => grant.path).filter((granted) => granted.startsWith(`${path}/`));
     return [path, ...vlans].some((each) => user.may(each, 'SDN.Audit', 'SDN.Use'));
   };
@@ -105,9 +105,11 @@ function network({ node, user, parameters: { type = 'include_sdn' } }: Call): ob
     ...(iface === 'vmbr0' && { address: node.address, cidr: `${node.address}/24`, bridge_ports: 'eno1' }),
   }));
   const wanted = type.replace(/^any_(local_)?/, '');
-  return [{ iface: 'eno1', type: 'eth', active: 1 }, ...bridges].filter((found) =>
+  const local = [{ iface: 'eno1', type: 'eth', active: 1 }, ...bridges].filter((found) =>
     [found.type, 'include_sdn'].includes(wanted),
   );
+  const vnets = ['any_bridge', 'include_sdn', 'vnet'].includes(type) ? [...cluster.vnets.keys()].filter(mayUse) : [];
+  return [...local, ...vnets.map((iface) => ({ iface, type: 'vnet', active: '1' }))];
 }
 
 function nodeStatus({ cluster, node }: Call): object {

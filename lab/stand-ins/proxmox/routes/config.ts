@@ -8,7 +8,7 @@ import { parseProperties } from '../schema/property-strings.ts';
 import { vmKeys } from '../schema/vm-keys.ts';
 import { DiskMaker } from '../vms/disks.ts';
 import { applyPending } from '../vms/pending.ts';
-import { checkDriveChange, checkDrives, checkKeys } from '../vms/permissions.ts';
+import { checkDevices, checkDriveChange, checkDrives, checkKeys, checkTags } from '../vms/permissions.ts';
 import { settingsAmong, shown } from '../vms/settings.ts';
 import type { Vm } from '../vms/vm.ts';
 import { startVmTask, vmOf, vmPath, type Call, type Route } from './route.ts';
@@ -48,19 +48,21 @@ function prepareUpdate(call: Call): (vm: Vm, log?: string[]) => Promise<void> {
   const [deleted, reverted] = [keysIn(parameters, 'delete'), keysIn(parameters, 'revert')];
   if (Object.keys(settings).length + deleted.length + reverted.length === 0) fail('no options specified');
   const doomed = Object.fromEntries(Object.entries(vmOf(call).nextConfig).filter(([key]) => deleted.includes(key)));
-  checkKeys(user, vmid, { ...doomed, ...settings });
+  checkKeys(call, vmid, { ...doomed, ...settings });
   checkDrives(call, vmid, settings);
   checkChangeable(vmOf(call), parameters);
 
   return async (vm, log) => {
     checkChangeable(vm, parameters);
     cluster.checkQuorum();
+    checkDevices(user, { ...doomed, ...settings });
+    if ('tags' in { ...doomed, ...settings }) checkTags(call, vm.config.tags, settings.tags);
     for (const [, drive] of drivesOf({ ...doomed, ...settings })) checkDriveChange(user, vmid, drive);
     for (const [key] of drivesOf(doomed)) vm.checkUnprotected(`can't remove drive '${key}'`);
     for (const device of splitList(parseProperties(settings.boot ?? '', 'legacy').order)) {
       if (!(device in { ...vm.nextConfig, ...settings })) fail(`invalid bootorder: device '${device}' does not exist'`);
     }
-    const drives = await new DiskMaker(call, vmid).provide(settings, log);
+    const drives = await new DiskMaker(call, vmid).provide(settings, log, { ...vm.config, ...vm.nextConfig });
     for (const key of reverted) vm.pending.delete(key);
     for (const key of deleted) vm.pending.set(key, undefined);
     for (const [key, value] of Object.entries({ ...settings, ...drives })) vm.pending.set(key, value);

@@ -4,7 +4,7 @@ import { storageId, vmId } from '../schema/formats.ts';
 import { each, flag, missing, required, text } from '../schema/parameters.ts';
 import { vmKeys } from '../schema/vm-keys.ts';
 import { now } from '../tasks.ts';
-import { checkDrives, checkKeys } from '../vms/permissions.ts';
+import { checkDevices, checkDrives, checkKeys, checkTags } from '../vms/permissions.ts';
 import { settingsAmong } from '../vms/settings.ts';
 import { defaultBootOrder } from '../vms/vm.ts';
 import { checkAllocation, firstStorage, placing, startMaking, type Making } from './making.ts';
@@ -17,13 +17,15 @@ function create(call: Call): string {
   checkAllocation(call, vmid);
   if (parameters.start === '1') user.check(`/vms/${vmid}`, 'VM.PowerMgmt');
   checkDrives(call, vmid, settings);
-  checkKeys(user, vmid, settings);
+  checkKeys(call, vmid, settings);
+  checkDevices(user, settings);
   const failure = `unable to create VM ${vmid} -`;
   const holder = cluster.vms.get(vmid);
   if (holder) fail(`${failure} VM ${vmid} already exists on node '${holder.node.name}'`);
 
   const make: Making['make'] = async (vm, disks, task) => {
     const config = { ...settings, ...(await disks.provide(settings, task.log)) };
+    checkTags(call, undefined, config.tags);
     const boot = `order=${defaultBootOrder(config).join(';')}`.replace(/^order=$/, ' ');
     vm.config = { boot, smbios1: `uuid=${randomUUID()}`, vmgenid: randomUUID(), meta: `ctime=${now()}`, ...config };
     if (parameters.start === '1') startVm(call);

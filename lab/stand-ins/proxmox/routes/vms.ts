@@ -24,6 +24,8 @@ async function destroy({ cluster, node, parameters }: Call, vm: Vm, task: Task):
     });
   }
   cluster.vms.delete(vm.id);
+  // The access control entries on its path go with it, so a new VM with the same ID has none.
+  for (const token of cluster.tokens) token.grants = token.grants.filter(({ path }) => path !== `/vms/${vm.id}`);
 }
 
 function checkConvertible(vm: Vm): void {

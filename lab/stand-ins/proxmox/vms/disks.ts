@@ -41,9 +41,11 @@ export class DiskMaker {
   }
 
   /** The drives among the settings, as the configuration will hold them. */
-  async provide(settings: Values, log: string[] = []): Promise<Values> {
+  async provide(settings: Values, log: string[] = [], present: Values = {}): Promise<Values> {
     const provided: Values = {};
     for (const [key, drive] of drivesOf(settings)) {
+      const rival = drivesOf({ ...present, ...provided }).find(([other, found]) => other !== key && isCloudInit(found));
+      if (rival && isCloudInit(drive)) fail(`${key} - cloud-init drive is already attached at '${rival[0]}'`);
       const before = this.made.length;
       const value = printDrive(await this.provideOne(key, drive));
       if (this.made.length > before) log.push(`${key}: successfully created disk '${value}'`);

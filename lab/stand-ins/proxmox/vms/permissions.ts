@@ -1,9 +1,10 @@
 // Who may set which key of a VM.
 import type { User } from '../access.ts';
 import { storageOf } from '../cluster.ts';
-import { badParameters, fail } from '../errors.ts';
+import { badParameters, fail, forbidden } from '../errors.ts';
 import type { Context } from '../routes/route.ts';
 import { drivesOf, isCdrom, isCloudInit, isDriveKey, isNetKey, parseNet, type Drive } from '../schema/devices.ts';
+import { splitList } from '../schema/formats.ts';
 import type { Values } from '../schema/parameters.ts';
 import { parseProperties } from '../schema/property-strings.ts';
 import { contentOf, newDiskSize, ownerOf } from './disks.ts';
@@ -23,30 +24,61 @@ const privilegesByKey: [RegExp, ...string[]][] = [
   [/^(ci\w+|nameserver|searchdomain|sshkeys|ipconfig\d+)$/, 'VM.Config.Cloudinit', 'VM.Config.Network'],
 ];
 
-function checkDevice(user: User, key: string, value: string): void {
-  const [, bus] = /^(hostpci|usb|serial)\d/.exec(key) ?? [];
-  if (!bus || value === 'socket' || value === 'spice') return;
-  const { mapping } = parseProperties(value, 'host');
-  if (!mapping) fail(`only root can set '${key}' config for ${bus === 'hostpci' ? 'non-mapped' : 'real'} devices`);
-  user.check(`/mapping/${bus.replace('host', '')}/${mapping}`, 'Mapping.Use');
-}
-
-export function checkBridges(user: User, settings: Values): void {
-  for (const [, value] of Object.entries(settings).filter(([key]) => isNetKey(key))) {
-    const { bridge, tag } = parseNet(value);
-    if (bridge) user.check(`/sdn/zones/localnetwork/${bridge}${tag ? `/${tag}` : ''}`, 'SDN.Use');
+/** Also asked of the VM that is cloned. */
+export function checkMappings(user: User, settings: Values): void {
+  if (user.isRoot) return;
+  for (const [key, value] of Object.entries(settings)) {
+    if (key.startsWith('virtiofs')) user.check(`/mapping/dir/${parseProperties(value, 'dirid').dirid}`, 'Mapping.Use');
+    if (key === 'rng0' && parseProperties(value, 'source').source === '/dev/hwrng') {
+      user.check('/mapping/hwrng', 'Mapping.Use');
+    }
+    const [, bus] = /^(?:host)?(pci|usb)\d/.exec(key) ?? [];
+    if (!bus) continue;
+    const { host, mapping } = parseProperties(value, 'host');
+    if (host?.toLowerCase() === 'spice') continue;
+    if (host) fail(`only root can set '${key}' config for ${bus === 'pci' ? 'non-mapped' : 'real'} devices`);
+    user.check(`/mapping/${bus}/${mapping ?? fail("either 'host' or 'mapping' must be set.")}`, 'Mapping.Use');
   }
 }
 
-export function checkKeys(user: User, vmid: number, settings: Values): void {
+export function checkBridges({ cluster, user }: Context, settings: Values): void {
+  for (const [, value] of Object.entries(settings).filter(([key]) => isNetKey(key))) {
+    const { bridge, tag } = parseNet(value);
+    if (bridge) user.check(`${cluster.networkPath(bridge)}${tag ? `/${tag}` : ''}`, 'SDN.Use');
+  }
+}
+
+/** The checks that need only the names of the keys, and the bridges. */
+export function checkKeys(context: Context, vmid: number, settings: Values): void {
+  const { user } = context;
   if (user.isRoot) return;
-  for (const [key, value] of Object.entries(settings).filter(([name]) => !isDriveKey(name))) {
+  for (const key of Object.keys(settings).filter((name) => !isDriveKey(name))) {
     const [, ...anyOf] = privilegesByKey.find(([keys]) => keys.test(key)) ?? fail(`only root can set '${key}' config`);
     user.check(`/vms/${vmid}`, ...anyOf);
     if (key === 'startup') user.check('/', 'Sys.Modify');
-    checkDevice(user, key, value);
   }
-  checkBridges(user, settings);
+  checkBridges(context, settings);
+}
+
+export function checkDevices(user: User, settings: Values): void {
+  if (user.isRoot) return;
+  checkMappings(user, settings);
+  for (const [key, value] of Object.entries(settings)) {
+    if (key.startsWith('serial') && value !== 'socket') fail(`only root can set '${key}' config for real devices`);
+    if (key.startsWith('hostpci') && parseProperties(value, 'host').romfile) {
+      throw badParameters({ [key]: "only root@pam can set 'romfile' option" });
+    }
+  }
+}
+
+/** Only the tags that are added or removed count. */
+export function checkTags({ cluster, user }: Context, before: string | undefined, after: string | undefined): void {
+  const { registered, allowed } = cluster.tagPolicy;
+  const [had, has] = [splitList(before), splitList(after)];
+  for (const tag of [...had, ...has].filter((one) => had.includes(one) !== has.includes(one))) {
+    const isFree = !registered.includes(tag) && (allowed?.includes(tag) ?? true);
+    if (!isFree && !user.may('/', 'Sys.Modify')) throw forbidden(`/, Sys.Modify for modifying tag '${tag}'`);
+  }
 }
 
 /** Asked when a drive of an existing VM changes, but not when a VM is created. */

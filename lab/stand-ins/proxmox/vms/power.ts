@@ -10,11 +10,11 @@ import { applyPending } from './pending.ts';
 import type { Vm } from './vm.ts';
 
 /** Proxmox stores a bridge or a number of cores that the node lacks, and objects only now. */
-function checkHardware({ node, config, status }: Vm, task: Task): void {
+function checkHardware({ vnets }: Cluster, { node, config, status }: Vm, task: Task): void {
   if (Number(status.cpus) > node.cpus) fail(`MAX ${node.cpus} vcpus allowed per VM on this node`);
   for (const [, value] of Object.entries(config).filter(([key]) => isNetKey(key))) {
     const { bridge } = parseNet(value);
-    if (!bridge || node.bridges.includes(bridge)) continue;
+    if (!bridge || node.bridges.includes(bridge) || vnets.has(bridge)) continue;
     task.log.push(`bridge '${bridge}' does not exist`);
     fail('start failed: QEMU exited with code 1');
   }
@@ -34,7 +34,7 @@ export async function start(cluster: Cluster, vm: Vm, task: Task, options: Value
   vm.checkUnlocked(options);
   if (vm.running) fail(`VM ${vm.id} already running`);
   await applyPending(cluster, vm);
-  checkHardware(vm, task);
+  checkHardware(cluster, vm, task);
   const guest = guestOf(vm);
   if (guest?.cloudInit) task.log.push('generating cloud-init ISO');
   vm.process = { guest, machine: guest ? await cluster.machines.boot(guest) : imaginaryMachine(), started: now() };
