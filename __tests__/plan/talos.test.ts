@@ -30,6 +30,15 @@ test('after a backup, the system is upgraded node by node and drained, then Kube
   await expectAsSet(world);
 });
 
+test('a VIP that a control plane's own configuration declares is neither its address nor taken', async () => {
+  const world = World.healthy();
+  const vip = world.spec.vip?.address ?? '';
+  world.set('cp2', { marker: undefined, vips: [vip] });
+  world.set('cp1', { marker: undefined, vips: [vip], addresses: [`${vip}/32`, '192.0.2.11/24'] });
+  world.set('cp3', { marker: undefined, vips: [], vipAnswers: true });
+  expect((await world.plan()).refusals).toBe('');
+});
+
 test('an upgrade of the system that is killed anywhere is finished', async () => {
   await killedAnywhere(
     () => upgrading([...TRIO, 'w1']),

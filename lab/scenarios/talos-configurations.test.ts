@@ -289,21 +289,19 @@ test('a configuration that is read and written back means the same to Talos', as
 /** The keys that adoption asks about, for a control plane and a worker that `gen config` made with `theirPatch`. */
 async function askedToAdopt(dialect: string, patches: object[], theirPatch?: object) {
   const settings = { 'api-names': 'k8s.example.org', 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12' };
-  const asked = renderingsOf({ ...settings, ...(theirPatch && { workers: [] }), talos: { patches } }).map(
-    async (rendering) => {
-      const type = rendering.blueprint.node.role === 'worker' ? 'worker' : 'controlplane';
-      const words = `gen config homelab https://k8s.example.org:6443 --with-secrets secrets -o - -t ${type}`.split(' ');
-      const versions = ['--talos-version', dialect, '--kubernetes-version', PINNED_KUBERNETES.slice(1)];
-      const patching = theirPatch ? ['--config-patch', JSON.stringify(theirPatch)] : [];
-      const theirs = await talosctl.text([...words, ...versions, ...patching], {
-        files: { secrets: generator.bundle },
-      });
-      const stated = patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
-      return unstatedKeys(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
-        what.split('\n').slice(1),
-      );
-    },
-  );
+  const asked = renderingsOf({ ...settings, talos: { 'control-planes': { patches } } }).map(async (rendering) => {
+    const type = rendering.blueprint.node.role === 'worker' ? 'worker' : 'controlplane';
+    const words = `gen config homelab https://k8s.example.org:6443 --with-secrets secrets -o - -t ${type}`.split(' ');
+    const versions = ['--talos-version', dialect, '--kubernetes-version', PINNED_KUBERNETES.slice(1)];
+    const patching = theirPatch ? ['--config-patch-control-plane', JSON.stringify(theirPatch)] : [];
+    const theirs = await talosctl.text([...words, ...versions, ...patching], {
+      files: { secrets: generator.bundle },
+    });
+    const stated = patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
+    return unstatedKeys(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
+      what.split('\n').slice(1),
+    );
+  });
   return Promise.all(asked);
 }
 
@@ -322,8 +320,8 @@ test('adoption turns Pod Security on only if a patch says so', async () => {
   const admission = (admissionControl: object) => ({ cluster: { apiServer: { admissionControl } } });
   const grub = (grubUseUKICmdline: unknown) => ({ machine: { install: { grubUseUKICmdline } } });
   const DELETE = { $patch: 'delete' };
-  const ask = (...patches: object[]) => askedToAdopt('v1.11', patches, admission(DELETE));
-  expect(await ask()).toEqual([[GRUB, 'cluster.apiServer.admissionControl']]);
-  expect(await ask(admission(DELETE), grub(DELETE))).toEqual([[]]);
-  expect(await ask(admission([{ name: 'PodSecurity' }]), grub(false))).toEqual([[]]);
+  const ask = async (...patches: object[]) => (await askedToAdopt('v1.11', patches, admission(DELETE)))[0];
+  expect(await ask()).toEqual([GRUB, 'cluster.apiServer.admissionControl']);
+  expect(await ask(admission(DELETE), grub(DELETE))).toEqual([]);
+  expect(await ask(admission([{ name: 'PodSecurity' }]), grub(false))).toEqual([]);
 });

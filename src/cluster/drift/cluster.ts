@@ -1,5 +1,6 @@
 import { andList } from '../../system/text.ts';
 import type { Alarm } from '../api/etcd.ts';
+import { awaitsCloudProvider } from '../cloud-provider.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { unexplainedMembers } from '../plan/departures.ts';
 import { lags, versionsOf } from '../plan/upgrade.ts';
@@ -36,6 +37,7 @@ function ofRegistration(node: SurveyedNode): Lapse[] {
   return [
     ...when(holdsData(node) && !node.registration, lapse('its Node is missing', 'start', 'restart', 'upgrade', 'join')),
     ...when(notReady !== undefined, lapse(`its Node is NotReady: ${notReady ?? ''}`, 'start', 'join', 'power-on')),
+    ...when(awaitsCloudProvider(node.registration), lapse('its Node waits for a cloud controller to initialise it')),
     ...when(drained, lapse('its Node is still drained by a run that did not finish', 'uncordon')),
     ...when(
       cordoned && drained !== 'cordoned',

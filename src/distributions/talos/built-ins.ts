@@ -44,18 +44,25 @@ async function findUpdates(node: Pick<NodeApi, 'list'>, api: KubernetesApi): Pro
 }
 
 /** Only the API knows its defaults, so it is asked by a dry run. */
-async function wouldChange(api: KubernetesApi, live: KubeObject, { path, desired }: Update): Promise<boolean> {
+async function wouldChange(api: KubernetesApi, live: KubeObject, update: Update): Promise<boolean> {
   try {
-    return differingFields(live, await api.replace<KubeObject>(path, desired, { dryRun: true })).length > 0;
+    return differingFields(live, await send(api, update, { dryRun: true })).length > 0;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    // It also refuses what is unchanged: a claim that was given its class on creation, or any object while a webhook is down.
-    return !covers(live, ownPart({ ...desired, stringData: undefined }, live));
+    // It also refuses an object that is unchanged, while a webhook is down or a controller is writing to it.
+    return !covers(live, ownPart({ ...update.desired, stringData: undefined }, live));
   }
 }
 
+/** Replacing an object also drops what has left its manifest. But a claim must keep the class that it got on creation. */
+function send(api: KubernetesApi, { path, desired }: Update, options: { dryRun: boolean }): Promise<KubeObject> {
+  return desired.kind === 'PersistentVolumeClaim'
+    ? api.overlay(path, desired, options)
+    : api.replace(path, desired, options);
+}
+
 async function write(api: KubernetesApi, update: Update): Promise<void> {
-  await api.replace(update.path, update.desired).catch((error: unknown) => {
+  await send(api, update, { dryRun: false }).catch((error: unknown) => {
     if (!(error instanceof ApiError)) throw error;
     // The API's own words would quote values.
     throw error.status === 422
