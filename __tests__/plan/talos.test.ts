@@ -30,7 +30,7 @@ test('after a backup, the system is upgraded node by node and drained, then Kube
   await expectAsSet(world);
 });
 
-test('a VIP that a control plane's own configuration declares is neither its address nor taken', async () => {
+test("a VIP that a control plane's own configuration declares is neither its address nor taken", async () => {
   const world = World.healthy();
   const vip = world.spec.vip?.address ?? '';
   world.set('cp2', { marker: undefined, vips: [vip] });
