@@ -3,12 +3,15 @@ import fc from 'fast-check';
 import semver from 'semver';
 import type { NodeSpec } from '../../src/cluster/spec.ts';
 import { per } from './distributions.ts';
-import { TALOS } from './model/talos/host.ts';
+import { TALOS, TalosHost } from './model/talos/host.ts';
 import { askedConsent } from './owner.ts';
 import { listed, NAMES, TRIO, USUAL, release, World, type Name } from './world.ts';
 
 const host = fc.oneof(fc.constantFrom(...TRIO), fc.constantFrom(...NAMES));
-const mishap = fc.record({ kind: fc.constantFrom('wipe', 'stop', 'powerOff', 'powerOn', 'unmountData', 'move'), host });
+const mishap = fc.record({
+  kind: fc.constantFrom('wipe', 'stop', 'powerOff', 'powerOn', 'unmountData', 'move', 'failBoot'),
+  host,
+});
 const edit = fc.record({ kind: fc.constantFrom('add', 'remove', 'rename', 'recast'), host });
 const sweeping = fc.record({ kind: fc.constantFrom('upgrade', 'reconfigure', 'patch', 'upgradeSystem', 'loseState') });
 const run = fc.record({
@@ -91,9 +94,20 @@ function playOnHost(world: World, kind: Value<typeof mishap | typeof edit>['kind
         name,
         address.replace(/\d+$/, (last) => String((Number(last) + 20) % 240)),
       );
+    case 'failBoot':
+      return failBoot(world, name);
     default:
       return world[kind](name);
   }
+}
+
+/** A Talos node reboots with a configuration that differs from the settings, and that it cannot boot with. */
+export function failBoot(world: World, name: Name) {
+  const host = world.hosts[name];
+  if (!(host instanceof TalosHost)) return;
+  host.failsToBoot = ({ drift }) => drift.some(({ effect }) => effect === 'reboot');
+  world.differ([name], 'reboot');
+  world.stop(name);
 }
 
 async function playRun(world: World, { kind, host, consents, killAfter, outage }: Value<typeof run>) {

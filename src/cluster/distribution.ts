@@ -41,6 +41,13 @@ export interface Marker {
   readonly vip?: string;
 }
 
+/** A wipe erases the address at which the node is listed, and the settings name no other. */
+export interface AddressLoss {
+  /** Where it was before it got that address, if that is known. */
+  readonly earlierAddress: string | undefined;
+  readonly advice: string;
+}
+
 /** What a node that answers shows of itself. */
 export interface Facts {
   readonly hostName: string;
@@ -59,6 +66,9 @@ export interface Facts {
   readonly overrides?: readonly string[];
   /** What is running out, and cannot be renewed by this tool. */
   readonly wear?: readonly string[];
+  /** Each volume that its configuration declares and that is not mounted, with the reason. */
+  readonly volumeFaults?: readonly string[];
+  readonly addressLoss?: AddressLoss | undefined;
   /** What must be done on the host: before it joins, or for an add-on. */
   readonly chores: readonly string[];
   readonly hooksDone: readonly string[];
@@ -67,8 +77,13 @@ export interface Facts {
   /** Labels that the distribution needs on this node's Node. */
   readonly labels: Readonly<Record<string, string>>;
 
-  /** `unfinished`: set up, but never started far enough to hold data. `lost-data`: had joined, and its data is gone. */
-  readonly holds: 'nothing' | 'unfinished' | 'data' | 'lost-data';
+  /**
+   * `unfinished`: set up, but never started far enough to hold data. `lost-data`: had joined, and its data is gone.
+   * `unknown`: it has not finished booting, and until then a disk that holds a cluster may look empty.
+   */
+  readonly holds: 'nothing' | 'unfinished' | 'data' | 'lost-data' | 'unknown';
+  /** Of a node that has not finished booting: the lines that tell how far it has got. */
+  readonly bootLog?: string | undefined;
   readonly installedAs?: Role;
   readonly marker?: Marker;
   readonly foreign?: Foreign;
@@ -145,6 +160,8 @@ export interface Difference {
   readonly lapses?: boolean;
   /** It takes another system image, which may bring another etcd, and which one of two members refuses. */
   readonly replacesSystem?: boolean;
+  /** On a control plane, it may change the manifests from which the built-in objects are made. */
+  readonly changesManifests?: boolean;
 }
 
 export interface ControlPlaneAccess {
@@ -192,6 +209,10 @@ export interface NodeHandle {
   restart(inFull?: boolean): Promise<Date>;
   /** Into the system that it is to have, where the distribution is the system too. */
   reboot?(assignment: Assignment): Promise<Date>;
+  /** Reboots a node that has still not finished booting into the configuration that it is to have. */
+  recover?(assignment: Assignment): Promise<void>;
+  /** Where the distribution mounts volumes itself. */
+  assertVolumesMounted?(): Promise<void>;
   /** Throws while the service is not up, and Hopeless once it keeps failing. */
   assertRunning(): Promise<void>;
   journal(): Promise<string>;
@@ -209,7 +230,7 @@ export interface NodeHandle {
   /** Makes a stopped control plane the only member of etcd, with the snapshot's data or else its own. */
   reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void>;
   /** Removes the distribution and its data, and resolves to the mounts that were left alone. */
-  wipe(): Promise<string[]>;
+  wipe(joinsAgain: boolean): Promise<string[]>;
 }
 
 export interface Distribution {

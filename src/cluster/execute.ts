@@ -12,7 +12,7 @@ import { controlPlanesOf, namesOf, type Survey } from './surveyed.ts';
 /** Whatever follows one of these in a plan counts on it. */
 const DECISIVE: readonly string[] = [
   ...(['found', 'backup', 'drain', 'upgrade', 'reboot', 'adopt', 'migrate', 'resize', 'delete'] satisfies Verb[]),
-  ...(['retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore', 'provide', 'release'] satisfies Verb[]),
+  ...(['recover', 'retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore', 'provide', 'release'] satisfies Verb[]),
 ];
 
 export interface Execution {

@@ -14,6 +14,7 @@ import {
   controlPlanesOf,
   holdsData,
   installedVersion,
+  isBooting,
   keepersOf,
   runningVersion,
   sharedAssignment,
@@ -115,7 +116,7 @@ type Basis = Pick<Survey, 'version' | 'pinnedVersion' | 'leastEtcd' | 'secrets' 
 function basis({ spec, goal, distribution }: Cluster, found: Omit<Survey, keyof Basis>, stored: Remembered): Basis {
   const { pinnedVersion } = distribution;
   const source = goal.kind === 'restore' ? goal.source : undefined;
-  const survivor = keepersOf(found).find(({ name }) => name === source?.name);
+  const survivor = [...keepersOf(found), ...found.nodes.filter(isBooting)].find(({ name }) => name === source?.name);
   const holders = [...keepersOf(found), ...controlPlanesOf(found)].filter(({ facts }) => facts?.secrets);
   const { facts } = survivor ?? holders.find(({ health }) => health?.serving) ?? holders[0] ?? {};
 
@@ -126,7 +127,8 @@ function basis({ spec, goal, distribution }: Cluster, found: Omit<Survey, keyof 
     pinnedVersion,
     leastEtcd: distribution.leastEtcdFor?.(version),
     secrets: source?.backup?.secrets ?? facts?.secrets ?? distribution.chooseSecrets(stored.secrets),
-    fixed: source?.backup?.fixed ?? (facts?.holds === 'data' ? facts.fixed : undefined) ?? {},
+    fixed:
+      source?.backup?.fixed ?? (facts?.holds === 'data' || facts?.holds === 'unknown' ? facts.fixed : undefined) ?? {},
   };
 }
 
@@ -134,7 +136,7 @@ async function compared(goal: Goal, survey: Survey, handles: Contact['handles'])
   const shared = sharedAssignment(survey);
   const nodes = survey.nodes.map(async (node) => {
     const handle = handles.get(node.spec);
-    const keepsVersion = holdsData(node) && goal.kind !== 'restore';
+    const keepsVersion = (holdsData(node) || isBooting(node)) && goal.kind !== 'restore';
     const version = (keepsVersion ? (installedVersion(node) ?? runningVersion(survey)) : undefined) ?? survey.version;
     const assignment = { ...shared, name: node.name };
     return handle

@@ -79,6 +79,7 @@ export const isSeen = (node: SurveyedNode): node is SeenNode => node.facts !== u
 export const holdsData = (node: SurveyedNode): node is SeenNode => node.facts?.holds === 'data';
 export const isJoining = (node: SurveyedNode): node is SeenNode =>
   node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
+export const isBooting = (node: SurveyedNode): node is SeenNode => node.facts?.holds === 'unknown';
 /** It may be anything, since it did not answer or was not asked. */
 export const isUnheard = (node: SurveyedNode): node is SurveyedNode & { readonly absence: Absence } =>
   node.absence?.kind === 'silent' || node.absence?.kind === 'away';

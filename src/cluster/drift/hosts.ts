@@ -48,6 +48,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] 
   const unrun = hooks(spec, node).map(({ reason }) => lapse(reason, 'run-hook'));
   if (spec.bare) return [...facts.chores.map((chore) => lapse(`this is still to do: ${chore}`, 'prepare')), ...unrun];
   if (facts.holds === 'lost-data') return [lapse('its data is missing, as when a disk is not mounted')];
+  if (facts.holds === 'unknown') return [lapse('answers, but has not finished booting', 'recover')];
   if (facts.holds === 'unfinished') return [lapse('is half set up', 'found', 'join')];
   if (facts.holds === 'nothing') {
     const hadJoined = registration ?? member ?? record?.nodes.find((known) => known.name === name);
@@ -70,6 +71,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] 
     ...differences,
     ...facts.chores.map((chore) => lapse(`an add-on needs this done: ${chore}`, 'prepare')),
     ...unrun,
+    ...(facts.volumeFaults ?? []).map((fault) => lapse(fault)),
     ...(facts.overrides ?? []).map((override) => lapse(override)),
     ...(facts.wear ?? []).map((what) => wear(what)),
   ];

@@ -26,7 +26,10 @@ export async function awaitArrival(
   let lockedOutSince: number | undefined;
   await waitFor(run, key, `${machine.title} to answer at ${address}`, async () => {
     const observation = await distribution.observe(located);
-    if (!('absence' in observation)) return;
+    if ('facts' in observation) {
+      if (observation.facts.holds === 'unknown') throw new Error('it is still booting');
+      return;
+    }
     const { kind, cause } = observation.absence;
     if (kind === 'locked-out') lockedOutSince ??= Date.now();
     const isLasting = kind === 'new-key' || Date.now() - (lockedOutSince ?? Infinity) > briefly(run).timeoutMs;

@@ -8,6 +8,7 @@ import { drain, undrain } from './drain.ts';
 import { found, join, label, migrate } from './joining.ts';
 import { expel, forget, retire, setAside, stop, wipe } from './leaving.ts';
 import { adjust, create, powerOn, provide, release, remove, resize } from './machines.ts';
+import { recover } from './recover.ts';
 import { restore } from './restore.ts';
 import { adopt, awaitAndSettle, reboot, restart, start, upgrade, wake } from './service.ts';
 import { taskOf, type Errand, type Task } from './task.ts';
@@ -29,7 +30,7 @@ const onNode: Readonly<Record<NodeVerb, (task: Task) => Promise<void>>> = {
   update: ({ handle, assignment }) => handle.configure(assignment),
   mark: () => Promise.resolve(),
   ...{ found, join, label, migrate },
-  ...{ start, wake, await: awaitAndSettle, restart, reboot, upgrade, adopt },
+  ...{ start, wake, await: awaitAndSettle, restart, reboot, recover, upgrade, adopt },
   ...{ retire, wipe, stop, 'set-aside': setAside, restore },
 };
 

@@ -30,12 +30,12 @@ export async function setAside(task: Task): Promise<void> {
 export async function wipe(task: Task): Promise<void> {
   const { run, step, node, handle, controlPlane } = task;
   controlPlane.dismiss(node);
-  const mounts = await handle.wipe();
-  for (const mount of mounts) run.progress.say(step.subject, `left alone, as it is mounted: ${mount}`);
   // Without its configuration, a machine may have another address. That matters only if it is to join again.
-  const isAwaited = task.survey.nodes.includes(node) && task.goal.kind !== 'destroy';
+  const joinsAgain = task.survey.nodes.includes(node) && task.goal.kind !== 'destroy';
+  const mounts = await handle.wipe(joinsAgain);
+  for (const mount of mounts) run.progress.say(step.subject, `left alone, as it is mounted: ${mount}`);
   const wiped = await observeAgain(task).catch((error: unknown) =>
-    isAwaited ? Promise.reject(error as Error) : undefined,
+    joinsAgain ? Promise.reject(error as Error) : undefined,
   );
   if (wiped && wiped.node.facts.holds !== 'nothing') {
     throw new Error(`cluster data is still there. Unmount or empty ${andList(mounts) || 'its data folder'}.`);

@@ -15,9 +15,8 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { localDataOn, lossOf } from './consent.ts';
-import type { Loss } from './step.ts';
 import { creation, deletion, lostWithMachine } from './machines.ts';
-import { step, type Step } from './step.ts';
+import { step, type Loss, type Step } from './step.ts';
 
 export interface Departure {
   readonly node: SurveyedNode;

@@ -1,16 +1,29 @@
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
 import { confirmsNode, consentOf } from '../confirm.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, holdsData, isJoining, isUnfounded, type Survey, type SurveyedNode } from '../surveyed.ts';
+import {
+  controlPlanesOf,
+  holdsData,
+  isBooting,
+  isControlPlane,
+  isJoining,
+  isUnfounded,
+  namesOf,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
+import { doubtfulAddresses, lostAddresses } from './addresses.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { planBare } from './bare.ts';
+import { recoverySteps } from './booting.ts';
 import { needsNewSystem, rebooting } from './care.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
-import { withConsent } from './consent.ts';
-import { lossOfDeparture, strandedReplicas, vacate, type Vacated } from './departures.ts';
+import { lossOf, withConsent } from './consent.ts';
+import { lossOfDeparture, strandedReplicas, vacate, type Departure, type Vacated } from './departures.ts';
 import { withFacilities } from './facilities.ts';
 import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
@@ -56,8 +69,10 @@ function isToJoin({ stages }: Plan, { name }: SurveyedNode): boolean {
 function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   const vacated = vacate(spec, goal, found);
   const { survey } = vacated;
-  const findings = findingsOf(spec, found);
-  const unheard = unheardControlPlanes(survey);
+  const findings = [...findingsOf(spec, found), ...doubtfulAddresses(rejoining(vacated))];
+  const recoveries = recoverySteps(survey);
+  // Whether there is a cluster shows only once these nodes have booted.
+  const unheard = recoveries.length > 0 ? [] : unheardControlPlanes(survey);
   const lasting = refusalsOf(goal, spec, found, vacated);
   if (unheard.length + lasting.length > 0) {
     const worthWaiting = lasting.length === 0 && !controlPlanesOf(survey).some(({ spec }) => spec.away);
@@ -71,23 +86,11 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   const stranded = strandedReplicas(survey, departures);
   if (stranded.length > 0) return planOf({ refusals: stranded, findings });
   const losses = departures.map(lossOfDeparture);
-  if (isUnfounded(survey)) {
-    // A host that was half set up under another name or role might still go on to found a cluster of its own.
-    const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished');
-    const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
-    const spare = departures.filter(({ node, successor }) => !successor && isDeletable(node.machine));
-    const stages = [
-      wipes,
-      spare.flatMap(({ node, reason }) => deletion(node, reason)),
-      ...foundingStages(spec, survey),
-    ];
-    return planOf({
-      losses: unique([...begun, ...spare]).map(lossOfDeparture),
-      stages,
-      errors: leftAlone(survey),
-      findings,
-    });
+  if (recoveries.length > 0) {
+    const errors = leftAlone(survey).filter(({ subject }) => recoveries.every((one) => one.subject !== subject));
+    return planOf({ losses, stages: [recoveries], provisional: true, errors, findings });
   }
+  if (isUnfounded(survey)) return { ...planFounding(spec, survey, departures), findings };
 
   const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
   const down = downMembers(spec, survey, departures);
@@ -99,6 +102,29 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
     provisional: !survey.live,
     errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed, ...doubtfulQuorum(survey)],
     findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
+  });
+}
+
+function planFounding(spec: ClusterSpec, survey: Survey, departures: readonly Departure[]): Plan {
+  // A host that was half set up under another name or role might still go on to found a cluster of its own.
+  const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished' || isBooting(node));
+  const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
+  const spare = departures.filter(({ node, successor }) => !successor && isDeletable(node.machine));
+  const unread = andList(
+    namesOf(
+      begun
+        .map(({ node }) => node)
+        .filter(isBooting)
+        .filter(isControlPlane),
+    ),
+  );
+  return planOf({
+    losses: [
+      ...unique([...begun, ...spare]).map(lossOfDeparture),
+      ...(unread ? [lossOf('cluster', spec.name, [`any cluster on ${unread}, whose data cannot be read`])] : []),
+    ],
+    stages: [wipes, spare.flatMap(({ node, reason }) => deletion(node, reason)), ...foundingStages(spec, survey)],
+    errors: leftAlone(survey),
   });
 }
 
@@ -115,15 +141,21 @@ function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacat
     ...doubles(found),
     ...unusableVip(spec, found),
     ...vanishedCluster(spec, survey),
-    ...lostQuorum(survey),
+    ...(recoverySteps(survey).length > 0 ? [] : lostQuorum(survey)),
     ...immutableChanges(found),
     ...impossibleChanges(survey),
     ...versionRefusals(survey),
     ...takenNames(goal, found),
     ...unrebuildable(goal, found, found.live !== undefined),
     ...irreplaceable(vacated),
+    ...lostAddresses(rejoining(vacated)),
     ...absentSettings(spec, found),
   ];
+}
+
+/** The nodes whose hosts are wiped in order to join again. */
+function rejoining({ departures }: Vacated): SurveyedNode[] {
+  return departures.flatMap(({ node, successor }) => (successor ? [node] : []));
 }
 
 function backupBefore(spec: ClusterSpec, survey: Survey, stages: readonly Stage[]): Stage {

@@ -6,6 +6,7 @@ import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
   everyone,
+  isBooting,
   isControlPlane,
   keepersOf,
   holdsData,
@@ -18,6 +19,7 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
+import { stillBooting } from './booting.ts';
 import { hasMoved, needsNewSystem } from './care.ts';
 import { isAtWork, unexplainedMembers, type Departure } from './departures.ts';
 import type { Step } from './step.ts';
@@ -25,10 +27,13 @@ import { lags } from './upgrade.ts';
 import type { Job } from './upkeep.ts';
 import { RESTORE_OR_REBUILD } from './ways-out.ts';
 
-/** While no control plane shows a cluster, each that does not answer might hold one. */
+/** While no control plane shows a cluster, each that does not answer or is still booting might hold one. */
 export function unheardControlPlanes(survey: Survey): Problem[] {
   if (!isUnfounded(survey)) return [];
-  return controlPlanesOf(survey)
+  const booting = controlPlanesOf(survey)
+    .filter(isBooting)
+    .map((node) => stillBooting(node, 'It might hold a cluster, so none is founded beside it.'));
+  const unheard = controlPlanesOf(survey)
     .filter(isUnheard)
     .map(({ name, absence }) => {
       const message =
@@ -36,11 +41,14 @@ export function unheardControlPlanes(survey: Survey): Problem[] {
         'Bring it back, or correct control-planes.';
       return { subject: name, message };
     });
+  return [...unheard, ...booting];
 }
 
 export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
-  if (!isUnfounded(survey) || !controlPlanesOf(survey).every(isSeen)) return [];
-  const witnesses = everyone(survey).filter(
+  if (!isUnfounded(survey) || unheardControlPlanes(survey).length > 0 || !controlPlanesOf(survey).every(isSeen))
+    return [];
+  // A leaver that is still booting shows nothing of having joined, and is wiped before a cluster is founded.
+  const witnesses = [...survey.nodes, ...survey.leavers.filter((node) => !isBooting(node))].filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),
   );
   if (!survey.record && witnesses.length === 0) return [];
@@ -63,12 +71,17 @@ export function lostQuorum(survey: Survey): Problem[] {
   const left = voters.length - missing.length;
   if (left * 2 > size) return [];
 
-  const causeOf = (node: SurveyedNode): string =>
-    `${node.name} ${node.absence ? 'does not answer' : hasMoved(node) ? 'has a new address' : 'has lost its data'}`;
   const message =
-    `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(missing.map(causeOf)) || 'others are not listed'}). ` +
+    `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(missing.map(whyMissing)) || 'others are not listed'}). ` +
     waysToQuorum(survey);
-  return [{ subject: 'cluster', message }];
+  const booting = missing.filter(isBooting).map((node) => stillBooting(node, 'Until it has, it cannot vote.'));
+  return [{ subject: 'cluster', message }, ...booting];
+}
+
+function whyMissing(node: SurveyedNode): string {
+  if (node.absence) return `${node.name} does not answer`;
+  if (hasMoved(node)) return `${node.name} has a new address`;
+  return `${node.name} ${node.facts?.holds === 'unknown' ? 'is still booting' : 'has lost its data'}`;
 }
 
 /** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */

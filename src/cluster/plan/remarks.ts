@@ -5,14 +5,25 @@ import { andList } from '../../system/text.ts';
 import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
 import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, everyone, holdsData, isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
+import {
+  controlPlanesOf,
+  everyone,
+  holdsData,
+  isBooting,
+  isSeen,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
+import { stillBooting } from './booting.ts';
 import { unexplainedMembers, type Vacated } from './departures.ts';
 import { machineFindings } from './machines.ts';
 import { rebuilding, UNINSTALL } from './ways-out.ts';
 
 /** What is wrong, and is left alone. */
 export function leftAlone({ nodes }: Survey): Problem[] {
-  return nodes.flatMap(({ name, absence, facts }) => {
+  return nodes.flatMap((node) => {
+    const { name, absence, facts } = node;
+    if (isBooting(node)) return [stillBooting(node, 'It was left alone.')];
     if (absence?.kind === 'silent') {
       const message = `does not answer (${absence.cause}). Bring it back and run again, or mark it "away: true".`;
       return [{ subject: name, message }];

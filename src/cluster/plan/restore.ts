@@ -9,6 +9,7 @@ import {
   controlPlanesOf,
   everyone,
   holdsData,
+  isBooting,
   isControlPlane,
   isJoining,
   isSeen,
@@ -16,6 +17,7 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
+import { recoverySteps, stillBooting } from './booting.ts';
 import * as care from './care.ts';
 import { immutableChanges } from './changes.ts';
 import { giveUp, localDataOn, lossOf, namesakes } from './consent.ts';
@@ -32,9 +34,11 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   const pending = pendingRestore(survey);
   const restored = resumable(source, survey);
   const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
+  // A control plane that is to be the source must boot before its data can be seen.
+  const recovery = source.backup ? undefined : recoverySteps(survey).find(({ subject }) => subject === seed?.name);
   const refusals = [
     ...hindrances(spec, survey),
-    ...(seed && (source.backup ?? holdsData(seed)) ? [] : [noSeed(goal, survey)]),
+    ...(seed && (source.backup ?? recovery ?? holdsData(seed)) ? [] : [noSeed(goal, survey)]),
   ];
   if (!seed || refusals.length > 0) return planOf({ refusals });
 
@@ -47,6 +51,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   const survivor = source.backup ? undefined : seed;
   const losses = lossesOf(goal, spec, survey, seed);
 
+  if (recovery) return planOf({ losses, stages: [[recovery]], provisional: true });
   if (!restored || stale.length > 0) {
     const opening = [
       ...groundwork(spec, isJoining(seed) ? [seed] : []),
@@ -152,7 +157,9 @@ function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
   if (source.backup) {
     return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
   }
-  const { absence } = nodes.find(({ name }) => name === source.name) ?? {};
+  const node = nodes.find(({ name }) => name === source.name);
+  if (node && isBooting(node)) return stillBooting(node, 'Until it has, its data cannot be restored from.');
+  const { absence } = node ?? {};
   const message = absence
     ? `does not answer (${absence.cause}). Bring it back, or name another control plane or a backup.`
     : "does not hold the cluster's data. Name a control plane that does, or a backup.";

@@ -8,7 +8,7 @@ import type { MachineVerb } from '../machines/source.ts';
 /** What is done on a node, which must answer. */
 export type NodeVerb =
   | ('prepare' | 'run-hook' | 'install' | 'found' | 'join' | 'label')
-  | ('start' | 'wake' | 'await' | 'restart' | 'reboot' | 'update' | 'upgrade' | 'adopt' | 'migrate')
+  | ('start' | 'wake' | 'await' | 'restart' | 'reboot' | 'recover' | 'update' | 'upgrade' | 'adopt' | 'migrate')
   | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
 
 /** What is done through the APIs of the cluster and of its machines. */

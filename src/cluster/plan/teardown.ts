@@ -7,6 +7,7 @@ import {
   controlPlanesOf,
   everyone,
   holdsData,
+  isBooting,
   isSeen,
   isUnheard,
   keepersOf,
@@ -14,6 +15,7 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
+import { doubtfulAddresses, lostAddresses } from './addresses.ts';
 import { absentSettings } from './changes.ts';
 import { giveUp, localDataOn, lossOf, MAY_BE_A_NAMESAKE, namesakes } from './consent.ts';
 import { facilityStages } from './facilities.ts';
@@ -43,7 +45,8 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
   const unreached = everyone(survey).filter((node) => !isSeen(node));
   const releases = goal === 'destroy' ? facilityStages(survey, 'release') : [];
   const canBackUp = keepersOf(survey).some((node) => node.health?.voting && nodes.includes(node));
-  const lacksBackup = !canBackUp && (survey.record !== undefined || nodes.some(holdsData));
+  const lacksBackup =
+    !canBackUp && (survey.record !== undefined || nodes.some((node) => holdsData(node) || isBooting(node)));
   const loses = unique([
     `the cluster ${spec.name}, and all that it holds`,
     ...(lacksBackup ? [`every change since its last backup: ${NO_BACKUP}`] : []),
@@ -75,6 +78,7 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     ],
     findings: [
       ...(lacksBackup ? [warning(spec.name, `${NO_BACKUP}.`)] : []),
+      ...(goal === 'clear' ? doubtfulAddresses(survey.nodes) : []),
       ...unreachedLeavers(unreached),
       ...notOurs(spec, hosts).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
     ],
@@ -120,6 +124,7 @@ function hindrancesToFounding(spec: ClusterSpec, survey: Survey): Problem[] {
     ...lockedOut(survey),
     ...silent,
     ...unfitHosts(survey, isSeen),
+    ...lostAddresses(survey.nodes),
     ...doubles(survey),
     ...unusableVip(spec, survey),
     ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),

@@ -1,14 +1,21 @@
 import semver from 'semver';
 import { EMPTY_HOST, type Facts, type RestoreMark } from '../../cluster/distribution.ts';
 import { wearOf } from '../../cluster/wear.ts';
+import type { Blueprint } from './blueprint.ts';
 import { textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
 import { markerIn, restoreMarkIn } from './marker.ts';
 import { fixedAsFound } from './render.ts';
 import { authorityHash } from './secrets.ts';
+import { addressLossOf } from './static-address.ts';
+import { declaredVips } from './vip.ts';
+
+const NO_DISK_USE =
+  'it did not tell how full its disks are, as happens while a network mount on it hangs. Check that its NFS servers are up.';
 
 interface Observed {
+  readonly blueprint: Blueprint;
   readonly inspection: Inspection;
   readonly attachment: Pick<Attachment, 'nodeIp' | 'subnet'>;
   readonly bundle: string;
@@ -17,7 +24,7 @@ interface Observed {
 }
 
 /** An inspection, in the terms that the plan has for every distribution. */
-export function factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
+export function factsOf({ blueprint, inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
   const { hostName, uuid, links, configured, image } = inspection;
   const host = {
     hostName,
@@ -29,22 +36,25 @@ export function factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, ma
   const empty = { ...EMPTY_HOST, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
   if (!configured) return empty;
 
-  const { active, running, hasEtcdData, diskUse } = configured;
+  const { active, bootLog, running, hasEtcdData, diskUse, volumeFaults } = configured;
   const [marker, controls] = [markerIn(active), isControlPlane(active)];
   // Without data, a control plane joins by itself if there is a cluster, and never founds one unasked.
-  const holds = !controls || hasEtcdData ? 'data' : 'unfinished';
+  const holds = bootLog !== undefined ? 'unknown' : !controls || hasEtcdData ? 'data' : 'unfinished';
   const authorities = ['machine', 'cluster'].map((part) => textAt(active, part, 'ca', 'crt') ?? '');
   return {
-    ...{ ...empty, holds, running, marker, touched: true },
+    ...{ ...empty, holds, bootLog, running, marker, volumeFaults, touched: true },
+    vips: declaredVips(active),
+    addressLoss: addressLossOf({ blueprint, inspection }, nodeIp),
+    cautions: diskUse ? [] : [NO_DISK_USE],
     installedAs: controls ? 'control-plane' : 'worker',
     foreign: marker ? undefined : { name: hostName.toLowerCase(), obstacles: [] },
     restore: restoreMarkIn(active),
     fixed: { ...fixedAsFound(active), 'talos-version': image.version },
-    authority: holds === 'data' ? authorityHash(authorities[1] ?? '') : undefined,
+    authority: holds === 'unfinished' ? undefined : authorityHash(authorities[1] ?? ''),
     secrets: { bundle },
     version: kubernetesOf(active),
     founding: holds === 'unfinished',
-    wear: wearOf(diskUse, controls ? authorities.map((one) => atob(one)).join('') : '', 'talosctl rotate-ca'),
+    wear: wearOf(diskUse ?? [], controls ? authorities.map((one) => atob(one)).join('') : '', 'talosctl rotate-ca'),
   };
 }
 

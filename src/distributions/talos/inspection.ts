@@ -2,8 +2,14 @@
 import type { DiskUse } from '../../cluster/wear.ts';
 import { canonical, withoutPrefix } from '../../system/address.ts';
 import { messageOf } from '../../system/errors.ts';
+import { readBootLog } from './boot-log.ts';
 import { parseDocuments, textAt, type Document } from './documents.ts';
+import { markerIn } from './marker.ts';
+import { readStaticAddresses } from './static-address.ts';
 import type { NodeApi } from './talosctl.ts';
+import { readVolumeFaults } from './volumes.ts';
+
+const DISK_USE_TIMEOUT_MS = 10_000;
 
 export interface Disk {
   readonly dev_path: string;
@@ -37,9 +43,14 @@ export interface Configured {
   /** What it runs with, and what it would after a reboot. */
   readonly active: readonly Document[];
   readonly persistent: readonly Document[];
+  readonly staticAddresses: readonly string[];
+  /** Only while it has not finished booting. What follows here then says nothing about it. */
+  readonly bootLog?: string;
   readonly running: boolean;
   readonly hasEtcdData: boolean;
-  readonly diskUse: readonly DiskUse[];
+  /** None if it could not be read. */
+  readonly diskUse: readonly DiskUse[] | undefined;
+  readonly volumeFaults: readonly string[];
 }
 
 export interface Inspection {
@@ -121,23 +132,39 @@ export async function runningServices(api: NodeApi): Promise<string[]> {
   );
 }
 
+/** The data partition is mounted before the container runtime starts, and etcd and all pods run in that runtime. */
+export const hasBooted = (services: readonly string[]): boolean => services.includes('cri');
+
 export const isControlPlane = (config: readonly Document[]): boolean => textAt(config, 'machine', 'type') !== 'worker';
 
 export async function readConfigured(
   api: NodeApi,
   configs: Pick<Configured, 'active' | 'persistent'>,
 ): Promise<Configured> {
-  const services = await runningServices(api);
-  // Its data partition is mounted before this starts. Until then, a disk that holds a cluster looks empty.
-  if (!services.includes('cri')) throw new Error('it is still booting');
-  const [hasEtcdData, mounts] = await Promise.all([
+  const [services, staticAddresses] = await Promise.all([runningServices(api), readStaticAddresses(api)]);
+  const known = { ...configs, staticAddresses };
+  if (!hasBooted(services)) {
+    const { stage = 'booting' } = (await api.one<{ stage: string }>('machinestatuses')) ?? {};
+    if (stage !== 'booting') throw new Error(`it is ${stage}, and its container runtime is down`);
+    // Another installer's node can only be adopted, which needs its data.
+    if (!markerIn(configs.active)) throw new Error('it is still booting');
+    const bootLog = await readBootLog(api);
+    return { ...known, bootLog, running: false, hasEtcdData: false, diskUse: [], volumeFaults: [] };
+  }
+  const [hasEtcdData, diskUse, volumeFaults] = await Promise.all([
     isControlPlane(configs.active) && holdsEtcdData(api),
-    api.table(['mounts']),
+    readDiskUse(api),
+    readVolumeFaults(api, configs.active),
   ]);
-  const diskUse = mounts.flatMap(({ 'PERCENT USED': used = '', 'MOUNTED ON': place = '' }) =>
+  return { ...known, running: services.includes('kubelet'), hasEtcdData, diskUse, volumeFaults };
+}
+
+/** Talos measures every mount for this, the pods' too, and waits without end for an NFS server that is off. */
+async function readDiskUse(api: NodeApi): Promise<DiskUse[] | undefined> {
+  const mounts = await api.table(['mounts'], { timeoutMs: DISK_USE_TIMEOUT_MS }).catch(() => undefined);
+  return mounts?.flatMap(({ 'PERCENT USED': used = '', 'MOUNTED ON': place = '' }) =>
     /^\/var(\/mnt\/[^/]+)?$/.test(place) ? [{ mount: place, percent: Math.floor(parseFloat(used)) }] : [],
   );
-  return { ...configs, running: services.includes('kubelet'), hasEtcdData, diskUse };
 }
 
 function holdsEtcdData(api: NodeApi): Promise<boolean> {

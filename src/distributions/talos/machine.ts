@@ -4,8 +4,10 @@ import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { Hopeless, waitFor } from '../../system/wait.ts';
-import { readConfigs, runningServices } from './inspection.ts';
+import { hasBootFailed, readBootLog } from './boot-log.ts';
+import { hasBooted, readConfigs, runningServices } from './inspection.ts';
 import { NodeApi, type Talosctl } from './talosctl.ts';
+import { lacksDataPartition } from './volumes.ts';
 
 const STATIC_PODS = {
   'kube-apiserver': 'apiserverconfigs',
@@ -51,7 +53,7 @@ export class Machine {
 
   /** One that runs from an ISO installs itself and reboots. */
   async install(config: string): Promise<void> {
-    const entrance = await this.until('maintenance mode', () => this.inMaintenance());
+    const entrance = await this.awaitMaintenance();
     await entrance.call(['apply-config', '--file', 'config'], { files: { config } });
     await this.awaitBooted('it to install itself and boot');
   }
@@ -81,18 +83,23 @@ export class Machine {
     return this.throughReboot('it to erase its data and reboot', resetWords('EPHEMERAL'));
   }
 
-  /** Talos stays on its disk. `comesBack`: maintenance mode will be at an address that is known. */
-  async reset(comesBack: boolean): Promise<void> {
-    await this.api.call([...resetWords('STATE,EPHEMERAL'), '--wait=false']);
-    if (comesBack) await this.until('maintenance mode', () => this.inMaintenance());
-    else {
-      await this.until('it to go down', () =>
-        this.bootId().then(
-          () => Promise.reject(new Error('it still answers')),
-          () => undefined,
-        ),
-      );
-    }
+  /** Begins to erase its configuration and its data. Talos stays on its disk, and reboots into maintenance mode. */
+  async reset(): Promise<void> {
+    const partitions = (await lacksDataPartition(this.api)) ? 'STATE' : 'STATE,EPHEMERAL';
+    await this.api.call([...resetWords(partitions), '--wait=false']);
+  }
+
+  awaitMaintenance(): Promise<NodeApi> {
+    return this.until('maintenance mode', () => this.inMaintenance());
+  }
+
+  awaitShutdown(): Promise<void> {
+    return this.until('it to go down', () =>
+      this.bootId().then(
+        () => Promise.reject(new Error('it still answers')),
+        () => undefined,
+      ),
+    );
   }
 
   /** Talos asks only this node's disk whether there is a cluster, so the plan must have asked the others. */
@@ -156,8 +163,11 @@ export class Machine {
 
   private async awaitBooted(awaited: string): Promise<void> {
     await this.until(awaited, async () => {
-      if (!(await runningServices(this.api)).includes('cri')) throw new Error('it is still booting');
-      await readConfigs(this.api);
+      if (hasBooted(await runningServices(this.api))) return readConfigs(this.api);
+      const log = await readBootLog(this.api);
+      const quoted = `The end of its boot log:\n${log.replace(/^/gm, '  ')}`;
+      if (!hasBootFailed(log)) throw new Error(`it is still booting\n${quoted}`);
+      throw new Hopeless(`its boot has failed. Correct its configuration in the settings, and run again.\n${quoted}`);
     });
   }
 

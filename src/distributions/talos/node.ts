@@ -6,6 +6,7 @@ import type {
   NodeHandle,
   RestoreMark,
 } from '../../cluster/distribution.ts';
+import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { andList } from '../../system/text.ts';
 import { accessThrough } from './access.ts';
@@ -13,8 +14,10 @@ import { configChanges, imageDifferences, needsBoot } from './compare.ts';
 import { buildFor, configFor, differencesOf, unfitness, type Subject } from './design.ts';
 import { formatDocuments, parseDocuments, textAt } from './documents.ts';
 import { installerOf } from './factory.ts';
-import { isControlPlane, readConfigs, readImage } from './inspection.ts';
+import { hasBooted, isControlPlane, readConfigs, readImage, runningServices } from './inspection.ts';
 import { formatNote, RESTORE_MARK } from './marker.ts';
+import { FIRST_ADDRESS_ADVICE, hasStaticAddress } from './static-address.ts';
+import { readVolumeFaults } from './volumes.ts';
 
 /** What a run knows of a node from one look at it to the next. */
 export interface Notes {
@@ -101,6 +104,22 @@ export class TalosNode implements NodeHandle {
     return new Date();
   }
 
+  async recover(assignment: Assignment): Promise<void> {
+    const { subject, notes } = this;
+    const config = await configFor(subject, assignment, notes.mark);
+    // One that was only slow may run etcd and pods by now, and must wait for its turn like the others.
+    if (hasBooted(await runningServices(subject.machine.api))) return;
+    // Staged even if Talos could take it at once, so that a run which dies before the reboot leaves a difference to find.
+    await subject.machine.apply(config, 'staged');
+    await subject.machine.reboot();
+  }
+
+  async assertVolumesMounted(): Promise<void> {
+    const { api } = this.subject.machine;
+    const faults = await readVolumeFaults(api, (await readConfigs(api)).active);
+    if (faults.length > 0) throw new Error(faults.join('; '));
+  }
+
   async assertRunning(): Promise<void> {
     const { subject, notes } = this;
     await subject.machine.assertKubeletRuns();
@@ -143,13 +162,18 @@ export class TalosNode implements NodeHandle {
     }
   }
 
-  async wipe(): Promise<string[]> {
-    const { blueprint, inspection, machine } = this.subject;
-    const isStatic =
-      inspection.image.platform === 'metal' && inspection.configured?.active.some(({ kind }) => kind === 'LinkConfig');
-    const isListed = blueprint.cluster.nodes.some(({ address }) => address === blueprint.node.address);
-    await machine.reset(isListed || !isStatic);
+  async wipe(joinsAgain: boolean): Promise<string[]> {
+    const { machine, attachment } = this.subject;
+    await machine.reset();
     Object.assign(this.notes, { mark: undefined, next: undefined });
+    if (!hasStaticAddress(this.subject, attachment.chosen?.nodeIp)) await machine.awaitMaintenance();
+    else if (!joinsAgain) await machine.awaitShutdown();
+    else {
+      await machine.awaitMaintenance().catch((error: unknown) => {
+        const advice = `Its static address was erased with its configuration. ${FIRST_ADDRESS_ADVICE}`;
+        throw new Error(`${messageOf(error)}\n${advice}`, { cause: error });
+      });
+    }
     return [];
   }
 
@@ -172,8 +196,8 @@ export class TalosNode implements NodeHandle {
   }
 
   private async amend(keys: object, mode: 'no-reboot' | 'staged'): Promise<void> {
-    const { machine, generator } = this.subject;
+    const { machine, generator, inspection } = this.subject;
     const { active } = await readConfigs(machine.api);
-    await machine.apply(await generator.patched(formatDocuments(active), [{ keys }]), mode);
+    await machine.apply(await generator.patched(formatDocuments(active), [{ keys }], inspection.image.version), mode);
   }
 }

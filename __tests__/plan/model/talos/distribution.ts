@@ -83,7 +83,10 @@ function distributionOf(world: World): Distribution {
       };
       const handle = new Node(world.cluster.run, subject, notes);
       if (host.unfit.length > 0) handle.preflight = () => host.unfit;
-      return { facts: { ...factsOf({ inspection, attachment, bundle, mark: notes.mark }), ...host.overrides }, handle };
+      return {
+        facts: { ...factsOf({ blueprint, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },
+        handle,
+      };
     },
   };
 }
@@ -93,7 +96,8 @@ function blueprintOf({ spec, systemVersion, record }: World, node: NodeSpec) {
   return { cluster: spec, node, version: systemVersion ?? (record ? undefined : TALOS) } as Blueprint;
 }
 
-function inspect({ name, address, system, installed, files, staged, service, etcd }: TalosHost): Inspection {
+function inspect(host: TalosHost): Inspection {
+  const { name, address, system, installed, files, staged, service, etcd, isStuck, lease } = host;
   return {
     image: { version: system, platform: 'metal', secureBoot: false, schematic: undefined, extensions: [] },
     hostName: files?.name ?? name,
@@ -105,8 +109,11 @@ function inspect({ name, address, system, installed, files, staged, service, etc
       active: [configOf(files)],
       persistent: [configOf(staged ?? files)],
       running: service?.state === 'active',
-      hasEtcdData: etcd !== undefined,
+      staticAddresses: lease ? [address] : [],
+      bootLog: isStuck ? `the boot log of ${name}` : undefined,
+      hasEtcdData: etcd !== undefined && !isStuck,
       diskUse: [],
+      volumeFaults: [],
     },
   };
 }

@@ -27,6 +27,7 @@ export class TalosEngine extends Engine {
 
   protected advance(host: Host) {
     const { service, etcd, binary = '' } = host;
+    if ((host as TalosHost).isStuck) return;
     if (!service || (service.state === 'starting' && host.crashes(service.files))) return;
     if (service.state === 'starting' && etcd && service.files.forcesNewCluster) this.force(host, etcd);
     if (service.state === 'starting' || service.version !== binary) {

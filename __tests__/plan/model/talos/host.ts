@@ -15,10 +15,17 @@ export class TalosHost extends Host {
   lingers = false;
   /** The release that does not boot on it, so that it falls back to the one before. */
   rejects?: string;
+  /** The configurations with which its boot stops after the API has started, and before etcd and the kubelet. */
+  failsToBoot: (files: Files) => boolean = () => false;
+  /** Such a boot is under way. Only another boot ends it. */
+  isStuck = false;
+  /** The address that DHCP gives it, where its own comes from its configuration. */
+  lease?: string;
 
   /** A boot. */
   override start() {
     if (this.staged) this.activate(this.staged);
+    if (!this.service) this.isStuck = this.files !== undefined && this.failsToBoot(this.files);
     super.start();
   }
 
@@ -30,7 +37,7 @@ export class TalosHost extends Host {
 
   override uninstall() {
     super.uninstall();
-    this.staged = undefined;
+    Object.assign(this, { staged: undefined, isStuck: false, address: this.lease ?? this.address });
   }
 
   /** etcd reads its arguments only as it starts, and the kubelet restarts when its own change. */

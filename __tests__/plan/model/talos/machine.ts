@@ -30,7 +30,12 @@ export function machineOf(world: World, host: TalosHost): Machine {
       reach();
       if (!isSo()) throw new Error('not yet');
     });
-  const awaitBooted = () => until('it to boot', () => host.service?.state === 'active');
+  const awaitBooted = () =>
+    until('it to boot', () => {
+      if (host.isStuck) throw new Hopeless('its boot has failed');
+      return host.service?.state === 'active';
+    });
+  const { address } = host;
   const awaitEtcd = () => until('etcd to answer', () => engine.votes(host));
   const throughReboot = async (verb: string, meanwhile: () => unknown) => {
     if (host.lingers) for (let turn = 0; turn < 3; turn++) await pause(run, 100);
@@ -87,6 +92,11 @@ export function machineOf(world: World, host: TalosHost): Machine {
         host.uninstall();
       });
     },
+    async awaitMaintenance() {
+      if (host.address !== address) throw new Error('waited for maintenance mode: no route to host');
+      return { address } as never;
+    },
+    awaitShutdown: async () => undefined,
     async bootstrap(snapshot) {
       if (host.etcd && snapshot) throw new Hopeless('it has joined another control plane meanwhile.');
       if (!host.etcd) act('bootstrap', () => engine.bootstrap(host, snapshot && JSON.parse(snapshot.toString())));
@@ -104,11 +114,16 @@ export function machineOf(world: World, host: TalosHost): Machine {
   return { ...machine, api: { list, one, access } } as unknown as Machine;
 }
 
-function resources({ staged, system }: TalosHost, files: Files, type: string): { id?: string; spec: unknown }[] {
+function resources(
+  { staged, system, isStuck }: TalosHost,
+  files: Files,
+  type: string,
+): { id?: string; spec: unknown }[] {
   if (type === 'versions') return [{ spec: { version: system } }];
   if (type === 'platformmetadatas') return [{ spec: { platform: 'metal' } }];
   if (type === 'securitystates') return [{ spec: { secureBoot: false } }];
-  if (type === 'securitystates' || type === 'extensions') return [];
+  if (type === 'extensions') return [];
+  if (type === 'services.v1alpha1.talos.dev') return isStuck ? [] : [{ id: 'cri', spec: { running: true } }];
   if (type !== 'machineconfigs') throw new Error(`the model has no ${type}`);
   return [
     { id: 'v1alpha1', spec: JSON.stringify(configOf(files)) },
