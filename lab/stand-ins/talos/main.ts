@@ -14,7 +14,9 @@ import { pullInstaller } from './machine/installer.ts';
 import { Machine } from './machine/machine.ts';
 import { startSequence } from './machine/sequences.ts';
 import { followStatus } from './machine/status.ts';
-import { provideUserVolumes, writeSystemFiles } from './machine/system-files.ts';
+import { writeSystemFiles } from './machine/system-files.ts';
+import { writeUserFiles } from './machine/user-files.ts';
+import { provideVolumes } from './machine/volumes.ts';
 import { startKubePrism } from './network/kube-prism.ts';
 import { findLink, startNetwork } from './network/link.ts';
 import { startVips } from './network/vip.ts';
@@ -41,10 +43,11 @@ async function installSystem({ config, hardware, image }: Machine): Promise<void
 async function startServices(machine: Machine): Promise<void> {
   const etcd = new EtcdMember(machine);
   followStatus(machine);
-  machine.control('user volumes', 1000, () => provideUserVolumes(machine));
+  machine.control('user volumes', 1000, () => provideVolumes(machine));
   await machine.discovery.start(machine);
   startApid(machine, etcd);
   startKubePrism(machine);
+  if (!(await writeUserFiles(machine))) return;
   if (machine.isControlPlane) {
     etcd.start();
     startControlPlane(machine, etcd);

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { notImplemented } from '../../shared/log.ts';
+import { run } from '../../shared/programs.ts';
 import type { EventFilter } from '../machine/events.ts';
 import type { Machine } from '../machine/machine.ts';
 import { logFile } from '../machine/service.ts';
@@ -91,8 +92,9 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
     else yield entry(root, basename(root));
   },
 
-  // Only EPHEMERAL, which is the host's /var/lib.
-  Mounts() {
+  // It lists only EPHEMERAL, which is the host's /var/lib. But as in Talos, any mount that hangs holds it up.
+  async Mounts() {
+    await run(['df', '--all']).catch(() => undefined);
     const { bsize, blocks, bavail } = statfsSync('/var/lib');
     const source = `${machine.systemDisk ?? ''}4`;
     return { mounts: [{ source, place: '/var', size: bsize * blocks, available: bsize * bavail }] };

@@ -25,8 +25,9 @@ function kindOf({ type }: Query, { roles }: Call): Kind {
 }
 
 function find(machine: Machine, kind: Kind, { namespace, type, id: wanted }: Query): Resource[] {
-  if (namespace !== kind.namespace || (kind.needsConfig && !machine.isConfigured)) return [];
-  return Object.entries(kind.specs(machine))
+  const specs = namespace === kind.namespace ? kind.specs : kind.otherSpecs?.[namespace];
+  if (!specs || (kind.needsConfig && !machine.isConfigured)) return [];
+  return Object.entries(specs(machine))
     .filter(([id]) => !wanted || id === wanted)
     .sort(([a], [b]) => a.localeCompare(b))
     .map(([id, spec]) => {

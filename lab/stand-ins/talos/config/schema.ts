@@ -47,6 +47,7 @@ const machine = z.object({
   features: z
     .object({ kubePrism: z.object({ enabled: off, port: z.number().default(7445) }).prefault({}) })
     .prefault({}),
+  files: z.array(z.object({ op: z.string(), path: z.string() })).default([]),
   nodeLabels: pairs,
   nodeAnnotations: pairs,
   nodeTaints: pairs,
@@ -100,6 +101,14 @@ export const otherDocument = z.object({
   name: z.string().default(''),
   hostname: z.string().optional(),
   link: z.string().optional(),
+  volumeType: z.string().optional(),
+  provisioning: z
+    .object({
+      diskSelector: z.object({ match: z.string() }).optional(),
+      minSize: z.coerce.string().optional(),
+      maxSize: z.coerce.string().optional(),
+    })
+    .optional(),
   selector: z.object({ match: z.string() }).optional(),
   addresses: z.array(z.object({ address: z.string() })).default([]),
   routes: z.array(z.object({ destination: z.string().optional(), gateway: z.string().optional() })).default([]),

@@ -8,7 +8,7 @@ export function matchesGlob(pattern: string, text: string): boolean {
   return new RegExp(`^${parts.join('.*')}$`).test(text);
 }
 
-function hasSize(condition: string, size: number): boolean {
+export function hasSize(condition: string, size: number): boolean {
   const [, operator = '==', amount, prefix = '', binary] =
     /^\s*([<>]=?|==)?\s*([\d.]+)\s*([kmgt])?(i)?b?\s*$/i.exec(condition) ?? [];
   if (!amount) throw notImplemented(`the size ${condition}`);

@@ -1,6 +1,7 @@
 // In place of pulling an installer image: its name says what it holds.
 import { parse } from 'yaml';
 import { notImplemented } from '../../shared/log.ts';
+import { officialExtensions } from '../extensions.ts';
 import { talosReleases, type Image } from './hardware.ts';
 
 const factory = 'http://10.77.0.1:8080/factory.talos.dev';
@@ -22,7 +23,8 @@ export async function pullInstaller(reference: string, running: Image): Promise<
   const [, platform = running.platform, schematic, tag] = fromFactory.exec(reference) ?? [];
   const version = tag ?? plain.exec(reference)?.[1];
   const extensions = schematic ? await extensionsOf(schematic) : [];
-  if (!version || !extensions) throw new Error(`failed to pull image "${reference}": not found`);
+  if (!version || !extensions?.every((name) => officialExtensions.includes(name)))
+    throw new Error(`failed to pull image "${reference}": not found`);
   if (!talosReleases.includes(version)) throw notImplemented(`Talos ${version}`);
   return { version, platform: platform as Image['platform'], schematic, extensions };
 }

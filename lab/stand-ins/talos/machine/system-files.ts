@@ -1,8 +1,7 @@
 // What pods and the kubelet see of the system.
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { write } from '../../shared/files.ts';
 import type { Image } from './hardware.ts';
-import type { Machine } from './machine.ts';
 
 export const systemName = ({ version }: Image): string => `Talos (${version})`;
 
@@ -22,10 +21,4 @@ export function writeSystemFiles(image: Image): void {
   const iscsiadm = '/usr/sbin/iscsiadm';
   if ('iscsi-tools' in extensionsOf(image)) write(iscsiadm, '#!/bin/sh\necho iscsiadm version stand-in\n', 0o755);
   else rmSync(iscsiadm, { force: true });
-}
-
-export function provideUserVolumes({ config }: Machine): void {
-  for (const { kind, name } of config.documents) {
-    if (kind === 'UserVolumeConfig') mkdirSync(`/var/mnt/${name}`, { recursive: true });
-  }
 }

@@ -11,6 +11,8 @@ export interface LinkPlan {
   alias?: string;
   /** Each with its prefix length. */
   addresses: string[];
+  /** The same, once for each source that gives them, from the lowest priority up. */
+  sources: { address: string; layer: 'platform' | 'operator' | 'configuration' }[];
   gateway?: string;
   vips: string[];
 }
@@ -58,10 +60,15 @@ export function planLink(config: Config | undefined, link: Link, platform: Image
   const saysNothing = all('LinkConfig').length + all('DHCPv4Config').length + legacy.length === 0;
   // What cloud-init's network data gave stays beside what the configuration adds.
   const lease = asksForDhcp || saysNothing || platform !== 'metal' ? link.lease : undefined;
-  const addresses = [
+  const configured = [
     ...own.flatMap((document) => document.addresses.map(({ address }) => address)),
     ...legacy.flatMap((entry) => entry.addresses),
-    ...(lease?.addresses ?? []),
+  ];
+  const leased = lease?.addresses ?? [];
+  const addresses = [...configured, ...leased];
+  const sources: LinkPlan['sources'] = [
+    ...leased.map((address) => ({ address, layer: platform === 'metal' ? 'operator' : 'platform' }) as const),
+    ...configured.map((address) => ({ address, layer: 'configuration' }) as const),
   ];
   const routes = [
     ...own.flatMap((document) => document.routes.filter(({ destination }) => isDefault(destination))),
@@ -73,7 +80,7 @@ export function planLink(config: Config | undefined, link: Link, platform: Image
   ];
   if (![...addresses, ...vips].every(isIPv4)) throw notImplemented('IPv6');
   const gateway = routes.find((route) => isIPv4(route.gateway))?.gateway ?? lease?.gateway;
-  return { alias, addresses: [...new Set(addresses)], gateway, vips };
+  return { alias, addresses: [...new Set(addresses)], sources, gateway, vips };
 }
 
 export function planHostname(config: Config | undefined, identity: string, fromPlatform: string | undefined): string {

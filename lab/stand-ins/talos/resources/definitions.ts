@@ -2,6 +2,7 @@ import { clusterKinds } from './cluster.ts';
 import { byId, type Kind } from './kind.ts';
 import { machineKinds } from './machine.ts';
 import { networkKinds } from './network.ts';
+import { volumeKinds } from './volumes.ts';
 
 /** COSI's rule: LinkStatuses.net.talos.dev is also linkstatus, linkstatuses, linkstatuses.net and ls. */
 function definitionOf({ type, namespace, aliases: given = [], columns = {} }: Kind): object {
@@ -31,6 +32,7 @@ export const kinds: Kind[] = [
     specs: () => byId(kinds, (kind) => [kind.type.toLowerCase(), definitionOf(kind)]),
   },
   ...machineKinds,
+  ...volumeKinds,
   ...networkKinds,
   ...clusterKinds,
 ];

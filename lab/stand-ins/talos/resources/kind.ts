@@ -15,6 +15,8 @@ export interface Kind {
   annotations?: Record<string, string>;
   /** By ID. */
   specs: (machine: Machine) => Record<string, unknown>;
+  /** Those in namespaces other than its default, by namespace. */
+  otherSpecs?: Record<string, Kind['specs']>;
   /** Its spec's message in resources.proto, and the way there if the two differ. */
   message?: string;
   toMessage?: (spec: never) => object;

@@ -37,6 +37,16 @@ export const networkKinds: Kind[] = [
       ]),
   },
   {
+    type: 'AddressSpecs.net.talos.dev',
+    namespace: 'network',
+    specs: ({ link: { name: linkName }, network }) =>
+      byId(network.sources, (source) => [`${linkName}/${source.address}`, { ...source, linkName }]),
+    otherSpecs: {
+      'network-config': ({ link: { name: linkName }, network }) =>
+        byId(network.sources, (source) => [`${source.layer}/${linkName}/${source.address}`, { ...source, linkName }]),
+    },
+  },
+  {
     type: 'RouteStatuses.net.talos.dev',
     namespace: 'network',
     aliases: ['route', 'routes'],
