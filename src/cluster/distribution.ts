@@ -9,6 +9,8 @@ export type DistributionName = 'k3s' | 'talos';
 export interface SystemCredentials {
   readonly talosconfig: string;
   readonly secrets: string;
+  /** That of the control planes, if one has answered. */
+  readonly talosVersion?: string | undefined;
 }
 
 /** A cluster's secrets, under the distribution's own names. */
