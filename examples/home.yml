@@ -16,7 +16,13 @@ concurrency: cluster
 jobs:
   up:
     runs-on: self-hosted
+    permissions:
+      contents: read
     steps:
+      # Without a checkout, the runner may still hold the cluster.yaml of an earlier job.
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - uses: org/homelab-k8s@v1
         with:
           control-planes: 192.0.2.11, 192.0.2.12, 192.0.2.13

@@ -72,6 +72,14 @@ test.each(['validate', 'warning', 'worker', 'homelab', '1'])(
   },
 );
 
+test.each(['state-backend: state', 'state-backend: file://./state', 'backups: { to: backups }'])(
+  '%s is refused, since the next checkout would delete it',
+  async (line) => {
+    const { exitCode, log } = await step({ command: 'validate', 'control-planes': '192.0.2.11' }, line);
+    expect([exitCode, log]).toEqual([3, expect.stringContaining('is emptied between jobs')]);
+  },
+);
+
 test('an error that is too long for an annotation is in the log in full', async () => {
   const text = ['cp1: k3s did not start', ...Array(16).fill('x'.repeat(400)), 'Run it again.'].join('\n');
   const { stdout } = await printedBy(async () => annotate('error', text));

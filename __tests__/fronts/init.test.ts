@@ -98,7 +98,7 @@ test.each([
   [[...NODES, '--confirm', 'w1'], '--confirm: is not for init'],
   [[...NODES, '--runner', '${{ x }}'], '--runner: expected'],
   [[...NODES, '--action', 'me/k8s'], '--action: expected'],
-  [[...NODES, '--state-backend', 'state'], 'would lie in the checkout'],
+  [[...NODES, '--state-backend', 'state'], 'is emptied between jobs'],
   [['--control-planes', '192.0.2.11', '--distribution', 'talos'], 'state-backend: is required on Talos'],
   [[...NODES, '--workers', '[{address: w1, k3s: {vpn-auth: hunter2}}]'], 'vpn-auth'],
 ])('%j is refused, and nothing is written', async (flags, message) => {
@@ -130,7 +130,9 @@ test('a write that fails takes the earlier ones back', () => {
 test('it asks for what no flag gave, again after a wrong answer, and leaves out what was skipped', async () => {
   const screen = new PassThrough();
   const typed = ['', '', '192.0.2.11', 'none', 'ten', '192.0.2.10', '', 'y', '', '', ''].map((line) => `${line}\n`);
-  expect(await ask([{ name: 'cluster-name', text: 'attic' }], Readable.from([typed.join('')]), screen)).toEqual([
+  expect(
+    await ask([{ name: 'cluster-name', text: 'attic' }], '/checkout', Readable.from([typed.join('')]), screen),
+  ).toEqual([
     { name: 'control-planes', text: '192.0.2.11' },
     { name: 'api-vip', text: '192.0.2.10' },
     { name: 'longhorn', text: 'yes' },
@@ -141,14 +143,14 @@ test('it asks for what no flag gave, again after a wrong answer, and leaves out 
 test('for Talos it asks for no SSH user, and for a place for the state until it has one that lasts', async () => {
   const screen = new PassThrough();
   const typed = ['', 'talos', '192.0.2.11', '', '', '', 'state', '/mnt/nas/state', '', '', '', ''];
-  expect(await ask([], Readable.from([`${typed.join('\n')}\n`]), screen)).toEqual([
+  expect(await ask([], '/checkout', Readable.from([`${typed.join('\n')}\n`]), screen)).toEqual([
     { name: 'distribution', text: 'talos' },
     { name: 'control-planes', text: '192.0.2.11' },
     { name: 'state-backend', text: '/mnt/nas/state' },
   ]);
-  expect(String(screen.read())).toMatch(/is required on Talos[^]*would lie in the checkout/);
+  expect(String(screen.read())).toMatch(/is required on Talos[^]*is emptied between jobs/);
 });
 
 test('the end of input ends the questions', async () => {
-  await expect(ask([], Readable.from(['attic\n']), new PassThrough())).rejects.toThrow('was not answered');
+  await expect(ask([], '/checkout', Readable.from(['attic\n']), new PassThrough())).rejects.toThrow('was not answered');
 });

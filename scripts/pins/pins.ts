@@ -22,7 +22,7 @@ export interface Pin {
 }
 
 const TOOLS = 'src/system/downloads/tools.ts';
-const WORKFLOW_FOLDERS = ['.github/workflows', 'examples/workflows', 'examples/reusable'];
+const WORKFLOW_FOLDERS = ['.github/workflows', 'examples', 'examples/workflows', 'examples/reusable'];
 const RUNNERS = ['linux', 'darwin'].flatMap((platform) => ['x64', 'arm64'].map((arch) => ({ platform, arch })));
 
 const read = (path: string): string => readFileSync(path, 'utf8');
@@ -141,7 +141,7 @@ function images(upstream: Upstream): Pin[] {
 }
 
 function actions(upstream: Upstream): Pin[] {
-  const files = WORKFLOW_FOLDERS.flatMap(filesIn);
+  const files = WORKFLOW_FOLDERS.flatMap(filesIn).filter((path) => path.endsWith('.yml'));
   const names = files.flatMap((file) => read(file).match(/(?<=uses: )[\w-]+\/[\w-]+(?=@[0-9a-f]{40} # )/g) ?? []);
   return [...new Set(names)].map((name) => ({
     name,

@@ -16,7 +16,8 @@ function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
 }
 
 export function invocationIn(environment: NodeJS.ProcessEnv, folder: string): Invocation {
-  const invocation = { inputs: inputsIn(environment), problems: [], environment, folder };
+  const cleanedFolders = [environment.GITHUB_WORKSPACE, environment.RUNNER_TEMP].flatMap((path) => path ?? []);
+  const invocation = { inputs: inputsIn(environment), problems: [], environment, folder, cleanedFolders };
   const given = [environment.INPUT_COMMAND, environment[variableOf('command')]].find((text) => text?.trim());
   const command = bare(given ?? '').toLowerCase();
   if (!Object.hasOwn(COMMAND_LINE_ONLY, command)) return invocation;

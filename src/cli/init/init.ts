@@ -51,10 +51,10 @@ async function start(parsed: Arguments): Promise<InitReport> {
 
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !parsed.json && problems.length === 0;
   const mustAsk = !given.answers.some(({ name }) => name === 'control-planes');
-  const asked = canAsk && mustAsk ? await ask(given.answers, process.stdin, process.stderr) : [];
+  const asked = canAsk && mustAsk ? await ask(given.answers, folder, process.stdin, process.stderr) : [];
   const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
 
-  const report = await validate(parsed, devNull, answers, [...problems, ...objectionsToState(answers)]);
+  const report = await validate(parsed, devNull, answers, [...problems, ...objectionsToState(answers, folder)]);
   if (report.exitCode !== EXIT.done) return report;
 
   const wishes = { ...given, answers };

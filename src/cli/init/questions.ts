@@ -25,6 +25,7 @@ type Question = keyof typeof QUESTIONS;
 /** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
 export async function ask(
   known: readonly Answer[],
+  checkout: string,
   input: NodeJS.ReadableStream,
   output: NodeJS.WritableStream,
 ): Promise<Answer[]> {
@@ -43,7 +44,7 @@ export async function ask(
       if (line.done) refuse(name, 'was not answered');
       const text = spelledOut(name, line.value.trim());
       const { issues } = check<unknown>(inputKeys[name], text || undefined, [name]);
-      const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }]) : [];
+      const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }], checkout) : [];
       if (issues.length + objections.length === 0) return text;
       for (const { message } of [...issues, ...objections]) output.write(`  ${printable(message)}\n`);
     }

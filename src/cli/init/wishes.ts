@@ -2,6 +2,7 @@
 import { Option } from 'commander';
 import { resolvePath } from '../../settings/file.ts';
 import type { Input } from '../../settings/gather.ts';
+import { objectionsToBackend } from '../../settings/lasting-places.ts';
 import { inputKeys, runInputs, variableOf } from '../../settings/schema.ts';
 import type { Problem } from '../../system/errors.ts';
 import type { Arguments } from '../arguments.ts';
@@ -46,13 +47,9 @@ export function objectionsTo({ invocation, kubeconfigPath }: Arguments, { action
 }
 
 /** `validate` reads no state, so it would pass a place that no workflow can use. */
-export function objectionsToState(answers: readonly Answer[]): Problem[] {
+export function objectionsToState(answers: readonly Answer[], checkout: string): Problem[] {
   const backend = answerTo('state-backend', answers);
   return backend === undefined
     ? problem('state-backend', isTalos(answers), 'is required on Talos: the state holds the only way into the nodes')
-    : problem(
-        'state-backend',
-        !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend),
-        'would lie in the checkout, which every job cleans; give an absolute path or a URL',
-      );
+    : objectionsToBackend(backend, checkout, [checkout]).map((message) => ({ subject: 'state-backend', message }));
 }
