@@ -1,6 +1,6 @@
 import { isRefusedOutright } from '../cluster/plan/consent.ts';
 import { reported, stepsOf } from '../cluster/plan/step.ts';
-import { removalStep } from '../cluster/platform/plan.ts';
+import { backupBefore, removalStep } from '../cluster/platform/plan.ts';
 import { listedAddOn } from '../report/report.ts';
 import { notice, Refusal } from '../system/errors.ts';
 import { planAddOns } from './add-ons/bench.ts';
@@ -21,7 +21,12 @@ export async function preview(context: Context): Promise<void> {
     await checkMachineWork(site, situation);
     const { removals, addOns } = await planAddOns(context, situation);
     const installs = plan.provisional && plan.foreseen.length === 0 ? [] : addOns.flatMap(({ step }) => step ?? []);
-    const steps = [...removals.map(removalStep), ...stepsOf(plan), ...installs];
+    const steps = [
+      ...backupBefore(context.spec, removals),
+      ...removals.map(removalStep),
+      ...stepsOf(plan),
+      ...installs,
+    ];
     outcome.planned = steps.map((step) => ({ ...reported(step), status: 'planned' }));
     outcome.addOns.push(...addOns.map(({ addOn }) => listedAddOn(addOn)));
     outcome.errors.push(...plan.errors);
