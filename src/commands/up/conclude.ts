@@ -18,7 +18,7 @@ export function prospects(
   );
   const expected = found.nodes
     .filter(isSeen)
-    .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data');
+    .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data' && facts.holds !== 'unknown');
   return { expected, doubtful: outcome.errors.length + unfinished.size > 0 };
 }
 
