@@ -58,7 +58,10 @@ test.each(['validate', 'warning', 'worker', 'homelab', '1'])(
   "the passphrase %s damages neither the report's own fields nor the outputs",
   async (passphrase) => {
     const inputs = { command: 'validate', 'control-planes': 'cp1=192.0.2.11', 'state-passphrase': passphrase };
-    const { exitCode, outputs, report } = await step(inputs, 'workers: w1=192.0.2.21\nk3s: {config: {no-such-key: a}}');
+    const { exitCode, outputs, report } = await step(
+      inputs,
+      'workers: w1=192.0.2.21\nk3s: {control-planes: {no-such-key: a}}',
+    );
     const nodes = [
       { name: 'cp1', role: 'control-plane', address: '192.0.2.11' },
       { name: 'w1', role: 'worker', address: '192.0.2.21' },
@@ -87,7 +90,7 @@ test('an error that is too long for an annotation is in the log in full', async 
 });
 
 test('text in the settings cannot give the runner commands', async () => {
-  const file = 'k3s: {config: {kubelet-arg: "a\\n::add-mask::b\\n##[error]c"}}';
+  const file = 'k3s: {config: {kubelet-arg: "a=\\n::add-mask::b\\n##[error]c"}}';
   const { exitCode, log } = await step({ command: 'render', 'control-planes': '192.0.2.11' }, file);
   expect(exitCode).toBe(0);
   expect(log).toContain('add-mask');

@@ -9,7 +9,7 @@ test.each([
   ['control-planes: {tls-san: [a]}', /use api-names/],
   ['workers: {node-label: [a=b]}', /use the node's labels/],
   ['workers: {disable: [traefik]}', /only control planes have that key/],
-  ['config: {kubelet-arg+: [a]}', /leave out the "\+"/],
+  ['config: {cluster-domain+: a}', /leave out the "\+"/],
   ['config: {--debug: true}', /without leading dashes/],
   ['config: {data-dir: /mnt}', /a folder for k3s alone/],
   ['config: {flannel-backend: none}', /use cni: cilium or cni: none/],

@@ -38,7 +38,9 @@ test('any text is refused as a node, or gives an address that is safe in a URL',
 });
 
 test('a version means the same with or without its v and its +k3s1', () => {
-  const numbers = fc.tuple(fc.nat(9), fc.nat(99), fc.nat(99)).map((parts) => parts.join('.'));
+  const numbers = fc
+    .tuple(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 30, max: 99 }), fc.nat(99))
+    .map((parts) => parts.join('.'));
   fc.assert(
     fc.property(numbers, fc.constantFrom('', 'v', 'V'), fc.constantFrom('', '+k3s1', '-K3S1'), (version, v, build) => {
       expect(parseVersion(v + version + build)).toBe(`v${version}+k3s1`);

@@ -1,12 +1,12 @@
 // The keys of k3s's config.yaml, from its pkg/cli/cmds/server.go and agent.go.
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
+export const words = (text: string): string[] => text.trim().split(/\s+/);
 
 export const AGENT_KEYS = words(`
   airgap-extra-registry alsologtostderr bind-address container-runtime-endpoint data-dir debug default-runtime
   disable-apiserver-lb disable-default-registry-endpoint docker enable-pprof flannel-cni-conf flannel-conf
   image-credential-provider-bin-dir image-credential-provider-config image-service-endpoint kube-proxy-arg kubelet-arg
-  lb-server-port log node-external-dns node-external-ip node-internal-dns nonroot-devices pause-image
+  l lb-server-port log node-external-dns node-external-ip node-internal-dns nonroot-devices pause-image
   prefer-bundled-bin protect-kernel-defaults resolv-conf selinux snapshotter v vmodule vpn-auth vpn-auth-file`);
 
 /** Servers that disagree on one of these refuse each other, or undo each other's work. */
@@ -28,6 +28,11 @@ export const SERVER_ONLY_KEYS = [
     kube-controller-manager-arg kube-scheduler-arg service-node-port-range servicelb-namespace system-default-registry
     tls-san-security write-kubeconfig-group write-kubeconfig-mode`),
 ];
+
+/** What `disable` can name, beside the user's own manifests. */
+export const PACKAGED_COMPONENTS = words(
+  'ccm coredns gateway-api-crd local-storage metrics-server rolebindings runtimes servicelb traefik',
+);
 
 export const SECRET_KEYS = words('etcd-s3-access-key etcd-s3-secret-key etcd-s3-session-token vpn-auth');
 

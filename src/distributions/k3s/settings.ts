@@ -2,13 +2,21 @@
 import { z } from 'zod';
 import { isRecord } from '../../system/collections.ts';
 import { embedded, flag, parsed, secret, section, switched, type Path } from '../../system/fields.ts';
-import { nearest } from '../../system/text.ts';
-import { AGENT_KEYS, OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, SHARED_SERVER_KEYS } from './keys.ts';
+import { andList, nearest } from '../../system/text.ts';
+import { itemsIn, valueProblems } from './config-values.ts';
+import {
+  AGENT_KEYS,
+  OWNED_KEYS,
+  PACKAGED_COMPONENTS,
+  SECRET_KEYS,
+  SERVER_ONLY_KEYS,
+  SHARED_SERVER_KEYS,
+} from './keys.ts';
+import { isRegistrySecret, registries } from './registries.ts';
 import { parseVersion, PINNED_VERSION } from './release.ts';
 import { tokenProblem } from './tokens.ts';
 
 const KNOWN_KEYS = [...AGENT_KEYS, ...SERVER_ONLY_KEYS];
-const REGISTRY_SECRETS = ['password', 'auth', 'identity_token'];
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const configValue = z.union([scalar, z.array(scalar)], { error: 'expected a value or a list of values' });
@@ -17,12 +25,17 @@ export type K3sConfig = Readonly<Record<string, z.infer<typeof configValue>>>;
 export type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
 
 /** k3s reads a bare yes or off as a switch. Passed on as text, it would be quoted, and refused. */
-function withSwitches(value: unknown, isSwitch: (key: string) => boolean): unknown {
-  if (!isRecord(value)) return value;
+function withSwitches(config: unknown): unknown {
+  if (!isRecord(config)) return config;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, withSwitches(isSwitch(key) ? switched(item) : item, isSwitch)]),
+    Object.entries(config).map(([key, value]) => [key, SECRET_KEYS.includes(key) ? value : switched(value)]),
   );
 }
+
+const isJoined = (key: string): boolean => key.endsWith('-arg') || key === 'disable';
+
+/** In k3s's drop-in files, a final + adds to a list. These lists are joined here anyway. */
+const withoutPlus = (key: string): string => (key.endsWith('+') && isJoined(key.slice(0, -1)) ? key.slice(0, -1) : key);
 
 function keyProblem(key: string, value: unknown, scope: Scope): string | undefined {
   const advice = OWNED_KEYS.get(key);
@@ -32,7 +45,6 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
   if (scope === 'one control plane' && SHARED_SERVER_KEYS.includes(key)) {
     return 'all control planes must agree on that key: set it under k3s.control-planes';
   }
-  if (key === 'flannel-backend' && value === 'none') return 'use cni: cilium or cni: none';
   if (key === 'data-dir' && !/^(\/[\w@+-][\w@+.-]*){2,}$/.test(String(value))) {
     return 'expected a folder for k3s alone, such as /mnt/ssd/k3s, without spaces or a final slash';
   }
@@ -41,13 +53,24 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
 
 export function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   return z.preprocess(
-    (given, context) => withSwitches(embedded(given, context), (key) => !SECRET_KEYS.includes(key)),
-    z.record(z.string(), configValue).superRefine((config, context) => {
-      for (const [key, value] of Object.entries(config)) {
-        const message = keyProblem(key, value, scope);
-        if (message) context.addIssue({ code: 'custom', path: [key], message });
-      }
-    }),
+    (given, context) => withSwitches(embedded(given, context)),
+    z
+      .record(z.string(), configValue)
+      .superRefine((config, context) => {
+        for (const [given, value] of Object.entries(config)) {
+          const key = withoutPlus(given);
+          const problem = keyProblem(key, value, scope);
+          for (const message of problem ? [problem] : valueProblems(key, [value].flat().map(String))) {
+            context.addIssue({ code: 'custom', path: [given], message });
+          }
+        }
+      })
+      .overwrite((config) => {
+        const hasPlus = Object.keys(config).some((key) => key !== withoutPlus(key));
+        return hasPlus
+          ? mergeConfigs(...Object.entries(config).map(([key, value]) => ({ [withoutPlus(key)]: value })))
+          : config;
+      }),
   );
 }
 
@@ -61,23 +84,22 @@ export function unknownKeyWarnings(config: K3sConfig): string[] {
     });
 }
 
-/** Whether a place in k3s's own configuration holds a secret. */
-export function holdsK3sSecret(path: Path): boolean {
-  if (!path.includes('k3s')) return false;
-  const key = String(path.at(-1));
-  // A login is at configs.HOST.auth, or at the older auths.HOST.
-  const isLogin = path.at(-2) === 'auth' || path.at(-3) === 'auths';
-  return SECRET_KEYS.includes(key) || (path.includes('registries') && isLogin && REGISTRY_SECRETS.includes(key));
+/** `disable` may also name a manifest of the user's, so k3s accepts any name in silence. */
+export function unknownComponentWarnings({ disable = [] }: K3sConfig): string[] {
+  return itemsIn([disable].flat().join())
+    .filter((name) => !PACKAGED_COMPONENTS.includes(name))
+    .map((name) => {
+      const hint = KNOWN_KEYS.includes(`disable-${name}`)
+        ? `write disable-${name}: true`
+        : `it has ${andList(PACKAGED_COMPONENTS)}`;
+      return `disable names ${name}, which is no packaged component of k3s; ${hint}.`;
+    });
 }
 
-const registries = z.preprocess(
-  (given, context) => withSwitches(embedded(given, context), (key) => key === 'insecure_skip_verify'),
-  z.strictObject({
-    mirrors: z.record(z.string(), z.unknown()).nullish(),
-    configs: z.record(z.string(), z.unknown()).nullish(),
-    auths: z.record(z.string(), z.unknown()).nullish(),
-  }),
-);
+/** Whether a place in k3s's own configuration holds a secret. */
+export function holdsK3sSecret(path: Path): boolean {
+  return path.includes('k3s') && (SECRET_KEYS.includes(String(path.at(-1))) || isRegistrySecret(path));
+}
 
 export const k3sVersion = parsed(parseVersion).describe(
   `The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`,
@@ -108,7 +130,7 @@ export function mergeConfigs(...levels: readonly K3sConfig[]): K3sConfig {
   const merged: Record<string, K3sConfig[string]> = {};
   for (const [key, value] of levels.flatMap((level) => Object.entries(level))) {
     const earlier = merged[key];
-    const isList = Array.isArray(value) || Array.isArray(earlier) || key.endsWith('-arg') || key === 'disable';
+    const isList = Array.isArray(value) || Array.isArray(earlier) || isJoined(key);
     merged[key] = isList ? [...new Set([earlier ?? [], value].flat())] : value;
   }
   return merged;
