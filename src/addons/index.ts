@@ -128,12 +128,16 @@ export function replacedComponents(settings: AddOnSettings, { addOns }: Platform
   ]).sort();
 }
 
+/** The user's own charts and manifests may bring anything, such as a StorageClass. */
+export function bringsOwnObjects({ flux, charts = [], manifests = [] }: AddOnSettings): boolean {
+  return Boolean(flux) || charts.length + manifests.length > 0;
+}
+
 export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
   const surroundings = surroundingsOf(settings, ground);
   const addOns = addOnsOf(settings, surroundings);
   const classes = storageClassesOf(settings, ground);
   const chosen = settings['default-storage-class'];
-  const mayBringOwnClass = addOns.some(({ keys }) => keys.some((key) => ['flux', 'charts', 'manifests'].includes(key)));
   const owned = addOns.flatMap((addOn) => partsOf(addOn).map((part) => ({ addOn, reference: referenceOf(part) })));
   const builtIn = [
     ...Object.keys({ ...addOnInputs, ...addOnKeys }),
@@ -149,7 +153,7 @@ export function addOnIssues(settings: AddOnSettings, ground: Ground): Issue[] {
     ...KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
     ...issue(
       ['default-storage-class'],
-      chosen && !classes.includes(chosen) && !mayBringOwnClass,
+      chosen && !classes.includes(chosen) && !bringsOwnObjects(settings),
       `expected ${orList(classes) || 'no value, since there is no storage'}`,
     ),
     ...issue(

@@ -1,6 +1,7 @@
 import { hostPort } from '../system/address.ts';
 import type { Login } from '../system/ssh/connect.ts';
 import { sha256 } from '../system/text.ts';
+import type { PodPool } from './pod-subnets.ts';
 
 export const API_PORT = 6443;
 
@@ -70,6 +71,8 @@ export interface ClusterSpec {
   readonly apiNames: readonly string[];
   readonly podCidrs: readonly string[];
   readonly serviceCidrs: readonly string[];
+  /** The ranges that each node needs a subnet of. */
+  readonly podPools?: readonly PodPool[];
   readonly cni: 'flannel' | 'cilium' | 'none';
   readonly disabled: readonly Component[];
   readonly hostNeeds: readonly HostNeed[];

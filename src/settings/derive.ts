@@ -5,14 +5,19 @@ import { s3PlaceOf } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
 import { CONTROL_PLANE_TAINT, hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
 import type { K3sOptions } from '../distributions/k3s/blueprint.ts';
-import { unknownKeyWarnings } from '../distributions/k3s/settings.ts';
+import { GATEWAY_API_CHART, gatewayApiTakeOver } from '../distributions/k3s/gateway-api.ts';
+import { unknownComponentWarnings, unknownKeyWarnings } from '../distributions/k3s/settings.ts';
 import type { TalosOptions } from '../distributions/talos/blueprint.ts';
 import type { OpenStackOptions } from '../machines/openstack/wishes.ts';
 import type { ProxmoxOptions } from '../machines/proxmox/wishes.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
-import { cidrsOf, groundOf, schedulesOnControlPlanes } from './consistency.ts';
+import { groundOf, schedulesOnControlPlanes } from './consistency.ts';
+import { disabling, withImplied } from './implied.ts';
+import { clusterConfigOf } from './node-config.ts';
 import { openstackOf } from './openstack.ts';
+import { podPoolsOf } from './pod-pools.ts';
+import { cidrsOf } from './ranges.ts';
 import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
 import type { Settings } from './schema.ts';
 import { talosOf } from './talos.ts';
@@ -42,13 +47,16 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   const talos = talosOf(settings, roster);
   const bare = settings.distribution === 'none';
   const afterUp = settings.hooks['after-up'].map(({ run }) => run);
-  const platform = platformOf(settings, groundOf(settings), afterUp, {
+  const config = clusterConfigOf(settings);
+  const platform = platformOf(withImplied(settings, config), groundOf(settings, config), afterUp, {
     confirm,
     timeoutSeconds: Math.ceil(settings.timeout / 1000),
   });
   const turnedOff = [...platform.switches].flatMap(([key, isOn]) => (isOn ? [] : [key]));
+  const takeOvers = talos || disabling(config, GATEWAY_API_CHART) ? [] : gatewayApiTakeOver(settings['k3s-version']);
+  const warnings = configs.flatMap((one) => [...unknownKeyWarnings(one), ...unknownComponentWarnings(one)]);
   return {
-    platform,
+    platform: { ...platform, disabledComponents: [...(platform.disabledComponents ?? []), ...takeOvers] },
     talos,
     proxmox: proxmoxOf(settings, roster),
     openstack: openstackOf(settings, roster),
@@ -61,7 +69,9 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
       apiNames: settings['api-names'],
       ...cidrsOf(settings),
+      podPools: podPoolsOf(settings, config, platform),
       cni: settings.cni,
+      // From the settings as written: what k3s's own keys turn off is in config.yaml already.
       disabled: replacedComponents(settings, platform),
       // Another installer may well bring Longhorn, and would not see to its needs.
       hostNeeds:
@@ -80,7 +90,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
       online: !settings.mirror && !k3s['air-gap'],
       snapshots: { schedule: backups?.schedule, keep: backups?.keep, s3: s3PlaceOf(backups) },
     },
-    findings: unique(configs.flatMap(unknownKeyWarnings)).map((message) => warning('k3s', message)),
+    findings: unique(warnings).map((message) => warning('k3s', message)),
   };
 }
 

@@ -25,6 +25,7 @@ export interface Registration {
   readonly name: string;
   readonly role: Role;
   readonly nodeIps: readonly string[];
+  readonly podCidrs?: readonly string[] | undefined;
   readonly version: string;
   readonly machineId: string;
   /** Why it is not Ready, when it is not. */
@@ -46,7 +47,7 @@ interface NodeObject {
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
   };
-  spec?: { taints?: Taint[]; unschedulable?: boolean };
+  spec?: { taints?: Taint[]; unschedulable?: boolean; podCIDRs?: string[] };
   status?: {
     addresses?: { type: string; address: string }[];
     conditions?: { type: string; status: string; message?: string }[];
@@ -108,6 +109,7 @@ function toRegistration({ metadata, spec, status }: NodeObject): Registration {
     nodeIps: (status?.addresses ?? [])
       .filter(({ type }) => type === 'InternalIP')
       .map(({ address }) => canonical(address)),
+    podCidrs: spec?.podCIDRs,
     version: status?.nodeInfo?.kubeletVersion ?? '',
     machineId: status?.nodeInfo?.machineID ?? '',
     notReady: ready?.status === 'True' ? undefined : (ready?.message ?? 'it has not reported yet'),

@@ -17,6 +17,10 @@ export function leastEtcdFor(version: string): string | undefined {
   return LEAST_ETCD.get(semver.minor(version));
 }
 
+export function isNewerThanPinned(version: string): boolean {
+  return semver.gt(version, PINNED_VERSION);
+}
+
 export type Architecture = 'amd64' | 'arm64';
 
 export function architectureOf(unameMachine: string): Architecture | undefined {
