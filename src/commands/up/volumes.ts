@@ -1,4 +1,5 @@
 import type { Situation } from '../../cluster/converge.ts';
+import { isUnmade } from '../../cluster/machines/source.ts';
 import type { SeenNode } from '../../cluster/surveyed.ts';
 import { messageOf, type Problem } from '../../system/errors.ts';
 import { briefly, waitFor } from '../../system/wait.ts';
@@ -22,7 +23,8 @@ export async function awaitVolumes(site: Site, situation: Situation): Promise<bo
       return [{ subject: node.name, message: `${messageOf(error)}. ${ADVICE}` }];
     }
   };
-  const problems = (await Promise.all(prospects(site, situation).expected.map(awaitOn))).flat();
+  const nodes = prospects(site, situation).expected.filter(({ machine }) => !isUnmade(machine));
+  const problems = (await Promise.all(nodes.map(awaitOn))).flat();
   outcome.errors.push(...problems);
   return problems.length === 0;
 }

@@ -115,6 +115,7 @@ export class TalosNode implements NodeHandle {
   }
 
   async assertVolumesMounted(): Promise<void> {
+    if (!this.isConfigured) return;
     const { api } = this.subject.machine;
     const faults = await readVolumeFaults(api, (await readConfigs(api)).active);
     if (faults.length > 0) throw new Error(faults.join('; '));
