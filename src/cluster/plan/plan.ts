@@ -12,7 +12,6 @@ import {
   isControlPlane,
   isJoining,
   isUnfounded,
-  namesOf,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
@@ -27,6 +26,7 @@ import { lossOfDeparture, strandedReplicas, vacate, type Departure, type Vacated
 import { withFacilities } from './facilities.ts';
 import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
+import { exhaustedPodRange } from './pod-capacity.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
 import {
   doubtfulQuorum,
@@ -110,14 +110,7 @@ function planFounding(spec: ClusterSpec, survey: Survey, departures: readonly De
   const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished' || isBooting(node));
   const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
   const spare = departures.filter(({ node, successor }) => !successor && isDeletable(node.machine));
-  const unread = andList(
-    namesOf(
-      begun
-        .map(({ node }) => node)
-        .filter(isBooting)
-        .filter(isControlPlane),
-    ),
-  );
+  const unread = andList(begun.flatMap(({ node }) => (isControlPlane(node) && isBooting(node) ? node.name : [])));
   return planOf({
     losses: [
       ...unique([...begun, ...spare]).map(lossOfDeparture),
@@ -140,6 +133,7 @@ function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacat
     ...hosts,
     ...doubles(found),
     ...unusableVip(spec, found),
+    ...exhaustedPodRange(spec, found),
     ...vanishedCluster(spec, survey),
     ...(recoverySteps(survey).length > 0 ? [] : lostQuorum(survey)),
     ...immutableChanges(found),

@@ -45,8 +45,7 @@ export function unheardControlPlanes(survey: Survey): Problem[] {
 }
 
 export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
-  if (!isUnfounded(survey) || unheardControlPlanes(survey).length > 0 || !controlPlanesOf(survey).every(isSeen))
-    return [];
+  if (!isUnfounded(survey) || controlPlanesOf(survey).some((node) => !node.facts || isBooting(node))) return [];
   // A leaver that is still booting shows nothing of having joined, and is wiped before a cluster is founded.
   const witnesses = [...survey.nodes, ...survey.leavers.filter((node) => !isBooting(node))].filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),

@@ -23,8 +23,9 @@ export async function pullInstaller(reference: string, running: Image): Promise<
   const [, platform = running.platform, schematic, tag] = fromFactory.exec(reference) ?? [];
   const version = tag ?? plain.exec(reference)?.[1];
   const extensions = schematic ? await extensionsOf(schematic) : [];
-  if (!version || !extensions?.every((name) => officialExtensions.includes(name)))
+  if (!version || !extensions?.every((name) => officialExtensions.includes(name))) {
     throw new Error(`failed to pull image "${reference}": not found`);
+  }
   if (!talosReleases.includes(version)) throw notImplemented(`Talos ${version}`);
   return { version, platform: platform as Image['platform'], schematic, extensions };
 }
