@@ -10,6 +10,7 @@ import { awaitNodes, conclude } from './up/conclude.ts';
 import { decide, download, hasWork } from './up/decide.ts';
 import { inBootstrapStack } from './up/in-stack.ts';
 import { handOverKeepsakes } from './up/keepsakes.ts';
+import { awaitVolumes } from './up/volumes.ts';
 
 export function up(context: Context): Promise<void> {
   return changingSite(context, upAt);
@@ -48,7 +49,7 @@ export async function upAt(site: Site): Promise<void> {
     await handOverKeepsakes(site, last);
     run.progress.enter('Save the state');
   });
-  if (!outcome.live) return;
+  if (!outcome.live || !(await awaitVolumes(site, last))) return;
 
   // While the API was down, nothing could be known of the add-ons.
   if (hasAddOns || situation.plan.provisional) {
