@@ -35,7 +35,7 @@ export async function installClients({ downloads, outcome }: Context): Promise<s
   const tools = [
     helm(process),
     ...(version ? [kubectl(process, version)] : []),
-    ...(system ? [talosctl(process)] : []),
+    ...(system ? [talosctl(process, system.talosVersion)] : []),
   ];
   const folders = await Promise.all(
     tools.map((tool) =>

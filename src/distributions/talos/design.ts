@@ -11,6 +11,7 @@ import { isControlPlane, type Inspection } from './inspection.ts';
 import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
 import { fixedAsFound, patchesOf, type Rendering } from './render.ts';
+import { installedFrom } from './static-address.ts';
 import { unstatedKeys } from './unstated.ts';
 import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
 
@@ -63,6 +64,7 @@ async function renderingFor(
     installer: installerOf(build),
     talosVersion: olderOf(version, build.version),
     mark,
+    installedFrom: installedFrom(subject),
   };
 }
 

@@ -141,6 +141,7 @@ export class Talos implements Distribution {
     return {
       talosconfig: await generator.talosconfig(this.cluster.name, endpoints, first),
       secrets: generator.bundle,
+      talosVersion: this.runningTalos,
     };
   }
 
