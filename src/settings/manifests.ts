@@ -20,9 +20,11 @@ export function readManifests(given: unknown, folder: string): { value: unknown;
     try {
       return typeof entry === 'string' ? objectsOf(entry, folder) : [entry];
     } catch (error) {
+      // A secret that was taken for a path is often too long for one, and that error would repeat it.
+      const isMissing = hasCode(error, 'ENOENT') || hasCode(error, 'ENAMETOOLONG');
       issues.push({
         path: ['manifests', index],
-        message: hasCode(error, 'ENOENT') ? 'there is no such file or folder' : messageOf(error),
+        message: isMissing ? 'there is no such file or folder' : messageOf(error),
       });
       return [];
     }

@@ -133,16 +133,19 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
     if (yaml.isNode(node) && node.range) kubeRanges.push(node.range);
     return kubeValue(node);
   });
-  // Helm and kubectl take the last of repeated keys.
-  const repeats = first.repeatedKeys.filter(
-    ({ offset }) => !kubeRanges.some(([start, end]) => start <= offset && offset < end),
-  );
+  const isInKubeData = ({ offset }: Slip): boolean =>
+    kubeRanges.some(([start, end]) => start <= offset && offset < end);
+  // Helm and kubectl take the last of repeated keys, and are more lenient with YAML's own tags, as in !!float 1.
+  const repeats = first.repeatedKeys.filter((slip) => !isInKubeData(slip));
+  const doubts = document.warnings
+    .map(slipOf)
+    .filter((slip) => !isInKubeData(slip) || !text.startsWith('!!', slip.offset));
   if (repeats.length > 0) throw new BadYaml(repeats.map(located));
 
   return {
     content,
     sources,
-    doubts: document.warnings.map(slipOf).map(located),
+    doubts: doubts.map(located),
     lineOf: (path) => located({ offset: follow(document, path, targets).offset, message: '' }).line,
   };
 }
