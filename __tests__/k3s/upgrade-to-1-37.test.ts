@@ -20,7 +20,7 @@ async function lossesOf(settings: string, kubeletVersion: string, definition: ob
     get: async () => ({ items: [{ metadata: { name: 'cp1' }, status: { nodeInfo: { kubeletVersion } } }] }),
     listMetadata: async () => [{ name: 'certificates.cert-manager.io' }, definition],
   } as unknown as KubernetesApi;
-  const { disabledComponents = [] } = derive(settingsOf({ file: ONE_NODE + settings })).platform;
+  const { disabledComponents } = derive(settingsOf({ file: ONE_NODE + settings })).platform;
   return (await Promise.all(disabledComponents.map(({ losses }) => losses(api)))).flat().join('\n');
 }
 

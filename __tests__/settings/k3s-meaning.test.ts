@@ -186,3 +186,10 @@ test('a k3s older than 1.30 is refused', () => {
   expect(problems('k3s-version: 1.29.15')).toEqual([expect.stringContaining('expected v1.30.0 or later')]);
   expect(problems('k3s-version: 1.30.0')).toEqual([]);
 });
+
+test('values from a stack output, which validate does not read, are not held against the user', () => {
+  const output = '{stack: org/site/prod, output: address}';
+  const config = `{node-external-ip: ${output}, cluster-dns: ${output}, kubelet-arg: [v=2, ${output}]}`;
+  const { k3s } = derived(`k3s: {config: ${config}, registries: {mirrors: {docker.io: {endpoint: [${output}]}}}}`);
+  expect(k3s.settings.config['kubelet-arg']).toContain('v=2');
+});

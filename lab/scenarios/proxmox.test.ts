@@ -125,6 +125,9 @@ chapter(
       spec: { providerID: 'proxmox://shed/202' },
     });
     expect(await kubectl('get storageclasses')).toContain('proxmox (default)');
+    expect(
+      await inVm(proxmox.hosts.pve, vm('worker-1').id, 'journalctl --unit k3s-agent; systemctl is-active k3s-agent'),
+    ).toMatch(/has the taint node.cloudprovider.kubernetes.io\/uninitialized[^]*^active$/m);
   },
 );
 

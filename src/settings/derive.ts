@@ -56,7 +56,7 @@ export function derive(settings: Settings, confirm: readonly string[] = []): Der
   const takeOvers = talos || disabling(config, GATEWAY_API_CHART) ? [] : gatewayApiTakeOver(settings['k3s-version']);
   const warnings = configs.flatMap((one) => [...unknownKeyWarnings(one), ...unknownComponentWarnings(one)]);
   return {
-    platform: { ...platform, disabledComponents: [...(platform.disabledComponents ?? []), ...takeOvers] },
+    platform: { ...platform, disabledComponents: [...platform.disabledComponents, ...takeOvers] },
     talos,
     proxmox: proxmoxOf(settings, roster),
     openstack: openstackOf(settings, roster),

@@ -56,8 +56,9 @@ export function argumentProblems(component: string, texts: readonly string[]): s
     const isConfigPath = component === 'kubelet' && /^(--)?config(-dir)?$/.test(texts[index - 1] ?? '');
     if (isConfigPath) return [];
     const argument = parseArgument(text);
-    if (!argument)
+    if (!argument) {
       return `entry ${index + 1} is no flag of ${component}; expected name=value in lower case, such as v=2`;
+    }
     return commonProblem(component, argument) ?? (component === 'kubelet' ? kubeletProblem(argument) : undefined) ?? [];
   });
 }

@@ -54,7 +54,8 @@ const READINGS = {
   defaultRoutes: 'ip route show default; ip -6 route show default',
   sshConnection: 'echo "$SSH_CONNECTION"',
   listeners: 'ss -Hltnp',
-  freeKib: 'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; timeout 10 df -k --output=avail "$folder"',
+  freeKib:
+    'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; timeout 10 df -k --output=avail "$folder"',
   cgroupsV2: 'cat /sys/fs/cgroup/cgroup.controllers',
   cgroupsV1: 'ls /sys/fs/cgroup',
   // A container has no modules of its own, and cannot tell which its host has.

@@ -9,7 +9,7 @@ const SECRET_KEYS = ['password', 'auth', 'identity_token'];
 const text = z.union([z.string(), z.number(), z.boolean()], { error: 'expected text' });
 
 /** The message never quotes the value, which may be a password in the wrong place. */
-function keys<Shape extends z.ZodRawShape>(shape: Shape, expected: string): z.ZodType {
+function keys(shape: z.ZodRawShape, expected: string): z.ZodType {
   const error = ({ code }: { code: string }): string | undefined =>
     code === 'invalid_type' ? `expected ${expected}` : undefined;
   return z.strictObject(shape, { error }).nullish();
