@@ -93,7 +93,8 @@ function distributionOf(world: World): Distribution {
 
 /** A new cluster asks for the release that its ISOs have. */
 function blueprintOf({ spec, systemVersion, record }: World, node: NodeSpec) {
-  return { cluster: spec, node, version: systemVersion ?? (record ? undefined : TALOS) } as Blueprint;
+  const version = systemVersion ?? (record ? undefined : TALOS);
+  return { cluster: spec, node, version, patches: [], loadBalancerCidrs: [] } as unknown as Blueprint;
 }
 
 function inspect(host: TalosHost): Inspection {
