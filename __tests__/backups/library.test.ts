@@ -47,6 +47,21 @@ test('latest is the newest of any occasion but a restore', async () => {
   expect(await libraryWith([apart]).library.find('latest')).toBeUndefined();
 });
 
+test('a backup dated in the future is not latest, takes no place of those kept, and is found by its name', async () => {
+  const future = 'homelab-21260101T030405Z';
+  const { library, files } = libraryWith([`${future}.backup`, file(1), file(2)]);
+  await library.pruneAround(await library.add(backup, 'on-request', day(3)));
+  expect((await library.find('latest'))?.name).toBe(named(3));
+  expect(files()).toEqual([file(2), file(3), `${future}.backup`]);
+  expect((await library.find(future))?.name).toBe(future);
+});
+
+test('a backup from a runner whose clock is some minutes ahead is latest', async () => {
+  const { library } = libraryWith([file(1)]);
+  const { name } = await library.add(backup, 'on-request', new Date(Date.now() + 600_000));
+  expect((await library.find('latest'))?.name).toBe(name);
+});
+
 test('a backup is found by any whole name that was shown for it', async () => {
   const key = `before-restore/${file(3, '-before-restore')}`;
   const { library, folder } = libraryWith([file(4), key]);

@@ -7,6 +7,7 @@ import type { Shelf } from './shelf.ts';
 const EXTENSION = '.backup';
 /** What a restore replaced is seldom what the next one should bring back. */
 const APART = 'before-restore/';
+const CLOCK_SKEW_MS = 3_600_000;
 
 export interface Entry {
   readonly name: string;
@@ -23,6 +24,11 @@ export interface LibraryOptions {
 }
 
 const timeIn = (stamp: string): Date => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
+
+/** Such a backup was taken by a runner with a wrong clock, so its real age is unknown. */
+export function isDatedInFuture({ taken }: Entry): boolean {
+  return taken.getTime() > Date.now() + CLOCK_SKEW_MS;
+}
 
 export class Library {
   private readonly options: LibraryOptions;
@@ -49,10 +55,12 @@ export class Library {
 
   /** By its name, with or without its folder and extension, or as `latest`. */
   async find(wanted: string): Promise<Entry | undefined> {
-    return (await this.entries()).find(({ name, occasion, key }) =>
-      wanted.toLowerCase() === 'latest'
-        ? occasion !== 'before-restore'
-        : [name, name + EXTENSION, key, this.options.shelf.locate(key)].includes(wanted),
+    const entries = await this.entries();
+    if (wanted.toLowerCase() === 'latest') {
+      return entries.find((entry) => entry.occasion !== 'before-restore' && !isDatedInFuture(entry));
+    }
+    return entries.find(({ name, key }) =>
+      [name, name + EXTENSION, key, this.options.shelf.locate(key)].includes(wanted),
     );
   }
 
@@ -81,11 +89,12 @@ export class Library {
 
   /**
    * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
+   * Those dated in the future neither count nor go, since it may be this runner's clock that is behind.
    * `inUse` is the name or path of one that is being restored.
    */
   async pruneAround(newest: Entry, inUse = ''): Promise<Entry[]> {
     const others = (await this.entries()).filter(
-      ({ name, occasion }) => occasion === newest.occasion && name !== newest.name,
+      (entry) => entry.occasion === newest.occasion && entry.name !== newest.name && !isDatedInFuture(entry),
     );
     const surplus = others.slice(this.options.keep - 1).filter(({ name }) => !inUse.includes(name));
     await Promise.all(surplus.map(({ key }) => this.options.shelf.delete(key)));

@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { unseal } from '../../backups/archive.ts';
-import type { Library } from '../../backups/library.ts';
+import { isDatedInFuture, type Library } from '../../backups/library.ts';
 import type { RestoreSource } from '../../cluster/goal.ts';
 import { pendingRestore } from '../../cluster/plan/restore-marks.ts';
 import { keepersOf, namesOf } from '../../cluster/surveyed.ts';
 import { resolvePath } from '../../settings/file.ts';
-import { messageOf, Refusal, refuse } from '../../system/errors.ts';
+import { messageOf, Refusal, refuse, warning } from '../../system/errors.ts';
 import { libraryOf, stateLocation } from '../places.ts';
 import { survey, type Site } from '../site.ts';
 
@@ -39,6 +39,11 @@ async function findBackup(site: Site, library: Library, wanted: string): Promise
   const path = resolvePath(site.context.request.folder, wanted);
   if (/[./]/.test(wanted) && existsSync(path)) return open(site, path, () => readFile(path));
   const entry = await library.find(wanted).catch(() => undefined);
+  const skipped = entry && wanted.toLowerCase() === 'latest' ? (await library.entries()).filter(isDatedInFuture) : [];
+  for (const { name } of skipped) {
+    const message = `${name} is dated in the future, so it does not count as latest. Check the runner's clock, or delete it.`;
+    site.context.outcome.findings.push(warning('snapshot', message));
+  }
   return entry && open(site, entry.name, () => library.read(entry));
 }
 
