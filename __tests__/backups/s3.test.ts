@@ -1,78 +1,17 @@
-import { createHash, createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
-import { buffer } from 'node:stream/consumers';
+import * as https from 'node:https';
+import { connect } from 'node:net';
 import { beforeEach, expect, test } from '@jest/globals';
+import { issueCertificates } from '../../lab/stand-ins/proxmox/certificates.ts';
 import { Library } from '../../src/backups/library.ts';
 import { bucketShelf } from '../../src/backups/shelf.ts';
-import { s3Place } from '../../src/system/s3.ts';
+import { s3Place, statePlace } from '../../src/system/s3.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
-import { setVariables } from '../support/scratch.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { backup, cheapenPassphrases, PASSPHRASE } from './backup.ts';
-
-const KEYS = { region: 'eu-west-1', 'access-key': 'the-access-key', 'secret-key': 'the/secret+key' };
-const PAGE = 2;
-
-const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
-const hmac = (key: string | Buffer, text: string) => createHmac('sha256', key).update(text).digest();
-const strictly = (text: string) =>
-  encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
-const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&#34;');
-const failure = (message: string) => `<Error><Code>Some</Code><Message>${escaped(message)}</Message></Error>`;
-
-/** Signature Version 4, worked out from what arrived. */
-function isSigned({ method, headers }: IncomingMessage, url: URL, body: Buffer) {
-  const [, scope = '', names = '', signature] =
-    /Credential=the-access-key\/(\S+), SignedHeaders=(\S+), Signature=(\w+)/.exec(headers.authorization ?? '') ?? [];
-  const request = [
-    method,
-    decodeURIComponent(url.pathname).split('/').map(strictly).join('/'),
-    [...url.searchParams]
-      .map((pair) => pair.map(strictly).join('='))
-      .sort()
-      .join('&'),
-    names
-      .split(';')
-      .map((name) => `${name}:${headers[name]}\n`)
-      .join(''),
-    names,
-    sha256(body),
-  ];
-  const key = scope.split('/').reduce<string | Buffer>(hmac, `AWS4${KEYS['secret-key']}`);
-  const text = ['AWS4-HMAC-SHA256', headers['x-amz-date'], scope, sha256(request.join('\n'))].join('\n');
-  return scope.endsWith('/eu-west-1/s3/aws4_request') && hmac(key, text).toString('hex') === signature;
-}
-
-function listing(keys: string[], query: URLSearchParams) {
-  const prefix = query.get('prefix') ?? '';
-  const inside = keys.filter(
-    (key) => key.startsWith(prefix) && !key.slice(prefix.length).includes(query.get('delimiter') ?? '\0'),
-  );
-  const start = Number(/^1\/\+<&"(\d+)==$/.exec(query.get('continuation-token') ?? '1/+<&"0==')?.[1]);
-  const contents = inside.slice(start, start + PAGE).map((key) => `<Contents><Key>${escaped(key)}</Key></Contents>`);
-  const next = `<NextContinuationToken>${escaped(`1/+<&"${start + PAGE}==`)}</NextContinuationToken>`;
-  return `<ListBucketResult xmlns="s3">${contents.join('')}${start + PAGE < inside.length ? next : ''}</ListBucketResult>`;
-}
-
-/** The bucket "attic". */
-function holding(objects: Map<string, Buffer>): RequestListener {
-  return async (request, response) => {
-    const [url, body] = [new URL(request.url ?? '', 'http://s3'), await buffer(request)];
-    const key = decodeURIComponent(url.pathname).replace('/attic/', '');
-    const answer = (status: number, content?: string | Buffer) => void response.writeHead(status).end(content);
-    if (!isSigned(request, url, body)) return answer(403, failure('The "signature" does not match.'));
-    if (key === '') return answer(200, listing([...objects.keys()].sort(), url.searchParams));
-    if (request.method === 'DELETE') return answer(objects.delete(key) ? 204 : 404);
-    if (request.method === 'GET') {
-      return objects.has(key) ? answer(200, objects.get(key)) : answer(404, failure('No such key.'));
-    }
-    if (!request.headers['content-length']) return answer(411);
-    if (request.headers['content-type']?.includes('form')) return answer(400);
-    objects.set(key, body);
-    answer(200);
-  };
-}
+import { failure, holding, KEYS, setAwsEnvironment } from './s3-server.ts';
 
 async function shelfAt(listener: RequestListener, { to = 's3://attic/k8s', keys = KEYS, run = recordedRun() } = {}) {
   const { address, port } = await listen(createServer(listener));
@@ -81,7 +20,9 @@ async function shelfAt(listener: RequestListener, { to = 's3://attic/k8s', keys 
 
 const objectsNamed = (...keys: string[]) => new Map(keys.map((key) => [key, Buffer.from('older')]));
 
-beforeEach(() => setVariables({}));
+// The first load of the SDK would otherwise count against a test's time.
+await import('../../src/system/s3-bucket.ts');
+beforeEach(() => setAwsEnvironment());
 
 test('a listing follows every page, and has only what is right inside its folder', async () => {
   const objects = objectsNamed('k8s/a', 'k8s/b&c', 'k8s/d', 'k8s/e', 'k8s/f', 'k8s/k3s/g', 'k8s-2/h', 'i');
@@ -142,3 +83,61 @@ test('a cancelled run hangs up', async () => {
   await expect(shelf.get('a')).rejects.toThrow('cancelled');
   await closed;
 }, 5000);
+
+test.each([
+  ['a 503', (_request, response) => response.writeHead(503).end(failure('Please reduce your request rate.'))],
+  ['a 429', (_request, response) => response.writeHead(429).end()],
+  ['a broken connection', ({ socket }) => socket.destroy()],
+  [
+    'half an answer',
+    (_, response) => response.writeHead(200, { 'content-length': 9 }).write('a', () => response.destroy()),
+  ],
+] as [string, RequestListener][])('each request is repeated after %s', async (_, fault) => {
+  const server = holding(new Map());
+  let requests = 0;
+  const shelf = await shelfAt((request, response) => (requests++ % 2 === 0 ? fault : server)(request, response));
+  await shelf.put('a', Buffer.from('content'));
+  expect([await shelf.list(''), String(await shelf.get('a'))]).toEqual([['a'], 'content']);
+  await shelf.delete('a');
+  expect(requests).toBe(8);
+});
+
+/** The certificate is for nas.localhost and 127.0.0.1. */
+async function privateServer() {
+  const { ca, certified } = await issueCertificates([{ name: 'nas.localhost', address: '127.0.0.1' }]);
+  const { port } = await listen(https.createServer(certified[0], holding(objectsNamed('k8s/a'))));
+  return { ca, port };
+}
+
+test('a server with a private certificate is trusted by backups.s3.ca, or beside the state by AWS_CA_BUNDLE', async () => {
+  const { ca, port } = await privateServer();
+  const endpoint = `127.0.0.1:${port}`;
+  const list = (place: Parameters<typeof bucketShelf>[1]) => bucketShelf(recordedRun(), place).list('');
+  await expect(list(s3Place('s3://attic/k8s', { ...KEYS, endpoint }))).rejects.toThrow(/not trusted .* backups.s3.ca/);
+  expect(await list(s3Place('s3://attic/k8s', { ...KEYS, endpoint, ca }))).toEqual(['a']);
+
+  const besideState = statePlace(`s3://attic?endpoint=${endpoint}&region=${KEYS.region}`, 'k8s');
+  setAwsEnvironment({ AWS_ACCESS_KEY_ID: KEYS['access-key'], AWS_SECRET_ACCESS_KEY: KEYS['secret-key'] });
+  await expect(list(besideState)).rejects.toThrow(/not trusted .* AWS_CA_BUNDLE/);
+  process.env.AWS_CA_BUNDLE = `${scratchFolder({ 'ca.pem': ca })}/ca.pem`;
+  expect(await list(besideState)).toEqual(['a']);
+});
+
+test('requests go through https_proxy and http_proxy, but not to this machine', async () => {
+  const { ca, port } = await privateServer();
+  const plain = await listen(createServer(holding(objectsNamed('k8s/a'))));
+  const asked: string[] = [];
+  const proxy = createServer().on('connect', ({ url = '' }, socket) => {
+    asked.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(connect(Number(url.split(':')[1]), '127.0.0.1').on('error', () => undefined)).pipe(socket);
+  });
+  const url = `http://127.0.0.1:${(await listen(proxy)).port}`;
+  setAwsEnvironment({ https_proxy: url, http_proxy: url });
+  for (const endpoint of [`nas.localhost:${port}`, `http://nas.localhost:${plain.port}`, `127.0.0.1:${port}`]) {
+    expect(await bucketShelf(recordedRun(), s3Place('s3://attic/k8s', { ...KEYS, endpoint, ca })).list('')).toEqual([
+      'a',
+    ]);
+  }
+  expect(asked).toEqual([`nas.localhost:${port}`, `nas.localhost:${plain.port}`]);
+});

@@ -54,6 +54,7 @@ function writeEnvironment(parts: Parts): void {
     HOMELAB_K8S_K3S_VERSION: parts.k3sVersion,
     PULUMI_SKIP_UPDATE_CHECK: 'true',
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true',
+    AWS_EC2_METADATA_DISABLED: 'true',
     ACT_DISABLE_VERSION_CHECK: '1',
     NPM_CONFIG_UPDATE_NOTIFIER: 'false',
     LAB_NODE: nodeFolder,

@@ -1,5 +1,6 @@
 // The backups' part of the settings schema.
 import type { z } from 'zod';
+import { parseCertificate } from '../cluster/values.ts';
 import {
   count,
   cronSchedule,
@@ -64,6 +65,9 @@ export const backupsSection = section({
     region: parsed(matching(/^[\w-]+$/, 'a region such as eu-west-1'))
       .prefault('us-east-1')
       .describe('The region.'),
+    ca: parsed(parseCertificate)
+      .optional()
+      .describe('The authority of its certificate, in PEM form. Default: the public ones.'),
     'access-key': secret.meta({ secret: true, description: 'The access key.' }),
     'secret-key': secret.meta({ secret: true, description: 'The secret key.' }),
   })

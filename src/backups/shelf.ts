@@ -1,10 +1,13 @@
 // Where backups are kept: a folder or an S3 bucket.
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { unique } from '../system/collections.ts';
 import { hasCode } from '../system/errors.ts';
 import { makeAtomically } from '../system/files.ts';
 import type { Run } from '../system/run.ts';
-import { Bucket, type S3Place } from '../system/s3.ts';
+import type { Bucket } from '../system/s3-bucket.ts';
+import type { S3Place, StatePlace } from '../system/s3.ts';
 
 /** Keys are paths within it. */
 export interface Shelf {
@@ -32,8 +35,29 @@ export function folderShelf(root: string): Shelf {
   };
 }
 
-export function bucketShelf(run: Run, place: S3Place): Shelf {
-  return Object.assign(new Bucket(run, place), {
-    locate: (key: string) => `s3://${place.bucket}/${place.prefix}${key}`,
-  });
+export function bucketShelf(run: Run, place: S3Place | StatePlace): Shelf {
+  let opened: Promise<Bucket> | undefined;
+  // AWS's SDK is large, and most runs never need it.
+  const bucket = (): Promise<Bucket> =>
+    (opened ??= import('../system/s3-bucket.ts').then((module) => module.Bucket.open(run, place)));
+  return {
+    locate: (key) => `s3://${place.bucket}/${place.prefix}${key}`,
+    list: async (folder) => (await bucket()).list(folder),
+    get: async (key) => (await bucket()).get(key),
+    put: async (key, content) => (await bucket()).put(key, content),
+    delete: async (key) => (await bucket()).delete(key),
+  };
+}
+
+/** Writes to `shelf`, and also has the files that are still in `root`, where backups used to go. */
+export function withFormerFolder(shelf: Shelf, root: string): Shelf {
+  const former = folderShelf(root);
+  const holderOf = (key: string): Shelf => (key !== '' && existsSync(former.locate(key)) ? former : shelf);
+  return {
+    locate: (key) => holderOf(key).locate(key),
+    list: async (folder) => unique((await Promise.all([shelf.list(folder), former.list(folder)])).flat()),
+    get: (key) => holderOf(key).get(key),
+    put: (key, content) => shelf.put(key, content),
+    delete: (key) => holderOf(key).delete(key),
+  };
 }

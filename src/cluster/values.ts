@@ -3,6 +3,7 @@ import { CONFIRM_KINDS } from './confirm.ts';
 import { NODE_NAME, type Taint } from './spec.ts';
 import { canonical, familyOf, networkOf } from '../system/address.ts';
 import { matching, unexpected } from '../system/fields.ts';
+import { certificatesIn } from '../system/tls.ts';
 
 const DNS_NAME = /^(?=.{1,253}$)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9_-]{0,61}[a-z0-9])?$/i;
 // Whoever writes `ssh-jump: none` does not mean a host of that name.
@@ -135,4 +136,11 @@ export function parsePublicKeys(text: string): string[] {
     throw new Error('expected a public key, as in a file that ends in ".pub"');
   }
   return lines;
+}
+
+export function parseCertificate(text: string): string {
+  if (certificatesIn(text).length === 0) {
+    throw new Error('expected a certificate in PEM form; to read a file, write {file: ca.pem}');
+  }
+  return `${text}\n`;
 }

@@ -3,15 +3,15 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Library } from '../backups/library.ts';
 import { DEFAULT_KEEP, isS3, s3PlaceOf } from '../backups/settings.ts';
-import { bucketShelf, folderShelf, type Shelf } from '../backups/shelf.ts';
+import { bucketShelf, folderShelf, withFormerFolder, type Shelf } from '../backups/shelf.ts';
 import type { Backup, Occasion } from '../cluster/backup.ts';
-import { backendUrl } from '../settings/load.ts';
+import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
 import { folderOf } from '../stacks/export.ts';
 import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
 import type { Location, Workspace } from '../stacks/pulumi.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
-import { s3Place, type S3Place } from '../system/s3.ts';
+import { statePlace } from '../system/s3.ts';
 import type { Context } from './context.ts';
 
 export function stateLocation(settings: Settings): Omit<Location, 'project'> {
@@ -38,26 +38,17 @@ export function libraryOf(context: Context): Library {
 
 function shelfOf({ settings, environment, run }: Context): Shelf {
   const { backend } = stateLocation(settings);
-  const to = settings.backups?.to;
-  const bucket = to === undefined ? besideStateInS3(backend, environment) : s3PlaceOf(settings.backups);
-  if (bucket) return bucketShelf(run, bucket);
-  return folderShelf(to ?? join(folderOf(backend) ?? join(homedir(), '.homelab-k8s'), 'backups'));
-}
+  const [to, bucket] = [settings.backups?.to, s3PlaceOf(settings.backups)];
+  if (to !== undefined) return bucket ? bucketShelf(run, bucket) : folderShelf(to);
+  const folder = join(folderOf(backend) ?? join(homedir(), '.homelab-k8s'), 'backups');
+  if (!isS3(backend)) return folderShelf(folder);
 
-/** By the URL's parameters and the variables that Pulumi's own backend reads. */
-function besideStateInS3(backend: string, environment: NodeJS.ProcessEnv): S3Place | undefined {
-  const { AWS_ACCESS_KEY_ID: access, AWS_SECRET_ACCESS_KEY: secret, AWS_SESSION_TOKEN: sessionToken } = environment;
-  if (!isS3(backend) || !access || !secret) return undefined;
-  const [place = '', query] = backend.split('?');
-  const parameters = new URLSearchParams(query);
-  const host = parameters.get('endpoint') ?? undefined;
-  const isPlain = ['disableSSL', 'disable_https'].some((name) => parameters.get(name) === 'true');
-  const endpoint = host && isPlain && !host.includes('://') ? `http://${host}` : host;
-  const region = parameters.get('region') ?? environment.AWS_REGION ?? 'us-east-1';
-  return {
-    ...s3Place(`${place}/backups`, { endpoint, region, 'access-key': access, 'secret-key': secret }),
-    sessionToken,
-  };
+  const place = statePlace(backend, 'backups');
+  if (environment.AWS_ACCESS_KEY_ID && environment.AWS_SECRET_ACCESS_KEY) return bucketShelf(run, place);
+  // Only Pulumi knows how to open a bucket with these.
+  if (place.parameters.has('role') || place.parameters.has('anonymous')) return folderShelf(folder);
+  // Without those two variables, release 1.0.0 wrote to the folder.
+  return withFormerFolder(bucketShelf(run, place), folder);
 }
 
 /** Nothing is pruned before the new one is known to be good. */

@@ -1,5 +1,4 @@
 // Proxmox's part of the settings schema.
-import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import {
@@ -47,15 +46,6 @@ function parseFingerprint(text: string): string {
   const digits = text.replace(/^sha256 fingerprint=|:/gi, '').toUpperCase();
   if (!/^[0-9A-F]{64}$/.test(digits)) throw unexpected('a SHA-256 fingerprint, such as AB:CD:…', text);
   return digits.replace(/..(?!$)/g, '$&:');
-}
-
-function parseCertificate(text: string): string {
-  try {
-    new X509Certificate(text);
-    return `${text}\n`;
-  } catch {
-    throw new Error('expected a certificate in PEM form; to read a file, write {file: pve-root-ca.pem}');
-  }
 }
 
 const image = section({
@@ -113,7 +103,7 @@ const withoutDetail = <Shape extends Record<string, z.ZodType>>(shape: Shape): S
 const host = section({
   url: parsed(parseUrl).describe('Its API, such as https://192.0.2.2:8006.'),
   token: proxmoxToken.optional().meta({ secret: true, description: 'Default: proxmox-api-token.' }),
-  ca: parsed(parseCertificate)
+  ca: parsed(values.parseCertificate)
     .optional()
     .describe('The authority of its certificate: /etc/pve/pve-root-ca.pem. Default: the public ones.'),
   fingerprint: parsed(parseFingerprint).optional().describe("In its place, its certificate's SHA-256."),
