@@ -1,6 +1,8 @@
 import { expect, jest, test } from '@jest/globals';
+import { ApiError } from '../../src/cluster/api/kubernetes.ts';
 import { Hopeless, NotYet, patiently, waitFor, within } from '../../src/system/wait.ts';
 import { recordedRun } from '../support/run.ts';
+import { afterThisTest } from '../support/scratch.ts';
 
 const failing = (error: Error) => jest.fn<() => Promise<string>>().mockRejectedValue(error);
 
@@ -18,6 +20,35 @@ test('a hopeless wait ends at once', async () => {
   const check = failing(new Hopeless('wrong token'));
   await expect(waitFor(recordedRun(), 'cp1', 'etcd', check)).rejects.toThrow(/^wrong token$/);
   expect(check).toHaveBeenCalledTimes(1);
+});
+
+/** How many minutes a wait of four lasts, if each try takes one and throws the next of `errors`, round and round. */
+async function minutesWaited(...errors: Error[]) {
+  let minutes = 0;
+  const clock = jest.spyOn(Date, 'now').mockImplementation(() => minutes * 60_000);
+  afterThisTest(() => clock.mockRestore());
+  const waiting = waitFor(recordedRun({ timeoutMs: 240_000 }), 'cp1', 'it', async () => {
+    throw errors[minutes++ % errors.length] as Error;
+  });
+  await expect(waiting).rejects.toThrow(/ for it: /);
+  return minutes;
+}
+
+const denial = '{"message":"admission webhook \\"validator.longhorn.io\\" denied the request: retry later"}';
+
+test.each([
+  ['a programming error', 1, [new TypeError('x is not a function')]],
+  ['a malformed request', 1, [new ApiError(400, 'bad')]],
+  ['an invalid object', 1, [new ApiError(422, 'invalid')]],
+  ['credentials that stay unknown', 2, [new ApiError(401, 'Unauthorized')]],
+  ['a request that stays forbidden', 2, [new ApiError(403, 'forbidden')]],
+  ['an API server that forbids only as it starts', 4, [new ApiError(403, 'forbidden'), new Error('refused')]],
+  ['a webhook that is starting', 4, [new ApiError(500, 'failed calling webhook')]],
+  ['a webhook that denies for now', 4, [new ApiError(422, denial)]],
+  ['a namespace that is being deleted', 4, [new ApiError(403, 'in namespace a because it is being terminated')]],
+  ['a network failure of fetch', 4, [new TypeError('fetch failed', { cause: new Error('refused') })]],
+])('a wait of four minutes for %s ends after %i', async (_name, minutes, errors) => {
+  expect(await minutesWaited(...errors)).toBe(minutes);
 });
 
 test('cancelling the run ends its waits', async () => {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRecord } from './collections.ts';
 import { messageOf, Refusal } from './errors.ts';
 import type { Run } from './run.ts';
 import { formatSeconds } from './text.ts';
@@ -39,16 +40,25 @@ export async function pause(run: Run, ms: number): Promise<void> {
   await sleep(ms, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
 }
 
-/** Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. */
+/**
+ * Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. An error can set a
+ * shorter limit, as its `retryForMs`.
+ */
 export async function waitFor<T>(run: Run, subject: string, awaited: string, check: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + run.timeoutMs;
   return run.progress.during(subject, `waiting for ${awaited}`, async () => {
+    let giveUpAt = Infinity;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 1.3, LONGEST_PAUSE_MS)) {
       try {
         return await check();
       } catch (error) {
         run.signal.throwIfAborted();
         if (error instanceof Hopeless) throw error;
+        const limitMs = retryLimitOf(error);
+        giveUpAt = limitMs === Infinity ? Infinity : Math.min(giveUpAt, Date.now() + limitMs);
+        if (Date.now() >= giveUpAt) {
+          throw new Error(`gave up waiting for ${awaited}: ${messageOf(error)}`, { cause: error });
+        }
         if (Date.now() >= deadline) {
           const limit = formatSeconds(run.timeoutMs / 1000);
           throw new Error(`waited ${limit} for ${awaited}: ${messageOf(error)}`, { cause: error });
@@ -57,6 +67,14 @@ export async function waitFor<T>(run: Run, subject: string, awaited: string, che
       await pause(run, pauseMs);
     }
   });
+}
+
+function retryLimitOf(error: unknown): number {
+  if (!isRecord(error)) return Infinity;
+  // `fetch` reports a network failure as a TypeError too, but with a cause.
+  const isBug = error.name === 'ReferenceError' || (error.name === 'TypeError' && error.cause === undefined);
+  if (isBug) return 0;
+  return typeof error.retryForMs === 'number' ? error.retryForMs : Infinity;
 }
 
 /** Settles as `work` does, unless the time is up or the run is cancelled first. The caller then ends the work. */
