@@ -7,6 +7,7 @@ import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlannedPart } from '../cluster/platform/plan.ts';
 import type { Run } from '../system/run.ts';
+import { hookInputs } from './hook.ts';
 import { PROVIDER_NAME, resourceName } from './platform-state.ts';
 
 const ANNOTATIONS = {
@@ -23,6 +24,8 @@ export interface Program {
   readonly addOns: readonly PlannedAddOn[];
   /** Each release's archive by its part's ID. The path is relative, so that it is the same on every runner. */
   readonly charts: ReadonlyMap<string, string>;
+  /** The names of the variables that the run was started with and has left alone. */
+  readonly userVariables?: readonly string[];
   /** Resolves when the add-on's prerequisite is there, or is no longer worth waiting for. */
   readonly awaitPrerequisite?: (addOn: AddOn) => Promise<void>;
 }
@@ -69,11 +72,9 @@ function declare(program: Program, planned: PlannedPart, options: CustomResource
       return declareObject(program, id, part.object, { ...options, provider });
     case 'hook': {
       const timeout = `${Math.ceil(program.run.timeoutMs / 1000)}s`;
-      const create = secret(`cd "$HOMELAB_K8S_HOOK_FOLDER"\n${part.run}`);
-      const hook = { create, interpreter: ['bash', '-eo', 'pipefail', '-c'], addPreviousOutputInEnv: false };
-      return new Command(resourceName(id), hook, {
+      return new Command(resourceName(id), hookInputs(part.run, program.userVariables ?? []), {
         ...options,
-        additionalSecretOutputs: ['stdout', 'stderr'],
+        additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
         customTimeouts: { create: timeout },
       });
     }
