@@ -1,21 +1,14 @@
 import { expect, test } from '@jest/globals';
-import { whenUnlocked } from '../../src/stacks/lock.ts';
-import { readState } from '../../src/stacks/state.ts';
-import { thisProcess } from '../../src/system/process-identity.ts';
-import { recordedRun } from '../support/run.ts';
+import { complaintIn } from '../../src/stacks/pulumi.ts';
+import { assertUnchanged, readState, StateMoved, TYPES } from '../../src/stacks/state.ts';
+import { workspaceWith } from '../support/workspace.ts';
 
 /** A Pulumi CLI that gives one answer. */
-function answering(answer: object | Error, asked: string[] = []) {
-  return {
-    folder: '',
-    bin: undefined,
-    environment: { PULUMI_BACKEND_URL: 's3://state' },
-    ask: async (command: string) => {
-      asked.push(command);
-      if (answer instanceof Error) throw answer;
-      return JSON.stringify(answer);
-    },
-  };
+function answering(answer: object | Error) {
+  return workspaceWith(async () => {
+    if (answer instanceof Error) throw answer;
+    return JSON.stringify(answer);
+  });
 }
 
 function exported(format: number) {
@@ -66,21 +59,17 @@ test('situation 40: only "no such stack" means that there is no state', async ()
   );
 });
 
-test.each([
-  ['a live process on this machine', thisProcess().host, process.pid, []],
-  ['a process on another machine', 'elsewhere', 2 ** 22 + 1, []],
-  ['a dead process on this machine', thisProcess().host, 2 ** 22 + 1, ['cancel']],
-])('situation 39: the lock of %s', async (_name, host, pid, cleared) => {
-  const asked: string[] = [];
-  const operation = async () => {
-    if (asked.includes('cancel')) return 'done';
-    throw new Error(
-      `the stack is currently locked by 1 lock(s).\n  a.json: created by me@${host} (pid ${pid}) at 2026-01-01T00:00:00Z`,
-    );
-  };
-  const result = await whenUnlocked(recordedRun({ timeoutMs: 0 }), answering({}, asked), 'homelab', operation).catch(
-    String,
-  );
-  expect(asked).toEqual(cleared);
-  expect(result).toMatch(cleared.length > 0 ? 'done' : new RegExp(`me@${host} \\(pid ${pid}\\).*\`unlock\``));
+test.each(Object.values(TYPES))('a %s that another run has written or removed meanwhile is noticed', async (type) => {
+  const holding = (content?: string) =>
+    answering({ deployment: { resources: content ? [{ type, outputs: { format: 1, content } }] : [] } });
+  const [withIt, without] = [holding('null'), holding()];
+  await assertUnchanged(withIt, 'homelab', await readState(withIt, 'homelab'));
+  await expect(assertUnchanged(withIt, 'homelab', await readState(without, 'homelab'))).rejects.toThrow(StateMoved);
+  await expect(assertUnchanged(without, 'homelab', await readState(withIt, 'homelab'))).rejects.toThrow(StateMoved);
+});
+
+test('when Pulumi lists several errors, their causes are reported', () => {
+  const printed =
+    'code: 255\n stderr: error: 2 errors occurred:\n    1) mkdir a: read-only file system\n    2) Unknown\n err?: Error';
+  expect(complaintIn(new Error(printed))).toBe('mkdir a: read-only file system; Unknown');
 });

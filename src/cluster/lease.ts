@@ -1,8 +1,10 @@
 // Pulumi's lock covers one backend. This Lease, in the cluster itself, also keeps out runs that use another.
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
 import { messageOf } from '../system/errors.ts';
-import { hasDied, thisProcess } from '../system/process-identity.ts';
+import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
-import { NotYet, patiently } from '../system/wait.ts';
+import { NotYet, patiently, pause } from '../system/wait.ts';
 import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
 import type { ControlPlane } from './control-plane.ts';
 
@@ -11,27 +13,39 @@ const NAME = 'homelab-k8s';
 const PATH = `${LEASES}/${NAME}`;
 const DURATION_SECONDS = 45;
 const RENEW_EVERY_MS = 10_000;
+const WATCH_EVERY_MS = 1000;
 
 interface LeaseObject {
   metadata: { resourceVersion: string };
   spec: { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string };
 }
 
-function identity(): string {
-  const { host, pid } = thisProcess();
-  return `${host} (pid ${pid})`;
+// The random part tells apart two runs with one host name and one PID, as in two containers.
+const IDENTITY = `${hostname()} (pid ${process.pid}) ${PID_SCOPE}/${randomUUID()}`;
+const HOLDER = /^(?<name>.* \(pid (?<pid>\d+)\)) (?<scope>\w+)\/\S+$/;
+
+const nameOf = (holder: string): string => HOLDER.exec(holder)?.groups?.name ?? holder;
+
+/** The other run that holds the Lease, unless it is known to have died. */
+function otherHolderOf(lease: LeaseObject | undefined): string | undefined {
+  const holder = lease?.spec.holderIdentity;
+  if (!holder || holder === IDENTITY) return undefined;
+  const { pid, scope } = HOLDER.exec(holder)?.groups ?? {};
+  return scope === PID_SCOPE && hasExited(Number(pid)) ? undefined : nameOf(holder);
 }
 
-/** Throws NotYet if another run holds the Lease, and is still alive as far as can be told. */
-export async function assertLeaseFree(api: KubernetesApi): Promise<LeaseObject | undefined> {
-  const lease = await api.find<LeaseObject>(PATH);
-  const { holderIdentity: holder, renewTime = 0, leaseDurationSeconds = 0 } = lease?.spec ?? {};
-  if (!holder || holder === identity()) return lease;
+const durationMsOf = (lease: LeaseObject): number => (lease.spec.leaseDurationSeconds ?? 0) * 1000;
 
-  const [, host, pid] = /^(.*) \(pid (\d+)\)$/.exec(holder) ?? [];
-  const expired = new Date(renewTime).getTime() + leaseDurationSeconds * 1000 < Date.now();
-  if (expired || (host !== undefined && hasDied({ host, pid: Number(pid) }))) return lease;
-  throw heldBy(holder);
+/** Only a guess, since the holder wrote the time by its own clock. */
+function looksExpired(lease: LeaseObject): boolean {
+  return new Date(lease.spec.renewTime ?? 0).getTime() + durationMsOf(lease) < Date.now();
+}
+
+/** Throws NotYet if another run seems to hold the Lease. For a command that changes nothing, and so need not be sure. */
+export async function assertLeaseFree(api: KubernetesApi): Promise<void> {
+  const lease = await api.find<LeaseObject>(PATH);
+  const holder = otherHolderOf(lease);
+  if (lease && holder !== undefined && !looksExpired(lease)) throw heldBy(holder);
 }
 
 function heldBy(holder: string): NotYet {
@@ -43,7 +57,7 @@ function heldBy(holder: string): NotYet {
 export async function breakLease(api: KubernetesApi): Promise<string | undefined> {
   const lease = await api.find<LeaseObject>(PATH);
   await api.delete(PATH);
-  return lease?.spec.holderIdentity;
+  return lease?.spec.holderIdentity && nameOf(lease.spec.holderIdentity);
 }
 
 export class Lease {
@@ -52,9 +66,33 @@ export class Lease {
   private renewal: NodeJS.Timeout | undefined;
   /** Claims take turns, or they would collide with each other. */
   private claiming: Promise<unknown> = Promise.resolve();
+  /** The last renewal by another run, and when this one first saw it. */
+  private seen: { renewal: string; at: number } | undefined;
 
   constructor(run: Run) {
     this.run = run;
+  }
+
+  /**
+   * Throws NotYet if another run holds the Lease. No two clocks are compared: it has expired only once this run has
+   * seen it go unrenewed for its duration.
+   */
+  async assertFree(api: KubernetesApi): Promise<LeaseObject | undefined> {
+    for (let watching = false; ; watching = true) {
+      const lease = await api.find<LeaseObject>(PATH);
+      const holder = otherHolderOf(lease);
+      if (!lease || holder === undefined) return lease;
+
+      const renewal = JSON.stringify(lease.spec);
+      const isNew = this.seen?.renewal !== renewal;
+      if (!this.seen || isNew) this.seen = { renewal, at: Date.now() };
+      if (Date.now() - this.seen.at >= durationMsOf(lease)) return lease;
+      if (!looksExpired(lease) || (watching && isNew)) throw heldBy(holder);
+
+      // One that looks expired is watched to the end, or a run with a short time-out could never take it over.
+      if (!watching) this.run.progress.say('lock', `checking that ${holder} no longer renews the cluster's Lease`);
+      await pause(this.run, WATCH_EVERY_MS);
+    }
   }
 
   /** Takes the Lease, or makes sure of it, and keeps renewing it. Waits a while if another run has it. */
@@ -72,7 +110,7 @@ export class Lease {
     await this.claiming;
     const letGo = async ({ api }: { api: KubernetesApi }): Promise<void> => {
       const lease = await api.find<LeaseObject>(PATH);
-      if (lease?.spec.holderIdentity !== identity()) return;
+      if (lease?.spec.holderIdentity !== IDENTITY) return;
       await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
     };
     await this.controlPlane
@@ -85,26 +123,26 @@ export class Lease {
     const claiming = this.claiming.then(async () => {
       // While the API is down, no other run can take the Lease either.
       const serving = await this.controlPlane?.serving().catch(() => undefined);
-      if (serving) await claimAt(serving.api);
+      if (serving) await this.claimAt(serving.api);
     });
     this.claiming = claiming.catch(() => undefined);
     return claiming;
   }
-}
 
-async function claimAt(api: KubernetesApi): Promise<void> {
-  // Kubernetes wants microseconds here.
-  const renewTime = new Date().toISOString().replace('Z', '000Z');
-  const spec = { holderIdentity: identity(), leaseDurationSeconds: DURATION_SECONDS, renewTime };
-  const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
-  try {
-    const lease = await assertLeaseFree(api);
-    if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
-    else await api.create(LEASES, fresh);
-  } catch (error) {
-    if (error instanceof NotYet) throw error;
-    if (isApiError(error, 409)) throw heldBy('one that took it just now');
-    // Requests fail for a moment while etcd elects a leader.
-    throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` }]);
+  private async claimAt(api: KubernetesApi): Promise<void> {
+    // Kubernetes wants microseconds here.
+    const renewTime = new Date().toISOString().replace('Z', '000Z');
+    const spec = { holderIdentity: IDENTITY, leaseDurationSeconds: DURATION_SECONDS, renewTime };
+    const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
+    try {
+      const lease = await this.assertFree(api);
+      if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
+      else await api.create(LEASES, fresh);
+    } catch (error) {
+      if (error instanceof NotYet) throw error;
+      if (isApiError(error, 409)) throw heldBy('one that took it just now');
+      // Requests fail for a moment while etcd elects a leader.
+      throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` }]);
+    }
   }
 }

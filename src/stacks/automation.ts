@@ -2,8 +2,8 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { LocalWorkspace, PulumiCommand, Stack, type PulumiFn } from '@pulumi/pulumi/automation/index.js';
-import { folderOf } from './export.ts';
 import type { Workspace } from './pulumi.ts';
+import { removeEmptyLocks } from './state-file.ts';
 
 export interface StackRequest {
   readonly workspace: Workspace;
@@ -21,8 +21,8 @@ export function commandFor({ bin }: Workspace): Promise<PulumiCommand> {
 }
 
 export async function openStack({ workspace, name, exists, program, environment }: StackRequest): Promise<Stack> {
-  const folder = folderOf(workspace.environment.PULUMI_BACKEND_URL ?? '');
-  if (folder !== undefined) await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (workspace.stateFolder !== undefined) await mkdir(workspace.stateFolder, { recursive: true, mode: 0o700 });
+  await removeEmptyLocks(workspace, name);
 
   const local = await LocalWorkspace.create({
     workDir: workspace.folder,

@@ -3,15 +3,15 @@
 import { CustomResource, secret, type Input, type Output } from '@pulumi/pulumi';
 import type { Secrets } from '../cluster/distribution.ts';
 import type { ClusterRecord } from '../cluster/record.ts';
-import type { Problem } from '../system/errors.ts';
+import { Refusal, type Problem } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
-import { NotYet } from '../system/wait.ts';
 import { openStack } from './automation.ts';
 import { whenUnlocked } from './lock.ts';
 import { serveProvider, type Properties, type ResourceType } from './provider.ts';
 import { complaintIn, type Workspace } from './pulumi.ts';
-import { refuseState, STATE_FORMAT, StateMoved, TYPES, type StoredState } from './state.ts';
+import { StateFile } from './state-file.ts';
+import { assertUnchanged, refuseState, STATE_FORMAT, TYPES, type StoredState } from './state.ts';
 import { Watchdog } from './watchdog.ts';
 
 const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];
@@ -42,31 +42,23 @@ export interface Bootstrap {
 
 export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
   const { run, workspace, name, state } = bootstrap;
-  const watchdog = new Watchdog(run);
+  const watchdog = new Watchdog(run.timeoutMs, workspace);
   let working: Promise<Bootstrapped> | undefined;
-  let moved: StateMoved | undefined;
   const work = (): Promise<Bootstrapped> => (working ??= watchdog.excusing(bootstrap.work));
 
-  const resourceType = (
-    type: string,
-    differs: ResourceType['differs'],
-    apply: ResourceType['apply'],
-  ): [string, ResourceType] => [
-    type,
-    {
-      apply,
-      differs(olds, news) {
-        if (olds.content !== state.contents[type]) throw (moved = new StateMoved());
-        return differs(olds, news);
-      },
-    },
-  ];
-  const keptAsGiven = (type: string): [string, ResourceType] =>
-    resourceType(
-      type,
-      (olds, news) => olds.content !== news.content,
-      (news) => Promise.resolve(news),
-    );
+  // Pulumi calls the provider only under the lock. So every record is compared there, before any is written.
+  let comparing: Promise<void> | undefined;
+  const compare = (): Promise<void> => (comparing ??= assertUnchanged(workspace, name, state));
+  // Cluster comes after the secrets, so a write that fails from then on falls back to a copy that holds them.
+  const file = new StateFile(workspace, name);
+  let preparing: Promise<void> | undefined;
+  const prepareWork = (): Promise<void> => (preparing ??= compare().then(() => file.keepCopy()));
+
+  const keptAsGiven: ResourceType = {
+    prepare: compare,
+    differs: (olds, news) => olds.content !== news.content,
+    apply: (news) => Promise.resolve(news),
+  };
   // A node's failure is an output, not a failed resource, so that the state records the rest.
   const carryOut = async (): Promise<Properties> => {
     const { record = state.record, failures } = await work();
@@ -77,16 +69,18 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
     };
   };
 
-  const provider = await serveProvider(
-    Object.fromEntries([
-      keptAsGiven(TYPES.secrets),
-      keptAsGiven(TYPES.hostKeys),
-      keptAsGiven(TYPES.keepsakes),
-      keptAsGiven(TYPES.machines),
-      keptAsGiven(TYPES.facilities),
-      resourceType(TYPES.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
-    ]),
-  );
+  const provider = await serveProvider({
+    [TYPES.secrets]: keptAsGiven,
+    [TYPES.hostKeys]: keptAsGiven,
+    [TYPES.keepsakes]: keptAsGiven,
+    [TYPES.machines]: keptAsGiven,
+    [TYPES.facilities]: keptAsGiven,
+    [TYPES.cluster]: {
+      prepare: prepareWork,
+      differs: (olds) => bootstrap.outdated || olds.failures !== '[]',
+      apply: carryOut,
+    },
+  });
   try {
     const stack = await openStack({
       workspace,
@@ -96,14 +90,16 @@ export async function runBootstrap(bootstrap: Bootstrap): Promise<void> {
       environment: { PULUMI_DEBUG_PROVIDERS: `homelab:${provider.port}` },
     });
     const operate = (operation: (signal: AbortSignal) => Promise<unknown>): Promise<unknown> =>
-      whenUnlocked(run, workspace, name, () => watchdog.watch(operation));
+      whenUnlocked(run, workspace, name, () => watchdog.watch((signal) => file.protect(() => operation(signal))));
     if (state.hasPendingOperations) await operate((signal) => stack.refresh({ clearPendingCreates: true, signal }));
     await operate((signal) => stack.up({ signal }));
   } catch (error) {
     // Pulumi may have gone, but the work on the nodes has to end properly.
     await working;
     run.signal.throwIfAborted();
-    if (error instanceof NotYet || moved) throw moved ?? error;
+    // Pulumi only quotes what the provider threw.
+    await comparing;
+    if (error instanceof Refusal) throw error;
     if (!working) refuseState(workspace, complaintIn(error));
     throw new Error(`the state could not be saved: ${complaintIn(error)}. The next \`up\` saves it.`, { cause: error });
   } finally {

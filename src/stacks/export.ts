@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import type { Workspace } from './pulumi.ts';
+import { StateFile } from './state-file.ts';
 
 /** The key by which Pulumi marks a special value, and its mark for a secret. */
 export const SIGNATURE = '4dabf18193072939515e22adb298388d';
@@ -29,14 +30,14 @@ export function folderOf(backend: string): string | undefined {
 
 /** Resolves to nothing only when the backend says that there is no such stack. */
 export async function exportStack(workspace: Workspace, stack: string): Promise<Snapshot | undefined> {
-  const folder = folderOf(workspace.environment.PULUMI_BACKEND_URL ?? '');
-  if (folder !== undefined && !existsSync(folder)) return undefined;
+  if (workspace.stateFolder !== undefined && !existsSync(workspace.stateFolder)) return undefined;
 
   let json: string;
   try {
     json = await workspace.ask('stack', 'export', '--show-secrets', '--stack', stack);
   } catch (error) {
     if (/^no stack named .* found/.test(messageOf(error))) return undefined;
+    await new StateFile(workspace, stack).readWhole();
     throw error;
   }
   const { resources, pending_operations: pending } = exported.parse(JSON.parse(json)).deployment;

@@ -1,14 +1,14 @@
 import { messageOf } from '../system/errors.ts';
-import { hasDied } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
 import { andList } from '../system/text.ts';
 import { NotYet, patiently } from '../system/wait.ts';
+import { hasDied, removeNotes, withLockNotes } from './lock-notes.ts';
 import type { Workspace } from './pulumi.ts';
 
 const LOCKED = /the stack is currently locked by|Another update is currently in progress/;
 const HOLDER = /created by (?<user>.*)@(?<host>[^@\s]+) \(pid (?<pid>\d+)\) at (?<since>\S+)/g;
 
-/** Runs a Pulumi operation once the stack's lock is free. The lock of a dead process on this machine is cleared. */
+/** Runs a Pulumi operation once the stack's lock is free. The lock of a process that has died is cleared. */
 export async function whenUnlocked<T>(
   run: Run,
   workspace: Workspace,
@@ -17,19 +17,23 @@ export async function whenUnlocked<T>(
 ): Promise<T> {
   const attempt = async (mayClear: boolean): Promise<T> => {
     try {
-      return await operation();
+      return await withLockNotes(workspace, operation);
     } catch (error) {
       if (!LOCKED.test(messageOf(error))) throw error;
       const holders = [...messageOf(error).matchAll(HOLDER)].map(
-        ({ groups: { user, host = '', pid, since } = {} }) => ({
+        ({ groups: { user, host = '', pid, since = '' } = {} }) => ({
           host,
           pid: Number(pid),
-          text: `${user ?? ''}@${host} (pid ${pid ?? ''}) since ${since ?? ''}`,
+          since: new Date(since),
+          text: `${user ?? ''}@${host} (pid ${pid ?? ''}) since ${since}`,
         }),
       );
       const named = andList([...new Set(holders.map(({ text }) => text))]) || 'another update';
-      if (mayClear && holders.length > 0 && holders.every(hasDied)) {
+      const dead = mayClear ? await Promise.all(holders.map((holder) => hasDied(run, workspace, holder))) : [];
+      if (dead.length > 0 && dead.every(Boolean)) {
         run.progress.say('lock', `clearing the lock of ${named}, which has died`);
+        // First, so that a second waiting run does not also clear the lock, which by then is this one's.
+        await Promise.all(holders.map((holder) => removeNotes(workspace, holder)));
         await breakLock(workspace, stack);
         return attempt(false);
       }

@@ -9,10 +9,12 @@ import type { Plugin } from '../system/downloads/tools.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import { openStack } from './automation.ts';
+import { withoutHookRunner } from './hook.ts';
 import { whenUnlocked } from './lock.ts';
 import { declarePlatform, isDeclared, type Program } from './platform-program.ts';
 import { partIdIn, reconcile, type StateResource } from './platform-state.ts';
 import { complaintIn, type Workspace } from './pulumi.ts';
+import { StateFile } from './state-file.ts';
 import { Watchdog } from './watchdog.ts';
 
 export interface PlatformRun {
@@ -41,17 +43,21 @@ export interface Applied {
 export async function runPlatform(platform: PlatformRun): Promise<Applied> {
   const { run, workspace, name, clusterId, addOns } = platform;
   const charts = await furnish(platform);
+  const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
+  const file = new StateFile(workspace, name);
+  await file.readWhole();
   const stack = await openStack({
     workspace,
     name,
     exists: false,
-    program: () => declarePlatform({ run, clusterId, addOns, charts, awaitPrerequisite: platform.awaitPrerequisite }),
+    program: () =>
+      declarePlatform({ run, clusterId, addOns, charts, userVariables, awaitPrerequisite: platform.awaitPrerequisite }),
     environment: { KUBECONFIG: platform.kubeconfigPath, HOMELAB_K8S_HOOK_FOLDER: platform.hookFolder },
   });
-  await whenUnlocked(run, workspace, name, () => reconcileState(platform));
+  await whenUnlocked(run, workspace, name, () => file.protect(() => reconcileState(platform)));
 
   // Helm gives each of a release's hooks the whole time-out, and then its wait.
-  const watchdog = new Watchdog({ ...run, timeoutMs: 4 * run.timeoutMs });
+  const watchdog = new Watchdog(4 * run.timeoutMs, workspace);
   const inPlace = new Set<string>();
   const failures = new Map<string, string>();
   const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: said }: EngineEvent): void => {
@@ -61,13 +67,16 @@ export async function runPlatform(platform: PlatformRun): Promise<Applied> {
     }
     if (ended && ended.metadata.op !== 'refresh') inPlace.add(partIdIn(ended.metadata.urn));
     if (said?.severity === 'error' && said.urn && !failures.has(partIdIn(said.urn))) {
-      failures.set(partIdIn(said.urn), tidy(said.message));
+      // Redacted first, since a secret that is cut in two would no longer be recognised.
+      failures.set(partIdIn(said.urn), tidy(run.redactor.redact(said.message)));
     }
   };
   try {
     const options = { refresh: true, continueOnError: true, color: 'never', onEvent } as const;
     await whenUnlocked(run, workspace, name, () =>
-      watchdog.watch((signal) => stack.up({ ...options, signal: AbortSignal.any([signal, run.signal]) })),
+      watchdog.watch((signal) =>
+        file.protect(() => stack.up({ ...options, signal: AbortSignal.any([signal, run.signal]) })),
+      ),
     );
   } catch (error) {
     run.signal.throwIfAborted();
@@ -118,7 +127,7 @@ async function reconcileState({ workspace, name, clusterId, addOns, releases }: 
 }
 
 function tidy(message: string): string {
-  return message
+  return withoutHookRunner(message)
     .replace(/<\{%.*?%\}>|^\s*(\d+ errors? occurred:|\* )/gm, '')
     .trim()
     .slice(0, 2000);

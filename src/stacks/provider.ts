@@ -13,6 +13,8 @@ import { reveal, SECRET_MARK, SIGNATURE } from './export.ts';
 export type Properties = Readonly<Record<string, unknown>>;
 
 export interface ResourceType {
+  /** Awaited before a resource is compared or written. If it fails, so does the resource. */
+  prepare(): Promise<void>;
   differs(olds: Properties, news: Properties): boolean;
   /** Creates and updates alike. Deleting does nothing: a cluster is never torn down as a side effect. */
   apply(news: Properties): Promise<Properties>;
@@ -28,9 +30,10 @@ const LARGEST_REQUEST_BYTES = 64 * 1024 * 1024;
 const { DiffChanges } = messages.DiffResponse;
 
 export async function serveProvider(types: Readonly<Record<string, ResourceType>>): Promise<Provider> {
-  const typeOf = (request: { getUrn(): string }): ResourceType => {
+  const typeOf = async (request: { getUrn(): string }): Promise<ResourceType> => {
     const type = types[request.getUrn().split('::')[2] ?? ''];
     if (!type) throw new Error(`unknown resource ${request.getUrn()}`);
+    await type.prepare();
     return type;
   };
 
@@ -42,16 +45,16 @@ export async function serveProvider(types: Readonly<Record<string, ResourceType>
     getPluginInfo: answer(() => new plugin.PluginInfo()),
     configure: answer(() => new messages.ConfigureResponse().setAcceptsecrets(true)),
     check: answer((request: messages.CheckRequest) => new messages.CheckResponse().setInputs(request.getNews())),
-    diff: answer((request: messages.DiffRequest) => {
-      const differs = typeOf(request).differs(plain(request.getOlds()), plain(request.getNews()));
+    diff: answer(async (request: messages.DiffRequest) => {
+      const differs = (await typeOf(request)).differs(plain(request.getOlds()), plain(request.getNews()));
       return new messages.DiffResponse().setChanges(differs ? DiffChanges.DIFF_SOME : DiffChanges.DIFF_NONE);
     }),
     create: answer(async (request: messages.CreateRequest) => {
-      const outputs = await typeOf(request).apply(plain(request.getProperties()));
+      const outputs = await (await typeOf(request)).apply(plain(request.getProperties()));
       return new messages.CreateResponse().setId(request.getName()).setProperties(encrypted(outputs));
     }),
     update: answer(async (request: messages.UpdateRequest) => {
-      const outputs = await typeOf(request).apply(plain(request.getNews()));
+      const outputs = await (await typeOf(request)).apply(plain(request.getNews()));
       return new messages.UpdateResponse().setProperties(encrypted(outputs));
     }),
     read: answer((request: messages.ReadRequest) =>

@@ -11,9 +11,12 @@ import { messageOf } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import { formatSeconds } from '../system/text.ts';
 import { briefly } from '../system/wait.ts';
+import { folderOf } from './export.ts';
 
 const execute = promisify(execFile);
 const QUIET = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true' };
+// A state in a folder is checked and copied as plain JSON.
+const UNCOMPRESSED = { PULUMI_DIY_BACKEND_GZIP: 'false', PULUMI_DIY_BACKEND_ZSTD: 'false' };
 
 /** Where a project's stacks are kept. */
 export interface Location {
@@ -24,6 +27,9 @@ export interface Location {
 
 /** A folder and an environment in which the CLI works on one project. */
 export interface Workspace {
+  readonly project: string;
+  /** Set if the backend is a folder. */
+  readonly stateFolder: string | undefined;
   readonly folder: string;
   readonly environment: Readonly<Record<string, string>>;
   /** The downloaded CLI's folder. Without one, the CLI is on PATH. */
@@ -48,15 +54,18 @@ export class Pulumi {
     const folder = await mkdtemp(join(tmpdir(), 'homelab-k8s-'));
     this.folders.push(folder);
     await writeFile(join(folder, 'Pulumi.yaml'), JSON.stringify({ name: project, runtime: 'nodejs' }));
+    const stateFolder = folderOf(backend);
     const environment = {
       ...QUIET,
+      ...(stateFolder && UNCOMPRESSED),
       PULUMI_HOME: join(folder, 'home'),
       PULUMI_BACKEND_URL: backend,
       PULUMI_CONFIG_PASSPHRASE: passphrase,
       // The folder is new on each run, so only the state knows how its secrets are encrypted.
       PULUMI_FALLBACK_TO_STATE_SECRETS_MANAGER: 'true',
     };
-    return { folder, environment, bin, ask: (...words) => this.ask({ folder, environment, bin }, words) };
+    const workspace = { project, stateFolder, folder, environment, bin };
+    return { ...workspace, ask: (...words) => this.ask(workspace, words) };
   }
 
   async close(): Promise<void> {
@@ -86,10 +95,12 @@ export class Pulumi {
   }
 }
 
-/** What the CLI said was wrong, without the transcript around it, but with the holders of a lock. */
+const COMPLAINT = /^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+|\n +\d+\) .+)*)$/gm;
+
+/** What the CLI said was wrong, without the transcript around it, but with a lock's holders or a list of causes. */
 export function complaintIn(error: unknown): string {
-  const complaints = [...messageOf(error).matchAll(/^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+)*)$/gm)].map(
-    ([, text]) => text,
+  const complaints = [...messageOf(error).matchAll(COMPLAINT)].flatMap(([, text = '']) =>
+    text.split(/\n +\d+\) /).map((cause) => cause.replace(/\d+ errors? occurred:$/, '').trim()),
   );
-  return [...new Set(complaints)].join('; ') || messageOf(error).trim();
+  return [...new Set(complaints.filter(Boolean))].join('; ') || messageOf(error).trim();
 }

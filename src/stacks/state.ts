@@ -1,11 +1,12 @@
 // What the bootstrap stack stores, and in which format.
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { facilityRecord, type FacilityRecord } from '../cluster/machines/facilities.ts';
 import { machineRecords, type MachineRecords } from '../cluster/machines/fleet.ts';
 import { clusterRecord, type ClusterRecord } from '../cluster/record.ts';
 import type { Secrets } from '../cluster/distribution.ts';
-import { messageOf, refuse } from '../system/errors.ts';
+import { messageOf, Refusal, refuse } from '../system/errors.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 import { NotYet } from '../system/wait.ts';
 import { exportStack, reveal, type Snapshot } from './export.ts';
@@ -42,7 +43,9 @@ export interface StoredState {
 /** Another run wrote the state after this one had read it. Nothing was changed. */
 export class StateMoved extends NotYet {
   constructor() {
-    super([{ subject: 'state', message: 'another run keeps changing it. Run again once that one has finished.' }]);
+    super([
+      { subject: 'state', message: 'another run has changed it meanwhile. Run again once that one has finished.' },
+    ]);
   }
 }
 
@@ -54,11 +57,18 @@ export async function readState(workspace: Workspace, clusterName: string): Prom
   try {
     return stateFrom(await exportStack(workspace, clusterName));
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     return refuseState(workspace, messageOf(error));
   }
 }
 
-export function refuseState({ environment }: Workspace, cause: string): never {
+/** To be called under the lock, since `state` was read without it. */
+export async function assertUnchanged(workspace: Workspace, clusterName: string, state: StoredState): Promise<void> {
+  const { contents } = await readState(workspace, clusterName);
+  if (!isDeepStrictEqual(contents, state.contents)) throw new StateMoved();
+}
+
+export function refuseState({ environment, stateFolder }: Workspace, cause: string): never {
   const backend = environment.PULUMI_BACKEND_URL ?? '';
   if (cause.includes('incorrect passphrase')) {
     refuse(
@@ -66,10 +76,10 @@ export function refuseState({ environment }: Workspace, cause: string): never {
       `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`,
     );
   }
-  refuse(
-    'state-backend',
-    `cannot use the state in ${backend}: ${cause}. Check the URL, its server and its credentials.`,
-  );
+  const advice = stateFolder
+    ? 'Check that the folder can be written, and that its disk has room.'
+    : 'Check the URL, its server and its credentials.';
+  refuse('state-backend', `cannot use the state in ${backend}: ${cause}. ${advice}`);
 }
 
 export function stateFrom(snapshot: Snapshot | undefined): StoredState {

@@ -1,20 +1,24 @@
-import { readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { createHash, randomUUID } from 'node:crypto';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { hasCode } from './errors.ts';
 
-/** The process that holds a lock. */
-export interface ProcessIdentity {
-  readonly host: string;
-  readonly pid: number;
+/**
+ * Names the set of processes in which this one's PIDs have a meaning: one PID namespace, on one boot of one machine.
+ * A host name does not, since cloned VMs and containers may share it.
+ */
+export const PID_SCOPE = createHash('sha256').update(bootAndNamespace()).digest('hex').slice(0, 16);
+
+function bootAndNamespace(): string {
+  try {
+    return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8') + readlinkSync('/proc/self/ns/pid');
+  } catch {
+    // Without /proc, no other run is known to share this one's processes.
+    return randomUUID();
+  }
 }
 
-export function thisProcess(): ProcessIdentity {
-  return { host: hostname(), pid: process.pid };
-}
-
-/** True only when it is certain: of a process on another machine, nothing is known. */
-export function hasDied({ host, pid }: ProcessIdentity): boolean {
-  if (host !== hostname()) return false;
+/** Whether no process of this PID namespace has that PID any more. */
+export function hasExited(pid: number): boolean {
   try {
     process.kill(pid, 0);
   } catch (error) {

@@ -1,6 +1,5 @@
 // What a command does before its first change.
 import type { Situation } from '../../cluster/converge.ts';
-import { assertLeaseFree } from '../../cluster/lease.ts';
 import { wakeMachines } from '../../cluster/machines/arrival.ts';
 import { isUnmade } from '../../cluster/machines/source.ts';
 import { isRefusedOutright } from '../../cluster/plan/consent.ts';
@@ -24,7 +23,7 @@ export async function decide(site: Site): Promise<Situation> {
     return await patiently(run, async () => {
       const { plan, controlPlane, survey: found } = (latest = await survey(site));
       if (isRefusedOutright(plan)) throw new (plan.worthWaiting ? NotYet : Refusal)(plan.refusals);
-      if (found.live && plan.refusals.length === 0) await assertLeaseFree((await controlPlane.serving()).api);
+      if (found.live && plan.refusals.length === 0) await site.lease.assertFree((await controlPlane.serving()).api);
       await checkMachineWork(site, latest);
       return latest;
     });

@@ -1,0 +1,7 @@
+import type { Workspace } from '../../src/stacks/pulumi.ts';
+
+/** A workspace whose Pulumi CLI is `ask`. Its backend is `stateFolder`, or else a bucket. */
+export function workspaceWith(ask: Workspace['ask'], stateFolder?: string): Workspace {
+  const environment = { PULUMI_BACKEND_URL: stateFolder ? `file://${stateFolder}` : 's3://state' };
+  return { project: 'project', stateFolder, folder: '', bin: undefined, environment, ask };
+}

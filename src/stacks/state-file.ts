@@ -1,0 +1,96 @@
+// Protects a state in a folder from a full disk. Pulumi writes a new file and renames it over the old one, but its
+// storage library renames it even when the write has failed. Pulumi's next save then copies that file over its own .bak.
+import { randomUUID } from 'node:crypto';
+import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { hasCode, refuse } from '../system/errors.ts';
+import { makeAtomically } from '../system/files.ts';
+import { quote } from '../system/shell.ts';
+import type { Workspace } from './pulumi.ts';
+
+/** One stack's file. With a backend that is no folder, whose writes are atomic, this does nothing. */
+export class StateFile {
+  private readonly path: string | undefined;
+  private readonly copy: string;
+
+  constructor({ stateFolder, project }: Workspace, stack: string) {
+    this.path = stateFolder && join(stateFolder, '.pulumi', 'stacks', project, `${stack}.json`);
+    this.copy = `${this.path ?? ''}.${randomUUID()}.copy`;
+  }
+
+  /** Runs an operation that writes the state. If that leaves the file cut short, the last copy takes its place. */
+  async protect<T>(operation: () => Promise<T>): Promise<T> {
+    if (!this.path) return operation();
+    await this.keepCopy();
+    try {
+      return await operation();
+    } finally {
+      // Renaming needs no free space.
+      if (isCutShort(await textOf(this.path))) await rename(this.copy, this.path).catch(ignoreMissing);
+      await rm(this.copy, { force: true });
+    }
+  }
+
+  /** Makes the state as it is now the one to fall back to. */
+  async keepCopy(): Promise<void> {
+    const text = await this.readWhole();
+    if (text !== undefined) await makeAtomically(this.copy, (draft) => writeFile(draft, text));
+  }
+
+  /** Refuses a file that is cut short, and says how to get the state back. */
+  async readWhole(): Promise<string | undefined> {
+    if (!this.path) return undefined;
+    const text = await textOf(this.path);
+    if (!isCutShort(text)) return text;
+    const copy = await newestWholeCopy(this.path);
+    const wayBack = copy
+      ? `put the newest whole copy in its place with \`cp ${quote(copy)} ${quote(this.path)}\``
+      : 'put your own copy in its place, since no whole one is left beside it. Without one, move it away, which is the same as losing the state';
+    refuse('state', `${this.path} is cut short, as happens when its disk is full. Make room, and ${wayBack}.`);
+  }
+}
+
+/** Among Pulumi's .bak, its backup of each finished update, and the copy of a run that was killed. */
+async function newestWholeCopy(path: string): Promise<string | undefined> {
+  const project = dirname(path);
+  const backups = join(project, '..', '..', 'backups', basename(project), basename(path, '.json'));
+  const candidates = [
+    ...(await filesIn(project)).filter((file) => file.startsWith(`${path}.`) && /\.(bak|copy)$/.test(file)),
+    ...(await filesIn(backups)).filter((file) => file.endsWith('.json')),
+  ];
+  const dated = await Promise.all(candidates.map(async (file) => ({ file, time: (await stat(file)).mtimeMs })));
+  for (const { file } of dated.sort((a, b) => b.time - a.time)) {
+    if (!isCutShort(await textOf(file))) return file;
+  }
+  return undefined;
+}
+
+/** On a full disk Pulumi leaves an empty lock file, which then fails every operation on the stack. */
+export async function removeEmptyLocks({ stateFolder, project }: Workspace, stack: string): Promise<void> {
+  if (stateFolder === undefined) return;
+  for (const file of await filesIn(join(stateFolder, '.pulumi', 'locks', 'organization', project, stack))) {
+    if ((await textOf(file)) === '') await rm(file, { force: true });
+  }
+}
+
+function isCutShort(text: string | undefined): boolean {
+  try {
+    if (text !== undefined) JSON.parse(text);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function textOf(path: string): Promise<string | undefined> {
+  return readFile(path, 'utf8').catch(ignoreMissing);
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(ignoreMissing))?.map((name) => join(folder, name)) ?? [];
+}
+
+function ignoreMissing(error: unknown): undefined {
+  if (!hasCode(error, 'ENOENT')) throw error;
+  return undefined;
+}
