@@ -47,11 +47,13 @@ function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
   return { apiVersion: API, kind: 'RecurringJob', metadata: { name, namespace: NAMESPACE }, spec };
 }
 
-function s3Login({ endpoint, ...keys }: S3Server): KubeObject {
+function s3Login({ endpoint, ca, ...keys }: S3Server): KubeObject {
   return secretObject(NAMESPACE, S3_SECRET, {
     AWS_ACCESS_KEY_ID: keys['access-key'],
     AWS_SECRET_ACCESS_KEY: keys['secret-key'],
     ...(endpoint && { AWS_ENDPOINTS: endpointUrl(endpoint) }),
+    // Longhorn's webhook refuses a value that ends in a newline.
+    ...(ca && { AWS_CERT: ca.trim() }),
   });
 }
 
