@@ -9,7 +9,7 @@ import { recordedRun } from '../../__tests__/support/run.ts';
 import { formatDocuments, parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
 import { Generator } from '../../src/distributions/talos/generator.ts';
 import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts';
-import { patchesOf, type Rendering } from '../../src/distributions/talos/render.ts';
+import { statedDocuments, type Rendering } from '../../src/distributions/talos/render.ts';
 import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
@@ -297,7 +297,7 @@ async function askedToAdopt(dialect: string, patches: object[], theirPatch?: obj
     const theirs = await talosctl.text([...words, ...versions, ...patching], {
       files: { secrets: generator.bundle },
     });
-    const stated = patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
+    const stated = statedDocuments(rendering);
     return unstatedKeys(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
       what.split('\n').slice(1),
     );

@@ -10,7 +10,7 @@ import { chooseDisk, type Attachment, type Choice } from './hardware.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
 import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
-import { fixedAsFound, patchesOf, type Rendering } from './render.ts';
+import { fixedAsFound, statedDocuments, type Rendering } from './render.ts';
 import { installedFrom } from './static-address.ts';
 import { unstatedKeys } from './unstated.ts';
 import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
@@ -111,7 +111,6 @@ async function configDifferences(
     return isStaged ? [{ what: 'another configuration is staged for its next boot', effect: 'live' }] : [];
   }
   const reboots = needsBoot(changes) || (await machine.wouldReboot(config));
-  const patches = markerIn(active) ? undefined : patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
-  const unstated = patches ? unstatedKeys(active, wanted, patches) : [];
+  const unstated = markerIn(active) ? [] : unstatedKeys(active, wanted, statedDocuments(rendering));
   return [...unstated, ...configDifference(changes, reboots)];
 }

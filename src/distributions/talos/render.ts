@@ -50,18 +50,26 @@ export function fixedAsFound(config: readonly Document[]): FixedSettings {
 /** All of a node's patches, in the order in which they apply. */
 export function patchesOf(rendering: Rendering): Patch[] {
   const { blueprint } = rendering;
+  return [
+    { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
+    ...blueprint.patches,
+    ...exclusionsOf(blueprint).map((one) => ({ name: "the Services' addresses", text: formatDocuments([one]) })),
+  ];
+}
+
+/** The documents of those patches. */
+export function statedDocuments(rendering: Rendering): Document[] {
+  const { blueprint } = rendering;
+  return [...(renderPatch(rendering) as Document[]), ...documentsOfUser(blueprint), ...exclusionsOf(blueprint)];
+}
+
+function exclusionsOf(blueprint: Blueprint): Document[] {
   const [validSubnets, advertisedSubnets] = [kubeletFilter(blueprint).excluded, etcdFilter(blueprint).excluded];
   const exclusions = {
     ...(validSubnets.length > 0 && { machine: { kubelet: { nodeIP: { validSubnets } } } }),
     ...(advertisedSubnets.length > 0 && { cluster: { etcd: { advertisedSubnets } } }),
   };
-  return [
-    { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
-    ...blueprint.patches,
-    ...(Object.keys(exclusions).length > 0
-      ? [{ name: "the Services' addresses", text: formatDocuments([exclusions]) }]
-      : []),
-  ];
+  return Object.keys(exclusions).length > 0 ? [exclusions] : [];
 }
 
 export function renderPatch(rendering: Rendering): object[] {
