@@ -121,6 +121,11 @@ describe('in what Helm, Kubernetes or a download says', () => {
     expect(redactor.redact(SECRET)).toBe('[secret]');
   });
 
+  test('a field of a manifest counts as a secret for the state, however short its value', () => {
+    const redactor = redactorFor(`manifests: [{${OBJECT}, data: {a: {env: IT}}}]`, '1');
+    expect([{ a: '1' }, { b: '1' }].map((data) => redactor.holdsSecret(data, ['data']))).toEqual([true, false]);
+  });
+
   test("a file's content is hidden", () => {
     const redactor = new Redactor();
     const folder = scratchFolder({ it: `${SECRET}\n` });

@@ -176,5 +176,3 @@ function withAbsolutePaths(settings: Settings, given: Gathered['given']): Settin
 function folderPath(place: string, folder: string): string {
   return place.startsWith('file://') ? fileURLToPath(backendUrl(place, folder)) : resolvePath(folder, place);
 }
-
-export { backendUrl };

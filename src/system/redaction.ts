@@ -96,8 +96,16 @@ export class Redactor {
     }
   }
 
+  /** Leaves out what `addQuoted` was given, which is probably no secret. */
   foundIn(text: string): string[] {
-    return [...this.spellings.values()].map((spelling) => spelling.text).filter((spelling) => text.includes(spelling));
+    const found = [...this.spellings.values()].filter((one) => one.where !== 'quoted' && text.includes(one.text));
+    return found.map((spelling) => spelling.text);
+  }
+
+  /** Whether the data at this path of an object holds anything that is hidden. */
+  holdsSecret(data: unknown, path: readonly string[]): boolean {
+    const json = JSON.stringify(data);
+    return this.foundIn(json).length > 0 || JSON.stringify(this.redactPlaces(data, path)) !== json;
   }
 
   redact(text: string): string {
