@@ -68,6 +68,8 @@ function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
       'etcd-s3-secret-key': s3.secretKey,
       ...(s3.endpoint && { 'etcd-s3-endpoint': s3.endpoint.host }),
       ...(s3.endpoint?.protocol === 'http:' && { 'etcd-s3-insecure': true }),
+      // k3s takes the certificate itself in base64, in place of a file's path.
+      ...(s3.ca && { 'etcd-s3-endpoint-ca': Buffer.from(s3.ca).toString('base64') }),
     }),
   };
 }
