@@ -1,5 +1,6 @@
 // Steps on a node's machine, and on what the machines share.
 import { messageOf } from '../../system/errors.ts';
+import { Hopeless } from '../../system/wait.ts';
 import { awaitArrival } from '../machines/arrival.ts';
 import type { Fleet } from '../machines/fleet.ts';
 import type { Machine, MachineVerb } from '../machines/source.ts';
@@ -27,7 +28,11 @@ async function have(errand: Errand, verb: MachineVerb): Promise<Done> {
 async function boot(errand: Errand, verb: MachineVerb): Promise<NodeSpec> {
   const { fleet, listed, machine } = await have(errand, verb);
   if (!listed || !machine) throw new Error('its machine has vanished');
-  return awaitArrival(errand, fleet, listed, machine);
+  return awaitArrival(errand, fleet, listed, machine).catch((error: unknown) => {
+    if (error instanceof Hopeless || errand.run.signal.aborted) throw error;
+    const advice = `The console of ${machine.title} shows how far its system has booted.`;
+    throw new Error(`${messageOf(error)}\n${advice}`, { cause: error });
+  });
 }
 
 export async function create(errand: Errand): Promise<void> {
