@@ -1,9 +1,11 @@
 import { homedir } from 'node:os';
 import { describe, expect, jest, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
+import { issueCertificates } from '../../lab/stand-ins/proxmox/certificates.ts';
 import { main } from '../../src/cli/main.ts';
 import { CONFIG } from '../../src/distributions/k3s/paths.ts';
 import { groundOf } from '../../src/settings/consistency.ts';
+import { objectsFor, TOKEN } from '../add-ons/platform.ts';
 import { blueprintFor, filesFor } from '../k3s/host.ts';
 import { printedBy } from '../support/printed.ts';
 import { scratchFolder, setVariables } from '../support/scratch.ts';
@@ -33,6 +35,7 @@ describe('backups', () => {
     [{ keep: 0 }, 'keep: expected a number from 1 to 99'],
     [{ schedule: 'nightly' }, 'schedule: expected a cron schedule'],
     [{ s3: { ...s3, endpoint: 'https://nas/attic' } }, 's3.endpoint: expected a host with its port'],
+    [{ s3: { ...s3, ca: 'nas-ca.pem' } }, 's3.ca: expected a certificate in PEM form'],
     [{ s3: { ...s3, 'secret-key': undefined } }, 's3.secret-key: '],
   ])('%j is refused', (backups, message) => {
     expect(problemsOf(written(backups))).toEqual([expect.stringContaining(`backups.${message}`)]);
@@ -81,6 +84,16 @@ describe("k3s's own snapshots", () => {
       expect(etcdKeys(settings)).toEqual({});
     },
   );
+
+  test("trust the server's own authority, as Longhorn's backups do", async () => {
+    const { ca } = await issueCertificates([]);
+    const server = { endpoint: 'nas:9000', ca };
+    expect(etcdKeys({ backups: { ...all, s3: { ...s3, ...server } } })['etcd-s3-endpoint-ca']).toBe(btoa(ca));
+
+    const backups = { s3: { ...server, 'access-key': TOKEN, 'secret-key': TOKEN } };
+    const objects = objectsFor({ backups, longhorn: { backups: { to: 's3://attic/volumes' } } }, 'longhorn');
+    expect(objects.find(({ kind }) => kind === 'Secret')).toMatchObject({ data: { AWS_CERT: btoa(ca.trim()) } });
+  });
 
   test("yield to k3s's own keys", () => {
     const k3s = { config: { 'etcd-snapshot-retention': 20 } };

@@ -54,6 +54,7 @@ const inS3 = () => ({
     },
   },
 });
+const oneNode = () => ({ 'control-planes': [addressOf('h4')], timeout: '3m' });
 const s3Login = () => ({
   AWS_ACCESS_KEY_ID: s3.accessKey,
   AWS_SECRET_ACCESS_KEY: s3.secretKey,
@@ -200,6 +201,16 @@ chapter('destroy works with a dead host and a dead API, spares mounts, and can b
   expect((await destroy(0, '')).report.changed).toBe(false);
   expect(await s3.request('GET', '?list-type=2')).toContain('home/homelab-');
 
-  const again = await up({ 'control-planes': [addressOf('h4')], timeout: '3m' }, stateInS3());
-  expect(again.report.clusterId).not.toBe(id);
+  expect((await up(oneNode(), stateInS3())).report.clusterId).not.toBe(id);
+});
+
+chapter("backups go beside the state, on the server that AWS's variables name", async () => {
+  const env = {
+    ...s3Login(),
+    AWS_ENDPOINT_URL: s3.endpoint,
+    AWS_DEFAULT_REGION: s3.region,
+    HOMELAB_K8S_STATE_BACKEND: `s3://${s3.bucket}/state?use_path_style=true`,
+  };
+  const [{ name }] = (await expectExit(0, 'backup', oneNode(), env)).report.backups;
+  expect(await s3.request('GET', '?list-type=2')).toContain(`state/backups/${name}.backup`);
 });
