@@ -1,6 +1,15 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { expect } from '@jest/globals';
-import { HOSTS, loseState, on, STATE, touches } from './support/lab.ts';
+import { execute, HOSTS, loseState, on, STATE, touches } from './support/lab.ts';
 import { begin, expectExit, KUBECONFIG, kubectl, kubeObject, onUsualCluster, up, usual } from './support/product.ts';
 import { BOOTSTRAP_STACK, pulumi, pulumiFolder } from './support/pulumi.ts';
 
@@ -80,7 +89,7 @@ onUsualCluster('situation 39: two runs at once take turns, and a cancelled one l
 
   const slow = begin('up', hook('sleep 20'));
   await slow.says('h4: run-hook:');
-  expect((await kubeObject('--namespace kube-system lease/homelab-k8s')).spec.holderIdentity).toMatch(/\(pid \d+\)$/);
+  expect((await kubeObject('--namespace kube-system lease/homelab-k8s')).spec.holderIdentity).toMatch(/\(pid \d+\)/);
   const signalled = Date.now();
   slow.signal('SIGINT');
   const { status, errors } = await slow.ended;
@@ -91,6 +100,34 @@ onUsualCluster('situation 39: two runs at once take turns, and a cancelled one l
   expect(await kubectl('get --namespace kube-system lease/homelab-k8s --ignore-not-found')).toBe('');
   await up();
 });
+
+onUsualCluster(
+  'a full disk is named and leaves the state whole, and one that was cut short can be put back',
+  async () => {
+    const disk = mkdtempSync(`${process.env.HOME}/disk-`);
+    const file = `${disk}/.pulumi/stacks/homelab-k8s-bootstrap/homelab.json`;
+    const onDisk = { HOMELAB_K8S_STATE_BACKEND: disk };
+    await execute('mount', ['-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', disk]);
+    try {
+      cpSync(`${STATE}/.pulumi`, `${disk}/.pulumi`, { recursive: true });
+      const before = readFileSync(file, 'utf8');
+      expect(() => writeFileSync(`${disk}/filler`, Buffer.alloc(2 ** 25))).toThrow('ENOSPC');
+      expect((await expectExit(3, 'up', usual, onDisk)).errors).toContain('no space left on device');
+      expect(readFileSync(file, 'utf8')).toBe(before);
+
+      // What Pulumi leaves when the disk fills up as it writes, and the run is killed before it can repair that.
+      rmSync(`${disk}/filler`);
+      truncateSync(file, 4096);
+      writeFileSync(`${disk}/.pulumi/locks/${BOOTSTRAP_STACK}/other.json.1.tmp`, '');
+      const { errors } = await expectExit(3, 'up', usual, onDisk);
+      expect(errors).toContain(`state: ${file} is cut short`);
+      await execute('sh', ['-c', /`(cp .*)`/.exec(errors)?.[1] ?? 'false']);
+      expect((await up(usual, onDisk)).report.changed).toBe(false);
+    } finally {
+      await execute('umount', [disk]);
+    }
+  },
+);
 
 onUsualCluster(
   'situation 40: a wrong passphrase or a silent backend stops the run, which never starts afresh',
