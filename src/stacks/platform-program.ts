@@ -110,16 +110,23 @@ function declareObject(
   { apiVersion, kind, metadata, ...body }: KubeObject,
   options: CustomResourceOptions,
 ): Resource {
-  const concealed = Object.entries(body).map(([field, value]) => {
-    const isSecret =
-      (kind === 'Secret' && /data$/i.test(field)) || run.redactor.foundIn(JSON.stringify(value)).length > 0;
-    return [field, isSecret ? secret(value) : value] as const;
-  });
+  const conceal = (fields: Readonly<Record<string, unknown>>, ...path: string[]): Record<string, unknown> =>
+    Object.fromEntries(
+      Object.entries(fields).map(([field, value]) => {
+        const isData = kind === 'Secret' && path.length === 0 && /data$/i.test(field);
+        return [field, isData || run.redactor.holdsSecret(value, [...path, field]) ? secret(value) : value];
+      }),
+    );
+  const { labels, annotations } = metadata;
   const properties = {
     apiVersion,
     kind,
-    metadata: { ...metadata, annotations: { ...metadata.annotations, ...ANNOTATIONS } },
-    ...Object.fromEntries(concealed),
+    metadata: {
+      ...metadata,
+      labels: labels && conceal(labels, 'metadata', 'labels'),
+      annotations: { ...conceal(annotations ?? {}, 'metadata', 'annotations'), ...ANNOTATIONS },
+    },
+    ...conceal(body),
   };
   const type = `kubernetes:${apiVersion.includes('/') ? apiVersion : `core/${apiVersion}`}:${kind}`;
   return new AnyObject(type, resourceName(id), properties, options);
