@@ -5,9 +5,9 @@ import { BadYaml, isEmpty, parseDocuments, SECOND_DOCUMENT, WIDE_LIMITS, type Fa
 
 export interface KubeDocument {
   readonly line: number;
-  /** Its syntax errors, in spite of which it can be read. */
+  /** Its syntax errors. */
   readonly faults: readonly Fault[];
-  /** Throws BadYaml. */
+  /** Null if it has syntax errors. Throws BadYaml. */
   toJS(): unknown;
 }
 
@@ -16,7 +16,7 @@ export function parseKubeYaml(text: string): KubeDocument[] {
   return parseDocuments(text, WIDE_LIMITS).map(({ document, line, faults, kubeValue }) => ({
     line,
     faults,
-    toJS: () => kubeValue(document.contents),
+    toJS: () => (faults.length > 0 ? null : kubeValue(document.contents)),
   }));
 }
 

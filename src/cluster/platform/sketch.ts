@@ -23,9 +23,7 @@ export function sketchPart(part: Part, redactor: Redactor): { path: string; cont
 function withoutChartValues(object: KubeObject, redactor: Redactor): KubeObject {
   const { kind, spec } = object;
   if (kind !== 'HelmChartConfig' || !isRecord(spec) || typeof spec.valuesContent !== 'string') return object;
-  const [document] = parseKubeYaml(spec.valuesContent);
-  if (document?.faults.length !== 0) return object;
-  const values = document.toJS();
+  const values = parseKubeYaml(spec.valuesContent)[0]?.toJS() ?? null;
   const shown = redactor.redactData(redactor.redactPlaces(values));
   return isDeepStrictEqual(shown, values)
     ? object
