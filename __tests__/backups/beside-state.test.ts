@@ -101,7 +101,8 @@ aws_secret_access_key = ${KEYS['secret-key']}`;
 test('with a profile, backups in the home folder are still found, until newer ones in the bucket replace them', async () => {
   cheapenPassphrases();
   const { objects, library, folder } = await libraryBeside('?profile=nas');
-  expect(String(await library.read((await library.find('latest'))!))).toBe('from release 1.0.0');
+  const latest = await library.find('latest');
+  expect(latest && String(await library.read(latest))).toBe('from release 1.0.0');
 
   await library.pruneAround(await library.add(backup, 'on-request', new Date('2026-01-02')));
   expect([[...objects.keys()], readdirSync(folder).length]).toEqual([['backups/homelab-20260102T000000Z.backup'], 1]);

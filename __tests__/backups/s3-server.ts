@@ -75,11 +75,11 @@ export function holding(objects: Map<string, Buffer>): RequestListener {
 export function setAwsEnvironment(variables: Record<string, string> = {}, files: Files = {}) {
   const folder = scratchFolder(files);
   setVariables({});
-  for (const name of Object.keys(process.env).filter((one) => one.startsWith('AWS_'))) delete process.env[name];
-  Object.assign(process.env, {
+  process.env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('AWS_'))),
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: `${folder}/config`,
     AWS_SHARED_CREDENTIALS_FILE: `${folder}/credentials`,
     ...variables,
-  });
+  };
 }

@@ -99,10 +99,7 @@ export class Bucket {
   private async exchange(...[request, options]: Parameters<Handle>): ReturnType<Handle> {
     const { protocol, hostname, port } = request;
     this.host = port ? `${hostname}:${port}` : hostname;
-    const proxy = getProxyUrl(`${protocol}//${this.host}`);
-    const agent = proxy ? new HttpsProxyAgent(proxy) : new (protocol === 'https:' ? https : http).Agent();
-    // Given to its constructor, a proxy agent would check the proxy by it, and not the server.
-    (agent as https.Agent).options.ca = this.connection.ca;
+    const agent = agentFor(`${protocol}//${this.host}`, this.connection.ca);
     const handler = new NodeHttpHandler({ httpAgent: agent, httpsAgent: agent, socketTimeout: IDLE_TIMEOUT_MS });
     const { response } = await handler.handle(request, options);
     // Read here, so that the SDK also repeats a download that breaks off.
@@ -122,4 +119,13 @@ export class Bucket {
     const where = 'parameters' in this.place ? 'in a file named by AWS_CA_BUNDLE' : 'as backups.s3.ca';
     return `${this.host} shows a certificate that is not trusted (${messageOf(error)}). Give its authority ${where}.`;
   }
+}
+
+function agentFor(origin: string, ca: string | undefined): http.Agent {
+  const proxy = getProxyUrl(origin);
+  if (!proxy) return origin.startsWith('https:') ? new https.Agent({ ca }) : new http.Agent();
+  const agent = new HttpsProxyAgent(proxy);
+  // The constructor's options are for the connection to the proxy, and these for the one to the server.
+  agent.options.ca = ca;
+  return agent;
 }

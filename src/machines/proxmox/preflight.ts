@@ -1,39 +1,19 @@
 // Would the work on the VMs succeed? Every obstacle is listed at once, before the first change.
-import { isReplaced, type MachineWork } from '../../cluster/machines/source.ts';
+import type { MachineWork } from '../../cluster/machines/source.ts';
 import { formatSize } from '../../cluster/values.ts';
 import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList, orList } from '../../system/text.ts';
-import type { Parameters } from './api.ts';
-import { changesOf } from './changes.ts';
-import { designFor, designOf, plotOf, templateOf, wishOf, type Estate } from './estate.ts';
+import type { Estate } from './estate.ts';
 import { isFree } from './ids.ts';
+import { jobOf, keysOf, type Job } from './jobs.ts';
 import { networksIn, newDiskStoragesIn, rootOnlyKeysIn } from './keys.ts';
-import {
-  ALL_VMS,
-  hasPrivilegesOn,
-  missingPrivileges,
-  on,
-  toAskAgent,
-  toConfigure,
-  toCreate,
-  toSet,
-  toUse,
-  type Need,
-} from './privileges.ts';
-import { cardFor, type Design } from './render.ts';
+import { needsOf } from './needs.ts';
+import { missingPrivileges } from './privileges.ts';
+import type { Design } from './render.ts';
 import { storagesOn, type Storage } from './storage.ts';
 import { templateObstacles } from './templates.ts';
-import { bootDiskOf, titleOf, type Place, type Vm } from './vm.ts';
-
-interface Job extends MachineWork {
-  readonly place: Place;
-  /** As it is now. */
-  readonly vm: Vm | undefined;
-  readonly design: Design | undefined;
-  /** The same run deletes the VM and makes it anew. */
-  readonly isReplacement: boolean;
-}
+import { bootDiskOf, titleOf } from './vm.ts';
 
 export async function preflight(estate: Estate, work: readonly MachineWork[]): Promise<Problem[]> {
   const jobs = work.map((one) => jobOf(estate, one, work)).filter(isDefined);
@@ -44,17 +24,6 @@ export async function preflight(estate: Estate, work: readonly MachineWork[]): P
     [...groupBy(jobs, ({ place }) => place.name).values()].map((here) => onOneNode(estate, here)),
   );
   return [...unplaced, ...problems.flat()];
-}
-
-function jobOf(estate: Estate, work: MachineWork, all: readonly MachineWork[]): Job | undefined {
-  const isReplacement = isReplaced(work.key, all);
-  const [wish, vm] = [wishOf(estate, work.key), estate.found.get(work.key)];
-  if (work.verb !== 'create' || !wish) {
-    return vm && { ...work, place: vm.place, vm, isReplacement, design: designFor(estate, work.key, vm) };
-  }
-  const { host } = plotOf(estate, wish);
-  const place = estate.places.get(host);
-  return place && { ...work, place, vm, isReplacement, design: designOf(estate, wish, host) };
 }
 
 async function onOneNode(estate: Estate, jobs: readonly Job[]): Promise<Problem[]> {
@@ -92,46 +61,6 @@ async function onOneNode(estate: Estate, jobs: readonly Job[]): Promise<Problem[
 }
 
 const choices = (names: readonly string[]): string => `The token sees ${orList(names) || 'none'}.`;
-
-/** The keys that the job sets, of those that may name something that is missing or forbidden. */
-function keysOf({ verb, vm, design }: Job): Parameters {
-  if (!design || verb === 'delete' || verb === 'power-on') return {};
-  const card = { net0: cardFor(design.profile, 'virtio') };
-  if (verb === 'create') return { ...card, ...design.profile.config };
-  return (vm ? changesOf(design, vm) : []).reduce<Parameters>((all, { set }) => ({ ...all, ...set }), card);
-}
-
-async function needsOf(estate: Estate, job: Job, vnets: readonly string[]): Promise<Need[]> {
-  const { key, verb, place, vm, design } = job;
-  const toFind = async (path: string): Promise<Need[]> =>
-    verb !== 'adjust' && wishOf(estate, key)?.node.leased ? toAskAgent(place, path) : [];
-  if (verb === 'create' && design) {
-    const toMake = async (path: string): Promise<Need[]> => [...toCreate(path, place, design), ...(await toFind(path))];
-    return [
-      ...(await needsForNewVm(job, toMake)),
-      ...toSet(keysOf(job), vnets),
-      ...toUse(templateOf(estate, place, design)?.config ?? {}, vnets),
-    ];
-  }
-  const path = vm ? `/vms/${vm.id}` : ALL_VMS;
-  if (verb === 'delete') return on(path, 'VM.PowerMgmt', 'VM.Allocate');
-  if (!design || verb === 'power-on') return [...on(path, 'VM.PowerMgmt'), ...(await toFind(path))];
-  return [...toConfigure(path, design), ...toSet(keysOf(job), vnets), ...(await toFind(path))];
-}
-
-/** Proxmox deletes the access control entries of a VM with it. So only those on /vms outlast a rebuild. */
-async function needsForNewVm(
-  { place: { api }, design, isReplacement }: Job,
-  toMake: (path: string) => Promise<Need[]>,
-): Promise<Need[]> {
-  const onAllVms = await toMake(ALL_VMS);
-  const id = design?.wish.id;
-  if (id === undefined || isReplacement) return onAllVms;
-  const onOwnId = await toMake(`/vms/${id}`);
-  const hasEither =
-    (await hasPrivilegesOn(api, `/vms/${id}`, onOwnId)) || (await hasPrivilegesOn(api, ALL_VMS, onAllVms));
-  return hasEither ? onOwnId : onAllVms;
-}
 
 async function vmObstacles(estate: Estate, job: Job): Promise<string[]> {
   const { verb, place, vm, design } = job;
