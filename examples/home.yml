@@ -30,7 +30,7 @@ jobs:
           api-vip: 192.0.2.10
           longhorn: true
           nfs: 192.0.2.5:/mnt/tank/k8s
-          letsencrypt-email: me@example.org
+          letsencrypt-email: me@example.org # give your own: Let's Encrypt refuses example.org
           cloudflare-api-token: ${{ secrets.CLOUDFLARE_API_TOKEN }}
           ingress-vip: 192.0.2.49
           load-balancer-pool: 192.0.2.50-192.0.2.99

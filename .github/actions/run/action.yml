@@ -7,7 +7,7 @@ inputs:
   config:
     description: 'The settings file. Default: cluster.yaml, when there is one.'
   confirm:
-    description: 'The names of what may be lost: nodes, add-ons or the cluster. A run that needs it says what to give.'
+    description: 'The names of what may be lost: nodes, add-ons or the cluster. A name that two of these share is given as node/NAME, add-on/NAME or cluster/NAME. A run that needs it says what to give.'
   nodes:
     description: 'For rebuild: the nodes, by name or address, or all.'
   snapshot:
@@ -23,9 +23,9 @@ inputs:
   distribution:
     description: 'The Kubernetes distribution: k3s, talos, or none to make only the machines. Default: k3s.'
   k3s-version:
-    description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
+    description: 'The k3s release, 1.30 or later. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
   talos-version:
-    description: 'The Talos release. Default: the one that the cluster runs; for a new cluster, v1.12.6.'
+    description: 'The Talos release. Default: the one that the cluster runs; for a new cluster, v1.12.11.'
   cni:
     description: 'The pod network: flannel, cilium, or none to bring your own. Default: flannel.'
   longhorn:
