@@ -132,6 +132,15 @@ async function meetLease(holderIdentity: string, { clockOffsetMs = 0, renews = f
   return result;
 }
 
+test('a Lease that is taken after a wait is renewed as of then', async () => {
+  const patch = jest.fn(async (_path: string, _change: object) => undefined);
+  const stale = { metadata: {}, spec: { holderIdentity: 'other (pid 7)', leaseDurationSeconds: 45 } };
+  const lease = new Lease(recordedRun());
+  await lease.hold({ serving: async () => ({ api: { find: async () => stale, patch } }) } as never);
+  await lease.release();
+  expect(patch.mock.calls[0]?.[1]).toMatchObject({ spec: { renewTime: '2026-01-01T00:00:45.000000Z' } });
+});
+
 test('the Lease of a run that was killed here is taken at once', async () => {
   const ours = await meetLease('');
   expect([await meetLease(ours.replace(/pid \d+/, `pid ${NO_SUCH_PID}`)), now]).toEqual([ours, START]);

@@ -130,12 +130,12 @@ export class Lease {
   }
 
   private async claimAt(api: KubernetesApi): Promise<void> {
-    // Kubernetes wants microseconds here.
-    const renewTime = new Date().toISOString().replace('Z', '000Z');
-    const spec = { holderIdentity: IDENTITY, leaseDurationSeconds: DURATION_SECONDS, renewTime };
-    const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
     try {
       const lease = await this.assertFree(api);
+      // Kubernetes wants microseconds here.
+      const renewTime = new Date().toISOString().replace('Z', '000Z');
+      const spec = { holderIdentity: IDENTITY, leaseDurationSeconds: DURATION_SECONDS, renewTime };
+      const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
       if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
       else await api.create(LEASES, fresh);
     } catch (error) {
