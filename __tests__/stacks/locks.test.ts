@@ -6,7 +6,7 @@ import * as os from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, jest, test } from '@jest/globals';
 import { recordedRun } from '../support/run.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { afterThisTest, scratchFolder } from '../support/scratch.ts';
 import { workspaceWith } from '../support/workspace.ts';
 
 const START = Date.parse('2026-01-01T00:00:00Z');
@@ -135,6 +135,9 @@ async function meetLease(holderIdentity: string, { clockOffsetMs = 0, renews = f
 test('a Lease that is taken after a wait is renewed as of then', async () => {
   const patch = jest.fn(async (_path: string, _change: object) => undefined);
   const stale = { metadata: {}, spec: { holderIdentity: 'other (pid 7)', leaseDurationSeconds: 45 } };
+  jest.useFakeTimers({ now });
+  afterThisTest(() => jest.useRealTimers());
+  meanwhile = () => jest.setSystemTime(now);
   const lease = new Lease(recordedRun());
   await lease.hold({ serving: async () => ({ api: { find: async () => stale, patch } }) } as never);
   await lease.release();
