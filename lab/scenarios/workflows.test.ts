@@ -134,7 +134,7 @@ describe.each(['reusable', 'copied'] as const)('%s', (form) => {
 });
 
 chapter('rebuild wipes nothing when a backup could have been taken and was not', async () => {
-  const settings = { backups: { to: 'cluster.yaml/is-no-folder' } };
+  const settings = { backups: { to: '/etc/passwd/is-no-folder' } };
   const log = await failing('reusable', 'rebuild', { ...byHand({ nodes: 'all', confirm: 'homelab' }), settings });
   expect(log).toContain('::error::The backup failed');
   expect(log).not.toContain('Main Rebuild');
