@@ -141,5 +141,5 @@ export const ingress: Kind<IngressSettings> = {
   },
 
   disabledComponents: ({ traefik }, { talos }) =>
-    !talos && traefik === null ? [{ name: NAME, losses: objectsLostWithTraefik }] : [],
+    !talos && traefik === null ? [{ name: NAME, component: 'traefik', losses: objectsLostWithTraefik }] : [],
 };

@@ -164,6 +164,8 @@ export interface Difference {
   readonly replacesSystem?: boolean;
   /** On a control plane, it may change the manifests from which the built-in objects are made. */
   readonly changesManifests?: boolean;
+  /** The distribution's own components that are on in the node's configuration, and will be off. */
+  readonly disables?: readonly string[];
 }
 
 export interface ControlPlaneAccess {

@@ -83,6 +83,7 @@ export type AfterRemoval = (api: KubernetesApi) => Promise<void>;
 export interface DisabledComponent {
   /** The add-on whose name `confirm` must have. */
   readonly name: string;
+  readonly component?: Component;
   readonly losses: (api: KubernetesApi) => Promise<string[]>;
 }
 

@@ -10,6 +10,7 @@ import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { isSettled } from '../../cluster/platform/bookkeeping.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
+import { lossesWhileApiIsDown } from '../../cluster/platform/unlisted-losses.ts';
 import type { Workspace } from '../../stacks/pulumi.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { Refusal, type Problem } from '../../system/errors.ts';
@@ -37,7 +38,8 @@ export async function planAddOns(
 ): Promise<PlatformPlan & { readonly isSettled: boolean }> {
   const api = survey.live && (await controlPlane.serving()).api;
   const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
-  const plan = planPlatform(platform, found, consentOf(spec, survey).names, losses);
+  const otherLosses = [...losses, ...lossesWhileApiIsDown(platform, survey)];
+  const plan = planPlatform(platform, found, consentOf(spec, survey).names, otherLosses);
   outcome.findings.push(...plan.findings);
   const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
   if (refusals.length > 0) throw new Refusal(refusals);

@@ -6,6 +6,7 @@ import { unique } from '../../system/collections.ts';
 import { expiryIn } from '../../system/text.ts';
 import { unstatedSettings } from './adoption.ts';
 import type { Blueprint } from './blueprint.ts';
+import { itemsIn } from './config-values.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
 import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
@@ -95,7 +96,10 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
     const effect = loadedAtStart.includes(path) && !sameText ? 'restart' : 'live';
     const mustMatch =
       path === paths.CONFIG && changedKeys(path, files, wanted).some((key) => SHARED_SERVER_KEYS.includes(key));
-    return { what: describe(path, files, wanted), effect, mustMatch };
+    // Another installer may have disabled them by flags, which this file does not show.
+    const disables =
+      path === paths.CONFIG && files.has(path) && !inspection.foreign ? newlyDisabled(files, wanted) : [];
+    return { what: describe(path, files, wanted), effect, mustMatch, ...(disables.length > 0 && { disables }) };
   });
   if (
     running &&
@@ -113,6 +117,11 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
   }
   if (!inspection.enabled) differences.push({ what: 'the service is not enabled', effect: 'live' });
   return differences;
+}
+
+function newlyDisabled(found: NodeFiles, wanted: NodeFiles): string[] {
+  const disabledIn = (files: NodeFiles): string[] => itemsIn([yamlKeys(files, paths.CONFIG).disable].flat().join());
+  return disabledIn(wanted).filter((name) => !disabledIn(found).includes(name));
 }
 
 function describe(path: string, found: NodeFiles, wanted: NodeFiles): string {
