@@ -15,7 +15,7 @@ inputs:
   distribution:
     description: 'The Kubernetes distribution: k3s, talos, or none to make only the machines. Default: k3s.'
   k3s-version:
-    description: 'The k3s release, 1.30 or later. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
+    description: 'The k3s release. Default: the one that the cluster runs; for a new cluster, v1.36.5+k3s1.'
   talos-version:
     description: 'The Talos release. Default: the one that the cluster runs; for a new cluster, v1.12.11.'
   cni:

@@ -182,9 +182,12 @@ test.each([
   expect(problems(text)).toEqual([]);
 });
 
-test('a k3s older than 1.30 is refused', () => {
-  expect(problems('k3s-version: 1.29.15')).toEqual([expect.stringContaining('expected v1.30.0 or later')]);
-  expect(problems('k3s-version: 1.30.0')).toEqual([]);
+test('a k3s older than 1.30 is refused with ingress-vip, and allowed without', () => {
+  expect(problems('k3s-version: 1.29.15\ningress-vip: 192.0.2.49')).toEqual([
+    expect.stringContaining('expected v1.30.0 or later'),
+  ]);
+  expect(problems('k3s-version: 1.30.0\ningress-vip: 192.0.2.49')).toEqual([]);
+  expect(problems('k3s-version: 1.29.15')).toEqual([]);
 });
 
 test('values from a stack output, which validate does not read, are not held against the user', () => {

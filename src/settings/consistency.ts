@@ -1,4 +1,5 @@
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
+import semver from 'semver';
 import { addOnIssues, platformOf, type Ground } from '../addons/index.ts';
 import { backupIssues } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
@@ -62,9 +63,19 @@ export function inconsistencies(given: Given): Issue[] {
     ...keyIssues(settings),
     ...distributionIssues(settings, nodes),
     ...backupIssues(settings.backups),
+    ...versionIssues(settings),
     ...addOnIssues(settings, ground),
     ...(settings.distribution === 'none' ? needsKubernetes(settings, platform) : distinct(ofKubernetes())),
   ];
+}
+
+/** An older k3s is otherwise allowed, since an adopted cluster must be upgraded through each minor version. */
+function versionIssues({ 'k3s-version': version, 'ingress-vip': address }: Given): Issue[] {
+  return issue(
+    ['k3s-version'],
+    address && version && semver.lt(version, '1.30.0'),
+    'expected v1.30.0 or later, whose ValidatingAdmissionPolicy ingress-vip needs',
+  );
 }
 
 /** One setting may be at fault on many nodes. */

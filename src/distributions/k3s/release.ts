@@ -4,9 +4,6 @@ import { unexpected } from '../../system/fields.ts';
 
 export const PINNED_VERSION = 'v1.36.5+k3s1';
 
-/** The first with ValidatingAdmissionPolicy, which ingress-vip needs. */
-const OLDEST_VERSION = '1.30.0';
-
 /** For each minor version that brings a new minor version of etcd: the oldest etcd that can be upgraded to it. */
 const LEAST_ETCD = new Map([
   [34, '3.5.26'],
@@ -31,7 +28,6 @@ export function architectureOf(unameMachine: string): Architecture | undefined {
 export function parseVersion(text: string): string {
   const [, kubernetes, build = '1'] = /^v?(\d+\.\d+\.\d+(?:-rc\d+)?)(?:[+-]k3s(\d+))?$/.exec(text.toLowerCase()) ?? [];
   if (!kubernetes || !semver.valid(kubernetes)) throw unexpected(`a whole version such as ${PINNED_VERSION}`, text);
-  if (semver.lt(kubernetes, OLDEST_VERSION)) throw unexpected(`v${OLDEST_VERSION} or later`, text);
   return `v${kubernetes}+k3s${build}`;
 }
 

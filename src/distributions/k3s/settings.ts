@@ -102,7 +102,7 @@ export function holdsK3sSecret(path: Path): boolean {
 }
 
 export const k3sVersion = parsed(parseVersion).describe(
-  `The k3s release, 1.30 or later. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`,
+  `The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`,
 );
 
 export const k3sToken = secret
