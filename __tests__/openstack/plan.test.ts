@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { Need } from '../../src/cluster/machines/facilities.ts';
+import { NO_NAMES } from '../../src/cluster/confirm.ts';
 import { withConsent } from '../../src/cluster/plan/consent.ts';
 import { withFacilities } from '../../src/cluster/plan/facilities.ts';
 import { planOf, step, type Stage } from '../../src/cluster/plan/step.ts';
@@ -27,9 +28,9 @@ function surveyOf(needs: Need[], absence?: string, refusals = planOf({}).refusal
 
 test('the network comes before the nodes, and the admin host goes after them, only if confirm names it', () => {
   const plan = withFacilities(JOIN, surveyOf(NEEDS));
-  const { stages } = withConsent(plan, ['admin-host']);
+  const { stages } = withConsent(plan, { confirm: ['admin-host'], names: NO_NAMES });
   expect(told(stages)).toEqual(['provide network', 'provide ports', 'join cp', 'release admin-host']);
-  expect(withConsent(plan, ['lab']).stages).toEqual([]);
+  expect(withConsent(plan, { confirm: ['lab'], names: NO_NAMES }).stages).toEqual([]);
 });
 
 test('nothing is released while the rest of the plan is unknown', () => {
@@ -53,7 +54,7 @@ test.each([
 test("destroy deletes the servers and then the rest from the top down, under the cluster's name", () => {
   const { stages, losses } = planTeardown('destroy', specOf(), surveyOf(RELEASES, 'silent'));
   expect(told(stages)).toEqual(['delete cp', 'release admin-host', 'release ports', 'release network']);
-  expect(losses).toEqual([{ subject: 'lab', message: expect.stringContaining('the admin host') }]);
+  expect(losses).toEqual([{ kind: 'cluster', subject: 'lab', message: expect.stringContaining('the admin host') }]);
 });
 
 test("destroy deletes nothing while somebody else's port is on the network", () => {

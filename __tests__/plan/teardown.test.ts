@@ -46,13 +46,17 @@ test.each([true, false])(
   },
 );
 
-test.each([DESTROY, CLEAR])('$kind wipes nothing if the backup cannot be stored', async (goal) => {
+test.each([DESTROY, CLEAR])('$kind wipes nothing if the backup fails, unless confirm gives it up', async (goal) => {
   const world = World.healthy();
   world.beforeAction = (action) => {
     if (action.startsWith('backup')) throw new Error('no space left on device');
   };
-  expect(await world.pursue(goal, { confirm })).toMatchObject({ exit: 1, failures: expect.stringMatching(/no space/) });
+  expect(await world.pursue(goal, { confirm })).toMatchObject({
+    exit: 1,
+    failures: expect.stringMatching(/no space[^]*add no-backup to confirm/),
+  });
   await expectAsSet(world);
+  expect((await world.pursue(goal, { confirm: [...confirm, 'no-backup'] })).actions).toEqual(wiping(USUAL));
 });
 
 test('`destroy` says before it asks for consent that etcd cannot give a backup', async () => {

@@ -6,6 +6,9 @@ import { everyone, namesOf, type Survey } from './surveyed.ts';
 export const CONFIRM_KINDS = ['node', 'add-on', 'cluster'] as const;
 export type ConfirmKind = (typeof CONFIRM_KINDS)[number];
 
+/** Lets `destroy` and rebuilding all go on without the backup that they take first. */
+export const WITHOUT_BACKUP = 'no-backup';
+
 export type NamesByKind = Readonly<Record<ConfirmKind, readonly string[]>>;
 
 export const NO_NAMES: NamesByKind = { node: [], 'add-on': [], cluster: [] };

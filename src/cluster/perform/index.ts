@@ -2,6 +2,7 @@
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import { takeBackup } from '../backup.ts';
+import { WITHOUT_BACKUP } from '../confirm.ts';
 import type { ClusterVerb, NodeVerb } from '../plan/step.ts';
 import { hookId } from '../spec.ts';
 import { drain, undrain } from './drain.ts';
@@ -14,7 +15,7 @@ import { adopt, awaitAndSettle, reboot, restart, start, upgrade, wake } from './
 import { taskOf, type Errand, type Task } from './task.ts';
 
 const throughApis: Readonly<Record<ClusterVerb, (errand: Errand) => Promise<void>>> = {
-  backup,
+  backup: (errand) => backup(errand).catch((error: unknown) => offerToSkipBackup(errand, error)),
   drain,
   uncordon: undrain,
   forget,
@@ -52,6 +53,13 @@ async function backup(errand: Errand): Promise<void> {
     const advice = 'If that place cannot be mended now, set backups.to to a folder for this run.';
     throw new Error(`it could not be stored: ${messageOf(error)}\n${advice}`, { cause: error });
   });
+}
+
+/** A broken cluster is the usual reason to wipe it, so a backup that keeps failing must not prevent that. */
+function offerToSkipBackup({ goal }: Errand, error: unknown): never {
+  if (goal.kind !== 'destroy' && goal.kind !== 'clear') throw error;
+  const offer = `Nothing was wiped. To go on without a backup, add ${WITHOUT_BACKUP} to confirm.`;
+  throw new Error(`${messageOf(error)}\n${offer}`, { cause: error });
 }
 
 async function refresh({ run, step, controlPlane }: Errand): Promise<void> {

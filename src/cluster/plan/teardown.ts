@@ -1,6 +1,7 @@
 // Wiping the whole cluster: for good, or to make it afresh. It works without etcd and the API too.
 import { unique } from '../../system/collections.ts';
 import { notice, warning, type Problem } from '../../system/errors.ts';
+import { WITHOUT_BACKUP } from '../confirm.ts';
 import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
@@ -69,7 +70,9 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
       ...outOfReach(survey),
     ],
     stages: [
-      canBackUp ? backupStage(spec, goal === 'clear' ? 'before-rebuild' : 'before-destroy') : [],
+      canBackUp && !spec.confirm.includes(WITHOUT_BACKUP)
+        ? backupStage(spec, goal === 'clear' ? 'before-rebuild' : 'before-destroy')
+        : [],
       [
         ...nodes.filter((node) => !isMade(node)).map(wipe),
         ...machines.flatMap((node) => deletion(node, reason, 'cluster')),
