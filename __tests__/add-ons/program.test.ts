@@ -40,6 +40,12 @@ async function declared(settings: object, survey = NO_PLATFORM) {
   return { resources, order };
 }
 
+test("the values of k3s's Traefik are secret in state", async () => {
+  const { resources } = await declared({ traefik: { values: { word: 'hunter2' } } });
+  const config = resources.find(({ type }) => type.endsWith(':HelmChartConfig'));
+  expect(runtime.isRpcSecret(config?.inputs.spec)).toBe(true);
+});
+
 test('add-ons install together, except where one needs another', async () => {
   const { order } = await declared({ cni: 'cilium', nfs: 'nas:/k8s', 'letsencrypt-email': 'me@example.org' });
   const isBefore = (one: string, other: string) => order.includes(one) && order.indexOf(one) < order.indexOf(other);

@@ -2,11 +2,18 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { isSecret, output, type Output } from '@pulumi/pulumi';
+import { gather } from '../../src/settings/gather.ts';
 import { hookInputs, withoutHookRunner } from '../../src/stacks/hook.ts';
+import { Redactor } from '../../src/system/redaction.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-async function runHook(script: string, variables: Record<string, string> = {}, userVariables: string[] = []) {
-  const { interpreter, create, stdin } = hookInputs(script, userVariables);
+async function runHook(
+  script: string,
+  variables: Record<string, string> = {},
+  userVariables: string[] = [],
+  withheld: readonly string[] = [],
+) {
+  const { interpreter, create, stdin } = hookInputs(script, userVariables, withheld);
   const [program = '', ...words] = [...(interpreter as string[]), create as string];
   const input = await new Promise<string | undefined>((resolve) => output(stdin).apply(resolve));
   const folder = scratchFolder({ 'beside.txt': 'found' });
@@ -25,6 +32,14 @@ test("a hook gets KUBECONFIG and the user's variables, and none of the tool's in
   const { stdout } = await runHook('env', variables, Object.keys(users));
   expect(stdout).not.toContain('withheld');
   expect(stdout.split('\n')).toEqual(expect.arrayContaining(Object.keys(users).map((name) => `${name}=mine`)));
+});
+
+test("a hook does not get the variable from which the settings read the state's passphrase", async () => {
+  const environment = { MY_PASSPHRASE: 'withheld', MINE: 'mine' };
+  const folder = scratchFolder({ 'cluster.yaml': 'state-passphrase: { env: MY_PASSPHRASE }' });
+  const { loginVariables } = gather({ inputs: [], problems: [], environment, folder }, new Redactor());
+  const { stdout } = await runHook('echo "[$MY_PASSPHRASE] [$MINE]"', environment, [], loginVariables);
+  expect(stdout).toBe('[] [mine]\n');
 });
 
 test('a hook runs beside the settings file, reads no input, and stops at its first failure', async () => {

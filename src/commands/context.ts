@@ -50,6 +50,7 @@ export class Outcome {
 export interface Context extends Omit<Derived, 'findings'> {
   readonly settings: Settings;
   readonly environment: NodeJS.ProcessEnv;
+  readonly loginVariables: Gathered['loginVariables'];
   /** The settings file's. */
   readonly folder: string;
   /** The inputs that belong to this run, and the folder that a path among them is relative to. */

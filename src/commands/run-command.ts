@@ -133,6 +133,7 @@ async function perform(
     ...toolsFor(settings),
     settings,
     environment,
+    loginVariables: gathered.loginVariables,
     folder: gathered.folder,
     request: { command, nodes: gathered.nodes, snapshot: gathered.snapshot, folder: front.invocation.folder },
     outcome,

@@ -12,7 +12,7 @@ import { isSecretPath, settingKeys, type Settings } from './schema.ts';
 // Hiding a shorter value wherever it stands would wreck other text, and so give it away.
 const SHORTEST_IN_TEXT = 4;
 // A whole values file or manifest is mostly ordinary words, such as "default", which are shorter than this.
-const SHORTEST_UNUSUAL = 16;
+const SHORTEST_UNUSUAL = 8;
 const OBJECT_IDENTITY = ['apiVersion', 'kind', 'metadata.name', 'metadata.namespace'];
 
 /** A chart's values, an object or a hook's script, with its path in the settings as they were written. */
@@ -113,7 +113,7 @@ export function concealSettings(
         const isDirect = !isWholeFile && references.some((at) => startsWith([...content.path, ...path], at));
         if (!isDirect && !(isWholeFile && mayBeSecret(key, path, value))) continue;
         redactor.addPlace(path, value);
-        const isNamedSecret = /pass|secret|token/i.test(String(path.at(-1)));
+        const isNamedSecret = /pass|secret|token|key$/i.test(String(path.at(-1)));
         hideInText(value, isDirect || isNamedSecret || String(value).length >= SHORTEST_UNUSUAL);
       }
     }

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
+import { isRecord } from '../system/collections.ts';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
@@ -21,6 +22,7 @@ import {
 } from './schema.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
+const LOGIN_KEYS = ['state-backend', 'state-passphrase', 'ssh-private-key', 'ssh-key-passphrase', 'sudo-password'];
 
 export interface Input {
   readonly name: string;
@@ -61,6 +63,8 @@ export interface Gathered {
   /** The settings file's, or else the current one. */
   readonly folder: string;
   readonly cleanedFolders: readonly string[];
+  /** The variables from which the file reads the state's place and passphrase, or the login to the hosts. */
+  readonly loginVariables: readonly string[];
   readonly given: ReadonlyMap<string, Given>;
   readonly problems: readonly Problem[];
   readonly findings: readonly Finding[];
@@ -146,8 +150,13 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     file: resolvePath(folder, fileName),
     folder: fileFolder,
     cleanedFolders: invocation.cleanedFolders ?? [],
+    loginVariables: LOGIN_KEYS.flatMap((key) => variableIn(file?.content[key])),
   };
   return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+}
+
+function variableIn(value: unknown): string[] {
+  return isRecord(value) && typeof value.env === 'string' ? [value.env] : [];
 }
 
 /** Nothing, or nothing but comments. A secret may look like a comment. */

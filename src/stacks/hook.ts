@@ -10,13 +10,24 @@ const TOOL_VARIABLES = [
 ];
 
 /** `userVariables` names the variables that the run was started with and has left alone. */
-export function hookInputs(script: string, userVariables: readonly string[]): CommandArgs {
+export function hookInputs(
+  script: string,
+  userVariables: readonly string[],
+  withheld: readonly string[] = [],
+): CommandArgs {
   // Pulumi sets variables of its own as it runs, so all with its prefix go, except the user's.
   const kept = userVariables.filter((name) => /^PULUMI_\w+$/.test(name));
   const unsetPulumi = `for _name in "\${!PULUMI_@}"; do [[ " ${kept.join(' ')} " == *" $_name "* ]] || unset "$_name"; done`;
   return {
     // Bash cannot unset a name with a hyphen, as most inputs have, but `env` can.
-    interpreter: ['env', ...TOOL_VARIABLES.flatMap((name) => ['-u', name]), 'bash', '-eo', 'pipefail', '-c'],
+    interpreter: [
+      'env',
+      ...[...TOOL_VARIABLES, ...withheld].flatMap((name) => ['-u', name]),
+      'bash',
+      '-eo',
+      'pipefail',
+      '-c',
+    ],
     create: `${unsetPulumi}; cd "$HOMELAB_K8S_HOOK_FOLDER"; eval "$(cat)"`,
     // The script may hold secrets. Any local user can read a command line, and the plugin quotes it on a failure.
     stdin: secret(script),

@@ -26,6 +26,8 @@ export interface Program {
   readonly charts: ReadonlyMap<string, string>;
   /** The names of the variables that the run was started with and has left alone. */
   readonly userVariables?: readonly string[];
+  /** Those of them that hooks do not get. */
+  readonly loginVariables?: readonly string[];
   /** Resolves when the add-on's prerequisite is there, or is no longer worth waiting for. */
   readonly awaitPrerequisite?: (addOn: AddOn) => Promise<void>;
 }
@@ -72,7 +74,7 @@ function declare(program: Program, planned: PlannedPart, options: CustomResource
       return declareObject(program, id, part.object, { ...options, provider });
     case 'hook': {
       const timeout = `${Math.ceil(program.run.timeoutMs / 1000)}s`;
-      return new Command(resourceName(id), hookInputs(part.run, program.userVariables ?? []), {
+      return new Command(resourceName(id), hookInputs(part.run, program.userVariables ?? [], program.loginVariables), {
         ...options,
         additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
         customTimeouts: { create: timeout },
@@ -114,7 +116,9 @@ function declareObject(
     Object.fromEntries(
       Object.entries(fields).map(([field, value]) => {
         const isData = kind === 'Secret' && path.length === 0 && /data$/i.test(field);
-        return [field, isData || run.redactor.holdsSecret(value, [...path, field]) ? secret(value) : value];
+        // Helm values are always secret in state, as a release's are.
+        const isValues = kind === 'HelmChartConfig' && path.length === 0;
+        return [field, isData || isValues || run.redactor.holdsSecret(value, [...path, field]) ? secret(value) : value];
       }),
     );
   const { labels, annotations } = metadata;

@@ -29,6 +29,7 @@ export interface PlatformRun {
   readonly plugins: ReadonlyMap<Plugin, string>;
   readonly kubeconfigPath: string;
   readonly hookFolder: string;
+  readonly loginVariables: readonly string[];
   readonly awaitPrerequisite?: Program['awaitPrerequisite'];
   /** Told of each part as Pulumi begins to change it. */
   readonly onChange: (id: string) => void;
@@ -41,7 +42,7 @@ export interface Applied {
 }
 
 export async function runPlatform(platform: PlatformRun): Promise<Applied> {
-  const { run, workspace, name, clusterId, addOns } = platform;
+  const { run, workspace, name, clusterId, addOns, loginVariables, awaitPrerequisite } = platform;
   const charts = await furnish(platform);
   const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
   const file = new StateFile(workspace, name);
@@ -51,7 +52,7 @@ export async function runPlatform(platform: PlatformRun): Promise<Applied> {
     name,
     exists: false,
     program: () =>
-      declarePlatform({ run, clusterId, addOns, charts, userVariables, awaitPrerequisite: platform.awaitPrerequisite }),
+      declarePlatform({ run, clusterId, addOns, charts, userVariables, loginVariables, awaitPrerequisite }),
     environment: { KUBECONFIG: platform.kubeconfigPath, HOMELAB_K8S_HOOK_FOLDER: platform.hookFolder },
   });
   await whenUnlocked(run, workspace, name, () => file.protect(() => reconcileState(platform)));

@@ -110,6 +110,7 @@ async function runStack(bench: Bench, clusterId: string, steps: Map<string, Repo
     ...supplies,
     kubeconfigPath,
     hookFolder: folder,
+    loginVariables: bench.context.loginVariables,
     onChange,
     awaitPrerequisite: (addOn) => awaitPrerequisite(bench, addOn),
   });
