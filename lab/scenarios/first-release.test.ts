@@ -46,24 +46,30 @@ describe('k3s with add-ons', () => {
     ],
     timeout: '4m',
   };
-  const pods = () => kubectl('get pods --namespace default --output jsonpath={.items[*].metadata.uid}');
+  const pods = () =>
+    kubectl(
+      'get pods --all-namespaces --field-selector status.phase=Running --output jsonpath={.items[*].metadata.uid}',
+    );
   let id: string;
   let backup: string;
 
-  chapter('up restarts no node and changes only the add-ons that preview names, and drift is then clean', async () => {
-    await wipeEverything();
-    await expectExit(0, 'up', settings, { ...env, ...released });
-    await write('early');
-    [{ name: backup }] = (await expectExit(0, 'backup', settings, { ...env, ...released })).report.backups;
-    id = await clusterId();
-    const before = [await touches(hosts), await pods()];
+  chapter(
+    'up restarts no node or pod and changes only the add-ons that preview names, and drift is then clean',
+    async () => {
+      await wipeEverything();
+      await expectExit(0, 'up', settings, { ...env, ...released });
+      await write('early');
+      [{ name: backup }] = (await expectExit(0, 'backup', settings, { ...env, ...released })).report.backups;
+      id = await clusterId();
+      const before = [await touches(hosts), await pods()];
 
-    const planned = (await expectExit(0, 'preview', settings, env)).steps;
-    expect(planned).toEqual([]);
-    expect((await expectExit(0, 'up', settings, env)).steps.toSorted()).toEqual(planned.toSorted());
-    expect([await touches(hosts), await pods()]).toEqual(before);
-    await expectNoDrift(settings, env);
-  });
+      const planned = (await expectExit(0, 'preview', settings, env)).steps;
+      expect(planned).toEqual(['update ingress']);
+      expect((await expectExit(0, 'up', settings, env)).steps.toSorted()).toEqual(planned.toSorted());
+      expect([await touches(hosts), await pods()]).toEqual(before);
+      await expectNoDrift(settings, env);
+    },
+  );
 
   chapter("the first release's backup restores", async () => {
     await write('late');
