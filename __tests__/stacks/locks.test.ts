@@ -133,7 +133,7 @@ async function meetLease(holderIdentity: string, { clockOffsetMs = 0, renews = f
 }
 
 test('a Lease that is taken after a wait is renewed as of then', async () => {
-  const patch = jest.fn(async (_path: string, _change: object) => undefined);
+  const patch = jest.fn<(path: string, change: object) => Promise<void>>();
   const stale = { metadata: {}, spec: { holderIdentity: 'other (pid 7)', leaseDurationSeconds: 45 } };
   jest.useFakeTimers({ now });
   afterThisTest(() => jest.useRealTimers());
