@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
 import { addOnFor, apiWith } from './fake-api.ts';
-import { valuesFor } from './platform.ts';
+import { installed, valuesFor } from './platform.ts';
 
 const valuesWith = (settings: object) => valuesFor({ cni: 'cilium', ...settings }, 'cilium');
 
@@ -51,18 +51,38 @@ test.each([
   });
 });
 
+test.each([
+  [undefined, '1.18.6', false],
+  [undefined, '1.19.0', true],
+  ['1.18.6', '1.17.6', false],
+  ['1.19.6', '1.18.6', true],
+])('with version %s and %s installed, the chart can start with the CronJob: %s', async (version, running, renews) => {
+  const { inventory: addOns } = installed({ cni: 'cilium', cilium: { version: running } });
+  const data = { inventory: btoa(JSON.stringify({ format: 1, addOns })) };
+  const api = apiWith({ '/api/v1/namespaces/kube-system/secrets/homelab-k8s-add-ons': { data } });
+  const stages = await addOnFor({ cni: 'cilium', cilium: { hubble: true, version } }, 'cilium').stagesIn?.(api);
+  expect(JSON.stringify(stages).includes('"method":"cronJob"')).toBe(renews);
+});
+
+test('a first install of a chart before 1.19 has no CronJob either', () => {
+  expect(valuesWith({ cilium: { hubble: true, version: '1.18.6' } })).not.toHaveProperty('hubble.tls');
+});
+
 test("drift warns a month before Hubble's certificate or its CA ends", async () => {
   const request = 'req -x509 -newkey ed25519 -nodes -keyout /dev/null -subj /CN=hubble -days'.split(' ');
   const lasting = (days: number) =>
     execFileSync('openssl', [...request, `${days}`], { stdio: 'pipe' }).toString('base64');
   const { overdue } = addOnFor({ cni: 'cilium', cilium: { hubble: true } }, 'cilium');
-  const warnings = (leaf: number, authority: number) => {
+  const warnings = (leaf: number, authority: number, more = {}) => {
     const data = { 'tls.crt': lasting(leaf), 'ca.crt': lasting(authority) };
-    return overdue?.(apiWith({ '/api/v1/namespaces/kube-system/secrets/hubble-server-certs': { data } }));
+    return overdue?.(apiWith({ '/api/v1/namespaces/kube-system/secrets/hubble-server-certs': { data }, ...more }));
   };
   expect(await warnings(200, 900)).toEqual([]);
-  expect(await warnings(10, 900)).toEqual([expect.stringMatching(/^Hubble's certificate expires in 9 days/)]);
-  expect(await warnings(200, 10)).toHaveLength(1);
+  expect(await warnings(10, 900)).toEqual([
+    expect.stringMatching(/^Hubble's certificate expires in 9 days.*1\.19\.0 or later/),
+  ]);
+  const cronJob = { '/apis/batch/v1/namespaces/kube-system/cronjobs/hubble-generate-certs': {} };
+  expect(await warnings(200, 10, cronJob)).toEqual([expect.stringContaining('delete the Secret cilium-ca')]);
 });
 
 test("Hubble's relay and Flux find their Services in the cluster's own DNS domain", () => {

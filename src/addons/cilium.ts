@@ -1,18 +1,27 @@
+import semver from 'semver';
 import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
+import { idOf } from '../cluster/api/objects.ts';
+import { chartVersionOf, listReleases, releaseReference } from '../cluster/api/releases.ts';
+import type { AddOn } from '../cluster/platform/add-on.ts';
+import { readInventory } from '../cluster/platform/inventory.ts';
 import { API_PORT, type Component } from '../cluster/spec.ts';
 import { familyOf } from '../system/address.ts';
 import { flag, issue, oneOf, section } from '../system/fields.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
 import { certificatesIn } from '../system/tls.ts';
-import { chartKeys, release, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, mergeValues, release, type Kind, type SettingsOf } from './kind.ts';
 
 const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
+const PLACE = { name: 'cilium', namespace: 'kube-system' };
 // Every k3s node, server or agent, leads to the API on this port of its loopback, in the cluster's first address family.
 const LOCAL_API_PORT = 6444;
 const DEFAULT_IPV6_NODE_MASK = 120;
 const MOST_IPV6_NODE_BITS = 16;
 const WARNING_DAYS = 30;
+// Helm's own certificates last a year. Charts before 1.19 cannot use the CronJob: they make the first certificates in a
+// hook, which Helm runs only after the relay that needs them is ready.
+const RENEWAL = { since: '1.19.0', values: { hubble: { tls: { auto: { method: 'cronJob' } } } } };
 
 const KUBE_PRISM = { k8sServiceHost: 'localhost', k8sServicePort: 7445 };
 // Talos mounts the cgroups itself, and lets no pod load a module.
@@ -62,6 +71,15 @@ function ipv6NodeMask(pools: readonly string[]): object {
   return longest < DEFAULT_IPV6_NODE_MASK ? { clusterPoolIPv6MaskSize: longest } : {};
 }
 
+/** The chart version that the plan keeps when the settings name none. */
+async function installedVersion(api: KubernetesApi): Promise<string | undefined> {
+  const id = idOf(releaseReference(PLACE));
+  const entry = (await readInventory(api)).flatMap(({ entries }) => entries).find((one) => idOf(one.reference) === id);
+  if (entry) return entry.version;
+  const live = (await listReleases(api)).get(id);
+  return live && live.status !== 'uninstalled' ? chartVersionOf(api, live) : undefined;
+}
+
 /** The CronJob renews Hubble's certificates, but not their CA, which lasts three years. */
 async function expiringHubbleCertificate(api: KubernetesApi): Promise<string[]> {
   const secret = await api.find<{ data?: Record<string, string> }>(
@@ -70,10 +88,10 @@ async function expiringHubbleCertificate(api: KubernetesApi): Promise<string[]> 
   const pem = ['tls.crt', 'ca.crt'].map((key) => atob(secret?.data?.[key] ?? '')).join('\n');
   const days = Math.min(...certificatesIn(pem).map(({ validTo }) => daysUntil(validTo)));
   if (days >= WARNING_DAYS) return [];
-  return [
-    `Hubble's certificate ${expiryIn(days)}. In kube-system, delete the Secret cilium-ca, ` +
-      'and create a Job from the CronJob hubble-generate-certs.',
-  ];
+  const advice = (await api.find('/apis/batch/v1/namespaces/kube-system/cronjobs/hubble-generate-certs'))
+    ? 'In kube-system, delete the Secret cilium-ca, and create a Job from the CronJob hubble-generate-certs.'
+    : `To have it renewed, set cilium.version to ${RENEWAL.since} or later, and leave hubble.tls.auto.method unset.`;
+  return [`Hubble's certificate ${expiryIn(days)}. ${advice}`];
 }
 
 export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> = {
@@ -91,8 +109,6 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
       enabled: true,
       relay: { enabled: true, rollOutPods: true },
       ui: { enabled: given?.hubble === true, rollOutPods: true },
-      // Helm's own certificates last a year, and an upgrade does not renew them.
-      tls: { auto: { method: 'cronJob' } },
       peerService: { clusterDomain },
     };
     const values = {
@@ -116,6 +132,10 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
       ...(hasRelay && { hubble }),
     };
     const own = talos ? { ...values, ...ON_TALOS, ...(withoutProxy && KUBE_PRISM) } : values;
+    const stagesAt = (version = CHART.version): AddOn['stages'] => {
+      const renews = hasRelay && semver.satisfies(version, `>=${RENEWAL.since}`);
+      return [[release(PLACE, CHART, given ?? {}, renews ? mergeValues(own, RENEWAL.values) : own)]];
+    };
     const replaces: Component[] = withoutProxy ? ['kube-proxy'] : [];
     return [
       {
@@ -124,7 +144,8 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
         replaces,
         minorSteps: 'both ways',
         overdue: hasRelay ? expiringHubbleCertificate : undefined,
-        stages: [[release({ name: 'cilium', namespace: 'kube-system' }, CHART, given ?? {}, own)]],
+        stages: stagesAt(given?.version),
+        stagesIn: async (api) => stagesAt(given?.version ?? (await installedVersion(api))),
       },
     ];
   },
