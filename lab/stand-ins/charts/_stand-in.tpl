@@ -1,7 +1,7 @@
 {{/* Packaged into every chart. */}}
 
 {{/*
-A Deployment, DaemonSet or hook Job of busybox. Takes name and labels, and optionally namespace, kind, replicas, hook (its phase),
+A Deployment, DaemonSet or hook Job of busybox. Takes name and labels, and optionally namespace, kind, replicas, strategy, hook (its phase),
 backoffLimit, image, script (default: idle), env, pod (more of its spec), capabilities, and these switches:
 kubectl (on PATH), host (the node's root at /host), starts (not ready until the script makes /tmp/started).
 */}}
@@ -36,6 +36,9 @@ spec:
   {{- end }}
   {{- if hasKey . "replicas" }}
   replicas: {{ .replicas }}
+  {{- end }}
+  {{- with .strategy }}
+  strategy: {{ toJson . }}
   {{- end }}
   template:
     metadata:

@@ -41,7 +41,9 @@ data: {{ toJson $config }}
 {{- if or (gt $bits 16) (lt $bits 0) }}{{ $failure = printf "echo 'the node mask does not suit %s' >&2; exit 1" . }}{{ end }}
 {{- end }}
 {{- end }}
-{{- include "workload" (dict "name" "cilium-operator" "labels" $labels "replicas" $v.operator.replicas
+{{- /* Operators never share a node, so an old one may have to go before a new one can start. */}}
+{{- $strategy := dict "rollingUpdate" (dict "maxUnavailable" (ternary "100%" "50%" (eq (int $v.operator.replicas) 1))) }}
+{{- include "workload" (dict "name" "cilium-operator" "labels" $labels "replicas" $v.operator.replicas "strategy" $strategy
   "script" $failure "starts" (ne $failure "") "env" (ternary $checksum dict $v.operator.rollOutPods) "pod"
   (merge (dict "affinity" (dict "podAntiAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" $apart))) $anywhere)) }}
 
