@@ -18,8 +18,8 @@ __webpack_require__.d(__webpack_exports__, {
 var cluster_kubeconfig = __webpack_require__(40905);
 // EXTERNAL MODULE: ./.compiled/commands/clients.js
 var commands_clients = __webpack_require__(69328);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 47 modules
-var run_command = __webpack_require__(34653);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 53 modules
+var run_command = __webpack_require__(29501);
 // EXTERNAL MODULE: ./.compiled/report/report.js
 var report_report = __webpack_require__(74116);
 // EXTERNAL MODULE: ./.compiled/report/text.js
@@ -249,8 +249,8 @@ function writeNewFiles(folder, files) {
 var progress = __webpack_require__(52136);
 // EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
 var dist = __webpack_require__(38815);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 // EXTERNAL MODULE: ./.compiled/system/shell.js
 var shell = __webpack_require__(21181);
 ;// CONCATENATED MODULE: ./.compiled/cli/init/starter.js
@@ -320,8 +320,11 @@ function workflowFrom(example, { answers, action, runner }) {
         .replace(/^( +)state-passphrase: .*\n/gm, (line, indent) => [line, ...inputs].join(indent));
 }
 
+// EXTERNAL MODULE: ./.compiled/settings/lasting-places.js
+var lasting_places = __webpack_require__(81728);
 ;// CONCATENATED MODULE: ./.compiled/cli/init/wishes.js
 // What init was told by flags and variables.
+
 
 
 
@@ -358,11 +361,11 @@ function objectionsTo({ invocation, kubeconfigPath }, { action, runner }) {
     ];
 }
 /** `validate` reads no state, so it would pass a place that no workflow can use. */
-function objectionsToState(answers) {
+function objectionsToState(answers, checkout) {
     const backend = answerTo('state-backend', answers);
     return backend === undefined
         ? problem('state-backend', isTalos(answers), 'is required on Talos: the state holds the only way into the nodes')
-        : problem('state-backend', !/^(file:\/\/)?[/~]|^(?!file:)\w+:\/\//.test(backend), 'would lie in the checkout, which every job cleans; give an absolute path or a URL');
+        : (0,lasting_places/* objectionsToBackend */.a)(backend, checkout, [checkout]).map((message) => ({ subject: 'state-backend', message }));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cli/init/questions.js
@@ -387,7 +390,7 @@ const QUESTIONS = {
     'letsencrypt-email': "An email address for Let's Encrypt [none]",
 };
 /** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
-async function ask(known, input, output) {
+async function ask(known, checkout, input, output) {
     const terminal = (0,external_node_readline_.createInterface)({ input, output });
     const lines = terminal[Symbol.asyncIterator]();
     // Lines that were read ahead outlast the input, but a prompt then throws.
@@ -405,7 +408,7 @@ async function ask(known, input, output) {
                 (0,system_errors/* refuse */.TR)(name, 'was not answered');
             const text = spelledOut(name, line.value.trim());
             const { issues } = (0,settings_issues/* check */.z6)(settings_schema/* inputKeys */.nA[name], text || undefined, [name]);
-            const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }]) : [];
+            const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }], checkout) : [];
             if (issues.length + objections.length === 0)
                 return text;
             for (const { message } of [...issues, ...objections])
@@ -482,9 +485,9 @@ async function start(parsed) {
     const problems = [...objectionsTo(parsed, given), ...inTheWay(folder, [SETTINGS_FILE, ...WORKFLOWS.map(placeOf)])];
     const canAsk = process.stdin.isTTY && process.stderr.isTTY && !parsed.json && problems.length === 0;
     const mustAsk = !given.answers.some(({ name }) => name === 'control-planes');
-    const asked = canAsk && mustAsk ? await ask(given.answers, process.stdin, process.stderr) : [];
+    const asked = canAsk && mustAsk ? await ask(given.answers, folder, process.stdin, process.stderr) : [];
     const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
-    const report = await validate(parsed, external_node_os_.devNull, answers, [...problems, ...objectionsToState(answers)]);
+    const report = await validate(parsed, external_node_os_.devNull, answers, [...problems, ...objectionsToState(answers, folder)]);
     if (report.exitCode !== report_report/* EXIT */.dc.done)
         return report;
     const wishes = { ...given, answers };
@@ -542,16 +545,18 @@ var forwarding = __webpack_require__(2843);
 
 
 
-async function prepareShell(live, context) {
-    const { run, environment } = context;
+async function prepareShell(context) {
+    const { run, spec, environment } = context;
+    const { live, system } = context.outcome;
     run.progress.enter('Set up the shell');
-    const clients = await (0,commands_clients/* installClients */.mW)(live, context);
+    const clients = await (0,commands_clients/* installClients */.mW)(context);
     run.signal.throwIfAborted();
-    const access = await (0,commands_clients/* reachableAccess */.Wz)(live, context, forwarding/* forward */.s);
+    const access = live && (await (0,commands_clients/* reachableAccess */.Wz)(live, context, forwarding/* forward */.s));
     const PATH = [...clients, environment.PATH].filter(Boolean).join(external_node_path_.delimiter);
     return {
+        clusterName: spec.name,
         access,
-        talosconfig: live.system?.talosconfig,
+        talosconfig: system?.talosconfig,
         environment: { ...withoutSecrets(environment, run.redactor), PATH },
     };
 }
@@ -580,7 +585,7 @@ var external_node_events_ = __webpack_require__(78474);
 
 const HANG_UP_MS = 5000;
 /** Resolves to the shell's exit code. */
-async function openShell({ access, talosconfig, environment }) {
+async function openShell({ clusterName, access, talosconfig, environment }) {
     const program = [environment.SHELL].find(Boolean) ?? 'sh';
     let shell;
     let folder;
@@ -597,11 +602,12 @@ async function openShell({ access, talosconfig, environment }) {
         // The runtime folder is in memory, and is emptied at logout even if this process is killed.
         folder = (0,external_node_fs_.mkdtempSync)((0,external_node_path_.join)([environment.XDG_RUNTIME_DIR].find(Boolean) ?? (0,external_node_os_.tmpdir)(), 'homelab-k8s-'));
         const KUBECONFIG = (0,external_node_path_.join)(folder, 'kubeconfig');
-        (0,external_node_fs_.writeFileSync)(KUBECONFIG, `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n`, { mode: 0o600 });
+        // An empty file keeps kubectl from falling back on the user's own kubeconfig, which is for another cluster.
+        (0,external_node_fs_.writeFileSync)(KUBECONFIG, access ? `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n` : '', { mode: 0o600 });
         const TALOSCONFIG = (0,external_node_path_.join)(folder, 'talosconfig');
         if (talosconfig)
             (0,external_node_fs_.writeFileSync)(TALOSCONFIG, `${talosconfig}\n`, { mode: 0o600 });
-        process.stderr.write(`This shell is set up for ${access.clusterName}. Leaving it removes the credentials.\n`);
+        process.stderr.write(`This shell is set up for ${clusterName}. Leaving it removes the credentials.\n`);
         shell = (0,external_node_child_process_.spawn)(program, {
             stdio: 'inherit',
             env: { ...environment, KUBECONFIG, ...(talosconfig && { TALOSCONFIG }) },
@@ -670,15 +676,19 @@ async function main(words) {
         debug,
         display: terminalDisplay(process.stderr, process.env),
         wantsKubeconfig: kubeconfigPath !== undefined,
-        async publish(live, context) {
-            const [{ access }, { outcome }, jump] = [live, context, (0,commands_clients/* jumpBefore */.Ii)(live, context)];
+        async publish(context) {
+            const { outcome, request } = context;
+            if (request.command === 'shell')
+                shell = await prepareShell(context);
+            if (!outcome.live)
+                return;
+            const { access } = outcome.live;
+            const jump = (0,commands_clients/* jumpBefore */.Ii)(outcome.live, context);
             if (kubeconfigPath)
                 await (0,files/* writePrivateFile */.Pl)(kubeconfigPath, `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n`);
             else
                 kubeconfig = `${(0,cluster_kubeconfig/* formatKubeconfig */.hS)(access)}\n`;
-            if (context.request.command === 'shell')
-                shell = await prepareShell(live, context);
-            else if (jump) {
+            if (jump && !shell) {
                 outcome.findings.push((0,system_errors/* notice */.lm)(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`));
             }
         },

@@ -745,8 +745,10 @@ function toOpenSsh(text, passphrase) {
 /* harmony export */   w$: () => (/* binding */ lastLines),
 /* harmony export */   zN: () => (/* binding */ some)
 /* harmony export */ });
-/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
-/* harmony import */ var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21916);
+/* harmony import */ var node_buffer__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(4573);
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77598);
+/* harmony import */ var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21916);
+
 
 
 const MOST_NAMED = 4;
@@ -754,7 +756,7 @@ const conjunction = new Intl.ListFormat('en-GB', { type: 'conjunction' });
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const andList = (items) => conjunction.format(items);
 const orList = (items) => disjunction.format(items);
-const sha256 = (data) => (0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.createHash)('sha256').update(data).digest('hex');
+const sha256 = (data) => (0,node_crypto__WEBPACK_IMPORTED_MODULE_1__.createHash)('sha256').update(data).digest('hex');
 function plural(count, noun) {
     return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -782,20 +784,15 @@ function lastLines(text, count) {
 /** The candidate that `word` is probably a misspelling of. */
 function nearest(word, candidates) {
     const typed = word.slice(0, 80).toLowerCase().replaceAll('_', '-');
-    const best = candidates.length > 0 ? (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__/* .closest */ .kp)(typed, candidates) : undefined;
-    return best !== undefined && (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__/* .distance */ .Io)(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
+    const best = candidates.length > 0 ? (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__/* .closest */ .kp)(typed, candidates) : undefined;
+    return best !== undefined && (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__/* .distance */ .Io)(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
 }
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+/** UTF-8, with or without a byte order mark, with any line ending. */
 function decodeText(bytes) {
-    const littleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
-    const bigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] !== 0);
-    const encoding = littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8';
-    try {
-        return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-    }
-    catch {
-        throw new Error('it is not UTF-8 or UTF-16 text; save it as UTF-8');
-    }
+    // NUL is valid UTF-8, but only UTF-16 and binary files have it.
+    if (!(0,node_buffer__WEBPACK_IMPORTED_MODULE_0__.isUtf8)(bytes) || bytes.includes(0))
+        throw new Error('it is not UTF-8 text; save it as UTF-8');
+    return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }
 
 
@@ -850,8 +847,10 @@ async function openTunnel(dial) {
 /* harmony export */   v7: () => (/* binding */ pause)
 /* harmony export */ });
 /* harmony import */ var node_timers_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(58500);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
 /* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
 /* harmony import */ var _text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(89092);
+
 
 
 
@@ -889,10 +888,14 @@ async function patiently(run, attempt) {
 async function pause(run, ms) {
     await (0,node_timers_promises__WEBPACK_IMPORTED_MODULE_0__.setTimeout)(ms, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
 }
-/** Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. */
+/**
+ * Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. An error can set a
+ * shorter limit, as its `retryForMs`.
+ */
 async function waitFor(run, subject, awaited, check) {
     const deadline = Date.now() + run.timeoutMs;
     return run.progress.during(subject, `waiting for ${awaited}`, async () => {
+        let giveUpAt = Infinity;
         for (let pauseMs = FIRST_PAUSE_MS;; pauseMs = Math.min(pauseMs * 1.3, LONGEST_PAUSE_MS)) {
             try {
                 return await check();
@@ -901,6 +904,11 @@ async function waitFor(run, subject, awaited, check) {
                 run.signal.throwIfAborted();
                 if (error instanceof Hopeless)
                     throw error;
+                const limitMs = retryLimitOf(error);
+                giveUpAt = limitMs === Infinity ? Infinity : Math.min(giveUpAt, Date.now() + limitMs);
+                if (Date.now() >= giveUpAt) {
+                    throw new Error(`gave up waiting for ${awaited}: ${(0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error)}`, { cause: error });
+                }
                 if (Date.now() >= deadline) {
                     const limit = (0,_text_js__WEBPACK_IMPORTED_MODULE_2__/* .formatSeconds */ .Xo)(run.timeoutMs / 1000);
                     throw new Error(`waited ${limit} for ${awaited}: ${(0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error)}`, { cause: error });
@@ -909,6 +917,15 @@ async function waitFor(run, subject, awaited, check) {
             await pause(run, pauseMs);
         }
     });
+}
+function retryLimitOf(error) {
+    if (!(0,_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .isRecord */ .u4)(error))
+        return Infinity;
+    // `fetch` reports a network failure as a TypeError too, but with a cause.
+    const isBug = error.name === 'ReferenceError' || (error.name === 'TypeError' && error.cause === undefined);
+    if (isBug)
+        return 0;
+    return typeof error.retryForMs === 'number' ? error.retryForMs : Infinity;
 }
 /** Settles as `work` does, unless the time is up or the run is cancelled first. The caller then ends the work. */
 async function within(ms, signal, work) {

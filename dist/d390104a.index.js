@@ -14,7 +14,7 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51455);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
 /* harmony import */ var _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(17965);
-/* harmony import */ var _export_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(35081);
+/* harmony import */ var _state_file_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92817);
 // Runs an inline program through Pulumi's Automation API.
 
 
@@ -26,9 +26,9 @@ function commandFor({ bin }) {
     return (command ??= _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(bin) }));
 }
 async function openStack({ workspace, name, exists, program, environment }) {
-    const folder = (0,_export_js__WEBPACK_IMPORTED_MODULE_3__/* .folderOf */ .yS)(workspace.environment.PULUMI_BACKEND_URL ?? '');
-    if (folder !== undefined)
-        await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_0__.mkdir)(folder, { recursive: true, mode: 0o700 });
+    if (workspace.stateFolder !== undefined)
+        await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_0__.mkdir)(workspace.stateFolder, { recursive: true, mode: 0o700 });
+    await (0,_state_file_js__WEBPACK_IMPORTED_MODULE_3__/* .removeEmptyLocks */ .Y)(workspace, name);
     const local = await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.LocalWorkspace.create({
         workDir: workspace.folder,
         envVars: { ...workspace.environment, ...environment },
@@ -60,12 +60,12 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/index.js
 var pulumi = __webpack_require__(3561);
-// EXTERNAL MODULE: ./.compiled/system/wait.js
-var wait = __webpack_require__(7922);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/stacks/automation.js
 var automation = __webpack_require__(84084);
-// EXTERNAL MODULE: ./.compiled/stacks/lock.js
-var lock = __webpack_require__(20804);
+// EXTERNAL MODULE: ./.compiled/stacks/lock.js + 1 modules
+var lock = __webpack_require__(97453);
 // EXTERNAL MODULE: external "node:util"
 var external_node_util_ = __webpack_require__(57975);
 // EXTERNAL MODULE: ./node_modules/@grpc/grpc-js/build/src/index.js
@@ -80,8 +80,6 @@ var provider_pb = __webpack_require__(8584);
 var empty_pb = __webpack_require__(32577);
 // EXTERNAL MODULE: ./node_modules/google-protobuf/google/protobuf/struct_pb.js
 var struct_pb = __webpack_require__(21065);
-// EXTERNAL MODULE: ./.compiled/system/errors.js
-var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
 var stacks_export = __webpack_require__(35081);
 ;// CONCATENATED MODULE: ./.compiled/stacks/provider.js
@@ -99,10 +97,11 @@ var stacks_export = __webpack_require__(35081);
 const LARGEST_REQUEST_BYTES = 64 * 1024 * 1024;
 const { DiffChanges } = provider_pb.DiffResponse;
 async function serveProvider(types) {
-    const typeOf = (request) => {
+    const typeOf = async (request) => {
         const type = types[request.getUrn().split('::')[2] ?? ''];
         if (!type)
             throw new Error(`unknown resource ${request.getUrn()}`);
+        await type.prepare();
         return type;
     };
     // Keepsakes may run to megabytes, and one request holds them three times.
@@ -113,16 +112,16 @@ async function serveProvider(types) {
         getPluginInfo: answer(() => new plugin_pb.PluginInfo()),
         configure: answer(() => new provider_pb.ConfigureResponse().setAcceptsecrets(true)),
         check: answer((request) => new provider_pb.CheckResponse().setInputs(request.getNews())),
-        diff: answer((request) => {
-            const differs = typeOf(request).differs(plain(request.getOlds()), plain(request.getNews()));
+        diff: answer(async (request) => {
+            const differs = (await typeOf(request)).differs(plain(request.getOlds()), plain(request.getNews()));
             return new provider_pb.DiffResponse().setChanges(differs ? DiffChanges.DIFF_SOME : DiffChanges.DIFF_NONE);
         }),
         create: answer(async (request) => {
-            const outputs = await typeOf(request).apply(plain(request.getProperties()));
+            const outputs = await (await typeOf(request)).apply(plain(request.getProperties()));
             return new provider_pb.CreateResponse().setId(request.getName()).setProperties(encrypted(outputs));
         }),
         update: answer(async (request) => {
-            const outputs = await typeOf(request).apply(plain(request.getNews()));
+            const outputs = await (await typeOf(request)).apply(plain(request.getNews()));
             return new provider_pb.UpdateResponse().setProperties(encrypted(outputs));
         }),
         read: answer((request) => new provider_pb.ReadResponse()
@@ -155,6 +154,8 @@ function encrypted(outputs) {
 
 // EXTERNAL MODULE: ./.compiled/stacks/pulumi.js
 var stacks_pulumi = __webpack_require__(97073);
+// EXTERNAL MODULE: ./.compiled/stacks/state-file.js
+var state_file = __webpack_require__(92817);
 // EXTERNAL MODULE: ./.compiled/stacks/state.js + 1 modules
 var stacks_state = __webpack_require__(4345);
 // EXTERNAL MODULE: ./.compiled/stacks/watchdog.js
@@ -170,25 +171,25 @@ var stacks_watchdog = __webpack_require__(83488);
 
 
 
+
 const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];
 async function runBootstrap(bootstrap) {
     const { run, workspace, name, state } = bootstrap;
-    const watchdog = new stacks_watchdog/* Watchdog */.I(run);
+    const watchdog = new stacks_watchdog/* Watchdog */.I(run.timeoutMs, workspace);
     let working;
-    let moved;
     const work = () => (working ??= watchdog.excusing(bootstrap.work));
-    const resourceType = (type, differs, apply) => [
-        type,
-        {
-            apply,
-            differs(olds, news) {
-                if (olds.content !== state.contents[type])
-                    throw (moved = new stacks_state/* StateMoved */.zX());
-                return differs(olds, news);
-            },
-        },
-    ];
-    const keptAsGiven = (type) => resourceType(type, (olds, news) => olds.content !== news.content, (news) => Promise.resolve(news));
+    // Pulumi calls the provider only under the lock. So every record is compared there, before any is written.
+    let comparing;
+    const compare = () => (comparing ??= (0,stacks_state/* assertUnchanged */.Wu)(workspace, name, state));
+    // Cluster comes after the secrets, so a write that fails from then on falls back to a copy that holds them.
+    const file = new state_file/* StateFile */.i(workspace, name);
+    let preparing;
+    const prepareWork = () => (preparing ??= compare().then(() => file.keepCopy()));
+    const keptAsGiven = {
+        prepare: compare,
+        differs: (olds, news) => olds.content !== news.content,
+        apply: (news) => Promise.resolve(news),
+    };
     // A node's failure is an output, not a failed resource, so that the state records the rest.
     const carryOut = async () => {
         const { record = state.record, failures } = await work();
@@ -198,14 +199,18 @@ async function runBootstrap(bootstrap) {
             failures: JSON.stringify(run.redactor.redactData(failures)),
         };
     };
-    const provider = await serveProvider(Object.fromEntries([
-        keptAsGiven(stacks_state/* TYPES */.QE.secrets),
-        keptAsGiven(stacks_state/* TYPES */.QE.hostKeys),
-        keptAsGiven(stacks_state/* TYPES */.QE.keepsakes),
-        keptAsGiven(stacks_state/* TYPES */.QE.machines),
-        keptAsGiven(stacks_state/* TYPES */.QE.facilities),
-        resourceType(stacks_state/* TYPES */.QE.cluster, (olds) => bootstrap.outdated || olds.failures !== '[]', carryOut),
-    ]));
+    const provider = await serveProvider({
+        [stacks_state/* TYPES */.QE.secrets]: keptAsGiven,
+        [stacks_state/* TYPES */.QE.hostKeys]: keptAsGiven,
+        [stacks_state/* TYPES */.QE.keepsakes]: keptAsGiven,
+        [stacks_state/* TYPES */.QE.machines]: keptAsGiven,
+        [stacks_state/* TYPES */.QE.facilities]: keptAsGiven,
+        [stacks_state/* TYPES */.QE.cluster]: {
+            prepare: prepareWork,
+            differs: (olds) => bootstrap.outdated || olds.failures !== '[]',
+            apply: carryOut,
+        },
+    });
     try {
         const stack = await (0,automation.openStack)({
             workspace,
@@ -214,7 +219,7 @@ async function runBootstrap(bootstrap) {
             program: () => program(bootstrap, work),
             environment: { PULUMI_DEBUG_PROVIDERS: `homelab:${provider.port}` },
         });
-        const operate = (operation) => (0,lock/* whenUnlocked */.A)(run, workspace, name, () => watchdog.watch(operation));
+        const operate = (operation) => (0,lock/* whenUnlocked */.A)(run, workspace, name, () => watchdog.watch((signal) => file.protect(() => operation(signal))));
         if (state.hasPendingOperations)
             await operate((signal) => stack.refresh({ clearPendingCreates: true, signal }));
         await operate((signal) => stack.up({ signal }));
@@ -223,8 +228,10 @@ async function runBootstrap(bootstrap) {
         // Pulumi may have gone, but the work on the nodes has to end properly.
         await working;
         run.signal.throwIfAborted();
-        if (error instanceof wait/* NotYet */.QH || moved)
-            throw moved ?? error;
+        // Pulumi only quotes what the provider threw.
+        await comparing;
+        if (error instanceof errors/* Refusal */.P_)
+            throw error;
         if (!working)
             (0,stacks_state/* refuseState */.gk)(workspace, (0,stacks_pulumi/* complaintIn */.J)(error));
         throw new Error(`the state could not be saved: ${(0,stacks_pulumi/* complaintIn */.J)(error)}. The next \`up\` saves it.`, { cause: error });
@@ -265,13 +272,17 @@ function program({ run, state, secrets, pins, keepsakes, machines, facilities },
 /* harmony export */ });
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
 
+// Starting Pulumi takes a while on a small runner, however short the user's time-out is.
+const SHORTEST_LIMIT_MS = 60_000;
+// On a full disk Pulumi retries each write for over a minute, and the state can be repaired only once it has ended.
+const SHORTEST_LIMIT_IN_FOLDER_MS = 300_000;
 /** Ends a Pulumi operation whose backend has stalled. The work that runs inside the operation has its own limits. */
 class Watchdog {
-    run;
+    limitMs;
     controller = new AbortController();
     timer;
-    constructor(run) {
-        this.run = run;
+    constructor(timeoutMs, { stateFolder }) {
+        this.limitMs = Math.max(timeoutMs, stateFolder ? SHORTEST_LIMIT_IN_FOLDER_MS : SHORTEST_LIMIT_MS);
     }
     async watch(operation) {
         const { signal } = this.controller;
@@ -298,9 +309,7 @@ class Watchdog {
     /** Starts the time anew, as after a sign of life. */
     arm() {
         clearTimeout(this.timer);
-        // Starting Pulumi takes a while on a small runner, however short the user's time-out is.
-        const ms = Math.max(this.run.timeoutMs, 60_000);
-        this.timer = setTimeout(() => this.controller.abort(new Error(`no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSeconds */ .Xo)(ms / 1000)}`)), ms).unref();
+        this.timer = setTimeout(() => this.controller.abort(new Error(`no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSeconds */ .Xo)(this.limitMs / 1000)}`)), this.limitMs).unref();
     }
 }
 

@@ -151,8 +151,10 @@ function hasCode(error, code) {
 /* harmony export */   w$: () => (/* binding */ lastLines),
 /* harmony export */   zN: () => (/* binding */ some)
 /* harmony export */ });
-/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
-/* harmony import */ var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21916);
+/* harmony import */ var node_buffer__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(4573);
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77598);
+/* harmony import */ var fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21916);
+
 
 
 const MOST_NAMED = 4;
@@ -160,7 +162,7 @@ const conjunction = new Intl.ListFormat('en-GB', { type: 'conjunction' });
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const andList = (items) => conjunction.format(items);
 const orList = (items) => disjunction.format(items);
-const sha256 = (data) => (0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.createHash)('sha256').update(data).digest('hex');
+const sha256 = (data) => (0,node_crypto__WEBPACK_IMPORTED_MODULE_1__.createHash)('sha256').update(data).digest('hex');
 function plural(count, noun) {
     return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -188,20 +190,15 @@ function lastLines(text, count) {
 /** The candidate that `word` is probably a misspelling of. */
 function nearest(word, candidates) {
     const typed = word.slice(0, 80).toLowerCase().replaceAll('_', '-');
-    const best = candidates.length > 0 ? (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__/* .closest */ .kp)(typed, candidates) : undefined;
-    return best !== undefined && (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_1__/* .distance */ .Io)(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
+    const best = candidates.length > 0 ? (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__/* .closest */ .kp)(typed, candidates) : undefined;
+    return best !== undefined && (0,fastest_levenshtein__WEBPACK_IMPORTED_MODULE_2__/* .distance */ .Io)(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
 }
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+/** UTF-8, with or without a byte order mark, with any line ending. */
 function decodeText(bytes) {
-    const littleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
-    const bigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] !== 0);
-    const encoding = littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8';
-    try {
-        return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-    }
-    catch {
-        throw new Error('it is not UTF-8 or UTF-16 text; save it as UTF-8');
-    }
+    // NUL is valid UTF-8, but only UTF-16 and binary files have it.
+    if (!(0,node_buffer__WEBPACK_IMPORTED_MODULE_0__.isUtf8)(bytes) || bytes.includes(0))
+        throw new Error('it is not UTF-8 text; save it as UTF-8');
+    return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }
 
 

@@ -1,6 +1,6 @@
 "use strict";
-exports.id = "a7212c99";
-exports.ids = ["a7212c99","27fbd484"];
+exports.id = "3bc75d8a";
+exports.ids = ["3bc75d8a","27fbd484"];
 exports.modules = {
 
 /***/ 99985:
@@ -766,7 +766,7 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51455);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
 /* harmony import */ var _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(17965);
-/* harmony import */ var _export_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(35081);
+/* harmony import */ var _state_file_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92817);
 // Runs an inline program through Pulumi's Automation API.
 
 
@@ -778,9 +778,9 @@ function commandFor({ bin }) {
     return (command ??= _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.PulumiCommand.get({ root: bin && (0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(bin) }));
 }
 async function openStack({ workspace, name, exists, program, environment }) {
-    const folder = (0,_export_js__WEBPACK_IMPORTED_MODULE_3__/* .folderOf */ .yS)(workspace.environment.PULUMI_BACKEND_URL ?? '');
-    if (folder !== undefined)
-        await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_0__.mkdir)(folder, { recursive: true, mode: 0o700 });
+    if (workspace.stateFolder !== undefined)
+        await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_0__.mkdir)(workspace.stateFolder, { recursive: true, mode: 0o700 });
+    await (0,_state_file_js__WEBPACK_IMPORTED_MODULE_3__/* .removeEmptyLocks */ .Y)(workspace, name);
     const local = await _pulumi_pulumi_automation_index_js__WEBPACK_IMPORTED_MODULE_2__.LocalWorkspace.create({
         workDir: workspace.folder,
         envVars: { ...workspace.environment, ...environment },
@@ -801,7 +801,7 @@ async function openStack({ workspace, name, exists, program, environment }) {
 
 /***/ }),
 
-/***/ 46607:
+/***/ 59765:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 // ESM COMPAT FLAG
@@ -822,20 +822,57 @@ var external_node_util_ = __webpack_require__(57975);
 var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/stacks/automation.js
 var automation = __webpack_require__(84084);
-// EXTERNAL MODULE: ./.compiled/stacks/lock.js
-var lock = __webpack_require__(20804);
+// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/index.js
+var pulumi = __webpack_require__(3561);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
+;// CONCATENATED MODULE: ./.compiled/stacks/hook.js
+
+
+/** Every input, since a URL may hold a password too, and the token that GitHub's runner gives only to actions. */
+const TOOL_VARIABLES = [
+    ...Object.keys(schema/* inputs */.QL).flatMap((name) => [`INPUT_${name.toUpperCase()}`, (0,schema/* variableOf */.Qn)(name)]),
+    'ACTIONS_RUNTIME_TOKEN',
+];
+/** `userVariables` names the variables that the run was started with and has left alone. */
+function hookInputs(script, userVariables, withheld = []) {
+    // Pulumi sets variables of its own as it runs, so all with its prefix go, except the user's.
+    const kept = userVariables.filter((name) => /^PULUMI_\w+$/.test(name));
+    const unsetPulumi = `for _name in "\${!PULUMI_@}"; do [[ " ${kept.join(' ')} " == *" $_name "* ]] || unset "$_name"; done`;
+    return {
+        // Bash cannot unset a name with a hyphen, as most inputs have, but `env` can.
+        interpreter: [
+            'env',
+            ...[...TOOL_VARIABLES, ...withheld].flatMap((name) => ['-u', name]),
+            'bash',
+            '-eo',
+            'pipefail',
+            '-c',
+        ],
+        create: `${unsetPulumi}; cd "$HOMELAB_K8S_HOOK_FOLDER"; eval "$(cat)"`,
+        // The script may hold secrets. Any local user can read a command line, and the plugin quotes it on a failure.
+        stdin: (0,pulumi.secret)(script),
+        addPreviousOutputInEnv: false,
+    };
+}
+/** Drops the plugin's quotation of `create` from a failure, since the user did not write it. */
+function withoutHookRunner(message) {
+    return message.replace(/ running "for _name in .*":$/m, '');
+}
+
+// EXTERNAL MODULE: ./.compiled/stacks/lock.js + 1 modules
+var lock = __webpack_require__(97453);
 // EXTERNAL MODULE: ./node_modules/@pulumi/command/local/command.js
 var command = __webpack_require__(99985);
 // EXTERNAL MODULE: ./node_modules/@pulumi/kubernetes/helm/v3/release.js
 var v3_release = __webpack_require__(6767);
 // EXTERNAL MODULE: ./node_modules/@pulumi/kubernetes/provider.js
 var kubernetes_provider = __webpack_require__(98762);
-// EXTERNAL MODULE: ./node_modules/@pulumi/pulumi/index.js
-var pulumi = __webpack_require__(3561);
 // EXTERNAL MODULE: ./.compiled/stacks/platform-state.js
 var platform_state = __webpack_require__(95804);
 ;// CONCATENATED MODULE: ./.compiled/stacks/platform-program.js
 // The platform stack's program: each add-on's releases, objects and hooks, in the order that they depend on.
+
 
 
 
@@ -860,10 +897,13 @@ function declarePlatform(program) {
         enableSecretMutable: true,
     });
     const declared = new Map();
-    for (const { addOn, parts } of program.addOns) {
+    for (const { addOn, parts, step } of program.addOns) {
         let earlier = (addOn.after ?? []).flatMap((name) => declared.get(name) ?? []);
+        // A URN resolves once its resource is done. The prerequisite may need those, as a Job needs the pod network.
+        const ready = step && addOn.prerequisite && (0,pulumi.all)(earlier.map(({ urn }) => urn)).apply(() => program.awaitPrerequisite?.(addOn));
         for (const stage of addOn.stages) {
-            const dependsOn = earlier;
+            const previous = earlier;
+            const dependsOn = ready ? ready.apply(() => previous) : previous;
             const resources = parts
                 .filter((planned) => stage.includes(planned.part) && isDeclared(planned))
                 // Pulumi never deletes: not even to replace something, which could take data with it.
@@ -884,11 +924,9 @@ function declare(program, planned, options, provider) {
             return declareObject(program, id, part.object, { ...options, provider });
         case 'hook': {
             const timeout = `${Math.ceil(program.run.timeoutMs / 1000)}s`;
-            const create = (0,pulumi.secret)(`cd "$HOMELAB_K8S_HOOK_FOLDER"\n${part.run}`);
-            const hook = { create, interpreter: ['bash', '-eo', 'pipefail', '-c'], addPreviousOutputInEnv: false };
-            return new command/* Command */.u((0,platform_state/* resourceName */.Iy)(id), hook, {
+            return new command/* Command */.u((0,platform_state/* resourceName */.Iy)(id), hookInputs(part.run, program.userVariables ?? [], program.loginVariables), {
                 ...options,
-                additionalSecretOutputs: ['stdout', 'stderr'],
+                additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
                 customTimeouts: { create: timeout },
             });
         }
@@ -912,15 +950,22 @@ function declareRelease({ charts }, { id, entry }, { name, namespace, values }, 
     return new v3_release/* Release */.K((0,platform_state/* resourceName */.Iy)(id), release, options);
 }
 function declareObject({ run }, id, { apiVersion, kind, metadata, ...body }, options) {
-    const concealed = Object.entries(body).map(([field, value]) => {
-        const isSecret = (kind === 'Secret' && /data$/i.test(field)) || run.redactor.foundIn(JSON.stringify(value)).length > 0;
-        return [field, isSecret ? (0,pulumi.secret)(value) : value];
-    });
+    const conceal = (fields, ...path) => Object.fromEntries(Object.entries(fields).map(([field, value]) => {
+        const isData = kind === 'Secret' && path.length === 0 && /data$/i.test(field);
+        // Helm values are always secret in state, as a release's are.
+        const isValues = kind === 'HelmChartConfig' && path.length === 0;
+        return [field, isData || isValues || run.redactor.holdsSecret(value, [...path, field]) ? (0,pulumi.secret)(value) : value];
+    }));
+    const { labels, annotations } = metadata;
     const properties = {
         apiVersion,
         kind,
-        metadata: { ...metadata, annotations: { ...metadata.annotations, ...ANNOTATIONS } },
-        ...Object.fromEntries(concealed),
+        metadata: {
+            ...metadata,
+            labels: labels && conceal(labels, 'metadata', 'labels'),
+            annotations: { ...conceal(annotations ?? {}, 'metadata', 'annotations'), ...ANNOTATIONS },
+        },
+        ...conceal(body),
     };
     const type = `kubernetes:${apiVersion.includes('/') ? apiVersion : `core/${apiVersion}`}:${kind}`;
     return new AnyObject(type, (0,platform_state/* resourceName */.Iy)(id), properties, options);
@@ -928,6 +973,8 @@ function declareObject({ run }, id, { apiVersion, kind, metadata, ...body }, opt
 
 // EXTERNAL MODULE: ./.compiled/stacks/pulumi.js
 var stacks_pulumi = __webpack_require__(97073);
+// EXTERNAL MODULE: ./.compiled/stacks/state-file.js
+var state_file = __webpack_require__(92817);
 // EXTERNAL MODULE: ./.compiled/stacks/watchdog.js
 var stacks_watchdog = __webpack_require__(83488);
 ;// CONCATENATED MODULE: ./.compiled/stacks/platform.js
@@ -942,19 +989,24 @@ var stacks_watchdog = __webpack_require__(83488);
 
 
 
+
+
 async function runPlatform(platform) {
-    const { run, workspace, name, clusterId, addOns } = platform;
+    const { run, workspace, name, clusterId, addOns, loginVariables, awaitPrerequisite } = platform;
     const charts = await furnish(platform);
+    const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
+    const file = new state_file/* StateFile */.i(workspace, name);
+    await file.readWhole();
     const stack = await (0,automation.openStack)({
         workspace,
         name,
         exists: false,
-        program: () => declarePlatform({ run, clusterId, addOns, charts }),
+        program: () => declarePlatform({ run, clusterId, addOns, charts, userVariables, loginVariables, awaitPrerequisite }),
         environment: { KUBECONFIG: platform.kubeconfigPath, HOMELAB_K8S_HOOK_FOLDER: platform.hookFolder },
     });
-    await (0,lock/* whenUnlocked */.A)(run, workspace, name, () => reconcileState(platform));
+    await (0,lock/* whenUnlocked */.A)(run, workspace, name, () => file.protect(() => reconcileState(platform)));
     // Helm gives each of a release's hooks the whole time-out, and then its wait.
-    const watchdog = new stacks_watchdog/* Watchdog */.I({ ...run, timeoutMs: 4 * run.timeoutMs });
+    const watchdog = new stacks_watchdog/* Watchdog */.I(4 * run.timeoutMs, workspace);
     const inPlace = new Set();
     const failures = new Map();
     const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: said }) => {
@@ -965,12 +1017,13 @@ async function runPlatform(platform) {
         if (ended && ended.metadata.op !== 'refresh')
             inPlace.add((0,platform_state/* partIdIn */.Kh)(ended.metadata.urn));
         if (said?.severity === 'error' && said.urn && !failures.has((0,platform_state/* partIdIn */.Kh)(said.urn))) {
-            failures.set((0,platform_state/* partIdIn */.Kh)(said.urn), tidy(said.message));
+            // Redacted first, since a secret that is cut in two would no longer be recognised.
+            failures.set((0,platform_state/* partIdIn */.Kh)(said.urn), tidy(run.redactor.redact(said.message)));
         }
     };
     try {
         const options = { refresh: true, continueOnError: true, color: 'never', onEvent };
-        await (0,lock/* whenUnlocked */.A)(run, workspace, name, () => watchdog.watch((signal) => stack.up({ ...options, signal: AbortSignal.any([signal, run.signal]) })));
+        await (0,lock/* whenUnlocked */.A)(run, workspace, name, () => watchdog.watch((signal) => file.protect(() => stack.up({ ...options, signal: AbortSignal.any([signal, run.signal]) }))));
     }
     catch (error) {
         run.signal.throwIfAborted();
@@ -1009,7 +1062,7 @@ async function reconcileState({ workspace, name, clusterId, addOns, releases }) 
     await workspace.ask('stack', 'import', '--file', path, '--stack', name);
 }
 function tidy(message) {
-    return message
+    return withoutHookRunner(message)
         .replace(/<\{%.*?%\}>|^\s*(\d+ errors? occurred:|\* )/gm, '')
         .trim()
         .slice(0, 2000);
@@ -1026,13 +1079,17 @@ function tidy(message) {
 /* harmony export */ });
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
 
+// Starting Pulumi takes a while on a small runner, however short the user's time-out is.
+const SHORTEST_LIMIT_MS = 60_000;
+// On a full disk Pulumi retries each write for over a minute, and the state can be repaired only once it has ended.
+const SHORTEST_LIMIT_IN_FOLDER_MS = 300_000;
 /** Ends a Pulumi operation whose backend has stalled. The work that runs inside the operation has its own limits. */
 class Watchdog {
-    run;
+    limitMs;
     controller = new AbortController();
     timer;
-    constructor(run) {
-        this.run = run;
+    constructor(timeoutMs, { stateFolder }) {
+        this.limitMs = Math.max(timeoutMs, stateFolder ? SHORTEST_LIMIT_IN_FOLDER_MS : SHORTEST_LIMIT_MS);
     }
     async watch(operation) {
         const { signal } = this.controller;
@@ -1059,9 +1116,7 @@ class Watchdog {
     /** Starts the time anew, as after a sign of life. */
     arm() {
         clearTimeout(this.timer);
-        // Starting Pulumi takes a while on a small runner, however short the user's time-out is.
-        const ms = Math.max(this.run.timeoutMs, 60_000);
-        this.timer = setTimeout(() => this.controller.abort(new Error(`no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSeconds */ .Xo)(ms / 1000)}`)), ms).unref();
+        this.timer = setTimeout(() => this.controller.abort(new Error(`no answer within ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSeconds */ .Xo)(this.limitMs / 1000)}`)), this.limitMs).unref();
     }
 }
 

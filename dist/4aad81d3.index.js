@@ -1,111 +1,7 @@
 "use strict";
-exports.id = "c59cc4c8";
-exports.ids = ["c59cc4c8","92e2d8c1"];
+exports.id = "4aad81d3";
+exports.ids = ["4aad81d3"];
 exports.modules = {
-
-/***/ 90840:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-// ESM COMPAT FLAG
-__webpack_require__.r(__webpack_exports__);
-
-// EXPORTS
-__webpack_require__.d(__webpack_exports__, {
-  CALLERS_INPUTS: () => (/* binding */ CALLERS_INPUTS),
-  called: () => (/* binding */ called)
-});
-
-// EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
-var core = __webpack_require__(33838);
-// EXTERNAL MODULE: ./.compiled/report/report.js
-var report = __webpack_require__(74116);
-// EXTERNAL MODULE: ./.compiled/report/text.js
-var report_text = __webpack_require__(79437);
-// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
-var schema = __webpack_require__(86095);
-// EXTERNAL MODULE: ./.compiled/action/main.js + 13 modules
-var main = __webpack_require__(9627);
-;// CONCATENATED MODULE: ./.compiled/action/variables.js
-// A caller's `env` does not reach a reusable workflow, so its variables come as one secret of NAME=value lines.
-
-const RUNNERS_OWN = /^(INPUT|GITHUB|RUNNER|ACTIONS)_|^(PATH|HOME|KUBECONFIG)$/i;
-const ALTERS_PROGRAMS = /^(LD|DYLD)_|^(BASH_ENV|ENV|SHELLOPTS|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED))$/i;
-function objectionTo(name) {
-    if (RUNNERS_OWN.test(name))
-        return "is the runner's to set";
-    if (ALTERS_PROGRAMS.test(name))
-        return 'would change how programs run';
-    // Consent that is kept in a secret would be given to every run, the nightly repair included.
-    return Object.keys(schema/* runInputs */.HM).map(schema/* variableOf */.Qn).includes(name) ? 'belongs to one run; give it as an input' : undefined;
-}
-/** A value is all that follows the first "=", as it is. No message repeats a line, which may be a stray secret. */
-function parseVariables(text) {
-    const values = new Map();
-    const toMask = [];
-    const problems = [];
-    for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-        if (/^\s*(#|$)/.test(line))
-            continue;
-        const [, name, value = ''] = /^\s*([A-Za-z_]\w*)=(.*)$/s.exec(line) ?? [];
-        const complain = (message) => problems.push({ subject: `CLUSTER_ENV, line ${index + 1}`, message });
-        const objection = name && objectionTo(name);
-        if (value.trim() !== '')
-            toMask.push(value);
-        if (name === undefined)
-            complain('expected NAME=value; a value cannot span lines');
-        else if (objection)
-            complain(`${name} ${objection}`);
-        else if (values.has(name))
-            complain('repeats the name of an earlier line');
-        else
-            values.set(name, value);
-    }
-    return { values, toMask, problems };
-}
-
-;// CONCATENATED MODULE: ./.compiled/action/called.js
-// The action as the reusable workflows and `connect` call it, with two inputs more.
-
-
-
-
-
-
-const CALLERS_INPUTS = {
-    settings: "A reusable workflow's inputs as JSON, of which the settings and config are taken.",
-    variables: 'Lines of NAME=value, which are masked and set for this step alone.',
-};
-const variableOfInput = (name) => `INPUT_${name.toUpperCase()}`;
-/** Removes it too, since the action would refuse it as unknown and hooks would inherit it. */
-function takeInput(name) {
-    const text = core.getInput(name, { trimWhitespace: false });
-    Reflect.deleteProperty(process.env, variableOfInput(name));
-    return text;
-}
-/** Resolves to the exit code. */
-async function called() {
-    const { values, toMask, problems } = parseVariables(takeInput('variables'));
-    // The runner has masked each whole line, which does not hide a value by itself.
-    for (const value of toMask)
-        core.setSecret(value);
-    for (const problem of problems)
-        core.error((0,report_text/* formatProblem */.Vw)(problem));
-    if (problems.length > 0)
-        return report/* EXIT */.dc.refused;
-    for (const [name, value] of values)
-        process.env[name] = value;
-    // Never confirm or nodes: each step of a workflow says for itself whether it takes them.
-    const settings = JSON.parse(takeInput('settings') || '{}');
-    for (const name of ['config', ...Object.keys(schema/* inputKeys */.nA)]) {
-        const text = String(settings[name] ?? '');
-        if (text !== '')
-            process.env[variableOfInput(name)] = text;
-    }
-    return (0,main.main)(toMask);
-}
-
-
-/***/ }),
 
 /***/ 50970:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
@@ -155,7 +51,7 @@ async function serveForwarder() {
 
 /***/ }),
 
-/***/ 9627:
+/***/ 32882:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 // ESM COMPAT FLAG
@@ -172,8 +68,8 @@ var promises_ = __webpack_require__(51455);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 7 modules
 var core = __webpack_require__(33838);
-// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 47 modules
-var run_command = __webpack_require__(34653);
+// EXTERNAL MODULE: ./.compiled/commands/run-command.js + 53 modules
+var run_command = __webpack_require__(29501);
 // EXTERNAL MODULE: ./.compiled/system/progress.js
 var progress = __webpack_require__(52136);
 // EXTERNAL MODULE: ./.compiled/report/tables.js
@@ -261,73 +157,12 @@ function section(title, content, count, most) {
     return [`### ${title}`, content, ...(count > most ? [`The report has ${count - most} more.`] : [])];
 }
 
-;// CONCATENATED MODULE: ./.compiled/report/shareable.js
-/** The report without what nodes and programs printed, and without the times that differ in every run. */
-function shareable(report, redactor) {
-    const shorten = (problem) => ({ ...problem, message: ownWords(problem.message) });
-    // Shortened first, since a secret such as "1" would hide the words by which a quotation is known.
-    const shortened = {
-        ...report,
-        steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason) })),
-        findings: report.findings.map(shorten),
-        errors: report.errors.map(shorten),
-        phases: [],
-    };
-    return redacted(shortened, redactor);
-}
-/** Only in what users have named or written: a secret such as "up" must not change what the report means. */
-function redacted(report, redactor) {
-    const { cluster, endpoint, nodes, addOns, backups } = report;
-    const hide = (text) => redactor.redact(text);
-    const hideIn = (problem) => ({
-        ...problem,
-        subject: hide(problem.subject),
-        message: hide(problem.message),
-    });
-    return {
-        ...report,
-        ...redactor.redactData({ cluster, endpoint, nodes, addOns, backups }),
-        steps: report.steps.map((step) => ({
-            ...step,
-            subject: hide(step.subject),
-            reason: hide(step.reason),
-            loses: step.loses?.map(hide),
-        })),
-        findings: report.findings.map(hideIn),
-        errors: report.errors.map(hideIn),
-    };
-}
-/**
- * Journals, events and a node's files are quoted below a message's first line. Only system/ssh/root-script.ts quotes
- * sooner: what a failed script or hook printed, and what sudo said.
- */
-function ownWords(message) {
-    const status = /\(exit status (\d+)\)/.exec(message)?.[1];
-    if (status !== undefined)
-        return `a command failed with exit status ${status} […]`;
-    const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
-    // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
-    return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
-}
-
+// EXTERNAL MODULE: ./.compiled/report/shareable.js
+var shareable = __webpack_require__(15491);
 // EXTERNAL MODULE: ./.compiled/system/redaction.js
 var redaction = __webpack_require__(68406);
 // EXTERNAL MODULE: ./.compiled/settings/file.js
 var settings_file = __webpack_require__(3181);
-;// CONCATENATED MODULE: ./.compiled/action/annotations.js
-
-
-function workspacePath(file) {
-    return (0,external_node_path_.relative)(process.env.GITHUB_WORKSPACE ?? '', (0,settings_file/* resolvePath */.o1)(process.cwd(), file));
-}
-/** GitHub can show a problem on its line only if the file is in the repository. */
-function annotationOf({ file, line }) {
-    if (file === undefined)
-        return {};
-    const path = workspacePath(file);
-    return path.split(external_node_path_.sep)[0] === '..' ? {} : { file: path, startLine: line };
-}
-
 ;// CONCATENATED MODULE: ./.compiled/action/display.js
 
 /** The runner obeys a line that starts with "::", and its old "##[…]" form anywhere in a line. */
@@ -340,8 +175,33 @@ const workflowDisplay = {
     line: (text) => core.info(inert(text)),
 };
 
-// EXTERNAL MODULE: ./.compiled/settings/load.js + 1 modules
-var load = __webpack_require__(508);
+;// CONCATENATED MODULE: ./.compiled/action/annotations.js
+
+
+
+
+/** The runner cuts an annotation to this many characters, in the log too. */
+const LONGEST_ANNOTATION = 4096;
+function annotate(level, message, place) {
+    const text = inert(message);
+    const fits = text.length <= LONGEST_ANNOTATION;
+    core[level](fits ? text : (text.split('\n')[0] ?? ''), place);
+    if (!fits)
+        core.info(text);
+}
+function workspacePath(file) {
+    return (0,external_node_path_.relative)(process.env.GITHUB_WORKSPACE ?? '', (0,settings_file/* resolvePath */.o1)(process.cwd(), file));
+}
+/** GitHub can show a problem on its line only if the file is in the repository. */
+function annotationOf({ file, line }) {
+    if (file === undefined)
+        return {};
+    const path = workspacePath(file);
+    return path.split(external_node_path_.sep)[0] === '..' ? {} : { file: path, startLine: line };
+}
+
+// EXTERNAL MODULE: ./.compiled/settings/load.js + 2 modules
+var load = __webpack_require__(81855);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/system/wait.js
@@ -492,7 +352,7 @@ async function issue_close({ octokit, name }, issues, reason) {
 
 const LONGEST_WAIT_MS = 60_000;
 function senderOf(gathered, settings) {
-    const setting = (key) => settings ? settings[key] : (0,load/* salvageSetting */.IG)(gathered, key);
+    const setting = (key) => settings ? settings[key] : (0,load/* salvageSetting */.I)(gathered, key);
     const token = setting('github-token')?.trim();
     if (!token)
         return undefined;
@@ -504,7 +364,7 @@ async function tellGitHub(report, sender, masked) {
     // A run is often cancelled for a newer one, whose comment it must not replace.
     if (!sender || report.errors.some(({ message }) => /^(Error: )?cancelled by SIG/.test(message)))
         return [];
-    const redactor = new redaction/* Redactor */.p();
+    const redactor = new redaction/* Redactor */.pO();
     for (const secret of [sender.token, ...masked])
         redactor.add(secret);
     const patience = new AbortController();
@@ -526,7 +386,7 @@ async function tellGitHub(report, sender, masked) {
 }
 async function errandFor(report, { cluster, file }, redactor) {
     const topic = topicOf(report.command, cluster, file);
-    const shown = shareable(report, redactor);
+    const shown = (0,shareable/* shareable */.UR)(report, redactor);
     const body = () => formatBody(topic, shown, runUrl());
     if (report.command === 'preview') {
         const pullRequest = await pullRequestOfEvent();
@@ -565,8 +425,8 @@ function explain(error, command) {
 
 // EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
 var schema = __webpack_require__(86095);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 ;// CONCATENATED MODULE: ./.compiled/action/invocation.js
 
 
@@ -582,7 +442,8 @@ function inputsIn(environment) {
     });
 }
 function invocationIn(environment, folder) {
-    const invocation = { inputs: inputsIn(environment), problems: [], environment, folder };
+    const cleanedFolders = [environment.GITHUB_WORKSPACE, environment.RUNNER_TEMP].flatMap((path) => path ?? []);
+    const invocation = { inputs: inputsIn(environment), problems: [], environment, folder, cleanedFolders };
     const given = [environment.INPUT_COMMAND, environment[(0,schema/* variableOf */.Qn)('command')]].find((text) => text?.trim());
     const command = (0,fields/* bare */.$B)(given ?? '').toLowerCase();
     if (!Object.hasOwn(COMMAND_LINE_ONLY, command))
@@ -646,30 +507,39 @@ var post = __webpack_require__(64432);
 function newTemporaryFolder() {
     return (0,promises_.mkdtemp)((0,external_node_path_.join)(process.env.RUNNER_TEMP ?? (0,external_node_os_.tmpdir)(), 'homelab-k8s-'));
 }
-async function publish(live, context) {
-    context.run.progress.enter('Publish');
+async function publish(context) {
+    const { progress } = context.run;
+    const { live, system } = context.outcome;
+    progress.enter('Publish');
     const [access, clients] = await Promise.all([
-        (0,commands_clients/* reachableAccess */.Wz)(live, context, forwardForJob),
-        (0,commands_clients/* installClients */.mW)(live, context),
+        live && (0,commands_clients/* reachableAccess */.Wz)(live, context, forwardForJob),
+        (0,commands_clients/* installClients */.mW)(context),
     ]);
     for (const folder of clients)
         core.addPath(folder);
+    const folder = await newTemporaryFolder();
+    core.saveState(post.SAVED.folder, folder);
+    if (system) {
+        await publishTalosconfig(system.talosconfig, folder);
+        progress.say('talosconfig', 'is in TALOSCONFIG until the job ends');
+    }
+    if (access) {
+        await publishKubeconfig(access, folder);
+        progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
+    }
+}
+async function publishKubeconfig(access, folder) {
     const kubeconfig = (0,cluster_kubeconfig/* formatKubeconfig */.hS)(access);
     // The key is masked by itself too, in the forms in which a later step might print it.
     const { key } = access.credentials;
     const keyLines = key.split('\n').filter((line) => line !== '' && !line.startsWith('-----'));
     for (const secret of [kubeconfig, (0,cluster_kubeconfig/* base64 */.K3)(key), ...keyLines])
         core.setSecret(secret);
-    const folder = await newTemporaryFolder();
     const path = (0,external_node_path_.join)(folder, 'kubeconfig');
-    core.saveState(post.SAVED.folder, folder);
     await (0,files/* writePrivateFile */.Pl)(path, `${kubeconfig}\n`);
     core.exportVariable('KUBECONFIG', path);
     setOutput('kubeconfig', kubeconfig);
     setOutput('kubeconfig-path', path);
-    if (live.system)
-        await publishTalosconfig(live.system.talosconfig, folder);
-    context.run.progress.say('kubeconfig', 'is in KUBECONFIG until the job ends');
 }
 async function publishTalosconfig(talosconfig, folder) {
     const path = (0,external_node_path_.join)(folder, 'talosconfig');
@@ -695,7 +565,7 @@ const CACHE_TIMEOUT_MS = 120_000;
 async function tryCache(doing, use) {
     try {
         // It is large, and a runner that keeps its tool cache never needs it.
-        const cache = await __webpack_require__.e("64b76611").then(__webpack_require__.bind(__webpack_require__, 11720));
+        const cache = await Promise.all(/* import() */[__webpack_require__.e("f609d6b4"), __webpack_require__.e("adc7d992")]).then(__webpack_require__.bind(__webpack_require__, 11720));
         if (cache.isFeatureAvailable())
             await (0,wait/* within */.ux)(CACHE_TIMEOUT_MS, undefined, use(cache));
     }
@@ -734,7 +604,8 @@ async function main(masked = []) {
         display: workflowDisplay,
         debug: core.isDebug(),
         wantsKubeconfig: false,
-        remoteCache: githubCache,
+        // A self-hosted runner keeps its tool cache, and would wait for uploads over a home's line.
+        remoteCache: process.env.RUNNER_ENVIRONMENT === 'github-hosted' ? githubCache : undefined,
         onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
         publish: publish,
     });
@@ -748,17 +619,17 @@ async function main(masked = []) {
 function log(report) {
     core.info(inert(report.files ? (0,report_text/* formatFiles */.HL)(report.files) : (0,report_text/* formatTables */.jM)(report).join('\n')));
     for (const finding of report.findings)
-        core[finding.severity](inert((0,report_text/* formatFinding */.tf)(finding)));
+        annotate(finding.severity, (0,report_text/* formatFinding */.tf)(finding));
     for (const error of report.errors)
-        core.error(inert((0,report_text/* formatProblem */.Vw)(error)), annotationOf(error));
+        annotate('error', (0,report_text/* formatProblem */.Vw)(error), annotationOf(error));
     core.info((0,verdict/* verdictOf */.V)(report));
 }
 /** The runner masks a summary too, but would not know a value once Markdown has escaped it. */
 async function summarise(report, masked) {
-    const redactor = new redaction/* Redactor */.p();
+    const redactor = new redaction/* Redactor */.pO();
     for (const value of masked)
         redactor.add(value);
-    await core.summary.addRaw(formatMarkdown(redacted(report, redactor))).write();
+    await core.summary.addRaw(formatMarkdown((0,shareable/* redacted */.pc)(report, redactor))).write();
 }
 async function setOutputs(report) {
     const path = (0,external_node_path_.join)(await newTemporaryFolder(), 'report.json');

@@ -1,9 +1,64 @@
 "use strict";
-exports.id = "3ae28705";
-exports.ids = ["3ae28705"];
+exports.id = "ef385dbc";
+exports.ids = ["ef385dbc"];
 exports.modules = {
 
-/***/ 63001:
+/***/ 10088:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   RC: () => (/* binding */ parseRange),
+/* harmony export */   r7: () => (/* binding */ cidrsCovering),
+/* harmony export */   v9: () => (/* binding */ holds)
+/* harmony export */ });
+/* harmony import */ var ipaddr_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(48280);
+/* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77976);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
+
+
+
+
+const ordinal = (address) => BigInt(`0x${Buffer.from(ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.parse(address).toByteArray()).toString('hex')}`);
+/** A range, a CIDR or one address. */
+function parseRange(text) {
+    if (text.includes('/')) {
+        const cidr = (0,_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseCidr */ .GN)(text);
+        const kind = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(cidr) === 'IPv4' ? ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv4 : ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.IPv6;
+        return {
+            first: kind.networkAddressFromCIDR(cidr).toString(),
+            last: kind.broadcastAddressFromCIDR(cidr).toString(),
+        };
+    }
+    const [first = '', last = first, ...rest] = text.split(/[-–]/, 3).map((end) => (0,_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseIp */ .r5)(end.trim()));
+    if (rest.length > 0 || (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(first) !== (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(last) || ordinal(first) > ordinal(last)) {
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
+    }
+    return { first, last };
+}
+function holds({ first, last }, address) {
+    return ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(address) === (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(first) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last));
+}
+/** The fewest CIDRs that hold exactly the range. */
+function cidrsCovering({ first, last }) {
+    const width = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(first) === 'IPv4' ? 32 : 128;
+    const cidrs = [];
+    for (let start = ordinal(first); start <= ordinal(last);) {
+        const fits = (size) => start % size === 0n && start + size - 1n <= ordinal(last);
+        let hostBits = 0;
+        while (fits(2n ** BigInt(hostBits + 1)))
+            hostBits++;
+        const bytes = Buffer.from(start.toString(16).padStart(width / 4, '0'), 'hex');
+        cidrs.push(`${ipaddr_js__WEBPACK_IMPORTED_MODULE_0__.fromByteArray([...bytes]).toString()}/${width - hostBits}`);
+        start += 2n ** BigInt(hostBits);
+    }
+    return cidrs;
+}
+
+
+/***/ }),
+
+/***/ 35573:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -12,6 +67,7 @@ __webpack_require__.d(__webpack_exports__, {
   iK: () => (/* binding */ addOnInputs),
   Xt: () => (/* binding */ addOnIssues),
   Nm: () => (/* binding */ addOnKeys),
+  Yp: () => (/* binding */ bringsOwnObjects),
   HD: () => (/* binding */ holdsAddOnSecret),
   tj: () => (/* binding */ platformOf),
   ly: () => (/* binding */ replacedComponents),
@@ -19,20 +75,44 @@ __webpack_require__.d(__webpack_exports__, {
 });
 
 // EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
-var objects = __webpack_require__(3211);
+var api_objects = __webpack_require__(3211);
 // EXTERNAL MODULE: ./.compiled/cluster/platform/add-on.js
 var add_on = __webpack_require__(55519);
 // EXTERNAL MODULE: ./.compiled/cluster/values.js
 var values = __webpack_require__(77976);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 // EXTERNAL MODULE: ./.compiled/system/text.js
 var system_text = __webpack_require__(89092);
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/conditions.js
+const LONGEST_QUOTE = 600;
+/** The controller's message may quote the user's data, so it goes below the first line, which alone is published. */
+function conditionError(summary, { message } = {}) {
+    const quote = message?.replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE);
+    return new Error(quote ? `${summary}\n  ${quote}` : summary);
+}
+/** Throws unless the object's current spec has been reconciled with success. */
+function assertReady(title, object) {
+    if (!object)
+        throw new Error(`${title} does not exist`);
+    const { metadata, status } = object;
+    const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+    if (ready?.status === 'False')
+        throw conditionError(`${title} is not ready (${ready.reason ?? 'no reason'})`, ready);
+    if (ready?.status === 'True' && ready.observedGeneration === metadata.generation)
+        return;
+    // Flux sets Ready to Unknown during each periodic run, and observedGeneration once a run has succeeded.
+    if (ready && status?.observedGeneration === metadata.generation)
+        return;
+    throw conditionError(`${title} has not been reconciled yet`, ready?.status === 'Unknown' ? ready : undefined);
+}
+
 // EXTERNAL MODULE: ./.compiled/addons/kind.js
 var kind = __webpack_require__(65491);
 ;// CONCATENATED MODULE: ./.compiled/addons/cert-manager.js
+
 
 
 
@@ -76,12 +156,23 @@ async function keepsakes(api) {
     }));
     return secrets.flat();
 }
-/** Renewing takes minutes, so a day's delay means that it keeps failing. */
+/** An issuer is ready once its account is registered with Let's Encrypt. */
+async function assertIssuersReady(api) {
+    for (const name of Object.keys(ISSUERS)) {
+        assertReady(`ClusterIssuer ${name}`, await api.find(`/apis/cert-manager.io/v1/clusterissuers/${name}`));
+    }
+}
+/** Issuing and renewing take minutes, so a day's delay means that it keeps failing. */
 async function overdue(api) {
     const list = await api.find('/apis/cert-manager.io/v1/certificates');
-    return (list?.items ?? []).flatMap(({ metadata: { namespace = '', name }, status: { notAfter, renewalTime } = {} }) => notAfter && ((0,system_text/* daysUntil */.AQ)(notAfter) < 0 || (0,system_text/* daysUntil */.AQ)(renewalTime ?? notAfter) < -1)
-        ? [`the Certificate ${namespace}/${name} ${(0,system_text/* expiryIn */.po)((0,system_text/* daysUntil */.AQ)(notAfter))}, and has not been renewed`]
-        : []);
+    return (list?.items ?? []).flatMap(({ metadata, status: { notAfter, renewalTime } = {} }) => {
+        const title = `the Certificate ${metadata.namespace ?? ''}/${metadata.name}`;
+        if (!notAfter)
+            return (0,system_text/* daysUntil */.AQ)(metadata.creationTimestamp) < -1 ? [`${title} has not been issued`] : [];
+        return (0,system_text/* daysUntil */.AQ)(notAfter) < 0 || (0,system_text/* daysUntil */.AQ)(renewalTime ?? notAfter) < -1
+            ? [`${title} ${(0,system_text/* expiryIn */.po)((0,system_text/* daysUntil */.AQ)(notAfter))}, and has not been renewed`]
+            : [];
+    });
 }
 const certManager = {
     issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
@@ -107,11 +198,121 @@ const certManager = {
             ],
             email ? (0,kind/* objects */.JD)(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
         ];
-        return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue }];
+        const assertWorking = email ? assertIssuersReady : undefined;
+        return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue, assertWorking }];
     },
 };
 
+// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js + 1 modules
+var survey = __webpack_require__(26559);
+// EXTERNAL MODULE: ./.compiled/cluster/api/releases.js
+var releases = __webpack_require__(25957);
+;// CONCATENATED MODULE: ./.compiled/addons/packaged-traefik.js
+
+
+const TRAEFIK = { name: 'traefik', namespace: 'kube-system' };
+const JOB = 'helm-install-traefik';
+const CORE = `/api/v1/namespaces/${TRAEFIK.namespace}`;
+const LONGEST_ERROR = 1000;
+function isOfPackagedRelease(name, metadata) {
+    const owner = (0,releases/* ownerOf */.bf)(metadata);
+    return owner?.namespace === TRAEFIK.namespace && owner.name === name;
+}
+/**
+ * Without a failure policy the CRD fills in `reinstall`, which overrides the `retry` of k3s's own HelmChart. The Job
+ * would then uninstall Traefik after an upgrade that fails.
+ */
+function helmChartConfig(valuesContent, { retry }) {
+    const spec = { valuesContent, ...(retry && { failurePolicy: 'retry' }) };
+    return { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: TRAEFIK, spec };
+}
+/** Older releases of k3s refuse that policy, or take it for `abort`. */
+async function supportsRetry(api) {
+    const definition = await api.find('/apis/apiextensions.k8s.io/v1/customresourcedefinitions/helmchartconfigs.helm.cattle.io');
+    return (definition?.spec.versions ?? []).some(({ schema }) => schema?.openAPIV3Schema.properties?.spec?.properties?.failurePolicy?.enum?.includes('retry'));
+}
+/** Helm's words can quote values, so they stand below the first line, which is all that `drift` publishes. */
+async function assertValuesApplied(api, valuesContent) {
+    // The controller writes this Secret and then replaces the Job, so they are read in that order. Its keys vary by release.
+    const secret = await api.find(`${CORE}/secrets/chart-values-${TRAEFIK.name}`);
+    if (!Object.values(secret?.data ?? {}).includes(Buffer.from(valuesContent).toString('base64'))) {
+        throw new Error("k3s's Helm controller has not read the HelmChartConfig kube-system/traefik");
+    }
+    const job = await api.find(`/apis/batch/v1/namespaces/${TRAEFIK.namespace}/jobs/${JOB}`);
+    const release = (await (0,releases/* listReleases */.tH)(api)).get((0,api_objects/* idOf */.TH)((0,releases/* releaseReference */.H)(TRAEFIK)));
+    // Under `retry` the Job can succeed although Helm has failed.
+    if (job?.status.succeeded && release?.status === 'deployed')
+        return;
+    const cause = (await errorInJobLog(api)) ?? (release?.status === 'failed' && (await (0,releases/* descriptionOf */.Kq)(api, release)));
+    const summary = `the Job kube-system/${JOB} has not applied Traefik's values`;
+    throw new Error(cause ? `${summary}\n${cause.slice(0, LONGEST_ERROR)}` : summary);
+}
+async function errorInJobLog(api) {
+    const [pod] = await api.listMetadata(`${CORE}/pods?labelSelector=job-name%3D${JOB}`);
+    // A pod that has not started has no log.
+    const log = pod && (await api.getText(`${CORE}/pods/${pod.name}/log?tailLines=50`).catch(() => ''));
+    // The Job's script traces its commands, each after a plus sign.
+    return log?.match(/^Error: .*(\n[^+\n].*)*/gm)?.at(-1);
+}
+
+;// CONCATENATED MODULE: ./.compiled/addons/traefik-crds.js
+
+
+
+
+const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+const KINDS = [
+    'IngressRoute',
+    'IngressRouteTCP',
+    'IngressRouteUDP',
+    'Middleware',
+    'MiddlewareTCP',
+    'ServersTransport',
+    'TLSOption',
+    'TLSStore',
+    'TraefikService',
+];
+/** The user may have a HelmChart of the same name, which disabling k3s's Traefik does not touch. */
+async function hasPackagedCrdChart(api) {
+    const chart = await api.find('/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts/traefik-crd');
+    const manifest = chart?.metadata.annotations?.[survey/* K3S_MANIFEST_ANNOTATION */.aM];
+    return manifest === 'traefik' && !chart?.metadata.deletionTimestamp;
+}
+/**
+ * Only the CRDs are awaited, and not Traefik itself, whose pod or address may depend on the user's charts and manifests.
+ */
+function traefikCrds(settings, { talos }) {
+    const isInstalled = talos ? Boolean(settings.traefik ?? settings['ingress-vip']) : settings.traefik !== null;
+    if (!isInstalled)
+        return undefined;
+    const check = async (api) => {
+        const served = await api.find('/apis/traefik.io/v1alpha1');
+        const missing = KINDS.filter((kind) => !served?.resources.some((resource) => resource.kind === kind));
+        if (missing.length > 0 && (talos || (await hasPackagedCrdChart(api)))) {
+            throw new Error(`the cluster does not know ${(0,system_text/* andList */.cM)(missing)}`);
+        }
+    };
+    return { name: "Traefik's CRDs", check };
+}
+/** Disabling k3s's Traefik uninstalls its CRDs, and Kubernetes then deletes these objects. */
+async function objectsLostWithTraefik(api) {
+    if (!(await hasPackagedCrdChart(api)))
+        return [];
+    const definitions = (await api.listMetadata(CRDS)).filter((metadata) => isOfPackagedRelease('traefik-crd', metadata) && metadata.annotations?.['helm.sh/resource-policy'] !== 'keep');
+    const lost = [];
+    for (const { name } of definitions) {
+        const { group, names, versions } = (await api.get(`${CRDS}/${name}`)).spec;
+        const version = versions.find(({ served }) => served);
+        const objects = version ? await api.listMetadata(`/apis/${group}/${version.name}/${names.plural}`) : [];
+        for (const { name, namespace = 'default' } of objects.filter((metadata) => !isOfPackagedRelease('traefik', metadata))) {
+            lost.push((0,api_objects/* describeReference */.P5)({ apiVersion: group, kind: names.kind, namespace, name }));
+        }
+    }
+    return lost;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/addons/charts.js
+
 
 
 
@@ -139,30 +340,53 @@ const chartsKeys = {
 };
 const charts = {
     issues: ({ charts: given = [] }) => given.flatMap(({ chart, repository }, index) => (0,fields/* issue */.sn)(['charts', index, 'chart'], chart.startsWith('oci://') === Boolean(repository), 'expected either an oci:// URL, or a name with a repository')),
-    define: ({ charts: given = [] }) => given.map(({ name, namespace, chart, version, ...rest }) => {
+    define: ({ charts: given = [], ...settings }, surroundings) => given.map(({ name, namespace, chart, version, ...rest }) => {
         const slash = chart.lastIndexOf('/');
         const source = { repository: chart.slice(0, Math.max(slash, 0)), name: chart.slice(slash + 1), version };
         return {
             name,
             keys: ['charts'],
             after: FOUNDATIONS,
+            prerequisite: traefikCrds(settings, surroundings),
             stages: [[(0,kind/* release */._r)({ name, namespace }, source, { version, ...rest }, {})]],
         };
     }),
 };
 
+// EXTERNAL MODULE: ./node_modules/semver/index.js
+var semver = __webpack_require__(62088);
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/inventory.js
+var inventory = __webpack_require__(18042);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var spec = __webpack_require__(6857);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/system/tls.js
+var tls = __webpack_require__(81986);
 ;// CONCATENATED MODULE: ./.compiled/addons/cilium.js
 
 
 
 
+
+
+
+
+
+
+
 const cilium_CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
-// Every k3s node, server or agent, leads to the API on this port of its loopback.
-const LOCAL_API = { k8sServiceHost: '127.0.0.1', k8sServicePort: 6444 };
+const PLACE = { name: 'cilium', namespace: 'kube-system' };
+// Every k3s node, server or agent, leads to the API on this port of its loopback, in the cluster's first address family.
+const LOCAL_API_PORT = 6444;
+const DEFAULT_IPV6_NODE_MASK = 120;
+const MOST_IPV6_NODE_BITS = 16;
+const WARNING_DAYS = 30;
+// Helm's own certificates last a year. Charts before 1.19 cannot use the CronJob: they make the first certificates in a
+// hook, which Helm runs only after the relay that needs them is ready.
+const RENEWAL = { since: '1.19.0', values: { hubble: { tls: { auto: { method: 'cronJob' } } } } };
 const KUBE_PRISM = { k8sServiceHost: 'localhost', k8sServicePort: 7445 };
 // Talos mounts the cgroups itself, and lets no pod load a module.
 const ON_TALOS = {
@@ -183,34 +407,88 @@ const ciliumInputs = {
 const ciliumKeys = {
     cilium: (0,fields/* section */.uW)({
         hubble: fields/* flag */.Jt.prefault(false).describe("Also install Hubble's relay and UI."),
-        'replace-kube-proxy': fields/* flag */.Jt.prefault(false).describe('Let Cilium serve Services, and turn kube-proxy off.'),
+        'replace-kube-proxy': fields/* flag */.Jt
+            .optional()
+            .describe("Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set."),
         ...(0,kind/* chartKeys */.Tc)(cilium_CHART),
     })
         .optional()
         .describe('Settings for cni: cilium.'),
 };
+const ownIpv6Pools = schemas/* object */.Ikc({
+    ipam: schemas/* object */.Ikc({ operator: schemas/* object */.Ikc({ clusterPoolIPv6PodCIDRList: schemas/* array */.YOg(schemas/* string */.YjP()) }) }),
+});
+const ownRelay = schemas/* object */.Ikc({ hubble: schemas/* object */.Ikc({ relay: schemas/* object */.Ikc({ enabled: schemas/* literal */.euz(true) }) }) });
+/**
+ * The operator refuses to cut an IPv6 pool into more than 2^16 node ranges. Where the chart's default mask fits the
+ * pools it stays, because running nodes have such ranges.
+ */
+function ipv6NodeMask(pools) {
+    const longest = Math.min(...pools.map((pool) => Number(pool.split('/')[1]) + MOST_IPV6_NODE_BITS));
+    return longest < DEFAULT_IPV6_NODE_MASK ? { clusterPoolIPv6MaskSize: longest } : {};
+}
+/** The chart version that the plan keeps when the settings name none. */
+async function installedVersion(api) {
+    const id = (0,api_objects/* idOf */.TH)((0,releases/* releaseReference */.H)(PLACE));
+    const entry = (await (0,inventory/* readInventory */.z)(api)).flatMap(({ entries }) => entries).find((one) => (0,api_objects/* idOf */.TH)(one.reference) === id);
+    if (entry)
+        return entry.version;
+    const live = (await (0,releases/* listReleases */.tH)(api)).get(id);
+    return live && live.status !== 'uninstalled' ? (0,releases/* chartVersionOf */.Sk)(api, live) : undefined;
+}
+/** The CronJob renews Hubble's certificates, but not their CA, which lasts three years. */
+async function expiringHubbleCertificate(api) {
+    const secret = await api.find('/api/v1/namespaces/kube-system/secrets/hubble-server-certs');
+    const pem = ['tls.crt', 'ca.crt'].map((key) => atob(secret?.data?.[key] ?? '')).join('\n');
+    const days = Math.min(...(0,tls/* certificatesIn */.Y)(pem).map(({ validTo }) => (0,system_text/* daysUntil */.AQ)(validTo)));
+    if (days >= WARNING_DAYS)
+        return [];
+    const advice = (await api.find('/apis/batch/v1/namespaces/kube-system/cronjobs/hubble-generate-certs'))
+        ? 'In kube-system, delete the Secret cilium-ca, and create a Job from the CronJob hubble-generate-certs.'
+        : `To have it renewed, set cilium.version to ${RENEWAL.since} or later, and leave hubble.tls.auto.method unset.`;
+    return [`Hubble's certificate ${(0,system_text/* expiryIn */.po)(days)}. ${advice}`];
+}
 const cilium = {
     issues: ({ cni, cilium: given }) => (0,fields/* issue */.sn)(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
-    define({ cni, cilium: given }, { podCidrs, addresses, vip, talos }) {
+    define({ cni, cilium: given }, { podCidrs, addresses, vip, talos, clusterDomain }) {
         if (cni !== 'cilium')
             return [];
         const [v4, v6] = ['IPv4', 'IPv6'].map((family) => podCidrs.find((cidr) => (0,system_address/* familyOf */.Ap)(cidr) === family));
         const withoutProxy = given?.['replace-kube-proxy'] ?? false;
+        const localApi = { k8sServiceHost: v6 && podCidrs[0] === v6 ? '::1' : '127.0.0.1', k8sServicePort: LOCAL_API_PORT };
+        const v6Pools = ownIpv6Pools.safeParse(given?.values).data?.ipam.operator.clusterPoolIPv6PodCIDRList;
+        const hasRelay = given?.hubble === true || ownRelay.safeParse(given?.values).success;
+        const hubble = {
+            enabled: true,
+            relay: { enabled: true, rollOutPods: true },
+            ui: { enabled: given?.hubble === true, rollOutPods: true },
+            peerService: { clusterDomain },
+        };
         const values = {
             // Its own default, 10.0.0.0/8, overlaps many home networks.
             ipam: {
-                operator: { ...(v4 && { clusterPoolIPv4PodCIDRList: [v4] }), ...(v6 && { clusterPoolIPv6PodCIDRList: [v6] }) },
+                operator: {
+                    ...(v4 && { clusterPoolIPv4PodCIDRList: [v4] }),
+                    ...(v6 && { clusterPoolIPv6PodCIDRList: [v6], ...ipv6NodeMask(v6Pools ?? [v6]) }),
+                },
             },
             ipv4: { enabled: v4 !== undefined },
             ipv6: { enabled: v6 !== undefined },
+            // Cilium's pods read their ConfigMaps only as they start, so a change of values must replace them.
+            rollOutCiliumPods: true,
+            envoy: { rollOutPods: true },
             // Two operators never share a node.
-            operator: { replicas: Math.min(2, addresses.length) },
+            operator: { replicas: Math.min(2, addresses.length), rollOutPods: true },
             kubeProxyReplacement: withoutProxy,
             // Without kube-proxy, nothing leads to the API's Service address until Cilium itself runs.
-            ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: spec/* API_PORT */.lL } : LOCAL_API)),
-            ...(given?.hubble && { hubble: { enabled: true, relay: { enabled: true }, ui: { enabled: true } } }),
+            ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: spec/* API_PORT */.lL } : localApi)),
+            ...(hasRelay && { hubble }),
         };
         const own = talos ? { ...values, ...ON_TALOS, ...(withoutProxy && KUBE_PRISM) } : values;
+        const stagesAt = (version = cilium_CHART.version) => {
+            const renews = hasRelay && semver.satisfies(version, `>=${RENEWAL.since}`);
+            return [[(0,kind/* release */._r)(PLACE, cilium_CHART, given ?? {}, renews ? (0,kind/* mergeValues */.D3)(own, RENEWAL.values) : own)]];
+        };
         const replaces = withoutProxy ? ['kube-proxy'] : [];
         return [
             {
@@ -218,7 +496,9 @@ const cilium = {
                 keys: [],
                 replaces,
                 minorSteps: 'both ways',
-                stages: [[(0,kind/* release */._r)({ name: 'cilium', namespace: 'kube-system' }, cilium_CHART, given ?? {}, own)]],
+                overdue: hasRelay ? expiringHubbleCertificate : undefined,
+                stages: stagesAt(given?.version),
+                stagesIn: async (api) => stagesAt(given?.version ?? (await installedVersion(api))),
             },
         ];
     },
@@ -227,9 +507,13 @@ const cilium = {
 ;// CONCATENATED MODULE: ./.compiled/addons/flux.js
 
 
+
 const flux_CHART = { repository: 'https://fluxcd-community.github.io/helm-charts', name: 'flux2', version: '2.18.3' };
-const PLACE = { name: 'flux-system', namespace: 'flux-system' };
+const flux_PLACE = { name: 'flux-system', namespace: 'flux-system' };
 const SOPS_SECRET = 'sops-age';
+const SOURCE_PATH = `/apis/source.toolkit.fluxcd.io/v1/namespaces/${flux_PLACE.namespace}/gitrepositories/${flux_PLACE.name}`;
+const APPS_PATH = `/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/${flux_PLACE.namespace}/kustomizations/${flux_PLACE.name}`;
+const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 const fluxKeys = {
     flux: (0,fields/* orOff */.R4)((0,fields/* section */.uW)({
         url: (0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/^https?:\/\/[^\s@]+$/, 'an https:// URL without a login')).describe('The Git repository.'),
@@ -241,28 +525,48 @@ const fluxKeys = {
 };
 /** One that was Flux's own before a take-over that failed would otherwise prune every app as it goes. */
 async function leaveAppsRunning(api) {
-    const path = `/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/${PLACE.namespace}/kustomizations/${PLACE.name}`;
-    if (await api.find(path))
-        await api.patch(path, { spec: { prune: false } });
+    if (await api.find(APPS_PATH))
+        await api.patch(APPS_PATH, { spec: { prune: false } });
+}
+/** As `flux reconcile` does. Flux does not notice a new token, and backs off for many minutes after the old one failed. */
+async function requestFetch(api) {
+    await api.patch(SOURCE_PATH, { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } });
+}
+async function assertSynced(api) {
+    for (const [kind, path] of Object.entries({ GitRepository: SOURCE_PATH, Kustomization: APPS_PATH })) {
+        const title = `${kind} ${flux_PLACE.namespace}/${flux_PLACE.name}`;
+        const object = await api.find(path);
+        // Somebody has paused it on purpose, and its status is no longer updated.
+        if (object?.spec.suspend)
+            continue;
+        assertReady(title, object);
+        const requested = object?.metadata.annotations?.[REQUESTED_AT];
+        if (requested && requested !== object.status?.lastHandledReconcileAt) {
+            throw new Error(`${title} has not been reconciled yet`);
+        }
+    }
 }
 const flux = {
     beforeRemoval: { flux: leaveAppsRunning },
-    define({ flux: given, secrets = [] }) {
+    define({ flux: given, secrets = [] }, { clusterDomain }) {
         if (!given)
             return [];
         const { url, branch, path, token } = given;
-        const decrypts = secrets.some(({ name, namespace }) => name === SOPS_SECRET && namespace === PLACE.namespace);
+        const decrypts = secrets.some(({ name, namespace }) => name === SOPS_SECRET && namespace === flux_PLACE.namespace);
         const values = {
             // Deleting the CRDs would delete every HelmRelease and Kustomization that the repository has made.
             crds: { annotations: { 'helm.sh/resource-policy': 'keep' } },
             imageAutomationController: { create: false },
             imageReflectionController: { create: false },
+            clusterDomain,
         };
-        const source = { url, ref: { branch }, interval: '1m', ...(token && { secretRef: { name: PLACE.name } }) };
+        const source = { url, ref: { branch }, interval: '1m', ...(token && { secretRef: { name: flux_PLACE.name } }) };
         const apps = {
-            sourceRef: { kind: 'GitRepository', name: PLACE.name },
+            sourceRef: { kind: 'GitRepository', name: flux_PLACE.name },
             path,
             interval: '10m',
+            // The repository may need CRDs or webhooks that the same run installs a little later.
+            retryInterval: '1m',
             prune: true,
             // Turning Flux off leaves the apps running.
             deletionPolicy: 'Orphan',
@@ -270,27 +574,36 @@ const flux = {
         };
         const stages = [
             [
-                (0,kind/* release */._r)({ name: 'flux', namespace: PLACE.namespace }, flux_CHART, given, values),
-                ...(token ? (0,kind/* objects */.JD)((0,kind/* secretObject */.k4)(PLACE.namespace, PLACE.name, { username: 'git', password: token })) : []),
+                (0,kind/* release */._r)({ name: 'flux', namespace: flux_PLACE.namespace }, flux_CHART, given, values),
+                ...(token ? (0,kind/* objects */.JD)((0,kind/* secretObject */.k4)(flux_PLACE.namespace, flux_PLACE.name, { username: 'git', password: token })) : []),
             ],
-            (0,kind/* objects */.JD)({ apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository', metadata: PLACE, spec: source }, { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata: PLACE, spec: apps }),
+            (0,kind/* objects */.JD)({ apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository', metadata: flux_PLACE, spec: source }, { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata: flux_PLACE, spec: apps }),
         ];
-        return [{ name: 'flux', keys: ['flux', 'flux.token'], after: ['secrets'], stages }];
+        return [
+            {
+                name: 'flux',
+                keys: ['flux', 'flux.token'],
+                after: ['secrets'],
+                stages,
+                afterChange: requestFetch,
+                assertWorking: assertSynced,
+            },
+        ];
     },
 };
 
-// EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
-var dist = __webpack_require__(38815);
+// EXTERNAL MODULE: ./.compiled/system/kube-yaml.js
+var kube_yaml = __webpack_require__(85876);
 ;// CONCATENATED MODULE: ./.compiled/addons/ingress.js
-// k3s installs Traefik itself. A patch on its Service would be lost at the next install, so it is told by its values.
-// On Talos it is a chart like any other.
+
+
 
 
 
 
 const ingress_CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik', version: '40.1.0' };
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
-const SERVICE = { name: 'traefik', namespace: 'kube-system' };
+const NAME = 'ingress';
 const ingressInputs = {
     'ingress-vip': (0,fields/* orOff */.R4)((0,fields/* parsed */.Yz)(values/* parseIp */.r5), "Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off."),
 };
@@ -307,7 +620,7 @@ function reservation(address) {
     const holdsAddress = (list) => `(${list}).split(',').exists(one, one.trim() == '${address}')`;
     const asked = `${annotated('object')} + ',' + object.spec.?loadBalancerIP.orValue('')`;
     const isAsBefore = `${annotated('object')} == (oldObject == null ? '' : ${annotated('oldObject')})`;
-    const isTraefik = `object.metadata.namespace == '${SERVICE.namespace}' && object.metadata.name == '${SERVICE.name}'`;
+    const isTraefik = `object.metadata.namespace == '${TRAEFIK.namespace}' && object.metadata.name == '${TRAEFIK.name}'`;
     const spec = {
         matchConstraints: {
             resourceRules: [
@@ -335,12 +648,10 @@ function reservation(address) {
         },
     ];
 }
-async function assertServedAt(api, address, talos) {
-    const service = await api.find(`/api/v1/namespaces/${SERVICE.namespace}/services/${SERVICE.name}`);
-    if (!service && talos)
-        throw new Error('the Service kube-system/traefik is not there');
+async function assertServedAt(api, address) {
+    const service = await api.find(`/api/v1/namespaces/${TRAEFIK.namespace}/services/${TRAEFIK.name}`);
     if (!service)
-        throw new Error('k3s has not installed Traefik; see the Job kube-system/helm-install-traefik');
+        throw new Error('the Service kube-system/traefik is not there');
     if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
         throw new Error(`the Service kube-system/traefik does not have ${address}, which it gets once a Traefik pod is ready`);
     }
@@ -359,52 +670,74 @@ const ingress = {
         const values = (0,kind/* mergeValues */.D3)(address ? { service: { annotations: { [ANNOTATION]: address } } } : {}, traefik?.values ?? {});
         if (talos ? !traefik && !address : Object.keys(values).length === 0)
             return [];
-        const spec = { valuesContent: (0,dist/* stringify */.As)(values, { version: '1.1' }) };
-        const config = { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: SERVICE, spec };
+        const common = { name: NAME, keys: ['traefik', 'ingress-vip'] };
+        const policy = address ? (0,kind/* objects */.JD)(...reservation(address)) : [];
+        if (talos) {
+            const stages = [policy, [(0,kind/* release */._r)(TRAEFIK, ingress_CHART, { ...traefik, values }, {})]];
+            return [{ ...common, stages, assertWorking: address ? (api) => assertServedAt(api, address) : undefined }];
+        }
+        const valuesContent = (0,kube_yaml/* formatKubeYaml */.Oi)(values);
+        const stagesWith = (retry) => [
+            policy,
+            (0,kind/* objects */.JD)(helmChartConfig(valuesContent, { retry })),
+        ];
         return [
             {
-                name: 'ingress',
-                keys: ['traefik', 'ingress-vip'],
-                stages: [
-                    address ? (0,kind/* objects */.JD)(...reservation(address)) : [],
-                    talos ? [(0,kind/* release */._r)(SERVICE, ingress_CHART, { ...traefik, values }, {})] : (0,kind/* objects */.JD)(config),
-                ],
-                assertWorking: address ? (api) => assertServedAt(api, address, talos) : undefined,
+                ...common,
+                stages: stagesWith(true),
+                stagesIn: async (api) => stagesWith(await supportsRetry(api)),
+                hasWorkload: (metadata) => isOfPackagedRelease(TRAEFIK.name, metadata),
+                async assertWorking(api) {
+                    await assertValuesApplied(api, valuesContent);
+                    if (address)
+                        await assertServedAt(api, address);
+                },
             },
         ];
     },
+    disabledComponents: ({ traefik }, { talos }) => !talos && traefik === null ? [{ name: NAME, component: 'traefik', losses: objectsLostWithTraefik }] : [],
 };
 
-// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
-var api_nodes = __webpack_require__(51934);
 // EXTERNAL MODULE: ./.compiled/cluster/kube-vip.js
 var kube_vip = __webpack_require__(49229);
-// EXTERNAL MODULE: ./node_modules/ipaddr.js/lib/ipaddr.js
-var ipaddr = __webpack_require__(48280);
-;// CONCATENATED MODULE: ./.compiled/addons/address-pool.js
+// EXTERNAL MODULE: ./.compiled/addons/address-pool.js
+var address_pool = __webpack_require__(10088);
+;// CONCATENATED MODULE: ./.compiled/addons/service-leftovers.js
 
-
-
-
-const ordinal = (address) => BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
-/** A range, a CIDR or one address. */
-function parseRange(text) {
-    if (text.includes('/')) {
-        const cidr = (0,values/* parseCidr */.GN)(text);
-        const kind = (0,system_address/* familyOf */.Ap)(cidr) === 'IPv4' ? ipaddr.IPv4 : ipaddr.IPv6;
-        return {
-            first: kind.networkAddressFromCIDR(cidr).toString(),
-            last: kind.broadcastAddressFromCIDR(cidr).toString(),
-        };
-    }
-    const [first = '', last = first, ...rest] = text.split(/[-–]/, 3).map((end) => (0,values/* parseIp */.r5)(end.trim()));
-    if (rest.length > 0 || (0,system_address/* familyOf */.Ap)(first) !== (0,system_address/* familyOf */.Ap)(last) || ordinal(first) > ordinal(last)) {
-        throw (0,fields/* unexpected */.os)('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
-    }
-    return { first, last };
+const FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
+/** A Service with a class belongs to another controller. */
+async function listUnclassedServices(api) {
+    const { items } = await api.get('/api/v1/services');
+    return items.filter(({ spec }) => !spec.loadBalancerClass);
 }
-function holds({ first, last }, address) {
-    return ((0,system_address/* familyOf */.Ap)(address) === (0,system_address/* familyOf */.Ap)(first) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last));
+const pathOf = ({ namespace = '', name }) => `/api/v1/namespaces/${namespace}/services/${name}`;
+/**
+ * ServiceLB gave Services the nodes' own addresses: the external ones if there are any, and else the internal ones.
+ * kube-vip would announce those, against the nodes that have them.
+ */
+async function forgetNodeAddresses(api) {
+    const nodes = await api.get('/api/v1/nodes');
+    const nodeAddresses = nodes.items
+        .flatMap(({ status }) => status?.addresses ?? [])
+        .filter(({ type }) => type === 'InternalIP' || type === 'ExternalIP')
+        .map(({ address }) => (0,system_address/* canonical */.$N)(address));
+    for (const { metadata, status } of await listUnclassedServices(api)) {
+        const ingress = status.loadBalancer?.ingress ?? [];
+        const kept = ingress.filter(({ ip }) => ip === undefined || !nodeAddresses.includes((0,system_address/* canonical */.$N)(ip)));
+        if (kept.length < ingress.length) {
+            await api.patch(`${pathOf(metadata)}/status`, { status: { loadBalancer: { ingress: kept } } });
+        }
+    }
+}
+/** Only a cloud provider, such as ServiceLB or the pool's, takes this finalizer off. Without one, deleting would hang. */
+async function dropCleanupFinalizers(api) {
+    for (const { metadata } of await listUnclassedServices(api)) {
+        const { resourceVersion, finalizers = [] } = metadata;
+        if (!finalizers.includes(FINALIZER))
+            continue;
+        const others = finalizers.filter((finalizer) => finalizer !== FINALIZER);
+        await api.patch(pathOf(metadata), { metadata: { resourceVersion, finalizers: others } });
+    }
 }
 
 ;// CONCATENATED MODULE: ./.compiled/addons/workloads.js
@@ -448,9 +781,10 @@ function workload(kind, name, container, pod) {
 
 
 
+const PROVIDER = 'kube-vip-cloud-provider';
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
 const loadBalancerInputs = {
-    'load-balancer-pool': (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(parseRange), 100)
+    'load-balancer-pool': (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(address_pool/* parseRange */.RC), 100)
         .optional()
         .meta({
         shortForms: ['string', 'boolean'],
@@ -482,7 +816,6 @@ function announcer(addresses) {
     return [...account(name, rules), workload('DaemonSet', name, (0,kube_vip/* kubeVipContainer */.C)(variables), pod)];
 }
 function allocator(pool) {
-    const name = 'kube-vip-cloud-provider';
     // It reads only one of its keys, so CIDRs and single addresses go in as ranges too.
     const data = { 'range-global': pool.map(({ first, last }) => `${first}-${last}`).join() };
     const rules = [
@@ -492,30 +825,23 @@ function allocator(pool) {
     ];
     const container = {
         image: PROVIDER_IMAGE,
-        command: [`/${name}`, '--leader-elect-resource-name=kube-vip-cloud-controller'],
+        command: [`/${PROVIDER}`, '--leader-elect-resource-name=kube-vip-cloud-controller'],
     };
     return [
         { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'kubevip', namespace: 'kube-system' }, data },
-        ...account(name, rules),
-        workload('Deployment', name, container, { serviceAccountName: name }),
+        ...account(PROVIDER, rules),
+        workload('Deployment', PROVIDER, container, { serviceAccountName: PROVIDER }),
     ];
 }
-/** ServiceLB gave Services the nodes' own addresses. kube-vip would announce those, against the nodes that have them. */
-async function forgetNodeAddresses(api) {
-    const [nodes, { items }] = await Promise.all([
-        (0,api_nodes/* listNodes */.iR)(api),
-        api.get('/api/v1/services'),
-    ]);
-    const theirs = nodes.flatMap(({ nodeIps }) => nodeIps);
-    for (const { metadata, status } of items) {
-        const ingress = status.loadBalancer?.ingress ?? [];
-        const kept = ingress.filter(({ ip = '' }) => !theirs.includes(ip));
-        const path = `/api/v1/namespaces/${metadata.namespace ?? ''}/services/${metadata.name}/status`;
-        if (kept.length < ingress.length)
-            await api.patch(path, { status: { loadBalancer: { ingress: kept } } });
-    }
+/** While it runs, the pool's cloud provider would put its finalizers back. */
+async function cleanUpAfterProvider(api) {
+    const { items } = await api.get(`/api/v1/namespaces/kube-system/pods?labelSelector=app.kubernetes.io/name%3D${PROVIDER}`);
+    if (items.some(({ metadata }) => !metadata.deletionTimestamp))
+        throw new Error(`${PROVIDER} is still running`);
+    await dropCleanupFinalizers(api);
 }
 const loadBalancer = {
+    afterRemoval: { 'load-balancer': cleanUpAfterProvider },
     issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
         const taken = [
             { address: vip?.address, role: 'api-vip' },
@@ -523,7 +849,7 @@ const loadBalancer = {
             ...addresses.map((address) => ({ address, role: "a node's address" })),
         ];
         return taken
-            .filter(({ address }) => address !== undefined && pool.some((range) => holds(range, address)))
+            .filter(({ address }) => address !== undefined && pool.some((range) => (0,address_pool/* holds */.v9)(range, address)))
             .map(({ address = '', role }) => ({
             path: ['load-balancer-pool'],
             message: `holds ${address}, which is ${role}; leave it out`,
@@ -541,7 +867,11 @@ const loadBalancer = {
                 keys: ['load-balancer-pool'],
                 version: kube_vip/* KUBE_VIP_VERSION */.x,
                 replaces: ['servicelb'],
-                beforeChange: forgetNodeAddresses,
+                async beforeApply(api) {
+                    await forgetNodeAddresses(api);
+                    if (pool.length === 0)
+                        await dropCleanupFinalizers(api);
+                },
                 // Traefik's address is reserved before the pool could give it another.
                 // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
                 after: talos ? [] : ['ingress'],
@@ -598,6 +928,8 @@ const localPath = {
     },
 };
 
+// EXTERNAL MODULE: external "node:path/posix"
+var posix_ = __webpack_require__(53916);
 // EXTERNAL MODULE: ./.compiled/system/s3.js
 var s3 = __webpack_require__(2833);
 ;// CONCATENATED MODULE: ./.compiled/addons/longhorn-replicas.js
@@ -610,6 +942,10 @@ const SETTLING_MS = 15 * 60_000;
 const PASSING_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
 async function list(api, kind) {
     return (await api.find(`${OBJECTS}/${kind}`))?.items ?? [];
+}
+function titleOf({ metadata, status }) {
+    const { namespace = '', pvcName } = status?.kubernetesStatus ?? {};
+    return `the Longhorn volume ${pvcName ? `of ${namespace}/${pvcName}` : metadata.name}`;
 }
 function condition(of, wanted) {
     return of?.conditions?.find(({ type }) => type === wanted)?.status;
@@ -639,7 +975,7 @@ async function assertDisksKnown(api) {
     throw new Error(`the disk of ${(0,system_text/* andList */.cM)(nodes.map(({ metadata }) => metadata.name))} is not the one that Longhorn knew. In Longhorn's UI, ` +
         "delete that disk's failed replicas, remove the disk from its node, and add it again.");
 }
-/** `open` are the nodes that take new replicas, or soon will. */
+/** `open` are the nodes that take new replicas, or soon will. `storageNodes` have or may get one, even if they are down. */
 async function look(api) {
     const [volumes, replicas, nodes] = await Promise.all([
         list(api, 'volumes'),
@@ -652,13 +988,16 @@ async function look(api) {
     const readable = healthy.filter((replica) => ready.some((node) => canServe(node, replica)));
     const holders = (among, volume) => (0,collections/* unique */.Am)(among.filter(({ spec }) => spec.volumeName === volume).map(({ spec }) => spec.nodeID ?? ''));
     return {
-        volumes: volumes.map(({ metadata: { name }, spec, status: { state, kubernetesStatus: claim } = {} }) => ({
-            title: `the Longhorn volume ${claim?.pvcName ? `of ${claim.namespace ?? ''}/${claim.pvcName}` : name}`,
-            wanted: spec.numberOfReplicas,
-            detached: state === 'detached',
-            on: holders(healthy, name),
-            readableOn: holders(readable, name),
+        volumes: volumes.map((volume) => ({
+            title: titleOf(volume),
+            wanted: volume.spec.numberOfReplicas,
+            detached: volume.status?.state === 'detached',
+            on: holders(healthy, volume.metadata.name),
+            readableOn: holders(readable, volume.metadata.name),
         })),
+        storageNodes: nodes
+            .filter(({ metadata, spec }) => spec.allowScheduling === true || replicas.some((one) => one.spec.nodeID === metadata.name))
+            .map(({ metadata }) => metadata.name),
         open: [
             ...schedulable.map(({ metadata }) => metadata.name),
             ...(volumes.length > 0 ? await nodesAboutToOpen(api, nodes) : []),
@@ -673,13 +1012,14 @@ async function look(api) {
 const EVACUATING = 'homelab-k8s/evacuating';
 const longhornGuard = {
     async soleCopies(api) {
-        const { volumes } = await look(api);
+        const { volumes, storageNodes } = await look(api);
         return volumes.flatMap(({ title, on, readableOn }) => on
             .filter((node) => readableOn.every((other) => other === node))
             .map((node) => ({
             node,
             what: `${title}, whose last healthy replica it holds, unless a drain can move that`,
             movable: true,
+            storageNodes,
         })));
     },
     async evacuate(api, node) {
@@ -720,9 +1060,38 @@ const longhornGuard = {
     },
 };
 
+// EXTERNAL MODULE: ./.compiled/cluster/platform/workloads.js
+var workloads = __webpack_require__(16176);
+;// CONCATENATED MODULE: ./.compiled/addons/longhorn-health.js
+
+
+
+
+async function assertServesVolumes(api) {
+    // Longhorn makes its StorageClass, engine image and CSI driver itself, after Helm has finished. The plugin comes last.
+    if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
+        throw new Error('its StorageClass is not there');
+    }
+    await (0,workloads/* assertWorkloadReady */.Pb)(api, { kind: 'DaemonSet', namespace: longhorn_replicas_NAMESPACE, name: 'longhorn-csi-plugin' });
+    await assertDisksKnown(api);
+    const faulted = (await list(api, 'volumes')).filter(({ status }) => status?.robustness === 'faulted');
+    if (faulted.length > 0)
+        throw new Error((0,system_text/* some */.zN)(faulted.map((volume) => `${titleOf(volume)} is faulted`)));
+}
+async function assertBackupTargetAvailable(api) {
+    const target = await api.find(`${OBJECTS}/backuptargets/default`);
+    if (target?.status?.available)
+        return;
+    throw conditionError('its backup target is not available', target?.status?.conditions?.find(({ type }) => type === 'Unavailable'));
+}
+
 // EXTERNAL MODULE: ./.compiled/addons/longhorn-host.js
 var longhorn_host = __webpack_require__(15869);
 ;// CONCATENATED MODULE: ./.compiled/addons/longhorn.js
+
+
+
+
 
 
 
@@ -754,12 +1123,30 @@ function backupJob({ schedule, keep }) {
     const spec = { name, task: 'backup', cron: schedule, retain: keep, concurrency: 1, groups: ['default'] };
     return { apiVersion: API, kind: 'RecurringJob', metadata: { name, namespace: longhorn_replicas_NAMESPACE }, spec };
 }
-function s3Login({ endpoint, ...keys }) {
+function s3Login({ endpoint, ca, ...keys }) {
     return (0,kind/* secretObject */.k4)(longhorn_replicas_NAMESPACE, S3_SECRET, {
         AWS_ACCESS_KEY_ID: keys['access-key'],
         AWS_SECRET_ACCESS_KEY: keys['secret-key'],
         ...(endpoint && { AWS_ENDPOINTS: (0,s3/* endpointUrl */.Pb)(endpoint) }),
+        // Longhorn's webhook refuses a value that ends in a newline.
+        ...(ca && { AWS_CERT: ca.trim() }),
     });
+}
+const dataPathValue = schemas/* object */.Ikc({ defaultSettings: schemas/* object */.Ikc({ defaultDataPath: schemas/* string */.YjP() }) });
+/** Longhorn reads its data path only when it first sees a node, and on Talos the old path would be unmounted. */
+async function dataPathRefusals(api, wanted) {
+    const current = (await api.find(`${OBJECTS}/settings/default-data-path`))?.value;
+    if (!current || (0,posix_.resolve)(current) === (0,posix_.resolve)(wanted))
+        return [];
+    const holders = (await list(api, 'nodes'))
+        .filter(({ spec }) => Object.values(spec.disks ?? {}).some(({ path }) => (0,posix_.resolve)(path) === (0,posix_.resolve)(current)))
+        .map(({ metadata }) => metadata.name);
+    if (holders.length === 0)
+        return [];
+    return [
+        `data-path is ${wanted}, but the replicas of ${(0,system_text/* andList */.cM)(holders)} are in ${current}, and changing it moves nothing. ` +
+            "Set it back. To move them, first add the new disk to each node in Longhorn's UI, then evict and remove the old one.",
+    ];
 }
 async function allowUninstall(api) {
     // An uninstall that was interrupted has got past its job, and taken that job's account with it.
@@ -787,7 +1174,7 @@ const longhorn = {
     define({ longhorn: given, backups: servers }, surroundings) {
         if (!given)
             return [];
-        const { schedulable, defaultStorageClass, talos } = surroundings;
+        const { schedulable, defaultStorageClass, talos, kubeletDir } = surroundings;
         const dataPath = given['data-path'] ?? (talos ? '/var/mnt/longhorn' : '/var/lib/longhorn');
         const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
         const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
@@ -798,27 +1185,33 @@ const longhorn = {
                 defaultReplicaCount: replicas,
                 defaultDataPath: dataPath,
                 nodeDownPodDeletionPolicy: 'delete-both-statefulset-and-deployment-pod',
+                // Otherwise the backup job skips each volume that no pod is using.
+                ...(given.backups && { allowRecurringJobWhileVolumeDetached: true }),
             },
+            // Longhorn looks for it in the process's arguments, where k3s's configuration file does not show.
+            ...(kubeletDir && { csi: { kubeletRootDir: kubeletDir } }),
+            // Longhorn keeps the old value of a key that is left out, so it takes an empty one to clear it.
+            ...(given.backups === null && { defaultBackupStore: { backupTarget: '', backupTargetCredentialSecret: '' } }),
             ...(given.backups && {
                 defaultBackupStore: {
                     // Longhorn wants a region, even of a server that has none.
                     backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, `$1@${s3?.region ?? ''}/`),
-                    ...(s3 && { backupTargetCredentialSecret: S3_SECRET }),
+                    backupTargetCredentialSecret: s3 ? S3_SECRET : '',
                 },
             }),
         };
+        const chart = (0,kind/* release */._r)({ name: 'longhorn', namespace: longhorn_replicas_NAMESPACE }, longhorn_CHART, given, values);
+        const pathInEffect = dataPathValue.safeParse(chart.values).data?.defaultSettings.defaultDataPath ?? dataPath;
         const stages = [
             (0,kind/* privilegedNamespace */.LW)(surroundings, longhorn_replicas_NAMESPACE),
             s3 ? (0,kind/* objects */.JD)(s3Login(s3)) : [],
-            [(0,kind/* release */._r)({ name: 'longhorn', namespace: longhorn_replicas_NAMESPACE }, longhorn_CHART, given, values)],
+            [chart],
             given.backups ? (0,kind/* objects */.JD)(backupJob(given.backups)) : [],
         ];
         const assertWorking = async (api) => {
-            // The manager makes the class, some time after Helm has finished.
-            if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
-                throw new Error('its StorageClass is not there');
-            }
-            await assertDisksKnown(api);
+            await assertServesVolumes(api);
+            if (given.backups)
+                await assertBackupTargetAvailable(api);
         };
         return [
             {
@@ -830,15 +1223,16 @@ const longhorn = {
                 extensions: ['siderolabs/iscsi-tools', 'siderolabs/util-linux-tools'],
                 volumeFolder: dataPath,
                 stages,
+                hasWorkload: ({ namespace }) => namespace === longhorn_replicas_NAMESPACE,
                 assertWorking,
+                refusals: (api) => dataPathRefusals(api, pathInEffect),
             },
         ];
     },
 };
 
-// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
-var schemas = __webpack_require__(9691);
 ;// CONCATENATED MODULE: ./.compiled/addons/manifests.js
+
 
 
 
@@ -859,7 +1253,7 @@ const manifestsKeys = {
     }),
 };
 const manifests = {
-    define({ manifests: given = [], charts = [] }) {
+    define({ manifests: given = [], charts = [], ...settings }, surroundings) {
         if (given.length === 0)
             return [];
         const comesFirst = ({ kind }) => kind === 'Namespace' || kind === 'CustomResourceDefinition';
@@ -870,14 +1264,13 @@ const manifests = {
                 name: 'manifests',
                 keys: ['manifests'],
                 after: [...FOUNDATIONS, 'flux', ...charts.map(({ name }) => name)],
+                prerequisite: traefikCrds(settings, surroundings),
                 stages,
             },
         ];
     },
 };
 
-// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js
-var survey = __webpack_require__(4886);
 ;// CONCATENATED MODULE: ./.compiled/addons/nfs.js
 
 
@@ -938,11 +1331,11 @@ function storageClass({ name, server, path, reclaim, 'mount-options': mountOptio
 }
 const nfs = {
     storageClasses: ({ nfs: shares = [] }) => shares.map(({ name }) => name),
-    define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass }) {
+    define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass, kubeletDir }) {
         if (shares.length === 0)
             return [];
         const classes = shares.map((one) => storageClass(one, one.name === defaultStorageClass));
-        const chart = (0,kind/* release */._r)({ name: nfs_CHART.name, namespace: 'kube-system' }, nfs_CHART, driver, {});
+        const chart = (0,kind/* release */._r)({ name: nfs_CHART.name, namespace: 'kube-system' }, nfs_CHART, driver, kubeletDir ? { kubeletDir } : {});
         return [{ name: 'nfs', keys: ['nfs'], provisioner: PROVISIONER, stages: [[chart, ...(0,kind/* objects */.JD)(...classes)]] }];
     },
 };
@@ -1029,6 +1422,7 @@ const tunDevice = {
 
 
 
+
 const addOnInputs = {
     ...ciliumInputs,
     ...longhornInputs,
@@ -1045,7 +1439,7 @@ const addOnKeys = {
     ...{ ...ingressKeys, ...tunDeviceKeys, ...fluxKeys, ...secretsKeys, ...chartsKeys, ...manifestsKeys },
 };
 // Each comes after those that it waits for, and storage in the order of preference for the default class.
-const KINDS = [
+const addons_KINDS = [
     cilium,
     longhorn,
     proxmox/* proxmox */.Y1,
@@ -1062,13 +1456,13 @@ const KINDS = [
 ];
 /** No other pod runs before these do. */
 const GROUNDWORK = ['cilium', proxmox/* CLOUD_CONTROLLER */.Po];
-const storageGuards = KINDS.flatMap(({ guard }) => guard ?? []);
-const storageClassesOf = (settings, ground) => KINDS.flatMap((kind) => kind.storageClasses?.(settings, ground) ?? []);
+const storageGuards = addons_KINDS.flatMap(({ guard }) => guard ?? []);
+const storageClassesOf = (settings, ground) => addons_KINDS.flatMap((kind) => kind.storageClasses?.(settings, ground) ?? []);
 function surroundingsOf(settings, ground) {
     return { ...ground, defaultStorageClass: settings['default-storage-class'] ?? storageClassesOf(settings, ground)[0] };
 }
 function addOnsOf(settings, surroundings) {
-    const all = KINDS.flatMap((kind) => kind.define(settings, surroundings));
+    const all = addons_KINDS.flatMap((kind) => kind.define(settings, surroundings));
     const isGroundwork = ({ name }) => GROUNDWORK.includes(name);
     const rest = all.filter((addOn) => !isGroundwork(addOn));
     return [
@@ -1083,6 +1477,7 @@ function platformOf(settings, ground, afterUp, run) {
         name: 'after-up',
         keys: [],
         after: addOns.map(({ name }) => name),
+        prerequisite: traefikCrds(settings, surroundings),
         stages: (0,collections/* unique */.Am)(afterUp).map((run) => [{ type: 'hook', run }]),
     };
     const isOn = (value) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
@@ -1097,7 +1492,9 @@ function platformOf(settings, ground, afterUp, run) {
         }).flatMap(([key, value]) => (value === undefined ? [] : [[key, isOn(value)]]))),
         droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
         defaultStorageClass: surroundings.defaultStorageClass,
-        beforeRemoval: new Map(KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
+        beforeRemoval: new Map(addons_KINDS.flatMap((kind) => Object.entries(kind.beforeRemoval ?? {}))),
+        disabledComponents: addons_KINDS.flatMap((kind) => kind.disabledComponents?.(settings, surroundings) ?? []),
+        afterRemoval: new Map(addons_KINDS.flatMap((kind) => Object.entries(kind.afterRemoval ?? {}))),
         ...run,
     };
 }
@@ -1109,12 +1506,15 @@ function replacedComponents(settings, { addOns }) {
         ...addOns.flatMap(({ replaces = [] }) => replaces),
     ]).sort();
 }
+/** The user's own charts and manifests may bring anything, such as a StorageClass. */
+function bringsOwnObjects({ flux, charts = [], manifests = [] }) {
+    return Boolean(flux) || charts.length + manifests.length > 0;
+}
 function addOnIssues(settings, ground) {
     const surroundings = surroundingsOf(settings, ground);
     const addOns = addOnsOf(settings, surroundings);
     const classes = storageClassesOf(settings, ground);
     const chosen = settings['default-storage-class'];
-    const mayBringOwnClass = addOns.some(({ keys }) => keys.some((key) => ['flux', 'charts', 'manifests'].includes(key)));
     const owned = addOns.flatMap((addOn) => (0,add_on/* partsOf */.CI)(addOn).map((part) => ({ addOn, reference: (0,add_on/* referenceOf */.Bz)(part) })));
     const builtIn = [
         ...Object.keys({ ...addOnInputs, ...addOnKeys }),
@@ -1126,13 +1526,13 @@ function addOnIssues(settings, ground) {
     ];
     const userCharts = settings.charts ?? [];
     return [
-        ...KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
-        ...(0,fields/* issue */.sn)(['default-storage-class'], chosen && !classes.includes(chosen) && !mayBringOwnClass, `expected ${(0,system_text/* orList */.A3)(classes) || 'no value, since there is no storage'}`),
+        ...addons_KINDS.flatMap((kind) => kind.issues?.(settings, surroundings) ?? []),
+        ...(0,fields/* issue */.sn)(['default-storage-class'], chosen && !classes.includes(chosen) && !bringsOwnObjects(settings), `expected ${(0,system_text/* orList */.A3)(classes) || 'no value, since there is no storage'}`),
         ...(0,fields/* issue */.sn)(['nfs'], settings.nfs?.some(({ name }) => ['longhorn', LOCAL_PATH.name].includes(name)), 'a share cannot be named longhorn or local-path'),
         ...(0,fields/* issue */.sn)(['nfs'], settings.proxmox?.csi && settings.nfs?.some(({ name }) => name === 'proxmox'), "a share cannot be named proxmox, which is the CSI driver's StorageClass"),
         ...userCharts.flatMap(({ name }, index) => (0,fields/* issue */.sn)(['charts', index, 'name'], builtIn.includes(name) || userCharts.findIndex((other) => other.name === name) < index, `${name} is the name of an add-on or of another chart`)),
-        ...(0,collections/* clashes */.g0)(owned, ({ reference }) => (0,objects/* idOf */.TH)(reference)).flatMap(([, [, second]]) => second
-            ? (0,fields/* issue */.sn)(second.addOn.keys.slice(0, 1), true, `${(0,objects/* describeReference */.P5)(second.reference)} is defined twice`)
+        ...(0,collections/* clashes */.g0)(owned, ({ reference }) => (0,api_objects/* idOf */.TH)(reference)).flatMap(([, [, second]]) => second
+            ? (0,fields/* issue */.sn)(second.addOn.keys.slice(0, 1), true, `${(0,api_objects/* describeReference */.P5)(second.reference)} is defined twice`)
             : []),
     ];
 }
@@ -1162,12 +1562,12 @@ function holdsAddOnSecret(path) {
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9691);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(21220);
 // What every add-on's file is made of.
 
 
 
-const helmValues = zod__WEBPACK_IMPORTED_MODULE_1__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_1__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_1__/* .unknown */ .L5J()))
+const helmValues = zod__WEBPACK_IMPORTED_MODULE_1__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embeddedHelmValues */ .NY, zod__WEBPACK_IMPORTED_MODULE_1__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_1__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_1__/* .unknown */ .L5J()))
     .prefault({})
     .describe('Helm values, merged over those that this tool sets.');
 const chartVersion = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^v?\d+\.\d+\.\d+([+-][\w.+-]+)?$/, 'one exact version, such as 1.2.3')(text.replace(/^V/, 'v')));
@@ -1276,8 +1676,8 @@ printf 'blacklist {\\n  devnode "^sd[a-z0-9]+"\\n}\\n' >${MULTIPATH}
 /* harmony export */   "in": () => (/* binding */ proxmoxAddOnKeys)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var _cluster_platform_survey_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(4886);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _cluster_platform_survey_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(26559);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21220);
 /* harmony import */ var _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92204);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89092);
 /* harmony import */ var _kind_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(65491);
@@ -1296,6 +1696,7 @@ const CONTROLLER = {
 const CSI = { repository: 'oci://ghcr.io/sergelogvinov/charts', name: 'proxmox-csi-plugin', version: '0.5.9' };
 const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
+const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
 const token = _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .proxmoxToken */ .n
     .optional()
@@ -1347,6 +1748,8 @@ function cloudController(section, given, cni) {
         enabledControllers: ['cloud-node'],
         // On the host's network, it need not wait for a pod network that is itself an add-on.
         useDaemonSet: cni !== 'flannel',
+        // Each node that runs it can read its token. The control planes can anyway, and their taints must not keep it off.
+        ...(cni !== 'flannel' && { affinity: onNodesWith(CONTROL_PLANE_LABEL), tolerations: [{ operator: 'Exists' }] }),
         // CoreDNS may wait for a Node that it has initialised, so it looks its hosts up as the Node does.
         dnsPolicy: 'Default',
         // It reads its Secret only as it starts.
@@ -1360,7 +1763,8 @@ function cloudController(section, given, cni) {
     };
 }
 function csi(section, given, surroundings) {
-    const isDefault = surroundings.defaultStorageClass === STORAGE_CLASS;
+    const { defaultStorageClass, kubeletDir } = surroundings;
+    const isDefault = defaultStorageClass === STORAGE_CLASS;
     const place = { name: CSI.name, namespace: CSI_NAMESPACE };
     const { secret, values, digest } = access(section, 'csi', place);
     const annotations = { [_cluster_platform_survey_js__WEBPACK_IMPORTED_MODULE_1__/* .DEFAULT_CLASS_ANNOTATION */ .BR]: String(isDefault) };
@@ -1368,7 +1772,11 @@ function csi(section, given, surroundings) {
         storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
         controller: { podAnnotations: { 'homelab-k8s/config': digest } },
         // A host that is no VM has no region, and its pod would never start.
-        node: { tolerations: [{ operator: 'Exists' }], affinity: WITH_REGION },
+        node: {
+            tolerations: [{ operator: 'Exists' }],
+            affinity: onNodesWith('topology.kubernetes.io/region'),
+            ...(kubeletDir && { kubeletDir }),
+        },
     };
     return {
         name: 'proxmox-csi',
@@ -1381,13 +1789,11 @@ function csi(section, given, surroundings) {
         ],
     };
 }
-const WITH_REGION = {
-    nodeAffinity: {
-        requiredDuringSchedulingIgnoredDuringExecution: {
-            nodeSelectorTerms: [{ matchExpressions: [{ key: 'topology.kubernetes.io/region', operator: 'Exists' }] }],
-        },
-    },
-};
+/** Whatever the label's value, which for control planes differs between k3s and Talos. */
+function onNodesWith(label) {
+    const nodeSelectorTerms = [{ matchExpressions: [{ key: label, operator: 'Exists' }] }];
+    return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+}
 function accessIssues(section, part) {
     return Object.entries(section[part] ? section.hosts : {}).flatMap(([name, host]) => [
         ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .issue */ .sn)(['proxmox', part], !(host[`${part}-token`] ?? section[part]?.token), `needs a token of its own for ${name}`),
@@ -1497,6 +1903,90 @@ function notABackup() {
 
 /***/ }),
 
+/***/ 32238:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   T: () => (/* binding */ isDatedInFuture),
+/* harmony export */   w: () => (/* binding */ Library)
+/* harmony export */ });
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
+/* harmony import */ var _archive_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(78295);
+
+
+const EXTENSION = '.backup';
+/** What a restore replaced is seldom what the next one should bring back. */
+const APART = 'before-restore/';
+const CLOCK_SKEW_MS = 3_600_000;
+const timeIn = (stamp) => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
+/** Such a backup was taken by a runner with a wrong clock, so its real age is unknown. */
+function isDatedInFuture({ taken }) {
+    return taken.getTime() > Date.now() + CLOCK_SKEW_MS;
+}
+class Library {
+    options;
+    constructor(options) {
+        this.options = options;
+    }
+    get location() {
+        return this.options.shelf.locate('');
+    }
+    /** The newest first. Files under other names are not this library's, and are never touched. */
+    async entries() {
+        const { shelf, cluster } = this.options;
+        const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
+        const inFolder = async (folder) => (await shelf.list(folder)).flatMap((file) => {
+            const [, name, time = '', occasion = 'on-request'] = pattern.exec(file) ?? [];
+            return name ? [{ name, occasion, key: folder + file, taken: timeIn(time) }] : [];
+        });
+        return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
+    }
+    /** By its name, with or without its folder and extension, or as `latest`. */
+    async find(wanted) {
+        const entries = await this.entries();
+        if (wanted.toLowerCase() === 'latest') {
+            return entries.find((entry) => entry.occasion !== 'before-restore' && !isDatedInFuture(entry));
+        }
+        return entries.find(({ name, key }) => [name, name + EXTENSION, key, this.options.shelf.locate(key)].includes(wanted));
+    }
+    read({ key }) {
+        return this.options.shelf.get(key);
+    }
+    /** It counts as written only once it has been read back and opened. */
+    async add(backup, occasion, now = new Date()) {
+        const { shelf, cluster, passphrase } = this.options;
+        const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
+        const name = `${cluster}-${time}${occasion === 'on-request' ? '' : `-${occasion}`}`;
+        const key = (occasion === 'before-restore' ? APART : '') + name + EXTENSION;
+        const file = await (0,_archive_js__WEBPACK_IMPORTED_MODULE_1__/* .seal */ .o)(backup, passphrase);
+        await shelf.put(key, file);
+        try {
+            if (!file.equals(await shelf.get(key)))
+                throw new Error('differs from what was written');
+            await (0,_archive_js__WEBPACK_IMPORTED_MODULE_1__/* .unseal */ .D)(file, passphrase);
+        }
+        catch (error) {
+            await shelf.delete(key).catch(() => undefined);
+            throw new Error(`${shelf.locate(key)}, read back, ${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error).split('. ')[0] ?? ''}`, { cause: error });
+        }
+        return { name, occasion, key, taken: timeIn(time), location: shelf.locate(key) };
+    }
+    /**
+     * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
+     * Those dated in the future neither count nor go, since it may be this runner's clock that is behind.
+     * `inUse` is the name or path of one that is being restored.
+     */
+    async pruneAround(newest, inUse = '') {
+        const others = (await this.entries()).filter((entry) => entry.occasion === newest.occasion && entry.name !== newest.name && !isDatedInFuture(entry));
+        const surplus = others.slice(this.options.keep - 1).filter(({ name }) => !inUse.includes(name));
+        await Promise.all(surplus.map(({ key }) => this.options.shelf.delete(key)));
+        return surplus;
+    }
+}
+
+
+/***/ }),
+
 /***/ 23268:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -1509,8 +1999,10 @@ function notABackup() {
 /* harmony export */   vq: () => (/* binding */ backupIssues),
 /* harmony export */   xp: () => (/* binding */ DEFAULT_MAX_AGE_DAYS)
 /* harmony export */ });
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
-/* harmony import */ var _system_s3_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2833);
+/* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77976);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
+/* harmony import */ var _system_s3_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2833);
+
 
 
 const DEFAULT_KEEP = 5;
@@ -1521,51 +2013,54 @@ function parseDestination(text) {
     // Neither nas:/backups nor s3:/bucket is meant as a folder on the runner.
     const isFolder = text !== '' && !/^(?!file:\/\/)[\w.@-]+:\/|[\n\0]/.test(text);
     if (!isFolder && !/^s3:\/\/[\w.-]+(\/[^\s?]*)?$/i.test(text)) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .unexpected */ .os)('a folder, or s3://bucket/path', withoutLogin(text));
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .unexpected */ .os)('a folder, or s3://bucket/path', withoutLogin(text));
     }
     return text;
 }
 function parseEndpoint(text) {
-    const isServer = /^(https?:\/\/)?[^\s/@]+\/?$/.test(text) && URL.canParse((0,_system_s3_js__WEBPACK_IMPORTED_MODULE_1__/* .endpointUrl */ .Pb)(text));
+    const isServer = /^(https?:\/\/)?[^\s/@]+\/?$/.test(text) && URL.canParse((0,_system_s3_js__WEBPACK_IMPORTED_MODULE_2__/* .endpointUrl */ .Pb)(text));
     if (!isServer)
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .unexpected */ .os)('a host with its port, or a URL without a path', withoutLogin(text));
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .unexpected */ .os)('a host with its port, or a URL without a path', withoutLogin(text));
     return text;
 }
 function parseDays(text) {
     const [, days] = /^([1-9]\d{0,2}) ?d(ays?)?$/i.exec(text) ?? [];
     if (days === undefined)
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .unexpected */ .os)('a number of days with its unit, such as 2d, or false', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .unexpected */ .os)('a number of days with its unit, such as 2d, or false', text);
     return Number(days);
 }
-const backupsSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .section */ .uW)({
-    to: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)(parseDestination)
+const backupsSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)({
+    to: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(parseDestination)
         .optional()
         .describe('Where backups are written: a folder, or s3://bucket/path. Default: beside the state.'),
-    keep: _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .count */ .U9
+    keep: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .count */ .U9
         .optional()
         .describe(`How many to keep of each kind, and of k3s's own snapshots. Default: ${DEFAULT_KEEP}.`),
-    'max-age': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)(parseDays), `From what age the newest backup counts as drift; false for never. Default: ${DEFAULT_MAX_AGE_DAYS}d.`),
-    schedule: _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .cronSchedule */ .ug
+    'max-age': (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(parseDays), `From what age the newest backup counts as drift; false for never. Default: ${DEFAULT_MAX_AGE_DAYS}d.`),
+    schedule: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .cronSchedule */ .ug
         .optional()
         .describe("When k3s takes its own snapshots, as a cron schedule. Default: k3s's, every 12 hours."),
-    s3: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .section */ .uW)({
-        endpoint: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)(parseEndpoint)
+    s3: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)({
+        endpoint: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(parseEndpoint)
             .optional()
             .describe("The server, unless it is Amazon's. HTTPS, unless it starts with http://."),
-        region: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .matching */ .wC)(/^[\w-]+$/, 'a region such as eu-west-1'))
+        region: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/^[\w-]+$/, 'a region such as eu-west-1'))
             .prefault('us-east-1')
             .describe('The region.'),
-        'access-key': _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .secret */ .rJ.meta({ secret: true, description: 'The access key.' }),
-        'secret-key': _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .secret */ .rJ.meta({ secret: true, description: 'The secret key.' }),
+        ca: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseCertificate */ .hB)
+            .optional()
+            .describe('The authority of its certificate, in PEM form. Default: the public ones.'),
+        'access-key': _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .secret */ .rJ.meta({ secret: true, description: 'The access key.' }),
+        'secret-key': _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .secret */ .rJ.meta({ secret: true, description: 'The secret key.' }),
     })
         .optional()
         .describe("The S3 server, for backups.to and for Longhorn's backups."),
 });
 function backupIssues({ to, s3 } = {}) {
-    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .issue */ .sn)(['backups', 'to'], isS3(to) && !s3, 'an S3 target needs backups.s3');
+    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .issue */ .sn)(['backups', 'to'], isS3(to) && !s3, 'an S3 target needs backups.s3');
 }
 function s3PlaceOf({ to = '', s3 } = {}) {
-    return s3 && isS3(to) ? (0,_system_s3_js__WEBPACK_IMPORTED_MODULE_1__/* .s3Place */ .wS)(to, s3) : undefined;
+    return s3 && isS3(to) ? (0,_system_s3_js__WEBPACK_IMPORTED_MODULE_2__/* .s3Place */ .wS)(to, s3) : undefined;
 }
 function holdsBackupSecret(path) {
     return /^backups\.s3\.(access|secret)-key$/.test(path.map(String).join('.'));
@@ -1764,10 +2259,22 @@ const MERGE_PATCH = 'application/merge-patch+json';
 const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 class ApiError extends Error {
     status;
+    /** How long `waitFor` may repeat a request that keeps getting this answer. */
+    retryForMs;
     constructor(status, body) {
         super(`the Kubernetes API answered ${status}: ${summarise(body)}`);
         this.status = status;
+        this.retryForMs = retryLimitMs(status, body);
     }
+}
+function retryLimitMs(status, body) {
+    // A webhook denies with any status, also for reasons that pass. A terminating namespace will be gone in time.
+    if (/admission webhook|being terminated|is terminating/.test(body))
+        return Infinity;
+    if (status === 400 || status === 422)
+        return 0;
+    // An API server that is starting may not have loaded its credentials and roles yet.
+    return status === 401 || status === 403 ? 60_000 : Infinity;
 }
 function isApiError(error, status) {
     return error instanceof ApiError && error.status === status;
@@ -1795,6 +2302,9 @@ class KubernetesApi {
             await (0,node_timers_promises__WEBPACK_IMPORTED_MODULE_3__.setTimeout)(RETRY_PAUSE_MS);
             return this.get(path, triesLeft - 1);
         }
+    }
+    getText(path) {
+        return this.send('GET', path);
     }
     async find(path) {
         return this.get(path).catch(ignoreNotFound);
@@ -1829,6 +2339,10 @@ class KubernetesApi {
             return send(MERGE_PATCH);
         });
         return JSON.parse(answer);
+    }
+    /** Fails if the object has changed since its resourceVersion. Resolves to the result. */
+    async replace(path, object, { dryRun = false } = {}) {
+        return JSON.parse(await this.send('PUT', dryRun ? `${path}?dryRun=All` : path, object));
     }
     async delete(path, options) {
         await this.send('DELETE', path, options).catch(ignoreNotFound);
@@ -1893,7 +2407,7 @@ function summarise(body) {
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9691);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 
 
 
@@ -1957,6 +2471,7 @@ function toRegistration({ metadata, spec, status }) {
         nodeIps: (status?.addresses ?? [])
             .filter(({ type }) => type === 'InternalIP')
             .map(({ address }) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .canonical */ .$N)(address)),
+        podCidrs: spec?.podCIDRs,
         version: status?.nodeInfo?.kubeletVersion ?? '',
         machineId: status?.nodeInfo?.machineID ?? '',
         notReady: ready?.status === 'True' ? undefined : (ready?.message ?? 'it has not reported yet'),
@@ -2042,7 +2557,9 @@ async function ensureNamespace(api, name) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   F8: () => (/* binding */ objectsInManifest),
 /* harmony export */   H: () => (/* binding */ releaseReference),
+/* harmony export */   Kq: () => (/* binding */ descriptionOf),
 /* harmony export */   Sk: () => (/* binding */ chartVersionOf),
 /* harmony export */   ZY: () => (/* binding */ markFailed),
 /* harmony export */   bf: () => (/* binding */ ownerOf),
@@ -2079,14 +2596,20 @@ async function listReleases(api) {
 async function chartVersionOf(api, release) {
     return (await readRecord(api, release)).chart.metadata.version;
 }
+/** For a revision that failed, Helm's error. */
+async function descriptionOf(api, release) {
+    return (await readRecord(api, release)).info.description;
+}
+function objectsInManifest(manifest) {
+    return (0,_system_kube_yaml_js__WEBPACK_IMPORTED_MODULE_1__/* .parseKubeYaml */ .C$)(manifest)
+        .map((document) => document.toJS())
+        .filter(_objects_js__WEBPACK_IMPORTED_MODULE_2__/* .isKubeObject */ .$e);
+}
 /** The objects as Helm made them, without those of its hooks. */
 async function objectsOf(api, release) {
     const { manifest = '' } = await readRecord(api, release);
     const owner = { 'meta.helm.sh/release-namespace': release.namespace, 'meta.helm.sh/release-name': release.name };
-    return (0,_system_kube_yaml_js__WEBPACK_IMPORTED_MODULE_1__/* .parseKubeYaml */ .C)(manifest)
-        .map((document) => document.toJS())
-        .filter(_objects_js__WEBPACK_IMPORTED_MODULE_2__/* .isKubeObject */ .$e)
-        .map(({ metadata, ...object }) => ({
+    return objectsInManifest(manifest).map(({ metadata, ...object }) => ({
         ...object,
         metadata: {
             ...metadata,
@@ -2165,7 +2688,7 @@ function assertApiAt(host, credentials, dial) {
     return new _api_kubernetes_js__WEBPACK_IMPORTED_MODULE_3__/* .KubernetesApi */ .tF({ host, credentials, dial: () => dial({ address: host, port: _spec_js__WEBPACK_IMPORTED_MODULE_7__/* .API_PORT */ .lL }) }).assertReady();
 }
 /** The first of api-names, else the VIP; without one, or while it is down, a control plane that is serving. */
-async function chooseEndpoint(run, { vip, apiNames }, { node, credentials }, dial) {
+async function chooseEndpoint(run, { vip, apiNames }, { node, credentials, vipAdvice = VIP_ADVICE }, dial) {
     const urlOf = (address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .httpsUrl */ .N3)({ address, port: _spec_js__WEBPACK_IMPORTED_MODULE_7__/* .API_PORT */ .lL });
     const reach = (host) => assertApiAt(host, credentials, dial);
     if (vip?.managed) {
@@ -2174,7 +2697,7 @@ async function chooseEndpoint(run, { vip, apiNames }, { node, credentials }, dia
         }
         catch (error) {
             run.signal.throwIfAborted();
-            const message = `${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error)}. The kubeconfig names ${node.name} instead. ${VIP_ADVICE}`;
+            const message = `${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error)}. The kubeconfig names ${node.name} instead. ${vipAdvice}`;
             return { endpoint: urlOf(node.spec.address), vipFailure: { subject: 'api-vip', message }, findings: [] };
         }
     }
@@ -2218,6 +2741,65 @@ async function checkUp(run, { spec, controlPlane, dial, expected, doubtful }) {
 
 /***/ }),
 
+/***/ 13375:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   F: () => (/* binding */ StillStarting),
+/* harmony export */   Lk: () => (/* binding */ UNINITIALIZED_TAINT),
+/* harmony export */   oI: () => (/* binding */ awaitsCloudProvider)
+/* harmony export */ });
+const UNINITIALIZED_TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';
+/** A node's service runs, and has not reported ready yet. */
+class StillStarting extends Error {
+}
+/** Its kubelet runs, and no cloud controller has initialised the Node yet. */
+function awaitsCloudProvider(node) {
+    return node !== undefined && !node.silent && node.taints.some(({ key }) => key === UNINITIALIZED_TAINT);
+}
+
+
+/***/ }),
+
+/***/ 90428:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Ed: () => (/* binding */ confirmsNode),
+/* harmony export */   G1: () => (/* binding */ WITHOUT_BACKUP),
+/* harmony export */   _8: () => (/* binding */ confirmValue),
+/* harmony export */   dX: () => (/* binding */ CONFIRM_KINDS),
+/* harmony export */   eA: () => (/* binding */ consentOf),
+/* harmony export */   it: () => (/* binding */ isConfirmed),
+/* harmony export */   p8: () => (/* binding */ NO_NAMES)
+/* harmony export */ });
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(67441);
+// What the values of `confirm` refer to. A name that two kinds of thing share is given with its kind: node/NAME.
+
+
+const CONFIRM_KINDS = ['node', 'add-on', 'cluster'];
+/** Lets `destroy` and rebuilding all go on without the backup that they take first. */
+const WITHOUT_BACKUP = 'no-backup';
+const NO_NAMES = { node: [], 'add-on': [], cluster: [] };
+function consentOf({ confirm, name, addOnNames }, survey) {
+    return { confirm, names: { node: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .namesOf */ .eZ)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .everyone */ .sz)(survey))), 'add-on': addOnNames, cluster: [name] } };
+}
+/** The shortest value of `confirm` that refers to this thing and to no other. */
+function confirmValue({ names }, kind, name) {
+    const isShared = CONFIRM_KINDS.some((other) => other !== kind && names[other].includes(name));
+    return isShared ? `${kind}/${name}` : name;
+}
+function isConfirmed(consent, kind, name) {
+    return [`${kind}/${name}`, confirmValue(consent, kind, name)].some((value) => consent.confirm.includes(value));
+}
+function confirmsNode(spec, survey, name) {
+    return spec.confirm.length > 0 && isConfirmed(consentOf(spec, survey), 'node', name);
+}
+
+
+/***/ }),
+
 /***/ 47112:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -2241,7 +2823,7 @@ const SET_UP_BY_NEWER_RELEASE = {
 
 /***/ }),
 
-/***/ 14031:
+/***/ 76522:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -2264,17 +2846,24 @@ var surveyed = __webpack_require__(67441);
 ;// CONCATENATED MODULE: ./.compiled/cluster/backup.js
 
 async function takeBackup({ spec, distribution }, survey, controlPlane) {
-    const serving = await controlPlane.serving();
-    const { etcd, node } = serving;
+    const access = await (survey.live ? controlPlane.serving() : controlPlane.voting());
+    const { etcd, node } = access;
     const { secrets, fixed = {} } = node.facts;
-    const [record, version] = [(0,surveyed/* recordOf */.zv)(survey), (0,surveyed/* runningVersion */.c1)(survey)];
-    if (!secrets || !record || !version)
+    const record = (0,surveyed/* recordOf */.zv)(survey) ?? recordWithoutApi(survey, access.authority);
+    const version = (0,surveyed/* runningVersion */.c1)(survey);
+    if (!secrets || !version)
         throw new Error(`${node.name} does not show the cluster's secrets and version`);
     const snapshot = await etcd.snapshot();
-    await serving.assertUnlocks?.(secrets);
+    await access.assertUnlocks?.(secrets);
     return { distribution: distribution.name, cluster: spec.name, version, secrets, fixed, record, snapshot };
 }
+/** Only the API tells the cluster's ID and Nodes. A restore needs neither, so the state's are used if it has them. */
+function recordWithoutApi({ record }, authority) {
+    return record?.authority === authority ? record : { clusterId: 'unknown', authority, nodes: [] };
+}
 
+// EXTERNAL MODULE: ./.compiled/cluster/confirm.js
+var cluster_confirm = __webpack_require__(90428);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var cluster_spec = __webpack_require__(6857);
 // EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
@@ -2454,12 +3043,12 @@ async function setAside(task) {
 async function wipe(task) {
     const { run, step, node, handle, controlPlane } = task;
     controlPlane.dismiss(node);
-    const mounts = await handle.wipe();
+    // Without its configuration, a machine may have another address. That matters only if it is to join again.
+    const joinsAgain = task.survey.nodes.includes(node) && task.goal.kind !== 'destroy';
+    const mounts = await handle.wipe(joinsAgain);
     for (const mount of mounts)
         run.progress.say(step.subject, `left alone, as it is mounted: ${mount}`);
-    // Without its configuration, a machine may have another address. That matters only if it is to join again.
-    const isAwaited = task.survey.nodes.includes(node) && task.goal.kind !== 'destroy';
-    const wiped = await (0,perform_task/* observeAgain */.pC)(task).catch((error) => isAwaited ? Promise.reject(error) : undefined);
+    const wiped = await (0,perform_task/* observeAgain */.pC)(task).catch((error) => joinsAgain ? Promise.reject(error) : undefined);
     if (wiped && wiped.node.facts.holds !== 'nothing') {
         throw new Error(`cluster data is still there. Unmount or empty ${(0,system_text/* andList */.cM)(mounts) || 'its data folder'}.`);
     }
@@ -2495,6 +3084,7 @@ var arrival = __webpack_require__(15014);
 
 
 
+
 async function have(errand, verb) {
     const { fleet, spec } = errand;
     const key = (0,perform_task/* subjectOf */.N7)(errand)?.machine?.key;
@@ -2507,7 +3097,12 @@ async function boot(errand, verb) {
     const { fleet, listed, machine } = await have(errand, verb);
     if (!listed || !machine)
         throw new Error('its machine has vanished');
-    return (0,arrival/* awaitArrival */.K)(errand, fleet, listed, machine);
+    return (0,arrival/* awaitArrival */.K)(errand, fleet, listed, machine).catch((error) => {
+        if (error instanceof wait/* Hopeless */.ml || errand.run.signal.aborted)
+            throw error;
+        const advice = `The console of ${machine.title} shows how far its system has booted.`;
+        throw new Error(`${(0,errors/* messageOf */.bD)(error)}\n${advice}`, { cause: error });
+    });
 }
 async function create(errand) {
     await boot(errand, 'create');
@@ -2551,6 +3146,20 @@ async function provide({ fleet, step }) {
 }
 async function release({ fleet, step }) {
     await fleet?.workOnFacility('release', step.subject);
+}
+
+;// CONCATENATED MODULE: ./.compiled/cluster/perform/recover.js
+
+/**
+ * Reboots a node that is stuck while booting into its new configuration. The next plan would restart a node that is
+ * still coming up, so this waits for it as far as the cluster allows.
+ */
+async function recover(task) {
+    await task.handle.recover?.(task.assignment);
+    if (task.survey.live && task.goal.kind !== 'restore')
+        await (0,service/* awaitHealthy */.iX)(task);
+    else
+        await (0,service/* awaitOnNode */.KK)(task, 'its service to come up', () => Promise.resolve());
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/perform/restore.js
@@ -2605,8 +3214,10 @@ async function assertOthersEmpty({ survey, node, distribution }) {
 
 
 
+
+
 const throughApis = {
-    backup,
+    backup: (errand) => backup(errand).catch((error) => offerToSkipBackup(errand, error)),
     drain: drain,
     uncordon: undrain,
     forget: forget,
@@ -2621,7 +3232,7 @@ const onNode = {
     update: ({ handle, assignment }) => handle.configure(assignment),
     mark: () => Promise.resolve(),
     ...{ found: found, join: join, label: label, migrate: migrate },
-    ...{ start: service/* start */.ni, wake: service/* wake */.rH, await: service/* awaitAndSettle */.nX, restart: service/* restart */.S8, reboot: service/* reboot */.Eh, upgrade: service/* upgrade */.fG, adopt: service/* adopt */.di },
+    ...{ start: service/* start */.ni, wake: service/* wake */.rH, await: service/* awaitAndSettle */.nX, restart: service/* restart */.S8, reboot: service/* reboot */.Eh, recover: recover, upgrade: service/* upgrade */.fG, adopt: service/* adopt */.di },
     ...{ retire: retire, wipe: wipe, stop: stop, 'set-aside': setAside, restore: restore },
 };
 const isClusterVerb = (verb) => verb in throughApis;
@@ -2642,6 +3253,13 @@ async function backup(errand) {
         throw new Error(`it could not be stored: ${(0,errors/* messageOf */.bD)(error)}\n${advice}`, { cause: error });
     });
 }
+/** A broken cluster is the usual reason to wipe it, so a backup that keeps failing must not prevent that. */
+function offerToSkipBackup({ goal }, error) {
+    if (goal.kind !== 'destroy' && goal.kind !== 'clear')
+        throw error;
+    const offer = `Nothing was wiped. To go on without a backup, add ${cluster_confirm/* WITHOUT_BACKUP */.G1} to confirm.`;
+    throw new Error(`${(0,errors/* messageOf */.bD)(error)}\n${offer}`, { cause: error });
+}
 async function refresh({ run, step, controlPlane }) {
     await (0,wait/* waitFor */.fm)(run, step.subject, 'its own workloads to be updated', async () => (await controlPlane.serving()).builtIns?.refresh());
 }
@@ -2661,7 +3279,7 @@ async function runHook({ spec, step, handle }) {
 /** Whatever follows one of these in a plan counts on it. */
 const DECISIVE = [
     ...['found', 'backup', 'drain', 'upgrade', 'reboot', 'adopt', 'migrate', 'resize', 'delete'],
-    ...['retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore', 'provide', 'release'],
+    ...['recover', 'retire', 'wipe', 'mark', 'stop', 'set-aside', 'restore', 'provide', 'release'],
 ];
 async function executeStage({ cluster, survey, controlPlane, ledger }, stage) {
     const allows = allowance(ledger, survey);
@@ -2738,7 +3356,9 @@ function isToRebuild(goal, ...names) {
 /* harmony export */   l: () => (/* binding */ identify)
 /* harmony export */ });
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
+/* harmony import */ var _cloud_provider_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(13375);
 /* harmony import */ var _record_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(31491);
+
 
 
 /** Names each node, and finds its Node and its etcd member. Its place in the list plays no part. */
@@ -2758,13 +3378,16 @@ function identify(sightings, { record, live, members }) {
         const knownAs = ownName ?? name;
         const nodeIp = facts?.nodeIp ?? knownByName.get(name)?.nodeIp ?? listedIp;
         const member = memberOf({ name: knownAs, nodeIp }, members ?? []);
+        const registration = registrations.get(knownAs);
+        const isHeldUp = facts?.starting && facts.installedAs === 'worker' && (0,_cloud_provider_js__WEBPACK_IMPORTED_MODULE_2__/* .awaitsCloudProvider */ .oI)(registration);
         return {
             ...sighting,
+            ...(isHeldUp && { facts: { ...facts, running: true } }),
             name,
             knownAs,
             expectedName,
             nodeIp,
-            registration: registrations.get(knownAs),
+            registration,
             member,
             unfit: [],
             differences: [],
@@ -2820,7 +3443,7 @@ function kubeVipContainer(variables) {
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 /* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6857);
 
 
@@ -2870,11 +3493,15 @@ function adminIn(kubeconfig) {
 /* harmony export */   Uo: () => (/* binding */ breakLease),
 /* harmony export */   nD: () => (/* binding */ Lease)
 /* harmony export */ });
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
-/* harmony import */ var _system_process_identity_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(66589);
-/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(7922);
-/* harmony import */ var _api_kubernetes_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(98067);
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
+/* harmony import */ var node_os__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(48161);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
+/* harmony import */ var _system_process_identity_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(66589);
+/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7922);
+/* harmony import */ var _api_kubernetes_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(98067);
 // Pulumi's lock covers one backend. This Lease, in the cluster itself, also keeps out runs that use another.
+
+
 
 
 
@@ -2884,31 +3511,40 @@ const NAME = 'homelab-k8s';
 const PATH = `${LEASES}/${NAME}`;
 const DURATION_SECONDS = 45;
 const RENEW_EVERY_MS = 10_000;
-function identity() {
-    const { host, pid } = (0,_system_process_identity_js__WEBPACK_IMPORTED_MODULE_1__/* .thisProcess */ .W)();
-    return `${host} (pid ${pid})`;
+const WATCH_EVERY_MS = 1000;
+// The random part tells apart two runs with one host name and one PID, as in two containers.
+const IDENTITY = `${(0,node_os__WEBPACK_IMPORTED_MODULE_1__.hostname)()} (pid ${process.pid}) ${_system_process_identity_js__WEBPACK_IMPORTED_MODULE_3__/* .PID_SCOPE */ .P}/${(0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.randomUUID)()}`;
+const HOLDER = /^(?<name>.* \(pid (?<pid>\d+)\)) (?<scope>\w+)\/\S+$/;
+const nameOf = (holder) => HOLDER.exec(holder)?.groups?.name ?? holder;
+/** The other run that holds the Lease, unless it is known to have died. */
+function otherHolderOf(lease) {
+    const holder = lease?.spec.holderIdentity;
+    if (!holder || holder === IDENTITY)
+        return undefined;
+    const { pid, scope } = HOLDER.exec(holder)?.groups ?? {};
+    return scope === _system_process_identity_js__WEBPACK_IMPORTED_MODULE_3__/* .PID_SCOPE */ .P && (0,_system_process_identity_js__WEBPACK_IMPORTED_MODULE_3__/* .hasExited */ .u)(Number(pid)) ? undefined : nameOf(holder);
 }
-/** Throws NotYet if another run holds the Lease, and is still alive as far as can be told. */
+const durationMsOf = (lease) => (lease.spec.leaseDurationSeconds ?? 0) * 1000;
+/** Only a guess, since the holder wrote the time by its own clock. */
+function looksExpired(lease) {
+    return new Date(lease.spec.renewTime ?? 0).getTime() + durationMsOf(lease) < Date.now();
+}
+/** Throws NotYet if another run seems to hold the Lease. For a command that changes nothing, and so need not be sure. */
 async function assertLeaseFree(api) {
     const lease = await api.find(PATH);
-    const { holderIdentity: holder, renewTime = 0, leaseDurationSeconds = 0 } = lease?.spec ?? {};
-    if (!holder || holder === identity())
-        return lease;
-    const [, host, pid] = /^(.*) \(pid (\d+)\)$/.exec(holder) ?? [];
-    const expired = new Date(renewTime).getTime() + leaseDurationSeconds * 1000 < Date.now();
-    if (expired || (host !== undefined && (0,_system_process_identity_js__WEBPACK_IMPORTED_MODULE_1__/* .hasDied */ .$)({ host, pid: Number(pid) })))
-        return lease;
-    throw heldBy(holder);
+    const holder = otherHolderOf(lease);
+    if (lease && holder !== undefined && !looksExpired(lease))
+        throw heldBy(holder);
 }
 function heldBy(holder) {
     const message = `another run holds the cluster's Lease: ${holder}. Let it finish. If it is dead, run \`unlock\`.`;
-    return new _system_wait_js__WEBPACK_IMPORTED_MODULE_2__/* .NotYet */ .QH([{ subject: 'lock', message }]);
+    return new _system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .NotYet */ .QH([{ subject: 'lock', message }]);
 }
 /** Resolves to who held it. */
 async function breakLease(api) {
     const lease = await api.find(PATH);
     await api.delete(PATH);
-    return lease?.spec.holderIdentity;
+    return lease?.spec.holderIdentity && nameOf(lease.spec.holderIdentity);
 }
 class Lease {
     run;
@@ -2916,13 +3552,39 @@ class Lease {
     renewal;
     /** Claims take turns, or they would collide with each other. */
     claiming = Promise.resolve();
+    /** The last renewal by another run, and when this one first saw it. */
+    seen;
     constructor(run) {
         this.run = run;
+    }
+    /**
+     * Throws NotYet if another run holds the Lease. No two clocks are compared: it has expired only once this run has
+     * seen it go unrenewed for its duration.
+     */
+    async assertFree(api) {
+        for (let watching = false;; watching = true) {
+            const lease = await api.find(PATH);
+            const holder = otherHolderOf(lease);
+            if (!lease || holder === undefined)
+                return lease;
+            const renewal = JSON.stringify(lease.spec);
+            const isNew = this.seen?.renewal !== renewal;
+            if (!this.seen || isNew)
+                this.seen = { renewal, at: Date.now() };
+            if (Date.now() - this.seen.at >= durationMsOf(lease))
+                return lease;
+            if (!looksExpired(lease) || (watching && isNew))
+                throw heldBy(holder);
+            // One that looks expired is watched to the end, or a run with a short time-out could never take it over.
+            if (!watching)
+                this.run.progress.say('lock', `checking that ${holder} no longer renews the cluster's Lease`);
+            await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .pause */ .v7)(this.run, WATCH_EVERY_MS);
+        }
     }
     /** Takes the Lease, or makes sure of it, and keeps renewing it. Waits a while if another run has it. */
     async hold(controlPlane) {
         this.controlPlane = controlPlane;
-        await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_2__/* .patiently */ .d_)(this.run, () => this.claim());
+        await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .patiently */ .d_)(this.run, () => this.claim());
         // A renewal that fails is made up for, or noticed, at the next `hold`.
         this.renewal ??= setInterval(() => void this.claim().catch(() => undefined), RENEW_EVERY_MS);
     }
@@ -2934,7 +3596,7 @@ class Lease {
         await this.claiming;
         const letGo = async ({ api }) => {
             const lease = await api.find(PATH);
-            if (lease?.spec.holderIdentity !== identity())
+            if (lease?.spec.holderIdentity !== IDENTITY)
                 return;
             await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
         };
@@ -2948,31 +3610,31 @@ class Lease {
             // While the API is down, no other run can take the Lease either.
             const serving = await this.controlPlane?.serving().catch(() => undefined);
             if (serving)
-                await claimAt(serving.api);
+                await this.claimAt(serving.api);
         });
         this.claiming = claiming.catch(() => undefined);
         return claiming;
     }
-}
-async function claimAt(api) {
-    // Kubernetes wants microseconds here.
-    const renewTime = new Date().toISOString().replace('Z', '000Z');
-    const spec = { holderIdentity: identity(), leaseDurationSeconds: DURATION_SECONDS, renewTime };
-    const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
-    try {
-        const lease = await assertLeaseFree(api);
-        if (lease)
-            await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
-        else
-            await api.create(LEASES, fresh);
-    }
-    catch (error) {
-        if (error instanceof _system_wait_js__WEBPACK_IMPORTED_MODULE_2__/* .NotYet */ .QH)
-            throw error;
-        if ((0,_api_kubernetes_js__WEBPACK_IMPORTED_MODULE_3__/* .isApiError */ .d7)(error, 409))
-            throw heldBy('one that took it just now');
-        // Requests fail for a moment while etcd elects a leader.
-        throw new _system_wait_js__WEBPACK_IMPORTED_MODULE_2__/* .NotYet */ .QH([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)}` }]);
+    async claimAt(api) {
+        try {
+            const lease = await this.assertFree(api);
+            // Kubernetes wants microseconds here.
+            const renewTime = new Date().toISOString().replace('Z', '000Z');
+            const spec = { holderIdentity: IDENTITY, leaseDurationSeconds: DURATION_SECONDS, renewTime };
+            const fresh = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec };
+            if (lease)
+                await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
+            else
+                await api.create(LEASES, fresh);
+        }
+        catch (error) {
+            if (error instanceof _system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .NotYet */ .QH)
+                throw error;
+            if ((0,_api_kubernetes_js__WEBPACK_IMPORTED_MODULE_5__/* .isApiError */ .d7)(error, 409))
+                throw heldBy('one that took it just now');
+            // Requests fail for a moment while etcd elects a leader.
+            throw new _system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .NotYet */ .QH([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .messageOf */ .bD)(error)}` }]);
+        }
     }
 }
 
@@ -3005,8 +3667,11 @@ async function awaitArrival({ run, distribution }, fleet, node, machine) {
     let lockedOutSince;
     await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .waitFor */ .fm)(run, key, `${machine.title} to answer at ${address}`, async () => {
         const observation = await distribution.observe(located);
-        if (!('absence' in observation))
+        if ('facts' in observation) {
+            if (observation.facts.holds === 'unknown')
+                throw new Error('it is still booting');
             return;
+        }
         const { kind, cause } = observation.absence;
         if (kind === 'locked-out')
             lockedOutSince ??= Date.now();
@@ -3125,6 +3790,9 @@ class Fleet {
     preflight(work) {
         return work.length === 0 && !this.source.facilities ? Promise.resolve([]) : this.source.preflight(work);
     }
+    async prepare(work) {
+        await this.source.prepare?.(work);
+    }
     /** Resolves to the machine as it then is. */
     async perform(work) {
         try {
@@ -3199,9 +3867,15 @@ class Fleet {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   H: () => (/* binding */ isDeletable),
-/* harmony export */   h: () => (/* binding */ isUnmade)
+/* harmony export */   HE: () => (/* binding */ isDeletable),
+/* harmony export */   hL: () => (/* binding */ isUnmade),
+/* harmony export */   tc: () => (/* binding */ isReplaced)
 /* harmony export */ });
+/** Whether `work` deletes the machine and makes it anew. */
+function isReplaced(key, work) {
+    const verbs = work.filter((one) => one.key === key).map(({ verb }) => verb);
+    return verbs.includes('delete') && verbs.includes('create');
+}
 const isUnmade = (machine) => machine?.state === 'missing' || machine?.state === 'unfinished';
 const isDeletable = (machine) => machine?.owned === true && ['unfinished', 'off', 'on'].includes(machine.state);
 
@@ -3274,9 +3948,11 @@ function metadataChange(clusterName, { spec, facts }, registration) {
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
 /* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(7922);
 /* harmony import */ var _api_nodes_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(51934);
-/* harmony import */ var _plan_ways_out_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(25653);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(67441);
-/* harmony import */ var _task_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(19681);
+/* harmony import */ var _cloud_provider_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(13375);
+/* harmony import */ var _confirm_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(90428);
+/* harmony import */ var _plan_ways_out_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(25653);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(67441);
+/* harmony import */ var _task_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(19681);
 // Starting and restarting a node that has joined.
 
 
@@ -3284,8 +3960,10 @@ function metadataChange(clusterName, { spec, facts }, registration) {
 
 
 
+
+
 async function start(task) {
-    const { run, survey, node } = task;
+    const { run, spec, survey, node } = task;
     try {
         if (node.differences.some(({ effect }) => effect === 'restart'))
             await restart(task);
@@ -3293,18 +3971,18 @@ async function start(task) {
             await startAsConfigured(task);
     }
     catch (error) {
-        if (run.signal.aborted || !survey.live || !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isControlPlane */ .gx)(node))
+        if (run.signal.aborted || !survey.live || !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_4__/* .isControlPlane */ .gx)(node))
             throw error;
         const offer = node.facts.volumesGoWithEtcd
-            ? `To erase it, local volumes included, and have it join afresh: ${(0,_plan_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .rebuilding */ .M7)([node.name])}.`
-            : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${node.name}`;
+            ? `To erase it, local volumes included, and have it join afresh: ${(0,_plan_ways_out_js__WEBPACK_IMPORTED_MODULE_6__/* .rebuilding */ .M7)([node.name])}.`
+            : `To move its etcd data aside, keeping its volumes, and have it join afresh, give confirm: ${(0,_confirm_js__WEBPACK_IMPORTED_MODULE_3__/* .confirmValue */ ._8)((0,_confirm_js__WEBPACK_IMPORTED_MODULE_3__/* .consentOf */ .eA)(spec, survey), 'node', node.name)}`;
         throw new Error(`${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)}\n${offer}`, { cause: error });
     }
 }
 async function startAsConfigured(task) {
     await task.handle.configure(task.assignment);
     // A service that hangs as it starts has read older files. Only a worker can be stopped without asking.
-    await ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isControlPlane */ .gx)(task.node) ? task.handle.start() : task.handle.restart());
+    await ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_4__/* .isControlPlane */ .gx)(task.node) ? task.handle.start() : task.handle.restart());
     await awaitHealthy(task);
 }
 /** As it is, since the settings no longer describe it. */
@@ -3325,7 +4003,7 @@ async function restart(task, again = () => restartService(task)) {
     const { run, node, handle, assignment } = task;
     await handle.configure(assignment);
     // Sending a release can take minutes, in which another member may have failed.
-    await (0,_task_js__WEBPACK_IMPORTED_MODULE_4__/* .awaitTurn */ .et)(task);
+    await (0,_task_js__WEBPACK_IMPORTED_MODULE_5__/* .awaitTurn */ .et)(task);
     try {
         await awaitHealthy(task, await again());
     }
@@ -3356,7 +4034,7 @@ async function upgrade(task) {
     });
 }
 async function adopt(task) {
-    (0,_task_js__WEBPACK_IMPORTED_MODULE_4__/* .tellFolder */ .mt)(task, 'its old unit and configuration are', await task.handle.copyAside('files'));
+    (0,_task_js__WEBPACK_IMPORTED_MODULE_5__/* .tellFolder */ .mt)(task, 'its old unit and configuration are', await task.handle.copyAside('files'));
     await restart(task);
 }
 async function revert(task) {
@@ -3373,8 +4051,8 @@ async function revert(task) {
 async function awaitHealthy(task, since = new Date(1)) {
     const { node, handle, controlPlane } = task;
     await awaitOnNode(task, 'its service to come up', () => Promise.resolve());
-    await awaitOnNode(task, (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isControlPlane */ .gx)(node) ? 'it to vote and serve the API' : 'it to register', async () => {
-        if ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isControlPlane */ .gx)(node)) {
+    await awaitOnNode(task, (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_4__/* .isControlPlane */ .gx)(node) ? 'it to vote and serve the API' : 'it to register', async () => {
+        if ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_4__/* .isControlPlane */ .gx)(node)) {
             await controlPlane.assertVoting(node);
             await (await handle.controlPlane()).api.assertReady();
         }
@@ -3385,13 +4063,25 @@ async function awaitHealthy(task, since = new Date(1)) {
     });
 }
 /** Gives up as soon as the service keeps failing, and shows its journal. */
-async function awaitOnNode({ run, node, handle }, awaited, check) {
+async function awaitOnNode(task, awaited, check) {
+    const { run, node, handle } = task;
     try {
-        await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .waitFor */ .fm)(run, node.name, awaited, () => handle.assertRunning().then(check));
+        await (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_1__/* .waitFor */ .fm)(run, node.name, awaited, () => assertServiceUp(task).then(check));
     }
     catch (error) {
         run.signal.throwIfAborted();
         throw new Error(await withJournal(handle, (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)), { cause: error });
+    }
+}
+async function assertServiceUp({ node, handle, controlPlane }) {
+    try {
+        await handle.assertRunning();
+    }
+    catch (error) {
+        if (!(error instanceof _cloud_provider_js__WEBPACK_IMPORTED_MODULE_7__/* .StillStarting */ .F) || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_4__/* .isControlPlane */ .gx)(node))
+            throw error;
+        if (!(0,_cloud_provider_js__WEBPACK_IMPORTED_MODULE_7__/* .awaitsCloudProvider */ .oI)(await (0,_api_nodes_js__WEBPACK_IMPORTED_MODULE_2__/* .findNode */ .cy)((await controlPlane.serving()).api, node.name)))
+            throw error;
     }
 }
 async function withJournal(handle, message) {
@@ -3451,6 +4141,43 @@ async function observeAgain(task) {
 /** Repeats `check` with whichever API server is ready, until it stops throwing. */
 function awaitApi({ run, step, controlPlane }, awaited, check) {
     return (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_0__/* .waitFor */ .fm)(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
+}
+
+
+/***/ }),
+
+/***/ 16422:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   F: () => (/* binding */ recoverySteps),
+/* harmony export */   d: () => (/* binding */ stillBooting)
+/* harmony export */ });
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(67441);
+/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(56430);
+/* harmony import */ var _ways_out_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(25653);
+
+
+
+/**
+ * A node's configuration may be what holds its boot up, so it gets the one that the settings now ask for. It runs
+ * neither etcd nor pods, so the reboot disturbs nothing. A new system image waits until it has booted.
+ */
+function recoverySteps({ nodes }) {
+    return nodes.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_0__/* .isBooting */ .Zn).flatMap((node) => {
+        const reasons = node.differences
+            .filter(({ effect, replacesSystem }) => ['live', 'restart', 'reboot'].includes(effect) && !replacesSystem)
+            .map(({ what }) => what);
+        const reason = ['it has not finished booting, and is rebooted', ...reasons].join('; ');
+        return reasons.length > 0 ? [{ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_1__/* .step */ .PM)(node, 'recover', reason), version: node.version }] : [];
+    });
+}
+/** The log goes below the first line, which keeps it out of comments and issues. */
+function stillBooting({ name, facts }, consequence) {
+    const message = `answers, but has not finished booting. ${consequence} If its configuration is at fault, correct the settings ` +
+        `and run again. To erase it: ${(0,_ways_out_js__WEBPACK_IMPORTED_MODULE_2__/* .rebuilding */ .M7)([name])}.\n` +
+        `The end of its boot log:\n${(facts.bootLog ?? '').replace(/^/gm, '  ')}`;
+    return { subject: name, message };
 }
 
 
@@ -3584,27 +4311,31 @@ function labelling(spec, node) {
 /* harmony export */   yG: () => (/* binding */ MAY_BE_A_NAMESAKE),
 /* harmony export */   z3: () => (/* binding */ withConsent)
 /* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(49110);
-/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(56430);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
+/* harmony import */ var _confirm_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(90428);
+/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(56430);
 // Nothing is lost without consent, and consent names the thing.
 
 
+
 const MAY_BE_A_NAMESAKE = 'it may belong to another cluster of the same name';
-function lossOf(subject, loses, preface = '') {
-    return { subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
+function lossOf(kind, subject, loses, preface = '') {
+    return { kind, subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
 }
-function missingConsent(losses, confirm) {
-    const lacking = losses.filter(({ subject }) => !confirm.includes(subject));
-    const value = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_0__/* .unique */ .Am)(losses.map(({ subject }) => subject)).join(',');
+function missingConsent(losses, consent) {
+    const lacking = losses
+        .filter(({ kind, subject }) => !(0,_confirm_js__WEBPACK_IMPORTED_MODULE_0__/* .isConfirmed */ .it)(consent, kind, subject))
+        .map(({ subject, message }) => ({ subject, message }));
+    const value = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)(losses.map(({ kind, subject }) => (0,_confirm_js__WEBPACK_IMPORTED_MODULE_0__/* .confirmValue */ ._8)(consent, kind, subject))).join(',');
     return lacking.length === 0
         ? []
         : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
 }
 /** The plan, or its refusal if it loses what `confirm` does not name. */
-function withConsent(plan, confirm) {
+function withConsent(plan, consent) {
     const { losses, findings } = plan;
-    const refusals = missingConsent(losses, confirm);
-    return refusals.length > 0 ? (0,_step_js__WEBPACK_IMPORTED_MODULE_1__/* .planOf */ .XC)({ refusals, losses, findings }) : plan;
+    const refusals = missingConsent(losses, consent);
+    return refusals.length > 0 ? (0,_step_js__WEBPACK_IMPORTED_MODULE_2__/* .planOf */ .XC)({ refusals, losses, findings }) : plan;
 }
 /** For more than a lack of consent, which is better told along with what the add-ons need. */
 function isRefusedOutright({ refusals, losses }) {
@@ -3615,16 +4346,16 @@ function localDataOn({ live }, name) {
     return known ?? ['any local volumes, which cannot be listed while the API is down'];
 }
 function giveUp(subject, cause) {
-    return { subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
+    return { kind: 'node', subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
 }
 /** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
 function namesakes({ record }, nodes, alsoOurs) {
-    const found = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_0__/* .unique */ .Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
+    const found = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)(nodes.flatMap(({ facts }) => facts.authority ?? []));
     const known = [...(record ? [record.authority] : []), ...alsoOurs];
     const ours = known.length === 0 && found.length === 1 ? found : known;
     return nodes
         .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-        .map(({ name }) => lossOf(name, ['its cluster data'], MAY_BE_A_NAMESAKE));
+        .map(({ name }) => lossOf('node', name, ['its cluster data'], MAY_BE_A_NAMESAKE));
 }
 
 
@@ -3645,8 +4376,8 @@ function namesakes({ record }, nodes, alsoOurs) {
 /* harmony import */ var _goal_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(19777);
 /* harmony import */ var _machines_source_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(11062);
 /* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
-/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(22820);
-/* harmony import */ var _machines_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(88246);
+/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(22820);
+/* harmony import */ var _machines_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88246);
 /* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(56430);
 
 
@@ -3658,8 +4389,8 @@ function namesakes({ record }, nodes, alsoOurs) {
 function vacate(spec, goal, survey) {
     const losesOf = (node) => [
         `the node ${node.name} and its pods`,
-        ...(0,_consent_js__WEBPACK_IMPORTED_MODULE_3__/* .localDataOn */ .Jm)(survey, node.name),
-        ...(0,_machines_js__WEBPACK_IMPORTED_MODULE_2__/* .lostWithMachine */ .qq)(node),
+        ...(0,_consent_js__WEBPACK_IMPORTED_MODULE_2__/* .localDataOn */ .Jm)(survey, node.name),
+        ...(0,_machines_js__WEBPACK_IMPORTED_MODULE_3__/* .lostWithMachine */ .qq)(node),
     ];
     const replacements = new Map(survey.nodes.flatMap((listed) => {
         const reason = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(listed) ? whyReplaced(spec, goal, listed) : whyMadeAnew(goal, survey, listed);
@@ -3683,7 +4414,7 @@ function whyReplaced({ name: cluster }, goal, node) {
     const isOurs = facts.marker?.cluster === cluster;
     if ((0,_goal_js__WEBPACK_IMPORTED_MODULE_4__/* .isToRebuild */ .L)(goal, name, knownAs, spec.address) &&
         (isOurs || facts.holds === 'nothing') &&
-        !(0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isUnmade */ .h)(node.machine)) {
+        !(0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isUnmade */ .hL)(node.machine)) {
         return node.estranged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
     }
     if (!isOurs || node.estranged)
@@ -3694,13 +4425,13 @@ function whyReplaced({ name: cluster }, goal, node) {
 }
 /** A machine that this tool made need not answer to be replaced, while the cluster is known to live without it. */
 function whyMadeAnew(goal, { live }, { name, spec, machine }) {
-    const canBe = live && (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .H)(machine) && !spec.away;
+    const canBe = live && (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .HE)(machine) && !spec.away;
     return canBe && (0,_goal_js__WEBPACK_IMPORTED_MODULE_4__/* .isToRebuild */ .L)(goal, name, spec.address) ? 'it is to be rebuilt' : undefined;
 }
 function emptied({ version }, node) {
     const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? _distribution_js__WEBPACK_IMPORTED_MODULE_0__/* .EMPTY_HOST */ .Dp;
     const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, cautions, chores, labels };
-    const isKept = !(0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .H)(node.machine);
+    const isKept = !(0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .HE)(node.machine);
     return {
         spec: node.spec,
         name: node.name,
@@ -3713,7 +4444,7 @@ function emptied({ version }, node) {
     };
 }
 function lossOfDeparture({ node, reason, loses }) {
-    return (0,_consent_js__WEBPACK_IMPORTED_MODULE_3__/* .lossOf */ .je)(node.name, loses, reason);
+    return (0,_consent_js__WEBPACK_IMPORTED_MODULE_2__/* .lossOf */ .je)('node', node.name, loses, reason);
 }
 /** One that is not can go at once, and should, since a dead member counts against the quorum. */
 function isAtWork(node) {
@@ -3737,12 +4468,12 @@ function strandedReplicas({ live }, departures) {
 }
 function departureSteps(departure) {
     const { node, reason, successor } = departure;
-    const replacement = successor && (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .H)(node.machine) ? [(0,_machines_js__WEBPACK_IMPORTED_MODULE_2__/* .creation */ .Ix)(successor)] : [];
-    return [...stepsToLeave(departure), ...(0,_machines_js__WEBPACK_IMPORTED_MODULE_2__/* .deletion */ .jo)(node, reason), ...replacement];
+    const replacement = successor && (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_5__/* .isDeletable */ .HE)(node.machine) ? [(0,_machines_js__WEBPACK_IMPORTED_MODULE_3__/* .creation */ .Ix)(successor)] : [];
+    return [...stepsToLeave(departure), ...(0,_machines_js__WEBPACK_IMPORTED_MODULE_3__/* .deletion */ .jo)(node, reason), ...replacement];
 }
 /** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
 function stepsToLeave({ node, reason, loses: all }) {
-    const loses = all.filter((loss) => !(0,_machines_js__WEBPACK_IMPORTED_MODULE_2__/* .lostWithMachine */ .qq)(node).includes(loss));
+    const loses = all.filter((loss) => !(0,_machines_js__WEBPACK_IMPORTED_MODULE_3__/* .lostWithMachine */ .qq)(node).includes(loss));
     const isWorking = isAtWork(node);
     const drain = { ...(0,_step_js__WEBPACK_IMPORTED_MODULE_6__/* .step */ .PM)(node, 'drain', reason, node.spec.role), leaving: true };
     const onHost = [
@@ -3774,11 +4505,11 @@ function unexplainedMembers(survey) {
 /* harmony export */   hN: () => (/* binding */ needsOf),
 /* harmony export */   o7: () => (/* binding */ isCutOff)
 /* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
 /* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
-/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(22820);
-/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(56430);
+/* harmony import */ var _consent_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(22820);
+/* harmony import */ var _step_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(56430);
 // The facilities' part of a plan.
 
 
@@ -3797,21 +4528,21 @@ function facilityStages(survey, verb) {
     const needs = needsOf(survey)
         .filter((need) => need.verb === verb)
         .sort((a, b) => direction * (a.tier - b.tier));
-    return [...(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .groupBy */ .$z)(needs, ({ tier }) => String(tier)).values()].map((together) => together.map(({ subject, reasons, loses }) => ({ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)({ name: subject }, verb, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons)), loses })));
+    return [...(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .groupBy */ .$z)(needs, ({ tier }) => String(tier)).values()].map((together) => together.map(({ subject, reasons, loses }) => ({ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .step */ .PM)({ name: subject }, verb, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons)), loses })));
 }
 /** Puts first what is to be provided, and last what is to be released. */
 function withFacilities(plan, survey) {
     const { findings } = plan;
     const refusals = survey.facilities?.refusals ?? [];
     if (refusals.length > 0)
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ refusals, findings });
+        return (0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .planOf */ .XC)({ refusals, findings });
     const [first, last] = [facilityStages(survey, 'provide'), facilityStages(survey, 'release')];
-    const losses = needsOf(survey).flatMap(({ subject, reasons, loses }) => loses ? [(0,_consent_js__WEBPACK_IMPORTED_MODULE_4__/* .lossOf */ .je)(subject, loses, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons))] : []);
+    const losses = needsOf(survey).flatMap(({ subject, reasons, loses }) => loses ? [(0,_consent_js__WEBPACK_IMPORTED_MODULE_2__/* .lossOf */ .je)('node', subject, loses, (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .some */ .zN)(reasons))] : []);
     if (isCutOff(survey))
-        return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({ stages: first, losses, provisional: true, findings });
+        return (0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .planOf */ .XC)({ stages: first, losses, provisional: true, findings });
     if (plan.refusals.length > 0)
         return plan;
-    return (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .planOf */ .XC)({
+    return (0,_step_js__WEBPACK_IMPORTED_MODULE_4__/* .planOf */ .XC)({
         ...plan,
         losses: [...plan.losses, ...losses],
         stages: [...first, ...plan.stages, ...(plan.provisional ? [] : last)],
@@ -3861,10 +4592,10 @@ function resizing(node, disturbs) {
     return differences.length > 0 ? [(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'resize', differences.join('; '), disturbs)] : [];
 }
 function lostWithMachine({ machine }) {
-    return (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isDeletable */ .H)(machine) ? [`${machine.title}, with its disks`] : [];
+    return (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isDeletable */ .HE)(machine) ? [`${machine.title}, with its disks`] : [];
 }
 function deletion(node, reason, disturbs = 'nothing') {
-    return (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isDeletable */ .H)(node.machine) ? [{ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'delete', reason, disturbs), loses: lostWithMachine(node) }] : [];
+    return (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isDeletable */ .HE)(node.machine) ? [{ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'delete', reason, disturbs), loses: lostWithMachine(node) }] : [];
 }
 function impossibleChanges({ nodes }) {
     return nodes.flatMap((node) => differing(node, 'impossible').map((message) => ({ subject: node.name, message })));
@@ -3891,7 +4622,7 @@ function withMachines(plan, survey) {
     const stages = [
         staying.flatMap(adjustment),
         [
-            ...present.filter(({ machine }) => (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isUnmade */ .h)(machine)).map(creation),
+            ...present.filter(({ machine }) => (0,_machines_source_js__WEBPACK_IMPORTED_MODULE_4__/* .isUnmade */ .hL)(machine)).map(creation),
             ...staying
                 .filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv)(node) && !hasResize(plan, node))
                 .flatMap((node) => resizing(node, 'nothing')),
@@ -4058,7 +4789,7 @@ function anotherClustersState(spec, survey) {
 
 /***/ }),
 
-/***/ 50566:
+/***/ 15226:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -4070,12 +4801,40 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/cluster/confirm.js
+var cluster_confirm = __webpack_require__(90428);
 // EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
 var source = __webpack_require__(11062);
 // EXTERNAL MODULE: ./.compiled/cluster/surveyed.js
 var surveyed = __webpack_require__(67441);
-// EXTERNAL MODULE: ./.compiled/system/text.js
-var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/addresses.js
+// A host that is wiped in order to join again must be found afterwards.
+
+
+const CAUSE = 'wiping it erases its static address';
+/** Refuses the hosts to which DHCP is known to give another address. */
+function lostAddresses(nodes) {
+    return lossesOf(nodes).flatMap(({ name, earlierAddress, advice }) => {
+        if (earlierAddress === undefined)
+            return [];
+        const message = `${CAUSE}, and DHCP last gave it ${earlierAddress}, so it would not be found again. ${advice}`;
+        return [{ subject: name, message }];
+    });
+}
+/** For the other hosts, DHCP may have the same address reserved. */
+function doubtfulAddresses(nodes) {
+    return lossesOf(nodes)
+        .filter(({ earlierAddress }) => earlierAddress === undefined)
+        .map(({ name, advice }) => (0,errors/* warning */.$e)(name, `${CAUSE}, so it is found again only if DHCP gives it the same. ${advice}`));
+}
+function lossesOf(nodes) {
+    return nodes.flatMap(({ name, facts, machine }) => facts?.addressLoss && !(0,source/* isDeletable */.HE)(machine) ? [{ name, ...facts.addressLoss }] : []);
+}
+
 // EXTERNAL MODULE: ./.compiled/cluster/plan/ownership.js
 var plan_ownership = __webpack_require__(59767);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/quorum.js
@@ -4115,7 +4874,7 @@ function planAdoption(spec, survey) {
             : 'Data and pods stay.');
     const steps = (node) => rebooted.includes(node) ? (0,plan_stages/* drained */.oB)(survey, node, [adoption(node)], 'rebooted') : [adoption(node)];
     return (0,step/* planOf */.XC)({
-        losses: foreign.length > 0 ? [{ subject: spec.name, message }] : [],
+        losses: foreign.length > 0 ? [{ kind: 'cluster', subject: spec.name, message }] : [],
         stages: [
             isLone ? [] : (0,plan_stages/* backupStage */.rO)(spec, 'before-adoption'),
             ...(0,step/* singly */.Zw)(nodes.filter(surveyed/* isControlPlane */.gx).flatMap(steps)),
@@ -4140,7 +4899,7 @@ function hindrances({ name, knownAs, spec, facts, differences, member }) {
     return [
         ...(facts.foreign?.obstacles ?? []).map((obstacle) => `cannot be adopted: ${obstacle}`),
         ...asItIs.map((fact) => `is adopted only as it is, and ${fact}. Correct its entry, or take it off the list.`),
-        ...unstated.map((lines) => `runs with what the settings lack, and would lose it. Add to them:\n${lines}`),
+        ...unstated.map((lines) => `would be changed in ways that the settings do not state. Add to them:\n${lines}`),
     ].map((message) => ({ subject: name, message }));
 }
 function illHealth(spec, survey) {
@@ -4155,8 +4914,6 @@ function illHealth(spec, survey) {
 var cluster_goal = __webpack_require__(19777);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var address = __webpack_require__(92583);
-// EXTERNAL MODULE: ./.compiled/system/errors.js
-var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/care.js
 var care = __webpack_require__(7417);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/departures.js
@@ -4219,7 +4976,7 @@ function unrebuildable(goal, { nodes }, canMakeAnew) {
                 },
             ];
         }
-        if (!(0,surveyed/* isUnheard */.Yu)(node) || (canMakeAnew && (0,source/* isDeletable */.H)(node.machine) && !node.spec.away))
+        if (!(0,surveyed/* isUnheard */.Yu)(node) || (canMakeAnew && (0,source/* isDeletable */.HE)(node.machine) && !node.spec.away))
             return [];
         const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
         return [{ subject: node.name, message }];
@@ -4255,6 +5012,8 @@ var plan_machines = __webpack_require__(88246);
 var preflight = __webpack_require__(93433);
 // EXTERNAL MODULE: ./node_modules/semver/index.js
 var semver = __webpack_require__(62088);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/booting.js
+var booting = __webpack_require__(16422);
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/remarks.js
 // What a plan has to say beside its steps.
 
@@ -4265,9 +5024,14 @@ var semver = __webpack_require__(62088);
 
 
 
+
+
 /** What is wrong, and is left alone. */
 function leftAlone({ nodes }) {
-    return nodes.flatMap(({ name, absence, facts }) => {
+    return nodes.flatMap((node) => {
+        const { name, absence, facts } = node;
+        if ((0,surveyed/* isBooting */.Zn)(node))
+            return [(0,booting/* stillBooting */.d)(node, 'It was left alone.')];
         if (absence?.kind === 'silent') {
             const message = `does not answer (${absence.cause}). Bring it back and run again, or mark it "away: true".`;
             return [{ subject: name, message }];
@@ -4280,7 +5044,8 @@ function leftAlone({ nodes }) {
     });
 }
 /** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
-function offers({ confirm }, { survey, departures }) {
+function offers(spec, { survey, departures }) {
+    const consent = (0,cluster_confirm/* consentOf */.eA)(spec, survey);
     const members = (0,plan_departures/* unexplainedMembers */.ln)(survey).map(({ name, member }) => ({
         subject: name,
         message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
@@ -4292,12 +5057,15 @@ function offers({ confirm }, { survey, departures }) {
         message: `${reason}. Removing it would lose ${(0,system_text/* andList */.cM)(loses)}. List it`,
     }));
     return [...members, ...returned]
-        .filter(({ subject }) => !confirm.includes(subject))
-        .map(({ subject, message }) => ({ subject, message: `${message}, or to remove it, give confirm: ${subject}` }));
+        .filter(({ subject }) => !(0,cluster_confirm/* isConfirmed */.it)(consent, 'node', subject))
+        .map(({ subject, message }) => ({
+        subject,
+        message: `${message}, or to remove it, give confirm: ${(0,cluster_confirm/* confirmValue */._8)(consent, 'node', subject)}`,
+    }));
 }
 function unreachedLeavers(nodes) {
     return nodes.flatMap(({ name, absence, machine }) => {
-        if (!absence || absence.kind === 'gone' || (0,source/* isDeletable */.H)(machine) || (0,source/* isUnmade */.h)(machine))
+        if (!absence || absence.kind === 'gone' || (0,source/* isDeletable */.HE)(machine) || (0,source/* isUnmade */.hL)(machine))
             return [];
         const message = `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
             `Erase that disk, or should the machine come back, ${ways_out/* UNINSTALL */.Xh}.`;
@@ -4345,7 +5113,7 @@ function findingsOf(spec, survey) {
 
 /** What runs on them is not known, so they are disturbed one at a time. */
 function planBare(goal, spec, survey) {
-    const rebuilt = survey.nodes.filter((node) => (0,cluster_goal/* isToRebuild */.L)(goal, node.name, node.spec.address) && (0,source/* isDeletable */.H)(node.machine));
+    const rebuilt = survey.nodes.filter((node) => (0,cluster_goal/* isToRebuild */.L)(goal, node.name, node.spec.address) && (0,source/* isDeletable */.HE)(node.machine));
     const kept = { ...survey, nodes: survey.nodes.filter((node) => !rebuilt.includes(node)) };
     const hasCluster = survey.record ?? survey.nodes.find(({ facts }) => facts?.marker?.cluster === spec.name);
     const refusals = [
@@ -4362,7 +5130,7 @@ function planBare(goal, spec, survey) {
     const reasonOf = (node) => rebuilt.includes(node) ? 'it is to be rebuilt' : 'it is no longer listed';
     const present = kept.nodes.filter(surveyed/* isSeen */.U4);
     return (0,step/* planOf */.XC)({
-        losses: [...rebuilt, ...survey.leavers].map((node) => (0,consent/* lossOf */.je)(node.name, (0,plan_machines/* lostWithMachine */.qq)(node), reasonOf(node))),
+        losses: [...rebuilt, ...survey.leavers].map((node) => (0,consent/* lossOf */.je)('node', node.name, (0,plan_machines/* lostWithMachine */.qq)(node), reasonOf(node))),
         stages: [
             ...(0,step/* singly */.Zw)(present.flatMap((node) => (0,plan_machines/* resizing */.w4)(node, 'worker'))),
             ...(0,step/* singly */.Zw)(rebuilt.flatMap((node) => [...(0,plan_machines/* deletion */.jo)(node, reasonOf(node), 'worker'), (0,plan_machines/* creation */.Ix)(node)])),
@@ -4376,6 +5144,36 @@ function planBare(goal, spec, survey) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/plan/facilities.js
 var facilities = __webpack_require__(44277);
+// EXTERNAL MODULE: ./.compiled/cluster/pod-subnets.js
+var pod_subnets = __webpack_require__(57176);
+;// CONCATENATED MODULE: ./.compiled/cluster/plan/pod-capacity.js
+// The settings fit their pod range, but a running cluster may have more Nodes than are listed, or larger subnets.
+
+
+
+
+
+function exhaustedPodRange({ podPools = [] }, { nodes, leavers, live }) {
+    const newcomers = nodes.filter((node) => (0,surveyed/* isJoining */.xv)(node) && !node.registration);
+    if (!live || newcomers.length === 0)
+        return [];
+    // A node that is down is removed before the joins, and one that works only after them.
+    const freed = leavers.filter((node) => !(0,plan_departures/* isAtWork */.pG)(node) && node.registration?.managed).map(({ knownAs }) => knownAs);
+    const staying = live.registrations.filter(({ name }) => !freed.includes(name));
+    const freeIn = (pool) => Math.max(Math.floor(staying.reduce((free, node) => free - subnetsTaken(pool, node), (0,pod_subnets/* capacityOf */.A$)(pool))), 0);
+    const full = podPools.find((pool) => freeIn(pool) < newcomers.length);
+    if (!full)
+        return [];
+    const message = `${full.cidr} has room for ${freeIn(full)} more of the nodes' /${full.nodePrefix} subnets beside the cluster's ` +
+        `${staying.length} Nodes, which is too few for ${(0,system_text/* andList */.cM)((0,surveyed/* namesOf */.eZ)(newcomers))}. Remove a node in an earlier run.`;
+    return [{ subject: 'pod-cidr', message }];
+}
+/** A Node keeps the subnet that it got under an earlier mask size. */
+function subnetsTaken({ cidr, nodePrefix, allocator }, { podCidrs }) {
+    const own = allocator === 'kubernetes' ? podCidrs?.find((subnet) => (0,address/* overlap */.EF)(cidr, subnet)) : undefined;
+    return own ? 2 ** (nodePrefix - (0,pod_subnets/* prefixOf */.MT)(own)) : 1;
+}
+
 // EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
 var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
@@ -4395,15 +5193,19 @@ var cluster_spec = __webpack_require__(6857);
 
 
 
+
+
 function planRestore(goal, spec, survey) {
     const { source } = goal;
     const controlPlanes = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter(surveyed/* isSeen */.U4);
     const pending = (0,restore_marks/* pendingRestore */.oU)(survey);
     const restored = (0,restore_marks/* resumable */.P6)(source, survey);
     const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
+    // A control plane that is to be the source must boot before its data can be seen.
+    const recovery = source.backup ? undefined : (0,booting/* recoverySteps */.F)(survey).find(({ subject }) => subject === seed?.name);
     const refusals = [
         ...restore_hindrances(spec, survey),
-        ...(seed && (source.backup ?? (0,surveyed/* holdsData */.VU)(seed)) ? [] : [noSeed(goal, survey)]),
+        ...(seed && (source.backup ?? recovery ?? (0,surveyed/* holdsData */.VU)(seed)) ? [] : [noSeed(goal, survey)]),
     ];
     if (!seed || refusals.length > 0)
         return (0,step/* planOf */.XC)({ refusals });
@@ -4414,7 +5216,9 @@ function planRestore(goal, spec, survey) {
     });
     const stale = controlPlanes.filter((node) => !restored || mayHoldOldData(survey, node, at));
     const survivor = source.backup ? undefined : seed;
-    const losses = lossesOf(goal, spec, survey, seed);
+    const losses = restore_lossesOf(goal, spec, survey, seed);
+    if (recovery)
+        return (0,step/* planOf */.XC)({ losses, stages: [[recovery]], provisional: true });
     if (!restored || stale.length > 0) {
         const opening = [
             ...(0,plan_stages/* groundwork */.Xu)(spec, (0,surveyed/* isJoining */.xv)(seed) ? [seed] : []),
@@ -4436,7 +5240,7 @@ function planRestore(goal, spec, survey) {
     return (0,step/* planOf */.XC)({
         losses,
         stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
-        errors: leftAlone(survey).filter(({ subject }) => !spec.confirm.includes(subject)),
+        errors: leftAlone(survey).filter(({ subject }) => !(0,cluster_confirm/* confirmsNode */.Ed)(spec, survey, subject)),
         findings: whatUpWillDo(spec, survey),
     });
 }
@@ -4508,14 +5312,17 @@ function noSeed({ source }, { nodes }) {
     if (source.backup) {
         return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
     }
-    const { absence } = nodes.find(({ name }) => name === source.name) ?? {};
+    const node = nodes.find(({ name }) => name === source.name);
+    if (node && (0,surveyed/* isBooting */.Zn)(node))
+        return (0,booting/* stillBooting */.d)(node, 'Until it has, its data cannot be restored from.');
+    const { absence } = node ?? {};
     const message = absence
         ? `does not answer (${absence.cause}). Bring it back, or name another control plane or a backup.`
         : "does not hold the cluster's data. Name a control plane that does, or a backup.";
     return { subject: source.name, message };
 }
 /** A control plane that is not stopped might carry the old cluster on beside the restored one. */
-function lossesOf({ source }, spec, survey, seed) {
+function restore_lossesOf({ source }, spec, survey, seed) {
     const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
     const unstopped = (0,surveyed/* everyone */.sz)(survey)
         .filter(surveyed/* isControlPlane */.gx)
@@ -4530,7 +5337,7 @@ function lossesOf({ source }, spec, survey, seed) {
     const erased = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter((node) => node.facts?.volumesGoWithEtcd && node.facts.holds !== 'nothing' && (source.backup ?? node !== seed));
     const authority = source.backup?.record.authority ?? seed.facts.authority ?? '';
     return [
-        (0,consent/* lossOf */.je)(spec.name, [
+        (0,consent/* lossOf */.je)('cluster', spec.name, [
             `every change to the cluster's objects ${since}`,
             ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
         ]),
@@ -4545,7 +5352,7 @@ function lossOfVolumes({ volumeFolders }, survey, { name, spec }) {
         ...((0,cluster_spec/* takesPods */.XY)(spec) ? volumeFolders : []).map((folder) => `its volumes and replicas in ${folder}, unless that is a disk of its own`),
         ...(survey.live ? (0,consent/* localDataOn */.Jm)(survey, name) : []),
     ];
-    return loses.length > 0 ? [(0,consent/* lossOf */.je)(name, loses)] : [];
+    return loses.length > 0 ? [(0,consent/* lossOf */.je)('node', name, loses)] : [];
 }
 function whatUpWillDo({ version }, survey) {
     const unlisted = (0,system_text/* andList */.cM)(survey.leavers.map(({ name }) => name));
@@ -4562,7 +5369,7 @@ function whatUpWillDo({ version }, survey) {
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/teardown.js
-// Wiping the whole cluster: for good, or to make it afresh. It needs neither etcd nor the API.
+// Wiping the whole cluster: for good, or to make it afresh. It works without etcd and the API too.
 
 
 
@@ -4575,23 +5382,30 @@ function whatUpWillDo({ version }, survey) {
 
 
 
+
+
+
+const NO_BACKUP = 'no backup can be taken first, because no healthy member of etcd answers';
 function planTeardown(goal, spec, survey) {
     // A machine that this tool made is deleted, whatever state it is in.
     // One that is missing cannot be made afresh while another machine has its address.
-    const isMade = ({ machine, absence }) => (0,source/* isDeletable */.H)(machine) || ((0,source/* isUnmade */.h)(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
+    const isMade = ({ machine, absence }) => (0,source/* isDeletable */.HE)(machine) || ((0,source/* isUnmade */.hL)(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
     const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
     const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
     const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
     if (refusals.length > 0)
         return (0,step/* planOf */.XC)({ refusals });
-    const machines = (0,surveyed/* everyone */.sz)(survey).filter(({ machine }) => (0,source/* isDeletable */.H)(machine));
+    const machines = (0,surveyed/* everyone */.sz)(survey).filter(({ machine }) => (0,source/* isDeletable */.HE)(machine));
     const nodes = (0,surveyed/* everyone */.sz)(survey)
         .filter(surveyed/* isSeen */.U4)
         .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : (0,plan_ownership/* isOurs */.MU)(spec, survey, node)));
     const unreached = (0,surveyed/* everyone */.sz)(survey).filter((node) => !(0,surveyed/* isSeen */.U4)(node));
     const releases = goal === 'destroy' ? (0,facilities/* facilityStages */.B7)(survey, 'release') : [];
+    const canBackUp = (0,surveyed/* keepersOf */.Pb)(survey).some((node) => node.health?.voting && nodes.includes(node));
+    const lacksBackup = !canBackUp && (survey.record !== undefined || nodes.some((node) => (0,surveyed/* holdsData */.VU)(node) || (0,surveyed/* isBooting */.Zn)(node)));
     const loses = (0,collections/* unique */.Am)([
         `the cluster ${spec.name}, and all that it holds`,
+        ...(lacksBackup ? [`every change since its last backup: ${NO_BACKUP}`] : []),
         ...nodes.flatMap(({ knownAs }) => (0,consent/* localDataOn */.Jm)(survey, knownAs)),
         ...machines.flatMap(plan_machines/* lostWithMachine */.qq),
         ...releases.flat().flatMap(({ subject, loses }) => loses ?? subject),
@@ -4604,12 +5418,15 @@ function planTeardown(goal, spec, survey) {
     });
     return (0,step/* planOf */.XC)({
         losses: [
-            ...(hasCluster ? [(0,consent/* lossOf */.je)(spec.name, loses)] : []),
+            ...(hasCluster ? [(0,consent/* lossOf */.je)('cluster', spec.name, loses)] : []),
             ...(0,consent/* namesakes */.Vh)(survey, nodes, []),
             ...unknownMachines(survey),
             ...outOfReach(survey),
         ],
         stages: [
+            canBackUp && !spec.confirm.includes(cluster_confirm/* WITHOUT_BACKUP */.G1)
+                ? (0,plan_stages/* backupStage */.rO)(spec, goal === 'clear' ? 'before-rebuild' : 'before-destroy')
+                : [],
             [
                 ...nodes.filter((node) => !isMade(node)).map(wipe),
                 ...machines.flatMap((node) => (0,plan_machines/* deletion */.jo)(node, reason, 'cluster')),
@@ -4617,6 +5434,8 @@ function planTeardown(goal, spec, survey) {
             ...releases,
         ],
         findings: [
+            ...(lacksBackup ? [(0,errors/* warning */.$e)(spec.name, `${NO_BACKUP}.`)] : []),
+            ...(goal === 'clear' ? doubtfulAddresses(survey.nodes) : []),
             ...unreachedLeavers(unreached),
             ...(0,plan_ownership/* notOurs */.TR)(spec, hosts).map((node) => (0,errors/* notice */.lm)(node.name, `${(0,plan_ownership/* whose */.vU)(spec, node)}. It was left alone.`)),
         ],
@@ -4625,12 +5444,12 @@ function planTeardown(goal, spec, survey) {
 /** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
 function unknownMachines({ leavers }) {
     return leavers
-        .filter(({ machine, registration }) => (0,source/* isDeletable */.H)(machine) && !machine.remembered && !registration)
-        .map((node) => (0,consent/* lossOf */.je)(node.name, (0,plan_machines/* lostWithMachine */.qq)(node), consent/* MAY_BE_A_NAMESAKE */.yG));
+        .filter(({ machine, registration }) => (0,source/* isDeletable */.HE)(machine) && !machine.remembered && !registration)
+        .map((node) => (0,consent/* lossOf */.je)('node', node.name, (0,plan_machines/* lostWithMachine */.qq)(node), consent/* MAY_BE_A_NAMESAKE */.yG));
 }
 function outOfReach({ nodes }) {
     // With not one answer, the fault is more likely the runner's, and the state is all that would go.
-    if (!nodes.some((node) => (0,surveyed/* isSeen */.U4)(node) || (0,source/* isDeletable */.H)(node.machine))) {
+    if (!nodes.some((node) => (0,surveyed/* isSeen */.U4)(node) || (0,source/* isDeletable */.HE)(node.machine))) {
         return nodes.map(({ name }) => (0,consent/* giveUp */.Ht)(name, 'no node answers'));
     }
     return nodes.flatMap(({ name, machine }) => machine?.owned && machine.state === 'unknown'
@@ -4656,6 +5475,7 @@ function hindrancesToFounding(spec, survey) {
         ...(0,preflight/* lockedOut */.zX)(survey),
         ...silent,
         ...(0,preflight/* unfitHosts */.us)(survey, surveyed/* isSeen */.U4),
+        ...lostAddresses(survey.nodes),
         ...(0,preflight/* doubles */.V_)(survey),
         ...(0,preflight/* unusableVip */.Jm)(spec, survey),
         ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
@@ -4666,6 +5486,7 @@ function hindrancesToFounding(spec, survey) {
 var plan_upgrade = __webpack_require__(72694);
 ;// CONCATENATED MODULE: ./.compiled/cluster/plan/upkeep.js
 // The order of the work on a cluster whose API answers.
+
 
 
 
@@ -4767,21 +5588,25 @@ function turnOf({ node, successor }) {
 /** Like a control plane, it waits for those that are down, whose version it must not get ahead of. */
 function refreshing(spec, survey, members) {
     const { outdatedBuiltIns: outdated } = survey.live ?? {};
-    const willAge = members.some((node) => (0,surveyed/* isControlPlane */.gx)(node) && ((0,plan_upgrade/* lags */.eU)(survey, node) || care/* rebooting */.U7(node).length > 0));
+    // A control plane's manifests follow from its versions and its configuration.
+    const willChange = (node) => (0,plan_upgrade/* lags */.eU)(survey, node) ||
+        care/* rebooting */.U7(node).length > 0 ||
+        node.differences.some(({ changesManifests }) => changesManifests);
+    const willAge = members.filter(surveyed/* isControlPlane */.gx).some(willChange);
     if (!outdated || (outdated.length === 0 && !willAge))
         return [];
     return [
-        (0,step/* step */.PM)(spec, 'refresh', `${(0,system_text/* andList */.cM)(outdated) || 'its own workloads'} must follow the control planes`, 'control-plane'),
+        (0,step/* step */.PM)(spec, 'refresh', `${(0,system_text/* some */.zN)(outdated, ', ') || 'its own workloads'} must follow the control planes`, 'control-plane'),
     ];
 }
-function expulsions({ confirm }, survey) {
+function expulsions(spec, survey) {
     return (0,plan_departures/* unexplainedMembers */.ln)(survey)
-        .filter(({ name }) => confirm.includes(name))
+        .filter(({ name }) => (0,cluster_confirm/* confirmsNode */.Ed)(spec, survey, name))
         .map((stray) => ({ ...(0,step/* step */.PM)(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
 }
 /** Where that would cost its volumes, it takes `rebuild`, which lists them and spares a last replica. */
-function mustRejoin({ confirm }, survey, node) {
-    const mayGo = confirm.includes(node.name) && !node.facts.volumesGoWithEtcd;
+function mustRejoin(spec, survey, node) {
+    const mayGo = (0,cluster_confirm/* confirmsNode */.Ed)(spec, survey, node.name) && !node.facts.volumesGoWithEtcd;
     return care/* hasMoved */.Q2(node) || ((0,surveyed/* isControlPlane */.gx)(node) && care/* isDown */.Pj(survey, node) && mayGo);
 }
 function leavingEtcd(node) {
@@ -4812,9 +5637,14 @@ function leavingEtcd(node) {
 
 
 
+
+
+
+
+
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 function makePlan(goal, spec, survey) {
-    return (0,consent/* withConsent */.z3)(planAssumingConsent(goal, spec, survey), spec.confirm);
+    return (0,consent/* withConsent */.z3)(planAssumingConsent(goal, spec, survey), (0,cluster_confirm/* consentOf */.eA)(spec, survey));
 }
 function planAssumingConsent(goal, spec, survey) {
     if (goal.kind === 'destroy' || goal.kind === 'clear')
@@ -4834,8 +5664,10 @@ function isToJoin({ stages }, { name }) {
 function planUp(goal, spec, found) {
     const vacated = (0,plan_departures/* vacate */.R5)(spec, goal, found);
     const { survey } = vacated;
-    const findings = findingsOf(spec, found);
-    const unheard = (0,quorum/* unheardControlPlanes */.M7)(survey);
+    const findings = [...findingsOf(spec, found), ...doubtfulAddresses(rejoining(vacated))];
+    const recoveries = (0,booting/* recoverySteps */.F)(survey);
+    // Whether there is a cluster shows only once these nodes have booted.
+    const unheard = recoveries.length > 0 ? [] : (0,quorum/* unheardControlPlanes */.M7)(survey);
     const lasting = refusalsOf(goal, spec, found, vacated);
     if (unheard.length + lasting.length > 0) {
         const worthWaiting = lasting.length === 0 && !(0,surveyed/* controlPlanesOf */.IZ)(survey).some(({ spec }) => spec.away);
@@ -4843,28 +5675,17 @@ function planUp(goal, spec, found) {
     }
     if (survey.nodes.some((node) => isAdoptable(survey, node)))
         return { ...planAdoption(spec, survey), findings };
-    const departures = vacated.departures.filter(({ node, offered }) => !offered || spec.confirm.includes(node.name));
+    const departures = vacated.departures.filter(({ node, offered }) => !offered || (0,cluster_confirm/* confirmsNode */.Ed)(spec, survey, node.name));
     const stranded = (0,plan_departures/* strandedReplicas */.hO)(survey, departures);
     if (stranded.length > 0)
         return (0,step/* planOf */.XC)({ refusals: stranded, findings });
     const losses = departures.map(plan_departures/* lossOfDeparture */.rl);
-    if ((0,surveyed/* isUnfounded */.fi)(survey)) {
-        // A host that was half set up under another name or role might still go on to found a cluster of its own.
-        const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished');
-        const wipes = begun.map(({ node, reason, loses }) => ({ ...(0,step/* step */.PM)(node, 'wipe', reason), loses }));
-        const spare = departures.filter(({ node, successor }) => !successor && (0,source/* isDeletable */.H)(node.machine));
-        const stages = [
-            wipes,
-            spare.flatMap(({ node, reason }) => (0,plan_machines/* deletion */.jo)(node, reason)),
-            ...(0,plan_stages/* foundingStages */.Yq)(spec, survey),
-        ];
-        return (0,step/* planOf */.XC)({
-            losses: (0,collections/* unique */.Am)([...begun, ...spare]).map(plan_departures/* lossOfDeparture */.rl),
-            stages,
-            errors: leftAlone(survey),
-            findings,
-        });
+    if (recoveries.length > 0) {
+        const errors = leftAlone(survey).filter(({ subject }) => recoveries.every((one) => one.subject !== subject));
+        return (0,step/* planOf */.XC)({ losses, stages: [recoveries], provisional: true, errors, findings });
     }
+    if ((0,surveyed/* isUnfounded */.fi)(survey))
+        return { ...planFounding(spec, survey, departures), findings };
     const jobs = survey.live ? upkeepJobs(spec, survey, departures) : (0,plan_stages/* revivalStages */.nC)(survey).map((stage) => [stage]);
     const down = (0,quorum/* downMembers */.ec)(spec, survey, departures);
     const { allowed, postponed } = (0,quorum/* spareQuorum */.t8)(survey, jobs, down, (0,quorum/* pairedUpgrades */.TB)(survey, departures));
@@ -4875,6 +5696,21 @@ function planUp(goal, spec, found) {
         provisional: !survey.live,
         errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed, ...(0,quorum/* doubtfulQuorum */.Pp)(survey)],
         findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
+    });
+}
+function planFounding(spec, survey, departures) {
+    // A host that was half set up under another name or role might still go on to found a cluster of its own.
+    const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished' || (0,surveyed/* isBooting */.Zn)(node));
+    const wipes = begun.map(({ node, reason, loses }) => ({ ...(0,step/* step */.PM)(node, 'wipe', reason), loses }));
+    const spare = departures.filter(({ node, successor }) => !successor && (0,source/* isDeletable */.HE)(node.machine));
+    const unread = (0,system_text/* andList */.cM)(begun.flatMap(({ node }) => ((0,surveyed/* isControlPlane */.gx)(node) && (0,surveyed/* isBooting */.Zn)(node) ? node.name : [])));
+    return (0,step/* planOf */.XC)({
+        losses: [
+            ...(0,collections/* unique */.Am)([...begun, ...spare]).map(plan_departures/* lossOfDeparture */.rl),
+            ...(unread ? [(0,consent/* lossOf */.je)('cluster', spec.name, [`any cluster on ${unread}, whose data cannot be read`])] : []),
+        ],
+        stages: [wipes, spare.flatMap(({ node, reason }) => (0,plan_machines/* deletion */.jo)(node, reason)), ...(0,plan_stages/* foundingStages */.Yq)(spec, survey)],
+        errors: leftAlone(survey),
     });
 }
 function refusalsOf(goal, spec, found, vacated) {
@@ -4888,16 +5724,22 @@ function refusalsOf(goal, spec, found, vacated) {
         ...hosts,
         ...(0,preflight/* doubles */.V_)(found),
         ...(0,preflight/* unusableVip */.Jm)(spec, found),
+        ...exhaustedPodRange(spec, found),
         ...(0,quorum/* vanishedCluster */.Jb)(spec, survey),
-        ...(0,quorum/* lostQuorum */.iR)(survey),
+        ...((0,booting/* recoverySteps */.F)(survey).length > 0 ? [] : (0,quorum/* lostQuorum */.iR)(survey)),
         ...immutableChanges(found),
         ...(0,plan_machines/* impossibleChanges */.JC)(survey),
         ...(0,plan_upgrade/* versionRefusals */.kS)(survey),
         ...takenNames(goal, found),
         ...unrebuildable(goal, found, found.live !== undefined),
         ...irreplaceable(vacated),
+        ...lostAddresses(rejoining(vacated)),
         ...absentSettings(spec, found),
     ];
+}
+/** The nodes whose hosts are wiped in order to join again. */
+function rejoining({ departures }) {
+    return departures.flatMap(({ node, successor }) => (successor ? [node] : []));
 }
 function backupBefore(spec, survey, stages) {
     const steps = stages.flat();
@@ -4963,10 +5805,11 @@ function unusableVip({ vip }, survey) {
         return [];
     const problem = (message) => [{ subject: 'api-vip', message: `${vip.address} ${message}` }];
     const controlPlanes = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .controlPlanesOf */ .IZ)(survey).filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isSeen */ .U4);
-    const inUse = survey.nodes.some(({ facts }) => facts?.marker?.vip === vip.address);
+    const announces = (facts) => [facts.marker?.vip, ...(facts.vips ?? [])].includes(vip.address);
+    const inUse = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .everyone */ .sz)(survey).some(({ facts }) => facts && announces(facts));
     const owner = survey.nodes
         .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_3__/* .isSeen */ .U4)
-        .find(({ facts }) => facts.marker?.vip !== vip.address && facts.addresses.map(_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .withoutPrefix */ .Z7).includes(vip.address));
+        .find(({ facts }) => !announces(facts) && facts.addresses.map(_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .withoutPrefix */ .Z7).includes(vip.address));
     if (owner)
         return problem(`is an address of ${owner.name}. Choose one that no machine has.`);
     const elsewhere = controlPlanes.filter(({ facts: { subnets: [subnet], }, }) => subnet && !(0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .contains */ .gR)(subnet, vip.address));
@@ -4996,61 +5839,77 @@ function unusableVip({ vip }, survey) {
 /* harmony export */   t8: () => (/* binding */ spareQuorum)
 /* harmony export */ });
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
-/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(67441);
-/* harmony import */ var _care_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(7417);
-/* harmony import */ var _departures_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88781);
-/* harmony import */ var _upgrade_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72694);
-/* harmony import */ var _ways_out_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(25653);
+/* harmony import */ var _confirm_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(90428);
+/* harmony import */ var _surveyed_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(67441);
+/* harmony import */ var _booting_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(16422);
+/* harmony import */ var _care_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7417);
+/* harmony import */ var _departures_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(88781);
+/* harmony import */ var _upgrade_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(72694);
+/* harmony import */ var _ways_out_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(25653);
 
 
 
 
 
 
-/** While no control plane shows a cluster, each that does not answer might hold one. */
+
+
+/** While no control plane shows a cluster, each that does not answer or is still booting might hold one. */
 function unheardControlPlanes(survey) {
-    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isUnfounded */ .fi)(survey))
+    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isUnfounded */ .fi)(survey))
         return [];
-    return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey)
-        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isUnheard */ .Yu)
+    const booting = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey)
+        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isBooting */ .Zn)
+        .map((node) => (0,_booting_js__WEBPACK_IMPORTED_MODULE_3__/* .stillBooting */ .d)(node, 'It might hold a cluster, so none is founded beside it.'));
+    const unheard = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey)
+        .filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isUnheard */ .Yu)
         .map(({ name, absence }) => {
         const message = `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
             'Bring it back, or correct control-planes.';
         return { subject: name, message };
     });
+    return [...unheard, ...booting];
 }
 function vanishedCluster(spec, survey) {
-    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isUnfounded */ .fi)(survey) || !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey).every(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4))
+    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isUnfounded */ .fi)(survey) || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey).some((node) => !node.facts || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isBooting */ .Zn)(node)))
         return [];
-    const witnesses = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node) && (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isJoining */ .xv)(node) || (node.facts.authority !== undefined && !node.facts.founding)));
+    // A leaver that is still booting shows nothing of having joined, and is wiped before a cluster is founded.
+    const witnesses = [...survey.nodes, ...survey.leavers.filter((node) => !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isBooting */ .Zn)(node))].filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)(node) && (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv)(node) || (node.facts.authority !== undefined && !node.facts.founding)));
     if (!survey.record && witnesses.length === 0)
         return [];
     const evidence = survey.record
         ? `state knows the cluster ${spec.name}`
-        : `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .namesOf */ .eZ)(witnesses))} once joined the cluster ${spec.name}`;
+        : `${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(witnesses))} once joined the cluster ${spec.name}`;
     const message = `${evidence}, but no control plane holds its data, and a second cluster is never founded in its place. ` +
-        `Check the addresses and that every disk is mounted. If the cluster is gone: ${_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .RESTORE_OR_REBUILD */ .xj}; ` +
+        `Check the addresses and that every disk is mounted. If the cluster is gone: ${_ways_out_js__WEBPACK_IMPORTED_MODULE_7__/* .RESTORE_OR_REBUILD */ .xj}; ` +
         'or start afresh on empty hosts under another cluster-name.';
     return [{ subject: 'cluster', message }];
 }
 function lostQuorum(survey) {
-    const keepers = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey);
+    const keepers = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .keepersOf */ .Pb)(survey);
     if (keepers.length === 0 || survey.live || keepers.some(({ health }) => health?.voting))
         return [];
-    const voters = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
-    const size = voters.length + (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .strayMembers */ .lm)(survey).filter(({ learner }) => !learner).length;
-    const missing = voters.filter((node) => !keepers.includes(node) || (0,_care_js__WEBPACK_IMPORTED_MODULE_2__/* .hasMoved */ .Q2)(node) || isAnotherMember(node));
+    const voters = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .everyone */ .sz)(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
+    const size = voters.length + (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .strayMembers */ .lm)(survey).filter(({ learner }) => !learner).length;
+    const missing = voters.filter((node) => !keepers.includes(node) || (0,_care_js__WEBPACK_IMPORTED_MODULE_4__/* .hasMoved */ .Q2)(node) || isAnotherMember(node));
     const left = voters.length - missing.length;
     if (left * 2 > size)
         return [];
-    const causeOf = (node) => `${node.name} ${node.absence ? 'does not answer' : (0,_care_js__WEBPACK_IMPORTED_MODULE_2__/* .hasMoved */ .Q2)(node) ? 'has a new address' : 'has lost its data'}`;
-    const message = `etcd has lost its quorum: only ${left} of its ${size} members can run (${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(missing.map(causeOf)) || 'others are not listed'}). ` +
+    const message = `etcd has lost its quorum: only ${left} of its ${size} members can run (${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .andList */ .cM)(missing.map(whyMissing)) || 'others are not listed'}). ` +
         waysToQuorum(survey);
-    return [{ subject: 'cluster', message }];
+    const booting = missing.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isBooting */ .Zn).map((node) => (0,_booting_js__WEBPACK_IMPORTED_MODULE_3__/* .stillBooting */ .d)(node, 'Until it has, it cannot vote.'));
+    return [{ subject: 'cluster', message }, ...booting];
+}
+function whyMissing(node) {
+    if (node.absence)
+        return `${node.name} does not answer`;
+    if ((0,_care_js__WEBPACK_IMPORTED_MODULE_4__/* .hasMoved */ .Q2)(node))
+        return `${node.name} has a new address`;
+    return `${node.name} ${node.facts?.holds === 'unknown' ? 'is still booting' : 'has lost its data'}`;
 }
 /** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */
 function doubtfulQuorum(survey) {
-    const keepers = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey);
+    const keepers = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .keepersOf */ .Pb)(survey);
     if (survey.members || keepers.some(({ health }) => health?.voting) || !keepers.some(runsEtcd))
         return [];
     const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${waysToQuorum(survey)}`;
@@ -5059,56 +5918,56 @@ function doubtfulQuorum(survey) {
 const runsEtcd = ({ health }) => health?.memberId !== undefined;
 function waysToQuorum(survey) {
     // One whose etcd does not run may have been removed long ago.
-    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .keepersOf */ .Pb)(survey).filter((node) => survey.nodes.includes(node));
+    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .keepersOf */ .Pb)(survey).filter((node) => survey.nodes.includes(node));
     const survivor = listed.find(runsEtcd) ?? listed[0];
     const fromSurvivor = survivor && `\`restore\` with \`snapshot: ${survivor.name}\` goes on from that node's own data. Or `;
-    return `Bring the missing control planes back. If they are gone for good: ${fromSurvivor ?? ''}${_ways_out_js__WEBPACK_IMPORTED_MODULE_5__/* .RESTORE_OR_REBUILD */ .xj}.`;
+    return `Bring the missing control planes back. If they are gone for good: ${fromSurvivor ?? ''}${_ways_out_js__WEBPACK_IMPORTED_MODULE_7__/* .RESTORE_OR_REBUILD */ .xj}.`;
 }
 /** After a restore, one name may stand for a member on each side. */
 function isAnotherMember({ health, member }) {
     return health?.memberId !== undefined && member !== undefined && health.memberId !== member.id;
 }
 /** Members that are down, and that this run can neither bring back nor remove. */
-function downMembers({ confirm }, survey, departures) {
+function downMembers(spec, survey, departures) {
     const isSettled = (node) => {
         if (!survey.live)
-            return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU)(node) && !(0,_care_js__WEBPACK_IMPORTED_MODULE_2__/* .hasMoved */ .Q2)(node);
+            return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(node) && !(0,_care_js__WEBPACK_IMPORTED_MODULE_4__/* .hasMoved */ .Q2)(node);
         if (departures.some((departure) => departure.node === node))
             return true;
         // One that is neither listed nor removed would be left behind by an upgrade.
         if (survey.leavers.includes(node))
-            return (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .isAtWork */ .pG)(node) && (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU)(node) && !(0,_upgrade_js__WEBPACK_IMPORTED_MODULE_4__/* .lags */ .eU)(survey, node);
-        return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU)(node) || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isJoining */ .xv)(node);
+            return (0,_departures_js__WEBPACK_IMPORTED_MODULE_5__/* .isAtWork */ .pG)(node) && (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(node) && !(0,_upgrade_js__WEBPACK_IMPORTED_MODULE_6__/* .lags */ .eU)(survey, node);
+        return (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU)(node) || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv)(node);
     };
-    const expelled = (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .unexplainedMembers */ .ln)(survey).flatMap(({ name, member }) => (confirm.includes(name) ? [member] : []));
-    const strays = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .strayMembers */ .lm)(survey).filter((member) => !expelled.includes(member));
+    const expelled = (0,_departures_js__WEBPACK_IMPORTED_MODULE_5__/* .unexplainedMembers */ .ln)(survey).flatMap(({ name, member }) => (0,_confirm_js__WEBPACK_IMPORTED_MODULE_1__/* .confirmsNode */ .Ed)(spec, survey, name) ? [member] : []);
+    const strays = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .strayMembers */ .lm)(survey).filter((member) => !expelled.includes(member));
     // A control plane at work leaves only once all that are listed are there, since one may be its replacement.
-    const awaited = departures.some(({ node }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx)(node) && (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .isAtWork */ .pG)(node)) ? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey) : [];
-    const down = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).filter((node) => (isMember(survey, node) || awaited.includes(node)) && !isSettled(node));
-    return [...(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .namesOf */ .eZ)(down), ...strays.map(({ node, address }) => node || address)];
+    const awaited = departures.some(({ node }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node) && (0,_departures_js__WEBPACK_IMPORTED_MODULE_5__/* .isAtWork */ .pG)(node)) ? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey) : [];
+    const down = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .everyone */ .sz)(survey).filter((node) => (isMember(survey, node) || awaited.includes(node)) && !isSettled(node));
+    return [...(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(down), ...strays.map(({ node, address }) => node || address)];
 }
 /** By etcd's own list. When no member answers, by what the nodes and state show, and in doubt it is one. */
 function isMember({ members, record, leavers }, node) {
     if (members)
         return node.member !== undefined;
-    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx)(node))
+    if (!(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node))
         return false;
-    if ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node) && !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isJoining */ .xv)(node))
+    if ((0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)(node) && !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isJoining */ .xv)(node))
         return true;
     // A host that is to be wiped stands twice, and its membership is the leaver's.
     if (!leavers.includes(node) && leavers.some(({ name }) => name === node.name))
         return false;
-    return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node);
+    return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)(node);
 }
 /** Control planes that would be one of two members when their turn came to get a new system. */
 function pairedUpgrades(survey, departures) {
     // Empty hosts join before that turn, and what is at work leaves after it.
-    const working = departures.filter(({ node }) => (0,_departures_js__WEBPACK_IMPORTED_MODULE_3__/* .isAtWork */ .pG)(node));
-    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .controlPlanesOf */ .IZ)(survey)
-        .filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isSeen */ .U4)(node) || node.member !== undefined)
+    const working = departures.filter(({ node }) => (0,_departures_js__WEBPACK_IMPORTED_MODULE_5__/* .isAtWork */ .pG)(node));
+    const listed = (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .controlPlanesOf */ .IZ)(survey)
+        .filter((node) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isSeen */ .U4)(node) || node.member !== undefined)
         .filter((node) => working.every(({ successor }) => successor !== node));
-    const size = listed.length + working.filter(({ node }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .isControlPlane */ .gx)(node)).length;
-    return survey.live && size === 2 ? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .namesOf */ .eZ)(listed.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .holdsData */ .VU).filter(_care_js__WEBPACK_IMPORTED_MODULE_2__/* .needsNewSystem */ .d_)) : [];
+    const size = listed.length + working.filter(({ node }) => (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .isControlPlane */ .gx)(node)).length;
+    return survey.live && size === 2 ? (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .namesOf */ .eZ)(listed.filter(_surveyed_js__WEBPACK_IMPORTED_MODULE_2__/* .holdsData */ .VU).filter(_care_js__WEBPACK_IMPORTED_MODULE_4__/* .needsNewSystem */ .d_)) : [];
 }
 /**
  * While a member is down, no other control plane is disturbed, and no node gets ahead of them. Nor does Kubernetes
@@ -5269,13 +6128,22 @@ function hookStages(spec, nodes) {
 }
 /** The steps, with the node's pods out of the way meanwhile. Those of a lone node have nowhere to go. */
 function drained(survey, node, steps, done) {
-    if (steps.length === 0 || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).length === 1)
+    if (steps.length === 0 || (0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).length === 1 || isOnlyStorageNode(survey, node))
         return [...steps];
     return [
         (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'drain', `it is to be ${done}`, node.spec.role),
         ...steps,
         (0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(node, 'uncordon', `it was ${done}`),
     ];
+}
+/**
+ * No other node takes its pods or could hold a second replica of its volumes. Its drain could never finish, because
+ * the storage protects each volume's last replica, so it is treated like a lone node.
+ */
+function isOnlyStorageNode(survey, node) {
+    const storageNodes = survey.live?.localData.find((data) => data.node === node.name && data.storageNodes)?.storageNodes;
+    const canTakeOver = ({ name, spec }) => storageNodes?.includes(name) === true || spec.taints.every(({ effect }) => effect === 'PreferNoSchedule');
+    return (storageNodes !== undefined && !(0,_surveyed_js__WEBPACK_IMPORTED_MODULE_1__/* .everyone */ .sz)(survey).some((other) => other.name !== node.name && canTakeOver(other)));
 }
 function backupStage(spec, occasion) {
     return [{ ...(0,_step_js__WEBPACK_IMPORTED_MODULE_3__/* .step */ .PM)(spec, 'backup', occasion.replace('-', ' the ')), occasion }];
@@ -5463,35 +6331,19 @@ function versionOf(addOn) {
 
 /***/ }),
 
-/***/ 18373:
+/***/ 87433:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-
-// EXPORTS
-__webpack_require__.d(__webpack_exports__, {
-  F: () => (/* binding */ findEdits),
-  B: () => (/* binding */ undoEditsTo)
-});
-
-// EXTERNAL MODULE: external "node:path/posix"
-var posix_ = __webpack_require__(53916);
-// EXTERNAL MODULE: ./.compiled/system/errors.js
-var errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/system/text.js
-var system_text = __webpack_require__(89092);
-// EXTERNAL MODULE: ./.compiled/cluster/api/kubernetes.js
-var kubernetes = __webpack_require__(98067);
-// EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
-var api_objects = __webpack_require__(3211);
-// EXTERNAL MODULE: ./.compiled/cluster/api/releases.js
-var api_releases = __webpack_require__(25957);
-// EXTERNAL MODULE: ./.compiled/cluster/platform/add-on.js
-var add_on = __webpack_require__(55519);
-// EXTERNAL MODULE: external "node:util"
-var external_node_util_ = __webpack_require__(57975);
-// EXTERNAL MODULE: ./.compiled/system/collections.js
-var collections = __webpack_require__(49110);
-;// CONCATENATED MODULE: ./.compiled/cluster/platform/fields.js
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Qp: () => (/* binding */ patchFor),
+/* harmony export */   W1: () => (/* binding */ differingFields),
+/* harmony export */   WZ: () => (/* binding */ isItem),
+/* harmony export */   aw: () => (/* binding */ addedFields),
+/* harmony export */   cg: () => (/* binding */ ownPart),
+/* harmony export */   hU: () => (/* binding */ covers)
+/* harmony export */ });
+/* harmony import */ var node_util__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(57975);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
 // The fields of a Kubernetes object: which differ, and who wrote them. It names fields, never values.
 
 
@@ -5509,17 +6361,20 @@ function keysIn(step) {
 /** A manifest may leave out a key that has a default, such as a port's protocol. */
 function isItem(step, item) {
     const keys = Object.entries(keysIn(step));
-    return (0,collections/* isRecord */.u4)(item) && keys.length > 0 && keys.every(([key, value]) => (item[key] ?? value) === value);
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(item) && keys.length > 0 && keys.every(([key, value]) => (item[key] ?? value) === value);
 }
 /** What is this tool's to keep of an object: no status, no nulls, and no field that a controller has taken over. */
 function ownPart(wanted, live) {
     const content = withoutNulls({ ...wanted, status: null, metadata: { ...wanted.metadata, namespace: null } });
+    // Longhorn's UI writes as longhorn-manager, which never changes a RecurringJob of its own accord.
+    if (wanted.kind === 'RecurringJob' && wanted.apiVersion.startsWith('longhorn.io/'))
+        return content;
     return writtenBy(CONTROLLER, live).reduce((rest, owned) => without(rest, owned), content);
 }
 function withoutNulls(value) {
     if (Array.isArray(value))
         return value.map(withoutNulls);
-    if (!(0,collections/* isRecord */.u4)(value))
+    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(value))
         return value;
     const entries = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
     return Object.fromEntries(entries.map(([name, field]) => [name, withoutNulls(field)]));
@@ -5528,14 +6383,14 @@ function without(value, owned, keys = []) {
     if (Array.isArray(value)) {
         return value.map((item) => {
             const [step, within] = Object.entries(owned).find(([candidate]) => isItem(candidate, item)) ?? [];
-            return step && (0,collections/* isRecord */.u4)(within) ? without(item, within, Object.keys(keysIn(step))) : item;
+            return step && (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(within) ? without(item, within, Object.keys(keysIn(step))) : item;
         });
     }
-    if (!(0,collections/* isRecord */.u4)(value))
+    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(value))
         return value;
     const entries = Object.entries(value).flatMap(([name, field]) => {
         const within = owned[`f:${name}`];
-        if (!(0,collections/* isRecord */.u4)(within) || keys.includes(name))
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(within) || keys.includes(name))
             return [[name, field]];
         return Object.keys(within).length === 0 ? [] : [[name, without(field, within)]];
     });
@@ -5543,8 +6398,8 @@ function without(value, owned, keys = []) {
 }
 const below = (path, name) => (path === '' ? name : `${path}.${name}`);
 function byName(list) {
-    const names = list.flatMap((item) => ((0,collections/* isRecord */.u4)(item) && typeof item.name === 'string' ? [item.name] : []));
-    return (0,collections/* unique */.Am)(names).length === list.length ? new Map(names.map((name, index) => [name, list[index]])) : undefined;
+    const names = list.flatMap((item) => ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(item) && typeof item.name === 'string' ? [item.name] : []));
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)(names).length === list.length ? new Map(names.map((name, index) => [name, list[index]])) : undefined;
 }
 /** Whether `live` has all that `wanted` says, letter for letter. It may have more, as the API fills defaults in. */
 function covers(live, wanted) {
@@ -5552,9 +6407,9 @@ function covers(live, wanted) {
         const items = Array.isArray(live) ? live : [];
         return items.length === wanted.length && wanted.every((item, index) => covers(items[index], item));
     }
-    if (!(0,collections/* isRecord */.u4)(wanted))
+    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(wanted))
         return live === wanted;
-    return Object.entries(wanted).every(([name, field]) => covers((0,collections/* isRecord */.u4)(live) ? live[name] : undefined, field));
+    return Object.entries(wanted).every(([name, field]) => covers((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(live) ? live[name] : undefined, field));
 }
 /**
  * The part of `wanted` that a patch must carry. A patch merges ports by their number alone, so one that repeated
@@ -5567,18 +6422,18 @@ function patchFor(live, wanted) {
 /** The items of the lists in `merged` are matched by name. */
 function lacking(live, wanted, merged) {
     const partOf = (name, has, wants) => {
-        if ((0,collections/* isRecord */.u4)(wants))
-            return (0,collections/* isRecord */.u4)(has) ? lacking(has, wants, merged) : wants;
+        if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(wants))
+            return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(has) ? lacking(has, wants, merged) : wants;
         if (!merged.includes(name) || !Array.isArray(has) || !Array.isArray(wants))
             return wants;
         const present = byName(has);
-        return wants.filter(collections/* isRecord */.u4).map((item) => {
+        return wants.filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4).map((item) => {
             const counterpart = present?.get(String(item.name));
             return counterpart ? { name: item.name, ...lacking(counterpart, item, []) } : item;
         });
     };
     const entries = Object.entries(wanted).flatMap(([name, wants]) => {
-        const has = (0,collections/* isRecord */.u4)(live) ? live[name] : undefined;
+        const has = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(live) ? live[name] : undefined;
         return covers(has, wants) ? [] : [[name, partOf(name, has, wants)]];
     });
     return Object.fromEntries(entries);
@@ -5593,128 +6448,33 @@ function differingFields(one, other) {
     return differences(content(one), content(other), '');
 }
 function differences(one, other, path) {
-    if ((0,external_node_util_.isDeepStrictEqual)(one, other))
+    if ((0,node_util__WEBPACK_IMPORTED_MODULE_0__.isDeepStrictEqual)(one, other))
         return [];
-    if ((0,collections/* isRecord */.u4)(one) && (0,collections/* isRecord */.u4)(other)) {
+    if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(one) && (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(other)) {
         return Object.keys({ ...one, ...other }).flatMap((name) => differences(one[name], other[name], below(path, name)));
     }
     const [these, those] = [one, other].map((list) => (Array.isArray(list) ? byName(list) : undefined));
     if (!these || !those)
         return [path];
-    return (0,collections/* unique */.Am)([...these.keys(), ...those.keys()]).flatMap((name) => differences(these.get(name), those.get(name), `${path}[${name}]`));
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)([...these.keys(), ...those.keys()]).flatMap((name) => differences(these.get(name), those.get(name), `${path}[${name}]`));
 }
 /** What kubectl has added beside the wanted fields. Labels and annotations are anybody's to add. */
 function addedFields(wanted, live) {
     // The API keeps a Secret's stringData as data.
-    const content = (0,collections/* isRecord */.u4)(wanted.stringData)
+    const content = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(wanted.stringData)
         ? { ...wanted, data: { ...wanted.data, ...wanted.stringData } }
         : wanted;
-    return (0,collections/* unique */.Am)(writtenBy(HAND, live).flatMap((owned) => beyond(content, { ...owned, 'f:metadata': null, 'f:status': null }, '')));
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)(writtenBy(HAND, live).flatMap((owned) => beyond(content, { ...owned, 'f:metadata': null, 'f:status': null }, '')));
 }
 function beyond(wanted, owned, path) {
     return Object.entries(owned).flatMap(([step, within]) => {
-        if (!(0,collections/* isRecord */.u4)(within) || !/^[fk]:/.test(step))
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(within) || !/^[fk]:/.test(step))
             return [];
         const [value, place] = step.startsWith('f:')
-            ? [(0,collections/* isRecord */.u4)(wanted) ? wanted[step.slice(2)] : undefined, below(path, step.slice(2))]
+            ? [(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(wanted) ? wanted[step.slice(2)] : undefined, below(path, step.slice(2))]
             : [[wanted].flat().find((item) => isItem(step, item)), `${path}[${Object.values(keysIn(step)).join()}]`];
         return value === undefined || value === null ? [place] : beyond(value, within, place);
     });
-}
-
-;// CONCATENATED MODULE: ./.compiled/cluster/platform/edits.js
-// What has been done by hand to the add-ons' objects. Pulumi sees nothing inside a Helm release.
-
-
-
-
-
-
-
-
-/** These are cleared away once they have run. */
-const PASSING_KINDS = ['Job', 'Pod'];
-const AT_ONCE = 8;
-/** By the IDs of the parts. */
-async function findEdits(api, parts, releases) {
-    const locate = (0,api_objects/* locator */.fl)(api);
-    const objectsIn = async (part, id) => {
-        const release = releases.get(id);
-        return part.type === 'object' ? [part.object] : release?.status === 'deployed' ? (0,api_releases/* objectsOf */.iZ)(api, release) : [];
-    };
-    const ids = parts.map((part) => (0,api_objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part)));
-    const objects = await Promise.all(parts.map((part, index) => objectsIn(part, ids[index] ?? '')));
-    const found = objects.map((list) => list.map((object) => ({ object, edits: [] })));
-    // A request's time runs while it waits for a connection, so hundreds must not be sent at once.
-    const queue = found.flat().values();
-    await Promise.all(Array.from({ length: AT_ONCE }, async () => {
-        for (const one of queue)
-            one.edits = await editsOf(api, locate, one.object);
-    }));
-    return new Map(ids.map((id, index) => [id, found[index]?.flatMap(({ edits }) => edits) ?? []]));
-}
-async function undoEditsTo(api, objects) {
-    const locate = (0,api_objects/* locator */.fl)(api);
-    for (const object of objects) {
-        for (const { what, undo, uncertain } of await editsOf(api, locate, object)) {
-            if (uncertain)
-                throw new Error(what);
-            await undo?.();
-        }
-    }
-}
-async function editsOf(api, locate, wanted) {
-    const reference = (0,api_objects/* referenceTo */.Po)(wanted);
-    const name = (0,api_objects/* describeReference */.P5)(reference);
-    try {
-        const path = await locate(reference);
-        const live = path === undefined ? undefined : await api.find(path);
-        if (path === undefined || !live) {
-            return PASSING_KINDS.includes(wanted.kind)
-                ? []
-                : [{ what: `${name} was deleted`, undo: () => recreate(api, wanted) }];
-        }
-        const added = addedFields(wanted, live);
-        const edits = [
-            ...(await changesTo(api, path, live, ownPart(wanted, live))),
-            ...(added.length > 0
-                ? [{ what: `has gained ${(0,system_text/* some */.zN)(added, ', ')}. Remove that, or put it in the settings` }]
-                : []),
-        ];
-        const title = (0,api_objects/* describeReference */.P5)((0,api_objects/* referenceTo */.Po)({ ...wanted, metadata: live.metadata }));
-        return edits.map((edit) => ({ ...edit, what: `${title} ${edit.what}` }));
-    }
-    catch (error) {
-        return [{ what: `${name} cannot be compared: ${(0,errors/* messageOf */.bD)(error)}`, uncertain: true }];
-    }
-}
-async function changesTo(api, path, live, wanted) {
-    if (covers(live, wanted))
-        return [];
-    const patch = patchFor(live, wanted);
-    try {
-        // Only the API knows that 0.5 and 500m are the same, so it is asked what putting the object back would change.
-        const fields = differingFields(live, await api.overlay(path, patch, { dryRun: true }));
-        return fields.length > 0
-            ? [{ what: `differs in ${(0,system_text/* some */.zN)(fields, ', ')}`, undo: () => api.overlay(path, patch) }]
-            : [];
-    }
-    catch (error) {
-        if (!(error instanceof kubernetes/* ApiError */.hD))
-            throw error;
-        // The API's own words, or those of a webhook that it asked, would quote the values.
-        // eslint-disable-next-line preserve-caught-error
-        if (error.status !== 422)
-            throw new Error(`the Kubernetes API answered ${error.status} to a dry run`);
-        return [{ what: 'differs in a way that cannot be undone in place. Delete it, and `up` makes it anew' }];
-    }
-}
-async function recreate(api, object) {
-    // Its definition may have been put back only now.
-    const path = await (0,api_objects/* locator */.fl)(api)((0,api_objects/* referenceTo */.Po)(object));
-    if (path === undefined)
-        throw new Error(`the cluster does not know the kind ${object.kind}`);
-    await api.createIfMissing((0,posix_.dirname)(path), object);
 }
 
 
@@ -5780,26 +6540,131 @@ async function writeInventory(api, addOns) {
 
 /***/ }),
 
-/***/ 4886:
+/***/ 26559:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   BR: () => (/* binding */ DEFAULT_CLASS_ANNOTATION),
-/* harmony export */   MR: () => (/* binding */ surveyPlatform),
-/* harmony export */   oO: () => (/* binding */ listStorageClasses),
-/* harmony export */   od: () => (/* binding */ NO_PLATFORM)
-/* harmony export */ });
-/* harmony import */ var _api_objects_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(3211);
-/* harmony import */ var _api_releases_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(25957);
-/* harmony import */ var _add_on_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(55519);
-/* harmony import */ var _edits_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(18373);
-/* harmony import */ var _inventory_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(18042);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  BR: () => (/* binding */ DEFAULT_CLASS_ANNOTATION),
+  aM: () => (/* binding */ K3S_MANIFEST_ANNOTATION),
+  od: () => (/* binding */ NO_PLATFORM),
+  oO: () => (/* binding */ listStorageClasses),
+  MR: () => (/* binding */ surveyPlatform)
+});
+
+// EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
+var api_objects = __webpack_require__(3211);
+// EXTERNAL MODULE: ./.compiled/cluster/api/releases.js
+var api_releases = __webpack_require__(25957);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/add-on.js
+var add_on = __webpack_require__(55519);
+// EXTERNAL MODULE: external "node:path/posix"
+var posix_ = __webpack_require__(53916);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/cluster/api/kubernetes.js
+var kubernetes = __webpack_require__(98067);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/fields.js
+var platform_fields = __webpack_require__(87433);
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/edits.js
+// What has been done by hand to the add-ons' objects. Pulumi sees nothing inside a Helm release.
+
+
+
+
+
+
+
+
+/** These are cleared away once they have run. */
+const PASSING_KINDS = ['Job', 'Pod'];
+const AT_ONCE = 8;
+/** By the IDs of the parts. */
+async function findEdits(api, parts, releases) {
+    const locate = (0,api_objects/* locator */.fl)(api);
+    const objectsIn = async (part, id) => {
+        const release = releases.get(id);
+        return part.type === 'object' ? [part.object] : release?.status === 'deployed' ? (0,api_releases/* objectsOf */.iZ)(api, release) : [];
+    };
+    const ids = parts.map((part) => (0,api_objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part)));
+    const objects = await Promise.all(parts.map((part, index) => objectsIn(part, ids[index] ?? '')));
+    const found = objects.map((list) => list.map((object) => ({ object, edits: [] })));
+    // A request's time runs while it waits for a connection, so hundreds must not be sent at once.
+    const queue = found.flat().values();
+    await Promise.all(Array.from({ length: AT_ONCE }, async () => {
+        for (const one of queue)
+            one.edits = await editsOf(api, locate, one.object);
+    }));
+    return new Map(ids.map((id, index) => [id, found[index]?.flatMap(({ edits }) => edits) ?? []]));
+}
+async function editsOf(api, locate, wanted) {
+    const reference = (0,api_objects/* referenceTo */.Po)(wanted);
+    const name = (0,api_objects/* describeReference */.P5)(reference);
+    try {
+        const path = await locate(reference);
+        const live = path === undefined ? undefined : await api.find(path);
+        if (path === undefined || !live) {
+            return PASSING_KINDS.includes(wanted.kind)
+                ? []
+                : [{ what: `${name} was deleted`, undo: () => recreate(api, wanted) }];
+        }
+        const added = (0,platform_fields/* addedFields */.aw)(wanted, live);
+        const edits = [
+            ...(await changesTo(api, path, live, (0,platform_fields/* ownPart */.cg)(wanted, live))),
+            ...(added.length > 0
+                ? [{ what: `has gained ${(0,system_text/* some */.zN)(added, ', ')}. Remove that, or put it in the settings` }]
+                : []),
+        ];
+        const title = (0,api_objects/* describeReference */.P5)((0,api_objects/* referenceTo */.Po)({ ...wanted, metadata: live.metadata }));
+        return edits.map((edit) => ({ ...edit, what: `${title} ${edit.what}` }));
+    }
+    catch (error) {
+        return [{ what: `${name} cannot be compared: ${(0,errors/* messageOf */.bD)(error)}`, uncertain: true }];
+    }
+}
+async function changesTo(api, path, live, wanted) {
+    if ((0,platform_fields/* covers */.hU)(live, wanted))
+        return [];
+    const patch = (0,platform_fields/* patchFor */.Qp)(live, wanted);
+    try {
+        // Only the API knows that 0.5 and 500m are the same, so it is asked what putting the object back would change.
+        const fields = (0,platform_fields/* differingFields */.W1)(live, await api.overlay(path, patch, { dryRun: true }));
+        return fields.length > 0
+            ? [{ what: `differs in ${(0,system_text/* some */.zN)(fields, ', ')}`, undo: () => api.overlay(path, patch) }]
+            : [];
+    }
+    catch (error) {
+        if (!(error instanceof kubernetes/* ApiError */.hD))
+            throw error;
+        // The API's own words, or those of a webhook that it asked, would quote the values.
+        // eslint-disable-next-line preserve-caught-error
+        if (error.status !== 422)
+            throw new Error(`the Kubernetes API answered ${error.status} to a dry run`);
+        return [{ what: 'differs in a way that cannot be undone in place. Delete it, and `up` makes it anew' }];
+    }
+}
+async function recreate(api, object) {
+    // Its definition may have been put back only now.
+    const path = await (0,api_objects/* locator */.fl)(api)((0,api_objects/* referenceTo */.Po)(object));
+    if (path === undefined)
+        throw new Error(`the cluster does not know the kind ${object.kind}`);
+    await api.createIfMissing((0,posix_.dirname)(path), object);
+}
+
+// EXTERNAL MODULE: ./.compiled/cluster/platform/inventory.js
+var platform_inventory = __webpack_require__(18042);
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/survey.js
 
 
 
 
 
 const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
+/** On each object that k3s deploys: the name of its manifest. */
+const K3S_MANIFEST_ANNOTATION = 'objectset.rio.cattle.io/owner-name';
 const NO_PLATFORM = {
     inventory: [],
     releases: new Map(),
@@ -5807,34 +6672,44 @@ const NO_PLATFORM = {
     edits: new Map(),
     storageClasses: [],
     valuables: [],
+    stages: new Map(),
+    componentLosses: new Map(),
 };
 async function surveyPlatform(api, spec) {
-    const inventory = await (0,_inventory_js__WEBPACK_IMPORTED_MODULE_3__/* .readInventory */ .z)(api);
-    if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0)
-        return NO_PLATFORM;
+    const inventory = await (0,platform_inventory/* readInventory */.z)(api);
+    const componentLosses = new Map();
+    for (const { name, losses } of spec.disabledComponents)
+        componentLosses.set(name, await losses(api));
+    if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) {
+        return { ...NO_PLATFORM, componentLosses };
+    }
     const [releases, storageClasses, valuables] = await Promise.all([
-        (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .listReleases */ .tH)(api),
+        (0,api_releases/* listReleases */.tH)(api),
         listStorageClasses(api),
         listValuables(api),
     ]);
-    const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference))));
+    const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => (0,api_objects/* idOf */.TH)(reference))));
     const strangers = new Map();
-    const wanted = spec.addOns.flatMap(_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .partsOf */ .CI);
-    const unclaimed = wanted.filter((part) => !ours.has((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)((0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .referenceOf */ .Bz)(part))));
+    const stages = new Map();
+    for (const { name, stagesIn } of spec.addOns)
+        if (stagesIn)
+            stages.set(name, await stagesIn(api));
+    const wanted = spec.addOns.flatMap((addOn) => stages.get(addOn.name)?.flat() ?? (0,add_on/* partsOf */.CI)(addOn));
+    const unclaimed = wanted.filter((part) => !ours.has((0,api_objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part))));
     await Promise.all(unclaimed.map(async (part) => {
-        const reference = (0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .referenceOf */ .Bz)(part);
-        const release = (0,_add_on_js__WEBPACK_IMPORTED_MODULE_1__/* .isRelease */ .MU)(part) ? releases.get((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference)) : undefined;
+        const reference = (0,add_on/* referenceOf */.Bz)(part);
+        const release = (0,add_on/* isRelease */.MU)(part) ? releases.get((0,api_objects/* idOf */.TH)(reference)) : undefined;
         if (release && release.status !== 'uninstalled') {
-            strangers.set((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference), await (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .chartVersionOf */ .Sk)(api, release));
+            strangers.set((0,api_objects/* idOf */.TH)(reference), await (0,api_releases/* chartVersionOf */.Sk)(api, release));
         }
         // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
         const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
-        if (isOwnable && (await (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .exists */ .t2)(api, reference)))
-            strangers.set((0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(reference), undefined);
+        if (isOwnable && (await (0,api_objects/* exists */.t2)(api, reference)))
+            strangers.set((0,api_objects/* idOf */.TH)(reference), undefined);
     }));
     const claimed = wanted.filter((part) => !unclaimed.includes(part));
-    const edits = await (0,_edits_js__WEBPACK_IMPORTED_MODULE_2__/* .findEdits */ .F)(api, claimed, releases);
-    return { inventory, releases, strangers, edits, storageClasses, valuables };
+    const edits = await findEdits(api, claimed, releases);
+    return { inventory, releases, strangers, edits, storageClasses, valuables, stages, componentLosses };
 }
 async function listStorageClasses(api) {
     const { items } = await api.get('/apis/storage.k8s.io/v1/storageclasses');
@@ -5842,6 +6717,7 @@ async function listStorageClasses(api) {
         name,
         provisioner,
         isDefault: annotations?.[DEFAULT_CLASS_ANNOTATION] === 'true',
+        isPackaged: annotations?.[K3S_MANIFEST_ANNOTATION] === 'local-storage',
     }));
 }
 async function listValuables(api) {
@@ -5851,7 +6727,7 @@ async function listValuables(api) {
         api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
     ]);
     const valuable = (kind, metadata) => {
-        const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : (0,_api_releases_js__WEBPACK_IMPORTED_MODULE_0__/* .ownerOf */ .bf)(metadata);
+        const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : (0,api_releases/* ownerOf */.bf)(metadata);
         // A pod's own claim is scratch space.
         const owners = metadata.ownerReferences
             ?.filter((one) => one.kind !== 'Pod')
@@ -5859,7 +6735,7 @@ async function listValuables(api) {
         const place = { kind, namespace: metadata.namespace ?? 'default', name: metadata.name };
         return {
             ...place,
-            goesWith: owner && (0,_api_objects_js__WEBPACK_IMPORTED_MODULE_4__/* .idOf */ .TH)(owner),
+            goesWith: owner && (0,api_objects/* idOf */.TH)(owner),
             owners: owners?.length && kind === 'PersistentVolumeClaim' ? owners : undefined,
         };
     };
@@ -5871,6 +6747,114 @@ async function listValuables(api) {
         ...namespaces.map((metadata) => valuable('Namespace', metadata)),
         ...definitions.map((metadata) => valuable('CustomResourceDefinition', metadata)),
     ];
+}
+
+
+/***/ }),
+
+/***/ 16176:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   DD: () => (/* binding */ listWorkloads),
+/* harmony export */   Pb: () => (/* binding */ assertWorkloadReady),
+/* harmony export */   f8: () => (/* binding */ assertRolledOut)
+/* harmony export */ });
+/* harmony import */ var _api_nodes_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51934);
+
+const KINDS = ['Deployment', 'DaemonSet', 'StatefulSet'];
+const LAST_EVENTS = 4;
+const pluralOf = (kind) => `${kind.toLowerCase()}s`;
+async function listWorkloads(api) {
+    const lists = KINDS.map(async (kind) => {
+        const { items } = await api.get(`/apis/apps/v1/${pluralOf(kind)}`);
+        return items.map((workload) => ({ ...workload, kind }));
+    });
+    return (await Promise.all(lists)).flat();
+}
+/** For a workload that a controller makes, and that may not exist yet. */
+async function assertWorkloadReady(api, { kind, namespace, name }) {
+    const workload = await api.find(`/apis/apps/v1/namespaces/${namespace}/${pluralOf(kind)}/${name}`);
+    if (!workload)
+        throw new Error(`${kind} ${namespace}/${name} does not exist`);
+    await assertRolledOut(api, { ...workload, kind });
+}
+/** How many pods are not ready, and how many have yet to be replaced by the rollout. */
+function shortfallOf({ kind, spec, status }) {
+    const wanted = spec.replicas ?? status.desiredNumberScheduled ?? 0;
+    const { type, rollingUpdate } = spec.updateStrategy ?? {};
+    // A Deployment's old pods run beside its new ones. A StatefulSet keeps those below its partition as they are.
+    const toUpdate = kind === 'Deployment' ? Math.max(wanted, status.replicas ?? 0) : wanted - (rollingUpdate?.partition ?? 0);
+    return {
+        unready: wanted - (status.readyReplicas ?? status.numberReady ?? 0),
+        outdated: type === 'OnDelete' ? 0 : toUpdate - (status.updatedReplicas ?? status.updatedNumberScheduled ?? 0),
+    };
+}
+/** Pods on a node that is down do not count against their workload, since the node itself is reported. */
+async function assertRolledOut(api, workload) {
+    const { kind, metadata, spec, status } = workload;
+    const { namespace = '', name } = metadata;
+    const title = `${kind} ${namespace}/${name}`;
+    if ((status.observedGeneration ?? 0) < metadata.generation)
+        throw new Error(`${title} has not begun its rollout`);
+    const { unready, outdated } = shortfallOf(workload);
+    if (unready <= 0 && outdated <= 0)
+        return;
+    const selector = Object.entries(spec.selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
+    const [{ items: pods }, nodes] = await Promise.all([
+        api.get(`/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`),
+        (0,_api_nodes_js__WEBPACK_IMPORTED_MODULE_0__/* .listNodes */ .iR)(api),
+    ]);
+    const isOnDeadNode = (pod) => nodes.some((node) => node.name === pod.spec.nodeName && node.silent);
+    const isTerminating = (pod) => pod.metadata.deletionTimestamp !== undefined;
+    const culprit = pods.find((pod) => !isReady(pod) && !isTerminating(pod) && !isOnDeadNode(pod));
+    if (culprit) {
+        const { containerStatuses = [], phase } = culprit.status;
+        const state = containerStatuses.find(({ state }) => state.waiting)?.state.waiting?.reason ?? phase;
+        const what = `the pod ${namespace}/${culprit.metadata.name} is not ready (${state})`;
+        throw new Error([what, ...(await lastEvents(api, namespace, culprit.metadata.name))].join('\n'));
+    }
+    // Only a Deployment replaces a pod that is still terminating.
+    const excused = pods.filter((pod) => isOnDeadNode(pod) && !(kind === 'Deployment' && isTerminating(pod))).length;
+    if (Math.max(unready, outdated) <= excused)
+        return;
+    const what = unready > excused ? `${title} lacks pods` : `${title} has not finished its rollout`;
+    throw new Error([what, ...(await lastEvents(api, namespace, name))].join('\n'));
+}
+function isReady({ status: { conditions = [] } }) {
+    return conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+}
+async function lastEvents(api, namespace, name) {
+    const { items } = await api.get(`/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name%3D${name}`);
+    return items
+        .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
+        .slice(-LAST_EVENTS)
+        .map(({ reason, message }) => `  ${reason}: ${message.slice(0, 300)}`);
+}
+
+
+/***/ }),
+
+/***/ 57176:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   A$: () => (/* binding */ capacityOf),
+/* harmony export */   MT: () => (/* binding */ prefixOf),
+/* harmony export */   fI: () => (/* binding */ hostBits)
+/* harmony export */ });
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
+// Each node takes one subnet of the pods' range. A node that gets none never runs a pod.
+
+function prefixOf(cidr) {
+    return Number(cidr.split('/')[1]);
+}
+function hostBits(cidr) {
+    return ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_0__/* .familyOf */ .Ap)(cidr) === 'IPv4' ? 32 : 128) - prefixOf(cidr);
+}
+/** How many nodes it has room for. */
+function capacityOf({ cidr, nodePrefix }) {
+    return 2 ** (nodePrefix - prefixOf(cidr));
 }
 
 
@@ -5961,6 +6945,7 @@ function formatTaint({ key, value, effect }) {
 /* harmony export */   U4: () => (/* binding */ isSeen),
 /* harmony export */   VU: () => (/* binding */ holdsData),
 /* harmony export */   Yu: () => (/* binding */ isUnheard),
+/* harmony export */   Zn: () => (/* binding */ isBooting),
 /* harmony export */   c1: () => (/* binding */ runningVersion),
 /* harmony export */   eZ: () => (/* binding */ namesOf),
 /* harmony export */   fi: () => (/* binding */ isUnfounded),
@@ -5984,6 +6969,7 @@ const isControlPlane = (node) => node.spec.role === 'control-plane';
 const isSeen = (node) => node.facts !== undefined;
 const holdsData = (node) => node.facts?.holds === 'data';
 const isJoining = (node) => node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
+const isBooting = (node) => node.facts?.holds === 'unknown';
 /** It may be anything, since it did not answer or was not asked. */
 const isUnheard = (node) => node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 const namesOf = (nodes) => nodes.map(({ name }) => name);
@@ -6062,16 +7048,22 @@ function sharedAssignment(survey) {
 /* harmony export */   Xq: () => (/* binding */ formatSize),
 /* harmony export */   be: () => (/* binding */ splitNode),
 /* harmony export */   dF: () => (/* binding */ parseMac),
+/* harmony export */   hB: () => (/* binding */ parseCertificate),
 /* harmony export */   kR: () => (/* binding */ parseTaint),
 /* harmony export */   or: () => (/* binding */ parseAddress),
+/* harmony export */   pe: () => (/* binding */ parseConfirmValue),
 /* harmony export */   pz: () => (/* binding */ parsePort),
 /* harmony export */   r5: () => (/* binding */ parseIp),
 /* harmony export */   tN: () => (/* binding */ parseUser)
 /* harmony export */ });
-/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _confirm_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(90428);
+/* harmony import */ var _spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
+/* harmony import */ var _system_tls_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(81986);
 // Parsers of single values. Each returns one spelling for all the ways of writing it, or throws what it expected.
+
+
 
 
 
@@ -6091,53 +7083,57 @@ function refuseLeadingZero(address) {
 }
 function parseIp(text) {
     const bare = text.replace(/^\[(.*)\]$/, '$1');
-    if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(bare) && !/[/%]/.test(bare))
-        return (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .canonical */ .$N)(bare);
+    if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(bare) && !/[/%]/.test(bare))
+        return (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .canonical */ .$N)(bare);
     refuseLeadingZero(bare);
-    throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('an IP address', text);
+    throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('an IP address', text);
 }
 function parseAddress(text) {
     if (/^[\d.]+$|:/.test(text))
         return parseIp(text);
     const name = text.replace(/\.$/, '');
     if (!DNS_NAME.test(name) || NOT_A_HOST.test(name))
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('an IP address or a DNS name', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('an IP address or a DNS name', text);
     return name.toLowerCase();
 }
 function parseCidr(text) {
     const [, address = '', prefix = ''] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
     refuseLeadingZero(address);
-    if (!(0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) || Number(prefix) > ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) === 'IPv4' ? 32 : 128)) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a range such as 10.42.0.0/16', text);
+    if (!(0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(address) || Number(prefix) > ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(address) === 'IPv4' ? 32 : 128)) {
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a range such as 10.42.0.0/16', text);
     }
     const cidr = `${parseIp(address)}/${Number(prefix)}`;
-    if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .networkOf */ .Af)(cidr) !== cidr)
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)(`the start of its range, ${(0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .networkOf */ .Af)(cidr)}`, text);
+    if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .networkOf */ .Af)(cidr) !== cidr)
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)(`the start of its range, ${(0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .networkOf */ .Af)(cidr)}`, text);
     return cidr;
 }
 function parsePort(text) {
     if (!/^[1-9]\d*$/.test(text) || Number(text) > 65535)
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a port from 1 to 65535', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a port from 1 to 65535', text);
     return Number(text);
 }
 function parseName(text) {
-    if (!_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .NODE_NAME */ .BM.test(text.toLowerCase())) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a name of up to 63 letters, digits and inner hyphens', text);
+    if (!_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .NODE_NAME */ .BM.test(text.toLowerCase())) {
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a name of up to 63 letters, digits and inner hyphens', text);
     }
     return text.toLowerCase();
 }
-const parseUser = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^\w[\w.@-]{0,63}$/, 'a user name');
-const parseLabelKey = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(LABEL_KEY, 'a label key such as rack or example.org/rack');
-const parseLabelValue = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(LABEL_VALUE, 'a label value: up to 63 letters, digits and inner "-", "_" or "."');
-const parseInterfaceName = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^\w[\w.@-]{0,14}$/, 'an interface name such as enp2s0');
+function parseConfirmValue(text) {
+    const prefix = _confirm_js__WEBPACK_IMPORTED_MODULE_0__/* .CONFIRM_KINDS */ .dX.map((kind) => `${kind}/`).find((one) => text.toLowerCase().startsWith(one)) ?? '';
+    return prefix + parseName(text.slice(prefix.length));
+}
+const parseUser = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .matching */ .wC)(/^\w[\w.@-]{0,63}$/, 'a user name');
+const parseLabelKey = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .matching */ .wC)(LABEL_KEY, 'a label key such as rack or example.org/rack');
+const parseLabelValue = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .matching */ .wC)(LABEL_VALUE, 'a label value: up to 63 letters, digits and inner "-", "_" or "."');
+const parseInterfaceName = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .matching */ .wC)(/^\w[\w.@-]{0,14}$/, 'an interface name such as enp2s0');
 function parseMac(text) {
-    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^[0-9a-f]{2}(:[0-9a-f]{2}){5}$/, 'a MAC address')(text.toLowerCase().replaceAll('-', ':'));
+    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .matching */ .wC)(/^[0-9a-f]{2}(:[0-9a-f]{2}){5}$/, 'a MAC address')(text.toLowerCase().replaceAll('-', ':'));
 }
 function parseTaint(text) {
     const [, key = '', value = '', written = ''] = /^([^=:]+)(?:=([^:]*))?:(\w+)$/.exec(text) ?? [];
     const effect = EFFECTS.find((name) => name.toLowerCase() === written.toLowerCase());
     if (!effect || !LABEL_KEY.test(key) || !LABEL_VALUE.test(value)) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)(`key[=value]:effect, where the effect is one of ${EFFECTS.join(', ')}`, text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)(`key[=value]:effect, where the effect is one of ${EFFECTS.join(', ')}`, text);
     }
     return { key, ...(value && { value }), effect };
 }
@@ -6147,7 +7143,7 @@ function parseDuration(text) {
     const parts = [...compact.matchAll(/(\d+(?:\.\d+)?)(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:ours?)?)/gy)];
     const ms = parts.reduce((sum, [, count, s, m, h]) => sum + Number(count) * (UNIT_MS[s ?? m ?? h ?? ''] ?? 0), 0);
     if (parts.map(([part]) => part).join('') !== compact || ms < 1000 || ms > LONGEST_DURATION_MS) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a time from 1s to 24h with its unit, such as 90s or 10m', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a time from 1s to 24h with its unit, such as 90s or 10m', text);
     }
     return Math.round(ms);
 }
@@ -6157,7 +7153,7 @@ function splitNode(written) {
     const [, name, user, place = ''] = /^(?:([^=@]*)=)?(?:(.*)@)?(.*)$/s.exec(text) ?? [];
     const [, address = place, port] = /^(\[.*\]|[^:]*):([^:]*)$/.exec(place) ?? [];
     if (/\s/.test(text) || place === '')
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('[name=][user@]address[:port]', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('[name=][user@]address[:port]', text);
     return { name, user, address, port };
 }
 const MIB_PER_UNIT = { m: 1, g: 1024, t: 1024 ** 2 };
@@ -6166,7 +7162,7 @@ function parseSize(text) {
     const [, amount, unit = ''] = /^(\d{1,7}(?:\.\d+)?) ?([mgt])i?b?$/.exec(text.toLowerCase()) ?? [];
     const mib = Number(amount) * (MIB_PER_UNIT[unit] ?? 0);
     if (!(mib >= 1))
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a size with its unit, such as 8GiB or 512MiB', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .unexpected */ .os)('a size with its unit, such as 8GiB or 512MiB', text);
     return Math.ceil(mib);
 }
 function formatSize(mib) {
@@ -6183,6 +7179,12 @@ function parsePublicKeys(text) {
         throw new Error('expected a public key, as in a file that ends in ".pub"');
     }
     return lines;
+}
+function parseCertificate(text) {
+    if ((0,_system_tls_js__WEBPACK_IMPORTED_MODULE_4__/* .certificatesIn */ .Y)(text).length === 0) {
+        throw new Error('expected a certificate in PEM form; to read a file, write {file: ca.pem}');
+    }
+    return `${text}\n`;
 }
 
 
@@ -6201,7 +7203,7 @@ function parsePublicKeys(text) {
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
 /* harmony import */ var _system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(11150);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(52121);
+/* harmony import */ var _site_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(70324);
 // What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a way there.
 
 
@@ -6225,12 +7227,13 @@ async function reachableAccess(live, context, forward) {
     return { ...access, endpoint: (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .httpsUrl */ .N3)({ address: '127.0.0.1', port }), serverName: access.serverName ?? address };
 }
 /** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */
-async function installClients({ registrations, system }, { downloads, outcome }) {
-    const version = semver__WEBPACK_IMPORTED_MODULE_0__.clean(registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
+async function installClients({ downloads, outcome }) {
+    const { live, system } = outcome;
+    const version = semver__WEBPACK_IMPORTED_MODULE_0__.clean(live?.registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
     const tools = [
         (0,_system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__/* .helm */ .Fs)(process),
         ...(version ? [(0,_system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__/* .kubectl */ .Lr)(process, version)] : []),
-        ...(system ? [(0,_system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__/* .talosctl */ .L1)(process)] : []),
+        ...(system ? [(0,_system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__/* .talosctl */ .L1)(process, system.talosVersion)] : []),
     ];
     const folders = await Promise.all(tools.map((tool) => (0,_system_downloads_tools_js__WEBPACK_IMPORTED_MODULE_3__/* .install */ .ai)(downloads, tool).catch((error) => {
         outcome.findings.push((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .warning */ .$e)(tool.name, `is not put on PATH: ${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error)}`));
@@ -6242,7 +7245,7 @@ async function installClients({ registrations, system }, { downloads, outcome })
 
 /***/ }),
 
-/***/ 85624:
+/***/ 93740:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -6258,85 +7261,23 @@ __webpack_require__.d(__webpack_exports__, {
 var external_node_os_ = __webpack_require__(48161);
 // EXTERNAL MODULE: external "node:path"
 var external_node_path_ = __webpack_require__(76760);
-// EXTERNAL MODULE: ./.compiled/system/errors.js
-var errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/backups/archive.js
-var archive = __webpack_require__(78295);
-;// CONCATENATED MODULE: ./.compiled/backups/library.js
-
-
-const EXTENSION = '.backup';
-/** What a restore replaced is seldom what the next one should bring back. */
-const APART = 'before-restore/';
-const timeIn = (stamp) => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
-class Library {
-    options;
-    constructor(options) {
-        this.options = options;
-    }
-    get location() {
-        return this.options.shelf.locate('');
-    }
-    /** The newest first. Files under other names are not this library's, and are never touched. */
-    async entries() {
-        const { shelf, cluster } = this.options;
-        const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
-        const inFolder = async (folder) => (await shelf.list(folder)).flatMap((file) => {
-            const [, name, time = '', occasion = 'on-request'] = pattern.exec(file) ?? [];
-            return name ? [{ name, occasion, key: folder + file, taken: timeIn(time) }] : [];
-        });
-        return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
-    }
-    /** By its name, with or without its folder and extension, or as `latest`. */
-    async find(wanted) {
-        return (await this.entries()).find(({ name, occasion, key }) => wanted.toLowerCase() === 'latest'
-            ? occasion !== 'before-restore'
-            : [name, name + EXTENSION, key, this.options.shelf.locate(key)].includes(wanted));
-    }
-    read({ key }) {
-        return this.options.shelf.get(key);
-    }
-    /** It counts as written only once it has been read back and opened. */
-    async add(backup, occasion, now = new Date()) {
-        const { shelf, cluster, passphrase } = this.options;
-        const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
-        const name = `${cluster}-${time}${occasion === 'on-request' ? '' : `-${occasion}`}`;
-        const key = (occasion === 'before-restore' ? APART : '') + name + EXTENSION;
-        const file = await (0,archive/* seal */.o)(backup, passphrase);
-        await shelf.put(key, file);
-        try {
-            if (!file.equals(await shelf.get(key)))
-                throw new Error('differs from what was written');
-            await (0,archive/* unseal */.D)(file, passphrase);
-        }
-        catch (error) {
-            await shelf.delete(key).catch(() => undefined);
-            throw new Error(`${shelf.locate(key)}, read back, ${(0,errors/* messageOf */.bD)(error).split('. ')[0] ?? ''}`, { cause: error });
-        }
-        return { name, occasion, key, taken: timeIn(time), location: shelf.locate(key) };
-    }
-    /**
-     * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
-     * `inUse` is the name or path of one that is being restored.
-     */
-    async pruneAround(newest, inUse = '') {
-        const others = (await this.entries()).filter(({ name, occasion }) => occasion === newest.occasion && name !== newest.name);
-        const surplus = others.slice(this.options.keep - 1).filter(({ name }) => !inUse.includes(name));
-        await Promise.all(surplus.map(({ key }) => this.options.shelf.delete(key)));
-        return surplus;
-    }
-}
-
+// EXTERNAL MODULE: ./.compiled/backups/library.js
+var library = __webpack_require__(32238);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
 var backups_settings = __webpack_require__(23268);
+// EXTERNAL MODULE: external "node:fs"
+var external_node_fs_ = __webpack_require__(73024);
 // EXTERNAL MODULE: external "node:fs/promises"
 var promises_ = __webpack_require__(51455);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
 // EXTERNAL MODULE: ./.compiled/system/files.js
 var files = __webpack_require__(2340);
-// EXTERNAL MODULE: ./.compiled/system/s3.js
-var s3 = __webpack_require__(2833);
 ;// CONCATENATED MODULE: ./.compiled/backups/shelf.js
 // Where backups are kept: a folder or an S3 bucket.
+
 
 
 
@@ -6359,17 +7300,38 @@ function folderShelf(root) {
     };
 }
 function bucketShelf(run, place) {
-    return Object.assign(new s3/* Bucket */.fW(run, place), {
+    let opened;
+    // AWS's SDK is large, and most runs never need it.
+    const bucket = () => (opened ??= Promise.all(/* import() */[__webpack_require__.e("f609d6b4"), __webpack_require__.e("68254b0f"), __webpack_require__.e("7e4f6996")]).then(__webpack_require__.bind(__webpack_require__, 43134)).then((module) => module.Bucket.open(run, place)));
+    return {
         locate: (key) => `s3://${place.bucket}/${place.prefix}${key}`,
-    });
+        list: async (folder) => (await bucket()).list(folder),
+        get: async (key) => (await bucket()).get(key),
+        put: async (key, content) => (await bucket()).put(key, content),
+        delete: async (key) => (await bucket()).delete(key),
+    };
+}
+/** Writes to `shelf`, and also has the files that are still in `root`, where backups used to go. */
+function withFormerFolder(shelf, root) {
+    const former = folderShelf(root);
+    const holderOf = (key) => (key !== '' && (0,external_node_fs_.existsSync)(former.locate(key)) ? former : shelf);
+    return {
+        locate: (key) => holderOf(key).locate(key),
+        list: async (folder) => (0,collections/* unique */.Am)((await Promise.all([shelf.list(folder), former.list(folder)])).flat()),
+        get: (key) => holderOf(key).get(key),
+        put: (key, content) => shelf.put(key, content),
+        delete: (key) => holderOf(key).delete(key),
+    };
 }
 
-// EXTERNAL MODULE: ./.compiled/settings/load.js + 1 modules
-var load = __webpack_require__(508);
+// EXTERNAL MODULE: ./.compiled/settings/file.js
+var file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
 var stacks_export = __webpack_require__(35081);
 // EXTERNAL MODULE: ./.compiled/stacks/platform-state.js
 var platform_state = __webpack_require__(95804);
+// EXTERNAL MODULE: ./.compiled/system/s3.js
+var s3 = __webpack_require__(2833);
 ;// CONCATENATED MODULE: ./.compiled/commands/places.js
 // Where the state and the backups are kept.
 
@@ -6384,7 +7346,7 @@ var platform_state = __webpack_require__(95804);
 
 function stateLocation(settings) {
     return {
-        backend: settings['state-backend'] ?? (0,load/* backendUrl */.EV)('.homelab-k8s/state', (0,external_node_os_.homedir)()),
+        backend: settings['state-backend'] ?? (0,file/* backendUrl */.EV)('.homelab-k8s/state', (0,external_node_os_.homedir)()),
         passphrase: settings['state-passphrase'] ?? '',
     };
 }
@@ -6394,7 +7356,7 @@ function platformWorkspace({ pulumi, settings }) {
 function libraryOf(context) {
     const { settings, spec } = context;
     const { passphrase } = stateLocation(settings);
-    return new Library({
+    return new library/* Library */.w({
         shelf: shelfOf(context),
         cluster: spec.name,
         passphrase,
@@ -6403,27 +7365,20 @@ function libraryOf(context) {
 }
 function shelfOf({ settings, environment, run }) {
     const { backend } = stateLocation(settings);
-    const to = settings.backups?.to;
-    const bucket = to === undefined ? besideStateInS3(backend, environment) : (0,backups_settings/* s3PlaceOf */.n_)(settings.backups);
-    if (bucket)
-        return bucketShelf(run, bucket);
-    return folderShelf(to ?? (0,external_node_path_.join)((0,stacks_export/* folderOf */.yS)(backend) ?? (0,external_node_path_.join)((0,external_node_os_.homedir)(), '.homelab-k8s'), 'backups'));
-}
-/** By the URL's parameters and the variables that Pulumi's own backend reads. */
-function besideStateInS3(backend, environment) {
-    const { AWS_ACCESS_KEY_ID: access, AWS_SECRET_ACCESS_KEY: secret, AWS_SESSION_TOKEN: sessionToken } = environment;
-    if (!(0,backups_settings/* isS3 */.Fh)(backend) || !access || !secret)
-        return undefined;
-    const [place = '', query] = backend.split('?');
-    const parameters = new URLSearchParams(query);
-    const host = parameters.get('endpoint') ?? undefined;
-    const isPlain = ['disableSSL', 'disable_https'].some((name) => parameters.get(name) === 'true');
-    const endpoint = host && isPlain && !host.includes('://') ? `http://${host}` : host;
-    const region = parameters.get('region') ?? environment.AWS_REGION ?? 'us-east-1';
-    return {
-        ...(0,s3/* s3Place */.wS)(`${place}/backups`, { endpoint, region, 'access-key': access, 'secret-key': secret }),
-        sessionToken,
-    };
+    const [to, bucket] = [settings.backups?.to, (0,backups_settings/* s3PlaceOf */.n_)(settings.backups)];
+    if (to !== undefined)
+        return bucket ? bucketShelf(run, bucket) : folderShelf(to);
+    const folder = (0,external_node_path_.join)((0,stacks_export/* folderOf */.yS)(backend) ?? (0,external_node_path_.join)((0,external_node_os_.homedir)(), '.homelab-k8s'), 'backups');
+    if (!(0,backups_settings/* isS3 */.Fh)(backend))
+        return folderShelf(folder);
+    const place = (0,s3/* statePlace */.Df)(backend, 'backups');
+    if (environment.AWS_ACCESS_KEY_ID && environment.AWS_SECRET_ACCESS_KEY)
+        return bucketShelf(run, place);
+    // Only Pulumi knows how to open a bucket with these.
+    if (place.parameters.has('role') || place.parameters.has('anonymous'))
+        return folderShelf(folder);
+    // Without those two variables, release 1.0.0 wrote to the folder.
+    return withFormerFolder(bucketShelf(run, place), folder);
 }
 /** Nothing is pruned before the new one is known to be good. */
 async function storeBackup(context, backup, occasion) {
@@ -6432,6 +7387,13 @@ async function storeBackup(context, backup, occasion) {
     const entry = await library.add(backup, occasion);
     outcome.backups.push({ name: entry.name, location: entry.location });
     run.progress.say(spec.name, `wrote ${entry.location}`);
+    if (occasion === 'before-destroy' || occasion === 'before-rebuild') {
+        // The nodes of a rebuilt cluster have other credentials, which the backup does not open.
+        const first = occasion === 'before-rebuild' ? '`destroy`, and then ' : '';
+        const advice = `To bring the old cluster back, run ${first}\`restore\` with \`snapshot: ${entry.name}\`.`;
+        const content = "holds the cluster's objects, but not the contents of its volumes";
+        outcome.findings.push((0,errors/* notice */.lm)('backup', `${entry.location} ${content}. ${advice}`));
+    }
     try {
         for (const { name } of await library.pruneAround(entry, context.request.snapshot)) {
             run.progress.say(spec.name, `pruned ${name}`);
@@ -6445,7 +7407,7 @@ async function storeBackup(context, backup, occasion) {
 
 /***/ }),
 
-/***/ 34653:
+/***/ 29501:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -6461,31 +7423,80 @@ var external_node_os_ = __webpack_require__(48161);
 // EXTERNAL MODULE: external "node:path"
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./.compiled/report/report.js
-var report = __webpack_require__(74116);
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
-var addons = __webpack_require__(63001);
+var report_report = __webpack_require__(74116);
+// EXTERNAL MODULE: ./.compiled/report/shareable.js
+var shareable = __webpack_require__(15491);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 20 modules
+var addons = __webpack_require__(35573);
 // EXTERNAL MODULE: ./.compiled/addons/longhorn-host.js
 var longhorn_host = __webpack_require__(15869);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
 var backups_settings = __webpack_require__(23268);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var spec = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.compiled/distributions/k3s/settings.js
-var k3s_settings = __webpack_require__(79960);
+// EXTERNAL MODULE: ./node_modules/semver/index.js
+var semver = __webpack_require__(62088);
+// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
+var api_nodes = __webpack_require__(51934);
+// EXTERNAL MODULE: ./.compiled/cluster/api/releases.js
+var api_releases = __webpack_require__(25957);
+;// CONCATENATED MODULE: ./.compiled/distributions/k3s/gateway-api.js
+// From 1.37, k3s installs the Gateway API's CRDs by itself, even without Traefik, and overwrites those that it finds.
+
+
+
+const GATEWAY_API_CHART = 'gateway-api-crd';
+const bringsGatewayApi = (version) => semver.valid(version) !== null && semver.minor(version) >= 37;
+/** For settings that leave k3s's chart on. */
+function gatewayApiTakeOver(version) {
+    return version !== undefined && bringsGatewayApi(version) ? [{ name: GATEWAY_API_CHART, losses }] : [];
+}
+async function losses(api) {
+    if ((await (0,api_nodes/* listNodes */.iR)(api)).some(({ version }) => bringsGatewayApi(version)))
+        return [];
+    const definitions = await api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions');
+    const theirs = definitions.filter((metadata) => {
+        const owner = (0,api_releases/* ownerOf */.bf)(metadata);
+        const isPackaged = owner?.namespace === 'kube-system' && owner.name === 'traefik-crd';
+        return metadata.name.endsWith('.gateway.networking.k8s.io') && !isPackaged;
+    });
+    if (theirs.length === 0)
+        return [];
+    return [
+        ...theirs.map(({ name }) => `your version of the CustomResourceDefinition ${name}`),
+        `(k3s 1.37 replaces them with its own. To keep yours, add ${GATEWAY_API_CHART} to disable under k3s.config.)`,
+    ];
+}
+
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/settings.js + 1 modules
+var k3s_settings = __webpack_require__(3775);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var system_errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/settings/consistency.js
-var consistency = __webpack_require__(94551);
+// EXTERNAL MODULE: ./.compiled/settings/consistency.js + 1 modules
+var consistency = __webpack_require__(15242);
+// EXTERNAL MODULE: ./.compiled/settings/implied.js
+var implied = __webpack_require__(71375);
+// EXTERNAL MODULE: ./.compiled/settings/node-config.js
+var node_config = __webpack_require__(62422);
 // EXTERNAL MODULE: ./.compiled/settings/openstack.js
 var openstack = __webpack_require__(37275);
+// EXTERNAL MODULE: ./.compiled/settings/pod-pools.js
+var pod_pools = __webpack_require__(68878);
+// EXTERNAL MODULE: ./.compiled/settings/ranges.js
+var ranges = __webpack_require__(31745);
 // EXTERNAL MODULE: ./.compiled/settings/roster.js
 var settings_roster = __webpack_require__(29492);
 // EXTERNAL MODULE: ./.compiled/settings/talos.js
 var settings_talos = __webpack_require__(46572);
 ;// CONCATENATED MODULE: ./.compiled/settings/derive.js
 // From the settings as users write them to what the rest of the program works with.
+
+
+
+
+
 
 
 
@@ -6511,12 +7522,16 @@ function derive(settings, confirm = []) {
     const talos = (0,settings_talos/* talosOf */.X)(settings, roster);
     const bare = settings.distribution === 'none';
     const afterUp = settings.hooks['after-up'].map(({ run }) => run);
-    const platform = (0,addons/* platformOf */.tj)(settings, (0,consistency/* groundOf */.Jx)(settings), afterUp, {
+    const config = (0,node_config/* clusterConfigOf */.mF)(settings);
+    const platform = (0,addons/* platformOf */.tj)((0,implied/* withImplied */.nm)(settings, config), (0,consistency/* groundOf */.Jx)(settings, config), afterUp, {
         confirm,
         timeoutSeconds: Math.ceil(settings.timeout / 1000),
     });
+    const turnedOff = [...platform.switches].flatMap(([key, isOn]) => (isOn ? [] : [key]));
+    const takeOvers = talos || (0,implied/* disabling */.yg)(config, GATEWAY_API_CHART) ? [] : gatewayApiTakeOver(settings['k3s-version']);
+    const warnings = configs.flatMap((one) => [...(0,k3s_settings/* unknownKeyWarnings */.HX)(one), ...(0,k3s_settings/* unknownComponentWarnings */.h6)(one)]);
     return {
-        platform,
+        platform: { ...platform, disabledComponents: [...platform.disabledComponents, ...takeOvers] },
         talos,
         proxmox: (0,settings_roster/* proxmoxOf */.pg)(settings, roster),
         openstack: (0,openstack/* openstackOf */.w)(settings, roster),
@@ -6528,8 +7543,10 @@ function derive(settings, confirm = []) {
             vip: settings['api-vip'] ?? undefined,
             absent: ['workers', 'api-vip'].filter((key) => settings[key] === undefined),
             apiNames: settings['api-names'],
-            ...(0,consistency/* cidrsOf */.Fm)(settings),
+            ...(0,ranges/* cidrsOf */.F)(settings),
+            podPools: (0,pod_pools/* podPoolsOf */.o)(settings, config, platform),
             cni: settings.cni,
+            // From the settings as written: what k3s's own keys turn off is in config.yaml already.
             disabled: (0,addons/* replacedComponents */.ly)(settings, platform),
             // Another installer may well bring Longhorn, and would not see to its needs.
             hostNeeds: bare && settings.openstack ? longhorn_host/* LONGHORN_NEEDS */.o : platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
@@ -6538,6 +7555,7 @@ function derive(settings, confirm = []) {
             hooks: hooksOf(settings),
             defaultUser: settings['ssh-user'],
             confirm,
+            addOnNames: [...platform.addOns.map(({ name }) => name), ...turnedOff],
         },
         k3s: {
             settings: k3s,
@@ -6546,7 +7564,7 @@ function derive(settings, confirm = []) {
             online: !settings.mirror && !k3s['air-gap'],
             snapshots: { schedule: backups?.schedule, keep: backups?.keep, s3: (0,backups_settings/* s3PlaceOf */.n_)(backups) },
         },
-        findings: (0,collections/* unique */.Am)(configs.flatMap(k3s_settings/* unknownKeyWarnings */.HX)).map((message) => (0,system_errors/* warning */.$e)('k3s', message)),
+        findings: (0,collections/* unique */.Am)(warnings).map((message) => (0,system_errors/* warning */.$e)('k3s', message)),
     };
 }
 function nodeSpec(settings, node, hasWorkers) {
@@ -6576,61 +7594,16 @@ function hooksOf({ hooks }) {
 
 // EXTERNAL MODULE: external "node:fs"
 var external_node_fs_ = __webpack_require__(73024);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 // EXTERNAL MODULE: ./.compiled/settings/file.js
 var settings_file = __webpack_require__(3181);
 // EXTERNAL MODULE: ./.compiled/settings/issues.js
 var settings_issues = __webpack_require__(30579);
-// EXTERNAL MODULE: ./.compiled/settings/references.js
-var references = __webpack_require__(78873);
+// EXTERNAL MODULE: ./.compiled/settings/references.js + 1 modules
+var references = __webpack_require__(1958);
 // EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
 var schema = __webpack_require__(86095);
-;// CONCATENATED MODULE: ./.compiled/settings/switches.js
-// Helm and kubectl read a bare yes or off as a switch. Here it is text, and to a chart the text "no" is true.
-
-
-
-
-
-/** A warning for each such word in the Helm values and manifests of one setting. */
-function switchesTakenAsText(key, { value, placeOf }, file) {
-    const findings = [];
-    // Finding how a word is written takes a search, so only so many are looked at.
-    let searches = 0;
-    // `start` is where in the path the text that holds the value begins.
-    const walk = (item, path, written, start) => {
-        if (searches >= schema/* LIMITS */.b1.problems)
-            return;
-        if (Array.isArray(item) || (0,collections/* isRecord */.u4)(item)) {
-            const entries = Array.isArray(item) ? item.entries() : Object.entries(item);
-            for (const [part, inner] of entries)
-                walk(inner, [...path, part], written, start);
-        }
-        else if (typeof item !== 'string') {
-            return;
-        }
-        else if (path.slice(0, -1).includes('values') || (key === 'manifests' && path.length > 2)) {
-            if (!/^(yes|no|on|off)$/i.test(item))
-                return;
-            searches += 1;
-            if (!written?.isUnquoted(path.slice(start)))
-                return;
-            const { subject, file: name } = placeOf(path);
-            const message = `${item} is passed on as text; write ${String((0,fields/* switched */.uE)(item))} for a switch, or "${item}" for text`;
-            findings.push((0,system_errors/* warning */.$e)(name ? subject : `${subject}: ${(0,settings_issues/* formatPath */.jV)(path.slice(1))}`, message));
-        }
-        else if (path.at(-1) === 'values' || (start === 0 && item.includes('values'))) {
-            const text = (0,fields/* embeddedOrNothing */.RB)(item);
-            if (typeof text?.content === 'object')
-                walk(text.content, path, text, path.length);
-        }
-    };
-    if (!['hooks', 'secrets'].includes(key))
-        walk(value, [key], file, 0);
-    return findings;
-}
-
 ;// CONCATENATED MODULE: ./.compiled/settings/gather.js
 // Collects what the user gave for each key: an input, else its variable, else the file.
 
@@ -6643,6 +7616,7 @@ function switchesTakenAsText(key, { value, placeOf }, file) {
 
 
 const DEFAULT_FILE = 'cluster.yaml';
+const LOGIN_KEYS = ['state-backend', 'state-passphrase', 'ssh-private-key', 'ssh-key-passphrase', 'sudo-password'];
 function gather(invocation, redactor) {
     const { environment, folder } = invocation;
     const problems = [...invocation.problems];
@@ -6659,7 +7633,14 @@ function gather(invocation, redactor) {
             problems.push({ subject: label, message: (0,settings_issues/* unknownKey */.a)(name, Object.keys(schema/* inputs */.QL), 'input') });
         }
         else {
-            given.set(name, { value: text, folder, stackOutputs: [], brokenAt: [], placeOf: () => ({ subject: label }) });
+            given.set(name, {
+                value: text,
+                folder,
+                stackOutputs: [],
+                referencedAt: [],
+                brokenAt: [],
+                placeOf: () => ({ subject: label }),
+            });
         }
     }
     const report = (issues, source) => {
@@ -6696,15 +7677,16 @@ function gather(invocation, redactor) {
             report([{ path: [key], message }], { placeOf });
         if (!Object.hasOwn(schema/* settingKeys */.Rf, key) || written === null || written === '')
             continue;
-        const { value, issues, stackOutputs, brokenAt } = (0,references/* resolveReferences */.d)(written, [key], {
+        const { issues, ...resolved } = (0,references/* resolveReferences */.d)(written, [key], {
             environment,
             folder: fileFolder,
             redactor,
+            sources: file?.sources,
         });
         // What an input overrides need not resolve, but a secret in the file is wrong all the same.
         report(given.has(key) ? issues.filter(({ message }) => message === references/* LITERAL_SECRET */.Td) : issues, { placeOf });
         if (!given.has(key))
-            given.set(key, { value, folder: fileFolder, stackOutputs, brokenAt, placeOf });
+            given.set(key, { ...resolved, folder: fileFolder, placeOf });
     }
     const run = {
         command,
@@ -6713,9 +7695,13 @@ function gather(invocation, redactor) {
         snapshot,
         file: (0,settings_file/* resolvePath */.o1)(folder, fileName),
         folder: fileFolder,
+        cleanedFolders: invocation.cleanedFolders ?? [],
+        loginVariables: LOGIN_KEYS.flatMap((key) => variableIn(file?.content[key])),
     };
-    const switches = [...given].flatMap(([key, source]) => (0,schema/* isSecretInput */.pX)(key) ? [] : switchesTakenAsText(key, source, file));
-    return { ...run, given, problems, findings: [...strayVariables(environment), ...switches], incomplete };
+    return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+}
+function variableIn(value) {
+    return (0,collections/* isRecord */.u4)(value) && typeof value.env === 'string' ? [value.env] : [];
 }
 /** Nothing, or nothing but comments. A secret may look like a comment. */
 function isBlank({ name, text }) {
@@ -6760,8 +7746,8 @@ function strayVariables(environment) {
         .map((name) => (0,system_errors/* warning */.$e)(name, `is ignored: ${(0,settings_issues/* unknownKey */.a)(name.slice(prefix.length), Object.keys(schema/* inputs */.QL), 'setting')}`));
 }
 
-// EXTERNAL MODULE: ./.compiled/settings/load.js + 1 modules
-var load = __webpack_require__(508);
+// EXTERNAL MODULE: ./.compiled/settings/load.js + 2 modules
+var load = __webpack_require__(81855);
 // EXTERNAL MODULE: ./.compiled/stacks/pulumi.js
 var pulumi = __webpack_require__(97073);
 // EXTERNAL MODULE: external "node:crypto"
@@ -6887,8 +7873,8 @@ async function digestOf(path) {
 var system_progress = __webpack_require__(52136);
 // EXTERNAL MODULE: ./.compiled/system/redaction.js
 var redaction = __webpack_require__(68406);
-// EXTERNAL MODULE: ./.compiled/cluster/execute.js + 8 modules
-var execute = __webpack_require__(14031);
+// EXTERNAL MODULE: ./.compiled/cluster/execute.js + 9 modules
+var cluster_execute = __webpack_require__(76522);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/restore-marks.js
 var restore_marks = __webpack_require__(65395);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/step.js
@@ -6899,8 +7885,8 @@ var surveyed = __webpack_require__(67441);
 var ownership = __webpack_require__(59767);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/preflight.js
 var preflight = __webpack_require__(93433);
-// EXTERNAL MODULE: ./.compiled/commands/site.js + 79 modules
-var commands_site = __webpack_require__(52121);
+// EXTERNAL MODULE: ./.compiled/commands/site.js + 91 modules
+var commands_site = __webpack_require__(70324);
 ;// CONCATENATED MODULE: ./.compiled/commands/control-planes.js
 
 
@@ -6945,7 +7931,7 @@ async function backup(context) {
             throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
         }
         run.progress.enter('Back up');
-        await (0,execute/* executeStage */._)({ ...situation, cluster: site.cluster, ledger: outcome.ledger }, [
+        await (0,cluster_execute/* executeStage */._)({ ...situation, cluster: site.cluster, ledger: outcome.ledger }, [
             (0,plan_step/* step */.PM)(spec, 'backup', 'on request'),
         ]);
         if (context.wantsKubeconfig) {
@@ -6987,6 +7973,8 @@ class Outcome {
     ledger = new Ledger();
     findings = [];
     errors = [];
+    /** Reported after the command's own errors. */
+    publishErrors = [];
     addOns = [];
     backups = [];
     /** Stays unset while it is not known. */
@@ -6997,6 +7985,8 @@ class Outcome {
     adminHost;
     /** Once it is set, the state records the cluster, and the user gets its credentials. */
     live;
+    /** The credentials for Talos's own API. The user gets them even while Kubernetes is down. */
+    system;
     /** The cluster counts as live again only if `work` succeeds. */
     async withholdLiveUntil(work) {
         const { live } = this;
@@ -7010,33 +8000,34 @@ class Outcome {
 var machines_source = __webpack_require__(11062);
 // EXTERNAL MODULE: ./.compiled/stacks/export.js
 var stacks_export = __webpack_require__(35081);
-// EXTERNAL MODULE: ./.compiled/stacks/lock.js
-var lock = __webpack_require__(20804);
+// EXTERNAL MODULE: ./.compiled/stacks/lock.js + 1 modules
+var lock = __webpack_require__(97453);
+// EXTERNAL MODULE: ./.compiled/stacks/state-file.js
+var state_file = __webpack_require__(92817);
 ;// CONCATENATED MODULE: ./.compiled/stacks/remove.js
+
 
 
 /** Forgets a stack without deleting its resources, and resolves to whether there was one. */
 async function removeStack(run, workspace, name) {
     if (!(await (0,stacks_export/* exportStack */.t6)(workspace, name)))
         return false;
+    await (0,state_file/* removeEmptyLocks */.Y)(workspace, name);
     await (0,lock/* whenUnlocked */.A)(run, workspace, name, () => workspace.ask('stack', 'rm', '--force', '--yes', '--stack', name));
     return true;
 }
 
 // EXTERNAL MODULE: ./.compiled/system/text.js
 var system_text = __webpack_require__(89092);
-// EXTERNAL MODULE: ./.compiled/commands/places.js + 2 modules
-var commands_places = __webpack_require__(85624);
-// EXTERNAL MODULE: ./.compiled/cluster/lease.js
-var lease = __webpack_require__(9562);
+// EXTERNAL MODULE: ./.compiled/commands/places.js + 1 modules
+var commands_places = __webpack_require__(93740);
 // EXTERNAL MODULE: ./.compiled/cluster/machines/arrival.js
 var arrival = __webpack_require__(15014);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/consent.js
-var consent = __webpack_require__(22820);
+var plan_consent = __webpack_require__(22820);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/machines.js
 var machines = __webpack_require__(88246);
 ;// CONCATENATED MODULE: ./.compiled/commands/up/decide.js
-
 
 
 
@@ -7058,10 +8049,10 @@ async function decide(site) {
     try {
         return await (0,wait/* patiently */.d_)(run, async () => {
             const { plan, controlPlane, survey: found } = (latest = await (0,commands_site/* survey */.Fr)(site));
-            if ((0,consent/* isRefusedOutright */.X9)(plan))
+            if ((0,plan_consent/* isRefusedOutright */.X9)(plan))
                 throw new (plan.worthWaiting ? wait/* NotYet */.QH : system_errors/* Refusal */.P_)(plan.refusals);
             if (found.live && plan.refusals.length === 0)
-                await (0,lease/* assertLeaseFree */.Hz)((await controlPlane.serving()).api);
+                await site.lease.assertFree((await controlPlane.serving()).api);
             await checkMachineWork(site, latest);
             return latest;
         });
@@ -7092,7 +8083,7 @@ async function download({ survey: found, plan, controlPlane }) {
 }
 /** For a goal whose later steps cannot be planned yet. */
 async function downloadForAll({ survey: found, controlPlane }) {
-    const hosts = found.nodes.filter(surveyed/* isSeen */.U4).filter(({ machine }) => !(0,machines_source/* isUnmade */.h)(machine));
+    const hosts = found.nodes.filter(surveyed/* isSeen */.U4).filter(({ machine }) => !(0,machines_source/* isUnmade */.hL)(machine));
     await Promise.all(hosts.map((node) => controlPlane.handleOf(node).download(found.version)));
 }
 
@@ -7117,15 +8108,19 @@ async function inBootstrapStack(site, situation, work, { keepsakes = site.state.
         if (ends && status === 'fulfilled' && ledger.failures.length === 0) {
             return { record: null, outputs: {}, failures: [] };
         }
-        if (!live)
-            return { failures: ledger.failures, outputs: spec.bare ? ofMachines : undefined };
-        const { access, record, system } = live;
+        // Talos has no SSH, so after a failed run these credentials are the only way to look at a node.
+        const system = (outcome.system ??= await site.cluster.distribution.credentials?.().catch(() => undefined));
+        const ofSystem = system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets };
+        if (!live) {
+            return { failures: ledger.failures, outputs: spec.bare ? ofMachines : { ...site.state.outputs, ...ofSystem } };
+        }
+        const { access, record } = live;
         const outputs = {
             kubeconfig: (0,kubeconfig/* formatKubeconfig */.hS)(access),
             endpoint: access.endpoint,
             'cluster-id': record.clusterId,
             ...ofMachines,
-            ...(system && { talosconfig: system.talosconfig, 'talos-secrets': system.secrets }),
+            ...ofSystem,
         };
         return { record, outputs, failures: ledger.failures };
     };
@@ -7193,7 +8188,7 @@ async function destroyAt(site) {
     await removeState(site);
 }
 function mayComeBack({ absence, machine }) {
-    return (absence?.kind === 'silent' || absence?.kind === 'away') && !(0,machines_source/* isDeletable */.H)(machine);
+    return (absence?.kind === 'silent' || absence?.kind === 'away') && !(0,machines_source/* isDeletable */.HE)(machine);
 }
 /** Backups stay. */
 async function removeState({ context, workspace }) {
@@ -7206,6 +8201,10 @@ async function removeState({ context, workspace }) {
     outcome.ledger.succeed({ subject: 'state', verb: 'remove', reason: 'the cluster is gone', disturbs: 'nothing' }, elapsed());
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/confirm.js
+var cluster_confirm = __webpack_require__(90428);
+// EXTERNAL MODULE: ./.compiled/cluster/cloud-provider.js
+var cloud_provider = __webpack_require__(13375);
 // EXTERNAL MODULE: ./.compiled/cluster/node-metadata.js
 var node_metadata = __webpack_require__(1654);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/departures.js
@@ -7228,6 +8227,7 @@ function when(condition, lapse) {
 
 
 
+
 function clusterLapses(spec, survey) {
     if (!survey.live)
         return when(!(0,surveyed/* isUnfounded */.fi)(survey), lapsesOf('cluster', spec.name)('its API does not answer'));
@@ -7244,7 +8244,7 @@ function clusterLapses(spec, survey) {
     return [
         ...survey.nodes.filter(({ spec }) => !spec.away).flatMap(ofRegistration),
         ...survey.nodes.filter(surveyed/* holdsData */.VU).flatMap((node) => ofMember(spec, survey, node)),
-        ...(survey.live.outdatedBuiltIns ?? []).map((name) => lapsesOf('cluster', spec.name)(`${name} runs another image than the control planes have for it`, 'refresh')),
+        ...(survey.live.outdatedBuiltIns ?? []).map((name) => lapsesOf('cluster', spec.name)(`${name} differs from the control planes' manifest for it`, 'refresh')),
         ...strays,
         ...leavers,
     ];
@@ -7255,6 +8255,7 @@ function ofRegistration(node) {
     return [
         ...when((0,surveyed/* holdsData */.VU)(node) && !node.registration, lapse('its Node is missing', 'start', 'restart', 'upgrade', 'join')),
         ...when(notReady !== undefined, lapse(`its Node is NotReady: ${notReady ?? ''}`, 'start', 'join', 'power-on')),
+        ...when((0,cloud_provider/* awaitsCloudProvider */.oI)(node.registration), lapse('its Node waits for a cloud controller to initialise it')),
         ...when(drained, lapse('its Node is still drained by a run that did not finish', 'uncordon')),
         ...when(cordoned && drained !== 'cordoned', lapse(`its Node is cordoned. When it may take pods again: kubectl uncordon ${node.name}`)),
     ];
@@ -7292,7 +8293,7 @@ function hostLapses(spec, survey) {
     const ofNode = (node) => {
         if (node.spec.away)
             return [];
-        if (node.machine?.state === 'off' || ((0,machines_source/* isUnmade */.h)(node.machine) && (0,surveyed/* isSeen */.U4)(node)))
+        if (node.machine?.state === 'off' || ((0,machines_source/* isUnmade */.hL)(node.machine) && (0,surveyed/* isSeen */.U4)(node)))
             return ofMachine(node);
         return [...ofMachine(node), ...((0,surveyed/* isSeen */.U4)(node) ? onHost(spec, survey, node) : unseen(node))];
     };
@@ -7311,8 +8312,8 @@ function ofMachine({ name, machine, absence }) {
     const lapse = lapsesOf('hosts', name);
     const unmade = remembered ? 'its machine was deleted' : 'its machine is not made yet';
     return [
-        ...when((0,machines_source/* isUnmade */.h)(machine), lapse(fault ?? unmade, 'create')),
-        ...when(fault && !(0,machines_source/* isUnmade */.h)(machine) && absence?.cause !== fault, lapse(fault ?? '')),
+        ...when((0,machines_source/* isUnmade */.hL)(machine), lapse(fault ?? unmade, 'create')),
+        ...when(fault && !(0,machines_source/* isUnmade */.hL)(machine) && absence?.cause !== fault, lapse(fault ?? '')),
         ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
         ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
         ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
@@ -7331,6 +8332,8 @@ function onHost(spec, { record }, node) {
         return [...facts.chores.map((chore) => lapse(`this is still to do: ${chore}`, 'prepare')), ...unrun];
     if (facts.holds === 'lost-data')
         return [lapse('its data is missing, as when a disk is not mounted')];
+    if (facts.holds === 'unknown')
+        return [lapse('answers, but has not finished booting', 'recover')];
     if (facts.holds === 'unfinished')
         return [lapse('is half set up', 'found', 'join')];
     if (facts.holds === 'nothing') {
@@ -7351,6 +8354,7 @@ function onHost(spec, { record }, node) {
         ...differences,
         ...facts.chores.map((chore) => lapse(`an add-on needs this done: ${chore}`, 'prepare')),
         ...unrun,
+        ...(facts.volumeFaults ?? []).map((fault) => lapse(fault)),
         ...(facts.overrides ?? []).map((override) => lapse(override)),
         ...(facts.wear ?? []).map((what) => wear(what)),
     ];
@@ -7360,9 +8364,10 @@ function onHost(spec, { record }, node) {
 // Whether `up` repairs a lapse is read off the very plans that it would carry out.
 
 
-function judge(lapses, { nodes, addOns, obstacles = [], confirm }) {
+
+function judge(lapses, { nodes, addOns, obstacles = [], consent }) {
     const addOnRefusals = addOns?.refusals ?? [];
-    const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(confirm, nodes);
+    const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(consent, nodes);
     const refusals = [...nodes.refusals, ...obstacles, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
     const steps = new Set((0,plan_step/* stepsOf */.B_)(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
     const repairOf = ({ layer, subject, curedBy, offered }) => {
@@ -7392,24 +8397,23 @@ function judge(lapses, { nodes, addOns, obstacles = [], confirm }) {
     });
 }
 /** A plan that begins by powering machines on lists no losses yet, but foresees the steps that have them. */
-function needsMoreThan(confirm, { losses, foreseen }) {
-    const atStake = losses.length > 0 ? losses : foreseen.flat().filter(({ loses }) => loses);
-    return atStake.some(({ subject }) => !confirm.includes(subject));
+function needsMoreThan(consent, { losses, foreseen }) {
+    return losses.length > 0
+        ? losses.some(({ kind, subject }) => !(0,cluster_confirm/* isConfirmed */.it)(consent, kind, subject))
+        : foreseen.flat().some(({ subject, loses }) => loses && !(0,cluster_confirm/* isConfirmed */.it)(consent, 'node', subject));
 }
 function isAboutConsent({ subject }) {
     return subject === 'confirm';
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/plan/plan.js + 7 modules
-var plan_plan = __webpack_require__(50566);
-// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
-var api_nodes = __webpack_require__(51934);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/plan.js + 9 modules
+var plan_plan = __webpack_require__(15226);
 // EXTERNAL MODULE: ./.compiled/cluster/checkup.js
 var checkup = __webpack_require__(32597);
-// EXTERNAL MODULE: ./node_modules/semver/index.js
-var semver = __webpack_require__(62088);
 // EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
 var objects = __webpack_require__(3211);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/stages.js
+var stages = __webpack_require__(26383);
 // EXTERNAL MODULE: ./.compiled/cluster/platform/add-on.js
 var add_on = __webpack_require__(55519);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/ways-out.js
@@ -7438,10 +8442,11 @@ function missingSettings({ switches }, { inventory }) {
 }
 function removalsOf(spec, survey) {
     const wanted = new Set(spec.addOns.flatMap(add_on/* partsOf */.CI).map((part) => (0,objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part))));
-    // Storage that the distribution brought is in no inventory, and losing it needs consent all the same.
-    const builtIn = spec.droppedStorage
+    // What the distribution brought is in no inventory, and losing it needs consent all the same.
+    const storage = spec.droppedStorage.filter(({ provisioner }) => survey.storageClasses.some((found) => found.isPackaged && found.provisioner === provisioner));
+    const components = [...survey.componentLosses].filter(([, lost]) => lost.length > 0).map(([name]) => ({ name }));
+    const builtIn = [...storage, ...components]
         .filter(({ name }) => !survey.inventory.some((installed) => installed.name === name))
-        .filter(({ provisioner }) => survey.storageClasses.some((found) => found.provisioner === provisioner))
         .map((dropped) => ({ ...dropped, keys: [], entries: [] }));
     // What was installed last may use what came before it.
     return [...survey.inventory, ...builtIn].toReversed().flatMap((installed) => {
@@ -7452,7 +8457,10 @@ function removalsOf(spec, survey) {
         if (!whole && references.length === 0)
             return [];
         const { provisioner } = spec.droppedStorage.find(({ name }) => name === installed.name) ?? installed;
-        const loses = lossesOf(survey, references, whole ? provisioner : undefined);
+        const loses = [
+            ...lossesOf(survey, references, whole ? provisioner : undefined),
+            ...(survey.componentLosses.get(installed.name) ?? []),
+        ];
         return [{ name: installed.name, whole, references: references.toReversed(), loses }];
     });
 }
@@ -7492,8 +8500,10 @@ function lossesOf({ storageClasses, valuables }, references, provisioner) {
 
 
 
+
+
 /** `nodeLosses` are those of the plan for the nodes, so that one refusal names all that `confirm` must have. */
-function planPlatform(spec, survey, nodeLosses = []) {
+function planPlatform(spec, survey, names = cluster_confirm/* NO_NAMES */.p8, nodeLosses = []) {
     const entries = new Map(survey.inventory.flatMap(({ entries }) => entries.map((entry) => [(0,objects/* idOf */.TH)(entry.reference), entry])));
     const addOns = spec.addOns.map((addOn) => planAddOn(addOn, { ...survey, entries, timeout: spec.timeoutSeconds }));
     const removals = removalsOf(spec, survey);
@@ -7501,15 +8511,21 @@ function planPlatform(spec, survey, nodeLosses = []) {
     const losses = [
         ...nodeLosses,
         ...takeOvers(spec, survey),
-        ...removals.flatMap(({ name, loses }) => (loses.length > 0 ? [(0,consent/* lossOf */.je)(name, loses)] : [])),
+        ...removals.flatMap(({ name, loses }) => (loses.length > 0 ? [(0,plan_consent/* lossOf */.je)('add-on', name, loses)] : [])),
     ];
+    const addOnNames = [...names['add-on'], ...survey.inventory.map(({ name }) => name)];
+    const consent = { confirm: spec.confirm, names: { ...names, 'add-on': addOnNames } };
     const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
     return {
-        refusals: forbidden.length > 0 ? forbidden : (0,consent/* missingConsent */.Dy)(losses, spec.confirm),
+        refusals: forbidden.length > 0 ? forbidden : (0,plan_consent/* missingConsent */.Dy)(losses, consent),
         removals,
         addOns,
         findings,
     };
+}
+/** Objects that a removal deletes can be had back only from etcd's snapshot. */
+function backupBefore(spec, removals) {
+    return removals.some(({ loses }) => loses.length > 0) ? (0,stages/* backupStage */.rO)(spec, 'before-removal') : [];
 }
 function removalStep({ name, whole, references, loses }) {
     const reason = whole ? 'it is turned off' : `${(0,system_text/* some */.zN)(references.map(objects/* describeReference */.P5))} no longer wanted`;
@@ -7521,7 +8537,8 @@ function planAddOn(given, survey) {
         const running = survey.entries.get(id)?.version ?? survey.strangers.get(id);
         return (0,add_on/* isRelease */.MU)(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
     };
-    const addOn = { ...given, stages: given.stages.map((stage) => stage.map(keepVersion)) };
+    const stages = survey.stages.get(given.name) ?? given.stages;
+    const addOn = { ...given, stages: stages.map((stage) => stage.map(keepVersion)) };
     const parts = (0,add_on/* partsOf */.CI)(addOn).map((part) => planPart(part, survey));
     const changes = parts.flatMap(({ change, edits }) => change ?? edits.flatMap(({ what, undo }) => (undo ? what : [])));
     if (changes.length === 0)
@@ -7575,7 +8592,7 @@ function takeOvers(spec, { strangers }) {
             .map(add_on/* referenceOf */.Bz)
             .filter((reference) => strangers.has((0,objects/* idOf */.TH)(reference)));
         const message = `would take over and overwrite what this tool did not install: ${(0,system_text/* andList */.cM)(theirs.map(objects/* describeReference */.P5))}.`;
-        return theirs.length > 0 ? [{ subject: addOn.name, message }] : [];
+        return theirs.length > 0 ? [{ kind: 'add-on', subject: addOn.name, message }] : [];
     });
 }
 function skippedMinors({ addOn, parts }) {
@@ -7606,7 +8623,7 @@ function newerPin(pinned, running) {
 ;// CONCATENATED MODULE: ./.compiled/cluster/drift/add-ons.js
 
 
-/** `troubles` are those of the add-ons' workloads, by name. */
+/** `troubles` are what is wrong with each unhealthy add-on, by its name. */
 function addOnLapses({ addOns, removals }, troubles) {
     const unwanted = removals.map(removalStep).map(({ subject, reason }) => {
         return lapsesOf('add-ons', subject)(`is still installed, although ${reason}`, 'remove');
@@ -7616,7 +8633,7 @@ function addOnLapses({ addOns, removals }, troubles) {
         if (step?.verb === 'install')
             return [lapse('is not installed', 'apply')];
         const edits = parts.flatMap(({ edits }) => edits).filter(({ uncertain }) => !uncertain);
-        const [trouble] = troubles.get(name)?.split('\n') ?? [];
+        const trouble = troubles.get(name);
         return [
             ...parts.flatMap(({ change }) => (change ? [lapse(change, 'apply')] : [])),
             ...edits.map(({ what, undo }) => (undo ? lapse(what, 'apply') : lapse(what))),
@@ -7626,25 +8643,26 @@ function addOnLapses({ addOns, removals }, troubles) {
     return [...wanted, ...unwanted];
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/api/releases.js
-var api_releases = __webpack_require__(25957);
+// EXTERNAL MODULE: ./.compiled/cluster/lease.js
+var lease = __webpack_require__(9562);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/workloads.js
+var platform_workloads = __webpack_require__(16176);
 ;// CONCATENATED MODULE: ./.compiled/cluster/platform/health.js
 
 
 
 
 
-const WORKLOAD_KINDS = ['Deployment', 'DaemonSet', 'StatefulSet'];
-const LAST_EVENTS = 4;
 /** What is wrong with each add-on that is not healthy, by its name. */
 async function troublesOf(api, addOns) {
-    const unready = (await Promise.all(WORKLOAD_KINDS.map((kind) => listWorkloads(api, kind)))).flat().filter(isUnready);
+    const workloads = await (0,platform_workloads/* listWorkloads */.DD)(api);
     const troubleOf = async (addOn) => {
         const ids = (0,add_on/* partsOf */.CI)(addOn).map((part) => (0,objects/* idOf */.TH)((0,add_on/* referenceOf */.Bz)(part)));
-        const own = unready.filter(({ kind, metadata }) => ids.includes((0,objects/* idOf */.TH)((0,api_releases/* ownerOf */.bf)(metadata) ?? (0,objects/* referenceTo */.Po)({ apiVersion: 'apps/v1', kind, metadata }))));
+        const own = workloads.filter(({ kind, metadata }) => addOn.hasWorkload?.(metadata) === true ||
+            ids.includes((0,objects/* idOf */.TH)((0,api_releases/* ownerOf */.bf)(metadata) ?? (0,objects/* referenceTo */.Po)({ apiVersion: 'apps/v1', kind, metadata }))));
         try {
             for (const workload of own)
-                await assertExcused(api, workload);
+                await (0,platform_workloads/* assertRolledOut */.f8)(api, workload);
             await addOn.assertWorking?.(api);
             return [];
         }
@@ -7654,49 +8672,12 @@ async function troublesOf(api, addOns) {
     };
     return new Map((await Promise.all(addOns.map(troubleOf))).flat());
 }
-async function listWorkloads(api, kind) {
-    const { items } = await api.get(`/apis/apps/v1/${kind.toLowerCase()}s`);
-    return items.map((workload) => ({ ...workload, kind }));
-}
-function isUnready({ kind, metadata, spec, status }) {
-    const wanted = spec.replicas ?? status.desiredNumberScheduled ?? 0;
-    const isRolling = kind === 'Deployment' && (status.updatedReplicas ?? 0) < Math.max(wanted, status.replicas ?? 0);
-    return ((status.observedGeneration ?? 0) < metadata.generation ||
-        isRolling ||
-        (status.readyReplicas ?? status.numberReady ?? 0) < wanted);
-}
-/** A pod on a node that is down is that node's trouble, which is reported as such. Any other is thrown. */
-async function assertExcused(api, { kind, metadata: { namespace = '', name }, spec }) {
-    const selector = Object.entries(spec.selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
-    const [{ items }, nodes] = await Promise.all([
-        api.get(`/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`),
-        (0,api_nodes/* listNodes */.iR)(api),
-    ]);
-    const waiting = items.filter(({ metadata, status }) => {
-        return (!metadata.deletionTimestamp &&
-            !status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'));
-    });
-    const pod = waiting.find(({ spec }) => !nodes.some((node) => node.name === spec.nodeName && node.silent));
-    if (!pod && waiting.length > 0)
-        return;
-    const state = pod?.status.containerStatuses?.find(({ state }) => state.waiting)?.state.waiting?.reason ?? pod?.status.phase;
-    const what = pod
-        ? `the pod ${namespace}/${pod.metadata.name} is not ready (${state ?? ''})`
-        : `${kind} ${namespace}/${name} lacks pods`;
-    throw new Error([what, ...(await lastEvents(api, namespace, pod?.metadata.name ?? name))].join('\n'));
-}
-async function lastEvents(api, namespace, name) {
-    const { items } = await api.get(`/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name%3D${name}`);
-    return items
-        .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
-        .slice(-LAST_EVENTS)
-        .map(({ reason, message }) => `  ${reason}: ${message.slice(0, 300)}`);
-}
 
-// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js
-var platform_survey = __webpack_require__(4886);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/survey.js + 1 modules
+var platform_survey = __webpack_require__(26559);
 ;// CONCATENATED MODULE: ./.compiled/commands/drift/live.js
 // What `drift` asks of a cluster beyond the survey. What cannot be asked is an error, and never a clean bill.
+
 
 
 
@@ -7730,7 +8711,7 @@ async function inspectControlPlane(site, situation) {
 }
 async function inspectApi({ context, ssh }, { controlPlane }) {
     const { run, spec, outcome } = context;
-    const { api, credentials } = await controlPlane.serving();
+    const { api, credentials, vipAdvice = checkup/* VIP_ADVICE */.f5 } = await controlPlane.serving();
     await (0,lease/* assertLeaseFree */.Hz)(api).catch((error) => {
         if (!(error instanceof wait/* NotYet */.QH))
             throw error;
@@ -7740,9 +8721,7 @@ async function inspectApi({ context, ssh }, { controlPlane }) {
     if (address === undefined)
         return [];
     const reach = () => (0,checkup/* assertApiAt */._C)(address, credentials, (target) => ssh.dial(target));
-    return (0,wait/* waitFor */.fm)({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(() => [], () => [
-        lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? checkup/* VIP_ADVICE */.f5 : ''}`.trim()),
-    ]);
+    return (0,wait/* waitFor */.fm)({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(() => [], () => [lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? vipAdvice : ''}`.trim())]);
 }
 /** `up` refuses what the machines' source could not do, as for want of room or of a privilege. */
 async function inspectMachineWork({ context, cluster }, plan, survey) {
@@ -7757,7 +8736,7 @@ function inspectAddOns({ context }, situation) {
     }
     return Promise.resolve({ lapses: [] });
 }
-async function compareAddOns({ platform, outcome }, { controlPlane }) {
+async function compareAddOns({ spec, platform, outcome }, { controlPlane, survey }) {
     const { api } = await controlPlane.serving();
     const overdue = platform.addOns.map(async ({ name, overdue }) => ((await overdue?.(api)) ?? []).map((what) => lapsesOf('time', name)(what)));
     const [found, troubles, ...expiring] = await Promise.all([
@@ -7765,12 +8744,12 @@ async function compareAddOns({ platform, outcome }, { controlPlane }) {
         troublesOf(api, platform.addOns),
         ...overdue,
     ]);
-    const plan = planPlatform(platform, found);
+    const plan = planPlatform(platform, found, (0,cluster_confirm/* consentOf */.eA)(spec, survey).names);
     outcome.findings.push(...plan.findings);
     for (const { addOn, parts, step } of plan.addOns) {
         const health = step?.verb === 'install' ? undefined : troubles.has(addOn.name) ? 'unhealthy' : 'healthy';
         const uncertain = parts.flatMap(({ edits }) => edits).filter((edit) => edit.uncertain);
-        outcome.addOns.push({ ...(0,report/* listedAddOn */.gk)(addOn), health });
+        outcome.addOns.push({ ...(0,report_report/* listedAddOn */.gk)(addOn), health });
         outcome.errors.push(...uncertain.map(({ what }) => ({ subject: addOn.name, message: what })));
     }
     return { plan, lapses: [...addOnLapses(plan, troubles), ...expiring.flat()] };
@@ -7831,6 +8810,7 @@ async function keptOnRunner(context) {
 
 
 
+
 /** It only reads, so it takes no lock. */
 async function drift(context) {
     const { run, spec, outcome } = context;
@@ -7855,7 +8835,8 @@ async function drift(context) {
             ? facilityLapses(found)
             : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
         const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
-        const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, confirm: spec.confirm });
+        const consent = (0,cluster_confirm/* consentOf */.eA)(spec, found);
+        const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, consent });
         const remarks = plan.findings.filter((remark) => !(0,system_errors/* isAmong */.FB)(drifted, remark));
         outcome.findings.unshift(...drifted);
         outcome.findings.push(...remarks, ...(await keptOnRunner(context)));
@@ -7883,13 +8864,20 @@ async function kubeconfig_kubeconfig(context) {
     const { run } = context;
     await atControlPlanes(context, async (site) => {
         run.progress.enter('Survey');
-        const { survey: found, controlPlane } = await surveyOwnCluster(site);
+        const { survey: found, controlPlane } = await surveyOwnCluster(site).finally(() => fetchSystemCredentials(site));
         if ((0,surveyed/* isUnfounded */.fi)(found) && (0,surveyed/* controlPlanesOf */.IZ)(found).every(surveyed/* isSeen */.U4)) {
             (0,system_errors/* refuse */.TR)('cluster', 'no control plane holds one. Run `up` first.');
         }
         run.progress.enter('Check health');
         await (0,commands_site/* fetchCredentials */.$Y)(site, controlPlane);
     });
+}
+/** They are made offline, so the user gets them whatever the survey has found. */
+async function fetchSystemCredentials({ context, state, cluster }) {
+    // Without stored or given secrets, the run has generated some that no node knows.
+    if (state.secrets?.bundle ?? context.talos?.settings.secrets) {
+        context.outcome.system = await cluster.distribution.credentials?.();
+    }
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/platform/bookkeeping.js
@@ -7934,6 +8922,27 @@ function isSettled(spec, { inventory, releases }, plan) {
     return plan.removals.length === 0 && plan.addOns.every(isUntouched) && (0,external_node_util_.isDeepStrictEqual)(asStored, inventory);
 }
 
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/unlisted-losses.js
+// While the API is down, k3s is started with its new configuration, and deletes what that disables before it can be listed.
+
+
+function lossesWhileApiIsDown({ droppedStorage, disabledComponents }, survey) {
+    const controlPlanes = (0,surveyed/* controlPlanesOf */.IZ)(survey).filter(surveyed/* holdsData */.VU);
+    if (survey.live || controlPlanes.length === 0)
+        return [];
+    // One control plane that has it disabled already has deleted it for all.
+    const isNewlyDisabled = (component) => controlPlanes.every(({ differences }) => differences.some(({ disables }) => disables?.includes(component)));
+    const storage = droppedStorage.map(({ name }) => ({ name, component: 'local-storage' }));
+    return [...storage, ...disabledComponents].flatMap(({ name, component }) => {
+        if (!component || !isNewlyDisabled(component))
+            return [];
+        return (0,plan_consent/* lossOf */.je)('add-on', name, [
+            `k3s's ${component} and whatever depends on it, which cannot be listed or backed up while the API is down.`,
+            'To have both, first run `up` with it still turned on.',
+        ]);
+    });
+}
+
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/system/tunnel.js
@@ -7950,21 +8959,31 @@ var system_tunnel = __webpack_require__(50197);
 
 
 
+
+
+
 /** Before the first change, so that every loss is refused or consented to by then. */
-async function planAddOns({ platform, outcome }, { survey, controlPlane, plan: { losses } }) {
-    const found = survey.live ? await (0,platform_survey/* surveyPlatform */.MR)((await controlPlane.serving()).api, platform) : platform_survey/* NO_PLATFORM */.od;
-    const plan = planPlatform(platform, found, losses);
+async function planAddOns({ spec, platform, outcome }, { survey, controlPlane, plan: { losses } }) {
+    const api = survey.live && (await controlPlane.serving()).api;
+    const found = api ? await (0,platform_survey/* surveyPlatform */.MR)(api, platform) : platform_survey/* NO_PLATFORM */.od;
+    const otherLosses = [...losses, ...lossesWhileApiIsDown(platform, survey)];
+    const plan = planPlatform(platform, found, (0,cluster_confirm/* consentOf */.eA)(spec, survey).names, otherLosses);
     outcome.findings.push(...plan.findings);
-    if (plan.refusals.length > 0)
-        throw new system_errors/* Refusal */.P_(plan.refusals);
+    const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
+    if (refusals.length > 0)
+        throw new system_errors/* Refusal */.P_(refusals);
     return { ...plan, isSettled: isSettled(platform, found, plan) };
 }
-async function atBench({ context, lease }, controlPlane, work) {
+async function refusalsOf(api, addOns) {
+    const problems = addOns.map(async ({ name, refusals }) => ((await refusals?.(api)) ?? []).map((message) => ({ subject: name, message })));
+    return (await Promise.all(problems)).flat();
+}
+async function atBench({ context, cluster, lease }, { controlPlane, survey: nodes }, work) {
     const { spec, platform } = context;
     await lease.hold(controlPlane);
     const { api, node, credentials, dial } = await controlPlane.serving();
     const survey = await (0,platform_survey/* surveyPlatform */.MR)(api, platform);
-    const plan = planPlatform(platform, survey);
+    const plan = planPlatform(platform, survey, (0,cluster_confirm/* consentOf */.eA)(spec, nodes).names);
     if (plan.refusals.length > 0)
         throw new system_errors/* Refusal */.P_(plan.refusals);
     if (plan.addOns.length + plan.removals.length === 0)
@@ -7976,7 +8995,8 @@ async function atBench({ context, lease }, controlPlane, work) {
         const kubeconfigPath = (0,external_node_path_.join)(workspace.folder, 'kubeconfig');
         const endpoint = (0,system_address/* httpsUrl */.N3)({ address: '127.0.0.1', port: tunnel.port });
         await (0,files/* writePrivateFile */.Pl)(kubeconfigPath, (0,kubeconfig/* formatKubeconfig */.hS)({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }));
-        await work({ context, api, workspace, kubeconfigPath, survey, plan });
+        const execute = (stage) => (0,cluster_execute/* executeStage */._)({ cluster, survey: nodes, controlPlane, ledger: context.outcome.ledger }, stage);
+        await work({ context, api, workspace, kubeconfigPath, survey, plan, execute });
     }
     finally {
         tunnel.close();
@@ -8000,14 +9020,19 @@ async function preview(context) {
         const { plan, controlPlane } = situation;
         (0,commands_site/* tellSurvey */.Y$)(site, situation);
         outcome.findings.push(...plan.findings);
-        if ((0,consent/* isRefusedOutright */.X9)(plan))
+        if ((0,plan_consent/* isRefusedOutright */.X9)(plan))
             throw new system_errors/* Refusal */.P_(plan.refusals);
         await checkMachineWork(site, situation);
         const { removals, addOns } = await planAddOns(context, situation);
         const installs = plan.provisional && plan.foreseen.length === 0 ? [] : addOns.flatMap(({ step }) => step ?? []);
-        const steps = [...removals.map(removalStep), ...(0,plan_step/* stepsOf */.B_)(plan), ...installs];
+        const steps = [
+            ...backupBefore(context.spec, removals),
+            ...removals.map(removalStep),
+            ...(0,plan_step/* stepsOf */.B_)(plan),
+            ...installs,
+        ];
         outcome.planned = steps.map((step) => ({ ...(0,plan_step/* reported */.Y6)(step), status: 'planned' }));
-        outcome.addOns.push(...addOns.map(({ addOn }) => (0,report/* listedAddOn */.gk)(addOn)));
+        outcome.addOns.push(...addOns.map(({ addOn }) => (0,report_report/* listedAddOn */.gk)(addOn)));
         outcome.errors.push(...plan.errors);
         if (plan.provisional) {
             outcome.findings.push((0,system_errors/* notice */.lm)('cluster', 'more steps may follow, which can be planned only once these are done.'));
@@ -8133,7 +9158,7 @@ function note({ run, outcome }, planned, { applied, step, troubles, seconds }) {
     const hasFailed = planned.parts.some(({ id }) => applied.failures.has(id));
     const wasSkipped = step && !hasFailed && !isInPlace(planned, applied);
     const health = wasSkipped ? 'skipped' : causes.length > 0 ? 'unhealthy' : 'healthy';
-    outcome.addOns.push({ ...(0,report/* listedAddOn */.gk)(planned.addOn), health });
+    outcome.addOns.push({ ...(0,report_report/* listedAddOn */.gk)(planned.addOn), health });
     run.progress.say(name, health);
     if (wasSkipped)
         outcome.ledger.skip(step);
@@ -8152,6 +9177,83 @@ async function checkDefaultClass({ platform, outcome }, api) {
         return;
     const message = `is ${platform.defaultStorageClass ?? 'none'}, but the default annotation on ${(0,system_text/* andList */.cM)(others.map(({ name }) => name))} disagrees. Correct it there.`;
     outcome.findings.push((0,system_errors/* warning */.$e)('default-storage-class', message));
+}
+
+;// CONCATENATED MODULE: ./.compiled/cluster/platform/storage-classes.js
+
+/** The fields that Kubernetes refuses to change, with its defaults. */
+function immutableFields({ provisioner, parameters, reclaimPolicy, volumeBindingMode }) {
+    return [provisioner, parameters ?? {}, reclaimPolicy ?? 'Delete', volumeBindingMode ?? 'Immediate'];
+}
+/** The live StorageClasses that can become what `wanted` has of them only by being deleted and made again. */
+function classesToReplace(live, wanted) {
+    return live.filter((current) => wanted.some((next) => next.kind === 'StorageClass' &&
+        next.metadata.name === current.metadata.name &&
+        !(0,external_node_util_.isDeepStrictEqual)(immutableFields(next), immutableFields(current))));
+}
+
+// EXTERNAL MODULE: external "node:child_process"
+var external_node_child_process_ = __webpack_require__(31421);
+;// CONCATENATED MODULE: ./.compiled/commands/add-ons/helm.js
+
+
+
+
+const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
+/** Runs Helm against the cluster, and resolves to what it prints. */
+async function runHelm({ context: { run, downloads }, workspace, kubeconfigPath }, words, input = '') {
+    const program = (0,external_node_path_.join)(await (0,tools/* install */.ai)(downloads, (0,tools/* helm */.Fs)(process)), 'helm');
+    const running = (0,external_node_util_.promisify)(external_node_child_process_.execFile)(program, words, {
+        env: { HOME: workspace.folder, KUBECONFIG: kubeconfigPath },
+        signal: run.signal,
+        // Helm's timeout holds for its hooks and for the wait after them, each by itself.
+        timeout: 3 * run.timeoutMs,
+        maxBuffer: MOST_OUTPUT_BYTES,
+    });
+    // If Helm exits without reading its input, its exit status says why.
+    running.child.stdin?.on('error', () => undefined).end(input);
+    return (await running).stdout;
+}
+
+;// CONCATENATED MODULE: ./.compiled/commands/add-ons/storage-classes.js
+// Kubernetes refuses most changes to a StorageClass. Deleting one leaves its volumes alone, so it is made again instead.
+
+
+
+
+
+
+
+/** Deletes the classes that applying `changed` would fail to update, whether they are objects or inside a release. */
+async function deleteOutdatedClasses(bench, changed) {
+    const { api, context } = bench;
+    const { items } = await api.get('/apis/storage.k8s.io/v1/storageclasses');
+    const live = items.map((item) => ({ ...item, apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' }));
+    for (const { id, part } of changed) {
+        const isOfPart = (found) => [(0,objects/* referenceTo */.Po)(found), (0,api_releases/* ownerOf */.bf)(found.metadata)].some((reference) => reference && (0,objects/* idOf */.TH)(reference) === id);
+        const own = live.filter(isOfPart);
+        if (own.length === 0)
+            continue;
+        const outdated = part.type === 'release' ? classesToReplace(own, await objectsAfterUpgrade(bench, part)) : own;
+        for (const reference of outdated.map(objects/* referenceTo */.Po)) {
+            await (0,wait/* waitFor */.fm)(context.run, reference.name, 'the old StorageClass to go', () => (0,objects/* remove */.TF)(api, reference));
+        }
+    }
+}
+/** A release that does not render keeps its classes. Its upgrade then fails with Helm's reason, and the others go on. */
+async function objectsAfterUpgrade(bench, { name, namespace, chart, values }) {
+    const { run, downloads, outcome } = bench.context;
+    const { path } = await downloads.get(chartArchive(chart));
+    const flags = ['--dry-run=server', '--reset-values', '--values=-', '--output=json'];
+    try {
+        const output = await runHelm(bench, ['upgrade', name, path, '--namespace', namespace, ...flags], JSON.stringify(values));
+        return (0,api_releases/* objectsInManifest */.F8)(JSON.parse(output).manifest ?? '');
+    }
+    catch {
+        run.signal.throwIfAborted();
+        outcome.findings.push((0,system_errors/* warning */.$e)(name, "Helm's dry run failed, so its StorageClasses were not checked for changes."));
+        return [];
+    }
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/add-ons/undo.js
@@ -8187,6 +9289,8 @@ async function undoEdits({ context: { run }, plan }, type) {
 
 
 
+
+
 async function applyAddOns(bench, inventory, clusterId) {
     const { context, api, survey, plan } = bench;
     const elapsed = (0,system_progress/* stopwatch */.sX)();
@@ -8201,7 +9305,10 @@ async function applyAddOns(bench, inventory, clusterId) {
         failures: new Map([...stack.failures, ...unmended, ...(await undoEdits(bench, 'object'))]),
     };
     const placed = plan.addOns.filter((planned) => isInPlace(planned, applied));
-    const troubles = await awaitHealth(bench, placed.filter(({ addOn }) => steps.has(addOn.name)));
+    const changed = placed.filter(({ addOn }) => steps.has(addOn.name));
+    for (const { addOn } of changed)
+        await addOn.afterChange?.(api);
+    const troubles = await awaitHealth(bench, changed);
     const working = placed.map(({ addOn }) => addOn.name).filter((name) => !troubles.has(name));
     const releases = await (0,api_releases/* listReleases */.tH)(api);
     await (0,platform_inventory/* writeInventory */.q)(api, afterApplying(context.platform, inventory, plan.addOns, working, releases));
@@ -8211,25 +9318,36 @@ async function applyAddOns(bench, inventory, clusterId) {
     await checkDefaultClass(context, api);
 }
 /** Does what Pulumi would trip over. */
-async function clearTheWay({ context: { run }, api, survey, plan }) {
+async function clearTheWay(bench) {
+    const { api, survey, plan } = bench;
+    const { run } = bench.context;
     const parts = plan.addOns.flatMap((planned) => planned.parts);
     await Promise.all((0,collections/* unique */.Am)(parts.map(({ entry }) => entry.reference.namespace)).map((name) => (0,objects/* ensureNamespace */.Gv)(api, name)));
-    for (const { addOn, step } of plan.addOns)
-        if (step)
-            await addOn.beforeChange?.(api);
-    for (const { id, entry } of parts.filter(({ change }) => change)) {
+    for (const { name, beforeApply } of plan.addOns.map(({ addOn }) => addOn)) {
+        if (beforeApply)
+            await (0,wait/* waitFor */.fm)((0,wait/* briefly */.m_)(run), name, 'the cluster to be prepared for it', () => beforeApply(api));
+    }
+    const changed = parts.filter(({ change }) => change);
+    for (const { id } of changed) {
         // The Lease is held, so no other run can still be at work on it.
         const release = survey.releases.get(id);
         if (release && /^(pending|uninstalling)/.test(release.status))
             await (0,api_releases/* markFailed */.ZY)(api, release);
-        // A StorageClass cannot be changed, and deleting one leaves its volumes alone.
-        if (entry.reference.kind === 'StorageClass') {
-            await (0,wait/* waitFor */.fm)(run, entry.reference.name, 'the old StorageClass to go', () => (0,objects/* remove */.TF)(api, entry.reference));
-        }
     }
+    await deleteOutdatedClasses(bench, changed);
+}
+/** If it does not come, the add-on is applied all the same, since it may not need it. */
+async function awaitPrerequisite({ context: { run, outcome }, api }, { name, prerequisite }) {
+    if (!prerequisite)
+        return;
+    await (0,wait/* waitFor */.fm)(run, name, prerequisite.name, () => prerequisite.check(api)).catch((error) => {
+        if (!run.signal.aborted)
+            outcome.findings.push((0,system_errors/* warning */.$e)(name, (0,system_errors/* messageOf */.bD)(error)));
+    });
 }
 /** Adds to `steps` what Pulumi's refresh finds beyond the plan. */
-async function runStack({ context, workspace, kubeconfigPath, survey, plan }, clusterId, steps) {
+async function runStack(bench, clusterId, steps) {
+    const { context, workspace, kubeconfigPath, survey, plan } = bench;
     const { run, spec, downloads, folder } = context;
     const begun = new Set();
     const onChange = (id) => {
@@ -8247,7 +9365,7 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         run.progress.say(subject, `${step.verb}: ${step.reason}`);
     };
     const [{ runPlatform }, supplies] = await Promise.all([
-        Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("a7212c99")]).then(__webpack_require__.bind(__webpack_require__, 46607)),
+        Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("3bc75d8a")]).then(__webpack_require__.bind(__webpack_require__, 59765)),
         suppliesFor(downloads, plan),
     ]);
     const { addOns } = plan;
@@ -8261,7 +9379,9 @@ async function runStack({ context, workspace, kubeconfigPath, survey, plan }, cl
         ...supplies,
         kubeconfigPath,
         hookFolder: folder,
+        loginVariables: bench.context.loginVariables,
         onChange,
+        awaitPrerequisite: (addOn) => awaitPrerequisite(bench, addOn),
     });
 }
 /** Waits for those that were changed, and resolves to what is then wrong with any add-on. */
@@ -8280,8 +9400,6 @@ async function awaitHealth({ context: { run }, api, plan }, changed) {
     return troubles;
 }
 
-// EXTERNAL MODULE: external "node:child_process"
-var external_node_child_process_ = __webpack_require__(31421);
 ;// CONCATENATED MODULE: ./.compiled/commands/add-ons/remove.js
 // Removing is done here and not by Pulumi, so that it works without state, in order, and only after consent.
 
@@ -8295,13 +9413,19 @@ var external_node_child_process_ = __webpack_require__(31421);
 
 
 
-
-
 /** Resolves to the inventory that is left. */
 async function removeAddOns(bench) {
-    const { run, outcome } = bench.context;
+    const { run, spec, outcome } = bench.context;
     let { inventory } = bench.survey;
-    for (const removal of bench.plan.removals.filter(({ name }) => !outcome.ledger.hasMet(name, 'remove'))) {
+    const removals = bench.plan.removals.filter(({ name }) => !outcome.ledger.hasMet(name, 'remove'));
+    const backup = backupBefore(spec, removals);
+    await bench.execute(backup);
+    if (backup.length > 0 && (0,cluster_execute/* isHalted */.x)(outcome.ledger)) {
+        for (const removal of removals)
+            outcome.ledger.skip(removalStep(removal));
+        return inventory;
+    }
+    for (const removal of removals) {
         const step = removalStep(removal);
         const elapsed = (0,system_progress/* stopwatch */.sX)();
         run.progress.say(step.subject, `${step.verb}: ${step.reason}`);
@@ -8329,32 +9453,51 @@ async function removeOne(bench, { name, whole, references }) {
             await (0,wait/* waitFor */.fm)(context.run, name, `${(0,objects/* describeReference */.P5)(reference)} to go`, () => (0,objects/* remove */.TF)(api, reference));
         }
     }
+    const cleanUp = context.platform.afterRemoval.get(name);
+    if (cleanUp)
+        await (0,wait/* waitFor */.fm)(context.run, name, 'its leftovers to be cleaned up', () => cleanUp(api));
 }
-async function uninstall({ context: { run, downloads }, workspace, kubeconfigPath }, { namespace, name }, flags) {
-    const program = (0,external_node_path_.join)(await (0,tools/* install */.ai)(downloads, (0,tools/* helm */.Fs)(process)), 'helm');
-    const words = [
-        'uninstall',
-        name,
-        '--namespace',
-        namespace,
-        '--ignore-not-found',
-        '--wait',
-        '--timeout',
-        `${run.timeoutMs}ms`,
-    ];
-    // Helm's timeout holds for its hooks and for the wait after them, each by itself.
-    const options = {
-        env: { HOME: workspace.folder, KUBECONFIG: kubeconfigPath },
-        signal: run.signal,
-        timeout: 3 * run.timeoutMs,
-    };
-    await (0,external_node_util_.promisify)(external_node_child_process_.execFile)(program, [...words, ...flags], options).catch((error) => {
+async function uninstall(bench, { namespace, name }, flags) {
+    const wait = ['--wait', '--timeout', `${bench.context.run.timeoutMs}ms`];
+    const words = ['uninstall', name, '--namespace', namespace, '--ignore-not-found', ...wait, ...flags];
+    await runHelm(bench, words).catch((error) => {
         throw new Error(`Helm could not uninstall ${name}: ${(0,system_text/* lastLines */.w$)((0,system_errors/* messageOf */.bD)(error).replace(/^Command failed.*\n/, ''), 5)}`);
     });
 }
 
+// EXTERNAL MODULE: ./.compiled/cluster/perform/service.js
+var service = __webpack_require__(73485);
+;// CONCATENATED MODULE: ./.compiled/cluster/perform/initialization.js
+// After the add-ons: has the cloud controller initialised every Node?
+
+
+
+
+
+async function awaitInitialized(run, controlPlane, nodes) {
+    const awaitOne = async (node) => {
+        const handle = controlPlane.handleOf(node);
+        try {
+            await (0,wait/* waitFor */.fm)(run, node.name, 'the cloud controller to initialise its Node', async () => {
+                if ((0,cloud_provider/* awaitsCloudProvider */.oI)(await (0,api_nodes/* findNode */.cy)((await controlPlane.serving()).api, node.name))) {
+                    throw new Error(`it still has the taint ${cloud_provider/* UNINITIALIZED_TAINT */.Lk}. The controller's log in kube-system says why.`);
+                }
+                // k3s restarts itself while it waits, so past restarts are no reason to give up here.
+                await handle.assertRunning().catch((error) => Promise.reject(new Error((0,system_errors/* messageOf */.bD)(error))));
+            });
+            return [];
+        }
+        catch (error) {
+            run.signal.throwIfAborted();
+            return [{ subject: node.name, message: await (0,service/* withJournal */.u0)(handle, (0,system_errors/* messageOf */.bD)(error)) }];
+        }
+    };
+    return (await Promise.all(nodes.map(awaitOne))).flat();
+}
+
 ;// CONCATENATED MODULE: ./.compiled/commands/up/conclude.js
 // How `up` checks what it has done.
+
 
 
 
@@ -8366,7 +9509,7 @@ function prospects({ context: { outcome } }, { survey: found }) {
     const unfinished = new Set(outcome.ledger.steps.filter(({ status }) => status !== 'done').map(({ subject }) => subject));
     const expected = found.nodes
         .filter(surveyed/* isSeen */.U4)
-        .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data');
+        .filter(({ name, facts }) => !unfinished.has(name) && facts.holds !== 'lost-data' && facts.holds !== 'unknown');
     return { expected, doubtful: outcome.errors.length + unfinished.size > 0 };
 }
 async function conclude(site, situation) {
@@ -8381,11 +9524,22 @@ async function conclude(site, situation) {
         await (0,commands_site/* checkHealth */.Ns)(site, { controlPlane, expected: spec.cni === 'flannel' ? expected : [], doubtful });
     }
 }
+/** For what a node gets only from an add-on: its pod network, or its initialisation by the cloud controller. */
 async function awaitNodes(site, situation) {
-    const { run, outcome } = site.context;
+    const { run, spec, outcome } = site.context;
+    const { controlPlane } = situation;
+    const hasCloudController = spec.disabled.includes('cloud-controller');
+    if (spec.cni !== 'cilium' && !hasCloudController)
+        return;
+    run.progress.enter('Await the nodes');
     const { expected, doubtful } = prospects(site, situation);
-    outcome.errors.push(...(await (0,checkup/* awaitReady */.k3)(doubtful ? (0,wait/* briefly */.m_)(run) : run, situation.controlPlane, expected)));
-    outcome.nodes = (0,report/* registeredNodes */.GN)(await (0,api_nodes/* listNodes */.iR)((await situation.controlPlane.serving()).api), outcome.nodes);
+    const waiting = doubtful ? (0,wait/* briefly */.m_)(run) : run;
+    const problems = await Promise.all([
+        spec.cni === 'cilium' ? (0,checkup/* awaitReady */.k3)(waiting, controlPlane, expected) : [],
+        hasCloudController ? awaitInitialized(waiting, controlPlane, expected) : [],
+    ]);
+    outcome.errors.push(...problems.flat());
+    outcome.nodes = (0,report_report/* registeredNodes */.GN)(await (0,api_nodes/* listNodes */.iR)((await controlPlane.serving()).api), outcome.nodes);
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/up/keepsakes.js
@@ -8426,7 +9580,35 @@ async function handOverKeepsakes({ context, state }, { controlPlane }) {
     run.progress.say('certificates', `carried ${(0,system_text/* plural */.LS)(state.keepsakes.length, 'Secret')} over`);
 }
 
+;// CONCATENATED MODULE: ./.compiled/commands/up/volumes.js
+
+
+
+
+const ADVICE = 'No add-on was installed or updated, since what it stored there would land on the system disk. ' +
+    'Check the disk, or correct the volume in the settings, and run `up` again.';
+/** Resolves to whether every volume that the nodes declare is mounted. Each node that lacks one gets an error. */
+async function awaitVolumes(site, situation) {
+    const { run, outcome } = site.context;
+    const awaitOn = async (node) => {
+        const handle = situation.controlPlane.handleOf(node);
+        try {
+            await (0,wait/* waitFor */.fm)((0,wait/* briefly */.m_)(run), node.name, 'its volumes', async () => handle.assertVolumesMounted?.());
+            return [];
+        }
+        catch (error) {
+            run.signal.throwIfAborted();
+            return [{ subject: node.name, message: `${(0,system_errors/* messageOf */.bD)(error)}. ${ADVICE}` }];
+        }
+    };
+    const nodes = prospects(site, situation).expected.filter(({ machine }) => !(0,machines_source/* isUnmade */.hL)(machine));
+    const problems = (await Promise.all(nodes.map(awaitOn))).flat();
+    outcome.errors.push(...problems);
+    return problems.length === 0;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/commands/up.js
+
 
 
 
@@ -8441,7 +9623,7 @@ function up(context) {
     return (0,commands_site/* changingSite */.jP)(context, upAt);
 }
 async function upAt(site) {
-    const { run, spec, downloads, outcome } = site.context;
+    const { run, downloads, outcome } = site.context;
     run.progress.enter('Survey');
     const situation = await decide(site);
     const addOns = await planAddOns(site.context, situation);
@@ -8459,7 +9641,7 @@ async function upAt(site) {
         // Before the nodes change, since k3s may then bring back what an add-on had replaced.
         if (addOns.removals.length > 0) {
             run.progress.enter('Remove add-ons');
-            await atBench(site, situation.controlPlane, removeAddOns);
+            await atBench(site, situation, removeAddOns);
         }
         if (hasWork(situation)) {
             run.progress.enter('Apply');
@@ -8470,7 +9652,7 @@ async function upAt(site) {
         await handOverKeepsakes(site, last);
         run.progress.enter('Save the state');
     });
-    if (!outcome.live)
+    if (!outcome.live || !(await awaitVolumes(site, last)))
         return;
     // While the API was down, nothing could be known of the add-ons.
     if (hasAddOns || situation.plan.provisional) {
@@ -8480,13 +9662,10 @@ async function upAt(site) {
         else
             await bringAddOnsInLine(site, last, outcome.live.record.clusterId);
     }
-    if (spec.cni === 'cilium') {
-        run.progress.enter('Await the nodes');
-        await awaitNodes(site, last);
-    }
+    await awaitNodes(site, last);
 }
-function bringAddOnsInLine(site, { controlPlane }, clusterId) {
-    return atBench(site, controlPlane, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
+function bringAddOnsInLine(site, situation, clusterId) {
+    return atBench(site, situation, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/rebuild.js
@@ -8557,7 +9736,10 @@ async function refuseAbsentAddOns({ context: { platform } }, { controlPlane }) {
         throw new system_errors/* Refusal */.P_(refusals);
 }
 
+// EXTERNAL MODULE: ./.compiled/system/kube-yaml.js
+var kube_yaml = __webpack_require__(85876);
 ;// CONCATENATED MODULE: ./.compiled/cluster/platform/sketch.js
+
 
 
 
@@ -8565,16 +9747,31 @@ async function refuseAbsentAddOns({ context: { platform } }, { controlPlane }) {
 
 /** A part as text, for `render`. Redacted before it is written, since YAML would respell a secret. */
 function sketchPart(part, redactor) {
-    const path = (0,objects/* describeReference */.P5)((0,add_on/* referenceOf */.Bz)(part));
-    if (part.type === 'hook')
-        return { path, content: `${part.run.trimEnd()}\n` };
-    const content = part.type === 'release' ? { chart: part.chart, values: part.values } : withoutSecretData(part.object);
-    return { path, content: (0,dist/* stringify */.As)(redactor.redactData(content), { lineWidth: 0 }) };
+    const format = (data) => (0,kube_yaml/* formatKubeYaml */.Oi)(redactor.redactData(data), { lineWidth: 0 });
+    if (part.type === 'object') {
+        const object = redactor.redactPlaces(withoutSecretData(part.object));
+        return { path: (0,objects/* describeReference */.P5)((0,objects/* referenceTo */.Po)(object)), content: format(withoutChartValues(object, redactor)) };
+    }
+    const content = part.type === 'hook'
+        ? `${String(redactor.redactPlaces(part.run)).trimEnd()}\n`
+        : format({ chart: part.chart, values: redactor.redactPlaces(part.values) });
+    return { path: (0,objects/* describeReference */.P5)((0,add_on/* referenceOf */.Bz)(part)), content };
+}
+/** k3s's own charts are given their values as text. */
+function withoutChartValues(object, redactor) {
+    const { kind, spec } = object;
+    if (kind !== 'HelmChartConfig' || !(0,collections/* isRecord */.u4)(spec) || typeof spec.valuesContent !== 'string')
+        return object;
+    const values = (0,kube_yaml/* parseKubeYaml */.C$)(spec.valuesContent)[0]?.toJS() ?? null;
+    const shown = redactor.redactData(redactor.redactPlaces(values));
+    return (0,external_node_util_.isDeepStrictEqual)(shown, values)
+        ? object
+        : { ...object, spec: { ...spec, valuesContent: (0,kube_yaml/* formatKubeYaml */.Oi)(shown) } };
 }
 function withoutSecretData(object) {
     const hide = (field) => {
         const data = object[field];
-        return (0,collections/* isRecord */.u4)(data) ? { [field]: Object.fromEntries(Object.keys(data).map((key) => [key, redaction/* REDACTED */.X])) } : {};
+        return (0,collections/* isRecord */.u4)(data) ? { [field]: Object.fromEntries(Object.keys(data).map((key) => [key, redaction/* REDACTED */.XF])) } : {};
     };
     return object.kind === 'Secret' ? { ...object, ...hide('data'), ...hide('stringData') } : object;
 }
@@ -8600,7 +9797,7 @@ function sketchFiles(cluster, options, node) {
         assignment: {
             name: node.name ?? '<host-name>',
             version: cluster.version ?? release/* PINNED_VERSION */._4,
-            secrets: { token: redaction/* REDACTED */.X, agentToken: redaction/* REDACTED */.X },
+            secrets: { token: redaction/* REDACTED */.XF, agentToken: redaction/* REDACTED */.XF },
             fixed: {},
             authority: undefined,
             controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(nodeIpOf),
@@ -8611,16 +9808,13 @@ function sketchFiles(cluster, options, node) {
 
 // EXTERNAL MODULE: ./.compiled/distributions/talos/blueprint.js
 var talos_blueprint = __webpack_require__(70370);
-// EXTERNAL MODULE: ./.compiled/distributions/talos/documents.js
-var documents = __webpack_require__(34535);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/factory.js
 var factory = __webpack_require__(83095);
-// EXTERNAL MODULE: ./.compiled/distributions/talos/render.js
-var talos_render = __webpack_require__(31789);
+// EXTERNAL MODULE: ./.compiled/distributions/talos/render.js + 1 modules
+var talos_render = __webpack_require__(33205);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/versions.js
 var versions = __webpack_require__(4608);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/sketch.js
-
 
 
 
@@ -8631,9 +9825,10 @@ function sketchPatches(cluster, options, node) {
     const blueprint = (0,talos_blueprint/* blueprintOf */.b)(cluster, options, node);
     const { version = versions/* PINNED_TALOS */.hV, secureBoot = false, schematic, installDisk } = blueprint;
     const platform = node.machine ? 'nocloud' : 'metal';
-    const own = (0,talos_render/* renderPatch */.hY)({
+    const patches = (0,talos_render/* patchesOf */.Up)({
         blueprint,
         platform,
+        talosVersion: version,
         assignment: {
             ...{ name: node.name ?? '<host-name>', version: cluster.version ?? versions/* PINNED_KUBERNETES */.S4, secrets: {}, fixed: {} },
             ...{ authority: undefined, subnets: [] },
@@ -8652,18 +9847,15 @@ function sketchPatches(cluster, options, node) {
             schematic: typeof schematic === 'string' ? schematic : '<schematic>',
         }),
     });
-    return [
-        { path: 'its settings', content: (0,documents/* formatDocuments */.Cy)(own) },
-        ...blueprint.patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` })),
-    ];
+    return patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` }));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/validate.js
 
 /** Every command checks the settings first, so all that is left to do is to show how they were read. */
 function validate({ spec, platform, outcome }) {
-    outcome.nodes = spec.nodes.map(report/* listedNode */.YF);
-    outcome.addOns.push(...platform.addOns.map(report/* listedAddOn */.gk));
+    outcome.nodes = spec.nodes.map(report_report/* listedNode */.YF);
+    outcome.addOns.push(...platform.addOns.map(report_report/* listedAddOn */.gk));
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/render.js
@@ -8677,7 +9869,7 @@ function render_render(context) {
     const { spec, platform, run, outcome } = context;
     validate(context);
     outcome.files = [
-        ...(spec.bare ? [] : spec.nodes).flatMap((node) => sketchNode(context, node).map((file) => ({ node: (0,report/* listedNode */.YF)(node).name, ...file }))),
+        ...(spec.bare ? [] : spec.nodes).flatMap((node) => sketchNode(context, node).map((file) => ({ node: (0,report_report/* listedNode */.YF)(node).name, ...file }))),
         ...platform.addOns.flatMap((addOn) => (0,add_on/* partsOf */.CI)(addOn).map((part) => ({ node: addOn.name, ...sketchPart(part, run.redactor) }))),
     ];
 }
@@ -8689,8 +9881,11 @@ function sketchNode({ spec, k3s, talos }, node) {
 
 // EXTERNAL MODULE: ./.compiled/backups/archive.js
 var archive = __webpack_require__(78295);
+// EXTERNAL MODULE: ./.compiled/backups/library.js
+var backups_library = __webpack_require__(32238);
 ;// CONCATENATED MODULE: ./.compiled/commands/restore/source.js
 // What `snapshot` names. A backup is opened and checked here, before any node is touched.
+
 
 
 
@@ -8723,6 +9918,11 @@ async function findBackup(site, library, wanted) {
     if (/[./]/.test(wanted) && (0,external_node_fs_.existsSync)(path))
         return source_open(site, path, () => (0,promises_.readFile)(path));
     const entry = await library.find(wanted).catch(() => undefined);
+    const skipped = entry && wanted.toLowerCase() === 'latest' ? (await library.entries()).filter(backups_library/* isDatedInFuture */.T) : [];
+    for (const { name } of skipped) {
+        const message = `${name} is dated in the future, so it does not count as latest. Check the runner's clock, or delete it.`;
+        site.context.outcome.findings.push((0,system_errors/* warning */.$e)('snapshot', message));
+    }
     return entry && source_open(site, entry.name, () => library.read(entry));
 }
 async function source_open({ context, cluster }, name, read) {
@@ -8769,7 +9969,7 @@ function restore(context) {
     });
 }
 async function restoreAt(site) {
-    const { run, spec, outcome } = site.context;
+    const { run, outcome } = site.context;
     run.progress.enter('Survey');
     const situation = await decide(site);
     requireConsent(situation);
@@ -8782,7 +9982,7 @@ async function restoreAt(site) {
         outcome.findings.push(...last.plan.findings);
         run.progress.enter('Check health');
         await conclude(site, last);
-        if (outcome.live && spec.cni === 'cilium')
+        if (outcome.live)
             await awaitNodes(site, last);
         run.progress.enter('Save the state');
     });
@@ -8848,6 +10048,7 @@ class OtherStacks {
 
 
 
+
 function referencesIn({ given }) {
     return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));
 }
@@ -8867,7 +10068,7 @@ async function readStackOutputs(gathered, offlineSettings, { run, pulumi }) {
     await Promise.all(references.map(async ({ source, output }) => {
         const { backend, passphrase = defaults.passphrase } = output.reference;
         const place = {
-            backend: backend === undefined ? defaults.backend : (0,load/* backendUrl */.EV)(backend, source.folder),
+            backend: backend === undefined ? defaults.backend : (0,settings_file/* backendUrl */.EV)(backend, source.folder),
             passphrase,
         };
         try {
@@ -8880,7 +10081,7 @@ async function readStackOutputs(gathered, offlineSettings, { run, pulumi }) {
     await pulumi.close();
     if (problems.length > 0)
         throw new system_errors/* Refusal */.P_(problems);
-    return (0,load/* loadSettings */.M5)(gathered, values, run.redactor);
+    return (0,load/* loadSettings */.M)(gathered, values, run.redactor);
 }
 
 ;// CONCATENATED MODULE: ./.compiled/commands/unlock.js
@@ -8940,6 +10141,7 @@ async function unlock(context) {
 
 
 
+
 const commands = {
     validate: validate,
     render: render_render,
@@ -8956,7 +10158,7 @@ const commands = {
     unlock: unlock,
 };
 async function runCommand(front) {
-    const redactor = new redaction/* Redactor */.p();
+    const redactor = new redaction/* Redactor */.pO();
     const progress = new system_progress/* Progress */.ke(front.display, redactor);
     const outcome = new Outcome();
     const gathered = gather(front.invocation, redactor);
@@ -8967,7 +10169,7 @@ async function runCommand(front) {
     let refused = false;
     const cancellation = cancelOnSignals();
     try {
-        settings = (0,load/* loadSettings */.M5)(gathered, new Map(), redactor);
+        settings = (0,load/* loadSettings */.M)(gathered, new Map(), redactor);
         await perform(front, gathered, settings, outcome, { progress, redactor, signal: cancellation.signal });
     }
     catch (error) {
@@ -8981,13 +10183,13 @@ async function runCommand(front) {
         progress.finish();
     }
     const { ledger, live, nodes, files } = outcome;
-    const errors = [...ledger.failures, ...outcome.errors];
+    const errors = [...ledger.failures, ...outcome.errors, ...outcome.publishErrors];
     const drifted = outcome.drift && settings?.['fail-on-drift'];
-    return redactor.redactData({
+    const report = {
         format: 1,
         command,
         cluster: settings?.['cluster-name'],
-        exitCode: refused ? report/* EXIT */.dc.refused : errors.length > 0 ? report/* EXIT */.dc.failed : drifted ? report/* EXIT */.dc.drift : report/* EXIT */.dc.done,
+        exitCode: refused ? report_report/* EXIT */.dc.refused : errors.length > 0 ? report_report/* EXIT */.dc.failed : drifted ? report_report/* EXIT */.dc.drift : report_report/* EXIT */.dc.done,
         changed: ledger.changed,
         drift: outcome.drift,
         endpoint: live?.access.endpoint,
@@ -9001,7 +10203,8 @@ async function runCommand(front) {
         errors,
         phases: progress.phases,
         files,
-    });
+    };
+    return (0,shareable/* withoutSecrets */.cT)(report, redactor);
 }
 async function perform(front, gathered, offlineSettings, outcome, shared) {
     const { command = 'up' } = gathered;
@@ -9024,6 +10227,7 @@ async function perform(front, gathered, offlineSettings, outcome, shared) {
         ...toolsFor(settings),
         settings,
         environment,
+        loginVariables: gathered.loginVariables,
         folder: gathered.folder,
         request: { command, nodes: gathered.nodes, snapshot: gathered.snapshot, folder: front.invocation.folder },
         outcome,
@@ -9034,24 +10238,31 @@ async function perform(front, gathered, offlineSettings, outcome, shared) {
     }
     finally {
         await context.pulumi.close();
-        if (outcome.live && !shared.signal.aborted)
-            await front.publish(outcome.live, context);
+        if ((outcome.live ?? outcome.system) && !shared.signal.aborted) {
+            // Thrown from here, it would replace the command's own error.
+            await front.publish(context).catch((error) => {
+                outcome.publishErrors.push(...problemsIn(error, 'credentials', front.debug));
+            });
+        }
     }
 }
 function toolCache({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME }) {
     return (0,external_node_path_.join)([RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find(Boolean) ?? (0,external_node_path_.join)((0,external_node_os_.homedir)(), '.cache'), 'homelab-k8s');
 }
 /**
- * The first signal lets the run stop in order and release its locks; a second ends it at once. The listener stays
- * meanwhile, or that of Pulumi's SDK would find itself alone and end the process.
+ * The first signal lets the run stop in order and release its locks; the same signal again ends it at once. GitHub follows
+ * SIGINT with SIGTERM, which must not cut short the saving of the state. The listener stays meanwhile, or that of
+ * Pulumi's SDK would find itself alone and end the process.
  */
 function cancelOnSignals() {
     const controller = new AbortController();
     (0,external_node_events_.setMaxListeners)(0, controller.signal);
     const release = () => void process.off('SIGINT', cancel).off('SIGTERM', cancel);
+    const received = new Set();
     const cancel = (name) => {
-        if (controller.signal.aborted)
-            process.exit(report/* EXIT */.dc.failed);
+        if (received.has(name))
+            process.exit(report_report/* EXIT */.dc.failed);
+        received.add(name);
         controller.abort(new Error(`cancelled by ${name}`));
     };
     process.on('SIGINT', cancel).on('SIGTERM', cancel);
@@ -9066,7 +10277,7 @@ function problemsIn(error, subject, debug) {
 
 /***/ }),
 
-/***/ 52121:
+/***/ 70324:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -9083,8 +10294,8 @@ __webpack_require__.d(__webpack_exports__, {
   dl: () => (/* binding */ towards)
 });
 
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
-var addons = __webpack_require__(63001);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 20 modules
+var addons = __webpack_require__(35573);
 // EXTERNAL MODULE: ./.compiled/cluster/checkup.js
 var checkup = __webpack_require__(32597);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
@@ -9146,6 +10357,10 @@ class ControlPlane {
         }
         throw new Error(`no control plane serves the API (${causes.join('; ') || 'none holds a cluster'})`);
     }
+    /** A control plane whose etcd member votes, whether or not its API server is ready. */
+    voting() {
+        return this.askVoter(async (_etcd, node) => ({ ...(await this.handleOf(node).controlPlane()), node }));
+    }
     async assertVoting(node) {
         const { etcd } = await this.handleOf(node).controlPlane();
         if (!(await etcd.status()).voting)
@@ -9190,21 +10405,23 @@ class ControlPlane {
     askVoter(ask) {
         return Promise.any(this.candidates.map(async (node) => {
             await this.assertVoting(node);
-            return ask((await this.handleOf(node).controlPlane()).etcd);
+            return ask((await this.handleOf(node).controlPlane()).etcd, node);
         })).catch(() => {
             throw new Error('etcd has no voting member that answers');
         });
     }
 }
 
-// EXTERNAL MODULE: ./.compiled/cluster/execute.js + 8 modules
-var execute = __webpack_require__(14031);
+// EXTERNAL MODULE: ./.compiled/cluster/execute.js + 9 modules
+var execute = __webpack_require__(76522);
+// EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
+var source = __webpack_require__(11062);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/facilities.js
 var facilities = __webpack_require__(44277);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/machines.js
 var machines = __webpack_require__(88246);
-// EXTERNAL MODULE: ./.compiled/cluster/plan/plan.js + 7 modules
-var plan = __webpack_require__(50566);
+// EXTERNAL MODULE: ./.compiled/cluster/plan/plan.js + 9 modules
+var plan = __webpack_require__(15226);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var system_address = __webpack_require__(92583);
 // EXTERNAL MODULE: ./.compiled/cluster/goal.js
@@ -9250,8 +10467,6 @@ function isStillTheNode(cluster, { spec, facts }, authority) {
 
 // EXTERNAL MODULE: ./.compiled/cluster/distribution.js
 var distribution = __webpack_require__(47112);
-// EXTERNAL MODULE: ./.compiled/cluster/machines/source.js
-var source = __webpack_require__(11062);
 ;// CONCATENATED MODULE: ./.compiled/cluster/api/volumes.js
 /** The PersistentVolumes that are folders or disks of one node. */
 async function listLocalVolumes(api) {
@@ -9297,7 +10512,7 @@ async function visit(cluster, listed, machine) {
         const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
         return absent('locked-out', `its VM is not to be found, but some machine answers at ${spec.address}. ${advice}`);
     }
-    if ((0,source/* isUnmade */.h)(machine)) {
+    if ((0,source/* isUnmade */.hL)(machine)) {
         return {
             spec,
             machine,
@@ -9420,7 +10635,7 @@ async function visitUnlisted(cluster, listed, { spec, machine }, authority) {
 function basis({ spec, goal, distribution }, found, stored) {
     const { pinnedVersion } = distribution;
     const source = goal.kind === 'restore' ? goal.source : undefined;
-    const survivor = (0,surveyed/* keepersOf */.Pb)(found).find(({ name }) => name === source?.name);
+    const survivor = [...(0,surveyed/* keepersOf */.Pb)(found), ...found.nodes.filter(surveyed/* isBooting */.Zn)].find(({ name }) => name === source?.name);
     const holders = [...(0,surveyed/* keepersOf */.Pb)(found), ...(0,surveyed/* controlPlanesOf */.IZ)(found)].filter(({ facts }) => facts?.secrets);
     const { facts } = survivor ?? holders.find(({ health }) => health?.serving) ?? holders[0] ?? {};
     const restored = source?.backup?.version ?? (survivor && (0,surveyed/* installedVersion */.nU)(survivor));
@@ -9430,14 +10645,14 @@ function basis({ spec, goal, distribution }, found, stored) {
         pinnedVersion,
         leastEtcd: distribution.leastEtcdFor?.(version),
         secrets: source?.backup?.secrets ?? facts?.secrets ?? distribution.chooseSecrets(stored.secrets),
-        fixed: source?.backup?.fixed ?? (facts?.holds === 'data' ? facts.fixed : undefined) ?? {},
+        fixed: source?.backup?.fixed ?? (facts?.holds === 'data' || facts?.holds === 'unknown' ? facts.fixed : undefined) ?? {},
     };
 }
 async function compared(goal, survey, handles) {
     const shared = (0,surveyed/* sharedAssignment */.rj)(survey);
     const nodes = survey.nodes.map(async (node) => {
         const handle = handles.get(node.spec);
-        const keepsVersion = (0,surveyed/* holdsData */.VU)(node) && goal.kind !== 'restore';
+        const keepsVersion = ((0,surveyed/* holdsData */.VU)(node) || (0,surveyed/* isBooting */.Zn)(node)) && goal.kind !== 'restore';
         const version = (keepsVersion ? ((0,surveyed/* installedVersion */.nU)(node) ?? (0,surveyed/* runningVersion */.c1)(survey)) : undefined) ?? survey.version;
         const assignment = { ...shared, name: node.name };
         return handle
@@ -9453,6 +10668,7 @@ async function compared(goal, survey, handles) {
 }
 
 ;// CONCATENATED MODULE: ./.compiled/cluster/converge.js
+
 
 
 
@@ -9502,14 +10718,16 @@ function whatIsLeftOf(goal, { nodes }, ledger) {
 async function round({ cluster, remembered, lease, ledger }, earlier) {
     await lease.hold(earlier.controlPlane);
     const situation = assess(cluster, await takeSurvey(cluster, remembered));
+    const { fleet, goal } = cluster;
+    const work = (0,machines/* machineWork */.Fx)(goal, situation.plan, situation.survey);
     // While the machines were cut off, their work could not be foreseen, and so not be checked.
-    const unchecked = (0,facilities/* isCutOff */.o7)(earlier.survey) && cluster.fleet;
-    const obstacles = unchecked
-        ? await unchecked.preflight((0,machines/* machineWork */.Fx)(cluster.goal, situation.plan, situation.survey))
-        : [];
+    // The same goes for a rebuild while the API was down, which must never delete a machine unchecked.
+    const needsCheck = (0,facilities/* isCutOff */.o7)(earlier.survey) || work.some(({ key }) => (0,source/* isReplaced */.tc)(key, work));
+    const obstacles = fleet && needsCheck ? await fleet.preflight(work) : [];
     const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan), ...obstacles];
     if (refusals.length > 0)
         throw new errors/* Refusal */.P_(refusals);
+    await fleet?.prepare(work);
     for (const stage of situation.plan.stages) {
         if (!cluster.run.signal.aborted)
             await lease.hold(situation.controlPlane);
@@ -9542,7 +10760,7 @@ function describeNode(node, { leavers }) {
     return `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`;
 }
 function condition({ facts, absence, registration, machine }) {
-    if ((0,source/* isUnmade */.h)(machine))
+    if ((0,source/* isUnmade */.hL)(machine))
         return 'no machine yet';
     if (machine?.state === 'off')
         return 'off';
@@ -9557,7 +10775,12 @@ function condition({ facts, absence, registration, machine }) {
         return absences[absence?.kind ?? 'silent'];
     }
     if (facts.holds !== 'data') {
-        return { nothing: 'empty', unfinished: 'half set up', 'lost-data': 'its data is missing' }[facts.holds];
+        return {
+            nothing: 'empty',
+            unfinished: 'half set up',
+            'lost-data': 'its data is missing',
+            unknown: 'still booting',
+        }[facts.holds];
     }
     const readiness = registration ? (registration.notReady === undefined ? ', Ready' : ', NotReady') : '';
     return `${facts.version ?? 'no version'}, ${facts.running ? 'running' : 'not running'}${readiness}`;
@@ -9573,8 +10796,6 @@ var ssh_access = __webpack_require__(79521);
 var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: ./.compiled/cluster/plan/ways-out.js
 var ways_out = __webpack_require__(25653);
-// EXTERNAL MODULE: ./node_modules/semver/index.js
-var semver = __webpack_require__(62088);
 // EXTERNAL MODULE: ./.compiled/system/collections.js
 var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/ssh/errors.js
@@ -9591,8 +10812,8 @@ var system_text = __webpack_require__(89092);
 var dist = __webpack_require__(38815);
 // EXTERNAL MODULE: ./.compiled/cluster/spec.js
 var spec = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/keys.js
 var keys = __webpack_require__(10605);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/paths.js
@@ -9809,6 +11030,8 @@ function clearedEnvironment({ foreign, files, installedAs }) {
     return new Map(file && [[path, { ...file, content: withoutK3sVariables(file.content) }]]);
 }
 
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/config-values.js
+var config_values = __webpack_require__(57734);
 // EXTERNAL MODULE: ./.compiled/system/tls.js
 var tls = __webpack_require__(81986);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/marker.js
@@ -9979,6 +11202,7 @@ var render = __webpack_require__(86261);
 
 
 
+
 // k3s renews a certificate as it starts, once it has under 120 days left, so by this time a restart is sure to.
 const RENEW_UNDER_DAYS = 90;
 function compare(inspection, assignment) {
@@ -10049,7 +11273,9 @@ function upkeep(inspection, assignment) {
         const sameText = files.get(path)?.content === wanted.get(path)?.content;
         const effect = loadedAtStart.includes(path) && !sameText ? 'restart' : 'live';
         const mustMatch = path === paths/* CONFIG */.PI && changedKeys(path, files, wanted).some((key) => keys/* SHARED_SERVER_KEYS */.bK.includes(key));
-        return { what: describe(path, files, wanted), effect, mustMatch };
+        // Another installer may have disabled them by flags, which this file does not show.
+        const disables = path === paths/* CONFIG */.PI && files.has(path) && !inspection.foreign ? newlyDisabled(files, wanted) : [];
+        return { what: describe(path, files, wanted), effect, mustMatch, ...(disables.length > 0 && { disables }) };
     });
     if (running &&
         readings.startedWith !== readings.filesDigest &&
@@ -10066,6 +11292,10 @@ function upkeep(inspection, assignment) {
     if (!inspection.enabled)
         differences.push({ what: 'the service is not enabled', effect: 'live' });
     return differences;
+}
+function newlyDisabled(found, wanted) {
+    const disabledIn = (files) => (0,config_values/* itemsIn */.Un)([yamlKeys(files, paths/* CONFIG */.PI).disable].flat().join());
+    return disabledIn(wanted).filter((name) => !disabledIn(found).includes(name));
 }
 function describe(path, found, wanted) {
     const name = (0,external_node_path_.basename)(path);
@@ -10193,6 +11423,8 @@ function ufw(inspection, subnets) {
 
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/kube-vip.js
 var kube_vip = __webpack_require__(86902);
+// EXTERNAL MODULE: ./node_modules/semver/index.js
+var semver = __webpack_require__(62088);
 // EXTERNAL MODULE: ./.compiled/distributions/k3s/release.js
 var release = __webpack_require__(72620);
 ;// CONCATENATED MODULE: ./.compiled/distributions/k3s/preflight.js
@@ -10323,6 +11555,7 @@ function factsOf(inspection) {
         secrets,
         version,
         running,
+        starting: /^SubState=start$/m.test(readings.service),
         founding: holds !== 'nothing' && yamlKeys(files, paths/* JOIN */.Ng)['cluster-init'] === true,
         certificateExpired: inspection.certificateDaysLeft < 0,
     };
@@ -10332,6 +11565,8 @@ function factsOf(inspection) {
 var external_node_fs_ = __webpack_require__(73024);
 // EXTERNAL MODULE: external "node:stream"
 var external_node_stream_ = __webpack_require__(57075);
+// EXTERNAL MODULE: ./.compiled/cluster/cloud-provider.js
+var cloud_provider = __webpack_require__(13375);
 // EXTERNAL MODULE: ./.compiled/cluster/api/etcd.js + 1 modules
 var api_etcd = __webpack_require__(1108);
 // EXTERNAL MODULE: ./.compiled/cluster/api/kubernetes.js
@@ -10563,7 +11798,7 @@ function readingsFor({ cluster: { vip, hostNeeds, volumeFolders }, node: { role 
     const service = `${paths/* serviceOf */.z5(role)}.service`;
     return {
         ...READINGS,
-        service: `systemctl show -p ActiveState -p UnitFileState ${service}`,
+        service: `systemctl show -p ActiveState -p SubState -p UnitFileState ${service}`,
         filesDigest: (0,unit/* digestCommand */.e)(role),
         dropIns: `ls -d ${paths/* DROP_INS */.BH}/*.y*ml ${paths/* unitOf */.uF(role)}.d/*.conf`,
         diskUse: (0,shell.sh) `timeout 10 df --local --output=pcent,target / /var/log /var/lib/kubelet "$data" "$data/storage" ${volumeFolders}`,
@@ -10597,7 +11832,7 @@ const READINGS = {
     defaultRoutes: 'ip route show default; ip -6 route show default',
     sshConnection: 'echo "$SSH_CONNECTION"',
     listeners: 'ss -Hltnp',
-    freeKib: 'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; df -k --output=avail "$folder"',
+    freeKib: 'folder=$data; until [ -d "$folder" ]; do folder=$(dirname "$folder"); done; timeout 10 df -k --output=avail "$folder"',
     cgroupsV2: 'cat /sys/fs/cgroup/cgroup.controllers',
     cgroupsV1: 'ls /sys/fs/cgroup',
     // A container has no modules of its own, and cannot tell which its host has.
@@ -10703,6 +11938,7 @@ var teardown = __webpack_require__(84201);
 
 
 
+
 /** For scripts that have nothing to wait for. It outlasts the 90 s that systemd gives a service to stop. */
 const COMMAND_TIMEOUT_MS = 120_000;
 const MOST_FAILED_STARTS = 3;
@@ -10784,7 +12020,8 @@ class K3sNode {
         if (Number(property('NRestarts')) >= MOST_FAILED_STARTS) {
             throw new wait/* Hopeless */.ml(`${service} keeps exiting as it starts.`);
         }
-        throw new Error(`${service} is ${property('ActiveState')} (${property('SubState')})`);
+        const message = `${service} is ${property('ActiveState')} (${property('SubState')})`;
+        throw property('SubState') === 'start' ? new cloud_provider/* StillStarting */.F(message) : new Error(message);
     }
     async journal() {
         return (await this.ask(journal(this.role))).trim();
@@ -10873,7 +12110,6 @@ class K3sNode {
 
 
 
-
 class K3s {
     name = 'k3s';
     pinnedVersion = release/* PINNED_VERSION */._4;
@@ -10921,9 +12157,8 @@ class K3s {
         // Each node has a data folder of its own, which the snapshot knows nothing of.
         return (0,collections/* unique */.Am)(blueprints.flatMap((blueprint) => conflicts(blueprint, fixed, secrets))).filter((key) => key !== 'data-dir');
     }
-    /** k3s 1.34 brings etcd 3.6. */
     leastEtcdFor(version) {
-        return semver.minor(version) === 34 ? '3.5.26' : undefined;
+        return (0,release/* leastEtcdFor */.nm)(version);
     }
     absenceFrom(error, node) {
         if (!(error instanceof ssh_errors/* LockedOut */.L))
@@ -10947,13 +12182,13 @@ class K3s {
 // EXTERNAL MODULE: ./.compiled/distributions/talos/blueprint.js
 var talos_blueprint = __webpack_require__(70370);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/documents.js
-var documents = __webpack_require__(34535);
+var talos_documents = __webpack_require__(34535);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/factory.js
 var factory = __webpack_require__(83095);
-// EXTERNAL MODULE: ./.compiled/distributions/talos/render.js
-var talos_render = __webpack_require__(31789);
+// EXTERNAL MODULE: ./.compiled/distributions/talos/render.js + 1 modules
+var talos_render = __webpack_require__(33205);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/versions.js
-var versions = __webpack_require__(4608);
+var talos_versions = __webpack_require__(4608);
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/compare.js
 
 
@@ -10965,14 +12200,14 @@ var versions = __webpack_require__(4608);
 const SPENT = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
 /** A change in any other key may restart the kubelet or the API server, or move an address. */
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
+/** A control plane renders its manifests from these. */
+const IN_MANIFESTS = /^(cluster\.(proxy|network|coreDNS|controlPlane|token|externalCloudProvider|inlineManifests|extraManifest)|machine\.(features|kubelet\.clusterDNS))/;
 /** Talos takes these at once, but etcd reads them only as it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
 /** Adding it only holds an adopted member to the address that it has. */
 const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
-/** What a configuration of an older dialect has, and this one has in another way. */
-const SUPERSEDED = /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
 function configChanges(found, wanted) {
-    return (0,documents/* changedKeys */.F$)(found, wanted).filter(({ path }) => !SPENT.test(path));
+    return (0,talos_documents/* changedKeys */.F$)(found, wanted).filter(({ path }) => !SPENT.test(path));
 }
 const needsBoot = (changes) => changes.some(({ path, overwrites }) => READ_AT_BOOT.test(path) && (overwrites || path !== ETCD_ADDRESS));
 function configDifference(changes, reboots) {
@@ -10980,14 +12215,8 @@ function configDifference(changes, reboots) {
         return [];
     const paths = changes.map(({ path }) => path);
     const what = `its configuration differs in ${(0,system_text/* some */.zN)(paths, ', ')}, which takes ${reboots ? 'a' : 'no'} reboot`;
-    return [{ what, effect: reboots ? 'reboot' : paths.every((path) => HARMLESS.test(path)) ? 'live' : 'restart' }];
-}
-/** What adopting it would take from it. */
-function unstatedKeys(changes) {
-    const lost = changes.filter(({ path, overwrites }) => overwrites && !SUPERSEDED.test(path)).map(({ path }) => path);
-    return lost.length > 0
-        ? [{ what: `talos.patches that give these keys as the node has them:\n${lost.join('\n')}`, effect: 'unstated' }]
-        : [];
+    const effect = reboots ? 'reboot' : paths.every((path) => HARMLESS.test(path)) ? 'live' : 'restart';
+    return [{ what, effect, ...(paths.some((path) => IN_MANIFESTS.test(path)) && { changesManifests: true }) }];
 }
 function imageDifferences(running, wanted) {
     const differences = [
@@ -10997,16 +12226,22 @@ function imageDifferences(running, wanted) {
     ];
     return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));
 }
-/** `installed` is the image on its disk, if it has one. */
-function obstacles(installed, wanted, kubernetes) {
-    const problems = [
-        installed && (0,versions/* talosProblem */.pj)(installed.version)?.concat('. Upgrade it with talosctl first'),
-        installed && (0,versions/* upgradeProblem */.Cf)(installed.version, wanted.version),
-        installed &&
-            installed.secureBoot !== wanted.secureBoot &&
-            'secure-boot differs from how it boots, which only installing it anew can change',
-        ...kubernetes.map((version) => (0,versions/* kubernetesProblem */.KC)(wanted.version, version)),
-    ];
+/** What a node has booted judges the configuration that it is sent, even if that is only an ISO. */
+function obstacles({ image, systemDisk }, wanted, kubernetes) {
+    const isInstalled = systemDisk !== undefined;
+    const unsupported = (0,talos_versions/* bootedProblem */.Tg)(image.version, isInstalled);
+    const ofWanted = [kubernetes.now, kubernetes.target].map((version) => (0,talos_versions/* kubernetesProblem */.KC)(wanted.version, version));
+    const ofBooted = ofWanted.some(Boolean) ? undefined : (0,talos_versions/* kubernetesProblem */.KC)(image.version, kubernetes.now);
+    const problems = unsupported
+        ? [unsupported]
+        : [
+            isInstalled && (0,talos_versions/* upgradeProblem */.Cf)(image.version, wanted.version),
+            isInstalled &&
+                image.secureBoot !== wanted.secureBoot &&
+                'secure-boot differs from how it boots, which only installing it anew can change',
+            ...ofWanted,
+            ofBooted?.concat(`, and that is what it has booted. Boot it from an image of ${wanted.version}`),
+        ];
     return (0,collections/* unique */.Am)(problems).flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
 }
 /** The names of the settings that differ from what a node or a backup was made with. */
@@ -11014,10 +12249,100 @@ function compare_conflicts(cluster, fixed) {
     return Object.entries((0,talos_render/* fixedSettings */.Ke)(cluster)).flatMap(([key, value]) => ((fixed[key] ?? value) === value ? [] : key));
 }
 
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/boot-log.js
+const LINES = 8;
+const LINE_LENGTH = 400;
+/** What the boot's latest task wrote last, and the lines after it, which hold the error if there is one. */
+async function readBootLog(api) {
+    const lines = (await api.text(['dmesg']).catch(() => '')).trim().split('\n');
+    const task = lines.findLastIndex((line) => line.includes('[talos] task '));
+    return (task < 0 ? lines.slice(-LINES) : lines.slice(task, task + LINES))
+        .map((line) => line.slice(0, LINE_LENGTH))
+        .join('\n');
+}
+/** Talos has given this boot up, and waits for a new configuration before it tries again. */
+function hasBootFailed(log) {
+    return log.includes(' failed, rebooting in ');
+}
+
+// EXTERNAL MODULE: ./.compiled/distributions/talos/marker.js
+var talos_marker = __webpack_require__(89283);
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/static-address.js
+
+
+
+const FIRST_ADDRESS_ADVICE = 'Give the address that DHCP has for it as talos.first-address; if its own is reserved for it there, give that.';
+/**
+ * The addresses that only the configuration gives, however it declares them. This namespace lists an address once for
+ * each source, and the others outlast a wipe: DHCP, cloud-init, the kernel's arguments.
+ */
+async function readStaticAddresses(api) {
+    const specs = await api.list('addressspecs', '--namespace', 'network-config');
+    const addresses = specs.map(({ spec }) => ({ ip: (0,system_address/* canonical */.$N)((0,system_address/* withoutPrefix */.Z7)(spec.address)), layer: spec.layer }));
+    const lasting = addresses.filter(({ layer }) => layer !== 'configuration').map(({ ip }) => ip);
+    return addresses.map(({ ip }) => ip).filter((ip) => !lasting.includes(ip));
+}
+/** Whether a wipe erases the address at which the node is listed. `nodeIp` stands in for a host name. */
+function hasStaticAddress({ blueprint: { node }, inspection }, nodeIp) {
+    const address = (0,system_address/* familyOf */.Ap)(node.address) ? node.address : nodeIp;
+    return inspection.configured?.staticAddresses.some((ip) => ip === address) === true;
+}
+/** Kept in its configuration, since talos.first-address is removed from the settings once a node is installed. */
+function installedFrom({ blueprint: { node, firstAddress }, inspection }) {
+    const { configured, links } = inspection;
+    if (configured)
+        return (0,talos_documents/* textAt */.$6)(configured.active, 'machine', 'nodeAnnotations', talos_marker/* INSTALLED_FROM */.Yu);
+    const held = links.flatMap(({ cidrs }) => cidrs.map(system_address/* withoutPrefix */.Z7));
+    return held.includes(node.address) ? undefined : firstAddress;
+}
+function addressLossOf(subject, nodeIp) {
+    if (subject.blueprint.firstAddress !== undefined || !hasStaticAddress(subject, nodeIp))
+        return undefined;
+    return { earlierAddress: installedFrom(subject), advice: FIRST_ADDRESS_ADVICE };
+}
+
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/volumes.js
+/** The kinds of document that mount a volume at /var/mnt/NAME, each with the prefix of that volume's ID. */
+const ID_PREFIXES = {
+    UserVolumeConfig: 'u-',
+    ExistingVolumeConfig: 'e-',
+    ExternalVolumeConfig: 'x-',
+};
+/** One sentence for each volume that the configuration declares and that is not mounted. */
+async function readVolumeFaults(api, config) {
+    const declared = config.flatMap(({ kind, name }) => {
+        const prefix = ID_PREFIXES[String(kind)];
+        return prefix ? [{ id: prefix + String(name), folder: `/var/mnt/${String(name)}` }] : [];
+    });
+    if (declared.length === 0)
+        return [];
+    const [volumes, mounts] = await Promise.all([
+        api.list('volumestatuses'),
+        // Talos has two types of resource with this short name.
+        api.list('mountstatuses.block.talos.dev'),
+    ]);
+    return declared
+        .filter(({ id }) => mounts.every((mount) => mount.id !== id))
+        .map(({ id, folder }) => {
+        const { phase = 'waiting', errorMessage } = volumes.find((volume) => volume.id === id)?.spec ?? {};
+        return `the volume ${id} is not mounted at ${folder} (${errorMessage ? `${phase}: ${errorMessage}` : phase})`;
+    });
+}
+/** Talos looked for EPHEMERAL, found none, and could not create it. It then refuses a reset that names that partition. */
+async function lacksDataPartition(api) {
+    const volumes = await api.list('volumestatuses');
+    return volumes.some(({ id, spec }) => id === 'EPHEMERAL' && spec.phase === 'failed' && !spec.location);
+}
+
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/inspection.js
 
 
 
+
+
+
+
+const DISK_USE_TIMEOUT_MS = 10_000;
 async function inspection_inspect(api, configured) {
     const [image, links, hostName, system, disks, systemDisk, config] = await Promise.all([
         readImage(api),
@@ -11075,23 +12400,38 @@ async function readConfigs(api) {
     const active = textOf('v1alpha1');
     if (active === undefined)
         throw new Error('it is still booting');
-    return { active: (0,documents/* parseDocuments */.eV)(active), persistent: (0,documents/* parseDocuments */.eV)(textOf('persistent') ?? active) };
+    return { active: (0,talos_documents/* parseDocuments */.eV)(active), persistent: (0,talos_documents/* parseDocuments */.eV)(textOf('persistent') ?? active) };
 }
 async function runningServices(api) {
     return (await api.list('services.v1alpha1.talos.dev')).flatMap(({ id, spec }) => spec.running ? id : []);
 }
-const isControlPlane = (config) => (0,documents/* textAt */.$6)(config, 'machine', 'type') !== 'worker';
+/** The data partition is mounted before the container runtime starts, and etcd and all pods run in that runtime. */
+const hasBooted = (services) => services.includes('cri');
+const isControlPlane = (config) => (0,talos_documents/* textAt */.$6)(config, 'machine', 'type') !== 'worker';
 async function readConfigured(api, configs) {
-    const services = await runningServices(api);
-    // Its data partition is mounted before this starts. Until then, a disk that holds a cluster looks empty.
-    if (!services.includes('cri'))
-        throw new Error('it is still booting');
-    const [hasEtcdData, mounts] = await Promise.all([
+    const [services, staticAddresses] = await Promise.all([runningServices(api), readStaticAddresses(api)]);
+    const known = { ...configs, staticAddresses };
+    if (!hasBooted(services)) {
+        const { stage = 'booting' } = (await api.one('machinestatuses')) ?? {};
+        if (stage !== 'booting')
+            throw new Error(`it is ${stage}, and its container runtime is down`);
+        // Another installer's node can only be adopted, which needs its data.
+        if (!(0,talos_marker/* markerIn */.AF)(configs.active))
+            throw new Error('it is still booting');
+        const bootLog = await readBootLog(api);
+        return { ...known, bootLog, running: false, hasEtcdData: false, diskUse: [], volumeFaults: [] };
+    }
+    const [hasEtcdData, diskUse, volumeFaults] = await Promise.all([
         isControlPlane(configs.active) && holdsEtcdData(api),
-        api.table(['mounts']),
+        readDiskUse(api),
+        readVolumeFaults(api, configs.active),
     ]);
-    const diskUse = mounts.flatMap(({ 'PERCENT USED': used = '', 'MOUNTED ON': place = '' }) => /^\/var(\/mnt\/[^/]+)?$/.test(place) ? [{ mount: place, percent: Math.floor(parseFloat(used)) }] : []);
-    return { ...configs, running: services.includes('kubelet'), hasEtcdData, diskUse };
+    return { ...known, running: services.includes('kubelet'), hasEtcdData, diskUse, volumeFaults };
+}
+/** Talos measures every mount for this, the pods' too, and waits without end for an NFS server that is off. */
+async function readDiskUse(api) {
+    const mounts = await api.table(['mounts'], { timeoutMs: DISK_USE_TIMEOUT_MS }).catch(() => undefined);
+    return mounts?.flatMap(({ 'PERCENT USED': used = '', 'MOUNTED ON': place = '' }) => /^\/var(\/mnt\/[^/]+)?$/.test(place) ? [{ mount: place, percent: Math.floor(parseFloat(used)) }] : []);
 }
 function holdsEtcdData(api) {
     return api.text(['list', '/var/lib/etcd/member']).then(() => true, (error) => {
@@ -11101,10 +12441,54 @@ function holdsEtcdData(api) {
     });
 }
 
-// EXTERNAL MODULE: ./.compiled/distributions/talos/marker.js
-var talos_marker = __webpack_require__(89283);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/secrets.js
 var secrets = __webpack_require__(36196);
+// EXTERNAL MODULE: external "node:events"
+var external_node_events_ = __webpack_require__(78474);
+// EXTERNAL MODULE: external "node:net"
+var external_node_net_ = __webpack_require__(77030);
+// EXTERNAL MODULE: external "node:os"
+var external_node_os_ = __webpack_require__(48161);
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/vip.js
+// Talos's own virtual IP, which the control planes take turns to hold.
+
+
+
+
+
+
+
+const PROBE_TIMEOUT_MS = 1000;
+const VIP_ADVICE = 'Talos serves it itself: see which node holds it with `talosctl get addresses`, and why none does with `talosctl logs controller-runtime`.';
+function declaredVips(config) {
+    const interfaces = (0,talos_documents/* recordsIn */.Q0)((0,talos_documents/* valueAt */.fK)(config, 'machine', 'network', 'interfaces'));
+    const links = interfaces.flatMap((link) => [link, ...(0,talos_documents/* recordsIn */.Q0)(link.vlans)]);
+    return [
+        ...config.filter(({ kind }) => kind === 'Layer2VIPConfig' || kind === 'HCloudVIPConfig').map(({ name }) => name),
+        ...links.map(({ vip }) => (0,collections/* isRecord */.u4)(vip) && vip.ip),
+    ].flatMap((ip) => (typeof ip === 'string' ? (0,system_address/* canonical */.$N)(ip) : []));
+}
+/**
+ * Whether some machine has the address. A refused connection shows that too. Talos cannot run a probe, so the runner
+ * does, but only on its own subnets: beyond them, a firewall or a proxy may answer in the name of any address.
+ */
+async function isAddressTaken(address) {
+    const subnets = Object.values((0,external_node_os_.networkInterfaces)()).flatMap((held = []) => held.flatMap(({ cidr }) => cidr ?? []));
+    if (!subnets.some((subnet) => (0,system_address/* contains */.gR)(subnet, address)))
+        return false;
+    const socket = (0,external_node_net_.connect)({ host: address, port: spec/* API_PORT */.lL });
+    try {
+        await (0,external_node_events_.once)(socket, 'connect', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+        return true;
+    }
+    catch (error) {
+        return (0,collections/* isRecord */.u4)(error) && error.code === 'ECONNREFUSED';
+    }
+    finally {
+        socket.destroy();
+    }
+}
+
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/facts.js
 
 
@@ -11114,8 +12498,11 @@ var secrets = __webpack_require__(36196);
 
 
 
+
+
+const NO_DISK_USE = 'it did not tell how full its disks are, as happens while a network mount on it hangs. Check that its NFS servers are up.';
 /** An inspection, in the terms that the plan has for every distribution. */
-function facts_factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mark }) {
+function facts_factsOf({ blueprint, inspection, attachment: { nodeIp, subnet }, bundle, mark }) {
     const { hostName, uuid, links, configured, image } = inspection;
     const host = {
         hostName,
@@ -11127,26 +12514,29 @@ function facts_factsOf({ inspection, attachment: { nodeIp, subnet }, bundle, mar
     const empty = { ...distribution/* EMPTY_HOST */.Dp, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
     if (!configured)
         return empty;
-    const { active, running, hasEtcdData, diskUse } = configured;
+    const { active, bootLog, running, hasEtcdData, diskUse, volumeFaults } = configured;
     const [marker, controls] = [(0,talos_marker/* markerIn */.AF)(active), isControlPlane(active)];
     // Without data, a control plane joins by itself if there is a cluster, and never founds one unasked.
-    const holds = !controls || hasEtcdData ? 'data' : 'unfinished';
-    const authorities = ['machine', 'cluster'].map((part) => (0,documents/* textAt */.$6)(active, part, 'ca', 'crt') ?? '');
+    const holds = bootLog !== undefined ? 'unknown' : !controls || hasEtcdData ? 'data' : 'unfinished';
+    const authorities = ['machine', 'cluster'].map((part) => (0,talos_documents/* textAt */.$6)(active, part, 'ca', 'crt') ?? '');
     return {
-        ...{ ...empty, holds, running, marker, touched: true },
+        ...{ ...empty, holds, bootLog, running, marker, volumeFaults, touched: true },
+        vips: declaredVips(active),
+        addressLoss: addressLossOf({ blueprint, inspection }, nodeIp),
+        cautions: diskUse ? [] : [NO_DISK_USE],
         installedAs: controls ? 'control-plane' : 'worker',
         foreign: marker ? undefined : { name: hostName.toLowerCase(), obstacles: [] },
         restore: (0,talos_marker/* restoreMarkIn */.v6)(active),
         fixed: { ...(0,talos_render/* fixedAsFound */.Ft)(active), 'talos-version': image.version },
-        authority: holds === 'data' ? (0,secrets/* authorityHash */.gm)(authorities[1] ?? '') : undefined,
+        authority: holds === 'unfinished' ? undefined : (0,secrets/* authorityHash */.gm)(authorities[1] ?? ''),
         secrets: { bundle },
         version: kubernetesOf(active),
         founding: holds === 'unfinished',
-        wear: wearOf(diskUse, controls ? authorities.map((one) => atob(one)).join('') : '', 'talosctl rotate-ca'),
+        wear: wearOf(diskUse ?? [], controls ? authorities.map((one) => atob(one)).join('') : '', 'talosctl rotate-ca'),
     };
 }
 function kubernetesOf(config) {
-    const version = semver.coerce((0,documents/* textAt */.$6)(config, 'machine', 'kubelet', 'image')?.replace(/@.*/, '').split(':').at(-1));
+    const version = semver.coerce((0,talos_documents/* textAt */.$6)(config, 'machine', 'kubelet', 'image')?.replace(/@.*/, '').split(':').at(-1));
     return version ? `v${version.version}` : undefined;
 }
 
@@ -11160,21 +12550,23 @@ function kubernetesOf(config) {
 class Generator {
     bundle;
     talosctl;
+    talosctlFor;
     generated = new Map();
-    constructor(talosctl, bundle) {
+    constructor(talosctl, talosctlFor, bundle) {
+        this.talosctlFor = talosctlFor;
         this.talosctl = talosctl;
         this.bundle = bundle;
     }
     /** A fresh certificate for a year. One line of JSON, like the kubeconfig, so that it can be masked. */
     async talosconfig(cluster, endpoints = [], nodes = []) {
-        const generated = (0,documents/* parseDocuments */.eV)(await this.generate([cluster, 'https://localhost', '--output-types', 'talosconfig']));
-        const context = { ...(0,documents/* valueAt */.fK)(generated, 'contexts', cluster), endpoints, nodes };
+        const generated = (0,talos_documents/* parseDocuments */.eV)(await this.generate([cluster, 'https://localhost', '--output-types', 'talosconfig']));
+        const context = { ...(0,talos_documents/* valueAt */.fK)(generated, 'contexts', cluster), endpoints, nodes };
         return JSON.stringify({ context: cluster, contexts: { [cluster]: context } });
     }
     /** If Talos would refuse it, the error names the first patch after which it would. */
     async config(rendering) {
-        const { blueprint, assignment } = rendering;
-        const { cluster, node, patches } = blueprint;
+        const { blueprint, assignment, talosVersion } = rendering;
+        const { cluster, node } = blueprint;
         const type = node.role === 'worker' ? 'worker' : 'controlplane';
         const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
         const base = await this.generate([
@@ -11184,31 +12576,39 @@ class Generator {
             type,
             ...versions,
         ]);
-        const all = [{ name: 'its settings', text: (0,documents/* formatDocuments */.Cy)((0,talos_render/* renderPatch */.hY)(rendering)) }, ...patches];
+        const all = (0,talos_render/* patchesOf */.Up)(rendering);
+        const talosctl = await this.talosctlFor(talosVersion);
         const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
         const attempt = async (count) => {
-            const config = await this.patched(base, all.slice(0, count));
-            await this.talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
+            const config = await this.patched(base, all.slice(0, count), talosVersion);
+            await talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
             return config;
         };
         return attempt(all.length).catch(async (error) => {
             const outcomes = await Promise.allSettled(all.map((_patch, index) => attempt(index + 1)));
             // A later patch may complete an earlier one, so the culprit is the one after which none has worked.
             const culprit = all[outcomes.findLastIndex(({ status }) => status === 'fulfilled') + 1];
-            throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${(0,errors/* messageOf */.bD)(error)}`, { cause: error });
+            const isBehind = blueprint.version !== undefined && (0,talos_versions/* seriesOf */.Lf)(blueprint.version) !== (0,talos_versions/* seriesOf */.Lf)(talosVersion);
+            const hint = isBehind
+                ? `\nIt still runs ${talosVersion}. Add what only ${blueprint.version} knows after the upgrade.`
+                : '';
+            throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${(0,errors/* messageOf */.bD)(error)}${hint}`, {
+                cause: error,
+            });
         });
     }
-    patched(config, patches) {
+    async patched(config, patches, talosVersion) {
         const files = Object.fromEntries(patches.map((patch, index) => [`patch-${index}`, 'text' in patch ? patch.text : (0,dist/* stringify */.As)(patch.keys)]));
         const flags = Object.keys(files).flatMap((name) => ['--patch', `@${name}`]);
-        return this.talosctl.text(['machineconfig', 'patch', 'config', ...flags], { files: { ...files, config } });
+        const talosctl = await this.talosctlFor(talosVersion);
+        return talosctl.text(['machineconfig', 'patch', 'config', ...flags], { files: { ...files, config } });
     }
     generate(words) {
         const flags = [
             '--with-secrets',
             'secrets',
             '--talos-version',
-            versions/* DIALECT */.$p,
+            talos_versions/* DIALECT */.$p,
             '--with-docs=false',
             '--with-examples=false',
             '--output',
@@ -11221,8 +12621,49 @@ class Generator {
     }
 }
 
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/virtual-links.js
+// The bonds, bridges and VLANs that a configuration makes. They do not exist until it is applied.
+
+
+
+const KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
+/** Longer names leave no room for a VLAN's ID within Linux's 15 characters. */
+const LONGEST_VLAN_PARENT = 10;
+const textsIn = (value) => [value].flat().filter((item) => typeof item === 'string');
+function virtualLinksIn(documents) {
+    const ofDocuments = documents
+        .filter(({ kind }) => KINDS.includes(String(kind)))
+        .map(({ name, addresses, links }) => ({
+        name: String(name),
+        cidrs: textsIn((0,talos_documents/* recordsIn */.Q0)(addresses).map(({ address }) => address)),
+        members: textsIn(links),
+    }));
+    const interfaces = documents.flatMap((one) => (0,talos_documents/* recordsIn */.Q0)((0,talos_documents/* valueAt */.fK)([one], 'machine', 'network', 'interfaces')));
+    return [...ofDocuments, ...interfaces.flatMap(linksOfInterface)];
+}
+/** An entry of machine.network.interfaces, the older way to write them. */
+function linksOfInterface({ interface: name, addresses, bond, bridge, vlans }) {
+    if (typeof name !== 'string')
+        return [];
+    const group = bond ?? bridge;
+    return [
+        ...((0,collections/* isRecord */.u4)(group) ? [{ name, cidrs: textsIn(addresses), members: textsIn(group.interfaces) }] : []),
+        ...(0,talos_documents/* recordsIn */.Q0)(vlans).map((vlan) => ({
+            name: `${vlanPrefix(name)}.${String(vlan.vlanId)}`,
+            cidrs: textsIn(vlan.addresses),
+            members: [],
+        })),
+    ];
+}
+/** Talos shortens a long name with a part of its digest. */
+function vlanPrefix(parent) {
+    return parent.length <= LONGEST_VLAN_PARENT ? parent : parent.slice(0, 4) + (0,system_text/* sha256 */.sc)(parent).slice(0, 6);
+}
+
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/hardware.js
 // Which of a machine's disks and links the node uses. Neither is ever guessed.
+
+
 
 
 // A disk that is sold as 500 GB has 466 GiB.
@@ -11256,15 +12697,11 @@ function isSelected(disk, { path, serial, model, size }) {
         (size === undefined || relations[size.relation] === true));
 }
 /** `reachedAt` is where it answers now, which in maintenance mode need not be where it will. */
-function chooseAttachment({ node, network, cluster }, { links }, reachedAt) {
-    const { name, mac } = node.interface ?? {};
-    const eligible = links.filter((link) => (name ?? link.name) === link.name && (mac ?? link.mac) === link.mac);
-    const holding = (ip) => eligible.find(({ cidrs }) => cidrs.map(system_address/* withoutPrefix */.Z7).includes(ip ?? ''));
-    const addressed = eligible.filter((link) => link.mac !== undefined && (node.interface ?? link.cidrs.length > 0));
-    const link = holding(node.nodeIp) ??
-        holding(reachedAt) ??
-        (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
-    const own = link?.cidrs.filter((cidr) => (0,system_address/* withoutPrefix */.Z7)(cidr) !== cluster.vip?.address) ?? [];
+function chooseAttachment(blueprint, { links }, reachedAt) {
+    const { node, network, cluster, loadBalancerCidrs } = blueprint;
+    const link = chooseLink(blueprint, links, reachedAt);
+    const isOwn = (ip) => ip !== cluster.vip?.address && !loadBalancerCidrs.some((cidr) => (0,system_address/* contains */.gR)(cidr, ip));
+    const own = link?.cidrs.filter((cidr) => isOwn((0,system_address/* withoutPrefix */.Z7)(cidr))) ?? [];
     const ofFamily = own.find((cidr) => (0,system_address/* familyOf */.Ap)(cidr) === (0,system_address/* familyOf */.Ap)(cluster.podCidrs[0] ?? ''));
     const nodeIp = node.nodeIp ?? ((0,system_address/* familyOf */.Ap)(node.address) ? node.address : ofFamily && (0,system_address/* withoutPrefix */.Z7)(ofFamily));
     if (!link || !nodeIp) {
@@ -11273,6 +12710,30 @@ function chooseAttachment({ node, network, cluster }, { links }, reachedAt) {
     }
     const held = own.find((cidr) => (0,system_address/* contains */.gR)(cidr, nodeIp));
     return { chosen: { link, nodeIp, subnet: network?.subnet ?? (held && (0,system_address/* networkOf */.Af)(held)) } };
+}
+/** A link that the user's patches make comes first, since the node's address is about to move there. */
+function chooseLink(blueprint, links, reachedAt) {
+    const { node } = blueprint;
+    const { name, mac } = node.interface ?? {};
+    const holding = (among, ip) => among.find(({ cidrs }) => cidrs.map(system_address/* withoutPrefix */.Z7).includes(ip ?? ''));
+    const isEligible = (link) => (name ?? link.name) === link.name && (mac ?? link.mac) === link.mac;
+    const eligible = links.filter(isEligible);
+    const addressed = eligible.filter((link) => link.mac !== undefined && (node.interface ?? link.cidrs.length > 0));
+    const present = holding(eligible, node.nodeIp) ??
+        holding(eligible, reachedAt) ??
+        (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
+    const planned = virtualLinksIn((0,talos_blueprint/* documentsOfUser */.p)(blueprint)).map((link) => ({ ...link, mac: undefined }));
+    // A bridge may in turn take over the bond.
+    const topmost = (link, rest = planned) => {
+        const master = rest.find(({ members }) => members.includes(link.name));
+        return master
+            ? topmost({ ...master, cidrs: [...master.cidrs, ...link.cidrs] }, rest.filter((one) => one !== master))
+            : link;
+    };
+    const link = holding(planned.filter(isEligible), node.nodeIp ?? node.address) ??
+        present ??
+        planned.find((one) => one.name === name);
+    return link && topmost(link);
 }
 
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/look.js
@@ -11315,6 +12776,8 @@ var talos_talosctl = __webpack_require__(77405);
 
 
 
+
+
 const STATIC_PODS = {
     'kube-apiserver': 'apiserverconfigs',
     'kube-controller-manager': 'controllermanagerconfigs',
@@ -11340,7 +12803,7 @@ class Machine {
     }
     /** One that runs from an ISO installs itself and reboots. */
     async install(config) {
-        const entrance = await this.until('maintenance mode', () => this.inMaintenance());
+        const entrance = await this.awaitMaintenance();
         await entrance.call(['apply-config', '--file', 'config'], { files: { config } });
         await this.awaitBooted('it to install itself and boot');
     }
@@ -11364,14 +12827,16 @@ class Machine {
     eraseData() {
         return this.throughReboot('it to erase its data and reboot', resetWords('EPHEMERAL'));
     }
-    /** Talos stays on its disk. `comesBack`: maintenance mode will be at an address that is known. */
-    async reset(comesBack) {
-        await this.api.call([...resetWords('STATE,EPHEMERAL'), '--wait=false']);
-        if (comesBack)
-            await this.until('maintenance mode', () => this.inMaintenance());
-        else {
-            await this.until('it to go down', () => this.bootId().then(() => Promise.reject(new Error('it still answers')), () => undefined));
-        }
+    /** Begins to erase its configuration and its data. Talos stays on its disk, and reboots into maintenance mode. */
+    async reset() {
+        const partitions = (await lacksDataPartition(this.api)) ? 'STATE' : 'STATE,EPHEMERAL';
+        await this.api.call([...resetWords(partitions), '--wait=false']);
+    }
+    awaitMaintenance() {
+        return this.until('maintenance mode', () => this.inMaintenance());
+    }
+    awaitShutdown() {
+        return this.until('it to go down', () => this.bootId().then(() => Promise.reject(new Error('it still answers')), () => undefined));
     }
     /** Talos asks only this node's disk whether there is a cluster, so the plan must have asked the others. */
     async bootstrap(snapshot) {
@@ -11429,9 +12894,13 @@ class Machine {
     }
     async awaitBooted(awaited) {
         await this.until(awaited, async () => {
-            if (!(await runningServices(this.api)).includes('cri'))
-                throw new Error('it is still booting');
-            await readConfigs(this.api);
+            if (hasBooted(await runningServices(this.api)))
+                return readConfigs(this.api);
+            const log = await readBootLog(this.api);
+            const quoted = `The end of its boot log:\n${log.replace(/^/gm, '  ')}`;
+            if (!hasBootFailed(log))
+                throw new Error(`it is still booting\n${quoted}`);
+            throw new wait/* Hopeless */.ml(`its boot has failed. Correct its configuration in the settings, and run again.\n${quoted}`);
         });
     }
     bootId() {
@@ -11449,35 +12918,137 @@ function resetWords(partitions) {
 // EXTERNAL MODULE: ./.compiled/system/ssh/connect.js
 var connect = __webpack_require__(44288);
 // EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
-var api_objects = __webpack_require__(3211);
-// EXTERNAL MODULE: ./.compiled/cluster/platform/edits.js + 1 modules
-var edits = __webpack_require__(18373);
+var objects = __webpack_require__(3211);
+// EXTERNAL MODULE: ./.compiled/cluster/platform/fields.js
+var platform_fields = __webpack_require__(87433);
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/manifest-objects.js
+// What an object from one of Talos's manifests is to be, given what others have written to it since Talos made it.
+
+
+
+// These are names of field managers.
+const WRITES_MANIFESTS = /^(talos|homelab-k8s$)/;
+const DEPLOYMENT_TOOL = /^(helm|kustomize-controller|argocd|pulumi|terraform|kubectl(-client-side-apply)?$)/i;
+/** Their images must follow the versions of Talos and Kubernetes, whoever has edited them. */
+const SYSTEM_WORKLOADS = ['kube-proxy', 'kube-flannel', 'coredns'];
+/** They run once, and cannot be changed. */
+const RUN_ONCE = ['Job', 'Pod'];
+/**
+ * The manifest's object, with each field that somebody else has set as it is in the cluster. Nothing if the object is
+ * to be left alone: a manifest often only bootstraps what Helm or Flux goes on to upgrade.
+ */
+function desiredObject(wanted, live) {
+    const others = (live.metadata.managedFields ?? []).filter(({ manager }) => !WRITES_MANIFESTS.test(manager));
+    const isSystem = live.apiVersion === 'apps/v1' &&
+        live.metadata.namespace === 'kube-system' &&
+        SYSTEM_WORKLOADS.includes(live.metadata.name);
+    const isTakenOver = !isSystem && others.some(({ manager }) => DEPLOYMENT_TOOL.test(manager));
+    if (isTakenOver || RUN_ONCE.includes(live.kind))
+        return undefined;
+    const merged = others.reduce((object, { fieldsV1 }) => withOwned(object, live, { ...fieldsV1 }, isSystem ? ['image'] : []), wanted);
+    // The API server and Talos add annotations of their own as the object is made.
+    const annotations = { ...live.metadata.annotations, ...merged.metadata.annotations };
+    return { ...merged, metadata: { ...live.metadata, labels: merged.metadata.labels, annotations } };
+}
+/** Copies from `live` what one field manager owns, except the `enforced` fields where `wanted` has them. */
+function withOwned(wanted, live, owned, enforced) {
+    const steps = Object.entries(owned);
+    if (Array.isArray(live) && steps.length > 0) {
+        const items = Array.isArray(wanted) ? [...wanted] : [];
+        for (const [step, within] of steps) {
+            const matches = (item) => step.startsWith('v:') ? (0,external_node_util_.isDeepStrictEqual)(item, JSON.parse(step.slice(2))) : (0,platform_fields/* isItem */.WZ)(step, item);
+            const [theirs, index] = [live.find(matches), items.findIndex(matches)];
+            if (theirs === undefined)
+                continue;
+            if (index < 0)
+                items.push(theirs);
+            else
+                items[index] = withOwned(items[index], theirs, within, enforced);
+        }
+        return items;
+    }
+    if (!(0,collections/* isRecord */.u4)(live) || steps.length === 0)
+        return live;
+    const result = (0,collections/* isRecord */.u4)(wanted) ? { ...wanted } : {};
+    for (const [step, within] of steps) {
+        const name = step.slice(2);
+        const isTheirs = step.startsWith('f:') && name in live && !(enforced.includes(name) && name in result);
+        if (isTheirs)
+            result[name] = withOwned(result[name], live[name], within, enforced);
+    }
+    return result;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/built-ins.js
+// Talos creates the objects of its manifests (kube-proxy, flannel, CoreDNS, and the user's inline and extra ones),
+// and never updates them by itself.
 
 
-const WORKLOADS = ['kube-proxy', 'kube-flannel', 'coredns'];
-const imagesOf = ({ spec }) => spec?.template?.spec.containers.map(({ image }) => image).join() ?? '';
+
+
+
+const nameOf = ({ desired }) => (0,objects/* describeReference */.P5)((0,objects/* referenceTo */.Po)(desired));
 function builtInsOf(node, api) {
-    /** Each with all the objects of its manifest, since a new release may need new rights. */
-    const outdated = async () => {
-        const locate = (0,api_objects/* locator */.fl)(api);
-        const manifests = (await node.list('manifests.kubernetes.talos.dev')).map(({ spec }) => (spec ?? []).filter(api_objects/* isKubeObject */.$e));
-        const found = manifests.map(async (objects) => {
-            const wanted = objects.find((object) => WORKLOADS.includes(object.metadata.name) && imagesOf(object) !== '');
-            const path = wanted && (await locate((0,api_objects/* referenceTo */.Po)(wanted)));
-            const live = path === undefined ? undefined : await api.find(path);
-            return wanted && live && imagesOf(live) !== imagesOf(wanted) ? [{ name: wanted.metadata.name, objects }] : [];
-        });
-        return (await Promise.all(found)).flat();
-    };
     return {
-        outdated: async () => (await outdated()).map(({ name }) => name),
-        refresh: async () => (0,edits/* undoEditsTo */.B)(api, (await outdated()).flatMap(({ objects }) => objects)),
+        outdated: async () => (await findUpdates(node, api)).map(nameOf),
+        async refresh() {
+            for (const update of await findUpdates(node, api))
+                await write(api, update);
+        },
     };
+}
+/** An object that is missing is Talos's to create. */
+async function findUpdates(node, api) {
+    const manifests = await node.list('manifests.kubernetes.talos.dev');
+    const locate = (0,objects/* locator */.fl)(api);
+    // Of two manifests with the same object the later wins, as in `talosctl upgrade-k8s`.
+    const byPath = new Map();
+    for (const object of manifests.flatMap(({ spec }) => spec ?? []).filter(objects/* isKubeObject */.$e)) {
+        const path = await locate((0,objects/* referenceTo */.Po)(object));
+        if (path !== undefined)
+            byPath.set(path, object);
+    }
+    const updates = [];
+    for (const [path, wanted] of byPath) {
+        const live = await api.find(path);
+        const desired = live && desiredObject(wanted, live);
+        if (desired && (await wouldChange(api, live, { path, desired })))
+            updates.push({ path, desired });
+    }
+    return updates;
+}
+/** Only the API knows its defaults, so it is asked by a dry run. */
+async function wouldChange(api, live, update) {
+    try {
+        return (0,platform_fields/* differingFields */.W1)(live, await send(api, update, { dryRun: true })).length > 0;
+    }
+    catch (error) {
+        if (!(error instanceof kubernetes/* ApiError */.hD))
+            throw error;
+        // It also refuses an object that is unchanged, while a webhook is down or a controller is writing to it.
+        return !(0,platform_fields/* covers */.hU)(live, (0,platform_fields/* ownPart */.cg)({ ...update.desired, stringData: undefined }, live));
+    }
+}
+/** Replacing an object also drops what has left its manifest. But a claim must keep the class that it got on creation. */
+function send(api, { path, desired }, options) {
+    return desired.kind === 'PersistentVolumeClaim'
+        ? api.overlay(path, desired, options)
+        : api.replace(path, desired, options);
+}
+async function write(api, update) {
+    await send(api, update, { dryRun: false }).catch((error) => {
+        if (!(error instanceof kubernetes/* ApiError */.hD))
+            throw error;
+        // The API's own words would quote values.
+        throw error.status === 422
+            ? new wait/* Hopeless */.ml(`${nameOf(update)} cannot be changed in place to what its manifest says. Correct the manifest, or make the object anew from it.`)
+            : new Error(`the Kubernetes API answered ${error.status} for ${nameOf(update)}`);
+    });
 }
 
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/access.js
 // A control plane's API server and etcd. etcd is reached through Talos's API, which needs no port of its own.
+
 
 
 
@@ -11511,6 +13082,7 @@ async function accessThrough(node, run) {
         authority: (0,secrets/* authorityHash */.gm)(ca),
         etcd: etcdBehind(node, run),
         builtIns: builtInsOf(node, api),
+        vipAdvice: VIP_ADVICE,
     };
 }
 function etcdBehind(node, run) {
@@ -11554,7 +13126,48 @@ function etcdBehind(node, run) {
     };
 }
 
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/unstated.js
+// What adopting a node would change on it, although no setting asks for that. It names keys, never values.
+
+
+
+
+/** What a configuration of an older dialect has, and this one has in another way. */
+const SUPERSEDED = /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
+/** The version of Kubernetes gives these. */
+const VERSIONED = /^(machine\.kubelet|cluster\.(apiServer|controllerManager|scheduler|proxy))\.image$/;
+/** `patches` are the documents of this tool's patch and the user's. All else in `wanted` is talosctl's default. */
+function unstatedKeys(found, wanted, patches) {
+    const isStated = ({ keys }) => {
+        const stated = patches.flatMap((patch) => (0,talos_documents/* valueAt */.fK)([patch], ...keys) ?? []);
+        const value = (0,talos_documents/* valueAt */.fK)(wanted, ...keys);
+        if (!Array.isArray(value))
+            return stated.length > 0;
+        // A patch adds to a list, so stating one item says nothing of the defaults beside it.
+        const known = [...stated, (0,talos_documents/* valueAt */.fK)(found, ...keys)].flat();
+        return value.every((item) => known.some((other) => isSameItem(item, other)));
+    };
+    const changes = configChanges(found, wanted).filter(({ path }) => !SUPERSEDED.test(path));
+    const lost = changes.filter(({ overwrites }) => overwrites);
+    const gained = changes.filter((change) => !change.overwrites && !VERSIONED.test(change.path) && !isStated(change));
+    return [
+        ...asking('that give these keys as the node has them', lost),
+        ...asking("that state these keys or delete them (`$patch: delete`), which Talos's defaults would add", gained),
+    ];
+}
+/** Talos merges list items that have the same name. */
+function isSameItem(one, other) {
+    const isNamesake = (0,collections/* isRecord */.u4)(one) && (0,collections/* isRecord */.u4)(other) && one.name !== undefined && one.name === other.name;
+    return isNamesake || (0,external_node_util_.isDeepStrictEqual)(one, other);
+}
+function asking(which, changes) {
+    const what = [`talos.patches ${which}:`, ...changes.map(({ path }) => path)].join('\n');
+    return changes.length > 0 ? [{ what, effect: 'unstated' }] : [];
+}
+
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/design.js
+
+
 
 
 
@@ -11567,30 +13180,36 @@ function etcdBehind(node, run) {
 /** Without a version in the settings, a node keeps its own, and a new one gets the cluster's. */
 async function buildFor({ blueprint, inspection, factory }, { fixed }) {
     const { image, configured, systemDisk } = inspection;
-    const installed = systemDisk && !(0,versions/* talosProblem */.pj)(image.version) ? image.version : versions/* PINNED_TALOS */.hV;
+    const installed = systemDisk && !(0,talos_versions/* talosProblem */.pj)(image.version) ? image.version : talos_versions/* PINNED_TALOS */.hV;
+    const version = blueprint.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed));
     return {
-        version: blueprint.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed)),
+        version,
         platform: image.platform,
         secureBoot: blueprint.secureBoot ?? image.secureBoot,
-        schematic: await factory.schematicFor(blueprint, image),
+        schematic: await factory.schematicFor(blueprint, image, version),
     };
 }
 async function configFor(subject, assignment, mark) {
-    const { blueprint, inspection, attachment, generator } = subject;
+    return subject.generator.config(await renderingFor(subject, assignment, mark));
+}
+async function renderingFor(subject, assignment, mark) {
+    const { blueprint, inspection, attachment } = subject;
     const disk = chooseDisk(blueprint, inspection);
     if (!attachment.chosen || !disk.chosen)
         throw new Error(attachment.problem ?? disk.problem);
-    const installer = (0,factory/* installerOf */.k2)(await buildFor(subject, assignment));
-    const { platform } = inspection.image;
-    return generator.config({
+    const build = await buildFor(subject, assignment);
+    const { platform, version } = inspection.image;
+    return {
         blueprint,
         assignment,
         attachment: attachment.chosen,
         platform,
         disk: disk.chosen,
-        installer,
+        installer: (0,factory/* installerOf */.k2)(build),
+        talosVersion: (0,talos_versions/* olderOf */.YF)(version, build.version),
         mark,
-    });
+        installedFrom: installedFrom(subject),
+    };
 }
 function unfitness({ blueprint, inspection, attachment }) {
     return [attachment.problem, chooseDisk(blueprint, inspection).problem].flatMap((problem) => problem ?? []);
@@ -11602,18 +13221,18 @@ async function differencesOf(subject, assignment, target, mark) {
         return [];
     try {
         const build = await buildFor(subject, assignment);
-        const installed = systemDisk === undefined ? undefined : image;
-        const inTheWay = obstacles(installed, build, [assignment.version, target]);
+        const inTheWay = obstacles(subject.inspection, build, { now: assignment.version, target });
         if (inTheWay.length > 0)
             return inTheWay;
-        const config = await configFor(subject, assignment, mark);
-        return [...(installed ? imageDifferences(installed, build) : []), ...(await configDifferences(subject, config))];
+        const ofConfig = await configDifferences(subject, await renderingFor(subject, assignment, mark));
+        return [...(systemDisk === undefined ? [] : imageDifferences(image, build)), ...ofConfig];
     }
     catch (error) {
         return [{ what: (0,errors/* messageOf */.bD)(error), effect: 'impossible' }];
     }
 }
-async function configDifferences({ blueprint, inspection: { configured }, machine }, config) {
+async function configDifferences({ blueprint, inspection: { configured }, machine, generator }, rendering) {
+    const config = await generator.config(rendering);
     if (!configured)
         return [];
     const { active, persistent } = configured;
@@ -11623,16 +13242,21 @@ async function configDifferences({ blueprint, inspection: { configured }, machin
     // A node that changes its role is wiped first.
     if (isControlPlane(active) !== (blueprint.node.role === 'control-plane'))
         return [];
-    const changes = configChanges(active, (0,documents/* parseDocuments */.eV)(config));
+    const wanted = (0,talos_documents/* parseDocuments */.eV)(config);
+    const changes = configChanges(active, wanted);
     if (changes.length === 0) {
         const isStaged = configChanges(active, persistent).length > 0;
         return isStaged ? [{ what: 'another configuration is staged for its next boot', effect: 'live' }] : [];
     }
     const reboots = needsBoot(changes) || (await machine.wouldReboot(config));
-    return [...((0,talos_marker/* markerIn */.AF)(active) ? [] : unstatedKeys(changes)), ...configDifference(changes, reboots)];
+    const unstated = (0,talos_marker/* markerIn */.AF)(active) ? [] : unstatedKeys(active, wanted, (0,talos_render/* statedDocuments */.i)(rendering));
+    return [...unstated, ...configDifference(changes, reboots)];
 }
 
 ;// CONCATENATED MODULE: ./.compiled/distributions/talos/node.js
+
+
+
 
 
 
@@ -11685,7 +13309,7 @@ class TalosNode {
         const { configured } = this.subject.inspection;
         this.notes.next = 'nothing';
         if (configured)
-            await this.write((0,documents/* formatDocuments */.Cy)(configured.active));
+            await this.write((0,talos_documents/* formatDocuments */.Cy)(configured.active));
     }
     /** Talos keeps trying to start its services by itself. */
     async start() {
@@ -11713,6 +13337,24 @@ class TalosNode {
         if (left.length > 0)
             throw new Error(`the upgrade did not take: ${(0,system_text/* andList */.cM)(left)}`);
         return new Date();
+    }
+    async recover(assignment) {
+        const { subject, notes } = this;
+        const config = await configFor(subject, assignment, notes.mark);
+        // One that was only slow may run etcd and pods by now, and must wait for its turn like the others.
+        if (hasBooted(await runningServices(subject.machine.api)))
+            return;
+        // Staged even if Talos could take it at once, so that a run which dies before the reboot leaves a difference to find.
+        await subject.machine.apply(config, 'staged');
+        await subject.machine.reboot();
+    }
+    async assertVolumesMounted() {
+        if (!this.isConfigured)
+            return;
+        const { api } = this.subject.machine;
+        const faults = await readVolumeFaults(api, (await readConfigs(api)).active);
+        if (faults.length > 0)
+            throw new Error(faults.join('; '));
     }
     async assertRunning() {
         const { subject, notes } = this;
@@ -11751,17 +13393,25 @@ class TalosNode {
             await machine.awaitEtcd();
         }
     }
-    async wipe() {
-        const { blueprint, inspection, machine } = this.subject;
-        const isStatic = inspection.image.platform === 'metal' && inspection.configured?.active.some(({ kind }) => kind === 'LinkConfig');
-        const isListed = blueprint.cluster.nodes.some(({ address }) => address === blueprint.node.address);
-        await machine.reset(isListed || !isStatic);
+    async wipe(joinsAgain) {
+        const { machine, attachment } = this.subject;
+        await machine.reset();
         Object.assign(this.notes, { mark: undefined, next: undefined });
+        if (!hasStaticAddress(this.subject, attachment.chosen?.nodeIp))
+            await machine.awaitMaintenance();
+        else if (!joinsAgain)
+            await machine.awaitShutdown();
+        else {
+            await machine.awaitMaintenance().catch((error) => {
+                const advice = `Its static address was erased with its configuration. ${FIRST_ADDRESS_ADVICE}`;
+                throw new Error(`${(0,errors/* messageOf */.bD)(error)}\n${advice}`, { cause: error });
+            });
+        }
         return [];
     }
     async write(config) {
         const { subject: { machine }, notes, } = this;
-        const wanted = (0,documents/* parseDocuments */.eV)(config);
+        const wanted = (0,talos_documents/* parseDocuments */.eV)(config);
         const { active, persistent } = await readConfigs(machine.api);
         const changes = configChanges(active, wanted);
         if (changes.length + configChanges(persistent, wanted).length === 0)
@@ -11770,13 +13420,13 @@ class TalosNode {
         await machine.apply(config, reboots ? 'staged' : 'no-reboot');
         notes.next = reboots ? 'reboot' : 'nothing';
         if (isControlPlane(wanted) && changes.some(({ path }) => path.startsWith('cluster.'))) {
-            notes.rollsOutAs = (0,documents/* textAt */.$6)(wanted, 'HostnameConfig', 'hostname');
+            notes.rollsOutAs = (0,talos_documents/* textAt */.$6)(wanted, 'HostnameConfig', 'hostname');
         }
     }
     async amend(keys, mode) {
-        const { machine, generator } = this.subject;
+        const { machine, generator, inspection } = this.subject;
         const { active } = await readConfigs(machine.api);
-        await machine.apply(await generator.patched((0,documents/* formatDocuments */.Cy)(active), [{ keys }]), mode);
+        await machine.apply(await generator.patched((0,talos_documents/* formatDocuments */.Cy)(active), [{ keys }], inspection.image.version), mode);
     }
 }
 
@@ -11794,23 +13444,28 @@ class TalosNode {
 
 
 
+
+
 class Talos {
     name = 'talos';
-    pinnedVersion = versions/* PINNED_KUBERNETES */.S4;
+    pinnedVersion = talos_versions/* PINNED_KUBERNETES */.S4;
     secretsAreTheWayIn = true;
     run;
     talosctl;
+    talosctlFor;
     cluster;
     options;
     factory;
     /** By address. */
     notes = new Map();
     ownAddresses = new Map();
+    observed = new Map();
     keys;
     runningTalos;
-    constructor(cluster, options, { run, talosctl }) {
+    constructor(cluster, options, { run, talosctl, talosctlFor }) {
         this.run = run;
         this.talosctl = talosctl;
+        this.talosctlFor = talosctlFor;
         this.cluster = cluster;
         this.options = options;
         this.factory = new factory/* Factory */.$7(run, options.mirror);
@@ -11819,14 +13474,14 @@ class Talos {
         const bundle = this.options.settings.secrets ??
             stored?.bundle ??
             this.keys?.generator.bundle ??
-            (await this.talosctl.text(['gen', 'secrets', '--talos-version', versions/* DIALECT */.$p, '--output-file', '-']));
+            (await this.talosctl.text(['gen', 'secrets', '--talos-version', talos_versions/* DIALECT */.$p, '--output-file', '-']));
         if (bundle === this.keys?.generator.bundle)
             return;
         const content = (0,secrets/* readBundle */.Bo)(bundle);
         if (!content)
             throw new Error('the machine secrets cannot be read');
         (0,secrets/* concealBundle */.OT)(this.run.redactor, content);
-        const generator = new Generator(this.talosctl, bundle);
+        const generator = new Generator(this.talosctl, this.talosctlFor, bundle);
         this.keys = { generator, talosconfig: await generator.talosconfig(this.cluster.name) };
     }
     chooseSecrets() {
@@ -11841,6 +13496,7 @@ class Talos {
             ownAddress: node.behindNat ? node.nodeIp : undefined,
             firstAddress: blueprint.firstAddress,
         };
+        this.observed.set(node.address, node);
         this.ownAddresses.set(node.address, whereabouts.ownAddress);
         const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
         const found = await look(machine);
@@ -11859,8 +13515,11 @@ class Talos {
             this.runningTalos = image.version;
         const attachment = chooseAttachment(blueprint, inspection, reachedAt);
         const standing = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
+        const facts = facts_factsOf({ blueprint, inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark });
+        const vip = (0,spec/* vipAnnouncedBy */.oT)(this.cluster, node);
+        const vipAnswers = vip !== undefined && !facts.vips?.includes(vip) && (await isAddressTaken(vip));
         return {
-            facts: facts_factsOf({ inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark }),
+            facts: { ...facts, vipAnswers },
             handle: new TalosNode(this.run, { blueprint, inspection, attachment, machine, generator, factory: this.factory }, notes),
         };
     }
@@ -11872,17 +13531,18 @@ class Talos {
     /** The same version and schematic as its installer will have, so that a new VM needs no upgrade. */
     async diskImageFor(node) {
         const blueprint = (0,talos_blueprint/* blueprintOf */.b)(this.cluster, this.options, node);
-        const { version = this.runningTalos ?? versions/* PINNED_TALOS */.hV, secureBoot = false } = blueprint;
-        const schematic = await this.factory.schematicFor(blueprint, undefined);
+        const { version = this.runningTalos ?? talos_versions/* PINNED_TALOS */.hV, secureBoot = false } = blueprint;
+        const schematic = await this.factory.schematicFor(blueprint, undefined, version);
         return { url: (0,factory/* diskImageOf */.aI)({ version, schematic, secureBoot, platform: 'nocloud' }), secureBoot };
     }
-    async credentials(nodes) {
+    async credentials(nodes = [...this.observed.values()]) {
         const { generator } = this.unlocked;
         const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
         const first = endpoints.slice(0, 1).map((address) => this.ownAddresses.get(address) ?? address);
         return {
             talosconfig: await generator.talosconfig(this.cluster.name, endpoints, first),
             secrets: generator.bundle,
+            talosVersion: this.runningTalos,
         };
     }
     get unlocked() {
@@ -11916,16 +13576,14 @@ async function distributionOf(context, ssh, state) {
     }
     if (!talos)
         return new K3s(spec, k3s, { run, ssh, downloads });
-    const program = (0,external_node_path_.join)(await (0,downloads_tools/* install */.ai)(downloads, (0,downloads_tools/* talosctl */.L1)(process)), 'talosctl');
-    const distribution = new Talos(spec, talos, { run, talosctl: new talos_talosctl/* Talosctl */.lC(run, program) });
+    const talosctlFor = async (version) => new talos_talosctl/* Talosctl */.lC(run, (0,external_node_path_.join)(await (0,downloads_tools/* install */.ai)(downloads, (0,downloads_tools/* talosctl */.L1)(process, version)), 'talosctl'));
+    const distribution = new Talos(spec, talos, { run, talosctl: await talosctlFor(), talosctlFor });
     await distribution.unlock(state.secrets);
     return distribution;
 }
 
 // EXTERNAL MODULE: ./.compiled/cluster/machines/fleet.js
 var fleet = __webpack_require__(91059);
-// EXTERNAL MODULE: external "node:os"
-var external_node_os_ = __webpack_require__(48161);
 ;// CONCATENATED MODULE: ./.compiled/machines/openstack/credentials.js
 // Credentials, from where OpenStack's own clients take them.
 
@@ -12125,8 +13783,6 @@ ln -sfn ${path} ${`${LINKS}/${tool.name}`}`;
     }
 }
 
-// EXTERNAL MODULE: external "node:events"
-var external_node_events_ = __webpack_require__(78474);
 // EXTERNAL MODULE: external "node:http"
 var external_node_http_ = __webpack_require__(37067);
 var external_node_http_namespaceObject = /*#__PURE__*/__webpack_require__.t(external_node_http_, 2);
@@ -12585,7 +14241,7 @@ const ABSENT = `is absent or empty, but the cluster has one. ${ways_out/* ABSENT
 /** In the order in which it is to be done, each with its reason. */
 function adminHostWork(machine) {
     const { key, state, title, fault, differences } = machine;
-    if ((0,source/* isUnmade */.h)(machine))
+    if ((0,source/* isUnmade */.hL)(machine))
         return [{ key, verb: 'create', reason: fault ?? 'its server is missing' }];
     const mends = differences
         .filter(({ effect }) => effect !== 'impossible')
@@ -12610,7 +14266,7 @@ function surveyAdminHost(estate, isRemoval) {
         needs: reasons.length > 0 ? [{ ...need, verb: 'provide', reasons, barsTheWay: state !== 'on' }] : [],
         refusals: refusing([
             ...(state === 'unknown' ? [cause ?? ''] : []),
-            ...(fault && !(0,source/* isUnmade */.h)(machine) ? [`${fault}. Mend it, or delete it: it is then made anew.`] : []),
+            ...(fault && !(0,source/* isUnmade */.hL)(machine) ? [`${fault}. Mend it, or delete it: it is then made anew.`] : []),
             ...differences.flatMap(({ what, effect }) => (effect === 'impossible' ? what : [])),
         ]),
     };
@@ -13218,7 +14874,7 @@ class OpenStackFacilities {
             refusals: [],
         });
         if (isWorkedOn || !detour.gateway) {
-            return needing([(0,source/* isUnmade */.h)(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
+            return needing([(0,source/* isUnmade */.hL)(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
         }
         try {
             return needing((await this.tools.lacking(detour.gateway)).map(({ name, version }) => `${name} ${version} is missing`));
@@ -13721,8 +15377,6 @@ class OpenStack {
 
 // EXTERNAL MODULE: external "node:tls"
 var external_node_tls_ = __webpack_require__(41692);
-// EXTERNAL MODULE: external "node:net"
-var external_node_net_ = __webpack_require__(77030);
 // EXTERNAL MODULE: ./.compiled/system/proxmox-token.js
 var proxmox_token = __webpack_require__(92204);
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/api.js
@@ -13741,6 +15395,9 @@ var proxmox_token = __webpack_require__(92204);
 const CONNECT_TIMEOUT_MS = 5000;
 // pveproxy gives a call up after 30 s itself.
 const REQUEST_TIMEOUT_MS = 40_000;
+const RETRY_PAUSES_MS = [250, 1000];
+// 595 and 596 are pveproxy's own: it could not reach the next hop, or not in time.
+const GATEWAY_ERRORS = [502, 503, 504, 595, 596];
 /** Proxmox has answered, with an error. */
 class ProxmoxError extends Error {
     status;
@@ -13761,7 +15418,19 @@ class ProxmoxApi {
         this.host = host;
         this.tokenId = (0,proxmox_token/* splitToken */.M)(host.token).id;
     }
-    get(path, parameters = {}) {
+    /** Repeated after an error that may pass. A host that is down is not waited for. */
+    async get(path, parameters = {}) {
+        for (const pauseMs of RETRY_PAUSES_MS) {
+            try {
+                return await this.call('GET', path, parameters);
+            }
+            catch (error) {
+                const mayPass = error instanceof ProxmoxError ? GATEWAY_ERRORS.includes(error.status) : (0,errors/* hasCode */.up)(error, 'ECONNRESET');
+                if (!mayPass)
+                    throw error;
+            }
+            await (0,wait/* pause */.v7)(this.run, pauseMs);
+        }
         return this.call('GET', path, parameters);
     }
     async call(method, path, parameters) {
@@ -13833,7 +15502,39 @@ function api_valueOf(value) {
 var values = __webpack_require__(77976);
 // EXTERNAL MODULE: ./.compiled/machines/proxmox/vm.js
 var proxmox_vm = __webpack_require__(9935);
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/cloud-init-drive.js
+
+/** From the last down, since the CSI driver takes scsi1 to scsi29 from the first up. */
+const SCSI_SLOTS = Array.from({ length: 30 }, (_, index) => `scsi${30 - index}`);
+function slotOfDrive(config) {
+    return Object.keys(config).find((key) => proxmox_vm/* DISK_KEY */.mQ.test(key) && config[key]?.includes('cloudinit'));
+}
+function needsScsi({ machine, bios }) {
+    return String(machine).includes('q35') || bios === 'ovmf';
+}
+/** The slot of an IDE drive that a clone has inherited, if `config` changes its machine so that the drive must move. */
+function driveToRemove({ config = {} }, inherited) {
+    const slot = slotOfDrive(inherited);
+    return slot?.startsWith('ide') && needsScsi(config) ? slot : undefined;
+}
+/** The keys that add the drive, unless the VM has one. `inherited` is empty for a VM that is made from an image. */
+function cloudInitDriveFor({ storage, config }, inherited) {
+    if (slotOfDrive(inherited))
+        return {};
+    const all = { ...inherited, ...config };
+    const drive = `${storage}:cloudinit`;
+    const slot = SCSI_SLOTS.find((key) => !(key in all));
+    // A system that boots from SCSI has that driver early enough. Of any other template, that is not known.
+    const bootsFromScsi = (0,proxmox_vm/* bootDiskOf */.RM)(inherited)?.key.startsWith('scsi') ?? true;
+    if (!slot || !(bootsFromScsi || needsScsi(all)))
+        return { ide2: drive };
+    // Nor do cloud kernels have a driver for Proxmox's default SCSI controller.
+    const hasController = bootsFromScsi || inherited.scsihw?.startsWith('virtio');
+    return { [slot]: drive, ...(!hasController && { scsihw: 'virtio-scsi-pci' }) };
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/render.js
+
 
 
 
@@ -13862,13 +15563,13 @@ function settingsFor(design, mac, runnerKeys, inherited = {}) {
     const { cluster, wish, profile } = design;
     const { tags = '', ...own } = profile.config ?? {};
     const keys = (0,collections/* unique */.Am)([...runnerKeys, ...(profile['public-keys'] ?? []).flat()]);
-    const hasDrive = Object.values(inherited).some((value) => value?.includes('cloudinit'));
+    // The model and the MAC address come first.
+    const cardOptions = (inherited.net0?.split(',').slice(1) ?? []).filter((option) => !option.startsWith('link_down='));
     const all = {
         ...keptInStep(design),
         sockets: 1,
         tags: (0,collections/* unique */.Am)([(0,proxmox_vm/* tagOf */.cO)(cluster), ...(0,proxmox_vm/* tagsIn */.bk)(String(tags)), ...(0,proxmox_vm/* tagsIn */.bk)(inherited.tags)]).join(';'),
-        net0: cardFor(profile, `virtio${mac ? `=${mac.toUpperCase()}` : ''}`),
-        ide2: hasDrive ? undefined : `${profile.storage}:cloudinit`,
+        net0: cardFor(profile, [mac ? `virtio=${mac.toUpperCase()}` : 'virtio', ...cardOptions].join()),
         // Proxmox decodes the keys once more than any other value.
         ...(!profile.ownSystem && {
             ciuser: wish.node.user,
@@ -13879,7 +15580,8 @@ function settingsFor(design, mac, runnerKeys, inherited = {}) {
         nameserver: profile.nameservers?.join(' '),
         ...own,
     };
-    return Object.fromEntries(Object.entries(all).filter(([key]) => key === 'ide2' || !(proxmox_vm/* DISK_KEY */.mQ.test(key) && inherited[key])));
+    const withoutInheritedDisks = Object.entries(all).filter(([key]) => !(proxmox_vm/* DISK_KEY */.mQ.test(key) && inherited[key]));
+    return { ...cloudInitDriveFor(profile, inherited), ...Object.fromEntries(withoutInheritedDisks) };
 }
 function keptInStep({ wish, profile }) {
     const { cores, memory, agent = wish.node.leased || profile.ownSystem, 'start-on-boot': onboot } = profile;
@@ -14027,6 +15729,9 @@ function plotOf(estate, wish) {
     const stays = wish.hosts.includes(host);
     return { host: stays ? host : wish.host, id: wish.id ?? (stays ? Number(id) : undefined), mac: wish.mac ?? mac };
 }
+function templateOf({ vms }, { realm }, { profile }) {
+    return vms.find(({ id, place, config }) => id === profile.template && place.realm === realm && config.template === '1');
+}
 function designOf({ options }, wish, host) {
     return { cluster: options.cluster, wish, profile: (0,proxmox_wishes/* profileOf */.dp)(options, wish, host) };
 }
@@ -14136,15 +15841,15 @@ function noteIn(down, name, nothing) {
 async function placesBehind(api) {
     const nodes = await api.get('/nodes');
     const names = nodes.map(({ node }) => node).sort();
-    const [only] = names;
-    if (only !== undefined && names.length === 1)
-        return [{ api, node: only, name: api.name, realm: api.name }];
+    if (nodes.length === 1) {
+        return nodes.map(({ node, maxcpu }) => ({ api, node, name: api.name, realm: api.name, cpus: maxcpu }));
+    }
     if (!names.includes(api.name)) {
         (0,errors/* refuse */.TR)(`proxmox.hosts.${api.name}`, `is in a cluster, so its key must be its node's name: ${(0,system_text/* orList */.A3)(names)}.`);
     }
     return nodes
         .filter(({ node, status }) => status !== 'offline' || node === api.name)
-        .map(({ node }) => ({ api, node, name: node, realm: names.join() }));
+        .map(({ node, maxcpu }) => ({ api, node, name: node, realm: names.join(), cpus: maxcpu }));
 }
 async function inventory_takeInventory(apis, tag, { ids, names }) {
     const reached = await reach(apis);
@@ -14224,50 +15929,137 @@ class Ids {
     }
 }
 
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/jobs.js
+// Work on a VM, with what the preflight needs to know of it. Pure.
+
+
+
+
+function jobOf(estate, work, all) {
+    const isReplacement = (0,source/* isReplaced */.tc)(work.key, all);
+    const [wish, vm] = [estate_wishOf(estate, work.key), estate.found.get(work.key)];
+    if (work.verb !== 'create' || !wish) {
+        return vm && { ...work, place: vm.place, vm, isReplacement, design: designFor(estate, work.key, vm) };
+    }
+    const { host } = plotOf(estate, wish);
+    const place = estate.places.get(host);
+    return place && { ...work, place, vm, isReplacement, design: designOf(estate, wish, host) };
+}
+/** The keys that the job sets, of those that may name something that is missing or forbidden. */
+function keysOf({ verb, vm, design }) {
+    if (!design || verb === 'delete' || verb === 'power-on')
+        return {};
+    const card = { net0: cardFor(design.profile, 'virtio') };
+    if (verb === 'create')
+        return { ...card, ...design.profile.config };
+    return (vm ? changes_changesOf(design, vm) : []).reduce((all, { set }) => ({ ...all, ...set }), card);
+}
+
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/keys.js
+// What the keys of a VM's configuration refer to outside the VM. Pure.
+
+
+const ROOT_ONLY_KEY = /^(args|hookscript|affinity|hugepages)$/;
+function matching(keys, pattern) {
+    return Object.entries(keys).flatMap(([key, value]) => value !== undefined && pattern.test(key) ? [[key, (0,proxmox_vm/* propertiesOf */.P1)(String(value))]] : []);
+}
+function networksIn(keys) {
+    return matching(keys, /^net\d+$/).flatMap(([, { bridge, tag }]) => (bridge ? [{ bridge, vlan: tag }] : []));
+}
+/** The storages of the drives that have a volume, or ask for one. */
+function storagesIn(keys) {
+    return (0,collections/* unique */.Am)(volumesIn(keys).flatMap((volume) => /^([\w.-]+):/.exec(volume)?.[1] ?? []));
+}
+/** The storages that are asked for a new disk, as in `local-lvm:8`. */
+function newDiskStoragesIn(keys) {
+    return (0,collections/* unique */.Am)(volumesIn(keys).flatMap((volume) => /^([\w.-]+):[\d.]+$/.exec(volume)?.[1] ?? []));
+}
+function volumesIn(keys) {
+    return matching(keys, proxmox_vm/* DISK_KEY */.mQ).map(([, drive]) => drive[''] ?? drive.file ?? '');
+}
+/** The access control paths of the resource mappings. */
+function mappingsIn(keys) {
+    return [
+        ...matching(keys, /^(hostpci|usb)\d+$/).flatMap(([key, { mapping }]) => mapping ? `/mapping/${key.startsWith('usb') ? 'usb' : 'pci'}/${mapping}` : []),
+        ...matching(keys, /^virtiofs\d+$/).map(([, share]) => `/mapping/dir/${share[''] ?? share.dirid ?? ''}`),
+        ...matching(keys, /^rng0$/).flatMap(([, rng]) => (rng[''] ?? rng.source) === '/dev/hwrng' ? '/mapping/hwrng' : []),
+    ];
+}
+/** The PCI and USB devices that are given by their address on the host, which only root may use. */
+function unmappedDevicesIn(keys) {
+    return matching(keys, /^(hostpci|usb)\d+$/).flatMap(([key, device]) => {
+        const address = device[''] ?? device.host;
+        return address && address.toLowerCase() !== 'spice' ? key : [];
+    });
+}
+function rootOnlyKeysIn(keys) {
+    return [...matching(keys, ROOT_ONLY_KEY).map(([key]) => key), ...unmappedDevicesIn(keys)];
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/privileges.js
 // What the token must be allowed, and the commands that allow it.
 
 
 
 
+const ALL_VMS = '/vms';
 const CONFIG = ['CPU', 'Memory', 'Disk', 'CDROM', 'Network', 'HWType', 'Options', 'Cloudinit'].map((part) => `VM.Config.${part}`);
 const on = (path, ...privileges) => privileges.map((privilege) => [path, privilege]);
-function toConfigure(vmPath, { profile: { storage, bridge, vlan } }) {
+function toConfigure(vmPath, { profile: { storage } }) {
     return [
         ...on(vmPath, 'VM.Audit', 'VM.PowerMgmt', ...CONFIG),
         ...on(`/storage/${storage}`, 'Datastore.Audit', 'Datastore.AllocateSpace'),
-        ...on(`/sdn/zones/localnetwork/${bridge}${vlan ? `/${vlan}` : ''}`, 'SDN.Use'),
+    ];
+}
+/**
+ * For the networks and mapped devices among a VM's keys, whether they are set or cloned.
+ * A VNet's path has its zone, which Proxmox does not tell. But it lists only the `vnets` that the token has access to.
+ */
+function toUse(keys, vnets) {
+    return [
+        ...networksIn(keys)
+            .filter(({ bridge }) => !vnets.includes(bridge))
+            .flatMap(({ bridge, vlan }) => on(`/sdn/zones/localnetwork/${bridge}${vlan ? `/${vlan}` : ''}`, 'SDN.Use')),
+        ...mappingsIn(keys).flatMap((path) => on(path, 'Mapping.Use')),
     ];
 }
 /** The few of a VM's keys that reach beyond it. */
-function toSet(keys = {}) {
-    return Object.entries(keys).flatMap(([key, value]) => {
-        if (key === 'startup')
-            return on('/', 'Sys.Modify');
-        const bus = /^(?:host)?(pci|usb)\d+$/.exec(key)?.[1];
-        const { mapping } = (0,proxmox_vm/* propertiesOf */.P1)(String(value));
-        return bus && mapping ? on(`/mapping/${bus}/${mapping}`, 'Mapping.Use') : [];
-    });
+function toSet(keys, vnets) {
+    return [
+        ...('startup' in keys ? on('/', 'Sys.Modify') : []),
+        ...newDiskStoragesIn(keys).flatMap((storage) => on(`/storage/${storage}`, 'Datastore.AllocateSpace')),
+        ...toUse(keys, vnets),
+    ];
 }
 function toCreate(vmPath, { node }, design) {
-    const { template, config, 'image-storage': imageStorage } = design.profile;
+    const { template, 'image-storage': imageStorage } = design.profile;
     const source = template
         ? on(`/vms/${template}`, 'VM.Audit', 'VM.Clone')
         : [
             ...on(`/storage/${imageStorage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
             ...on(`/nodes/${node}`, 'Sys.AccessNetwork'),
         ];
-    return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...toSet(config), ...source];
+    return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...source];
 }
 async function toAskAgent({ api }, vmPath) {
     const { release } = await api.get('/version');
     return on(vmPath, parseInt(release) < 9 ? 'VM.Monitor' : 'VM.GuestAgent.Audit');
 }
+async function privilegesOn(api, path) {
+    const held = await api.get('/access/permissions', { path });
+    // The value says whether a privilege propagates. One on /vms that does not covers no VM.
+    return Object.entries(held[path] ?? {}).flatMap(([name, propagates]) => (propagates || path !== ALL_VMS ? name : []));
+}
+/** Whether the token has those of `needs` that are on `path`. */
+async function hasPrivilegesOn(api, path, needs) {
+    const held = await privilegesOn(api, path);
+    return needs.every(([other, privilege]) => other !== path || held.includes(privilege));
+}
 async function missingPrivileges(api, needs) {
     const checks = [...(0,collections/* groupBy */.$z)(needs, ([path]) => path)].map(async ([path, group]) => {
-        const held = (await api.get('/access/permissions', { path }))[path] ?? {};
+        const held = await privilegesOn(api, path);
         const needed = (0,collections/* unique */.Am)(group.map(([, privilege]) => privilege)).sort();
-        return { path, needed, held: Object.keys(held), missing: needed.filter((privilege) => !(privilege in held)) };
+        return { path, needed, held, missing: needed.filter((privilege) => !held.includes(privilege)) };
     });
     const lacking = (await Promise.all(checks)).filter(({ missing }) => missing.length > 0);
     if (lacking.length === 0)
@@ -14289,6 +16081,40 @@ async function missingPrivileges(api, needs) {
     return [{ subject: `proxmox.hosts.${api.name}`, message }];
 }
 
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/needs.js
+// The privileges that a job needs.
+
+
+
+async function needsOf(estate, job, vnets) {
+    const { key, verb, place, vm, design } = job;
+    const toFind = async (path) => verb !== 'adjust' && estate_wishOf(estate, key)?.node.leased ? toAskAgent(place, path) : [];
+    if (verb === 'create' && design) {
+        const toMake = async (path) => [...toCreate(path, place, design), ...(await toFind(path))];
+        return [
+            ...(await needsForNewVm(job, toMake)),
+            ...toSet(keysOf(job), vnets),
+            ...toUse(templateOf(estate, place, design)?.config ?? {}, vnets),
+        ];
+    }
+    const path = vm ? `/vms/${vm.id}` : ALL_VMS;
+    if (verb === 'delete')
+        return on(path, 'VM.PowerMgmt', 'VM.Allocate');
+    if (!design || verb === 'power-on')
+        return [...on(path, 'VM.PowerMgmt'), ...(await toFind(path))];
+    return [...toConfigure(path, design), ...toSet(keysOf(job), vnets), ...(await toFind(path))];
+}
+/** Proxmox deletes the access control entries of a VM with it. So only those on /vms outlast a rebuild. */
+async function needsForNewVm({ place: { api }, design, isReplacement }, toMake) {
+    const onAllVms = await toMake(ALL_VMS);
+    const id = design?.wish.id;
+    if (id === undefined || isReplacement)
+        return onAllVms;
+    const onOwnId = await toMake(`/vms/${id}`);
+    const hasEither = (await hasPrivilegesOn(api, `/vms/${id}`, onOwnId)) || (await hasPrivilegesOn(api, ALL_VMS, onAllVms));
+    return hasEither ? onOwnId : onAllVms;
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/storage.js
 /** Those that the token may see, by name. */
 async function storagesOn({ api, node }) {
@@ -14304,6 +16130,42 @@ async function storagesOn({ api, node }) {
     ]));
 }
 
+;// CONCATENATED MODULE: ./.compiled/machines/proxmox/templates.js
+// What would keep a template from being cloned.
+
+
+
+
+
+
+async function templateObstacles(estate, place, design) {
+    const { template, storage, disk, diskIsGiven } = design.profile;
+    if (!template)
+        return [];
+    const source = templateOf(estate, place, design);
+    if (!source)
+        return [`${place.name} has no template ${template}.`];
+    // Proxmox clones to another node only onto a shared storage, and only if every drive is on one, even an ISO.
+    const storages = source.place.node === place.node ? undefined : await storagesOn(source.place);
+    const isLocal = (name) => storages?.get(name)?.shared === false;
+    const local = storagesIn(source.config).find(isLocal);
+    const unshared = local
+        ? `whose storage ${local} is not shared`
+        : isLocal(storage) && `and the VM's storage ${storage} is not shared`;
+    const devices = unmappedDevicesIn(source.config);
+    const size = (0,proxmox_vm/* bootDiskOf */.RM)(source.config)?.size ?? 0;
+    return [
+        unshared &&
+            `the template is ${(0,proxmox_vm/* titleOf */.Gg)(source)}, ${unshared}, so it cannot be cloned to ${place.name}. ` +
+                'Give each host a template of its own, or use an image.',
+        devices.length > 0 &&
+            `only root may clone ${(0,proxmox_vm/* titleOf */.Gg)(source)}, since it has ${(0,system_text/* andList */.cM)(devices)}. Give it devices by a resource mapping.`,
+        diskIsGiven &&
+            size > disk &&
+            `the template's disk has ${(0,values/* formatSize */.Xq)(size)}, and a disk never shrinks. Ask for at least that.`,
+    ].filter((obstacle) => obstacle !== false);
+}
+
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/preflight.js
 
 
@@ -14314,107 +16176,85 @@ async function storagesOn({ api, node }) {
 
 
 
+
+
 async function proxmox_preflight_preflight(estate, work) {
-    const jobs = work.map((one) => jobOf(estate, one)).filter(collections/* isDefined */.O9);
+    const jobs = work.map((one) => jobOf(estate, one, work)).filter(collections/* isDefined */.O9);
     const unplaced = work
-        .filter((one) => !jobOf(estate, one))
+        .filter((one) => !jobOf(estate, one, work))
         .map(({ key }) => ({ subject: key, message: 'its Proxmox host does not answer.' }));
     const problems = await Promise.all([...(0,collections/* groupBy */.$z)(jobs, ({ place }) => place.name).values()].map((here) => onOneNode(estate, here)));
     return [...unplaced, ...problems.flat()];
-}
-function jobOf(estate, work) {
-    const [wish, vm] = [estate_wishOf(estate, work.key), estate.found.get(work.key)];
-    if (work.verb !== 'create' || !wish) {
-        return vm && { ...work, place: vm.place, vm, design: designFor(estate, work.key, vm) };
-    }
-    const { host } = plotOf(estate, wish);
-    const place = estate.places.get(host);
-    return place && { ...work, place, vm, design: designOf(estate, wish, host) };
 }
 async function onOneNode(estate, jobs) {
     const [place] = jobs.map((job) => job.place);
     if (!place)
         return [];
+    const networks = await place.api.get(`/nodes/${place.node}/network`, {
+        type: 'any_bridge',
+    });
+    const vnets = networks.filter(({ type }) => type === 'vnet').map(({ iface }) => iface);
     // Without them, storages and bridges would only seem to be missing.
-    const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map((job) => needsOf(estate, job)))).flat());
+    const lacking = await missingPrivileges(place.api, (await Promise.all(jobs.map((job) => needsOf(estate, job, vnets)))).flat());
     if (lacking.length > 0)
         return lacking;
-    const designs = jobs.flatMap(({ verb, design }) => design && (verb === 'create' || verb === 'resize') ? design : []);
-    const [storages, bridges, ofVms] = await Promise.all([
+    const [storages, ofVms] = await Promise.all([
         storagesOn(place),
-        designs.length > 0
-            ? place.api.get(`/nodes/${place.node}/network`, { type: 'any_bridge' })
-            : [],
         Promise.all(jobs.map(async (job) => (await vmObstacles(estate, job)).map((message) => ({ subject: job.key, message })))),
     ]);
-    const names = bridges.map(({ iface }) => iface);
+    const names = networks.map(({ iface }) => iface);
+    const wanted = jobs.flatMap((job) => (job.verb === 'adjust' ? [] : networksIn(keysOf(job))));
     const messages = [
         ...jobs.flatMap((job) => storageObstacles(storages, job)),
         ...spaceObstacles(storages, jobs),
-        ...designs.flatMap(({ profile: { bridge } }) => names.includes(bridge) ? [] : [`has no bridge ${bridge}. ${choices(names)}`]),
+        ...wanted.flatMap(({ bridge }) => names.includes(bridge)
+            ? []
+            : [`has no bridge ${bridge}. ${choices(names)} A VNet needs SDN.Use on /sdn/zones/ZONE/${bridge}.`]),
     ];
     return [...(0,collections/* unique */.Am)(messages).map((message) => ({ subject: `proxmox.hosts.${place.name}`, message })), ...ofVms.flat()];
 }
 const choices = (names) => `The token sees ${(0,system_text/* orList */.A3)(names) || 'none'}.`;
-async function needsOf(estate, { key, verb, place, vm, design }) {
-    const id = verb === 'create' ? design?.wish.id : vm?.id;
-    const path = id === undefined ? '/vms' : `/vms/${id}`;
-    if (verb === 'delete')
-        return on(path, 'VM.PowerMgmt', 'VM.Allocate');
-    const toFind = verb !== 'adjust' && estate_wishOf(estate, key)?.node.leased ? await toAskAgent(place, path) : [];
-    if (!design || verb === 'power-on')
-        return [...on(path, 'VM.PowerMgmt'), ...toFind];
-    if (verb === 'create')
-        return [...toCreate(path, place, design), ...toFind];
-    const changes = vm ? changes_changesOf(design, vm) : [];
-    return [...toConfigure(path, design), ...changes.flatMap(({ set }) => toSet(set)), ...toFind];
-}
-async function vmObstacles(estate, { verb, place, vm, design }) {
+async function vmObstacles(estate, job) {
+    const { verb, place, vm, design } = job;
     if (verb === 'delete' && vm?.config.protection === '1') {
         return [`${(0,proxmox_vm/* titleOf */.Gg)(vm)} is protected, so it cannot be deleted. Lift that: qm set ${vm.id} --protection 0`];
     }
-    if (verb !== 'create' || !design)
+    if (!design || (verb !== 'create' && verb !== 'resize'))
         return [];
+    if (verb === 'resize')
+        return hardwareObstacles(job, design);
     const { id } = design.wish;
     const isOwn = vm !== undefined && vm.id === id && vm.place.realm === place.realm;
     return [
         ...(id === undefined || isOwn || (await isFree(place, id))
             ? []
             : [`the ID ${id} is held by another VM on ${place.name}. Choose another vm-id.`]),
+        ...hardwareObstacles(job, design),
         ...(await templateObstacles(estate, place, design)),
     ];
 }
-async function templateObstacles({ vms }, place, { profile }) {
-    const { template, storage, disk, diskIsGiven } = profile;
-    if (!template)
-        return [];
-    const source = vms.find((vm) => vm.id === template && vm.place.realm === place.realm && vm.config.template === '1');
-    if (!source)
-        return [`${place.name} has no template ${template}.`];
-    const { size = 0, storage: home = '' } = (0,proxmox_vm/* bootDiskOf */.RM)(source.config) ?? {};
-    // Proxmox clones to another node only from a shared storage, and only onto one.
-    const storages = source.place.node === place.node ? undefined : await storagesOn(source.place);
-    const isLocal = (name) => storages?.get(name)?.shared === false;
-    const obstacle = isLocal(home)
-        ? `whose storage ${home} is not shared`
-        : isLocal(storage) && `and the VM's storage ${storage} is not shared`;
+function hardwareObstacles(job, { profile: { cores, config } }) {
+    const { name, cpus = Infinity } = job.place;
+    const wanted = cores * Number(config?.sockets ?? 1);
+    const rootOnly = rootOnlyKeysIn(keysOf(job));
     return [
-        ...(obstacle
+        ...(wanted > cpus ? [`${name} has ${cpus} processors, so a VM with ${wanted} does not start.`] : []),
+        ...(rootOnly.length > 0
             ? [
-                `the template is ${(0,proxmox_vm/* titleOf */.Gg)(source)}, ${obstacle}, so it cannot be cloned to ${place.name}. ` +
-                    'Give each host a template of its own, or use an image.',
+                `only root may set ${(0,system_text/* andList */.cM)(rootOnly)}, and no token can. ` +
+                    'Take that out of config, or give a device by its resource mapping, as in mapping=NAME.',
             ]
-            : []),
-        ...(diskIsGiven && size > disk
-            ? [`the template's disk has ${(0,values/* formatSize */.Xq)(size)}, and a disk never shrinks. Ask for at least that.`]
             : []),
     ];
 }
-function storageObstacles(storages, { verb, design }) {
-    if (verb !== 'create' || !design)
-        return [];
-    const { storage, template, 'image-storage': imageStorage } = design.profile;
-    const uses = [[storage, 'images'], ...(template ? [] : [[imageStorage, 'import']])];
+function storageObstacles(storages, job) {
+    const uses = newDiskStoragesIn(keysOf(job)).map((name) => [name, 'images']);
+    if (job.verb === 'create' && job.design) {
+        const { storage, template, 'image-storage': imageStorage } = job.design.profile;
+        uses.push([storage, 'images']);
+        if (!template)
+            uses.push([imageStorage, 'import']);
+    }
     return uses.flatMap(([name, content]) => {
         const found = storages.get(name);
         if (!found)
@@ -14543,7 +16383,9 @@ async function provideImage(run, mirror, { api, node, name }, { subject, image: 
 
 
 
+
 const SHUTDOWN_SECONDS = 120;
+const IMPOSSIBLE_DIGEST = '0'.repeat(40);
 class workshop_Workshop {
     run;
     supplies;
@@ -14552,6 +16394,25 @@ class workshop_Workshop {
     constructor(run, supplies) {
         this.run = run;
         this.supplies = supplies;
+    }
+    /** For a VM that is to be replaced: finds out now what would fail once it is gone. */
+    async prepareReplacement(estate, wish, old) {
+        const { host, mac } = plotOf(estate, wish);
+        const [place, design] = [estate.places.get(host), designOf(estate, wish, host)];
+        if (!place)
+            throw new Error(estate.down.get(host));
+        if (place.realm === old.place.realm) {
+            await this.validate(wish.key, old, settingsFor(design, mac, this.supplies.runnerKeys));
+        }
+        if (!design.profile.template)
+            await this.imageFor(place, design);
+    }
+    /** Proxmox has no dry run. But it checks keys, values and privileges before the digest, which then stops the change. */
+    async validate(key, vm, settings) {
+        await this.order(key, vm, 'PUT', '/config', { ...settings, digest: IMPOSSIBLE_DIGEST }).catch((error) => {
+            if (!(0,errors/* messageOf */.bD)(error).includes('checksum mismatch'))
+                throw error;
+        });
     }
     async create(estate, wish) {
         const { cluster } = estate.options;
@@ -14569,14 +16430,24 @@ class workshop_Workshop {
         const vm = await readVm(place, id);
         if ((0,proxmox_vm/* markerOf */.we)(vm, cluster)?.name !== key)
             throw new Error(`VM ${id} has been taken by somebody else`);
-        const { storage, template } = design.profile;
-        if (template ?? begun) {
-            const settings = settingsFor(design, plot.mac, this.supplies.runnerKeys, vm.config);
-            await this.inTurn(place, storage, () => this.order(key, vm, 'POST', '/config', settings));
-        }
+        if (design.profile.template ?? begun)
+            await this.configure(design, vm, plot.mac);
         await this.apply(key, vm, changeOfDisk(design.profile, vm));
         await this.order(key, vm, 'PUT', '/config', { description: (0,proxmox_vm/* formatMarker */.gJ)({ ...marker, finished: true }) });
         return this.start(key, vm);
+    }
+    /** For a clone, and for a VM that an earlier run left unfinished. */
+    async configure(design, vm, mac) {
+        const { wish, profile } = design;
+        const set = (settings) => this.inTurn(vm.place, profile.storage, () => this.order(wish.key, vm, 'POST', '/config', settings));
+        // A clone inherits its template's protection, with which it could never be rebuilt or removed.
+        if (vm.config.protection === '1')
+            await set({ protection: false });
+        const drive = driveToRemove(profile, vm.config);
+        if (drive)
+            await set({ delete: drive });
+        const { config } = drive ? await readVm(vm.place, vm.id) : vm;
+        await set(settingsFor(design, mac, this.supplies.runnerKeys, config));
     }
     /** A run that died may have left it with a size that cannot start, and that the settings have since taken back. */
     async powerOn(key, vm, changes) {
@@ -14637,18 +16508,13 @@ class workshop_Workshop {
     async begin(estate, design, { place, id }, marker, mac) {
         const { wish, profile } = design;
         const named = { name: wish.key, description: (0,proxmox_vm/* formatMarker */.gJ)(marker) };
-        const template = estate.vms.find((vm) => vm.id === profile.template && vm.place.realm === place.realm);
+        const template = templateOf(estate, place, design);
         if (template) {
             const target = template.place.node === place.node ? undefined : place.node;
             const clone = { ...named, newid: id, full: true, storage: profile.storage, target };
             return this.inTurn(place, profile.storage, () => this.order(wish.key, template, 'POST', '/clone', clone));
         }
-        const system = await this.supplies.diskImageFor?.(wish.key);
-        const image = system ?? profile.image;
-        if (!image)
-            throw new Error(`there is no template ${profile.template ?? ''}`);
-        const storage = profile['image-storage'];
-        const volume = await this.inTurn(place, storage, () => provideImage(this.run, this.supplies.mirror ?? '', place, { subject: wish.key, image, storage }));
+        const { volume, system } = await this.imageFor(place, design);
         const parameters = {
             vmid: id,
             ...hardwareFor(profile, volume, system),
@@ -14657,6 +16523,16 @@ class workshop_Workshop {
         };
         const order = { subject: wish.key, api: place.api, path: `/nodes/${place.node}/qemu`, parameters };
         return this.inTurn(place, profile.storage, () => carryOut(this.run, { ...order, method: 'POST' }));
+    }
+    /** Downloads the image, unless the storage has it. */
+    async imageFor(place, { wish, profile }) {
+        const system = await this.supplies.diskImageFor?.(wish.key);
+        const image = system ?? profile.image;
+        if (!image)
+            throw new Error(`there is no template ${profile.template ?? ''}`);
+        const storage = profile['image-storage'];
+        const volume = await this.inTurn(place, storage, () => provideImage(this.run, this.supplies.mirror ?? '', place, { subject: wish.key, image, storage }));
+        return { volume, system };
     }
     order(subject, vm, method, below, parameters) {
         return carryOut(this.run, { subject, api: vm.place.api, method, path: (0,proxmox_vm/* pathOf */.XM)(vm) + below, parameters });
@@ -14675,6 +16551,7 @@ class workshop_Workshop {
 }
 
 ;// CONCATENATED MODULE: ./.compiled/machines/proxmox/proxmox.js
+
 
 
 
@@ -14723,6 +16600,17 @@ class Proxmox {
     }
     preflight(work) {
         return proxmox_preflight_preflight(this.estate, work);
+    }
+    async prepare(work) {
+        const { estate } = this;
+        const problems = [];
+        const replaced = this.options.wishes.filter(({ key }) => (0,source/* isReplaced */.tc)(key, work));
+        await Promise.all(replaced.map((wish) => this.workshop.prepareReplacement(estate, wish, this.vmOf(wish.key)).catch((error) => {
+            problems.push({ subject: wish.key, message: `its VM could not be made anew: ${(0,errors/* messageOf */.bD)(error)}` });
+        })));
+        this.run.signal.throwIfAborted();
+        if (problems.length > 0)
+            throw new errors/* Refusal */.P_((0,errors/* mergedByMessage */.v8)(problems));
     }
     async perform(work) {
         const { estate } = this;
@@ -14868,8 +16756,8 @@ async function openstackOf(context, { ssh, distribution, state }) {
     });
 }
 
-// EXTERNAL MODULE: ./.compiled/commands/places.js + 2 modules
-var places = __webpack_require__(85624);
+// EXTERNAL MODULE: ./.compiled/commands/places.js + 1 modules
+var places = __webpack_require__(93740);
 ;// CONCATENATED MODULE: ./.compiled/commands/site.js
 // What the commands that reach the cluster have in common. This is where the implementations are chosen.
 
@@ -14932,14 +16820,16 @@ async function atSite(context, work, meanwhile) {
         ssh.close();
     }
 }
-/** The same, and once more if the run that held the lock before this one has changed things. */
+/** The same, and once more if another run wrote the state meanwhile and this one has not changed anything yet. */
 async function changingSite(context, work) {
     const startSdk = async (workspace) => (await Promise.all(/* import() */[__webpack_require__.e("0d446447"), __webpack_require__.e("27fbd484")]).then(__webpack_require__.bind(__webpack_require__, 84084))).commandFor(workspace);
+    const { steps } = context.outcome.ledger;
+    const stepsBefore = steps.length;
     try {
         return await atSite(context, work, startSdk);
     }
     catch (error) {
-        if (!(error instanceof stacks_state/* StateMoved */.zX))
+        if (!(error instanceof stacks_state/* StateMoved */.zX) || steps.length > stepsBefore)
             throw error;
         return atSite(context, work);
     }
@@ -14975,8 +16865,8 @@ async function checkHealth({ context: { run, spec, outcome }, ssh, cluster }, op
         access: (0,kubeconfig/* fromOutside */.ue)(live.access, ssh.detour?.fronts),
         pins: ssh.options.hostKeys.pins,
         detour: ssh.detour,
-        system: await cluster.distribution.credentials?.(live.record.nodes),
     };
+    outcome.system = await cluster.distribution.credentials?.(live.record.nodes);
     outcome.nodes = (0,report/* registeredNodes */.GN)(live.registrations, outcome.nodes);
     run.progress.say('cluster', `the API answers at ${outcome.live.access.endpoint}`);
 }
@@ -14998,7 +16888,7 @@ function fetchCredentials(site, controlPlane) {
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _keys_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10605);
 /* harmony import */ var _paths_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(69429);
-/* harmony import */ var _settings_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(79960);
+/* harmony import */ var _settings_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(3775);
 
 
 
@@ -15030,6 +16920,8 @@ function snapshotConfig({ schedule, keep, s3 }) {
             'etcd-s3-secret-key': s3.secretKey,
             ...(s3.endpoint && { 'etcd-s3-endpoint': s3.endpoint.host }),
             ...(s3.endpoint?.protocol === 'http:' && { 'etcd-s3-insecure': true }),
+            // k3s takes the certificate itself in base64, in place of a file's path.
+            ...(s3.ca && { 'etcd-s3-endpoint-ca': Buffer.from(s3.ca).toString('base64') }),
         }),
     };
 }
@@ -15050,6 +16942,219 @@ function withoutServerKeys(config) {
 
 /***/ }),
 
+/***/ 6:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   D5: () => (/* binding */ componentOf),
+/* harmony export */   Q2: () => (/* binding */ argumentProblems),
+/* harmony export */   Ww: () => (/* binding */ kubeletConflicts),
+/* harmony export */   pl: () => (/* binding */ parseArgument)
+/* harmony export */ });
+/* unused harmony export namesIn */
+/* harmony import */ var _keys_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(10605);
+// The arguments that k3s passes on to Kubernetes' components, which all run in its process: one that exits ends k3s.
+
+const KLOG_FLAGS = 'logtostderr alsologtostderr log-dir log-file log-file-max-size';
+/**
+ * Flags that guides still show, and that no supported version has. There is no list of valid flags, since a newer
+ * Kubernetes may have more.
+ */
+const UNKNOWN_FLAGS = {
+    kubelet: (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(`${KLOG_FLAGS} allow-privileged cni-bin-dir cni-cache-dir cni-conf-dir container-runtime
+    docker-endpoint dynamic-config-dir image-pull-progress-deadline max-parallel-image-pulls network-plugin
+    network-plugin-mtu shutdown-grace-period shutdown-grace-period-critical-pods`),
+    'kube-apiserver': (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(`${KLOG_FLAGS} address basic-auth-file insecure-bind-address insecure-port kubelet-https port
+    service-account-api-audiences`),
+    'kube-controller-manager': (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(`${KLOG_FLAGS} address experimental-cluster-signing-duration pod-eviction-timeout port`),
+    'kube-scheduler': (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(`${KLOG_FLAGS} address policy-config-file port`),
+    'kube-proxy': (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(KLOG_FLAGS),
+};
+const REMOVED_FEATURE_GATES = (0,_keys_js__WEBPACK_IMPORTED_MODULE_0__/* .words */ .aL)(`
+  DynamicKubeletConfig EphemeralContainers IPv6DualStack MixedProtocolLBService RemoveSelfLink TTLAfterFinished`);
+/** The kubelet may not give its own Node other labels under kubernetes.io and k8s.io. */
+const KUBELET_LABEL = /^((.+\.)?(kubelet|node)\.kubernetes\.io\/|(beta\.)?kubernetes\.io\/(os|arch)$|kubernetes\.io\/hostname$|beta\.kubernetes\.io\/instance-type$|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$)/;
+const KUBERNETES_LABEL = /^([^/]+\.)?(kubernetes|k8s)\.io\//;
+/** The component that a key of config.yaml has the arguments of. */
+function componentOf(key) {
+    const component = key === 'kube-controller-arg' ? 'kube-controller-manager' : /^(.+)-arg$/.exec(key)?.[1];
+    return component !== undefined && Object.hasOwn(UNKNOWN_FLAGS, component) ? component : undefined;
+}
+/** As k3s reads it: the dashes are optional, a final + or - adds to k3s's own value, and a bare name means true. */
+function parseArgument(text) {
+    const [, name, value = 'true'] = /^(?:--)?([a-z](?:[a-z0-9_-]*[a-z0-9])?)[+-]?(?:=(.*))?$/s.exec(text) ?? [];
+    return name === undefined ? undefined : { name: name.replaceAll('_', '-'), value };
+}
+/** The names in a list such as a=1,b=2. */
+function namesIn(list) {
+    return list.split(',').flatMap((item) => /[^\s=<]+/.exec(item)?.[0] ?? []);
+}
+/** Why the component would not start. Values are not quoted, since they may be secret. */
+function argumentProblems(component, texts) {
+    return texts.flatMap((text, index) => {
+        const isConfigPath = component === 'kubelet' && /^(--)?config(-dir)?$/.test(texts[index - 1] ?? '');
+        if (isConfigPath)
+            return [];
+        const argument = parseArgument(text);
+        if (!argument) {
+            return `entry ${index + 1} is no flag of ${component}; expected name=value in lower case, such as v=2`;
+        }
+        return commonProblem(component, argument) ?? (component === 'kubelet' ? kubeletProblem(argument) : undefined) ?? [];
+    });
+}
+function commonProblem(component, { name, value }) {
+    if (UNKNOWN_FLAGS[component]?.includes(name))
+        return `${component} has no flag ${name}, and would not start`;
+    const gate = name === 'feature-gates' && namesIn(value).find((one) => REMOVED_FEATURE_GATES.includes(one));
+    if (gate)
+        return `Kubernetes no longer has the feature gate ${gate}, so ${component} would not start`;
+    if (name === 'enable-admission-plugins' && namesIn(value).includes('PodSecurityPolicy')) {
+        return `Kubernetes no longer has PodSecurityPolicy, so ${component} would not start`;
+    }
+    if (name === 'cloud-provider' && !['', 'external'].includes(value)) {
+        return 'Kubernetes has no built-in cloud providers any more; expected cloud-provider=external';
+    }
+    return undefined;
+}
+function kubeletProblem({ name, value }) {
+    const items = value.split(',').filter((item) => item.trim() !== '');
+    switch (name) {
+        case 'max-pods':
+            return /^\d+$/.test(value) ? undefined : 'expected a number for max-pods';
+        case 'image-gc-high-threshold':
+        case 'image-gc-low-threshold':
+            return /^\d+$/.test(value) && Number(value) <= 100 ? undefined : `expected a number from 0 to 100 for ${name}`;
+        case 'eviction-hard':
+        case 'eviction-soft':
+            return items.every((item) => item.includes('<'))
+                ? undefined
+                : `expected ${name}=memory.available<500Mi or the like`;
+        case 'kube-reserved':
+        case 'system-reserved':
+            return items.every((item) => /^\s*[a-z-]+\s*=\s*\+?[\d.]+([numkMGTPE]|[KMGTPE]i|[eE][+-]?\d+)?\s*$/.test(item))
+                ? undefined
+                : `expected ${name}=cpu=500m,memory=1Gi or the like`;
+        case 'root-dir':
+            return value.startsWith('/') ? undefined : 'expected an absolute path for root-dir';
+        case 'register-node':
+            return /^(false|f|0)$/i.test(value) ? 'with register-node=false the node would never join' : undefined;
+        case 'node-labels': {
+            const label = namesIn(value).find((key) => KUBERNETES_LABEL.test(key) && !KUBELET_LABEL.test(key));
+            return label && `the kubelet refuses to set the label ${label}; use the node's labels`;
+        }
+        default:
+            return undefined;
+    }
+}
+/** What the kubelet refuses among all its arguments together, each under the argument to blame. */
+function kubeletConflicts(args) {
+    // A configuration file may hold the other half.
+    if (args.has('config') || args.has('config-dir'))
+        return [];
+    const valueOf = (name) => args.get(name)?.value;
+    const conflicts = [];
+    const [high, low] = [valueOf('image-gc-high-threshold') ?? '85', valueOf('image-gc-low-threshold') ?? '80'];
+    if (Number(low) >= Number(high)) {
+        conflicts.push([
+            args.has('image-gc-low-threshold') ? 'image-gc-low-threshold' : 'image-gc-high-threshold',
+            `image-gc-low-threshold, which is ${low}, must be less than image-gc-high-threshold, which is ${high}`,
+        ]);
+    }
+    const withGrace = namesIn(valueOf('eviction-soft-grace-period') ?? '');
+    const signal = namesIn(valueOf('eviction-soft') ?? '').find((name) => !withGrace.includes(name));
+    if (signal)
+        conflicts.push(['eviction-soft', `eviction-soft needs an eviction-soft-grace-period for ${signal}`]);
+    const reservesCpu = args.has('reserved-cpus') ||
+        ['kube-reserved', 'system-reserved'].some((name) => namesIn(valueOf(name) ?? '').includes('cpu'));
+    if (valueOf('cpu-manager-policy') === 'static' && !reservesCpu) {
+        conflicts.push(['cpu-manager-policy', 'cpu-manager-policy=static needs reserved-cpus, or cpu in kube-reserved']);
+    }
+    return conflicts;
+}
+
+
+/***/ }),
+
+/***/ 57734:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Hn: () => (/* binding */ isTrue),
+/* harmony export */   Un: () => (/* binding */ itemsIn),
+/* harmony export */   ce: () => (/* binding */ valueProblems)
+/* harmony export */ });
+/* harmony import */ var node_net__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77030);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
+/* harmony import */ var _component_args_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6);
+/* harmony import */ var _keys_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(10605);
+// The values that k3s accepts for the keys of its config.yaml. It exits on any other.
+
+
+
+
+const pattern = (regex, expected) => ({ expected, accepts: (text) => regex.test(text) });
+const choice = (...choices) => ({
+    expected: (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .orList */ .A3)(choices),
+    accepts: (text) => choices.includes(text),
+});
+const portRange = {
+    expected: 'a range of ports such as 30000-32767',
+    accepts(text) {
+        const [, first, sign, second = first] = /^(\d+)(?:([-+])(\d+))?$/.exec(text) ?? [];
+        const last = Number(second) + (sign === '+' ? Number(first) : 0);
+        return Number(first) <= last && last <= 65535;
+    },
+};
+const TYPES = [
+    [
+        pattern(/^(true|false|[tf01])$/i, 'true or false'),
+        `alsologtostderr debug disable-apiserver-lb disable-cloud-controller disable-controller-manager
+     disable-default-registry-endpoint disable-helm-controller disable-kube-proxy disable-network-policy
+     disable-scheduler docker embedded-registry enable-pprof etcd-disable-snapshots etcd-expose-metrics etcd-s3
+     etcd-s3-insecure etcd-s3-skip-ssl-verify etcd-snapshot-compress flannel-external-ip flannel-ipv6-masq
+     nonroot-devices prefer-bundled-bin protect-kernel-defaults secrets-encryption selinux supervisor-metrics
+     tls-san-security`,
+    ],
+    [
+        pattern(/^[-+]?\d+$/, 'a whole number'),
+        'advertise-port etcd-s3-retention etcd-snapshot-retention lb-server-port v',
+    ],
+    [
+        pattern(/^(0|([\d.]+(ns|us|µs|ms|s|m|h))+)$/, 'a time with its unit, such as 90s or 5m'),
+        'etcd-s3-timeout etcd-snapshot-reconcile-interval',
+    ],
+    [{ expected: 'an IP address', accepts: (text) => (0,node_net__WEBPACK_IMPORTED_MODULE_0__.isIP)(text) > 0 }, 'advertise-address bind-address'],
+    [
+        { expected: 'IP addresses', accepts: (text) => itemsIn(text).every((item) => (0,node_net__WEBPACK_IMPORTED_MODULE_0__.isIP)(item) > 0) },
+        'cluster-dns node-external-ip',
+    ],
+    [pattern(/^[\w-]+(\.[\w-]+)*\.?$/, 'a DNS name such as cluster.local'), 'cluster-domain'],
+    [pattern(/^\/+[^/]/, 'an absolute path below /'), 'default-local-storage-path'],
+    [pattern(/^(?!\w+:\/\/)\S+$/, "a registry's host, without https://"), 'system-default-registry'],
+    [choice('vxlan', 'host-gw', 'wireguard-native', 'tailscale', 'none'), 'flannel-backend'],
+    [choice('agent', 'cluster', 'pod', 'disabled'), 'egress-selector-mode'],
+    [choice('aescbc', 'secretbox'), 'secrets-encryption-provider'],
+    [portRange, 'service-node-port-range'],
+];
+const TYPE_OF_KEY = new Map(TYPES.flatMap(([type, keys]) => (0,_keys_js__WEBPACK_IMPORTED_MODULE_3__/* .words */ .aL)(keys).map((key) => [key, type])));
+/** For the keys that take a list, one entry may hold several items. */
+function itemsIn(text) {
+    return text.split(',').flatMap((item) => item.trim() || []);
+}
+function isTrue(text) {
+    return /^(true|t|1)$/i.test(text);
+}
+function valueProblems(key, texts) {
+    const component = (0,_component_args_js__WEBPACK_IMPORTED_MODULE_2__/* .componentOf */ .D5)(key);
+    if (component)
+        return (0,_component_args_js__WEBPACK_IMPORTED_MODULE_2__/* .argumentProblems */ .Q2)(component, texts);
+    const type = TYPE_OF_KEY.get(key);
+    return type && texts.some((text) => text !== '' && !type.accepts(text)) ? [`expected ${type.expected}`] : [];
+}
+
+
+/***/ }),
+
 /***/ 10605:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
@@ -15057,6 +17162,8 @@ function withoutServerKeys(config) {
 /* harmony export */   GR: () => (/* binding */ SECRET_KEYS),
 /* harmony export */   J1: () => (/* binding */ OWNED_KEYS),
 /* harmony export */   TQ: () => (/* binding */ AGENT_KEYS),
+/* harmony export */   aH: () => (/* binding */ PACKAGED_COMPONENTS),
+/* harmony export */   aL: () => (/* binding */ words),
 /* harmony export */   bK: () => (/* binding */ SHARED_SERVER_KEYS),
 /* harmony export */   yR: () => (/* binding */ SERVER_ONLY_KEYS)
 /* harmony export */ });
@@ -15066,7 +17173,7 @@ const AGENT_KEYS = words(`
   airgap-extra-registry alsologtostderr bind-address container-runtime-endpoint data-dir debug default-runtime
   disable-apiserver-lb disable-default-registry-endpoint docker enable-pprof flannel-cni-conf flannel-conf
   image-credential-provider-bin-dir image-credential-provider-config image-service-endpoint kube-proxy-arg kubelet-arg
-  lb-server-port log node-external-dns node-external-ip node-internal-dns nonroot-devices pause-image
+  l lb-server-port log node-external-dns node-external-ip node-internal-dns nonroot-devices pause-image
   prefer-bundled-bin protect-kernel-defaults resolv-conf selinux snapshotter v vmodule vpn-auth vpn-auth-file`);
 /** Servers that disagree on one of these refuse each other, or undo each other's work. */
 const SHARED_SERVER_KEYS = words(`
@@ -15086,6 +17193,8 @@ const SERVER_ONLY_KEYS = [
     kube-controller-manager-arg kube-scheduler-arg service-node-port-range servicelb-namespace system-default-registry
     tls-san-security write-kubeconfig-group write-kubeconfig-mode`),
 ];
+/** What `disable` can name, beside the user's own manifests. */
+const PACKAGED_COMPONENTS = words('ccm coredns gateway-api-crd local-storage metrics-server rolebindings runtimes servicelb traefik');
 const SECRET_KEYS = words('etcd-s3-access-key etcd-s3-secret-key etcd-s3-session-token vpn-auth');
 const ownedAs = (advice, keys) => words(keys).map((key) => [key, advice]);
 /** Keys that this tool sets or relies on, each with what to do instead. */
@@ -15212,7 +17321,7 @@ function kubeVipDaemonSet(address, interfaceName) {
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
 /* harmony import */ var _cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(47112);
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21220);
 
 
 
@@ -15323,16 +17432,29 @@ const HEADER = '# Written by homelab-k8s. The next run undoes changes made here.
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Dj: () => (/* binding */ imageArchiveOf),
+/* harmony export */   Lc: () => (/* binding */ isNewerThanPinned),
 /* harmony export */   NJ: () => (/* binding */ architectureOf),
 /* harmony export */   _4: () => (/* binding */ PINNED_VERSION),
+/* harmony export */   nm: () => (/* binding */ leastEtcdFor),
 /* harmony export */   np: () => (/* binding */ binaryOf),
 /* harmony export */   ot: () => (/* binding */ parseVersion)
 /* harmony export */ });
 /* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 
 
 const PINNED_VERSION = 'v1.36.5+k3s1';
+/** For each minor version that brings a new minor version of etcd: the oldest etcd that can be upgraded to it. */
+const LEAST_ETCD = new Map([
+    [34, '3.5.26'],
+    [37, '3.6.11'],
+]);
+function leastEtcdFor(version) {
+    return LEAST_ETCD.get(semver__WEBPACK_IMPORTED_MODULE_0__.minor(version));
+}
+function isNewerThanPinned(version) {
+    return semver__WEBPACK_IMPORTED_MODULE_0__.gt(version, PINNED_VERSION);
+}
 function architectureOf(unameMachine) {
     return unameMachine === 'x86_64' ? 'amd64' : unameMachine === 'aarch64' ? 'arm64' : undefined;
 }
@@ -15372,7 +17494,7 @@ function imageArchiveOf(version, architecture) {
 /* harmony import */ var _kube_vip_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(86902);
 /* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(80763);
 /* harmony import */ var _paths_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(69429);
-/* harmony import */ var _settings_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(79960);
+/* harmony import */ var _settings_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(3775);
 /* harmony import */ var _teardown_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(84201);
 /* harmony import */ var _tokens_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(98103);
 /* harmony import */ var _unit_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(12351);
@@ -15504,25 +17626,85 @@ function yamlFile(...documents) {
 
 /***/ }),
 
-/***/ 79960:
+/***/ 3775:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   G6: () => (/* binding */ k3sVersion),
-/* harmony export */   HX: () => (/* binding */ unknownKeyWarnings),
-/* harmony export */   SV: () => (/* binding */ mergeConfigs),
-/* harmony export */   WG: () => (/* binding */ holdsK3sSecret),
-/* harmony export */   Wd: () => (/* binding */ k3sConfig),
-/* harmony export */   dp: () => (/* binding */ k3sSection),
-/* harmony export */   zf: () => (/* binding */ k3sToken)
-/* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(9691);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(49110);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
-/* harmony import */ var _keys_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10605);
-/* harmony import */ var _release_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(72620);
-/* harmony import */ var _tokens_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(98103);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  WG: () => (/* binding */ holdsK3sSecret),
+  Wd: () => (/* binding */ k3sConfig),
+  dp: () => (/* binding */ k3sSection),
+  zf: () => (/* binding */ k3sToken),
+  G6: () => (/* binding */ k3sVersion),
+  SV: () => (/* binding */ mergeConfigs),
+  h6: () => (/* binding */ unknownComponentWarnings),
+  HX: () => (/* binding */ unknownKeyWarnings)
+});
+
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/config-values.js
+var config_values = __webpack_require__(57734);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/keys.js
+var keys = __webpack_require__(10605);
+;// CONCATENATED MODULE: ./.compiled/distributions/k3s/registries.js
+// The schema of k3s's registries.yaml. k3s does not start on a value of the wrong type, and ignores unknown keys.
+
+
+
+const SECRET_KEYS = ['password', 'auth', 'identity_token'];
+/** k3s reads a number or a boolean as text here. Values are kept as given, so that no node's file changes. */
+const registries_text = schemas/* union */.KCZ([schemas/* string */.YjP(), schemas/* number */.aig(), schemas/* boolean */.zMY()], { error: 'expected text' });
+/** The message never quotes the value, which may be a password in the wrong place. */
+function registries_keys(shape, expected) {
+    const error = ({ code }) => code === 'invalid_type' ? `expected ${expected}` : undefined;
+    return schemas/* strictObject */.rej(shape, { error }).nullish();
+}
+function byRegistry(entry) {
+    return schemas/* record */.g1P(schemas/* string */.YjP(), entry, { error: 'expected one key for each registry, such as docker.io' }).nullish();
+}
+/** Without a scheme, k3s takes it for https. */
+function isEndpoint(given) {
+    const url = given.includes('://') ? given : `https://${given}`;
+    return /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);
+}
+const EXPECTED_URL = 'expected a URL such as https://registry.example.org';
+const mirror = registries_keys({
+    endpoint: schemas/* array */.YOg(schemas/* string */.YjP({ error: EXPECTED_URL }).refine(isEndpoint, EXPECTED_URL), { error: 'expected a list of URLs' })
+        .nullish(),
+    rewrite: schemas/* record */.g1P(schemas/* string */.YjP(), registries_text.nullable(), { error: 'expected a replacement for each pattern' }).nullish(),
+}, 'the key endpoint, with the list of URLs under it');
+const optionalText = registries_text.nullish();
+const login = registries_keys({ username: optionalText, password: optionalText, auth: optionalText, identity_token: optionalText }, 'the keys username and password, or auth, or identity_token');
+const tls = registries_keys({
+    ca_file: optionalText,
+    cert_file: optionalText,
+    key_file: optionalText,
+    insecure_skip_verify: schemas/* preprocess */.vkY(fields/* switched */.uE, schemas/* boolean */.zMY().nullish()).optional(),
+}, 'the keys ca_file, cert_file, key_file or insecure_skip_verify').refine((given) => !(0,collections/* isRecord */.u4)(given) || Boolean(given.cert_file) === Boolean(given.key_file), 'expected cert_file and key_file together');
+const registries = schemas/* preprocess */.vkY(fields/* embedded */.F9, schemas/* strictObject */.rej({
+    mirrors: byRegistry(mirror).optional(),
+    configs: byRegistry(registries_keys({ auth: login.optional(), tls: tls.optional() }, 'the key auth or tls')).optional(),
+    auths: byRegistry(login).optional(),
+}));
+/** A login is at configs.HOST.auth, or at the older auths.HOST. */
+function isRegistrySecret(path) {
+    const isLogin = path.at(-2) === 'auth' || path.at(-3) === 'auths';
+    return path.includes('registries') && isLogin && SECRET_KEYS.includes(String(path.at(-1)));
+}
+
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/release.js
+var release = __webpack_require__(72620);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/tokens.js
+var tokens = __webpack_require__(98103);
+;// CONCATENATED MODULE: ./.compiled/distributions/k3s/settings.js
 // k3s's part of the settings schema.
 
 
@@ -15531,41 +17713,52 @@ function yamlFile(...documents) {
 
 
 
-const KNOWN_KEYS = [..._keys_js__WEBPACK_IMPORTED_MODULE_2__/* .AGENT_KEYS */ .TQ, ..._keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SERVER_ONLY_KEYS */ .yR];
-const REGISTRY_SECRETS = ['password', 'auth', 'identity_token'];
-const scalar = zod__WEBPACK_IMPORTED_MODULE_5__/* .union */ .KCZ([zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .number */ .aig(), zod__WEBPACK_IMPORTED_MODULE_5__/* .boolean */ .zMY()]);
-const configValue = zod__WEBPACK_IMPORTED_MODULE_5__/* .union */ .KCZ([scalar, zod__WEBPACK_IMPORTED_MODULE_5__/* .array */ .YOg(scalar)], { error: 'expected a value or a list of values' });
+
+
+const KNOWN_KEYS = [...keys/* AGENT_KEYS */.TQ, ...keys/* SERVER_ONLY_KEYS */.yR];
+const scalar = schemas/* union */.KCZ([schemas/* string */.YjP(), schemas/* number */.aig(), schemas/* boolean */.zMY()]);
+const configValue = schemas/* union */.KCZ([scalar, schemas/* array */.YOg(scalar)], { error: 'expected a value or a list of values' });
 /** k3s reads a bare yes or off as a switch. Passed on as text, it would be quoted, and refused. */
-function withSwitches(value, isSwitch) {
-    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(value))
-        return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withSwitches(isSwitch(key) ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .switched */ .uE)(item) : item, isSwitch)]));
+function withSwitches(config) {
+    if (!(0,collections/* isRecord */.u4)(config))
+        return config;
+    return Object.fromEntries(Object.entries(config).map(([key, value]) => [key, keys/* SECRET_KEYS */.GR.includes(key) ? value : (0,fields/* switched */.uE)(value)]));
 }
+const isJoined = (key) => key.endsWith('-arg') || key === 'disable';
+/** In k3s's drop-in files, a final + adds to a list. These lists are joined here anyway. */
+const withoutPlus = (key) => (key.endsWith('+') && isJoined(key.slice(0, -1)) ? key.slice(0, -1) : key);
 function keyProblem(key, value, scope) {
-    const advice = _keys_js__WEBPACK_IMPORTED_MODULE_2__/* .OWNED_KEYS */ .J1.get(key);
+    const advice = keys/* OWNED_KEYS */.J1.get(key);
     if (advice)
         return `this tool owns that key: ${advice}`;
     if (key.endsWith('+'))
         return 'leave out the "+": lists from every level are joined anyway';
-    if (scope === 'workers' && _keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SERVER_ONLY_KEYS */ .yR.includes(key))
+    if (scope === 'workers' && keys/* SERVER_ONLY_KEYS */.yR.includes(key))
         return 'only control planes have that key';
-    if (scope === 'one control plane' && _keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SHARED_SERVER_KEYS */ .bK.includes(key)) {
+    if (scope === 'one control plane' && keys/* SHARED_SERVER_KEYS */.bK.includes(key)) {
         return 'all control planes must agree on that key: set it under k3s.control-planes';
     }
-    if (key === 'flannel-backend' && value === 'none')
-        return 'use cni: cilium or cni: none';
     if (key === 'data-dir' && !/^(\/[\w@+-][\w@+.-]*){2,}$/.test(String(value))) {
         return 'expected a folder for k3s alone, such as /mnt/ssd/k3s, without spaces or a final slash';
     }
     return /^[a-z][a-z0-9-]*$/.test(key) ? undefined : "expected a key of k3s's config.yaml, without leading dashes";
 }
 function k3sConfig(scope) {
-    return zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given, context) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9)(given, context), (key) => !_keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SECRET_KEYS */ .GR.includes(key)), zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), configValue).superRefine((config, context) => {
-        for (const [key, value] of Object.entries(config)) {
-            const message = keyProblem(key, value, scope);
-            if (message)
-                context.addIssue({ code: 'custom', path: [key], message });
+    return schemas/* preprocess */.vkY((given, context) => withSwitches((0,fields/* embedded */.F9)(given, context)), schemas/* record */.g1P(schemas/* string */.YjP(), configValue)
+        .superRefine((config, context) => {
+        for (const [given, value] of Object.entries(config)) {
+            const key = withoutPlus(given);
+            const problem = keyProblem(key, value, scope);
+            for (const message of problem ? [problem] : (0,config_values/* valueProblems */.ce)(key, [value].flat().map(String))) {
+                context.addIssue({ code: 'custom', path: [given], message });
+            }
         }
+    })
+        .overwrite((config) => {
+        const hasPlus = Object.keys(config).some((key) => key !== withoutPlus(key));
+        return hasPlus
+            ? mergeConfigs(...Object.entries(config).map(([key, value]) => ({ [withoutPlus(key)]: value })))
+            : config;
     }));
 }
 /** A newer k3s may have keys that this release has not heard of, so these are passed on, with a warning. */
@@ -15573,48 +17766,49 @@ function unknownKeyWarnings(config) {
     return Object.keys(config)
         .filter((key) => !KNOWN_KEYS.includes(key))
         .map((key) => {
-        const guess = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .nearest */ .pA)(key, KNOWN_KEYS);
+        const guess = (0,system_text/* nearest */.pA)(key, KNOWN_KEYS);
         return `${key} is not a key of k3s that this release knows; it is passed on.${guess ? ` Did you mean ${guess}?` : ''}`;
+    });
+}
+/** `disable` may also name a manifest of the user's, so k3s accepts any name in silence. */
+function unknownComponentWarnings({ disable = [] }) {
+    return (0,config_values/* itemsIn */.Un)([disable].flat().join())
+        .filter((name) => !keys/* PACKAGED_COMPONENTS */.aH.includes(name))
+        .map((name) => {
+        const hint = KNOWN_KEYS.includes(`disable-${name}`)
+            ? `write disable-${name}: true`
+            : `it has ${(0,system_text/* andList */.cM)(keys/* PACKAGED_COMPONENTS */.aH)}`;
+        return `disable names ${name}, which is no packaged component of k3s; ${hint}.`;
     });
 }
 /** Whether a place in k3s's own configuration holds a secret. */
 function holdsK3sSecret(path) {
-    if (!path.includes('k3s'))
-        return false;
-    const key = String(path.at(-1));
-    // A login is at configs.HOST.auth, or at the older auths.HOST.
-    const isLogin = path.at(-2) === 'auth' || path.at(-3) === 'auths';
-    return _keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SECRET_KEYS */ .GR.includes(key) || (path.includes('registries') && isLogin && REGISTRY_SECRETS.includes(key));
+    return path.includes('k3s') && (keys/* SECRET_KEYS */.GR.includes(String(path.at(-1))) || isRegistrySecret(path));
 }
-const registries = zod__WEBPACK_IMPORTED_MODULE_5__/* .preprocess */ .vkY((given, context) => withSwitches((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .embedded */ .F9)(given, context), (key) => key === 'insecure_skip_verify'), zod__WEBPACK_IMPORTED_MODULE_5__/* .strictObject */ .rej({
-    mirrors: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
-    configs: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
-    auths: zod__WEBPACK_IMPORTED_MODULE_5__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_5__/* .unknown */ .L5J()).nullish(),
-}));
-const k3sVersion = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .parsed */ .Yz)(_release_js__WEBPACK_IMPORTED_MODULE_3__/* .parseVersion */ .ot).describe(`The k3s release. Default: the one that the cluster runs; for a new cluster, ${_release_js__WEBPACK_IMPORTED_MODULE_3__/* .PINNED_VERSION */ ._4}.`);
-const k3sToken = _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .secret */ .rJ
+const k3sVersion = (0,fields/* parsed */.Yz)(release/* parseVersion */.ot).describe(`The k3s release. Default: the one that the cluster runs; for a new cluster, ${release/* PINNED_VERSION */._4}.`);
+const k3sToken = fields/* secret */.rJ
     .transform((token) => token.trim())
     .superRefine((token, context) => {
-    const message = (0,_tokens_js__WEBPACK_IMPORTED_MODULE_4__/* .tokenProblem */ .jV)(token);
+    const message = (0,tokens/* tokenProblem */.jV)(token);
     if (message)
         context.addIssue({ code: 'custom', message });
 })
     .meta({ secret: true, description: "The cluster's server token. Default: generated, and kept in state." });
-const k3sSection = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .section */ .uW)({
+const k3sSection = (0,fields/* section */.uW)({
     config: k3sConfig('every node')
         .prefault({})
         .describe("Keys of k3s's config.yaml for every node. Workers are not given the keys that only servers have."),
     'control-planes': k3sConfig('control planes').prefault({}).describe('The same, for control planes.'),
     workers: k3sConfig('workers').prefault({}).describe('The same, for workers.'),
     registries: registries.optional().meta({ opaque: true, description: "The content of k3s's registries.yaml." }),
-    'air-gap': _system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .flag */ .Jt.prefault(false).describe("Also send k3s's image archive from the runner to each node."),
+    'air-gap': fields/* flag */.Jt.prefault(false).describe("Also send k3s's image archive from the runner to each node."),
 });
 /** Levels of configuration, the most general first. Lists are joined; other values are replaced. */
 function mergeConfigs(...levels) {
     const merged = {};
     for (const [key, value] of levels.flatMap((level) => Object.entries(level))) {
         const earlier = merged[key];
-        const isList = Array.isArray(value) || Array.isArray(earlier) || key.endsWith('-arg') || key === 'disable';
+        const isList = Array.isArray(value) || Array.isArray(earlier) || isJoined(key);
         merged[key] = isList ? [...new Set([earlier ?? [], value].flat())] : value;
     }
     return merged;
@@ -15866,24 +18060,31 @@ WantedBy=multi-user.target
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   b: () => (/* binding */ blueprintOf)
+/* harmony export */   b: () => (/* binding */ blueprintOf),
+/* harmony export */   p: () => (/* binding */ documentsOfUser)
 /* harmony export */ });
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _documents_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(34535);
 
 
-function blueprintOf(cluster, { settings, version, nodes, guests }, node) {
+
+function documentsOfUser({ patches }) {
+    return patches.flatMap(({ text }) => (0,_documents_js__WEBPACK_IMPORTED_MODULE_1__/* .parseDocuments */ .eV)(text));
+}
+function blueprintOf(cluster, { settings, version, nodes, guests, loadBalancerCidrs }, node) {
     const own = nodes.get((0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(node));
     const role = node.role === 'worker' ? 'workers' : 'control-planes';
-    const named = (place, texts = []) => texts.map((text, index) => ({ name: `${place}patches[${index}]`, text }));
+    // talosctl refuses an empty patch, which a template easily leaves.
+    const named = (place, texts = []) => texts.map((text, index) => ({ name: `${place}patches[${index}]`, text })).filter(({ text }) => text !== '');
     const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
     // Settings say nothing of an address that a VM is leased.
     const isLeased = cluster.nodes.some((listed) => (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(listed) === (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(node) && listed.leased);
     return {
-        ...{ cluster, node, version, schematic, extensions, isLeased },
+        ...{ cluster, node, version, schematic, extensions, isLeased, loadBalancerCidrs },
         firstAddress: own?.['first-address'],
         installDisk: own?.['install-disk'] ?? settings['install-disk'],
-        neededExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .unique */ .Am)([
+        neededExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .unique */ .Am)([
             ...cluster.extensions,
             ...(guests.has((0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(node)) ? ['siderolabs/qemu-guest-agent'] : []),
         ]),
@@ -15907,6 +18108,7 @@ function blueprintOf(cluster, { settings, version, nodes, guests }, node) {
 /* harmony export */   $6: () => (/* binding */ textAt),
 /* harmony export */   Cy: () => (/* binding */ formatDocuments),
 /* harmony export */   F$: () => (/* binding */ changedKeys),
+/* harmony export */   Q0: () => (/* binding */ recordsIn),
 /* harmony export */   eV: () => (/* binding */ parseDocuments),
 /* harmony export */   fK: () => (/* binding */ valueAt)
 /* harmony export */ });
@@ -15939,6 +18141,9 @@ function textAt(documents, ...path) {
     const value = valueAt(documents, ...path);
     return typeof value === 'string' ? value : Array.isArray(value) ? value.join() : undefined;
 }
+function recordsIn(list) {
+    return Array.isArray(list) ? list.filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isRecord */ .u4) : [];
+}
 /** Talos leaves out what is empty, or writes it, depending on its release. */
 function isNothing(value) {
     return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isNothing));
@@ -15955,7 +18160,7 @@ function changedKeys(found, wanted) {
         const isExtended = Array.isArray(was) &&
             Array.isArray(is) &&
             was.every((item) => is.some((other) => (0,node_util__WEBPACK_IMPORTED_MODULE_0__.isDeepStrictEqual)(item, other)));
-        return [{ path: path.join('.'), overwrites: !isNothing(was) && !isExtended }];
+        return [{ keys: path, path: path.join('.'), overwrites: !isNothing(was) && !isExtended }];
     };
     return walk(asTree(found), asTree(wanted), []);
 }
@@ -15974,12 +18179,14 @@ function changedKeys(found, wanted) {
 /* harmony export */ });
 /* harmony import */ var _actions_http_client__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(44942);
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(38815);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(9691);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(49110);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(9691);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
 /* harmony import */ var _system_downloads_source_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(69052);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2150);
-/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7922);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89092);
+/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(7922);
 // The Image Factory builds an installer and a disk image for each schematic, which it names by its digest.
+
 
 
 
@@ -15991,6 +18198,12 @@ const HOST = 'factory.talos.dev';
 const REQUEST_TIMEOUT_MS = 20_000;
 /** Of the schematic that changes nothing. */
 const PLAIN = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
+/** The Factory does not list these former names of extensions, but still builds from them. */
+const FORMER_NAMES = [
+    ...['amdgpu-firmware', 'gasket', 'i915-ucode', 'nonfree-kmod-nvidia', 'nvidia-container-toolkit'],
+    ...['nvidia-fabricmanager', 'nvidia-open-gpu-kernel-modules', 'talos-vmtoolsd', 'usb-modem', 'v4l-uvc'],
+    'xe-guest-utilities',
+].map((name) => `siderolabs/${name}`);
 const variantOf = ({ secureBoot }) => (secureBoot ? '-secureboot' : '');
 /** Any installer but the platform's own would lose what the platform tells the node, such as its address. */
 function installerOf(build) {
@@ -15999,13 +18212,13 @@ function installerOf(build) {
 function diskImageOf(build) {
     return `https://${HOST}/image/${build.schematic}/${build.version}/${build.platform}-amd64${variantOf(build)}.qcow2`;
 }
-const listed = zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({
-    customization: zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({ systemExtensions: zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({ officialExtensions: zod__WEBPACK_IMPORTED_MODULE_5__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP()) }) }),
+const listed = zod__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({
+    customization: zod__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({ systemExtensions: zod__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({ officialExtensions: zod__WEBPACK_IMPORTED_MODULE_6__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP()) }) }),
 });
 const extensionsIn = (schematic) => listed.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
-const isSameSet = (one, other) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(one).sort().join() === (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(other).sort().join();
+const isSameSet = (one, other) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)(one).sort().join() === (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)(other).sort().join();
 function withExtensions(base, extensions) {
-    const systemExtensions = { officialExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .unique */ .Am)(extensions).sort() };
+    const systemExtensions = { officialExtensions: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .unique */ .Am)(extensions).sort() };
     return { ...base, customization: { ...base.customization, systemExtensions } };
 }
 class Factory {
@@ -16014,43 +18227,65 @@ class Factory {
     answers = new Map();
     constructor(run, mirror) {
         this.run = run;
-        this.url = (0,_system_downloads_source_js__WEBPACK_IMPORTED_MODULE_2__/* .locate */ .x5)(`https://${HOST}/schematics`, mirror !== undefined && (0,_system_downloads_source_js__WEBPACK_IMPORTED_MODULE_2__/* .isUrl */ .gU)(mirror) ? mirror : undefined);
+        this.url = (0,_system_downloads_source_js__WEBPACK_IMPORTED_MODULE_2__/* .locate */ .x5)(`https://${HOST}/`, mirror !== undefined && (0,_system_downloads_source_js__WEBPACK_IMPORTED_MODULE_2__/* .isUrl */ .gU)(mirror) ? mirror : undefined);
     }
     /** A node keeps the schematic that it runs, with its overlay and kernel arguments, as far as the settings allow. */
-    async schematicFor({ schematic, extensions, neededExtensions }, running) {
+    async schematicFor({ schematic, extensions, neededExtensions }, running, version) {
         const has = running?.extensions ?? [];
+        const register = async (content) => {
+            const id = await this.register(content);
+            const added = extensionsIn(content).filter((name) => ![...has, ...FORMER_NAMES].includes(name));
+            if (id !== running?.schematic && added.length > 0)
+                await this.assertOffered(added, version);
+            return id;
+        };
         const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
         // An image from elsewhere has no schematic, and the plain one would drop its extensions at the next upgrade.
         if (schematic === undefined && running?.schematic === undefined && has.length > 0) {
-            return this.register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
+            return register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
         }
         const isSettled = schematic === undefined
             ? isSameSet(has, [...(extensions ?? has), ...neededExtensions])
             : schematic === id && neededExtensions.length === 0;
         if (isSettled)
             return id;
-        const base = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(schematic) ? schematic : await this.read(id);
+        const base = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(schematic) ? schematic : await this.read(id);
         const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
         if (isSameSet(wanted, extensionsIn(base)))
-            return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(schematic) ? this.register(schematic) : id;
-        return this.register(withExtensions(base, wanted));
+            return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(schematic) ? register(schematic) : id;
+        return register(withExtensions(base, wanted));
+    }
+    /** The Factory takes any name in a schematic, and fails only once a node asks for the image. */
+    async assertOffered(extensions, version) {
+        const answer = await this.ask(`${this.url}version/${version}/extensions/official`);
+        const offered = zod__WEBPACK_IMPORTED_MODULE_6__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({ name: zod__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP() }))
+            .parse(JSON.parse(answer))
+            .map(({ name }) => name);
+        const unknown = extensions
+            .filter((name) => !offered.includes(name))
+            .map((name) => {
+            const meant = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_4__/* .nearest */ .pA)(name, offered);
+            return meant ? `${name} (did you mean ${meant}?)` : name;
+        });
+        if (unknown.length > 0)
+            throw new Error(`Talos ${version} has no extension ${unknown.join(', ')}`);
     }
     async read(id) {
-        const content = id === PLAIN ? {} : (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .structured */ .uv)(await this.ask(`${this.url}/${id}`));
-        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_6__/* .isRecord */ .u4)(content)) {
+        const content = id === PLAIN ? {} : (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .structured */ .uv)(await this.ask(`${this.url}schematics/${id}`));
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(content)) {
             throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
         }
         return content;
     }
     /** The factory builds only from schematics that it has been sent. */
     async register(schematic) {
-        return zod__WEBPACK_IMPORTED_MODULE_5__/* .object */ .Ikc({ id: zod__WEBPACK_IMPORTED_MODULE_5__/* .string */ .YjP().regex(/^[0-9a-f]{64}$/) })
-            .parse(JSON.parse(await this.ask(this.url, (0,yaml__WEBPACK_IMPORTED_MODULE_1__/* .stringify */ .As)(schematic)))).id;
+        return zod__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({ id: zod__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP().regex(/^[0-9a-f]{64}$/) })
+            .parse(JSON.parse(await this.ask(`${this.url}schematics`, (0,yaml__WEBPACK_IMPORTED_MODULE_1__/* .stringify */ .As)(schematic)))).id;
     }
     ask(url, body) {
         const key = url + (body ?? '');
         const answer = this.answers.get(key) ??
-            (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .waitFor */ .fm)((0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .briefly */ .m_)(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
+            (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_5__/* .waitFor */ .fm)((0,_system_wait_js__WEBPACK_IMPORTED_MODULE_5__/* .briefly */ .m_)(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
         this.answers.set(key, answer);
         return answer;
     }
@@ -16064,9 +18299,9 @@ class Factory {
             if (status < 300)
                 return text;
             const message = `the Image Factory answered ${status} for ${url}: ${text.trim().slice(0, 300)}`;
-            throw status >= 500 || status === 429 ? new Error(message) : new _system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .Hopeless */ .ml(message);
+            throw status >= 500 || status === 429 ? new Error(message) : new _system_wait_js__WEBPACK_IMPORTED_MODULE_5__/* .Hopeless */ .ml(message);
         };
-        return (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(REQUEST_TIMEOUT_MS, this.run.signal, exchange()).finally(() => client.dispose());
+        return (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_5__/* .within */ .ux)(REQUEST_TIMEOUT_MS, this.run.signal, exchange()).finally(() => client.dispose());
     }
 }
 
@@ -16078,6 +18313,7 @@ class Factory {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   AF: () => (/* binding */ markerIn),
+/* harmony export */   Yu: () => (/* binding */ INSTALLED_FROM),
 /* harmony export */   se: () => (/* binding */ formatNote),
 /* harmony export */   tH: () => (/* binding */ RESTORE_MARK),
 /* harmony export */   tl: () => (/* binding */ MARKER),
@@ -16086,7 +18322,7 @@ class Factory {
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
 /* harmony import */ var _cluster_distribution_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(47112);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 /* harmony import */ var _documents_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(34535);
 // Talos has no place for a file, so this tool's notes on a node are annotations in its configuration.
 
@@ -16096,6 +18332,7 @@ class Factory {
 const FORMAT = 1;
 const MARKER = 'homelab-k8s/marker';
 const RESTORE_MARK = 'homelab-k8s/restore';
+const INSTALLED_FROM = 'homelab-k8s/installed-from';
 const marker = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
     format: zod__WEBPACK_IMPORTED_MODULE_3__/* .literal */ .euz(FORMAT),
     cluster: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
@@ -16121,22 +18358,90 @@ function formatNote(note) {
 
 /***/ }),
 
-/***/ 31789:
+/***/ 33205:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Ft: () => (/* binding */ fixedAsFound),
-/* harmony export */   Ke: () => (/* binding */ fixedSettings),
-/* harmony export */   X5: () => (/* binding */ endpointOf),
-/* harmony export */   hY: () => (/* binding */ renderPatch)
-/* harmony export */ });
-/* harmony import */ var _cluster_api_nodes_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(51934);
-/* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
-/* harmony import */ var _documents_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(34535);
-/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89283);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  X5: () => (/* binding */ endpointOf),
+  Ft: () => (/* binding */ fixedAsFound),
+  Ke: () => (/* binding */ fixedSettings),
+  Up: () => (/* binding */ patchesOf),
+  i: () => (/* binding */ statedDocuments)
+});
+
+// UNUSED EXPORTS: renderPatch
+
+// EXTERNAL MODULE: ./.compiled/cluster/api/nodes.js
+var nodes = __webpack_require__(51934);
+// EXTERNAL MODULE: ./.compiled/cluster/spec.js
+var spec = __webpack_require__(6857);
+// EXTERNAL MODULE: ./.compiled/system/address.js
+var address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/distributions/talos/blueprint.js
+var talos_blueprint = __webpack_require__(70370);
+// EXTERNAL MODULE: ./.compiled/distributions/talos/documents.js
+var documents = __webpack_require__(34535);
+// EXTERNAL MODULE: ./.compiled/distributions/talos/marker.js
+var marker = __webpack_require__(89283);
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/node-addresses.js
+// Which of a machine's addresses the kubelet and etcd may take. Left alone, Talos takes the lowest, which may be
+// another link's, or a Service's that kube-vip has put there.
+
+
+
+const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
+const ETCD = ['cluster', 'etcd', 'advertisedSubnets'];
+const alone = (ip) => `${ip}/${(0,address/* familyOf */.Ap)(ip) === 'IPv6' ? 128 : 32}`;
+const everyAddress = (family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0');
+const asCidr = (subnet) => (subnet.includes('/') ? subnet : alone(subnet));
+function fixedIpOf({ cluster, node, isLeased }) {
+    const isUsable = !isLeased && cluster.podCidrs.map(address/* familyOf */.Ap).includes((0,address/* familyOf */.Ap)(node.address));
+    return node.nodeIp ?? (isUsable ? node.address : undefined);
+}
+/** With two families, the kubelet needs an address of each, and the API server advertises the first. */
+function kubeletFilter(blueprint) {
+    const families = blueprint.cluster.podCidrs.map(address/* familyOf */.Ap);
+    const fixedIp = fixedIpOf(blueprint);
+    if (!fixedIp)
+        return withoutServices(blueprint, KUBELET, families);
+    const open = families.filter((family) => family !== (0,address/* familyOf */.Ap)(fixedIp)).map(everyAddress);
+    const isSecond = families[1] === (0,address/* familyOf */.Ap)(fixedIp);
+    return {
+        allowed: isSecond ? [...open, alone(fixedIp)] : [alone(fixedIp), ...open],
+        excluded: servicesIn(blueprint, open),
+    };
+}
+function etcdFilter(blueprint) {
+    if (blueprint.node.role === 'worker')
+        return { allowed: [], excluded: [] };
+    const fixedIp = fixedIpOf(blueprint);
+    if (fixedIp)
+        return { allowed: [alone(fixedIp)], excluded: [] };
+    return withoutServices(blueprint, ETCD, blueprint.cluster.podCidrs.slice(0, 1).map(address/* familyOf */.Ap));
+}
+/** Subnets that the user's patches give are not widened. */
+function withoutServices(blueprint, keys, families) {
+    const given = (0,talos_blueprint/* documentsOfUser */.p)(blueprint)
+        .flatMap((document) => (0,documents/* valueAt */.fK)([document], ...keys))
+        .filter((subnet) => typeof subnet === 'string' && (0,address/* familyOf */.Ap)(subnet) !== undefined);
+    if (given.length > 0)
+        return { allowed: [], excluded: servicesIn(blueprint, given.map(asCidr)) };
+    const open = families.map(everyAddress);
+    const excluded = servicesIn(blueprint, open);
+    return { allowed: excluded.length > 0 ? open : [], excluded };
+}
+function servicesIn({ loadBalancerCidrs }, subnets) {
+    return loadBalancerCidrs.filter((cidr) => subnets.some((subnet) => (0,address/* overlap */.EF)(subnet, cidr))).map((cidr) => `!${cidr}`);
+}
+
+;// CONCATENATED MODULE: ./.compiled/distributions/talos/render.js
 // What this tool lays over the configuration that talosctl generates. Pure: the survey, the steps and `render` use it.
+
+
 
 
 
@@ -16146,7 +18451,7 @@ function formatNote(note) {
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
 function endpointOf({ vip, apiNames }, { controlPlaneIps }) {
-    return (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .httpsUrl */ .N3)({ address: vip?.address ?? apiNames[0] ?? controlPlaneIps[0] ?? '', port: _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .API_PORT */ .lL });
+    return (0,address/* httpsUrl */.N3)({ address: vip?.address ?? apiNames[0] ?? controlPlaneIps[0] ?? '', port: spec/* API_PORT */.lL });
 }
 /** By the names under which the user sets them. */
 function fixedSettings({ podCidrs, serviceCidrs, cni }) {
@@ -16154,63 +18459,74 @@ function fixedSettings({ podCidrs, serviceCidrs, cni }) {
 }
 /** Also what later nodes take over from this one. */
 function fixedAsFound(config) {
-    const issuer = (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .textAt */ .$6)(config, 'cluster', 'apiServer', 'extraArgs', 'service-account-issuer');
+    const issuer = (0,documents/* textAt */.$6)(config, 'cluster', 'apiServer', 'extraArgs', 'service-account-issuer');
     return {
-        'pod-cidr': (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .textAt */ .$6)(config, 'cluster', 'network', 'podSubnets') ?? '10.244.0.0/16',
-        'service-cidr': (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .textAt */ .$6)(config, 'cluster', 'network', 'serviceSubnets') ?? '10.96.0.0/12',
-        cni: ((0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .textAt */ .$6)(config, 'cluster', 'network', 'cni', 'name') ?? 'flannel') === 'flannel' ? 'flannel' : 'none',
-        issuer: issuer ?? (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .textAt */ .$6)(config, 'cluster', 'controlPlane', 'endpoint') ?? '',
+        'pod-cidr': (0,documents/* textAt */.$6)(config, 'cluster', 'network', 'podSubnets') ?? '10.244.0.0/16',
+        'service-cidr': (0,documents/* textAt */.$6)(config, 'cluster', 'network', 'serviceSubnets') ?? '10.96.0.0/12',
+        cni: ((0,documents/* textAt */.$6)(config, 'cluster', 'network', 'cni', 'name') ?? 'flannel') === 'flannel' ? 'flannel' : 'none',
+        issuer: issuer ?? (0,documents/* textAt */.$6)(config, 'cluster', 'controlPlane', 'endpoint') ?? '',
     };
+}
+/** All of a node's patches, in the order in which they apply. */
+function patchesOf(rendering) {
+    const { blueprint } = rendering;
+    return [
+        { name: 'its settings', text: (0,documents/* formatDocuments */.Cy)(renderPatch(rendering)) },
+        ...blueprint.patches,
+        ...exclusionsOf(blueprint).map((one) => ({ name: "the Services' addresses", text: (0,documents/* formatDocuments */.Cy)([one]) })),
+    ];
+}
+/** The documents of those patches. */
+function statedDocuments(rendering) {
+    const { blueprint } = rendering;
+    return [...renderPatch(rendering), ...(0,talos_blueprint/* documentsOfUser */.p)(blueprint), ...exclusionsOf(blueprint)];
+}
+function exclusionsOf(blueprint) {
+    const [validSubnets, advertisedSubnets] = [kubeletFilter(blueprint).excluded, etcdFilter(blueprint).excluded];
+    const exclusions = {
+        ...(validSubnets.length > 0 && { machine: { kubelet: { nodeIP: { validSubnets } } } }),
+        ...(advertisedSubnets.length > 0 && { cluster: { etcd: { advertisedSubnets } } }),
+    };
+    return Object.keys(exclusions).length > 0 ? [exclusions] : [];
 }
 function renderPatch(rendering) {
     const { blueprint, assignment } = rendering;
-    const volumes = (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
-    const theirs = documentsOfUser(blueprint).flatMap(({ kind, name }) => kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : []);
+    const volumes = (0,collections/* unique */.Am)(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
+    const theirs = (0,talos_blueprint/* documentsOfUser */.p)(blueprint).flatMap(({ kind, name }) => kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : []);
     return [
         { machine: machineOf(rendering), cluster: clusterOf(rendering) },
-        document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
+        render_document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
         ...networkOf(rendering),
         ...volumes
             .filter((name) => !theirs.includes(name))
-            .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
+            .map((name) => render_document('UserVolumeConfig', { name, volumeType: 'directory' })),
     ];
 }
-const document = (kind, fields) => ({ apiVersion: 'v1alpha1', kind, ...fields });
-const alone = (ip) => [`${ip}/${(0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(ip) === 'IPv6' ? 128 : 32}`];
-const documentsOfUser = ({ patches }) => patches.flatMap(({ text }) => (0,_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .parseDocuments */ .eV)(text));
-/** With two families, the kubelet needs an address of the other too. */
-function kubeletSubnets({ podCidrs }, nodeIp) {
-    const others = podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap).filter((family) => family !== (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(nodeIp));
-    return [...alone(nodeIp), ...others.map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'))];
-}
-/** Left alone, Talos takes the lowest address that the machine has, which may be another link's or a Service's. */
-function fixedIpOf({ cluster, node, isLeased }) {
-    const isUsable = !isLeased && cluster.podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap).includes((0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address));
-    return node.nodeIp ?? (isUsable ? node.address : undefined);
-}
-function machineOf({ blueprint, assignment: { name }, disk, installer, mark }) {
+const render_document = (kind, fields) => ({ apiVersion: 'v1alpha1', kind, ...fields });
+function machineOf({ blueprint, assignment: { name }, disk, installer, mark, installedFrom }) {
     const { cluster, node } = blueprint;
-    const fixedIp = fixedIpOf(blueprint);
+    const validSubnets = kubeletFilter(blueprint).allowed;
     const isControlPlane = node.role === 'control-plane';
     return {
         install: { disk, image: installer },
-        ...((node.behindNat === true || (0,_system_address_js__WEBPACK_IMPORTED_MODULE_2__/* .familyOf */ .Ap)(node.address) === undefined) && { certSANs: [node.address] }),
-        ...(fixedIp && { kubelet: { nodeIP: { validSubnets: kubeletSubnets(cluster, fixedIp) } } }),
+        ...((node.behindNat === true || (0,address/* familyOf */.Ap)(node.address) === undefined) && { certSANs: [node.address] }),
+        ...(validSubnets.length > 0 && { kubelet: { nodeIP: { validSubnets } } }),
         nodeLabels: {
             // A Node that registers by itself, as that of a removed machine may, is known by this.
-            [_cluster_api_nodes_js__WEBPACK_IMPORTED_MODULE_0__/* .CLUSTER_LABEL */ .eq]: cluster.name,
+            [nodes/* CLUSTER_LABEL */.eq]: cluster.name,
             ...(isControlPlane &&
-                (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .takesPods */ .XY)(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
+                (0,spec/* takesPods */.XY)(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
         },
         nodeAnnotations: {
-            [_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .MARKER */ .tl]: (0,_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .formatNote */ .se)({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
-            ...(mark && { [_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .RESTORE_MARK */ .tH]: (0,_marker_js__WEBPACK_IMPORTED_MODULE_4__/* .formatNote */ .se)({ source: mark.source, at: mark.at, phase: mark.phase }) }),
+            [marker/* MARKER */.tl]: (0,marker/* formatNote */.se)({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
+            ...(mark && { [marker/* RESTORE_MARK */.tH]: (0,marker/* formatNote */.se)({ source: mark.source, at: mark.at, phase: mark.phase }) }),
+            ...(installedFrom && { [marker/* INSTALLED_FROM */.Yu]: installedFrom }),
         },
     };
 }
 function clusterOf({ blueprint, assignment }) {
     const { cluster, node } = blueprint;
-    const fixedIp = fixedIpOf(blueprint);
+    const advertisedSubnets = etcdFilter(blueprint).allowed;
     const shared = {
         network: {
             podSubnets: cluster.podCidrs,
@@ -16224,35 +18540,35 @@ function clusterOf({ blueprint, assignment }) {
     const { issuer = endpointOf(cluster, assignment) } = assignment.fixed;
     return {
         ...shared,
-        allowSchedulingOnControlPlanes: (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .takesPods */ .XY)(node),
+        allowSchedulingOnControlPlanes: (0,spec/* takesPods */.XY)(node),
         apiServer: {
-            certSANs: (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .unique */ .Am)([cluster.vip?.address, ...cluster.apiNames, node.address].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isDefined */ .O9)).sort(),
+            certSANs: (0,collections/* unique */.Am)([cluster.vip?.address, ...cluster.apiNames, node.address].filter(collections/* isDefined */.O9)).sort(),
             // Talos signs tokens in the endpoint's name, so a new endpoint would void those of every pod.
             ...(issuer !== endpointOf(cluster, assignment) && {
                 extraArgs: { 'service-account-issuer': issuer, 'api-audiences': issuer },
             }),
         },
-        ...(fixedIp && { etcd: { advertisedSubnets: alone(fixedIp) } }),
+        ...(advertisedSubnets.length > 0 && { etcd: { advertisedSubnets } }),
         ...(cluster.disabled.includes('kube-proxy') && { proxy: { disabled: true } }),
     };
 }
 /** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
 function networkOf({ blueprint, attachment: { link, nodeIp } }) {
     const { cluster, node, network } = blueprint;
-    const vip = (0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .vipAnnouncedBy */ .oT)(cluster, node);
+    const vip = (0,spec/* vipAnnouncedBy */.oT)(cluster, node);
     if (!vip && !network)
         return [];
     // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
-    const mac = documentsOfUser(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
+    const mac = (0,talos_blueprint/* documentsOfUser */.p)(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
     const name = mac ? ALIAS : link.name;
     const { subnet = '', gateway, nameservers = [] } = network ?? {};
     const address = `${nodeIp}/${subnet.split('/')[1] ?? ''}`;
     return [
-        mac && document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${mac}"` } }),
-        network && document('LinkConfig', { name, addresses: [{ address }], routes: [{ gateway }] }),
+        mac && render_document('LinkAliasConfig', { name, selector: { match: `mac(link.permanent_addr) == "${mac}"` } }),
+        network && render_document('LinkConfig', { name, addresses: [{ address }], routes: [{ gateway }] }),
         nameservers.length > 0 &&
-            document('ResolverConfig', { nameservers: nameservers.map((server) => ({ address: server })) }),
-        vip && document('Layer2VIPConfig', { name: vip, link: name }),
+            render_document('ResolverConfig', { nameservers: nameservers.map((server) => ({ address: server })) }),
+        vip && render_document('Layer2VIPConfig', { name: vip, link: name }),
     ].filter((one) => typeof one === 'object');
 }
 
@@ -16268,7 +18584,7 @@ function networkOf({ blueprint, attachment: { link, nodeIp } }) {
 /* harmony export */   gm: () => (/* binding */ authorityHash)
 /* harmony export */ });
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9691);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(21220);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
 // The machine secrets: a cluster's authorities and tokens, as `talosctl gen secrets` writes them.
 
@@ -16315,7 +18631,7 @@ function authorityHash(base64) {
 /* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(88532);
 /* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77976);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21220);
 /* harmony import */ var _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(10694);
 /* harmony import */ var _secrets_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(36196);
 /* harmony import */ var _versions_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(4608);
@@ -16333,30 +18649,34 @@ function withFileMode(key, value) {
     const isMode = key === 'permissions' && typeof value === 'string' && /^0o?[0-7]+$/.test(value);
     return isMode ? parseInt(value.replace('o', ''), 8) : value;
 }
+const isEmpty = (content) => content === null || (typeof content === 'object' && Object.keys(content).length === 0);
+/** Nothing if it is not YAML. */
 function contentsOf(text) {
     try {
         (0,_system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__/* .checkLimits */ .J5)(text, _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_3__/* .WIDE_LIMITS */ .Dg);
         const documents = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { logLevel: 'silent' });
         if (documents.some(({ errors }) => errors.length > 0))
-            return [];
+            return undefined;
         return documents.map((one) => one.toJS());
     }
     catch {
         // It is nested too deep, or has a bad alias.
-        return [];
+        return undefined;
     }
 }
-/** Its text is passed on as it is, so that Talos reads it just as talosctl would. */
+/** Its text is passed on as it is, so that Talos reads it just as talosctl would. One that says nothing becomes ''. */
 const patch = zod__WEBPACK_IMPORTED_MODULE_6__/* .unknown */ .L5J().transform((given, context) => {
     const text = typeof given === 'string' ? given : (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(given, withFileMode);
     const contents = contentsOf(text);
-    if (contents.some(Array.isArray)) {
+    if (contents?.every(isEmpty))
+        return '';
+    if (contents?.some(Array.isArray)) {
         context.addIssue({
             code: 'custom',
             message: 'is a JSON patch, which Talos refuses here; write the keys as they are to be',
         });
     }
-    else if (!contents.some(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)) {
+    else if (!contents?.some(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)) {
         context.addIssue({
             code: 'custom',
             message: 'expected YAML with keys of a machine configuration; to read a file, write {file: PATH}',
@@ -16473,7 +18793,7 @@ function holdsTalosSecret(path) {
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(92583);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(49110);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(21220);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(89092);
 // The real talosctl. It takes secrets only as files, which live in a private folder for the length of one call.
 
@@ -16596,8 +18916,8 @@ class NodeApi {
         return (await this.call(words, call)).output.toString();
     }
     /** talosctl prints one object after another. */
-    async list(type) {
-        const output = await this.text(['get', type, '--output', 'json']);
+    async list(type, ...flags) {
+        const output = await this.text(['get', type, ...flags, '--output', 'json']);
         const objects = JSON.parse(`[${output.replace(/^\}\s*^\{/gm, '},{')}]`);
         return objects.map(({ metadata, spec }) => ({ id: String(metadata.id), version: String(metadata.version), spec }));
     }
@@ -16605,8 +18925,8 @@ class NodeApi {
         return (await this.list(type))[0]?.spec;
     }
     /** Each row by its headings. A cell may be empty or hold spaces, so columns are told by where they begin. */
-    async table(words) {
-        const [heading = '', ...rows] = (await this.text(words)).split('\n').filter((line) => line.trim() !== '');
+    async table(words, call) {
+        const [heading = '', ...rows] = (await this.text(words, call)).split('\n').filter((line) => line.trim() !== '');
         const columns = [...heading.matchAll(/\S+(?: \S+)*/g)];
         return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column[0], row.slice(column.index, columns[index + 1]?.index).trim()])));
     }
@@ -16622,18 +18942,21 @@ class NodeApi {
 /* harmony export */   $p: () => (/* binding */ DIALECT),
 /* harmony export */   Cf: () => (/* binding */ upgradeProblem),
 /* harmony export */   KC: () => (/* binding */ kubernetesProblem),
+/* harmony export */   Lf: () => (/* binding */ seriesOf),
 /* harmony export */   S4: () => (/* binding */ PINNED_KUBERNETES),
+/* harmony export */   Tg: () => (/* binding */ bootedProblem),
+/* harmony export */   YF: () => (/* binding */ olderOf),
 /* harmony export */   hV: () => (/* binding */ PINNED_TALOS),
 /* harmony export */   ot: () => (/* binding */ parseVersion),
 /* harmony export */   pj: () => (/* binding */ talosProblem)
 /* harmony export */ });
 /* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 // Talos, the dialect of its configuration, and Kubernetes, which must all suit each other.
 
 
-const PINNED_TALOS = 'v1.12.6';
-const PINNED_KUBERNETES = 'v1.35.2';
+const PINNED_TALOS = 'v1.12.11';
+const PINNED_KUBERNETES = 'v1.35.4';
 /** Talos 1.14 replaces much of it. */
 const DIALECT = 'v1.12';
 /** The releases of Talos that read the dialect, each with the minor versions of Kubernetes that it runs. */
@@ -16653,6 +18976,19 @@ function parseVersion(example) {
 function talosProblem(talos) {
     const known = [...SUPPORTED.keys()].join(' and ');
     return SUPPORTED.has(seriesOf(talos)) ? undefined : `this release configures Talos ${known}, not ${talos}`;
+}
+/** A newer ISO can install an older Talos. */
+function bootedProblem(booted, isInstalled) {
+    const problem = talosProblem(booted);
+    if (!problem)
+        return undefined;
+    if (semver__WEBPACK_IMPORTED_MODULE_0__.gt(booted, PINNED_TALOS)) {
+        return isInstalled ? `${problem}. That Talos is too new: it needs a later release of homelab-k8s` : undefined;
+    }
+    return `${problem}. ${isInstalled ? 'Upgrade it with talosctl first' : `Boot it from an image of ${PINNED_TALOS}`}`;
+}
+function olderOf(one, other) {
+    return semver__WEBPACK_IMPORTED_MODULE_0__.lt(one, other) ? one : other;
 }
 function kubernetesProblem(talos, kubernetes) {
     const [least = 0, most = Infinity] = SUPPORTED.get(seriesOf(talos)) ?? [];
@@ -16751,7 +19087,7 @@ function blocksOf({ first, last }) {
 /* harmony export */ });
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(92583);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
 /* harmony import */ var _ranges_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(25821);
 
 
@@ -16821,13 +19157,11 @@ function roomIssues(options) {
 /* harmony export */   Z: () => (/* binding */ vmSettings),
 /* harmony export */   zY: () => (/* binding */ DEFAULTS)
 /* harmony export */ });
-/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9691);
-/* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(77976);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
-/* harmony import */ var _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92204);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
+/* harmony import */ var _cluster_values_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77976);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(21220);
+/* harmony import */ var _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92204);
 // Proxmox's part of the settings schema.
-
 
 
 
@@ -16839,37 +19173,28 @@ const DEFAULTS = {
 const OWNED_KEYS = /^(vmid|name|description|cores|memory|scsi0|ide2|net0|ipconfig0|nameserver|sshkeys|ciuser|onboot|agent|pool|smbios1)$/;
 /** Proxmox takes these in the same calls, as orders. */
 const ORDERS = /^(archive|delete|digest|force|lock|revert|skiplock|start|template|unique)$/;
-const vmId = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .integer */ .nd)(100, 999_999_999);
-const identifier = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^[a-zA-Z][\w.-]*$/, "a name as Proxmox's own pages show it"));
-const digest = (bits) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(new RegExp(`^[0-9a-f]{${bits / 4}}$`), `${bits / 4} hexadecimal digits`)(text.toLowerCase()));
+const vmId = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .integer */ .nd)(100, 999_999_999);
+const identifier = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/^[a-zA-Z][\w.-]*$/, "a name as Proxmox's own pages show it"));
+const digest = (bits) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((text) => (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(new RegExp(`^[0-9a-f]{${bits / 4}}$`), `${bits / 4} hexadecimal digits`)(text.toLowerCase()));
 function parseUrl(text) {
     const written = text.includes('://') ? text : `https://${/:\d+(\/|$)/.test(text) ? text : `${text}:8006`}`;
     if (!/^https:\/\/[^\s/@]+(\/(api2\/json\/?|#.*)?)?$/i.test(written) || !URL.canParse(written)) {
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a URL such as https://192.0.2.2:8006', text.replace(/^([^/]*\/\/).*@/, '$1…@'));
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .unexpected */ .os)('a URL such as https://192.0.2.2:8006', text.replace(/^([^/]*\/\/).*@/, '$1…@'));
     }
     return new URL(written).origin;
 }
 function parseFingerprint(text) {
     const digits = text.replace(/^sha256 fingerprint=|:/gi, '').toUpperCase();
     if (!/^[0-9A-F]{64}$/.test(digits))
-        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .unexpected */ .os)('a SHA-256 fingerprint, such as AB:CD:…', text);
+        throw (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .unexpected */ .os)('a SHA-256 fingerprint, such as AB:CD:…', text);
     return digits.replace(/..(?!$)/g, '$&:');
 }
-function parseCertificate(text) {
-    try {
-        new node_crypto__WEBPACK_IMPORTED_MODULE_0__.X509Certificate(text);
-        return `${text}\n`;
-    }
-    catch {
-        throw new Error('expected a certificate in PEM form; to read a file, write {file: pve-root-ca.pem}');
-    }
-}
-const image = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({
-    url: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .matching */ .wC)(/^https?:\/\/\S+(?<!\.(xz|gz|zst|bz2|zip|iso))$/, 'the URL of a disk image that is not compressed')).describe('Where Proxmox downloads it.'),
+const image = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)({
+    url: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/^https?:\/\/\S+(?<!\.(xz|gz|zst|bz2|zip|iso))$/, 'the URL of a disk image that is not compressed')).describe('Where Proxmox downloads it.'),
     sha256: digest(256).optional().describe('Its digest.'),
     sha512: digest(512).optional().describe('Or this one.'),
 }).refine(({ sha256, sha512 }) => sha256 ?? sha512, 'expected sha256 or sha512, so that the download can be checked');
-const config = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .switched */ .uE, zod__WEBPACK_IMPORTED_MODULE_4__/* .union */ .KCZ([zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .number */ .aig(), zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY()]))))
+const config = zod__WEBPACK_IMPORTED_MODULE_3__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_3__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_3__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .switched */ .uE, zod__WEBPACK_IMPORTED_MODULE_3__/* .union */ .KCZ([zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_3__/* .number */ .aig(), zod__WEBPACK_IMPORTED_MODULE_3__/* .boolean */ .zMY()]))))
     .superRefine((given, context) => {
     for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
         context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
@@ -16882,60 +19207,60 @@ const config = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fi
 const profileKeys = {
     image: image.optional().describe('A cloud image, which Proxmox downloads once for each storage.'),
     template: vmId.optional().describe('In its place, the ID of a template to clone.'),
-    cores: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .integer */ .nd)(1, 512).optional().describe(`Default: ${DEFAULTS.cores}.`),
-    memory: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseSize */ .DB)
+    cores: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .integer */ .nd)(1, 512).optional().describe(`Default: ${DEFAULTS.cores}.`),
+    memory: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseSize */ .DB)
         .optional()
-        .describe(`Default: ${_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .formatSize */ .Xq(DEFAULTS.memory)}.`),
-    disk: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseSize */ .DB)
+        .describe(`Default: ${_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSize */ .Xq(DEFAULTS.memory)}.`),
+    disk: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseSize */ .DB)
         .optional()
-        .describe(`It grows, and never shrinks. Default: at least ${_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .formatSize */ .Xq(DEFAULTS.disk)}.`),
+        .describe(`It grows, and never shrinks. Default: at least ${_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .formatSize */ .Xq(DEFAULTS.disk)}.`),
     storage: identifier.optional().describe(`For the disks. Default: ${DEFAULTS.storage}.`),
     'image-storage': identifier.optional().describe(`For the image. Default: ${DEFAULTS['image-storage']}.`),
-    overcommit: _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .flag */ .Jt.optional().describe('true lets the disks add up to more than the storage has free.'),
+    overcommit: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .flag */ .Jt.optional().describe('true lets the disks add up to more than the storage has free.'),
     bridge: identifier.optional().describe(`Default: ${DEFAULTS.bridge}.`),
-    vlan: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .integer */ .nd)(1, 4094).optional().describe("The network card's VLAN tag."),
-    subnet: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseCidr */ .GN).optional().describe('The network of static addresses.'),
-    gateway: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseIp */ .r5).optional().describe('Its router.'),
-    nameservers: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .listOf */ .c3)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseIp */ .r5), 3).optional().describe("Default: Proxmox's own."),
-    'public-keys': zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => [value].flat(), zod__WEBPACK_IMPORTED_MODULE_4__/* .array */ .YOg((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parsePublicKeys */ .V4)).max(50))
+    vlan: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .integer */ .nd)(1, 4094).optional().describe("The network card's VLAN tag."),
+    subnet: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseCidr */ .GN).optional().describe('The network of static addresses.'),
+    gateway: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseIp */ .r5).optional().describe('Its router.'),
+    nameservers: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .listOf */ .c3)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseIp */ .r5), 3).optional().describe("Default: Proxmox's own."),
+    'public-keys': zod__WEBPACK_IMPORTED_MODULE_3__/* .preprocess */ .vkY((value) => [value].flat(), zod__WEBPACK_IMPORTED_MODULE_3__/* .array */ .YOg((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parsePublicKeys */ .V4)).max(50))
         .optional()
         .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." }),
-    agent: _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .flag */ .Jt
+    agent: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .flag */ .Jt
         .optional()
         .describe('Whether the image has the QEMU guest agent. Default: true on Talos, and for dhcp, which needs it.'),
-    'start-on-boot': _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .flag */ .Jt.optional().describe('Whether Proxmox starts it as the host boots. Default: true.'),
+    'start-on-boot': _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .flag */ .Jt.optional().describe('Whether Proxmox starts it as the host boots. Default: true.'),
     config: config.optional().describe("Proxmox's own keys of a VM: more disks, network cards, PCI devices."),
 };
 const withoutDetail = (shape) => Object.fromEntries(Object.entries(shape).map(([key, schema]) => [key, schema.meta({ repeated: true })]));
-const host = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)({
-    url: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(parseUrl).describe('Its API, such as https://192.0.2.2:8006.'),
-    token: _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .proxmoxToken */ .n.optional().meta({ secret: true, description: 'Default: proxmox-api-token.' }),
-    ca: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(parseCertificate)
+const host = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)({
+    url: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(parseUrl).describe('Its API, such as https://192.0.2.2:8006.'),
+    token: _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxToken */ .n.optional().meta({ secret: true, description: 'Default: proxmox-api-token.' }),
+    ca: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseCertificate */ .hB)
         .optional()
         .describe('The authority of its certificate: /etc/pve/pve-root-ca.pem. Default: the public ones.'),
-    fingerprint: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(parseFingerprint).optional().describe("In its place, its certificate's SHA-256."),
-    insecure: _system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .flag */ .Jt.optional().describe('true sends the token without checking the certificate.'),
-    region: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseLabelValue */ .J5)
+    fingerprint: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(parseFingerprint).optional().describe("In its place, its certificate's SHA-256."),
+    insecure: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .flag */ .Jt.optional().describe('true sends the token without checking the certificate.'),
+    region: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseLabelValue */ .J5)
         .optional()
         .describe("For the cloud controller; the same on a cluster's hosts. Default: its name."),
-    'cloud-controller-token': _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .proxmoxToken */ .n
+    'cloud-controller-token': _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxToken */ .n
         .optional()
         .meta({ secret: true, description: 'Default: proxmox.cloud-controller.token.' }),
-    'csi-token': _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_3__/* .proxmoxToken */ .n.optional().meta({ secret: true, description: 'Default: proxmox.csi.token.' }),
+    'csi-token': _system_proxmox_token_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxToken */ .n.optional().meta({ secret: true, description: 'Default: proxmox.csi.token.' }),
     ...withoutDetail(profileKeys),
 });
-const profile = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .section */ .uW)(profileKeys);
+const profile = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)(profileKeys);
 const proxmoxKeys = {
-    hosts: zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), host))
+    hosts: zod__WEBPACK_IMPORTED_MODULE_3__/* .preprocess */ .vkY(_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .embedded */ .F9, zod__WEBPACK_IMPORTED_MODULE_3__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), host))
         .refine((hosts) => Object.keys(hosts).length > 0, 'expected at least one host')
         .describe('Each Proxmox node under its name, clustered or separate. It may have any key of defaults.'),
     defaults: profile.prefault({}).describe('For every VM that this tool makes.'),
 };
-const vmSettings = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .options */ .fF)({
-    host: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .listOf */ .c3)(identifier, 100).optional().describe('The hosts to make it on, taken in turn. Default: all.'),
+const vmSettings = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .orOff */ .R4)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .options */ .fF)({
+    host: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .listOf */ .c3)(identifier, 100).optional().describe('The hosts to make it on, taken in turn. Default: all.'),
     existing: vmId.optional().describe('The ID of a VM that something else made. It is only ever powered on.'),
     'vm-id': vmId.optional().describe('Counts up in a group. Default: a free one, which is then kept.'),
-    mac: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_2__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_1__/* .parseMac */ .dF)
+    mac: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)(_cluster_values_js__WEBPACK_IMPORTED_MODULE_0__/* .parseMac */ .dF)
         .optional()
         .describe("Counts up in a group. Default: Proxmox's choice, which is then kept."),
     ...withoutDetail(profileKeys),
@@ -16971,7 +19296,7 @@ function holdsProxmoxSecret(path) {
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
 // A VM's configuration as Proxmox writes it, and how this tool knows its own.
 
 
@@ -17057,7 +19382,7 @@ function markerOf(vm, cluster) {
 /* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
 /* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(49110);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21220);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(89092);
 /* harmony import */ var _settings_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(243);
 /* harmony import */ var _vm_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(9935);
@@ -17186,6 +19511,74 @@ function registeredNode({ name, role, managed, nodeIps, version, machineId, notR
 function surveyedNode({ name, spec, facts, registration, machine }) {
     const known = registration ? registeredNode(registration) : { version: facts?.version, machineId: facts?.machineId };
     return { ...known, ...listedNode(spec), name, vm: machine?.traits };
+}
+
+
+/***/ }),
+
+/***/ 15491:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   UR: () => (/* binding */ shareable),
+/* harmony export */   cT: () => (/* binding */ withoutSecrets),
+/* harmony export */   pc: () => (/* binding */ redacted)
+/* harmony export */ });
+/** The report without what nodes and programs printed, and without the times that differ in every run. */
+function shareable(report, redactor) {
+    const shorten = (problem) => ({ ...problem, message: ownWords(problem.message) });
+    // Shortened first, since a secret such as "1" would hide the words by which a quotation is known.
+    const shortened = {
+        ...report,
+        steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason) })),
+        findings: report.findings.map(shorten),
+        errors: report.errors.map(shorten),
+        phases: [],
+    };
+    return redacted(shortened, redactor);
+}
+/**
+ * Redacts the free text, which may quote a secret. The other fields are fixed words, or names and addresses that are
+ * no secrets, and programs read them: a secret such as "up" or "1" must not change what they mean.
+ */
+function withoutSecrets(report, redactor) {
+    const hide = (text) => redactor.redact(text);
+    const hideIn = (problem) => ({
+        ...problem,
+        subject: hide(problem.subject),
+        message: hide(problem.message),
+    });
+    return {
+        ...report,
+        steps: report.steps.map((step) => ({ ...step, reason: hide(step.reason), loses: step.loses?.map(hide) })),
+        findings: report.findings.map(hideIn),
+        errors: report.errors.map(hideIn),
+        files: report.files?.map((file) => ({ ...file, path: hide(file.path), content: hide(file.content) })),
+    };
+}
+/** Also redacts names and addresses, as the runner does in the log with a value that it was told to mask. */
+function redacted(report, redactor) {
+    const clean = withoutSecrets(report, redactor);
+    const { cluster, endpoint, nodes, addOns, backups, steps } = clean;
+    return {
+        ...clean,
+        ...redactor.redactData({ cluster, endpoint, backups }),
+        nodes: nodes.map((node) => ({ ...redactor.redactData(node), role: node.role })),
+        addOns: addOns.map((addOn) => ({ ...redactor.redactData(addOn), health: addOn.health })),
+        steps: steps.map((step) => ({ ...step, subject: redactor.redact(step.subject) })),
+    };
+}
+/**
+ * Journals, events and a node's files are quoted below a message's first line. Only system/ssh/root-script.ts quotes
+ * sooner: what a failed script or hook printed, and what sudo said.
+ */
+function ownWords(message) {
+    const status = /\(exit status (\d+)\)/.exec(message)?.[1];
+    if (status !== undefined)
+        return `a command failed with exit status ${status} […]`;
+    const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
+    // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
+    return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
 }
 
 
@@ -17351,30 +19744,200 @@ function verdictOf({ command, exitCode, changed, steps, errors, findings, nodes 
 
 /***/ }),
 
-/***/ 94551:
+/***/ 15242:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Eu: () => (/* binding */ machineIssues),
-/* harmony export */   Fm: () => (/* binding */ cidrsOf),
-/* harmony export */   Jx: () => (/* binding */ groundOf),
-/* harmony export */   Or: () => (/* binding */ schedulesOnControlPlanes),
-/* harmony export */   ck: () => (/* binding */ inconsistencies)
-/* harmony export */ });
-/* harmony import */ var _addons_index_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(63001);
-/* harmony import */ var _backups_settings_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(23268);
-/* harmony import */ var _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_13__ = __webpack_require__(69429);
-/* harmony import */ var _machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(94581);
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92583);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(2150);
-/* harmony import */ var _system_ssh_private_key_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(65323);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(89092);
-/* harmony import */ var _openstack_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(37275);
-/* harmony import */ var _roster_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(29492);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(86095);
-/* harmony import */ var _talos_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(46572);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  Jx: () => (/* binding */ groundOf),
+  ck: () => (/* binding */ inconsistencies),
+  Eu: () => (/* binding */ machineIssues),
+  Or: () => (/* binding */ schedulesOnControlPlanes)
+});
+
+// EXTERNAL MODULE: ./node_modules/semver/index.js
+var semver = __webpack_require__(62088);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 20 modules
+var addons = __webpack_require__(35573);
+// EXTERNAL MODULE: ./.compiled/backups/settings.js
+var backups_settings = __webpack_require__(23268);
+// EXTERNAL MODULE: ./.compiled/machines/proxmox/wishes.js
+var wishes = __webpack_require__(94581);
+// EXTERNAL MODULE: ./.compiled/system/address.js
+var address = __webpack_require__(92583);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
+// EXTERNAL MODULE: ./.compiled/system/ssh/private-key.js
+var private_key = __webpack_require__(65323);
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/component-args.js
+var component_args = __webpack_require__(6);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/config-values.js
+var config_values = __webpack_require__(57734);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/keys.js
+var keys = __webpack_require__(10605);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/release.js
+var release = __webpack_require__(72620);
+// EXTERNAL MODULE: ./.compiled/settings/implied.js
+var implied = __webpack_require__(71375);
+// EXTERNAL MODULE: ./.compiled/settings/issues.js
+var settings_issues = __webpack_require__(30579);
+// EXTERNAL MODULE: ./.compiled/settings/node-config.js
+var node_config = __webpack_require__(62422);
+;// CONCATENATED MODULE: ./.compiled/settings/contradictions.js
+// Keys of the distribution's own configuration that contradict other settings. Each message names the other one.
+
+
+
+
+
+
+
+
+
+/** `settings` have the implied ones filled in. */
+function contradictions(settings, config, platform) {
+    const { shared } = config;
+    if (!shared)
+        return [];
+    return [
+        ...packagedComponents(settings, config, platform),
+        ...podNetwork(settings, shared),
+        ...kubeProxy(settings, shared),
+        ...controllers(settings, config),
+        ...folders(settings, config, platform),
+        ...config.nodes.flatMap((node) => [
+            ...listeners(settings, config, node),
+            ...containerRuntime(settings, node),
+            ...kubelet(node, shared),
+            ...(node.node.role === 'worker' ? unknownAgentKeys(settings, node) : []),
+        ]),
+    ];
+}
+/** A switch that is given as false. */
+function keptOn(config, key) {
+    const entry = config?.get(key);
+    return entry && !(0,config_values/* isTrue */.Hn)(entry.value) ? entry : undefined;
+}
+function packagedComponents(settings, config, platform) {
+    const { shared, controlPlanes } = config;
+    const traefik = (0,implied/* traefikWantedBy */.TC)(settings);
+    const localPath = (0,implied/* localPathWantedBy */.L3)(settings);
+    const replaced = (0,addons/* replacedComponents */.ly)(settings, platform);
+    return [
+        ...(0,node_config/* blame */.Sy)(traefik && (0,implied/* disabling */.yg)(config, 'traefik'), `turns Traefik off, but ${traefik ?? ''} needs it`),
+        ...(0,node_config/* blame */.Sy)(traefik && shared?.enabled('disable-helm-controller'), `keeps k3s from installing and configuring Traefik, but ${traefik ?? ''} needs that`),
+        ...(0,node_config/* blame */.Sy)(localPath && !replaced.includes('local-storage') && (0,implied/* disabling */.yg)(config, 'local-storage'), `turns the local-path provisioner off, but ${localPath ?? ''} asks for it`),
+        ...(0,node_config/* blame */.Sy)(replaced.includes('cloud-controller') && keptOn(shared, 'disable-cloud-controller'), "keeps k3s's cloud controller, but proxmox.cloud-controller replaces it"),
+        ...controlPlanes.flatMap((node) => (0,node_config/* blame */.Sy)(settings.backups?.schedule && node.enabled('etcd-disable-snapshots'), "turns k3s's snapshots off, but backups.schedule asks for them")),
+    ];
+}
+function podNetwork({ cni }, shared) {
+    const backend = shared.get('flannel-backend');
+    if (cni === undefined)
+        return [];
+    if (cni === 'flannel') {
+        return (0,node_config/* blame */.Sy)(backend?.value === 'none' && backend, 'turns flannel off, but cni is flannel; use cni: cilium or cni: none');
+    }
+    return [
+        ...(0,node_config/* blame */.Sy)(backend?.value !== 'none' && backend, `is for flannel, but cni is ${cni}`),
+        ...(0,node_config/* blame */.Sy)(keptOn(shared, 'disable-network-policy'), `keeps k3s's network policy controller, which is off when cni is ${cni}`),
+    ];
+}
+function kubeProxy(settings, shared) {
+    const { cni, cilium } = settings;
+    if (cilium?.['replace-kube-proxy']) {
+        return (0,node_config/* blame */.Sy)(keptOn(shared, 'disable-kube-proxy'), 'keeps kube-proxy, but cilium.replace-kube-proxy turns it off');
+    }
+    const byValues = cilium?.values.kubeProxyReplacement;
+    const mayBeReplaced = cni === 'cilium' ? byValues === true || byValues === 'true' : cni !== 'flannel' || (0,addons/* bringsOwnObjects */.Yp)(settings);
+    const other = cni === 'cilium' ? 'cilium.replace-kube-proxy is not true' : 'cni is flannel';
+    return (0,node_config/* blame */.Sy)(!mayBeReplaced && shared.enabled('disable-kube-proxy'), `turns kube-proxy off, but ${other}, so no Service would work`);
+}
+function controllers(settings, { controlPlanes }) {
+    return ['disable-scheduler', 'disable-controller-manager'].flatMap((key) => {
+        const entries = controlPlanes.map((node) => node.enabled(key));
+        const isOffEverywhere = entries.every((entry) => entry !== undefined) && !(0,addons/* bringsOwnObjects */.Yp)(settings);
+        return (0,node_config/* blame */.Sy)(isOffEverywhere && entries[0], 'applies to every one of control-planes, so no pod would start');
+    });
+}
+function folders(settings, { nodes, controlPlanes }, { addOns }) {
+    const csiDriver = addOns.find(({ name }) => ['longhorn', 'nfs', 'proxmox-csi'].includes(name))?.keys[0];
+    const rootDir = new Set(nodes.map(implied/* kubeletDirOf */.dU)).size > 1 &&
+        nodes.flatMap((node) => node.args('kubelet').get('root-dir') ?? []).at(-1);
+    const storage = controlPlanes.map((node) => node.get('default-local-storage-path'));
+    const storageDiffers = new Set(storage.map((entry) => entry?.value)).size > 1 && settings['local-path'] !== null;
+    return [
+        ...(0,node_config/* blame */.Sy)(csiDriver && rootDir, `root-dir differs between nodes, but the CSI driver of ${csiDriver ?? ''} needs the same on all`),
+        ...(0,node_config/* blame */.Sy)(storageDiffers && storage.findLast((entry) => entry !== undefined), 'differs between control-planes, but local-path has one folder for the whole cluster; set it under k3s.control-planes'),
+    ];
+}
+function listeners(settings, { nodes }, config) {
+    const { 'api-vip': vip, cilium } = settings;
+    if (config.node.role === 'worker') {
+        const usesLocalPort = cilium?.['replace-kube-proxy'] && !vip && !('k8sServicePort' in cilium.values);
+        const port = config.get('lb-server-port');
+        return (0,node_config/* blame */.Sy)(usesLocalPort && (config.enabled('disable-apiserver-lb') ?? (port?.value !== '6444' && port)), 'closes the local port 6444, where cilium.replace-kube-proxy reaches the API unless there is an api-vip');
+    }
+    const bound = config.get('bind-address');
+    if (!bound || ['0.0.0.0', '::'].includes(bound.value))
+        return [];
+    if (vip?.managed)
+        return (0,node_config/* blame */.Sy)(bound, 'keeps the API from answering on api-vip; expected 0.0.0.0');
+    const others = nodes.filter(({ node }) => [node.address, node['node-ip']].includes(bound.value));
+    const nodeIp = config.node['node-ip'];
+    const isElsewhere = /^(127\.|::1$)/.test(bound.value) ||
+        (nodeIp ? nodeIp !== bound.value : others.length > 0 && !others.includes(config));
+    return (0,node_config/* blame */.Sy)(isElsewhere && bound, `keeps the API from answering on the address of ${(0,settings_issues/* formatPath */.jV)(config.node.path)}`);
+}
+function containerRuntime({ k3s }, config) {
+    const needs = ['registries', 'air-gap'].find((key) => k3s?.[key]);
+    // A node with a runtime of its own may be the exception in a cluster that otherwise uses these settings.
+    const runtime = config.enabled('docker') ?? config.get('container-runtime-endpoint');
+    return (0,node_config/* blame */.Sy)(needs && runtime?.path[1] === 'config' && runtime, `replaces k3s's containerd, but k3s.${needs ?? ''} works only with that`);
+}
+function kubelet(config, shared) {
+    const args = config.args('kubelet');
+    const [name, domain] = [args.get('hostname-override'), args.get('cluster-domain')];
+    const clusterDomain = shared.get('cluster-domain')?.value ?? implied/* DEFAULT_CLUSTER_DOMAIN */.We;
+    return [
+        ...(0,component_args/* kubeletConflicts */.Ww)(args).flatMap(([argument, message]) => (0,node_config/* blame */.Sy)(args.get(argument), message)),
+        ...(0,node_config/* blame */.Sy)(name?.value !== config.node.name && name, "hostname-override differs from the node's name; use that instead"),
+        ...(0,node_config/* blame */.Sy)(domain?.value !== clusterDomain && !shared.items('disable').some(({ value }) => value === 'coredns') && domain, `cluster-domain differs from k3s's own cluster-domain, ${clusterDomain}; set that instead`),
+    ];
+}
+/** A server skips a key that it does not know, but an agent exits. A newer k3s may have more keys. */
+function unknownAgentKeys({ 'k3s-version': version }, { entries }) {
+    if (version !== undefined && (0,release/* isNewerThanPinned */.Lc)(version))
+        return [];
+    return entries
+        .filter(({ key }) => !keys/* AGENT_KEYS */.TQ.includes(key))
+        .flatMap((entry) => {
+        const guess = (0,system_text/* nearest */.pA)(entry.key, keys/* AGENT_KEYS */.TQ);
+        const advice = guess ? `did you mean ${guess}?` : 'if a newer k3s has it, name that in k3s-version';
+        return (0,node_config/* blame */.Sy)(entry, `workers of k3s ${release/* PINNED_VERSION */._4} have no such key, and would not start; ${advice}`);
+    });
+}
+
+// EXTERNAL MODULE: ./.compiled/settings/openstack.js
+var openstack = __webpack_require__(37275);
+// EXTERNAL MODULE: ./.compiled/settings/pod-pools.js
+var pod_pools = __webpack_require__(68878);
+// EXTERNAL MODULE: ./.compiled/settings/ranges.js
+var ranges = __webpack_require__(31745);
+// EXTERNAL MODULE: ./.compiled/settings/roster.js
+var roster = __webpack_require__(29492);
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
+// EXTERNAL MODULE: ./.compiled/settings/talos.js
+var talos = __webpack_require__(46572);
+;// CONCATENATED MODULE: ./.compiled/settings/consistency.js
 // Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
 
 
@@ -17390,75 +19953,83 @@ function verdictOf({ command, exitCode, changed, steps, errors, findings, nodes 
 
 
 
-const DEFAULT_CIDRS = {
-    IPv4: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
-    IPv6: { pods: 'fd00:42::/56', services: 'fd00:43::/112' },
-};
-function cidrsOf(settings) {
-    const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
-    const controlPlanes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)({ ...settings, workers: [] });
-    const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
-    const allIpv6 = telling.length > 0 && telling.every((address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(address) === 'IPv6');
-    const families = (pods ?? services)?.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap).filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .isDefined */ .O9) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
-    return {
-        podCidrs: pods ?? families.map((family) => DEFAULT_CIDRS[family].pods),
-        serviceCidrs: services ?? families.map((family) => DEFAULT_CIDRS[family].services),
-    };
-}
+
+
+
+
+
+
 function schedulesOnControlPlanes(settings) {
     return settings['schedule-on-control-planes'] ?? settings.distribution !== 'talos';
 }
 /** The cluster, as far as the add-ons need to know it. */
-function groundOf(settings) {
-    const { k3s } = settings;
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
+function groundOf(settings, config = (0,node_config/* clusterConfigOf */.mF)(settings)) {
+    const nodes = (0,roster/* rosterOf */.ru)(settings);
     const workers = nodes.filter(({ role }) => role === 'worker');
     const hosts = !schedulesOnControlPlanes(settings) && workers.length > 0 ? workers : nodes;
-    const ofServers = { ...k3s?.config, ...k3s?.['control-planes'] };
-    const dataDir = ofServers['data-dir'] ?? _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_13__/* .DEFAULT_DATA_DIR */ .T6;
     return {
         addresses: nodes.map((node) => node['node-ip'] ?? node.address),
         talos: settings.distribution === 'talos',
         vip: settings['api-vip'] ?? undefined,
-        podCidrs: cidrsOf(settings).podCidrs,
+        podCidrs: (0,ranges/* cidrsOf */.F)(settings).podCidrs,
         schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
-        localPathFolder: String(ofServers['default-local-storage-path'] ?? `${String(dataDir)}/storage`),
+        ...(0,implied/* impliedGround */.kt)(settings, config),
     };
 }
-function inconsistencies(settings) {
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
-    const ofGroups = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .groupIssues */ .ak)(settings);
+function inconsistencies(given) {
+    const nodes = (0,roster/* rosterOf */.ru)(given);
+    const config = (0,node_config/* clusterConfigOf */.mF)(given);
+    const settings = (0,implied/* withImplied */.nm)(given, config);
+    const ground = groundOf(settings, config);
+    const platform = (0,addons/* platformOf */.tj)(settings, ground, [], { confirm: [], timeoutSeconds: 0 });
+    const ofGroups = (0,roster/* groupIssues */.ak)(settings);
+    const ofRanges = (0,ranges/* rangeIssues */.e)(settings, config);
+    // With a wrong k3s section, its mask sizes are unknown.
+    const canSizePools = ofRanges.length === 0 && settings.k3s !== undefined && nodes.length <= schema/* LIMITS */.b1.nodes;
+    const ofKubernetes = () => [
+        ...contradictions(settings, config, platform),
+        ...(canSizePools ? (0,pod_pools/* podPoolIssues */.A)(settings, config, platform) : []),
+    ];
     return [
         ...(ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes)),
         ...vipIssues(settings, nodes),
-        ...rangeIssues(settings, nodes),
+        ...distinct(ofRanges),
         ...keyIssues(settings),
-        ...(0,_talos_js__WEBPACK_IMPORTED_MODULE_11__/* .distributionIssues */ .d)(settings, nodes),
-        ...(0,_backups_settings_js__WEBPACK_IMPORTED_MODULE_1__/* .backupIssues */ .vq)(settings.backups),
-        ...(0,_addons_index_js__WEBPACK_IMPORTED_MODULE_0__/* .addOnIssues */ .Xt)(settings, groundOf(settings)),
-        ...(settings.distribution === 'none' ? needsKubernetes(settings) : []),
+        ...(0,talos/* distributionIssues */.d)(settings, nodes),
+        ...(0,backups_settings/* backupIssues */.vq)(settings.backups),
+        ...versionIssues(settings),
+        ...(0,addons/* addOnIssues */.Xt)(settings, ground),
+        ...(settings.distribution === 'none' ? needsKubernetes(settings, platform) : distinct(ofKubernetes())),
     ];
+}
+/** An older k3s is otherwise allowed, since an adopted cluster must be upgraded through each minor version. */
+function versionIssues({ 'k3s-version': version, 'ingress-vip': address }) {
+    return (0,fields/* issue */.sn)(['k3s-version'], address && version && semver.lt(version, '1.30.0'), 'expected v1.30.0 or later, whose ValidatingAdmissionPolicy ingress-vip needs');
+}
+/** One setting may be at fault on many nodes. */
+function distinct(issues) {
+    return [...new Map(issues.map((one) => [`${(0,settings_issues/* formatPath */.jV)(one.path)} ${one.message}`, one])).values()];
 }
 /** These mean something only once every setting of the machines is at hand. */
 function machineIssues(settings) {
-    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .rosterOf */ .ru)(settings);
-    const proxmox = (0,_roster_js__WEBPACK_IMPORTED_MODULE_9__/* .proxmoxOf */ .pg)(settings, nodes);
-    const { podCidrs, serviceCidrs } = cidrsOf(settings);
+    const nodes = (0,roster/* rosterOf */.ru)(settings);
+    const proxmox = (0,roster/* proxmoxOf */.pg)(settings, nodes);
+    const { podCidrs, serviceCidrs } = (0,ranges/* cidrsOf */.F)(settings);
     const [homeless] = proxmox ? [] : nodes.filter(({ vm }) => vm);
     return [
-        ...(proxmox ? (0,_machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_2__/* .proxmoxIssues */ .O)(proxmox) : []),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
-        ...(0,_openstack_js__WEBPACK_IMPORTED_MODULE_8__/* .serverIssues */ .E)(settings, nodes, [...podCidrs, ...serviceCidrs]),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['distribution'], settings.distribution === 'none' && !proxmox && !settings.openstack, 'none makes machines only, so it needs proxmox or openstack'),
+        ...(proxmox ? (0,wishes/* proxmoxIssues */.O)(proxmox) : []),
+        ...(0,fields/* issue */.sn)([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
+        ...(0,openstack/* serverIssues */.E)(settings, nodes, [...podCidrs, ...serviceCidrs]),
+        ...(0,fields/* issue */.sn)(['distribution'], settings.distribution === 'none' && !proxmox && !settings.openstack, 'none makes machines only, so it needs proxmox or openstack'),
     ];
 }
 function repeatedNodes(nodes) {
-    const repeats = (what, keyOf) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .clashes */ .g0)(nodes, keyOf).flatMap(([key, group]) => group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })));
+    const repeats = (what, keyOf) => (0,collections/* clashes */.g0)(nodes, keyOf).flatMap(([key, group]) => group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })));
     return [
-        ...(nodes.length > _schema_js__WEBPACK_IMPORTED_MODULE_10__/* .LIMITS */ .b1.nodes
-            ? [{ path: ['workers'], message: `expected at most ${_schema_js__WEBPACK_IMPORTED_MODULE_10__/* .LIMITS */ .b1.nodes} nodes in all` }]
+        ...(nodes.length > schema/* LIMITS */.b1.nodes
+            ? [{ path: ['workers'], message: `expected at most ${schema/* LIMITS */.b1.nodes} nodes in all` }]
             : []),
-        ...repeats('address', (node) => (node.port === 22 ? node.address : (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .hostPort */ .QL)(node))),
+        ...repeats('address', (node) => (node.port === 22 ? node.address : (0,address/* hostPort */.QL)(node))),
         ...repeats('name', ({ name }) => name),
         ...repeats('node-ip', (node) => node['node-ip']),
     ];
@@ -17471,54 +20042,23 @@ function vipIssues(settings, nodes) {
     if (nodes.some((node) => [node.address, node['node-ip']].includes(vip.address))) {
         return wrong("is a node's address; expected one that no machine has");
     }
-    const [primary = ''] = cidrsOf(settings).podCidrs;
-    return (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(primary) === (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(vip.address)
+    const [primary = ''] = (0,ranges/* cidrsOf */.F)(settings).podCidrs;
+    return (0,address/* familyOf */.Ap)(primary) === (0,address/* familyOf */.Ap)(vip.address)
         ? []
         : wrong(`is not of the family of the first pod-cidr, ${primary}`);
 }
-function rangeIssues(settings, nodes) {
-    const { podCidrs, serviceCidrs } = cidrsOf(settings);
-    const addresses = [settings['api-vip']?.address, ...nodes.map((node) => node['node-ip'] ?? node.address)].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_12__/* .isDefined */ .O9);
-    const issuesOf = (key, cidrs) => {
-        const families = new Set(cidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap));
-        const messages = [
-            ...(cidrs.length === 0 || families.size < cidrs.length ? ['expected one range, or one of each family'] : []),
-            ...cidrs.flatMap((cidr) => {
-                const inside = addresses.find((address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .contains */ .gR)(cidr, address));
-                return inside ? [`${cidr} holds ${inside}; expected a range that your network does not use`] : [];
-            }),
-        ];
-        return messages.map((message) => ({ path: [key], message }));
-    };
-    const issues = [...issuesOf('pod-cidr', podCidrs), ...issuesOf('service-cidr', serviceCidrs)];
-    if (podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap).join() !== serviceCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap).join()) {
-        issues.push({
-            path: ['service-cidr'],
-            message: 'expected the same address families as pod-cidr, in the same order',
-        });
-    }
-    else if (podCidrs.some((pods) => serviceCidrs.some((services) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .overlap */ .EF)(pods, services)))) {
-        const key = settings['service-cidr'] ? 'service-cidr' : 'pod-cidr';
-        issues.push({
-            path: [key],
-            message: `the pods' ${podCidrs.join(', ')} and the Services' ${serviceCidrs.join(', ')} overlap`,
-        });
-    }
-    return issues;
-}
-function needsKubernetes(settings) {
-    const { addOns } = (0,_addons_index_js__WEBPACK_IMPORTED_MODULE_0__/* .platformOf */ .tj)(settings, groundOf(settings), [], { confirm: [], timeoutSeconds: 0 });
+function needsKubernetes(settings, { addOns }) {
     const wanted = [...addOns.map(({ name }) => name), ...(settings.hooks?.['after-up'].length ? ['after-up'] : [])];
-    return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['distribution'], wanted.length > 0, `is none, so there is no Kubernetes for ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_7__/* .andList */ .cM)(wanted)}`);
+    return (0,fields/* issue */.sn)(['distribution'], wanted.length > 0, `is none, so there is no Kubernetes for ${(0,system_text/* andList */.cM)(wanted)}`);
 }
 function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }) {
     try {
         if (key !== undefined)
-            (0,_system_ssh_private_key_js__WEBPACK_IMPORTED_MODULE_6__/* .readPrivateKey */ .$)(key, passphrase);
+            (0,private_key/* readPrivateKey */.$)(key, passphrase);
         return [];
     }
     catch (error) {
-        return [{ path: ['ssh-private-key'], message: (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error) }];
+        return [{ path: ['ssh-private-key'], message: (0,errors/* messageOf */.bD)(error) }];
     }
 }
 
@@ -17529,6 +20069,7 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   EV: () => (/* binding */ backendUrl),
 /* harmony export */   VV: () => (/* binding */ placeIn),
 /* harmony export */   o1: () => (/* binding */ resolvePath),
 /* harmony export */   x1: () => (/* binding */ parseSettingsFile),
@@ -17537,11 +20078,13 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(73024);
 /* harmony import */ var node_os__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(48161);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(72804);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(89092);
-/* harmony import */ var _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(10694);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(86095);
+/* harmony import */ var node_url__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(73136);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(49110);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(72804);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(89092);
+/* harmony import */ var _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(10694);
+/* harmony import */ var _kube_data_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(42227);
+/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(86095);
 // Reads the settings file, and remembers which line each key is on.
 
 
@@ -17551,17 +20094,26 @@ function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase })
 
 
 
+
+
 const YAML_LIMITS = {
-    depth: _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.depth,
-    aliases: _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.aliases,
+    depth: _schema_js__WEBPACK_IMPORTED_MODULE_8__/* .LIMITS */ .b1.depth,
+    aliases: _schema_js__WEBPACK_IMPORTED_MODULE_8__/* .LIMITS */ .b1.aliases,
     // No other setting's list may be longer than that of the nodes.
-    entries: (key = '') => (key === 'manifests' || key.startsWith('x-') ? Infinity : _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.nodes),
+    entries: (key = '') => (key === 'manifests' || key.startsWith('x-') ? Infinity : _schema_js__WEBPACK_IMPORTED_MODULE_8__/* .LIMITS */ .b1.nodes),
 };
 function resolvePath(folder, path) {
     return (0,node_path__WEBPACK_IMPORTED_MODULE_2__.resolve)(folder, path.replace(/^~(?=\/|$)/, (0,node_os__WEBPACK_IMPORTED_MODULE_1__.homedir)()));
 }
+/** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
+function backendUrl(backend, folder) {
+    const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
+    if (scheme !== 'file')
+        return backend;
+    return ((0,node_url__WEBPACK_IMPORTED_MODULE_3__.pathToFileURL)(resolvePath(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query);
+}
 /** Reads no further than the limit, so that a pipe or a device cannot hold the run up. */
-function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.fileBytes) {
+function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_8__/* .LIMITS */ .b1.fileBytes) {
     const buffer = Buffer.allocUnsafe(limit + 1);
     let size = 0;
     try {
@@ -17576,10 +20128,10 @@ function readText(path, limit = _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMIT
         }
         if (size > limit)
             throw new Error(`it is larger than the limit of ${limit / 1024 ** 2} MiB`);
-        return (0,_system_text_js__WEBPACK_IMPORTED_MODULE_4__/* .decodeText */ .g7)(buffer.subarray(0, size));
+        return (0,_system_text_js__WEBPACK_IMPORTED_MODULE_5__/* .decodeText */ .g7)(buffer.subarray(0, size));
     }
     catch (error) {
-        throw new Error((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .hasCode */ .up)(error, 'ENOENT') ? 'there is no such file' : (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .messageOf */ .bD)(error), { cause: error });
+        throw new Error((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .hasCode */ .up)(error, 'ENOENT') ? 'there is no such file' : (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .messageOf */ .bD)(error), { cause: error });
     }
 }
 function placeIn(file, line) {
@@ -17587,20 +20139,90 @@ function placeIn(file, line) {
 }
 function parseSettingsFile(name, text) {
     try {
-        const { content: written, doubts, ...places } = (0,_system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .readYaml */ .gM)(text, YAML_LIMITS);
+        const { content: written, doubts, ...places } = (0,_system_yaml_text_js__WEBPACK_IMPORTED_MODULE_6__/* .readYaml */ .gM)(text, YAML_LIMITS, _kube_data_js__WEBPACK_IMPORTED_MODULE_7__/* .isKubeData */ .u);
         const content = written ?? {};
         if (doubts.length > 0)
-            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt(doubts);
-        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isRecord */ .u4)(content)) {
-            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt([{ line: 1, message: 'expected keys and values, such as "control-planes: …"' }]);
+            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_6__/* .BadYaml */ .Jt(doubts);
+        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_9__/* .isRecord */ .u4)(content)) {
+            throw new _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_6__/* .BadYaml */ .Jt([{ line: 1, message: 'expected keys and values, such as "control-planes: …"' }]);
         }
         return { name, content, ...places };
     }
     catch (error) {
-        if (!(error instanceof _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_5__/* .BadYaml */ .Jt))
+        if (!(error instanceof _system_yaml_text_js__WEBPACK_IMPORTED_MODULE_6__/* .BadYaml */ .Jt))
             throw error;
-        throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P_(error.faults.slice(0, _schema_js__WEBPACK_IMPORTED_MODULE_6__/* .LIMITS */ .b1.problems).map(({ line, message }) => ({ ...placeIn(name, line), message })));
+        throw new _system_errors_js__WEBPACK_IMPORTED_MODULE_4__/* .Refusal */ .P_(error.faults.slice(0, _schema_js__WEBPACK_IMPORTED_MODULE_8__/* .LIMITS */ .b1.problems).map(({ line, message }) => ({ ...placeIn(name, line), message })));
     }
+}
+
+
+/***/ }),
+
+/***/ 71375:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   L3: () => (/* binding */ localPathWantedBy),
+/* harmony export */   TC: () => (/* binding */ traefikWantedBy),
+/* harmony export */   We: () => (/* binding */ DEFAULT_CLUSTER_DOMAIN),
+/* harmony export */   dU: () => (/* binding */ kubeletDirOf),
+/* harmony export */   kt: () => (/* binding */ impliedGround),
+/* harmony export */   nm: () => (/* binding */ withImplied),
+/* harmony export */   yg: () => (/* binding */ disabling)
+/* harmony export */ });
+/* harmony import */ var _addons_index_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(35573);
+/* harmony import */ var _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(69429);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+// What the distribution's own configuration means for the add-ons.
+
+
+
+const DEFAULT_CLUSTER_DOMAIN = 'cluster.local';
+const DEFAULT_KUBELET_DIR = '/var/lib/kubelet';
+/** The item of k3s's `disable` that names this component. */
+function disabling({ shared }, component) {
+    return shared?.items('disable').find(({ value }) => value === component);
+}
+/** The setting that asks for Traefik. */
+function traefikWantedBy(settings) {
+    return ['traefik', 'ingress-vip'].find((key) => settings[key]);
+}
+/** The setting that asks for the local-path provisioner. */
+function localPathWantedBy(settings) {
+    if (settings['local-path'])
+        return 'local-path';
+    const isDefault = settings['default-storage-class'] === 'local-path' && !(0,_addons_index_js__WEBPACK_IMPORTED_MODULE_0__/* .bringsOwnObjects */ .Yp)(settings);
+    return isDefault ? 'default-storage-class' : undefined;
+}
+/** The settings, with those filled in that the user has given in the distribution's words. */
+function withImplied(settings, config) {
+    const { cni, cilium } = settings;
+    const leavesProxyOpen = cilium?.['replace-kube-proxy'] === undefined && !('kubeProxyReplacement' in (cilium?.values ?? {}));
+    const replacesProxy = cni === 'cilium' && leavesProxyOpen && config.shared?.enabled('disable-kube-proxy');
+    return {
+        ...settings,
+        ...(disabling(config, 'traefik') && !traefikWantedBy(settings) && { traefik: null }),
+        ...(disabling(config, 'local-storage') && !localPathWantedBy(settings) && { 'local-path': null }),
+        ...(replacesProxy && { cilium: { hubble: false, values: {}, ...cilium, 'replace-kube-proxy': true } }),
+    };
+}
+function kubeletDirOf(config) {
+    return config.args('kubelet').get('root-dir')?.value.replace(/\/+$/, '') ?? DEFAULT_KUBELET_DIR;
+}
+function impliedGround({ k3s }, { nodes, controlPlanes, shared }) {
+    // Where the control planes have data folders of their own, none of them speaks for the cluster.
+    const commonDataDir = k3s?.['control-planes']['data-dir'] ?? k3s?.config['data-dir'] ?? _distributions_k3s_paths_js__WEBPACK_IMPORTED_MODULE_1__/* .DEFAULT_DATA_DIR */ .T6;
+    const dataDir = sole(controlPlanes.map((config) => config.get('data-dir')?.value)) ?? String(commonDataDir);
+    const kubeletDir = sole(nodes.map(kubeletDirOf));
+    return {
+        clusterDomain: shared?.get('cluster-domain')?.value ?? DEFAULT_CLUSTER_DOMAIN,
+        localPathFolder: shared?.get('default-local-storage-path')?.value ?? `${dataDir}/storage`,
+        kubeletDir: kubeletDir === DEFAULT_KUBELET_DIR ? undefined : kubeletDir,
+    };
+}
+/** The value that they all have, if there is one. */
+function sole(values) {
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .unique */ .Am)(values).length === 1 ? values[0] : undefined;
 }
 
 
@@ -17614,8 +20236,10 @@ function parseSettingsFile(name, text) {
 /* harmony export */   jV: () => (/* binding */ formatPath),
 /* harmony export */   z6: () => (/* binding */ check)
 /* harmony export */ });
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(89092);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _system_redaction_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(68406);
+/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(89092);
+
 
 
 const KINDS = {
@@ -17626,12 +20250,12 @@ const KINDS = {
     record: 'keys and values',
 };
 function unknownKey(key, valid, kind = 'key') {
-    const guess = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .nearest */ .pA)(key, valid);
+    const guess = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .nearest */ .pA)(key, valid);
     if (guess)
         return `unknown ${kind}; did you mean ${guess}?`;
     return valid.length > 15
         ? `unknown ${kind}; docs/settings.md lists them all`
-        : `unknown ${kind}; expected ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .orList */ .A3)(valid)}`;
+        : `unknown ${kind}; expected ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .orList */ .A3)(valid)}`;
 }
 function kindOf(value) {
     if (value === null)
@@ -17639,7 +20263,11 @@ function kindOf(value) {
     // It may be a whole file that failed to parse, with secrets in it.
     if (typeof value === 'string' && /\n|:[\s"]/.test(value))
         return 'this text; if it is YAML, check its syntax';
-    return Array.isArray(value) ? 'a list' : (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(value) ? 'keys and values' : JSON.stringify(value).slice(0, 60);
+    return Array.isArray(value)
+        ? 'a list'
+        : (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .isRecord */ .u4)(value)
+            ? 'keys and values'
+            : (0,_system_redaction_js__WEBPACK_IMPORTED_MODULE_0__/* .withoutLogins */ .$b)(JSON.stringify(value)).slice(0, 60);
 }
 const phrase = (issue) => {
     switch (issue.code) {
@@ -17649,8 +20277,8 @@ const phrase = (issue) => {
         }
         case 'invalid_value': {
             const choices = issue.values.map(String);
-            const guess = typeof issue.input === 'string' ? (0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .nearest */ .pA)(issue.input, choices) : undefined;
-            return `expected ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_0__/* .orList */ .A3)(choices)}, not ${kindOf(issue.input)}${guess ? `; did you mean ${guess}?` : ''}`;
+            const guess = typeof issue.input === 'string' ? (0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .nearest */ .pA)(issue.input, choices) : undefined;
+            return `expected ${(0,_system_text_js__WEBPACK_IMPORTED_MODULE_1__/* .orList */ .A3)(choices)}, not ${kindOf(issue.input)}${guess ? `; did you mean ${guess}?` : ''}`;
         }
         case 'unrecognized_keys': {
             // One line for each key, which `check` takes apart again.
@@ -17681,47 +20309,116 @@ function formatPath(path) {
 
 /***/ }),
 
-/***/ 508:
+/***/ 42227:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   G: () => (/* binding */ isInsideKubeData),
+/* harmony export */   u: () => (/* binding */ isKubeData)
+/* harmony export */ });
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(21220);
+// Helm values and manifests: the parts of the settings whose keys are a chart's or Kubernetes' and not this tool's.
+
+const isIndex = (part) => typeof part === 'number';
+/** Whether a map at this path of the settings is a chart's values, or an object under `manifests`. */
+function isKubeData(path) {
+    if (path[0] === 'manifests')
+        return path.length === 1 || (path.length === 2 && isIndex(path[1]));
+    return path.length > 1 && (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .isHelmValues */ .z2)(path);
+}
+/** Whether the path leads into such a map, and not just to it. */
+function isInsideKubeData(path) {
+    if (path[0] === 'manifests')
+        return path.length > (isIndex(path[1]) ? 2 : 1);
+    return [2, 3].some((length) => path.length > length && (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_0__/* .isHelmValues */ .z2)(path.slice(0, length)));
+}
+
+
+/***/ }),
+
+/***/ 81728:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   a: () => (/* binding */ objectionsToBackend),
+/* harmony export */   m: () => (/* binding */ objectionsToFolder)
+/* harmony export */ });
+/* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(73024);
+/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(76760);
+/* harmony import */ var node_url__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(73136);
+/* harmony import */ var _system_files_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2340);
+/* harmony import */ var _file_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(3181);
+// State and backups must outlive the job that writes them.
+
+
+
+
+
+/** Follows symbolic links, as far as the path exists. */
+function realPath(path) {
+    return (0,node_fs__WEBPACK_IMPORTED_MODULE_0__.existsSync)(path) ? (0,node_fs__WEBPACK_IMPORTED_MODULE_0__.realpathSync)(path) : (0,node_path__WEBPACK_IMPORTED_MODULE_1__.join)(realPath((0,node_path__WEBPACK_IMPORTED_MODULE_1__.dirname)(path)), (0,node_path__WEBPACK_IMPORTED_MODULE_1__.basename)(path));
+}
+/** Why nothing can be kept in `folder`, if it lies in one of those that are emptied between jobs. */
+function objectionsToFolder(folder, cleanedFolders) {
+    const cleaned = cleanedFolders.find((one) => (0,_system_files_js__WEBPACK_IMPORTED_MODULE_3__/* .isWithin */ .UO)(realPath(one), realPath(folder)));
+    if (cleaned === undefined)
+        return [];
+    return [
+        `would lie in ${cleaned}, which is emptied between jobs. Give a URL, or a folder outside the checkout and ` +
+            `the runner's temporary folder, and move there whatever ${folder} holds.`,
+    ];
+}
+/** The same for a Pulumi backend, whose path may be relative to `folder`. */
+function objectionsToBackend(backend, folder, cleanedFolders) {
+    const url = (0,_file_js__WEBPACK_IMPORTED_MODULE_4__/* .backendUrl */ .EV)(backend, folder);
+    return url.startsWith('file:') ? objectionsToFolder((0,node_url__WEBPACK_IMPORTED_MODULE_2__.fileURLToPath)(url), cleanedFolders) : [];
+}
+
+
+/***/ }),
+
+/***/ 81855:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
 // EXPORTS
 __webpack_require__.d(__webpack_exports__, {
-  EV: () => (/* binding */ backendUrl),
-  M5: () => (/* binding */ loadSettings),
-  IG: () => (/* binding */ salvageSetting)
+  M: () => (/* binding */ loadSettings),
+  I: () => (/* binding */ salvageSetting)
 });
 
 // EXTERNAL MODULE: external "node:url"
 var external_node_url_ = __webpack_require__(73136);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
 var backups_settings = __webpack_require__(23268);
-// EXTERNAL MODULE: ./.compiled/system/collections.js
-var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/downloads/source.js
 var source = __webpack_require__(69052);
 // EXTERNAL MODULE: ./.compiled/system/errors.js
 var errors = __webpack_require__(72804);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
+// EXTERNAL MODULE: external "node:querystring"
+var external_node_querystring_ = __webpack_require__(41792);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
 // EXTERNAL MODULE: ./.compiled/system/proxmox-token.js
 var proxmox_token = __webpack_require__(92204);
-// EXTERNAL MODULE: ./.compiled/settings/consistency.js
-var consistency = __webpack_require__(94551);
-// EXTERNAL MODULE: ./.compiled/settings/file.js
-var file = __webpack_require__(3181);
-// EXTERNAL MODULE: ./.compiled/settings/issues.js
-var settings_issues = __webpack_require__(30579);
+// EXTERNAL MODULE: ./.compiled/system/redaction.js
+var redaction = __webpack_require__(68406);
+// EXTERNAL MODULE: ./.compiled/settings/kube-data.js
+var kube_data = __webpack_require__(42227);
 // EXTERNAL MODULE: external "node:fs"
 var external_node_fs_ = __webpack_require__(73024);
 // EXTERNAL MODULE: external "node:path"
 var external_node_path_ = __webpack_require__(76760);
-// EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
-var dist = __webpack_require__(38815);
 // EXTERNAL MODULE: ./.compiled/cluster/api/objects.js
 var objects = __webpack_require__(3211);
 // EXTERNAL MODULE: ./.compiled/system/kube-yaml.js
 var kube_yaml = __webpack_require__(85876);
+// EXTERNAL MODULE: ./.compiled/system/yaml-text.js
+var yaml_text = __webpack_require__(10694);
+// EXTERNAL MODULE: ./.compiled/settings/file.js
+var file = __webpack_require__(3181);
 ;// CONCATENATED MODULE: ./.compiled/settings/manifests.js
 // Reads the files and folders under `manifests` into the objects that they hold.
 
@@ -17745,9 +20442,11 @@ function readManifests(given, folder) {
             return typeof entry === 'string' ? objectsOf(entry, folder) : [entry];
         }
         catch (error) {
+            // A secret that was taken for a path is often too long for one, and that error would repeat it.
+            const isMissing = (0,errors/* hasCode */.up)(error, 'ENOENT') || (0,errors/* hasCode */.up)(error, 'ENAMETOOLONG');
             issues.push({
                 path: ['manifests', index],
-                message: (0,errors/* hasCode */.up)(error, 'ENOENT') ? 'there is no such file or folder' : (0,errors/* messageOf */.bD)(error),
+                message: isMissing ? 'there is no such file or folder' : (0,errors/* messageOf */.bD)(error),
             });
             return [];
         }
@@ -17756,7 +20455,7 @@ function readManifests(given, folder) {
 }
 function objectsOf(entry, folder) {
     const read = (path) => objectsIn((0,file/* readText */.yR)(path, LARGEST_FILE_BYTES), (0,external_node_path_.relative)(folder, path));
-    const objects = entry.includes('\n')
+    const objects = /\n|^\s*\{/.test(entry)
         ? objectsIn(entry, 'the text')
         : filesAt((0,file/* resolvePath */.o1)(folder, entry)).flatMap(read);
     // That is more often a checkout or a build that went wrong than a wish to delete everything.
@@ -17774,26 +20473,176 @@ function objectsIn(text, name) {
     if (/^kustomization\.ya?ml$/.test((0,external_node_path_.basename)(name))) {
         throw new Error(`${name} needs Kustomize; list plain files, or leave it to Flux`);
     }
-    const lineCounter = new dist/* LineCounter */.HN();
-    return (0,kube_yaml/* parseKubeYaml */.C)(text, lineCounter).flatMap((document) => {
-        const at = (offset) => `${name}:${lineCounter.linePos(offset).line}`;
-        const [error] = document.errors;
-        if (error)
-            throw new Error(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0] ?? ''}`);
-        const content = document.toJS();
-        const items = (0,collections/* isRecord */.u4)(content) && content.kind === 'List' && Array.isArray(content.items) ? content.items : [content];
-        if (content === null)
-            return [];
-        if (items.every(objects/* isKubeObject */.$e))
-            return items;
-        throw new Error(`${at(document.contents?.range[0] ?? 0)}: expected a Kubernetes object, with apiVersion, kind and metadata.name`);
-    });
+    try {
+        return (0,kube_yaml/* parseKubeYaml */.C$)(text).flatMap((document) => {
+            if (document.faults.length > 0)
+                throw new yaml_text/* BadYaml */.Jt(document.faults);
+            const content = document.toJS();
+            const items = content === null ? [] : itemsOf(content);
+            if (items.every(objects/* isKubeObject */.$e))
+                return items;
+            const message = 'expected a Kubernetes object, with apiVersion, kind and metadata.name';
+            throw new yaml_text/* BadYaml */.Jt([{ line: document.line, message }]);
+        });
+    }
+    catch (error) {
+        const [fault] = error instanceof yaml_text/* BadYaml */.Jt ? error.faults : [];
+        if (!fault)
+            throw error;
+        throw new Error(`${(0,file/* placeIn */.VV)(name, fault.line).subject}: ${fault.message}`, { cause: error });
+    }
+}
+/** The items of a list such as a ConfigMapList may leave out their kind, as they do in the API's answers. */
+function itemsOf(content) {
+    if (!(0,collections/* isRecord */.u4)(content) || !Array.isArray(content.items) || !/List$/.test(String(content.kind)))
+        return [content];
+    const inherited = { apiVersion: content.apiVersion, kind: String(content.kind).replace(/List$/, '') || undefined };
+    return content.items.flatMap((item) => itemsOf((0,collections/* isRecord */.u4)(item) && !item.kind ? { ...inherited, ...item } : item));
 }
 
-// EXTERNAL MODULE: ./.compiled/settings/references.js
-var references = __webpack_require__(78873);
 // EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
 var settings_schema = __webpack_require__(86095);
+;// CONCATENATED MODULE: ./.compiled/settings/conceal.js
+// Tells the redactor what must not be printed of the settings.
+
+
+
+
+
+
+
+
+// Hiding a shorter value wherever it stands would wreck other text, and so give it away.
+const SHORTEST_IN_TEXT = 4;
+// A whole values file or manifest is mostly ordinary words, such as "default", which are shorter than this.
+const SHORTEST_UNUSUAL = 8;
+const OBJECT_IDENTITY = ['apiVersion', 'kind', 'metadata.name', 'metadata.namespace'];
+function* leavesOf(value, path = []) {
+    if (!(0,collections/* isRecord */.u4)(value) && !Array.isArray(value))
+        yield [path, value];
+    else
+        for (const [key, item] of Object.entries(value))
+            yield* leavesOf(item, [...path, key]);
+}
+const startsWith = (path, start) => start.every((part, index) => String(part) === String(path[index]));
+/** A list of one may be written without its brackets, and then its paths lack the index. */
+function withIndex(path) {
+    const depth = path[0] === 'hooks' ? 2 : path[0] === 'charts' || path[0] === 'manifests' ? 1 : Infinity;
+    return typeof path[depth] === 'string' ? path.toSpliced(depth, 0, 0) : path;
+}
+function valuesIn(value, path) {
+    if ((0,fields/* isHelmValues */.z2)(path))
+        return [{ path, data: value }];
+    if (typeof value !== 'object' || value === null || path.length === 3)
+        return [];
+    return Object.entries(value).flatMap(([key, item]) => valuesIn(item, [...path, key]));
+}
+function contentsOf(key, settings, source, filled) {
+    if (key === 'hooks') {
+        return Object.entries(settings.hooks ?? {}).flatMap(([when, hooks]) => hooks.map(({ run }, index) => ({ path: [key, when, index, 'run'], data: run })));
+    }
+    if (key !== 'manifests')
+        return valuesIn(settings[key], [key]);
+    // One entry may hold many objects, so the checked list no longer tells which entry each came from.
+    return [filled].flat().flatMap((entry, index) => {
+        const path = [key, index];
+        if (!source.referencedAt.some((at) => startsWith(path, withIndex(at).slice(0, 2))))
+            return [];
+        return [readManifests([entry], source.folder).value].flat().map((data) => ({ path, data }));
+    });
+}
+/** Reports are no use without these, and `confirm` needs them, so they stay even if a chart's values repeat one. */
+function publicNames(settings) {
+    const nodes = [...(settings['control-planes'] ?? []), ...(settings.workers ?? [])];
+    return new Set([
+        ...Object.keys(settings_schema/* settingKeys */.Rf),
+        ...[
+            'true',
+            'false',
+            'null',
+            settings['cluster-name'],
+            settings['api-vip']?.address,
+            ...(settings['api-names'] ?? []),
+        ],
+        ...nodes.flatMap(({ name, address }) => [name, address].flat()),
+        ...(settings.charts ?? []).map(({ name }) => name),
+    ]);
+}
+/** `filled` has each setting as it was given, with its references read. */
+function concealSettings(settings, given, filled, redactor) {
+    const names = publicNames(settings);
+    const hideInText = (value, isUnusual = true) => {
+        const text = String(value);
+        if (text.trim().length < SHORTEST_IN_TEXT || names.has(text.trim()))
+            return;
+        if (isUnusual)
+            redactor.addWord(text);
+        else
+            redactor.addQuoted(text);
+    };
+    for (const [path, value] of leavesOf(settings)) {
+        if (!(0,settings_schema/* isSecretPath */._p)(path) || (typeof value !== 'string' && typeof value !== 'number'))
+            continue;
+        if (path[0] === 'secrets')
+            hideInText(value);
+        else
+            redactor.add(String(value));
+        if (/^proxmox.*token$/.test(path.join()))
+            redactor.add((0,proxmox_token/* splitToken */.M)(String(value)).secret);
+    }
+    const stackOutputs = [...given.values()].map((source) => source.stackOutputs);
+    for (const [, value] of leavesOf([...filled.values(), stackOutputs])) {
+        for (const login of typeof value === 'string' ? (0,redaction/* loginsIn */.MV)(value).flatMap(spellingsOfLogin) : []) {
+            redactor.addWord(login);
+            if (login.includes(':'))
+                hideInText(login.slice(login.indexOf(':') + 1));
+        }
+    }
+    for (const [key, source] of given) {
+        const references = source.referencedAt.map(withIndex);
+        if (references.length === 0)
+            continue;
+        for (const content of contentsOf(key, settings, source, filled.get(key))) {
+            const isWholeFile = key !== 'hooks' && references.some((at) => startsWith(content.path, at));
+            for (const [path, value] of leavesOf(content.data)) {
+                const isDirect = !isWholeFile && references.some((at) => startsWith([...content.path, ...path], at));
+                if (!isDirect && !(isWholeFile && mayBeSecret(key, path, value)))
+                    continue;
+                redactor.addPlace(path, value);
+                const isNamedSecret = /pass|secret|token|key$/i.test(String(path.at(-1)));
+                hideInText(value, isDirect || isNamedSecret || String(value).length >= SHORTEST_UNUSUAL);
+            }
+        }
+    }
+}
+/** The switches and small numbers of a whole file stay, so that `render` shows how it was read. */
+function mayBeSecret(key, path, value) {
+    if (typeof value === 'number')
+        return Math.abs(value) >= 1000;
+    return typeof value === 'string' && !(key === 'manifests' && OBJECT_IDENTITY.includes(path.join('.')));
+}
+/** As it is written, as it is sent, and as Node's URL respells it. */
+function spellingsOfLogin(login) {
+    const url = new URL('https://host');
+    const [user = '', ...password] = login.split(':');
+    Object.assign(url, { username: user, password: password.join(':') });
+    return [login, (0,external_node_querystring_.unescape)(login), [url.username, url.password].filter(Boolean).join(':')];
+}
+/** A complaint cites the start of a wrong value, which the redactor would not know. */
+function withoutReferencedValue({ path, message }, source) {
+    const isPrivate = path[0] === 'hooks' || path[0] === 'secrets' || (0,kube_data/* isKubeData */.u)(path) || (0,kube_data/* isInsideKubeData */.G)(path);
+    const isReferenced = source?.referencedAt.some((at) => path[0] === 'manifests' || startsWith(withIndex(path), withIndex(at)));
+    return { path, message: isPrivate && isReferenced ? message.replace(/, not ["\d-].*/s, '') : message };
+}
+
+// EXTERNAL MODULE: ./.compiled/settings/consistency.js + 1 modules
+var consistency = __webpack_require__(15242);
+// EXTERNAL MODULE: ./.compiled/settings/issues.js
+var settings_issues = __webpack_require__(30579);
+// EXTERNAL MODULE: ./.compiled/settings/lasting-places.js
+var lasting_places = __webpack_require__(81728);
+// EXTERNAL MODULE: ./.compiled/settings/references.js + 1 modules
+var references = __webpack_require__(1958);
 ;// CONCATENATED MODULE: ./.compiled/settings/load.js
 
 
@@ -17808,26 +20657,32 @@ var settings_schema = __webpack_require__(86095);
 
 
 
+/** The made-up name of a stack output that has not been read. */
+const UNREAD = /^unread-[\w-]+\.invalid$/;
 const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
 /** Checks everything that was given, and throws one Refusal that lists all that is wrong. */
 function loadSettings(gathered, stackValues, redactor) {
     const { given, incomplete } = gathered;
     const parsed = {};
+    const filled = new Map();
     const issues = [];
     for (const [key, schema] of Object.entries(settings_schema/* settingKeys */.Rf)) {
         const source = given.get(key);
         const result = checkKey(schema, key, source, stackValues);
         const reported = (issue) => source?.brokenAt.some((path) => related(path, issue.path)) ?? incomplete;
-        issues.push(...result.issues.slice(0, settings_schema/* LIMITS */.b1.problems).filter((issue) => !reported(issue)));
+        const found = result.issues.slice(0, settings_schema/* LIMITS */.b1.problems).filter((issue) => !reported(issue));
+        issues.push(...found.map((issue) => withoutReferencedValue(issue, source)));
+        filled.set(key, (0,references/* fillStackOutputs */.YY)(source?.value, (output) => stackValues.get(output) ?? null));
         if (result.value !== undefined)
             parsed[key] = result.value;
     }
-    concealSecrets(parsed, [], redactor);
+    concealSettings(parsed, given, filled, redactor);
     issues.push(...(0,consistency/* inconsistencies */.ck)(withoutUnreadKey(parsed, given)));
     if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
         issues.push(...(0,consistency/* machineIssues */.Eu)(parsed));
     }
     issues.push(...withoutKubernetes(gathered, parsed), ...withoutBackend(gathered, parsed));
+    issues.push(...inCleanedFolders(parsed, gathered));
     const locate = ({ path, message }) => ({
         ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: (0,settings_issues/* formatPath */.jV)(path) }),
         message,
@@ -17836,7 +20691,7 @@ function loadSettings(gathered, stackValues, redactor) {
     const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
     if (problems.length > 0)
         throw new errors/* Refusal */.P_(problems.slice(0, settings_schema/* LIMITS */.b1.problems));
-    return withAbsolutePaths(parsed, given, redactor);
+    return withAbsolutePaths(parsed, given);
 }
 /** One setting, however wrong the others are. A default is not assumed where the setting may have been unreadable. */
 function salvageSetting(gathered, key) {
@@ -17894,22 +20749,21 @@ function missingPassphrase({ command, given }) {
         `Give it as an input, in ${(0,settings_schema/* variableOf */.Qn)('state-passphrase')} or with --state-passphrase-file.`;
     return [{ subject: 'state-passphrase', message }];
 }
-function concealSecrets(value, path, redactor) {
-    if ((0,collections/* isRecord */.u4)(value) || Array.isArray(value)) {
-        for (const [key, item] of Object.entries(value))
-            concealSecrets(item, [...path, key], redactor);
-    }
-    else if ((0,settings_schema/* isSecretPath */._p)(path) && (typeof value === 'string' || typeof value === 'number')) {
-        redactor.add(String(value));
-        if (/^proxmox.*token$/.test(path.join()))
-            redactor.add((0,proxmox_token/* splitToken */.M)(String(value)).secret);
-    }
+/** A place that another stack has yet to tell is checked once it has been read. */
+function inCleanedFolders(settings, { given, cleanedFolders }) {
+    const { backups: { to } = {}, 'state-backend': backend } = settings;
+    const folderOf = (key) => given.get(key)?.folder ?? '';
+    const isKnown = (place) => place !== undefined && !UNREAD.test(place);
+    const ofState = isKnown(backend) ? (0,lasting_places/* objectionsToBackend */.a)(backend, folderOf('state-backend'), cleanedFolders) : [];
+    const ofBackups = isKnown(to) && !(0,backups_settings/* isS3 */.Fh)(to) ? (0,lasting_places/* objectionsToFolder */.m)(folderPath(to, folderOf('backups')), cleanedFolders) : [];
+    return [
+        ...ofState.map((message) => ({ path: ['state-backend'], message })),
+        ...ofBackups.map((message) => ({ path: ['backups', 'to'], message })),
+    ];
 }
-function withAbsolutePaths(settings, given, redactor) {
+function withAbsolutePaths(settings, given) {
     const { mirror, backups, 'state-backend': backend } = settings;
     const folderOf = (key) => given.get(key)?.folder ?? '';
-    for (const url of [mirror, backend])
-        redactor.add(/^\w+:\/\/[^:/@]*:([^/]*)@/.exec(url ?? '')?.[1] ?? '');
     return {
         ...settings,
         mirror: mirror === undefined || (0,source/* isUrl */.gU)(mirror)
@@ -17918,18 +20772,123 @@ function withAbsolutePaths(settings, given, redactor) {
         backups: backups?.to === undefined || (0,backups_settings/* isS3 */.Fh)(backups.to)
             ? backups
             : { ...backups, to: folderPath(backups.to, folderOf('backups')) },
-        'state-backend': backend === undefined ? undefined : backendUrl(backend, folderOf('state-backend')),
+        'state-backend': backend === undefined ? undefined : (0,file/* backendUrl */.EV)(backend, folderOf('state-backend')),
     };
 }
 function folderPath(place, folder) {
-    return place.startsWith('file://') ? (0,external_node_url_.fileURLToPath)(backendUrl(place, folder)) : (0,file/* resolvePath */.o1)(folder, place);
+    return place.startsWith('file://') ? (0,external_node_url_.fileURLToPath)((0,file/* backendUrl */.EV)(place, folder)) : (0,file/* resolvePath */.o1)(folder, place);
 }
-/** Pulumi runs in a folder of its own, so a relative path must be made absolute first. */
-function backendUrl(backend, folder) {
-    const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
-    if (scheme !== 'file')
-        return backend;
-    return ((0,external_node_url_.pathToFileURL)((0,file/* resolvePath */.o1)(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query);
+
+
+/***/ }),
+
+/***/ 62422:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Sy: () => (/* binding */ blame),
+/* harmony export */   mF: () => (/* binding */ clusterConfigOf)
+/* harmony export */ });
+/* unused harmony export NodeConfig */
+/* harmony import */ var _distributions_k3s_component_args_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6);
+/* harmony import */ var _distributions_k3s_config_values_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(57734);
+/* harmony import */ var _distributions_k3s_keys_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10605);
+/* harmony import */ var _distributions_talos_documents_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(34535);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
+/* harmony import */ var _roster_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(29492);
+// What the user tells the distribution directly, through k3s's keys or Talos's patches, as it applies to each node.
+
+
+
+
+
+
+/** An issue at the entry's setting, if there is an entry. */
+function blame(entry, message) {
+    return entry ? [{ path: entry.path, message }] : [];
+}
+/** The fields of a Talos configuration that other settings depend on, under k3s's key for the same thing. */
+const TALOS_FIELDS = {
+    'cluster-domain': 'cluster.network.dnsDomain',
+    'cluster-cidr': 'cluster.network.podSubnets',
+    'service-cidr': 'cluster.network.serviceSubnets',
+    'disable-kube-proxy': 'cluster.proxy.disabled',
+    'kube-apiserver-arg': 'cluster.apiServer.extraArgs',
+    'kube-controller-manager-arg': 'cluster.controllerManager.extraArgs',
+};
+class NodeConfig {
+    node;
+    /** The most general first. */
+    entries;
+    constructor(node, entries) {
+        this.node = node;
+        this.entries = entries;
+    }
+    /** The value that counts, for a key that takes one. */
+    get(key) {
+        const entry = this.entries.findLast((one) => one.key === key);
+        return entry?.value === '' ? undefined : entry;
+    }
+    /** A switch, if it is on. */
+    enabled(key) {
+        const entry = this.get(key);
+        return entry && (0,_distributions_k3s_config_values_js__WEBPACK_IMPORTED_MODULE_1__/* .isTrue */ .Hn)(entry.value) ? entry : undefined;
+    }
+    /** Every item, for a key that takes a list. */
+    items(key) {
+        return this.entries
+            .filter((entry) => entry.key === key)
+            .flatMap((entry) => (0,_distributions_k3s_config_values_js__WEBPACK_IMPORTED_MODULE_1__/* .itemsIn */ .Un)(entry.value).map((value) => ({ ...entry, value })));
+    }
+    /** The arguments of a Kubernetes component, by name. */
+    args(component) {
+        return new Map(this.entries.flatMap(({ key, value, path }) => {
+            const argument = (0,_distributions_k3s_component_args_js__WEBPACK_IMPORTED_MODULE_0__/* .componentOf */ .D5)(key) === component ? (0,_distributions_k3s_component_args_js__WEBPACK_IMPORTED_MODULE_0__/* .parseArgument */ .pl)(value) : undefined;
+            return argument ? [[argument.name, { key: argument.name, value: argument.value, path }]] : [];
+        }));
+    }
+}
+function clusterConfigOf(settings) {
+    const entriesOf = settings.distribution === 'talos' ? talosEntries(settings) : k3sEntries(settings);
+    const nodes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_4__/* .rosterOf */ .ru)(settings).map((node) => new NodeConfig(node, entriesOf(node)));
+    const controlPlanes = nodes.filter(({ node }) => node.role === 'control-plane');
+    return { nodes, controlPlanes, shared: controlPlanes[0] };
+}
+function k3sEntries({ k3s }) {
+    const entriesIn = (config, path) => Object.entries(config ?? {}).flatMap(([key, values]) => [values].flat().map((value) => ({ key, value: String(value), path: [...path, key] })));
+    const common = entriesIn(k3s?.config, ['k3s', 'config']);
+    const byRole = {
+        'control-plane': [...common, ...entriesIn(k3s?.['control-planes'], ['k3s', 'control-planes'])],
+        worker: [
+            ...common.filter(({ key }) => !_distributions_k3s_keys_js__WEBPACK_IMPORTED_MODULE_2__/* .SERVER_ONLY_KEYS */ .yR.includes(key)),
+            ...entriesIn(k3s?.workers, ['k3s', 'workers']),
+        ],
+    };
+    return (node) => [...byRole[node.role], ...entriesIn(node.k3s, [...node.path, 'k3s'])];
+}
+/** Only the control planes' patches matter for these fields. */
+function talosEntries({ talos }) {
+    const common = [
+        ...entriesInPatches(talos?.patches, ['talos']),
+        ...entriesInPatches(talos?.['control-planes'].patches, ['talos', 'control-planes']),
+    ];
+    return (node) => node.role === 'worker' ? [] : [...common, ...entriesInPatches(node.talos?.patches, [...node.path, 'talos'])];
+}
+function entriesInPatches(patches, place) {
+    return (patches ?? []).flatMap((patch, index) => {
+        const documents = (0,_distributions_talos_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .parseDocuments */ .eV)(patch);
+        return Object.entries(TALOS_FIELDS).flatMap(([key, field]) => {
+            const found = documents.map((document) => (0,_distributions_talos_documents_js__WEBPACK_IMPORTED_MODULE_3__/* .valueAt */ .fK)([document], ...field.split('.')));
+            return found.flatMap(textsOf).map((value) => ({ key, value, path: [...place, 'patches', index] }));
+        });
+    });
+}
+function textsOf(value) {
+    if (Array.isArray(value))
+        return [value.join()];
+    if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
+        return '$patch' in value ? [] : Object.entries(value).map((pair) => pair.join('='));
+    return typeof value === 'string' || typeof value === 'boolean' ? [String(value)] : [];
 }
 
 
@@ -17945,7 +20904,7 @@ function backendUrl(backend, folder) {
 /* harmony import */ var _distributions_talos_talosctl_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77405);
 /* harmony import */ var _machines_openstack_wishes_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2796);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
 // OpenStack's options, from all the settings that bear on them.
 
 
@@ -17988,21 +20947,360 @@ function nodeIssues({ openstack, name, port, path }) {
 
 /***/ }),
 
-/***/ 78873:
+/***/ 68878:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   Td: () => (/* binding */ LITERAL_SECRET),
-/* harmony export */   YY: () => (/* binding */ fillStackOutputs),
-/* harmony export */   d: () => (/* binding */ resolveReferences)
+/* harmony export */   A: () => (/* binding */ podPoolIssues),
+/* harmony export */   o: () => (/* binding */ podPoolsOf)
 /* harmony export */ });
-/* unused harmony exports stackReference, StackOutput */
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(2150);
-/* harmony import */ var _file_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(3181);
-/* harmony import */ var _issues_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(30579);
-/* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(86095);
+/* harmony import */ var _cluster_platform_add_on_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(55519);
+/* harmony import */ var _cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(57176);
+/* harmony import */ var _distributions_k3s_config_values_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(57734);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92583);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(49110);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(21220);
+/* harmony import */ var _issues_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(30579);
+/* harmony import */ var _node_config_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(62422);
+/* harmony import */ var _ranges_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(31745);
+// How the pods' ranges are divided among the nodes, and whether that can work.
+
+
+
+
+
+
+
+
+
+const MASK_FLAG = 'node-cidr-mask-size';
+const DEFAULT_NODE_PREFIX = { kubernetes: { IPv4: 24, IPv6: 64 }, cilium: { IPv4: 24, IPv6: 120 } };
+/** Both allocators keep a bitmap of the subnets, and limit its size for IPv6. */
+const MOST_IPV6_SUBNET_BITS = 16;
+/** The pools that limit the number of nodes. With `cni: none` there is no knowing. */
+function podPoolsOf(settings, config, platform) {
+    return poolsOf(settings, config, platform)
+        .filter(({ isLimit }) => isLimit)
+        .map(({ cidr, nodePrefix, allocator }) => ({ cidr, nodePrefix, allocator }));
+}
+function podPoolIssues(settings, config, platform) {
+    const { podCidrs } = (0,_ranges_js__WEBPACK_IMPORTED_MODULE_7__/* .cidrsOf */ .F)(settings);
+    const needsAllocator = usesNodeCidrs(settings, platform);
+    const ofFlags = config.controlPlanes.flatMap((node) => allocates(node)
+        ? maskFlagIssues(node, podCidrs)
+        : (0,_node_config_js__WEBPACK_IMPORTED_MODULE_6__/* .blame */ .Sy)(needsAllocator && node.args('kube-controller-manager').get('allocate-node-cidrs'), `with allocate-node-cidrs=false the nodes get no subnets, but cni is ${settings.cni ?? ''}, which needs them`));
+    if (ofFlags.length > 0)
+        return ofFlags;
+    return poolsOf(settings, config, platform).flatMap((pool) => {
+        const problem = sizeProblem(pool, config.nodes.length);
+        return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['pod-cidr'], problem, problem ?? '');
+    });
+}
+function sizeProblem(pool, nodes) {
+    const { cidr, nodePrefix, setBy, isLimit } = pool;
+    const subnetBits = nodePrefix - (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_1__/* .prefixOf */ .MT)(cidr);
+    const each = `each node takes a /${nodePrefix}`;
+    const advice = (prefix, size) => `expected /${prefix} or ${size}, or another ${setBy}`;
+    const enough = advice(nodePrefix - (isLimit ? Math.ceil(Math.log2(Math.max(nodes, 1))) : 0), 'larger');
+    if (subnetBits < 0)
+        return `${each}, which does not fit into ${cidr}; ${enough}`;
+    if ((0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(cidr) === 'IPv6' && subnetBits > MOST_IPV6_SUBNET_BITS) {
+        return `${each}, and ${cidr} has more of those than can be managed; ${advice(nodePrefix - MOST_IPV6_SUBNET_BITS, 'smaller')}`;
+    }
+    if (!isLimit)
+        return undefined;
+    if ((0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_1__/* .hostBits */ .fI)(cidr) - subnetBits < 2)
+        return `${each}, which has no address for a pod; expected another ${setBy}`;
+    const room = (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_1__/* .capacityOf */ .A$)(pool);
+    return nodes > room ? `${each}, so ${cidr} has room for ${room} of the ${nodes} nodes; ${enough}` : undefined;
+}
+function poolsOf(settings, { controlPlanes }, platform) {
+    const { podCidrs } = (0,_ranges_js__WEBPACK_IMPORTED_MODULE_7__/* .cidrsOf */ .F)(settings);
+    const isLimit = usesNodeCidrs(settings, platform);
+    // Any control plane may come to lead, and the allocator must start even if the pod network ignores it.
+    const ofKubernetes = controlPlanes.filter(allocates).flatMap((node) => podCidrs.map((cidr) => {
+        const family = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(cidr) ?? 'IPv4';
+        const flags = maskFlagsOf(node);
+        const given = flags.find(({ key }) => [MASK_FLAG, `${MASK_FLAG}-${family.toLowerCase()}`].includes(key));
+        const nodePrefix = Number(given?.value ?? DEFAULT_NODE_PREFIX.kubernetes[family]);
+        const setBy = given
+            ? `${given.key} in ${(0,_issues_js__WEBPACK_IMPORTED_MODULE_5__/* .formatPath */ .jV)(given.path)}`
+            : `${MASK_FLAG}-${family.toLowerCase()} for kube-controller-manager`;
+        return { cidr, nodePrefix, allocator: 'kubernetes', setBy, isLimit };
+    }));
+    return [...ofKubernetes, ...ciliumPools(podCidrs, ciliumIpam(platform))];
+}
+function allocates(config) {
+    return (0,_distributions_k3s_config_values_js__WEBPACK_IMPORTED_MODULE_2__/* .isTrue */ .Hn)(config.args('kube-controller-manager').get('allocate-node-cidrs')?.value ?? 'true');
+}
+/** To the controller manager, 0 is the same as not given. */
+function maskFlagsOf(config) {
+    const args = config.args('kube-controller-manager');
+    return [MASK_FLAG, `${MASK_FLAG}-ipv4`, `${MASK_FLAG}-ipv6`]
+        .map((name) => args.get(name))
+        .filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .isDefined */ .O9)
+        .filter(({ value }) => value !== '0');
+}
+function maskFlagIssues(config, podCidrs) {
+    const flags = maskFlagsOf(config);
+    const byFamily = podCidrs.map((cidr) => `${MASK_FLAG}-${(0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(cidr)?.toLowerCase() ?? ''}`);
+    const allowed = podCidrs.length === 1 && flags.length === 1 ? [MASK_FLAG, ...byFamily] : byFamily;
+    return flags.flatMap((flag) => [
+        ...(0,_node_config_js__WEBPACK_IMPORTED_MODULE_6__/* .blame */ .Sy)(!/^\d+$/.test(flag.value) && flag, `expected a prefix length for ${flag.key}, such as 24`),
+        ...(0,_node_config_js__WEBPACK_IMPORTED_MODULE_6__/* .blame */ .Sy)(!allowed.includes(flag.key) && flag, `with the pod-cidr ${podCidrs.join(', ')}, expected only ${byFamily.join(' and ')}, not ${flag.key}`),
+    ]);
+}
+/** The `ipam` values of the Cilium release, with the user's merged in. */
+function ciliumIpam({ addOns }) {
+    const values = addOns
+        .filter(({ name }) => name === 'cilium')
+        .flatMap(_cluster_platform_add_on_js__WEBPACK_IMPORTED_MODULE_0__/* .partsOf */ .CI)
+        .find(_cluster_platform_add_on_js__WEBPACK_IMPORTED_MODULE_0__/* .isRelease */ .MU)?.values;
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .isRecord */ .u4)(values) && (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .isRecord */ .u4)(values.ipam) ? values.ipam : undefined;
+}
+function usesNodeCidrs({ cni }, platform) {
+    return cni === 'flannel' || ciliumIpam(platform)?.mode === 'kubernetes';
+}
+function ciliumPools(podCidrs, ipam) {
+    if (!ipam || (ipam.mode ?? 'cluster-pool') !== 'cluster-pool' || !(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_8__/* .isRecord */ .u4)(ipam.operator))
+        return [];
+    const { operator } = ipam;
+    return podCidrs.flatMap((cidr) => {
+        const family = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(cidr) ?? 'IPv4';
+        const [listKey, maskKey] = [`clusterPool${family}PodCIDRList`, `clusterPool${family}MaskSize`];
+        const listed = [operator[listKey]].flat();
+        const nodePrefix = Number(operator[maskKey] ?? DEFAULT_NODE_PREFIX.cilium[family]);
+        const setBy = `cilium.values.ipam.operator.${maskKey}`;
+        return listed.includes(cidr)
+            ? [{ cidr, nodePrefix, allocator: 'cilium', setBy, isLimit: listed.length === 1 }]
+            : [];
+    });
+}
+
+
+/***/ }),
+
+/***/ 31745:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   F: () => (/* binding */ cidrsOf),
+/* harmony export */   e: () => (/* binding */ rangeIssues)
+/* harmony export */ });
+/* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(62088);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
+/* harmony import */ var _cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(57176);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(49110);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(21220);
+/* harmony import */ var _implied_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(71375);
+/* harmony import */ var _node_config_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(62422);
+/* harmony import */ var _roster_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(29492);
+// The pods' and the Services' ranges, checked as Kubernetes will check them. They cannot change once a cluster exists.
+
+
+
+
+
+
+
+
+const DEFAULT_CIDRS = {
+    IPv4: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
+    IPv6: { pods: 'fd00:42::/56', services: 'fd00:43::/112' },
+};
+/** Kubernetes refuses a pod's address in these as an endpoint of a Service: loopback, link-local and multicast. */
+const SPECIAL_RANGES = ['127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', 'fe80::/10', 'ff00::/8'];
+function cidrsOf(settings) {
+    const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
+    const controlPlanes = (0,_roster_js__WEBPACK_IMPORTED_MODULE_6__/* .rosterOf */ .ru)({ ...settings, workers: [] });
+    const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
+    const allIpv6 = telling.length > 0 && telling.every((address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(address) === 'IPv6');
+    const families = (pods ?? services)?.map(_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap).filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isDefined */ .O9) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
+    return {
+        podCidrs: pods ?? families.map((family) => DEFAULT_CIDRS[family].pods),
+        serviceCidrs: services ?? families.map((family) => DEFAULT_CIDRS[family].services),
+    };
+}
+function rangeIssues(settings, config) {
+    const { podCidrs, serviceCidrs } = cidrsOf(settings);
+    const inUse = [
+        settings['api-vip']?.address,
+        ...config.nodes.map(({ node }) => node['node-ip'] ?? node.address),
+        settings['ingress-vip'] ?? undefined,
+        ...(settings['load-balancer-pool'] ?? []).flatMap(({ first, last }) => [first, last]),
+    ].filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isDefined */ .O9);
+    const issuesOf = (key, cidrs) => {
+        const families = new Set(cidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap));
+        return [
+            ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)([key], cidrs.length === 0 || families.size < cidrs.length, 'expected one range, or one of each family'),
+            ...cidrs.flatMap((cidr) => {
+                const inside = inUse.find((address) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .contains */ .gR)(cidr, address));
+                return (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)([key], inside, `${cidr} holds ${inside ?? ''}; expected a range that your network does not use`);
+            }),
+        ];
+    };
+    const special = SPECIAL_RANGES.find((range) => podCidrs.some((cidr) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .overlap */ .EF)(range, cidr)));
+    const sameFamilies = podCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap).join() === serviceCidrs.map(_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap).join();
+    return [
+        ...issuesOf('pod-cidr', podCidrs),
+        ...issuesOf('service-cidr', serviceCidrs),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['pod-cidr'], special, `overlaps ${special ?? ''}, whose addresses no Service can lead to`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['service-cidr'], !sameFamilies, 'expected the same address families as pod-cidr, in the same order'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)([settings['service-cidr'] ? 'service-cidr' : 'pod-cidr'], sameFamilies && podCidrs.some((pods) => serviceCidrs.some((services) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .overlap */ .EF)(pods, services))), `the pods' ${podCidrs.join(', ')} and the Services' ${serviceCidrs.join(', ')} overlap`),
+        ...serviceCidrs.flatMap((cidr) => serviceSizeIssues(settings, config, cidr)),
+        ...dnsIssues(config, serviceCidrs),
+        ...config.controlPlanes.flatMap((node) => [
+            ...restatedRanges(node, podCidrs, serviceCidrs),
+            ...advertisedFamily(node, serviceCidrs),
+        ]),
+    ];
+}
+function serviceSizeIssues(settings, { shared }, cidr) {
+    const version = settings.distribution === 'talos' ? settings.talos?.['kubernetes-version'] : settings['k3s-version'];
+    const isOld = version !== undefined && semver__WEBPACK_IMPORTED_MODULE_0__.lt(version, '1.34.0-0');
+    const [least, most] = [shared?.get('cluster-dns') ? 3 : 4, isOld ? 20 : 64];
+    const prefixFor = (bits) => (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_2__/* .prefixOf */ .MT)(cidr) + (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_2__/* .hostBits */ .fI)(cidr) - bits;
+    const need = least === 3 ? 'Kubernetes needs eight addresses' : "the cluster's DNS takes its tenth address";
+    return [
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['service-cidr'], (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_2__/* .hostBits */ .fI)(cidr) < least, `${cidr} is too small: ${need}; expected /${prefixFor(least)} or larger`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_3__/* .issue */ .sn)(['service-cidr'], (0,_cluster_pod_subnets_js__WEBPACK_IMPORTED_MODULE_2__/* .hostBits */ .fI)(cidr) > most, `${cidr} is too large for Kubernetes${isOld ? ' before 1.34' : ''}; expected /${prefixFor(most)} or smaller`),
+    ];
+}
+/** Without k3s's CoreDNS, cluster-dns only tells the kubelets where to ask, which may be anywhere. */
+function dnsIssues(config, serviceCidrs) {
+    const entries = (0,_implied_js__WEBPACK_IMPORTED_MODULE_4__/* .disabling */ .yg)(config, 'coredns') ? [] : (config.shared?.items('cluster-dns') ?? []);
+    const reserved = serviceCidrs
+        .map(_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .withoutPrefix */ .Z7)
+        .flatMap((first, index) => (index === 0 ? [first, (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .countUp */ .zR)(first, 1)] : [first]));
+    return entries.flatMap((entry) => {
+        const address = (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .canonical */ .$N)(entry.value);
+        if (!serviceCidrs.some((cidr) => (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .contains */ .gR)(cidr, address))) {
+            return (0,_node_config_js__WEBPACK_IMPORTED_MODULE_5__/* .blame */ .Sy)(entry, `${address} is not in service-cidr, ${serviceCidrs.join(', ')}`);
+        }
+        return (0,_node_config_js__WEBPACK_IMPORTED_MODULE_5__/* .blame */ .Sy)(reserved.includes(address) && entry, `${address} is an address that Kubernetes keeps in service-cidr`);
+    });
+}
+/** A component's own flag, or a Talos patch, would override the range that everything else is given. */
+function restatedRanges(config, podCidrs, serviceCidrs) {
+    const manager = config.args('kube-controller-manager');
+    const differing = (entries, key, cidrs) => entries.filter(_system_collections_js__WEBPACK_IMPORTED_MODULE_7__/* .isDefined */ .O9).flatMap((entry) => {
+        const given = entry.value.split(',').map((cidr) => cidr.trim().replace(/^[^/]*/, _system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .canonical */ .$N));
+        return (0,_node_config_js__WEBPACK_IMPORTED_MODULE_5__/* .blame */ .Sy)(given.join() !== cidrs.join() && entry, `sets ${given.join(', ')}, but ${key} is ${cidrs.join(', ')}; use ${key}`);
+    });
+    const flag = 'service-cluster-ip-range';
+    return [
+        ...differing([config.get('cluster-cidr'), manager.get('cluster-cidr')], 'pod-cidr', podCidrs),
+        ...differing([config.get('service-cidr'), config.args('kube-apiserver').get(flag), manager.get(flag)], 'service-cidr', serviceCidrs),
+    ];
+}
+function advertisedFamily(config, [primary = '']) {
+    const entry = config.get('advertise-address') ?? config.items('node-external-ip')[0];
+    return (0,_node_config_js__WEBPACK_IMPORTED_MODULE_5__/* .blame */ .Sy)(entry && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(entry.value) !== (0,_system_address_js__WEBPACK_IMPORTED_MODULE_1__/* .familyOf */ .Ap)(primary) && entry, `gives the API an address that is not of the family of the first service-cidr, ${primary}`);
+}
+
+
+/***/ }),
+
+/***/ 1958:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  Td: () => (/* binding */ LITERAL_SECRET),
+  YY: () => (/* binding */ fillStackOutputs),
+  d: () => (/* binding */ resolveReferences)
+});
+
+// UNUSED EXPORTS: StackOutput, stackReference
+
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
+// EXTERNAL MODULE: ./.compiled/settings/file.js
+var file = __webpack_require__(3181);
+// EXTERNAL MODULE: ./.compiled/settings/issues.js
+var settings_issues = __webpack_require__(30579);
+// EXTERNAL MODULE: ./.compiled/settings/kube-data.js
+var kube_data = __webpack_require__(42227);
+// EXTERNAL MODULE: external "node:path"
+var external_node_path_ = __webpack_require__(76760);
+// EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
+var dist = __webpack_require__(38815);
+// EXTERNAL MODULE: ./.compiled/system/files.js
+var files = __webpack_require__(2340);
+;// CONCATENATED MODULE: ./.compiled/settings/reference-kind.js
+// Tells a reference from a chart's or an object's own map that happens to have the key env, file or stack.
+
+
+
+
+
+const STACK_NAME = /^\w[\w.-]*\/\w[\w.-]*\/\w[\w.-]*$/;
+const STACK_KEYS = ['stack', 'output', 'backend', 'passphrase'];
+const isAmongLabels = (path) => /labels$/i.test(String(path.at(-1)));
+/** For a map among this tool's own settings, or in a Talos patch. */
+function kindInSettings(map, path) {
+    const keys = Object.keys(map);
+    // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
+    if (keys.includes('stack') && (!isAmongLabels(path) || keys.includes('output')))
+        return 'stack';
+    // So is `machine: {env: {TZ: UTC}}` a patch.
+    const isPatch = path.includes('patches') && Object.values(map).every((item) => (0,collections/* isRecord */.u4)(item) || Array.isArray(item));
+    if (keys.length !== 1 || isAmongLabels(path) || isPatch)
+        return undefined;
+    return ['env', 'file'].find((kind) => kind === keys[0]);
+}
+/** For a map in Helm values or a manifest. Throws if it may well be meant either way. */
+function kindInKubeData(map, path, { environment, folder }) {
+    const keys = Object.keys(map);
+    const { env, file, stack } = map;
+    if (keys.includes('stack') && keys.includes('output')) {
+        if (typeof stack === 'string' && STACK_NAME.test(stack))
+            return 'stack';
+        if (!keys.every((key) => STACK_KEYS.includes(key)))
+            return undefined;
+        throw ambiguity('stack', "To read another stack's output, name the stack as ORGANIZATION/PROJECT/STACK.");
+    }
+    if (keys.length !== 1 || isAmongLabels(path))
+        return undefined;
+    if (typeof env === 'string') {
+        if (/^[A-Z_][A-Z\d_]*$/.test(env))
+            return 'env';
+        if (!Object.hasOwn(environment, env))
+            return undefined;
+        throw ambiguity('env', `To read the variable ${env}, give it an upper-case name.`);
+    }
+    if (typeof file !== 'string' || file === '')
+        return undefined;
+    // A path such as /var/log/app.log is usually one in a container, whatever the runner has there.
+    if (!(0,external_node_path_.isAbsolute)(file) || (0,files/* isWithin */.UO)(folder, file) || !(0,kube_data/* isInsideKubeData */.G)(path))
+        return 'file';
+    throw ambiguity('file', `To read that file on the runner, write {file: file://${file}}.`);
+}
+function howToWriteAsData(kind) {
+    return (`To pass the key ${kind} on as it is, write !!map {${kind}: …}, ` +
+        'or keep the values or the manifest in a file of their own, where nothing is a reference.');
+}
+function ambiguity(kind, howToWriteAsReference) {
+    return new Error(`can be read as a reference or as a plain map. ${howToWriteAsReference} ${howToWriteAsData(kind)}`);
+}
+const isTaggedAsMap = (node) => node?.tag === 'tag:yaml.org,2002:map';
+/** Helm reads N as false and 007 as 7, but as the name of a variable or an output they are text. */
+function withNamesAsWritten(map, node) {
+    const names = ['env', 'output'].flatMap((key) => {
+        const value = node?.get(key, true);
+        return (0,dist/* isScalar */.jn)(value) && value.source ? [[key, value.source]] : [];
+    });
+    return { ...map, ...Object.fromEntries(names) };
+}
+
+// EXTERNAL MODULE: ./.compiled/settings/schema.js + 2 modules
+var schema = __webpack_require__(86095);
+;// CONCATENATED MODULE: ./.compiled/settings/references.js
 // {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
 
 
@@ -18010,12 +21308,14 @@ function nodeIssues({ openstack, name, port, path }) {
 
 
 
+
+
 const LITERAL_SECRET = 'a secret must not be written in the file; use {env: NAME} or {file: PATH}';
-const stackReference = (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .section */ .uW)({
-    stack: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/^\w[\w.-]*\/\w[\w.-]*\/\w[\w.-]*$/, 'ORGANIZATION/PROJECT/STACK')),
-    output: (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .parsed */ .Yz)((0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .matching */ .wC)(/./, "an output's name")),
-    backend: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .verbatim */ .Bj.optional(),
-    passphrase: _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .secret */ .rJ.optional(),
+const stackReference = (0,fields/* section */.uW)({
+    stack: (0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(STACK_NAME, 'ORGANIZATION/PROJECT/STACK')),
+    output: (0,fields/* parsed */.Yz)((0,fields/* matching */.wC)(/./, "an output's name")),
+    backend: fields/* verbatim */.Bj.optional(),
+    passphrase: fields/* secret */.rJ.optional(),
 });
 /** A value that only another Pulumi stack can tell. */
 class StackOutput {
@@ -18027,88 +21327,104 @@ class StackOutput {
     }
 }
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
-function resolveReferences(root, at, { environment, folder, redactor }) {
+function resolveReferences(root, at, surroundings) {
+    const { redactor, sources } = surroundings;
     const issues = [];
     const stackOutputs = [];
+    const referencedAt = [];
     const brokenStacks = [];
-    const read = (kind, target) => {
-        if (typeof target !== 'string' || target === '')
-            throw new Error(`expected a name after "${kind}:"`);
-        if (kind === 'env')
-            return readVariable(environment, target);
+    const attempt = (path, work) => {
         try {
-            // The line end that an editor adds is no part of the value.
-            return (0,_file_js__WEBPACK_IMPORTED_MODULE_2__/* .readText */ .yR)((0,_file_js__WEBPACK_IMPORTED_MODULE_2__/* .resolvePath */ .o1)(folder, target)).replace(/(?<!\n)\n+$/, '');
+            return work();
         }
         catch (error) {
-            throw new Error(`cannot read ${target}: ${(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)}`, { cause: error });
-        }
-    };
-    const walk = (value, path, isSecret = (0,_schema_js__WEBPACK_IMPORTED_MODULE_4__/* .isSecretPath */ ._p)(path) && !(0,_schema_js__WEBPACK_IMPORTED_MODULE_4__/* .isSwitchedOff */ .r5)(path, value)) => {
-        const kind = referenceKind(value, path);
-        if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value) && kind === 'stack') {
-            const fields = Object.entries(value).map(([key, field]) => [
-                key,
-                walk(field, [...path, key], key === 'passphrase'),
-            ]);
-            const { value: reference, issues: found } = (0,_issues_js__WEBPACK_IMPORTED_MODULE_3__/* .check */ .z6)(stackReference, Object.fromEntries(fields), path);
-            issues.push(...found);
-            if (reference)
-                stackOutputs.push(new StackOutput(path, reference));
-            else
-                brokenStacks.push(path);
-            return reference && stackOutputs.at(-1);
-        }
-        try {
-            if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value) && kind) {
-                const text = read(kind, value[kind]);
-                if (isSecret || looksSecret(path))
-                    redactor.add(text);
-                if (!isSecret)
-                    return text;
-                return _system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .secret */ .rJ.parse(text);
-            }
-            if (isSecret && value !== null)
-                throw new Error(LITERAL_SECRET);
-        }
-        catch (error) {
-            issues.push({ path, message: (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error) });
+            issues.push({ path, message: (0,errors/* messageOf */.bD)(error) });
             return undefined;
         }
+    };
+    const stackOutputOf = (map, path) => {
+        const fields = Object.entries(map).map(([key, field]) => [
+            key,
+            attempt([...path, key], () => resolve(field, [...path, key], { isSecret: key === 'passphrase', inKubeData: false })),
+        ]);
+        const { value: reference, issues: found } = (0,settings_issues/* check */.z6)(stackReference, Object.fromEntries(fields), path);
+        issues.push(...found);
+        if (reference)
+            stackOutputs.push(new StackOutput(path, reference));
+        else
+            brokenStacks.push(path);
+        return reference && stackOutputs.at(-1);
+    };
+    const resolve = (value, path, { isSecret, inKubeData }) => {
+        if ((0,collections/* isRecord */.u4)(value) && !isTaggedAsMap(sources?.get(value))) {
+            const map = withNamesAsWritten(value, sources?.get(value));
+            const kind = inKubeData ? kindInKubeData(map, path, surroundings) : kindInSettings(map, path);
+            if (kind)
+                referencedAt.push(path);
+            if (kind === 'stack')
+                return stackOutputOf(map, path);
+            if (kind) {
+                const text = read(kind, map[kind], path, surroundings);
+                // The data of `secrets` may be as plain as "1", so it is hidden with more care once it has been checked.
+                if ((isSecret && path[0] !== 'secrets') || looksSecret(path))
+                    redactor.add(text);
+                return isSecret ? fields/* secret */.rJ.parse(text) : text;
+            }
+        }
+        if (isSecret && value !== null)
+            throw new Error(LITERAL_SECRET);
         // k3s's parts may be written as YAML within a text, which must not hide a secret.
-        const embedded = typeof value === 'string' && path.includes('k3s') ? (0,_system_fields_js__WEBPACK_IMPORTED_MODULE_1__/* .embeddedOrNothing */ .RB)(value)?.content : undefined;
-        if ((0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(embedded))
+        const mayBeYaml = typeof value === 'string' && path.includes('k3s') && !inKubeData;
+        const embedded = mayBeYaml ? (0,fields/* embeddedOrNothing */.RB)(value)?.content : undefined;
+        if ((0,collections/* isRecord */.u4)(embedded))
             issues.push(...literalSecretsIn(embedded, path));
         if (Array.isArray(value))
             return value.map((item, index) => walk(item, [...path, index]));
-        if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
+        if (!(0,collections/* isRecord */.u4)(value))
             return value;
         return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
     };
+    const walk = (value, path) => {
+        const isSecret = !(0,kube_data/* isInsideKubeData */.G)(path) && (0,schema/* isSecretPath */._p)(path) && !(0,schema/* isSwitchedOff */.r5)(path, value);
+        // In place of a whole manifest, a map with the key env or stack can be nothing but a reference.
+        const inKubeData = (0,kube_data/* isInsideKubeData */.G)(path) || ((0,kube_data/* isKubeData */.u)(path) && path[0] !== 'manifests');
+        return attempt(path, () => resolve(value, path, { isSecret, inKubeData }));
+    };
     const value = walk(root, at);
-    return { value, issues, stackOutputs, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
+    return { value, issues, stackOutputs, referencedAt, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
-const isPassedOn = (path) => path.includes('values') || path.includes('patches');
-/** No chart or patch says which of its values are secrets, but their names mostly do. */
+function read(kind, target, path, { environment, folder }) {
+    if (typeof target !== 'string' || target === '')
+        throw new Error(`expected a name after "${kind}:"`);
+    try {
+        if (kind === 'env')
+            return readVariable(environment, target);
+        const text = readFile(target, folder);
+        // The line end that an editor adds is no part of a value, but it may be part of the last value in a YAML file.
+        return (0,fields/* isHelmValues */.z2)(path) || ((0,kube_data/* isKubeData */.u)(path) && /\n./.test(text)) ? text : text.replace(/(?<!\n)\n+$/, '');
+    }
+    catch (error) {
+        if (!(0,kube_data/* isInsideKubeData */.G)(path))
+            throw error;
+        throw new Error(`as a reference it fails: ${(0,errors/* messageOf */.bD)(error)}. ${howToWriteAsData(kind)}`, { cause: error });
+    }
+}
+function readFile(name, folder) {
+    try {
+        return (0,file/* readText */.yR)((0,file/* resolvePath */.o1)(folder, name.replace(/^file:\/\//, '')));
+    }
+    catch (error) {
+        throw new Error(`cannot read ${name}: ${(0,errors/* messageOf */.bD)(error)}`, { cause: error });
+    }
+}
+/** No Talos patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path) {
-    return isPassedOn(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
+    return path.includes('patches') && !(0,kube_data/* isInsideKubeData */.G)(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 function literalSecretsIn(value, path) {
-    if ((0,_schema_js__WEBPACK_IMPORTED_MODULE_4__/* .isSecretPath */ ._p)(path))
+    if ((0,schema/* isSecretPath */._p)(path))
         return [{ path, message: LITERAL_SECRET }];
-    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value) ? Object.entries(value).flatMap(([key, item]) => literalSecretsIn(item, [...path, key])) : [];
-}
-function referenceKind(value, path) {
-    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
-        return undefined;
-    const keys = Object.keys(value);
-    // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
-    const amongLabels = /labels$/i.test(String(path.at(-1)));
-    if (keys.includes('stack') && (!amongLabels || keys.includes('output')))
-        return 'stack';
-    // So is `machine: {env: {TZ: UTC}}` a patch.
-    const isData = amongLabels || (isPassedOn(path) && Object.values(value).every((item) => (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(item) || Array.isArray(item)));
-    return keys.length === 1 && !isData ? ['env', 'file'].find((kind) => kind === keys[0]) : undefined;
+    return (0,collections/* isRecord */.u4)(value) ? Object.entries(value).flatMap(([key, item]) => literalSecretsIn(item, [...path, key])) : [];
 }
 function readVariable(environment, name) {
     const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
@@ -18124,7 +21440,7 @@ function fillStackOutputs(value, replace) {
     if (Array.isArray(value)) {
         return value.map((item) => fillStackOutputs(item, replace)).filter((item) => item !== undefined);
     }
-    if (!(0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
+    if (!(0,collections/* isRecord */.u4)(value))
         return value;
     const entries = Object.entries(value).map(([key, item]) => [key, fillStackOutputs(item, replace)]);
     return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
@@ -18143,7 +21459,7 @@ function fillStackOutputs(value, replace) {
 /* harmony export */ });
 /* harmony import */ var _machines_proxmox_wishes_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(94581);
 /* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2150);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(21220);
 /* harmony import */ var _schema_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(86095);
 
 
@@ -18228,22 +21544,22 @@ __webpack_require__.d(__webpack_exports__, {
 
 // EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
 var schemas = __webpack_require__(9691);
-// EXTERNAL MODULE: ./.compiled/addons/index.js + 16 modules
-var addons = __webpack_require__(63001);
+// EXTERNAL MODULE: ./.compiled/addons/index.js + 20 modules
+var addons = __webpack_require__(35573);
 // EXTERNAL MODULE: ./.compiled/addons/proxmox.js
 var proxmox = __webpack_require__(46974);
 // EXTERNAL MODULE: ./.compiled/backups/settings.js
 var settings = __webpack_require__(23268);
-// EXTERNAL MODULE: ./.compiled/distributions/k3s/settings.js
-var k3s_settings = __webpack_require__(79960);
+// EXTERNAL MODULE: ./.compiled/distributions/k3s/settings.js + 1 modules
+var k3s_settings = __webpack_require__(3775);
 // EXTERNAL MODULE: ./.compiled/distributions/talos/settings.js
 var talos_settings = __webpack_require__(83968);
 // EXTERNAL MODULE: ./.compiled/cluster/values.js
 var values = __webpack_require__(77976);
 // EXTERNAL MODULE: ./.compiled/system/address.js
 var address = __webpack_require__(92583);
-// EXTERNAL MODULE: ./.compiled/system/fields.js
-var fields = __webpack_require__(2150);
+// EXTERNAL MODULE: ./.compiled/system/fields.js + 1 modules
+var fields = __webpack_require__(21220);
 ;// CONCATENATED MODULE: ./.compiled/machines/openstack/settings.js
 // OpenStack's part of the settings schema.
 
@@ -18437,9 +21753,9 @@ const runInputs = {
         .prefault('up')
         .describe(`What to do: ${Object.keys(COMMANDS).join(', ').replace('shell', 'shell (command line only)')}.`),
     config: schema_location.optional().describe('The settings file. Default: cluster.yaml, when there is one.'),
-    confirm: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseName */.$q), LIMITS.nodes)
+    confirm: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseConfirmValue */.pe), LIMITS.nodes)
         .prefault([])
-        .describe('The names of what may be lost: nodes, add-ons or the cluster. A run that needs it says what to give.'),
+        .describe('The names of what may be lost: nodes, add-ons or the cluster. A name that two of these share is given as node/NAME, add-on/NAME or cluster/NAME. A run that needs it says what to give.'),
     nodes: (0,fields/* listOf */.c3)((0,fields/* parsed */.Yz)(values/* parseAddress */.or), LIMITS.nodes)
         .prefault([])
         .describe('For rebuild: the nodes, by name or address, or all.'),
@@ -18579,12 +21895,14 @@ function withDefault(description, fallback) {
 /* harmony export */   X: () => (/* binding */ talosOf),
 /* harmony export */   d: () => (/* binding */ distributionIssues)
 /* harmony export */ });
-/* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(6857);
-/* harmony import */ var _distributions_talos_settings_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(83968);
-/* harmony import */ var _distributions_talos_versions_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(4608);
-/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92583);
-/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(2150);
+/* harmony import */ var _addons_address_pool_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(10088);
+/* harmony import */ var _cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6857);
+/* harmony import */ var _distributions_talos_settings_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(83968);
+/* harmony import */ var _distributions_talos_versions_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(4608);
+/* harmony import */ var _system_address_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(92583);
+/* harmony import */ var _system_fields_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(21220);
 // Settings that belong to one distribution, and Talos's options.
+
 
 
 
@@ -18593,13 +21911,15 @@ function withDefault(description, fallback) {
 function talosOf(settings, roster) {
     if (settings.distribution !== 'talos')
         return undefined;
-    const nodes = new Map(roster.flatMap((node) => (node.talos ? [[(0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN)(node), node.talos]] : [])));
-    const guests = new Set(roster.filter(({ vm }) => vm && vm.existing === undefined).map(_cluster_spec_js__WEBPACK_IMPORTED_MODULE_0__/* .keyOf */ .TN));
+    const nodes = new Map(roster.flatMap((node) => (node.talos ? [[(0,_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .keyOf */ .TN)(node), node.talos]] : [])));
+    const guests = new Set(roster.filter(({ vm }) => vm && vm.existing === undefined).map(_cluster_spec_js__WEBPACK_IMPORTED_MODULE_1__/* .keyOf */ .TN));
+    const { 'load-balancer-pool': pool = [], 'ingress-vip': ingress } = settings;
     return {
-        settings: settings.talos ?? _distributions_talos_settings_js__WEBPACK_IMPORTED_MODULE_1__/* .talosSection */ .nm.parse({}),
+        settings: settings.talos ?? _distributions_talos_settings_js__WEBPACK_IMPORTED_MODULE_2__/* .talosSection */ .nm.parse({}),
         version: settings['talos-version'],
         nodes,
         guests,
+        loadBalancerCidrs: [...(ingress ? [{ first: ingress, last: ingress }] : []), ...pool].flatMap(_addons_address_pool_js__WEBPACK_IMPORTED_MODULE_0__/* .cidrsCovering */ .r7),
         mirror: settings.mirror,
     };
 }
@@ -18611,33 +21931,33 @@ function distributionIssues(settings, roster) {
     const needsTalos = 'needs distribution: talos';
     return settings.distribution === undefined
         ? []
-        : [...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['talos'], settings.talos, needsTalos), ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)([...(own?.path ?? []), 'talos'], own, needsTalos)];
+        : [...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['talos'], settings.talos, needsTalos), ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...(own?.path ?? []), 'talos'], own, needsTalos)];
 }
 function clusterIssues(settings, roster) {
     const { talos, k3s, hooks, backups, 'talos-version': version } = settings;
     const kubernetes = talos?.['kubernetes-version'];
-    const mismatch = version && kubernetes && (0,_distributions_talos_versions_js__WEBPACK_IMPORTED_MODULE_2__/* .kubernetesProblem */ .KC)(version, kubernetes);
+    const mismatch = version && kubernetes && (0,_distributions_talos_versions_js__WEBPACK_IMPORTED_MODULE_3__/* .kubernetesProblem */ .KC)(version, kubernetes);
     const hasK3sKeys = k3s &&
         (k3s.registries ?? [k3s.config, k3s['control-planes'], k3s.workers].some((keys) => Object.keys(keys).length > 0));
     const hasEndpoint = Boolean(settings['api-vip'] ?? settings['api-names']?.length);
     return [
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['talos', 'kubernetes-version'], mismatch, mismatch ?? ''),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['talos', 'schematic'], talos?.schematic && talos.extensions, 'expected either schematic or extensions'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['api-vip'], !hasEndpoint && roster.filter(({ role }) => role === 'control-plane').length > 1, 'or api-names is required: Talos needs one address for all its control planes'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['k3s'], hasK3sKeys, 'has no effect on Talos; use talos.patches'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['hooks', 'before-join'], hooks?.['before-join'].length, 'cannot run on Talos, which has no shell; use talos.patches or extensions'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['backups', 'schedule'], backups?.schedule, 'is for k3s, since Talos takes no snapshots by itself; run `backup` on a schedule'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)(['ssh-jump'], settings['ssh-jump'], 'is not for Talos; the runner must reach ports 50000 and 6443 of the nodes'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['talos', 'kubernetes-version'], mismatch, mismatch ?? ''),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['talos', 'schematic'], talos?.schematic && talos.extensions, 'expected either schematic or extensions'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['api-vip'], !hasEndpoint && roster.filter(({ role }) => role === 'control-plane').length > 1, 'or api-names is required: Talos needs one address for all its control planes'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['k3s'], hasK3sKeys, 'has no effect on Talos; use talos.patches'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['hooks', 'before-join'], hooks?.['before-join'].length, 'cannot run on Talos, which has no shell; use talos.patches or extensions'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['backups', 'schedule'], backups?.schedule, 'is for k3s, since Talos takes no snapshots by itself; run `backup` on a schedule'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)(['ssh-jump'], settings['ssh-jump'], 'is not for Talos; the runner must reach ports 50000 and 6443 of the nodes'),
     ];
 }
 function nodeIssues(settings, { talos, k3s, path, leased, address, member, 'node-ip': nodeIp }) {
     const network = leased ? undefined : (talos?.network ?? settings.talos?.network);
     const ip = nodeIp ?? address;
     return [
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)([...path, 'k3s'], Object.keys(k3s).length > 0, 'has no effect on Talos; use talos.patches'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)([...path, 'talos', 'schematic'], talos?.schematic && talos.extensions, 'expected either schematic or extensions'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)([...path, 'talos', 'first-address'], talos?.['first-address'] && member === 1, 'is where one node waits, so a group cannot have it'),
-        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_4__/* .issue */ .sn)([...path, 'address'], network && !((0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .familyOf */ .Ap)(ip) && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_3__/* .contains */ .gR)(network.subnet, ip)), `expected an IP address in ${network?.subnet ?? ''}, since talos.network makes it static`),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...path, 'k3s'], Object.keys(k3s).length > 0, 'has no effect on Talos; use talos.patches'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...path, 'talos', 'schematic'], talos?.schematic && talos.extensions, 'expected either schematic or extensions'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...path, 'talos', 'first-address'], talos?.['first-address'] && member === 1, 'is where one node waits, so a group cannot have it'),
+        ...(0,_system_fields_js__WEBPACK_IMPORTED_MODULE_5__/* .issue */ .sn)([...path, 'address'], network && !((0,_system_address_js__WEBPACK_IMPORTED_MODULE_4__/* .familyOf */ .Ap)(ip) && (0,_system_address_js__WEBPACK_IMPORTED_MODULE_4__/* .contains */ .gR)(network.subnet, ip)), `expected an IP address in ${network?.subnet ?? ''}, since talos.network makes it static`),
     ];
 }
 
@@ -18657,10 +21977,12 @@ function nodeIssues(settings, { talos, k3s, path, leased, address, member, 'node
 /* harmony export */ });
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(73024);
 /* harmony import */ var node_url__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(73136);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9691);
-/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(49110);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9691);
+/* harmony import */ var _system_collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
+/* harmony import */ var _state_file_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(92817);
 // Reads a stack's whole state with one call of the CLI, which takes no lock.
+
 
 
 
@@ -18669,9 +21991,9 @@ function nodeIssues(settings, { talos, k3s, path, leased, address, member, 'node
 /** The key by which Pulumi marks a special value, and its mark for a secret. */
 const SIGNATURE = '4dabf18193072939515e22adb298388d';
 const SECRET_MARK = '1b47061264138c4ac30d75fd1eb44270';
-const resource = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ type: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), outputs: zod__WEBPACK_IMPORTED_MODULE_3__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_3__/* .unknown */ .L5J()).default({}) });
-const exported = zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
-    deployment: zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({ resources: zod__WEBPACK_IMPORTED_MODULE_3__/* .array */ .YOg(resource).default([]), pending_operations: zod__WEBPACK_IMPORTED_MODULE_3__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_3__/* .unknown */ .L5J()).default([]) })
+const resource = zod__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({ type: zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), outputs: zod__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod__WEBPACK_IMPORTED_MODULE_4__/* .unknown */ .L5J()).default({}) });
+const exported = zod__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({
+    deployment: zod__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({ resources: zod__WEBPACK_IMPORTED_MODULE_4__/* .array */ .YOg(resource).default([]), pending_operations: zod__WEBPACK_IMPORTED_MODULE_4__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_4__/* .unknown */ .L5J()).default([]) })
         .prefault({}),
 });
 function folderOf(backend) {
@@ -18679,8 +22001,7 @@ function folderOf(backend) {
 }
 /** Resolves to nothing only when the backend says that there is no such stack. */
 async function exportStack(workspace, stack) {
-    const folder = folderOf(workspace.environment.PULUMI_BACKEND_URL ?? '');
-    if (folder !== undefined && !(0,node_fs__WEBPACK_IMPORTED_MODULE_0__.existsSync)(folder))
+    if (workspace.stateFolder !== undefined && !(0,node_fs__WEBPACK_IMPORTED_MODULE_0__.existsSync)(workspace.stateFolder))
         return undefined;
     let json;
     try {
@@ -18689,6 +22010,7 @@ async function exportStack(workspace, stack) {
     catch (error) {
         if (/^no stack named .* found/.test((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_2__/* .messageOf */ .bD)(error)))
             return undefined;
+        await new _state_file_js__WEBPACK_IMPORTED_MODULE_3__/* .StateFile */ .i(workspace, stack).readWhole();
         throw error;
     }
     const { resources, pending_operations: pending } = exported.parse(JSON.parse(json)).deployment;
@@ -18698,7 +22020,7 @@ async function exportStack(workspace, stack) {
     };
 }
 function isMarkedSecret(value) {
-    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .isRecord */ .u4)(value) && value[SIGNATURE] === SECRET_MARK;
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value) && value[SIGNATURE] === SECRET_MARK;
 }
 /** The value without Pulumi's marks, as state and the provider protocol write them. */
 function reveal(value) {
@@ -18707,54 +22029,171 @@ function reveal(value) {
     }
     if (Array.isArray(value))
         return value.map(reveal);
-    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_4__/* .isRecord */ .u4)(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
+    return (0,_system_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
 }
 
 
 /***/ }),
 
-/***/ 20804:
+/***/ 97453:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   A: () => (/* binding */ whenUnlocked),
-/* harmony export */   N: () => (/* binding */ breakLock)
-/* harmony export */ });
-/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(72804);
-/* harmony import */ var _system_process_identity_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(66589);
-/* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(89092);
-/* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(7922);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  N: () => (/* binding */ breakLock),
+  A: () => (/* binding */ whenUnlocked)
+});
+
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/text.js
+var system_text = __webpack_require__(89092);
+// EXTERNAL MODULE: ./.compiled/system/wait.js
+var wait = __webpack_require__(7922);
+// EXTERNAL MODULE: external "node:diagnostics_channel"
+var external_node_diagnostics_channel_ = __webpack_require__(53053);
+// EXTERNAL MODULE: external "node:fs"
+var external_node_fs_ = __webpack_require__(73024);
+// EXTERNAL MODULE: external "node:fs/promises"
+var promises_ = __webpack_require__(51455);
+// EXTERNAL MODULE: external "node:os"
+var external_node_os_ = __webpack_require__(48161);
+// EXTERNAL MODULE: external "node:path"
+var external_node_path_ = __webpack_require__(76760);
+// EXTERNAL MODULE: ./.compiled/system/process-identity.js
+var process_identity = __webpack_require__(66589);
+;// CONCATENATED MODULE: ./.compiled/stacks/lock-notes.js
+
+
+
+
+
+
+
+const HEARTBEAT_MS = 2000;
+const DEAD_AFTER_MS = 30_000;
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+/** Beside a state in a folder, where every runner that shares it sees them. Otherwise they are this runner's alone. */
+function notesFolder(workspace) {
+    return (0,external_node_path_.join)(workspace.stateFolder ?? (0,external_node_path_.join)((0,external_node_os_.homedir)(), '.homelab-k8s'), 'lock-notes');
+}
+const prefixOf = (host, pid) => `${encodeURIComponent(host)}@${pid}@`;
+/** Keeps a note for each Pulumi process that `operation` starts. */
+async function withLockNotes(workspace, operation) {
+    // The Automation API does not hand out the processes that it starts, but Node announces them.
+    const onProcess = (message) => {
+        const { process: child } = message;
+        child.once('spawn', () => {
+            if (child.pid === undefined || (0,external_node_path_.basename)(child.spawnfile) !== 'pulumi')
+                return;
+            keepNote((0,external_node_path_.join)(notesFolder(workspace), prefixOf((0,external_node_os_.hostname)(), child.pid) + process_identity/* PID_SCOPE */.P), child);
+        });
+    };
+    (0,external_node_diagnostics_channel_.subscribe)('child_process', onProcess);
+    try {
+        return await operation();
+    }
+    finally {
+        (0,external_node_diagnostics_channel_.unsubscribe)('child_process', onProcess);
+    }
+}
+function keepNote(path, child) {
+    try {
+        (0,external_node_fs_.mkdirSync)((0,external_node_path_.dirname)(path), { recursive: true, mode: 0o700 });
+        (0,external_node_fs_.writeFileSync)(path, '');
+    }
+    catch {
+        // A home folder may be read-only. A lock without a note is still respected.
+        return;
+    }
+    const beat = () => void (0,promises_.utimes)(path, new Date(), new Date()).catch(() => undefined);
+    const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+    child.once('exit', (_code, signal) => {
+        clearInterval(heartbeat);
+        // A process that was killed has left its lock, which the next run judges by this note.
+        if (signal === null)
+            (0,external_node_fs_.rmSync)(path, { force: true });
+    });
+}
+async function notesOf(workspace, { host, pid }) {
+    const folder = notesFolder(workspace);
+    const names = await (0,promises_.readdir)(folder).catch(() => []);
+    return names.filter((name) => name.startsWith(prefixOf(host, pid))).map((name) => (0,external_node_path_.join)(folder, name));
+}
+async function hasDied(run, workspace, holder) {
+    const notes = await notesOf(workspace, holder);
+    if (notes.length === 0) {
+        // In a folder, only an earlier release or the user's own Pulumi locks without a note. In any other backend, so does
+        // a live runner with the same host name.
+        const mayBeLive = !workspace.stateFolder && Date.now() - holder.since.getTime() < ABANDONED_AFTER_MS;
+        return !mayBeLive && holder.host === (0,external_node_os_.hostname)() && (0,process_identity/* hasExited */.u)(holder.pid);
+    }
+    const verdicts = notes.map(async (note) => note.endsWith(process_identity/* PID_SCOPE */.P) ? (0,process_identity/* hasExited */.u)(holder.pid) : hasStopped(run, note));
+    return (await Promise.all(verdicts)).every(Boolean);
+}
+/** Watches the heartbeat for a while, so that no two machines' clocks are compared. */
+async function hasStopped(run, note) {
+    const first = await lastBeat(note);
+    if (first === undefined)
+        return false;
+    for (let waitedMs = 0; waitedMs < DEAD_AFTER_MS; waitedMs += HEARTBEAT_MS) {
+        await (0,wait/* pause */.v7)(run, HEARTBEAT_MS);
+        if ((await lastBeat(note)) !== first)
+            return false;
+    }
+    return true;
+}
+/** Opens the file, since NFS answers a plain stat from its cache. */
+async function lastBeat(note) {
+    const file = await (0,promises_.open)(note).catch(() => undefined);
+    try {
+        return (await file?.stat())?.mtimeMs;
+    }
+    finally {
+        await file?.close();
+    }
+}
+async function removeNotes(workspace, holder) {
+    await Promise.all((await notesOf(workspace, holder)).map((note) => (0,promises_.rm)(note, { force: true })));
+}
+
+;// CONCATENATED MODULE: ./.compiled/stacks/lock.js
 
 
 
 
 const LOCKED = /the stack is currently locked by|Another update is currently in progress/;
 const HOLDER = /created by (?<user>.*)@(?<host>[^@\s]+) \(pid (?<pid>\d+)\) at (?<since>\S+)/g;
-/** Runs a Pulumi operation once the stack's lock is free. The lock of a dead process on this machine is cleared. */
+/** Runs a Pulumi operation once the stack's lock is free. The lock of a process that has died is cleared. */
 async function whenUnlocked(run, workspace, stack, operation) {
     const attempt = async (mayClear) => {
         try {
-            return await operation();
+            return await withLockNotes(workspace, operation);
         }
         catch (error) {
-            if (!LOCKED.test((0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error)))
+            if (!LOCKED.test((0,errors/* messageOf */.bD)(error)))
                 throw error;
-            const holders = [...(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_0__/* .messageOf */ .bD)(error).matchAll(HOLDER)].map(({ groups: { user, host = '', pid, since } = {} }) => ({
+            const holders = [...(0,errors/* messageOf */.bD)(error).matchAll(HOLDER)].map(({ groups: { user, host = '', pid, since = '' } = {} }) => ({
                 host,
                 pid: Number(pid),
-                text: `${user ?? ''}@${host} (pid ${pid ?? ''}) since ${since ?? ''}`,
+                since: new Date(since),
+                text: `${user ?? ''}@${host} (pid ${pid ?? ''}) since ${since}`,
             }));
-            const named = (0,_system_text_js__WEBPACK_IMPORTED_MODULE_2__/* .andList */ .cM)([...new Set(holders.map(({ text }) => text))]) || 'another update';
-            if (mayClear && holders.length > 0 && holders.every(_system_process_identity_js__WEBPACK_IMPORTED_MODULE_1__/* .hasDied */ .$)) {
+            const named = (0,system_text/* andList */.cM)([...new Set(holders.map(({ text }) => text))]) || 'another update';
+            const dead = mayClear ? await Promise.all(holders.map((holder) => hasDied(run, workspace, holder))) : [];
+            if (dead.length > 0 && dead.every(Boolean)) {
                 run.progress.say('lock', `clearing the lock of ${named}, which has died`);
+                // First, so that a second waiting run does not also clear the lock, which by then is this one's.
+                await Promise.all(holders.map((holder) => removeNotes(workspace, holder)));
                 await breakLock(workspace, stack);
                 return attempt(false);
             }
             const message = `another run holds the state's lock: ${named}. Let it finish. If it is dead, run \`unlock\`.`;
-            throw new _system_wait_js__WEBPACK_IMPORTED_MODULE_3__/* .NotYet */ .QH([{ subject: 'lock', message }]);
+            throw new wait/* NotYet */.QH([{ subject: 'lock', message }]);
         }
     };
-    return (0,_system_wait_js__WEBPACK_IMPORTED_MODULE_3__/* .patiently */ .d_)(run, () => attempt(true));
+    return (0,wait/* patiently */.d_)(run, () => attempt(true));
 }
 async function breakLock(workspace, stack) {
     await workspace.ask('cancel', '--yes', '--stack', stack);
@@ -18852,7 +22291,9 @@ function secret(value) {
 /* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(72804);
 /* harmony import */ var _system_text_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(89092);
 /* harmony import */ var _system_wait_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(7922);
+/* harmony import */ var _export_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(35081);
 // The Pulumi CLI, set up to run apart from whatever else the user does with Pulumi.
+
 
 
 
@@ -18865,6 +22306,8 @@ function secret(value) {
 
 const execute = (0,node_util__WEBPACK_IMPORTED_MODULE_4__.promisify)(node_child_process__WEBPACK_IMPORTED_MODULE_0__.execFile);
 const QUIET = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true' };
+// A state in a folder is checked and copied as plain JSON.
+const UNCOMPRESSED = { PULUMI_DIY_BACKEND_GZIP: 'false', PULUMI_DIY_BACKEND_ZSTD: 'false' };
 class Pulumi {
     run;
     downloads;
@@ -18879,15 +22322,18 @@ class Pulumi {
         const folder = await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.mkdtemp)((0,node_path__WEBPACK_IMPORTED_MODULE_3__.join)((0,node_os__WEBPACK_IMPORTED_MODULE_2__.tmpdir)(), 'homelab-k8s-'));
         this.folders.push(folder);
         await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.writeFile)((0,node_path__WEBPACK_IMPORTED_MODULE_3__.join)(folder, 'Pulumi.yaml'), JSON.stringify({ name: project, runtime: 'nodejs' }));
+        const stateFolder = (0,_export_js__WEBPACK_IMPORTED_MODULE_10__/* .folderOf */ .yS)(backend);
         const environment = {
             ...QUIET,
+            ...(stateFolder && UNCOMPRESSED),
             PULUMI_HOME: (0,node_path__WEBPACK_IMPORTED_MODULE_3__.join)(folder, 'home'),
             PULUMI_BACKEND_URL: backend,
             PULUMI_CONFIG_PASSPHRASE: passphrase,
             // The folder is new on each run, so only the state knows how its secrets are encrypted.
             PULUMI_FALLBACK_TO_STATE_SECRETS_MANAGER: 'true',
         };
-        return { folder, environment, bin, ask: (...words) => this.ask({ folder, environment, bin }, words) };
+        const workspace = { project, stateFolder, folder, environment, bin };
+        return { ...workspace, ask: (...words) => this.ask(workspace, words) };
     }
     async close() {
         await Promise.all(this.folders.splice(0).map((folder) => (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.rm)(folder, { recursive: true, force: true })));
@@ -18913,10 +22359,124 @@ class Pulumi {
         }
     }
 }
-/** What the CLI said was wrong, without the transcript around it, but with the holders of a lock. */
+const COMPLAINT = /^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+|\n +\d+\) .+)*)$/gm;
+/** What the CLI said was wrong, without the transcript around it, but with a lock's holders or a list of causes. */
 function complaintIn(error) {
-    const complaints = [...(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_7__/* .messageOf */ .bD)(error).matchAll(/^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+)*)$/gm)].map(([, text]) => text);
-    return [...new Set(complaints)].join('; ') || (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_7__/* .messageOf */ .bD)(error).trim();
+    const complaints = [...(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_7__/* .messageOf */ .bD)(error).matchAll(COMPLAINT)].flatMap(([, text = '']) => text.split(/\n +\d+\) /).map((cause) => cause.replace(/\d+ errors? occurred:$/, '').trim()));
+    return [...new Set(complaints.filter(Boolean))].join('; ') || (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_7__/* .messageOf */ .bD)(error).trim();
+}
+
+
+/***/ }),
+
+/***/ 92817:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Y: () => (/* binding */ removeEmptyLocks),
+/* harmony export */   i: () => (/* binding */ StateFile)
+/* harmony export */ });
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
+/* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(51455);
+/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
+/* harmony import */ var _system_errors_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(72804);
+/* harmony import */ var _system_files_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(2340);
+/* harmony import */ var _system_shell_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(21181);
+// Protects a state in a folder from a full disk. Pulumi writes a new file and renames it over the old one, but its
+// storage library renames it even when the write has failed. Pulumi's next save then copies that file over its own .bak.
+
+
+
+
+
+
+/** One stack's file. With a backend that is no folder, whose writes are atomic, this does nothing. */
+class StateFile {
+    path;
+    copy;
+    constructor({ stateFolder, project }, stack) {
+        this.path = stateFolder && (0,node_path__WEBPACK_IMPORTED_MODULE_2__.join)(stateFolder, '.pulumi', 'stacks', project, `${stack}.json`);
+        this.copy = `${this.path ?? ''}.${(0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.randomUUID)()}.copy`;
+    }
+    /** Runs an operation that writes the state. If that leaves the file cut short, the last copy takes its place. */
+    async protect(operation) {
+        if (!this.path)
+            return operation();
+        await this.keepCopy();
+        try {
+            return await operation();
+        }
+        finally {
+            // Renaming needs no free space.
+            if (isCutShort(await textOf(this.path)))
+                await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.rename)(this.copy, this.path).catch(ignoreMissing);
+            await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.rm)(this.copy, { force: true });
+        }
+    }
+    /** Makes the state as it is now the one to fall back to. */
+    async keepCopy() {
+        const text = await this.readWhole();
+        if (text !== undefined)
+            await (0,_system_files_js__WEBPACK_IMPORTED_MODULE_4__/* .makeAtomically */ .gJ)(this.copy, (draft) => (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.writeFile)(draft, text));
+    }
+    /** Refuses a file that is cut short, and says how to get the state back. */
+    async readWhole() {
+        if (!this.path)
+            return undefined;
+        const text = await textOf(this.path);
+        if (!isCutShort(text))
+            return text;
+        const copy = await newestWholeCopy(this.path);
+        const wayBack = copy
+            ? `put the newest whole copy in its place with \`cp ${(0,_system_shell_js__WEBPACK_IMPORTED_MODULE_5__/* .quote */ .h)(copy)} ${(0,_system_shell_js__WEBPACK_IMPORTED_MODULE_5__/* .quote */ .h)(this.path)}\``
+            : 'put your own copy in its place, since no whole one is left beside it. Without one, move it away, which is the same as losing the state';
+        (0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .refuse */ .TR)('state', `${this.path} is cut short, as happens when its disk is full. Make room, and ${wayBack}.`);
+    }
+}
+/** Among Pulumi's .bak, its backup of each finished update, and the copy of a run that was killed. */
+async function newestWholeCopy(path) {
+    const project = (0,node_path__WEBPACK_IMPORTED_MODULE_2__.dirname)(path);
+    const backups = (0,node_path__WEBPACK_IMPORTED_MODULE_2__.join)(project, '..', '..', 'backups', (0,node_path__WEBPACK_IMPORTED_MODULE_2__.basename)(project), (0,node_path__WEBPACK_IMPORTED_MODULE_2__.basename)(path, '.json'));
+    const candidates = [
+        ...(await filesIn(project)).filter((file) => file.startsWith(`${path}.`) && /\.(bak|copy)$/.test(file)),
+        ...(await filesIn(backups)).filter((file) => file.endsWith('.json')),
+    ];
+    const dated = await Promise.all(candidates.map(async (file) => ({ file, time: (await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.stat)(file)).mtimeMs })));
+    for (const { file } of dated.sort((a, b) => b.time - a.time)) {
+        if (!isCutShort(await textOf(file)))
+            return file;
+    }
+    return undefined;
+}
+/** On a full disk Pulumi leaves an empty lock file, which then fails every operation on the stack. */
+async function removeEmptyLocks({ stateFolder, project }, stack) {
+    if (stateFolder === undefined)
+        return;
+    for (const file of await filesIn((0,node_path__WEBPACK_IMPORTED_MODULE_2__.join)(stateFolder, '.pulumi', 'locks', 'organization', project, stack))) {
+        if ((await textOf(file)) === '')
+            await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.rm)(file, { force: true });
+    }
+}
+function isCutShort(text) {
+    try {
+        if (text !== undefined)
+            JSON.parse(text);
+        return false;
+    }
+    catch {
+        return true;
+    }
+}
+function textOf(path) {
+    return (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.readFile)(path, 'utf8').catch(ignoreMissing);
+}
+async function filesIn(folder) {
+    return (await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.readdir)(folder).catch(ignoreMissing))?.map((name) => (0,node_path__WEBPACK_IMPORTED_MODULE_2__.join)(folder, name)) ?? [];
+}
+function ignoreMissing(error) {
+    if (!(0,_system_errors_js__WEBPACK_IMPORTED_MODULE_3__/* .hasCode */ .up)(error, 'ENOENT'))
+        throw error;
+    return undefined;
 }
 
 
@@ -18932,12 +22492,15 @@ __webpack_require__.d(__webpack_exports__, {
   Al: () => (/* binding */ STATE_FORMAT),
   zX: () => (/* binding */ StateMoved),
   QE: () => (/* binding */ TYPES),
+  Wu: () => (/* binding */ assertUnchanged),
   un: () => (/* binding */ readState),
   gk: () => (/* binding */ refuseState)
 });
 
 // UNUSED EXPORTS: stateFrom
 
+// EXTERNAL MODULE: external "node:util"
+var external_node_util_ = __webpack_require__(57975);
 // EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
 var schemas = __webpack_require__(9691);
 ;// CONCATENATED MODULE: ./.compiled/cluster/machines/facilities.js
@@ -18968,6 +22531,7 @@ var stacks_export = __webpack_require__(35081);
 
 
 
+
 const BOOTSTRAP_PROJECT = 'homelab-k8s-bootstrap';
 const STATE_FORMAT = 1;
 /** Each has the outputs `format` and `content`, the latter an encrypted JSON text. */
@@ -18982,7 +22546,9 @@ const TYPES = {
 /** Another run wrote the state after this one had read it. Nothing was changed. */
 class StateMoved extends wait/* NotYet */.QH {
     constructor() {
-        super([{ subject: 'state', message: 'another run keeps changing it. Run again once that one has finished.' }]);
+        super([
+            { subject: 'state', message: 'another run has changed it meanwhile. Run again once that one has finished.' },
+        ]);
     }
 }
 const stored = schemas/* object */.Ikc({ format: schemas/* number */.aig(), content: schemas/* string */.YjP() });
@@ -18993,15 +22559,26 @@ async function readState(workspace, clusterName) {
         return stateFrom(await (0,stacks_export/* exportStack */.t6)(workspace, clusterName));
     }
     catch (error) {
+        if (error instanceof errors/* Refusal */.P_)
+            throw error;
         return refuseState(workspace, (0,errors/* messageOf */.bD)(error));
     }
 }
-function refuseState({ environment }, cause) {
+/** To be called under the lock, since `state` was read without it. */
+async function assertUnchanged(workspace, clusterName, state) {
+    const { contents } = await readState(workspace, clusterName);
+    if (!(0,external_node_util_.isDeepStrictEqual)(contents, state.contents))
+        throw new StateMoved();
+}
+function refuseState({ environment, stateFolder }, cause) {
     const backend = environment.PULUMI_BACKEND_URL ?? '';
     if (cause.includes('incorrect passphrase')) {
         (0,errors/* refuse */.TR)('state-passphrase', `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`);
     }
-    (0,errors/* refuse */.TR)('state-backend', `cannot use the state in ${backend}: ${cause}. Check the URL, its server and its credentials.`);
+    const advice = stateFolder
+        ? 'Check that the folder can be written, and that its disk has room.'
+        : 'Check the URL, its server and its credentials.';
+    (0,errors/* refuse */.TR)('state-backend', `cannot use the state in ${backend}: ${cause}. ${advice}`);
 }
 function stateFrom(snapshot) {
     const contentOf = (type) => {
@@ -19132,7 +22709,9 @@ async function request(url, headers, redirectsLeft) {
 /* harmony import */ var node_fs_promises__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(51455);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
 /* harmony import */ var _actions_exec__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(41955);
-/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(2340);
+/* harmony import */ var semver__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(62088);
+/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(2340);
+
 
 
 
@@ -19142,6 +22721,8 @@ const PULUMI_VERSION = '3.277.0';
 const HELM_VERSION = '3.19.0';
 const K9S_VERSION = '0.50.18';
 const TALOSCTL_VERSION = '1.12.6';
+/** For nodes of the next minor version. */
+const NEXT_TALOSCTL_VERSION = '1.13.9';
 // Each must be the version of its package in package.json.
 const KUBERNETES_PLUGIN = { name: 'kubernetes', version: '4.25.0' };
 const COMMAND_PLUGIN = { name: 'command', version: '1.2.1' };
@@ -19181,13 +22762,16 @@ function kubectl(runner, kubernetesVersion) {
     const url = `https://dl.k8s.io/release/v${kubernetesVersion}/bin/${os}/${arch}/kubectl`;
     return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
 }
-function talosctl(runner) {
+/** The one of the same minor version as `talosVersion`, where there is one. */
+function talosctl(runner, talosVersion = TALOSCTL_VERSION) {
+    const isNext = semver__WEBPACK_IMPORTED_MODULE_4__.minor(talosVersion) >= semver__WEBPACK_IMPORTED_MODULE_4__.minor(NEXT_TALOSCTL_VERSION);
+    const version = isNext ? NEXT_TALOSCTL_VERSION : TALOSCTL_VERSION;
     const { os, arch } = goPlatform(runner);
-    const release = `https://github.com/siderolabs/talos/releases/download/v${TALOSCTL_VERSION}`;
+    const release = `https://github.com/siderolabs/talos/releases/download/v${version}`;
     const platform = `${os}-${arch}`;
     return {
         name: 'talosctl',
-        version: TALOSCTL_VERSION,
+        version,
         platform,
         url: `${release}/talosctl-${platform}`,
         checksumsUrl: `${release}/sha256sum.txt`,
@@ -19219,7 +22803,7 @@ async function install(downloads, tool) {
     if (installed())
         return bin;
     const { path } = await downloads.get(tool);
-    await (0,_files_js__WEBPACK_IMPORTED_MODULE_4__/* .makeAtomically */ .gJ)(bin, async (draft) => {
+    await (0,_files_js__WEBPACK_IMPORTED_MODULE_5__/* .makeAtomically */ .gJ)(bin, async (draft) => {
         await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.mkdir)(draft);
         if (tool.depth === undefined)
             await (0,node_fs_promises__WEBPACK_IMPORTED_MODULE_1__.copyFile)(path, (0,node_path__WEBPACK_IMPORTED_MODULE_2__.join)(draft, tool.name));
@@ -19243,43 +22827,93 @@ async function unpack(archive, folder, depth) {
 
 /***/ }),
 
-/***/ 2150:
+/***/ 21220:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   $B: () => (/* binding */ bare),
-/* harmony export */   Bj: () => (/* binding */ verbatim),
-/* harmony export */   F9: () => (/* binding */ embedded),
-/* harmony export */   Hn: () => (/* binding */ wordsIn),
-/* harmony export */   Jt: () => (/* binding */ flag),
-/* harmony export */   R4: () => (/* binding */ orOff),
-/* harmony export */   RB: () => (/* binding */ embeddedOrNothing),
-/* harmony export */   U9: () => (/* binding */ count),
-/* harmony export */   UR: () => (/* binding */ shorthand),
-/* harmony export */   Yz: () => (/* binding */ parsed),
-/* harmony export */   _n: () => (/* binding */ unquote),
-/* harmony export */   c3: () => (/* binding */ listOf),
-/* harmony export */   eU: () => (/* binding */ withPlainScheme),
-/* harmony export */   fF: () => (/* binding */ options),
-/* harmony export */   gK: () => (/* binding */ isOff),
-/* harmony export */   nd: () => (/* binding */ integer),
-/* harmony export */   os: () => (/* binding */ unexpected),
-/* harmony export */   rJ: () => (/* binding */ secret),
-/* harmony export */   sn: () => (/* binding */ issue),
-/* harmony export */   uE: () => (/* binding */ switched),
-/* harmony export */   uW: () => (/* binding */ section),
-/* harmony export */   ug: () => (/* binding */ cronSchedule),
-/* harmony export */   uv: () => (/* binding */ structured),
-/* harmony export */   wC: () => (/* binding */ matching),
-/* harmony export */   yL: () => (/* binding */ oneOf)
-/* harmony export */ });
-/* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88532);
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9691);
-/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(49110);
-/* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
-/* harmony import */ var _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10694);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  $B: () => (/* binding */ bare),
+  U9: () => (/* binding */ count),
+  ug: () => (/* binding */ cronSchedule),
+  F9: () => (/* binding */ embedded),
+  NY: () => (/* binding */ embeddedHelmValues),
+  RB: () => (/* binding */ embeddedOrNothing),
+  Jt: () => (/* binding */ flag),
+  nd: () => (/* binding */ integer),
+  z2: () => (/* binding */ isHelmValues),
+  gK: () => (/* binding */ isOff),
+  sn: () => (/* binding */ issue),
+  c3: () => (/* binding */ listOf),
+  wC: () => (/* binding */ matching),
+  yL: () => (/* binding */ oneOf),
+  fF: () => (/* binding */ options),
+  R4: () => (/* binding */ orOff),
+  Yz: () => (/* binding */ parsed),
+  rJ: () => (/* binding */ secret),
+  uW: () => (/* binding */ section),
+  UR: () => (/* binding */ shorthand),
+  uv: () => (/* binding */ structured),
+  uE: () => (/* binding */ switched),
+  os: () => (/* binding */ unexpected),
+  _n: () => (/* binding */ unquote),
+  Bj: () => (/* binding */ verbatim),
+  eU: () => (/* binding */ withPlainScheme),
+  Hn: () => (/* binding */ wordsIn)
+});
+
+// EXTERNAL MODULE: ./node_modules/yaml/dist/index.js
+var dist = __webpack_require__(38815);
+// EXTERNAL MODULE: ./node_modules/zod/v4/core/core.js
+var core = __webpack_require__(88532);
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 15 modules
+var schemas = __webpack_require__(9691);
+// EXTERNAL MODULE: ./.compiled/system/collections.js
+var collections = __webpack_require__(49110);
+;// CONCATENATED MODULE: ./.compiled/system/cron.js
+// k3s and Longhorn both read schedules with robfig/cron, which is stricter than the system's cron.
+const FIELDS = [
+    { name: 'minute', least: 0, most: 59, words: '' },
+    { name: 'hour', least: 0, most: 23, words: '' },
+    { name: 'day of the month', least: 1, most: 31, words: '' },
+    { name: 'month', least: 1, most: 12, words: 'jan feb mar apr may jun jul aug sep oct nov dec' },
+    { name: 'weekday', least: 0, most: 6, words: 'sun mon tue wed thu fri sat', hint: ', where Sunday is 0' },
+];
+/** One item of a field's list: a star, a value or a range, with an optional step. */
+function isValid(item, { least, most, words }) {
+    const match = /^(?:[*?]|(\w+)(?:-(\w+))?)(?:\/0*[1-9]\d*)?$/.exec(item.toLowerCase());
+    if (!match)
+        return false;
+    const numberOf = (word) => /^\d+$/.test(word) ? Number(word) : least + words.split(' ').indexOf(word);
+    const [, from = String(least), to = from] = match;
+    return least <= numberOf(from) && numberOf(from) <= numberOf(to) && numberOf(to) <= most;
+}
+/** Takes a schedule of five fields, and throws if one of them is wrong. */
+function checkCron(schedule) {
+    const given = schedule.split(/ +/);
+    for (const [index, field] of FIELDS.entries()) {
+        const wrong = given[index]?.split(',').find((item) => item !== '' && !isValid(item, field));
+        if (wrong === undefined)
+            continue;
+        const { name, least, most, hint = '' } = field;
+        throw new Error(`expected the ${name} as ${least} to ${most}${hint}, not ${JSON.stringify(wrong)}`);
+    }
+    return schedule;
+}
+
+// EXTERNAL MODULE: ./.compiled/system/errors.js
+var errors = __webpack_require__(72804);
+// EXTERNAL MODULE: ./.compiled/system/kube-yaml.js
+var kube_yaml = __webpack_require__(85876);
+// EXTERNAL MODULE: ./.compiled/system/redaction.js
+var redaction = __webpack_require__(68406);
+// EXTERNAL MODULE: ./.compiled/system/yaml-text.js
+var yaml_text = __webpack_require__(10694);
+;// CONCATENATED MODULE: ./.compiled/system/fields.js
 // The building blocks of the settings schema. Each takes a value as YAML gives it, and as the text of an input.
+
+
+
 
 
 
@@ -19287,6 +22921,10 @@ async function unpack(archive, folder, depth) {
 
 function issue(path, wrong, message) {
     return wrong ? [{ path, message }] : [];
+}
+/** Whether a chart's values stand at this path: of the settings, or of a part of them that is given as text. */
+function isHelmValues(path) {
+    return /^(([\w-]+\.)?(\d+\.)?|proxmox\.(csi|cloud-controller)\.)values$/.test(path.map(String).join('.'));
 }
 const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
@@ -19326,16 +22964,18 @@ function withPlainScheme(text) {
     return text.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
 }
 function refuse(context, error) {
-    context.addIssue({ code: 'custom', message: (0,_errors_js__WEBPACK_IMPORTED_MODULE_1__/* .messageOf */ .bD)(error) });
-    return zod__WEBPACK_IMPORTED_MODULE_3__/* .NEVER */ .tm;
+    context.addIssue({ code: 'custom', message: (0,errors/* messageOf */.bD)(error) });
+    return core/* NEVER */.tm;
 }
 /** Text exactly as given. */
-const verbatim = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY(scalarText, zod__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP());
+const verbatim = schemas/* preprocess */.vkY(scalarText, schemas/* string */.YjP());
 /** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
 function parsed(parse) {
     return verbatim.transform((text, context) => leniently(parse, text, context));
 }
-function unexpected(expected, text) {
+function unexpected(expected, given) {
+    // A password that is cut short would no longer be known as a secret.
+    const text = (0,redaction/* withoutLogins */.$b)(given);
     return new Error(`expected ${expected}, not ${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text)}`);
 }
 function matching(pattern, expected) {
@@ -19354,7 +22994,7 @@ function integer(least, most) {
     });
 }
 const count = integer(1, 99);
-const cronSchedule = parsed(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields'));
+const cronSchedule = parsed((text) => checkCron(matching(/^(\S+ +){4}\S+$/, 'a cron schedule of five fields')(text)));
 function isOff(value) {
     return value === false || (typeof value === 'string' && FALSE.test(bare(value)));
 }
@@ -19366,9 +23006,9 @@ function switched(value) {
 function isOn(value) {
     return value === true || (typeof value === 'string' && TRUE.test(bare(value)));
 }
-const flag = zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOff(value) ? false : isOn(value) || value), zod__WEBPACK_IMPORTED_MODULE_4__/* .boolean */ .zMY());
+const flag = schemas/* preprocess */.vkY((value) => (isOff(value) ? false : isOn(value) || value), schemas/* boolean */.zMY());
 function oneOf(choices) {
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (typeof value === 'string' ? bare(value).toLowerCase() : value), zod__WEBPACK_IMPORTED_MODULE_4__/* ["enum"] */ .k5n(choices));
+    return schemas/* preprocess */.vkY((value) => (typeof value === 'string' ? bare(value).toLowerCase() : value), schemas/* enum */.k5n(choices));
 }
 /** A secret loses the line ends that a file or a paste adds, and nothing else. */
 const secret = verbatim
@@ -19379,10 +23019,10 @@ function structured(value) {
     if (typeof value !== 'string')
         return value;
     try {
-        const document = (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseDocument */ .Tp)(value, { logLevel: 'error', merge: true });
+        const document = (0,dist/* parseDocument */.Tp)(value, { logLevel: 'error', merge: true });
         if (document.errors.length > 0)
             return value;
-        (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .visit */ .YR)(document, { Scalar: (_key, scalar) => (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .keepNumberAsWritten */ .w9)(scalar) });
+        (0,dist/* visit */.YR)(document, { Scalar: (_key, scalar) => (0,yaml_text/* keepNumberAsWritten */.w9)(scalar) });
         const content = document.toJS();
         return typeof content === 'object' && content !== null ? content : value;
     }
@@ -19393,7 +23033,7 @@ function structured(value) {
 /** YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
 function readEmbedded(text, mostEntries = Infinity) {
     const entries = (key) => (key === undefined ? mostEntries : Infinity);
-    return (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .readYaml */ .gM)(unwrapped(text), { ..._yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .WIDE_LIMITS */ .Dg, entries });
+    return (0,yaml_text/* readYaml */.gM)(unwrapped(text), { ...yaml_text/* WIDE_LIMITS */.Dg, entries }, isHelmValues);
 }
 /** For a look ahead: its mistakes are reported when the setting is checked. */
 function embeddedOrNothing(text) {
@@ -19423,9 +23063,18 @@ function embedded(value, context) {
         return refuse(context, error);
     }
 }
+/** A step before the schema of Helm values, which may arrive as the text of a values file. */
+function embeddedHelmValues(value, context) {
+    try {
+        return typeof value === 'string' ? (0,kube_yaml/* readHelmValues */.Zx)(unwrapped(value)) : value;
+    }
+    catch (error) {
+        return refuse(context, error);
+    }
+}
 /** A list, or one text that separates its items by commas, spaces or lines, or holds a YAML or JSON list. */
 function listOf(item, limit) {
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value, context) => {
+    return schemas/* preprocess */.vkY((value, context) => {
         if (value === undefined)
             return value;
         if (isOff(value))
@@ -19438,7 +23087,7 @@ function listOf(item, limit) {
         catch (error) {
             return refuse(context, error);
         }
-    }, zod__WEBPACK_IMPORTED_MODULE_4__/* .array */ .YOg(item).max(limit))
+    }, schemas/* array */.YOg(item).max(limit))
         .meta({ shortForms: ['string'] });
 }
 function itemsIn(text, limit) {
@@ -19450,7 +23099,7 @@ function itemsIn(text, limit) {
     }
     catch (error) {
         // This is no YAML, and yet a list: [2001:db8::1]:22, [2001:db8::2]:22
-        if (!(error instanceof _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .BadYaml */ .Jt) || !/^["']?\[[\da-f:.]+\]/i.test(code))
+        if (!(error instanceof yaml_text/* BadYaml */.Jt) || !/^["']?\[[\da-f:.]+\]/i.test(code))
             throw error;
     }
     const words = wordsIn(code);
@@ -19465,7 +23114,7 @@ function wordsIn(text) {
 }
 /** Keys and values, or a short text that `expand` turns into them. */
 function shorthand(long, expand) {
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((given, context) => {
+    return schemas/* preprocess */.vkY((given, context) => {
         const value = scalarText(given);
         return typeof value === 'string' ? (keysIn(value) ?? leniently(expand, value, context)) : value;
     }, long)
@@ -19482,23 +23131,23 @@ function keysIn(text) {
 }
 /** Known keys only. One with nothing after its colon counts as not given. */
 function section(shape) {
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((given, context) => {
+    return schemas/* preprocess */.vkY((given, context) => {
         const value = embedded(given, context);
-        if (!(0,_collections_js__WEBPACK_IMPORTED_MODULE_5__/* .isRecord */ .u4)(value))
+        if (!(0,collections/* isRecord */.u4)(value))
             return value;
         return Object.fromEntries(Object.entries(value).filter(([key, entry]) => entry !== null || !(key in shape)));
-    }, zod__WEBPACK_IMPORTED_MODULE_4__/* .strictObject */ .rej(shape));
+    }, schemas/* strictObject */.rej(shape));
 }
 /** A setting that may also be false, which gives null. Absent stays undefined. */
 function orOff(schema, description) {
     const { secret, shortForms = [] } = (schema.meta() ?? {});
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOff(value) ? null : value), schema.nullable())
+    return schemas/* preprocess */.vkY((value) => (isOff(value) ? null : value), schema.nullable())
         .optional()
         .meta({ description, secret, shortForms: [...shortForms, 'boolean'] });
 }
 /** Keys and values, or just true for the defaults. */
 function options(shape) {
-    return zod__WEBPACK_IMPORTED_MODULE_4__/* .preprocess */ .vkY((value) => (isOn(value) ? {} : value), section(shape));
+    return schemas/* preprocess */.vkY((value) => (isOn(value) ? {} : value), section(shape));
 }
 
 
@@ -19509,6 +23158,7 @@ function options(shape) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Pl: () => (/* binding */ writePrivateFile),
+/* harmony export */   UO: () => (/* binding */ isWithin),
 /* harmony export */   Ue: () => (/* binding */ isOnLocalDisk),
 /* harmony export */   gJ: () => (/* binding */ makeAtomically)
 /* harmony export */ });
@@ -19518,6 +23168,10 @@ function options(shape) {
 
 
 
+/** Whether `path` is `folder` or lies in it, going by their names. */
+function isWithin(folder, path) {
+    return (0,node_path__WEBPACK_IMPORTED_MODULE_2__.relative)(folder, path).split(node_path__WEBPACK_IMPORTED_MODULE_2__.sep)[0] !== '..';
+}
 /** Lets `make` build a file or folder under another name, so that `path` is never seen half-made. */
 async function makeAtomically(path, make) {
     const draft = `${path}.${(0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.randomUUID)()}.draft`;
@@ -19544,21 +23198,199 @@ function isOnLocalDisk(folder) {
 
 /***/ }),
 
+/***/ 63405:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Av: () => (/* binding */ goValue),
+/* harmony export */   Db: () => (/* binding */ Unconvertible),
+/* harmony export */   _y: () => (/* binding */ plainValue),
+/* harmony export */   yJ: () => (/* binding */ isMergeKey)
+/* harmony export */ });
+/* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
+// Helm and kubectl read YAML with go-yaml v2 and turn it into JSON. That agrees with neither YAML 1.1 nor 1.2.
+
+const TAG = 'tag:yaml.org,2002:';
+const TYPED_TAGS = ['bool', 'int', 'float', 'null'].map((name) => TAG + name);
+const spellings = (words, value) => words.split(' ').map((word) => [word, value]);
+const WORDS = new Map([
+    ...spellings('y Y yes Yes YES on On ON true True TRUE', true),
+    ...spellings('n N no No NO off Off OFF false False FALSE', false),
+    ...spellings(' ~ null Null NULL', null),
+    ...spellings('.nan .NaN .NAN', NaN),
+    ...spellings('.inf .Inf .INF +.inf +.Inf +.INF', Infinity),
+    ...spellings('-.inf -.Inf -.INF', -Infinity),
+]);
+/** Something that Helm and kubectl refuse, although it is valid YAML. */
+class Unconvertible extends Error {
+    node;
+    constructor(node, message) {
+        super(message);
+        this.node = node;
+    }
+}
+/** What text without quotes means. An integer is a bigint. */
+function plainValue(text) {
+    if (WORDS.has(text))
+        return WORDS.get(text);
+    if (!/^[-+\d]|^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i.test(text))
+        return text;
+    const digits = text.replaceAll('_', '');
+    const isFloat = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i.test(digits) && Number.isFinite(Number(digits));
+    return integerIn(digits) ?? (isFloat ? Number(digits) : text);
+}
+/** In Go's notation, if it fits 64 bits. */
+function integerIn(text) {
+    const [, sign, digits] = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i.exec(text) ?? [];
+    if (digits === undefined)
+        return undefined;
+    const value = BigInt(digits.replace(/^0(?=\d)/, '0o')) * (sign === '-' ? -1n : 1n);
+    return value === (sign ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value)) ? value : undefined;
+}
+function scalarValue(node) {
+    const { tag, type, source = '' } = node;
+    if (tag === `${TAG}binary`)
+        return Buffer.from(source, 'base64').toString();
+    if (tag === undefined)
+        return type === 'PLAIN' ? plainValue(source) : source;
+    if (!TYPED_TAGS.includes(tag))
+        return source;
+    const value = plainValue(source);
+    if (typeof value === 'string')
+        throw new Unconvertible(node, 'this value does not have the type that its tag names');
+    return value;
+}
+/** A key that is a fraction is written as Go writes a 32-bit float. */
+function floatKey(value) {
+    const single = Math.fround(value);
+    if (!Number.isFinite(single))
+        return Number.isNaN(single) ? '.nan' : single > 0 ? '.inf' : '-.inf';
+    let digits = 1;
+    while (Math.fround(Number(single.toPrecision(digits))) !== single)
+        digits += 1;
+    const shortest = Number(single.toPrecision(digits));
+    const isModerate = shortest === 0 || (Math.abs(shortest) >= 1e-4 && Math.abs(shortest) < 1e6);
+    if (Object.is(single, -0))
+        return '-0';
+    return isModerate ? String(shortest) : shortest.toExponential().replace(/(?<=e[-+])\d$/, '0$&');
+}
+function keyOf(node) {
+    const key = yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(node) ? scalarValue(node) : null;
+    if (typeof key === 'number')
+        return floatKey(key);
+    if (typeof key === 'string' || typeof key === 'boolean' || typeof key === 'bigint')
+        return String(key);
+    throw new Unconvertible(node, 'a key cannot be null, a list or a map; put it in quotes');
+}
+const isMergeKey = (key) => yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(key) && typeof key.value === 'symbol';
+/**
+ * The JSON data of a node. `aliases` has each alias's target, and `sources` is told each map's node.
+ * Throws Unconvertible.
+ */
+function goValue(root, aliases, sources) {
+    const target = (node) => (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isAlias */ .Vj(node) ? aliases.get(node) : node);
+    const anchored = new Map();
+    // Of entries with the same key the last counts, also if a merge key brings it.
+    const entriesOf = ({ key, value }) => {
+        if (!isMergeKey(key))
+            return [[keyOf(target(key)), valueOf(value)]];
+        const merged = new Map();
+        for (const map of (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isSeq */ .oP(value) ? value.items : [value]).map(target)) {
+            if (!yaml__WEBPACK_IMPORTED_MODULE_0__/* .isMap */ .jh(map))
+                throw new Unconvertible(key, '"<<" takes a map, or a list of maps');
+            // Within one merge key's list, the first counts.
+            for (const [name, item] of new Map(map.items.flatMap(entriesOf)))
+                if (!merged.has(name))
+                    merged.set(name, item);
+        }
+        return [...merged];
+    };
+    const convert = (node) => {
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isPair */ .tO(node))
+            return Object.fromEntries(entriesOf(node));
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isSeq */ .oP(node))
+            return node.items.map(valueOf);
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isMap */ .jh(node)) {
+            const map = Object.fromEntries(node.items.flatMap(entriesOf));
+            sources.set(map, node);
+            return map;
+        }
+        const value = yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(node) ? scalarValue(node) : null;
+        if (typeof value === 'number' && !Number.isFinite(value)) {
+            throw new Unconvertible(node, 'JSON has no such number; put it in quotes');
+        }
+        return typeof value === 'bigint' ? Number(value) : value;
+    };
+    const valueOf = (written) => {
+        const node = target(written);
+        if (!yaml__WEBPACK_IMPORTED_MODULE_0__/* .isNode */ .Ll(node) || !node.anchor)
+            return convert(node);
+        if (!anchored.has(node))
+            anchored.set(node, convert(node));
+        return anchored.get(node);
+    };
+    return valueOf(root);
+}
+
+
+/***/ }),
+
 /***/ 85876:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   C: () => (/* binding */ parseKubeYaml)
+/* harmony export */   C$: () => (/* binding */ parseKubeYaml),
+/* harmony export */   Oi: () => (/* binding */ formatKubeYaml),
+/* harmony export */   Zx: () => (/* binding */ readHelmValues)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
+/* harmony import */ var _go_yaml_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(63405);
+/* harmony import */ var _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(10694);
+// Values files and manifests, read and written as Helm and kubectl understand them.
 
-/** As kubectl and Helm read it: 0644 is octal, yes is true, and a date stays text. */
-function parseKubeYaml(text, lineCounter) {
-    const options = { version: '1.1', prettyErrors: false, customTags: withoutTimestamps };
-    return (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .parseAllDocuments */ .hR)(text, { ...options, lineCounter });
+
+
+/** Throws BadYaml. */
+function parseKubeYaml(text) {
+    return (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .parseDocuments */ .eV)(text, _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .WIDE_LIMITS */ .Dg).map(({ document, line, faults, kubeValue }) => ({
+        line,
+        faults,
+        toJS: () => (faults.length > 0 ? null : kubeValue(document.contents)),
+    }));
 }
-function withoutTimestamps(tags) {
-    return tags.filter((tag) => typeof tag === 'string' || (!tag.tag.endsWith('timestamp') && tag.format !== 'TIME'));
+/** Helm 3 reads the first document only. Throws BadYaml. */
+function readHelmValues(text) {
+    const [first, ...others] = (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .parseDocuments */ .eV)(text, _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .WIDE_LIMITS */ .Dg);
+    if (!first)
+        return {};
+    if (first.faults.length > 0)
+        throw new _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .BadYaml */ .Jt(first.faults);
+    const second = others.find(({ document }) => !(0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .isEmpty */ .Im)(document));
+    // Helm would drop every value, which nobody means.
+    if (second && (0,_yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .isEmpty */ .Im)(first.document))
+        throw new _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .BadYaml */ .Jt([{ line: second.line, message: _yaml_text_js__WEBPACK_IMPORTED_MODULE_2__/* .SECOND_DOCUMENT */ .F7 }]);
+    // Helm adds no line end to a block of text that the file ends in without one.
+    if (!/\n *$/.test(text.slice(text.lastIndexOf('\n')))) {
+        (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .visit */ .YR)(first.document, {
+            Scalar(_key, node) {
+                const isLastBlock = node.type?.startsWith('BLOCK') && node.range?.[1] === text.length;
+                if (isLastBlock)
+                    node.source = node.source?.replace(/\n$/, '');
+            },
+        });
+    }
+    return first.kubeValue(first.document.contents) ?? {};
+}
+/** YAML in which Helm and kubectl read exactly `data`. */
+function formatKubeYaml(data, options = {}) {
+    const document = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .Document */ .yo(data, { version: '1.1' });
+    (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .visit */ .YR)(document, {
+        Scalar(_key, node) {
+            if (typeof node.value === 'string' && (0,_go_yaml_js__WEBPACK_IMPORTED_MODULE_1__/* .plainValue */ ._y)(node.value) !== node.value)
+                node.type = 'QUOTE_DOUBLE';
+        },
+    });
+    return document.toString(options);
 }
 
 
@@ -19568,22 +23400,31 @@ function withoutTimestamps(tags) {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   $: () => (/* binding */ hasDied),
-/* harmony export */   W: () => (/* binding */ thisProcess)
+/* harmony export */   P: () => (/* binding */ PID_SCOPE),
+/* harmony export */   u: () => (/* binding */ hasExited)
 /* harmony export */ });
-/* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(73024);
-/* harmony import */ var node_os__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(48161);
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
+/* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(73024);
 /* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(72804);
 
 
 
-function thisProcess() {
-    return { host: (0,node_os__WEBPACK_IMPORTED_MODULE_1__.hostname)(), pid: process.pid };
+/**
+ * Names the set of processes in which this one's PIDs have a meaning: one PID namespace, on one boot of one machine.
+ * A host name does not, since cloned VMs and containers may share it.
+ */
+const PID_SCOPE = (0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.createHash)('sha256').update(bootAndNamespace()).digest('hex').slice(0, 16);
+function bootAndNamespace() {
+    try {
+        return (0,node_fs__WEBPACK_IMPORTED_MODULE_1__.readFileSync)('/proc/sys/kernel/random/boot_id', 'utf8') + (0,node_fs__WEBPACK_IMPORTED_MODULE_1__.readlinkSync)('/proc/self/ns/pid');
+    }
+    catch {
+        // Without /proc, no other run is known to share this one's processes.
+        return (0,node_crypto__WEBPACK_IMPORTED_MODULE_0__.randomUUID)();
+    }
 }
-/** True only when it is certain: of a process on another machine, nothing is known. */
-function hasDied({ host, pid }) {
-    if (host !== (0,node_os__WEBPACK_IMPORTED_MODULE_1__.hostname)())
-        return false;
+/** Whether no process of this PID namespace has that PID any more. */
+function hasExited(pid) {
     try {
         process.kill(pid, 0);
     }
@@ -19595,7 +23436,7 @@ function hasDied({ host, pid }) {
 // In a container without an init process, nobody reaps a killed run.
 function isZombie(pid) {
     try {
-        return /^State:\s+Z/m.test((0,node_fs__WEBPACK_IMPORTED_MODULE_0__.readFileSync)(`/proc/${pid}/status`, 'utf8'));
+        return /^State:\s+Z/m.test((0,node_fs__WEBPACK_IMPORTED_MODULE_1__.readFileSync)(`/proc/${pid}/status`, 'utf8'));
     }
     catch {
         return false;
@@ -19703,7 +23544,7 @@ class Progress {
 /* harmony export */   M: () => (/* binding */ splitToken),
 /* harmony export */   n: () => (/* binding */ proxmoxToken)
 /* harmony export */ });
-/* harmony import */ var _fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2150);
+/* harmony import */ var _fields_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(21220);
 
 const proxmoxToken = _fields_js__WEBPACK_IMPORTED_MODULE_0__/* .secret */ .rJ
     .transform((text) => text.trim().replace(/^PVEAPIToken=/, ''))
@@ -19722,52 +23563,119 @@ function splitToken(token = '') {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   X: () => (/* binding */ REDACTED),
-/* harmony export */   p: () => (/* binding */ Redactor)
+/* harmony export */   $b: () => (/* binding */ withoutLogins),
+/* harmony export */   MV: () => (/* binding */ loginsIn),
+/* harmony export */   XF: () => (/* binding */ REDACTED),
+/* harmony export */   pO: () => (/* binding */ Redactor)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(49110);
+
 
 const REDACTED = '[secret]';
 // A shorter line of a longer secret, such as the "---" of a YAML file, would mask innocent text.
 const SHORTEST_SECRET_LINE = 12;
+// Text this long is hardly part of another word by chance.
+const DISTINCT_LENGTH = 8;
+// The user and password of a URL. People leave a "/" or an "@" in a password unescaped, but a port is no password.
+const LOGIN = /(?<=\w:\/\/)(?:[^\s/:]{0,999}:(?!\d+\/)[^\s]{1,999}|(?<=\b(?:https?|oci):\/\/)[^\s/]{1,999})(?=@)/gi;
 const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const base64 = (text) => Buffer.from(text).toString('base64');
+/** Each as USER or USER:PASSWORD. */
+const loginsIn = (text) => (text.includes('@') ? (text.match(LOGIN) ?? []) : []);
+const withoutLogins = (text) => text.replace(LOGIN, REDACTED);
+/** Within longer base64, a text has one of three spellings, each without the characters shared with its neighbours. */
+function withinBase64(text) {
+    return [0, 1, 2].map((shift) => {
+        const bits = (shift + Buffer.byteLength(text)) * 8;
+        return base64(' '.repeat(shift) + text).slice(Math.ceil((shift * 8) / 6), Math.floor(bits / 6));
+    });
+}
+function encodingsOf(secret) {
+    const whole = secret.trim();
+    const json = JSON.stringify(whole).slice(1, -1);
+    return [
+        json,
+        // As Go writes JSON.
+        json.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
+        (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(whole, { defaultStringType: 'QUOTE_DOUBLE', lineWidth: 0 }).trimEnd().slice(1, -1),
+        whole.replaceAll("'", "''"),
+        encodeURIComponent(Buffer.from(whole).toString()),
+        base64(secret),
+        base64(whole),
+        ...(whole.length >= DISTINCT_LENGTH ? withinBase64(whole) : []),
+    ];
+}
+const linesOf = (text) => text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '');
+/** Where a spelling is hidden: wherever it stands, where it is not part of a longer name, or between quotes. */
+const PATTERNS = {
+    anywhere: (pattern) => pattern,
+    word: (pattern) => `(?<![\\w-])${pattern}(?![\\w-])`,
+    quoted: (pattern) => `(?<=["'\`])${pattern}(?=\\\\?["'\`])`,
+};
+const placeKey = (path, value) => JSON.stringify([path.map(String), value]);
 /** Knows every secret of a run, in each spelling that could reach an output. */
 class Redactor {
-    spellings = [];
+    spellings = new Map();
+    places = new Set();
+    /** Hides it wherever it stands, however short it is. */
     add(secret) {
-        const whole = secret.trim();
-        if (whole === '' || this.spellings.includes(whole))
-            return;
-        const lines = whole
-            .split('\n')
-            .map((line) => line.trim())
-            .filter((line) => line.length >= SHORTEST_SECRET_LINE && !line.startsWith('-----'));
-        const encoded = [
-            JSON.stringify(whole).slice(1, -1),
-            (0,yaml__WEBPACK_IMPORTED_MODULE_0__/* .stringify */ .As)(whole, { defaultStringType: 'QUOTE_DOUBLE', lineWidth: 0 }).trimEnd().slice(1, -1),
-            encodeURIComponent(Buffer.from(whole).toString()),
-            ...[secret, whole].map((text) => Buffer.from(text).toString('base64')),
-        ];
-        this.spellings = [...new Set([...this.spellings, whole, ...lines, ...encoded])].sort((a, b) => b.length - a.length);
+        this.register(secret, 'anywhere');
     }
+    /** For a value that may be an ordinary word too: a short one is not hidden within a longer name. */
+    addWord(value) {
+        this.register(value, value.trim().length < DISTINCT_LENGTH ? 'word' : 'anywhere');
+    }
+    /** For a value that is probably an ordinary word: it is hidden in quotes, as Helm and Kubernetes cite a value. */
+    addQuoted(value) {
+        this.register(value, 'quoted');
+    }
+    /** Has `redactPlaces` hide this value at this path. No other text changes, so it may be as short as "1". */
+    addPlace(path, value) {
+        this.places.add(placeKey(path, value));
+    }
+    register(secret, where) {
+        const whole = secret.trim();
+        if (whole === '')
+            return;
+        const lines = linesOf(whole).filter((line) => line.length >= SHORTEST_SECRET_LINE && !line.startsWith('-----'));
+        for (const text of [whole, ...lines, ...encodingsOf(secret)]) {
+            this.spellings.set(`${where} ${text}`, { text, lines: linesOf(text), where });
+        }
+    }
+    /** Leaves out what `addQuoted` was given, which is probably no secret. */
     foundIn(text) {
-        return this.spellings.filter((spelling) => text.includes(spelling));
+        const found = [...this.spellings.values()].filter((one) => one.where !== 'quoted' && text.includes(one.text));
+        return found.map((spelling) => spelling.text);
+    }
+    /** Whether the data at this path of an object holds anything that is hidden. */
+    holdsSecret(data, path) {
+        const json = JSON.stringify(data);
+        return this.foundIn(json).length > 0 || JSON.stringify(this.redactPlaces(data, path)) !== json;
     }
     redact(text) {
-        const found = this.spellings.flatMap((spelling) => {
+        const found = [...this.spellings.values()]
+            .filter(({ lines }) => lines.every((line) => text.includes(line)))
+            .sort((a, b) => b.text.length - a.text.length)
             // A secret of several lines may have been indented since.
-            const lines = spelling
-                .split('\n')
-                .map((line) => line.trim())
-                .filter((line) => line !== '');
-            return lines.every((line) => text.includes(line)) ? [lines.map(literally).join('\\s+')] : [];
-        });
+            .map(({ lines, where }) => PATTERNS[where](lines.map(literally).join('\\s+')));
         return found.length === 0 ? text : text.replace(new RegExp(found.join('|'), 'g'), REDACTED);
     }
     /** A copy of JSON data with every string redacted. */
     redactData(data) {
         const json = JSON.stringify(data, (_key, value) => typeof value === 'string' ? this.redact(value) : value);
         return JSON.parse(json);
+    }
+    /** A copy of Helm values, an object or a script, without what `addPlace` was given. */
+    redactPlaces(data, path = []) {
+        if (Array.isArray(data))
+            return data.map((item, index) => this.redactPlaces(item, [...path, String(index)]));
+        if (!(0,_collections_js__WEBPACK_IMPORTED_MODULE_1__/* .isRecord */ .u4)(data))
+            return this.places.has(placeKey(path, data)) ? REDACTED : data;
+        return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, this.redactPlaces(item, [...path, key])]));
     }
 }
 
@@ -19778,103 +23686,36 @@ class Redactor {
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Df: () => (/* binding */ statePlace),
 /* harmony export */   Pb: () => (/* binding */ endpointUrl),
-/* harmony export */   fW: () => (/* binding */ Bucket),
 /* harmony export */   wS: () => (/* binding */ s3Place)
 /* harmony export */ });
-/* harmony import */ var node_stream__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(57075);
-/* harmony import */ var node_stream_consumers__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(38321);
-/* harmony import */ var _actions_http_client__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(44942);
-/* harmony import */ var aws4__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(88832);
-/* harmony import */ var _wait_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7922);
-// The four S3 requests that keeping backups takes.
-
-
-
-
-
-const IDLE_TIMEOUT_MS = 60_000;
-const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+// Where a bucket is. The client is in s3-bucket.ts, which is loaded only when it is needed.
 function endpointUrl(endpoint) {
     return endpoint.includes('://') ? endpoint : `https://${endpoint}`;
 }
-/** `url` is s3://bucket/path. */
-function s3Place(url, server) {
+function folderIn(url) {
     const [bucket = '', ...folders] = url
         .replace(/^s3:\/\//i, '')
         .split('/')
         .filter(Boolean);
+    return { bucket, prefix: folders.map((folder) => `${folder}/`).join('') };
+}
+/** `url` is s3://bucket/path. */
+function s3Place(url, server) {
     return {
+        ...folderIn(url),
         endpoint: server.endpoint === undefined ? undefined : new URL(endpointUrl(server.endpoint)),
         region: server.region,
-        bucket,
-        prefix: folders.map((folder) => `${folder}/`).join(''),
         accessKey: server['access-key'],
         secretKey: server['secret-key'],
+        ca: server.ca,
     };
 }
-/** Keys are relative to the place's prefix. */
-class Bucket {
-    run;
-    place;
-    constructor(run, place) {
-        this.run = run;
-        this.place = place;
-    }
-    /** The names of the objects right inside `folder`, which is empty or ends in a slash. */
-    async list(folder, page = '') {
-        const query = {
-            'list-type': '2',
-            delimiter: '/',
-            prefix: this.place.prefix + folder,
-            ...(page && { 'continuation-token': page }),
-        };
-        const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
-        const xml = (await this.request('GET', `?${pairs.join('&')}`)).toString();
-        // A web console answers any path with its page, which must not pass for an empty bucket.
-        if (!xml.includes('<ListBucketResult'))
-            throw new Error(`${this.server.host} does not answer as an S3 server does`);
-        const [next] = textsOf(xml, 'NextContinuationToken');
-        const names = textsOf(xml, 'Key').map((key) => key.slice(key.lastIndexOf('/') + 1));
-        return next ? [...names, ...(await this.list(folder, next))] : names;
-    }
-    get(key) {
-        return this.request('GET', this.pathOf(key));
-    }
-    async put(key, content) {
-        await this.request('PUT', this.pathOf(key), content);
-    }
-    async delete(key) {
-        await this.request('DELETE', this.pathOf(key));
-    }
-    get server() {
-        return this.place.endpoint ?? new URL(`https://s3.${this.place.region}.amazonaws.com`);
-    }
-    pathOf(key) {
-        return (this.place.prefix + key).split('/').map(encodeURIComponent).join('/');
-    }
-    async request(method, resource, body) {
-        const { region, bucket, accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken } = this.place;
-        const { origin, host } = this.server;
-        // Without a type, the signer would call the content a web form.
-        const content = body && { body, headers: { 'Content-Type': 'application/octet-stream' } };
-        const unsigned = { service: 's3', region, host, method, path: `/${bucket}/${resource}`, ...content };
-        const { path = '', headers } = aws4__WEBPACK_IMPORTED_MODULE_3__.sign(unsigned, { accessKeyId, secretAccessKey, sessionToken });
-        const client = new _actions_http_client__WEBPACK_IMPORTED_MODULE_2__/* .HttpClient */ .Qq('homelab-k8s', [], { socketTimeout: IDLE_TIMEOUT_MS, allowRedirects: false });
-        const exchange = async () => {
-            const { message } = await client.request(method, origin + path, body ? node_stream__WEBPACK_IMPORTED_MODULE_0__.Readable.from(body) : null, headers);
-            const answer = await (0,node_stream_consumers__WEBPACK_IMPORTED_MODULE_1__.buffer)(message);
-            if ((message.statusCode ?? 0) < 300)
-                return answer;
-            const [said = message.statusMessage] = textsOf(answer.toString(), 'Message');
-            throw new Error(`${host} answered ${message.statusCode ?? 0}: ${said ?? ''}`);
-        };
-        // A request that was given up would otherwise keep its connection, and the process, alive.
-        return (0,_wait_js__WEBPACK_IMPORTED_MODULE_4__/* .within */ .ux)(this.run.timeoutMs, this.run.signal, exchange()).finally(() => client.dispose());
-    }
-}
-function textsOf(xml, tag) {
-    return [...xml.matchAll(new RegExp(`<${tag}>([^<]*)</${tag}>`, 'g'))].map(([, text = '']) => text.replace(/&(?:#(x[\da-f]{1,4}|\d{1,5})|(\w+));/gi, (whole, code, name) => code ? String.fromCharCode(Number(`0${code}`)) : (ENTITIES[name] ?? whole)));
+/** `backend` is s3://bucket/path?parameters, and `folder` is inside that path. */
+function statePlace(backend, folder) {
+    const [url = '', query] = backend.split('?');
+    return { ...folderIn(`${url}/${folder}`), parameters: new URLSearchParams(query) };
 }
 
 
@@ -19939,15 +23780,20 @@ function certificatesIn(pem) {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Dg: () => (/* binding */ WIDE_LIMITS),
+/* harmony export */   F7: () => (/* binding */ SECOND_DOCUMENT),
+/* harmony export */   Im: () => (/* binding */ isEmpty),
 /* harmony export */   J5: () => (/* binding */ checkLimits),
 /* harmony export */   Jt: () => (/* binding */ BadYaml),
+/* harmony export */   eV: () => (/* binding */ parseDocuments),
 /* harmony export */   gM: () => (/* binding */ readYaml),
 /* harmony export */   w9: () => (/* binding */ keepNumberAsWritten)
 /* harmony export */ });
 /* harmony import */ var yaml__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(38815);
-/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(49110);
+/* harmony import */ var _collections_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(49110);
 /* harmony import */ var _errors_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(72804);
+/* harmony import */ var _go_yaml_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(63405);
 // Reads YAML that a person wrote: within limits, with numbers as written, and with the line of each key and mistake.
+
 
 
 
@@ -19961,12 +23807,20 @@ class BadYaml extends Error {
 // No text of 1 MiB holds as many without aliases.
 const MOST_VALUES = 1024 * 1024;
 const MOST_EXPANSIONS = 100;
+// As in charts[0].values.
+const DEEPEST_KUBE_DATA = 3;
+const SECOND_DOCUMENT = 'expected one YAML document, but a second begins here';
 const EXPANDS_TOO_FAR = `its aliases expand to more than ${MOST_EXPANSIONS} copies or a million values, which is the limit`;
 // What pasting from a web page leaves behind. YAML's own complaints would not name it.
 const PASTED = [
     [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
     [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
 ];
+// The library's own messages for these repeat a part of the value.
+const WITHOUT_QUOTATION = {
+    BAD_DQ_ESCAPE: 'an unknown escape sequence; in single quotes, a backslash stands for itself',
+    TAG_RESOLVE_FAILED: 'an unknown or unfitting tag; text that begins with "!" needs quotes',
+};
 /** A chart's values or a patch may go deeper than the settings file. This only keeps the parser within its stack. */
 const WIDE_LIMITS = { depth: 500, aliases: Infinity, entries: () => Infinity };
 /** Keeps 1.30 and 007 from turning into 1.3 and 7. */
@@ -19974,39 +23828,86 @@ function keepNumberAsWritten(scalar) {
     if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source)
         scalar.value = scalar.source;
 }
-/** Throws BadYaml. */
-function readYaml(text, limits) {
+/** At least one, even for an empty text. Throws BadYaml, but not for syntax errors. */
+function parseDocuments(text, limits) {
     const lines = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .LineCounter */ .HN();
     const located = ({ offset, message }) => ({ line: lines.linePos(offset).line, message });
     // Repeated keys are looked for below: the library's own check takes quadratic time.
     const composer = new yaml__WEBPACK_IMPORTED_MODULE_0__/* .Composer */ .Dk({ merge: true, uniqueKeys: false, logLevel: 'silent' });
-    const documents = [...composer.compose(tokensOf(text, lines, limits), true, text.length)];
-    const [document, second] = documents.filter((one, index) => !isEmpty(one) || index === documents.length - 1);
-    if (!document)
+    return [...composer.compose(tokensOf(text, lines, limits), true, text.length)].map((document) => {
+        const { badAliases, repeats, targets, size } = tidy(document);
+        if (size > Math.max(MOST_VALUES, text.length))
+            throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+        // One slip in YAML sets off many errors on its line.
+        const faults = [...syntaxSlips(document, text), ...badAliases].map(located);
+        const firstOfLine = new Map(faults.toReversed().map((fault) => [fault.line, fault]));
+        const sources = new WeakMap();
+        const kubeValue = (node) => {
+            try {
+                return (0,_go_yaml_js__WEBPACK_IMPORTED_MODULE_2__/* .goValue */ .Av)(node, targets, sources);
+            }
+            catch (error) {
+                if (!(error instanceof _go_yaml_js__WEBPACK_IMPORTED_MODULE_2__/* .Unconvertible */ .Db))
+                    throw error;
+                throw new BadYaml([located(at(yaml__WEBPACK_IMPORTED_MODULE_0__/* .isNode */ .Ll(error.node) ? error.node : undefined, error.message))]);
+            }
+        };
+        return {
+            document,
+            line: lines.linePos((document.contents ?? document).range[0]).line,
+            faults: [...firstOfLine.values()].toReversed(),
+            repeatedKeys: repeats,
+            ...{ targets, located, sources, kubeValue },
+        };
+    });
+}
+/** Reads one document. A map at a path that `isKubeData` accepts is read as Helm and kubectl do. Throws BadYaml. */
+function readYaml(text, limits, isKubeData) {
+    const all = parseDocuments(text, limits);
+    const [first = all[0], second] = all.filter(({ document }) => !isEmpty(document));
+    if (!first)
         throw new BadYaml([{ message: 'cannot be read as YAML' }]);
-    const { ambiguities, targets, size } = tidy(document);
-    const slips = [
-        ...syntaxSlips(document, text),
-        ...(second && !isEmpty(second)
-            ? [{ offset: second.range[0], message: 'expected one YAML document, but a second begins here' }]
-            : []),
-        ...ambiguities,
-    ];
-    // One slip in YAML sets off many errors on its line.
-    const firstOfLine = new Map(slips.toReversed().map((slip) => [located(slip).line, slip]));
-    if (slips.length > 0)
-        throw new BadYaml([...firstOfLine.values()].toReversed().map(located));
-    if (size > MOST_VALUES)
-        throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+    const { document, faults, targets, located, sources, kubeValue } = first;
+    if (faults.length > 0)
+        throw new BadYaml(faults);
+    if (second) {
+        throw new BadYaml([located({ offset: second.document.range[0], message: SECOND_DOCUMENT })]);
+    }
+    const kubeRanges = [];
+    const content = replaceMaps(contentOf(document), [], isKubeData, (path) => {
+        const { node } = follow(document, path, targets);
+        if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isNode */ .Ll(node) && node.range)
+            kubeRanges.push(node.range);
+        return kubeValue(node);
+    });
+    const isInKubeData = ({ offset }) => kubeRanges.some(([start, end]) => start <= offset && offset < end);
+    // Helm and kubectl take the last of repeated keys, and are more lenient with YAML's own tags, as in !!float 1.
+    const repeats = first.repeatedKeys.filter((slip) => !isInKubeData(slip));
+    const doubts = document.warnings
+        .map(slipOf)
+        .filter((slip) => !isInKubeData(slip) || !text.startsWith('!!', slip.offset));
+    if (repeats.length > 0)
+        throw new BadYaml(repeats.map(located));
     return {
-        content: contentOf(document),
-        doubts: document.warnings.map(slipOf).map(located),
-        lineOf: (path) => lines.linePos(follow(document, path, targets).offset).line,
-        isUnquoted(path) {
-            const { node } = follow(document, path, targets);
-            return yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(node) && node.type === 'PLAIN';
-        },
+        content,
+        sources,
+        doubts: doubts.map(located),
+        lineOf: (path) => located({ offset: follow(document, path, targets).offset, message: '' }).line,
     };
+}
+/** What holds none of the wanted maps is not copied, so that aliases still share it. */
+function replaceMaps(value, path, isWanted, replace) {
+    if ((0,_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .isRecord */ .u4)(value) && isWanted(path))
+        return replace(path);
+    if (typeof value !== 'object' || value === null || path.length === DEEPEST_KUBE_DATA)
+        return value;
+    const before = Object.entries(value);
+    const after = before.map(([key, item]) => {
+        return [key, replaceMaps(item, [...path, Array.isArray(value) ? Number(key) : key], isWanted, replace)];
+    });
+    if (after.every(([, item], index) => item === before[index]?.[1]))
+        return value;
+    return Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after);
 }
 /** For YAML that is passed on as it is. Throws BadYaml. */
 function checkLimits(text, limits) {
@@ -20051,8 +23952,8 @@ function isEmpty({ contents, errors }) {
     return errors.length === 0 && (contents === null || (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(contents) && contents.value === null));
 }
 /** Some messages go on to quote the text, which may hold a secret that should not be there. */
-function slipOf({ pos, message }) {
-    return { offset: pos[0], message: `not valid YAML: ${message.split(/: |\n/)[0] ?? ''}` };
+function slipOf({ pos, message, code }) {
+    return { offset: pos[0], message: `not valid YAML: ${WITHOUT_QUOTATION[code] ?? message.split(/: |\n/)[0] ?? ''}` };
 }
 function syntaxSlips({ errors }, text) {
     if (errors.length === 0)
@@ -20071,7 +23972,8 @@ function syntaxSlips({ errors }, text) {
  * library's own count overlooks empty lists, and it searches the whole document for each alias.
  */
 function tidy(document) {
-    const ambiguities = [];
+    const badAliases = [];
+    const repeats = [];
     const targets = new Map();
     const anchors = new Map();
     const finished = new Map();
@@ -20082,7 +23984,7 @@ function tidy(document) {
         if (target && finished.has(target))
             targets.set(alias, target);
         else
-            ambiguities.push(at(alias, message));
+            badAliases.push(at(alias, message));
         return finished.get(target) ?? 0;
     };
     const sizeOf = (node) => {
@@ -20098,22 +24000,21 @@ function tidy(document) {
             keepNumberAsWritten(node);
         if (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isMap */ .jh(node))
             for (const slip of repeatedKeys(node))
-                ambiguities.push(slip);
+                repeats.push(slip);
         const items = yaml__WEBPACK_IMPORTED_MODULE_0__/* .isCollection */ .P3(node) ? node.items : [];
         const size = items.reduce((sum, item) => sum + sizeOf(item), 1);
         if (node.anchor)
             finished.set(node, size);
         return size;
     };
-    return { ambiguities, targets, size: sizeOf(document.contents) };
+    return { badAliases, repeats, targets, size: sizeOf(document.contents) };
 }
 function at(node, message) {
     return { offset: node?.range?.[0] ?? 0, message };
 }
-const isMergeKey = (key) => yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(key) && typeof key.value === 'symbol';
 function repeatedKeys(map) {
     const keys = map.items.map(({ key }) => key).filter(yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn);
-    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_2__/* .clashes */ .g0)(keys, (key) => (isMergeKey(key) ? undefined : key.source)).map(([key, [, again]]) => at(again, `the key ${key} is repeated; keep one`));
+    return (0,_collections_js__WEBPACK_IMPORTED_MODULE_3__/* .clashes */ .g0)(keys, (key) => ((0,_go_yaml_js__WEBPACK_IMPORTED_MODULE_2__/* .isMergeKey */ .yJ)(key) ? undefined : key.source)).map(([key, [, again]]) => at(again, `the key ${key} is repeated; keep one`));
 }
 function contentOf(document) {
     try {
@@ -20133,7 +24034,7 @@ function follow(document, path, targets) {
         const own = map.items.find(({ key }) => yaml__WEBPACK_IMPORTED_MODULE_0__/* .isScalar */ .jn(key) && String(key.value) === name);
         if (own)
             return own;
-        const merged = map.items.filter(({ key }) => isMergeKey(key)).map(({ value }) => resolved(value));
+        const merged = map.items.filter(({ key }) => (0,_go_yaml_js__WEBPACK_IMPORTED_MODULE_2__/* .isMergeKey */ .yJ)(key)).map(({ value }) => resolved(value));
         return merged
             .flatMap((source) => (yaml__WEBPACK_IMPORTED_MODULE_0__/* .isSeq */ .oP(source) ? source.items : [source]))
             .map((source) => pairIn(source, name))
