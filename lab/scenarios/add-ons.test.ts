@@ -181,6 +181,8 @@ test('drift names what was done to the add-ons by hand, also inside a release, a
   await helm('uninstall csi-driver-nfs --namespace kube-system');
   await helm('rollback local-path-provisioner 1 --namespace local-path-storage');
   await on('h4', 'dpkg --purge nfs-common');
+  // After the reboot, a controller may take a while to notice that its watch is dead.
+  await kubectl('wait clusterissuer/letsencrypt-prod --for condition=Ready --timeout 90s --request-timeout 0');
 
   const added = /^add-ons manual manifests: ConfigMap apps\/mine has gained data.extra/;
   const { log, json } = await expectDrift(settings, env, [
@@ -304,6 +306,7 @@ test('a release left pending by a killed run, and then failing, names its pod an
   expect(report.endpoint).toBe('https://10.77.0.10:6443');
 
   settings.charts.push(second);
+  Object.assign(settings, { traefik: true });
   expect((await run()).steps).toEqual(['update ingress', 'update second']);
   expect((await revisions()).second).toBe('3 deployed');
 });
@@ -363,7 +366,12 @@ test("Longhorn's data-path cannot change while a node has its disk at the old on
 test('turning each off removes it, without state too; storage needs consent, after a list of its claims', async () => {
   const keys =
     'longhorn nfs cert-manager load-balancer-pool ingress-vip tun-device flux secrets charts manifests'.split(' ');
-  const off = { ...cluster, cilium: settings.cilium, ...Object.fromEntries(keys.map((key) => [key, false])) };
+  const off = {
+    ...cluster,
+    cilium: settings.cilium,
+    traefik: true,
+    ...Object.fromEntries(keys.map((key) => [key, false])),
+  };
   const { errors } = await expectExit(3, 'up', off);
   expect(errors).toMatch(
     /manifests: this would be lost:\nNamespace apps\nnfs: [^]*PersistentVolumeClaim web\/photos\nlonghorn: [^]*confirm: manifests,nfs,longhorn$/,
