@@ -18,7 +18,9 @@ export async function awaitInitialized(
     try {
       await waitFor(run, node.name, 'the cloud controller to initialise its Node', async () => {
         if (awaitsCloudProvider(await findNode((await controlPlane.serving()).api, node.name))) {
-          throw new Error(`it still has the taint ${UNINITIALIZED_TAINT}. The controller's log in kube-system says why.`);
+          throw new Error(
+            `it still has the taint ${UNINITIALIZED_TAINT}. The controller's log in kube-system says why.`,
+          );
         }
         // k3s restarts itself while it waits, so past restarts are no reason to give up here.
         await handle.assertRunning().catch((error: unknown) => Promise.reject(new Error(messageOf(error))));
