@@ -4,6 +4,7 @@ import { afterAll, expect } from '@jest/globals';
 import { stringify } from 'yaml';
 import { addressOf, execute, wipeEverything } from './support/lab.ts';
 import { confirming, expectDrift, expectExit } from './support/product.ts';
+import { BOOTSTRAP_STACK, pulumi } from './support/pulumi.ts';
 import { story } from './support/story.ts';
 import { bootTalos, expectMaintenance, KUBERNETES_VERSION, WITHOUT_SSH } from './support/talos.ts';
 
@@ -26,6 +27,17 @@ chapter('a patch with which Talos cannot boot fails the run, with the reason fro
   const patches = [{ machine: { files: [{ op: 'create', path: '/etc/motd', content: 'hello', permissions: 0o644 }] } }];
   const { errors } = await expectExit(1, 'up', { ...settings, talos: { ...talos, patches } }, WITHOUT_SSH);
   expect(errors).toMatch(/^solo: found failed: its boot has failed[^]*not allowed outside of \/var/);
+});
+
+chapter('after that failed first up, shell opens with talosctl, and the stack has the talosconfig', async () => {
+  const config = `${mkdtempSync(`${process.env.HOME}/shell-`)}/cluster.yaml`;
+  writeFileSync(config, stringify({ ...settings, timeout: '5s' }));
+  const printed = await execute('homelab-k8s', ['shell', '--config', config], {
+    input: 'talosctl get machinestatus',
+    env: { ...WITHOUT_SSH, SHELL: 'sh' },
+  });
+  expect(printed).toContain('booting');
+  expect(await pulumi(`stack output talosconfig --show-secrets --stack ${BOOTSTRAP_STACK}`)).toContain(solo.address);
 });
 
 chapter('without that patch it boots at its static address, and later steps and jobs have talosctl', async () => {
