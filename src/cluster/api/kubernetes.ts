@@ -37,6 +37,11 @@ export function isApiError(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 
+interface MediaTypes {
+  readonly accept?: string;
+  readonly type?: string;
+}
+
 /** The few verbs of Kubernetes' REST API that building a cluster takes. */
 export class KubernetesApi {
   private readonly agent = new Agent({ keepAlive: true, maxSockets: 8 });
@@ -55,15 +60,8 @@ export class KubernetesApi {
     await this.send('GET', '/readyz');
   }
 
-  /** An API server that is filling its caches, as after a start or for a new kind, asks to be tried again. */
-  async get<T>(path: string, triesLeft = MOST_TRIES): Promise<T> {
-    try {
-      return JSON.parse(await this.send('GET', path)) as T;
-    } catch (error) {
-      if (!isApiError(error, 429) || triesLeft === 1) throw error;
-      await sleep(RETRY_PAUSE_MS);
-      return this.get(path, triesLeft - 1);
-    }
+  async get<T>(path: string): Promise<T> {
+    return JSON.parse(await this.send('GET', path)) as T;
   }
 
   getText(path: string): Promise<string> {
@@ -120,11 +118,24 @@ export class KubernetesApi {
     await this.send('DELETE', path, options).catch(ignoreNotFound);
   }
 
-  private async send(
+  /** An API server that is filling its caches, as after a start or for a new kind, answers any request with 429. */
+  private async send(method: string, path: string, content?: object, types: MediaTypes = {}): Promise<string> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.sendOnce(method, path, content, types);
+      } catch (error) {
+        // An eviction gets 429 from a disruption budget, which the drain waits for.
+        if (!isApiError(error, 429) || tries === MOST_TRIES || path.endsWith('/eviction')) throw error;
+        await sleep(RETRY_PAUSE_MS);
+      }
+    }
+  }
+
+  private async sendOnce(
     method: string,
     path: string,
-    content?: object,
-    { accept = 'application/json, */*', type = 'application/json' } = {},
+    content: object | undefined,
+    { accept = 'application/json, */*', type = 'application/json' }: MediaTypes,
   ): Promise<string> {
     const body = content ? JSON.stringify(content) : '';
     const headers = {
