@@ -9,9 +9,10 @@ const tests = ['__tests__/**', 'lab/scenarios/**'];
 const layers = [
   ['action', 'cli'],
   ['commands'],
-  ['stacks'],
+  ['stacks', 'pulumi'],
   ['settings'],
   ['addons', 'backups', 'distributions', 'machines', 'report'],
+  ['engine'],
   ['cluster'],
   ['system'],
 ];

@@ -7,6 +7,13 @@ export interface Phase {
   readonly seconds: number;
 }
 
+export type ProgressEvent =
+  | { readonly type: 'phase-started'; readonly name: string }
+  | { readonly type: 'phase-finished'; readonly name: string; readonly seconds: number }
+  | { readonly type: 'log'; readonly subject: string; readonly text: string }
+  | { readonly type: 'activity-started'; readonly id: number; readonly subject: string; readonly text: string }
+  | { readonly type: 'activity-finished'; readonly id: number };
+
 /** Where progress is shown. All that it is given is redacted, and one line long. */
 export interface Display {
   beginPhase(name: string): void;

@@ -1,0 +1,72 @@
+// What the engine needs from the outside world. `commands/` chooses the implementations, and tests give fakes.
+import type { KubeObject, Reference } from '../cluster/api/objects.ts';
+import type { LiveRelease } from '../cluster/api/releases.ts';
+import type { StoreBackup } from '../cluster/backup.ts';
+import type { Dial } from '../cluster/checkup.ts';
+import type { ServingControlPlane } from '../cluster/control-plane.ts';
+import type { Distribution } from '../cluster/distribution.ts';
+import type { Fleet } from '../cluster/machines/fleet.ts';
+import type { AddOn, PlatformSpec, ReleasePart } from '../cluster/platform/add-on.ts';
+import type { PlannedAddOn, PlatformPlan } from '../cluster/platform/plan.ts';
+import type { ClusterSpec } from '../cluster/spec.ts';
+import type { StorageGuard } from '../cluster/storage.ts';
+import type { Run } from '../system/run.ts';
+import type { HostKeys } from '../system/ssh/host-keys.ts';
+import type { Detour } from '../system/ssh/pool.ts';
+import type { Event } from './events.ts';
+import type { State, StateStore } from './state.ts';
+
+/** It is built once for a command, and never changes. */
+export interface Session {
+  readonly spec: ClusterSpec;
+  readonly platform: PlatformSpec;
+  readonly guards: readonly StorageGuard[];
+  readonly run: Run;
+  readonly store: StateStore;
+  readonly platformRunner: PlatformRunner;
+  readonly storeBackup: StoreBackup;
+  /** The state has the host keys and secrets that reaching the nodes takes. The connection lasts until the command ends. */
+  readonly connect: (state: State) => Promise<Connection>;
+  readonly emit: (event: Event) => void;
+}
+
+/** The way to the nodes and their machines. */
+export interface Connection {
+  readonly distribution: Distribution;
+  readonly fleet?: Fleet | undefined;
+  readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
+  readonly dial: Dial;
+  /** The route into a private subnet, which is known once the machines have been surveyed. */
+  readonly route: () => Detour | undefined;
+}
+
+/** Installs and removes add-ons, with Pulumi and Helm. */
+export interface PlatformRunner {
+  /** Fetches the charts and plugins, so that a missing one stops the run before its first change. */
+  download(plan: PlatformPlan): Promise<void>;
+  /** Gives `work` the tools, which reach the API through this control plane until it ends. */
+  withTools<T>(controlPlane: ServingControlPlane, work: (tools: PlatformTools) => Promise<T>): Promise<T>;
+}
+
+export interface PlatformTools {
+  /** Creates and updates the parts of the add-ons. It never deletes. */
+  apply(request: ApplyRequest): Promise<AppliedParts>;
+  uninstall(release: Reference, options: { readonly skipHooks: boolean }): Promise<void>;
+  /** The objects that the release would have after its upgrade, from a dry run. */
+  dryRunUpgrade(release: ReleasePart): Promise<KubeObject[]>;
+}
+
+export interface ApplyRequest {
+  readonly clusterId: string;
+  readonly addOns: readonly PlannedAddOn[];
+  readonly releases: ReadonlyMap<string, LiveRelease>;
+  /** Called with a part's ID when its change begins. */
+  readonly onChange: (id: string) => void;
+  readonly awaitPrerequisite: (addOn: AddOn) => Promise<void>;
+}
+
+/** Both are keyed by the IDs of parts. */
+export interface AppliedParts {
+  readonly inPlace: ReadonlySet<string>;
+  readonly failures: ReadonlyMap<string, string>;
+}
