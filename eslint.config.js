@@ -9,7 +9,7 @@ const tests = ['__tests__/**', 'lab/scenarios/**'];
 const layers = [
   ['action', 'cli'],
   ['commands'],
-  ['stacks', 'pulumi'],
+  ['pulumi'],
   ['settings'],
   ['addons', 'backups', 'distributions', 'machines', 'report'],
   ['engine'],

@@ -77,7 +77,7 @@ function surveyOf(spec: ClusterSpec, hasJoined: boolean, version: string): Surve
     spec.nodes.map((node) => sightingOf(spec.name, node, hasJoined)),
     view,
   );
-  return { ...view, nodes, leavers: [], version, pinnedVersion: version, secrets: {}, fixed: {} };
+  return { ...view, nodes, unlistedNodes: [], version, pinnedVersion: version, secrets: {}, fixed: {} };
 }
 
 function readAndPlan(folder: string): void {

@@ -1,11 +1,11 @@
 // Writes the shell scripts that run on nodes into the folder named by the first argument, for shellcheck to read.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { blueprintOf } from '../src/distributions/k3s/blueprint.ts';
+import { nodeSettingsOf } from '../src/distributions/k3s/node-settings.ts';
 import * as datastore from '../src/distributions/k3s/datastore.ts';
 import { probeScript } from '../src/distributions/k3s/probe.ts';
 import * as scripts from '../src/distributions/k3s/scripts.ts';
-import { sketchFiles } from '../src/distributions/k3s/sketch.ts';
+import { renderFilesOffline } from '../src/distributions/k3s/offline-render.ts';
 import { wipeScript } from '../src/distributions/k3s/teardown.ts';
 import { derive } from '../src/settings/derive.ts';
 import { gather } from '../src/settings/gather.ts';
@@ -19,11 +19,11 @@ const gathered = gather({ inputs: [], problems: [], environment, folder: process
 const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
 
 const texts = spec.nodes.flatMap((node) => {
-  const files = sketchFiles(spec, k3s, node);
+  const files = renderFilesOffline(spec, k3s, node);
   const upload = { path: '/a/file', mode: '755', version: 'v1', sha256: '0', receipt: '/a/receipt' };
   return [
     ...[...files.values()].map(({ content }) => content).filter((content) => content.startsWith('#!')),
-    probeScript(blueprintOf(spec, k3s, node)),
+    probeScript(nodeSettingsOf(spec, k3s, node)),
     scripts.receiveFile(upload) + scripts.FINISH_BINARY,
     ...spec.hooks.map(scripts.runHook),
     ...[datastore.moveAside('/data'), datastore.copyAside(node.role, '/data', true), datastore.reset('/data', '0')],

@@ -2,13 +2,13 @@ import { expect, test } from '@jest/globals';
 import { lossesWhileApiIsDown } from '../../src/cluster/platform/unlisted-losses.ts';
 import type { Survey } from '../../src/cluster/surveyed.ts';
 import { compare } from '../../src/distributions/k3s/compare.ts';
-import { assignment, bareHost, blueprintFor, filesFor, RUNNING } from '../k3s/host.ts';
+import { assignment, bareHost, nodeSettingsFor, filesFor, RUNNING } from '../k3s/host.ts';
 import { derived } from './platform.ts';
 
 /** Each control plane was last configured with one of `before`. */
 function lostAddOns(before: object[], settings: object, live?: object) {
   const nodes = before.map((earlier) => {
-    const host = bareHost(blueprintFor(settings), RUNNING, filesFor(blueprintFor(earlier)));
+    const host = bareHost(nodeSettingsFor(settings), RUNNING, filesFor(nodeSettingsFor(earlier)));
     return { spec: { role: 'control-plane' }, facts: { holds: 'data' }, differences: compare(host, assignment) };
   });
   const survey = { nodes, live } as unknown as Survey;

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { blueprintOf } from '../../src/distributions/k3s/blueprint.ts';
+import { nodeSettingsOf } from '../../src/distributions/k3s/node-settings.ts';
 import { problemsOf } from '../support/settings.ts';
 import { derived, objectsFor, partsFor, TOKEN, valuesFor, written } from './platform.ts';
 
 function k3sKeys(settings: object) {
   const { spec, k3s } = derived(settings);
-  return blueprintOf(spec, k3s, spec.nodes[0]).config;
+  return nodeSettingsOf(spec, k3s, spec.nodes[0]).config;
 }
 
 test('without add-on settings there is no platform, and k3s keeps its own components', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { troublesOf } from '../../src/cluster/platform/health.ts';
+import { healthProblemsOf } from '../../src/cluster/platform/health.ts';
 import { addOnFor, apiWith } from './fake-api.ts';
 
 const LONGHORN = '/apis/longhorn.io/v1beta2/namespaces/longhorn-system';
@@ -7,7 +7,7 @@ const SOURCE = '/apis/source.toolkit.fluxcd.io/v1/namespaces/flux-system/gitrepo
 const APPS = '/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/flux-system/kustomizations/flux-system';
 
 async function troubleOf(settings: object, name: string, objects: Record<string, unknown>) {
-  return (await troublesOf(apiWith(objects), [addOnFor(settings, name)])).get(name);
+  return (await healthProblemsOf(apiWith(objects), [addOnFor(settings, name)])).get(name);
 }
 
 describe('a rollout', () => {

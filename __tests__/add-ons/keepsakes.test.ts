@@ -8,14 +8,14 @@ function secret(namespace: string, name: string, metadata = {}) {
   return { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name, ...metadata }, ...content };
 }
 
-function keepsakesAmong(listed: ReturnType<typeof secret>[], present = listed) {
+function secretsToPreserve(listed: ReturnType<typeof secret>[], present = listed) {
   const api = {
     listMetadata: async () => listed.map(({ metadata }) => metadata),
     find: async (path: string) =>
       present.find(({ metadata: { namespace, name } }) => path === `/api/v1/namespaces/${namespace}/secrets/${name}`),
   };
   const { addOns } = derived({ 'letsencrypt-email': 'me@example.org' }).platform;
-  return addOns.find(({ name }) => name === 'cert-manager')?.keepsakes?.(api as never);
+  return addOns.find(({ name }) => name === 'cert-manager')?.preservedSecrets?.(api as never);
 }
 
 test('issued certificates and the ACME accounts are kept, and no other Secret', async () => {
@@ -25,15 +25,17 @@ test('issued certificates and the ACME accounts are kept, and no other Secret', 
     secret('cert-manager', 'letsencrypt-staging-account'),
   ];
   const others = [secret('web', 'letsencrypt-prod-account'), secret('cert-manager', 'cert-manager-webhook-ca')];
-  expect(await keepsakesAmong([...others, ...kept])).toEqual(kept);
+  expect(await secretsToPreserve([...others, ...kept])).toEqual(kept);
 });
 
 test('what ties a Secret to the old cluster is left behind', async () => {
   const ties = { uid: '1', resourceVersion: '2', ownerReferences: [{ kind: 'Certificate', uid: '3' }] };
-  expect(await keepsakesAmong([secret('web', 'tls', { ...ISSUED, ...ties })])).toEqual([secret('web', 'tls', ISSUED)]);
+  expect(await secretsToPreserve([secret('web', 'tls', { ...ISSUED, ...ties })])).toEqual([
+    secret('web', 'tls', ISSUED),
+  ]);
 });
 
 test('one that is deleted meanwhile does not cost the others', async () => {
   const [gone, there] = [secret('web', 'gone', ISSUED), secret('web', 'there', ISSUED)];
-  expect(await keepsakesAmong([gone, there], [there])).toEqual([there]);
+  expect(await secretsToPreserve([gone, there], [there])).toEqual([there]);
 });

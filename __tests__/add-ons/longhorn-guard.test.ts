@@ -133,13 +133,13 @@ test('the storage nodes are those that take replicas or have one, also while the
 test.each([true, false])(
   'an evacuation can be repeated, and undone to allowScheduling: %s',
   async (allowScheduling) => {
-    const leaver = node('a', { allowScheduling });
-    const api = longhorn(1, ['a'], [leaver]);
+    const unlistedNode = node('a', { allowScheduling });
+    const api = longhorn(1, ['a'], [unlistedNode]);
     await guard.evacuate(api, 'a');
     await guard.evacuate(api, 'a');
-    expect(leaver.spec).toEqual({ allowScheduling: false, evictionRequested: true });
+    expect(unlistedNode.spec).toEqual({ allowScheduling: false, evictionRequested: true });
     await guard.readmit(api, 'a');
-    expect(leaver).toEqual(node('a', { allowScheduling }));
+    expect(unlistedNode).toEqual(node('a', { allowScheduling }));
   },
 );
 

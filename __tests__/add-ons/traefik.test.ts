@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
-import { troublesOf } from '../../src/cluster/platform/health.ts';
+import { healthProblemsOf } from '../../src/cluster/platform/health.ts';
 import { backupBefore, planPlatform } from '../../src/cluster/platform/plan.ts';
 import { surveyPlatform } from '../../src/cluster/platform/survey.ts';
 import { apiWith, ofRelease } from './cluster-api.ts';
@@ -52,7 +52,7 @@ describe("turning k3s's Traefik off", () => {
     );
     expect(await planOn(content, { traefik: false }, ['ingress'])).toMatchObject({
       refusals: '',
-      backup: [{ verb: 'backup', occasion: 'before-removal' }],
+      backup: [{ verb: 'backup', trigger: 'before-removal' }],
     });
   });
 
@@ -101,7 +101,7 @@ describe("values for k3s's Traefik", () => {
       [`${SYSTEM}/pods/job/log?tailLines=50`]: log,
       '/apis/apps/v1/deployments': { items: [deployment] },
     });
-    return (await troublesOf(api, derived(settings).platform.addOns)).get('ingress');
+    return (await healthProblemsOf(api, derived(settings).platform.addOns)).get('ingress');
   }
 
   test('are healthy once its Job has applied them', async () => {

@@ -13,7 +13,7 @@ import { holding, KEYS, setAwsEnvironment } from './s3-server.ts';
 
 let home = '';
 jest.unstable_mockModule('node:os', () => ({ ...os, homedir: () => home }));
-const { libraryOf } = await import('../../src/commands/places.ts');
+const { backupStoreOf } = await import('../../src/commands/places.ts');
 
 const IN_VARIABLES = { AWS_ACCESS_KEY_ID: 'variable', AWS_SECRET_ACCESS_KEY: 'secret' };
 const FILES = {
@@ -83,7 +83,7 @@ test("backups.s3 does not follow the state's variables", async () => {
   expect(summary).toBe('https://s3.eu-west-1.amazonaws.com eu-west-1 the-access-key');
 });
 
-async function libraryBeside(query: string, variables = {}) {
+async function storeBeside(query: string, variables = {}) {
   const objects = new Map<string, Buffer>();
   const { port } = await listen(createServer(holding(objects)));
   const profile = `[nas]
@@ -95,28 +95,28 @@ aws_secret_access_key = ${KEYS['secret-key']}`;
   home = scratchFolder({ '.homelab-k8s/backups/homelab-20260101T000000Z.backup': 'from release 1.0.0' });
   const settings = { 'state-backend': `s3://attic${query}`, 'state-passphrase': PASSPHRASE, backups: { keep: 2 } };
   const context = { run: recordedRun(), spec: { name: 'homelab' }, settings, environment: process.env };
-  return { objects, library: libraryOf(context as never), folder: `${home}/.homelab-k8s/backups` };
+  return { objects, store: backupStoreOf(context as never), folder: `${home}/.homelab-k8s/backups` };
 }
 
 test('with a profile, backups in the home folder are still found, until newer ones in the bucket replace them', async () => {
   cheapenPassphrases();
-  const { objects, library, folder } = await libraryBeside('?profile=nas');
-  const latest = await library.find('latest');
-  expect(latest && String(await library.read(latest))).toBe('from release 1.0.0');
+  const { objects, store, folder } = await storeBeside('?profile=nas');
+  const latest = await store.find('latest');
+  expect(latest && String(await store.read(latest))).toBe('from release 1.0.0');
 
-  await library.pruneAround(await library.add(backup, 'on-request', new Date('2026-01-02')));
+  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-02')));
   expect([[...objects.keys()], readdirSync(folder).length]).toEqual([['backups/homelab-20260102T000000Z.backup'], 1]);
-  await library.pruneAround(await library.add(backup, 'on-request', new Date('2026-01-03')));
+  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-03')));
   expect([objects.size, readdirSync(folder)]).toEqual([2, []]);
 });
 
 test("with keys in the environment, the home folder's backups are another cluster's", async () => {
   const keys = { AWS_ACCESS_KEY_ID: KEYS['access-key'], AWS_SECRET_ACCESS_KEY: KEYS['secret-key'] };
-  const { library } = await libraryBeside('', { ...keys, AWS_PROFILE: 'nas' });
-  expect([library.location, await library.entries()]).toEqual(['s3://attic/backups/', []]);
+  const { store } = await storeBeside('', { ...keys, AWS_PROFILE: 'nas' });
+  expect([store.location, await store.entries()]).toEqual(['s3://attic/backups/', []]);
 });
 
 test('with a role in the URL, backups stay in the home folder', async () => {
-  const { library, folder } = await libraryBeside('?profile=nas&role=arn:aws:iam::111122223333:role/state');
-  expect(library.location).toBe(folder);
+  const { store, folder } = await storeBeside('?profile=nas&role=arn:aws:iam::111122223333:role/state');
+  expect(store.location).toBe(folder);
 });

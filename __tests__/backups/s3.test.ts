@@ -4,8 +4,8 @@ import * as https from 'node:https';
 import { connect } from 'node:net';
 import { beforeEach, expect, test } from '@jest/globals';
 import { issueCertificates } from '../../lab/stand-ins/proxmox/certificates.ts';
-import { Library } from '../../src/backups/library.ts';
-import { bucketShelf } from '../../src/backups/shelf.ts';
+import { BackupStore } from '../../src/backups/store.ts';
+import { bucketStorage } from '../../src/backups/storage.ts';
 import { s3Place, statePlace } from '../../src/system/s3.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
@@ -13,9 +13,9 @@ import { scratchFolder } from '../support/scratch.ts';
 import { backup, cheapenPassphrases, PASSPHRASE } from './backup.ts';
 import { failure, holding, KEYS, setAwsEnvironment } from './s3-server.ts';
 
-async function shelfAt(listener: RequestListener, { to = 's3://attic/k8s', keys = KEYS, run = recordedRun() } = {}) {
+async function storageAt(listener: RequestListener, { to = 's3://attic/k8s', keys = KEYS, run = recordedRun() } = {}) {
   const { address, port } = await listen(createServer(listener));
-  return bucketShelf(run, s3Place(to, { ...keys, endpoint: `http://${address}:${port}` }));
+  return bucketStorage(run, s3Place(to, { ...keys, endpoint: `http://${address}:${port}` }));
 }
 
 const objectsNamed = (...keys: string[]) => new Map(keys.map((key) => [key, Buffer.from('older')]));
@@ -26,8 +26,8 @@ beforeEach(() => setAwsEnvironment());
 
 test('a listing follows every page, and has only what is right inside its folder', async () => {
   const objects = objectsNamed('k8s/a', 'k8s/b&c', 'k8s/d', 'k8s/e', 'k8s/f', 'k8s/k3s/g', 'k8s-2/h', 'i');
-  const shelf = await shelfAt(holding(objects));
-  expect(await Promise.all(['', 'k3s/', 'none/'].map((folder) => shelf.list(folder)))).toEqual([
+  const storage = await storageAt(holding(objects));
+  expect(await Promise.all(['', 'k3s/', 'none/'].map((folder) => storage.list(folder)))).toEqual([
     ['a', 'b&c', 'd', 'e', 'f'],
     ['g'],
     [],
@@ -38,17 +38,17 @@ test.each(['', 'k8s/', "jo's+(é)&=/100%/"])('backups are written, read back and
   cheapenPassphrases();
   const [older, newer] = [1, 2].map((day) => `${prefix}homelab-2026010${day}T000000Z.backup`);
   const objects = objectsNamed(older, `${prefix}k3s/etcd-snapshot-cp1`);
-  const shelf = await shelfAt(holding(objects), { to: `s3://attic/${prefix}` });
-  const library = new Library({ shelf, cluster: 'homelab', passphrase: PASSPHRASE, keep: 1 });
-  await library.pruneAround(await library.add(backup, 'on-request', new Date('2026-01-02')));
+  const storage = await storageAt(holding(objects), { to: `s3://attic/${prefix}` });
+  const store = new BackupStore({ storage, cluster: 'homelab', passphrase: PASSPHRASE, keep: 1 });
+  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-02')));
   expect([...objects.keys()]).toEqual([`${prefix}k3s/etcd-snapshot-cp1`, newer]);
-  expect((await library.find(`s3://attic/${newer}`))?.name).toBe('homelab-20260102T000000Z');
+  expect((await store.find(`s3://attic/${newer}`))?.name).toBe('homelab-20260102T000000Z');
 });
 
 test("a refusal names the server, and has the server's own words", async () => {
-  const shelf = await shelfAt(holding(new Map()), { keys: { ...KEYS, 'secret-key': 'wrong' } });
-  await expect(shelf.list('')).rejects.toThrow(/^127\.0\.0\.1:\d+ answered 403: The "signature" does not match\.$/);
-  await expect((await shelfAt(holding(new Map()))).get('gone')).rejects.toThrow('answered 404: No such key.');
+  const storage = await storageAt(holding(new Map()), { keys: { ...KEYS, 'secret-key': 'wrong' } });
+  await expect(storage.list('')).rejects.toThrow(/^127\.0\.0\.1:\d+ answered 403: The "signature" does not match\.$/);
+  await expect((await storageAt(holding(new Map()))).get('gone')).rejects.toThrow('answered 404: No such key.');
 });
 
 test.each([
@@ -56,20 +56,20 @@ test.each([
   [307, 'answered 307: Temporary Redirect'],
   [200, 'does not answer as an S3 server does'],
 ])('a web page with the status %d is no empty bucket', async (status, message) => {
-  const shelf = await shelfAt((_request, response) => response.writeHead(status, { location: '/' }).end('<html/>'));
-  await expect(shelf.list('')).rejects.toThrow(message);
+  const storage = await storageAt((_request, response) => response.writeHead(status, { location: '/' }).end('<html/>'));
+  await expect(storage.list('')).rejects.toThrow(message);
 });
 
 test('an answer that breaks off is an error', async () => {
-  const shelf = await shelfAt((_request, response) => {
+  const storage = await storageAt((_request, response) => {
     response.writeHead(200, { 'content-length': 100 }).write('half', () => response.destroy());
   });
-  await expect(shelf.get('a')).rejects.toThrow();
+  await expect(storage.get('a')).rejects.toThrow();
 });
 
 test('a silent server is given up', async () => {
-  const shelf = await shelfAt(() => undefined, { run: recordedRun({ timeoutMs: 50 }) });
-  await expect(shelf.list('')).rejects.toThrow('no answer within');
+  const storage = await storageAt(() => undefined, { run: recordedRun({ timeoutMs: 50 }) });
+  await expect(storage.list('')).rejects.toThrow('no answer within');
 });
 
 test('a cancelled run hangs up', async () => {
@@ -79,8 +79,8 @@ test('a cancelled run hangs up', async () => {
     closed = once(socket, 'close');
     cancellation.abort(new Error('cancelled'));
   };
-  const shelf = await shelfAt(cancel, { run: recordedRun({ signal: cancellation.signal }) });
-  await expect(shelf.get('a')).rejects.toThrow('cancelled');
+  const storage = await storageAt(cancel, { run: recordedRun({ signal: cancellation.signal }) });
+  await expect(storage.get('a')).rejects.toThrow('cancelled');
   await closed;
 }, 5000);
 
@@ -95,10 +95,10 @@ test.each([
 ] as [string, RequestListener][])('each request is repeated after %s', async (_, fault) => {
   const server = holding(new Map());
   let requests = 0;
-  const shelf = await shelfAt((request, response) => (requests++ % 2 === 0 ? fault : server)(request, response));
-  await shelf.put('a', Buffer.from('content'));
-  expect([await shelf.list(''), String(await shelf.get('a'))]).toEqual([['a'], 'content']);
-  await shelf.delete('a');
+  const storage = await storageAt((request, response) => (requests++ % 2 === 0 ? fault : server)(request, response));
+  await storage.put('a', Buffer.from('content'));
+  expect([await storage.list(''), String(await storage.get('a'))]).toEqual([['a'], 'content']);
+  await storage.delete('a');
   expect(requests).toBe(8);
 });
 
@@ -112,7 +112,7 @@ async function privateServer() {
 test('a server with a private certificate is trusted by backups.s3.ca, or beside the state by AWS_CA_BUNDLE', async () => {
   const { ca, port } = await privateServer();
   const endpoint = `127.0.0.1:${port}`;
-  const list = (place: Parameters<typeof bucketShelf>[1]) => bucketShelf(recordedRun(), place).list('');
+  const list = (place: Parameters<typeof bucketStorage>[1]) => bucketStorage(recordedRun(), place).list('');
   await expect(list(s3Place('s3://attic/k8s', { ...KEYS, endpoint }))).rejects.toThrow(/not trusted .* backups.s3.ca/);
   expect(await list(s3Place('s3://attic/k8s', { ...KEYS, endpoint, ca }))).toEqual(['a']);
 
@@ -135,7 +135,7 @@ test('requests go through https_proxy and http_proxy, but not to this machine', 
   const url = `http://127.0.0.1:${(await listen(proxy)).port}`;
   setAwsEnvironment({ https_proxy: url, http_proxy: url });
   for (const endpoint of [`nas.localhost:${port}`, `http://nas.localhost:${plain.port}`, `127.0.0.1:${port}`]) {
-    expect(await bucketShelf(recordedRun(), s3Place('s3://attic/k8s', { ...KEYS, endpoint, ca })).list('')).toEqual([
+    expect(await bucketStorage(recordedRun(), s3Place('s3://attic/k8s', { ...KEYS, endpoint, ca })).list('')).toEqual([
       'a',
     ]);
   }

@@ -1,22 +1,22 @@
 // Whether `up` repairs what is found among virtual machines, on the model of a cluster.
 import { expect, test } from '@jest/globals';
 import { consentOf } from '../../src/cluster/confirm.ts';
-import { clusterLapses } from '../../src/cluster/drift/cluster.ts';
-import { hostLapses } from '../../src/cluster/drift/hosts.ts';
+import { clusterDrift } from '../../src/cluster/drift/cluster.ts';
+import { hostDrift } from '../../src/cluster/drift/hosts.ts';
 import { judge } from '../../src/cluster/drift/verdict.ts';
 import { planAssumingConsent } from '../../src/cluster/plan/plan.ts';
 import { inspectMachineWork } from '../../src/commands/drift/live.ts';
 import type { Site } from '../../src/commands/site.ts';
-import { situationOf } from '../plan/model/commands.ts';
+import { assessmentOf } from '../plan/model/commands.ts';
 import { VmWorld } from '../plan/model/hypervisor.ts';
 
 async function driftOf(world: VmWorld, cluster = world.cluster) {
   const goal = { kind: 'up' } as const;
-  const { survey } = await situationOf(world, goal);
+  const { survey } = await assessmentOf(world, goal);
   const plan = planAssumingConsent(goal, world.spec, survey);
   const obstacles = await inspectMachineWork({ cluster: { ...cluster, goal }, context: {} } as Site, plan, survey);
-  const lapses = [...hostLapses(world.spec, survey), ...clusterLapses(world.spec, survey)];
-  return judge(lapses, { nodes: plan, addOns: undefined, obstacles, consent: consentOf(world.spec, survey) }).map(
+  const drifts = [...hostDrift(world.spec, survey), ...clusterDrift(world.spec, survey)];
+  return judge(drifts, { nodes: plan, addOns: undefined, obstacles, consent: consentOf(world.spec, survey) }).map(
     ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
   );
 }
@@ -33,8 +33,8 @@ test('a stopped machine is started without consent, and does not hide that a rem
 test('a machine that its source could not make is not promised, and the reason is given', async () => {
   const world = VmWorld.running();
   world.deleteVms('w1');
-  const fleet = { preflight: () => Promise.resolve([{ subject: 'pve', message: 'has no room' }]) };
-  const found = await driftOf(world, { ...world.cluster, fleet } as never);
+  const machineManager = { preflight: () => Promise.resolve([{ subject: 'pve', message: 'has no room' }]) };
+  const found = await driftOf(world, { ...world.cluster, machineManager } as never);
   expect(found).toContain('manual pve: has no room');
   expect(found.filter((line) => !line.startsWith('manual '))).toEqual([]);
 });

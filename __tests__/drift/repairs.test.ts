@@ -1,12 +1,12 @@
 // Whether a finding says truly that `up` repairs it, on the model of a cluster.
 import { expect } from '@jest/globals';
 import { consentOf } from '../../src/cluster/confirm.ts';
-import { clusterLapses } from '../../src/cluster/drift/cluster.ts';
-import { hostLapses } from '../../src/cluster/drift/hosts.ts';
+import { clusterDrift } from '../../src/cluster/drift/cluster.ts';
+import { hostDrift } from '../../src/cluster/drift/hosts.ts';
 import { judge } from '../../src/cluster/drift/verdict.ts';
 import { planAssumingConsent } from '../../src/cluster/plan/plan.ts';
 import { per, test } from '../plan/distributions.ts';
-import { situationOf } from '../plan/model/commands.ts';
+import { assessmentOf } from '../plan/model/commands.ts';
 import { World } from '../plan/world.ts';
 
 const differs = () =>
@@ -17,13 +17,13 @@ const differs = () =>
 
 async function driftOf(world: World) {
   const { spec } = world;
-  const { survey } = await situationOf(world, { kind: 'up' });
+  const { survey } = await assessmentOf(world, { kind: 'up' });
   const plans = {
     nodes: planAssumingConsent({ kind: 'up' }, spec, survey),
     addOns: undefined,
     consent: consentOf(spec, survey),
   };
-  return judge([...hostLapses(spec, survey), ...clusterLapses(spec, survey)], plans).map(
+  return judge([...hostDrift(spec, survey), ...clusterDrift(spec, survey)], plans).map(
     ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
   );
 }

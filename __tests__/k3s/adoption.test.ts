@@ -8,7 +8,7 @@ import { CONFIG, DROP_INS, environmentOf, unitOf } from '../../src/distributions
 import { probeScript, type Readings } from '../../src/distributions/k3s/probe.ts';
 import { renderFiles } from '../../src/distributions/k3s/render.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { assignment, bareHost, blueprintFor, filesFor, links, RUNNING } from './host.ts';
+import { assignment, bareHost, nodeSettingsFor, filesFor, links, RUNNING } from './host.ts';
 
 interface Installed {
   role?: Role;
@@ -36,7 +36,7 @@ function inspected(installed: Installed, settings = {}, entry = {}) {
   const nodes = isWorker
     ? { 'control-planes': ['192.0.2.12'], workers: [{ address: '192.0.2.11', ...entry }] }
     : { 'control-planes': [{ address: '192.0.2.11', ...entry }] };
-  const blueprint = blueprintFor({ ...nodes, ...settings }, { ETCD_S3_SECRET_KEY: 'hunter2' });
+  const nodeSettings = nodeSettingsFor({ ...nodes, ...settings }, { ETCD_S3_SECRET_KEY: 'hunter2' });
   const readings = {
     ...RUNNING,
     deliveredBinary: '',
@@ -46,7 +46,7 @@ function inspected(installed: Installed, settings = {}, entry = {}) {
     ...installed.readings,
   };
   const files = Object.entries(filesOf(installed)).map(([path, content]) => [path, { mode: '600', content }] as const);
-  return bareHost(blueprint, readings, new Map(files));
+  return bareHost(nodeSettings, readings, new Map(files));
 }
 
 /** What the user is told to add. */
@@ -185,10 +185,10 @@ describe('secrets encryption', () => {
     [{ flags: ['--secrets-encryption'] }, true],
     [{ dropIns: { 'a.yaml': 'secrets-encryption: yes\n' } }, true],
   ])('of %j stays %s', (installed, encrypted) => {
-    const { blueprint, network: attachment, fixed = {} } = inspected(installed);
-    const files = renderFiles({ blueprint, attachment, assignment: { ...assignment, fixed } });
+    const { nodeSettings, network: attachment, fixed = {} } = inspected(installed);
+    const files = renderFiles({ nodeSettings, attachment, assignment: { ...assignment, fixed } });
     expect([lines(installed), parse(files.get(CONFIG)?.content ?? '')['secrets-encryption']]).toEqual(['', encrypted]);
-    expect(compare(bareHost(blueprint, RUNNING, files), { ...assignment, fixed })).toEqual([]);
+    expect(compare(bareHost(nodeSettings, RUNNING, files), { ...assignment, fixed })).toEqual([]);
   });
 
   test('is not turned on by the settings', () => {
@@ -200,7 +200,7 @@ test('SQLite is data, unless etcd has taken over or the node had joined', () => 
   const sqlite = { sqliteData: 'state.db\n', etcdData: '' };
   expect(inspected({ readings: sqlite })).toMatchObject({ holds: 'data', loneDatastore: true });
   expect(inspected({ readings: { sqliteData: 'state.db\n' } }).loneDatastore).toBe(false);
-  expect(bareHost(blueprintFor(), { ...RUNNING, ...sqlite }, filesFor())).toMatchObject({
+  expect(bareHost(nodeSettingsFor(), { ...RUNNING, ...sqlite }, filesFor())).toMatchObject({
     holds: 'lost-data',
     loneDatastore: false,
     foreign: undefined,
@@ -240,7 +240,7 @@ describe("the probe finds k3s's folder", () => {
   /** Runs only the lines that choose the folder, on a host's files under a scratch folder. */
   function found(installed: Installed) {
     const root = scratchFolder(filesOf(installed));
-    const [choosing] = probeScript(blueprintFor()).split(/^report \w+;/m);
+    const [choosing] = probeScript(nodeSettingsFor()).split(/^report \w+;/m);
     const script = `${choosing.replace(/(?<= )\/(etc|var)\//g, `${root}$&`)}\nprintf %s "$data"`;
     return execFileSync('sh', ['-c', script], { encoding: 'utf8' });
   }

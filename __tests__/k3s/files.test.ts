@@ -4,17 +4,19 @@ import { CLUSTER_LABEL } from '../../src/cluster/api/nodes.ts';
 import { compare } from '../../src/distributions/k3s/compare.ts';
 import { CONFIG, JOIN, MARKER, REGISTRIES } from '../../src/distributions/k3s/paths.ts';
 import { renderFiles } from '../../src/distributions/k3s/render.ts';
-import { assignment, bareHost, blueprintFor, filesFor, links, RUNNING } from './host.ts';
+import { assignment, bareHost, nodeSettingsFor, filesFor, links, RUNNING } from './host.ts';
 
 const read = (files: ReturnType<typeof filesFor>, path: string) =>
   parse(files.get(path)?.content ?? '', { version: '1.1' });
 const differences = (settings = {}, readings = {}, files = filesFor(), environment = {}) =>
-  compare(bareHost(blueprintFor(settings, environment), { ...RUNNING, ...readings }, files), assignment).map(
+  compare(bareHost(nodeSettingsFor(settings, environment), { ...RUNNING, ...readings }, files), assignment).map(
     ({ effect, what }) => `${effect}: ${what}`,
   );
 
 test('a control plane has secrets encryption, and the VIP and every API name in its certificate', () => {
-  expect(read(filesFor(blueprintFor({ 'api-vip': '192.0.2.10', 'api-names': ['k8s.home.example'] })), CONFIG)).toEqual({
+  expect(
+    read(filesFor(nodeSettingsFor({ 'api-vip': '192.0.2.10', 'api-names': ['k8s.home.example'] })), CONFIG),
+  ).toEqual({
     'node-name': 'node',
     'node-ip': '192.0.2.11',
     'flannel-iface': 'enp2s0',
@@ -27,7 +29,7 @@ test('a control plane has secrets encryption, and the VIP and every API name in 
 });
 
 test('cluster-init is there for the founding alone, and joining checks the authority', () => {
-  expect(read(filesFor(blueprintFor(), 'found'), JOIN)).toEqual({
+  expect(read(filesFor(nodeSettingsFor(), 'found'), JOIN)).toEqual({
     'cluster-init': true,
     token: 'server-word',
     'agent-token': 'agent-word',
@@ -44,7 +46,9 @@ test("a worker gets only the agent token, none of a server's keys, and the lists
     config: { disable: ['traefik'], 'kubelet-arg': 'v=2', 'resolv-conf': '0644' },
     workers: { 'kubelet-arg': ['max-pods=9'] },
   };
-  const files = filesFor(blueprintFor({ workers: [{ address: '192.0.2.21', k3s: { 'kubelet-arg': ['a=b'] } }], k3s }));
+  const files = filesFor(
+    nodeSettingsFor({ workers: [{ address: '192.0.2.21', k3s: { 'kubelet-arg': ['a=b'] } }], k3s }),
+  );
   expect([...files.values()].map(({ content }) => content).join('')).not.toMatch(/server-word|traefik/);
   expect(read(files, JOIN).token).toBe('K10abc123::node:agent-word');
   expect(read(files, CONFIG)).toMatchObject({ 'kubelet-arg': ['v=2', 'max-pods=9', 'a=b'], 'resolv-conf': '0644' });
@@ -53,7 +57,7 @@ test("a worker gets only the agent token, none of a server's keys, and the lists
 test('a node as it was set up has no difference, whichever listed control plane it joined through', () => {
   expect(differences()).toEqual([]);
   const reordered = { ...assignment, controlPlaneIps: ['192.0.2.13', '192.0.2.12', '192.0.2.11'] };
-  expect(compare(bareHost(blueprintFor(), RUNNING, filesFor()), reordered)).toEqual([]);
+  expect(compare(bareHost(nodeSettingsFor(), RUNNING, filesFor()), reordered)).toEqual([]);
 });
 
 test('a difference names the keys and never their values', () => {
@@ -64,7 +68,7 @@ test('a difference names the keys and never their values', () => {
 });
 
 test('what a killed first start left behind is settled without a restart', () => {
-  expect(differences({}, {}, filesFor(blueprintFor(), 'found'))).toEqual([
+  expect(differences({}, {}, filesFor(nodeSettingsFor(), 'found'))).toEqual([
     'live: node.json differs in joined',
     'live: 50-homelab-k8s-join.yaml differs in cluster-init, token, server',
   ]);
@@ -88,7 +92,7 @@ test('a range edited by hand in config.yaml is put back, not taken for a change 
 });
 
 test("registries.yaml is removed with its setting, unless it is somebody else's", () => {
-  const files = filesFor(blueprintFor({ k3s: { registries: { mirrors: {} } } }));
+  const files = filesFor(nodeSettingsFor({ k3s: { registries: { mirrors: {} } } }));
   expect(differences({}, {}, files)).toEqual(['restart: registries.yaml is no longer needed']);
   files.set(REGISTRIES, { mode: '644', content: 'mirrors: {}\n' });
   expect(differences({}, {}, files)).toEqual([]);
@@ -100,15 +104,15 @@ test('a binary that was edited is replaced, and one that was upgraded by hand is
 });
 
 test('the holder of the VIP never takes it for its own address', () => {
-  const blueprint = blueprintFor({ 'api-vip': '192.0.2.10' });
+  const nodeSettings = nodeSettingsFor({ 'api-vip': '192.0.2.10' });
   const readings = { ...RUNNING, links: links({ enp2s0: ['192.0.2.10/32', '192.0.2.11/24'] }) };
-  expect(compare(bareHost(blueprint, readings, filesFor(blueprint)), assignment)).toEqual([]);
+  expect(compare(bareHost(nodeSettings, readings, filesFor(nodeSettings)), assignment)).toEqual([]);
 });
 
 test('missing data counts as lost only on a node that had joined', () => {
   const withoutData = { ...RUNNING, etcdData: '' };
-  expect(bareHost(blueprintFor(), withoutData, filesFor()).holds).toBe('lost-data');
-  expect(bareHost(blueprintFor(), withoutData, filesFor(blueprintFor(), 'join')).holds).toBe('unfinished');
+  expect(bareHost(nodeSettingsFor(), withoutData, filesFor()).holds).toBe('lost-data');
+  expect(bareHost(nodeSettingsFor(), withoutData, filesFor(nodeSettingsFor(), 'join')).holds).toBe('unfinished');
 });
 
 test('a marker of format 1 is read', () => {
@@ -122,15 +126,15 @@ test('a marker of format 1 is read', () => {
     fixed: {},
   };
   const files = new Map([[MARKER, { mode: '644', content: JSON.stringify(marker) }]]);
-  expect(bareHost(blueprintFor(), RUNNING, files).marker).toEqual(marker);
+  expect(bareHost(nodeSettingsFor(), RUNNING, files).marker).toEqual(marker);
 });
 
 test('a dual-stack node keeps its second address when its host gains another', () => {
-  const blueprint = blueprintFor({ 'pod-cidr': '10.42.0.0/16, fd00:42::/56' });
-  const attachment = bareHost(blueprint, { links: links({ enp2s0: ['192.0.2.11/24', 'fd77::11/64'] }) }).network;
+  const nodeSettings = nodeSettingsFor({ 'pod-cidr': '10.42.0.0/16, fd00:42::/56' });
+  const attachment = bareHost(nodeSettings, { links: links({ enp2s0: ['192.0.2.11/24', 'fd77::11/64'] }) }).network;
   const later = { ...RUNNING, links: links({ enp2s0: ['192.0.2.11/24', '2001:db8::11/64', 'fd77::11/64'] }) };
   expect(attachment.subnets).toEqual(['192.0.2.0/24', 'fd77::/64']);
-  expect(compare(bareHost(blueprint, later, renderFiles({ blueprint, attachment, assignment })), assignment)).toEqual(
-    [],
-  );
+  expect(
+    compare(bareHost(nodeSettings, later, renderFiles({ nodeSettings, attachment, assignment })), assignment),
+  ).toEqual([]);
 });

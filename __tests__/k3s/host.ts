@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { stringify } from 'yaml';
-import { blueprintOf } from '../../src/distributions/k3s/blueprint.ts';
+import { nodeSettingsOf } from '../../src/distributions/k3s/node-settings.ts';
 import { inspect } from '../../src/distributions/k3s/inspection.ts';
 import { probeScript, type Readings } from '../../src/distributions/k3s/probe.ts';
 import { renderFiles, type NodeFiles } from '../../src/distributions/k3s/render.ts';
@@ -39,7 +39,7 @@ export function links(addresses: Record<string, string[]>) {
 }
 
 /** Of the last node in the settings: the control plane at 192.0.2.11, unless there are workers. */
-export function blueprintFor(settings: object = {}, environment = {}) {
+export function nodeSettingsFor(settings: object = {}, environment = {}) {
   const folder = mkdtempSync(`${tmpdir()}/k3s-`);
   writeFileSync(`${folder}/cluster.yaml`, stringify({ 'control-planes': ['192.0.2.11'], ...settings }));
   const redactor = new Redactor();
@@ -49,12 +49,16 @@ export function blueprintFor(settings: object = {}, environment = {}) {
   );
   rmSync(folder, { recursive: true });
   const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
-  return blueprintOf(spec, k3s, spec.nodes[spec.nodes.length - 1]);
+  return nodeSettingsOf(spec, k3s, spec.nodes[spec.nodes.length - 1]);
 }
 
-export function bareHost(blueprint = blueprintFor(), readings: Partial<Readings> = {}, files: NodeFiles = new Map()) {
+export function bareHost(
+  nodeSettings = nodeSettingsFor(),
+  readings: Partial<Readings> = {},
+  files: NodeFiles = new Map(),
+) {
   const blank = Object.fromEntries(
-    [...probeScript(blueprint).matchAll(/^report (\w+);/gm)].map(([, name]) => [name, '']),
+    [...probeScript(nodeSettings).matchAll(/^report (\w+);/gm)].map(([, name]) => [name, '']),
   );
   const debian = {
     time: String(Math.round(NOW / 1000)),
@@ -68,11 +72,11 @@ export function bareHost(blueprint = blueprintFor(), readings: Partial<Readings>
     freeKib: 'Avail\n50000000\n',
     cgroupsV2: 'cpuset cpu io memory pids\n',
   };
-  return inspect(blueprint, { readings: { ...blank, ...debian, ...readings } as Readings, files }, [NOW, NOW]);
+  return inspect(nodeSettings, { readings: { ...blank, ...debian, ...readings } as Readings, files }, [NOW, NOW]);
 }
 
-export function filesFor(blueprint = blueprintFor(), firstStart?: 'found' | 'join') {
-  return new Map(renderFiles({ blueprint, attachment: bareHost(blueprint).network, assignment, firstStart }));
+export function filesFor(nodeSettings = nodeSettingsFor(), firstStart?: 'found' | 'join') {
+  return new Map(renderFiles({ nodeSettings, attachment: bareHost(nodeSettings).network, assignment, firstStart }));
 }
 
 export const RUNNING = {

@@ -2,10 +2,10 @@ import { expect, test } from '@jest/globals';
 import { choresOf } from '../../src/distributions/k3s/chores.ts';
 import { cautionsOf, preflight } from '../../src/distributions/k3s/preflight.ts';
 import { architectureOf, binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
-import { bareHost, blueprintFor, links } from './host.ts';
+import { bareHost, nodeSettingsFor, links } from './host.ts';
 
 const failures = (readings = {}, settings = {}, version = 'v1.36.5+k3s1') =>
-  preflight(bareHost(blueprintFor(settings), readings), version);
+  preflight(bareHost(nodeSettingsFor(settings), readings), version);
 
 test.each([
   'ID=debian',
@@ -15,7 +15,9 @@ test.each([
   'ID="rhel"\nID_LIKE="fedora"',
 ])('a host with %j passes, on amd64 and on arm64', (osRelease) => {
   for (const machine of ['x86_64\n', 'aarch64\n']) {
-    expect([...failures({ osRelease, machine }), ...cautionsOf(bareHost(blueprintFor(), { osRelease }))]).toEqual([]);
+    expect([...failures({ osRelease, machine }), ...cautionsOf(bareHost(nodeSettingsFor(), { osRelease }))]).toEqual(
+      [],
+    );
   }
 });
 
@@ -59,14 +61,14 @@ test('cgroup v1 passes for an older k3s, or when the kubelet is told to allow it
 
 test("somebody's own config.yaml on an empty host is not overwritten", () => {
   const files = new Map([['/etc/rancher/k3s/config.yaml', { mode: '644', content: 'debug: true\n' }]]);
-  expect(preflight(bareHost(blueprintFor(), {}, files), 'v1.36.5+k3s1')).toEqual([
+  expect(preflight(bareHost(nodeSettingsFor(), {}, files), 'v1.36.5+k3s1')).toEqual([
     expect.stringContaining('did not write'),
   ]);
 });
 
 test('under enforcing SELinux the policy is installed, or asked for when the host may not download it', () => {
   const rocky = { selinuxEnforcing: '1', osRelease: 'ID="rocky"\nVERSION_ID="8.10"\n' };
-  expect(choresOf(bareHost(blueprintFor(), rocky), [])).toEqual([
+  expect(choresOf(bareHost(nodeSettingsFor(), rocky), [])).toEqual([
     {
       what: 'install k3s-selinux',
       script: expect.stringMatching(/centos\/8\/noarch\ngpgcheck=1[^]*dnf install .*k3s-selinux/),
@@ -77,7 +79,7 @@ test('under enforcing SELinux the policy is installed, or asked for when the hos
 
 test("a firewall is opened for etcd, the kubelet and flannel only to the nodes' subnets", () => {
   const script = (firewall: string, settings = {}) =>
-    choresOf(bareHost(blueprintFor(settings), { firewall }), ['192.0.2.0/24'])[0].script;
+    choresOf(bareHost(nodeSettingsFor(settings), { firewall }), ['192.0.2.0/24'])[0].script;
   expect(script('ufw').split('\n')).toEqual([
     'ufw allow 6443/tcp',
     'ufw allow from 10.42.0.0/16 to any',
@@ -113,7 +115,7 @@ test.each([
     'bond0.20',
   ],
 ])("a node's address is %s", (_name, settings, nodeIps, link) => {
-  expect(bareHost(blueprintFor(settings), twoNetworks).network).toMatchObject({ nodeIps, interface: link });
+  expect(bareHost(nodeSettingsFor(settings), twoNetworks).network).toMatchObject({ nodeIps, interface: link });
 });
 
 test('an address or interface that the host lacks is refused with what it has', () => {

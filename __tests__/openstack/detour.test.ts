@@ -7,20 +7,20 @@ const [subnet, address] = ['127.0.1.0/24', '127.0.1.5'];
 
 test('a node is reached through the admin host, and that through ssh-jump', async () => {
   const [jump, gateway, node] = await Promise.all([startHost(), startHost(), startHost()]);
-  const pool = poolWith({ jump, detour: { subnet, gateway, fronts: {} } });
+  const pool = poolWith({ jump, route: { subnet, gateway, publicAddresses: {} } });
   expect(await hello(pool, { ...node, address })).toBe('hello');
   expect([jump.seen.forwarded, gateway.seen.forwarded]).toEqual([[gateway.port], [node.port]]);
 });
 
 test('what is outside the subnet, or has a floating IP, is reached directly', async () => {
   const [gateway, node] = await Promise.all([startHost(), startHost()]);
-  const pool = poolWith({ detour: { subnet, gateway, fronts: { [address]: node.address } } });
+  const pool = poolWith({ route: { subnet, gateway, publicAddresses: { [address]: node.address } } });
   expect(await Promise.all([hello(pool, node), hello(pool, { ...node, address })])).toEqual(['hello', 'hello']);
   expect(gateway.seen.connections).toEqual([]);
 });
 
 test("without an admin host, the address is not tried on the runner's own network", async () => {
-  const pool = poolWith({ detour: { subnet: '127.0.0.0/24', gateway: undefined, fronts: {} } });
+  const pool = poolWith({ route: { subnet: '127.0.0.0/24', gateway: undefined, publicAddresses: {} } });
   const bystander = await startHost();
   await expect(hello(pool, bystander)).rejects.toThrow('there is no way to 127.0.0.1');
   expect(bystander.seen.connections).toEqual([]);
@@ -28,7 +28,7 @@ test("without an admin host, the address is not tried on the runner's own networ
 
 test('an admin host that forbids forwarding is blamed, and not the node', async () => {
   const [gateway, node] = await Promise.all([startHost({ forwarding: false }), startHost()]);
-  const greeting = hello(poolWith({ detour: { subnet, gateway, fronts: {} } }), { ...node, address });
+  const greeting = hello(poolWith({ route: { subnet, gateway, publicAddresses: {} } }), { ...node, address });
   await expect(greeting).rejects.toThrow(LockedOut);
   await expect(greeting).rejects.toThrow(`127.0.0.1:${gateway.port} cannot be used`);
 });

@@ -25,8 +25,8 @@ describe("what is not this cluster's", () => {
       keyPairs: [keyPairName('lab-2', 'p1', RUNNER_KEY), keyPairName('lab', 'p2', RUNNER_KEY)],
       serverGroups: [{ id: 'theirs', name: serverGroupName('lab-2') }],
     });
-    expect(ALL.flatMap((facility) => facility.removal(estate))).toEqual([]);
-    const calls = callsOf(ALL.flatMap((facility) => facility.upkeep(estate)));
+    expect(ALL.flatMap((sharedResource) => sharedResource.removal(estate))).toEqual([]);
+    const calls = callsOf(ALL.flatMap((sharedResource) => sharedResource.upkeep(estate)));
     expect(calls).toContain('POST /networks');
     expect(calls.filter((call) => !call.startsWith('POST'))).toEqual([]);
   });

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import type { Need } from '../../src/cluster/machines/facilities.ts';
+import type { Need } from '../../src/cluster/machines/infrastructure.ts';
 import { NO_NAMES } from '../../src/cluster/confirm.ts';
 import { withConsent } from '../../src/cluster/plan/consent.ts';
-import { withFacilities } from '../../src/cluster/plan/facilities.ts';
+import { withInfrastructure } from '../../src/cluster/plan/infrastructure.ts';
 import { planOf, step, type Stage } from '../../src/cluster/plan/step.ts';
 import { planTeardown } from '../../src/cluster/plan/teardown.ts';
 import type { Survey } from '../../src/cluster/surveyed.ts';
@@ -23,23 +23,23 @@ const specOf = () => derive(settingsOf(written())).spec;
 function surveyOf(needs: Need[], absence?: string, refusals = planOf({}).refusals): Survey {
   const machine = { key: 'cp', title: 'the server', owned: true, state: 'on', differences: [] };
   const node = { name: 'cp', spec: specOf().nodes[0], machine, absence: absence && { kind: absence, cause: '' } };
-  return { nodes: [node], leavers: [], facilities: { needs, refusals } } as unknown as Survey;
+  return { nodes: [node], unlistedNodes: [], infrastructure: { needs, refusals } } as unknown as Survey;
 }
 
 test('the network comes before the nodes, and the admin host goes after them, only if confirm names it', () => {
-  const plan = withFacilities(JOIN, surveyOf(NEEDS));
+  const plan = withInfrastructure(JOIN, surveyOf(NEEDS));
   const { stages } = withConsent(plan, { confirm: ['admin-host'], names: NO_NAMES });
   expect(told(stages)).toEqual(['provide network', 'provide ports', 'join cp', 'release admin-host']);
   expect(withConsent(plan, { confirm: ['lab'], names: NO_NAMES }).stages).toEqual([]);
 });
 
 test('nothing is released while the rest of the plan is unknown', () => {
-  const { stages, foreseen } = withFacilities({ ...JOIN, provisional: true }, surveyOf([ADMIN]));
+  const { stages, foreseen } = withInfrastructure({ ...JOIN, provisional: true }, surveyOf([ADMIN]));
   expect([told(stages), told(foreseen)]).toEqual([['join cp'], ['release admin-host']]);
 });
 
 test('nodes that are cut off are judged only once the way to them is mended', () => {
-  const plan = withFacilities(REFUSED, surveyOf(NEEDS, 'silent'));
+  const plan = withInfrastructure(REFUSED, surveyOf(NEEDS, 'silent'));
   expect(plan).toMatchObject({ provisional: true, refusals: [] });
   expect(told(plan.stages)).toEqual(['provide network', 'provide ports']);
 });
@@ -48,7 +48,7 @@ test.each([
   ['the silent node is marked away', NEEDS, 'away'],
   ['nothing bars the way', [ADMIN], 'silent'],
 ])('a refusal stands when %s', (_, needs, absence) => {
-  expect(withFacilities(REFUSED, surveyOf(needs, absence))).toEqual(REFUSED);
+  expect(withInfrastructure(REFUSED, surveyOf(needs, absence))).toEqual(REFUSED);
 });
 
 test("destroy deletes the servers and then the rest from the top down, under the cluster's name", () => {

@@ -2,7 +2,7 @@
 import type { Estate } from '../../src/machines/openstack/estate.ts';
 import { markFor, metadataFor, tagOf } from '../../src/machines/openstack/marks.ts';
 import type { Port, Server } from '../../src/machines/openstack/resources.ts';
-import type { OpenStackOptions } from '../../src/machines/openstack/wishes.ts';
+import type { OpenStackOptions } from '../../src/machines/openstack/vm-spec.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
 

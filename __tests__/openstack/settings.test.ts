@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { portsOf } from '../../src/machines/openstack/layout.ts';
-import { freeRanges } from '../../src/machines/openstack/wishes.ts';
+import { freeRanges } from '../../src/machines/openstack/vm-spec.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { problemsOf, settingsOf } from '../support/settings.ts';
 import { optionsOf, SHAPE, shaped, written } from './project.ts';

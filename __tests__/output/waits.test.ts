@@ -1,6 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import { ApiError } from '../../src/cluster/api/kubernetes.ts';
-import { Hopeless, NotYet, patiently, waitFor, within } from '../../src/system/wait.ts';
+import { PermanentError, TemporaryRefusal, retryWhileRefused, waitFor, within } from '../../src/system/wait.ts';
 import { recordedRun } from '../support/run.ts';
 import { afterThisTest } from '../support/scratch.ts';
 
@@ -17,7 +17,7 @@ test('a time-out says what was awaited, and what was seen last', async () => {
 });
 
 test('a hopeless wait ends at once', async () => {
-  const check = failing(new Hopeless('wrong token'));
+  const check = failing(new PermanentError('wrong token'));
   await expect(waitFor(recordedRun(), 'cp1', 'etcd', check)).rejects.toThrow(/^wrong token$/);
   expect(check).toHaveBeenCalledTimes(1);
 });
@@ -63,13 +63,13 @@ test('cancelling the run ends its waits', async () => {
 
 test('a host that may be booting is waited for, with one line that says so, and then refused', async () => {
   const run = recordedRun({ timeoutMs: 900 });
-  const refusal = new NotYet([{ subject: 'cp1', message: 'does not answer. Power it on.' }]);
-  await expect(patiently(run, failing(refusal))).rejects.toBe(refusal);
+  const refusal = new TemporaryRefusal([{ subject: 'cp1', message: 'does not answer. Power it on.' }]);
+  await expect(retryWhileRefused(run, failing(refusal))).rejects.toBe(refusal);
   expect(run.lines).toEqual(['cp1: does not answer; waiting up to 0.9 s']);
 });
 
 test('any other failure is not waited out', async () => {
   const attempt = failing(new Error('locked out'));
-  await expect(patiently(recordedRun(), attempt)).rejects.toThrow('locked out');
+  await expect(retryWhileRefused(recordedRun(), attempt)).rejects.toThrow('locked out');
   expect(attempt).toHaveBeenCalledTimes(1);
 });

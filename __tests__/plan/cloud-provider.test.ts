@@ -2,10 +2,10 @@ import { expect } from '@jest/globals';
 import { only } from './distributions.ts';
 import { inVirtualTime } from './model/product.ts';
 import type { K3s } from './model/k3s.ts';
-import { situationOf } from './model/commands.ts';
+import { assessmentOf } from './model/commands.ts';
 import { World } from './world.ts';
 
-const { awaitInitialized } = await import('../../src/cluster/perform/initialization.ts');
+const { awaitInitialized } = await import('../../src/cluster/steps/initialization.ts');
 const { isSeen } = await import('../../src/cluster/surveyed.ts');
 
 const test = only('k3s', 'its agents wait for the cloud controller');
@@ -17,7 +17,7 @@ async function foundedWithoutController() {
 }
 
 async function problemsAfterAddOns(world: World) {
-  const { survey, controlPlane } = await situationOf(world, { kind: 'up' });
+  const { survey, controlPlane } = await assessmentOf(world, { kind: 'up' });
   const wait = () => awaitInitialized(world.cluster.run, controlPlane, survey.nodes.filter(isSeen));
   return inVirtualTime(() => world.engine.settle(), wait);
 }

@@ -10,7 +10,7 @@ const confirm = ['homelab'];
 async function backedUp() {
   const world = World.healthy();
   world.store.contents.notes.push('monday');
-  world.backups.push({ occasion: 'on-request', backup: await world.backUp() });
+  world.backups.push({ trigger: 'on-request', backup: await world.backUp() });
   world.store.contents.notes.push('tuesday');
   return world;
 }

@@ -1,6 +1,6 @@
 // Talos nodes that answer but are stuck while booting, and nodes whose address goes with their configuration.
 import { expect } from '@jest/globals';
-import { hostLapses } from '../../src/cluster/drift/hosts.ts';
+import { hostDrift } from '../../src/cluster/drift/hosts.ts';
 import { only } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
 import { failBoot } from './histories.ts';
@@ -173,7 +173,7 @@ test.each(['a backup', 'cp1'])('stuck control planes are restored from %s', asyn
 test('a stuck node and a volume that is not mounted are drift', async () => {
   const world = stuck('w1');
   world.set('w2', { volumeFaults: ['the volume u-longhorn is not mounted'] });
-  expect(hostLapses(world.spec, (await world.plan()).survey)).toMatchObject([
+  expect(hostDrift(world.spec, (await world.plan()).survey)).toMatchObject([
     { subject: 'w1', message: 'answers, but has not finished booting', curedBy: ['recover'] },
     { subject: 'w2', message: 'the volume u-longhorn is not mounted' },
   ]);

@@ -51,7 +51,7 @@ test('an upgrade of the system alone has one backup, from before it began', asyn
   await world.up({ killAfter: 'upgrade-system cp1' });
   await world.up();
   await expectAsSet(world);
-  expect(world.backups).toMatchObject([{ occasion: 'before-upgrade' }]);
+  expect(world.backups).toMatchObject([{ trigger: 'before-upgrade' }]);
 });
 
 test('a node that falls back to its old system ends the upgrade', async () => {

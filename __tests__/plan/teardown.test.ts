@@ -21,12 +21,12 @@ test.each([DESTROY, CLEAR])("$kind lists the local volumes, and takes the cluste
 test.each([
   [DESTROY, 'before-destroy'],
   [CLEAR, 'before-rebuild'],
-])('%j takes a backup before it wipes a node, and that backup brings the cluster back', async (goal, occasion) => {
+])('%j takes a backup before it wipes a node, and that backup brings the cluster back', async (goal, trigger) => {
   const world = World.healthy();
   world.store.contents.volumes.push({ claim: 'photos', node: 'w2' });
   expect((await world.plan(confirm, goal)).stages[0]).toBe('backup homelab');
   await world.pursue(goal, { confirm });
-  expect(world.backups.map((taken) => taken.occasion)).toEqual([occasion]);
+  expect(world.backups.map((taken) => taken.trigger)).toEqual([trigger]);
 
   expect(await world.pursue(world.restoring(world.backups[0].backup), { confirm })).toMatchObject({ exit: 0 });
   expect(world.store.contents).toMatchObject({ clusterId: 'cluster-1', volumes: [{ claim: 'photos' }] });

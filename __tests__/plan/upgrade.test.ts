@@ -22,7 +22,7 @@ test('situation 33: after a backup, the control planes and then the workers are 
   ]);
   await world.up();
   await expectAsSet(world);
-  expect(world.backups).toMatchObject([{ occasion: 'before-upgrade', backup: { version: release() } }]);
+  expect(world.backups).toMatchObject([{ trigger: 'before-upgrade', backup: { version: release() } }]);
 });
 
 test('situation 33: a lone node is not drained', async () => {

@@ -1,5 +1,5 @@
 // Hosts that change as the real survey, plan and execution act on them, and what a test can do to them in between.
-import { takeBackup, type Backup, type Occasion } from '../../src/cluster/backup.ts';
+import { takeBackup, type Backup, type BackupTrigger } from '../../src/cluster/backup.ts';
 import type { Assignment, Difference, Distribution, Facts, Secrets } from '../../src/cluster/distribution.ts';
 import type { Goal } from '../../src/cluster/goal.ts';
 import type { ClusterRecord } from '../../src/cluster/record.ts';
@@ -7,7 +7,7 @@ import type { ClusterSpec, NodeSpec } from '../../src/cluster/spec.ts';
 import type { StorageGuard } from '../../src/cluster/storage.ts';
 import { recordedRun } from '../support/run.ts';
 import { per } from './distributions.ts';
-import { preview, runCommand, situationOf, type Options } from './model/commands.ts';
+import { preview, runCommand, assessmentOf, type Options } from './model/commands.ts';
 import { k3s } from './model/distribution.ts';
 import type { Engine } from './model/engine.ts';
 import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/homelab.ts';
@@ -34,7 +34,7 @@ export class World {
   readonly hosts = Object.fromEntries(NAMES.map((name) => [name, this.newHost(name)])) as Record<Name, Host>;
   readonly referee = new Referee(this);
   readonly engine = new this.flavour.Engine(() => this.allHosts, this.referee);
-  readonly backups: { occasion: Occasion; backup: Backup }[] = [];
+  readonly backups: { trigger: BackupTrigger; backup: Backup }[] = [];
   spec: { -readonly [Key in keyof ClusterSpec]: ClusterSpec[Key] };
   record?: ClusterRecord;
   storedSecrets?: Secrets;
@@ -170,7 +170,7 @@ export class World {
   }
 
   async backUp() {
-    const { survey, controlPlane } = await situationOf(this, UP);
+    const { survey, controlPlane } = await assessmentOf(this, UP);
     return takeBackup(this.cluster, survey, controlPlane);
   }
 
@@ -184,8 +184,8 @@ export class World {
   // The product's side.
 
   get cluster() {
-    const storeBackup = async (backup: Backup, occasion: Occasion) =>
-      this.act(`backup ${occasion}`, () => this.backups.push({ occasion, backup }));
+    const storeBackup = async (backup: Backup, trigger: BackupTrigger) =>
+      this.act(`backup ${trigger}`, () => this.backups.push({ trigger, backup }));
     const run = recordedRun({ signal: this.signal, timeoutMs: 300 });
     const distribution = this.run.distribution ?? this.flavour.distributionOf(this);
     return { spec: this.spec, goal: UP, distribution, guards: this.guards, storeBackup, run };

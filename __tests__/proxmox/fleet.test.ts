@@ -1,6 +1,6 @@
 // A host key belongs to a machine, not to its address.
 import { expect, test } from '@jest/globals';
-import { Fleet, type MachineRecords } from '../../src/cluster/machines/fleet.ts';
+import { MachineManager, type MachineRecords } from '../../src/cluster/machines/manager.ts';
 import type { Machine, MachineSource } from '../../src/cluster/machines/source.ts';
 import type { NodeSpec } from '../../src/cluster/spec.ts';
 import type { Endpoint } from '../../src/system/address.ts';
@@ -13,18 +13,18 @@ const LEASED = { address: 'w1.invalid', leased: true };
 async function meet(records: MachineRecords, found: Partial<Machine>[], listed: Partial<NodeSpec> = {}) {
   const pins = new Map<string, string | undefined>([[HERE, 'old key']]);
   const source = { survey: async () => found.map((one) => ({ key: 'w1', owned: true, identity: 'uuid', ...one })) };
-  const fleet = new Fleet(
+  const machineManager = new MachineManager(
     source as unknown as MachineSource,
     {
       pinOf: ({ address }) => pins.get(address),
       setPin: ({ address }, key) => pins.set(address, key),
-      knock: async () => false,
+      probePort: async () => false,
     },
     records,
   );
   const node = { address: HERE, port: 22, ...listed } as NodeSpec;
-  const nodes = [...(await fleet.survey()).values()].map((machine) => fleet.locate(node, machine));
-  return { pins, nodes, fleet };
+  const nodes = [...(await machineManager.survey()).values()].map((machine) => machineManager.locate(node, machine));
+  return { pins, nodes, machineManager };
 }
 
 test.each([
@@ -38,16 +38,16 @@ test.each([
 });
 
 test('a key follows its machine to a new lease', async () => {
-  const { pins, fleet } = await meet({ w1: KNOWN }, [{ address: THERE }], LEASED);
+  const { pins, machineManager } = await meet({ w1: KNOWN }, [{ address: THERE }], LEASED);
   expect(pins.get(THERE)).toBe('old key');
-  expect(fleet.records.w1).toMatchObject({ address: THERE, hostKey: 'old key' });
+  expect(machineManager.records.w1).toMatchObject({ address: THERE, hostKey: 'old key' });
 });
 
 test('a stopped machine whose lease has passed to another keeps its own key, and so does the other', async () => {
   const records = { w1: KNOWN, w2: { ...KNOWN, address: THERE, hostKey: 'key of w2' } };
-  const { pins, fleet } = await meet(records, [{ key: 'w2', address: HERE }, { key: 'w1' }], LEASED);
+  const { pins, machineManager } = await meet(records, [{ key: 'w2', address: HERE }, { key: 'w1' }], LEASED);
   expect(pins.get(HERE)).toBe('key of w2');
-  expect(fleet.records).toMatchObject({ w1: { hostKey: 'old key' }, w2: { hostKey: 'key of w2' } });
+  expect(machineManager.records).toMatchObject({ w1: { hostKey: 'old key' }, w2: { hostKey: 'key of w2' } });
 });
 
 test('while the guest agent is silent, the last lease is tried only with a key to check it by', async () => {
@@ -56,12 +56,12 @@ test('while the guest agent is silent, the last lease is tried only with a key t
 });
 
 test("an address is taken by a Talos node whose firewall lets only Talos's port through", async () => {
-  const knock = async ({ address, port }: Endpoint) => address === HERE && port === 50000;
-  const fleet = new Fleet(
+  const probePort = async ({ address, port }: Endpoint) => address === HERE && port === 50000;
+  const machineManager = new MachineManager(
     {} as MachineSource,
-    { pinOf: () => undefined, setPin: () => {}, knock, systemPort: 50000 },
+    { pinOf: () => undefined, setPin: () => {}, probePort, systemPort: 50000 },
     {},
   );
-  expect(await fleet.isTaken({ address: HERE, port: 22 })).toBe(true);
-  expect(await fleet.isTaken({ address: THERE, port: 22 })).toBe(false);
+  expect(await machineManager.isTaken({ address: HERE, port: 22 })).toBe(true);
+  expect(await machineManager.isTaken({ address: THERE, port: 22 })).toBe(false);
 });

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { privilegesTo } from '../../lab/stand-ins/proxmox/access.ts';
 import type { Options } from '../../lab/stand-ins/proxmox/start.ts';
 import { wakeMachines } from '../../src/cluster/machines/arrival.ts';
-import { Fleet } from '../../src/cluster/machines/fleet.ts';
+import { MachineManager } from '../../src/cluster/machines/manager.ts';
 import type { Cluster } from '../../src/cluster/survey.ts';
 import { recordedRun } from '../support/run.ts';
 import { grantsIn, site } from './site.ts';
@@ -106,9 +106,13 @@ test('a VM is not powered on by a token that may not start it or ask for its lea
   await pve.addVm(301);
   const token = pve.addToken('look', ['VM.Audit']);
   const { source, machines } = await begin({ count: 0, address: 'dhcp', vm: { existing: 301 }, token });
-  const fleet = new Fleet(source, { pinOf: () => undefined, setPin: () => {}, knock: async () => false }, {});
+  const machineManager = new MachineManager(
+    source,
+    { pinOf: () => undefined, setPin: () => {}, probePort: async () => false },
+    {},
+  );
   const cluster = { run: recordedRun(), goal: { kind: 'up' }, spec: { nodes: [{ machine: machines[0].key }] } };
-  await expect(wakeMachines(cluster as unknown as Cluster, fleet)).rejects.toThrow(
+  await expect(wakeMachines(cluster as unknown as Cluster, machineManager)).rejects.toThrow(
     /lacks VM.GuestAgent.Audit, VM.PowerMgmt on \/vms\/301[^]*pveum acl modify/,
   );
   expect(calls.filter(({ method }) => method !== 'GET')).toEqual([]);

@@ -6,7 +6,7 @@ import { main } from '../../src/cli/main.ts';
 import { CONFIG } from '../../src/distributions/k3s/paths.ts';
 import { groundOf } from '../../src/settings/consistency.ts';
 import { objectsFor, TOKEN } from '../add-ons/platform.ts';
-import { blueprintFor, filesFor } from '../k3s/host.ts';
+import { nodeSettingsFor, filesFor } from '../k3s/host.ts';
 import { printedBy } from '../support/printed.ts';
 import { scratchFolder, setVariables } from '../support/scratch.ts';
 import { gatherFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
@@ -54,7 +54,7 @@ describe('backups', () => {
 describe("k3s's own snapshots", () => {
   const all = { to: 's3://attic/k8s/', keep: 7, schedule: '0 3 * * *', s3: { ...s3, endpoint: 'http://nas:9000' } };
   const etcdKeys = (settings: object) => {
-    const config = parse(filesFor(blueprintFor(settings, variables)).get(CONFIG)?.content ?? '');
+    const config = parse(filesFor(nodeSettingsFor(settings, variables)).get(CONFIG)?.content ?? '');
     return Object.fromEntries(Object.entries(config).filter(([key]) => key.startsWith('etcd-')));
   };
 

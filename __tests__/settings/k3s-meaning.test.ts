@@ -1,7 +1,7 @@
 // k3s's own keys mean to this tool what they mean to k3s.
 import { describe, expect, test } from '@jest/globals';
 import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
-import { blueprintOf } from '../../src/distributions/k3s/blueprint.ts';
+import { nodeSettingsOf } from '../../src/distributions/k3s/node-settings.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 
@@ -55,7 +55,7 @@ test('local-path: true keeps the chart that takes the place of a disabled local-
 
 test('what the user disables is written as given, so that no node restarts', () => {
   const { spec, k3s } = derived('k3s: {config: {disable: "traefik,local-storage"}}');
-  expect(blueprintOf(spec, k3s, spec.nodes[0]).config.disable).toEqual(['traefik,local-storage']);
+  expect(nodeSettingsOf(spec, k3s, spec.nodes[0]).config.disable).toEqual(['traefik,local-storage']);
 });
 
 test('disabling what is no packaged component gets a warning', () => {

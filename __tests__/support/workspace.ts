@@ -1,4 +1,4 @@
-import type { Workspace } from '../../src/stacks/pulumi.ts';
+import type { Workspace } from '../../src/pulumi/pulumi.ts';
 
 /** A workspace whose Pulumi CLI is `ask`. Its backend is `stateFolder`, or else a bucket. */
 export function workspaceWith(ask: Workspace['ask'], stateFolder?: string): Workspace {

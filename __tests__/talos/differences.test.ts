@@ -4,7 +4,7 @@ import { parseDocuments } from '../../src/distributions/talos/documents.ts';
 import { PLAIN } from '../../src/distributions/talos/factory.ts';
 import { fixedAsFound } from '../../src/distributions/talos/render.ts';
 import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
-import { blueprintsOf, IMAGE, machine } from './site.ts';
+import { allNodeSettingsOf, IMAGE, machine } from './site.ts';
 
 const BUILD = { ...IMAGE, schematic: PLAIN };
 const changes = (found: string, wanted: string) => compare.configChanges(parseDocuments(found), parseDocuments(wanted));
@@ -84,8 +84,8 @@ test("adoption asks about each of Talos's defaults that the node lacks, until a 
 test("a cluster with Talos's own ranges conflicts with settings that do not state them", () => {
   const fixed = fixedAsFound(parseDocuments('cluster: {network: {cni: {name: custom}}}'));
   const stated = { 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12', cni: 'none' };
-  expect(compare.conflicts(blueprintsOf()[0].cluster, fixed)).toEqual(Object.keys(stated));
-  expect(compare.conflicts(blueprintsOf(stated)[0].cluster, fixed)).toEqual([]);
+  expect(compare.conflicts(allNodeSettingsOf()[0].cluster, fixed)).toEqual(Object.keys(stated));
+  expect(compare.conflicts(allNodeSettingsOf(stated)[0].cluster, fixed)).toEqual([]);
 });
 
 test('another version or schematic takes a reboot, and an image without a schematic counts as plain', () => {

@@ -8,7 +8,7 @@ import { sha256 } from '../../src/system/text.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
 import { setVariables } from '../support/scratch.ts';
-import { blueprintsOf, IMAGE, PROXMOX } from './site.ts';
+import { allNodeSettingsOf, IMAGE, PROXMOX } from './site.ts';
 
 const official = (...names: string[]) => names.map((name) => `siderolabs/${name}`);
 const having = (...names: string[]) => ({ systemExtensions: { officialExtensions: official(...names) } });
@@ -41,7 +41,7 @@ async function site(...failures: number[]) {
   const { address, port } = await listen(server);
   const factory = new Factory(recordedRun(), `http://${address}:${port}`);
   const idFor = (settings: object, running?: Image) =>
-    factory.schematicFor(blueprintsOf(settings)[1], running, IMAGE.version);
+    factory.schematicFor(allNodeSettingsOf(settings)[1], running, IMAGE.version);
   const contentFor = async (settings: object, running?: Image) =>
     parse(stored.get(await idFor(settings, running)) ?? '');
   return { calls, idFor, contentFor };

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { chooseAttachment, chooseDisk } from '../../src/distributions/talos/hardware.ts';
 import type { Link } from '../../src/distributions/talos/inspection.ts';
-import { blueprintsOf, disk, MAC, machine } from './site.ts';
+import { allNodeSettingsOf, disk, MAC, machine } from './site.ts';
 
 const DISKS = [
   disk('sda', 4000, { model: 'WDC WD40EFRX', serial: 'WD-1' }),
@@ -10,7 +10,7 @@ const DISKS = [
 ];
 
 const diskFor = (selector: unknown, traits: object = { disks: DISKS }) =>
-  chooseDisk(blueprintsOf({ talos: { 'install-disk': selector } })[0], machine(traits));
+  chooseDisk(allNodeSettingsOf({ talos: { 'install-disk': selector } })[0], machine(traits));
 
 test.each([
   ['/dev/sda', '/dev/sda'],
@@ -48,7 +48,7 @@ const STORAGE: Link = { name: 'enp2s0', mac: 'bc:24:11:00:00:02', cidrs: ['198.5
 
 function attachmentFor(node: object, links: Link[], reachedAt = '192.0.2.11') {
   const settings = { 'api-vip': '192.0.2.10', 'control-planes': [{ address: '192.0.2.11', ...node }] };
-  return chooseAttachment(blueprintsOf(settings)[0], machine({ links }), reachedAt);
+  return chooseAttachment(allNodeSettingsOf(settings)[0], machine({ links }), reachedAt);
 }
 
 test.each([
@@ -103,7 +103,7 @@ test.each<[string, object[], object]>([
 });
 
 test("a node that is listed by name never takes a Service's address for its own", () => {
-  const [blueprint] = blueprintsOf({ 'control-planes': ['cp=cp.example.org'], 'ingress-vip': '192.0.2.5' });
+  const [nodeSettings] = allNodeSettingsOf({ 'control-planes': ['cp=cp.example.org'], 'ingress-vip': '192.0.2.5' });
   const links = [{ ...LAN, cidrs: ['192.0.2.5/32', '192.0.2.11/24'] }];
-  expect(chooseAttachment(blueprint, machine({ links }), 'cp.example.org').chosen?.nodeIp).toBe('192.0.2.11');
+  expect(chooseAttachment(nodeSettings, machine({ links }), 'cp.example.org').chosen?.nodeIp).toBe('192.0.2.11');
 });

@@ -11,7 +11,7 @@ import { installedFrom } from '../../src/distributions/talos/static-address.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { blueprintsOf, machine as inMaintenance } from './site.ts';
+import { allNodeSettingsOf, machine as inMaintenance } from './site.ts';
 
 type Resources = Record<string, Record<string, unknown>>;
 
@@ -60,13 +60,13 @@ esac`;
 }
 
 const controlPlane = (talos = {}) =>
-  blueprintsOf({ 'control-planes': [{ name: 'cp', address: '192.0.2.11', talos }] })[0];
+  allNodeSettingsOf({ 'control-planes': [{ name: 'cp', address: '192.0.2.11', talos }] })[0];
 
-async function survey(node: Machine, blueprint = controlPlane()) {
+async function survey(node: Machine, nodeSettings = controlPlane()) {
   const found = await look(node);
   if ('kind' in found) return found;
   const attachment = { nodeIp: '192.0.2.11', subnet: undefined };
-  return factsOf({ blueprint, inspection: found.inspection, attachment, bundle: '', mark: undefined });
+  return factsOf({ nodeSettings, inspection: found.inspection, attachment, bundle: '', mark: undefined });
 }
 
 test('a node with a mount that hangs is surveyed all the same, with a warning', async () => {
@@ -161,8 +161,8 @@ test.each([
 test('a node remembers the address at which it was installed, which matters until first-address is given again', async () => {
   const given = controlPlane({ 'first-address': '192.0.2.143' });
   const waitingAt = (cidr: string) => inMaintenance({ links: [{ name: 'eth0', mac: undefined, cidrs: [cidr] }] });
-  expect(installedFrom({ blueprint: given, inspection: waitingAt('192.0.2.11/24') })).toBeUndefined();
-  const noted = installedFrom({ blueprint: given, inspection: waitingAt('192.0.2.143/24') });
+  expect(installedFrom({ nodeSettings: given, inspection: waitingAt('192.0.2.11/24') })).toBeUndefined();
+  const noted = installedFrom({ nodeSettings: given, inspection: waitingAt('192.0.2.143/24') });
 
   const node = nodeWith({ ...addressed(STATIC), ...configured([], { ...MARKED, [INSTALLED_FROM]: noted }) });
   expect(await survey(node)).toMatchObject({ addressLoss: { earlierAddress: '192.0.2.143' } });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { valueAt, type Document } from '../../src/distributions/talos/documents.ts';
 import { renderPatch } from '../../src/distributions/talos/render.ts';
-import { sketchPatches } from '../../src/distributions/talos/sketch.ts';
+import { renderPatchesOffline } from '../../src/distributions/talos/offline-render.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
 import { NETWORK, PROXMOX, renderingsOf, written } from './site.ts';
@@ -40,7 +40,7 @@ test('`render` shows the patches in their order, with a placeholder for what onl
   const patch = '# as it is\nmachine: {time: {disabled: true}}';
   const settings = { ...VIP, talos: { network: NETWORK, patches: { file: 'time.yaml' } } };
   const { spec, talos } = derive(settingsOf(written(settings, { 'time.yaml': patch })));
-  const [own, ...theirs] = talos ? sketchPatches(spec, talos, spec.nodes[0]) : [];
+  const [own, ...theirs] = talos ? renderPatchesOffline(spec, talos, spec.nodes[0]) : [];
   expect(own.content).toMatch(/disk: <disk>[^]*<schematic>[^]*hostname: cp[^]*<mac>[^]*address: 192\.0\.2\.11\/24/);
   expect(theirs).toEqual([{ path: 'talos.patches[0]', content: `${patch}\n` }]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { kubernetesProblem, upgradeProblem } from '../../src/distributions/talos/versions.ts';
 import { problemsOf } from '../support/settings.ts';
-import { blueprintsOf, NETWORK, PROXMOX, TOKEN, written } from './site.ts';
+import { allNodeSettingsOf, NETWORK, PROXMOX, TOKEN, written } from './site.ts';
 
 const ID = 'a'.repeat(64);
 const vm = (proxmox: object) => ({ proxmox: PROXMOX, workers: [{ name: 'w', address: '192.0.2.21', proxmox }] });
@@ -52,7 +52,7 @@ test('state-backend must be given, except offline', () => {
 test("a node's own settings take the place of those for all, and its patches come last", () => {
   const patches = { machine: { time: { disabled: true } } };
   const own = { 'install-disk': '/dev/sdb', schematic: ID, 'secure-boot': true, patches };
-  const [cp, worker] = blueprintsOf({
+  const [cp, worker] = allNodeSettingsOf({
     workers: [{ address: '192.0.2.21', talos: own }],
     talos: { 'install-disk': '/dev/sda', extensions: ['zfs'], patches, workers: { patches } },
   });
@@ -69,13 +69,13 @@ test.each(['', '\n', '# nothing yet\n', '---\n', '---\n# a\n---\n', '{}', '[]', 
   'a patch file that holds %j changes nothing, and the next patch keeps its number',
   (content) => {
     const patches = [{ file: 'patch.yaml' }, { machine: { time: { disabled: true } } }];
-    const [cp] = blueprintsOf({ talos: { patches } }, { 'patch.yaml': content });
+    const [cp] = allNodeSettingsOf({ talos: { patches } }, { 'patch.yaml': content });
     expect(cp.patches.map(({ name }) => name)).toEqual(['talos.patches[1]']);
   },
 );
 
 test.each([[null], [''], [{}], [[null]], [[{}, '# a']]])('patches: %j changes nothing', (patches) => {
-  expect(blueprintsOf({ talos: { patches } })[0].patches).toEqual([]);
+  expect(allNodeSettingsOf({ talos: { patches } })[0].patches).toEqual([]);
 });
 
 test('each Talos runs six minor versions of Kubernetes', () => {

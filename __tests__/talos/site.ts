@@ -1,7 +1,7 @@
 // Talos nodes, from a settings file and a description of the machine.
 import { stringify } from 'yaml';
 import type { Assignment } from '../../src/cluster/distribution.ts';
-import { blueprintOf } from '../../src/distributions/talos/blueprint.ts';
+import { nodeSettingsOf } from '../../src/distributions/talos/node-settings.ts';
 import { installerOf, PLAIN } from '../../src/distributions/talos/factory.ts';
 import { chooseAttachment } from '../../src/distributions/talos/hardware.ts';
 import type { Disk, Image, Inspection } from '../../src/distributions/talos/inspection.ts';
@@ -27,10 +27,10 @@ export function written(settings: object = {}, files: Files = {}) {
 }
 
 /** The control planes come first. */
-export function blueprintsOf(settings: object = {}, files: Files = {}) {
+export function allNodeSettingsOf(settings: object = {}, files: Files = {}) {
   const { spec, talos } = derive(settingsOf(written(settings, files)));
   if (!talos) throw new Error('the settings are not for Talos');
-  return spec.nodes.map((node) => blueprintOf(spec, talos, node));
+  return spec.nodes.map((node) => nodeSettingsOf(spec, talos, node));
 }
 
 export function disk(name: string, gigabytes: number, more: Partial<Disk> = {}): Disk {
@@ -50,23 +50,23 @@ export function machine(traits: Partial<Inspection> = {}): Inspection {
 
 /** For each node of a new cluster, on machines with one link and one disk. */
 export function renderingsOf(settings: object = {}, files: Files = {}): Rendering[] {
-  const blueprints = blueprintsOf(settings, files);
-  const addressOf = ({ node }: (typeof blueprints)[number]) => (node.leased ? '192.0.2.77' : node.address);
-  return blueprints.map((blueprint) => {
-    const { cluster, node } = blueprint;
-    const cidr = addressOf(blueprint).includes(':') ? `${node.address}/64` : '192.0.2.77/24';
+  const allNodeSettings = allNodeSettingsOf(settings, files);
+  const addressOf = ({ node }: (typeof allNodeSettings)[number]) => (node.leased ? '192.0.2.77' : node.address);
+  return allNodeSettings.map((nodeSettings) => {
+    const { cluster, node } = nodeSettings;
+    const cidr = addressOf(nodeSettings).includes(':') ? `${node.address}/64` : '192.0.2.77/24';
     const links = [{ name: 'enp1s0', mac: MAC, cidrs: [cidr] }];
-    const { chosen, problem } = chooseAttachment(blueprint, machine({ links }), addressOf(blueprint));
+    const { chosen, problem } = chooseAttachment(nodeSettings, machine({ links }), addressOf(nodeSettings));
     if (!chosen) throw new Error(problem);
     const assignment: Assignment = {
       ...{ name: node.name ?? 'unnamed', version: cluster.version ?? PINNED_KUBERNETES },
       ...{ secrets: {}, fixed: {}, authority: undefined, subnets: [] },
-      controlPlaneIps: blueprints.filter((one) => one.node.role === 'control-plane').map(addressOf),
+      controlPlaneIps: allNodeSettings.filter((one) => one.node.role === 'control-plane').map(addressOf),
     };
     const platform = node.machine ? 'nocloud' : 'metal';
     const installer = installerOf({ ...IMAGE, platform, schematic: PLAIN });
     return {
-      blueprint,
+      nodeSettings,
       assignment,
       attachment: chosen,
       platform,

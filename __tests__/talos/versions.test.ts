@@ -15,10 +15,10 @@ function nodeThatBooted(version: string, settings: object, traits: object = {}) 
       calls.push(`${talosctl({ platform: 'linux', arch: 'x64' }, talos).version} ${command}`) && '';
     return { call, text: call } as unknown as Talosctl;
   };
-  const [{ blueprint, assignment, attachment }] = renderingsOf(settings);
+  const [{ nodeSettings, assignment, attachment }] = renderingsOf(settings);
   const subject = {
     ...{
-      blueprint,
+      nodeSettings,
       attachment: { chosen: attachment },
       inspection: machine({ image: { ...IMAGE, version }, ...traits }),
     },

@@ -46,7 +46,7 @@ function issuer(name: string, server: string, email: string, solver: object): Ku
 }
 
 /** Let's Encrypt issues the same certificate only five times a week, and cert-manager takes one that it finds. */
-async function keepsakes(api: KubernetesApi): Promise<KubeObject[]> {
+async function preservedSecrets(api: KubernetesApi): Promise<KubeObject[]> {
   const accounts = Object.keys(ISSUERS).map(accountOf);
   const wanted = (await api.listMetadata('/api/v1/secrets')).filter(
     ({ namespace, name, annotations = {} }) =>
@@ -113,6 +113,8 @@ export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
       email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
     ];
     const assertWorking = email ? assertIssuersReady : undefined;
-    return [{ name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, keepsakes, overdue, assertWorking }];
+    return [
+      { name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, preservedSecrets, overdue, assertWorking },
+    ];
   },
 };

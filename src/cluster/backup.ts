@@ -16,10 +16,10 @@ export interface Backup {
   readonly snapshot: Buffer;
 }
 
-export type Occasion =
+export type BackupTrigger =
   'on-request' | `before-${'upgrade' | 'removal' | 'adoption' | 'restore' | 'rebuild' | 'destroy'}`;
 
-export type StoreBackup = (backup: Backup, occasion: Occasion) => Promise<void>;
+export type StoreBackup = (backup: Backup, trigger: BackupTrigger) => Promise<void>;
 
 export async function takeBackup(
   { spec, distribution }: { spec: ClusterSpec; distribution: Distribution },

@@ -4,7 +4,7 @@ import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify.ts';
 import type { NodeSpec } from './spec.ts';
 import type { Contact } from './survey.ts';
-import { everyone, isSeen, keepersOf, type SeenNode, type SurveyedNode } from './surveyed.ts';
+import { everyone, isSeen, controlPlanesWithData, type SeenNode, type SurveyedNode } from './surveyed.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
@@ -20,7 +20,9 @@ export class ControlPlane {
   constructor({ survey, handles }: Contact) {
     this.seen = everyone(survey).filter(isSeen);
     this.handles = new Map(handles);
-    this.candidates = keepersOf(survey).sort((a, b) => Number(b.health?.serving) - Number(a.health?.serving));
+    this.candidates = controlPlanesWithData(survey).sort(
+      (a, b) => Number(b.health?.serving) - Number(a.health?.serving),
+    );
   }
 
   get exists(): boolean {

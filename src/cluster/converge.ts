@@ -3,9 +3,9 @@ import { ControlPlane } from './control-plane.ts';
 import { executeStage, isHalted } from './execute.ts';
 import type { Goal } from './goal.ts';
 import type { Lease } from './lease.ts';
-import type { Ledger } from './ledger.ts';
+import type { StepResults } from './step-results.ts';
 import { isReplaced } from './machines/source.ts';
-import { isCutOff } from './plan/facilities.ts';
+import { isCutOff } from './plan/infrastructure.ts';
 import { machineWork } from './plan/machines.ts';
 import { makePlan } from './plan/plan.ts';
 import type { Plan } from './plan/step.ts';
@@ -16,13 +16,13 @@ import type { Survey } from './surveyed.ts';
 const MOST_ROUNDS = 5;
 
 /** A plan, with what it was made from. */
-export interface Situation {
+export interface Assessment {
   readonly survey: Survey;
   readonly plan: Plan;
   readonly controlPlane: ControlPlane;
 }
 
-export function assess({ goal, spec }: Cluster, contact: Contact): Situation {
+export function assess({ goal, spec }: Cluster, contact: Contact): Assessment {
   return {
     survey: contact.survey,
     plan: makePlan(goal, spec, contact.survey),
@@ -34,23 +34,23 @@ export interface Convergence {
   readonly cluster: Cluster;
   readonly remembered: Remembered;
   readonly lease: Lease;
-  readonly ledger: Ledger;
+  readonly stepResults: StepResults;
 }
 
 /**
  * Brings the nodes to the goal, and resolves to the last situation that it acted on.
  * `first` was seen before the locks were taken, so the work is planned afresh under them.
  */
-export async function converge(convergence: Convergence, first: Situation): Promise<Situation> {
-  const { cluster, ledger } = convergence;
+export async function converge(convergence: Convergence, first: Assessment): Promise<Assessment> {
+  const { cluster, stepResults } = convergence;
   let { goal } = cluster;
-  let situation = first;
+  let assessment = first;
   for (let rounds = 1, idle = 0; ; rounds++) {
-    situation = await round({ ...convergence, cluster: { ...cluster, goal } }, situation);
-    const isStuck = isHalted(ledger) || (rounds > 1 && ledger.failures.length > 0);
-    if (!situation.plan.provisional || isStuck) return situation;
+    assessment = await round({ ...convergence, cluster: { ...cluster, goal } }, assessment);
+    const isStuck = isHalted(stepResults) || (rounds > 1 && stepResults.failures.length > 0);
+    if (!assessment.plan.provisional || isStuck) return assessment;
 
-    const rest = whatIsLeftOf(goal, situation.survey, ledger);
+    const rest = whatIsLeftOf(goal, assessment.survey, stepResults);
     if (rest === goal && ++idle === MOST_ROUNDS) {
       throw new Error(`${cluster.spec.name} does not settle. Run again to see what is left.`);
     }
@@ -59,33 +59,36 @@ export async function converge(convergence: Convergence, first: Situation): Prom
 }
 
 /** Each machine that is rebuilt takes a round, and must not be rebuilt again in the next. */
-function whatIsLeftOf(goal: Goal, { nodes }: Survey, ledger: Ledger): Goal {
+function whatIsLeftOf(goal: Goal, { nodes }: Survey, stepResults: StepResults): Goal {
   if (goal.kind !== 'rebuild') return goal;
   const done = nodes
-    .filter(({ name, knownAs }) => ledger.hasMet(name, 'create') || ledger.hasMet(knownAs, 'forget'))
+    .filter(({ name, knownAs }) => stepResults.hasMet(name, 'create') || stepResults.hasMet(knownAs, 'forget'))
     .flatMap(({ name, knownAs, spec }) => [name, knownAs, spec.address]);
   const left = goal.nodes.filter((wanted) => !done.includes(wanted));
   return left.length < goal.nodes.length ? { ...goal, nodes: left } : goal;
 }
 
-async function round({ cluster, remembered, lease, ledger }: Convergence, earlier: Situation): Promise<Situation> {
+async function round(
+  { cluster, remembered, lease, stepResults }: Convergence,
+  earlier: Assessment,
+): Promise<Assessment> {
   await lease.hold(earlier.controlPlane);
-  const situation = assess(cluster, await takeSurvey(cluster, remembered));
-  const { fleet, goal } = cluster;
-  const work = machineWork(goal, situation.plan, situation.survey);
+  const assessment = assess(cluster, await takeSurvey(cluster, remembered));
+  const { machineManager, goal } = cluster;
+  const work = machineWork(goal, assessment.plan, assessment.survey);
   // While the machines were cut off, their work could not be foreseen, and so not be checked.
   // The same goes for a rebuild while the API was down, which must never delete a machine unchecked.
   const needsCheck = isCutOff(earlier.survey) || work.some(({ key }) => isReplaced(key, work));
-  const obstacles = fleet && needsCheck ? await fleet.preflight(work) : [];
-  const refusals = [...situation.plan.refusals, ...newLosses(earlier.plan, situation.plan), ...obstacles];
+  const obstacles = machineManager && needsCheck ? await machineManager.preflight(work) : [];
+  const refusals = [...assessment.plan.refusals, ...newLosses(earlier.plan, assessment.plan), ...obstacles];
   if (refusals.length > 0) throw new Refusal(refusals);
-  await fleet?.prepare(work);
-  for (const stage of situation.plan.stages) {
-    if (!cluster.run.signal.aborted) await lease.hold(situation.controlPlane);
-    await executeStage({ ...situation, cluster, ledger }, stage);
+  await machineManager?.prepare(work);
+  for (const stage of assessment.plan.stages) {
+    if (!cluster.run.signal.aborted) await lease.hold(assessment.controlPlane);
+    await executeStage({ ...assessment, cluster, stepResults }, stage);
   }
   cluster.run.signal.throwIfAborted();
-  return situation;
+  return assessment;
 }
 
 /** Consent was checked against the earlier list. A provisional plan could not make one. */

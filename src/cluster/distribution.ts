@@ -67,7 +67,7 @@ export interface Facts {
   /** What somebody has added to the distribution's configuration. It is never removed. */
   readonly overrides?: readonly string[];
   /** What is running out, and cannot be renewed by this tool. */
-  readonly wear?: readonly string[];
+  readonly hostWarnings?: readonly string[];
   /** Each volume that its configuration declares and that is not mounted, with the reason. */
   readonly volumeFaults?: readonly string[];
   readonly addressLoss?: AddressLoss | undefined;
@@ -159,7 +159,7 @@ export interface Difference {
   /** The node lacks something that the runner must download and send. */
   readonly needsDelivery?: boolean;
   /** Time has brought it about, and no edit. */
-  readonly lapses?: boolean;
+  readonly isCausedByTime?: boolean;
   /** It takes another system image, which may bring another etcd, and which one of two members refuses. */
   readonly replacesSystem?: boolean;
   /** On a control plane, it may change the manifests from which the built-in objects are made. */
@@ -242,7 +242,7 @@ export interface Distribution {
   /** The version of a new cluster whose settings name none. */
   readonly pinnedVersion: string;
   /** Nodes cannot be reached without them, so they must outlast the last node. */
-  readonly secretsAreTheWayIn?: boolean;
+  readonly needsSecretsToConnect?: boolean;
   /** Comes before any node is observed. */
   unlock?(stored: Secrets | undefined): Promise<void>;
   /** For a cluster whose nodes hold none yet: given, else stored, else new. The same throughout a run. */

@@ -2,9 +2,9 @@ import { messageOf } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { formatSeconds } from '../system/text.ts';
 import type { ControlPlane } from './control-plane.ts';
-import type { Ledger } from './ledger.ts';
-import { perform } from './perform/index.ts';
-import { awaitTurn, type Errand } from './perform/task.ts';
+import type { StepResults } from './step-results.ts';
+import { perform } from './steps/index.ts';
+import { awaitTurn, type StepContext } from './steps/context.ts';
 import type { Stage, Step, Verb } from './plan/step.ts';
 import type { Cluster } from './survey.ts';
 import { controlPlanesOf, namesOf, type Survey } from './surveyed.ts';
@@ -19,22 +19,25 @@ export interface Execution {
   readonly cluster: Cluster;
   readonly survey: Survey;
   readonly controlPlane: ControlPlane;
-  readonly ledger: Ledger;
+  readonly stepResults: StepResults;
 }
 
-export async function executeStage({ cluster, survey, controlPlane, ledger }: Execution, stage: Stage): Promise<void> {
-  const allows = allowance(ledger, survey);
+export async function executeStage(
+  { cluster, survey, controlPlane, stepResults }: Execution,
+  stage: Stage,
+): Promise<void> {
+  const allows = allowance(stepResults, survey);
   await Promise.all(
     stage.map(async (step) => {
       if (allows(step) && !cluster.run.signal.aborted) {
-        await executeStep({ ...cluster, step, survey, controlPlane }, ledger);
-      } else ledger.skip(step);
+        await executeStep({ ...cluster, step, survey, controlPlane }, stepResults);
+      } else stepResults.skip(step);
     }),
   );
 }
 
 /** What one control plane has rejected is offered to no other node, either. */
-export function isHalted({ steps }: Ledger): boolean {
+export function isHalted({ steps }: StepResults): boolean {
   return steps.some(({ verb, status, disturbs }) =>
     DECISIVE.includes(verb)
       ? status !== 'done'
@@ -43,9 +46,9 @@ export function isHalted({ steps }: Ledger): boolean {
 }
 
 /** Which steps still make sense, after those that have failed or been skipped. */
-function allowance(ledger: Ledger, survey: Survey): (step: Step) => boolean {
-  const failed = new Set(ledger.steps.filter(({ status }) => status === 'failed').map(({ subject }) => subject));
-  const halted = isHalted(ledger);
+function allowance(stepResults: StepResults, survey: Survey): (step: Step) => boolean {
+  const failed = new Set(stepResults.steps.filter(({ status }) => status === 'failed').map(({ subject }) => subject));
+  const halted = isHalted(stepResults);
   // A control plane that does not start may have been given a bad configuration by a run that was then killed.
   const isShaken = namesOf(controlPlanesOf(survey)).some((name) => failed.has(name));
   return ({ subject, verb, disturbs, mark }) => {
@@ -55,17 +58,17 @@ function allowance(ledger: Ledger, survey: Survey): (step: Step) => boolean {
   };
 }
 
-async function executeStep(errand: Errand, ledger: Ledger): Promise<void> {
-  const { run, step } = errand;
+async function executeStep(context: StepContext, stepResults: StepResults): Promise<void> {
+  const { run, step } = context;
   const elapsed = stopwatch();
   run.progress.say(step.subject, `${step.verb}: ${step.reason}`);
   try {
-    await awaitTurn(errand);
-    await run.progress.during(step.subject, `at ${step.verb}`, () => perform(errand));
-    ledger.succeed(step, elapsed());
+    await awaitTurn(context);
+    await run.progress.during(step.subject, `at ${step.verb}`, () => perform(context));
+    stepResults.succeed(step, elapsed());
     run.progress.say(step.subject, `${step.verb} done in ${formatSeconds(elapsed())}`);
   } catch (error) {
-    ledger.fail(step, elapsed(), messageOf(error));
+    stepResults.fail(step, elapsed(), messageOf(error));
     run.progress.say(step.subject, `${step.verb} failed after ${formatSeconds(elapsed())}`);
   }
 }

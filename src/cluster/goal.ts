@@ -20,7 +20,7 @@ export type Goal =
   | RestoreGoal;
 
 /** Making the cluster afresh keeps them, and with them its addresses. */
-export function facilitiesFor({ kind }: Goal): 'as listed' | 'none' {
+export function infrastructureFor({ kind }: Goal): 'as listed' | 'none' {
   return kind === 'destroy' ? 'none' : 'as listed';
 }
 

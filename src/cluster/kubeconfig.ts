@@ -14,9 +14,9 @@ export interface Access {
 }
 
 /** By the address outside that leads to its endpoint, if there is one. */
-export function fromOutside(access: Access, fronts: Readonly<Record<string, string>> = {}): Access {
+export function fromOutside(access: Access, publicAddresses: Readonly<Record<string, string>> = {}): Access {
   const serverName = addressIn(access.endpoint) ?? '';
-  const address = fronts[serverName];
+  const address = publicAddresses[serverName];
   return address === undefined ? access : { ...access, endpoint: httpsUrl({ address, port: API_PORT }), serverName };
 }
 

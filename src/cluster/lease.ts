@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { messageOf } from '../system/errors.ts';
 import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
-import { NotYet, patiently, pause } from '../system/wait.ts';
+import { TemporaryRefusal, retryWhileRefused, pause } from '../system/wait.ts';
 import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
 import type { ControlPlane } from './control-plane.ts';
 
@@ -48,9 +48,9 @@ export async function assertLeaseFree(api: KubernetesApi): Promise<void> {
   if (lease && holder !== undefined && !looksExpired(lease)) throw heldBy(holder);
 }
 
-function heldBy(holder: string): NotYet {
+function heldBy(holder: string): TemporaryRefusal {
   const message = `another run holds the cluster's Lease: ${holder}. Let it finish. If it is dead, run \`unlock\`.`;
-  return new NotYet([{ subject: 'lock', message }]);
+  return new TemporaryRefusal([{ subject: 'lock', message }]);
 }
 
 /** Resolves to who held it. */
@@ -98,7 +98,7 @@ export class Lease {
   /** Takes the Lease, or makes sure of it, and keeps renewing it. Waits a while if another run has it. */
   async hold(controlPlane: ControlPlane): Promise<void> {
     this.controlPlane = controlPlane;
-    await patiently(this.run, () => this.claim());
+    await retryWhileRefused(this.run, () => this.claim());
     // A renewal that fails is made up for, or noticed, at the next `hold`.
     this.renewal ??= setInterval(() => void this.claim().catch(() => undefined), RENEW_EVERY_MS);
   }
@@ -139,10 +139,12 @@ export class Lease {
       if (lease) await api.patch(PATH, { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec });
       else await api.create(LEASES, fresh);
     } catch (error) {
-      if (error instanceof NotYet) throw error;
+      if (error instanceof TemporaryRefusal) throw error;
       if (isApiError(error, 409)) throw heldBy('one that took it just now');
       // Requests fail for a moment while etcd elects a leader.
-      throw new NotYet([{ subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` }]);
+      throw new TemporaryRefusal([
+        { subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` },
+      ]);
     }
   }
 }

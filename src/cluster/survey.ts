@@ -2,10 +2,10 @@ import { hostPort } from '../system/address.ts';
 import type { Run } from '../system/run.ts';
 import type { StoreBackup } from './backup.ts';
 import type { Absence, Distribution, NodeHandle, Secrets } from './distribution.ts';
-import { facilitiesFor, type Goal } from './goal.ts';
+import { infrastructureFor, type Goal } from './goal.ts';
 import { identify } from './identify.ts';
-import { isStillTheNode, unlistedSpecs } from './leavers.ts';
-import type { Fleet } from './machines/fleet.ts';
+import { isStillTheNode, unlistedSpecs } from './unlisted-nodes.ts';
+import type { MachineManager } from './machines/manager.ts';
 import type { Machine } from './machines/source.ts';
 import type { ClusterRecord } from './record.ts';
 import type { ClusterSpec, NodeSpec } from './spec.ts';
@@ -15,7 +15,7 @@ import {
   holdsData,
   installedVersion,
   isBooting,
-  keepersOf,
+  controlPlanesWithData,
   runningVersion,
   sharedAssignment,
   type Survey,
@@ -28,7 +28,7 @@ export interface Cluster {
   readonly spec: ClusterSpec;
   readonly goal: Goal;
   readonly distribution: Distribution;
-  readonly fleet?: Fleet | undefined;
+  readonly machineManager?: MachineManager | undefined;
   readonly guards: readonly StorageGuard[];
   readonly storeBackup: StoreBackup;
   readonly run: Run;
@@ -60,11 +60,11 @@ export async function takeSurvey(
   await cluster.distribution.unlock?.(
     (goal.kind === 'restore' ? goal.source.backup?.secrets : undefined) ?? remembered.secrets,
   );
-  const machines = (await cluster.fleet?.survey()) ?? new Map<string, Machine>();
+  const machines = (await cluster.machineManager?.survey()) ?? new Map<string, Machine>();
   const machineOf = (node: NodeSpec): Machine | undefined => machines.get(node.machine ?? '');
-  const [listed, facilities] = await Promise.all([
+  const [listed, infrastructure] = await Promise.all([
     Promise.all(spec.nodes.map((node) => visit(cluster, node, machineOf(node)))),
-    reach === 'all nodes' ? cluster.fleet?.surveyFacilities(facilitiesFor(goal)) : undefined,
+    reach === 'all nodes' ? cluster.machineManager?.surveyInfrastructure(infrastructureFor(goal)) : undefined,
   ]);
   const unlisted: Visit[] = [];
   let view = await viewThrough(cluster, listed);
@@ -88,10 +88,10 @@ export async function takeSurvey(
   run.signal.throwIfAborted();
 
   const { members, live } = view;
-  const leavers = identified(unlisted).filter(
+  const unlistedNodes = identified(unlisted).filter(
     ({ registration, member, machine }) => !live || (registration ?? member ?? machine),
   );
-  const found = { nodes: identified(listed), leavers, facilities, record, members, live };
+  const found = { nodes: identified(listed), unlistedNodes, infrastructure, record, members, live };
   const handles = new Map(
     [...listed, ...unlisted].flatMap(({ spec, handle }) => (handle ? [[spec, handle] as const] : [])),
   );
@@ -116,8 +116,10 @@ type Basis = Pick<Survey, 'version' | 'pinnedVersion' | 'leastEtcd' | 'secrets' 
 function basis({ spec, goal, distribution }: Cluster, found: Omit<Survey, keyof Basis>, stored: Remembered): Basis {
   const { pinnedVersion } = distribution;
   const source = goal.kind === 'restore' ? goal.source : undefined;
-  const survivor = [...keepersOf(found), ...found.nodes.filter(isBooting)].find(({ name }) => name === source?.name);
-  const holders = [...keepersOf(found), ...controlPlanesOf(found)].filter(({ facts }) => facts?.secrets);
+  const survivor = [...controlPlanesWithData(found), ...found.nodes.filter(isBooting)].find(
+    ({ name }) => name === source?.name,
+  );
+  const holders = [...controlPlanesWithData(found), ...controlPlanesOf(found)].filter(({ facts }) => facts?.secrets);
   const { facts } = survivor ?? holders.find(({ health }) => health?.serving) ?? holders[0] ?? {};
 
   const restored = source?.backup?.version ?? (survivor && installedVersion(survivor));

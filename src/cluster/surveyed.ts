@@ -4,7 +4,7 @@ import { isDefined, unique } from '../system/collections.ts';
 import type { Member, MemberStatus } from './api/etcd.ts';
 import type { Registration } from './api/nodes.ts';
 import type { Absence, Assignment, Difference, Facts, FixedSettings, Secrets } from './distribution.ts';
-import type { FacilitySurvey } from './machines/facilities.ts';
+import type { InfrastructureSurvey } from './machines/infrastructure.ts';
 import type { Machine } from './machines/source.ts';
 import { knownNodes, type ClusterRecord } from './record.ts';
 import type { NodeSpec } from './spec.ts';
@@ -56,8 +56,8 @@ export interface Survey {
   /** Those that the settings list. */
   readonly nodes: readonly SurveyedNode[];
   /** Nodes of this cluster that they do not list. */
-  readonly leavers: readonly SurveyedNode[];
-  readonly facilities?: FacilitySurvey | undefined;
+  readonly unlistedNodes: readonly SurveyedNode[];
+  readonly infrastructure?: InfrastructureSurvey | undefined;
   readonly record?: ClusterRecord;
   /** Known when some member answers. */
   readonly members?: readonly Member[];
@@ -72,7 +72,7 @@ export interface Survey {
   readonly fixed: FixedSettings;
 }
 
-type Roster = Pick<Survey, 'nodes' | 'leavers'>;
+type Roster = Pick<Survey, 'nodes' | 'unlistedNodes'>;
 
 export const isControlPlane = (node: SurveyedNode): boolean => node.spec.role === 'control-plane';
 export const isSeen = (node: SurveyedNode): node is SeenNode => node.facts !== undefined;
@@ -85,8 +85,8 @@ export const isUnheard = (node: SurveyedNode): node is SurveyedNode & { readonly
   node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 export const namesOf = (nodes: readonly SurveyedNode[]): string[] => nodes.map(({ name }) => name);
 
-export function everyone({ nodes, leavers }: Roster): SurveyedNode[] {
-  return [...nodes, ...leavers];
+export function everyone({ nodes, unlistedNodes }: Roster): SurveyedNode[] {
+  return [...nodes, ...unlistedNodes];
 }
 
 /** Those that are listed as such. */
@@ -95,7 +95,7 @@ export function controlPlanesOf({ nodes }: Pick<Survey, 'nodes'>): SurveyedNode[
 }
 
 /** The hosts that hold the cluster's own data now, whatever the settings would make of them. */
-export function keepersOf(roster: Roster): SeenNode[] {
+export function controlPlanesWithData(roster: Roster): SeenNode[] {
   return everyone(roster)
     .filter(holdsData)
     .filter(({ health, estranged }) => health !== undefined && !estranged);
@@ -103,11 +103,11 @@ export function keepersOf(roster: Roster): SeenNode[] {
 
 /** No control plane that answers holds cluster data. */
 export function isUnfounded(roster: Roster): boolean {
-  return keepersOf(roster).length === 0;
+  return controlPlanesWithData(roster).length === 0;
 }
 
 export function authorityOf(roster: Roster): string | undefined {
-  return keepersOf(roster).find(({ facts }) => facts.authority)?.facts.authority;
+  return controlPlanesWithData(roster).find(({ facts }) => facts.authority)?.facts.authority;
 }
 
 /** The newest that a control plane has. */

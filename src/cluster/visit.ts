@@ -20,15 +20,15 @@ export interface View extends Pick<Survey, 'members' | 'live'> {
 }
 
 export async function visit(cluster: Cluster, listed: NodeSpec, machine: Machine | undefined): Promise<Visit> {
-  const { fleet } = cluster;
-  const spec = fleet && machine ? fleet.locate(listed, machine) : listed;
+  const { machineManager } = cluster;
+  const spec = machineManager && machine ? machineManager.locate(listed, machine) : listed;
   const absent = (kind: Absence['kind'], cause: string): Visit => ({ spec, machine, absence: { kind, cause } });
   if (spec.away) return absent('away', 'it is marked away');
   if (!machine) return ask(cluster, spec);
 
   const { title, state, subnet, fault, cause = 'its guest agent has not told its address' } = machine;
   if (state === 'off') return absent('silent', `${title} is off, so what it holds is unknown until it is on`);
-  if (state === 'missing' && !listed.leased && (await fleet?.isTaken(spec))) {
+  if (state === 'missing' && !listed.leased && (await machineManager?.isTaken(spec))) {
     const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
     return absent('locked-out', `its VM is not to be found, but some machine answers at ${spec.address}. ${advice}`);
   }

@@ -11,15 +11,15 @@ export async function backup(context: Context): Promise<void> {
   const { run, spec, outcome } = context;
   await atControlPlanes(context, async (site) => {
     run.progress.enter('Survey');
-    const situation = await surveyOwnCluster(site, unfinishedRestore);
-    const { survey: found, controlPlane } = situation;
+    const assessment = await surveyOwnCluster(site, unfinishedRestore);
+    const { survey: found, controlPlane } = assessment;
     if (!found.live) {
       const cause = isUnfounded(found) ? 'no control plane that answers holds a cluster' : 'its API is down';
       throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
     }
 
     run.progress.enter('Back up');
-    await executeStage({ ...situation, cluster: site.cluster, ledger: outcome.ledger }, [
+    await executeStage({ ...assessment, cluster: site.cluster, stepResults: outcome.stepResults }, [
       step(spec, 'backup', 'on request'),
     ]);
 

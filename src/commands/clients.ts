@@ -10,8 +10,8 @@ import type { Context, Live } from './context.ts';
 import { sshAccessOf } from './site.ts';
 
 /** What stands between the runner and the API's address, by the name of its setting. */
-export function jumpBefore({ access, detour }: Live, { settings }: Context): string | undefined {
-  if (detour && contains(detour.subnet, addressIn(access.endpoint) ?? '')) return 'admin-host';
+export function jumpBefore({ access, route }: Live, { settings }: Context): string | undefined {
+  if (route && contains(route.subnet, addressIn(access.endpoint) ?? '')) return 'admin-host';
   return settings['ssh-jump'] && 'ssh-jump';
 }
 
@@ -21,10 +21,10 @@ export async function reachableAccess(
   context: Context,
   forward: (forwarding: Forwarding) => Promise<number>,
 ): Promise<Access> {
-  const { access, pins, detour } = live;
+  const { access, pins, route } = live;
   if (!jumpBefore(live, context)) return access;
   const address = addressIn(access.endpoint) ?? '';
-  const port = await forward({ ssh: { ...sshAccessOf(context, pins), detour }, target: { address, port: API_PORT } });
+  const port = await forward({ ssh: { ...sshAccessOf(context, pins), route }, target: { address, port: API_PORT } });
   return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: access.serverName ?? address };
 }
 

@@ -1,26 +1,26 @@
-import type { LiveCluster } from '../cluster/checkup.ts';
+import type { LiveCluster } from '../cluster/health.ts';
 import type { SystemCredentials } from '../cluster/distribution.ts';
-import { Ledger, type StepResult } from '../cluster/ledger.ts';
+import { StepResults, type StepResult } from '../cluster/step-results.ts';
 import type { AddOnReport, BackupReport, NodeReport, RenderedFile } from '../report/report.ts';
 import type { Derived } from '../settings/derive.ts';
 import type { Gathered } from '../settings/gather.ts';
 import type { Settings } from '../settings/schema.ts';
-import type { Pulumi } from '../stacks/pulumi.ts';
+import type { Pulumi } from '../pulumi/pulumi.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
 import type { Finding, Problem } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
-import type { Detour } from '../system/ssh/pool.ts';
+import type { SubnetRoute } from '../system/ssh/pool.ts';
 
 /** A cluster whose API answers, and all that reaching it takes. */
 export interface Live extends LiveCluster {
   readonly pins: Pins;
-  readonly detour: Detour | undefined;
+  readonly route: SubnetRoute | undefined;
 }
 
 /** What a command has found and done so far. It is reported even if the command then throws. */
 export class Outcome {
-  readonly ledger = new Ledger();
+  readonly stepResults = new StepResults();
   readonly findings: Finding[] = [];
   readonly errors: Problem[] = [];
   /** Reported after the command's own errors. */

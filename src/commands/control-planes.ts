@@ -1,5 +1,5 @@
 // For the commands that need only the control planes of a cluster that exists.
-import type { Situation } from '../cluster/converge.ts';
+import type { Assessment } from '../cluster/converge.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
 import { lockedOut } from '../cluster/plan/preflight.ts';
 import type { Survey } from '../cluster/surveyed.ts';
@@ -17,14 +17,14 @@ export function atControlPlanes(context: Context, work: (site: Site) => Promise<
 export async function surveyOwnCluster(
   site: Site,
   moreRefusals: (found: Survey) => Problem[] = () => [],
-): Promise<Situation> {
+): Promise<Assessment> {
   const { spec, outcome } = site.context;
-  const situation = await survey(site, 'listed nodes');
-  const found = situation.survey;
-  tellSurvey(site, situation);
+  const assessment = await survey(site, 'listed nodes');
+  const found = assessment.survey;
+  tellSurvey(site, assessment);
 
   const refusals = [...moreRefusals(found), ...ownershipRefusals(spec, found), ...(found.live ? [] : lockedOut(found))];
   if (refusals.length > 0) throw new Refusal(refusals);
   for (const { name, absence } of found.nodes) if (absence) outcome.findings.push(warning(name, absence.cause));
-  return situation;
+  return assessment;
 }

@@ -1,6 +1,6 @@
 import { isDeletable } from '../cluster/machines/source.ts';
 import { everyone, namesOf, type SurveyedNode } from '../cluster/surveyed.ts';
-import { removeStack } from '../stacks/remove.ts';
+import { removeStack } from '../pulumi/remove.ts';
 import { warning } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { andList } from '../system/text.ts';
@@ -18,16 +18,16 @@ async function destroyAt(site: Site): Promise<void> {
   const { run, outcome } = site.context;
 
   run.progress.enter('Survey');
-  const situation = await decide(site);
-  requireConsent(situation);
+  const assessment = await decide(site);
+  requireConsent(assessment);
 
-  if (hasWork(situation)) await wipeInStack(site, situation, []);
-  if (outcome.ledger.failures.length > 0) return;
+  if (hasWork(assessment)) await wipeInStack(site, assessment, []);
+  if (outcome.stepResults.failures.length > 0) return;
   outcome.nodes = [];
   outcome.adminHost = undefined;
 
-  const unreached = everyone(situation.survey).filter(mayComeBack);
-  if (site.cluster.distribution.secretsAreTheWayIn && unreached.length > 0) {
+  const unreached = everyone(assessment.survey).filter(mayComeBack);
+  if (site.cluster.distribution.needsSecretsToConnect && unreached.length > 0) {
     outcome.findings.push(
       warning(
         'state',
@@ -52,7 +52,7 @@ async function removeState({ context, workspace }: Site): Promise<void> {
   const platform = await platformWorkspace(context);
   const removed = await Promise.all([platform, workspace].map((stacks) => removeStack(run, stacks, spec.name)));
   if (!removed.includes(true)) return;
-  outcome.ledger.succeed(
+  outcome.stepResults.succeed(
     { subject: 'state', verb: 'remove', reason: 'the cluster is gone', disturbs: 'nothing' },
     elapsed(),
   );

@@ -1,8 +1,8 @@
 import { consentOf } from '../cluster/confirm.ts';
-import { clusterLapses } from '../cluster/drift/cluster.ts';
-import { facilityLapses, hostLapses } from '../cluster/drift/hosts.ts';
+import { clusterDrift } from '../cluster/drift/cluster.ts';
+import { infrastructureDrift, hostDrift } from '../cluster/drift/hosts.ts';
 import { judge } from '../cluster/drift/verdict.ts';
-import { isCutOff } from '../cluster/plan/facilities.ts';
+import { isCutOff } from '../cluster/plan/infrastructure.ts';
 import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { isSeen, type Survey } from '../cluster/surveyed.ts';
 import { isAmong, notice } from '../system/errors.ts';
@@ -16,26 +16,26 @@ export async function drift(context: Context): Promise<void> {
   const { run, spec, outcome } = context;
   await atSite(context, async (site) => {
     run.progress.enter('Survey');
-    const situation = await survey(site);
-    const { survey: found, controlPlane } = situation;
-    tellSurvey(site, situation);
+    const assessment = await survey(site);
+    const { survey: found, controlPlane } = assessment;
+    tellSurvey(site, assessment);
     if (isCutOff(found)) outcome.findings.push(notice('nodes', 'are not judged until the way to them is mended.'));
     else assertInSight(found);
 
     run.progress.enter('Compare');
     const plan = planAssumingConsent(site.cluster.goal, spec, found);
     const [ofControlPlane, addOns, ofBackups, obstacles] = await Promise.all([
-      inspectControlPlane(site, situation),
-      inspectAddOns(site, situation),
-      inspectBackups(context, situation),
+      inspectControlPlane(site, assessment),
+      inspectAddOns(site, assessment),
+      inspectBackups(context, assessment),
       inspectMachineWork(site, plan, found),
     ]);
     const ofNodes = isCutOff(found)
-      ? facilityLapses(found)
-      : [...hostLapses(spec, found), ...clusterLapses(spec, found)];
-    const lapses = [ofNodes, ofControlPlane, addOns.lapses, ofBackups];
+      ? infrastructureDrift(found)
+      : [...hostDrift(spec, found), ...clusterDrift(spec, found)];
+    const drifts = [ofNodes, ofControlPlane, addOns.drifts, ofBackups];
     const consent = consentOf(spec, found);
-    const drifted = judge(lapses.flat(), { nodes: plan, addOns: addOns.plan, obstacles, consent });
+    const drifted = judge(drifts.flat(), { nodes: plan, addOns: addOns.plan, obstacles, consent });
 
     const remarks = plan.findings.filter((remark) => !isAmong(drifted, remark));
     outcome.findings.unshift(...drifted);

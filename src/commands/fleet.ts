@@ -1,13 +1,13 @@
 // Where the machines come from.
 import semver from 'semver';
 import type { Distribution } from '../cluster/distribution.ts';
-import { Fleet, type Doorway } from '../cluster/machines/fleet.ts';
+import { MachineManager, type HostAccess } from '../cluster/machines/manager.ts';
 import type { DiskImage, MachineSource } from '../cluster/machines/source.ts';
 import { TALOS_PORT } from '../distributions/talos/talosctl.ts';
 import { findCredentials } from '../machines/openstack/credentials.ts';
 import { openOpenStack } from '../machines/openstack/openstack.ts';
 import { Proxmox } from '../machines/proxmox/proxmox.ts';
-import type { StoredState } from '../stacks/state.ts';
+import type { StoredState } from '../pulumi/state.ts';
 import { refuse, warning } from '../system/errors.ts';
 import { publicKeysOf } from '../system/ssh/public-keys.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
@@ -19,18 +19,18 @@ interface Means {
   readonly state: StoredState;
 }
 
-export async function fleetOf(context: Context, means: Means): Promise<Fleet | undefined> {
+export async function fleetOf(context: Context, means: Means): Promise<MachineManager | undefined> {
   const { ssh, state } = means;
   const source = (await openstackOf(context, means)) ?? (await proxmoxOf(context, means));
   const { hostKeys } = ssh.options;
-  const doorway: Doorway = {
+  const hostAccess: HostAccess = {
     pinOf: hostKeys.pinOf.bind(hostKeys),
     setPin: hostKeys.setPin.bind(hostKeys),
-    knock: ssh.knock.bind(ssh),
-    follow: (detour) => (ssh.detour = detour),
+    probePort: ssh.probePort.bind(ssh),
+    follow: (route) => (ssh.route = route),
     systemPort: context.talos && TALOS_PORT,
   };
-  return source && new Fleet(source, doorway, state.machines);
+  return source && new MachineManager(source, hostAccess, state.machines);
 }
 
 async function runnerKeysOf({ talos }: Context, ssh: SshPool): Promise<string[]> {
@@ -52,10 +52,10 @@ async function proxmoxOf(context: Context, { ssh, distribution }: Means): Promis
 
 async function openstackOf(context: Context, { ssh, distribution, state }: Means): Promise<MachineSource | undefined> {
   const { run, spec, openstack, downloads, environment, request, folder, talos } = context;
-  const record = state.facilities;
+  const record = state.infrastructure;
   if (!openstack) {
-    const wayOut = 'Give the section again. To leave OpenStack, `destroy` the cluster with it first.';
-    return record && refuse('openstack', `is absent, but ${spec.name} is in ${record.realm}. ${wayOut}`);
+    const hint = 'Give the section again. To leave OpenStack, `destroy` the cluster with it first.';
+    return record && refuse('openstack', `is absent, but ${spec.name} is in ${record.realm}. ${hint}`);
   }
   const runnerKeys = await runnerKeysOf(context, ssh);
   if (!talos && runnerKeys.length === 0) refuse('ssh-private-key', 'is required, since the SSH agent has no key.');

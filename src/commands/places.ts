@@ -1,15 +1,15 @@
 // Where the state and the backups are kept.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { Library } from '../backups/library.ts';
+import { BackupStore } from '../backups/store.ts';
 import { DEFAULT_KEEP, isS3, s3PlaceOf } from '../backups/settings.ts';
-import { bucketShelf, folderShelf, withFormerFolder, type Shelf } from '../backups/shelf.ts';
-import type { Backup, Occasion } from '../cluster/backup.ts';
+import { bucketStorage, folderStorage, withFormerFolder, type BackupStorage } from '../backups/storage.ts';
+import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
-import { folderOf } from '../stacks/export.ts';
-import { PLATFORM_PROJECT } from '../stacks/platform-state.ts';
-import type { Location, Workspace } from '../stacks/pulumi.ts';
+import { folderOf } from '../pulumi/export.ts';
+import { PLATFORM_PROJECT } from '../pulumi/platform-state.ts';
+import type { Location, Workspace } from '../pulumi/pulumi.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
 import { statePlace } from '../system/s3.ts';
 import type { Context } from './context.ts';
@@ -25,48 +25,48 @@ export function platformWorkspace({ pulumi, settings }: Context): Promise<Worksp
   return pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
 }
 
-export function libraryOf(context: Context): Library {
+export function backupStoreOf(context: Context): BackupStore {
   const { settings, spec } = context;
   const { passphrase } = stateLocation(settings);
-  return new Library({
-    shelf: shelfOf(context),
+  return new BackupStore({
+    storage: storageOf(context),
     cluster: spec.name,
     passphrase,
     keep: settings.backups?.keep ?? DEFAULT_KEEP,
   });
 }
 
-function shelfOf({ settings, environment, run }: Context): Shelf {
+function storageOf({ settings, environment, run }: Context): BackupStorage {
   const { backend } = stateLocation(settings);
   const [to, bucket] = [settings.backups?.to, s3PlaceOf(settings.backups)];
-  if (to !== undefined) return bucket ? bucketShelf(run, bucket) : folderShelf(to);
+  if (to !== undefined) return bucket ? bucketStorage(run, bucket) : folderStorage(to);
   const folder = join(folderOf(backend) ?? join(homedir(), '.homelab-k8s'), 'backups');
-  if (!isS3(backend)) return folderShelf(folder);
+  if (!isS3(backend)) return folderStorage(folder);
 
   const place = statePlace(backend, 'backups');
-  if (environment.AWS_ACCESS_KEY_ID && environment.AWS_SECRET_ACCESS_KEY) return bucketShelf(run, place);
+  if (environment.AWS_ACCESS_KEY_ID && environment.AWS_SECRET_ACCESS_KEY) return bucketStorage(run, place);
   // Only Pulumi knows how to open a bucket with these.
-  if (place.parameters.has('role') || place.parameters.has('anonymous')) return folderShelf(folder);
+  if (place.parameters.has('role') || place.parameters.has('anonymous')) return folderStorage(folder);
   // Without those two variables, release 1.0.0 wrote to the folder.
-  return withFormerFolder(bucketShelf(run, place), folder);
+  return withFormerFolder(bucketStorage(run, place), folder);
 }
 
 /** Nothing is pruned before the new one is known to be good. */
-export async function storeBackup(context: Context, backup: Backup, occasion: Occasion): Promise<void> {
+export async function storeBackup(context: Context, backup: Backup, trigger: BackupTrigger): Promise<void> {
   const { run, spec, outcome } = context;
-  const library = libraryOf(context);
-  const entry = await library.add(backup, occasion);
+  const store = backupStoreOf(context);
+  const entry = await store.add(backup, trigger);
   outcome.backups.push({ name: entry.name, location: entry.location });
   run.progress.say(spec.name, `wrote ${entry.location}`);
-  if (occasion === 'before-destroy' || occasion === 'before-rebuild') {
+  if (trigger === 'before-destroy' || trigger === 'before-rebuild') {
     // The nodes of a rebuilt cluster have other credentials, which the backup does not open.
-    const first = occasion === 'before-rebuild' ? '`destroy`, and then ' : '';
+    const first = trigger === 'before-rebuild' ? '`destroy`, and then ' : '';
     const advice = `To bring the old cluster back, run ${first}\`restore\` with \`snapshot: ${entry.name}\`.`;
     const content = "holds the cluster's objects, but not the contents of its volumes";
     outcome.findings.push(notice('backup', `${entry.location} ${content}. ${advice}`));
   }
   try {
-    for (const { name } of await library.pruneAround(entry, context.request.snapshot)) {
+    for (const { name } of await store.pruneAround(entry, context.request.snapshot)) {
       run.progress.say(spec.name, `pruned ${name}`);
     }
   } catch (error) {

@@ -12,14 +12,14 @@ export async function preview(context: Context): Promise<void> {
   const { run, outcome } = context;
   await atSite(context, async (site) => {
     run.progress.enter('Survey');
-    const situation = await survey(site);
-    const { plan, controlPlane } = situation;
-    tellSurvey(site, situation);
+    const assessment = await survey(site);
+    const { plan, controlPlane } = assessment;
+    tellSurvey(site, assessment);
 
     outcome.findings.push(...plan.findings);
     if (isRefusedOutright(plan)) throw new Refusal(plan.refusals);
-    await checkMachineWork(site, situation);
-    const { removals, addOns } = await planAddOns(context, situation);
+    await checkMachineWork(site, assessment);
+    const { removals, addOns } = await planAddOns(context, assessment);
     const installs = plan.provisional && plan.foreseen.length === 0 ? [] : addOns.flatMap(({ step }) => step ?? []);
     const steps = [
       ...backupBefore(context.spec, removals),
@@ -34,7 +34,7 @@ export async function preview(context: Context): Promise<void> {
       outcome.findings.push(notice('cluster', 'more steps may follow, which can be planned only once these are done.'));
     }
 
-    if (context.wantsKubeconfig && situation.survey.live) {
+    if (context.wantsKubeconfig && assessment.survey.live) {
       run.progress.enter('Check health');
       await fetchCredentials(site, controlPlane);
     }

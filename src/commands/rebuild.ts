@@ -1,4 +1,4 @@
-import type { Situation } from '../cluster/converge.ts';
+import type { Assessment } from '../cluster/converge.ts';
 import { isToRebuild, type Goal } from '../cluster/goal.ts';
 import { planPlatform } from '../cluster/platform/plan.ts';
 import { missingSettings } from '../cluster/platform/removals.ts';
@@ -20,15 +20,15 @@ export async function rebuild(context: Context): Promise<void> {
     return;
   }
   const version = await changingSite(context, (site) => clear(expectingNewKeys(site, { kind: 'clear' })));
-  if (context.outcome.ledger.failures.length > 0) return;
+  if (context.outcome.stepResults.failures.length > 0) return;
   if (context.talos) await changingSite(context, (site) => forgetSecrets(towards(site, { kind: 'clear' })));
   await up({ ...context, spec: { ...context.spec, version } });
 }
 
 /** They had to outlast the wipe, and must not let an old node into the new cluster. */
 async function forgetSecrets(site: Site): Promise<void> {
-  const situation = await decide(site);
-  await wipeInStack(site, situation, site.state.keepsakes);
+  const assessment = await decide(site);
+  await wipeInStack(site, assessment, site.state.preservedSecrets);
 }
 
 /** A host that is to be rebuilt may well have been reinstalled. */
@@ -47,23 +47,23 @@ async function clear(site: Site): Promise<string> {
   const { run, platform, downloads } = site.context;
 
   run.progress.enter('Survey');
-  const situation = await decide(site);
-  await refuseAbsentAddOns(site, situation);
-  requireConsent(situation);
+  const assessment = await decide(site);
+  await refuseAbsentAddOns(site, assessment);
+  requireConsent(assessment);
 
   run.progress.enter('Download');
-  const [keepsakes] = await Promise.all([
-    collectKeepsakes(site, situation),
-    downloadForAll(situation),
+  const [preservedSecrets] = await Promise.all([
+    collectKeepsakes(site, assessment),
+    downloadForAll(assessment),
     platform.addOns.length > 0 && suppliesFor(downloads, planPlatform(platform, NO_PLATFORM)),
   ]);
 
-  await wipeInStack(site, situation, keepsakes);
-  return situation.survey.version;
+  await wipeInStack(site, assessment, preservedSecrets);
+  return assessment.survey.version;
 }
 
 /** Absent is not off here either, as far as a cluster that may be broken can tell. */
-async function refuseAbsentAddOns({ context: { platform } }: Site, { controlPlane }: Situation): Promise<void> {
+async function refuseAbsentAddOns({ context: { platform } }: Site, { controlPlane }: Assessment): Promise<void> {
   const found = await controlPlane
     .serving()
     .then(({ api }) => surveyPlatform(api, platform))

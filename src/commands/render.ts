@@ -1,8 +1,8 @@
 import { partsOf } from '../cluster/platform/add-on.ts';
-import { sketchPart } from '../cluster/platform/sketch.ts';
+import { renderPartOffline } from '../cluster/platform/offline-render.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
-import { sketchFiles } from '../distributions/k3s/sketch.ts';
-import { sketchPatches } from '../distributions/talos/sketch.ts';
+import { renderFilesOffline } from '../distributions/k3s/offline-render.ts';
+import { renderPatchesOffline } from '../distributions/talos/offline-render.ts';
 import { listedNode } from '../report/report.ts';
 import type { Context } from './context.ts';
 import { validate } from './validate.ts';
@@ -15,13 +15,13 @@ export function render(context: Context): void {
       sketchNode(context, node).map((file) => ({ node: listedNode(node).name, ...file })),
     ),
     ...platform.addOns.flatMap((addOn) =>
-      partsOf(addOn).map((part) => ({ node: addOn.name, ...sketchPart(part, run.redactor) })),
+      partsOf(addOn).map((part) => ({ node: addOn.name, ...renderPartOffline(part, run.redactor) })),
     ),
   ];
 }
 
 function sketchNode({ spec, k3s, talos }: Context, node: NodeSpec): { path: string; content: string }[] {
   return talos
-    ? sketchPatches(spec, talos, node)
-    : [...sketchFiles(spec, k3s, node)].map(([path, { content }]) => ({ path, content }));
+    ? renderPatchesOffline(spec, talos, node)
+    : [...renderFilesOffline(spec, k3s, node)].map(([path, { content }]) => ({ path, content }));
 }

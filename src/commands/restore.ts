@@ -18,16 +18,16 @@ async function restoreAt(site: Site): Promise<void> {
   const { run, outcome } = site.context;
 
   run.progress.enter('Survey');
-  const situation = await decide(site);
-  requireConsent(situation);
+  const assessment = await decide(site);
+  requireConsent(assessment);
 
   run.progress.enter('Download');
-  await downloadForAll(situation);
+  await downloadForAll(assessment);
 
   run.progress.enter('Lock the state');
-  await inBootstrapStack(site, situation, async () => {
+  await inBootstrapStack(site, assessment, async () => {
     run.progress.enter('Restore');
-    const last = await carryOut(site, situation);
+    const last = await carryOut(site, assessment);
     outcome.findings.push(...last.plan.findings);
     run.progress.enter('Check health');
     await conclude(site, last);

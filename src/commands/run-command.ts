@@ -8,7 +8,7 @@ import { derive } from '../settings/derive.ts';
 import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
 import { isOffline, type CommandName, type Settings } from '../settings/schema.ts';
-import { Pulumi } from '../stacks/pulumi.ts';
+import { Pulumi } from '../pulumi/pulumi.ts';
 import { Downloads, type RemoteCache } from '../system/downloads/downloads.ts';
 import { messageOf, Refusal, type Problem } from '../system/errors.ts';
 import { Progress, type Display } from '../system/progress.ts';
@@ -74,22 +74,22 @@ export async function runCommand(front: Front): Promise<Report> {
   } catch (error) {
     const cause: unknown = cancellation.signal.aborted ? cancellation.signal.reason : error;
     // Once its settings have passed, all that can stop `drift` is that it could not look.
-    refused = cause instanceof Refusal && !outcome.ledger.changed && !(command === 'drift' && settings);
+    refused = cause instanceof Refusal && !outcome.stepResults.changed && !(command === 'drift' && settings);
     outcome.errors.push(...problemsIn(cause, command, front.debug));
   } finally {
     cancellation.release();
     progress.finish();
   }
 
-  const { ledger, live, nodes, files } = outcome;
-  const errors = [...ledger.failures, ...outcome.errors, ...outcome.publishErrors];
+  const { stepResults, live, nodes, files } = outcome;
+  const errors = [...stepResults.failures, ...outcome.errors, ...outcome.publishErrors];
   const drifted = outcome.drift && settings?.['fail-on-drift'];
   const report: Report = {
     format: 1,
     command,
     cluster: settings?.['cluster-name'],
     exitCode: refused ? EXIT.refused : errors.length > 0 ? EXIT.failed : drifted ? EXIT.drift : EXIT.done,
-    changed: ledger.changed,
+    changed: stepResults.changed,
     drift: outcome.drift,
     endpoint: live?.access.endpoint,
     clusterId: live?.record.clusterId,
@@ -97,7 +97,7 @@ export async function runCommand(front: Front): Promise<Report> {
     nodes,
     addOns: outcome.addOns,
     backups: outcome.backups,
-    steps: [...outcome.planned, ...ledger.steps],
+    steps: [...outcome.planned, ...stepResults.steps],
     findings: [...new Map(outcome.findings.map((finding) => [JSON.stringify(finding), finding])).values()],
     errors,
     phases: progress.phases,

@@ -1,8 +1,8 @@
 // What the commands that reach the cluster have in common. This is where the implementations are chosen.
 import { storageGuards } from '../addons/index.ts';
-import { checkUp, type CheckupOptions } from '../cluster/checkup.ts';
+import { checkClusterHealth, type HealthOptions } from '../cluster/health.ts';
 import type { ControlPlane } from '../cluster/control-plane.ts';
-import { assess, converge, type Situation } from '../cluster/converge.ts';
+import { assess, converge, type Assessment } from '../cluster/converge.ts';
 import type { Goal } from '../cluster/goal.ts';
 import { fromOutside } from '../cluster/kubeconfig.ts';
 import { Lease } from '../cluster/lease.ts';
@@ -10,8 +10,8 @@ import { takeSurvey, type Cluster, type Reach } from '../cluster/survey.ts';
 import { everyone } from '../cluster/surveyed.ts';
 import { describeNode } from '../report/condition.ts';
 import { registeredNodes, surveyedNode } from '../report/report.ts';
-import type { Workspace } from '../stacks/pulumi.ts';
-import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../stacks/state.ts';
+import type { Workspace } from '../pulumi/pulumi.ts';
+import { BOOTSTRAP_PROJECT, readState, StateMoved, type StoredState } from '../pulumi/state.ts';
 import { refuse } from '../system/errors.ts';
 import { openPool, type SshAccess } from '../system/ssh/access.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
@@ -75,9 +75,9 @@ export async function atSite<T>(
   try {
     const distribution = await distributionOf(context, ssh, state);
     const cluster: Cluster = {
-      fleet: await fleetOf(context, { ssh, distribution, state }),
+      machineManager: await fleetOf(context, { ssh, distribution, state }),
       ...{ spec, run, distribution, goal: { kind: 'up' }, guards: storageGuards },
-      storeBackup: (backup, occasion) => storeBackup(context, backup, occasion),
+      storeBackup: (backup, trigger) => storeBackup(context, backup, trigger),
     };
     return await work({ context, workspace, state, ssh, cluster, lease });
   } finally {
@@ -89,8 +89,8 @@ export async function atSite<T>(
 /** The same, and once more if another run wrote the state meanwhile and this one has not changed anything yet. */
 export async function changingSite<T>(context: Context, work: (site: Site) => Promise<T>): Promise<T> {
   const startSdk = async (workspace: Workspace): Promise<unknown> =>
-    (await import('../stacks/automation.ts')).commandFor(workspace);
-  const { steps } = context.outcome.ledger;
+    (await import('../pulumi/automation.ts')).commandFor(workspace);
+  const { steps } = context.outcome.stepResults;
   const stepsBefore = steps.length;
   try {
     return await atSite(context, work, startSdk);
@@ -104,39 +104,46 @@ export function towards(site: Site, goal: Goal): Site {
   return { ...site, cluster: { ...site.cluster, goal } };
 }
 
-export async function survey(site: Site, reach?: Reach): Promise<Situation> {
+export async function survey(site: Site, reach?: Reach): Promise<Assessment> {
   return noted(site, assess(site.cluster, await takeSurvey(site.cluster, site.state, reach)));
 }
 
-export async function carryOut(site: Site, situation: Situation): Promise<Situation> {
+export async function carryOut(site: Site, assessment: Assessment): Promise<Assessment> {
   const { context, cluster, state, lease } = site;
-  return noted(site, await converge({ cluster, remembered: state, lease, ledger: context.outcome.ledger }, situation));
+  return noted(
+    site,
+    await converge({ cluster, remembered: state, lease, stepResults: context.outcome.stepResults }, assessment),
+  );
 }
 
-function noted({ context: { outcome }, ssh }: Site, situation: Situation): Situation {
-  outcome.nodes = situation.survey.nodes.map(surveyedNode);
-  outcome.adminHost = ssh.detour?.gateway?.address;
-  return situation;
+function noted({ context: { outcome }, ssh }: Site, assessment: Assessment): Assessment {
+  outcome.nodes = assessment.survey.nodes.map(surveyedNode);
+  outcome.adminHost = ssh.route?.gateway?.address;
+  return assessment;
 }
 
-export function tellSurvey({ context }: Site, { survey }: Situation): void {
+export function tellSurvey({ context }: Site, { survey }: Assessment): void {
   for (const node of everyone(survey)) context.run.progress.say(node.name, describeNode(node, survey));
 }
 
 /** Checks the cluster's health, and notes its fresh credentials in the outcome. */
 export async function checkHealth(
   { context: { run, spec, outcome }, ssh, cluster }: Site,
-  options: Pick<CheckupOptions, 'controlPlane' | 'expected' | 'doubtful'>,
+  options: Pick<HealthOptions, 'controlPlane' | 'expected' | 'hasFailures'>,
 ): Promise<void> {
-  const { live, errors, findings } = await checkUp(run, { ...options, spec, dial: (target) => ssh.dial(target) });
+  const { live, errors, findings } = await checkClusterHealth(run, {
+    ...options,
+    spec,
+    dial: (target) => ssh.dial(target),
+  });
   outcome.errors.push(...errors);
   outcome.findings.push(...findings);
   if (!live) return;
   outcome.live = {
     ...live,
-    access: fromOutside(live.access, ssh.detour?.fronts),
+    access: fromOutside(live.access, ssh.route?.publicAddresses),
     pins: ssh.options.hostKeys.pins,
-    detour: ssh.detour,
+    route: ssh.route,
   };
   outcome.system = await cluster.distribution.credentials?.(live.record.nodes);
   outcome.nodes = registeredNodes(live.registrations, outcome.nodes);
@@ -145,5 +152,5 @@ export async function checkHealth(
 
 /** For a command that has changed nothing, and so has no node to wait for. */
 export function fetchCredentials(site: Site, controlPlane: ControlPlane): Promise<void> {
-  return checkHealth(site, { controlPlane, expected: [], doubtful: true });
+  return checkHealth(site, { controlPlane, expected: [], hasFailures: true });
 }

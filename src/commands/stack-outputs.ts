@@ -3,7 +3,7 @@ import type { Gathered, Given } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
-import { OtherStacks } from '../stacks/other-stacks.ts';
+import { OtherStacks } from '../pulumi/other-stacks.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { stateLocation } from './places.ts';

@@ -1,7 +1,7 @@
 import { breakLease } from '../cluster/lease.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
-import { exportStack } from '../stacks/export.ts';
-import { breakLock } from '../stacks/lock.ts';
+import { exportStack } from '../pulumi/export.ts';
+import { breakLock } from '../pulumi/lock.ts';
 import { notice } from '../system/errors.ts';
 import type { Context } from './context.ts';
 import { atControlPlanes } from './control-planes.ts';

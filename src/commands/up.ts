@@ -1,4 +1,4 @@
-import type { Situation } from '../cluster/converge.ts';
+import type { Assessment } from '../cluster/converge.ts';
 import { applyAddOns } from './add-ons/apply.ts';
 import { atBench, planAddOns } from './add-ons/bench.ts';
 import { removeAddOns } from './add-ons/remove.ts';
@@ -20,29 +20,29 @@ export async function upAt(site: Site): Promise<void> {
   const { run, downloads, outcome } = site.context;
 
   run.progress.enter('Survey');
-  const situation = await decide(site);
-  const addOns = await planAddOns(site.context, situation);
+  const assessment = await decide(site);
+  const addOns = await planAddOns(site.context, assessment);
 
   const hasAddOns = addOns.addOns.length > 0;
   // A state that does not know the cluster has yet to take its add-ons over.
-  const isKnown = site.state.record?.clusterId === situation.survey.live?.clusterId;
-  const isIdle = !hasWork(situation) && addOns.isSettled && (isKnown || !hasAddOns);
+  const isKnown = site.state.record?.clusterId === assessment.survey.live?.clusterId;
+  const isIdle = !hasWork(assessment) && addOns.isSettled && (isKnown || !hasAddOns);
   if (!isIdle) {
     run.progress.enter('Download');
-    await Promise.all([download(situation), hasAddOns && suppliesFor(downloads, addOns)]);
+    await Promise.all([download(assessment), hasAddOns && suppliesFor(downloads, addOns)]);
   }
 
-  let last = situation;
+  let last = assessment;
   run.progress.enter('Lock the state');
-  await inBootstrapStack(site, situation, async () => {
+  await inBootstrapStack(site, assessment, async () => {
     // Before the nodes change, since k3s may then bring back what an add-on had replaced.
     if (addOns.removals.length > 0) {
       run.progress.enter('Remove add-ons');
-      await atBench(site, situation, removeAddOns);
+      await atBench(site, assessment, removeAddOns);
     }
-    if (hasWork(situation)) {
+    if (hasWork(assessment)) {
       run.progress.enter('Apply');
-      last = await carryOut(site, situation);
+      last = await carryOut(site, assessment);
     }
     run.progress.enter('Check health');
     await conclude(site, last);
@@ -52,7 +52,7 @@ export async function upAt(site: Site): Promise<void> {
   if (!outcome.live || !(await awaitVolumes(site, last))) return;
 
   // While the API was down, nothing could be known of the add-ons.
-  if (hasAddOns || situation.plan.provisional) {
+  if (hasAddOns || assessment.plan.provisional) {
     run.progress.enter('Add-ons');
     if (isIdle && hasAddOns) await reviewAddOns(site.context, last.controlPlane, addOns);
     else await bringAddOnsInLine(site, last, outcome.live.record.clusterId);
@@ -60,6 +60,6 @@ export async function upAt(site: Site): Promise<void> {
   await awaitNodes(site, last);
 }
 
-function bringAddOnsInLine(site: Site, situation: Situation, clusterId: string): Promise<void> {
-  return atBench(site, situation, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
+function bringAddOnsInLine(site: Site, assessment: Assessment, clusterId: string): Promise<void> {
+  return atBench(site, assessment, async (bench) => applyAddOns(bench, await removeAddOns(bench), clusterId));
 }

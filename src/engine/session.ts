@@ -2,17 +2,17 @@
 import type { KubeObject, Reference } from '../cluster/api/objects.ts';
 import type { LiveRelease } from '../cluster/api/releases.ts';
 import type { StoreBackup } from '../cluster/backup.ts';
-import type { Dial } from '../cluster/checkup.ts';
+import type { Dial } from '../cluster/health.ts';
 import type { ServingControlPlane } from '../cluster/control-plane.ts';
 import type { Distribution } from '../cluster/distribution.ts';
-import type { Fleet } from '../cluster/machines/fleet.ts';
+import type { MachineManager } from '../cluster/machines/manager.ts';
 import type { AddOn, PlatformSpec, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlatformPlan } from '../cluster/platform/plan.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import type { Run } from '../system/run.ts';
 import type { HostKeys } from '../system/ssh/host-keys.ts';
-import type { Detour } from '../system/ssh/pool.ts';
+import type { SubnetRoute } from '../system/ssh/pool.ts';
 import type { Event } from './events.ts';
 import type { State, StateStore } from './state.ts';
 
@@ -33,11 +33,11 @@ export interface Session {
 /** The way to the nodes and their machines. */
 export interface Connection {
   readonly distribution: Distribution;
-  readonly fleet?: Fleet | undefined;
+  readonly machineManager?: MachineManager | undefined;
   readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
   readonly dial: Dial;
   /** The route into a private subnet, which is known once the machines have been surveyed. */
-  readonly route: () => Detour | undefined;
+  readonly route: () => SubnetRoute | undefined;
 }
 
 /** Installs and removes add-ons, with Pulumi and Helm. */

@@ -1,8 +1,8 @@
 // What is remembered between runs. It is never trusted to say what is running.
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { Secrets } from '../cluster/distribution.ts';
-import type { FacilityRecord } from '../cluster/machines/facilities.ts';
-import type { MachineRecords } from '../cluster/machines/fleet.ts';
+import type { InfrastructureRecord } from '../cluster/machines/infrastructure.ts';
+import type { MachineRecords } from '../cluster/machines/manager.ts';
 import type { ClusterRecord } from '../cluster/record.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 
@@ -18,7 +18,7 @@ export interface CredentialState {
 export interface ClusterState {
   readonly record?: ClusterRecord | undefined;
   readonly machines: MachineRecords;
-  readonly infrastructure?: FacilityRecord | undefined;
+  readonly infrastructure?: InfrastructureRecord | undefined;
   /** The bootstrap stack's outputs, which users' own stacks read. */
   readonly outputs: Readonly<Record<string, unknown>>;
 }

@@ -2,8 +2,8 @@
 import { isUnmade } from '../cluster/machines/source.ts';
 import type { Survey, SurveyedNode } from '../cluster/surveyed.ts';
 
-export function describeNode(node: SurveyedNode, { leavers }: Survey): string {
-  const listing = leavers.includes(node) ? ', not listed' : '';
+export function describeNode(node: SurveyedNode, { unlistedNodes }: Survey): string {
+  const listing = unlistedNodes.includes(node) ? ', not listed' : '';
   return `${node.spec.leased ? 'DHCP' : node.spec.address}, ${condition(node)}${listing}`;
 }
 

@@ -1,5 +1,5 @@
 import type { Registration } from '../cluster/api/nodes.ts';
-import type { StepResult } from '../cluster/ledger.ts';
+import type { StepResult } from '../cluster/step-results.ts';
 import { versionOf, type AddOn } from '../cluster/platform/add-on.ts';
 import type { NodeSpec, Role } from '../cluster/spec.ts';
 import type { SurveyedNode } from '../cluster/surveyed.ts';

@@ -1,4 +1,4 @@
-import type { StepResult } from '../cluster/ledger.ts';
+import type { StepResult } from '../cluster/step-results.ts';
 import { plural } from '../system/text.ts';
 import { EXIT, type Report } from './report.ts';
 

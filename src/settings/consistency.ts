@@ -3,7 +3,7 @@ import semver from 'semver';
 import { addOnIssues, platformOf, type Ground } from '../addons/index.ts';
 import { backupIssues } from '../backups/settings.ts';
 import type { PlatformSpec } from '../cluster/platform/add-on.ts';
-import { proxmoxIssues } from '../machines/proxmox/wishes.ts';
+import { proxmoxIssues } from '../machines/proxmox/vm-spec.ts';
 import { familyOf, hostPort } from '../system/address.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';

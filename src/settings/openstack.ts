@@ -1,6 +1,6 @@
 // OpenStack's options, from all the settings that bear on them.
 import { TALOS_PORT } from '../distributions/talos/talosctl.ts';
-import { openstackIssues, type OpenStackOptions, type Wish } from '../machines/openstack/wishes.ts';
+import { openstackIssues, type OpenStackOptions, type Wish } from '../machines/openstack/vm-spec.ts';
 import { familyOf } from '../system/address.ts';
 import { issue, type Issue } from '../system/fields.ts';
 import type { Listed } from './roster.ts';

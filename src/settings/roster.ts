@@ -1,7 +1,7 @@
 // The nodes, one by one: each group is written out.
 import type { Role } from '../cluster/spec.ts';
 import type { VmSettings } from '../machines/proxmox/settings.ts';
-import { proxmoxOptions, type ProxmoxOptions } from '../machines/proxmox/wishes.ts';
+import { proxmoxOptions, type ProxmoxOptions } from '../machines/proxmox/vm-spec.ts';
 import { countUp, familyOf } from '../system/address.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { NodeSettings } from './nodes.ts';

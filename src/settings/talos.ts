@@ -1,7 +1,7 @@
 // Settings that belong to one distribution, and Talos's options.
 import { cidrsCovering } from '../addons/address-pool.ts';
 import { keyOf } from '../cluster/spec.ts';
-import type { TalosOptions } from '../distributions/talos/blueprint.ts';
+import type { TalosOptions } from '../distributions/talos/node-settings.ts';
 import { talosSection, type StaticNetwork, type TalosNodeSettings } from '../distributions/talos/settings.ts';
 import { kubernetesProblem } from '../distributions/talos/versions.ts';
 import { contains, familyOf } from '../system/address.ts';

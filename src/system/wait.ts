@@ -9,25 +9,25 @@ const LONGEST_PAUSE_MS = 1000;
 const PATIENCE_MS = 60_000;
 
 /** Thrown by a check to end its wait at once, because waiting longer cannot help. */
-export class Hopeless extends Error {}
+export class PermanentError extends Error {}
 
 /** A refusal that time may lift: a host that is still booting, or another run at work. */
-export class NotYet extends Refusal {}
+export class TemporaryRefusal extends Refusal {}
 
 /** The run, with the shorter waits that suit what it has no hand in. */
-export function briefly(run: Run): Run {
+export function withShortTimeout(run: Run): Run {
   return { ...run, timeoutMs: Math.min(run.timeoutMs, PATIENCE_MS) };
 }
 
 /** Repeats `attempt` for a while, as long as it throws NotYet. */
-export async function patiently<T>(run: Run, attempt: () => Promise<T>): Promise<T> {
-  const { timeoutMs } = briefly(run);
+export async function retryWhileRefused<T>(run: Run, attempt: () => Promise<T>): Promise<T> {
+  const { timeoutMs } = withShortTimeout(run);
   const deadline = Date.now() + timeoutMs;
   for (let first = true; ; first = false) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof NotYet) || Date.now() >= deadline) throw error;
+      if (!(error instanceof TemporaryRefusal) || Date.now() >= deadline) throw error;
       for (const { subject, message } of first ? error.problems : []) {
         run.progress.say(subject, `${message.split('. ')[0] ?? ''}; waiting up to ${formatSeconds(timeoutMs / 1000)}`);
       }
@@ -53,7 +53,7 @@ export async function waitFor<T>(run: Run, subject: string, awaited: string, che
         return await check();
       } catch (error) {
         run.signal.throwIfAborted();
-        if (error instanceof Hopeless) throw error;
+        if (error instanceof PermanentError) throw error;
         const limitMs = retryLimitOf(error);
         giveUpAt = limitMs === Infinity ? Infinity : Math.min(giveUpAt, Date.now() + limitMs);
         if (Date.now() >= giveUpAt) {

@@ -1,8 +1,8 @@
 // What the commands do around `converge`, without Pulumi: refuse or carry out the plan, then save the state.
 import { listNodes, readClusterId } from '../../../src/cluster/api/nodes.ts';
-import type { Situation } from '../../../src/cluster/converge.ts';
+import type { Assessment } from '../../../src/cluster/converge.ts';
 import type { Goal } from '../../../src/cluster/goal.ts';
-import { Ledger } from '../../../src/cluster/ledger.ts';
+import { StepResults } from '../../../src/cluster/step-results.ts';
 import { knownNodes } from '../../../src/cluster/record.ts';
 import { Refusal, type Problem } from '../../../src/system/errors.ts';
 import type { World } from '../world.ts';
@@ -18,7 +18,7 @@ export interface Options {
 
 const text = (list: readonly Problem[]) => list.map(({ subject, message }) => `${subject}: ${message}`).join('\n');
 
-export async function situationOf(world: World, goal: Goal) {
+export async function assessmentOf(world: World, goal: Goal) {
   const cluster = { ...world.cluster, goal };
   return assess(cluster, await takeSurvey(cluster, world.remembered));
 }
@@ -26,7 +26,7 @@ export async function situationOf(world: World, goal: Goal) {
 /** Each stage as one line, such as "join cp3 + join w1". Uploads are left out. */
 export async function preview(world: World, goal: Goal, confirm: string[]) {
   world.spec.confirm = confirm;
-  const { survey, plan } = await situationOf(world, goal);
+  const { survey, plan } = await assessmentOf(world, goal);
   const stages = plan.stages
     .map((stage) => stage.filter(({ verb }) => verb !== 'install').map(({ verb, subject }) => `${verb} ${subject}`))
     .filter((stage) => stage.length > 0)
@@ -39,12 +39,12 @@ export async function preview(world: World, goal: Goal, confirm: string[]) {
 export async function runCommand(world: World, goal: Goal, { confirm = [], killAfter, meanwhile }: Options) {
   world.spec.confirm = confirm;
   const actions = world.beginRun(goal, killAfter);
-  const ledger = new Ledger();
+  const stepResults = new StepResults();
   const outcome = { exit: 0 as number | 'killed', actions, refusals: '', errors: '', failures: '' };
   try {
-    const work = () => carryOut(world, goal, ledger, meanwhile);
+    const work = () => carryOut(world, goal, stepResults, meanwhile);
     outcome.errors = text((await inVirtualTime(() => world.engine.settle(), work)).plan.errors);
-    outcome.failures = text(ledger.failures);
+    outcome.failures = text(stepResults.failures);
     if (outcome.errors || outcome.failures) outcome.exit = 1;
   } catch (error) {
     if (world.signal.aborted) outcome.exit = 'killed';
@@ -56,8 +56,8 @@ export async function runCommand(world: World, goal: Goal, { confirm = [], killA
   return outcome;
 }
 
-async function carryOut(world: World, goal: Goal, ledger: Ledger, meanwhile?: () => unknown) {
-  const first = await situationOf(world, goal);
+async function carryOut(world: World, goal: Goal, stepResults: StepResults, meanwhile?: () => unknown) {
+  const first = await assessmentOf(world, goal);
   if (first.plan.refusals.length > 0) throw new Refusal(first.plan.refusals);
   meanwhile?.();
 
@@ -65,18 +65,18 @@ async function carryOut(world: World, goal: Goal, ledger: Ledger, meanwhile?: ()
   const { remembered } = world;
   const cluster = { ...world.cluster, goal };
   const lease = new Lease(cluster.run);
-  world.storedSecrets = ends && !cluster.distribution.secretsAreTheWayIn ? undefined : first.survey.secrets;
+  world.storedSecrets = ends && !cluster.distribution.needsSecretsToConnect ? undefined : first.survey.secrets;
   const last =
     first.plan.stages.length === 0
       ? first
-      : await converge({ cluster, remembered, lease, ledger }, first).finally(() => lease.release());
+      : await converge({ cluster, remembered, lease, stepResults }, first).finally(() => lease.release());
 
   if (!ends) world.record = await recordAfter(last).catch(() => world.record);
-  else if (ledger.failures.length === 0) world.record = world.storedSecrets = undefined;
+  else if (stepResults.failures.length === 0) world.record = world.storedSecrets = undefined;
   return last;
 }
 
-async function recordAfter({ controlPlane }: Situation) {
+async function recordAfter({ controlPlane }: Assessment) {
   const { api, authority } = await controlPlane.serving();
   return { clusterId: await readClusterId(api), authority, nodes: knownNodes(await listNodes(api)) };
 }

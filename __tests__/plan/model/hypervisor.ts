@@ -1,6 +1,6 @@
 // The modelled hosts as virtual machines that the product makes.
 import type { Goal } from '../../../src/cluster/goal.ts';
-import { Fleet, type MachineRecords } from '../../../src/cluster/machines/fleet.ts';
+import { MachineManager, type MachineRecords } from '../../../src/cluster/machines/manager.ts';
 import {
   isReplaced,
   type Machine,
@@ -25,7 +25,7 @@ export class VmWorld extends World {
   /** Those whose replacement could not be made, and the check that finds it out. */
   readonly unmakeable = new Map<string, 'preflight' | 'prepare'>();
   machineRecords: MachineRecords = {};
-  private fleet?: Fleet;
+  private machineManager?: MachineManager;
   private serial = 0;
 
   static empty(names = USUAL) {
@@ -78,26 +78,26 @@ export class VmWorld extends World {
   }
 
   override get cluster() {
-    return { ...super.cluster, fleet: this.fleet ?? this.newFleet() };
+    return { ...super.cluster, machineManager: this.machineManager ?? this.newMachineManager() };
   }
 
   override beginRun(goal: Goal, killAfter: Options['killAfter']) {
-    this.fleet = this.newFleet();
+    this.machineManager = this.newMachineManager();
     return super.beginRun(goal, killAfter);
   }
 
   override endRun() {
-    if (this.fleet && !this.signal.aborted) this.machineRecords = this.fleet.records;
-    this.fleet = undefined;
+    if (this.machineManager && !this.signal.aborted) this.machineRecords = this.machineManager.records;
+    this.machineManager = undefined;
     super.endRun();
   }
 
-  private newFleet() {
-    const knock = async ({ address }: { address: string }) =>
+  private newMachineManager() {
+    const probePort = async ({ address }: { address: string }) =>
       this.squatted.some((name) => ADDRESSES[name as Name] === address);
-    return new Fleet(
+    return new MachineManager(
       sourceOf(this),
-      { pinOf: () => undefined, setPin: () => undefined, follow: () => undefined, knock },
+      { pinOf: () => undefined, setPin: () => undefined, follow: () => undefined, probePort },
       this.machineRecords,
     );
   }

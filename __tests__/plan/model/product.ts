@@ -33,7 +33,7 @@ export const { Lease } = await import('../../../src/cluster/lease.ts');
 export const { takeSurvey } = await import('../../../src/cluster/survey.ts');
 export const { PLAIN } = await import('../../../src/distributions/talos/factory.ts');
 export const { TalosNode } = await import('../../../src/distributions/talos/node.ts');
-export const { Hopeless, pause, waitFor } = await import('../../../src/system/wait.ts');
+export const { PermanentError, pause, waitFor } = await import('../../../src/system/wait.ts');
 
 /** Time passes only while `work` pauses, and `meanwhile` is what happens then. */
 export async function inVirtualTime<T>(meanwhile: () => void, work: () => Promise<T>) {

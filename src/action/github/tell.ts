@@ -26,7 +26,7 @@ export interface Sender {
   readonly timeoutMs: number;
 }
 
-type Errand = (repository: Repository) => Promise<string>;
+type StepContext = (repository: Repository) => Promise<string>;
 
 export function senderOf(gathered: Gathered, settings?: Settings): Sender | undefined {
   const setting = <Key extends keyof Settings>(key: Key): Settings[Key] | undefined =>
@@ -49,10 +49,10 @@ export async function tellGitHub(
   for (const secret of [sender.token, ...masked]) redactor.add(secret);
   const patience = new AbortController();
   try {
-    const errand = await errandFor(report, sender, redactor);
-    if (!errand) return [];
+    const context = await contextFor(report, sender, redactor);
+    if (!context) return [];
     const repository = await openRepository(sender.token, patience.signal);
-    core.info(inert(await within(sender.timeoutMs, undefined, errand(repository))));
+    core.info(inert(await within(sender.timeoutMs, undefined, context(repository))));
     return [];
   } catch (error) {
     // A token that is no valid header is quoted in the complaint.
@@ -62,7 +62,11 @@ export async function tellGitHub(
   }
 }
 
-async function errandFor(report: Report, { cluster, file }: Sender, redactor: Redactor): Promise<Errand | undefined> {
+async function contextFor(
+  report: Report,
+  { cluster, file }: Sender,
+  redactor: Redactor,
+): Promise<StepContext | undefined> {
   const topic = topicOf(report.command, cluster, file);
   const shown = shareable(report, redactor);
   const body = (): string => formatBody(topic, shown, runUrl());

@@ -1,78 +1,78 @@
 import { isUnmade } from '../machines/source.ts';
-import { hooks } from '../plan/care.ts';
-import { needsOf } from '../plan/facilities.ts';
+import { hooks } from '../plan/node-steps.ts';
+import { needsOf } from '../plan/infrastructure.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
-import { lapsesOf, when, type Lapse } from './lapse.ts';
+import { driftIn, when, type Drift } from './drift.ts';
 
-export function hostLapses(spec: ClusterSpec, survey: Survey): Lapse[] {
-  const ofNode = (node: SurveyedNode): Lapse[] => {
+export function hostDrift(spec: ClusterSpec, survey: Survey): Drift[] {
+  const ofNode = (node: SurveyedNode): Drift[] => {
     if (node.spec.away) return [];
     if (node.machine?.state === 'off' || (isUnmade(node.machine) && isSeen(node))) return ofMachine(node);
     return [...ofMachine(node), ...(isSeen(node) ? onHost(spec, survey, node) : unseen(node))];
   };
-  const spare = survey.leavers
+  const spare = survey.unlistedNodes
     .filter(({ machine, registration }) => machine && !registration)
-    .map(({ name, machine }) => lapsesOf('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
-  return [...facilityLapses(survey), ...survey.nodes.flatMap(ofNode), ...spare];
+    .map(({ name, machine }) => driftIn('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
+  return [...infrastructureDrift(survey), ...survey.nodes.flatMap(ofNode), ...spare];
 }
 
-export function facilityLapses(survey: Survey): Lapse[] {
+export function infrastructureDrift(survey: Survey): Drift[] {
   return needsOf(survey).flatMap(({ subject, verb, reasons }) =>
-    reasons.map((reason) => lapsesOf('hosts', subject)(reason, verb)),
+    reasons.map((reason) => driftIn('hosts', subject)(reason, verb)),
   );
 }
 
-function ofMachine({ name, machine, absence }: SurveyedNode): Lapse[] {
+function ofMachine({ name, machine, absence }: SurveyedNode): Drift[] {
   if (!machine) return [];
   const { title, state, cause = '', fault, remembered, differences } = machine;
-  const lapse = lapsesOf('hosts', name);
+  const drift = driftIn('hosts', name);
   const unmade = remembered ? 'its machine was deleted' : 'its machine is not made yet';
   return [
-    ...when(isUnmade(machine), lapse(fault ?? unmade, 'create')),
-    ...when(fault && !isUnmade(machine) && absence?.cause !== fault, lapse(fault ?? '')),
-    ...when(state === 'off', lapse(`${title} is stopped`, 'power-on')),
-    ...when(state === 'unknown' && absence?.cause !== cause, lapse(cause)),
-    ...differences.map(({ what, effect }) => lapse(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
+    ...when(isUnmade(machine), drift(fault ?? unmade, 'create')),
+    ...when(fault && !isUnmade(machine) && absence?.cause !== fault, drift(fault ?? '')),
+    ...when(state === 'off', drift(`${title} is stopped`, 'power-on')),
+    ...when(state === 'unknown' && absence?.cause !== cause, drift(cause)),
+    ...differences.map(({ what, effect }) => drift(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
   ];
 }
 
-function unseen({ name, absence }: SurveyedNode): Lapse[] {
+function unseen({ name, absence }: SurveyedNode): Drift[] {
   if (!absence) return [];
-  return [lapsesOf('hosts', name)(absence.kind === 'silent' ? `does not answer (${absence.cause})` : absence.cause)];
+  return [driftIn('hosts', name)(absence.kind === 'silent' ? `does not answer (${absence.cause})` : absence.cause)];
 }
 
-function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Lapse[] {
+function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] {
   const { name, knownAs, facts, registration, member } = node;
-  const [lapse, wear] = [lapsesOf('hosts', name), lapsesOf('time', name)];
-  const unrun = hooks(spec, node).map(({ reason }) => lapse(reason, 'run-hook'));
-  if (spec.bare) return [...facts.chores.map((chore) => lapse(`this is still to do: ${chore}`, 'prepare')), ...unrun];
-  if (facts.holds === 'lost-data') return [lapse('its data is missing, as when a disk is not mounted')];
-  if (facts.holds === 'unknown') return [lapse('answers, but has not finished booting', 'recover')];
-  if (facts.holds === 'unfinished') return [lapse('is half set up', 'found', 'join')];
+  const [drift, hostWarnings] = [driftIn('hosts', name), driftIn('time', name)];
+  const unrun = hooks(spec, node).map(({ reason }) => drift(reason, 'run-hook'));
+  if (spec.bare) return [...facts.chores.map((chore) => drift(`this is still to do: ${chore}`, 'prepare')), ...unrun];
+  if (facts.holds === 'lost-data') return [drift('its data is missing, as when a disk is not mounted')];
+  if (facts.holds === 'unknown') return [drift('answers, but has not finished booting', 'recover')];
+  if (facts.holds === 'unfinished') return [drift('is half set up', 'found', 'join')];
   if (facts.holds === 'nothing') {
     const hadJoined = registration ?? member ?? record?.nodes.find((known) => known.name === name);
-    return [lapse(hadJoined ? 'was wiped: it holds nothing of the cluster' : 'has not joined', 'found', 'join')];
+    return [drift(hadJoined ? 'was wiped: it holds nothing of the cluster' : 'has not joined', 'found', 'join')];
   }
   // What differs on another installer's node would be all of it, and may quote its flags.
   if (facts.foreign) {
-    return [lapse('was set up by another installer, and is not adopted', 'adopt', 'migrate', 'restart')];
+    return [drift('was set up by another installer, and is not adopted', 'adopt', 'migrate', 'restart')];
   }
 
   const differences = node.differences
     .filter(({ effect }) => effect !== 'immutable' && effect !== 'impossible')
-    .map(({ what, lapses }) =>
-      (lapses ? wear : lapse)(what, 'start', 'await', 'restart', 'reboot', 'update', 'upgrade', 'join'),
+    .map(({ what, isCausedByTime }) =>
+      (isCausedByTime ? hostWarnings : drift)(what, 'start', 'await', 'restart', 'reboot', 'update', 'upgrade', 'join'),
     );
   return [
-    ...when(name !== knownAs, lapse(`has joined as ${knownAs}`, 'join')),
-    ...when(facts.installedAs !== node.spec.role, lapse(`is a ${facts.installedAs ?? ''}`, 'join')),
-    ...when(!facts.running, lapse('its service is not running', 'start', 'await', 'restart', 'join')),
+    ...when(name !== knownAs, drift(`has joined as ${knownAs}`, 'join')),
+    ...when(facts.installedAs !== node.spec.role, drift(`is a ${facts.installedAs ?? ''}`, 'join')),
+    ...when(!facts.running, drift('its service is not running', 'start', 'await', 'restart', 'join')),
     ...differences,
-    ...facts.chores.map((chore) => lapse(`an add-on needs this done: ${chore}`, 'prepare')),
+    ...facts.chores.map((chore) => drift(`an add-on needs this done: ${chore}`, 'prepare')),
     ...unrun,
-    ...(facts.volumeFaults ?? []).map((fault) => lapse(fault)),
-    ...(facts.overrides ?? []).map((override) => lapse(override)),
-    ...(facts.wear ?? []).map((what) => wear(what)),
+    ...(facts.volumeFaults ?? []).map((fault) => drift(fault)),
+    ...(facts.overrides ?? []).map((override) => drift(override)),
+    ...(facts.hostWarnings ?? []).map((what) => hostWarnings(what)),
   ];
 }

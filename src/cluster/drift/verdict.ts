@@ -3,7 +3,7 @@ import { isAmong, type Finding, type Problem } from '../../system/errors.ts';
 import { isConfirmed, type Consent } from '../confirm.ts';
 import { stepsOf, type Plan } from '../plan/step.ts';
 import type { PlatformPlan } from '../platform/plan.ts';
-import type { Lapse } from './lapse.ts';
+import type { Drift } from './drift.ts';
 
 export interface Plans {
   /** As if consent were given. */
@@ -14,13 +14,13 @@ export interface Plans {
   readonly consent: Consent;
 }
 
-export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [], consent }: Plans): Finding[] {
+export function judge(drifts: readonly Drift[], { nodes, addOns, obstacles = [], consent }: Plans): Finding[] {
   const addOnRefusals = addOns?.refusals ?? [];
   const lacksConsent = addOnRefusals.some(isAboutConsent) || needsMoreThan(consent, nodes);
   const refusals = [...nodes.refusals, ...obstacles, ...(addOnRefusals.some(isAboutConsent) ? [] : addOnRefusals)];
   const steps = new Set(stepsOf(nodes).map(({ subject, verb }) => `${verb} ${subject}`));
 
-  const repairOf = ({ layer, subject, curedBy, offered }: Lapse): Finding['repair'] => {
+  const repairOf = ({ layer, subject, curedBy, offered }: Drift): Finding['repair'] => {
     // One refusal stops the whole run, and so does one loss without consent.
     if (refusals.length > 0) return 'manual';
     if (offered) return 'consent';
@@ -30,17 +30,17 @@ export function judge(lapses: readonly Lapse[], { nodes, addOns, obstacles = [],
     return isCured ? (lacksConsent ? 'consent' : 'up') : 'manual';
   };
   const untold = refusals
-    .filter((refusal) => !isAmong(lapses, refusal))
+    .filter((refusal) => !isAmong(drifts, refusal))
     // The lines after the first may quote a node's settings.
-    .map(({ subject, message }): Lapse => ({
+    .map(({ subject, message }): Drift => ({
       layer: 'cluster',
       subject,
       message: message.split('\n')[0] ?? '',
       curedBy: [],
     }));
-  return [...lapses, ...untold].map((lapse) => {
-    const { layer, subject, message } = lapse;
-    return { severity: 'warning', subject, message, layer, repair: repairOf(lapse) };
+  return [...drifts, ...untold].map((drift) => {
+    const { layer, subject, message } = drift;
+    return { severity: 'warning', subject, message, layer, repair: repairOf(drift) };
   });
 }
 

@@ -1,16 +1,16 @@
 // Waiting for a machine that has just been started.
 import { messageOf, Refusal } from '../../system/errors.ts';
-import { briefly, Hopeless, waitFor } from '../../system/wait.ts';
-import { facilitiesFor } from '../goal.ts';
+import { withShortTimeout, PermanentError, waitFor } from '../../system/wait.ts';
+import { infrastructureFor } from '../goal.ts';
 import type { NodeSpec } from '../spec.ts';
 import type { Cluster } from '../survey.ts';
-import type { Fleet } from './fleet.ts';
+import type { MachineManager } from './manager.ts';
 import type { Machine } from './source.ts';
 
 /** Resolves to the node at the address where it answers. */
 export async function awaitArrival(
   { run, distribution }: Cluster,
-  fleet: Fleet,
+  machineManager: MachineManager,
   node: NodeSpec,
   machine: Machine,
 ): Promise<NodeSpec> {
@@ -18,9 +18,9 @@ export async function awaitArrival(
   const address =
     machine.address ??
     (node.leased
-      ? await waitFor(run, key, 'its guest agent to tell its address', () => fleet.leaseOf(key))
+      ? await waitFor(run, key, 'its guest agent to tell its address', () => machineManager.leaseOf(key))
       : node.address);
-  const located = fleet.locate(node, { ...machine, address });
+  const located = machineManager.locate(node, { ...machine, address });
 
   // A system refuses logins for the first moments of its boot.
   let lockedOutSince: number | undefined;
@@ -32,17 +32,17 @@ export async function awaitArrival(
     }
     const { kind, cause } = observation.absence;
     if (kind === 'locked-out') lockedOutSince ??= Date.now();
-    const isLasting = kind === 'new-key' || Date.now() - (lockedOutSince ?? Infinity) > briefly(run).timeoutMs;
-    throw new (isLasting ? Hopeless : Error)(cause);
+    const isLasting = kind === 'new-key' || Date.now() - (lockedOutSince ?? Infinity) > withShortTimeout(run).timeoutMs;
+    throw new (isLasting ? PermanentError : Error)(cause);
   });
   return located;
 }
 
 /** Powers the listed machines on, which is no change, and waits for those that are booting. One may fail. */
-export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void> {
+export async function wakeMachines(cluster: Cluster, machineManager: MachineManager): Promise<void> {
   const { run, spec, goal } = cluster;
-  await fleet.settle();
-  const machines = await fleet.survey();
+  await machineManager.settle();
+  const machines = await machineManager.survey();
   const isDoomed = ({ owned }: Machine): boolean => owned && (goal.kind === 'destroy' || goal.kind === 'clear');
 
   const sleepers = spec.nodes.flatMap((node) => {
@@ -52,8 +52,9 @@ export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void
   });
   if (sleepers.length === 0) return;
   // The plan mends the way first, and wakes them afterwards.
-  if ((await fleet.surveyFacilities(facilitiesFor(goal)))?.needs.some(({ barsTheWay }) => barsTheWay)) return;
-  const obstacles = await fleet.preflight(
+  if ((await machineManager.surveyInfrastructure(infrastructureFor(goal)))?.needs.some(({ barsTheWay }) => barsTheWay))
+    return;
+  const obstacles = await machineManager.preflight(
     sleepers.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key } as const] : [])),
   );
   if (obstacles.length > 0) throw new Refusal(obstacles);
@@ -62,9 +63,14 @@ export async function wakeMachines(cluster: Cluster, fleet: Fleet): Promise<void
     const { key, title, state } = machine;
     if (state === 'off') {
       run.progress.say(key, `powering on ${title}`);
-      await fleet.perform({ verb: 'power-on', key });
+      await machineManager.perform({ verb: 'power-on', key });
     }
-    await awaitArrival(state === 'off' ? cluster : { ...cluster, run: briefly(run) }, fleet, node, machine);
+    await awaitArrival(
+      state === 'off' ? cluster : { ...cluster, run: withShortTimeout(run) },
+      machineManager,
+      node,
+      machine,
+    );
   };
   await Promise.all(
     sleepers.map(({ node, machine }) =>

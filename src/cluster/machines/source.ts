@@ -1,6 +1,6 @@
 import type { Problem } from '../../system/errors.ts';
 import type { Role } from '../spec.ts';
-import type { Facilities } from './facilities.ts';
+import type { Infrastructure } from './infrastructure.ts';
 
 export type MachineVerb = 'create' | 'power-on' | 'adjust' | 'resize' | 'delete';
 
@@ -57,7 +57,7 @@ export interface MachineWork {
 
 /** Finds the cluster's machines, and works on one at a time. When that is safe is for the plan to say. */
 export interface MachineSource {
-  readonly facilities?: Facilities;
+  readonly infrastructure?: Infrastructure;
   /** Those that the settings list, and any other that is tagged as this cluster's. */
   survey(remembered: ReadonlyMap<string, Traits>): Promise<Machine[]>;
   /** Waits for what a killed run has left running on the source. */

@@ -7,10 +7,10 @@ import { absentSettings, unrebuildable } from './changes.ts';
 import { lossOf } from './consent.ts';
 import { creation, deletion, impossibleChanges, lostWithMachine, machineFindings, resizing } from './machines.ts';
 import { lockedOut } from './preflight.ts';
-import { leftAlone } from './remarks.ts';
+import { leftAlone } from './findings.ts';
 import { groundwork } from './stages.ts';
 import { planOf, singly, type Plan } from './step.ts';
-import { REBUILD_ALL } from './ways-out.ts';
+import { REBUILD_ALL } from './hints.ts';
 
 /** What runs on them is not known, so they are disturbed one at a time. */
 export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
@@ -34,14 +34,14 @@ export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
     rebuilt.includes(node) ? 'it is to be rebuilt' : 'it is no longer listed';
   const present = kept.nodes.filter(isSeen);
   return planOf({
-    losses: [...rebuilt, ...survey.leavers].map((node) =>
+    losses: [...rebuilt, ...survey.unlistedNodes].map((node) =>
       lossOf('node', node.name, lostWithMachine(node), reasonOf(node)),
     ),
     stages: [
       ...singly(present.flatMap((node) => resizing(node, 'worker'))),
       ...singly(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),
       ...groundwork(spec, present),
-      survey.leavers.flatMap((node) => deletion(node, reasonOf(node))),
+      survey.unlistedNodes.flatMap((node) => deletion(node, reasonOf(node))),
     ],
     errors: leftAlone(kept),
     findings: machineFindings(survey),

@@ -2,7 +2,7 @@
 import type { Problem } from '../../system/errors.ts';
 import { isBooting, type SeenNode, type Survey } from '../surveyed.ts';
 import { step, type Step } from './step.ts';
-import { rebuilding } from './ways-out.ts';
+import { rebuilding } from './hints.ts';
 
 /**
  * A node's configuration may be what holds its boot up, so it gets the one that the settings now ask for. It runs

@@ -11,17 +11,19 @@ import {
   isControlPlane,
   isSeen,
   isUnheard,
-  keepersOf,
+  controlPlanesWithData,
   namesOf,
   type SeenNode,
   type Survey,
 } from '../surveyed.ts';
-import { hasMoved } from './care.ts';
-import { isAtWork, type Vacated } from './departures.ts';
-import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './ways-out.ts';
+import { hasMoved } from './node-steps.ts';
+import { isAtWork, type Vacated } from './node-removals.ts';
+import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './hints.ts';
 
-export function absentSettings({ absent }: ClusterSpec, { nodes, leavers }: Survey): Problem[] {
-  const workers = leavers.filter((node) => !isControlPlane(node) && (node.registration?.managed ?? !node.registration));
+export function absentSettings({ absent }: ClusterSpec, { nodes, unlistedNodes }: Survey): Problem[] {
+  const workers = unlistedNodes.filter(
+    (node) => !isControlPlane(node) && (node.registration?.managed ?? !node.registration),
+  );
   const vip = nodes.find((node) => holdsData(node) && node.facts.marker?.vip)?.facts?.marker?.vip;
   const installed = { workers: andList(namesOf(workers)), 'api-vip': vip };
   return absent.flatMap((key) =>
@@ -75,17 +77,17 @@ export function unrebuildable(goal: Goal, { nodes }: Survey, canMakeAnew: boolea
 }
 
 /** A control plane can leave etcd and come back only while another keeps the data. */
-export function irreplaceable({ survey, departures }: Vacated): Problem[] {
-  const [only, ...others] = keepersOf(survey).filter((node) => !survey.live || isAtWork(node));
-  const successor = departures.find(({ node }) => node === only)?.successor;
+export function irreplaceable({ survey, nodeRemovals }: Vacated): Problem[] {
+  const [only, ...others] = controlPlanesWithData(survey).filter((node) => !survey.live || isAtWork(node));
+  const successor = nodeRemovals.find(({ node }) => node === only)?.successor;
   const hasHeir = survey.nodes.some(
     (node) => isControlPlane(node) && isSeen(node) && node !== only && node !== successor,
   );
   if (!only || others.length > 0 || hasHeir || !(successor ?? hasMoved(only))) return [];
-  const wayOut = successor
+  const hint = successor
     ? 'Add another first, or make the cluster afresh: `rebuild` with `nodes: all`.'
     : `To move it with its data: \`restore\` with \`snapshot: ${only.name}\`.`;
-  return [{ subject: only.name, message: `is the only control plane, so it cannot leave and join again. ${wayOut}` }];
+  return [{ subject: only.name, message: `is the only control plane, so it cannot leave and join again. ${hint}` }];
 }
 
 export function immutableChanges({ nodes }: Survey): Problem[] {

@@ -9,12 +9,12 @@ import {
   holdsData,
   isSeen,
   isUnfounded,
-  keepersOf,
+  controlPlanesWithData,
   namesOf,
   type SeenNode,
   type Survey,
 } from '../surveyed.ts';
-import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './ways-out.ts';
+import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './hints.ts';
 
 type Check = (spec: ClusterSpec, survey: Survey) => Problem[];
 
@@ -79,7 +79,7 @@ export function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
 }
 
 function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
-  const members = unique([...controlPlanesOf(survey).filter(holdsData), ...keepersOf(survey)]);
+  const members = unique([...controlPlanesOf(survey).filter(holdsData), ...controlPlanesWithData(survey)]);
   const describe = (sides: SeenNode[][]): string => andList(sides.map((side) => `(${namesOf(side).join(', ')})`));
 
   const authorities = [...groupBy(members, ({ facts }) => facts.authority).values()];
@@ -90,7 +90,7 @@ function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
     return [{ subject: 'control-planes', message }];
   }
 
-  const sides = [keepersOf(survey), members.filter(({ estranged }) => estranged)];
+  const sides = [controlPlanesWithData(survey), members.filter(({ estranged }) => estranged)];
   if (sides.some((side) => side.length === 0)) return [];
   const restoredAt = (side: SeenNode[]): string =>
     side

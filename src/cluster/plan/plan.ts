@@ -19,11 +19,11 @@ import { doubtfulAddresses, lostAddresses } from './addresses.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { planBare } from './bare.ts';
 import { recoverySteps } from './booting.ts';
-import { needsNewSystem, rebooting } from './care.ts';
+import { needsNewSystem, rebooting } from './node-steps.ts';
 import { absentSettings, immutableChanges, irreplaceable, takenNames, unrebuildable } from './changes.ts';
 import { lossOf, withConsent } from './consent.ts';
-import { lossOfDeparture, strandedReplicas, vacate, type Departure, type Vacated } from './departures.ts';
-import { withFacilities } from './facilities.ts';
+import { lossOfNodeRemoval, strandedReplicas, vacate, type NodeRemoval, type Vacated } from './node-removals.ts';
+import { withInfrastructure } from './infrastructure.ts';
 import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
 import { exhaustedPodRange } from './pod-capacity.ts';
@@ -37,14 +37,14 @@ import {
   unheardControlPlanes,
   vanishedCluster,
 } from './quorum.ts';
-import { findingsOf, leftAlone, offers, unreachedLeavers } from './remarks.ts';
+import { findingsOf, leftAlone, offers, unreachedUnlistedNodes } from './findings.ts';
 import { unfinishedRestore } from './restore-marks.ts';
 import { planRestore } from './restore.ts';
 import { backupStage, foundingStages, revivalStages } from './stages.ts';
 import { planOf, step, type Plan, type Stage } from './step.ts';
 import { planTeardown } from './teardown.ts';
 import { upgradeIsNew, versionRefusals } from './upgrade.ts';
-import { upkeepJobs } from './upkeep.ts';
+import { upkeepJobs } from './rollout.ts';
 
 /** What to do with what the survey found. A pure function: `preview` prints the same plan that `up` carries out. */
 export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
@@ -53,7 +53,7 @@ export function makePlan(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
 
 export function planAssumingConsent(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
   if (goal.kind === 'destroy' || goal.kind === 'clear') return planTeardown(goal.kind, spec, survey);
-  const onMachines = (plan: Plan): Plan => withFacilities(withMachines(plan, survey), survey);
+  const onMachines = (plan: Plan): Plan => withInfrastructure(withMachines(plan, survey), survey);
   if (goal.kind === 'restore') return onMachines(planRestore(goal, spec, survey));
   const plan = onMachines((spec.bare ? planBare : planUp)(goal, spec, survey));
   // A host that already has a system joins with that one, and gets the right one afterwards.
@@ -80,40 +80,40 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   }
   if (survey.nodes.some((node) => isAdoptable(survey, node))) return { ...planAdoption(spec, survey), findings };
 
-  const departures = vacated.departures.filter(
+  const nodeRemovals = vacated.nodeRemovals.filter(
     ({ node, offered }) => !offered || confirmsNode(spec, survey, node.name),
   );
-  const stranded = strandedReplicas(survey, departures);
+  const stranded = strandedReplicas(survey, nodeRemovals);
   if (stranded.length > 0) return planOf({ refusals: stranded, findings });
-  const losses = departures.map(lossOfDeparture);
+  const losses = nodeRemovals.map(lossOfNodeRemoval);
   if (recoveries.length > 0) {
     const errors = leftAlone(survey).filter(({ subject }) => recoveries.every((one) => one.subject !== subject));
     return planOf({ losses, stages: [recoveries], provisional: true, errors, findings });
   }
-  if (isUnfounded(survey)) return { ...planFounding(spec, survey, departures), findings };
+  if (isUnfounded(survey)) return { ...planFounding(spec, survey, nodeRemovals), findings };
 
-  const jobs = survey.live ? upkeepJobs(spec, survey, departures) : revivalStages(survey).map((stage) => [stage]);
-  const down = downMembers(spec, survey, departures);
-  const { allowed, postponed } = spareQuorum(survey, jobs, down, pairedUpgrades(survey, departures));
+  const jobs = survey.live ? upkeepJobs(spec, survey, nodeRemovals) : revivalStages(survey).map((stage) => [stage]);
+  const down = downMembers(spec, survey, nodeRemovals);
+  const { allowed, postponed } = spareQuorum(survey, jobs, down, pairedUpgrades(survey, nodeRemovals));
   const [opening = [], ...rest] = allowed;
   return planOf({
     losses,
     stages: [...opening, backupBefore(spec, survey, rest.flat()), ...rest.flat()],
     provisional: !survey.live,
     errors: [...leftAlone(survey), ...offers(spec, vacated), ...postponed, ...doubtfulQuorum(survey)],
-    findings: [...findings, ...unreachedLeavers(departures.map(({ node }) => node))],
+    findings: [...findings, ...unreachedUnlistedNodes(nodeRemovals.map(({ node }) => node))],
   });
 }
 
-function planFounding(spec: ClusterSpec, survey: Survey, departures: readonly Departure[]): Plan {
+function planFounding(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly NodeRemoval[]): Plan {
   // A host that was half set up under another name or role might still go on to found a cluster of its own.
-  const begun = departures.filter(({ node }) => node.facts?.holds === 'unfinished' || isBooting(node));
+  const begun = nodeRemovals.filter(({ node }) => node.facts?.holds === 'unfinished' || isBooting(node));
   const wipes = begun.map(({ node, reason, loses }) => ({ ...step(node, 'wipe', reason), loses }));
-  const spare = departures.filter(({ node, successor }) => !successor && isDeletable(node.machine));
+  const spare = nodeRemovals.filter(({ node, successor }) => !successor && isDeletable(node.machine));
   const unread = andList(begun.flatMap(({ node }) => (isControlPlane(node) && isBooting(node) ? node.name : [])));
   return planOf({
     losses: [
-      ...unique([...begun, ...spare]).map(lossOfDeparture),
+      ...unique([...begun, ...spare]).map(lossOfNodeRemoval),
       ...(unread ? [lossOf('cluster', spec.name, [`any cluster on ${unread}, whose data cannot be read`])] : []),
     ],
     stages: [wipes, spare.flatMap(({ node, reason }) => deletion(node, reason)), ...foundingStages(spec, survey)],
@@ -148,8 +148,8 @@ function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, vacated: Vacat
 }
 
 /** The nodes whose hosts are wiped in order to join again. */
-function rejoining({ departures }: Vacated): SurveyedNode[] {
-  return departures.flatMap(({ node, successor }) => (successor ? [node] : []));
+function rejoining({ nodeRemovals }: Vacated): SurveyedNode[] {
+  return nodeRemovals.flatMap(({ node, successor }) => (successor ? [node] : []));
 }
 
 function backupBefore(spec: ClusterSpec, survey: Survey, stages: readonly Stage[]): Stage {

@@ -6,13 +6,15 @@ import type { Registration } from '../api/nodes.ts';
 import { capacityOf, prefixOf, type PodPool } from '../pod-subnets.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isJoining, namesOf, type Survey } from '../surveyed.ts';
-import { isAtWork } from './departures.ts';
+import { isAtWork } from './node-removals.ts';
 
-export function exhaustedPodRange({ podPools = [] }: ClusterSpec, { nodes, leavers, live }: Survey): Problem[] {
+export function exhaustedPodRange({ podPools = [] }: ClusterSpec, { nodes, unlistedNodes, live }: Survey): Problem[] {
   const newcomers = nodes.filter((node) => isJoining(node) && !node.registration);
   if (!live || newcomers.length === 0) return [];
   // A node that is down is removed before the joins, and one that works only after them.
-  const freed = leavers.filter((node) => !isAtWork(node) && node.registration?.managed).map(({ knownAs }) => knownAs);
+  const freed = unlistedNodes
+    .filter((node) => !isAtWork(node) && node.registration?.managed)
+    .map(({ knownAs }) => knownAs);
   const staying = live.registrations.filter(({ name }) => !freed.includes(name));
   const freeIn = (pool: PodPool): number =>
     Math.max(Math.floor(staying.reduce((free, node) => free - subnetsTaken(pool, node), capacityOf(pool))), 0);

@@ -8,7 +8,7 @@ import {
   everyone,
   isBooting,
   isControlPlane,
-  keepersOf,
+  controlPlanesWithData,
   holdsData,
   isJoining,
   isSeen,
@@ -20,12 +20,12 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { stillBooting } from './booting.ts';
-import { hasMoved, needsNewSystem } from './care.ts';
-import { isAtWork, unexplainedMembers, type Departure } from './departures.ts';
+import { hasMoved, needsNewSystem } from './node-steps.ts';
+import { isAtWork, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
 import type { Step } from './step.ts';
 import { lags } from './upgrade.ts';
-import type { Job } from './upkeep.ts';
-import { RESTORE_OR_REBUILD } from './ways-out.ts';
+import type { Job } from './rollout.ts';
+import { RESTORE_OR_REBUILD } from './hints.ts';
 
 /** While no control plane shows a cluster, each that does not answer or is still booting might hold one. */
 export function unheardControlPlanes(survey: Survey): Problem[] {
@@ -47,7 +47,7 @@ export function unheardControlPlanes(survey: Survey): Problem[] {
 export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
   if (!isUnfounded(survey) || controlPlanesOf(survey).some((node) => !node.facts || isBooting(node))) return [];
   // A leaver that is still booting shows nothing of having joined, and is wiped before a cluster is founded.
-  const witnesses = [...survey.nodes, ...survey.leavers.filter((node) => !isBooting(node))].filter(
+  const witnesses = [...survey.nodes, ...survey.unlistedNodes.filter((node) => !isBooting(node))].filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),
   );
   if (!survey.record && witnesses.length === 0) return [];
@@ -62,7 +62,7 @@ export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
 }
 
 export function lostQuorum(survey: Survey): Problem[] {
-  const keepers: SurveyedNode[] = keepersOf(survey);
+  const keepers: SurveyedNode[] = controlPlanesWithData(survey);
   if (keepers.length === 0 || survey.live || keepers.some(({ health }) => health?.voting)) return [];
   const voters = everyone(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
   const size = voters.length + strayMembers(survey).filter(({ learner }) => !learner).length;
@@ -85,7 +85,7 @@ function whyMissing(node: SurveyedNode): string {
 
 /** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */
 export function doubtfulQuorum(survey: Survey): Problem[] {
-  const keepers = keepersOf(survey);
+  const keepers = controlPlanesWithData(survey);
   if (survey.members || keepers.some(({ health }) => health?.voting) || !keepers.some(runsEtcd)) return [];
   const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${waysToQuorum(survey)}`;
   return [{ subject: 'cluster', message }];
@@ -95,7 +95,7 @@ const runsEtcd = ({ health }: SurveyedNode): boolean => health?.memberId !== und
 
 function waysToQuorum(survey: Survey): string {
   // One whose etcd does not run may have been removed long ago.
-  const listed = keepersOf(survey).filter((node) => survey.nodes.includes(node));
+  const listed = controlPlanesWithData(survey).filter((node) => survey.nodes.includes(node));
   const survivor = listed.find(runsEtcd) ?? listed[0];
   const fromSurvivor =
     survivor && `\`restore\` with \`snapshot: ${survivor.name}\` goes on from that node's own data. Or `;
@@ -108,12 +108,12 @@ function isAnotherMember({ health, member }: SurveyedNode): boolean {
 }
 
 /** Members that are down, and that this run can neither bring back nor remove. */
-export function downMembers(spec: ClusterSpec, survey: Survey, departures: readonly Departure[]): string[] {
+export function downMembers(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly NodeRemoval[]): string[] {
   const isSettled = (node: SurveyedNode): boolean => {
     if (!survey.live) return holdsData(node) && !hasMoved(node);
-    if (departures.some((departure) => departure.node === node)) return true;
+    if (nodeRemovals.some((nodeRemoval) => nodeRemoval.node === node)) return true;
     // One that is neither listed nor removed would be left behind by an upgrade.
-    if (survey.leavers.includes(node)) return isAtWork(node) && holdsData(node) && !lags(survey, node);
+    if (survey.unlistedNodes.includes(node)) return isAtWork(node) && holdsData(node) && !lags(survey, node);
     return holdsData(node) || isJoining(node);
   };
   const expelled = unexplainedMembers(survey).flatMap(({ name, member }) =>
@@ -121,7 +121,9 @@ export function downMembers(spec: ClusterSpec, survey: Survey, departures: reado
   );
   const strays = strayMembers(survey).filter((member) => !expelled.includes(member));
   // A control plane at work leaves only once all that are listed are there, since one may be its replacement.
-  const awaited = departures.some(({ node }) => isControlPlane(node) && isAtWork(node)) ? controlPlanesOf(survey) : [];
+  const awaited = nodeRemovals.some(({ node }) => isControlPlane(node) && isAtWork(node))
+    ? controlPlanesOf(survey)
+    : [];
   const down = everyone(survey).filter(
     (node) => (isMember(survey, node) || awaited.includes(node)) && !isSettled(node),
   );
@@ -129,19 +131,19 @@ export function downMembers(spec: ClusterSpec, survey: Survey, departures: reado
 }
 
 /** By etcd's own list. When no member answers, by what the nodes and state show, and in doubt it is one. */
-function isMember({ members, record, leavers }: Survey, node: SurveyedNode): boolean {
+function isMember({ members, record, unlistedNodes }: Survey, node: SurveyedNode): boolean {
   if (members) return node.member !== undefined;
   if (!isControlPlane(node)) return false;
   if (isSeen(node) && !isJoining(node)) return true;
   // A host that is to be wiped stands twice, and its membership is the leaver's.
-  if (!leavers.includes(node) && leavers.some(({ name }) => name === node.name)) return false;
+  if (!unlistedNodes.includes(node) && unlistedNodes.some(({ name }) => name === node.name)) return false;
   return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !isSeen(node);
 }
 
 /** Control planes that would be one of two members when their turn came to get a new system. */
-export function pairedUpgrades(survey: Survey, departures: readonly Departure[]): string[] {
+export function pairedUpgrades(survey: Survey, nodeRemovals: readonly NodeRemoval[]): string[] {
   // Empty hosts join before that turn, and what is at work leaves after it.
-  const working = departures.filter(({ node }) => isAtWork(node));
+  const working = nodeRemovals.filter(({ node }) => isAtWork(node));
   const listed = controlPlanesOf(survey)
     .filter((node) => isSeen(node) || node.member !== undefined)
     .filter((node) => working.every(({ successor }) => successor !== node));
@@ -168,7 +170,7 @@ export function spareQuorum(
     down.length > 0
       ? one.disturbs === 'control-plane' || getsAhead(one)
       : paired.length > 0 && !makesPair(one) && (getsAhead(one) || needsSystem(one));
-  const wayOut =
+  const hint =
     down.length > 0
       ? `Run again once ${andList(down)} can be seen healthy.`
       : 'The system of one of two members cannot be upgraded. Add a third control plane, or go down to one.';
@@ -177,7 +179,7 @@ export function spareQuorum(
     allowed: jobs.filter((job) => !job.flat().some(mustWait)),
     postponed: waiting.map(({ subject, verb, reason }) => ({
       subject,
-      message: `${verb} (${reason}) is put off, to spare etcd's quorum. ${wayOut}`,
+      message: `${verb} (${reason}) is put off, to spare etcd's quorum. ${hint}`,
     })),
   };
 }

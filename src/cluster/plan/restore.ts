@@ -18,12 +18,12 @@ import {
   type SurveyedNode,
 } from '../surveyed.ts';
 import { recoverySteps, stillBooting } from './booting.ts';
-import * as care from './care.ts';
+import * as care from './node-steps.ts';
 import { immutableChanges } from './changes.ts';
 import { giveUp, localDataOn, lossOf, namesakes } from './consent.ts';
 import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { leftAlone } from './remarks.ts';
+import { leftAlone } from './findings.ts';
 import { pendingRestore, resumable } from './restore-marks.ts';
 import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
 import { planOf, singly, step, type Loss, type Plan, type Stage, type Step } from './step.ts';
@@ -144,11 +144,11 @@ function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
 }
 
 /** Giving these up is not enough where a control plane that is cleared would join them. */
-function rivals({ leavers }: Survey): Problem[] {
+function rivals({ unlistedNodes }: Survey): Problem[] {
   const message =
     'still holds the cluster, and is not listed, so the others would join it again. ' +
     'List it until the cluster is restored, or shut it down.';
-  return leavers
+  return unlistedNodes
     .filter((node) => isControlPlane(node) && holdsData(node) && node.facts.joinsUnasked)
     .map(({ name }) => ({ subject: name, message }));
 }
@@ -175,7 +175,7 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
       if (node.absence && node.absence.kind !== 'gone') {
         return [giveUp(node.name, `does not answer (${node.absence.cause})`)];
       }
-      return survey.leavers.includes(node) && holdsData(node)
+      return survey.unlistedNodes.includes(node) && holdsData(node)
         ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
         : [];
     });
@@ -206,7 +206,7 @@ function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, s
 }
 
 function whatUpWillDo({ version }: ClusterSpec, survey: Survey): Finding[] {
-  const unlisted = andList(survey.leavers.map(({ name }) => name));
+  const unlisted = andList(survey.unlistedNodes.map(({ name }) => name));
   return [
     ...(version === undefined || version === survey.version
       ? []

@@ -1,18 +1,18 @@
 // Runs of stages that several plans are made of.
 import { groupBy } from '../../system/collections.ts';
-import type { Occasion } from '../backup.ts';
+import type { BackupTrigger } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
 import {
   everyone,
   holdsData,
   isControlPlane,
   isSeen,
-  keepersOf,
+  controlPlanesWithData,
   type SeenNode,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import * as care from './care.ts';
+import * as care from './node-steps.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
 
 export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
@@ -39,8 +39,8 @@ export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
 export function revivalStages(survey: Survey): Stage[] {
   const nodes = survey.nodes.filter(holdsData).filter((node) => !care.hasMoved(node));
   const service = serviceSteps(survey, nodes);
-  const wakes = keepersOf(survey)
-    .filter((node) => survey.leavers.includes(node) && !node.health?.voting)
+  const wakes = controlPlanesWithData(survey)
+    .filter((node) => survey.unlistedNodes.includes(node) && !node.health?.voting)
     .map((node) => step(node, 'wake', 'it is to leave, but etcd may need it for a quorum until then'));
   return [nodes.flatMap(care.installation), [...service.starts, ...wakes], ...singly(service.controlPlaneRestarts)];
 }
@@ -110,8 +110,8 @@ function isOnlyStorageNode(survey: Survey, node: SeenNode): boolean {
   );
 }
 
-export function backupStage(spec: ClusterSpec, occasion: Occasion): Stage {
-  return [{ ...step(spec, 'backup', occasion.replace('-', ' the ')), occasion }];
+export function backupStage(spec: ClusterSpec, trigger: BackupTrigger): Stage {
+  return [{ ...step(spec, 'backup', trigger.replace('-', ' the ')), trigger }];
 }
 
 function withLast(stages: readonly Stage[], steps: readonly Step[]): Stage[] {

@@ -1,8 +1,8 @@
 import type { Finding, Problem } from '../../system/errors.ts';
-import type { Occasion } from '../backup.ts';
+import type { BackupTrigger } from '../backup.ts';
 import type { ConfirmKind } from '../confirm.ts';
 import type { RestoreMark } from '../distribution.ts';
-import type { FacilityVerb } from '../machines/facilities.ts';
+import type { InfrastructureVerb } from '../machines/infrastructure.ts';
 import type { MachineVerb } from '../machines/source.ts';
 
 /** What is done on a node, which must answer. */
@@ -12,7 +12,8 @@ export type NodeVerb =
   | ('retire' | 'wipe' | 'mark' | 'stop' | 'set-aside' | 'restore');
 
 /** What is done through the APIs of the cluster and of its machines. */
-export type ClusterVerb = 'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | 'refresh' | MachineVerb | FacilityVerb;
+export type ClusterVerb =
+  'backup' | 'drain' | 'uncordon' | 'forget' | 'expel' | 'refresh' | MachineVerb | InfrastructureVerb;
 
 export type Verb = NodeVerb | ClusterVerb;
 
@@ -31,7 +32,7 @@ interface Details {
   readonly hook?: string;
   /** The node's own, when it is not the survey's. */
   readonly version?: string | undefined;
-  readonly occasion?: Occasion;
+  readonly trigger?: BackupTrigger;
   /** For `drain`: the node is not coming back with its data. */
   readonly leaving?: boolean;
   readonly memberId?: string;

@@ -11,7 +11,7 @@ import {
   isBooting,
   isSeen,
   isUnheard,
-  keepersOf,
+  controlPlanesWithData,
   type SeenNode,
   type Survey,
   type SurveyedNode,
@@ -19,11 +19,11 @@ import {
 import { doubtfulAddresses, lostAddresses } from './addresses.ts';
 import { absentSettings } from './changes.ts';
 import { giveUp, localDataOn, lossOf, MAY_BE_A_NAMESAKE, namesakes } from './consent.ts';
-import { facilityStages } from './facilities.ts';
+import { infrastructureStages } from './infrastructure.ts';
 import { deletion, lostWithMachine } from './machines.ts';
 import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
 import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { unreachedLeavers } from './remarks.ts';
+import { unreachedUnlistedNodes } from './findings.ts';
 import { backupStage } from './stages.ts';
 import { planOf, step, type Loss, type Plan, type Step } from './step.ts';
 
@@ -36,7 +36,7 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     isDeletable(machine) || (isUnmade(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
   const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
   const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
-  const refusals = [...hindrances, ...(survey.facilities?.refusals ?? [])];
+  const refusals = [...hindrances, ...(survey.infrastructure?.refusals ?? [])];
   if (refusals.length > 0) return planOf({ refusals });
 
   const machines = everyone(survey).filter(({ machine }) => isDeletable(machine));
@@ -44,8 +44,8 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     .filter(isSeen)
     .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
   const unreached = everyone(survey).filter((node) => !isSeen(node));
-  const releases = goal === 'destroy' ? facilityStages(survey, 'release') : [];
-  const canBackUp = keepersOf(survey).some((node) => node.health?.voting && nodes.includes(node));
+  const releases = goal === 'destroy' ? infrastructureStages(survey, 'release') : [];
+  const canBackUp = controlPlanesWithData(survey).some((node) => node.health?.voting && nodes.includes(node));
   const lacksBackup =
     !canBackUp && (survey.record !== undefined || nodes.some((node) => holdsData(node) || isBooting(node)));
   const loses = unique([
@@ -82,15 +82,15 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
     findings: [
       ...(lacksBackup ? [warning(spec.name, `${NO_BACKUP}.`)] : []),
       ...(goal === 'clear' ? doubtfulAddresses(survey.nodes) : []),
-      ...unreachedLeavers(unreached),
+      ...unreachedUnlistedNodes(unreached),
       ...notOurs(spec, hosts).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
     ],
   });
 }
 
 /** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
-function unknownMachines({ leavers }: Survey): Loss[] {
-  return leavers
+function unknownMachines({ unlistedNodes }: Survey): Loss[] {
+  return unlistedNodes
     .filter(({ machine, registration }) => isDeletable(machine) && !machine.remembered && !registration)
     .map((node) => lossOf('node', node.name, lostWithMachine(node), MAY_BE_A_NAMESAKE));
 }

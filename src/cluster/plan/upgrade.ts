@@ -2,11 +2,18 @@
 import semver from 'semver';
 import { isDefined, unique } from '../../system/collections.ts';
 import { mergedByMessage, type Problem } from '../../system/errors.ts';
-import { holdsData, installedVersion, keepersOf, runningVersion, type SeenNode, type Survey } from '../surveyed.ts';
-import { isAtWork } from './departures.ts';
+import {
+  holdsData,
+  installedVersion,
+  controlPlanesWithData,
+  runningVersion,
+  type SeenNode,
+  type Survey,
+} from '../surveyed.ts';
+import { isAtWork } from './node-removals.ts';
 import { drained } from './stages.ts';
 import { step, type Step } from './step.ts';
-import { rebuilding } from './ways-out.ts';
+import { rebuilding } from './hints.ts';
 
 /** Two, when an upgrade was cut off between sending the release and restarting. */
 export function versionsOf(node: SeenNode): string[] {
@@ -20,7 +27,7 @@ export function lags(survey: Survey, node: SeenNode): boolean {
 
 /** No control plane has begun. Later, a backup would no longer be one to go back to. */
 export function upgradeIsNew(survey: Survey): boolean {
-  return keepersOf(survey).every((node) => !versionsOf(node).includes(survey.version));
+  return controlPlanesWithData(survey).every((node) => !versionsOf(node).includes(survey.version));
 }
 
 export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
@@ -31,7 +38,7 @@ export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
 export function versionRefusals(survey: Survey): Problem[] {
   const nodes = survey.nodes.filter(holdsData).filter(({ estranged }) => !estranged);
   // Those that leave serve beside the upgraded ones for a while. For one that is left behind, leaving is the cure.
-  const serving = keepersOf(survey).filter(
+  const serving = controlPlanesWithData(survey).filter(
     (node) => isAtWork(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),
   );
   const obstacles = unique([...nodes, ...serving]).flatMap((node) => {
@@ -57,10 +64,10 @@ function obstacleFrom(survey: Survey, { name, health }: SeenNode, running: strin
     );
   }
   if (to > from + 1) {
-    const wayOut = isLeftBehind(survey, running)
+    const hint = isLeftBehind(survey, running)
       ? `The control planes are past ${newestOf(from + 1)}, so it must join afresh: ${rebuilding([name])}.`
       : `Upgrade to ${newestOf(from + 1)} first.`;
-    return `the version is ${running}, and ${version} would skip a minor version. ${wayOut}`;
+    return `the version is ${running}, and ${version} would skip a minor version. ${hint}`;
   }
   const { etcdVersion } = health ?? {};
   if (to > from && leastEtcd !== undefined && etcdVersion !== undefined && semver.lt(etcdVersion, leastEtcd)) {

@@ -58,7 +58,7 @@ export interface AddOn {
   /** It may change by one minor version at a time, and in these directions only. */
   readonly minorSteps?: 'forwards' | 'both ways';
   /** Secrets that are hard to come by again, for a cluster that is made afresh. */
-  readonly keepsakes?: (api: KubernetesApi) => Promise<KubeObject[]>;
+  readonly preservedSecrets?: (api: KubernetesApi) => Promise<KubeObject[]>;
   /** Runs whenever the add-ons are applied, also if it needs no change itself. It is repeated until it stops throwing. */
   readonly beforeApply?: (api: KubernetesApi) => Promise<void>;
   /** Runs after each change to it is in place, before its health is awaited. */

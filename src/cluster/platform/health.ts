@@ -6,7 +6,7 @@ import { partsOf, referenceOf, type AddOn } from './add-on.ts';
 import { assertRolledOut, listWorkloads } from './workloads.ts';
 
 /** What is wrong with each add-on that is not healthy, by its name. */
-export async function troublesOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Map<string, string>> {
+export async function healthProblemsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Map<string, string>> {
   const workloads = await listWorkloads(api);
   const troubleOf = async (addOn: AddOn): Promise<[string, string][]> => {
     const ids = partsOf(addOn).map((part) => idOf(referenceOf(part)));

@@ -120,7 +120,7 @@ function planPart(part: Part, { releases, strangers, edits, entries, timeout }: 
   const damage = damageTo(releases.get(id), known);
   const repairs = isRelease(part) ? (known?.repairs ?? 0) + Number(damage !== undefined) : undefined;
   const entry = { reference, digest, version, repairs };
-  const change = strangers.has(id) ? "is somebody else's" : (damage ?? departure(entry, known));
+  const change = strangers.has(id) ? "is somebody else's" : (damage ?? nodeRemoval(entry, known));
   const running = known?.version ?? strangers.get(id);
   const timed = isRelease(part) ? { ...entry, timeout: change ? timeout : known?.timeout } : entry;
   const planned = { id, part, entry: timed, running };
@@ -135,7 +135,7 @@ function damageTo(live: LiveRelease | undefined, known: Entry | undefined): stri
   return `was ${live ? 'changed' : 'uninstalled'} by hand`;
 }
 
-function departure({ version = '', digest }: Entry, known: Entry | undefined): string | undefined {
+function nodeRemoval({ version = '', digest }: Entry, known: Entry | undefined): string | undefined {
   if (!known) return 'is new';
   if (known.digest === undefined) return 'is unfinished';
   if (known.digest === digest) return undefined;

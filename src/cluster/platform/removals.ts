@@ -2,7 +2,7 @@
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { describeReference, idOf, type Reference } from '../api/objects.ts';
-import { ABSENT_IS_NOT_OFF } from '../plan/ways-out.ts';
+import { ABSENT_IS_NOT_OFF } from '../plan/hints.ts';
 import { partsOf, referenceOf, typeOf, type PlatformSpec } from './add-on.ts';
 import type { Installed } from './inventory.ts';
 import type { PlatformSurvey, Valuable } from './survey.ts';

@@ -3,14 +3,14 @@ import { listReleases, markFailed } from '../../cluster/api/releases.ts';
 import type { ReportedStep } from '../../cluster/plan/step.ts';
 import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { afterApplying } from '../../cluster/platform/bookkeeping.ts';
-import { troublesOf } from '../../cluster/platform/health.ts';
+import { healthProblemsOf } from '../../cluster/platform/health.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
 import type { PlannedAddOn } from '../../cluster/platform/plan.ts';
-import type { Applied } from '../../stacks/platform.ts';
+import type { Applied } from '../../pulumi/platform.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf, warning } from '../../system/errors.ts';
 import { stopwatch } from '../../system/progress.ts';
-import { briefly, waitFor } from '../../system/wait.ts';
+import { withShortTimeout, waitFor } from '../../system/wait.ts';
 import type { Bench } from './bench.ts';
 import { checkDefaultClass, isInPlace, note } from './review.ts';
 import { deleteOutdatedClasses } from './storage-classes.ts';
@@ -55,7 +55,8 @@ async function clearTheWay(bench: Bench): Promise<void> {
     unique(parts.map(({ entry }) => entry.reference.namespace)).map((name) => ensureNamespace(api, name)),
   );
   for (const { name, beforeApply } of plan.addOns.map(({ addOn }) => addOn)) {
-    if (beforeApply) await waitFor(briefly(run), name, 'the cluster to be prepared for it', () => beforeApply(api));
+    if (beforeApply)
+      await waitFor(withShortTimeout(run), name, 'the cluster to be prepared for it', () => beforeApply(api));
   }
   const changed = parts.filter(({ change }) => change);
   for (const { id } of changed) {
@@ -96,7 +97,7 @@ async function runStack(bench: Bench, clusterId: string, steps: Map<string, Repo
     run.progress.say(subject, `${step.verb}: ${step.reason}`);
   };
   const [{ runPlatform }, supplies] = await Promise.all([
-    import('../../stacks/platform.ts'),
+    import('../../pulumi/platform.ts'),
     suppliesFor(downloads, plan),
   ]);
   const { addOns } = plan;
@@ -124,7 +125,7 @@ async function awaitHealth(
   const addOns = plan.addOns.map(({ addOn }) => addOn);
   let troubles = new Map<string, string>();
   const check = async (): Promise<void> => {
-    troubles = await troublesOf(api, addOns);
+    troubles = await healthProblemsOf(api, addOns);
     if (changed.some(({ addOn }) => troubles.has(addOn.name))) throw new Error('not yet');
   };
   await waitFor(run, 'add-ons', 'them to be healthy', check).catch((error: unknown) => {

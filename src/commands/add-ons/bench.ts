@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
-import type { Situation } from '../../cluster/converge.ts';
+import type { Assessment } from '../../cluster/converge.ts';
 import { executeStage } from '../../cluster/execute.ts';
 import { formatKubeconfig } from '../../cluster/kubeconfig.ts';
 import type { Stage } from '../../cluster/plan/step.ts';
@@ -11,7 +11,7 @@ import { isSettled } from '../../cluster/platform/bookkeeping.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
 import { lossesWhileApiIsDown } from '../../cluster/platform/unlisted-losses.ts';
-import type { Workspace } from '../../stacks/pulumi.ts';
+import type { Workspace } from '../../pulumi/pulumi.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { Refusal, type Problem } from '../../system/errors.ts';
 import { writePrivateFile } from '../../system/files.ts';
@@ -34,7 +34,7 @@ export interface Bench {
 /** Before the first change, so that every loss is refused or consented to by then. */
 export async function planAddOns(
   { spec, platform, outcome }: Context,
-  { survey, controlPlane, plan: { losses } }: Situation,
+  { survey, controlPlane, plan: { losses } }: Assessment,
 ): Promise<PlatformPlan & { readonly isSettled: boolean }> {
   const api = survey.live && (await controlPlane.serving()).api;
   const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
@@ -55,7 +55,7 @@ async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise
 
 export async function atBench(
   { context, cluster, lease }: Site,
-  { controlPlane, survey: nodes }: Situation,
+  { controlPlane, survey: nodes }: Assessment,
   work: (bench: Bench) => Promise<unknown>,
 ): Promise<void> {
   const { spec, platform } = context;
@@ -78,7 +78,7 @@ export async function atBench(
       formatKubeconfig({ clusterName: spec.name, endpoint, credentials, serverName: node.nodeIp }),
     );
     const execute = (stage: Stage): Promise<void> =>
-      executeStage({ cluster, survey: nodes, controlPlane, ledger: context.outcome.ledger }, stage);
+      executeStage({ cluster, survey: nodes, controlPlane, stepResults: context.outcome.stepResults }, stage);
     await work({ context, api, workspace, kubeconfigPath, survey, plan, execute });
   } finally {
     tunnel.close();

@@ -17,11 +17,11 @@ import { runHelm } from './helm.ts';
 export async function removeAddOns(bench: Bench): Promise<Inventory> {
   const { run, spec, outcome } = bench.context;
   let { inventory } = bench.survey;
-  const removals = bench.plan.removals.filter(({ name }) => !outcome.ledger.hasMet(name, 'remove'));
+  const removals = bench.plan.removals.filter(({ name }) => !outcome.stepResults.hasMet(name, 'remove'));
   const backup = backupBefore(spec, removals);
   await bench.execute(backup);
-  if (backup.length > 0 && isHalted(outcome.ledger)) {
-    for (const removal of removals) outcome.ledger.skip(removalStep(removal));
+  if (backup.length > 0 && isHalted(outcome.stepResults)) {
+    for (const removal of removals) outcome.stepResults.skip(removalStep(removal));
     return inventory;
   }
 
@@ -33,10 +33,10 @@ export async function removeAddOns(bench: Bench): Promise<Inventory> {
       await run.progress.during(step.subject, 'being removed', () => removeOne(bench, removal));
       inventory = afterRemoval(inventory, removal);
       await writeInventory(bench.api, inventory);
-      outcome.ledger.succeed(step, elapsed());
+      outcome.stepResults.succeed(step, elapsed());
     } catch (error) {
       run.signal.throwIfAborted();
-      outcome.ledger.fail(step, elapsed(), messageOf(error));
+      outcome.stepResults.fail(step, elapsed(), messageOf(error));
     }
   }
   return inventory;

@@ -2,11 +2,11 @@
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { ControlPlane } from '../../cluster/control-plane.ts';
 import type { ReportedStep } from '../../cluster/plan/step.ts';
-import { troublesOf } from '../../cluster/platform/health.ts';
+import { healthProblemsOf } from '../../cluster/platform/health.ts';
 import type { PlannedAddOn, PlatformPlan } from '../../cluster/platform/plan.ts';
 import { listStorageClasses } from '../../cluster/platform/survey.ts';
 import { listedAddOn } from '../../report/report.ts';
-import type { Applied } from '../../stacks/platform.ts';
+import type { Applied } from '../../pulumi/platform.ts';
 import { warning } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Context } from '../context.ts';
@@ -14,7 +14,7 @@ import type { Context } from '../context.ts';
 /** For add-ons that need nothing. Pulumi's refresh would only read again what the survey has just compared. */
 export async function reviewAddOns(context: Context, controlPlane: ControlPlane, plan: PlatformPlan): Promise<void> {
   const { api } = await controlPlane.serving();
-  const troubles = await troublesOf(
+  const troubles = await healthProblemsOf(
     api,
     plan.addOns.map(({ addOn }) => addOn),
   );
@@ -50,9 +50,9 @@ export function note(
   outcome.addOns.push({ ...listedAddOn(planned.addOn), health });
   run.progress.say(name, health);
 
-  if (wasSkipped) outcome.ledger.skip(step);
-  else if (step && causes.length === 0) outcome.ledger.succeed(step, seconds);
-  else if (step) outcome.ledger.fail(step, seconds, causes.join('\n'));
+  if (wasSkipped) outcome.stepResults.skip(step);
+  else if (step && causes.length === 0) outcome.stepResults.succeed(step, seconds);
+  else if (step) outcome.stepResults.fail(step, seconds, causes.join('\n'));
   else if (hasFailed) outcome.errors.push({ subject: name, message: causes.join('\n') });
   else if (trouble) outcome.findings.push(warning(name, trouble));
 }

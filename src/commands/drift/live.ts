@@ -1,20 +1,20 @@
 // What `drift` asks of a cluster beyond the survey. What cannot be asked is an error, and never a clean bill.
-import { assertApiAt, VIP_ADVICE } from '../../cluster/checkup.ts';
+import { assertApiAt, VIP_ADVICE } from '../../cluster/health.ts';
 import { consentOf } from '../../cluster/confirm.ts';
-import type { Situation } from '../../cluster/converge.ts';
-import { addOnLapses } from '../../cluster/drift/add-ons.ts';
-import { alarmLapses } from '../../cluster/drift/cluster.ts';
-import { lapsesOf, type Lapse } from '../../cluster/drift/lapse.ts';
+import type { Assessment } from '../../cluster/converge.ts';
+import { addOnDrift } from '../../cluster/drift/add-ons.ts';
+import { alarmDrift } from '../../cluster/drift/cluster.ts';
+import { driftIn, type Drift } from '../../cluster/drift/drift.ts';
 import { assertLeaseFree } from '../../cluster/lease.ts';
 import { machineWork } from '../../cluster/plan/machines.ts';
 import type { Plan } from '../../cluster/plan/step.ts';
-import { troublesOf } from '../../cluster/platform/health.ts';
+import { healthProblemsOf } from '../../cluster/platform/health.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { surveyPlatform } from '../../cluster/platform/survey.ts';
-import { keepersOf, type Survey } from '../../cluster/surveyed.ts';
+import { controlPlanesWithData, type Survey } from '../../cluster/surveyed.ts';
 import { listedAddOn } from '../../report/report.ts';
 import { messageOf, notice, type Problem } from '../../system/errors.ts';
-import { NotYet, waitFor } from '../../system/wait.ts';
+import { TemporaryRefusal, waitFor } from '../../system/wait.ts';
 import type { Context } from '../context.ts';
 import type { Site } from '../site.ts';
 
@@ -34,21 +34,21 @@ export async function orUnseen<T>(
   });
 }
 
-export async function inspectControlPlane(site: Site, situation: Situation): Promise<Lapse[]> {
-  const { survey, controlPlane } = situation;
-  const hasVoter = keepersOf(survey).some(({ health }) => health?.voting);
+export async function inspectControlPlane(site: Site, assessment: Assessment): Promise<Drift[]> {
+  const { survey, controlPlane } = assessment;
+  const hasVoter = controlPlanesWithData(survey).some(({ health }) => health?.voting);
   const [alarms, ofApi] = await Promise.all([
     hasVoter ? orUnseen(site.context, 'etcd', [], controlPlane.alarms()) : [],
-    survey.live ? orUnseen(site.context, 'cluster', [], inspectApi(site, situation)) : [],
+    survey.live ? orUnseen(site.context, 'cluster', [], inspectApi(site, assessment)) : [],
   ]);
-  return [...alarmLapses(survey, alarms), ...ofApi];
+  return [...alarmDrift(survey, alarms), ...ofApi];
 }
 
-async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): Promise<Lapse[]> {
+async function inspectApi({ context, ssh }: Site, { controlPlane }: Assessment): Promise<Drift[]> {
   const { run, spec, outcome } = context;
   const { api, credentials, vipAdvice = VIP_ADVICE } = await controlPlane.serving();
   await assertLeaseFree(api).catch((error: unknown) => {
-    if (!(error instanceof NotYet)) throw error;
+    if (!(error instanceof TemporaryRefusal)) throw error;
     outcome.findings.push(notice('cluster', 'another run is changing it, so what was found may be passing.'));
   });
 
@@ -57,40 +57,42 @@ async function inspectApi({ context, ssh }: Site, { controlPlane }: Situation): 
   const reach = (): Promise<void> => assertApiAt(address, credentials, (target) => ssh.dial(target));
   return waitFor({ ...run, timeoutMs: VIP_PATIENCE_MS }, 'api-vip', 'an answer', reach).then(
     () => [],
-    () => [lapsesOf('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? vipAdvice : ''}`.trim())],
+    () => [driftIn('cluster', 'api-vip')(`the API does not answer on ${address}. ${managed ? vipAdvice : ''}`.trim())],
   );
 }
 
 /** `up` refuses what the machines' source could not do, as for want of room or of a privilege. */
 export async function inspectMachineWork({ context, cluster }: Site, plan: Plan, survey: Survey): Promise<Problem[]> {
-  const { fleet, goal } = cluster;
-  return fleet ? orUnseen(context, 'machines', [], fleet.preflight(machineWork(goal, plan, survey))) : [];
+  const { machineManager, goal } = cluster;
+  return machineManager
+    ? orUnseen(context, 'machines', [], machineManager.preflight(machineWork(goal, plan, survey)))
+    : [];
 }
 
 interface AddOnInspection {
   readonly plan?: PlatformPlan;
-  readonly lapses: readonly Lapse[];
+  readonly drifts: readonly Drift[];
 }
 
-export function inspectAddOns({ context }: Site, situation: Situation): Promise<AddOnInspection> {
-  if (situation.survey.live) return orUnseen(context, 'add-ons', { lapses: [] }, compareAddOns(context, situation));
+export function inspectAddOns({ context }: Site, assessment: Assessment): Promise<AddOnInspection> {
+  if (assessment.survey.live) return orUnseen(context, 'add-ons', { drifts: [] }, compareAddOns(context, assessment));
   if (context.platform.addOns.length > 0) {
     context.outcome.findings.push(notice('add-ons', 'were not looked at, since no API answers.'));
   }
-  return Promise.resolve({ lapses: [] });
+  return Promise.resolve({ drifts: [] });
 }
 
 async function compareAddOns(
   { spec, platform, outcome }: Context,
-  { controlPlane, survey }: Situation,
+  { controlPlane, survey }: Assessment,
 ): Promise<AddOnInspection> {
   const { api } = await controlPlane.serving();
   const overdue = platform.addOns.map(async ({ name, overdue }) =>
-    ((await overdue?.(api)) ?? []).map((what) => lapsesOf('time', name)(what)),
+    ((await overdue?.(api)) ?? []).map((what) => driftIn('time', name)(what)),
   );
   const [found, troubles, ...expiring] = await Promise.all([
     surveyPlatform(api, platform),
-    troublesOf(api, platform.addOns),
+    healthProblemsOf(api, platform.addOns),
     ...overdue,
   ]);
   const plan = planPlatform(platform, found, consentOf(spec, survey).names);
@@ -102,5 +104,5 @@ async function compareAddOns(
     outcome.addOns.push({ ...listedAddOn(addOn), health });
     outcome.errors.push(...uncertain.map(({ what }) => ({ subject: addOn.name, message: what })));
   }
-  return { plan, lapses: [...addOnLapses(plan, troubles), ...expiring.flat()] };
+  return { plan, drifts: [...addOnDrift(plan, troubles), ...expiring.flat()] };
 }

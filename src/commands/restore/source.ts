@@ -2,49 +2,49 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { unseal } from '../../backups/archive.ts';
-import { isDatedInFuture, type Library } from '../../backups/library.ts';
+import { isDatedInFuture, type BackupStore } from '../../backups/store.ts';
 import type { RestoreSource } from '../../cluster/goal.ts';
 import { pendingRestore } from '../../cluster/plan/restore-marks.ts';
-import { keepersOf, namesOf } from '../../cluster/surveyed.ts';
+import { controlPlanesWithData, namesOf } from '../../cluster/surveyed.ts';
 import { resolvePath } from '../../settings/file.ts';
 import { messageOf, Refusal, refuse, warning } from '../../system/errors.ts';
-import { libraryOf, stateLocation } from '../places.ts';
+import { backupStoreOf, stateLocation } from '../places.ts';
 import { survey, type Site } from '../site.ts';
 
 const MOST_LISTED = 30;
 
 export async function sourceOf(site: Site): Promise<RestoreSource> {
   const { snapshot } = site.context.request;
-  const library = libraryOf(site.context);
-  const given = snapshot === undefined ? undefined : await findBackup(site, library, snapshot);
+  const store = backupStoreOf(site.context);
+  const given = snapshot === undefined ? undefined : await findBackup(site, store, snapshot);
   if (given) return given;
 
   // It may name a control plane, and without it, an unfinished restore goes on.
   const { survey: found } = await survey(site, 'listed nodes');
-  const survivors = namesOf(keepersOf(found));
+  const survivors = namesOf(controlPlanesWithData(found));
   const wanted = snapshot ?? pendingRestore(found)?.source;
   if (wanted !== undefined && survivors.includes(wanted.toLowerCase())) return { name: wanted.toLowerCase() };
-  const pending = wanted === snapshot || wanted === undefined ? undefined : await findBackup(site, library, wanted);
+  const pending = wanted === snapshot || wanted === undefined ? undefined : await findBackup(site, store, wanted);
   return (
     pending ??
     refuse(
       'snapshot',
-      `${wanted === undefined ? 'is required by restore' : `there is no ${wanted}`}. ${await choices(library, survivors)}`,
+      `${wanted === undefined ? 'is required by restore' : `there is no ${wanted}`}. ${await choices(store, survivors)}`,
     )
   );
 }
 
 /** A file is found even while the place for backups does not answer. */
-async function findBackup(site: Site, library: Library, wanted: string): Promise<RestoreSource | undefined> {
+async function findBackup(site: Site, store: BackupStore, wanted: string): Promise<RestoreSource | undefined> {
   const path = resolvePath(site.context.request.folder, wanted);
   if (/[./]/.test(wanted) && existsSync(path)) return open(site, path, () => readFile(path));
-  const entry = await library.find(wanted).catch(() => undefined);
-  const skipped = entry && wanted.toLowerCase() === 'latest' ? (await library.entries()).filter(isDatedInFuture) : [];
+  const entry = await store.find(wanted).catch(() => undefined);
+  const skipped = entry && wanted.toLowerCase() === 'latest' ? (await store.entries()).filter(isDatedInFuture) : [];
   for (const { name } of skipped) {
     const message = `${name} is dated in the future, so it does not count as latest. Check the runner's clock, or delete it.`;
     site.context.outcome.findings.push(warning('snapshot', message));
   }
-  return entry && open(site, entry.name, () => library.read(entry));
+  return entry && open(site, entry.name, () => store.read(entry));
 }
 
 async function open({ context, cluster }: Site, name: string, read: () => Promise<Buffer>): Promise<RestoreSource> {
@@ -74,13 +74,13 @@ async function open({ context, cluster }: Site, name: string, read: () => Promis
   return { name, backup };
 }
 
-async function choices(library: Library, survivors: readonly string[]): Promise<string> {
-  const backups = await library.entries().then(
+async function choices(store: BackupStore, survivors: readonly string[]): Promise<string> {
+  const backups = await store.entries().then(
     (entries) =>
       entries.length > 0
-        ? [`${library.location} has, newest first:`, ...entries.slice(0, MOST_LISTED).map(({ name }) => name)]
-        : [`${library.location} has no backup of this cluster.`],
-    (error: unknown) => [`${library.location} cannot be listed: ${messageOf(error)}`],
+        ? [`${store.location} has, newest first:`, ...entries.slice(0, MOST_LISTED).map(({ name }) => name)]
+        : [`${store.location} has no backup of this cluster.`],
+    (error: unknown) => [`${store.location} cannot be listed: ${messageOf(error)}`],
   );
   const fromNodes = `To go on from a control plane's own data, name one of: ${survivors.join(', ')}`;
   return [...backups, ...(survivors.length > 0 ? [fromNodes] : [])].join('\n');

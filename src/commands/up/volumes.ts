@@ -1,8 +1,8 @@
-import type { Situation } from '../../cluster/converge.ts';
+import type { Assessment } from '../../cluster/converge.ts';
 import { isUnmade } from '../../cluster/machines/source.ts';
 import type { SeenNode } from '../../cluster/surveyed.ts';
 import { messageOf, type Problem } from '../../system/errors.ts';
-import { briefly, waitFor } from '../../system/wait.ts';
+import { withShortTimeout, waitFor } from '../../system/wait.ts';
 import type { Site } from '../site.ts';
 import { prospects } from './conclude.ts';
 
@@ -11,19 +11,19 @@ const ADVICE =
   'Check the disk, or correct the volume in the settings, and run `up` again.';
 
 /** Resolves to whether every volume that the nodes declare is mounted. Each node that lacks one gets an error. */
-export async function awaitVolumes(site: Site, situation: Situation): Promise<boolean> {
+export async function awaitVolumes(site: Site, assessment: Assessment): Promise<boolean> {
   const { run, outcome } = site.context;
   const awaitOn = async (node: SeenNode): Promise<Problem[]> => {
-    const handle = situation.controlPlane.handleOf(node);
+    const handle = assessment.controlPlane.handleOf(node);
     try {
-      await waitFor(briefly(run), node.name, 'its volumes', async () => handle.assertVolumesMounted?.());
+      await waitFor(withShortTimeout(run), node.name, 'its volumes', async () => handle.assertVolumesMounted?.());
       return [];
     } catch (error) {
       run.signal.throwIfAborted();
       return [{ subject: node.name, message: `${messageOf(error)}. ${ADVICE}` }];
     }
   };
-  const nodes = prospects(site, situation).expected.filter(({ machine }) => !isUnmade(machine));
+  const nodes = prospects(site, assessment).expected.filter(({ machine }) => !isUnmade(machine));
   const problems = (await Promise.all(nodes.map(awaitOn))).flat();
   outcome.errors.push(...problems);
   return problems.length === 0;

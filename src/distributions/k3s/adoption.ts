@@ -58,7 +58,7 @@ export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSetti
 
 /** `config` and `fixed` are what the node would be given. */
 export function unstatedSettings(inspection: Inspection, config: unknown, fixed: FixedSettings): Difference[] {
-  const { blueprint, files, network, installedAs: role = blueprint.node.role } = inspection;
+  const { nodeSettings, files, network, installedAs: role = nodeSettings.node.role } = inspection;
   const live = replacedFlags(files, role);
   const wanted = flagsIn(config);
   // An agent makes no use of a server's keys, and the settings would refuse them for it.
@@ -83,7 +83,7 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
 
   const settings = {
     ...Object.fromEntries(misfits.filter(isOwnSetting)),
-    ...(names.length > 0 && { 'api-names': [...blueprint.cluster.apiNames, ...names] }),
+    ...(names.length > 0 && { 'api-names': [...nodeSettings.cluster.apiNames, ...names] }),
     ...(k3sKeys.length > 0 && {
       k3s: { [role === 'worker' ? 'workers' : 'control-planes']: Object.fromEntries(k3sKeys) },
     }),

@@ -21,14 +21,14 @@ export function needsSelinuxPolicy({ readings }: Inspection): boolean {
 
 /** `subnets` are those of all the cluster's nodes. */
 export function choresOf(inspection: Inspection, subnets: readonly string[]): Chore[] {
-  const { blueprint, readings, holds } = inspection;
-  const forAddOns = blueprint.cluster.hostNeeds.filter((_need, index) => isListed(readings.unmetNeeds, index));
+  const { nodeSettings, readings, holds } = inspection;
+  const forAddOns = nodeSettings.cluster.hostNeeds.filter((_need, index) => isListed(readings.unmetNeeds, index));
   return [...(holds === 'data' ? [] : beforeJoining(inspection, subnets)), ...forAddOns];
 }
 
 /** Needs that have been seen to, and still do not work. */
-export function brokenNeeds({ blueprint, readings }: Inspection): string[] {
-  return blueprint.cluster.hostNeeds.flatMap(({ otherwise = [] }, index) =>
+export function brokenNeeds({ nodeSettings, readings }: Inspection): string[] {
+  return nodeSettings.cluster.hostNeeds.flatMap(({ otherwise = [] }, index) =>
     isListed(readings.brokenNeeds, index) && !isListed(readings.unmetNeeds, index) ? otherwise : [],
   );
 }
@@ -69,7 +69,7 @@ dnf install --assumeyes container-selinux k3s-selinux`;
 }
 
 /** etcd, the kubelet and flannel's tunnel are opened to the nodes' subnets only: the tunnel has no authentication. */
-function openings({ blueprint: { node } }: Inspection, subnets: readonly string[]): Opening[] {
+function openings({ nodeSettings: { node } }: Inspection, subnets: readonly string[]): Opening[] {
   const ports = [
     ...(node.role === 'control-plane' ? [{ ports: '2379-2380', protocol: 'tcp' }] : []),
     { ports: '10250', protocol: 'tcp' },
@@ -80,7 +80,7 @@ function openings({ blueprint: { node } }: Inspection, subnets: readonly string[
 }
 
 function firewalld(inspection: Inspection, subnets: readonly string[]): string {
-  const { cluster, node } = inspection.blueprint;
+  const { cluster, node } = inspection.nodeSettings;
   const changes = [
     ...(node.role === 'control-plane' ? [[`--add-port=${API_PORT}/tcp`]] : []),
     ...[...cluster.podCidrs, ...cluster.serviceCidrs].map((cidr) => ['--zone=trusted', `--add-source=${cidr}`]),
@@ -96,7 +96,7 @@ function firewalld(inspection: Inspection, subnets: readonly string[]): string {
 }
 
 function ufw(inspection: Inspection, subnets: readonly string[]): string {
-  const { cluster, node } = inspection.blueprint;
+  const { cluster, node } = inspection.nodeSettings;
   return [
     ...(node.role === 'control-plane' ? [`ufw allow ${API_PORT}/tcp`] : []),
     ...[...cluster.podCidrs, ...cluster.serviceCidrs].map((cidr) => sh`ufw allow from ${cidr} to any`),

@@ -5,7 +5,7 @@ import type { Assignment, Difference, FixedSettings, Secrets } from '../../clust
 import { unique } from '../../system/collections.ts';
 import { expiryIn } from '../../system/text.ts';
 import { unstatedSettings } from './adoption.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { itemsIn } from './config-values.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
 import { SHARED_SERVER_KEYS } from './keys.ts';
@@ -26,15 +26,15 @@ export function compare(inspection: Inspection, assignment: Assignment): Differe
 }
 
 function unstated(inspection: Inspection, assignment: Assignment): Difference[] {
-  const { blueprint, network } = inspection;
-  const config = yamlKeys(renderFiles({ blueprint, attachment: network, assignment }), paths.CONFIG);
-  return unstatedSettings(inspection, config, fixedSettings(blueprint, assignment.fixed));
+  const { nodeSettings, network } = inspection;
+  const config = yamlKeys(renderFiles({ nodeSettings, attachment: network, assignment }), paths.CONFIG);
+  return unstatedSettings(inspection, config, fixedSettings(nodeSettings, assignment.fixed));
 }
 
 /** The names of the settings that differ from what a node or a backup was made with. */
-export function conflicts(blueprint: Blueprint, fixed: FixedSettings, secrets: Secrets | undefined): string[] {
-  const { token } = blueprint.options;
-  const changed = Object.entries(fixedSettings(blueprint, fixed)).filter(
+export function conflicts(nodeSettings: NodeSettings, fixed: FixedSettings, secrets: Secrets | undefined): string[] {
+  const { token } = nodeSettings.options;
+  const changed = Object.entries(fixedSettings(nodeSettings, fixed)).filter(
     ([key, value]) => (fixed[key] ?? value) !== value,
   );
   const isOtherToken = token !== undefined && secrets !== undefined && secrets.token !== token;
@@ -58,8 +58,8 @@ export function lacksBinary({ readings, holds, version: installed }: Inspection,
   return holds !== 'data' || installed !== version;
 }
 
-export function lacksImages({ readings, blueprint }: Inspection, version: string): boolean {
-  return blueprint.options.settings['air-gap'] && !readings.deliveredImages.startsWith(`${version} `);
+export function lacksImages({ readings, nodeSettings }: Inspection, version: string): boolean {
+  return nodeSettings.options.settings['air-gap'] && !readings.deliveredImages.startsWith(`${version} `);
 }
 
 function deliveries(inspection: Inspection, version: string): Difference[] {
@@ -70,9 +70,9 @@ function deliveries(inspection: Inspection, version: string): Difference[] {
   ].map((what) => ({ what, effect: 'restart', needsDelivery: true }));
 }
 
-function irreversible({ blueprint, marker, network, secrets, holds }: Inspection): Difference[] {
-  const isSettled = marker?.role === blueprint.node.role && (marker.joined || holds === 'data');
-  const changed = conflicts(blueprint, isSettled ? marker.fixed : {}, secrets);
+function irreversible({ nodeSettings, marker, network, secrets, holds }: Inspection): Difference[] {
+  const isSettled = marker?.role === nodeSettings.node.role && (marker.joined || holds === 'data');
+  const changed = conflicts(nodeSettings, isSettled ? marker.fixed : {}, secrets);
 
   // A control plane's address is part of its membership in etcd.
   const moved =
@@ -84,10 +84,10 @@ function irreversible({ blueprint, marker, network, secrets, holds }: Inspection
 }
 
 function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
-  const { blueprint, network, readings, files, running, marker, certificateDaysLeft: days } = inspection;
-  const wanted = renderFiles({ blueprint, attachment: network, assignment, currentSeed: seedIn(files) });
+  const { nodeSettings, network, readings, files, running, marker, certificateDaysLeft: days } = inspection;
+  const wanted = renderFiles({ nodeSettings, attachment: network, assignment, currentSeed: seedIn(files) });
   const { write, remove } = changedPaths(files, wanted);
-  const loadedAtStart = [paths.CONFIG, paths.REGISTRIES, paths.unitOf(blueprint.node.role)];
+  const loadedAtStart = [paths.CONFIG, paths.REGISTRIES, paths.unitOf(nodeSettings.node.role)];
   // A node that cannot get in may be held up by what it was told about joining.
   if (marker?.joined && !running) loadedAtStart.push(paths.JOIN);
 
@@ -112,7 +112,7 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
     differences.push({
       what: `a certificate ${expiryIn(days)}`,
       effect: 'restart',
-      lapses: true,
+      isCausedByTime: true,
     });
   }
   if (!inspection.enabled) differences.push({ what: 'the service is not enabled', effect: 'live' });

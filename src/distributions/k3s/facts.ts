@@ -1,6 +1,6 @@
 import type { Facts } from '../../cluster/distribution.ts';
 import { vipAnnouncedBy } from '../../cluster/spec.ts';
-import { wearOf } from '../../cluster/wear.ts';
+import { hostWarningsOf } from '../../cluster/host-warnings.ts';
 import { brokenNeeds, choresOf } from './chores.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
@@ -10,9 +10,9 @@ import { cautionsOf, overridesOf } from './preflight.ts';
 
 /** An inspection, in the terms that the plan has for every distribution. */
 export function factsOf(inspection: Inspection): Facts {
-  const { blueprint, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
+  const { nodeSettings, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
     inspection;
-  const announcesVip = vipAnnouncedBy(blueprint.cluster, blueprint.node) !== undefined;
+  const announcesVip = vipAnnouncedBy(nodeSettings.cluster, nodeSettings.node) !== undefined;
   const diskUse = [...readings.diskUse.matchAll(/^ *(\d+)% (.+)$/gm)].map(([, percent, mount = '']) => ({
     mount,
     percent: Number(percent),
@@ -26,7 +26,11 @@ export function factsOf(inspection: Inspection): Facts {
     subnets: network.subnets,
     cautions: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
     overrides: overridesOf(inspection),
-    wear: wearOf(diskUse, installedAs === 'control-plane' ? readings.authority : '', 'k3s certificate rotate-ca'),
+    hostWarnings: hostWarningsOf(
+      diskUse,
+      installedAs === 'control-plane' ? readings.authority : '',
+      'k3s certificate rotate-ca',
+    ),
     chores: choresOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),
     vipAnswers: readings.vipAnswers !== '',

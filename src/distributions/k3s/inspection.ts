@@ -7,7 +7,7 @@ import { structured } from '../../system/fields.ts';
 import { DAY_MS } from '../../system/text.ts';
 import { certificatesIn } from '../../system/tls.ts';
 import { fixedAsFound, foreignOf } from './adoption.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { readMarker, type K3sMarker } from './marker.ts';
 import { chooseNetwork, type Network } from './network.ts';
 import * as paths from './paths.ts';
@@ -22,7 +22,7 @@ export interface Inspection
       Facts,
       'holds' | 'installedAs' | 'authority' | 'secrets' | 'version' | 'running' | 'foreign' | 'fixed' | 'loneDatastore'
     > {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly marker: K3sMarker | undefined;
   readonly network: Network;
   readonly enabled: boolean;
@@ -34,7 +34,7 @@ export interface Inspection
 /** When the probe was sent and when it was back, by the runner's clock. */
 export type Span = readonly [sentMs: number, answeredMs: number];
 
-export function inspect(blueprint: Blueprint, probe: Probe, [sentMs, answeredMs]: Span): Inspection {
+export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answeredMs]: Span): Inspection {
   const { readings, files } = probe;
   const written = readMarker(files.get(paths.MARKER)?.content);
   const installedAs = installedRole(probe);
@@ -47,9 +47,9 @@ export function inspect(blueprint: Blueprint, probe: Probe, [sentMs, answeredMs]
   const strangerRole = holds !== 'nothing' && !marker ? installedAs : undefined;
   return {
     ...probe,
-    blueprint,
+    nodeSettings,
     marker,
-    network: chooseNetwork(blueprint, readings, marker),
+    network: chooseNetwork(nodeSettings, readings, marker),
     holds,
     installedAs: marker?.role ?? installedAs,
     foreign: strangerRole && foreignOf(probe, strangerRole),

@@ -7,14 +7,14 @@ import {
   type Observation,
   type Secrets,
 } from '../../cluster/distribution.ts';
-import { SWAPPED } from '../../cluster/plan/ways-out.ts';
+import { SWAPPED } from '../../cluster/plan/hints.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
 import { hostPort } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
-import { briefly } from '../../system/wait.ts';
-import { blueprintOf, type K3sOptions } from './blueprint.ts';
+import { withShortTimeout } from '../../system/wait.ts';
+import { nodeSettingsOf, type K3sOptions } from './node-settings.ts';
 import { conflicts } from './compare.ts';
 import { factsOf } from './facts.ts';
 import { inspect } from './inspection.ts';
@@ -47,11 +47,11 @@ export class K3s implements Distribution {
 
   async observe(node: NodeSpec): Promise<Observation> {
     const { ssh, run } = this.services;
-    const blueprint = blueprintOf(this.cluster, this.options, node);
+    const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
     const sentMs = Date.now();
     let output: string;
     try {
-      output = await ssh.run(node, { script: probeScript(blueprint) }, briefly(run).timeoutMs);
+      output = await ssh.run(node, { script: probeScript(nodeSettings) }, withShortTimeout(run).timeoutMs);
     } catch (error) {
       return { absence: this.absenceFrom(error, node) };
     }
@@ -60,7 +60,7 @@ export class K3s implements Distribution {
     if (isFromNewerRelease(probe.files.get(MARKER)?.content)) {
       return { absence: SET_UP_BY_NEWER_RELEASE };
     }
-    const inspection = inspect(blueprint, probe, [sentMs, Date.now()]);
+    const inspection = inspect(nodeSettings, probe, [sentMs, Date.now()]);
     this.concealed(inspection.secrets ?? {});
     return { facts: factsOf(inspection), handle: new K3sNode(inspection, this.services) };
   }
@@ -71,11 +71,11 @@ export class K3s implements Distribution {
   }
 
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[] {
-    const blueprints = this.cluster.nodes
+    const allNodeSettings = this.cluster.nodes
       .filter(({ role }) => role === 'control-plane')
-      .map((node) => blueprintOf(this.cluster, this.options, node));
+      .map((node) => nodeSettingsOf(this.cluster, this.options, node));
     // Each node has a data folder of its own, which the snapshot knows nothing of.
-    return unique(blueprints.flatMap((blueprint) => conflicts(blueprint, fixed, secrets))).filter(
+    return unique(allNodeSettings.flatMap((nodeSettings) => conflicts(nodeSettings, fixed, secrets))).filter(
       (key) => key !== 'data-dir',
     );
   }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { canonical, contains, familyOf, networkOf } from '../../system/address.ts';
 import { isDefined } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import type { K3sMarker } from './marker.ts';
 import type { Readings } from './probe.ts';
 import type { Attachment } from './render.ts';
@@ -41,8 +41,8 @@ export interface Network extends Attachment {
   readonly problem?: string;
 }
 
-export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: K3sMarker | undefined): Network {
-  const { cluster, node } = blueprint;
+export function chooseNetwork(nodeSettings: NodeSettings, readings: Readings, marker: K3sMarker | undefined): Network {
+  const { cluster, node } = nodeSettings;
   const addresses = hostAddresses(readings);
   const unusable = (problem: string): Network => {
     return { nodeIps: [node.nodeIp ?? node.address], interface: '', subnets: [], addresses, problem };
@@ -55,7 +55,7 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
   const where = node.interface ? `the interface ${name ?? mac ?? ''}` : 'the host';
   const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
 
-  const anchor = chooseAnchor(blueprint, readings, marker, eligible);
+  const anchor = chooseAnchor(nodeSettings, readings, marker, eligible);
   if (!anchor) {
     return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
   }
@@ -78,7 +78,7 @@ export function chooseNetwork(blueprint: Blueprint, readings: Readings, marker: 
 }
 
 function chooseAnchor(
-  { cluster: { vip }, node }: Blueprint,
+  { cluster: { vip }, node }: NodeSettings,
   readings: Readings,
   marker: K3sMarker | undefined,
   eligible: readonly HostAddress[],

@@ -15,7 +15,7 @@ import type { Run } from '../../system/run.ts';
 import type { SshPool } from '../../system/ssh/pool.ts';
 import type { RootScript } from '../../system/ssh/root-script.ts';
 import { sha256 } from '../../system/text.ts';
-import { Hopeless } from '../../system/wait.ts';
+import { PermanentError } from '../../system/wait.ts';
 import { accessFrom } from './access.ts';
 import { clearedEnvironment } from './adoption.ts';
 import { choresOf } from './chores.ts';
@@ -56,7 +56,7 @@ export class K3sNode implements NodeHandle {
   constructor(inspection: Inspection, services: Services) {
     this.inspection = inspection;
     this.services = services;
-    this.role = inspection.installedAs ?? inspection.blueprint.node.role;
+    this.role = inspection.installedAs ?? inspection.nodeSettings.node.role;
     this.files = inspection.files;
     this.surveyedCredentials = inspection.readings;
   }
@@ -96,16 +96,16 @@ export class K3sNode implements NodeHandle {
   }
 
   async configure(assignment: Assignment, firstStart?: FirstStart): Promise<void> {
-    const { blueprint, network, enabled } = this.inspection;
+    const { nodeSettings, network, enabled } = this.inspection;
     const rendered = renderFiles({
-      blueprint,
+      nodeSettings,
       attachment: network,
       assignment,
       firstStart,
       currentSeed: seedIn(this.files),
     });
     const wanted = new Map([...rendered, ...clearedEnvironment(this.inspection)]);
-    const before = firstStart && this.role === 'control-plane' ? [scripts.makeDataFolder(blueprint.dataDir)] : [];
+    const before = firstStart && this.role === 'control-plane' ? [scripts.makeDataFolder(nodeSettings.dataDir)] : [];
     // Without data or a server to join, a reboot before the reset would have it start a cluster of its own.
     await this.write(wanted, before, enabled || firstStart === 'reset' ? [] : [scripts.enable(this.role)]);
   }
@@ -131,7 +131,7 @@ export class K3sNode implements NodeHandle {
     const service = paths.serviceOf(this.role);
     this.access = undefined;
     if (Number(property('NRestarts')) >= MOST_FAILED_STARTS) {
-      throw new Hopeless(`${service} keeps exiting as it starts.`);
+      throw new PermanentError(`${service} keeps exiting as it starts.`);
     }
     const message = `${service} is ${property('ActiveState')} (${property('SubState')})`;
     throw property('SubState') === 'start' ? new StillStarting(message) : new Error(message);
@@ -143,13 +143,13 @@ export class K3sNode implements NodeHandle {
 
   async controlPlane(): Promise<ControlPlaneAccess> {
     if (this.access) return this.access;
-    const { blueprint, network } = this.inspection;
+    const { nodeSettings, network } = this.inspection;
     const [nodeIp] = network.nodeIps;
-    const readings = this.surveyedCredentials ?? parseProbe(await this.ask(credentialsScript(blueprint))).readings;
+    const readings = this.surveyedCredentials ?? parseProbe(await this.ask(credentialsScript(nodeSettings))).readings;
     this.surveyedCredentials = undefined;
     const route = {
       nodeIp,
-      dial: (port: number) => this.services.ssh.dialFrom(blueprint.node, { address: nodeIp, port }),
+      dial: (port: number) => this.services.ssh.dialFrom(nodeSettings.node, { address: nodeIp, port }),
     };
     return (this.access = accessFrom(readings, route, this.services.run));
   }
@@ -184,7 +184,7 @@ export class K3sNode implements NodeHandle {
 
   async reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void> {
     await this.configure(assignment, 'reset');
-    const script = `${scripts.stop(this.role)}\n${datastore.reset(this.inspection.blueprint.dataDir, snapshot && sha256(snapshot))}`;
+    const script = `${scripts.stop(this.role)}\n${datastore.reset(this.inspection.nodeSettings.dataDir, snapshot && sha256(snapshot))}`;
     await this.work({ script, input: () => Readable.from(snapshot ?? []) });
   }
 
@@ -211,11 +211,11 @@ export class K3sNode implements NodeHandle {
   }
 
   private ask(script: string): Promise<string> {
-    return this.services.ssh.run(this.inspection.blueprint.node, { script }, COMMAND_TIMEOUT_MS);
+    return this.services.ssh.run(this.inspection.nodeSettings.node, { script }, COMMAND_TIMEOUT_MS);
   }
 
   /** For what takes as long as the host or the network makes it. */
   private work(script: RootScript): Promise<string> {
-    return this.services.ssh.run(this.inspection.blueprint.node, script, this.services.run.timeoutMs);
+    return this.services.ssh.run(this.inspection.nodeSettings.node, script, this.services.run.timeoutMs);
   }
 }

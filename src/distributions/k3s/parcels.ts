@@ -11,14 +11,16 @@ export interface Parcel extends Pick<Upload, 'path' | 'mode' | 'receipt'> {
   readonly afterwards?: string;
 }
 
-export function parcelsFor({ blueprint, readings }: Inspection, version: string): Parcel[] {
+export function parcelsFor({ nodeSettings, readings }: Inspection, version: string): Parcel[] {
   const architecture = architectureOf(readings.machine.trim());
   if (!architecture) throw new Error(`there is no k3s for ${readings.machine.trim()}`);
   const binary = { path: paths.BINARY, mode: '755', receipt: paths.DELIVERED_BINARY, afterwards: FINISH_BINARY };
-  const images = { path: paths.imagesOf(blueprint.dataDir), mode: '644', receipt: paths.DELIVERED_IMAGES };
+  const images = { path: paths.imagesOf(nodeSettings.dataDir), mode: '644', receipt: paths.DELIVERED_IMAGES };
   // The images go first, so that a node which has the new binary also has what that needs.
   return [
-    ...(blueprint.options.settings['air-gap'] ? [{ ...images, artifact: imageArchiveOf(version, architecture) }] : []),
+    ...(nodeSettings.options.settings['air-gap']
+      ? [{ ...images, artifact: imageArchiveOf(version, architecture) }]
+      : []),
     { ...binary, artifact: binaryOf(version, architecture) },
   ];
 }

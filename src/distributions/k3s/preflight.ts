@@ -22,10 +22,10 @@ const architecture: Check = ({ readings }) =>
 const systemd: Check = ({ readings }) =>
   readings.systemd ? undefined : 'it does not run systemd. Use Debian, Ubuntu, Raspberry Pi OS or the RHEL family.';
 
-const disk: Check = ({ readings, blueprint }) => {
+const disk: Check = ({ readings, nodeSettings }) => {
   const freeGib = Number(/\d+/.exec(readings.freeKib)?.[0]) / 1024 ** 2;
   return freeGib < LEAST_FREE_GIB
-    ? `its disk has ${freeGib.toFixed(1)} GiB free for ${blueprint.dataDir}, and k3s needs ${LEAST_FREE_GIB}. Make room.`
+    ? `its disk has ${freeGib.toFixed(1)} GiB free for ${nodeSettings.dataDir}, and k3s needs ${LEAST_FREE_GIB}. Make room.`
     : undefined;
 };
 
@@ -39,8 +39,8 @@ const cgroupControllers: Check = ({ readings: { cgroupsV1, cgroupsV2, piBootFile
   return `its cgroups lack ${andList(missing)}. Add "cgroup_memory=1 ${flags}" to ${place}, and reboot.`;
 };
 
-const cgroupVersion: Check = ({ readings, blueprint }, version) => {
-  const allowed = String(blueprint.config['kubelet-arg']).includes('fail-cgroupv1=false');
+const cgroupVersion: Check = ({ readings, nodeSettings }, version) => {
+  const allowed = String(nodeSettings.config['kubelet-arg']).includes('fail-cgroupv1=false');
   if (readings.cgroupsV2 || allowed || semver.lt(version, FIRST_VERSION_WITHOUT_CGROUP_V1)) return undefined;
   return (
     `it uses cgroup v1, which k3s ${version} refuses. Boot it with systemd.unified_cgroup_hierarchy=1, ` +
@@ -60,9 +60,9 @@ const clock: Check = ({ clockSkewSeconds: skew }) =>
       'so certificates may be rejected. Run `timedatectl set-ntp true` on whichever is wrong.'
     : undefined;
 
-const ports: Check = ({ readings, blueprint, holds }) => {
+const ports: Check = ({ readings, nodeSettings, holds }) => {
   const listeners = readings.listeners.split('\n');
-  const taken = (holds === 'nothing' ? PORTS[blueprint.node.role] : []).flatMap((port) => {
+  const taken = (holds === 'nothing' ? PORTS[nodeSettings.node.role] : []).flatMap((port) => {
     const listener = listeners.find((line) => line.split(/\s+/)[3]?.endsWith(`:${port}`));
     return listener ? [`port ${port} is in use by ${/"([^"]+)"/.exec(listener)?.[1] ?? 'another program'}`] : [];
   });
@@ -87,7 +87,7 @@ const cloudSetup: Check = ({ readings }) =>
     : undefined;
 
 const selinux: Check = (inspection) =>
-  needsSelinuxPolicy(inspection) && !inspection.blueprint.options.online
+  needsSelinuxPolicy(inspection) && !inspection.nodeSettings.options.online
     ? 'SELinux is enforcing, and with mirror or air-gap its policy for k3s cannot be fetched. Install k3s-selinux there.'
     : undefined;
 

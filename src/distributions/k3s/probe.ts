@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { API_PORT, ROLES } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import * as paths from './paths.ts';
 import type { NodeFile, NodeFiles } from './render.ts';
 import { digestCommand } from './unit.ts';
@@ -11,7 +11,7 @@ import { digestCommand } from './unit.ts';
 function readingsFor({
   cluster: { vip, hostNeeds, volumeFolders },
   node: { role },
-}: Blueprint): typeof READINGS & Record<NodeReading, string> {
+}: NodeSettings): typeof READINGS & Record<NodeReading, string> {
   const service = `${paths.serviceOf(role)}.service`;
   return {
     ...READINGS,
@@ -100,11 +100,11 @@ export interface Probe {
 
 /** Knocks only on a VIP that is new to this node, and on its own link. */
 function vipCheck(address: string): string {
-  const [known, knock] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${API_PORT}`];
+  const [known, probePort] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${API_PORT}`];
   // A refusal is an answer too, and a machine behind a firewall still shows in the neighbour table.
   return sh`! grep -qF ${known} ${paths.MARKER} || exit
 ! ip route get ${address} | grep -qw via || exit
-said=$(timeout 1 bash -c ${knock} 2>&1) && echo yes
+said=$(timeout 1 bash -c ${probePort} 2>&1) && echo yes
 { echo "$said"; ip neighbour show to ${address}; } | grep -E 'refused|REACHABLE'`;
 }
 
@@ -128,9 +128,9 @@ ${reports.join('\n')}
 `;
 }
 
-export function probeScript(blueprint: Blueprint): string {
+export function probeScript(nodeSettings: NodeSettings): string {
   const files = ROLES.flatMap((role) => [paths.unitOf(role), paths.environmentOf(role), paths.uninstallerOf(role)]);
-  return `${script(blueprint.dataDir, readingsFor(blueprint))}
+  return `${script(nodeSettings.dataDir, readingsFor(nodeSettings))}
 for file in ${[paths.MARKER, paths.CONFIG, `${paths.DROP_INS}/*.y*ml`, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
   ${paths.manifestOf('"$data"', '*')}; do
   [ ! -f "$file" ] || { report "$(stat -L -c %a "$file"):$file"; cat "$file"; }
@@ -138,7 +138,7 @@ done
 `;
 }
 
-export function credentialsScript({ dataDir }: Blueprint): string {
+export function credentialsScript({ dataDir }: NodeSettings): string {
   return script(dataDir, CREDENTIALS);
 }
 

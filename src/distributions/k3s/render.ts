@@ -5,7 +5,7 @@ import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distri
 import { API_PORT, formatTaint, vipAnnouncedBy } from '../../cluster/spec.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { interfaceSlug, kubeVipAccess, kubeVipDaemonSet } from './kube-vip.ts';
 import { formatMarker, MARKER_FORMAT } from './marker.ts';
 import * as paths from './paths.ts';
@@ -30,7 +30,7 @@ export interface Attachment {
 }
 
 export interface Rendering {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly attachment: Attachment;
   readonly assignment: Assignment;
   readonly firstStart?: FirstStart | undefined;
@@ -39,7 +39,7 @@ export interface Rendering {
 }
 
 export function renderFiles(rendering: Rendering): NodeFiles {
-  const { cluster, node, options, dataDir } = rendering.blueprint;
+  const { cluster, node, options, dataDir } = rendering.nodeSettings;
   const { registries } = options.settings;
   const vip = vipAnnouncedBy(cluster, node);
   const { interface: link } = rendering.attachment;
@@ -62,8 +62,8 @@ export function renderFiles(rendering: Rendering): NodeFiles {
 }
 
 /** By the names under which the user sets them. */
-export function fixedSettings(blueprint: Blueprint, inherited: FixedSettings): Record<string, string> {
-  const { cluster, node, config, dataDir } = blueprint;
+export function fixedSettings(nodeSettings: NodeSettings, inherited: FixedSettings): Record<string, string> {
+  const { cluster, node, config, dataDir } = nodeSettings;
   if (node.role === 'worker') return { 'data-dir': dataDir };
   return {
     'data-dir': dataDir,
@@ -71,17 +71,17 @@ export function fixedSettings(blueprint: Blueprint, inherited: FixedSettings): R
     'service-cidr': cluster.serviceCidrs.join(','),
     cni: cluster.cni,
     ...(cluster.cni === 'flannel' && { 'flannel-backend': String(config['flannel-backend'] ?? 'vxlan') }),
-    'secrets-encryption': String(encryptsSecrets(blueprint, inherited)),
+    'secrets-encryption': String(encryptsSecrets(nodeSettings, inherited)),
   };
 }
 
 /** An adopted cluster may have been made without. */
-function encryptsSecrets({ config }: Blueprint, inherited: FixedSettings): boolean {
+function encryptsSecrets({ config }: NodeSettings, inherited: FixedSettings): boolean {
   return String(config['secrets-encryption'] ?? inherited['secrets-encryption']) !== 'false';
 }
 
-function marker({ blueprint, attachment, assignment, firstStart }: Rendering): string {
-  const { cluster, node } = blueprint;
+function marker({ nodeSettings, attachment, assignment, firstStart }: Rendering): string {
+  const { cluster, node } = nodeSettings;
   return formatMarker({
     format: MARKER_FORMAT,
     cluster: cluster.name,
@@ -91,12 +91,12 @@ function marker({ blueprint, attachment, assignment, firstStart }: Rendering): s
     nodeIp: attachment.nodeIps[0],
     secondIp: attachment.nodeIps[1],
     joined: firstStart === undefined,
-    fixed: fixedSettings(blueprint, assignment.fixed),
+    fixed: fixedSettings(nodeSettings, assignment.fixed),
   });
 }
 
-function config({ blueprint, attachment, assignment }: Rendering): object {
-  const { cluster, node } = blueprint;
+function config({ nodeSettings, attachment, assignment }: Rendering): object {
+  const { cluster, node } = nodeSettings;
   // k3s adds the node's own addresses by itself. The listed one may be a name, which a kubeconfig can fall back on.
   const listedAddress = attachment.nodeIps.includes(node.address) ? undefined : node.address;
   const names = unique([cluster.vip?.address, ...cluster.apiNames, listedAddress].filter(isDefined)).sort();
@@ -109,24 +109,24 @@ function config({ blueprint, attachment, assignment }: Rendering): object {
     ...(node.role === 'control-plane' && {
       'cluster-cidr': cluster.podCidrs.join(','),
       'service-cidr': cluster.serviceCidrs.join(','),
-      'secrets-encryption': encryptsSecrets(blueprint, assignment.fixed),
+      'secrets-encryption': encryptsSecrets(nodeSettings, assignment.fixed),
       ...(names.length > 0 && { 'tls-san': names }),
     }),
-    ...mergeConfigs(blueprint.config, forCloudProvider(blueprint, attachment)),
+    ...mergeConfigs(nodeSettings.config, forCloudProvider(nodeSettings, attachment)),
   };
 }
 
 /** Only the hypervisor's VMs wait for its controller. k3s then passes a pair of addresses on to no kubelet. */
-function forCloudProvider({ cluster, node }: Blueprint, { nodeIps }: Attachment): K3sConfig {
+function forCloudProvider({ cluster, node }: NodeSettings, { nodeIps }: Attachment): K3sConfig {
   if (!cluster.disabled.includes('cloud-controller') || !node.machine) return {};
   return { 'kubelet-arg': ['cloud-provider=external', ...(nodeIps.length > 1 ? [`node-ip=${nodeIps.join()}`] : [])] };
 }
 
 /** `cluster-init` and the taints are there for the first start alone. */
 function joining(rendering: Rendering): object {
-  const { blueprint, assignment, firstStart } = rendering;
+  const { nodeSettings, assignment, firstStart } = rendering;
   const { authority, secrets } = assignment;
-  const { role, taints } = blueprint.node;
+  const { role, taints } = nodeSettings.node;
   const isAlone = firstStart === 'found' || firstStart === 'reset';
   const token = (user: 'server' | 'node', password = ''): string =>
     authority === undefined || isAlone ? password : secureToken(authority, user, password);

@@ -4,7 +4,7 @@ import { ApiError, type KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { describeReference, isKubeObject, locator, referenceTo, type KubeObject } from '../../cluster/api/objects.ts';
 import type { BuiltIns } from '../../cluster/distribution.ts';
 import { covers, differingFields, ownPart } from '../../cluster/platform/fields.ts';
-import { Hopeless } from '../../system/wait.ts';
+import { PermanentError } from '../../system/wait.ts';
 import { desiredObject } from './manifest-objects.ts';
 import type { NodeApi } from './talosctl.ts';
 
@@ -66,7 +66,7 @@ async function write(api: KubernetesApi, update: Update): Promise<void> {
     if (!(error instanceof ApiError)) throw error;
     // The API's own words would quote values.
     throw error.status === 422
-      ? new Hopeless(
+      ? new PermanentError(
           `${nameOf(update)} cannot be changed in place to what its manifest says. Correct the manifest, or make the object anew from it.`,
         )
       : new Error(`the Kubernetes API answered ${error.status} for ${nameOf(update)}`);

@@ -1,7 +1,7 @@
 // One node's image and configuration, from the settings and from what the machine has.
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { configChanges, configDifference, conflicts, imageDifferences, needsBoot, obstacles } from './compare.ts';
 import { parseDocuments } from './documents.ts';
 import { installerOf, type Build, type Factory } from './factory.ts';
@@ -16,7 +16,7 @@ import { unstatedKeys } from './unstated.ts';
 import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
 
 export interface Subject {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly inspection: Inspection;
   readonly attachment: Choice<Attachment>;
   readonly machine: Machine;
@@ -25,15 +25,15 @@ export interface Subject {
 }
 
 /** Without a version in the settings, a node keeps its own, and a new one gets the cluster's. */
-export async function buildFor({ blueprint, inspection, factory }: Subject, { fixed }: Assignment): Promise<Build> {
+export async function buildFor({ nodeSettings, inspection, factory }: Subject, { fixed }: Assignment): Promise<Build> {
   const { image, configured, systemDisk } = inspection;
   const installed = systemDisk && !talosProblem(image.version) ? image.version : PINNED_TALOS;
-  const version = blueprint.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed));
+  const version = nodeSettings.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed));
   return {
     version,
     platform: image.platform,
-    secureBoot: blueprint.secureBoot ?? image.secureBoot,
-    schematic: await factory.schematicFor(blueprint, image, version),
+    secureBoot: nodeSettings.secureBoot ?? image.secureBoot,
+    schematic: await factory.schematicFor(nodeSettings, image, version),
   };
 }
 
@@ -50,13 +50,13 @@ async function renderingFor(
   assignment: Assignment,
   mark: RestoreMark | undefined,
 ): Promise<Rendering> {
-  const { blueprint, inspection, attachment } = subject;
-  const disk = chooseDisk(blueprint, inspection);
+  const { nodeSettings, inspection, attachment } = subject;
+  const disk = chooseDisk(nodeSettings, inspection);
   if (!attachment.chosen || !disk.chosen) throw new Error(attachment.problem ?? disk.problem);
   const build = await buildFor(subject, assignment);
   const { platform, version } = inspection.image;
   return {
-    blueprint,
+    nodeSettings,
     assignment,
     attachment: attachment.chosen,
     platform,
@@ -68,8 +68,8 @@ async function renderingFor(
   };
 }
 
-export function unfitness({ blueprint, inspection, attachment }: Subject): string[] {
-  return [attachment.problem, chooseDisk(blueprint, inspection).problem].flatMap((problem) => problem ?? []);
+export function unfitness({ nodeSettings, inspection, attachment }: Subject): string[] {
+  return [attachment.problem, chooseDisk(nodeSettings, inspection).problem].flatMap((problem) => problem ?? []);
 }
 
 /** `target` is the version of Kubernetes that it is to have in the end. */
@@ -93,16 +93,16 @@ export async function differencesOf(
 }
 
 async function configDifferences(
-  { blueprint, inspection: { configured }, machine, generator }: Subject,
+  { nodeSettings, inspection: { configured }, machine, generator }: Subject,
   rendering: Rendering,
 ): Promise<Difference[]> {
   const config = await generator.config(rendering);
   if (!configured) return [];
   const { active, persistent } = configured;
-  const immutable = conflicts(blueprint.cluster, isControlPlane(active) ? fixedAsFound(active) : {});
+  const immutable = conflicts(nodeSettings.cluster, isControlPlane(active) ? fixedAsFound(active) : {});
   if (immutable.length > 0) return immutable.map((what) => ({ what, effect: 'immutable' }));
   // A node that changes its role is wiped first.
-  if (isControlPlane(active) !== (blueprint.node.role === 'control-plane')) return [];
+  if (isControlPlane(active) !== (nodeSettings.node.role === 'control-plane')) return [];
 
   const wanted = parseDocuments(config);
   const changes = configChanges(active, wanted);

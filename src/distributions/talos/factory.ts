@@ -7,8 +7,8 @@ import { isUrl, locate } from '../../system/downloads/source.ts';
 import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
 import { nearest } from '../../system/text.ts';
-import { briefly, Hopeless, waitFor, within } from '../../system/wait.ts';
-import type { Blueprint } from './blueprint.ts';
+import { withShortTimeout, PermanentError, waitFor, within } from '../../system/wait.ts';
+import type { NodeSettings } from './node-settings.ts';
 import type { Image } from './inspection.ts';
 
 const HOST = 'factory.talos.dev';
@@ -65,7 +65,7 @@ export class Factory {
 
   /** A node keeps the schematic that it runs, with its overlay and kernel arguments, as far as the settings allow. */
   async schematicFor(
-    { schematic, extensions, neededExtensions }: Blueprint,
+    { schematic, extensions, neededExtensions }: NodeSettings,
     running: Image | undefined,
     version: string,
   ): Promise<string> {
@@ -128,7 +128,7 @@ export class Factory {
     const key = url + (body ?? '');
     const answer =
       this.answers.get(key) ??
-      waitFor(briefly(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
+      waitFor(withShortTimeout(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
     this.answers.set(key, answer);
     return answer;
   }
@@ -142,7 +142,7 @@ export class Factory {
       const [status = 0, text] = [response.message.statusCode, await response.readBody()];
       if (status < 300) return text;
       const message = `the Image Factory answered ${status} for ${url}: ${text.trim().slice(0, 300)}`;
-      throw status >= 500 || status === 429 ? new Error(message) : new Hopeless(message);
+      throw status >= 500 || status === 429 ? new Error(message) : new PermanentError(message);
     };
     return within(REQUEST_TIMEOUT_MS, this.run.signal, exchange()).finally(() => client.dispose());
   }

@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { EMPTY_HOST, type Facts, type RestoreMark } from '../../cluster/distribution.ts';
-import { wearOf } from '../../cluster/wear.ts';
-import type { Blueprint } from './blueprint.ts';
+import { hostWarningsOf } from '../../cluster/host-warnings.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
@@ -15,7 +15,7 @@ const NO_DISK_USE =
   'it did not tell how full its disks are, as happens while a network mount on it hangs. Check that its NFS servers are up.';
 
 interface Observed {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly inspection: Inspection;
   readonly attachment: Pick<Attachment, 'nodeIp' | 'subnet'>;
   readonly bundle: string;
@@ -24,7 +24,7 @@ interface Observed {
 }
 
 /** An inspection, in the terms that the plan has for every distribution. */
-export function factsOf({ blueprint, inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
+export function factsOf({ nodeSettings, inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
   const { hostName, uuid, links, configured, image } = inspection;
   const host = {
     hostName,
@@ -44,7 +44,7 @@ export function factsOf({ blueprint, inspection, attachment: { nodeIp, subnet },
   return {
     ...{ ...empty, holds, bootLog, running, marker, volumeFaults, touched: true },
     vips: declaredVips(active),
-    addressLoss: addressLossOf({ blueprint, inspection }, nodeIp),
+    addressLoss: addressLossOf({ nodeSettings, inspection }, nodeIp),
     cautions: diskUse ? [] : [NO_DISK_USE],
     installedAs: controls ? 'control-plane' : 'worker',
     foreign: marker ? undefined : { name: hostName.toLowerCase(), obstacles: [] },
@@ -54,7 +54,11 @@ export function factsOf({ blueprint, inspection, attachment: { nodeIp, subnet },
     secrets: { bundle },
     version: kubernetesOf(active),
     founding: holds === 'unfinished',
-    wear: wearOf(diskUse ?? [], controls ? authorities.map((one) => atob(one)).join('') : '', 'talosctl rotate-ca'),
+    hostWarnings: hostWarningsOf(
+      diskUse ?? [],
+      controls ? authorities.map((one) => atob(one)).join('') : '',
+      'talosctl rotate-ca',
+    ),
   };
 }
 

@@ -1,7 +1,7 @@
 // Whole configurations, made by talosctl from the secrets, this tool's patch and the user's.
 import { stringify } from 'yaml';
 import { messageOf } from '../../system/errors.ts';
-import type { Patch } from './blueprint.ts';
+import type { Patch } from './node-settings.ts';
 import { parseDocuments, valueAt } from './documents.ts';
 import { endpointOf, patchesOf, type Rendering } from './render.ts';
 import type { Talosctl } from './talosctl.ts';
@@ -37,8 +37,8 @@ export class Generator {
 
   /** If Talos would refuse it, the error names the first patch after which it would. */
   async config(rendering: Rendering): Promise<string> {
-    const { blueprint, assignment, talosVersion } = rendering;
-    const { cluster, node } = blueprint;
+    const { nodeSettings, assignment, talosVersion } = rendering;
+    const { cluster, node } = nodeSettings;
     const type = node.role === 'worker' ? 'worker' : 'controlplane';
     const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
     const base = await this.generate([
@@ -61,9 +61,9 @@ export class Generator {
       const outcomes = await Promise.allSettled(all.map((_patch, index) => attempt(index + 1)));
       // A later patch may complete an earlier one, so the culprit is the one after which none has worked.
       const culprit = all[outcomes.findLastIndex(({ status }) => status === 'fulfilled') + 1];
-      const isBehind = blueprint.version !== undefined && seriesOf(blueprint.version) !== seriesOf(talosVersion);
+      const isBehind = nodeSettings.version !== undefined && seriesOf(nodeSettings.version) !== seriesOf(talosVersion);
       const hint = isBehind
-        ? `\nIt still runs ${talosVersion}. Add what only ${blueprint.version} knows after the upgrade.`
+        ? `\nIt still runs ${talosVersion}. Add what only ${nodeSettings.version} knows after the upgrade.`
         : '';
       throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${messageOf(error)}${hint}`, {
         cause: error,

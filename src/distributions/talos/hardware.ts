@@ -1,7 +1,7 @@
 // Which of a machine's disks and links the node uses. Neither is ever guessed.
 import { contains, familyOf, networkOf, withoutPrefix } from '../../system/address.ts';
 import { andList } from '../../system/text.ts';
-import { documentsOfUser, type Blueprint } from './blueprint.ts';
+import { documentsOfUser, type NodeSettings } from './node-settings.ts';
 import type { Disk, Inspection, Link } from './inspection.ts';
 import type { DiskSelector } from './settings.ts';
 import { virtualLinksIn } from './virtual-links.ts';
@@ -14,7 +14,7 @@ export interface Choice<T> {
   readonly problem?: string;
 }
 
-export function chooseDisk({ installDisk }: Blueprint, { disks, systemDisk }: Inspection): Choice<string> {
+export function chooseDisk({ installDisk }: NodeSettings, { disks, systemDisk }: Inspection): Choice<string> {
   const usable = disks.filter(
     (disk) => !disk.readonly && !disk.cdrom && !/^\/dev\/(loop|zram|dm-)/.test(disk.dev_path),
   );
@@ -59,9 +59,13 @@ export interface Attachment {
 }
 
 /** `reachedAt` is where it answers now, which in maintenance mode need not be where it will. */
-export function chooseAttachment(blueprint: Blueprint, { links }: Inspection, reachedAt: string): Choice<Attachment> {
-  const { node, network, cluster, loadBalancerCidrs } = blueprint;
-  const link = chooseLink(blueprint, links, reachedAt);
+export function chooseAttachment(
+  nodeSettings: NodeSettings,
+  { links }: Inspection,
+  reachedAt: string,
+): Choice<Attachment> {
+  const { node, network, cluster, loadBalancerCidrs } = nodeSettings;
+  const link = chooseLink(nodeSettings, links, reachedAt);
   const isOwn = (ip: string): boolean =>
     ip !== cluster.vip?.address && !loadBalancerCidrs.some((cidr) => contains(cidr, ip));
   const own = link?.cidrs.filter((cidr) => isOwn(withoutPrefix(cidr))) ?? [];
@@ -76,8 +80,8 @@ export function chooseAttachment(blueprint: Blueprint, { links }: Inspection, re
 }
 
 /** A link that the user's patches make comes first, since the node's address is about to move there. */
-function chooseLink(blueprint: Blueprint, links: readonly Link[], reachedAt: string): Link | undefined {
-  const { node } = blueprint;
+function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedAt: string): Link | undefined {
+  const { node } = nodeSettings;
   const { name, mac } = node.interface ?? {};
   const holding = (among: readonly Link[], ip: string | undefined): Link | undefined =>
     among.find(({ cidrs }) => cidrs.map(withoutPrefix).includes(ip ?? ''));
@@ -89,7 +93,7 @@ function chooseLink(blueprint: Blueprint, links: readonly Link[], reachedAt: str
     holding(eligible, reachedAt) ??
     (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
 
-  const planned = virtualLinksIn(documentsOfUser(blueprint)).map((link) => ({ ...link, mac: undefined }));
+  const planned = virtualLinksIn(documentsOfUser(nodeSettings)).map((link) => ({ ...link, mac: undefined }));
   // A bridge may in turn take over the bond.
   const topmost = (link: Link, rest = planned): Link => {
     const master = rest.find(({ members }) => members.includes(link.name));

@@ -1,5 +1,5 @@
 // Reads all that the plan needs to know of a Talos node, and changes nothing there.
-import type { DiskUse } from '../../cluster/wear.ts';
+import type { DiskUse } from '../../cluster/host-warnings.ts';
 import { canonical, withoutPrefix } from '../../system/address.ts';
 import { messageOf } from '../../system/errors.ts';
 import { readBootLog } from './boot-log.ts';

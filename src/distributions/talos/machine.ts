@@ -3,7 +3,7 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
-import { Hopeless, waitFor } from '../../system/wait.ts';
+import { PermanentError, waitFor } from '../../system/wait.ts';
 import { hasBootFailed, readBootLog } from './boot-log.ts';
 import { hasBooted, readConfigs, runningServices } from './inspection.ts';
 import { NodeApi, type Talosctl } from './talosctl.ts';
@@ -111,7 +111,7 @@ export class Machine {
         .catch((error: unknown) => {
           if (!messageOf(error).includes('etcd data directory is not empty')) throw error;
           if (snapshot) {
-            throw new Hopeless(
+            throw new PermanentError(
               'it has joined another control plane meanwhile. Stop that one, and run `restore` again.',
             );
           }
@@ -167,7 +167,9 @@ export class Machine {
       const log = await readBootLog(this.api);
       const quoted = `The end of its boot log:\n${log.replace(/^/gm, '  ')}`;
       if (!hasBootFailed(log)) throw new Error(`it is still booting\n${quoted}`);
-      throw new Hopeless(`its boot has failed. Correct its configuration in the settings, and run again.\n${quoted}`);
+      throw new PermanentError(
+        `its boot has failed. Correct its configuration in the settings, and run again.\n${quoted}`,
+      );
     });
   }
 

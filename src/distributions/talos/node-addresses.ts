@@ -1,7 +1,7 @@
 // Which of a machine's addresses the kubelet and etcd may take. Left alone, Talos takes the lowest, which may be
 // another link's, or a Service's that kube-vip has put there.
 import { familyOf, overlap, type Family } from '../../system/address.ts';
-import { documentsOfUser, type Blueprint } from './blueprint.ts';
+import { documentsOfUser, type NodeSettings } from './node-settings.ts';
 import { valueAt } from './documents.ts';
 
 const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
@@ -17,46 +17,46 @@ const alone = (ip: string): string => `${ip}/${familyOf(ip) === 'IPv6' ? 128 : 3
 const everyAddress = (family: Family | undefined): string => (family === 'IPv6' ? '::/0' : '0.0.0.0/0');
 const asCidr = (subnet: string): string => (subnet.includes('/') ? subnet : alone(subnet));
 
-function fixedIpOf({ cluster, node, isLeased }: Blueprint): string | undefined {
+function fixedIpOf({ cluster, node, isLeased }: NodeSettings): string | undefined {
   const isUsable = !isLeased && cluster.podCidrs.map(familyOf).includes(familyOf(node.address));
   return node.nodeIp ?? (isUsable ? node.address : undefined);
 }
 
 /** With two families, the kubelet needs an address of each, and the API server advertises the first. */
-export function kubeletFilter(blueprint: Blueprint): SubnetFilter {
-  const families = blueprint.cluster.podCidrs.map(familyOf);
-  const fixedIp = fixedIpOf(blueprint);
-  if (!fixedIp) return withoutServices(blueprint, KUBELET, families);
+export function kubeletFilter(nodeSettings: NodeSettings): SubnetFilter {
+  const families = nodeSettings.cluster.podCidrs.map(familyOf);
+  const fixedIp = fixedIpOf(nodeSettings);
+  if (!fixedIp) return withoutServices(nodeSettings, KUBELET, families);
   const open = families.filter((family) => family !== familyOf(fixedIp)).map(everyAddress);
   const isSecond = families[1] === familyOf(fixedIp);
   return {
     allowed: isSecond ? [...open, alone(fixedIp)] : [alone(fixedIp), ...open],
-    excluded: servicesIn(blueprint, open),
+    excluded: servicesIn(nodeSettings, open),
   };
 }
 
-export function etcdFilter(blueprint: Blueprint): SubnetFilter {
-  if (blueprint.node.role === 'worker') return { allowed: [], excluded: [] };
-  const fixedIp = fixedIpOf(blueprint);
+export function etcdFilter(nodeSettings: NodeSettings): SubnetFilter {
+  if (nodeSettings.node.role === 'worker') return { allowed: [], excluded: [] };
+  const fixedIp = fixedIpOf(nodeSettings);
   if (fixedIp) return { allowed: [alone(fixedIp)], excluded: [] };
-  return withoutServices(blueprint, ETCD, blueprint.cluster.podCidrs.slice(0, 1).map(familyOf));
+  return withoutServices(nodeSettings, ETCD, nodeSettings.cluster.podCidrs.slice(0, 1).map(familyOf));
 }
 
 /** Subnets that the user's patches give are not widened. */
 function withoutServices(
-  blueprint: Blueprint,
+  nodeSettings: NodeSettings,
   keys: readonly string[],
   families: readonly (Family | undefined)[],
 ): SubnetFilter {
-  const given = documentsOfUser(blueprint)
+  const given = documentsOfUser(nodeSettings)
     .flatMap((document) => valueAt([document], ...keys))
     .filter((subnet): subnet is string => typeof subnet === 'string' && familyOf(subnet) !== undefined);
-  if (given.length > 0) return { allowed: [], excluded: servicesIn(blueprint, given.map(asCidr)) };
+  if (given.length > 0) return { allowed: [], excluded: servicesIn(nodeSettings, given.map(asCidr)) };
   const open = families.map(everyAddress);
-  const excluded = servicesIn(blueprint, open);
+  const excluded = servicesIn(nodeSettings, open);
   return { allowed: excluded.length > 0 ? open : [], excluded };
 }
 
-function servicesIn({ loadBalancerCidrs }: Blueprint, subnets: readonly string[]): string[] {
+function servicesIn({ loadBalancerCidrs }: NodeSettings, subnets: readonly string[]): string[] {
   return loadBalancerCidrs.filter((cidr) => subnets.some((subnet) => overlap(subnet, cidr))).map((cidr) => `!${cidr}`);
 }

@@ -4,7 +4,7 @@ import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distr
 import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import { documentsOfUser, type Blueprint, type Patch } from './blueprint.ts';
+import { documentsOfUser, type NodeSettings, type Patch } from './node-settings.ts';
 import { formatDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './hardware.ts';
 import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
@@ -14,7 +14,7 @@ const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
 
 export interface Rendering {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly assignment: Assignment;
   readonly attachment: Attachment;
   readonly platform: string;
@@ -49,22 +49,22 @@ export function fixedAsFound(config: readonly Document[]): FixedSettings {
 
 /** All of a node's patches, in the order in which they apply. */
 export function patchesOf(rendering: Rendering): Patch[] {
-  const { blueprint } = rendering;
+  const { nodeSettings } = rendering;
   return [
     { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
-    ...blueprint.patches,
-    ...exclusionsOf(blueprint).map((one) => ({ name: "the Services' addresses", text: formatDocuments([one]) })),
+    ...nodeSettings.patches,
+    ...exclusionsOf(nodeSettings).map((one) => ({ name: "the Services' addresses", text: formatDocuments([one]) })),
   ];
 }
 
 /** The documents of those patches. */
 export function statedDocuments(rendering: Rendering): Document[] {
-  const { blueprint } = rendering;
-  return [...(renderPatch(rendering) as Document[]), ...documentsOfUser(blueprint), ...exclusionsOf(blueprint)];
+  const { nodeSettings } = rendering;
+  return [...(renderPatch(rendering) as Document[]), ...documentsOfUser(nodeSettings), ...exclusionsOf(nodeSettings)];
 }
 
-function exclusionsOf(blueprint: Blueprint): Document[] {
-  const [validSubnets, advertisedSubnets] = [kubeletFilter(blueprint).excluded, etcdFilter(blueprint).excluded];
+function exclusionsOf(nodeSettings: NodeSettings): Document[] {
+  const [validSubnets, advertisedSubnets] = [kubeletFilter(nodeSettings).excluded, etcdFilter(nodeSettings).excluded];
   const exclusions = {
     ...(validSubnets.length > 0 && { machine: { kubelet: { nodeIP: { validSubnets } } } }),
     ...(advertisedSubnets.length > 0 && { cluster: { etcd: { advertisedSubnets } } }),
@@ -73,9 +73,9 @@ function exclusionsOf(blueprint: Blueprint): Document[] {
 }
 
 export function renderPatch(rendering: Rendering): object[] {
-  const { blueprint, assignment } = rendering;
-  const volumes = unique(blueprint.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
-  const theirs = documentsOfUser(blueprint).flatMap(({ kind, name }) =>
+  const { nodeSettings, assignment } = rendering;
+  const volumes = unique(nodeSettings.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
+  const theirs = documentsOfUser(nodeSettings).flatMap(({ kind, name }) =>
     kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : [],
   );
   return [
@@ -90,9 +90,9 @@ export function renderPatch(rendering: Rendering): object[] {
 
 const document = (kind: string, fields: object): object => ({ apiVersion: 'v1alpha1', kind, ...fields });
 
-function machineOf({ blueprint, assignment: { name }, disk, installer, mark, installedFrom }: Rendering): object {
-  const { cluster, node } = blueprint;
-  const validSubnets = kubeletFilter(blueprint).allowed;
+function machineOf({ nodeSettings, assignment: { name }, disk, installer, mark, installedFrom }: Rendering): object {
+  const { cluster, node } = nodeSettings;
+  const validSubnets = kubeletFilter(nodeSettings).allowed;
   const isControlPlane = node.role === 'control-plane';
   return {
     install: { disk, image: installer },
@@ -112,9 +112,9 @@ function machineOf({ blueprint, assignment: { name }, disk, installer, mark, ins
   };
 }
 
-function clusterOf({ blueprint, assignment }: Rendering): object {
-  const { cluster, node } = blueprint;
-  const advertisedSubnets = etcdFilter(blueprint).allowed;
+function clusterOf({ nodeSettings, assignment }: Rendering): object {
+  const { cluster, node } = nodeSettings;
+  const advertisedSubnets = etcdFilter(nodeSettings).allowed;
   const shared = {
     network: {
       podSubnets: cluster.podCidrs,
@@ -142,12 +142,12 @@ function clusterOf({ blueprint, assignment }: Rendering): object {
 }
 
 /** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
-function networkOf({ blueprint, attachment: { link, nodeIp } }: Rendering): object[] {
-  const { cluster, node, network } = blueprint;
+function networkOf({ nodeSettings, attachment: { link, nodeIp } }: Rendering): object[] {
+  const { cluster, node, network } = nodeSettings;
   const vip = vipAnnouncedBy(cluster, node);
   if (!vip && !network) return [];
   // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
-  const mac = documentsOfUser(blueprint).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
+  const mac = documentsOfUser(nodeSettings).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
   const name = mac ? ALIAS : link.name;
   const { subnet = '', gateway, nameservers = [] } = network ?? {};
   const address = `${nodeIp}/${subnet.split('/')[1] ?? ''}`;

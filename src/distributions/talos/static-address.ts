@@ -1,14 +1,14 @@
 // A static address is part of the configuration, so a wipe erases it, and the node then asks DHCP for one.
 import type { AddressLoss } from '../../cluster/distribution.ts';
 import { canonical, familyOf, withoutPrefix } from '../../system/address.ts';
-import type { Blueprint } from './blueprint.ts';
+import type { NodeSettings } from './node-settings.ts';
 import { textAt } from './documents.ts';
 import type { Inspection } from './inspection.ts';
 import { INSTALLED_FROM } from './marker.ts';
 import type { NodeApi } from './talosctl.ts';
 
 interface NodeAt {
-  readonly blueprint: Blueprint;
+  readonly nodeSettings: NodeSettings;
   readonly inspection: Inspection;
 }
 
@@ -27,13 +27,13 @@ export async function readStaticAddresses(api: NodeApi): Promise<string[]> {
 }
 
 /** Whether a wipe erases the address at which the node is listed. `nodeIp` stands in for a host name. */
-export function hasStaticAddress({ blueprint: { node }, inspection }: NodeAt, nodeIp: string | undefined): boolean {
+export function hasStaticAddress({ nodeSettings: { node }, inspection }: NodeAt, nodeIp: string | undefined): boolean {
   const address = familyOf(node.address) ? node.address : nodeIp;
   return inspection.configured?.staticAddresses.some((ip) => ip === address) === true;
 }
 
 /** Kept in its configuration, since talos.first-address is removed from the settings once a node is installed. */
-export function installedFrom({ blueprint: { node, firstAddress }, inspection }: NodeAt): string | undefined {
+export function installedFrom({ nodeSettings: { node, firstAddress }, inspection }: NodeAt): string | undefined {
   const { configured, links } = inspection;
   if (configured) return textAt(configured.active, 'machine', 'nodeAnnotations', INSTALLED_FROM);
   const held = links.flatMap(({ cidrs }) => cidrs.map(withoutPrefix));
@@ -41,6 +41,6 @@ export function installedFrom({ blueprint: { node, firstAddress }, inspection }:
 }
 
 export function addressLossOf(subject: NodeAt, nodeIp: string): AddressLoss | undefined {
-  if (subject.blueprint.firstAddress !== undefined || !hasStaticAddress(subject, nodeIp)) return undefined;
+  if (subject.nodeSettings.firstAddress !== undefined || !hasStaticAddress(subject, nodeIp)) return undefined;
   return { earlierAddress: installedFrom(subject), advice: FIRST_ADDRESS_ADVICE };
 }

@@ -9,7 +9,7 @@ import {
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import type { Run } from '../../system/run.ts';
-import { blueprintOf, type TalosOptions } from './blueprint.ts';
+import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { conflicts } from './compare.ts';
 import { diskImageOf, Factory } from './factory.ts';
 import { factsOf } from './facts.ts';
@@ -33,7 +33,7 @@ interface Keys {
 export class Talos implements Distribution {
   readonly name = 'talos';
   readonly pinnedVersion = PINNED_KUBERNETES;
-  readonly secretsAreTheWayIn = true;
+  readonly needsSecretsToConnect = true;
   private readonly run: Run;
   private readonly talosctl: Talosctl;
   private readonly talosctlFor: TalosctlFor;
@@ -80,12 +80,12 @@ export class Talos implements Distribution {
 
   async observe(node: NodeSpec): Promise<Observation> {
     const { generator, talosconfig } = this.unlocked;
-    const blueprint = blueprintOf(this.cluster, this.options, node);
+    const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
     const whereabouts = {
       subject: node.name ?? node.address,
       address: node.address,
       ownAddress: node.behindNat ? node.nodeIp : undefined,
-      firstAddress: blueprint.firstAddress,
+      firstAddress: nodeSettings.firstAddress,
     };
     this.observed.set(node.address, node);
     this.ownAddresses.set(node.address, whereabouts.ownAddress);
@@ -103,16 +103,22 @@ export class Talos implements Distribution {
     if (configured) notes.mark = restoreMarkIn(configured.active);
     if (configured?.hasEtcdData) this.runningTalos = image.version;
 
-    const attachment = chooseAttachment(blueprint, inspection, reachedAt);
+    const attachment = chooseAttachment(nodeSettings, inspection, reachedAt);
     const standing = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
-    const facts = factsOf({ blueprint, inspection, attachment: standing, bundle: generator.bundle, mark: notes.mark });
+    const facts = factsOf({
+      nodeSettings,
+      inspection,
+      attachment: standing,
+      bundle: generator.bundle,
+      mark: notes.mark,
+    });
     const vip = vipAnnouncedBy(this.cluster, node);
     const vipAnswers = vip !== undefined && !facts.vips?.includes(vip) && (await isAddressTaken(vip));
     return {
       facts: { ...facts, vipAnswers },
       handle: new TalosNode(
         this.run,
-        { blueprint, inspection, attachment, machine, generator, factory: this.factory },
+        { nodeSettings, inspection, attachment, machine, generator, factory: this.factory },
         notes,
       ),
     };
@@ -126,9 +132,9 @@ export class Talos implements Distribution {
 
   /** The same version and schematic as its installer will have, so that a new VM needs no upgrade. */
   async diskImageFor(node: NodeSpec): Promise<DiskImage> {
-    const blueprint = blueprintOf(this.cluster, this.options, node);
-    const { version = this.runningTalos ?? PINNED_TALOS, secureBoot = false } = blueprint;
-    const schematic = await this.factory.schematicFor(blueprint, undefined, version);
+    const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
+    const { version = this.runningTalos ?? PINNED_TALOS, secureBoot = false } = nodeSettings;
+    const schematic = await this.factory.schematicFor(nodeSettings, undefined, version);
     return { url: diskImageOf({ version, schematic, secureBoot, platform: 'nocloud' }), secureBoot };
   }
 

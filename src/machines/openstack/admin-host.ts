@@ -1,11 +1,11 @@
 // What the admin host's server needs. It is no node, so it is looked after among the facilities. Pure.
-import type { FacilitySurvey, Need } from '../../cluster/machines/facilities.ts';
+import type { InfrastructureSurvey, Need } from '../../cluster/machines/infrastructure.ts';
 import { isUnmade, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
-import { ABSENT_IS_NOT_OFF } from '../../cluster/plan/ways-out.ts';
+import { ABSENT_IS_NOT_OFF } from '../../cluster/plan/hints.ts';
 import { unique } from '../../system/collections.ts';
 import { serverOf, type Estate } from './estate.ts';
 import { describe } from './servers.ts';
-import { ADMIN_HOST } from './wishes.ts';
+import { ADMIN_HOST } from './vm-spec.ts';
 
 export const ADMIN_HOST_TIER = 4;
 
@@ -21,10 +21,10 @@ export function adminHostWork(machine: Machine): (MachineWork & { readonly reaso
   return [...(state === 'off' ? [{ key, verb: 'power-on', reason: `${title} is stopped` } as const] : []), ...mends];
 }
 
-export function surveyAdminHost(estate: Estate, isRemoval: boolean): FacilitySurvey {
+export function surveyAdminHost(estate: Estate, isRemoval: boolean): InfrastructureSurvey {
   const [wanted, server] = [estate.options.settings[ADMIN_HOST], serverOf(estate, ADMIN_HOST)];
   const need = { subject: ADMIN_HOST, tier: ADMIN_HOST_TIER };
-  const refusing = (messages: readonly string[]): FacilitySurvey['refusals'] =>
+  const refusing = (messages: readonly string[]): InfrastructureSurvey['refusals'] =>
     messages.map((message) => ({ subject: `openstack.${ADMIN_HOST}`, message }));
 
   if (isRemoval || !wanted) {

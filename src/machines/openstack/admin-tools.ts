@@ -10,8 +10,8 @@ import { sh } from '../../system/shell.ts';
 import type { Login } from '../../system/ssh/connect.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
 import type { SshPool } from '../../system/ssh/pool.ts';
-import { briefly, Hopeless, waitFor } from '../../system/wait.ts';
-import { ADMIN_HOST } from './wishes.ts';
+import { withShortTimeout, PermanentError, waitFor } from '../../system/wait.ts';
+import { ADMIN_HOST } from './vm-spec.ts';
 
 const FOLDER = '/opt/homelab-k8s';
 const LINKS = '/usr/local/bin';
@@ -37,7 +37,9 @@ export class AdminTools {
   async lacking(host: Login): Promise<Tool[]> {
     const { ssh, kubernetesVersion } = this.supplies;
     const script = `uname -m; for tool in kubectl helm k9s; do readlink -e ${LINKS}/$tool || true; done`;
-    const [machine = '', ...found] = (await ssh.run(host, { script }, briefly(this.run).timeoutMs)).split('\n');
+    const [machine = '', ...found] = (await ssh.run(host, { script }, withShortTimeout(this.run).timeoutMs)).split(
+      '\n',
+    );
     const platform = { platform: 'linux', arch: ARCHITECTURES[machine] ?? machine };
     const tools = [kubectl(platform, kubernetesVersion), helm(platform), k9s(platform)];
     return tools.filter((tool) => !found.includes(pathOf(tool)));
@@ -50,8 +52,8 @@ export class AdminTools {
     const tools = await waitFor(this.run, ADMIN_HOST, awaited, () =>
       this.lacking(host).catch((error: unknown) => {
         if (error instanceof LockedOut) lockedOutSince ??= Date.now();
-        const isLasting = Date.now() - (lockedOutSince ?? Infinity) > briefly(this.run).timeoutMs;
-        throw isLasting || error instanceof UntrustedHostKey ? new Hopeless(messageOf(error)) : error;
+        const isLasting = Date.now() - (lockedOutSince ?? Infinity) > withShortTimeout(this.run).timeoutMs;
+        throw isLasting || error instanceof UntrustedHostKey ? new PermanentError(messageOf(error)) : error;
       }),
     );
     await Promise.all(tools.map((tool) => this.deliver(host, tool)));

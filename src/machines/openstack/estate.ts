@@ -5,7 +5,7 @@ import { andList } from '../../system/text.ts';
 import type { Inventory, NeutronCollection } from './inventory.ts';
 import { markOn, partOf } from './marks.ts';
 import type { FloatingIp, Named, Port, Server, Volume } from './resources.ts';
-import { allWishes, type OpenStackOptions, type Wish } from './wishes.ts';
+import { allWishes, type OpenStackOptions, type Wish } from './vm-spec.ts';
 
 /** The part of what a cluster has only one of. */
 export const SOLE = 'main';

@@ -3,7 +3,7 @@ import { API_PORT } from '../../cluster/spec.ts';
 import { unique } from '../../system/collections.ts';
 import { blocksOf } from './ranges.ts';
 import type { Rule } from './resources.ts';
-import { ADMIN_HOST, adminHostOf, allWishes, serviceRanges, type OpenStackOptions, type Wish } from './wishes.ts';
+import { ADMIN_HOST, adminHostOf, allWishes, serviceRanges, type OpenStackOptions, type Wish } from './vm-spec.ts';
 
 export const SSH_PORT = 22;
 const API_VIP = 'api.vip';

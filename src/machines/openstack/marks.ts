@@ -2,7 +2,7 @@
 import { refuse } from '../../system/errors.ts';
 import { sha256 } from '../../system/text.ts';
 import type { Described, Server } from './resources.ts';
-import { ADMIN_HOST, type Wish } from './wishes.ts';
+import { ADMIN_HOST, type Wish } from './vm-spec.ts';
 
 const FORMAT = 1;
 const LONGEST_TAG = 60;

@@ -1,4 +1,4 @@
-import type { FacilityRecord } from '../../cluster/machines/facilities.ts';
+import type { InfrastructureRecord } from '../../cluster/machines/infrastructure.ts';
 import type { Machine, MachineSource, MachineWork } from '../../cluster/machines/source.ts';
 import { unique } from '../../system/collections.ts';
 import { refuse, type Problem } from '../../system/errors.ts';
@@ -7,18 +7,18 @@ import { AdminTools, type Supplies } from './admin-tools.ts';
 import { OpenStackApi } from './api.ts';
 import type { Credentials } from './credentials.ts';
 import { addressOf, our, ourServers, wishOf } from './estate.ts';
-import { OpenStackFacilities } from './facilities.ts';
+import { OpenStackInfrastructure } from './infrastructure.ts';
 import { preflight } from './preflight.ts';
 import { Project } from './project.ts';
 import { describe } from './servers.ts';
-import { ADMIN_HOST, type OpenStackOptions } from './wishes.ts';
+import { ADMIN_HOST, type OpenStackOptions } from './vm-spec.ts';
 import { Workshop } from './workshop.ts';
 
 export interface Access extends Supplies {
   readonly credentials: Credentials;
   readonly runnerKeys: readonly string[];
   /** What the state has. */
-  readonly record: FacilityRecord | undefined;
+  readonly record: InfrastructureRecord | undefined;
 }
 
 export async function openOpenStack(run: Run, options: OpenStackOptions, access: Access): Promise<MachineSource> {
@@ -35,19 +35,19 @@ export async function openOpenStack(run: Run, options: OpenStackOptions, access:
     publicKeys: [...runnerKeys, ...(options.settings['public-keys']?.flat() ?? [])],
   });
   const workshop = new Workshop(run, project);
-  const facilities = new OpenStackFacilities(project, workshop, new AdminTools(run, access), realm);
-  return new OpenStack(project, workshop, facilities);
+  const infrastructure = new OpenStackInfrastructure(project, workshop, new AdminTools(run, access), realm);
+  return new OpenStack(project, workshop, infrastructure);
 }
 
 class OpenStack implements MachineSource {
-  readonly facilities: OpenStackFacilities;
+  readonly infrastructure: OpenStackInfrastructure;
   private readonly project: Project;
   private readonly workshop: Workshop;
 
-  constructor(project: Project, workshop: Workshop, facilities: OpenStackFacilities) {
+  constructor(project: Project, workshop: Workshop, infrastructure: OpenStackInfrastructure) {
     this.project = project;
     this.workshop = workshop;
-    this.facilities = facilities;
+    this.infrastructure = infrastructure;
   }
 
   async survey(): Promise<Machine[]> {
@@ -67,7 +67,7 @@ class OpenStack implements MachineSource {
   }
 
   preflight(work: readonly MachineWork[]): Promise<Problem[]> {
-    const { chores, work: onAdminHost } = this.facilities.pending;
+    const { chores, work: onAdminHost } = this.infrastructure.pending;
     return preflight(this.project, [...work, ...onAdminHost], chores);
   }
 
@@ -75,7 +75,7 @@ class OpenStack implements MachineSource {
     const { project } = this;
     const { address } = wishOf(project.estate, work.key) ?? {};
     if (work.verb === 'create' && address && address !== addressOf(our(project.estate, 'ports', work.key))) {
-      await this.facilities.renewPorts();
+      await this.infrastructure.renewPorts();
     }
     await this.workshop.perform(work);
     return work.verb === 'delete' ? undefined : describe(project.estate, work.key);

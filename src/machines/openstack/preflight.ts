@@ -8,7 +8,7 @@ import type { Project } from './project.ts';
 import { quotaProblems, type Demand } from './quota.ts';
 import type { Image } from './resources.ts';
 import { flavorOf } from './servers.ts';
-import type { Wish } from './wishes.ts';
+import type { Wish } from './vm-spec.ts';
 
 export async function preflight(
   project: Project,

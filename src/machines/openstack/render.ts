@@ -4,7 +4,7 @@ import { ourServerGroups, wantedKeyPairs } from './chores/compute.ts';
 import { our, type Estate } from './estate.ts';
 import { metadataFor, tagOf } from './marks.ts';
 import { flavorOf } from './servers.ts';
-import { ADMIN_HOST, type Wish } from './wishes.ts';
+import { ADMIN_HOST, type Wish } from './vm-spec.ts';
 
 export function serverRequest(estate: Estate, wish: Wish, imageId: string): object {
   const { cluster, systemPort } = estate.options;

@@ -3,7 +3,7 @@ import type { Machine, MachineDifference } from '../../cluster/machines/source.t
 import { addressOf, byNameOrId, floatingIpOn, our, serverOf, wishOf, type Estate } from './estate.ts';
 import { markOn, tagOf } from './marks.ts';
 import type { Flavor, Port, Server } from './resources.ts';
-import { ADMIN_HOST, adminHostOf, type Wish } from './wishes.ts';
+import { ADMIN_HOST, adminHostOf, type Wish } from './vm-spec.ts';
 
 // A system that has been up for longer has had its chance to boot.
 const BOOT_MS = 180_000;
@@ -76,9 +76,9 @@ export function changesOf(estate: Estate, wish: Wish, server: Server): Change[] 
   const [wanted, address] = [flavorOf(estate, wish), addressOf(our(estate, 'ports', wish.key))];
   const [size, hasVolume] = [estate.bootVolumes.get(server.id)?.size ?? wish.volume ?? 0, image === ''];
   const isOtherFlavor = flavor.original_name !== (wanted?.name ?? wish.flavor);
-  const wayOut = wish.role === ADMIN_HOST ? 'delete the server, which is then made anew' : '`rebuild` it';
+  const hint = wish.role === ADMIN_HOST ? 'delete the server, which is then made anew' : '`rebuild` it';
   const impossible = (what: string): Change => ({
-    what: `${what}. Put the setting back, or ${wayOut}.`,
+    what: `${what}. Put the setting back, or ${hint}.`,
     effect: 'impossible',
   });
 

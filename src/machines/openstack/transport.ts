@@ -7,7 +7,7 @@ import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
 import { jsonIn } from '../../system/json.ts';
 import type { Run } from '../../system/run.ts';
-import { briefly, pause } from '../../system/wait.ts';
+import { withShortTimeout, pause } from '../../system/wait.ts';
 import type { Credentials } from './credentials.ts';
 
 const MOST_AT_ONCE = 8;
@@ -49,7 +49,7 @@ export class Transport {
   /** Resolves to the last reply, whatever its status. */
   async send(url: string, request: Request): Promise<Reply> {
     const { method, mayBeBusy, repeatable = method !== 'POST' } = request;
-    const deadline = Date.now() + briefly(this.run).timeoutMs;
+    const deadline = Date.now() + withShortTimeout(this.run).timeoutMs;
     let mishaps = 0;
     const mayTryAgain = (): boolean => repeatable && ++mishaps < MOST_MISHAPS;
 

@@ -1,7 +1,7 @@
 // Work on one server, each piece to its end.
 import type { MachineWork } from '../../cluster/machines/source.ts';
 import type { Run } from '../../system/run.ts';
-import { Hopeless, pause, waitFor } from '../../system/wait.ts';
+import { PermanentError, pause, waitFor } from '../../system/wait.ts';
 import { deletion } from './chores/chore.ts';
 import { ours, serverOf, wishOf } from './estate.ts';
 import { tagOf } from './marks.ts';
@@ -9,7 +9,7 @@ import type { Project } from './project.ts';
 import { serverRequest } from './render.ts';
 import type { Server, Volume } from './resources.ts';
 import { changesOf, faultOf, flavorOf, isBusy, WAKERS } from './servers.ts';
-import type { Wish } from './wishes.ts';
+import type { Wish } from './vm-spec.ts';
 
 // With the pause of a wait, this spares a cloud's rate limit.
 const POLL_MS = 500;
@@ -111,7 +111,8 @@ export class Workshop {
     await waitFor(this.run, key, 'its volume to grow', async () => {
       const { volume } = await api.get<{ volume: Volume }>('Cinder', path);
       if (volume.status === 'extending') throw new Error('it is still growing');
-      if (volume.size !== size) throw new Hopeless(`its volume is ${volume.status}, and still has ${volume.size} GiB`);
+      if (volume.size !== size)
+        throw new PermanentError(`its volume is ${volume.status}, and still has ${volume.size} GiB`);
     });
   }
 

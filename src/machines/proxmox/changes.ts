@@ -16,7 +16,7 @@ import {
   type Config,
   type Vm,
 } from './vm.ts';
-import type { FullProfile } from './wishes.ts';
+import type { FullProfile } from './vm-spec.ts';
 
 const LIVE_KEYS = ['onboot', 'protection', 'startup'];
 const WHEN_UNSET: Config = { cores: '1', memory: '512', onboot: '0', agent: '0', protection: '0' };

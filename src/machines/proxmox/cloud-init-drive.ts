@@ -2,7 +2,7 @@
 // On q35, IDE drives hang on an AHCI controller, for which cloud kernels have no driver, or load it too late.
 import type { Parameters } from './api.ts';
 import { bootDiskOf, DISK_KEY, type Config } from './vm.ts';
-import type { FullProfile } from './wishes.ts';
+import type { FullProfile } from './vm-spec.ts';
 
 /** From the last down, since the CSI driver takes scsi1 to scsi29 from the first up. */
 const SCSI_SLOTS = Array.from({ length: 30 }, (_, index) => `scsi${30 - index}`);

@@ -7,7 +7,7 @@ import { changesOf } from './changes.ts';
 import type { Inventory } from './inventory.ts';
 import type { Design } from './render.ts';
 import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type Place, type Vm } from './vm.ts';
-import { profileOf, type ProxmoxOptions, type Wish } from './wishes.ts';
+import { profileOf, type ProxmoxOptions, type Wish } from './vm-spec.ts';
 
 // A system that has been up for longer has had its chance to boot.
 const BOOT_SECONDS = 180;

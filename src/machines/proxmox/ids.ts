@@ -1,7 +1,7 @@
 import { ProxmoxError } from './api.ts';
 import { plotOf, type Estate } from './estate.ts';
 import { CSI_ID, type Place, type Vm } from './vm.ts';
-import type { Wish } from './wishes.ts';
+import type { Wish } from './vm-spec.ts';
 
 export async function isFree({ api }: Place, vmid: number): Promise<boolean> {
   return api.get('/cluster/nextid', { vmid }).then(

@@ -16,7 +16,7 @@ import { reach, readVm, takeInventory } from './inventory.ts';
 import { preflight } from './preflight.ts';
 import { awaitOwnTasks } from './tasks.ts';
 import { identityOf, tagOf, titleOf, type Vm } from './vm.ts';
-import { profileOf } from './wishes.ts';
+import { profileOf } from './vm-spec.ts';
 import { Workshop, type Supplies } from './workshop.ts';
 
 export class Proxmox implements MachineSource {

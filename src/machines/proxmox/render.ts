@@ -5,7 +5,7 @@ import { unique } from '../../system/collections.ts';
 import type { Parameters } from './api.ts';
 import { cloudInitDriveFor } from './cloud-init-drive.ts';
 import { DISK_KEY, tagOf, tagsIn, type Config } from './vm.ts';
-import type { FullProfile, Wish } from './wishes.ts';
+import type { FullProfile, Wish } from './vm-spec.ts';
 
 export interface Design {
   readonly cluster: string;

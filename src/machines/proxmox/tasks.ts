@@ -2,7 +2,7 @@
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { lastLines } from '../../system/text.ts';
-import { Hopeless, waitFor } from '../../system/wait.ts';
+import { PermanentError, waitFor } from '../../system/wait.ts';
 import type { Method, Parameters, ProxmoxApi } from './api.ts';
 
 const BUSY = /can't lock file|lock request timeout|VM is locked \((backup|snapshot|migrate)/;
@@ -25,7 +25,9 @@ export async function carryOut(run: Run, { subject, api, method, path, parameter
       const answer = await api.call<unknown>(method, path, parameters);
       if (typeof answer === 'string' && answer.startsWith('UPID:')) await follow(run, subject, api, answer);
     } catch (error) {
-      throw BUSY.test(messageOf(error).split('\n')[0] ?? '') ? error : new Hopeless(messageOf(error), { cause: error });
+      throw BUSY.test(messageOf(error).split('\n')[0] ?? '')
+        ? error
+        : new PermanentError(messageOf(error), { cause: error });
     }
   });
 }

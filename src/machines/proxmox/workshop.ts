@@ -14,7 +14,7 @@ import { hardwareFor, settingsFor, type Design } from './render.ts';
 import { storagesOn } from './storage.ts';
 import { carryOut } from './tasks.ts';
 import { bootDiskOf, formatMarker, markerOf, pathOf, titleOf, type Marker, type Place, type Vm } from './vm.ts';
-import type { Wish } from './wishes.ts';
+import type { Wish } from './vm-spec.ts';
 
 const SHUTDOWN_SECONDS = 120;
 const IMPOSSIBLE_DIGEST = '0'.repeat(40);

@@ -1,7 +1,7 @@
 import type { Identity, Login } from './connect.ts';
 import { HostKeys, type Pins } from './host-keys.ts';
 import type { KnownHost } from './known-hosts.ts';
-import { SshPool, type Detour, type SshOptions } from './pool.ts';
+import { SshPool, type SubnetRoute, type SshOptions } from './pool.ts';
 import { readPrivateKey } from './private-key.ts';
 
 /** All that logging in takes, as plain data that can be handed to another process. */
@@ -13,7 +13,7 @@ export interface SshAccess {
   readonly knownHosts: readonly KnownHost[];
   readonly pins: Pins;
   readonly jump: Login | undefined;
-  readonly detour?: Detour | undefined;
+  readonly route?: SubnetRoute | undefined;
 }
 
 export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassword' | 'signal'> = {}): SshPool {
@@ -23,6 +23,6 @@ export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassw
       ? { type: 'agent', agent }
       : { type: 'publickey', key: readPrivateKey(privateKey, passphrase) };
   const pool = new SshPool({ ...options, identity, jump, hostKeys: new HostKeys(knownHosts, pins) });
-  pool.detour = access.detour;
+  pool.route = access.route;
   return pool;
 }

@@ -9,7 +9,7 @@ import { LockedOut } from './errors.ts';
 import type { HostKeys } from './host-keys.ts';
 import { commandFor, converse, type RootScript } from './root-script.ts';
 
-const KNOCK_TIMEOUT_MS = 1500;
+const PROBE_TIMEOUT_MS = 1500;
 
 // RFC 4254's reason for a channel that sshd's configuration forbids.
 const ADMINISTRATIVELY_PROHIBITED = 1;
@@ -19,12 +19,12 @@ function isProhibited(error: unknown): boolean {
 }
 
 /** The way into a private network. */
-export interface Detour {
+export interface SubnetRoute {
   readonly subnet: string;
   /** Without one, only what has a front can be reached. */
   readonly gateway: Login | undefined;
   /** For addresses inside, one outside that leads there. */
-  readonly fronts: Readonly<Record<string, string>>;
+  readonly publicAddresses: Readonly<Record<string, string>>;
 }
 
 export interface SshOptions {
@@ -38,7 +38,7 @@ export interface SshOptions {
 /** One connection to each host, opened at first use and again after it is lost. */
 export class SshPool {
   readonly options: SshOptions;
-  detour: Detour | undefined;
+  route: SubnetRoute | undefined;
   private readonly clients = new Map<string, Promise<Client>>();
 
   constructor(options: SshOptions) {
@@ -64,11 +64,11 @@ export class SshPool {
 
   /** Connects as the runner's other programs would have to: directly, or through a jump host. */
   async dial({ address, port }: Endpoint): Promise<Duplex> {
-    const { detour, options } = this;
+    const { route, options } = this;
     const { jump, signal } = options;
-    const target = { address: detour?.fronts[address] ?? address, port };
-    if (detour && contains(detour.subnet, target.address)) {
-      const { gateway } = detour;
+    const target = { address: route?.publicAddresses[address] ?? address, port };
+    if (route && contains(route.subnet, target.address)) {
+      const { gateway } = route;
       // On the runner's own network, that address is somebody else's.
       if (!gateway) throw new Error(`there is no way to ${address} at present`);
       return this.dialVia(gateway, () => this.dial(gateway), target);
@@ -77,9 +77,9 @@ export class SshPool {
   }
 
   /** Whether any machine is at the address, be it only to refuse the connection. */
-  async knock(target: Endpoint): Promise<boolean> {
+  async probePort(target: Endpoint): Promise<boolean> {
     const opened = this.dial(target).then((socket) => socket.destroy());
-    return within(KNOCK_TIMEOUT_MS, this.options.signal, opened).then(
+    return within(PROBE_TIMEOUT_MS, this.options.signal, opened).then(
       () => true,
       (error: unknown) => !(error instanceof LockedOut) && /ECONNREFUSED|connection refused/i.test(messageOf(error)),
     );

@@ -66,10 +66,10 @@ export function filesIn(text: string): Files {
 }
 
 export function filesFor({
-  blueprint: { cluster, node },
+  nodeSettings: { cluster, node },
   assignment,
   mark,
-}: Pick<Rendering, 'blueprint' | 'assignment' | 'mark'>): Files {
+}: Pick<Rendering, 'nodeSettings' | 'assignment' | 'mark'>): Files {
   const { name, secrets, version } = assignment;
   const vip = node.role === 'control-plane' ? cluster.vip?.address : undefined;
   const place = { role: node.role, nodeIp: node.address, vip };

@@ -1,7 +1,7 @@
 // The product's own TalosNode, facts and comparison, over modelled machines.
 import type { Assignment, Distribution, Secrets } from '../../../../src/cluster/distribution.ts';
 import type { NodeSpec } from '../../../../src/cluster/spec.ts';
-import type { Blueprint } from '../../../../src/distributions/talos/blueprint.ts';
+import type { NodeSettings } from '../../../../src/distributions/talos/node-settings.ts';
 import type { Subject } from '../../../../src/distributions/talos/design.ts';
 import type { Factory } from '../../../../src/distributions/talos/factory.ts';
 import { factsOf } from '../../../../src/distributions/talos/facts.ts';
@@ -25,7 +25,7 @@ export const talos: Flavour = {
   distributionOf,
   establish(world, plain, node, assignment, founds) {
     const host = plain as TalosHost;
-    const staged = filesFor({ blueprint: blueprintOf(world, node), assignment });
+    const staged = filesFor({ nodeSettings: nodeSettingsOf(world, node), assignment });
     Object.assign(host, { staged, installed: true }).start();
     world.storedSecrets = assignment.secrets;
     if (founds) (world.engine as TalosEngine).bootstrap(host);
@@ -50,7 +50,7 @@ function distributionOf(world: World): Distribution {
   return {
     name: 'talos',
     pinnedVersion: 'v1.36.5',
-    secretsAreTheWayIn: true,
+    needsSecretsToConnect: true,
     async unlock(stored) {
       keys = world.givenSecrets ?? stored ?? keys ?? { bundle: `new-${++bundles}` };
     },
@@ -71,10 +71,10 @@ function distributionOf(world: World): Distribution {
       if (host.files) notes.mark = host.files.restore;
       const inspection = inspect(host);
       const attachment = { link: inspection.links[0], nodeIp: host.address, subnet: '192.0.2.0/24' };
-      const blueprint = blueprintOf(world, node);
+      const nodeSettings = nodeSettingsOf(world, node);
       const machine = machineOf(world, host);
       const subject: Subject = {
-        blueprint,
+        nodeSettings,
         inspection,
         attachment: { chosen: attachment },
         machine,
@@ -84,7 +84,7 @@ function distributionOf(world: World): Distribution {
       const handle = new Node(world.cluster.run, subject, notes);
       if (host.unfit.length > 0) handle.preflight = () => host.unfit;
       return {
-        facts: { ...factsOf({ blueprint, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },
+        facts: { ...factsOf({ nodeSettings, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },
         handle,
       };
     },
@@ -92,9 +92,9 @@ function distributionOf(world: World): Distribution {
 }
 
 /** A new cluster asks for the release that its ISOs have. */
-function blueprintOf({ spec, systemVersion, record }: World, node: NodeSpec) {
+function nodeSettingsOf({ spec, systemVersion, record }: World, node: NodeSpec) {
   const version = systemVersion ?? (record ? undefined : TALOS);
-  return { cluster: spec, node, version, patches: [], loadBalancerCidrs: [] } as unknown as Blueprint;
+  return { cluster: spec, node, version, patches: [], loadBalancerCidrs: [] } as unknown as NodeSettings;
 }
 
 function inspect(host: TalosHost): Inspection {

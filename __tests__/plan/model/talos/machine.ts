@@ -5,7 +5,7 @@ import type { World } from '../../world.ts';
 import { apiOn } from '../api.ts';
 import { etcdOn } from '../etcd.ts';
 import type { Files } from '../host.ts';
-import { Hopeless, pause, waitFor } from '../product.ts';
+import { PermanentError, pause, waitFor } from '../product.ts';
 import { configOf, filesIn } from './config.ts';
 import { builtInsOf, type TalosEngine } from './engine.ts';
 import type { TalosHost } from './host.ts';
@@ -32,7 +32,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
     });
   const awaitBooted = () =>
     until('it to boot', () => {
-      if (host.isStuck) throw new Hopeless('its boot has failed');
+      if (host.isStuck) throw new PermanentError('its boot has failed');
       return host.service?.state === 'active';
     });
   const { address } = host;
@@ -98,7 +98,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
     },
     awaitShutdown: async () => undefined,
     async bootstrap(snapshot) {
-      if (host.etcd && snapshot) throw new Hopeless('it has joined another control plane meanwhile.');
+      if (host.etcd && snapshot) throw new PermanentError('it has joined another control plane meanwhile.');
       if (!host.etcd) act('bootstrap', () => engine.bootstrap(host, snapshot && JSON.parse(snapshot.toString())));
       await awaitEtcd();
     },

@@ -1,5 +1,5 @@
 // A chore is one call that brings a facility nearer to what is wanted. Pure.
-import type { FacilityVerb } from '../../../cluster/machines/facilities.ts';
+import type { InfrastructureVerb } from '../../../cluster/machines/infrastructure.ts';
 import type { Call } from '../api.ts';
 import { our, ours, type Estate } from '../estate.ts';
 import { pathOf, type Collection, type NeutronCollection } from '../inventory.ts';
@@ -7,7 +7,7 @@ import { markFor, tagOf } from '../marks.ts';
 import type { Described } from '../resources.ts';
 
 export interface Chore {
-  readonly verb: FacilityVerb;
+  readonly verb: InfrastructureVerb;
   /** What is wrong. */
   readonly what: string;
   /** None while it has to wait for another chore. */
@@ -17,7 +17,7 @@ export interface Chore {
   readonly barsTheWay?: boolean;
 }
 
-export interface Facility {
+export interface SharedResource {
   readonly subject: string;
   readonly tier: number;
   /** What its chores change, and so is read again after them. */

@@ -2,9 +2,9 @@
 import type { Estate } from '../estate.ts';
 import { keyPairName, keyPairPrefix, serverGroupName } from '../marks.ts';
 import type { Named } from '../resources.ts';
-import { chore, type Chore, type Facility } from './chore.ts';
+import { chore, type Chore, type SharedResource } from './chore.ts';
 
-export const keyPairs: Facility = {
+export const keyPairs: SharedResource = {
   subject: 'openstack.key-pairs',
   tier: 1,
   collections: ['keyPairs'],
@@ -37,7 +37,7 @@ function keyPairRemoval(name: string): Chore {
   return { verb: 'release', what: `the key pair ${name} is not needed`, call };
 }
 
-export const serverGroup: Facility = {
+export const serverGroup: SharedResource = {
   subject: 'openstack.server-group',
   tier: 1,
   collections: ['serverGroups'],

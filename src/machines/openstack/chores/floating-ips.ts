@@ -1,11 +1,11 @@
 import { floatingIpOn, isOccupied, our, wishOf, type Estate } from '../estate.ts';
 import { portsOf, type PortPlan } from '../layout.ts';
-import { chore, presence, surplus, update, type Chore, type Facility } from './chore.ts';
+import { chore, presence, surplus, update, type Chore, type SharedResource } from './chore.ts';
 import { externalNetworkOf } from './network.ts';
 
 const titleOf = (owner: string): string => `the floating IP of ${owner}`;
 
-export const floatingIps: Facility = {
+export const floatingIps: SharedResource = {
   subject: 'openstack.floating-ips',
   tier: 3,
   collections: ['floatingips'],

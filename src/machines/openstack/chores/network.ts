@@ -4,12 +4,12 @@ import type { Call } from '../api.ts';
 import { addressOf, byNameOrId, our, ours, ourServers, SOLE, type Estate } from '../estate.ts';
 import { partOf } from '../marks.ts';
 import type { Described, Named, Port, Subnet } from '../resources.ts';
-import { freeRanges } from '../wishes.ts';
-import { chore, haveSame, presence, surplus, update, type Chore, type Facility } from './chore.ts';
+import { freeRanges } from '../vm-spec.ts';
+import { chore, haveSame, presence, surplus, update, type Chore, type SharedResource } from './chore.ts';
 
 const ROUTER_INTERFACE = /^network:(router_interface|ha_router_replicated_interface)/;
 
-export const network: Facility = {
+export const network: SharedResource = {
   subject: 'openstack.network',
   tier: 1,
   collections: ['networks', 'subnets', 'routers', 'ports'],
@@ -108,11 +108,11 @@ function fixtures(estate: Estate): string[] {
   const [outside, cidr = wanted] = [externalNetworkOf(estate), our(estate, 'subnets')?.cidr];
   const joined = our(estate, 'routers')?.external_gateway_info?.network_id;
   const choices = orList(estate.externalNetworks.map((one) => `${one.name} (${one.id})`)) || 'none, as there is none';
-  const wayOut = 'and that cannot change. Put the setting back, or `destroy` the cluster first.';
+  const hint = 'and that cannot change. Put the setting back, or `destroy` the cluster first.';
   return [
     !outside && `${name} is not the name or ID of one external network. Expected ${choices}.`,
-    outside && joined && joined !== outside.id && `its router leads to the external network ${joined}, ${wayOut}`,
-    cidr !== wanted && `its subnet is ${cidr}, ${wayOut}`,
+    outside && joined && joined !== outside.id && `its router leads to the external network ${joined}, ${hint}`,
+    cidr !== wanted && `its subnet is ${cidr}, ${hint}`,
   ].filter((message) => typeof message === 'string');
 }
 

@@ -4,12 +4,12 @@ import { addressOf, isOccupied, our, type Estate } from '../estate.ts';
 import { portsOf, type PortPlan } from '../layout.ts';
 import { holds } from '../ranges.ts';
 import type { Port } from '../resources.ts';
-import { MOST_ADDRESS_PAIRS, serviceRanges } from '../wishes.ts';
-import { chore, deletion, haveSame, presence, surplus, update, type Chore, type Facility } from './chore.ts';
+import { MOST_ADDRESS_PAIRS, serviceRanges } from '../vm-spec.ts';
+import { chore, deletion, haveSame, presence, surplus, update, type Chore, type SharedResource } from './chore.ts';
 
 const titleOf = (owner: string): string => `the port of ${owner}`;
 
-export const ports: Facility = {
+export const ports: SharedResource = {
   subject: 'openstack.ports',
   tier: 2,
   collections: ['ports'],

@@ -1,11 +1,11 @@
 import { our, type Estate } from '../estate.ts';
 import { describeRule, rulesOf } from '../layout.ts';
 import type { Rule } from '../resources.ts';
-import { presence, surplus, type Chore, type Facility } from './chore.ts';
+import { presence, surplus, type Chore, type SharedResource } from './chore.ts';
 
 const RULES = '/security-group-rules';
 
-export const securityGroups: Facility = {
+export const securityGroups: SharedResource = {
   subject: 'openstack.security-groups',
   tier: 1,
   collections: ['security_groups'],

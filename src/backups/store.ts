@@ -1,0 +1,103 @@
+// One cluster's backups on a shelf: their names, their order, and how many are kept.
+import type { Backup, BackupTrigger } from '../cluster/backup.ts';
+import { messageOf } from '../system/errors.ts';
+import { seal, unseal } from './archive.ts';
+import type { BackupStorage } from './storage.ts';
+
+const EXTENSION = '.backup';
+/** What a restore replaced is seldom what the next one should bring back. */
+const APART = 'before-restore/';
+const CLOCK_SKEW_MS = 3_600_000;
+
+export interface Entry {
+  readonly name: string;
+  readonly trigger: string;
+  readonly key: string;
+  readonly taken: Date;
+}
+
+export interface BackupStoreOptions {
+  readonly storage: BackupStorage;
+  readonly cluster: string;
+  readonly passphrase: string;
+  readonly keep: number;
+}
+
+const timeIn = (stamp: string): Date => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
+
+/** Such a backup was taken by a runner with a wrong clock, so its real age is unknown. */
+export function isDatedInFuture({ taken }: Entry): boolean {
+  return taken.getTime() > Date.now() + CLOCK_SKEW_MS;
+}
+
+export class BackupStore {
+  private readonly options: BackupStoreOptions;
+
+  constructor(options: BackupStoreOptions) {
+    this.options = options;
+  }
+
+  get location(): string {
+    return this.options.storage.locate('');
+  }
+
+  /** The newest first. Files under other names are not this library's, and are never touched. */
+  async entries(): Promise<Entry[]> {
+    const { storage, cluster } = this.options;
+    const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
+    const inFolder = async (folder: string): Promise<Entry[]> =>
+      (await storage.list(folder)).flatMap((file) => {
+        const [, name, time = '', trigger = 'on-request'] = pattern.exec(file) ?? [];
+        return name ? [{ name, trigger, key: folder + file, taken: timeIn(time) }] : [];
+      });
+    return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
+  }
+
+  /** By its name, with or without its folder and extension, or as `latest`. */
+  async find(wanted: string): Promise<Entry | undefined> {
+    const entries = await this.entries();
+    if (wanted.toLowerCase() === 'latest') {
+      return entries.find((entry) => entry.trigger !== 'before-restore' && !isDatedInFuture(entry));
+    }
+    return entries.find(({ name, key }) =>
+      [name, name + EXTENSION, key, this.options.storage.locate(key)].includes(wanted),
+    );
+  }
+
+  read({ key }: Entry): Promise<Buffer> {
+    return this.options.storage.get(key);
+  }
+
+  /** It counts as written only once it has been read back and opened. */
+  async add(backup: Backup, trigger: BackupTrigger, now = new Date()): Promise<Entry & { location: string }> {
+    const { storage, cluster, passphrase } = this.options;
+    const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
+    const name = `${cluster}-${time}${trigger === 'on-request' ? '' : `-${trigger}`}`;
+    const key = (trigger === 'before-restore' ? APART : '') + name + EXTENSION;
+
+    const file = await seal(backup, passphrase);
+    await storage.put(key, file);
+    try {
+      if (!file.equals(await storage.get(key))) throw new Error('differs from what was written');
+      await unseal(file, passphrase);
+    } catch (error) {
+      await storage.delete(key).catch(() => undefined);
+      throw new Error(`${storage.locate(key)}, read back, ${messageOf(error).split('. ')[0] ?? ''}`, { cause: error });
+    }
+    return { name, trigger, key, taken: timeIn(time), location: storage.locate(key) };
+  }
+
+  /**
+   * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
+   * Those dated in the future neither count nor go, since it may be this runner's clock that is behind.
+   * `inUse` is the name or path of one that is being restored.
+   */
+  async pruneAround(newest: Entry, inUse = ''): Promise<Entry[]> {
+    const others = (await this.entries()).filter(
+      (entry) => entry.trigger === newest.trigger && entry.name !== newest.name && !isDatedInFuture(entry),
+    );
+    const surplus = others.slice(this.options.keep - 1).filter(({ name }) => !inUse.includes(name));
+    await Promise.all(surplus.map(({ key }) => this.options.storage.delete(key)));
+    return surplus;
+  }
+}

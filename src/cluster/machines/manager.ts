@@ -1,0 +1,168 @@
+// The cluster's machines, with what the state knows of them. A host key belongs to a machine, not to its address.
+import { z } from 'zod';
+import type { Endpoint } from '../../system/address.ts';
+import { isDefined } from '../../system/collections.ts';
+import { messageOf, type Problem } from '../../system/errors.ts';
+import type { SubnetRoute } from '../../system/ssh/pool.ts';
+import type { NodeSpec } from '../spec.ts';
+import type { InfrastructureRecord, InfrastructureSurvey, InfrastructureVerb } from './infrastructure.ts';
+import type { Machine, MachineSource, MachineWork } from './source.ts';
+
+const machineRecord = z.object({
+  identity: z.string(),
+  address: z.string().optional(),
+  hostKey: z.string().optional(),
+  traits: z.record(z.string(), z.string()),
+});
+
+export const machineRecords = z.record(z.string(), machineRecord);
+export type MachineRecords = z.infer<typeof machineRecords>;
+type MachineRecord = z.infer<typeof machineRecord>;
+
+/** The way to the machines' addresses. */
+export interface HostAccess {
+  pinOf(host: Endpoint): string | undefined;
+  setPin(host: Endpoint, key: string | undefined): void;
+  /** Whether any machine is at the address, be it only to refuse the connection. */
+  probePort(host: Endpoint): Promise<boolean>;
+  follow(route: SubnetRoute): void;
+  /** Of a system without SSH, whose firewall may drop what comes to any other. */
+  readonly systemPort?: number | undefined;
+}
+
+export class MachineManager {
+  private readonly source: MachineSource;
+  private readonly hostAccess: HostAccess;
+  private readonly known: Map<string, MachineRecord>;
+  private readonly stored: ReadonlySet<string>;
+  /** Where each machine's key is pinned in this run. */
+  private readonly pinnedAt = new Map<string, Endpoint>();
+  /** What could not be made or started is not tried twice, so that the other nodes get their turn. */
+  private readonly failures = new Map<string, string>();
+
+  constructor(source: MachineSource, hostAccess: HostAccess, records: MachineRecords) {
+    this.source = source;
+    this.hostAccess = hostAccess;
+    this.known = new Map(Object.entries(records));
+    this.stored = new Set(this.known.keys());
+  }
+
+  get records(): MachineRecords {
+    return Object.fromEntries([...this.known].map(([key, record]) => [key, this.withHostKey(key, record)]));
+  }
+
+  get infrastructureRecord(): InfrastructureRecord | undefined {
+    return this.source.infrastructure?.record;
+  }
+
+  /** By their keys. */
+  async survey(): Promise<Map<string, Machine>> {
+    const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
+    for (const machine of found) this.takeAddressFromOthers(machine);
+    this.openTheWay();
+    return new Map(
+      found.map((machine) => {
+        const cause = this.failures.get(machine.key);
+        const failure = cause === undefined ? {} : ({ state: 'unknown', cause } as const);
+        return [machine.key, { ...machine, ...failure, remembered: this.stored.has(machine.key) }];
+      }),
+    );
+  }
+
+  /** After `survey`. */
+  async surveyInfrastructure(wanted: 'as listed' | 'none'): Promise<InfrastructureSurvey | undefined> {
+    return this.source.infrastructure?.survey(wanted);
+  }
+
+  /** The node at the address that its machine has now, with that machine's host key pinned for it. */
+  locate(node: NodeSpec, machine: Machine): NodeSpec {
+    const located = this.pin(node, machine);
+    const { nodeIp } = machine;
+    return nodeIp === undefined ? located : { ...located, nodeIp, behindNat: nodeIp !== located.address };
+  }
+
+  async isTaken({ address, port }: Endpoint): Promise<boolean> {
+    const ports = [port, this.hostAccess.systemPort].filter(isDefined);
+    return (await Promise.all(ports.map((one) => this.hostAccess.probePort({ address, port: one })))).includes(true);
+  }
+
+  settle(): Promise<void> {
+    return this.source.settle();
+  }
+
+  preflight(work: readonly MachineWork[]): Promise<Problem[]> {
+    return work.length === 0 && !this.source.infrastructure ? Promise.resolve([]) : this.source.preflight(work);
+  }
+
+  async prepare(work: readonly MachineWork[]): Promise<void> {
+    await this.source.prepare?.(work);
+  }
+
+  /** Resolves to the machine as it then is. */
+  async perform(work: MachineWork): Promise<Machine | undefined> {
+    try {
+      return await this.source.perform(work);
+    } catch (error) {
+      if (work.verb === 'create' || work.verb === 'power-on') this.failures.set(work.key, messageOf(error));
+      throw error;
+    }
+  }
+
+  async changeInfrastructure(verb: InfrastructureVerb, subject: string): Promise<void> {
+    await this.source.infrastructure?.perform(verb, subject);
+    this.openTheWay();
+  }
+
+  leaseOf(key: string): Promise<string> {
+    return this.source.leaseOf(key);
+  }
+
+  /** For a machine that is gone for good. */
+  forget(key: string): void {
+    this.known.delete(key);
+  }
+
+  private pin<Host extends Endpoint & Pick<NodeSpec, 'leased'>>(node: Host, machine: Machine): Host {
+    const { key, identity, owned, traits = {} } = machine;
+    this.takeAddressFromOthers(machine);
+    const record = this.known.get(key);
+    const earlier = record && this.withHostKey(key, record);
+    const isSame = earlier !== undefined && (identity ?? earlier.identity) === earlier.identity;
+    // Only its host key can tell whether it still has its last lease.
+    const address = machine.address ?? (node.leased && isSame && earlier.hostKey ? earlier.address : undefined);
+    const located = address === undefined ? node : { ...node, address, leased: false };
+    if (identity === undefined) return located;
+
+    // Of somebody else's machine that is new to the state, a key that was pinned before still counts.
+    const firstKey = earlier || owned ? undefined : this.hostAccess.pinOf(located);
+    const hostKey = isSame ? earlier.hostKey : firstKey;
+    this.known.set(key, { identity, address: located.leased ? undefined : located.address, hostKey, traits });
+    this.pinnedAt.delete(key);
+    if (!located.leased) {
+      this.hostAccess.setPin(located, hostKey);
+      this.pinnedAt.set(key, located);
+    }
+    return located;
+  }
+
+  private openTheWay(): void {
+    const { route, gateway } = this.source.infrastructure ?? {};
+    if (!route) return;
+    if (route.gateway && gateway) this.pin(route.gateway, gateway);
+    this.hostAccess.follow(route);
+  }
+
+  /** A lease may pass from one machine to another, whose host keys must not be mixed up. */
+  private takeAddressFromOthers({ key: holder, address }: Machine): void {
+    for (const [key, record] of this.known) {
+      if (key === holder || address === undefined || record.address !== address) continue;
+      this.known.set(key, { ...this.withHostKey(key, record), address: undefined });
+      this.pinnedAt.delete(key);
+    }
+  }
+
+  private withHostKey(key: string, record: MachineRecord): MachineRecord {
+    const host = this.pinnedAt.get(key);
+    return host ? { ...record, hostKey: this.hostAccess.pinOf(host) } : record;
+  }
+}

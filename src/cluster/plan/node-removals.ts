@@ -1,0 +1,153 @@
+// Nodes that leave: for good, or so that their host can join afresh.
+import type { Problem } from '../../system/errors.ts';
+import type { Member } from '../api/etcd.ts';
+import { EMPTY_HOST } from '../distribution.ts';
+import { isToRebuild, type Goal } from '../goal.ts';
+import { isDeletable, isUnmade } from '../machines/source.ts';
+import type { ClusterSpec } from '../spec.ts';
+import {
+  holdsData,
+  isControlPlane,
+  isSeen,
+  strayMembers,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
+import { localDataOn, lossOf } from './consent.ts';
+import { creation, deletion, lostWithMachine } from './machines.ts';
+import { step, type Loss, type Step } from './step.ts';
+
+export interface NodeRemoval {
+  readonly node: SurveyedNode;
+  readonly reason: string;
+  readonly loses: readonly string[];
+  /** The listed node that its host becomes, once wiped. */
+  readonly successor?: SeenNode;
+  /** The user did not ask for it, so without consent it is only reported. */
+  readonly offered?: boolean;
+}
+
+export interface Vacated {
+  /** In it, a host that is to be wiped stands twice: as the leaver that it is, and as the empty node that it will be. */
+  readonly survey: Survey;
+  readonly nodeRemovals: readonly NodeRemoval[];
+}
+
+export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
+  const losesOf = (node: SurveyedNode): string[] => [
+    `the node ${node.name} and its pods`,
+    ...localDataOn(survey, node.name),
+    ...lostWithMachine(node),
+  ];
+  const replacements = new Map(
+    survey.nodes.flatMap((listed) => {
+      const reason = isSeen(listed) ? whyReplaced(spec, goal, listed) : whyMadeAnew(goal, survey, listed);
+      if (reason === undefined) return [];
+      const role = listed.facts?.installedAs ?? listed.registration?.role ?? listed.spec.role;
+      const node = { ...listed, name: listed.knownAs, spec: { ...listed.spec, role } };
+      return [[listed, { node, reason, loses: losesOf(node), successor: emptied(survey, listed) }] as const];
+    }),
+  );
+  const removals = survey.unlistedNodes.map((node): NodeRemoval => {
+    const offered = node.registration !== undefined && !node.registration.managed;
+    const reason = offered ? 'it has registered again, and is not listed' : 'it is no longer listed';
+    return { node, reason, loses: losesOf(node), offered };
+  });
+
+  const nodeRemovals = [...replacements.values(), ...removals];
+  const nodes = survey.nodes.map((node) => replacements.get(node)?.successor ?? node);
+  return { survey: { ...survey, nodes, unlistedNodes: nodeRemovals.map(({ node }) => node) }, nodeRemovals };
+}
+
+function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode): string | undefined {
+  const { name, knownAs, spec, facts } = node;
+  const isOurs = facts.marker?.cluster === cluster;
+  if (
+    isToRebuild(goal, name, knownAs, spec.address) &&
+    (isOurs || facts.holds === 'nothing') &&
+    !isUnmade(node.machine)
+  ) {
+    return node.estranged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
+  }
+  if (!isOurs || node.estranged) return undefined;
+  if (knownAs !== name) return `it is to be named ${name}`;
+  return facts.installedAs === spec.role ? undefined : `it is to be a ${spec.role}`;
+}
+
+/** A machine that this tool made need not answer to be replaced, while the cluster is known to live without it. */
+function whyMadeAnew(goal: Goal, { live }: Survey, { name, spec, machine }: SurveyedNode): string | undefined {
+  const canBe = live && isDeletable(machine) && !spec.away;
+  return canBe && isToRebuild(goal, name, spec.address) ? 'it is to be rebuilt' : undefined;
+}
+
+function emptied({ version }: Survey, node: SurveyedNode): SeenNode {
+  const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? EMPTY_HOST;
+  const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, cautions, chores, labels };
+  const isKept = !isDeletable(node.machine);
+  return {
+    spec: node.spec,
+    name: node.name,
+    knownAs: node.name,
+    nodeIp: node.nodeIp,
+    machine: node.machine && { ...node.machine, differences: [] },
+    unfit: isKept ? node.unfit : [],
+    facts: { ...EMPTY_HOST, ...host },
+    differences: [{ what: `${version} is to be installed afresh`, effect: 'restart', needsDelivery: true }],
+  };
+}
+
+export function lossOfNodeRemoval({ node, reason, loses }: NodeRemoval): Loss {
+  return lossOf('node', node.name, loses, reason);
+}
+
+/** One that is not can go at once, and should, since a dead member counts against the quorum. */
+export function isAtWork(node: SurveyedNode): boolean {
+  if (!holdsData(node) || node.estranged) return false;
+  return isControlPlane(node) ? node.health?.voting === true : node.facts.running;
+}
+
+function canBeDrained(node: SurveyedNode): boolean {
+  return isAtWork(node) && node.registration !== undefined && node.registration.notReady === undefined;
+}
+
+/** Storage has a quorum too. A node that is dead is past saving, but one that answers is not wiped with a last replica. */
+export function strandedReplicas({ live }: Survey, nodeRemovals: readonly NodeRemoval[]): Problem[] {
+  return nodeRemovals.flatMap(({ node }) => {
+    const stranded = live?.localData.filter(({ node: holder, movable }) => movable && holder === node.name) ?? [];
+    if (stranded.length === 0 || !isSeen(node) || node.facts.holds === 'nothing' || canBeDrained(node)) return [];
+    const message =
+      'is not at work, so its replicas cannot be moved, and it is not wiped while it holds the last one of a volume. ' +
+      `Get it Ready with \`up\` first, listed as it was, or delete what is lost for good:\n${stranded.map(({ what }) => what).join('\n')}`;
+    return [{ subject: node.name, message }];
+  });
+}
+
+export function nodeRemovalSteps(nodeRemoval: NodeRemoval): Step[] {
+  const { node, reason, successor } = nodeRemoval;
+  const replacement = successor && isDeletable(node.machine) ? [creation(successor)] : [];
+  return [...stepsToLeave(nodeRemoval), ...deletion(node, reason), ...replacement];
+}
+
+/** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
+function stepsToLeave({ node, reason, loses: all }: NodeRemoval): Step[] {
+  const loses = all.filter((loss) => !lostWithMachine(node).includes(loss));
+  const isWorking = isAtWork(node);
+  const drain = { ...step(node, 'drain', reason, node.spec.role), leaving: true };
+  const onHost = [
+    step(node, 'retire', reason, isWorking ? node.spec.role : 'nothing'),
+    { ...step(node, 'wipe', reason), loses },
+  ];
+  const forget = step(node, 'forget', reason);
+  return isSeen(node) && node.facts.holds !== 'nothing'
+    ? [...(canBeDrained(node) ? [drain] : []), ...onHost, forget]
+    : [{ ...forget, loses }];
+}
+
+/** Members that no Node explains either, each with the name that `confirm` calls it by. */
+export function unexplainedMembers(survey: Survey): { name: string; member: Member }[] {
+  const { live } = survey;
+  return strayMembers(survey)
+    .filter(({ node }) => live?.registrations.every(({ name }) => name !== node))
+    .map((member) => ({ name: member.node || `etcd-${BigInt(member.id).toString(16)}`, member }));
+}

@@ -1,0 +1,108 @@
+// What each node needs, taken by itself. Whether and when it may have it is decided in upkeep.ts.
+import { andList } from '../../system/text.ts';
+import { metadataChange } from '../node-metadata.ts';
+import { hookId, type ClusterSpec } from '../spec.ts';
+import {
+  holdsData,
+  isControlPlane,
+  controlPlanesWithData,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../surveyed.ts';
+import { step, type Step } from './step.ts';
+
+export function preparation(node: SeenNode): Step[] {
+  return node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
+}
+
+export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {
+  // A hook may do anything, so on a node that is at work it counts as a disturbance.
+  const disturbs = holdsData(node) ? node.spec.role : 'nothing';
+  return spec.hooks.flatMap((hook, index) =>
+    hook.roles.includes(node.spec.role) && !node.facts.hooksDone.includes(hookId(hook))
+      ? [{ ...step(node, 'run-hook', `before-join hook ${index + 1} has not run here`, disturbs), hook: hookId(hook) }]
+      : [],
+  );
+}
+
+export function installation(node: SeenNode): Step[] {
+  const missing = node.differences.filter(({ needsDelivery }) => needsDelivery).map(({ what }) => what);
+  return missing.length > 0 ? [{ ...step(node, 'install', andList(missing)), version: node.version }] : [];
+}
+
+export function forgetting(node: SeenNode): Step[] {
+  const wasWiped = node.facts.holds === 'nothing' && (node.registration ?? node.member);
+  return wasWiped ? [step(node, 'forget', 'the host is empty, but the cluster still lists it')] : [];
+}
+
+export function joining(node: SeenNode): Step {
+  const reason = node.facts.holds === 'unfinished' ? 'an earlier run began to' : `it is to be a ${node.spec.role}`;
+  return step(node, 'join', reason, isControlPlane(node) ? 'control-plane' : 'nothing');
+}
+
+/** A control plane's address is part of its membership in etcd. */
+export function hasMoved({ differences }: SurveyedNode): boolean {
+  return differences.some(({ effect }) => effect === 'rejoin');
+}
+
+export function needsNewSystem({ differences }: SurveyedNode): boolean {
+  return differences.some(({ replacesSystem }) => replacesSystem);
+}
+
+export function uncordoning(node: SeenNode): Step[] {
+  return node.registration?.drained ? [step(node, 'uncordon', 'an earlier run began to drain it')] : [];
+}
+
+/** The one step that gets a node that has data running as configured, if it is not. */
+export function service(survey: Survey, node: SeenNode): Step[] {
+  return serviceStep(survey, node).map((one) => ({ ...one, version: node.version }));
+}
+
+/** It also writes the configuration, so the node needs no other step for that. */
+export function rebooting(node: SeenNode): Step[] {
+  const reasons = node.differences.filter(({ effect }) => effect === 'reboot').map(({ what }) => what);
+  return reasons.length > 0
+    ? [{ ...step(node, 'reboot', reasons.join('; '), node.spec.role), version: node.version }]
+    : [];
+}
+
+function serviceStep(survey: Survey, node: SeenNode): Step[] {
+  const { facts, health } = node;
+  const ownTurn = rebooting(node).length > 0 ? [] : node.differences;
+  const stale = ownTurn.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
+  const differences = stale.map(({ what }) => what);
+
+  // Nothing relies on a node that is down, so it costs nothing to start.
+  if (isDown(survey, node)) {
+    const reason = facts.running ? 'it is not a voting member of etcd' : 'its service is not running';
+    return [step(node, 'start', [reason, ...differences].join('; '))];
+  }
+
+  const restartReasons = [
+    ...(stale.some(({ effect }) => effect === 'restart') ? differences : []),
+    ...(survey.live && !node.registration && facts.running ? ['it has no Node, and registers only as it starts'] : []),
+  ];
+  if (restartReasons.length > 0) return [step(node, 'restart', restartReasons.join('; '), node.spec.role)];
+  if (isControlPlane(node) && !(health?.voting && health.serving && facts.running)) {
+    return [step(node, 'await', 'it is not ready yet')];
+  }
+  return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
+}
+
+export function isDown(survey: Survey, node: SeenNode): boolean {
+  const { members = [] } = survey;
+  const { facts, health } = node;
+  if (!isControlPlane(node)) return !facts.running;
+  if (health?.voting) return false;
+  if (!facts.running || facts.certificateExpired) return true;
+  // It runs, so the fault may be in the asking, and it may vote all the same. The others must be a quorum without it.
+  const voting = controlPlanesWithData(survey).filter((other) => other.health?.voting).length;
+  return members.length > 0 && voting * 2 > members.length;
+}
+
+export function labelling(spec: ClusterSpec, node: SeenNode): Step[] {
+  if (!node.registration) return [step(node, 'label', 'its Node will be new')];
+  const change = metadataChange(spec.name, node, node.registration);
+  return change ? [step(node, 'label', `${andList(change.changed)} to bring in step`)] : [];
+}

@@ -1,0 +1,76 @@
+import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { unique } from '../../system/collections.ts';
+import { parseDocuments, type Document } from './documents.ts';
+import type { DiskSelector, StaticNetwork, TalosNodeSettings, TalosSettings } from './settings.ts';
+
+export interface TalosOptions {
+  readonly settings: TalosSettings;
+  readonly version: string | undefined;
+  /** By the nodes' keys. */
+  readonly nodes: ReadonlyMap<string, TalosNodeSettings>;
+  /** The keys of those on VMs that this tool makes. Elsewhere a guest agent might wait for a device that is not there. */
+  readonly guests: ReadonlySet<string>;
+  /** The addresses that LoadBalancer Services may get. */
+  readonly loadBalancerCidrs: readonly string[];
+  readonly mirror: string | undefined;
+}
+
+export interface Patch {
+  /** As the settings have it, for a message. */
+  readonly name: string;
+  readonly text: string;
+}
+
+/** All that the settings say about one node. */
+export interface NodeSettings {
+  readonly cluster: ClusterSpec;
+  readonly node: NodeSpec;
+  readonly version: string | undefined;
+  /** It is a VM whose address comes from DHCP. */
+  readonly isLeased: boolean;
+  readonly firstAddress: string | undefined;
+  readonly installDisk: DiskSelector | undefined;
+  readonly schematic: TalosSettings['schematic'];
+  readonly extensions: readonly string[] | undefined;
+  /** By its add-ons and its hypervisor. */
+  readonly neededExtensions: readonly string[];
+  readonly secureBoot: boolean | undefined;
+  readonly network: StaticNetwork | undefined;
+  readonly loadBalancerCidrs: readonly string[];
+  readonly patches: readonly Patch[];
+}
+
+export function documentsOfUser({ patches }: NodeSettings): Document[] {
+  return patches.flatMap(({ text }) => parseDocuments(text));
+}
+
+export function nodeSettingsOf(
+  cluster: ClusterSpec,
+  { settings, version, nodes, guests, loadBalancerCidrs }: TalosOptions,
+  node: NodeSpec,
+): NodeSettings {
+  const own = nodes.get(keyOf(node));
+  const role = node.role === 'worker' ? 'workers' : 'control-planes';
+  // talosctl refuses an empty patch, which a template easily leaves.
+  const named = (place: string, texts: readonly string[] = []): Patch[] =>
+    texts.map((text, index) => ({ name: `${place}patches[${index}]`, text })).filter(({ text }) => text !== '');
+  const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
+  // Settings say nothing of an address that a VM is leased.
+  const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
+  return {
+    ...{ cluster, node, version, schematic, extensions, isLeased, loadBalancerCidrs },
+    firstAddress: own?.['first-address'],
+    installDisk: own?.['install-disk'] ?? settings['install-disk'],
+    neededExtensions: unique([
+      ...cluster.extensions,
+      ...(guests.has(keyOf(node)) ? ['siderolabs/qemu-guest-agent'] : []),
+    ]),
+    secureBoot: own?.['secure-boot'] ?? settings['secure-boot'],
+    network: isLeased ? undefined : (own?.network ?? settings.network),
+    patches: [
+      ...named('talos.', settings.patches),
+      ...named(`talos.${role}.`, settings[role].patches),
+      ...named('its own talos.', own?.patches),
+    ],
+  };
+}
