@@ -1,3 +1,4 @@
+import { logTo } from '../../src/report/log.ts';
 import { Progress } from '../../src/system/progress.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import type { Run } from '../../src/system/run.ts';
@@ -7,6 +8,6 @@ export function recordedRun(overrides: Partial<Run> = {}): Run & { lines: string
   const lines: string[] = [];
   const redactor = new Redactor();
   const display = { beginPhase: () => undefined, endPhase: () => undefined, line: (text: string) => lines.push(text) };
-  const progress = new Progress(display, redactor);
+  const progress = new Progress(logTo(display), redactor);
   return { progress, redactor, signal: new AbortController().signal, timeoutMs: 10_000, lines, ...overrides };
 }

@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import type { Display } from '../system/progress.ts';
+import type { Display } from '../report/log.ts';
 
 /** The runner obeys a line that starts with "::", and its old "##[…]" form anywhere in a line. */
 export function inert(text: string): string {

@@ -2,12 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as core from '@actions/core';
 import { runCommand } from '../commands/run-command.ts';
+import { logTo } from '../report/log.ts';
 import { formatMarkdown } from '../report/markdown.ts';
 import type { Report } from '../report/report.ts';
 import { redacted } from '../report/shareable.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
 import { verdictOf } from '../report/verdict.ts';
 import { Redactor } from '../system/redaction.ts';
+import { cancellableBySignals } from '../system/signals.ts';
 import { annotate, annotationOf } from './annotations.ts';
 import { inert, workflowDisplay } from './display.ts';
 import { senderOf, tellGitHub, type Sender } from './github/tell.ts';
@@ -19,16 +21,19 @@ import { githubCache } from './remote-cache.ts';
 /** Resolves to the exit code. `masked` is what the runner has been told to hide in the log. */
 export async function main(masked: readonly string[] = []): Promise<number> {
   let sender: Sender | undefined;
-  const result = await runCommand({
-    invocation: invocationIn(process.env, process.cwd()),
-    display: workflowDisplay,
-    debug: core.isDebug(),
-    wantsKubeconfig: false,
-    // A self-hosted runner keeps its tool cache, and would wait for uploads over a home's line.
-    remoteCache: process.env.RUNNER_ENVIRONMENT === 'github-hosted' ? githubCache : undefined,
-    onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
-    publish,
-  });
+  const result = await cancellableBySignals((signal) =>
+    runCommand({
+      signal,
+      invocation: invocationIn(process.env, process.cwd()),
+      onEvent: logTo(workflowDisplay),
+      debug: core.isDebug(),
+      wantsKubeconfig: false,
+      // A self-hosted runner keeps its tool cache, and would wait for uploads over a home's line.
+      remoteCache: process.env.RUNNER_ENVIRONMENT === 'github-hosted' ? githubCache : undefined,
+      onSettings: (gathered, settings) => (sender = senderOf(gathered, settings)),
+      publish,
+    }),
+  );
   const report = { ...result, findings: [...result.findings, ...(await tellGitHub(result, sender, masked))] };
   log(report);
   await setOutputs(report);

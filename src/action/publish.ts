@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import * as core from '@actions/core';
 import { base64, formatKubeconfig, type Access } from '../cluster/kubeconfig.ts';
 import { installClients, reachableAccess } from '../commands/clients.ts';
-import type { Context } from '../commands/context.ts';
+import type { Configuration } from '../commands/configuration.ts';
+import type { Result } from '../engine/session.ts';
 import { writePrivateFile } from '../system/files.ts';
 import type { Forwarding } from '../system/ssh/forwarding.ts';
 import { startForwarder } from './forwarder.ts';
@@ -16,13 +17,13 @@ export function newTemporaryFolder(): Promise<string> {
   return mkdtemp(join(process.env.RUNNER_TEMP ?? tmpdir(), 'homelab-k8s-'));
 }
 
-export async function publish(context: Context): Promise<void> {
-  const { progress } = context.run;
-  const { live, system } = context.outcome;
+export async function publish(result: Result, configuration: Configuration): Promise<void> {
+  const { progress } = configuration.run;
+  const { live, system } = result;
   progress.enter('Publish');
   const [access, clients] = await Promise.all([
-    live && reachableAccess(live, context, forwardForJob),
-    installClients(context),
+    live && reachableAccess(live, configuration, forwardForJob),
+    installClients(result, configuration),
   ]);
   for (const folder of clients) core.addPath(folder);
 

@@ -68,6 +68,11 @@ export class BackupStore {
     return this.options.storage.get(key);
   }
 
+  /** Opens a backup's file, wherever it came from, with this store's passphrase. */
+  decrypt(file: Buffer): Promise<Backup> {
+    return unseal(file, this.options.passphrase);
+  }
+
   /** It counts as written only once it has been read back and opened. */
   async add(backup: Backup, trigger: BackupTrigger, now = new Date()): Promise<Entry & { location: string }> {
     const { storage, cluster, passphrase } = this.options;

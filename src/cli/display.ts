@@ -1,5 +1,5 @@
 import { clearScreenDown, moveCursor } from 'node:readline';
-import type { Display } from '../system/progress.ts';
+import type { Display } from '../report/log.ts';
 import { formatSeconds } from '../system/text.ts';
 
 const MOST_LIVE_LINES = 12;

@@ -1,11 +1,13 @@
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { jumpBefore } from '../commands/clients.ts';
 import { runCommand } from '../commands/run-command.ts';
+import { logTo } from '../report/log.ts';
 import { EXIT, type Report } from '../report/report.ts';
 import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
 import { verdictOf } from '../report/verdict.ts';
 import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
+import { cancellableBySignals } from '../system/signals.ts';
 import { parseArguments } from './arguments.ts';
 import { terminalDisplay } from './display.ts';
 import { init, isInit } from './init/init.ts';
@@ -27,26 +29,30 @@ export async function main(words: readonly string[]): Promise<number> {
 
   let kubeconfig = '';
   let shell: ShellSetup | undefined;
-  const report = await runCommand({
-    invocation,
-    debug,
-    display: terminalDisplay(process.stderr, process.env),
-    wantsKubeconfig: kubeconfigPath !== undefined,
-    async publish(context) {
-      const { outcome, request } = context;
-      if (request.command === 'shell') shell = await prepareShell(context);
-      if (!outcome.live) return;
-      const { access } = outcome.live;
-      const jump = jumpBefore(outcome.live, context);
-      if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
-      else kubeconfig = `${formatKubeconfig(access)}\n`;
-      if (jump && !shell) {
-        outcome.findings.push(
-          notice(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`),
-        );
-      }
-    },
-  });
+  const report = await cancellableBySignals((signal) =>
+    runCommand({
+      signal,
+      invocation,
+      debug,
+      onEvent: logTo(terminalDisplay(process.stderr, process.env)),
+      wantsKubeconfig: kubeconfigPath !== undefined,
+      async publish(result, configuration) {
+        const { request, emit } = configuration;
+        if (request.command === 'shell') shell = await prepareShell(result, configuration);
+        if (!result.live) return;
+        const { access } = result.live;
+        const jump = jumpBefore(result.live, configuration);
+        if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
+        else kubeconfig = `${formatKubeconfig(access)}\n`;
+        if (jump && !shell) {
+          emit({
+            type: 'findings',
+            findings: [notice(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`)],
+          });
+        }
+      },
+    }),
+  );
 
   if (json) process.stdout.write(`${JSON.stringify(report, null, 2)}\n`);
   else if (report.command === 'kubeconfig') process.stdout.write(kubeconfig);

@@ -1,7 +1,8 @@
 import { delimiter } from 'node:path';
 import type { Access } from '../cluster/kubeconfig.ts';
 import { installClients, reachableAccess } from '../commands/clients.ts';
-import type { Context } from '../commands/context.ts';
+import type { Configuration } from '../commands/configuration.ts';
+import type { Result } from '../engine/session.ts';
 import { inputs, isSecretInput, variableOf } from '../settings/schema.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { forward } from '../system/ssh/forwarding.ts';
@@ -14,13 +15,13 @@ export interface ShellSetup {
   readonly environment: NodeJS.ProcessEnv;
 }
 
-export async function prepareShell(context: Context): Promise<ShellSetup> {
-  const { run, spec, environment } = context;
-  const { live, system } = context.outcome;
+export async function prepareShell(result: Result, configuration: Configuration): Promise<ShellSetup> {
+  const { run, spec, environment } = configuration;
+  const { live, system } = result;
   run.progress.enter('Set up the shell');
-  const clients = await installClients(context);
+  const clients = await installClients(result, configuration);
   run.signal.throwIfAborted();
-  const access = live && (await reachableAccess(live, context, forward));
+  const access = live && (await reachableAccess(live, configuration, forward));
   const PATH = [...clients, environment.PATH].filter(Boolean).join(delimiter);
   return {
     clusterName: spec.name,

@@ -6,13 +6,16 @@ export interface StepResult extends ReportedStep {
   readonly seconds?: number;
 }
 
+type OnResult = (step: StepResult, failure?: Problem) => void;
+
 /** What a run has done so far. It outlasts one plan, so that what failed is not tried twice. */
 export class StepResults {
   readonly steps: StepResult[] = [];
   readonly failures: Problem[] = [];
+  private readonly onResult: OnResult | undefined;
 
-  get changed(): boolean {
-    return this.steps.some(({ status }) => status === 'done' || status === 'failed');
+  constructor(onResult?: OnResult) {
+    this.onResult = onResult;
   }
 
   hasMet(subject: string, verb: string): boolean {
@@ -20,16 +23,21 @@ export class StepResults {
   }
 
   succeed(step: ReportedStep, seconds: number): void {
-    this.steps.push({ ...reported(step), status: 'done', seconds });
+    this.record({ ...reported(step), status: 'done', seconds });
   }
 
   skip(step: ReportedStep): void {
-    this.steps.push({ ...reported(step), status: 'skipped' });
+    this.record({ ...reported(step), status: 'skipped' });
   }
 
   fail(step: ReportedStep, seconds: number, cause: string): void {
-    const advice = 'Mend the cause and run again: it goes on from here.';
-    this.steps.push({ ...reported(step), status: 'failed', seconds });
-    this.failures.push({ subject: step.subject, message: `${step.verb} failed: ${cause}\n${advice}` });
+    const message = `${step.verb} failed: ${cause}\nFix the cause and run again: it goes on from here.`;
+    this.record({ ...reported(step), status: 'failed', seconds }, { subject: step.subject, message });
+  }
+
+  private record(step: StepResult, failure?: Problem): void {
+    this.steps.push(step);
+    if (failure) this.failures.push(failure);
+    this.onResult?.(step, failure);
   }
 }

@@ -2,30 +2,25 @@ import { executeStage } from '../cluster/execute.ts';
 import { unfinishedRestore } from '../cluster/plan/restore-marks.ts';
 import { step } from '../cluster/plan/step.ts';
 import { isUnfounded } from '../cluster/surveyed.ts';
-import type { Context } from './context.ts';
-import { atControlPlanes, surveyOwnCluster } from './control-planes.ts';
-import { fetchCredentials } from './site.ts';
+import { checkHealth } from '../engine/health.ts';
+import { inspect, requireOwnCluster } from '../engine/inspect.ts';
+import type { Result, Session } from '../engine/session.ts';
+import type { Request } from './configuration.ts';
 
 /** It only reads the cluster, so it takes no lock. */
-export async function backup(context: Context): Promise<void> {
-  const { run, spec, outcome } = context;
-  await atControlPlanes(context, async (site) => {
-    run.progress.enter('Survey');
-    const assessment = await surveyOwnCluster(site, unfinishedRestore);
-    const { survey: found, controlPlane } = assessment;
-    if (!found.live) {
-      const cause = isUnfounded(found) ? 'no control plane that answers holds a cluster' : 'its API is down';
-      throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
-    }
+export async function backup(session: Session, { wantsKubeconfig }: Request): Promise<Result> {
+  const { run, spec } = session;
+  const { cluster, assessment } = await inspect(session, 'control planes');
+  const { survey } = assessment;
+  requireOwnCluster(cluster, survey, unfinishedRestore(survey));
+  if (!survey.live) {
+    const cause = isUnfounded(survey) ? 'no control plane that answers holds a cluster' : 'its API is down';
+    throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
+  }
 
-    run.progress.enter('Back up');
-    await executeStage({ ...assessment, cluster: site.cluster, stepResults: outcome.stepResults }, [
-      step(spec, 'backup', 'on request'),
-    ]);
-
-    if (context.wantsKubeconfig) {
-      run.progress.enter('Check health');
-      await fetchCredentials(site, controlPlane);
-    }
-  });
+  run.progress.enter('Back up');
+  await executeStage({ ...assessment, cluster, stepResults: cluster.stepResults }, [
+    step(spec, 'backup', 'on request'),
+  ]);
+  return wantsKubeconfig ? checkHealth(cluster, assessment) : {};
 }

@@ -5,8 +5,8 @@ import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
 import { OtherStacks } from '../pulumi/other-stacks.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
-import type { Context } from './context.ts';
-import { stateLocation } from './places.ts';
+import { stateLocation } from './backup-store.ts';
+import type { Configuration } from './configuration.ts';
 
 function referencesIn({ given }: Gathered): { source: Given; output: StackOutput }[] {
   return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));
@@ -22,7 +22,7 @@ export function unreadStackOutputs(gathered: Gathered): Finding[] {
 export async function readStackOutputs(
   gathered: Gathered,
   offlineSettings: Settings,
-  { run, pulumi }: Pick<Context, 'run' | 'pulumi'>,
+  { run, pulumi }: Pick<Configuration, 'run' | 'pulumi'>,
 ): Promise<Settings> {
   const references = referencesIn(gathered);
   if (references.length === 0) return offlineSettings;

@@ -2,16 +2,19 @@
 import type { KubeObject, Reference } from '../cluster/api/objects.ts';
 import type { LiveRelease } from '../cluster/api/releases.ts';
 import type { StoreBackup } from '../cluster/backup.ts';
-import type { Dial } from '../cluster/health.ts';
+import type { Dial, LiveCluster } from '../cluster/health.ts';
 import type { ServingControlPlane } from '../cluster/control-plane.ts';
-import type { Distribution } from '../cluster/distribution.ts';
+import type { Distribution, SystemCredentials } from '../cluster/distribution.ts';
+import type { Goal } from '../cluster/goal.ts';
+import type { Lease } from '../cluster/lease.ts';
 import type { MachineManager } from '../cluster/machines/manager.ts';
 import type { AddOn, PlatformSpec, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlatformPlan } from '../cluster/platform/plan.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
+import type { StepResults } from '../cluster/step-results.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
 import type { Run } from '../system/run.ts';
-import type { HostKeys } from '../system/ssh/host-keys.ts';
+import type { HostKeys, Pins } from '../system/ssh/host-keys.ts';
 import type { SubnetRoute } from '../system/ssh/pool.ts';
 import type { Event } from './events.ts';
 import type { State, StateStore } from './state.ts';
@@ -26,7 +29,7 @@ export interface Session {
   readonly platformRunner: PlatformRunner;
   readonly storeBackup: StoreBackup;
   /** The state has the host keys and secrets that reaching the nodes takes. The connection lasts until the command ends. */
-  readonly connect: (state: State) => Promise<Connection>;
+  readonly connect: (state: State, spec: ClusterSpec) => Promise<Connection>;
   readonly emit: (event: Event) => void;
 }
 
@@ -35,6 +38,8 @@ export interface Connection {
   readonly distribution: Distribution;
   readonly machineManager?: MachineManager | undefined;
   readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
+  /** The distribution's secrets were stored or given, and not generated for this run. */
+  readonly hasKnownSecrets: boolean;
   readonly dial: Dial;
   /** The route into a private subnet, which is known once the machines have been surveyed. */
   readonly route: () => SubnetRoute | undefined;
@@ -43,7 +48,7 @@ export interface Connection {
 /** Installs and removes add-ons, with Pulumi and Helm. */
 export interface PlatformRunner {
   /** Fetches the charts and plugins, so that a missing one stops the run before its first change. */
-  download(plan: PlatformPlan): Promise<void>;
+  download(plan: Pick<PlatformPlan, 'addOns'>): Promise<void>;
   /** Gives `work` the tools, which reach the API through this control plane until it ends. */
   withTools<T>(controlPlane: ServingControlPlane, work: (tools: PlatformTools) => Promise<T>): Promise<T>;
 }
@@ -69,4 +74,28 @@ export interface ApplyRequest {
 export interface AppliedParts {
   readonly inPlace: ReadonlySet<string>;
   readonly failures: ReadonlyMap<string, string>;
+}
+
+/** A session that has read the state and is connected to the nodes. The phases of a command work with it. */
+export interface ClusterSession extends Session, Connection {
+  readonly state: State;
+  readonly goal: Goal;
+  readonly lease: Lease;
+  readonly stepResults: StepResults;
+}
+
+/** What a command gives back besides its events: the credentials, which events never hold. */
+export interface Result {
+  /** Set when the Kubernetes API answers. */
+  readonly live?: LiveAccess | undefined;
+  /** The credentials for the operating system's own API. The user gets them even while Kubernetes is down. */
+  readonly system?: SystemCredentials | undefined;
+  /** What stopped the command. It is returned and not thrown, so that the user still gets the credentials. */
+  readonly failure?: unknown;
+}
+
+/** A cluster whose API answers, with the host keys and the route that reaching it takes. */
+export interface LiveAccess extends LiveCluster {
+  readonly pins: Pins;
+  readonly route: SubnetRoute | undefined;
 }

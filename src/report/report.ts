@@ -1,40 +1,13 @@
-import type { Registration } from '../cluster/api/nodes.ts';
+// The report of a command, and how it is made from the command's events.
 import type { StepResult } from '../cluster/step-results.ts';
-import { versionOf, type AddOn } from '../cluster/platform/add-on.ts';
-import type { NodeSpec, Role } from '../cluster/spec.ts';
-import type { SurveyedNode } from '../cluster/surveyed.ts';
+import type { AddOnReport, BackupReport, Event, NodeReport, RenderedFile } from '../engine/events.ts';
 import type { Finding, Problem } from '../system/errors.ts';
-import type { Phase } from '../system/progress.ts';
 
 export const EXIT = { done: 0, failed: 1, drift: 2, refused: 3 } as const;
 
-export interface NodeReport {
+export interface Phase {
   readonly name: string;
-  readonly role: Role;
-  readonly address: string;
-  readonly version?: string;
-  readonly machineId?: string;
-  readonly ready?: boolean;
-  /** Of a virtual machine: where it is, and its ID there. */
-  readonly vm?: Readonly<Record<string, string>> | undefined;
-}
-
-export interface AddOnReport {
-  readonly name: string;
-  readonly version?: string;
-  readonly health?: 'healthy' | 'unhealthy' | 'skipped';
-}
-
-export interface BackupReport {
-  readonly name: string;
-  readonly location: string;
-}
-
-export interface RenderedFile {
-  /** Or the add-on. */
-  readonly node: string;
-  readonly path: string;
-  readonly content: string;
+  readonly seconds: number;
 }
 
 /** All that a run has to say. It holds no secret. */
@@ -61,32 +34,52 @@ export interface Report {
   readonly files?: readonly RenderedFile[];
 }
 
-export function listedNode({ name, role, address, leased }: NodeSpec): NodeReport {
-  return { name: name ?? address, role, address: leased ? 'dhcp' : address };
+/** What the events do not say about a command. */
+export interface CommandSummary extends Pick<Report, 'command' | 'cluster'> {
+  /** A Refusal stopped the command. */
+  readonly wasRefused: boolean;
+  readonly failsOnDrift: boolean;
 }
 
-export function listedAddOn(addOn: AddOn): AddOnReport {
-  return { name: addOn.name, version: versionOf(addOn) };
-}
-
-/** With what `earlier` knew of their machines. */
-export function registeredNodes(registrations: readonly Registration[], earlier: readonly NodeReport[]): NodeReport[] {
-  const vms = new Map(earlier.map(({ name, vm }) => [name, vm]));
-  return registrations.map((registration) => ({ ...registeredNode(registration), vm: vms.get(registration.name) }));
-}
-
-function registeredNode({ name, role, managed, nodeIps, version, machineId, notReady }: Registration): NodeReport {
+export function reportFrom(events: readonly Event[], summary: CommandSummary): Report {
+  const all = <Type extends Event['type']>(type: Type): Extract<Event, { type: Type }>[] =>
+    events.filter((event): event is Extract<Event, { type: Type }> => event.type === type);
+  const steps = all('step').map(({ step }) => step);
+  const errors = all('errors').flatMap((event) => event.errors);
+  const findings = all('findings').flatMap((event) => event.findings);
+  const [cluster, nodes, drift] = [all('cluster').at(-1), all('nodes').at(-1), all('drift').at(-1)?.found];
+  const changed = steps.some(({ status }) => status === 'done' || status === 'failed');
   return {
-    name,
-    role,
-    address: managed?.address ?? nodeIps[0] ?? '',
-    version,
-    machineId,
-    ready: notReady === undefined,
+    format: 1,
+    command: summary.command,
+    cluster: summary.cluster,
+    exitCode: exitCodeOf(summary, { changed, errors, drift }),
+    changed,
+    drift,
+    endpoint: cluster?.endpoint,
+    clusterId: cluster?.clusterId,
+    adminHost: nodes?.adminHost,
+    nodes: nodes?.nodes ?? [],
+    addOns: all('add-on').map(({ addOn }) => addOn),
+    backups: all('backup').map(({ backup }) => backup),
+    steps,
+    findings: driftFirst([...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()]),
+    errors,
+    phases: all('phase-finished').map(({ name, seconds }) => ({ name, seconds })),
+    files: all('files').at(-1)?.files,
   };
 }
 
-export function surveyedNode({ name, spec, facts, registration, machine }: SurveyedNode): NodeReport {
-  const known = registration ? registeredNode(registration) : { version: facts?.version, machineId: facts?.machineId };
-  return { ...known, ...listedNode(spec), name, vm: machine?.traits };
+function exitCodeOf(
+  { wasRefused, failsOnDrift }: CommandSummary,
+  { changed, errors, drift }: Pick<Report, 'changed' | 'errors' | 'drift'>,
+): Report['exitCode'] {
+  // The code for a refusal promises that nothing was changed.
+  if (wasRefused && !changed) return EXIT.refused;
+  if (errors.length > 0) return EXIT.failed;
+  return drift && failsOnDrift ? EXIT.drift : EXIT.done;
+}
+
+function driftFirst(findings: readonly Finding[]): Finding[] {
+  return [...findings.filter(({ repair }) => repair), ...findings.filter(({ repair }) => !repair)];
 }

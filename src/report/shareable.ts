@@ -1,4 +1,6 @@
 // Takes secrets out of a report. A comment or an issue needs more: it outlives the log, and the runner does not mask it.
+import type { StepResult } from '../cluster/step-results.ts';
+import type { Event, RenderedFile } from '../engine/events.ts';
 import type { Problem } from '../system/errors.ts';
 import type { Redactor } from '../system/redaction.ts';
 import type { Report } from './report.ts';
@@ -22,19 +24,37 @@ export function shareable(report: Report, redactor: Redactor): Report {
  * no secrets, and programs read them: a secret such as "up" or "1" must not change what they mean.
  */
 export function withoutSecrets(report: Report, redactor: Redactor): Report {
-  const hide = (text: string): string => redactor.redact(text);
-  const hideIn = <T extends Problem>(problem: T): T => ({
-    ...problem,
-    subject: hide(problem.subject),
-    message: hide(problem.message),
-  });
   return {
     ...report,
-    steps: report.steps.map((step) => ({ ...step, reason: hide(step.reason), loses: step.loses?.map(hide) })),
-    findings: report.findings.map(hideIn),
-    errors: report.errors.map(hideIn),
-    files: report.files?.map((file) => ({ ...file, path: hide(file.path), content: hide(file.content) })),
+    steps: report.steps.map((step) => redactStep(step, redactor)),
+    findings: redactProblems(report.findings, redactor),
+    errors: redactProblems(report.errors, redactor),
+    files: report.files && redactFiles(report.files, redactor),
   };
+}
+
+/** Does the same for one event. `Progress` has already redacted its own. */
+export function eventWithoutSecrets(event: Event, redactor: Redactor): Event {
+  if (event.type === 'step') return { ...event, step: redactStep(event.step, redactor) };
+  if (event.type === 'findings') return { ...event, findings: redactProblems(event.findings, redactor) };
+  if (event.type === 'errors') return { ...event, errors: redactProblems(event.errors, redactor) };
+  return event.type === 'files' ? { ...event, files: redactFiles(event.files, redactor) } : event;
+}
+
+function redactStep(step: StepResult, redactor: Redactor): StepResult {
+  return { ...step, reason: redactor.redact(step.reason), loses: step.loses?.map((loss) => redactor.redact(loss)) };
+}
+
+function redactProblems<T extends Problem>(problems: readonly T[], redactor: Redactor): T[] {
+  return problems.map((problem) => ({
+    ...problem,
+    subject: redactor.redact(problem.subject),
+    message: redactor.redact(problem.message),
+  }));
+}
+
+function redactFiles(files: readonly RenderedFile[], redactor: Redactor): RenderedFile[] {
+  return files.map((file) => ({ ...file, path: redactor.redact(file.path), content: redactor.redact(file.content) }));
 }
 
 /** Also redacts names and addresses, as the runner does in the log with a value that it was told to mask. */

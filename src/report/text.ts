@@ -1,6 +1,7 @@
 import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
-import type { RenderedFile, Report } from './report.ts';
+import type { RenderedFile } from '../engine/events.ts';
+import type { Report } from './report.ts';
 import { addOnTable, backupTable, nodeTable, stepTable, type Table } from './tables.ts';
 
 /** The nodes, and the steps that the log has not already shown one by one. */

@@ -79,7 +79,8 @@ function validate(
   return runCommand({
     invocation: { inputs: [...run, ...inputs], problems, environment: {}, folder: invocation.folder },
     debug,
-    display: terminalDisplay(process.stderr, process.env),
+    signal: new AbortController().signal,
+    onEvent: () => undefined,
     wantsKubeconfig: false,
     publish: () => Promise.resolve(),
   });

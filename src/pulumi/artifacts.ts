@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { PlatformPlan } from '../../cluster/platform/plan.ts';
-import { chartArchive } from '../../system/downloads/charts.ts';
-import type { Downloads } from '../../system/downloads/downloads.ts';
-import { COMMAND_PLUGIN, install, KUBERNETES_PLUGIN, pulumiPlugin, type Plugin } from '../../system/downloads/tools.ts';
+import type { PlatformPlan } from '../cluster/platform/plan.ts';
+import { chartArchive } from '../system/downloads/charts.ts';
+import type { Downloads } from '../system/downloads/downloads.ts';
+import { COMMAND_PLUGIN, install, KUBERNETES_PLUGIN, pulumiPlugin, type Plugin } from '../system/downloads/tools.ts';
 
 export interface Supplies {
   readonly charts: ReadonlyMap<string, string>;

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { helm, install } from '../../system/downloads/tools.ts';
+import { helm, install } from '../system/downloads/tools.ts';
 import type { Bench } from './bench.ts';
 
 const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;

@@ -8,11 +8,10 @@ import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
 import { folderOf } from '../pulumi/export.ts';
-import { PLATFORM_PROJECT } from '../pulumi/platform-state.ts';
-import type { Location, Workspace } from '../pulumi/pulumi.ts';
+import type { Location } from '../pulumi/pulumi.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
 import { statePlace } from '../system/s3.ts';
-import type { Context } from './context.ts';
+import type { Configuration } from './configuration.ts';
 
 export function stateLocation(settings: Settings): Omit<Location, 'project'> {
   return {
@@ -21,22 +20,18 @@ export function stateLocation(settings: Settings): Omit<Location, 'project'> {
   };
 }
 
-export function platformWorkspace({ pulumi, settings }: Context): Promise<Workspace> {
-  return pulumi.workspace({ ...stateLocation(settings), project: PLATFORM_PROJECT });
-}
-
-export function backupStoreOf(context: Context): BackupStore {
-  const { settings, spec } = context;
+export function backupStoreOf(configuration: Configuration): BackupStore {
+  const { settings, spec } = configuration;
   const { passphrase } = stateLocation(settings);
   return new BackupStore({
-    storage: storageOf(context),
+    storage: storageOf(configuration),
     cluster: spec.name,
     passphrase,
     keep: settings.backups?.keep ?? DEFAULT_KEEP,
   });
 }
 
-function storageOf({ settings, environment, run }: Context): BackupStorage {
+function storageOf({ settings, environment, run }: Configuration): BackupStorage {
   const { backend } = stateLocation(settings);
   const [to, bucket] = [settings.backups?.to, s3PlaceOf(settings.backups)];
   if (to !== undefined) return bucket ? bucketStorage(run, bucket) : folderStorage(to);
@@ -52,24 +47,27 @@ function storageOf({ settings, environment, run }: Context): BackupStorage {
 }
 
 /** Nothing is pruned before the new one is known to be good. */
-export async function storeBackup(context: Context, backup: Backup, trigger: BackupTrigger): Promise<void> {
-  const { run, spec, outcome } = context;
-  const store = backupStoreOf(context);
+export async function storeBackup(
+  { run, spec, request, emit }: Configuration,
+  store: BackupStore,
+  backup: Backup,
+  trigger: BackupTrigger,
+): Promise<void> {
   const entry = await store.add(backup, trigger);
-  outcome.backups.push({ name: entry.name, location: entry.location });
+  emit({ type: 'backup', backup: { name: entry.name, location: entry.location } });
   run.progress.say(spec.name, `wrote ${entry.location}`);
   if (trigger === 'before-destroy' || trigger === 'before-rebuild') {
     // The nodes of a rebuilt cluster have other credentials, which the backup does not open.
     const first = trigger === 'before-rebuild' ? '`destroy`, and then ' : '';
     const advice = `To bring the old cluster back, run ${first}\`restore\` with \`snapshot: ${entry.name}\`.`;
     const content = "holds the cluster's objects, but not the contents of its volumes";
-    outcome.findings.push(notice('backup', `${entry.location} ${content}. ${advice}`));
+    emit({ type: 'findings', findings: [notice('backup', `${entry.location} ${content}. ${advice}`)] });
   }
   try {
-    for (const { name } of await store.pruneAround(entry, context.request.snapshot)) {
+    for (const { name } of await store.pruneAround(entry, request.snapshot)) {
       run.progress.say(spec.name, `pruned ${name}`);
     }
   } catch (error) {
-    outcome.findings.push(warning('backups', `older ones could not be pruned: ${messageOf(error)}`));
+    emit({ type: 'findings', findings: [warning('backups', `older ones could not be pruned: ${messageOf(error)}`)] });
   }
 }

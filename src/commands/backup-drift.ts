@@ -1,0 +1,45 @@
+// Reports old backups, and state or backups that exist only on the runner's disk.
+import { DEFAULT_MAX_AGE_DAYS } from '../backups/settings.ts';
+import { readFoundingTime } from '../cluster/api/nodes.ts';
+import type { Assessment } from '../cluster/converge.ts';
+import { driftIn, when, type Drift } from '../cluster/drift/drift.ts';
+import type { CheckResult } from '../engine/drift/checks.ts';
+import { folderOf } from '../pulumi/export.ts';
+import { notice, type Finding } from '../system/errors.ts';
+import { isOnLocalDisk } from '../system/files.ts';
+import { DAY_MS, plural } from '../system/text.ts';
+import { stateLocation } from './backup-store.ts';
+import type { CommandSession } from './session.ts';
+
+export async function checkBackupAge(
+  { settings, spec, backups, emit }: CommandSession,
+  { survey, controlPlane }: Assessment,
+): Promise<CheckResult> {
+  const { 'max-age': mostDays = DEFAULT_MAX_AGE_DAYS } = settings.backups ?? {};
+  if (mostDays === null || spec.bare) return {};
+  const tooOld = (time: Date, what: string): Drift[] => {
+    const days = (Date.now() - time.getTime()) / DAY_MS;
+    const message = `${what} is ${plural(Math.floor(days), 'day')} old. Run \`backup\` on a schedule.`;
+    return when(days > mostDays, driftIn('time', 'backups')(message));
+  };
+
+  const newest = await backups.find('latest');
+  if (newest) return { drifts: tooOld(newest.taken, `the newest, ${newest.name},`) };
+  if (!survey.live) return {};
+  const drifts = tooOld(await readFoundingTime((await controlPlane.serving()).api), 'there is none, and the cluster');
+  if (drifts.length === 0) emit({ type: 'findings', findings: [notice('backups', 'there is none yet.')] });
+  return { drifts };
+}
+
+export async function keptOnlyOnRunner({ settings, backups: { location } }: CommandSession): Promise<Finding[]> {
+  const places = [
+    { subject: 'state', key: 'state-backend', folder: folderOf(stateLocation(settings).backend) },
+    { subject: 'backups', key: 'backups.to', folder: location.startsWith('s3:') ? undefined : location },
+  ];
+  const findings = places.map(async ({ subject, key, folder }) =>
+    folder !== undefined && (await isOnLocalDisk(folder))
+      ? [notice(subject, `only this runner's disk holds ${folder}. Point ${key} at S3 or a network share.`)]
+      : [],
+  );
+  return (await Promise.all(findings)).flat();
+}

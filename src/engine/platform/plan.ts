@@ -1,0 +1,90 @@
+// Surveys the add-ons and plans their changes.
+import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import { consentOf } from '../../cluster/confirm.ts';
+import type { Assessment } from '../../cluster/converge.ts';
+import type { AddOn } from '../../cluster/platform/add-on.ts';
+import { isSettled } from '../../cluster/platform/bookkeeping.ts';
+import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
+import { missingSettings } from '../../cluster/platform/removals.ts';
+import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
+import { lossesWhileApiIsDown } from '../../cluster/platform/unlisted-losses.ts';
+import { Refusal, type Problem } from '../../system/errors.ts';
+import type { Operation } from '../operation.ts';
+import { hasSteps } from '../plan.ts';
+import type { ClusterSession, PlatformTools } from '../session.ts';
+
+export interface AddOnPlan extends Pick<PlatformPlan, 'addOns' | 'removals'> {
+  /** Neither the add-ons nor their state need a change, so Pulumi need not run. */
+  readonly isUpToDate: boolean;
+  /** More may be found once the nodes' first steps are done, as when the API was down. */
+  readonly isProvisional?: boolean;
+}
+
+/** Comes before the first change, so that one refusal lists all that the nodes and the add-ons would lose. */
+export async function planAddOns(
+  operation: Operation,
+  cluster: ClusterSession,
+  assessment: Assessment,
+): Promise<AddOnPlan> {
+  if (operation.addOns === 'ignore') return { addOns: [], removals: [], isUpToDate: true };
+  if (operation.addOns === 'prepare') return planReinstall(cluster, assessment);
+
+  const { spec, platform, state } = cluster;
+  const { survey, controlPlane } = assessment;
+  const api = survey.live && (await controlPlane.serving()).api;
+  const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
+  const otherLosses = [...assessment.plan.losses, ...lossesWhileApiIsDown(platform, survey)];
+  const plan = planPlatform(platform, found, consentOf(spec, survey).names, otherLosses);
+  cluster.emit({ type: 'findings', findings: plan.findings });
+  const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
+  if (refusals.length > 0) throw new Refusal(refusals);
+
+  // A state that does not know the cluster has yet to take its add-ons over.
+  const isKnown = state.record?.clusterId === survey.live?.clusterId || plan.addOns.length === 0;
+  const isUpToDate = !hasSteps(assessment) && isSettled(platform, found, plan) && isKnown;
+  return { ...plan, isUpToDate, isProvisional: assessment.plan.provisional };
+}
+
+async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Problem[]> {
+  const problems = addOns.map(async ({ name, refusals }) =>
+    ((await refusals?.(api)) ?? []).map((message) => ({ subject: name, message })),
+  );
+  return (await Promise.all(problems)).flat();
+}
+
+/** Refuses if an installed add-on is missing from the settings. That check is skipped when the API is down. */
+async function planReinstall({ platform }: ClusterSession, { controlPlane }: Assessment): Promise<AddOnPlan> {
+  const found = await controlPlane
+    .serving()
+    .then(({ api }) => surveyPlatform(api, platform))
+    .catch(() => NO_PLATFORM);
+  const refusals = missingSettings(platform, found);
+  if (refusals.length > 0) throw new Refusal(refusals);
+  return { ...planPlatform(platform, NO_PLATFORM), isUpToDate: false };
+}
+
+/** A session that holds the Lease, with the add-ons as they were surveyed and planned under it. */
+export interface AddOnSession extends ClusterSession {
+  readonly assessment: Assessment;
+  readonly api: KubernetesApi;
+  readonly tools: PlatformTools;
+  readonly found: PlatformSurvey;
+  readonly plan: PlatformPlan;
+}
+
+/** `work` is not called if there is no add-on to keep or to remove. */
+export async function planAddOnsUnderLease<T>(
+  cluster: ClusterSession,
+  assessment: Assessment,
+  work: (session: AddOnSession) => Promise<T>,
+): Promise<T | undefined> {
+  const { spec, platform, lease, platformRunner } = cluster;
+  await lease.hold(assessment.controlPlane);
+  const serving = await assessment.controlPlane.serving();
+  const { api } = serving;
+  const found = await surveyPlatform(api, platform);
+  const plan = planPlatform(platform, found, consentOf(spec, assessment.survey).names);
+  if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
+  if (plan.addOns.length + plan.removals.length === 0) return undefined;
+  return platformRunner.withTools(serving, (tools) => work({ ...cluster, assessment, api, tools, found, plan }));
+}
