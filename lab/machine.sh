@@ -56,7 +56,7 @@ check_network_features() {
 provide_debian_packages() {
   local pair packages=()
   for pair in debootstrap:debootstrap systemd-nspawn:systemd-container ip:iproute2 nft:nftables ssh:openssh-client \
-    zstd:zstd git:git; do
+    zstd:zstd git:git openssl:openssl curl:curl; do
     command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}")
   done
   if ((${#packages[@]} > 0)); then
