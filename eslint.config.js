@@ -1,4 +1,4 @@
-import { dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
@@ -7,11 +7,15 @@ const tests = ['__tests__/**', 'lab/scenarios/**'];
 
 // A layer may import only from the layers after it. Those that share a line are peers and do not import each other.
 const layers = [
+  ['launch'],
   ['action', 'cli'],
   ['commands'],
   ['pulumi'],
   ['settings'],
-  ['addons', 'backups', 'distributions', 'machines', 'report'],
+  ['registry'],
+  ['distributions', 'machines', 'report'],
+  ['addons', 'backups'],
+  ['definitions'],
   ['engine'],
   ['cluster'],
   ['system'],
@@ -22,8 +26,11 @@ const layersOfPeers = ['distributions', 'machines'];
 
 const rankOf = (layer) => layers.findIndex((peers) => peers.includes(layer));
 
-/** The folders that a file lies in, from the repository's root down. */
-const foldersOf = (file) => relative(import.meta.dirname, dirname(file)).split(sep);
+/** The folders that a file lies in, from the repository's root down. A file directly in src/ is a layer of its own. */
+function foldersOf(file) {
+  const folders = relative(import.meta.dirname, dirname(file)).split(sep);
+  return folders.length === 1 ? [...folders, basename(file, '.ts')] : folders;
+}
 
 function objectionTo([, layer, part], [root, otherLayer, otherPart]) {
   if (root !== 'src' || otherLayer === undefined) return 'A layer imports only from layers, and from packages.';
@@ -64,7 +71,7 @@ export default defineConfig(
   { files: tests.map((folder) => `${folder}/*.ts`), extends: [typescript.configs.strict] },
   { rules: { curly: ['error', 'multi-line'] } },
   {
-    files: ['src/*/**/*.ts'],
+    files: ['src/**/*.ts'],
     plugins: { layers: { rules: { 'imports-point-down': importsPointDown } } },
     rules: { 'layers/imports-point-down': 'error' },
   },

@@ -1,73 +1,70 @@
-// Builds dist/, or the folder named by the first argument: one bundle, and a launcher for each of its programs.
-import { execFileSync } from 'node:child_process';
+// Builds dist/, or the folder named by the first argument. All code lies directly in that folder, so any of it finds the
+// launchers beside itself.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { PROGRAMS } from '../src/index.ts';
-import { withStableChunkNames } from './chunk-names.ts';
+import { build, type Plugin } from 'esbuild';
+import { PROGRAMS } from '../src/launch.ts';
+import { licensesOf } from './licenses.ts';
 
-type Ncc = (
-  entry: string,
-  options: object,
-) => Promise<{ code: string; assets: Record<string, { source: Buffer | string }> }>;
-
-const require = createRequire(import.meta.url);
-const ncc = require('@vercel/ncc') as Ncc;
 const root = fileURLToPath(new URL('..', import.meta.url));
 const target = resolve(process.argv[2] ?? join(root, 'dist'));
-const compiled = join(root, '.compiled');
 
-// Pulumi loads the TypeScript compiler and half of npm to serialise closures, which this tool never does. ssh2 works without its
-// native parts, and with them the bundle would depend on the machine that built it.
-const LEFT_OUT = [
-  '../../typescript-shim',
-  './typescript-shim',
-  'typescript',
-  'ts-node',
-  '../vendor/ts-node@7.0.1',
-  '@npmcli/arborist',
-  // An optional checksum of Azure's storage client, which @actions/cache does not ask for. Bundled, it fails to load.
-  './crc64.js',
-];
+// Pulumi loads the TypeScript compiler and much of npm to serialise closures, which this tool never does.
+const UNUSED = /^(typescript|ts-node|@npmcli\/arborist)$|\/typescript-shim$|\/vendor\/ts-node@/;
+// ssh2 works without its native parts. With them, the bundle would depend on the machine that built it.
+const NATIVE = /^cpu-features$|\.node$/;
 
-function write(name: string, content: string, mode = 0o644): void {
-  mkdirSync(dirname(join(target, name)), { recursive: true });
-  writeFileSync(join(target, name), content, { mode });
+const leaveOut: Plugin = {
+  name: 'leave-out',
+  setup(bundler) {
+    bundler.onResolve({ filter: UNUSED }, () => ({ path: 'unused', namespace: 'left-out' }));
+    bundler.onResolve({ filter: NATIVE }, () => ({ path: 'native', namespace: 'left-out' }));
+    bundler.onLoad({ filter: /^unused$/, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
+    bundler.onLoad({ filter: /^native$/, namespace: 'left-out' }, () => ({
+      contents: 'module.exports = {}; throw new Error("not bundled");',
+    }));
+  },
+};
+
+// The bundled CommonJS packages use these, which an ES module lacks.
+const COMMONJS_GLOBALS = [
+  'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
+  'const __filename = import.meta.filename, __dirname = import.meta.dirname;',
+].join('');
+
+function write(name: string, content: string | Uint8Array, mode = 0o644): void {
+  const path = resolve(target, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, { mode });
 }
 
-try {
-  const flags = ['--project', join(root, 'scripts/tsconfig.bundle.json'), '--outDir', compiled];
-  execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), ...flags], { stdio: 'inherit' });
-  const { code, assets } = await ncc(join(compiled, 'index.js'), {
-    esm: false,
-    cache: false,
-    minify: true,
-    quiet: true,
-    license: 'licenses.txt',
-    externals: {
-      ...Object.fromEntries(LEFT_OUT.map((name) => [name, './nothing.js'])),
-      'cpu-features': 'cpu-features',
-    },
-  });
+const { outputFiles, metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: ['src/launch.ts'],
+  outdir: target,
+  chunkNames: 'chunk-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  minify: true,
+  keepNames: true,
+  legalComments: 'none',
+  // A chunk's name is a hash that includes its sources' paths, which must not depend on where node_modules really is.
+  preserveSymlinks: true,
+  banner: { js: COMMONJS_GLOBALS },
+  plugins: [leaveOut],
+  metafile: true,
+  write: false,
+});
 
-  const files = new Map([['index.js', code]]);
-  // The other assets are a Windows program of ssh2 and the .proto files of gRPC's optional services.
-  for (const [name, { source }] of Object.entries(assets)) {
-    if (/\.(js|txt)$/.test(name)) files.set(name, String(source));
-  }
-
-  rmSync(target, { recursive: true, force: true });
-  for (const [name, text] of withStableChunkNames(files)) write(name, text);
-  write('nothing.js', 'module.exports = {};\n');
-  write('package.json', '{ "type": "commonjs" }\n');
-  for (const name of PROGRAMS) {
-    write(`${name}.js`, `#!/usr/bin/env node\nrequire('./index.js').launch('${name}');\n`, 0o755);
-  }
-} catch (error) {
-  // Left to Node, the error would be shown with its line of source, and that line is all of ncc.
-  console.error(String(error));
-  process.exitCode = 1;
-} finally {
-  rmSync(compiled, { recursive: true, force: true });
+rmSync(target, { recursive: true, force: true });
+for (const { path, contents } of outputFiles) write(path, contents);
+for (const name of PROGRAMS) {
+  write(`${name}.js`, `#!/usr/bin/env node\nimport { launch } from './launch.js';\nawait launch('${name}');\n`, 0o755);
 }
+write('package.json', '{ "type": "module" }\n');
+const sources = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+write('licenses.txt', licensesOf(root, sources));

@@ -20,8 +20,8 @@ export interface Described {
   opaque?: boolean;
   /** The reference lists it in another place. */
   repeated?: boolean;
-  /** It is required only where this other key is not given. */
-  unless?: string;
+  /** It is required only where none of these other keys is given. */
+  unless?: string | string[];
 }
 
 export function describe(keys: z.ZodRawShape): Record<string, Described> {
@@ -43,7 +43,7 @@ function mapValues<T>(record: Record<string, T>, map: (value: T) => object): Rec
 
 function alternatives(properties: Record<string, Described>): object[] | undefined {
   const choices = Object.entries(properties).flatMap(([key, { unless }]) =>
-    unless ? [{ anyOf: [{ required: [key] }, { required: [unless] }] }] : [],
+    unless ? [{ anyOf: [key, unless].flat().map((name) => ({ required: [name] })) }] : [],
   );
   return choices.length > 0 ? choices : undefined;
 }
