@@ -1,24 +1,10 @@
 // Whether `up` repairs what is found among virtual machines, on the model of a cluster.
 import { expect, test } from '@jest/globals';
-import { consentOf } from '../../src/cluster/confirm.ts';
-import { clusterDrift } from '../../src/cluster/drift/cluster.ts';
-import { hostDrift } from '../../src/cluster/drift/hosts.ts';
-import { judge } from '../../src/cluster/drift/verdict.ts';
-import { planAssumingConsent } from '../../src/cluster/plan/plan.ts';
-import { inspectMachineWork } from '../../src/commands/drift/live.ts';
-import type { Site } from '../../src/commands/site.ts';
-import { assessmentOf } from '../plan/model/commands.ts';
 import { VmWorld } from '../plan/model/hypervisor.ts';
 
-async function driftOf(world: VmWorld, cluster = world.cluster) {
-  const goal = { kind: 'up' } as const;
-  const { survey } = await assessmentOf(world, goal);
-  const plan = planAssumingConsent(goal, world.spec, survey);
-  const obstacles = await inspectMachineWork({ cluster: { ...cluster, goal }, context: {} } as Site, plan, survey);
-  const drifts = [...hostDrift(world.spec, survey), ...clusterDrift(world.spec, survey)];
-  return judge(drifts, { nodes: plan, addOns: undefined, obstacles, consent: consentOf(world.spec, survey) }).map(
-    ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
-  );
+async function driftOf(world: VmWorld) {
+  const { report } = await world.command('drift');
+  return report.findings.flatMap(({ repair, subject, message }) => (repair ? `${repair} ${subject}: ${message}` : []));
 }
 
 test('a stopped machine is started without consent, and does not hide that a removal needs it', async () => {
@@ -33,8 +19,8 @@ test('a stopped machine is started without consent, and does not hide that a rem
 test('a machine that its source could not make is not promised, and the reason is given', async () => {
   const world = VmWorld.running();
   world.deleteVms('w1');
-  const machineManager = { preflight: () => Promise.resolve([{ subject: 'pve', message: 'has no room' }]) };
-  const found = await driftOf(world, { ...world.cluster, machineManager } as never);
+  world.obstacles.push({ subject: 'pve', message: 'has no room' });
+  const found = await driftOf(world);
   expect(found).toContain('manual pve: has no room');
   expect(found.filter((line) => !line.startsWith('manual '))).toEqual([]);
 });

@@ -1,12 +1,6 @@
 // Whether a finding says truly that `up` repairs it, on the model of a cluster.
 import { expect } from '@jest/globals';
-import { consentOf } from '../../src/cluster/confirm.ts';
-import { clusterDrift } from '../../src/cluster/drift/cluster.ts';
-import { hostDrift } from '../../src/cluster/drift/hosts.ts';
-import { judge } from '../../src/cluster/drift/verdict.ts';
-import { planAssumingConsent } from '../../src/cluster/plan/plan.ts';
 import { per, test } from '../plan/distributions.ts';
-import { assessmentOf } from '../plan/model/commands.ts';
 import { World } from '../plan/world.ts';
 
 const differs = () =>
@@ -16,16 +10,8 @@ const differs = () =>
   });
 
 async function driftOf(world: World) {
-  const { spec } = world;
-  const { survey } = await assessmentOf(world, { kind: 'up' });
-  const plans = {
-    nodes: planAssumingConsent({ kind: 'up' }, spec, survey),
-    addOns: undefined,
-    consent: consentOf(spec, survey),
-  };
-  return judge([...hostDrift(spec, survey), ...clusterDrift(spec, survey)], plans).map(
-    ({ repair, subject, message }) => `${repair} ${subject}: ${message}`,
-  );
+  const { report } = await world.command('drift');
+  return report.findings.flatMap(({ repair, subject, message }) => (repair ? `${repair} ${subject}: ${message}` : []));
 }
 
 test('a healthy cluster has none, and a node that is away is not missed', async () => {

@@ -1,12 +1,7 @@
 import { expect } from '@jest/globals';
 import { only } from './distributions.ts';
-import { inVirtualTime } from './model/product.ts';
 import type { K3s } from './model/k3s.ts';
-import { assessmentOf } from './model/commands.ts';
 import { World } from './world.ts';
-
-const { awaitInitialized } = await import('../../src/cluster/steps/initialization.ts');
-const { isSeen } = await import('../../src/cluster/surveyed.ts');
 
 const test = only('k3s', 'its agents wait for the cloud controller');
 
@@ -17,9 +12,8 @@ async function foundedWithoutController() {
 }
 
 async function problemsAfterAddOns(world: World) {
-  const { survey, controlPlane } = await assessmentOf(world, { kind: 'up' });
-  const wait = () => awaitInitialized(world.cluster.run, controlPlane, survey.nodes.filter(isSeen));
-  return inVirtualTime(() => world.engine.settle(), wait);
+  world.spec.disabled = ['cloud-controller'];
+  return (await world.up()).report.errors;
 }
 
 test('workers join and get their labels before the cloud controller is installed', async () => {

@@ -79,7 +79,7 @@ describe('changing', () => {
   ])('a stopped VM does not hide %s', async (_, text, change) => {
     const world = running(change);
     world.powerOff('w1');
-    expect(await world.up()).toMatchObject(refusal(text));
+    expect(await world.up()).toMatchObject({ ...refusal(text), actions: ['boot w1'] });
   });
 
   test('a disk grows without a drain', async () => {

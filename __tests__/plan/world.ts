@@ -1,13 +1,19 @@
 // Hosts that change as the real survey, plan and execution act on them, and what a test can do to them in between.
-import { takeBackup, type Backup, type BackupTrigger } from '../../src/cluster/backup.ts';
+import type { KubernetesApi } from '../../src/cluster/api/kubernetes.ts';
+import type { Backup } from '../../src/cluster/backup.ts';
 import type { Assignment, Difference, Distribution, Facts, Secrets } from '../../src/cluster/distribution.ts';
 import type { Goal } from '../../src/cluster/goal.ts';
+import type { MachineManager, MachineRecords } from '../../src/cluster/machines/manager.ts';
+import type { PlatformSpec } from '../../src/cluster/platform/add-on.ts';
 import type { ClusterRecord } from '../../src/cluster/record.ts';
 import type { ClusterSpec, NodeSpec } from '../../src/cluster/spec.ts';
 import type { StorageGuard } from '../../src/cluster/storage.ts';
-import { recordedRun } from '../support/run.ts';
 import { per } from './distributions.ts';
-import { preview, runCommand, assessmentOf, type Options } from './model/commands.ts';
+import { MemoryBackupStore } from './model/backup-store.ts';
+import { FakePlatformRunner, NO_ADD_ONS } from './model/platform-runner.ts';
+import { Process } from './model/process.ts';
+import { assess, linesOf, runCommand, type CommandName, type Options } from './model/session.ts';
+import { MemoryStateStore } from './model/state-store.ts';
 import { k3s } from './model/distribution.ts';
 import type { Engine } from './model/engine.ts';
 import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/homelab.ts';
@@ -16,8 +22,6 @@ import { Referee } from './model/referee.ts';
 import { talos } from './model/talos/distribution.ts';
 
 export * from './model/homelab.ts';
-
-const UP: Goal = { kind: 'up' };
 
 /** How a distribution is modelled. */
 export interface Flavour {
@@ -34,27 +38,35 @@ export class World {
   readonly hosts = Object.fromEntries(NAMES.map((name) => [name, this.newHost(name)])) as Record<Name, Host>;
   readonly referee = new Referee(this);
   readonly engine = new this.flavour.Engine(() => this.allHosts, this.referee);
-  readonly backups: { trigger: BackupTrigger; backup: Backup }[] = [];
+  readonly state = new MemoryStateStore(this);
+  readonly backupStore = new MemoryBackupStore(this);
+  readonly backups = this.backupStore.added;
+  platformRunner = new FakePlatformRunner(this);
+  /** That of the command that is running. */
+  process = new Process();
   spec: { -readonly [Key in keyof ClusterSpec]: ClusterSpec[Key] };
-  record?: ClusterRecord;
-  storedSecrets?: Secrets;
+  /** The add-ons in the settings. */
+  platform: PlatformSpec = NO_ADD_ONS;
+  /** The few settings that commands read themselves. */
+  settings: Record<string, unknown> = { 'state-backend': 's3://state' };
+  /** Addresses and names at which the runner cannot reach the API, such as a VIP that nothing announces. */
+  unreachable: string[] = [];
   /** Those in the settings. */
   givenSecrets?: Secrets;
   /** `talos-version` in the settings. */
   systemVersion?: string;
+  /** The SSH host keys that a connection pins. */
+  hostKeys: Record<string, string> = {};
+  /** The addresses for which a command has accepted a new host key. */
+  readonly newKeysExpected: string[] = [];
   lastRestored?: Backup;
   guards: StorageGuard[] = [];
+  /** Wraps each control plane's API, for a test that needs more of it than the model has. */
+  extendApi = (api: KubernetesApi) => api;
   etcdVersion = '3.6.5';
   /** It may throw, to fail the action. */
   beforeAction: (action: string) => unknown = () => undefined;
   afterAction: (action: string) => unknown = () => undefined;
-  private run = {
-    actions: [] as string[],
-    killer: new AbortController(),
-    killAfter: undefined as Options['killAfter'],
-    distribution: undefined as Distribution | undefined,
-  };
-  private runs = 0;
 
   constructor(names = USUAL) {
     this.spec = specOf(names);
@@ -78,6 +90,23 @@ export class World {
   get store() {
     const stores = [...this.listedHosts, ...this.allHosts].flatMap(({ etcd }) => etcd?.store ?? []);
     return stores.find((store) => this.engine.voters(store).quorate) ?? stores[0];
+  }
+
+  get record() {
+    return this.state.saved.record;
+  }
+
+  set record(record: ClusterRecord | undefined) {
+    this.state.saved = { ...this.state.saved, record };
+  }
+
+  get storedSecrets() {
+    const { secrets = {} } = this.state.saved;
+    return Object.keys(secrets).length > 0 ? secrets : undefined;
+  }
+
+  set storedSecrets(secrets: Secrets | undefined) {
+    this.state.saved = { ...this.state.saved, secrets };
   }
 
   get violations() {
@@ -142,7 +171,7 @@ export class World {
   /** Whoever runs Talos has a copy of the secrets, and gives it. */
   loseState() {
     if (this.distribution === 'talos') this.givenSecrets ??= this.storedSecrets;
-    this.record = this.storedSecrets = undefined;
+    this.state.lose();
   }
 
   protected newHost(name: Name, address = ADDRESSES[name]) {
@@ -154,24 +183,32 @@ export class World {
     this.engine.settle();
   }
 
-  // The commands.
+  // The commands. Each resolves to an Outcome.
 
-  plan(confirm: string[] = [], goal = UP) {
-    return preview(this, goal, confirm);
+  up(options?: Options) {
+    return this.command('up', options);
   }
 
-  up(options: Options = {}) {
-    return runCommand(this, UP, options);
+  /** With `['all']`, the cluster is wiped and made again. */
+  rebuild(nodes: readonly string[], options?: Options) {
+    return this.command('rebuild', { ...options, nodes });
   }
 
-  pursue(goal: Goal, options: Options = {}) {
-    const at = new Date(++this.runs * 60_000).toISOString();
-    return runCommand(this, goal.kind === 'restore' ? { ...goal, at } : goal, options);
+  /** `snapshot` is a backup, or what the input of that name would be. */
+  restore(snapshot: Backup | string | undefined, options?: Options) {
+    if (typeof snapshot === 'object') this.backupStore.put('monday', snapshot);
+    return this.command('restore', { ...options, snapshot: typeof snapshot === 'object' ? 'monday' : snapshot });
   }
 
-  async backUp() {
-    const { survey, controlPlane } = await assessmentOf(this, UP);
-    return takeBackup(this.cluster, survey, controlPlane);
+  command(name: CommandName, options: Options = {}) {
+    return runCommand(this, name, options);
+  }
+
+  /** Runs the command that has this goal. For `clear`, that is only the first half of `rebuild` with `nodes: all`. */
+  async pursue(goal: Goal, options?: Options) {
+    if (goal.kind === 'rebuild') return this.rebuild(goal.nodes, options);
+    if (goal.kind === 'restore') return this.restore(goal.source.backup ?? goal.source.name, options);
+    return this.command(goal.kind === 'clear' ? 'wipeAll' : goal.kind, options);
   }
 
   /** The goal of restoring a backup, or the data of the control plane of that name. */
@@ -181,53 +218,52 @@ export class World {
     return { kind: 'restore', source, at: '' };
   }
 
-  // The product's side.
-
-  get cluster() {
-    const storeBackup = async (backup: Backup, trigger: BackupTrigger) =>
-      this.act(`backup ${trigger}`, () => this.backups.push({ trigger, backup }));
-    const run = recordedRun({ signal: this.signal, timeoutMs: 300 });
-    const distribution = this.run.distribution ?? this.flavour.distributionOf(this);
-    return { spec: this.spec, goal: UP, distribution, guards: this.guards, storeBackup, run };
+  /** Resolves to a backup that is not in the store. */
+  async backUp() {
+    await this.command('backup');
+    return this.backups.pop()!.backup;
   }
 
-  get remembered() {
-    return { record: this.record, secrets: this.storedSecrets };
-  }
-
-  get signal() {
-    return this.run.killer.signal;
-  }
-
-  beginRun({ kind }: Goal, killAfter: Options['killAfter']) {
-    this.referee.goal = kind;
-    this.run = {
-      actions: [],
-      killer: new AbortController(),
-      killAfter,
-      distribution: this.flavour.distributionOf(this),
+  /** The plan for the nodes, with each stage as one line, such as "join cp3 + join w1". Uploads are left out. */
+  async plan(confirm: string[] = [], goal: Goal = { kind: 'up' }) {
+    this.spec.confirm = confirm;
+    const { survey, plan } = await assess(this, goal);
+    const stages = plan.stages
+      .map((stage) => stage.filter(({ verb }) => verb !== 'install').map(({ verb, subject }) => `${verb} ${subject}`))
+      .filter((stage) => stage.length > 0)
+      .map((stage) => stage.join(' + '));
+    const { refusals, errors, findings } = plan;
+    return {
+      ...plan,
+      survey,
+      stages,
+      refusals: linesOf(refusals),
+      errors: linesOf(errors),
+      findings: linesOf(findings),
     };
-    return this.run.actions;
   }
 
-  endRun() {
-    this.engine.settle();
-    this.referee.goal = undefined;
-    this.run = { actions: [], killer: new AbortController(), killAfter: undefined, distribution: undefined };
+  // For the fake ports.
+
+  get run() {
+    return this.process.run;
+  }
+
+  machineManagerWith(_records: MachineRecords): MachineManager | undefined {
+    return undefined;
   }
 
   assertReaches(host: Host) {
-    this.signal.throwIfAborted();
+    this.process.assertAlive();
     if (!host.powered || !this.allHosts.includes(host)) throw new Error('no route to host');
   }
 
+  /** Every change that the product makes goes through here. */
   act(action: string, effect: () => unknown) {
-    const { actions, killer, killAfter } = this.run;
-    killer.signal.throwIfAborted();
+    this.run.signal.throwIfAborted();
     this.beforeAction(action);
     this.referee.sparingQuorum(action, effect);
-    actions.push(action);
     this.afterAction(action);
-    if (killAfter === action || killAfter === actions.length) killer.abort(new Error('killed'));
+    this.process.record(action);
   }
 }

@@ -46,8 +46,11 @@ export async function awaitReady(run: Run, controlPlane: ControlPlane, nodes: re
 
 export const VIP_ADVICE = 'See why with `kubectl -n kube-system describe pods -l app.kubernetes.io/name=kube-vip`.';
 
-export function assertApiAt(host: string, credentials: Credentials, dial: Dial): Promise<void> {
-  return new KubernetesApi({ host, credentials, dial: () => dial({ address: host, port: API_PORT }) }).assertReady();
+export type AssertApiAt = (host: string, credentials: Credentials) => Promise<void>;
+
+export function assertApiThrough(dial: Dial): AssertApiAt {
+  return (host, credentials) =>
+    new KubernetesApi({ host, credentials, dial: () => dial({ address: host, port: API_PORT }) }).assertReady();
 }
 
 interface ChosenEndpoint {
@@ -62,10 +65,10 @@ async function chooseEndpoint(
   run: Run,
   { vip, apiNames }: ClusterSpec,
   { node, credentials, vipAdvice = VIP_ADVICE }: ServingControlPlane,
-  dial: Dial,
+  assertApiAt: AssertApiAt,
 ): Promise<ChosenEndpoint> {
   const urlOf = (address: string): string => httpsUrl({ address, port: API_PORT });
-  const reach = (host: string): Promise<void> => assertApiAt(host, credentials, dial);
+  const reach = (host: string): Promise<void> => assertApiAt(host, credentials);
 
   if (vip?.managed) {
     try {
@@ -105,7 +108,7 @@ export interface ClusterHealth {
 export interface HealthOptions {
   readonly spec: ClusterSpec;
   readonly controlPlane: ControlPlane;
-  readonly dial: Dial;
+  readonly assertApiAt: AssertApiAt;
   /** The nodes that ought to turn Ready. */
   readonly expected: readonly SeenNode[];
   /** Something has already gone wrong, so a long wait is unlikely to be rewarded. */
@@ -114,7 +117,7 @@ export interface HealthOptions {
 
 export async function checkClusterHealth(
   run: Run,
-  { spec, controlPlane, dial, expected, hasFailures }: HealthOptions,
+  { spec, controlPlane, assertApiAt, expected, hasFailures }: HealthOptions,
 ): Promise<ClusterHealth> {
   const waiting = hasFailures ? withShortTimeout(run) : run;
   const awaitApi = (): Promise<ServingControlPlane> =>
@@ -131,7 +134,7 @@ export async function checkClusterHealth(
   }
   const [notReady, { endpoint, vipFailure, findings }] = await Promise.all([
     awaitReady(waiting, controlPlane, expected),
-    chooseEndpoint(waiting, spec, serving, dial),
+    chooseEndpoint(waiting, spec, serving, assertApiAt),
   ]);
   const live = await describeLive(spec, await awaitApi(), endpoint);
   return { live, errors: vipFailure ? [...notReady, vipFailure] : notReady, findings };

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { isDatedInFuture, type BackupStore } from '../backups/store.ts';
 import type { RestoreSource } from '../cluster/goal.ts';
 import { pendingRestore } from '../cluster/plan/restore-marks.ts';
-import { controlPlanesWithData, namesOf } from '../cluster/surveyed.ts';
+import { controlPlanesOf, controlPlanesWithData, isBooting, namesOf } from '../cluster/surveyed.ts';
 import { survey } from '../engine/inspect.ts';
 import type { ClusterSession } from '../engine/session.ts';
 import { resolvePath } from '../settings/file.ts';
@@ -24,7 +24,7 @@ export async function findRestoreSource(
 
   // `snapshot` may name a control plane. Without it, an unfinished restore is resumed.
   const { survey: found } = await survey(cluster, 'listed nodes');
-  const survivors = namesOf(controlPlanesWithData(found));
+  const survivors = namesOf([...controlPlanesWithData(found), ...controlPlanesOf(found).filter(isBooting)]);
   const wanted = snapshot ?? pendingRestore(found)?.source;
   if (wanted !== undefined && survivors.includes(wanted.toLowerCase())) return { name: wanted.toLowerCase() };
   const isPending = wanted !== undefined && snapshot === undefined;

@@ -26,9 +26,15 @@ export async function checkHealth(
   { survey, controlPlane }: Assessment,
   { expected = [], hasFailures = true }: { expected?: readonly SeenNode[]; hasFailures?: boolean } = {},
 ): Promise<Health> {
-  const { run, spec, dial, emit } = cluster;
+  const { run, spec, assertApiAt, emit } = cluster;
   run.progress.enter('Check health');
-  const { live, errors, findings } = await checkClusterHealth(run, { spec, dial, controlPlane, expected, hasFailures });
+  const { live, errors, findings } = await checkClusterHealth(run, {
+    spec,
+    assertApiAt,
+    controlPlane,
+    expected,
+    hasFailures,
+  });
   emit({ type: 'errors', errors });
   emit({ type: 'findings', findings });
   if (!live) return { errors };

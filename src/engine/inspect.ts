@@ -1,6 +1,8 @@
 // Reads the state and surveys the cluster. Nothing here takes a lock or changes anything.
 import { assess, type Assessment } from '../cluster/converge.ts';
 import type { Goal } from '../cluster/goal.ts';
+import { assertApiThrough } from '../cluster/health.ts';
+import { dialDirectly } from '../system/ssh/connect.ts';
 import { Lease } from '../cluster/lease.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
 import { lockedOut } from '../cluster/plan/preflight.ts';
@@ -48,7 +50,9 @@ export async function connect(
     session.emit({ type: 'step', step });
     if (failure) session.emit({ type: 'errors', errors: [failure] });
   });
-  return { ...session, ...(await session.connect(state, session.spec)), state, goal, lease, stepResults };
+  const connection = await session.connect(state, session.spec);
+  const { dial = dialDirectly, assertApiAt = assertApiThrough(dial) } = connection;
+  return { ...session, ...connection, assertApiAt, state, goal, lease, stepResults };
 }
 
 export async function survey(cluster: ClusterSession, reach?: Reach): Promise<Assessment> {

@@ -2,7 +2,7 @@
 import type { KubeObject, Reference } from '../cluster/api/objects.ts';
 import type { LiveRelease } from '../cluster/api/releases.ts';
 import type { StoreBackup } from '../cluster/backup.ts';
-import type { Dial, LiveCluster } from '../cluster/health.ts';
+import type { AssertApiAt, Dial, LiveCluster } from '../cluster/health.ts';
 import type { ServingControlPlane } from '../cluster/control-plane.ts';
 import type { Distribution, SystemCredentials } from '../cluster/distribution.ts';
 import type { Goal } from '../cluster/goal.ts';
@@ -40,7 +40,9 @@ export interface Connection {
   readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
   /** The distribution's secrets were stored or given, and not generated for this run. */
   readonly hasKnownSecrets: boolean;
-  readonly dial: Dial;
+  readonly dial?: Dial;
+  /** Throws unless the Kubernetes API answers the runner at this address or name. */
+  readonly assertApiAt?: AssertApiAt;
   /** The route into a private subnet, which is known once the machines have been surveyed. */
   readonly route: () => SubnetRoute | undefined;
 }
@@ -78,6 +80,7 @@ export interface AppliedParts {
 
 /** A session that has read the state and is connected to the nodes. The phases of a command work with it. */
 export interface ClusterSession extends Session, Connection {
+  readonly assertApiAt: AssertApiAt;
   readonly state: State;
   readonly goal: Goal;
   readonly lease: Lease;

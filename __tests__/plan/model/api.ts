@@ -1,10 +1,11 @@
 // One control plane's side of the Kubernetes API.
 import type { KubernetesApi } from '../../../src/cluster/api/kubernetes.ts';
-import { isRecord } from '../../../src/system/collections.ts';
+import type { KubeObject } from '../../../src/cluster/api/objects.ts';
 import type { World } from '../world.ts';
-import { copyOf, type Datastore } from './datastore.ts';
+import { copyOf, merge, type Datastore } from './datastore.ts';
 import { removeMember } from './etcd.ts';
 import type { Host } from './host.ts';
+import { createObject, deleteObject, patchObject, readObject, type List } from './objects.ts';
 import { ApiError } from './product.ts';
 
 const NODE = /^\/api\/v1\/nodes\/(.+)/;
@@ -20,33 +21,46 @@ export function apiOn(world: World, host: Host) {
     const found = read(reach(), path);
     return found && copyOf(found);
   };
-  return {
+  const get = async (path: string) => (await find(path)) ?? Promise.reject(new ApiError(404, 'not found'));
+  const overlay = async (path: string, change: object, { dryRun = false } = {}) => {
+    if (!dryRun) patch(world, reach(), path, change);
+    const object = await get(path);
+    merge(object, change);
+    return object;
+  };
+  return world.extendApi({
     assertReady: async () => void reach(),
-    get: find,
+    get,
+    overlay,
+    listMetadata: async (path: string) => ((await get(path)) as List).items.map(({ metadata }) => metadata),
+    createIfMissing: async (path: string, object: KubeObject) =>
+      (await find(`${path}/${object.metadata.name}`)) ?? create(world, reach(), path, object),
     find,
     create: async (path: string, object: object) => create(world, reach(), path, object),
     patch: async (path: string, change: object) => patch(world, reach(), path, change),
     delete: async (path: string) => remove(world, reach(), path),
-  } as unknown as KubernetesApi;
+  } as unknown as KubernetesApi);
 }
 
 function read({ contents, lease }: Datastore, path: string) {
   const last = path.split(/\/|%3D/).at(-1) ?? '';
   if (path === '/api/v1/nodes') return { items: Object.values(contents.nodes) };
   if (NODE.test(path)) return contents.nodes[last];
-  if (path === '/api/v1/namespaces/kube-system') return { metadata: { uid: contents.clusterId } };
+  if (path === '/api/v1/namespaces/kube-system')
+    return { metadata: { uid: contents.clusterId, creationTimestamp: contents.foundedAt } };
   if (path.includes('/kube-node-lease/')) return { spec: { renewTime: new Date(contents.heartbeats[last] ?? 0) } };
   if (path.startsWith(LEASES)) return lease;
   if (path === '/api/v1/persistentvolumes') return { items: contents.volumes.map(volumeObject) };
   if (path.startsWith('/api/v1/pods?')) {
     return { items: contents.pods.filter(({ node }) => node === last).map(podObject) };
   }
-  throw new Error(`the model has no ${path}`);
+  return readObject(contents, path);
 }
 
 function create(world: World, store: Datastore, path: string, object: object) {
   if (path === LEASES) return void (store.lease = object);
   const { contents } = store;
+  if (!path.endsWith('/eviction')) return createObject(world, contents, path, object as KubeObject);
   const pod = contents.pods.find(({ name }) => path.endsWith(`/pods/${name}/eviction`));
   if (!pod) throw new ApiError(404, 'not found');
   if (pod.budget) throw new ApiError(429, `The disruption budget ${pod.budget} needs 1 healthy pods`);
@@ -55,6 +69,7 @@ function create(world: World, store: Datastore, path: string, object: object) {
 
 function patch(world: World, store: Datastore, path: string, change: { spec?: { unschedulable?: boolean } }) {
   if (path.startsWith(LEASES)) return merge(store.lease ?? {}, change);
+  if (!NODE.test(path)) return patchObject(world, store.contents, path, change);
   const [, name = ''] = NODE.exec(path) ?? [];
   const node = store.contents.nodes[name];
   if (!node) throw new ApiError(404, 'not found');
@@ -66,6 +81,7 @@ function patch(world: World, store: Datastore, path: string, change: { spec?: { 
 function remove(world: World, store: Datastore, path: string) {
   if (path.startsWith(LEASES)) return void (store.lease = undefined);
   const { nodes, passwords } = store.contents;
+  deleteObject(world, store.contents, path);
   const [, owner] = /secrets\/(.+)\.node-password\.k3s$/.exec(path) ?? [];
   if (owner && passwords[owner]) world.act(`delete-password ${owner}`, () => Reflect.deleteProperty(passwords, owner));
 
@@ -77,14 +93,6 @@ function remove(world: World, store: Datastore, path: string) {
     for (const { id } of own) removeMember(world, store, id);
     for (const table of [nodes, passwords]) Reflect.deleteProperty(table, name);
   });
-}
-
-export function merge(target: object, change: object) {
-  for (const [key, value] of Object.entries(change)) {
-    if (value === null) Reflect.deleteProperty(target, key);
-    else if (isRecord(value)) merge(((target as Record<string, object>)[key] ??= {}), value);
-    else Object.assign(target, { [key]: value });
-  }
 }
 
 function volumeObject({ claim, node }: { claim: string; node: string }) {

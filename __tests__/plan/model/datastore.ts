@@ -1,6 +1,8 @@
 // What the members of one etcd cluster share.
+import type { KubeObject } from '../../../src/cluster/api/objects.ts';
 import type { Secrets } from '../../../src/cluster/distribution.ts';
 import type { Role } from '../../../src/cluster/spec.ts';
+import { isRecord } from '../../../src/system/collections.ts';
 
 export interface Member {
   id: string;
@@ -35,6 +37,7 @@ export function nodeObject(name: string, address: string, role: Role, version: s
 /** All that a snapshot holds. */
 export interface Contents {
   clusterId: string;
+  foundedAt: string;
   authority: string;
   secrets: Secrets;
   nodes: Record<string, ReturnType<typeof nodeObject>>;
@@ -42,6 +45,10 @@ export interface Contents {
   heartbeats: Record<string, number>;
   pods: Pod[];
   volumes: { claim: string; node: string }[];
+  /** Every other Kubernetes object, by its path in the API. */
+  objects: Record<string, KubeObject>;
+  /** The kinds of those objects, which the API goes on knowing after they are deleted. */
+  kinds: { apiVersion: string; kind: string }[];
   /** What users have written. */
   notes: string[];
   /** The releases that Talos's own workloads are from. */
@@ -55,11 +62,33 @@ export interface Datastore {
   /** It is one server's SQLite, and not etcd yet. */
   lone?: boolean;
   lease?: object;
+  alarms?: { memberId: string; alarm: string }[];
 }
 
 export function emptyContents(serial: number, secrets: Secrets): Contents {
   const identity = { clusterId: `cluster-${serial}`, authority: `ca-${serial}`, secrets };
-  return { ...identity, nodes: {}, passwords: {}, heartbeats: {}, pods: [], volumes: [], notes: [] };
+  const foundedAt = new Date().toISOString();
+  return {
+    ...identity,
+    foundedAt,
+    nodes: {},
+    passwords: {},
+    heartbeats: {},
+    pods: [],
+    volumes: [],
+    objects: {},
+    kinds: [],
+    notes: [],
+  };
 }
 
 export const copyOf = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+
+/** Applies a JSON merge patch. */
+export function merge(target: object, change: object) {
+  for (const [key, value] of Object.entries(change)) {
+    if (value === null) Reflect.deleteProperty(target, key);
+    else if (isRecord(value)) merge(((target as Record<string, object>)[key] ??= {}), value);
+    else Object.assign(target, { [key]: value });
+  }
+}

@@ -25,7 +25,7 @@ function distributionOf(world: World): Distribution {
   return {
     name: 'k3s',
     pinnedVersion: 'v1.36.5+k3s1',
-    chooseSecrets: (stored) => stored ?? { token: 'new' },
+    chooseSecrets: (stored) => (stored?.token ? stored : { token: 'new-token' }),
     async observe(node) {
       const host = world.allHosts.find(({ address, powered }) => address === node.address && powered);
       if (!host) return { absence: { kind: 'silent', cause: 'no route to host' } };

@@ -38,6 +38,7 @@ export function etcdOn(world: World, host: Host): Etcd {
       const store = reachLeader();
       world.act(`remove-member ${node}`, () => removeMember(world, store, id));
     },
+    alarms: async () => reachLeader().alarms ?? [],
     has: async () => true,
     snapshot: async () => Buffer.from(JSON.stringify(reachLeader().contents)),
   };

@@ -1,5 +1,4 @@
 // The modelled hosts as virtual machines that the product makes.
-import type { Goal } from '../../../src/cluster/goal.ts';
 import { MachineManager, type MachineRecords } from '../../../src/cluster/machines/manager.ts';
 import {
   isReplaced,
@@ -8,9 +7,8 @@ import {
   type MachineSource,
   type MachineWork,
 } from '../../../src/cluster/machines/source.ts';
-import { Refusal } from '../../../src/system/errors.ts';
+import { Refusal, type Problem } from '../../../src/system/errors.ts';
 import { ADDRESSES, establish, listed, USUAL, World, type Name } from '../world.ts';
-import type { Options } from './commands.ts';
 
 interface Vm {
   identity: string;
@@ -24,8 +22,8 @@ export class VmWorld extends World {
   readonly squatted: string[] = [];
   /** Those whose replacement could not be made, and the check that finds it out. */
   readonly unmakeable = new Map<string, 'preflight' | 'prepare'>();
-  machineRecords: MachineRecords = {};
-  private machineManager?: MachineManager;
+  /** What the source's preflight check finds, whatever the work. */
+  readonly obstacles: Problem[] = [];
   private serial = 0;
 
   static empty(names = USUAL) {
@@ -39,7 +37,7 @@ export class VmWorld extends World {
     const world = VmWorld.empty(names);
     for (const name of names) {
       world.addVm(name);
-      world.machineRecords[name] = { identity: world.vm(name).identity, traits: {} };
+      world.state.saved.machines[name] = { identity: world.vm(name).identity, traits: {} };
     }
     establish(world);
     return world;
@@ -72,33 +70,13 @@ export class VmWorld extends World {
     return vm;
   }
 
-  override loseState() {
-    super.loseState();
-    this.machineRecords = {};
-  }
-
-  override get cluster() {
-    return { ...super.cluster, machineManager: this.machineManager ?? this.newMachineManager() };
-  }
-
-  override beginRun(goal: Goal, killAfter: Options['killAfter']) {
-    this.machineManager = this.newMachineManager();
-    return super.beginRun(goal, killAfter);
-  }
-
-  override endRun() {
-    if (this.machineManager && !this.signal.aborted) this.machineRecords = this.machineManager.records;
-    this.machineManager = undefined;
-    super.endRun();
-  }
-
-  private newMachineManager() {
+  override machineManagerWith(records: MachineRecords) {
     const probePort = async ({ address }: { address: string }) =>
       this.squatted.some((name) => ADDRESSES[name as Name] === address);
     return new MachineManager(
       sourceOf(this),
       { pinOf: () => undefined, setPin: () => undefined, follow: () => undefined, probePort },
-      this.machineRecords,
+      records,
     );
   }
 }
@@ -114,7 +92,7 @@ function sourceOf(world: VmWorld): MachineSource {
       return [...keys].map((key) => describe(world, key));
     },
     settle: async () => undefined,
-    preflight: async (work) => problems('preflight', work),
+    preflight: async (work) => [...world.obstacles, ...problems('preflight', work)],
     async prepare(work) {
       if (problems('prepare', work).length > 0) throw new Refusal(problems('prepare', work));
     },
@@ -151,7 +129,7 @@ function perform(world: VmWorld, { verb, key }: MachineWork) {
   }
   if (verb === 'create') {
     if (world.vms.get(name)?.finished !== false) act('create', () => world.addVm(name, false));
-    world.vm(name).finished = !world.signal.aborted;
+    world.vm(name).finished = !world.run.signal.aborted;
   }
   if (verb === 'resize') {
     act('shut-down', () => Object.assign(host, { powered: false, service: undefined }));

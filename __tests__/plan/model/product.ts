@@ -27,21 +27,41 @@ jest.unstable_mockModule('../../../src/distributions/talos/access.ts', () => ({
   accessThrough: async (api: { access(): unknown }) => api.access(),
 }));
 
+export const commands = {
+  ...(await import('../../../src/commands/up.ts')),
+  ...(await import('../../../src/commands/rebuild.ts')),
+  ...(await import('../../../src/commands/destroy.ts')),
+  ...(await import('../../../src/commands/restore.ts')),
+  ...(await import('../../../src/commands/preview.ts')),
+  ...(await import('../../../src/commands/drift.ts')),
+  ...(await import('../../../src/commands/backup.ts')),
+  ...(await import('../../../src/commands/kubeconfig.ts')),
+  ...(await import('../../../src/commands/unlock.ts')),
+};
+export const { connect, survey } = await import('../../../src/engine/inspect.ts');
+export const { storeBackup } = await import('../../../src/commands/backup-store.ts');
 export const { ApiError } = await import('../../../src/cluster/api/kubernetes.ts');
-export const { assess, converge } = await import('../../../src/cluster/converge.ts');
-export const { Lease } = await import('../../../src/cluster/lease.ts');
-export const { takeSurvey } = await import('../../../src/cluster/survey.ts');
 export const { PLAIN } = await import('../../../src/distributions/talos/factory.ts');
 export const { TalosNode } = await import('../../../src/distributions/talos/node.ts');
 export const { PermanentError, pause, waitFor } = await import('../../../src/system/wait.ts');
 
+const RealDate = Date;
+
+class VirtualDate extends Date {
+  constructor(...time: [number?]) {
+    super(...((time.length > 0 ? time : [now]) as [number]));
+  }
+
+  static override now = () => now;
+}
+
 /** Time passes only while `work` pauses, and `meanwhile` is what happens then. */
 export async function inVirtualTime<T>(meanwhile: () => void, work: () => Promise<T>) {
-  const realNow = Date.now;
-  [now, onPause, Date.now] = [realNow(), meanwhile, () => now];
+  [now, onPause] = [Date.now(), meanwhile];
+  globalThis.Date = VirtualDate as DateConstructor;
   try {
     return await work();
   } finally {
-    Date.now = realNow;
+    globalThis.Date = RealDate;
   }
 }

@@ -3,7 +3,7 @@ import { consentOf } from '../../cluster/confirm.ts';
 import { addOnDrift } from '../../cluster/drift/add-ons.ts';
 import { alarmDrift } from '../../cluster/drift/cluster.ts';
 import { driftIn, type Drift } from '../../cluster/drift/drift.ts';
-import { assertApiAt, VIP_ADVICE } from '../../cluster/health.ts';
+import { VIP_ADVICE } from '../../cluster/health.ts';
 import { assertLeaseFree } from '../../cluster/lease.ts';
 import { healthProblemsOf } from '../../cluster/platform/health.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
@@ -35,7 +35,7 @@ export async function checkEtcd({ assessment: { survey, controlPlane } }: Inspec
 
 export async function checkApi({ cluster, assessment: { survey, controlPlane } }: Inspection): Promise<CheckResult> {
   if (!survey.live) return {};
-  const { run, spec, dial, emit } = cluster;
+  const { run, spec, assertApiAt, emit } = cluster;
   const { api, credentials, vipAdvice = VIP_ADVICE } = await controlPlane.serving();
   await assertLeaseFree(api).catch((error: unknown) => {
     if (!(error instanceof TemporaryRefusal)) throw error;
@@ -45,7 +45,7 @@ export async function checkApi({ cluster, assessment: { survey, controlPlane } }
 
   const { address, managed } = spec.vip ?? {};
   if (address === undefined) return {};
-  const reach = (): Promise<void> => assertApiAt(address, credentials, dial);
+  const reach = (): Promise<void> => assertApiAt(address, credentials);
   const message = `the API does not answer on ${address}. ${managed ? vipAdvice : ''}`.trim();
   return waitFor({ ...run, timeoutMs: VIP_TIMEOUT_MS }, 'api-vip', 'an answer', reach).then(
     () => ({}),

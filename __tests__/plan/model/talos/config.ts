@@ -4,7 +4,7 @@ import { textAt, valueAt, type Document } from '../../../../src/distributions/ta
 import type { Generator } from '../../../../src/distributions/talos/generator.ts';
 import { formatNote, MARKER, RESTORE_MARK, restoreMarkIn } from '../../../../src/distributions/talos/marker.ts';
 import type { Rendering } from '../../../../src/distributions/talos/render.ts';
-import { merge } from '../api.ts';
+import { merge } from '../datastore.ts';
 import type { Files } from '../host.ts';
 
 /** For each effect, a key whose change has it. */

@@ -33,7 +33,7 @@ export const talos: Flavour = {
   },
 };
 
-/** The only departure: `new Date()` knows nothing of virtual time. */
+/** Virtual time stands still between pauses, so a restart is dated just after the last heartbeat. */
 class Node extends TalosNode {
   override restart(inFull?: boolean) {
     return super.restart(inFull).then(() => new Date(Date.now() + 1));
@@ -52,10 +52,11 @@ function distributionOf(world: World): Distribution {
     pinnedVersion: 'v1.36.5',
     needsSecretsToConnect: true,
     async unlock(stored) {
-      keys = world.givenSecrets ?? stored ?? keys ?? { bundle: `new-${++bundles}` };
+      keys = world.givenSecrets ?? (stored?.bundle ? stored : keys) ?? { bundle: `new-${++bundles}` };
     },
     chooseSecrets: () => keys ?? {},
     conflictsWith: () => [],
+    credentials: async () => ({ talosconfig: `the talosconfig of ${keys?.bundle}`, secrets: keys?.bundle ?? '' }),
     async observe(node) {
       const found = world.allHosts.find(({ address, powered }) => address === node.address && powered);
       const host = found as TalosHost | undefined;
@@ -81,7 +82,7 @@ function distributionOf(world: World): Distribution {
         generator,
         factory,
       };
-      const handle = new Node(world.cluster.run, subject, notes);
+      const handle = new Node(world.run, subject, notes);
       if (host.unfit.length > 0) handle.preflight = () => host.unfit;
       return {
         facts: { ...factsOf({ nodeSettings, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },

@@ -15,7 +15,7 @@ const readAtBoot = ({ drift }: Files) => drift.some(({ effect }) => effect === '
 export function machineOf(world: World, host: TalosHost): Machine {
   const { referee } = world;
   const engine = world.engine as TalosEngine;
-  const { run } = world.cluster;
+  const { run } = world;
   const reach = () => {
     world.assertReaches(host);
     if (!host.files) throw new Error('it is in maintenance mode');
@@ -47,7 +47,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
   };
   const wouldReboot = (config: string) => readAtBoot(reach()) !== readAtBoot(filesIn(config));
 
-  const machine: Omit<Machine, 'api' | 'inMaintenance'> = {
+  const machine: Omit<Machine, 'api' | 'inMaintenance' | 'controlPlane'> = {
     awaitEtcd,
     async install(config) {
       world.assertReaches(host);
@@ -111,7 +111,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
   const list = async (type: string) => resources(host, reach(), type);
   const one = async (type: string) => (await list(type)).at(0)?.spec;
   const access = () => (reach(), accessTo(world, host));
-  return { ...machine, api: { list, one, access } } as unknown as Machine;
+  return { ...machine, controlPlane: async () => access(), api: { list, one, access } } as unknown as Machine;
 }
 
 function resources(
