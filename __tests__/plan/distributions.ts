@@ -1,7 +1,7 @@
 // A `test` that runs once for each distribution.
 import { test as jestTest } from '@jest/globals';
-import type { DistributionName } from '../../src/cluster/distribution.ts';
 
+type DistributionName = 'k3s' | 'talos';
 type Body<Row extends unknown[]> = (...row: Row) => Promise<unknown>;
 type Cells<Row> = Row extends readonly unknown[] ? [...Row] : [Row];
 

@@ -1,12 +1,12 @@
 import type { ControlPlane } from './control-plane.ts';
-import type { Distribution, DistributionName, FixedSettings, Secrets } from './distribution.ts';
+import type { Distribution, FixedSettings, Secrets } from './distribution.ts';
 import type { ClusterRecord } from './record.ts';
 import type { ClusterSpec } from './spec.ts';
 import { recordOf, runningVersion, type Survey } from './surveyed.ts';
 
 /** An etcd snapshot, and all else that restoring it takes. */
 export interface Backup {
-  readonly distribution: DistributionName;
+  readonly distribution: string;
   readonly cluster: string;
   /** The release of the distribution that wrote the data. */
   readonly version: string;

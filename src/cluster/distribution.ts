@@ -4,8 +4,6 @@ import type { KubernetesApi } from './api/kubernetes.ts';
 import type { DiskImage } from './machines/source.ts';
 import type { Hook, NodeSpec, Role } from './spec.ts';
 
-export type DistributionName = 'k3s' | 'talos';
-
 export interface SystemCredentials {
   readonly talosconfig: string;
   readonly secrets: string;
@@ -238,7 +236,7 @@ export interface NodeHandle {
 }
 
 export interface Distribution {
-  readonly name: DistributionName;
+  readonly name: string;
   /** The version of a new cluster whose settings name none. */
   readonly pinnedVersion: string;
   /** Nodes cannot be reached without them, so they must outlast the last node. */
