@@ -4,58 +4,60 @@ import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import type { Workspace } from './pulumi.ts';
 import { StateFile } from './state-file.ts';
+import type { Workspace } from './pulumi.ts';
 
 /** The key by which Pulumi marks a special value, and its mark for a secret. */
-export const SIGNATURE = '4dabf18193072939515e22adb298388d';
-export const SECRET_MARK = '1b47061264138c4ac30d75fd1eb44270';
+const SIGNATURE = '4dabf18193072939515e22adb298388d';
+const SECRET_MARK = '1b47061264138c4ac30d75fd1eb44270';
 
-const resource = z.object({ type: z.string(), outputs: z.record(z.string(), z.unknown()).default({}) });
-const exported = z.object({
+const properties = z.record(z.string(), z.unknown()).optional();
+const resource = z.looseObject({ urn: z.string(), type: z.string(), inputs: properties, outputs: properties });
+export const stackExport = z.looseObject({
   deployment: z
-    .object({ resources: z.array(resource).default([]), pending_operations: z.array(z.unknown()).default([]) })
+    .looseObject({ resources: z.array(resource).default([]), pending_operations: z.array(z.unknown()).default([]) })
     .prefault({}),
 });
-
-export interface Snapshot {
-  readonly hasPendingOperations: boolean;
-  /** Of the first resource of that type, with their secrets still marked. */
-  outputsOf(type: string): Readonly<Record<string, unknown>> | undefined;
-}
-
-export function folderOf(backend: string): string | undefined {
-  return backend.startsWith('file:') ? fileURLToPath(backend) : undefined;
-}
+export type StackExport = z.infer<typeof stackExport>;
+export type StoredResource = z.infer<typeof resource>;
 
 /** Resolves to nothing only when the backend says that there is no such stack. */
-export async function exportStack(workspace: Workspace, stack: string): Promise<Snapshot | undefined> {
+export async function exportStack(
+  workspace: Workspace,
+  stack: string,
+  ...flags: string[]
+): Promise<StackExport | undefined> {
   if (workspace.stateFolder !== undefined && !existsSync(workspace.stateFolder)) return undefined;
-
-  let json: string;
   try {
-    json = await workspace.ask('stack', 'export', '--show-secrets', '--stack', stack);
+    return stackExport.parse(JSON.parse(await workspace.exec('stack', 'export', '--stack', stack, ...flags)));
   } catch (error) {
     if (/^no stack named .* found/.test(messageOf(error))) return undefined;
-    await new StateFile(workspace, stack).readWhole();
+    await new StateFile(workspace, stack).readComplete();
     throw error;
   }
-  const { resources, pending_operations: pending } = exported.parse(JSON.parse(json)).deployment;
-  return {
-    hasPendingOperations: pending.length > 0,
-    outputsOf: (type) => resources.find((candidate) => candidate.type === type)?.outputs,
-  };
+}
+
+/** The outputs of the first resource of that type, with their secrets still marked. */
+export function outputsOf({ deployment }: StackExport, type = 'pulumi:pulumi:Stack'): StoredResource['outputs'] {
+  return deployment.resources.find((candidate) => candidate.type === type)?.outputs;
+}
+
+/** `stack import` encrypts a value that is marked in this way. */
+export function markSecret(value: object): object {
+  return { [SIGNATURE]: SECRET_MARK, plaintext: JSON.stringify(value) };
 }
 
 export function isMarkedSecret(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && value[SIGNATURE] === SECRET_MARK;
 }
 
-/** The value without Pulumi's marks, as state and the provider protocol write them. */
+/** The value without Pulumi's marks. It must come from an export with `--show-secrets`. */
 export function reveal(value: unknown): unknown {
-  if (isMarkedSecret(value)) {
-    return reveal(typeof value.plaintext === 'string' ? JSON.parse(value.plaintext) : value.value);
-  }
+  if (isMarkedSecret(value)) return reveal(JSON.parse(String(value.plaintext)));
   if (Array.isArray(value)) return value.map(reveal);
   return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
+}
+
+export function folderOf(backend: string): string | undefined {
+  return backend.startsWith('file:') ? fileURLToPath(backend) : undefined;
 }

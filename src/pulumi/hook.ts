@@ -1,4 +1,6 @@
-// How the command plugin runs an after-up hook. It hands on its whole environment, which holds the tool's secrets.
+// How the command plugin runs an after-up hook. The plugin passes on its whole environment, so this tool's secrets have
+// to be taken out of it.
+import { randomUUID } from 'node:crypto';
 import type { CommandArgs } from '@pulumi/command/local/command.js';
 import { secret } from '@pulumi/pulumi';
 import { inputs, variableOf } from '../settings/schema.ts';
@@ -9,13 +11,13 @@ const TOOL_VARIABLES = [
   'ACTIONS_RUNTIME_TOKEN',
 ];
 
-/** `userVariables` names the variables that the run was started with and has left alone. */
+/** `userVariables` are the names of the variables that the user has set and this tool has not overridden. */
 export function hookInputs(
   script: string,
   userVariables: readonly string[],
   withheld: readonly string[] = [],
 ): CommandArgs {
-  // Pulumi sets variables of its own as it runs, so all with its prefix go, except the user's.
+  // Pulumi sets variables of its own as it runs, so every PULUMI_ variable that is not the user's is unset.
   const kept = userVariables.filter((name) => /^PULUMI_\w+$/.test(name));
   const unsetPulumi = `for _name in "\${!PULUMI_@}"; do [[ " ${kept.join(' ')} " == *" $_name "* ]] || unset "$_name"; done`;
   return {
@@ -32,6 +34,8 @@ export function hookInputs(
     // The script may hold secrets. Any local user can read a command line, and the plugin quotes it on a failure.
     stdin: secret(script),
     addPreviousOutputInEnv: false,
+    // The plan has decided that the hook runs, even if the state still has it from an earlier run.
+    triggers: [randomUUID()],
   };
 }
 

@@ -2,11 +2,11 @@
 // Pulumi process that may take the lock gets a note: an empty file whose name adds the PID's scope, and whose
 // modification time is a heartbeat.
 import type { ChildProcess } from 'node:child_process';
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { open, readdir, rm, utimes } from 'node:fs/promises';
 import { homedir, hostname } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { watchProcesses } from '../system/child-process.ts';
 import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
 import { pause } from '../system/wait.ts';
@@ -30,21 +30,10 @@ function notesFolder(workspace: Workspace): string {
 const prefixOf = (host: string, pid: number): string => `${encodeURIComponent(host)}@${pid}@`;
 
 /** Keeps a note for each Pulumi process that `operation` starts. */
-export async function withLockNotes<T>(workspace: Workspace, operation: () => Promise<T>): Promise<T> {
-  // The Automation API does not hand out the processes that it starts, but Node announces them.
-  const onProcess = (message: unknown): void => {
-    const { process: child } = message as { process: ChildProcess };
-    child.once('spawn', () => {
-      if (child.pid === undefined || basename(child.spawnfile) !== 'pulumi') return;
-      keepNote(join(notesFolder(workspace), prefixOf(hostname(), child.pid) + PID_SCOPE), child);
-    });
-  };
-  subscribe('child_process', onProcess);
-  try {
-    return await operation();
-  } finally {
-    unsubscribe('child_process', onProcess);
-  }
+export function withLockNotes<T>(workspace: Workspace, operation: () => Promise<T>): Promise<T> {
+  const onStart = (child: ChildProcess): void =>
+    keepNote(join(notesFolder(workspace), prefixOf(hostname(), Number(child.pid)) + PID_SCOPE), child);
+  return watchProcesses(workspace.cli, onStart, operation);
 }
 
 function keepNote(path: string, child: ChildProcess): void {

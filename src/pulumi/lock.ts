@@ -1,20 +1,17 @@
 import { messageOf } from '../system/errors.ts';
-import type { Run } from '../system/run.ts';
 import { andList } from '../system/text.ts';
 import { TemporaryRefusal, retryWhileRefused } from '../system/wait.ts';
 import { hasDied, removeNotes, withLockNotes } from './lock-notes.ts';
-import type { Workspace } from './pulumi.ts';
+import type { StackRef } from './pulumi.ts';
+import { removeEmptyLocks } from './state-file.ts';
 
 const LOCKED = /the stack is currently locked by|Another update is currently in progress/;
 const HOLDER = /created by (?<user>.*)@(?<host>[^@\s]+) \(pid (?<pid>\d+)\) at (?<since>\S+)/g;
 
 /** Runs a Pulumi operation once the stack's lock is free. The lock of a process that has died is cleared. */
-export async function whenUnlocked<T>(
-  run: Run,
-  workspace: Workspace,
-  stack: string,
-  operation: () => Promise<T>,
-): Promise<T> {
+export async function whenUnlocked<T>(stack: StackRef, operation: () => Promise<T>): Promise<T> {
+  const { run, workspace, name } = stack;
+  await removeEmptyLocks(workspace, name);
   const attempt = async (mayClear: boolean): Promise<T> => {
     try {
       return await withLockNotes(workspace, operation);
@@ -34,7 +31,7 @@ export async function whenUnlocked<T>(
         run.progress.say('lock', `clearing the lock of ${named}, which has died`);
         // First, so that a second waiting run does not also clear the lock, which by then is this one's.
         await Promise.all(holders.map((holder) => removeNotes(workspace, holder)));
-        await breakLock(workspace, stack);
+        await breakLock(stack);
         return attempt(false);
       }
       const message = `another run holds the state's lock: ${named}. Let it finish. If it is dead, run \`unlock\`.`;
@@ -44,6 +41,11 @@ export async function whenUnlocked<T>(
   return retryWhileRefused(run, () => attempt(true));
 }
 
-export async function breakLock(workspace: Workspace, stack: string): Promise<void> {
-  await workspace.ask('cancel', '--yes', '--stack', stack);
+export async function breakLock({ workspace, name }: StackRef): Promise<void> {
+  await workspace.exec('cancel', '--yes', '--stack', name);
+}
+
+/** Deletes the stack's state, but none of its resources. */
+export async function removeStack(stack: StackRef): Promise<void> {
+  await whenUnlocked(stack, () => stack.workspace.exec('stack', 'rm', '--force', '--yes', '--stack', stack.name));
 }

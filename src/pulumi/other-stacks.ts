@@ -3,13 +3,13 @@ import type { StackOutput } from '../settings/references.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { nearest } from '../system/text.ts';
-import { exportStack, isMarkedSecret, reveal, type Snapshot } from './export.ts';
+import { exportStack, isMarkedSecret, outputsOf, reveal, type StackExport } from './export.ts';
 import type { Location, Pulumi } from './pulumi.ts';
 
 export class OtherStacks {
   private readonly pulumi: Pulumi;
   private readonly redactor: Redactor;
-  private readonly snapshots = new Map<string, Promise<Snapshot | undefined>>();
+  private readonly snapshots = new Map<string, Promise<StackExport | undefined>>();
 
   constructor(pulumi: Pulumi, redactor: Redactor) {
     this.pulumi = pulumi;
@@ -20,7 +20,7 @@ export class OtherStacks {
   async read({ stack, output }: StackOutput['reference'], place: Omit<Location, 'project'>): Promise<unknown> {
     const snapshot = await this.snapshotOf(stack, place);
     if (!snapshot) throw new Error(`there is no stack ${stack} in ${place.backend}`);
-    const outputs = snapshot.outputsOf('pulumi:pulumi:Stack') ?? {};
+    const outputs = outputsOf(snapshot) ?? {};
 
     let value: unknown = outputs;
     let secret = false;
@@ -37,13 +37,13 @@ export class OtherStacks {
     return reveal(value);
   }
 
-  private snapshotOf(stack: string, place: Omit<Location, 'project'>): Promise<Snapshot | undefined> {
+  private snapshotOf(stack: string, place: Omit<Location, 'project'>): Promise<StackExport | undefined> {
     const key = JSON.stringify([stack, place]);
     const reading =
       this.snapshots.get(key) ??
       this.pulumi
         .workspace({ ...place, project: stack.split('/')[1] ?? '' })
-        .then((workspace) => exportStack(workspace, stack));
+        .then((workspace) => exportStack(workspace, stack, '--show-secrets'));
     this.snapshots.set(key, reading);
     return reading;
   }

@@ -1,95 +1,103 @@
-// The platform stack's program: each add-on's releases, objects and hooks, in the order that they depend on.
-import { Command } from '@pulumi/command/local/command.js';
-import { Release } from '@pulumi/kubernetes/helm/v3/release.js';
+// Declares each add-on's releases, objects and hooks as Pulumi resources, in the platform stack or in a user's own.
+import { Command, type CommandArgs } from '@pulumi/command/local/command.js';
+import { Release, type ReleaseArgs } from '@pulumi/kubernetes/helm/v3/release.js';
 import { Provider } from '@pulumi/kubernetes/provider.js';
 import { all, CustomResource, secret, type CustomResourceOptions, type Resource } from '@pulumi/pulumi';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlannedPart } from '../cluster/platform/plan.ts';
 import type { Run } from '../system/run.ts';
-import { hookInputs } from './hook.ts';
-import { PROVIDER_NAME, resourceName } from './platform-state.ts';
 
 const ANNOTATIONS = {
-  // Health is awaited afterwards, where a failure can name its pod.
+  // The engine checks the add-on's health afterwards, and can name the pod that fails.
   'pulumi.com/skipAwait': 'true',
   'pulumi.com/patchForce': 'true',
-  // The default is new with each state, and would leave the fields of a lost one owned by nobody.
+  // Pulumi's default manager is random for each state. After a lost state, the old manager would keep its fields.
   'pulumi.com/patchFieldManager': 'homelab-k8s',
 };
 
-export interface Program {
-  readonly run: Run;
-  readonly clusterId: string;
+export const PROVIDER_NAME = 'cluster';
+
+/** A URN separates its fields with colons, which a part's ID may contain. */
+export const resourceName = (id: string): string => id.replaceAll(':', '%3A');
+export const partIdIn = (urn: string): string => (urn.split('::')[3] ?? '').replaceAll('%3A', ':');
+
+export interface AddOnProgram {
+  readonly run: Pick<Run, 'redactor' | 'timeoutMs'>;
   readonly addOns: readonly PlannedAddOn[];
-  /** Each release's archive by its part's ID. The path is relative, so that it is the same on every runner. */
+  /** The path of each release's archive, by the ID of its part. */
   readonly charts: ReadonlyMap<string, string>;
-  /** The names of the variables that the run was started with and has left alone. */
-  readonly userVariables?: readonly string[];
-  /** Those of them that hooks do not get. */
-  readonly loginVariables?: readonly string[];
-  /** Resolves when the add-on's prerequisite is there, or is no longer worth waiting for. */
+  readonly provider: Provider;
+  readonly namePrefix?: string;
+  readonly optionsFor?: (addOn: AddOn) => CustomResourceOptions;
+  /** Without it, no hook is declared. */
+  readonly hookInputs?: (script: string) => CommandArgs;
+  /** Resolves when the add-on's prerequisite exists, or the wait for it has run out. */
   readonly awaitPrerequisite?: (addOn: AddOn) => Promise<void>;
 }
 
 class AnyObject extends CustomResource {}
 
-/** A hook that has run is left out, so that it needs neither its plugin nor the state to stay done. */
-export const isDeclared = ({ part, change }: PlannedPart): boolean => part.type !== 'hook' || change !== undefined;
-
-export function declarePlatform(program: Program): Promise<void> {
-  // The kubeconfig comes from the environment, so that it is not in the state.
-  const provider = new Provider(PROVIDER_NAME, {
-    clusterIdentifier: program.clusterId,
+/** The kubeconfig comes from the environment, so that it is not stored in the state. */
+export function declareProvider(clusterId: string): Provider {
+  return new Provider(PROVIDER_NAME, {
+    clusterIdentifier: clusterId,
     enableConfigMapMutable: true,
     enableSecretMutable: true,
   });
-  const declared = new Map<string, Resource[]>();
+}
 
+export function declareAddOns(program: AddOnProgram): void {
+  const lastStages = new Map<string, Resource[]>();
   for (const { addOn, parts, step } of program.addOns) {
-    let earlier = (addOn.after ?? []).flatMap((name) => declared.get(name) ?? []);
-    // A URN resolves once its resource is done. The prerequisite may need those, as a Job needs the pod network.
+    let earlier = (addOn.after ?? []).flatMap((name) => lastStages.get(name) ?? []);
+    // A URN resolves once its resource exists. The prerequisite may need those resources, as a Job needs the pod network.
     const ready =
       step && addOn.prerequisite && all(earlier.map(({ urn }) => urn)).apply(() => program.awaitPrerequisite?.(addOn));
     for (const stage of addOn.stages) {
       const previous = earlier;
       const dependsOn = ready ? ready.apply(() => previous) : previous;
+      // Pulumi only forgets a part that is unwanted or replaced, since deleting it could take data with it.
+      const options = { retainOnDelete: true, ...program.optionsFor?.(addOn), dependsOn };
       const resources = parts
-        .filter((planned) => stage.includes(planned.part) && isDeclared(planned))
-        // Pulumi never deletes: not even to replace something, which could take data with it.
-        .map((planned) => declare(program, planned, { dependsOn, retainOnDelete: true }, provider));
+        .filter(({ part }) => stage.includes(part))
+        .flatMap((planned) => declarePart(program, planned, options) ?? []);
       if (resources.length > 0) earlier = resources;
     }
-    declared.set(addOn.name, earlier);
+    lastStages.set(addOn.name, earlier);
   }
-  return Promise.resolve();
 }
 
-function declare(program: Program, planned: PlannedPart, options: CustomResourceOptions, provider: Provider): Resource {
-  const { id, part } = planned;
+function declarePart(
+  program: AddOnProgram,
+  planned: PlannedPart,
+  options: CustomResourceOptions,
+): Resource | undefined {
+  const { run, provider, namePrefix = '', hookInputs } = program;
+  const { id, part, change } = planned;
+  const name = namePrefix + resourceName(id);
   switch (part.type) {
     case 'release':
-      return declareRelease(program, planned, part, { ...options, provider });
+      return new Release(name, releaseInputs(program, planned, part), { ...options, provider });
     case 'object':
-      return declareObject(program, id, part.object, { ...options, provider });
-    case 'hook': {
-      const timeout = `${Math.ceil(program.run.timeoutMs / 1000)}s`;
-      return new Command(resourceName(id), hookInputs(part.run, program.userVariables ?? [], program.loginVariables), {
+      return declareObject(program, name, part.object, { ...options, provider });
+    case 'hook':
+      // The inventory records which hooks have run, so they do not run again when the state is lost.
+      if (!hookInputs || change === undefined) return undefined;
+      return new Command(name, hookInputs(part.run), {
         ...options,
         additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
-        customTimeouts: { create: timeout },
+        customTimeouts: { create: `${Math.ceil(run.timeoutMs / 1000)}s` },
       });
-    }
   }
 }
 
-function declareRelease(
-  { charts }: Program,
+function releaseInputs(
+  { charts }: AddOnProgram,
   { id, entry }: PlannedPart,
   { name, namespace, values }: ReleasePart,
-  options: CustomResourceOptions,
-): Resource {
-  const release = {
+): ReleaseArgs {
+  return {
     name,
     namespace,
     chart: charts.get(id) ?? '',
@@ -97,18 +105,17 @@ function declareRelease(
     allowNullValues: true,
     resetValues: true,
     maxHistory: 10,
-    // Over what an uninstall with --keep-history has left.
+    // Reuses the name of a release that was uninstalled with --keep-history.
     replace: true,
     timeout: entry.timeout,
-    // Pulumi sees no difference in a release that failed or was changed by hand, but it does in this.
+    // Pulumi sees no difference in a release that failed or was changed by hand. A new description forces the upgrade.
     description: `homelab-k8s, repairs: ${entry.repairs ?? 0}`,
   };
-  return new Release(resourceName(id), release, options);
 }
 
 function declareObject(
-  { run }: Program,
-  id: string,
+  { run }: AddOnProgram,
+  name: string,
   { apiVersion, kind, metadata, ...body }: KubeObject,
   options: CustomResourceOptions,
 ): Resource {
@@ -116,7 +123,7 @@ function declareObject(
     Object.fromEntries(
       Object.entries(fields).map(([field, value]) => {
         const isData = kind === 'Secret' && path.length === 0 && /data$/i.test(field);
-        // Helm values are always secret in state, as a release's are.
+        // A HelmChartConfig holds Helm values, which are always secret in the state.
         const isValues = kind === 'HelmChartConfig' && path.length === 0;
         return [field, isData || isValues || run.redactor.holdsSecret(value, [...path, field]) ? secret(value) : value];
       }),
@@ -133,5 +140,5 @@ function declareObject(
     ...conceal(body),
   };
   const type = `kubernetes:${apiVersion.includes('/') ? apiVersion : `core/${apiVersion}`}:${kind}`;
-  return new AnyObject(type, resourceName(id), properties, options);
+  return new AnyObject(type, name, properties, options);
 }

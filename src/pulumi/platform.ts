@@ -1,135 +1,138 @@
-// Runs the platform stack.
-import { mkdir, symlink, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { EngineEvent } from '@pulumi/pulumi/automation/index.js';
-import type { LiveRelease } from '../cluster/api/releases.ts';
-import type { PlannedAddOn } from '../cluster/platform/plan.ts';
-import type { Plugin } from '../system/downloads/tools.ts';
-import { Refusal } from '../system/errors.ts';
-import type { Run } from '../system/run.ts';
-import { openStack } from './automation.ts';
-import { withoutHookRunner } from './hook.ts';
-import { whenUnlocked } from './lock.ts';
-import { declarePlatform, isDeclared, type Program } from './platform-program.ts';
-import { partIdIn, reconcile, type StateResource } from './platform-state.ts';
-import { complaintIn, type Workspace } from './pulumi.ts';
-import { StateFile } from './state-file.ts';
-import { Watchdog } from './watchdog.ts';
+// Gives the engine the tools that change add-ons: Pulumi installs and updates them, and Helm removes them.
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { KubeObject, Reference } from '../cluster/api/objects.ts';
+import { objectsInManifest } from '../cluster/api/releases.ts';
+import type { ServingControlPlane } from '../cluster/control-plane.ts';
+import { formatKubeconfig } from '../cluster/kubeconfig.ts';
+import type { ReleasePart } from '../cluster/platform/add-on.ts';
+import type { PlannedAddOn, PlatformPlan } from '../cluster/platform/plan.ts';
+import type { AppliedParts, ApplyRequest, PlatformRunner, PlatformTools } from '../engine/session.ts';
+import { httpsUrl } from '../system/address.ts';
+import { supervised } from '../system/child-process.ts';
+import { chartArchive } from '../system/downloads/charts.ts';
+import type { Downloads } from '../system/downloads/downloads.ts';
+import {
+  COMMAND_PLUGIN,
+  helm,
+  install,
+  KUBERNETES_PLUGIN,
+  pulumiPlugin,
+  type Plugin,
+} from '../system/downloads/tools.ts';
+import { messageOf } from '../system/errors.ts';
+import { writePrivateFile } from '../system/files.ts';
+import { lastLines } from '../system/text.ts';
+import { openTunnel } from '../system/tunnel.ts';
+import { exportStack } from './export.ts';
+import type { StackRef } from './pulumi.ts';
+import { stackIn, type Stacks } from './state-store.ts';
 
-export interface PlatformRun {
-  readonly run: Run;
-  readonly workspace: Workspace;
-  readonly name: string;
-  readonly clusterId: string;
-  readonly addOns: readonly PlannedAddOn[];
-  readonly releases: ReadonlyMap<string, LiveRelease>;
-  /** Downloaded files: each release's archive by its part's ID, and each plugin's program. */
-  readonly charts: ReadonlyMap<string, string>;
-  readonly plugins: ReadonlyMap<Plugin, string>;
-  readonly kubeconfigPath: string;
+export interface PlatformOptions extends Stacks {
+  readonly downloads: Downloads;
+  /** The working directory of hooks. */
   readonly hookFolder: string;
+  /** The names of the variables that hold the machine source's credentials, which hooks do not get. */
   readonly loginVariables: readonly string[];
-  readonly awaitPrerequisite?: Program['awaitPrerequisite'];
-  /** Told of each part as Pulumi begins to change it. */
-  readonly onChange: (id: string) => void;
 }
 
-/** By the IDs of parts. */
-export interface Applied {
-  readonly inPlace: ReadonlySet<string>;
-  readonly failures: ReadonlyMap<string, string>;
-}
+export class PulumiPlatformRunner implements PlatformRunner {
+  private readonly options: PlatformOptions;
 
-export async function runPlatform(platform: PlatformRun): Promise<Applied> {
-  const { run, workspace, name, clusterId, addOns, loginVariables, awaitPrerequisite } = platform;
-  const charts = await furnish(platform);
-  const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
-  const file = new StateFile(workspace, name);
-  await file.readWhole();
-  const stack = await openStack({
-    workspace,
-    name,
-    exists: false,
-    program: () =>
-      declarePlatform({ run, clusterId, addOns, charts, userVariables, loginVariables, awaitPrerequisite }),
-    environment: { KUBECONFIG: platform.kubeconfigPath, HOMELAB_K8S_HOOK_FOLDER: platform.hookFolder },
-  });
-  await whenUnlocked(run, workspace, name, () => file.protect(() => reconcileState(platform)));
-
-  // Helm gives each of a release's hooks the whole time-out, and then its wait.
-  const watchdog = new Watchdog(4 * run.timeoutMs, workspace);
-  const inPlace = new Set<string>();
-  const failures = new Map<string, string>();
-  const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: said }: EngineEvent): void => {
-    watchdog.arm();
-    if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op)) {
-      platform.onChange(partIdIn(begun.metadata.urn));
-    }
-    if (ended && ended.metadata.op !== 'refresh') inPlace.add(partIdIn(ended.metadata.urn));
-    if (said?.severity === 'error' && said.urn && !failures.has(partIdIn(said.urn))) {
-      // Redacted first, since a secret that is cut in two would no longer be recognised.
-      failures.set(partIdIn(said.urn), tidy(run.redactor.redact(said.message)));
-    }
-  };
-  try {
-    const options = { refresh: true, continueOnError: true, color: 'never', onEvent } as const;
-    await whenUnlocked(run, workspace, name, () =>
-      watchdog.watch((signal) =>
-        file.protect(() => stack.up({ ...options, signal: AbortSignal.any([signal, run.signal]) })),
-      ),
-    );
-  } catch (error) {
-    run.signal.throwIfAborted();
-    if (error instanceof Refusal) throw error;
-    const isExplained = addOns.some(({ parts }) => parts.some(({ id }) => failures.has(id)));
-    if (!isExplained) throw new Error(`the platform stack failed: ${complaintIn(error)}`, { cause: error });
+  constructor(options: PlatformOptions) {
+    this.options = options;
   }
-  return { inPlace, failures };
+
+  async download({ addOns }: Pick<PlatformPlan, 'addOns'>): Promise<void> {
+    const { downloads } = this.options;
+    const plugins = pluginsFor(addOns).map((plugin) => installPlugin(downloads, plugin));
+    await Promise.all([chartsFor(downloads, addOns), ...plugins]);
+  }
+
+  async withTools<T>(controlPlane: ServingControlPlane, work: (tools: PlatformTools) => Promise<T>): Promise<T> {
+    const { node, credentials, dial } = controlPlane;
+    // Helm and Pulumi reach the API through this process, so they need neither the VIP nor a route of their own.
+    const tunnel = await openTunnel(dial);
+    try {
+      const stack = await stackIn(this.options, 'platform');
+      const kubeconfig = join(stack.workspace.folder, 'kubeconfig');
+      const endpoint = httpsUrl({ address: '127.0.0.1', port: tunnel.port });
+      const access = { clusterName: stack.name, endpoint, credentials, serverName: node.nodeIp };
+      await writePrivateFile(kubeconfig, formatKubeconfig(access));
+      const tools = { ...this.options, ...stack, kubeconfig };
+      return await work({
+        apply: (request) => apply(tools, request),
+        uninstall: (release, { skipHooks }) => uninstall(tools, release, skipHooks),
+        dryRunUpgrade: (release) => dryRunUpgrade(tools, release),
+      });
+    } finally {
+      tunnel.close();
+    }
+  }
 }
 
-/** Links the plugins and charts into the workspace, and resolves to the charts' paths within it. */
-async function furnish({
-  workspace: { folder, environment },
-  charts,
-  plugins,
-}: PlatformRun): Promise<Map<string, string>> {
-  const link = async (target: string, path: string): Promise<void> => {
-    await mkdir(dirname(path), { recursive: true });
-    await symlink(target, path);
-  };
-  const home = environment.PULUMI_HOME ?? folder;
-  const places = new Map([...charts].map(([id, archive]) => [id, `./charts/${id}/${basename(archive)}`]));
-  await Promise.all([
-    ...[...plugins].map(([{ name, version }, program]) =>
-      link(program, join(home, 'plugins', `resource-${name}-v${version}`, basename(program))),
-    ),
-    ...[...charts].map(([id, archive]) => link(archive, join(folder, places.get(id) ?? ''))),
-  ]);
-  return places;
-}
-
-async function reconcileState({ workspace, name, clusterId, addOns, releases }: PlatformRun): Promise<void> {
-  const state = JSON.parse(await workspace.ask('stack', 'export', '--stack', name)) as {
-    deployment: { resources?: StateResource[]; pending_operations?: unknown[] };
-  };
-  const { resources: stored = [], pending_operations: pending = [] } = state.deployment;
-  const wanted = addOns.flatMap(({ parts }) => parts.filter(isDeclared).map(({ id }) => id));
-  const live = new Map([...releases].filter(([id, { status }]) => wanted.includes(id) && status !== 'uninstalled'));
-  const resources = reconcile(stored, { stack: name, clusterId, wanted, releases: live });
-  if (pending.length === 0 && isDeepStrictEqual(resources, stored)) return;
-
-  const path = join(workspace.folder, 'state.json');
-  await writeFile(
-    path,
-    JSON.stringify({ ...state, deployment: { ...state.deployment, resources, pending_operations: [] } }),
+/** Downloads the charts, and resolves to their paths by the IDs of their parts. */
+export async function chartsFor(downloads: Downloads, addOns: readonly PlannedAddOn[]): Promise<Map<string, string>> {
+  const parts = addOns.flatMap((addOn) => addOn.parts);
+  const charts = parts.flatMap(({ id, part }) =>
+    part.type === 'release' ? [downloads.get(chartArchive(part.chart)).then(({ path }) => [id, path] as const)] : [],
   );
-  await workspace.ask('stack', 'import', '--file', path, '--stack', name);
+  return new Map(await Promise.all(charts));
 }
 
-function tidy(message: string): string {
-  return withoutHookRunner(message)
-    .replace(/<\{%.*?%\}>|^\s*(\d+ errors? occurred:|\* )/gm, '')
-    .trim()
-    .slice(0, 2000);
+/** Pulumi also needs the command plugin to forget a hook that the last update has run. */
+export function pluginsFor(addOns: readonly PlannedAddOn[], hasStoredHook = false): Plugin[] {
+  const hasHookToRun = addOns.some(({ parts }) => parts.some(({ part, change }) => part.type === 'hook' && change));
+  return hasHookToRun || hasStoredHook ? [KUBERNETES_PLUGIN, COMMAND_PLUGIN] : [KUBERNETES_PLUGIN];
+}
+
+async function installPlugin(downloads: Downloads, plugin: Plugin): Promise<string> {
+  const tool = pulumiPlugin(process, plugin);
+  return join(await install(downloads, tool), tool.name);
+}
+
+type Tools = PlatformOptions & StackRef & { readonly kubeconfig: string };
+
+async function apply(tools: Tools, request: ApplyRequest): Promise<AppliedParts> {
+  const { downloads, workspace, name } = tools;
+  const [stored, charts, { updatePlatform }] = await Promise.all([
+    exportStack(workspace, name),
+    chartsFor(downloads, request.addOns),
+    import('./platform-update.ts'),
+  ]);
+  const hasStoredHook = stored?.deployment.resources.some(({ type }) => type === 'pulumi:providers:command');
+  for (const plugin of pluginsFor(request.addOns, hasStoredHook)) {
+    await workspace.addPlugin(plugin, [await installPlugin(downloads, plugin)]);
+  }
+  return updatePlatform({ ...tools, ...request, stored, charts });
+}
+
+async function uninstall(tools: Tools, { namespace, name }: Reference, skipHooks: boolean): Promise<void> {
+  const flags = ['--ignore-not-found', '--wait', `--timeout=${tools.run.timeoutMs}ms`, `--no-hooks=${skipHooks}`];
+  await runHelm(tools, ['uninstall', name, '--namespace', namespace, ...flags]).catch((error: unknown) => {
+    const reason = lastLines(messageOf(error).replace(/^Command failed.*\n/, ''), 5);
+    throw new Error(`Helm could not uninstall ${name}: ${reason}`);
+  });
+}
+
+async function dryRunUpgrade(tools: Tools, { name, namespace, chart, values }: ReleasePart): Promise<KubeObject[]> {
+  const { path } = await tools.downloads.get(chartArchive(chart));
+  const valuesFile = join(tools.workspace.folder, 'values', namespace, `${name}.json`);
+  await writePrivateFile(valuesFile, JSON.stringify(values));
+  const flags = ['--dry-run=server', '--reset-values', '--values', valuesFile, '--output=json'];
+  const output = await runHelm(tools, ['upgrade', name, path, '--namespace', namespace, ...flags]);
+  return objectsInManifest((JSON.parse(output) as { manifest?: string }).manifest ?? '');
+}
+
+async function runHelm({ run, downloads, workspace, kubeconfig }: Tools, args: readonly string[]): Promise<string> {
+  const [shell = '', ...command] = supervised([join(await install(downloads, helm(process)), 'helm'), ...args]);
+  const { stdout } = await promisify(execFile)(shell, command, {
+    env: { HOME: workspace.folder, KUBECONFIG: kubeconfig },
+    signal: run.signal,
+    // Helm applies its time-out separately to the hooks before, the hooks after, and the wait.
+    timeout: 3 * run.timeoutMs,
+    maxBuffer: 2 ** 28,
+  });
+  return stdout;
 }

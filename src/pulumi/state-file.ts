@@ -26,32 +26,32 @@ export class StateFile {
       return await operation();
     } finally {
       // Renaming needs no free space.
-      if (isCutShort(await textOf(this.path))) await rename(this.copy, this.path).catch(ignoreMissing);
+      if (isTruncated(await textOf(this.path))) await rename(this.copy, this.path).catch(ignoreMissing);
       await rm(this.copy, { force: true });
     }
   }
 
   /** Makes the state as it is now the one to fall back to. */
   async keepCopy(): Promise<void> {
-    const text = await this.readWhole();
+    const text = await this.readComplete();
     if (text !== undefined) await makeAtomically(this.copy, (draft) => writeFile(draft, text));
   }
 
   /** Refuses a file that is cut short, and says how to get the state back. */
-  async readWhole(): Promise<string | undefined> {
+  async readComplete(): Promise<string | undefined> {
     if (!this.path) return undefined;
     const text = await textOf(this.path);
-    if (!isCutShort(text)) return text;
-    const copy = await newestWholeCopy(this.path);
-    const wayBack = copy
+    if (!isTruncated(text)) return text;
+    const copy = await newestCompleteCopy(this.path);
+    const advice = copy
       ? `put the newest whole copy in its place with \`cp ${quote(copy)} ${quote(this.path)}\``
       : 'put your own copy in its place, since no whole one is left beside it. Without one, move it away, which is the same as losing the state';
-    refuse('state', `${this.path} is cut short, as happens when its disk is full. Make room, and ${wayBack}.`);
+    refuse('state', `${this.path} is cut short, as happens when its disk is full. Make room, and ${advice}.`);
   }
 }
 
 /** Among Pulumi's .bak, its backup of each finished update, and the copy of a run that was killed. */
-async function newestWholeCopy(path: string): Promise<string | undefined> {
+async function newestCompleteCopy(path: string): Promise<string | undefined> {
   const project = dirname(path);
   const backups = join(project, '..', '..', 'backups', basename(project), basename(path, '.json'));
   const candidates = [
@@ -60,7 +60,7 @@ async function newestWholeCopy(path: string): Promise<string | undefined> {
   ];
   const dated = await Promise.all(candidates.map(async (file) => ({ file, time: (await stat(file)).mtimeMs })));
   for (const { file } of dated.sort((a, b) => b.time - a.time)) {
-    if (!isCutShort(await textOf(file))) return file;
+    if (!isTruncated(await textOf(file))) return file;
   }
   return undefined;
 }
@@ -73,7 +73,7 @@ export async function removeEmptyLocks({ stateFolder, project }: Workspace, stac
   }
 }
 
-function isCutShort(text: string | undefined): boolean {
+function isTruncated(text: string | undefined): boolean {
   try {
     if (text !== undefined) JSON.parse(text);
     return false;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, statfs, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, statfs, symlink, writeFile } from 'node:fs/promises';
 import { dirname, relative, sep } from 'node:path';
 
 /** Whether `path` is `folder` or lies in it, going by their names. */
@@ -22,6 +22,10 @@ export async function makeAtomically(path: string, make: (draft: string) => Prom
 /** Writes a file that only its owner can read, whatever the mode of the file it replaces. */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   await makeAtomically(path, (draft) => writeFile(draft, text, { mode: 0o600 }));
+}
+
+export async function makeLink(target: string, path: string): Promise<void> {
+  await makeAtomically(path, (draft) => symlink(target, draft));
 }
 
 /** Linux's numbers for NFS, CIFS, SMB2, Ceph and FUSE. */

@@ -8,4 +8,6 @@ export interface Run {
   readonly signal: AbortSignal;
   /** The longest that any one wait may take. */
   readonly timeoutMs: number;
+  /** Replaces the timer behind every pause, so that a test can run in virtual time. */
+  readonly sleep?: (ms: number, value: undefined, options: { signal: AbortSignal }) => Promise<void>;
 }

@@ -37,7 +37,7 @@ export async function retryWhileRefused<T>(run: Run, attempt: () => Promise<T>):
 }
 
 export async function pause(run: Run, ms: number): Promise<void> {
-  await sleep(ms, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
+  await (run.sleep ?? sleep)(ms, undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
 }
 
 /**
