@@ -56,8 +56,14 @@ prepare_disk() {
   [[ -s $root/etc/machine-id ]] || install_identity
 }
 
-# Without iSCSI in the kernel, iscsid may die before systemd has seen it, which would hold a boot up for 90 s.
-hurry_iscsid() {
+# These services take a third of a boot's processor time. D-Bus still starts logind when a program asks for it.
+skip_idle_services() {
+  touch "$root/etc/.updated" "$root/var/.updated"
+  rm -f "$root/usr/lib/systemd/system/multi-user.target.wants/systemd-logind.service"
+}
+
+# Without iSCSI in the kernel, iscsid may die before systemd has seen it, which would delay the boot by 90 s.
+shorten_iscsid_timeout() {
   local drop_ins=$root/etc/systemd/system/iscsid.service.d
   mkdir -p "$drop_ins"
   printf '[Service]\nTimeoutStartSec=5\n' >"$drop_ins/lab.conf"
@@ -73,7 +79,8 @@ mkdir -p "$folder"/{upper,work,root}
 mount -t tmpfs -o mode=755 tmpfs /run
 mount -t overlay overlay -o "lowerdir=$base,upperdir=$folder/upper,workdir=$folder/work" "$root"
 prepare_disk
-hurry_iscsid
+skip_idle_services
+shorten_iscsid_timeout
 
 # Only /proc/sys/net may be writable, or the kubelet changes the real machine's panic and overcommit settings.
 export SYSTEMD_NSPAWN_API_VFS_WRITABLE=network

@@ -52,11 +52,15 @@ export function loseState() {
   rmSync(STATE, { recursive: true, force: true });
 }
 
-export async function wipeEverything() {
+/** Deletes the state, reinstalls `hosts`, and powers off the other hosts, which saves their boot. */
+export async function useEmptyHosts(hosts: string[]) {
   rmSync(USUAL_CLUSTER_IS_UP, { force: true });
   loseState();
-  await lab(['wipe', ...HOSTS]);
+  const unused = HOSTS.filter((host) => !hosts.includes(host));
+  await Promise.all([unused.length > 0 && lab(['power-off', ...unused]), hosts.length > 0 && lab(['wipe', ...hosts])]);
 }
+
+export const wipeEverything = () => useEmptyHosts(HOSTS);
 
 export function startTimes(hosts = HOSTS) {
   return onEach(
