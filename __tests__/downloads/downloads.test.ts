@@ -103,6 +103,12 @@ describe('a download', () => {
     await expect(download(mirror.url)).rejects.toThrow('the server answered 302');
   });
 
+  test('is not redirected to a local file', async () => {
+    const location = `file://${scratchFolder({ sums: SUMS })}/sums`;
+    const mirror = await startMirror((_request, response) => response.writeHead(302, { location }).end());
+    await expect(download(mirror.url)).rejects.toThrow('it redirects away from HTTP');
+  });
+
   test('goes through http_proxy', async () => {
     const mirror = await startMirror();
     const asked = new Set();

@@ -2,6 +2,9 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
+import { within } from './wait.ts';
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** PEM texts for mutual TLS. */
 export interface Credentials {
@@ -10,21 +13,40 @@ export interface Credentials {
   readonly key: string;
 }
 
-/** A server, and the way to it. */
 export interface TlsTarget {
-  /** The name or address that its certificate must hold. */
+  /** The name or address that the server's certificate must hold. */
   readonly host: string;
   readonly credentials: Credentials;
+  /** For a server that has no trusted certificate yet, such as Talos in maintenance mode. */
+  readonly skipVerification?: boolean;
+  /** Opens the connection that TLS runs on, directly or through SSH. */
   readonly dial: () => Promise<Duplex>;
 }
 
-export async function connectTls({ host, credentials, dial }: TlsTarget, protocol: string): Promise<TLSSocket> {
-  const transport = await dial();
-  const socket = connect({ socket: transport, host, ...credentials, ALPNProtocols: [protocol] });
+export async function connectTls(target: TlsTarget, protocol: string): Promise<TLSSocket> {
+  const { host, credentials, skipVerification } = target;
+  const transport = await target.dial();
+  const socket = connect({
+    ...credentials,
+    socket: transport,
+    host,
+    ALPNProtocols: [protocol],
+    rejectUnauthorized: !skipVerification,
+  });
   transport.on('error', (error) => socket.destroy(error));
   socket.on('close', () => transport.destroy());
-  await once(socket, 'secureConnect');
+  await awaitHandshake(socket, HANDSHAKE_TIMEOUT_MS);
   return socket;
+}
+
+/** Closes the socket if the handshake fails or hangs. */
+export async function awaitHandshake(socket: TLSSocket, timeoutMs: number, signal?: AbortSignal): Promise<void> {
+  try {
+    await within(timeoutMs, signal, once(socket, 'secureConnect'));
+  } catch (error) {
+    socket.on('error', () => undefined).destroy();
+    throw error;
+  }
 }
 
 export function certificatesIn(pem: string): X509Certificate[] {

@@ -1,15 +1,12 @@
-import { once } from 'node:events';
-import { Agent, request, type IncomingMessage } from 'node:http';
-import type { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Dispatcher } from 'undici';
+import { agentOver, retryAfterMs, send } from '../../system/http.ts';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
-import { within } from '../../system/wait.ts';
 import type { Metadata } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
-const MOST_TRIES = 10;
-const RETRY_PAUSE_MS = 500;
+const THROTTLED_LIMIT_MS = 120_000;
+const THROTTLED_PAUSE_MS = 500;
 const MERGE_PATCH = 'application/merge-patch+json';
 const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 
@@ -26,7 +23,7 @@ export class ApiError extends Error {
 }
 
 function retryLimitMs(status: number, body: string): number {
-  // A webhook denies with any status, also for reasons that pass. A terminating namespace will be gone in time.
+  // A webhook denies with any status, also for temporary reasons. A terminating namespace will be gone soon.
   if (/admission webhook|being terminated|is terminating/.test(body)) return Infinity;
   if (status === 400 || status === 422) return 0;
   // An API server that is starting may not have loaded its credentials and roles yet.
@@ -42,18 +39,15 @@ interface MediaTypes {
   readonly type?: string;
 }
 
-/** The few verbs of Kubernetes' REST API that building a cluster takes. */
+/** The few verbs of Kubernetes' REST API that building a cluster needs. */
 export class KubernetesApi {
-  private readonly agent = new Agent({ keepAlive: true, maxSockets: 8 });
+  private readonly agent: Dispatcher;
+  private readonly signal: AbortSignal | undefined;
 
-  constructor(target: TlsTarget) {
-    this.agent.createConnection = (_options, done) => {
-      connectTls(target, 'http/1.1').then(
-        (socket) => done?.(null, socket),
-        (error: unknown) => done?.(error as Error, undefined as unknown as Duplex),
-      );
-      return undefined;
-    };
+  /** `signal` only ends the retries after a 429. A cancelled run still has to send requests, to release its Lease. */
+  constructor(target: TlsTarget, signal?: AbortSignal) {
+    this.agent = agentOver(() => connectTls(target, 'http/1.1'), { connections: 8, keepAliveTimeout: 60_000 });
+    this.signal = signal;
   }
 
   async assertReady(): Promise<void> {
@@ -72,7 +66,7 @@ export class KubernetesApi {
     return this.get<T>(path).catch(ignoreNotFound);
   }
 
-  /** Without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
+  /** Lists objects without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
   async listMetadata(path: string): Promise<Metadata[]> {
     const list = await this.send('GET', path, undefined, {
       accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
@@ -86,7 +80,6 @@ export class KubernetesApi {
     await this.send('POST', path, object);
   }
 
-  /** One that is there already stays as it is. */
   async createIfMissing(path: string, object: object): Promise<void> {
     await this.create(path, object).catch((error: unknown) => {
       if (!isApiError(error, 409)) throw error;
@@ -98,7 +91,7 @@ export class KubernetesApi {
     await this.send('PATCH', path, patch, { type: MERGE_PATCH });
   }
 
-  /** Lays `object` over the live one as Helm does, list item by list item where the kind allows. Resolves to the result. */
+  /** Patches as Helm does: with a strategic merge if the kind supports it. Resolves to the result. */
   async overlay<T>(path: string, object: object, { dryRun = false } = {}): Promise<T> {
     const send = (type: string): Promise<string> =>
       this.send('PATCH', dryRun ? `${path}?dryRun=All` : path, object, { type });
@@ -119,44 +112,26 @@ export class KubernetesApi {
   }
 
   /** An API server that is filling its caches, as after a start or for a new kind, answers any request with 429. */
-  private async send(method: string, path: string, content?: object, types: MediaTypes = {}): Promise<string> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.sendOnce(method, path, content, types);
-      } catch (error) {
-        // An eviction gets 429 from a disruption budget, which the drain waits for.
-        if (!isApiError(error, 429) || tries === MOST_TRIES || path.endsWith('/eviction')) throw error;
-        await sleep(RETRY_PAUSE_MS);
-      }
-    }
-  }
-
-  private async sendOnce(
-    method: string,
+  private async send(
+    method: Dispatcher.HttpMethod,
     path: string,
-    content: object | undefined,
-    { accept = 'application/json, */*', type = 'application/json' }: MediaTypes,
+    content?: object,
+    { accept = 'application/json, */*', type = 'application/json' }: MediaTypes = {},
   ): Promise<string> {
-    const body = content ? JSON.stringify(content) : '';
-    const headers = {
-      accept,
-      'content-type': type,
-      'content-length': Buffer.byteLength(body),
-      'user-agent': 'homelab-k8s',
-    };
-    const outgoing = request({ agent: this.agent, method, path, headers }).end(body);
-    const exchange = async (): Promise<string> => {
-      const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
-      const answer = await text(response);
-      const status = response.statusCode ?? 0;
-      if (status >= 300) throw new ApiError(status, answer);
-      return answer;
-    };
-    try {
-      return await within(REQUEST_TIMEOUT_MS, undefined, exchange());
-    } catch (error) {
-      outgoing.on('error', () => undefined).destroy();
-      throw error;
+    const { agent, signal } = this;
+    const headers = { accept, 'content-type': type };
+    const request = { method, headers, body: content && JSON.stringify(content), timeoutMs: REQUEST_TIMEOUT_MS, agent };
+    const deadline = Date.now() + THROTTLED_LIMIT_MS;
+    for (;;) {
+      // The agent decides which server is reached.
+      const response = await send(`https://localhost${path}`, request);
+      if (response.status < 300) return response.body;
+
+      // An eviction gets 429 from a disruption budget, and the drain has its own wait for that.
+      const isThrottled = response.status === 429 && !path.endsWith('/eviction');
+      const pauseMs = Math.max(retryAfterMs(response), THROTTLED_PAUSE_MS);
+      if (!isThrottled || Date.now() + pauseMs > deadline) throw new ApiError(response.status, response.body);
+      await sleep(pauseMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
     }
   }
 }

@@ -65,7 +65,7 @@ async function inRegistry({ repository, name, version }: Chart, read: ReadText):
   return { url: `${base}/blobs/${layer.digest}`, sha256: layer.digest.replace(/^sha256:/, ''), headers };
 }
 
-/** Registries want a token even for what is public, and their refusal says where to get one. */
+/** Registries require a token even for public charts. Their 401 response says where to get one. */
 export async function anonymousLogin(challenge: string, read: ReadText): Promise<Record<string, string>> {
   const { realm, ...query } = Object.fromEntries(
     [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, key = '', value = '']) => [key, value]),

@@ -8,12 +8,12 @@ import { pipeline } from 'node:stream/promises';
 import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
 import type { Run } from '../run.ts';
-import { pause, within } from '../wait.ts';
-import { locate, NotThere, open, type Headers } from './source.ts';
+import { pause } from '../wait.ts';
+import { locate, NotThere, readSource, type Headers } from './source.ts';
 
 const RETRY_PAUSES_MS = [1000, 3000, 9000];
 
-/** Where a file is to be had, and the digest that its makers state for it. */
+/** A file's URL, and the digest that its publisher states. */
 export interface Publication {
   readonly url: string;
   readonly sha256: string;
@@ -35,7 +35,7 @@ export interface Asset extends Named {
   readonly checksumsUrl: string;
 }
 
-/** An asset, or a file whose place and digest an index tells. */
+/** An asset, or a file whose URL and digest are looked up in an index. */
 export type Artifact =
   Asset | (Named & { readonly file: string; readonly lookUp: (read: ReadText) => Promise<Publication> });
 
@@ -44,7 +44,7 @@ export interface VerifiedFile {
   readonly sha256: string;
 }
 
-/** A cache that outlives the runner's disk. It never throws: a run does not depend on it. */
+/** A cache that outlives the runner's disk. Its methods never throw, because a run works without it. */
 export interface RemoteCache {
   restore(path: string, key: string): Promise<void>;
   save(path: string, key: string): Promise<void>;
@@ -56,7 +56,7 @@ export interface DownloadOptions {
   readonly remoteCache: RemoteCache | undefined;
 }
 
-/** Gets each artifact once, and hands out only what matches its published digest. */
+/** Downloads each artifact once, and returns only files that match their published digest. */
 export class Downloads {
   private readonly run: Run;
   private readonly options: DownloadOptions;
@@ -82,8 +82,8 @@ export class Downloads {
 
   private async obtain(artifact: Artifact, path: string): Promise<VerifiedFile> {
     const digestPath = `${path}.sha256`;
-    const noted = existsSync(digestPath) ? await readFile(digestPath, 'utf8') : undefined;
-    if (noted !== undefined && noted === (await digestOf(path))) return { path, sha256: noted };
+    const stored = existsSync(digestPath) ? await readFile(digestPath, 'utf8') : undefined;
+    if (stored !== undefined && stored === (await digestOf(path))) return { path, sha256: stored };
 
     const publication = await this.lookUp(artifact);
     const { sha256 } = publication;
@@ -129,7 +129,7 @@ export class Downloads {
     const { signal, timeoutMs } = this.run;
     for (let attempt = 0; ; attempt += 1) {
       try {
-        return await within(timeoutMs, signal, open(location, headers).then(consume));
+        return await readSource(location, { headers, timeoutMs, signal }, consume);
       } catch (error) {
         signal.throwIfAborted();
         const pauseMs = error instanceof NotThere || hasCode(error, 'ENOENT') ? undefined : RETRY_PAUSES_MS[attempt];

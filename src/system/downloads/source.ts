@@ -1,19 +1,20 @@
+// Reads a file from upstream, or from a mirror that is a server or a folder.
 import { createReadStream } from 'node:fs';
-import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
-import { unescape } from 'node:querystring';
 import type { Readable } from 'node:stream';
-import { HttpClient } from '@actions/http-client';
+import { stream, type Headers, type HttpRequest } from '../http.ts';
+import { within } from '../wait.ts';
 
-const IDLE_TIMEOUT_MS = 30_000;
-const MOST_REDIRECTS = 10;
+export type { Headers };
+
+const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-/** The source has answered that it does not have the file. */
+/** The source has answered that it does not have the file, so a retry cannot help. */
 export class NotThere extends Error {}
 
 export class Unauthorized extends NotThere {
-  /** How the server wants to be logged in to. */
+  /** The WWW-Authenticate header. */
   readonly challenge: string;
 
   constructor(challenge: string) {
@@ -21,8 +22,6 @@ export class Unauthorized extends NotThere {
     this.challenge = challenge;
   }
 }
-
-export type Headers = Readonly<Record<string, string>>;
 
 /** Where to get what upstream publishes at `url`. A mirror, a URL or a folder, holds it under HOST/PATH. */
 export function locate(url: string, mirror: string | undefined): string {
@@ -37,34 +36,28 @@ export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
-/** Follows redirects, and honours https_proxy, http_proxy and no_proxy. */
-export async function open(location: string, headers: Headers = {}): Promise<Readable> {
-  if (!isUrl(location)) return createReadStream(location);
+/** Follows redirects. The headers, and a login in the URL, are never sent to another server. */
+export function readSource<T>(
+  location: string,
+  request: HttpRequest,
+  consume: (body: Readable) => Promise<T>,
+  redirectsLeft = MAX_REDIRECTS,
+): Promise<T> {
+  if (!isUrl(location)) return within(request.timeoutMs, request.signal, consume(createReadStream(location)));
 
-  const message = await request(new URL(location), headers, MOST_REDIRECTS);
-  const status = message.statusCode ?? 0;
-  if (status === 200) return message;
+  return stream(location, request, async ({ status, statusText, headers, body }) => {
+    if (status === 200) return consume(body);
+    if (status === 401) throw new Unauthorized(String(headers['www-authenticate'] ?? ''));
+    if (!REDIRECTS.includes(status) || typeof headers.location !== 'string' || redirectsLeft === 0) {
+      const isTemporary = status >= 500 || status === 408 || status === 429;
+      throw new (isTemporary ? Error : NotThere)(`the server answered ${status} ${statusText}`.trim());
+    }
 
-  message.destroy();
-  if (status === 401) throw new Unauthorized(message.headers['www-authenticate'] ?? '');
-  const passing = status >= 500 || status === 408 || status === 429;
-  throw new (passing ? Error : NotThere)(`the server answered ${status} ${message.statusMessage ?? ''}`.trim());
-}
-
-/** The library cannot follow a relative redirect. A login goes to its own server only. */
-async function request(url: URL, headers: Headers, redirectsLeft: number): Promise<IncomingMessage> {
-  const login = Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
-  const client = new HttpClient('homelab-k8s', [], { socketTimeout: IDLE_TIMEOUT_MS, allowRedirects: false });
-  const { message } = await client.get(url.href, {
-    ...(url.username && { authorization: `Basic ${login}` }),
-    ...headers,
+    const [url, next] = [new URL(location), new URL(headers.location, location)];
+    if (url.protocol === 'https:' && next.protocol !== 'https:') throw new NotThere('it redirects away from HTTPS');
+    if (!isUrl(next.href)) throw new NotThere('it redirects away from HTTP');
+    const isSameServer = next.origin === url.origin;
+    if (isSameServer) Object.assign(next, { username: url.username, password: url.password });
+    return readSource(next.href, isSameServer ? request : { ...request, headers: {} }, consume, redirectsLeft - 1);
   });
-  const { location } = message.headers;
-  if (!REDIRECTS.includes(message.statusCode ?? 0) || location === undefined || redirectsLeft === 0) return message;
-
-  message.destroy();
-  const next = new URL(location, url);
-  if (url.protocol === 'https:' && next.protocol !== 'https:') throw new NotThere('it redirects away from HTTPS');
-  if (next.origin === url.origin) Object.assign(next, { username: url.username, password: url.password });
-  return request(next, next.origin === url.origin ? headers : {}, redirectsLeft - 1);
 }

@@ -67,14 +67,14 @@ export function pulumiPlugin(runner: Platform, { name, version }: Plugin): Tool 
   };
 }
 
-/** kubectl supports one minor version either way, so its pin is the cluster's own version. */
+/** kubectl supports a skew of only one minor version, so it takes the cluster's version. */
 export function kubectl(runner: Platform, kubernetesVersion: string): Tool {
   const { os, arch } = goPlatform(runner);
   const url = `https://dl.k8s.io/release/v${kubernetesVersion}/bin/${os}/${arch}/kubectl`;
   return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
 }
 
-/** The one of the same minor version as `talosVersion`, where there is one. */
+/** Chooses the pinned talosctl whose minor version is closest to `talosVersion`. */
 export function talosctl(runner: Platform, talosVersion = TALOSCTL_VERSION): Tool {
   const isNext = semver.minor(talosVersion) >= semver.minor(NEXT_TALOSCTL_VERSION);
   const version = isNext ? NEXT_TALOSCTL_VERSION : TALOSCTL_VERSION;
