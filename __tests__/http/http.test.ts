@@ -11,7 +11,7 @@ const serve = async (listener: RequestListener) => `http://127.0.0.1:${(await li
 
 beforeEach(() => setVariables({}));
 
-test("a response has the server's own status text, and a redirect is not followed", async () => {
+test("a response has the server's own status text, and a redirect is not followed by default", async () => {
   const url = await serve((_, response) => response.writeHead(302, 'Try elsewhere', { location: '/x' }).end('moved'));
   expect(await send(url, LIMIT)).toMatchObject({ status: 302, statusText: 'Try elsewhere', body: 'moved' });
 });

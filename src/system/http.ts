@@ -7,9 +7,11 @@ import { getProxyUrl } from '@actions/http-client';
 import { Agent, Client, ProxyAgent, type Dispatcher } from 'undici';
 import { isRecord } from './collections.ts';
 import { hasCode } from './errors.ts';
-import { within } from './wait.ts';
+import { PermanentError, within } from './wait.ts';
 
 const IDLE_TIMEOUT_MS = 30_000;
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
 
 export type Headers = Readonly<Record<string, string>>;
 
@@ -20,6 +22,7 @@ export interface HttpRequest {
   /** The limit for the whole request, from connecting to the end of the response. */
   readonly timeoutMs: number;
   readonly signal?: AbortSignal | undefined;
+  readonly followRedirects?: boolean;
   /** Makes the connection. Without an agent, the request honours https_proxy, http_proxy and no_proxy. */
   readonly agent?: Dispatcher;
 }
@@ -30,6 +33,8 @@ export interface HttpResponse<Body = string> {
   readonly headers: Dispatcher.ResponseData['headers'];
   readonly body: Body;
 }
+
+type Consumer<T> = (response: HttpResponse<Readable>) => Promise<T>;
 
 /** An agent for sockets that the caller opens, such as one inside SSH or one with a pinned certificate. */
 export function agentOver(open: () => Promise<Socket>, options: Agent.Options): Agent {
@@ -44,18 +49,35 @@ export function agentOver(open: () => Promise<Socket>, options: Agent.Options): 
   });
 }
 
-/** Resolves to the response, whatever its status. It follows no redirect. */
+/** Resolves to the response, whatever its status. */
 export function send(url: string, request: HttpRequest): Promise<HttpResponse> {
   return stream(url, request, async (response) => ({ ...response, body: await text(response.body) }));
 }
 
 /** Like `send`, but `consume` reads the body as it arrives. */
-export async function stream<T>(
+export function stream<T>(
   location: string,
-  { method = 'GET', headers, body, timeoutMs, signal, agent }: HttpRequest,
-  consume: (response: HttpResponse<Readable>) => Promise<T>,
+  request: HttpRequest,
+  consume: Consumer<T>,
+  redirectsLeft = request.followRedirects ? MAX_REDIRECTS : 0,
 ): Promise<T> {
   const url = new URL(location);
+  return streamOnce(url, request, async (response) => {
+    const target = response.headers.location;
+    if (!REDIRECTS.includes(response.status) || typeof target !== 'string' || redirectsLeft === 0) {
+      return consume(response);
+    }
+    const next = new URL(target, url);
+    if (![url.protocol, 'https:'].includes(next.protocol)) throw new PermanentError('it redirects away from HTTPS');
+    // The headers, and a login in the URL, never go to another server.
+    const isSameServer = next.origin === url.origin;
+    if (isSameServer) Object.assign(next, { username: url.username, password: url.password });
+    return stream(next.href, isSameServer ? request : { ...request, headers: {} }, consume, redirectsLeft - 1);
+  });
+}
+
+async function streamOnce<T>(url: URL, request: HttpRequest, consume: Consumer<T>): Promise<T> {
+  const { method = 'GET', headers, body, timeoutMs, signal, agent } = request;
   const dispatcher = agent ?? agentFromEnvironment(url);
   const finished = new AbortController();
   const exchange = async (): Promise<T> => {

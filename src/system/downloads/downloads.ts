@@ -8,8 +8,8 @@ import { pipeline } from 'node:stream/promises';
 import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
 import type { Run } from '../run.ts';
-import { pause } from '../wait.ts';
-import { locate, NotThere, readSource, type Headers } from './source.ts';
+import { pause, PermanentError } from '../wait.ts';
+import { locate, readSource, type Headers } from './source.ts';
 
 const RETRY_PAUSES_MS = [1000, 3000, 9000];
 
@@ -132,7 +132,8 @@ export class Downloads {
         return await readSource(location, { headers, timeoutMs, signal }, consume);
       } catch (error) {
         signal.throwIfAborted();
-        const pauseMs = error instanceof NotThere || hasCode(error, 'ENOENT') ? undefined : RETRY_PAUSES_MS[attempt];
+        const pauseMs =
+          error instanceof PermanentError || hasCode(error, 'ENOENT') ? undefined : RETRY_PAUSES_MS[attempt];
         if (pauseMs === undefined) {
           const advice = 'Check the version, and that the runner can reach that source; mirror names another.';
           throw new Error(`cannot get ${location}: ${messageOf(error)}. ${advice}`, { cause: error });
@@ -149,7 +150,7 @@ export function publishedDigest(checksums: string, fileName: string): string {
     const [, digest, name = fileName] = /^([0-9a-f]{64})(?:\s+\*?(\S+))?$/i.exec(line.trim()) ?? [];
     if (digest && basename(name) === fileName) return digest.toLowerCase();
   }
-  throw new NotThere(`it lists no digest for ${fileName}`);
+  throw new PermanentError(`it lists no digest for ${fileName}`);
 }
 
 async function digestOf(path: string): Promise<string | undefined> {
