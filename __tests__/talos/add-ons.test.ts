@@ -6,7 +6,7 @@ import { PROXMOX, TOKEN, written } from './site.ts';
 
 const talos = (settings: object) => ({ distribution: 'talos', ...settings });
 
-test('Talos gets no add-on unasked', () => {
+test('Talos gets no add-on by default', () => {
   expect(derived(talos({})).platform.addOns).toEqual([]);
 });
 
@@ -16,7 +16,9 @@ test("Cilium leaves cgroups and modules to Talos, and without kube-proxy goes th
     ipam: { mode: 'kubernetes' },
     cgroup: { autoMount: { enabled: false }, hostRoot: '/sys/fs/cgroup' },
     securityContext: { capabilities: { ciliumAgent: expect.not.arrayContaining(['SYS_MODULE']) } },
-    ...{ kubeProxyReplacement: true, k8sServiceHost: 'localhost', k8sServicePort: 7445 },
+    kubeProxyReplacement: true,
+    k8sServiceHost: 'localhost',
+    k8sServicePort: 7445,
   });
   expect(valuesFor(talos({ cni: 'cilium' }), 'cilium')).not.toHaveProperty('k8sServiceHost');
 });
@@ -49,7 +51,7 @@ test("Longhorn's replicas count only workers, unless control planes take pods", 
   });
 });
 
-test('Traefik is a chart, and what gives it its address does not wait for it', () => {
+test('Traefik is a chart, and the load balancer does not wait for it', () => {
   const settings = talos({ 'ingress-vip': '192.0.2.49' });
   expect(valuesFor(settings, 'ingress')).toEqual({
     service: { annotations: { 'kube-vip.io/loadbalancerIPs': '192.0.2.49' } },

@@ -17,11 +17,11 @@ const listsAt = (keys: string[], settings: object) =>
     patchesOf(one).flatMap(({ text }) => valueAt(parseDocuments(text), ...keys) ?? []),
   );
 
-test("a leased kubelet takes any address but a Service's, and one with a listed address keeps to that", () => {
+test("a kubelet on DHCP may use any address but a Service's, and a kubelet with a listed address uses only that", () => {
   expect(listsAt(KUBELET, { ...LEASED, ...SERVICES })).toEqual([['192.0.2.11/32'], ['0.0.0.0/0', ...EXCLUDED]]);
 });
 
-test("the kubelet and etcd of a node that is listed by name keep off the Services' addresses too", () => {
+test("the kubelet and etcd of a node that is listed by name avoid the Services' addresses too", () => {
   const settings = { 'control-planes': ['cp=cp.example.org'], workers: [], ...SERVICES };
   expect([listsAt(KUBELET, settings), listsAt(ETCD, settings)]).toEqual(Array(2).fill([['0.0.0.0/0', ...EXCLUDED]]));
 });

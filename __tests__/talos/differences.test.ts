@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import * as compare from '../../src/distributions/talos/compare.ts';
+import * as compare from '../../src/distributions/talos/differences.ts';
 import { parseDocuments } from '../../src/distributions/talos/documents.ts';
 import { PLAIN } from '../../src/distributions/talos/factory.ts';
-import { fixedAsFound } from '../../src/distributions/talos/render.ts';
-import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
+import { fixedSettingsIn } from '../../src/distributions/talos/render.ts';
+import { adoptionDifferences } from '../../src/distributions/talos/adoption.ts';
 import { allNodeSettingsOf, IMAGE, machine } from './site.ts';
 
 const BUILD = { ...IMAGE, schematic: PLAIN };
@@ -36,9 +36,9 @@ test.each([
   ['cluster: {apiServer: {certSANs: [a]}}', 'restart'],
   ['cluster: {etcd: {advertisedSubnets: [192.0.2.11/32]}}', 'restart'],
   ['cluster: {etcd: {extraArgs: {a: b}}}', 'reboot'],
-])('%s, which Talos would take at once, counts as %s', (wanted, effect) => {
+])('%s, which Talos would apply without a reboot, counts as %s', (wanted, effect) => {
   const found = changes('version: v1alpha1', `version: v1alpha1\n${wanted}`);
-  expect(compare.configDifference(found, compare.needsBoot(found))).toMatchObject([{ effect }]);
+  expect(compare.configDifference(found, compare.needsReboot(found))).toMatchObject([{ effect }]);
 });
 
 test.each([
@@ -52,17 +52,17 @@ test.each([
 
 test('another address for etcd takes a reboot', () => {
   const at = (ip: string) => `cluster: {etcd: {advertisedSubnets: [${ip}/32]}}`;
-  expect(compare.needsBoot(changes(at('192.0.2.11'), at('192.0.2.12')))).toBe(true);
+  expect(compare.needsReboot(changes(at('192.0.2.11'), at('192.0.2.12')))).toBe(true);
 });
 
-const unstated = (...[found, wanted, patches]: string[]) =>
-  unstatedKeys(parseDocuments(found), parseDocuments(wanted), parseDocuments(patches)).map(({ what }) =>
+const askedKeys = (...[found, wanted, patches]: string[]) =>
+  adoptionDifferences(parseDocuments(found), parseDocuments(wanted), parseDocuments(patches)).map(({ what }) =>
     what.split('\n').slice(1),
   );
 
 test('adoption asks for what would be changed or dropped, and not for what a patch adds', () => {
   expect(
-    unstated(
+    askedKeys(
       'machine: {certSANs: [a], sysctls: {b: secret}, network: {hostname: cp}}\n---\n{kind: UserVolumeConfig, name: data, volumeType: disk}',
       'machine: {certSANs: [a, b], nodeLabels: {c.d/e: f}}',
       'machine: {certSANs: [b]}\n---\nmachine: {nodeLabels: {c.d/e: f}}',
@@ -74,18 +74,18 @@ test("adoption asks about each of Talos's defaults that the node lacks, until a 
   const plugins = (...names: string[]) =>
     `cluster: {apiServer: {admissionControl: [${names.map((name) => `{name: ${name}}`).join()}]}}`;
   const wanted = `machine: {install: {grubUseUKICmdline: true}, kubelet: {image: a}}\n${plugins('PodSecurity', 'Mine')}`;
-  expect(unstated(plugins('Mine'), wanted, plugins('Mine'))).toEqual([
+  expect(askedKeys(plugins('Mine'), wanted, plugins('Mine'))).toEqual([
     expect.arrayContaining(['machine.install.grubUseUKICmdline', 'cluster.apiServer.admissionControl']),
   ]);
   const stating = `machine: {install: {grubUseUKICmdline: true}}\n${plugins('PodSecurity', 'Mine')}`;
-  expect(unstated(plugins('Mine'), wanted, stating)).toEqual([]);
+  expect(askedKeys(plugins('Mine'), wanted, stating)).toEqual([]);
 });
 
 test("a cluster with Talos's own ranges conflicts with settings that do not state them", () => {
-  const fixed = fixedAsFound(parseDocuments('cluster: {network: {cni: {name: custom}}}'));
+  const fixed = fixedSettingsIn(parseDocuments('cluster: {network: {cni: {name: custom}}}'));
   const stated = { 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12', cni: 'none' };
-  expect(compare.conflicts(allNodeSettingsOf()[0].cluster, fixed)).toEqual(Object.keys(stated));
-  expect(compare.conflicts(allNodeSettingsOf(stated)[0].cluster, fixed)).toEqual([]);
+  expect(compare.fixedSettingConflicts(allNodeSettingsOf()[0].cluster, fixed)).toEqual(Object.keys(stated));
+  expect(compare.fixedSettingConflicts(allNodeSettingsOf(stated)[0].cluster, fixed)).toEqual([]);
 });
 
 test('another version or schematic takes a reboot, and an image without a schematic counts as plain', () => {
@@ -97,7 +97,11 @@ test('another version or schematic takes a reboot, and an image without a schema
 });
 
 const obstaclesOf = (booted: object, systemDisk: string | undefined, version: string, now: string, target = now) =>
-  compare.obstacles(machine({ image: { ...IMAGE, ...booted }, systemDisk }), { ...BUILD, version }, { now, target });
+  compare.versionObstacles(
+    machine({ image: { ...IMAGE, ...booted }, systemDisk }),
+    { ...BUILD, version },
+    { now, target },
+  );
 
 test.each([
   [{ version: 'v1.11.5' }, 'v1.34.0', /Upgrade it with talosctl first/],

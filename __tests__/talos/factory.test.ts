@@ -18,7 +18,7 @@ const PI = { overlay: { name: 'rpi_generic' }, customization: { extraKernelArgs:
 const PI_ID = 'b'.repeat(64);
 const ON_PI: Image = { ...IMAGE, schematic: PI_ID, extensions: official('zfs') };
 
-async function site(...failures: number[]) {
+async function startFactory(...failures: number[]) {
   setVariables({});
   const stored = new Map([[PI_ID, stringify(PI)]]);
   const calls: string[] = [];
@@ -48,7 +48,7 @@ async function site(...failures: number[]) {
 }
 
 test('a node that lacks nothing keeps its schematic, and the Factory is not asked', async () => {
-  const { calls, idFor } = await site();
+  const { calls, idFor } = await startFactory();
   expect(await idFor({})).toBe(PLAIN);
   expect(await idFor({}, ON_PI)).toBe(PI_ID);
   expect(await idFor({ talos: { extensions: ['zfs'] } }, ON_PI)).toBe(PI_ID);
@@ -57,7 +57,7 @@ test('a node that lacks nothing keeps its schematic, and the Factory is not aske
 });
 
 test("what Longhorn and Proxmox need is added to the user's extensions, and asked for once", async () => {
-  const { calls, contentFor } = await site();
+  const { calls, contentFor } = await startFactory();
   const workers = [{ name: 'w', count: 1, address: 'dhcp' }];
   const settings = { longhorn: true, proxmox: PROXMOX, workers, talos: { extensions: ['zfs'] } };
   const wanted = { customization: having('iscsi-tools', 'qemu-guest-agent', 'util-linux-tools', 'zfs') };
@@ -71,27 +71,27 @@ test.each<[string, object, Image]>([
 ])(
   'a schematic that %s keeps its overlay, arguments and extensions as it gains more',
   async (_title, talos, running) => {
-    const { contentFor } = await site();
+    const { contentFor } = await startFactory();
     const customization = { ...PI.customization, ...having('iscsi-tools', 'util-linux-tools', 'zfs') };
     expect(await contentFor({ longhorn: true, talos }, running)).toEqual({ ...PI, customization });
   },
 );
 
 test('extensions that are given take the place of those that a node has', async () => {
-  const { contentFor } = await site();
+  const { contentFor } = await startFactory();
   const customization = { ...PI.customization, ...having('i915') };
   expect(await contentFor({ talos: { extensions: ['i915'] } }, ON_PI)).toEqual({ ...PI, customization });
 });
 
 test('an image that is not from the Factory keeps its extensions too', async () => {
-  const { contentFor } = await site();
+  const { contentFor } = await startFactory();
   expect(await contentFor({}, { ...ON_PI, schematic: undefined })).toEqual({ customization: having('zfs') });
 });
 
 test.each([{ extensions: ['zfs', 'iscsi-tool'] }, { schematic: { customization: having('iscsi-tool') } }])(
   'the misspelt extension in %j is refused, with the name that was meant',
   async (talos) => {
-    const { idFor } = await site();
+    const { idFor } = await startFactory();
     await expect(idFor({ talos })).rejects.toThrow(
       /has no extension siderolabs\/iscsi-tool \(did you mean siderolabs\/iscsi-tools\?\)$/,
     );
@@ -99,12 +99,12 @@ test.each([{ extensions: ['zfs', 'iscsi-tool'] }, { schematic: { customization: 
 );
 
 test("an extension's former name, which the Factory still builds, is accepted", async () => {
-  const { contentFor } = await site();
+  const { contentFor } = await startFactory();
   expect(await contentFor({ talos: { extensions: ['i915-ucode'] } })).toEqual({ customization: having('i915-ucode') });
 });
 
-test('a Factory that fails is asked again, and one that refuses is quoted', async () => {
-  const { calls, contentFor, idFor } = await site(503);
+test('a server error from the Factory is retried, and a refusal is quoted', async () => {
+  const { calls, contentFor, idFor } = await startFactory(503);
   expect(await contentFor({ talos: { extensions: ['zfs'] } })).toEqual({ customization: having('zfs') });
   await expect(idFor({ longhorn: true, talos: { schematic: 'c'.repeat(64) } })).rejects.toThrow(/404.*not found/);
   expect(calls).toEqual(['POST', 'POST', 'GET', 'GET']);
@@ -113,7 +113,7 @@ test('a Factory that fails is asked again, and one that refuses is quoted', asyn
 test.each([
   [false, ''],
   [true, '-secureboot'],
-])('with Secure Boot %s, the installer and the disk image are of one build', (secureBoot, variant) => {
+])('with Secure Boot %s, the installer and the disk image come from the same build', (secureBoot, variant) => {
   const build = { version: 'v1.12.6', platform: 'nocloud', secureBoot, schematic: PI_ID };
   expect(installerOf(build)).toBe(`factory.talos.dev/nocloud-installer${variant}/${PI_ID}:v1.12.6`);
   expect(diskImageOf(build)).toBe(`https://factory.talos.dev/image/${PI_ID}/v1.12.6/nocloud-amd64${variant}.qcow2`);

@@ -1,61 +1,55 @@
-// What a survey makes of a configured node's answers.
-import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+// How a survey interprets a configured node's answers.
+import { expect, jest, test } from '@jest/globals';
 import { formatDocuments } from '../../src/distributions/talos/documents.ts';
 import { factsOf } from '../../src/distributions/talos/facts.ts';
-import { look } from '../../src/distributions/talos/look.ts';
+import { probeNode } from '../../src/distributions/talos/probe.ts';
 import { Machine } from '../../src/distributions/talos/machine.ts';
 import { formatNote, INSTALLED_FROM, MARKER } from '../../src/distributions/talos/marker.ts';
+import type { Identity } from '../../src/distributions/talos/node-api.ts';
 import { installedFrom } from '../../src/distributions/talos/static-address.ts';
-import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
+import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
-import { scratchFolder } from '../support/scratch.ts';
 import { allNodeSettingsOf, machine as inMaintenance } from './site.ts';
 
 type Resources = Record<string, Record<string, unknown>>;
 
 const MARKED = { [MARKER]: formatNote({ cluster: 'homelab', name: 'cp' }) };
 const configured = (documents: object[] = [], nodeAnnotations: object = MARKED) => ({
-  machineconfigs: { v1alpha1: formatDocuments([{ machine: { type: 'controlplane', nodeAnnotations } }, ...documents]) },
+  'MachineConfigs.config': {
+    v1alpha1: formatDocuments([{ machine: { type: 'controlplane', nodeAnnotations } }, ...documents]),
+  },
 });
 const HEALTHY: Resources = {
   ...configured(),
-  versions: { version: { version: 'v1.12.6' } },
-  platformmetadatas: { platformmetadata: { platform: 'metal' } },
-  securitystates: { securitystate: { secureBoot: false } },
-  'services.v1alpha1.talos.dev': { cri: { running: true }, kubelet: { running: true } },
+  'Versions.runtime': { version: { version: 'v1.12.6' } },
+  PlatformMetadatas: { platformmetadata: { platform: 'metal' } },
+  SecurityStates: { securitystate: { secureBoot: false } },
+  'Services.v1alpha1': { cri: { running: true }, kubelet: { running: true } },
 };
-const BOOTING = { 'services.v1alpha1.talos.dev': {}, machinestatuses: { machine: { stage: 'booting' } } };
+const BOOTING = { 'Services.v1alpha1': {}, 'MachineStatuses.runtime': { machine: { stage: 'booting' } } };
 const FAILED_BOOT = `kern: info: usb 1-1: new device
 user: warning: [talos] task mountEphemeralPartition (1/1): done
 user: warning: [talos] task writeUserFiles (1/1): writeUserFiles failed, rebooting in 35 minutes. error:
 user: warning: create operation not allowed outside of /var: "/etc/motd"
 ${'kern: info: eth0: link up\n'.repeat(30)}`;
 
-/** In talosctl's place stands a shell script. `cases` answer other calls than those for `resources`. */
-function nodeWith(resources: Resources, cases = '') {
-  const printed = Object.entries({ ...HEALTHY, ...resources }).map(([type, specs]) => [
-    type,
-    Object.entries(specs)
-      .map(([id, spec]) => JSON.stringify({ metadata: { id }, spec }, undefined, 1))
-      .join('\n'),
-  ]);
-  const talosctl = `#!/bin/sh
-cd "\${0%/*}"
-case "$*" in
-*--insecure*) echo 'tls: certificate required' >&2; exit 1 ;;
-${cases}
-get*) [ ! -e "$2" ] || cat "$2" ;;
-dmesg*) cat dmesg ;;
-esac`;
-  const program = join(scratchFolder({ ...Object.fromEntries(printed), talosctl, dmesg: FAILED_BOOT }), 'talosctl');
-  chmodSync(program, 0o700);
-  const run = recordedRun({ timeoutMs: 60_000 });
-  return new Machine(run, new Talosctl(run, program), '{}', {
-    subject: 'cp',
-    address: '127.0.0.1',
-    firstAddress: undefined,
+/** A configured node with these resources. `queries` answer the methods of MachineService. */
+function nodeWith(resources: Resources, queries: Record<string, (timeoutMs?: number) => object[]> = {}) {
+  const talosctl = {
+    run: recordedRun({ timeoutMs: 60_000 }),
+    async call(args: string[]) {
+      if (args[0] === 'reset') throw new Error(args.join(' '));
+      return { output: Buffer.from(args[0] === 'dmesg' ? FAILED_BOOT : '') };
+    },
+  } as unknown as Talosctl;
+  const node = new Machine(talosctl, {} as Identity, { name: 'cp', address: '127.0.0.1' });
+  jest.spyOn(node, 'inMaintenance').mockRejectedValue(new Error('certificate required'));
+  return Object.assign(node, {
+    api: Object.assign(node.api, {
+      list: async (type: string) =>
+        Object.entries({ ...HEALTHY, ...resources }[type] ?? {}).map(([id, spec]) => ({ id, spec })),
+      query: async (name: string, _fields: object, timeoutMs?: number) => queries[name]?.(timeoutMs) ?? [],
+    }),
   });
 }
 
@@ -63,18 +57,45 @@ const controlPlane = (talos = {}) =>
   allNodeSettingsOf({ 'control-planes': [{ name: 'cp', address: '192.0.2.11', talos }] })[0];
 
 async function survey(node: Machine, nodeSettings = controlPlane()) {
-  const found = await look(node);
+  const found = await probeNode(node);
   if ('kind' in found) return found;
   const attachment = { nodeIp: '192.0.2.11', subnet: undefined };
   return factsOf({ nodeSettings, inspection: found.inspection, attachment, bundle: '', mark: undefined });
 }
 
-test('a node with a mount that hangs is surveyed all the same, with a warning', async () => {
-  expect(await survey(nodeWith({}, 'mounts*) exec sleep 60 ;;'))).toMatchObject({
+test('a node with a mount that hangs is still surveyed, with a warning', async () => {
+  const Mounts = jest.fn((): never => {
+    throw new Error('no answer within 10 s');
+  });
+  expect(await survey(nodeWith({}, { Mounts }))).toMatchObject({
     holds: 'data',
     cautions: [expect.stringMatching(/how full its disks are.*network mount/)],
   });
-}, 19_000);
+  expect(Mounts.mock.calls).toEqual([[10_000]]);
+});
+
+test("a full data partition or user volume is a warning, and a pod's mount is not", async () => {
+  const mount = (mountedOn: string, available: string, size = '1000') => ({ mountedOn, size, available });
+  const Mounts = () => [
+    mount('/var', '35'),
+    mount('/var/mnt/roomy', '900'),
+    mount('/var/mnt/sizeless', '0', '0'),
+    mount('/var/lib/kubelet/pods/a', '0'),
+  ];
+  expect(await survey(nodeWith({}, { Mounts }))).toMatchObject({
+    hostWarnings: [expect.stringMatching(/\/var .*96|96.*\/var/)],
+  });
+});
+
+test.each([
+  ['lstat /var/lib/etcd/member: no such file or directory', { holds: 'unfinished' }],
+  ['read ECONNRESET', { kind: 'silent' }],
+])('if listing the etcd folder fails with "%s", the survey gives %j', async (message, expected) => {
+  const List = (): never => {
+    throw new Error(message);
+  };
+  expect(await survey(nodeWith({}, { List }))).toMatchObject(expected);
+});
 
 test('the data of a node that is stuck while booting is unknown, and its log shows why', async () => {
   expect(await survey(nodeWith(BOOTING))).toMatchObject({
@@ -85,14 +106,15 @@ test('the data of a node that is stuck while booting is unknown, and its log sho
 });
 
 test.each([
-  ['is going down', { ...BOOTING, machinestatuses: { machine: { stage: 'resetting' } } }],
-  ['another installer made, and that is booting,', { ...BOOTING, ...configured([], {}) }],
+  ['is going down', { ...BOOTING, 'MachineStatuses.runtime': { machine: { stage: 'resetting' } } }],
+  ['is booting and has no marker', { ...BOOTING, ...configured([], {}) }],
 ])('a node that %s is not taken for a stuck one', async (_name, resources) => {
   expect(await survey(nodeWith(resources))).toMatchObject({ kind: 'silent' });
 });
 
 test('the wait for a reboot ends as soon as Talos says that the boot has failed', async () => {
-  const node = nodeWith(BOOTING, 'read*) echo $$ ;;');
+  let boots = 0;
+  const node = nodeWith(BOOTING, { Read: () => [{ bytes: Buffer.from(String(boots++)) }] });
   await expect(node.reboot()).rejects.toThrow(/^its boot has failed[^]*not allowed outside of \/var/);
 });
 
@@ -102,25 +124,25 @@ test.each([
   [{ phase: 'waiting' }, 'STATE,EPHEMERAL'],
   [{ phase: 'failed' }, 'STATE'],
 ])('where the data partition is %j, a reset wipes %s', async (EPHEMERAL, labels) => {
-  const node = nodeWith({ volumestatuses: { EPHEMERAL } }, 'reset*) echo "$*" >&2; exit 1 ;;');
+  const node = nodeWith({ 'VolumeStatuses.block': { EPHEMERAL } });
   await expect(node.reset()).rejects.toThrow(`--system-labels-to-wipe ${labels} `);
 });
 
-test("each declared volume that is not mounted is a fault, in Talos's words", async () => {
+test("each declared volume that is not mounted is a fault, with Talos's reason", async () => {
   const node = nodeWith({
     ...configured([
       ...['fine', 'longhorn', 'corrupt', 'new'].map((name) => ({ kind: 'UserVolumeConfig', name })),
       { kind: 'ExistingVolumeConfig', name: 'photos' },
       { kind: 'RawVolumeConfig', name: 'ceph' },
     ]),
-    volumestatuses: {
+    'VolumeStatuses.block': {
       'u-fine': { phase: 'ready' },
       'u-longhorn': { phase: 'failed', errorMessage: 'no disks matched selector for volume' },
       'u-corrupt': { phase: 'ready' },
       'e-photos': { phase: 'missing' },
       'r-ceph': { phase: 'ready' },
     },
-    'mountstatuses.block.talos.dev': { 'u-fine': {} },
+    'MountStatuses.block': { 'u-fine': {} },
   });
   expect(await survey(node)).toMatchObject({
     volumeFaults: [
@@ -133,7 +155,7 @@ test("each declared volume that is not mounted is a fault, in Talos's words", as
 });
 
 const addressed = (...sources: string[][]) => ({
-  addressspecs: Object.fromEntries(
+  'AddressSpecs.net': Object.fromEntries(
     sources.map(([layer, address]) => [`${layer}/bond0/${address}`, { layer, address }]),
   ),
 });
@@ -152,7 +174,7 @@ test.each([
       ['configuration', '198.51.100.11/24'],
     ],
   ],
-])('a node has its address from %s: that a wipe erases it is %s', async (_name, isErased, sources) => {
+])('a node has its address from %s, so erased by a wipe: %s', async (_name, isErased, sources) => {
   expect(await survey(nodeWith(addressed(...sources)))).toMatchObject({
     addressLoss: isErased ? { earlierAddress: undefined } : undefined,
   });

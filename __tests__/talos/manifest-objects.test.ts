@@ -8,19 +8,24 @@ const writtenBy = (object: KubeObject, manager: string, fieldsV1: object): KubeO
 });
 const configMap = (data: object) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'mine' }, data });
 const workload = (name: string, container: object) => ({
-  ...{ apiVersion: 'apps/v1', kind: 'DaemonSet', metadata: { name, namespace: 'kube-system' } },
+  apiVersion: 'apps/v1',
+  kind: 'DaemonSet',
+  metadata: { name, namespace: 'kube-system' },
   spec: { template: { spec: { containers: [{ name: 'main', ...container }] } } },
 });
 const ofContainer = (fields: object) => ({
   'f:spec': { 'f:template': { 'f:spec': { 'f:containers': { 'k:{"name":"main"}': fields } } } },
 });
 
-test.each(['talos', 'talosctl', 'homelab-k8s'])('what %s wrote follows the manifest, or goes', (manager) => {
-  const live = writtenBy(configMap({ a: 'old', b: 'old' }), manager, { 'f:data': { 'f:a': {}, 'f:b': {} } });
-  expect(desiredObject(configMap({ a: 'new' }), live)?.data).toEqual({ a: 'new' });
-});
+test.each(['talos', 'talosctl', 'homelab-k8s'])(
+  'fields that %s wrote are updated or removed as the manifest says',
+  (manager) => {
+    const live = writtenBy(configMap({ a: 'old', b: 'old' }), manager, { 'f:data': { 'f:a': {}, 'f:b': {} } });
+    expect(desiredObject(configMap({ a: 'new' }), live)?.data).toEqual({ a: 'new' });
+  },
+);
 
-test('what was edited or added by hand stays', () => {
+test('fields that were edited or added by hand stay', () => {
   const live = writtenBy(configMap({ a: 'old', b: 'hand', c: 'hand' }), 'kubectl-edit', {
     'f:data': { 'f:b': {}, 'f:c': {} },
   });

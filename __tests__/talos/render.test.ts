@@ -14,7 +14,7 @@ test('a VIP is for control planes only, and leaves their addresses to DHCP or to
   expect(kindsOf(VIP)).toEqual([['HostnameConfig', 'LinkAliasConfig', 'Layer2VIPConfig'], ['HostnameConfig']]);
 });
 
-test('etcd and the kubelet keep to the listed address, and a leased kubelet follows its lease', () => {
+test('etcd and the kubelet use the listed address, and a kubelet on DHCP follows its lease', () => {
   const [cp, worker] = patchesOf({ proxmox: PROXMOX, workers: [{ name: 'w', count: 1, address: 'dhcp' }] });
   expect(valueAt(cp, 'cluster', 'etcd', 'advertisedSubnets')).toEqual(['192.0.2.11/32']);
   expect(valueAt(cp, 'machine', 'kubelet', 'nodeIP', 'validSubnets')).toEqual(['192.0.2.11/32']);
@@ -36,7 +36,7 @@ test("an add-on gets a folder, except where the user's patches define its volume
   ]);
 });
 
-test('`render` shows the patches in their order, with a placeholder for what only the machine can tell', () => {
+test('`render` shows the patches in their order, with a placeholder for each value that only the machine knows', () => {
   const patch = '# as it is\nmachine: {time: {disabled: true}}';
   const settings = { ...VIP, talos: { network: NETWORK, patches: { file: 'time.yaml' } } };
   const { spec, talos } = derive(settingsOf(written(settings, { 'time.yaml': patch })));

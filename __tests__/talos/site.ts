@@ -1,9 +1,9 @@
-// Talos nodes, from a settings file and a description of the machine.
+// Builds the inputs of the Talos code from a settings file and a description of the machine.
 import { stringify } from 'yaml';
 import type { Assignment } from '../../src/cluster/distribution.ts';
 import { nodeSettingsOf } from '../../src/distributions/talos/node-settings.ts';
 import { installerOf, PLAIN } from '../../src/distributions/talos/factory.ts';
-import { chooseAttachment } from '../../src/distributions/talos/hardware.ts';
+import { chooseAttachment } from '../../src/distributions/talos/device-selection.ts';
 import type { Disk, Image, Inspection } from '../../src/distributions/talos/inspection.ts';
 import type { Rendering } from '../../src/distributions/talos/render.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from '../../src/distributions/talos/versions.ts';
@@ -16,8 +16,11 @@ export const TOKEN = { env: 'TOKEN' };
 export const NETWORK = { subnet: '192.0.2.0/24', gateway: '192.0.2.1' };
 export const PROXMOX = { hosts: { pve: { url: 'https://192.0.2.2:8006', token: TOKEN } }, defaults: NETWORK };
 export const IMAGE: Image = {
-  ...{ version: PINNED_TALOS, platform: 'metal', secureBoot: false },
-  ...{ schematic: PLAIN, extensions: [] },
+  version: PINNED_TALOS,
+  platform: 'metal',
+  secureBoot: false,
+  schematic: PLAIN,
+  extensions: [],
 };
 
 export function written(settings: object = {}, files: Files = {}) {
@@ -38,17 +41,21 @@ export function disk(name: string, gigabytes: number, more: Partial<Disk> = {}):
   return { dev_path: `/dev/${name}`, ...size, readonly: false, cdrom: false, ...more };
 }
 
-/** One that waits in maintenance mode, booted from an ISO. */
+/** A machine that waits in maintenance mode, booted from an ISO. */
 export function machine(traits: Partial<Inspection> = {}): Inspection {
   return {
-    ...{ image: IMAGE, hostName: 'talos-abc-def', uuid: '', systemDisk: undefined, configured: undefined },
+    image: IMAGE,
+    hostName: 'talos-abc-def',
+    uuid: '',
+    systemDisk: undefined,
+    configured: undefined,
     links: [{ name: 'enp1s0', mac: MAC, cidrs: ['192.0.2.11/24'] }],
     disks: [disk('sda', 500)],
     ...traits,
   };
 }
 
-/** For each node of a new cluster, on machines with one link and one disk. */
+/** One rendering for each node of a new cluster, on machines with one link and one disk. */
 export function renderingsOf(settings: object = {}, files: Files = {}): Rendering[] {
   const allNodeSettings = allNodeSettingsOf(settings, files);
   const addressOf = ({ node }: (typeof allNodeSettings)[number]) => (node.leased ? '192.0.2.77' : node.address);
@@ -59,8 +66,12 @@ export function renderingsOf(settings: object = {}, files: Files = {}): Renderin
     const { chosen, problem } = chooseAttachment(nodeSettings, machine({ links }), addressOf(nodeSettings));
     if (!chosen) throw new Error(problem);
     const assignment: Assignment = {
-      ...{ name: node.name ?? 'unnamed', version: cluster.version ?? PINNED_KUBERNETES },
-      ...{ secrets: {}, fixed: {}, authority: undefined, subnets: [] },
+      name: node.name ?? 'unnamed',
+      version: cluster.version ?? PINNED_KUBERNETES,
+      secrets: {},
+      fixed: {},
+      authority: undefined,
+      subnets: [],
       controlPlaneIps: allNodeSettings.filter((one) => one.node.role === 'control-plane').map(addressOf),
     };
     const platform = node.machine ? 'nocloud' : 'metal';

@@ -7,7 +7,7 @@ import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { talosctl } from '../../src/system/downloads/tools.ts';
 import { IMAGE, machine, renderingsOf } from './site.ts';
 
-/** Notes which release of talosctl is given which command. */
+/** Records which release of talosctl runs which command. */
 function nodeThatBooted(version: string, settings: object, traits: object = {}) {
   const calls: string[] = [];
   const talosctlFor = (talos?: string) => {
@@ -17,11 +17,9 @@ function nodeThatBooted(version: string, settings: object, traits: object = {}) 
   };
   const [{ nodeSettings, assignment, attachment }] = renderingsOf(settings);
   const subject = {
-    ...{
-      nodeSettings,
-      attachment: { chosen: attachment },
-      inspection: machine({ image: { ...IMAGE, version }, ...traits }),
-    },
+    nodeSettings,
+    attachment: { chosen: attachment },
+    inspection: machine({ image: { ...IMAGE, version }, ...traits }),
     generator: new Generator(talosctlFor(), async (talos) => talosctlFor(talos), ''),
     factory: { schematicFor: async () => PLAIN },
   } as unknown as Subject;
@@ -33,7 +31,7 @@ test.each([
   ['v1.12.6', 'v1.13.9', '1.12'],
   ['v1.13.2', 'v1.12.11', '1.12'],
 ])(
-  'on a node that has booted %s and is to have %s, patches are read by talosctl %s',
+  'on a node that has booted %s and should run %s, patches are read by talosctl %s',
   async (booted, wanted, series) => {
     const { subject, assignment, calls } = nodeThatBooted(booted, { 'talos-version': wanted });
     await configFor(subject, assignment, undefined);
@@ -44,6 +42,15 @@ test.each([
     ]);
   },
 );
+
+test('talosctl runs once for the same configuration, and again for another', async () => {
+  const { subject, assignment, calls } = nodeThatBooted('v1.12.6', {});
+  await configFor(subject, assignment);
+  await configFor(subject, assignment);
+  expect(calls).toHaveLength(3);
+  await configFor(subject, { ...assignment, name: 'other' });
+  expect(calls[3]).toMatch(/machineconfig$/);
+});
 
 test("without talos-version, a member keeps its Talos and a new node gets the cluster's, whatever the default is", async () => {
   const member = nodeThatBooted('v1.12.6', {}, { systemDisk: '/dev/sda', configured: {} as Configured });

@@ -9,10 +9,10 @@ import { recordedRun } from '../../__tests__/support/run.ts';
 import { formatDocuments, parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
 import { Generator } from '../../src/distributions/talos/generator.ts';
 import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts';
-import { statedDocuments, type Rendering } from '../../src/distributions/talos/render.ts';
+import { patchDocuments, type Rendering } from '../../src/distributions/talos/render.ts';
 import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
-import { unstatedKeys } from '../../src/distributions/talos/unstated.ts';
+import { adoptionDifferences } from '../../src/distributions/talos/adoption.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from '../../src/distributions/talos/versions.ts';
 
 const VIP = { 'api-vip': '192.0.2.10' };
@@ -290,15 +290,15 @@ test('a configuration that is read and written back means the same to Talos', as
 async function askedToAdopt(dialect: string, patches: object[], theirPatch?: object) {
   const settings = { 'api-names': 'k8s.example.org', 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12' };
   const asked = renderingsOf({ ...settings, talos: { 'control-planes': { patches } } }).map(async (rendering) => {
-    const type = rendering.blueprint.node.role === 'worker' ? 'worker' : 'controlplane';
+    const type = rendering.nodeSettings.node.role === 'worker' ? 'worker' : 'controlplane';
     const words = `gen config homelab https://k8s.example.org:6443 --with-secrets secrets -o - -t ${type}`.split(' ');
     const versions = ['--talos-version', dialect, '--kubernetes-version', PINNED_KUBERNETES.slice(1)];
     const patching = theirPatch ? ['--config-patch-control-plane', JSON.stringify(theirPatch)] : [];
     const theirs = await talosctl.text([...words, ...versions, ...patching], {
       files: { secrets: generator.bundle },
     });
-    const stated = statedDocuments(rendering);
-    return unstatedKeys(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
+    const stated = patchDocuments(rendering);
+    return adoptionDifferences(parseDocuments(theirs), await validated(rendering), stated).flatMap(({ what }) =>
       what.split('\n').slice(1),
     );
   });

@@ -1,4 +1,4 @@
-// A control plane's API server and etcd. etcd is reached through Talos's API, which needs no port of its own.
+// Access to a control plane's API server and etcd. etcd is reached through Talos's API, and needs no open port.
 import { z } from 'zod';
 import { checkedSnapshot, type Etcd } from '../../cluster/api/etcd.ts';
 import { KubernetesApi } from '../../cluster/api/kubernetes.ts';
@@ -10,22 +10,20 @@ import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
 import { dialDirectly } from '../../system/ssh/connect.ts';
 import { builtInsOf } from './built-ins.ts';
+import type { NodeApi } from './node-api.ts';
 import { authorityHash } from './secrets.ts';
-import type { NodeApi } from './talosctl.ts';
-import { VIP_ADVICE } from './vip.ts';
+
+const VIP_ADVICE =
+  'Talos serves it itself: see which node holds it with `talosctl get addresses`, and why none does with `talosctl logs controller-runtime`.';
 
 const kubeconfig = z.object({
   clusters: z.tuple([z.object({ cluster: z.object({ 'certificate-authority-data': z.base64() }) })]),
 });
 
-const decimal = (hexadecimal = '0'): string => String(BigInt(`0x${hexadecimal}`));
-
 export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPlaneAccess> {
   const text = await node.text(['kubeconfig', '-', '--merge=false']);
-  const [admin, ca] = [
-    adminIn(text),
-    kubeconfig.safeParse(structured(text)).data?.clusters[0].cluster['certificate-authority-data'],
-  ];
+  const admin = adminIn(text);
+  const ca = kubeconfig.safeParse(structured(text)).data?.clusters[0].cluster['certificate-authority-data'];
   if (!admin || !ca) throw new Error('Talos gave no kubeconfig');
   run.redactor.add(admin.key);
 
@@ -37,48 +35,36 @@ export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPla
     credentials,
     dial,
     authority: authorityHash(ca),
-    etcd: etcdBehind(node, run),
+    etcd: etcdOf(node, run),
     builtIns: builtInsOf(node, api),
     vipAdvice: VIP_ADVICE,
   };
 }
 
-function etcdBehind(node: NodeApi, run: Run): Etcd {
+function etcdOf(node: NodeApi, run: Run): Etcd {
   return {
     async status() {
-      const [row] = await node.table(['etcd', 'status']);
-      if (!row) throw new Error('etcd answered nothing');
-      return {
-        // Talos does not tell it. Two sides of a cluster still show by their members.
-        etcdClusterId: 'unknown',
-        memberId: decimal(row.MEMBER),
-        etcdVersion: row.PROTOCOL ?? '',
-        voting: decimal(row.LEADER) !== '0' && row.LEARNER !== 'true',
-      };
+      const [status] = await node.query('EtcdStatus');
+      if (!status) throw new Error('etcd answered nothing');
+      const { memberId, protocolVersion: etcdVersion, leader, isLearner } = status;
+      // Talos does not report the cluster's ID. A split cluster still shows in the member lists.
+      return { etcdClusterId: 'unknown', memberId, etcdVersion, voting: leader !== '0' && !isLearner };
     },
     async members() {
-      return (await node.table(['etcd', 'members'])).map((row) => ({
-        id: decimal(row.ID),
-        node: row.HOSTNAME ?? '',
-        address: addressIn(row['PEER URLS']?.split(',')[0] ?? '') ?? '',
-        learner: row.LEARNER === 'true',
+      return (await node.query('EtcdMemberList', { queryLocal: true })).map((member) => ({
+        id: member.id,
+        node: member.hostname,
+        address: addressIn(member.peerUrls[0] ?? '') ?? '',
+        learner: member.isLearner,
       }));
     },
-    async alarms() {
-      return (await node.table(['etcd', 'alarm', 'list'])).map((row) => ({
-        memberId: decimal(row.MEMBER),
-        alarm: row.ALARM ?? '',
-      }));
-    },
+    alarms: () => node.query('EtcdAlarmList'),
     async remove({ id }) {
       await node.call(['etcd', 'remove-member', BigInt(id).toString(16).padStart(16, '0')]);
     },
     async snapshot() {
-      const { output } = await node.call(['etcd', 'snapshot', 'snapshot'], {
-        writes: 'snapshot',
-        timeoutMs: run.timeoutMs,
-      });
-      return checkedSnapshot(output);
+      const call = { writes: 'snapshot', timeoutMs: run.timeoutMs };
+      return checkedSnapshot((await node.call(['etcd', 'snapshot', 'snapshot'], call)).output);
     },
   };
 }

@@ -6,7 +6,7 @@ import type { BuiltIns } from '../../cluster/distribution.ts';
 import { covers, differingFields, ownPart } from '../../cluster/platform/fields.ts';
 import { PermanentError } from '../../system/wait.ts';
 import { desiredObject } from './manifest-objects.ts';
-import type { NodeApi } from './talosctl.ts';
+import type { NodeApi } from './node-api.ts';
 
 interface Update {
   readonly path: string;
@@ -24,11 +24,11 @@ export function builtInsOf(node: Pick<NodeApi, 'list'>, api: KubernetesApi): Bui
   };
 }
 
-/** An object that is missing is Talos's to create. */
+/** Missing objects are left out, because Talos creates them. */
 async function findUpdates(node: Pick<NodeApi, 'list'>, api: KubernetesApi): Promise<Update[]> {
-  const manifests = await node.list<unknown[] | null>('manifests.kubernetes.talos.dev');
+  const manifests = await node.list<unknown[] | null>('Manifests.kubernetes', 'controlplane');
   const locate = locator(api);
-  // Of two manifests with the same object the later wins, as in `talosctl upgrade-k8s`.
+  // If two manifests hold the same object, the later one wins, as in `talosctl upgrade-k8s`.
   const byPath = new Map<string, KubeObject>();
   for (const object of manifests.flatMap(({ spec }) => spec ?? []).filter(isKubeObject)) {
     const path = await locate(referenceTo(object));
@@ -43,18 +43,18 @@ async function findUpdates(node: Pick<NodeApi, 'list'>, api: KubernetesApi): Pro
   return updates;
 }
 
-/** Only the API knows its defaults, so it is asked by a dry run. */
+/** Uses a dry run, because only the API server knows the defaults that it adds. */
 async function wouldChange(api: KubernetesApi, live: KubeObject, update: Update): Promise<boolean> {
   try {
     return differingFields(live, await send(api, update, { dryRun: true })).length > 0;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    // It also refuses an object that is unchanged, while a webhook is down or a controller is writing to it.
+    // The API server refuses even an unchanged object while a webhook is down or a controller is writing to it.
     return !covers(live, ownPart({ ...update.desired, stringData: undefined }, live));
   }
 }
 
-/** Replacing an object also drops what has left its manifest. But a claim must keep the class that it got on creation. */
+/** Replacing an object drops fields that have left its manifest. A claim is patched, to keep its storage class. */
 function send(api: KubernetesApi, { path, desired }: Update, options: { dryRun: boolean }): Promise<KubeObject> {
   return desired.kind === 'PersistentVolumeClaim'
     ? api.overlay(path, desired, options)
@@ -64,10 +64,10 @@ function send(api: KubernetesApi, { path, desired }: Update, options: { dryRun: 
 async function write(api: KubernetesApi, update: Update): Promise<void> {
   await send(api, update, { dryRun: false }).catch((error: unknown) => {
     if (!(error instanceof ApiError)) throw error;
-    // The API's own words would quote values.
+    // The API server's message would quote values.
     throw error.status === 422
       ? new PermanentError(
-          `${nameOf(update)} cannot be changed in place to what its manifest says. Correct the manifest, or make the object anew from it.`,
+          `${nameOf(update)} cannot be changed in place to what its manifest says. Correct the manifest, or delete the object and create it again from the manifest.`,
         )
       : new Error(`the Kubernetes API answered ${error.status} for ${nameOf(update)}`);
   });

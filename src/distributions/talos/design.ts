@@ -1,18 +1,25 @@
-// One node's image and configuration, from the settings and from what the machine has.
+// The image and configuration that a node should have, given the settings and its hardware, and how it differs from them.
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { NodeSettings } from './node-settings.ts';
-import { configChanges, configDifference, conflicts, imageDifferences, needsBoot, obstacles } from './compare.ts';
+import {
+  configChanges,
+  configDifference,
+  fixedSettingConflicts,
+  imageDifferences,
+  needsReboot,
+  versionObstacles,
+} from './differences.ts';
 import { parseDocuments } from './documents.ts';
 import { installerOf, type Build, type Factory } from './factory.ts';
 import type { Generator } from './generator.ts';
-import { chooseDisk, type Attachment, type Choice } from './hardware.ts';
+import { chooseDisk, type Attachment, type Choice } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
 import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
-import { fixedAsFound, statedDocuments, type Rendering } from './render.ts';
+import { fixedSettingsIn, patchDocuments, type Rendering } from './render.ts';
 import { installedFrom } from './static-address.ts';
-import { unstatedKeys } from './unstated.ts';
+import { adoptionDifferences } from './adoption.ts';
 import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
 
 export interface Subject {
@@ -24,7 +31,7 @@ export interface Subject {
   readonly factory: Factory;
 }
 
-/** Without a version in the settings, a node keeps its own, and a new one gets the cluster's. */
+/** Without a version in the settings, a configured node keeps its version, and a new node gets the cluster's. */
 export async function buildFor({ nodeSettings, inspection, factory }: Subject, { fixed }: Assignment): Promise<Build> {
   const { image, configured, systemDisk } = inspection;
   const installed = systemDisk && !talosProblem(image.version) ? image.version : PINNED_TALOS;
@@ -37,23 +44,15 @@ export async function buildFor({ nodeSettings, inspection, factory }: Subject, {
   };
 }
 
-export async function configFor(
-  subject: Subject,
-  assignment: Assignment,
-  mark: RestoreMark | undefined,
-): Promise<string> {
-  return subject.generator.config(await renderingFor(subject, assignment, mark));
+export async function configFor(observed: Subject, assignment: Assignment, mark?: RestoreMark): Promise<string> {
+  return observed.generator.config(await renderingFor(observed, assignment, mark));
 }
 
-async function renderingFor(
-  subject: Subject,
-  assignment: Assignment,
-  mark: RestoreMark | undefined,
-): Promise<Rendering> {
-  const { nodeSettings, inspection, attachment } = subject;
+async function renderingFor(observed: Subject, assignment: Assignment, mark?: RestoreMark): Promise<Rendering> {
+  const { nodeSettings, inspection, attachment } = observed;
   const disk = chooseDisk(nodeSettings, inspection);
   if (!attachment.chosen || !disk.chosen) throw new Error(attachment.problem ?? disk.problem);
-  const build = await buildFor(subject, assignment);
+  const build = await buildFor(observed, assignment);
   const { platform, version } = inspection.image;
   return {
     nodeSettings,
@@ -64,29 +63,29 @@ async function renderingFor(
     installer: installerOf(build),
     talosVersion: olderOf(version, build.version),
     mark,
-    installedFrom: installedFrom(subject),
+    installedFrom: installedFrom(observed),
   };
 }
 
-export function unfitness({ nodeSettings, inspection, attachment }: Subject): string[] {
+export function deviceProblems({ nodeSettings, inspection, attachment }: Subject): string[] {
   return [attachment.problem, chooseDisk(nodeSettings, inspection).problem].flatMap((problem) => problem ?? []);
 }
 
-/** `target` is the version of Kubernetes that it is to have in the end. */
+/** `target` is the version of Kubernetes that the node will have after all upgrades. */
 export async function differencesOf(
-  subject: Subject,
+  observed: Subject,
   assignment: Assignment,
   target: string,
   mark: RestoreMark | undefined,
 ): Promise<Difference[]> {
-  const { image, systemDisk, configured } = subject.inspection;
-  if (!configured && unfitness(subject).length > 0) return [];
+  const { image, systemDisk, configured } = observed.inspection;
+  if (!configured && deviceProblems(observed).length > 0) return [];
   try {
-    const build = await buildFor(subject, assignment);
-    const inTheWay = obstacles(subject.inspection, build, { now: assignment.version, target });
-    if (inTheWay.length > 0) return inTheWay;
-    const ofConfig = await configDifferences(subject, await renderingFor(subject, assignment, mark));
-    return [...(systemDisk === undefined ? [] : imageDifferences(image, build)), ...ofConfig];
+    const build = await buildFor(observed, assignment);
+    const obstacles = versionObstacles(observed.inspection, build, { now: assignment.version, target });
+    if (obstacles.length > 0) return obstacles;
+    const inConfig = await configDifferences(observed, await renderingFor(observed, assignment, mark));
+    return [...(systemDisk === undefined ? [] : imageDifferences(image, build)), ...inConfig];
   } catch (error) {
     return [{ what: messageOf(error), effect: 'impossible' }];
   }
@@ -99,7 +98,7 @@ async function configDifferences(
   const config = await generator.config(rendering);
   if (!configured) return [];
   const { active, persistent } = configured;
-  const immutable = conflicts(nodeSettings.cluster, isControlPlane(active) ? fixedAsFound(active) : {});
+  const immutable = fixedSettingConflicts(nodeSettings.cluster, isControlPlane(active) ? fixedSettingsIn(active) : {});
   if (immutable.length > 0) return immutable.map((what) => ({ what, effect: 'immutable' }));
   // A node that changes its role is wiped first.
   if (isControlPlane(active) !== (nodeSettings.node.role === 'control-plane')) return [];
@@ -110,7 +109,7 @@ async function configDifferences(
     const isStaged = configChanges(active, persistent).length > 0;
     return isStaged ? [{ what: 'another configuration is staged for its next boot', effect: 'live' }] : [];
   }
-  const reboots = needsBoot(changes) || (await machine.wouldReboot(config));
-  const unstated = markerIn(active) ? [] : unstatedKeys(active, wanted, statedDocuments(rendering));
+  const reboots = needsReboot(changes) || (await machine.wouldReboot(config));
+  const unstated = markerIn(active) ? [] : adoptionDifferences(active, wanted, patchDocuments(rendering));
   return [...unstated, ...configDifference(changes, reboots)];
 }

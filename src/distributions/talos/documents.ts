@@ -1,4 +1,4 @@
-// A machine configuration as data.
+// Parses, reads and compares the YAML documents of a machine configuration.
 import { isDeepStrictEqual } from 'node:util';
 import { parseAllDocuments, stringify } from 'yaml';
 import { isRecord, unique } from '../../system/collections.ts';
@@ -17,7 +17,7 @@ export function formatDocuments(documents: readonly object[]): string {
     .join('---\n');
 }
 
-/** The main document's keys, and beside them each other document under its kind and name. */
+/** The main document's keys, plus each other document under the key KIND or KIND/NAME. */
 function asTree(documents: readonly Document[]): Document {
   const entries = documents.flatMap(({ kind, name, ...rest }): [string, unknown][] =>
     typeof kind === 'string' ? [[typeof name === 'string' ? `${kind}/${name}` : kind, rest]] : Object.entries(rest),
@@ -42,20 +42,20 @@ export interface KeyChange {
   readonly keys: readonly string[];
   /** The keys, joined by dots. */
   readonly path: string;
-  /** What the node has would be changed or dropped, and not only added to. */
+  /** The node's current value would be changed or dropped, not only extended. */
   readonly overwrites: boolean;
 }
 
-/** Talos leaves out what is empty, or writes it, depending on its release. */
-function isNothing(value: unknown): boolean {
-  return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isNothing));
+/** Some releases of Talos write empty values, and others omit them. */
+function isEmpty(value: unknown): boolean {
+  return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isEmpty));
 }
 
 export function changedKeys(found: readonly Document[], wanted: readonly Document[]): KeyChange[] {
   const walk = (was: unknown, is: unknown, path: readonly string[]): KeyChange[] => {
-    if (isDeepStrictEqual(was, is) || (isNothing(was) && isNothing(is))) return [];
+    if (isDeepStrictEqual(was, is) || (isEmpty(was) && isEmpty(is))) return [];
     const isWhole = path.length === 1 && /^[A-Z]/.test(path[0] ?? '') && (was === undefined || is === undefined);
-    if (!isWhole && [was, is].every((value) => isRecord(value) || isNothing(value))) {
+    if (!isWhole && [was, is].every((value) => isRecord(value) || isEmpty(value))) {
       const [old, fresh] = [isRecord(was) ? was : {}, isRecord(is) ? is : {}];
       return unique([...Object.keys(old), ...Object.keys(fresh)]).flatMap((key) =>
         walk(old[key], fresh[key], [...path, key]),
@@ -65,7 +65,7 @@ export function changedKeys(found: readonly Document[], wanted: readonly Documen
       Array.isArray(was) &&
       Array.isArray(is) &&
       was.every((item) => is.some((other) => isDeepStrictEqual(item, other)));
-    return [{ keys: path, path: path.join('.'), overwrites: !isNothing(was) && !isExtended }];
+    return [{ keys: path, path: path.join('.'), overwrites: !isEmpty(was) && !isExtended }];
   };
   return walk(asTree(found), asTree(wanted), []);
 }

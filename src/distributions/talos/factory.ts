@@ -1,4 +1,4 @@
-// The Image Factory builds an installer and a disk image for each schematic, which it names by its digest.
+// The Image Factory builds an installer and a disk image for each schematic. A schematic's ID is its digest.
 import { HttpClient } from '@actions/http-client';
 import { stringify } from 'yaml';
 import { z } from 'zod';
@@ -13,15 +13,15 @@ import type { Image } from './inspection.ts';
 
 const HOST = 'factory.talos.dev';
 const REQUEST_TIMEOUT_MS = 20_000;
-/** Of the schematic that changes nothing. */
+/** The ID of the empty schematic. */
 export const PLAIN = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
 
 /** The Factory does not list these former names of extensions, but still builds from them. */
-const FORMER_NAMES = [
-  ...['amdgpu-firmware', 'gasket', 'i915-ucode', 'nonfree-kmod-nvidia', 'nvidia-container-toolkit'],
-  ...['nvidia-fabricmanager', 'nvidia-open-gpu-kernel-modules', 'talos-vmtoolsd', 'usb-modem', 'v4l-uvc'],
-  'xe-guest-utilities',
-].map((name) => `siderolabs/${name}`);
+const FORMER_NAMES =
+  `amdgpu-firmware gasket i915-ucode nonfree-kmod-nvidia nvidia-container-toolkit nvidia-fabricmanager
+  nvidia-open-gpu-kernel-modules talos-vmtoolsd usb-modem v4l-uvc xe-guest-utilities`
+    .split(/\s+/)
+    .map((name) => `siderolabs/${name}`);
 
 type Schematic = Readonly<Record<string, unknown>>;
 
@@ -31,7 +31,7 @@ export interface Build extends Pick<Image, 'version' | 'platform' | 'secureBoot'
 
 const variantOf = ({ secureBoot }: Build): string => (secureBoot ? '-secureboot' : '');
 
-/** Any installer but the platform's own would lose what the platform tells the node, such as its address. */
+/** The installer must match the platform, or the node loses the platform's metadata, such as its address. */
 export function installerOf(build: Build): string {
   return `${HOST}/${build.platform}-installer${variantOf(build)}/${build.schematic}:${build.version}`;
 }
@@ -40,11 +40,11 @@ export function diskImageOf(build: Build): string {
   return `https://${HOST}/image/${build.schematic}/${build.version}/${build.platform}-amd64${variantOf(build)}.qcow2`;
 }
 
-const listed = z.object({
+const withList = z.object({
   customization: z.object({ systemExtensions: z.object({ officialExtensions: z.array(z.string()) }) }),
 });
 const extensionsIn = (schematic: Schematic): string[] =>
-  listed.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
+  withList.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
 const isSameSet = (one: readonly string[], other: readonly string[]): boolean =>
   unique(one).sort().join() === unique(other).sort().join();
 
@@ -69,23 +69,23 @@ export class Factory {
     running: Image | undefined,
     version: string,
   ): Promise<string> {
-    const has = running?.extensions ?? [];
+    const installed = running?.extensions ?? [];
     const register = async (content: Schematic): Promise<string> => {
       const id = await this.register(content);
-      const added = extensionsIn(content).filter((name) => ![...has, ...FORMER_NAMES].includes(name));
+      const added = extensionsIn(content).filter((name) => ![...installed, ...FORMER_NAMES].includes(name));
       if (id !== running?.schematic && added.length > 0) await this.assertOffered(added, version);
       return id;
     };
     const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
-    // An image from elsewhere has no schematic, and the plain one would drop its extensions at the next upgrade.
-    if (schematic === undefined && running?.schematic === undefined && has.length > 0) {
-      return register(withExtensions({}, [...(extensions ?? has), ...neededExtensions]));
+    // An image that is not from the Factory has no schematic, and the empty one would drop its extensions at the next upgrade.
+    if (schematic === undefined && running?.schematic === undefined && installed.length > 0) {
+      return register(withExtensions({}, [...(extensions ?? installed), ...neededExtensions]));
     }
-    const isSettled =
+    const needsNoChange =
       schematic === undefined
-        ? isSameSet(has, [...(extensions ?? has), ...neededExtensions])
+        ? isSameSet(installed, [...(extensions ?? installed), ...neededExtensions])
         : schematic === id && neededExtensions.length === 0;
-    if (isSettled) return id;
+    if (needsNoChange) return id;
 
     const base = isRecord(schematic) ? schematic : await this.read(id);
     const wanted = [...((schematic ? undefined : extensions) ?? extensionsIn(base)), ...neededExtensions];
@@ -93,7 +93,7 @@ export class Factory {
     return register(withExtensions(base, wanted));
   }
 
-  /** The Factory takes any name in a schematic, and fails only once a node asks for the image. */
+  /** The Factory accepts any extension name in a schematic, and fails only when a node asks for the image. */
   private async assertOffered(extensions: readonly string[], version: string): Promise<void> {
     const answer = await this.ask(`${this.url}version/${version}/extensions/official`);
     const offered = z
@@ -117,7 +117,7 @@ export class Factory {
     return content;
   }
 
-  /** The factory builds only from schematics that it has been sent. */
+  /** The Factory builds only from schematics that have been uploaded. */
   private async register(schematic: Schematic): Promise<string> {
     return z
       .object({ id: z.string().regex(/^[0-9a-f]{64}$/) })

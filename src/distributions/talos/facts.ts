@@ -3,66 +3,72 @@ import { EMPTY_HOST, type Facts, type RestoreMark } from '../../cluster/distribu
 import { hostWarningsOf } from '../../cluster/host-warnings.ts';
 import type { NodeSettings } from './node-settings.ts';
 import { textAt, type Document } from './documents.ts';
-import type { Attachment } from './hardware.ts';
+import type { Attachment } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
 import { markerIn, restoreMarkIn } from './marker.ts';
-import { fixedAsFound } from './render.ts';
+import { fixedSettingsIn } from './render.ts';
 import { authorityHash } from './secrets.ts';
 import { addressLossOf } from './static-address.ts';
 import { declaredVips } from './vip.ts';
 
 const NO_DISK_USE =
-  'it did not tell how full its disks are, as happens while a network mount on it hangs. Check that its NFS servers are up.';
+  'it did not report how full its disks are, which happens while a network mount on it hangs. Check that its NFS servers are up.';
 
 interface Observed {
   readonly nodeSettings: NodeSettings;
   readonly inspection: Inspection;
   readonly attachment: Pick<Attachment, 'nodeIp' | 'subnet'>;
   readonly bundle: string;
-  /** A node in maintenance mode has nowhere to keep one. */
+  /** Kept by the run, because a node in maintenance mode cannot store it. */
   readonly mark: RestoreMark | undefined;
 }
 
-/** An inspection, in the terms that the plan has for every distribution. */
+/** Translates an inspection into the facts that the planner uses for every distribution. */
 export function factsOf({ nodeSettings, inspection, attachment: { nodeIp, subnet }, bundle, mark }: Observed): Facts {
   const { hostName, uuid, links, configured, image } = inspection;
-  const host = {
+  const empty = {
+    ...EMPTY_HOST,
     hostName,
     machineId: uuid,
     nodeIp,
     addresses: links.flatMap(({ cidrs }) => cidrs),
     subnets: subnet ? [subnet] : [],
+    restore: mark,
+    volumesGoWithEtcd: true,
+    joinsUnasked: true,
   };
-  const empty = { ...EMPTY_HOST, ...host, restore: mark, volumesGoWithEtcd: true, joinsUnasked: true };
   if (!configured) return empty;
 
   const { active, bootLog, running, hasEtcdData, diskUse, volumeFaults } = configured;
-  const [marker, controls] = [markerIn(active), isControlPlane(active)];
-  // Without data, a control plane joins by itself if there is a cluster, and never founds one unasked.
-  const holds = bootLog !== undefined ? 'unknown' : !controls || hasEtcdData ? 'data' : 'unfinished';
+  const [marker, runsEtcd] = [markerIn(active), isControlPlane(active)];
+  // A control plane without etcd data joins an existing cluster by itself, and founds one only on `bootstrap`.
+  const holds = bootLog !== undefined ? 'unknown' : !runsEtcd || hasEtcdData ? 'data' : 'unfinished';
   const authorities = ['machine', 'cluster'].map((part) => textAt(active, part, 'ca', 'crt') ?? '');
+  const certificates = runsEtcd ? authorities.map((one) => atob(one)).join('') : '';
   return {
-    ...{ ...empty, holds, bootLog, running, marker, volumeFaults, touched: true },
+    ...empty,
+    holds,
+    bootLog,
+    running,
+    marker,
+    volumeFaults,
+    touched: true,
     vips: declaredVips(active),
     addressLoss: addressLossOf({ nodeSettings, inspection }, nodeIp),
     cautions: diskUse ? [] : [NO_DISK_USE],
-    installedAs: controls ? 'control-plane' : 'worker',
+    installedAs: runsEtcd ? 'control-plane' : 'worker',
     foreign: marker ? undefined : { name: hostName.toLowerCase(), obstacles: [] },
     restore: restoreMarkIn(active),
-    fixed: { ...fixedAsFound(active), 'talos-version': image.version },
+    fixed: { ...fixedSettingsIn(active), 'talos-version': image.version },
     authority: holds === 'unfinished' ? undefined : authorityHash(authorities[1] ?? ''),
     secrets: { bundle },
-    version: kubernetesOf(active),
+    version: kubernetesVersionIn(active),
     founding: holds === 'unfinished',
-    hostWarnings: hostWarningsOf(
-      diskUse ?? [],
-      controls ? authorities.map((one) => atob(one)).join('') : '',
-      'talosctl rotate-ca',
-    ),
+    hostWarnings: hostWarningsOf(diskUse ?? [], certificates, 'talosctl rotate-ca'),
   };
 }
 
-function kubernetesOf(config: readonly Document[]): string | undefined {
+function kubernetesVersionIn(config: readonly Document[]): string | undefined {
   const version = semver.coerce(textAt(config, 'machine', 'kubelet', 'image')?.replace(/@.*/, '').split(':').at(-1));
   return version ? `v${version.version}` : undefined;
 }

@@ -1,20 +1,21 @@
-// Whole configurations, made by talosctl from the secrets, this tool's patch and the user's.
+// Generates complete machine configurations with talosctl, from the secrets, this tool's patch and the user's patches.
 import { stringify } from 'yaml';
 import { messageOf } from '../../system/errors.ts';
-import type { Patch } from './node-settings.ts';
 import { parseDocuments, valueAt } from './documents.ts';
+import type { Identity } from './node-api.ts';
 import { endpointOf, patchesOf, type Rendering } from './render.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, seriesOf } from './versions.ts';
 
-/** talosctl knows only the documents and keys of its own minor version, so each Talos is checked by its own. */
+/** talosctl knows only the documents and keys of its own minor version, so each Talos gets a matching talosctl. */
 export type TalosctlFor = (talosVersion: string) => Promise<Talosctl>;
 
 export class Generator {
   readonly bundle: string;
   private readonly talosctl: Talosctl;
   private readonly talosctlFor: TalosctlFor;
-  private readonly generated = new Map<string, Promise<string>>();
+  /** These commands give the same output for the same input, and every survey repeats them. */
+  private readonly outputs = new Map<string, Promise<string>>();
 
   constructor(talosctl: Talosctl, talosctlFor: TalosctlFor, bundle: string) {
     this.talosctlFor = talosctlFor;
@@ -22,83 +23,66 @@ export class Generator {
     this.bundle = bundle;
   }
 
-  /** A fresh certificate for a year. One line of JSON, like the kubeconfig, so that it can be masked. */
-  async talosconfig(
-    cluster: string,
-    endpoints: readonly string[] = [],
-    nodes: readonly string[] = [],
-  ): Promise<string> {
-    const generated = parseDocuments(
-      await this.generate([cluster, 'https://localhost', '--output-types', 'talosconfig']),
-    );
-    const context = { ...(valueAt(generated, 'contexts', cluster) as object), endpoints, nodes };
-    return JSON.stringify({ context: cluster, contexts: { [cluster]: context } });
+  /** Has a new certificate that lasts a year. The talosconfig is one line of JSON, so that it can be masked. */
+  async identity(cluster: string, endpoints: readonly string[] = [], nodes: readonly string[] = []): Promise<Identity> {
+    const generated = parseDocuments(await this.generate(cluster, 'https://localhost', 'talosconfig'));
+    const context = valueAt(generated, 'contexts', cluster) as Record<'ca' | 'crt' | 'key', string>;
+    // Talos labels its PKCS #8 keys in a way that OpenSSL does not know.
+    const key = atob(context.key).replaceAll('ED25519 PRIVATE KEY', 'PRIVATE KEY');
+    return {
+      credentials: { ca: atob(context.ca), cert: atob(context.crt), key },
+      talosconfig: JSON.stringify({ context: cluster, contexts: { [cluster]: { ...context, endpoints, nodes } } }),
+    };
   }
 
-  /** If Talos would refuse it, the error names the first patch after which it would. */
+  /** If Talos would refuse the configuration, the error names the patch that makes it invalid. */
   async config(rendering: Rendering): Promise<string> {
     const { nodeSettings, assignment, talosVersion } = rendering;
-    const { cluster, node } = nodeSettings;
+    const { cluster, node, version } = nodeSettings;
     const type = node.role === 'worker' ? 'worker' : 'controlplane';
     const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
-    const base = await this.generate([
-      cluster.name,
-      endpointOf(cluster, assignment),
-      '--output-types',
-      type,
-      ...versions,
-    ]);
-    const all = patchesOf(rendering);
+    const base = await this.generate(cluster.name, endpointOf(cluster, assignment), type, versions);
+    const patches = patchesOf(rendering);
     const talosctl = await this.talosctlFor(talosVersion);
 
     const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
-    const attempt = async (count: number): Promise<string> => {
-      const config = await this.patched(base, all.slice(0, count), talosVersion);
-      await talosctl.call(['validate', '--mode', mode, '--config', 'config'], { files: { config } });
+    const withFirst = async (count: number): Promise<string> => {
+      const config = await this.patched(base, patches.slice(0, count), talosVersion);
+      await this.cached(talosctl, ['validate', '--mode', mode, '--config', 'config'], { config }, talosVersion);
       return config;
     };
-    return attempt(all.length).catch(async (error: unknown) => {
-      const outcomes = await Promise.allSettled(all.map((_patch, index) => attempt(index + 1)));
-      // A later patch may complete an earlier one, so the culprit is the one after which none has worked.
-      const culprit = all[outcomes.findLastIndex(({ status }) => status === 'fulfilled') + 1];
-      const isBehind = nodeSettings.version !== undefined && seriesOf(nodeSettings.version) !== seriesOf(talosVersion);
-      const hint = isBehind
-        ? `\nIt still runs ${talosVersion}. Add what only ${nodeSettings.version} knows after the upgrade.`
-        : '';
-      throw new Error(`Talos refuses ${culprit?.name ?? 'its configuration'}: ${messageOf(error)}${hint}`, {
-        cause: error,
-      });
+    return withFirst(patches.length).catch(async (cause: unknown) => {
+      const outcomes = await Promise.allSettled(patches.map((_patch, index) => withFirst(index + 1)));
+      // A later patch may complete an earlier one, so the faulty patch is the one after the last valid prefix.
+      const faulty = patches[outcomes.findLastIndex(({ status }) => status === 'fulfilled') + 1];
+      const isBehind = version !== undefined && seriesOf(version) !== seriesOf(talosVersion);
+      const hint = isBehind ? `\nIt still runs ${talosVersion}. Add what only ${version} knows after the upgrade.` : '';
+      throw new Error(`Talos refuses ${faulty?.name ?? 'its configuration'}: ${messageOf(cause)}${hint}`, { cause });
     });
   }
 
   async patched(
     config: string,
-    patches: readonly (Pick<Patch, 'text'> | { readonly keys: object })[],
+    patches: readonly ({ readonly text: string } | { readonly keys: object })[],
     talosVersion: string,
   ): Promise<string> {
     const files = Object.fromEntries(
       patches.map((patch, index) => [`patch-${index}`, 'text' in patch ? patch.text : stringify(patch.keys)]),
     );
-    const flags = Object.keys(files).flatMap((name) => ['--patch', `@${name}`]);
-    const talosctl = await this.talosctlFor(talosVersion);
-    return talosctl.text(['machineconfig', 'patch', 'config', ...flags], { files: { ...files, config } });
+    const args = ['machineconfig', 'patch', 'config', ...Object.keys(files).flatMap((name) => ['--patch', `@${name}`])];
+    return this.cached(await this.talosctlFor(talosVersion), args, { ...files, config }, talosVersion);
   }
 
-  private generate(words: readonly string[]): Promise<string> {
-    const flags = [
-      '--with-secrets',
-      'secrets',
-      '--talos-version',
-      DIALECT,
-      '--with-docs=false',
-      '--with-examples=false',
-      '--output',
-      '-',
-    ];
-    const text =
-      this.generated.get(words.join(' ')) ??
-      this.talosctl.text(['gen', 'config', ...words, ...flags], { files: { secrets: this.bundle } });
-    this.generated.set(words.join(' '), text);
-    return text;
+  private generate(cluster: string, endpoint: string, type: string, flags: readonly string[] = []): Promise<string> {
+    const input = [cluster, endpoint, '--with-secrets', 'secrets', '--talos-version', DIALECT, ...flags];
+    const output = ['--output-types', type, '--with-docs=false', '--with-examples=false', '--output', '-'];
+    return this.cached(this.talosctl, ['gen', 'config', ...input, ...output], { secrets: this.bundle }, DIALECT);
+  }
+
+  private cached(talosctl: Talosctl, args: string[], files: Record<string, string>, version: string): Promise<string> {
+    const key = JSON.stringify([version, args, files]);
+    const output = this.outputs.get(key) ?? talosctl.text(args, { files });
+    this.outputs.set(key, output);
+    return output;
   }
 }

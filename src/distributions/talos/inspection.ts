@@ -1,15 +1,14 @@
-// Reads all that the plan needs to know of a Talos node, and changes nothing there.
+// Reads what the planner needs to know about a Talos node. Nothing here changes the node.
 import type { DiskUse } from '../../cluster/host-warnings.ts';
 import { canonical, withoutPrefix } from '../../system/address.ts';
 import { messageOf } from '../../system/errors.ts';
-import { readBootLog } from './boot-log.ts';
 import { parseDocuments, textAt, type Document } from './documents.ts';
 import { markerIn } from './marker.ts';
-import { readStaticAddresses } from './static-address.ts';
-import type { NodeApi } from './talosctl.ts';
+import type { NodeApi } from './node-api.ts';
 import { readVolumeFaults } from './volumes.ts';
 
 const DISK_USE_TIMEOUT_MS = 10_000;
+const BOOT_LOG_LINES = 8;
 
 export interface Disk {
   readonly dev_path: string;
@@ -24,7 +23,7 @@ export interface Disk {
 
 export interface Link {
   readonly name: string;
-  /** Only of a physical one. */
+  /** Only physical links have one. */
   readonly mac: string | undefined;
   readonly cidrs: readonly string[];
 }
@@ -34,24 +33,26 @@ export interface Image {
   readonly version: string;
   readonly platform: string;
   readonly secureBoot: boolean;
-  /** Only the Image Factory's images have one. */
+  /** Only images from the Image Factory have a schematic. */
   readonly schematic: string | undefined;
   readonly extensions: readonly string[];
 }
 
 export interface Configured {
-  /** What it runs with, and what it would after a reboot. */
+  /** The configuration in use, and the one that the next boot will use. */
   readonly active: readonly Document[];
   readonly persistent: readonly Document[];
   readonly staticAddresses: readonly string[];
-  /** Only while it has not finished booting. What follows here then says nothing about it. */
+  /** Set while the node has not finished booting. The fields below are then meaningless. */
   readonly bootLog?: string;
   readonly running: boolean;
   readonly hasEtcdData: boolean;
-  /** None if it could not be read. */
+  /** Undefined if it could not be read. */
   readonly diskUse: readonly DiskUse[] | undefined;
   readonly volumeFaults: readonly string[];
 }
+
+type Configs = Pick<Configured, 'active' | 'persistent'>;
 
 export interface Inspection {
   readonly image: Image;
@@ -59,9 +60,9 @@ export interface Inspection {
   readonly uuid: string;
   readonly links: readonly Link[];
   readonly disks: readonly Disk[];
-  /** None while it runs from an ISO or the network. */
+  /** Undefined while the node runs from an ISO or the network. */
   readonly systemDisk: string | undefined;
-  /** None in maintenance mode. */
+  /** Undefined in maintenance mode. */
   readonly configured: Configured | undefined;
 }
 
@@ -69,16 +70,20 @@ export async function inspect(api: NodeApi, configured: Promise<Configured> | un
   const [image, links, hostName, system, disks, systemDisk, config] = await Promise.all([
     readImage(api),
     readLinks(api),
-    api.one<{ hostname: string }>('hostnamestatuses'),
-    api.one<{ uuid?: string }>('systeminformations'),
-    configured ? [] : api.list<Disk>('disks'),
-    api.one<{ devPath: string }>('systemdisks'),
+    api.one<{ hostname: string }>('HostnameStatuses.net', 'network'),
+    api.one<{ uuid?: string }>('SystemInformations.hardware', 'hardware'),
+    configured ? [] : api.list<Disk>('Disks.block'),
+    api.one<{ devPath: string }>('SystemDisks.block'),
     configured,
   ]);
-  // Some boards all have the same one.
+  // Some boards all report the same placeholder UUID.
   const uuid = /^(0{8}|03000200|f{8})-/i.test(system?.uuid ?? '') ? '' : (system?.uuid ?? '');
   return {
-    ...{ image, links, uuid, hostName: hostName?.hostname ?? '', configured: config },
+    image,
+    links,
+    uuid,
+    hostName: hostName?.hostname ?? '',
+    configured: config,
     disks: disks.map(({ spec }) => spec),
     systemDisk: systemDisk?.devPath,
   };
@@ -86,10 +91,10 @@ export async function inspect(api: NodeApi, configured: Promise<Configured> | un
 
 export async function readImage(api: NodeApi): Promise<Image> {
   const [version, platform, security, extensions] = await Promise.all([
-    api.one<{ version: string }>('versions'),
-    api.one<{ platform: string }>('platformmetadatas'),
-    api.one<{ secureBoot: boolean }>('securitystates'),
-    api.list<{ metadata: { name: string; version: string } }>('extensions'),
+    api.one<{ version: string }>('Versions.runtime'),
+    api.one<{ platform: string }>('PlatformMetadatas'),
+    api.one<{ secureBoot: boolean }>('SecurityStates'),
+    api.list<{ metadata: { name: string; version: string } }>('ExtensionStatuses.runtime'),
   ]);
   if (!version || !platform || !security) throw new Error('it is still booting');
   const loaded = extensions.map(({ spec }) => spec.metadata);
@@ -106,8 +111,8 @@ export async function readImage(api: NodeApi): Promise<Image> {
 
 async function readLinks(api: NodeApi): Promise<Link[]> {
   const [links, addresses] = await Promise.all([
-    api.list<{ kind: string; permanentAddr?: string }>('linkstatuses'),
-    api.list<{ address: string; linkName: string; scope: string }>('addressstatuses'),
+    api.list<{ kind: string; permanentAddr?: string }>('LinkStatuses.net', 'network'),
+    api.list<{ address: string; linkName: string; scope: string }>('AddressStatuses.net', 'network'),
   ]);
   return links.map(({ id, spec: { kind, permanentAddr } }) => ({
     name: id,
@@ -118,8 +123,8 @@ async function readLinks(api: NodeApi): Promise<Link[]> {
   }));
 }
 
-export async function readConfigs(api: NodeApi): Promise<Pick<Configured, 'active' | 'persistent'>> {
-  const configs = await api.list<string>('machineconfigs');
+export async function readConfigs(api: NodeApi): Promise<Configs> {
+  const configs = await api.list<string>('MachineConfigs.config', 'config');
   const textOf = (wanted: string): string | undefined => configs.find(({ id }) => id === wanted)?.spec;
   const active = textOf('v1alpha1');
   if (active === undefined) throw new Error('it is still booting');
@@ -127,9 +132,8 @@ export async function readConfigs(api: NodeApi): Promise<Pick<Configured, 'activ
 }
 
 export async function runningServices(api: NodeApi): Promise<string[]> {
-  return (await api.list<{ running: boolean }>('services.v1alpha1.talos.dev')).flatMap(({ id, spec }) =>
-    spec.running ? id : [],
-  );
+  const services = await api.list<{ running: boolean }>('Services.v1alpha1');
+  return services.flatMap(({ id, spec }) => (spec.running ? id : []));
 }
 
 /** The data partition is mounted before the container runtime starts, and etcd and all pods run in that runtime. */
@@ -137,16 +141,13 @@ export const hasBooted = (services: readonly string[]): boolean => services.incl
 
 export const isControlPlane = (config: readonly Document[]): boolean => textAt(config, 'machine', 'type') !== 'worker';
 
-export async function readConfigured(
-  api: NodeApi,
-  configs: Pick<Configured, 'active' | 'persistent'>,
-): Promise<Configured> {
+export async function readConfigured(api: NodeApi, configs: Configs): Promise<Configured> {
   const [services, staticAddresses] = await Promise.all([runningServices(api), readStaticAddresses(api)]);
   const known = { ...configs, staticAddresses };
   if (!hasBooted(services)) {
-    const { stage = 'booting' } = (await api.one<{ stage: string }>('machinestatuses')) ?? {};
+    const { stage = 'booting' } = (await api.one<{ stage: string }>('MachineStatuses.runtime')) ?? {};
     if (stage !== 'booting') throw new Error(`it is ${stage}, and its container runtime is down`);
-    // Another installer's node can only be adopted, which needs its data.
+    // A node that this tool did not set up can only be adopted, and adoption needs it to have booted.
     if (!markerIn(configs.active)) throw new Error('it is still booting');
     const bootLog = await readBootLog(api);
     return { ...known, bootLog, running: false, hasEtcdData: false, diskUse: [], volumeFaults: [] };
@@ -159,16 +160,38 @@ export async function readConfigured(
   return { ...known, running: services.includes('kubelet'), hasEtcdData, diskUse, volumeFaults };
 }
 
-/** Talos measures every mount for this, the pods' too, and waits without end for an NFS server that is off. */
+/**
+ * The addresses that come only from the configuration. This namespace lists an address once for each source, and the
+ * other sources survive a wipe: DHCP, cloud-init and the kernel's arguments.
+ */
+async function readStaticAddresses(api: NodeApi): Promise<string[]> {
+  const specs = await api.list<{ address: string; layer: string }>('AddressSpecs.net', 'network-config');
+  const addresses = specs.map(({ spec }) => ({ ip: canonical(withoutPrefix(spec.address)), layer: spec.layer }));
+  const lasting = addresses.filter(({ layer }) => layer !== 'configuration').map(({ ip }) => ip);
+  return addresses.map(({ ip }) => ip).filter((ip) => !lasting.includes(ip));
+}
+
+/** The last kernel log line of the latest boot task, and the lines after it, which hold the error if there is one. */
+export async function readBootLog(api: NodeApi): Promise<string> {
+  const lines = (await api.text(['dmesg']).catch(() => '')).trim().split('\n');
+  const task = lines.findLastIndex((line) => line.includes('[talos] task '));
+  const shown = task < 0 ? lines.slice(-BOOT_LOG_LINES) : lines.slice(task, task + BOOT_LOG_LINES);
+  return shown.map((line) => line.slice(0, 400)).join('\n');
+}
+
+/** Talos measures every mount, those of pods too, and hangs on an NFS server that is off. */
 async function readDiskUse(api: NodeApi): Promise<DiskUse[] | undefined> {
-  const mounts = await api.table(['mounts'], { timeoutMs: DISK_USE_TIMEOUT_MS }).catch(() => undefined);
-  return mounts?.flatMap(({ 'PERCENT USED': used = '', 'MOUNTED ON': place = '' }) =>
-    /^\/var(\/mnt\/[^/]+)?$/.test(place) ? [{ mount: place, percent: Math.floor(parseFloat(used)) }] : [],
-  );
+  const mounts = await api.query('Mounts', {}, DISK_USE_TIMEOUT_MS).catch(() => undefined);
+  return mounts
+    ?.filter(({ mountedOn, size }) => /^\/var(\/mnt\/[^/]+)?$/.test(mountedOn) && size !== '0')
+    .map(({ mountedOn, size, available }) => ({
+      mount: mountedOn,
+      percent: Math.floor(100 - (100 * Number(available)) / Number(size)),
+    }));
 }
 
 function holdsEtcdData(api: NodeApi): Promise<boolean> {
-  return api.text(['list', '/var/lib/etcd/member']).then(
+  return api.query('List', { path: '/var/lib/etcd/member' }).then(
     () => true,
     (error: unknown) => {
       if (!messageOf(error).includes('no such file or directory')) throw error;

@@ -1,18 +1,20 @@
-// What can be done to one Talos machine, each to its end. It knows nothing of the settings.
+// The operations on one Talos machine, with the waits for their results. Nothing here depends on the settings.
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { PermanentError, waitFor } from '../../system/wait.ts';
-import { hasBootFailed, readBootLog } from './boot-log.ts';
-import { hasBooted, readConfigs, runningServices } from './inspection.ts';
-import { NodeApi, type Talosctl } from './talosctl.ts';
+import { accessThrough } from './access.ts';
+import { hasBooted, readBootLog, readConfigs, runningServices } from './inspection.ts';
+import { NodeApi, type Identity } from './node-api.ts';
+import type { Talosctl } from './talosctl.ts';
 import { lacksDataPartition } from './volumes.ts';
 
 const STATIC_PODS = {
-  'kube-apiserver': 'apiserverconfigs',
-  'kube-controller-manager': 'controllermanagerconfigs',
-  'kube-scheduler': 'schedulerconfigs',
+  'kube-apiserver': 'APIServerConfigs.kubernetes',
+  'kube-controller-manager': 'ControllerManagerConfigs.kubernetes',
+  'kube-scheduler': 'SchedulerConfigs.kubernetes',
 };
 
 interface StaticPod {
@@ -20,50 +22,51 @@ interface StaticPod {
   status: { conditions?: { type: string; status: string }[] };
 }
 
-export interface Whereabouts {
-  readonly subject: string;
+export interface NodeAddresses {
+  readonly name: string;
   readonly address: string;
-  /** The one that it holds, if `address` only leads there. */
+  /** The node's own address, if `address` is that of a NAT. */
   readonly ownAddress?: string | undefined;
-  readonly firstAddress: string | undefined;
+  readonly firstAddress?: string | undefined;
 }
 
 export class Machine {
   readonly api: NodeApi;
   private readonly run: Run;
-  private readonly subject: string;
-  /** Where it may wait without a configuration. */
-  private readonly entrances: readonly NodeApi[];
+  private readonly name: string;
+  /** One for each address at which the node may wait in maintenance mode. */
+  private readonly maintenanceApis: readonly NodeApi[];
 
-  constructor(run: Run, talosctl: Talosctl, talosconfig: string, whereabouts: Whereabouts) {
-    const { subject, address, ownAddress, firstAddress } = whereabouts;
-    this.run = run;
-    this.subject = subject;
-    this.api = new NodeApi(talosctl, address, talosconfig, ownAddress);
-    this.entrances = unique([address, firstAddress ?? address]).map((one) => new NodeApi(talosctl, one, undefined));
+  constructor(talosctl: Talosctl, identity: Identity, { name, address, ownAddress, firstAddress }: NodeAddresses) {
+    this.run = talosctl.run;
+    this.name = name;
+    this.api = new NodeApi(talosctl, address, identity, ownAddress);
+    this.maintenanceApis = unique([address, firstAddress ?? address]).map((one) => new NodeApi(talosctl, one));
   }
 
   inMaintenance(): Promise<NodeApi> {
-    return Promise.any(this.entrances.map((api) => api.list('machinestatuses').then(() => api))).catch(
-      (error: unknown) => {
-        throw new Error(messageOf((error as AggregateError).errors[0]));
-      },
-    );
+    const probes = this.maintenanceApis.map((api) => api.list('MachineStatuses.runtime').then(() => api));
+    return Promise.any(probes).catch((error: unknown) => {
+      throw (error as AggregateError).errors[0];
+    });
   }
 
-  /** One that runs from an ISO installs itself and reboots. */
+  controlPlane(): Promise<ControlPlaneAccess> {
+    return accessThrough(this.api, this.run);
+  }
+
+  /** A machine that runs from an ISO installs Talos and reboots. */
   async install(config: string): Promise<void> {
-    const entrance = await this.awaitMaintenance();
-    await entrance.call(['apply-config', '--file', 'config'], { files: { config } });
+    const api = await this.awaitMaintenance();
+    await api.call(['apply-config', '--file', 'config'], { files: { config } });
     await this.awaitBooted('it to install itself and boot');
   }
 
-  /** Talos's own word, from a dry run. */
+  /** Asks Talos, by a dry run. */
   async wouldReboot(config: string): Promise<boolean> {
-    const { output, remarks } = await this.api.call(['apply-config', '--dry-run', '--file', 'config'], {
-      files: { config },
-    });
-    return /^Applied configuration with a reboot/m.test(output.toString() + remarks);
+    const args = ['apply-config', '--dry-run', '--file', 'config'];
+    const { output, stderr } = await this.api.call(args, { files: { config } });
+    return /^Applied configuration with a reboot/m.test(output.toString() + stderr);
   }
 
   async apply(config: string, mode: 'no-reboot' | 'staged'): Promise<void> {
@@ -78,15 +81,15 @@ export class Machine {
     return this.throughReboot('it to upgrade and reboot', ['upgrade', '--image', installer]);
   }
 
-  /** Its configuration stays, so it then tries to join. */
+  /** The configuration stays, so the node then tries to join the cluster. */
   eraseData(): Promise<void> {
-    return this.throughReboot('it to erase its data and reboot', resetWords('EPHEMERAL'));
+    return this.throughReboot('it to erase its data and reboot', resetArgs('EPHEMERAL'));
   }
 
-  /** Begins to erase its configuration and its data. Talos stays on its disk, and reboots into maintenance mode. */
+  /** Starts erasing the configuration and the data. Talos stays on the disk, and reboots into maintenance mode. */
   async reset(): Promise<void> {
     const partitions = (await lacksDataPartition(this.api)) ? 'STATE' : 'STATE,EPHEMERAL';
-    await this.api.call([...resetWords(partitions), '--wait=false']);
+    await this.api.call([...resetArgs(partitions), '--wait=false']);
   }
 
   awaitMaintenance(): Promise<NodeApi> {
@@ -102,37 +105,33 @@ export class Machine {
     );
   }
 
-  /** Talos asks only this node's disk whether there is a cluster, so the plan must have asked the others. */
+  /** Talos checks only this node's disk for an existing cluster. The planner has checked the other nodes. */
   async bootstrap(snapshot?: Buffer): Promise<void> {
-    const recovery = snapshot && { files: { snapshot }, timeoutMs: this.run.timeoutMs };
-    await this.until('it to start etcd', async () => {
-      await this.api
-        .call(['bootstrap', ...(snapshot ? ['--recover-from', 'snapshot'] : [])], recovery)
-        .catch((error: unknown) => {
-          if (!messageOf(error).includes('etcd data directory is not empty')) throw error;
-          if (snapshot) {
-            throw new PermanentError(
-              'it has joined another control plane meanwhile. Stop that one, and run `restore` again.',
-            );
-          }
-        });
-    });
+    const args = snapshot ? ['bootstrap', '--recover-from', 'snapshot'] : ['bootstrap'];
+    const call = snapshot && { files: { snapshot }, timeoutMs: this.run.timeoutMs };
+    const hasJoined = 'it has joined another control plane meanwhile. Stop that one, and run `restore` again.';
+    await this.until('it to start etcd', () =>
+      this.api.call(args, call).catch((error: unknown) => {
+        if (!messageOf(error).includes('etcd data directory is not empty')) throw error;
+        if (snapshot) throw new PermanentError(hasJoined);
+      }),
+    );
     await this.awaitEtcd();
   }
 
   async awaitEtcd(): Promise<void> {
-    await this.until('etcd to answer', () => this.api.call(['etcd', 'members']));
+    await this.until('etcd to answer', () => this.api.query('EtcdMemberList', { queryLocal: true }));
   }
 
   async assertKubeletRuns(): Promise<void> {
     if (!(await runningServices(this.api)).includes('kubelet')) throw new Error('its kubelet is not running');
   }
 
-  /** The old pods serve on for some seconds after a change, which must not pass for health. */
+  /** The old static pods keep serving for some seconds after a change, which must not count as healthy. */
   async assertRolledOut(api: KubernetesApi, name: string): Promise<void> {
     const checks = Object.entries(STATIC_PODS).map(async ([program, type]) => {
       const [[config], pod] = await Promise.all([
-        this.api.list<{ enabled?: boolean }>(type),
+        this.api.list<{ enabled?: boolean }>(type, 'controlplane'),
         api.find<StaticPod>(`/api/v1/namespaces/kube-system/pods/${program}-${name}`),
       ]);
       const isCurrent = pod?.metadata.annotations?.['talos.dev/config-version'] === config?.version;
@@ -145,16 +144,15 @@ export class Machine {
   }
 
   async journal(): Promise<string> {
-    const services = await this.api.table(['services']);
-    const states = services.map((row) => `${row.SERVICE ?? ''}: ${row.STATE ?? ''}, ${row['LAST EVENT'] ?? ''}`);
+    const services = await this.api.text(['services']);
     const log = await this.api.text(['logs', 'controller-runtime', '--tail', '8']).catch(() => '');
-    return [...states, ...log.trim().split('\n')].map((line) => line.slice(0, 400)).join('\n');
+    return (services + log).trim().replace(/^(.{400}).+/gm, '$1');
   }
 
-  /** talosctl's own wait is for a Ready Node, which a cluster without a pod network never has. */
-  private async throughReboot(awaited: string, words: readonly string[]): Promise<void> {
+  /** talosctl's --wait is not used: it waits for a Ready Node, which a cluster without a pod network never has. */
+  private async throughReboot(awaited: string, args: readonly string[]): Promise<void> {
     const before = await this.bootId();
-    await this.api.call([...words, '--wait=false'], { timeoutMs: this.run.timeoutMs });
+    await this.api.call([...args, '--wait=false'], { timeoutMs: this.run.timeoutMs });
     await this.until(awaited, async () => {
       if ((await this.bootId()) === before) throw new Error('it has not gone down yet');
     });
@@ -166,23 +164,25 @@ export class Machine {
       if (hasBooted(await runningServices(this.api))) return readConfigs(this.api);
       const log = await readBootLog(this.api);
       const quoted = `The end of its boot log:\n${log.replace(/^/gm, '  ')}`;
-      if (!hasBootFailed(log)) throw new Error(`it is still booting\n${quoted}`);
+      // After this line in its log, Talos has given up the boot and waits for a new configuration.
+      if (!log.includes(' failed, rebooting in ')) throw new Error(`it is still booting\n${quoted}`);
       throw new PermanentError(
         `its boot has failed. Correct its configuration in the settings, and run again.\n${quoted}`,
       );
     });
   }
 
-  private bootId(): Promise<string> {
-    return this.api.text(['read', '/proc/sys/kernel/random/boot_id'], { timeoutMs: 5000 });
+  private async bootId(): Promise<string> {
+    const chunks = await this.api.query('Read', { path: '/proc/sys/kernel/random/boot_id' }, 5000);
+    return Buffer.concat(chunks.map(({ bytes }) => bytes)).toString();
   }
 
   private until<T>(awaited: string, check: () => Promise<T>): Promise<T> {
-    return waitFor(this.run, this.subject, awaited, check);
+    return waitFor(this.run, this.name, awaited, check);
   }
 }
 
-/** The plan has drained it and seen to etcd, so Talos need do neither. */
-function resetWords(partitions: string): string[] {
+/** The reset is not graceful, because earlier steps have drained the node and removed its etcd member. */
+function resetArgs(partitions: string): string[] {
   return ['reset', '--graceful=false', '--reboot', '--system-labels-to-wipe', partitions];
 }

@@ -1,4 +1,4 @@
-// What an object from one of Talos's manifests is to be, given what others have written to it since Talos made it.
+// Merges an object from one of Talos's manifests with the changes that others have made to it in the cluster.
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../cluster/api/objects.ts';
 import { isItem, type Owned } from '../../cluster/platform/fields.ts';
@@ -8,14 +8,14 @@ import { isRecord } from '../../system/collections.ts';
 const WRITES_MANIFESTS = /^(talos|homelab-k8s$)/;
 const DEPLOYMENT_TOOL = /^(helm|kustomize-controller|argocd|pulumi|terraform|kubectl(-client-side-apply)?$)/i;
 
-/** Their images must follow the versions of Talos and Kubernetes, whoever has edited them. */
+/** The images of these workloads must follow the versions of Talos and Kubernetes, whoever has edited them. */
 const SYSTEM_WORKLOADS = ['kube-proxy', 'kube-flannel', 'coredns'];
-/** They run once, and cannot be changed. */
+/** Objects of these kinds run once, and cannot be changed. */
 const RUN_ONCE = ['Job', 'Pod'];
 
 /**
- * The manifest's object, with each field that somebody else has set as it is in the cluster. Nothing if the object is
- * to be left alone: a manifest often only bootstraps what Helm or Flux goes on to upgrade.
+ * The manifest's object, with the live value of each field that another manager owns. Undefined if the object is to
+ * be left alone: a manifest often only bootstraps something that Helm or Flux then upgrades.
  */
 export function desiredObject(wanted: KubeObject, live: KubeObject): KubeObject | undefined {
   const others = (live.metadata.managedFields ?? []).filter(({ manager }) => !WRITES_MANIFESTS.test(manager));
@@ -30,7 +30,7 @@ export function desiredObject(wanted: KubeObject, live: KubeObject): KubeObject 
     (object, { fieldsV1 }) => withOwned(object, live, { ...fieldsV1 }, isSystem ? ['image'] : []),
     wanted,
   ) as KubeObject;
-  // The API server and Talos add annotations of their own as the object is made.
+  // The API server and Talos add annotations of their own when the object is created.
   const annotations = { ...live.metadata.annotations, ...merged.metadata.annotations };
   return { ...merged, metadata: { ...live.metadata, labels: merged.metadata.labels, annotations } };
 }

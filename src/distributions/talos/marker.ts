@@ -1,4 +1,4 @@
-// Talos has no place for a file, so this tool's notes on a node are annotations in its configuration.
+// Talos cannot store files, so this tool keeps its records about a node as annotations in the node's configuration.
 import { z } from 'zod';
 import { RESTORE_PHASES, type Marker, type RestoreMark } from '../../cluster/distribution.ts';
 import { structured } from '../../system/fields.ts';
@@ -22,17 +22,17 @@ const restoreMark = z.object({
   phase: z.enum(RESTORE_PHASES),
 });
 
-const noteIn = (config: readonly Document[], name: string): unknown =>
+const annotationIn = (config: readonly Document[], name: string): unknown =>
   structured(textAt(config, 'machine', 'nodeAnnotations', name));
 
 export const markerIn = (config: readonly Document[]): Marker | undefined =>
-  marker.safeParse(noteIn(config, MARKER)).data;
+  marker.safeParse(annotationIn(config, MARKER)).data;
 
 export const restoreMarkIn = (config: readonly Document[]): RestoreMark | undefined =>
-  restoreMark.safeParse(noteIn(config, RESTORE_MARK)).data;
+  restoreMark.safeParse(annotationIn(config, RESTORE_MARK)).data;
 
 export function isFromNewerRelease(config: readonly Document[]): boolean {
-  return z.object({ format: z.number().gt(FORMAT) }).safeParse(noteIn(config, MARKER)).success;
+  return z.object({ format: z.number().gt(FORMAT) }).safeParse(annotationIn(config, MARKER)).success;
 }
 
 export function formatNote(note: Marker | RestoreMark): string {

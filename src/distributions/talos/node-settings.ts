@@ -6,9 +6,9 @@ import type { DiskSelector, StaticNetwork, TalosNodeSettings, TalosSettings } fr
 export interface TalosOptions {
   readonly settings: TalosSettings;
   readonly version: string | undefined;
-  /** By the nodes' keys. */
+  /** Keyed by `keyOf(node)`. */
   readonly nodes: ReadonlyMap<string, TalosNodeSettings>;
-  /** The keys of those on VMs that this tool makes. Elsewhere a guest agent might wait for a device that is not there. */
+  /** The keys of the nodes on VMs that this tool creates. Elsewhere a guest agent might wait for a missing device. */
   readonly guests: ReadonlySet<string>;
   /** The addresses that LoadBalancer Services may get. */
   readonly loadBalancerCidrs: readonly string[];
@@ -16,7 +16,7 @@ export interface TalosOptions {
 }
 
 export interface Patch {
-  /** As the settings have it, for a message. */
+  /** The patch's place in the settings, for messages. */
   readonly name: string;
   readonly text: string;
 }
@@ -26,13 +26,13 @@ export interface NodeSettings {
   readonly cluster: ClusterSpec;
   readonly node: NodeSpec;
   readonly version: string | undefined;
-  /** It is a VM whose address comes from DHCP. */
+  /** The node is a VM whose address comes from DHCP. */
   readonly isLeased: boolean;
   readonly firstAddress: string | undefined;
   readonly installDisk: DiskSelector | undefined;
   readonly schematic: TalosSettings['schematic'];
   readonly extensions: readonly string[] | undefined;
-  /** By its add-ons and its hypervisor. */
+  /** The extensions that the add-ons and the hypervisor need. */
   readonly neededExtensions: readonly string[];
   readonly secureBoot: boolean | undefined;
   readonly network: StaticNetwork | undefined;
@@ -40,7 +40,7 @@ export interface NodeSettings {
   readonly patches: readonly Patch[];
 }
 
-export function documentsOfUser({ patches }: NodeSettings): Document[] {
+export function userDocuments({ patches }: NodeSettings): Document[] {
   return patches.flatMap(({ text }) => parseDocuments(text));
 }
 
@@ -51,20 +51,24 @@ export function nodeSettingsOf(
 ): NodeSettings {
   const own = nodes.get(keyOf(node));
   const role = node.role === 'worker' ? 'workers' : 'control-planes';
-  // talosctl refuses an empty patch, which a template easily leaves.
+  // talosctl refuses an empty patch, which a template often produces.
   const named = (place: string, texts: readonly string[] = []): Patch[] =>
     texts.map((text, index) => ({ name: `${place}patches[${index}]`, text })).filter(({ text }) => text !== '');
   const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
-  // Settings say nothing of an address that a VM is leased.
+  // `node` may already hold the leased address, so the listed node is asked.
   const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
+  const guestAgent = guests.has(keyOf(node)) ? ['siderolabs/qemu-guest-agent'] : [];
   return {
-    ...{ cluster, node, version, schematic, extensions, isLeased, loadBalancerCidrs },
+    cluster,
+    node,
+    version,
+    schematic,
+    extensions,
+    isLeased,
+    loadBalancerCidrs,
     firstAddress: own?.['first-address'],
     installDisk: own?.['install-disk'] ?? settings['install-disk'],
-    neededExtensions: unique([
-      ...cluster.extensions,
-      ...(guests.has(keyOf(node)) ? ['siderolabs/qemu-guest-agent'] : []),
-    ]),
+    neededExtensions: unique([...cluster.extensions, ...guestAgent]),
     secureBoot: own?.['secure-boot'] ?? settings['secure-boot'],
     network: isLeased ? undefined : (own?.network ?? settings.network),
     patches: [

@@ -5,7 +5,7 @@ import { installerOf } from './factory.ts';
 import { patchesOf } from './render.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
-/** A node's patches, in their order, made without talosctl or the node. What only those can tell stands in angle brackets. */
+/** Renders a node's patches without talosctl or the node. Values that only the node knows are shown in angle brackets. */
 export function renderPatchesOffline(
   cluster: ClusterSpec,
   options: TalosOptions,
@@ -14,13 +14,18 @@ export function renderPatchesOffline(
   const nodeSettings = nodeSettingsOf(cluster, options, node);
   const { version = PINNED_TALOS, secureBoot = false, schematic, installDisk } = nodeSettings;
   const platform = node.machine ? 'nocloud' : 'metal';
+  const schematicId = typeof schematic === 'string' ? schematic : '<schematic>';
   const patches = patchesOf({
     nodeSettings,
     platform,
     talosVersion: version,
     assignment: {
-      ...{ name: node.name ?? '<host-name>', version: cluster.version ?? PINNED_KUBERNETES, secrets: {}, fixed: {} },
-      ...{ authority: undefined, subnets: [] },
+      name: node.name ?? '<host-name>',
+      version: cluster.version ?? PINNED_KUBERNETES,
+      secrets: {},
+      fixed: {},
+      authority: undefined,
+      subnets: [],
       controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
     },
     attachment: {
@@ -29,12 +34,7 @@ export function renderPatchesOffline(
       subnet: undefined,
     },
     disk: installDisk?.path ?? '<disk>',
-    installer: installerOf({
-      version,
-      platform,
-      secureBoot,
-      schematic: typeof schematic === 'string' ? schematic : '<schematic>',
-    }),
+    installer: installerOf({ version, platform, secureBoot, schematic: schematicId }),
   });
   return patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` }));
 }

@@ -1,14 +1,14 @@
-// What this tool lays over the configuration that talosctl generates. Pure: the survey, the steps and `render` use it.
+// The patches that this tool applies to the configuration that talosctl generates. These functions are pure.
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distribution.ts';
 import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import { documentsOfUser, type NodeSettings, type Patch } from './node-settings.ts';
+import { userDocuments, type NodeSettings, type Patch } from './node-settings.ts';
 import { formatDocuments, textAt, type Document } from './documents.ts';
-import type { Attachment } from './hardware.ts';
+import type { Attachment } from './device-selection.ts';
 import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
-import { etcdFilter, kubeletFilter } from './node-addresses.ts';
+import { etcdFilter, kubeletFilter } from './subnet-filters.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
@@ -20,10 +20,10 @@ export interface Rendering {
   readonly platform: string;
   readonly disk: string;
   readonly installer: string;
-  /** The older of the Talos that it has booted and the one that it is to have. Both must read the configuration. */
+  /** The older of the booted and the desired version of Talos. Both must accept the configuration. */
   readonly talosVersion: string;
   readonly mark?: RestoreMark | undefined;
-  /** Where DHCP put it when it was installed, if that was not at its own address. */
+  /** The DHCP address at which the node was installed, if that differs from its listed address. */
   readonly installedFrom?: string | undefined;
 }
 
@@ -31,13 +31,13 @@ export function endpointOf({ vip, apiNames }: ClusterSpec, { controlPlaneIps }: 
   return httpsUrl({ address: vip?.address ?? apiNames[0] ?? controlPlaneIps[0] ?? '', port: API_PORT });
 }
 
-/** By the names under which the user sets them. */
+/** The settings that cannot change on a running cluster, under their names in the settings. */
 export function fixedSettings({ podCidrs, serviceCidrs, cni }: ClusterSpec): FixedSettings {
   return { 'pod-cidr': podCidrs.join(), 'service-cidr': serviceCidrs.join(), cni: cni === 'flannel' ? cni : 'none' };
 }
 
-/** Also what later nodes take over from this one. */
-export function fixedAsFound(config: readonly Document[]): FixedSettings {
+/** The same settings as a configuration has them, plus the token issuer, which new nodes inherit. */
+export function fixedSettingsIn(config: readonly Document[]): FixedSettings {
   const issuer = textAt(config, 'cluster', 'apiServer', 'extraArgs', 'service-account-issuer');
   return {
     'pod-cidr': textAt(config, 'cluster', 'network', 'podSubnets') ?? '10.244.0.0/16',
@@ -57,10 +57,10 @@ export function patchesOf(rendering: Rendering): Patch[] {
   ];
 }
 
-/** The documents of those patches. */
-export function statedDocuments(rendering: Rendering): Document[] {
+/** The documents of all of a node's patches. */
+export function patchDocuments(rendering: Rendering): Document[] {
   const { nodeSettings } = rendering;
-  return [...(renderPatch(rendering) as Document[]), ...documentsOfUser(nodeSettings), ...exclusionsOf(nodeSettings)];
+  return [...(renderPatch(rendering) as Document[]), ...userDocuments(nodeSettings), ...exclusionsOf(nodeSettings)];
 }
 
 function exclusionsOf(nodeSettings: NodeSettings): Document[] {
@@ -75,7 +75,7 @@ function exclusionsOf(nodeSettings: NodeSettings): Document[] {
 export function renderPatch(rendering: Rendering): object[] {
   const { nodeSettings, assignment } = rendering;
   const volumes = unique(nodeSettings.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
-  const theirs = documentsOfUser(nodeSettings).flatMap(({ kind, name }) =>
+  const userVolumes = userDocuments(nodeSettings).flatMap(({ kind, name }) =>
     kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : [],
   );
   return [
@@ -83,7 +83,7 @@ export function renderPatch(rendering: Rendering): object[] {
     document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
     ...networkOf(rendering),
     ...volumes
-      .filter((name) => !theirs.includes(name))
+      .filter((name) => !userVolumes.includes(name))
       .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
   ];
 }
@@ -99,7 +99,7 @@ function machineOf({ nodeSettings, assignment: { name }, disk, installer, mark, 
     ...((node.behindNat === true || familyOf(node.address) === undefined) && { certSANs: [node.address] }),
     ...(validSubnets.length > 0 && { kubelet: { nodeIP: { validSubnets } } }),
     nodeLabels: {
-      // A Node that registers by itself, as that of a removed machine may, is known by this.
+      // This label identifies a Node that registers by itself, such as that of a removed machine.
       [CLUSTER_LABEL]: cluster.name,
       ...(isControlPlane &&
         takesPods(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
@@ -131,7 +131,7 @@ function clusterOf({ nodeSettings, assignment }: Rendering): object {
     allowSchedulingOnControlPlanes: takesPods(node),
     apiServer: {
       certSANs: unique([cluster.vip?.address, ...cluster.apiNames, node.address].filter(isDefined)).sort(),
-      // Talos signs tokens in the endpoint's name, so a new endpoint would void those of every pod.
+      // Talos uses the endpoint as the token issuer, so a new endpoint would invalidate the token of every pod.
       ...(issuer !== endpointOf(cluster, assignment) && {
         extraArgs: { 'service-account-issuer': issuer, 'api-audiences': issuer },
       }),
@@ -146,8 +146,8 @@ function networkOf({ nodeSettings, attachment: { link, nodeIp } }: Rendering): o
   const { cluster, node, network } = nodeSettings;
   const vip = vipAnnouncedBy(cluster, node);
   if (!vip && !network) return [];
-  // A link's name may change, unlike its MAC. But it takes only one alias, and this one would displace the user's.
-  const mac = documentsOfUser(nodeSettings).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
+  // A link's name may change, unlike its MAC. But a link has only one alias, so the user's alias takes precedence.
+  const mac = userDocuments(nodeSettings).some(({ kind }) => kind === 'LinkAliasConfig') ? undefined : link.mac;
   const name = mac ? ALIAS : link.name;
   const { subnet = '', gateway, nameservers = [] } = network ?? {};
   const address = `${nodeIp}/${subnet.split('/')[1] ?? ''}`;

@@ -10,7 +10,10 @@ const bundle = z.object({
   secrets: z.record(z.string(), z.string()),
   trustdinfo: z.object({ token: z.string() }),
   certs: z.object({
-    ...{ etcd: authority, k8s: authority, k8saggregator: authority, os: authority },
+    etcd: authority,
+    k8s: authority,
+    k8saggregator: authority,
+    os: authority,
     k8sserviceaccount: z.object({ key: z.base64() }),
   }),
 });
@@ -21,13 +24,13 @@ export function readBundle(text: string | undefined): Bundle | undefined {
   return bundle.safeParse(structured(text)).data;
 }
 
-/** Each by itself, since a machine configuration has them under other keys. */
-export function concealBundle(redactor: Redactor, { cluster, secrets, trustdinfo, certs }: Bundle): void {
+/** Registers each secret separately, because a machine configuration holds them under other keys. */
+export function redactBundle(redactor: Redactor, { cluster, secrets, trustdinfo, certs }: Bundle): void {
   const keys = Object.values(certs).map(({ key }) => key);
   for (const secret of [cluster.secret, trustdinfo.token, ...Object.values(secrets), ...keys]) redactor.add(secret);
 }
 
-/** Of Kubernetes' certificate authority, as a configuration has it. */
+/** The hash of the Kubernetes CA certificate, given in base64 as in a machine configuration. */
 export function authorityHash(base64: string): string {
   return sha256(Buffer.from(base64, 'base64').toString().trim());
 }

@@ -10,39 +10,40 @@ import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import type { Run } from '../../system/run.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
-import { conflicts } from './compare.ts';
+import { fixedSettingConflicts } from './differences.ts';
 import { diskImageOf, Factory } from './factory.ts';
 import { factsOf } from './facts.ts';
 import { Generator, type TalosctlFor } from './generator.ts';
-import { chooseAttachment } from './hardware.ts';
-import { look } from './look.ts';
+import { chooseAttachment } from './device-selection.ts';
+import { probeNode } from './probe.ts';
 import { Machine } from './machine.ts';
 import { isFromNewerRelease, restoreMarkIn } from './marker.ts';
+import type { Identity } from './node-api.ts';
 import { TalosNode, type Notes } from './node.ts';
-import { concealBundle, readBundle } from './secrets.ts';
+import { redactBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 import { isAddressTaken } from './vip.ts';
 
-/** The secrets in use, and what is made from them. */
+/** What is derived from the machine secrets in use. */
 interface Keys {
   readonly generator: Generator;
-  readonly talosconfig: string;
+  readonly identity: Identity;
 }
+
+const addressBehindNat = (node?: NodeSpec): string | undefined => (node?.behindNat ? node.nodeIp : undefined);
 
 export class Talos implements Distribution {
   readonly name = 'talos';
   readonly pinnedVersion = PINNED_KUBERNETES;
   readonly needsSecretsToConnect = true;
-  private readonly run: Run;
   private readonly talosctl: Talosctl;
   private readonly talosctlFor: TalosctlFor;
   private readonly cluster: ClusterSpec;
   private readonly options: TalosOptions;
   private readonly factory: Factory;
-  /** By address. */
+  /** Both are keyed by address. */
   private readonly notes = new Map<string, Notes>();
-  private readonly ownAddresses = new Map<string, string | undefined>();
   private readonly observed = new Map<string, NodeSpec>();
   private keys: Keys | undefined;
   private runningTalos: string | undefined;
@@ -52,7 +53,6 @@ export class Talos implements Distribution {
     options: TalosOptions,
     { run, talosctl, talosctlFor }: { run: Run; talosctl: Talosctl; talosctlFor: TalosctlFor },
   ) {
-    this.run = run;
     this.talosctl = talosctl;
     this.talosctlFor = talosctlFor;
     this.cluster = cluster;
@@ -69,9 +69,9 @@ export class Talos implements Distribution {
     if (bundle === this.keys?.generator.bundle) return;
     const content = readBundle(bundle);
     if (!content) throw new Error('the machine secrets cannot be read');
-    concealBundle(this.run.redactor, content);
+    redactBundle(this.talosctl.run.redactor, content);
     const generator = new Generator(this.talosctl, this.talosctlFor, bundle);
-    this.keys = { generator, talosconfig: await generator.talosconfig(this.cluster.name) };
+    this.keys = { generator, identity: await generator.identity(this.cluster.name) };
   }
 
   chooseSecrets(): Secrets {
@@ -79,58 +79,42 @@ export class Talos implements Distribution {
   }
 
   async observe(node: NodeSpec): Promise<Observation> {
-    const { generator, talosconfig } = this.unlocked;
+    const { generator, identity } = this.unlocked;
     const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
-    const whereabouts = {
-      subject: node.name ?? node.address,
-      address: node.address,
-      ownAddress: node.behindNat ? node.nodeIp : undefined,
-      firstAddress: nodeSettings.firstAddress,
-    };
     this.observed.set(node.address, node);
-    this.ownAddresses.set(node.address, whereabouts.ownAddress);
-    const machine = new Machine(this.run, this.talosctl, talosconfig, whereabouts);
-    const found = await look(machine);
+    const machine = new Machine(this.talosctl, identity, {
+      name: node.name ?? node.address,
+      address: node.address,
+      ownAddress: addressBehindNat(node),
+      firstAddress: nodeSettings.firstAddress,
+    });
+    const found = await probeNode(machine);
     if ('kind' in found) return { absence: found };
 
     const { inspection, reachedAt } = found;
     const { configured, image } = inspection;
-    if (configured && isFromNewerRelease(configured.active)) {
-      return { absence: SET_UP_BY_NEWER_RELEASE };
-    }
+    if (configured && isFromNewerRelease(configured.active)) return { absence: SET_UP_BY_NEWER_RELEASE };
     const notes = this.notes.get(node.address) ?? {};
     this.notes.set(node.address, notes);
     if (configured) notes.mark = restoreMarkIn(configured.active);
     if (configured?.hasEtcdData) this.runningTalos = image.version;
 
     const attachment = chooseAttachment(nodeSettings, inspection, reachedAt);
-    const standing = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
-    const facts = factsOf({
-      nodeSettings,
-      inspection,
-      attachment: standing,
-      bundle: generator.bundle,
-      mark: notes.mark,
-    });
+    const link = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
+    const facts = factsOf({ nodeSettings, inspection, attachment: link, bundle: generator.bundle, mark: notes.mark });
     const vip = vipAnnouncedBy(this.cluster, node);
     const vipAnswers = vip !== undefined && !facts.vips?.includes(vip) && (await isAddressTaken(vip));
-    return {
-      facts: { ...facts, vipAnswers },
-      handle: new TalosNode(
-        this.run,
-        { nodeSettings, inspection, attachment, machine, generator, factory: this.factory },
-        notes,
-      ),
-    };
+    const observed = { nodeSettings, inspection, attachment, machine, generator, factory: this.factory };
+    return { facts: { ...facts, vipAnswers }, handle: new TalosNode(observed, notes) };
   }
 
   conflictsWith(fixed: FixedSettings, { bundle }: Secrets): string[] {
     const given = readBundle(this.options.settings.secrets);
     const isOther = given !== undefined && given.certs.os.crt !== readBundle(bundle)?.certs.os.crt;
-    return [...conflicts(this.cluster, fixed), ...(isOther ? ['talos.secrets'] : [])];
+    return [...fixedSettingConflicts(this.cluster, fixed), ...(isOther ? ['talos.secrets'] : [])];
   }
 
-  /** The same version and schematic as its installer will have, so that a new VM needs no upgrade. */
+  /** The image has the installer's version and schematic, so that a new VM needs no upgrade. */
   async diskImageFor(node: NodeSpec): Promise<DiskImage> {
     const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
     const { version = this.runningTalos ?? PINNED_TALOS, secureBoot = false } = nodeSettings;
@@ -143,16 +127,13 @@ export class Talos implements Distribution {
   ): Promise<SystemCredentials> {
     const { generator } = this.unlocked;
     const endpoints = nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
-    const first = endpoints.slice(0, 1).map((address) => this.ownAddresses.get(address) ?? address);
-    return {
-      talosconfig: await generator.talosconfig(this.cluster.name, endpoints, first),
-      secrets: generator.bundle,
-      talosVersion: this.runningTalos,
-    };
+    const first = endpoints.slice(0, 1).map((address) => addressBehindNat(this.observed.get(address)) ?? address);
+    const { talosconfig } = await generator.identity(this.cluster.name, endpoints, first);
+    return { talosconfig, secrets: generator.bundle, talosVersion: this.runningTalos };
   }
 
   private get unlocked(): Keys {
-    if (!this.keys) throw new Error('the machine secrets are not at hand');
+    if (!this.keys) throw new Error('the machine secrets have not been loaded');
     return this.keys;
   }
 }

@@ -1,10 +1,10 @@
-// Talos, the dialect of its configuration, and Kubernetes, which must all suit each other.
+// Which versions of Talos, of its configuration dialect and of Kubernetes work together.
 import semver from 'semver';
 import { unexpected } from '../../system/fields.ts';
 
 export const PINNED_TALOS = 'v1.12.11';
 export const PINNED_KUBERNETES = 'v1.35.4';
-/** Talos 1.14 replaces much of it. */
+/** The version of the configuration format. Talos 1.14 replaces much of this format. */
 export const DIALECT = 'v1.12';
 
 /** The releases of Talos that read the dialect, each with the minor versions of Kubernetes that it runs. */

@@ -1,4 +1,4 @@
-// Talos's own virtual IP, which the control planes take turns to hold.
+// Talos's built-in virtual IP, which one control plane holds at a time.
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
@@ -8,9 +8,6 @@ import { isRecord } from '../../system/collections.ts';
 import { recordsIn, valueAt, type Document } from './documents.ts';
 
 const PROBE_TIMEOUT_MS = 1000;
-
-export const VIP_ADVICE =
-  'Talos serves it itself: see which node holds it with `talosctl get addresses`, and why none does with `talosctl logs controller-runtime`.';
 
 export function declaredVips(config: readonly Document[]): string[] {
   const interfaces = recordsIn(valueAt(config, 'machine', 'network', 'interfaces'));
@@ -22,8 +19,8 @@ export function declaredVips(config: readonly Document[]): string[] {
 }
 
 /**
- * Whether some machine has the address. A refused connection shows that too. Talos cannot run a probe, so the runner
- * does, but only on its own subnets: beyond them, a firewall or a proxy may answer in the name of any address.
+ * Whether some machine has the address. A refused connection counts. Talos cannot run a probe, so the runner does, but
+ * only on its own subnets: beyond them, a firewall or a proxy may answer for any address.
  */
 export async function isAddressTaken(address: string): Promise<boolean> {
   const subnets = Object.values(networkInterfaces()).flatMap((held = []) => held.flatMap(({ cidr }) => cidr ?? []));

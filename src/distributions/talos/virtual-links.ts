@@ -1,4 +1,4 @@
-// The bonds, bridges and VLANs that a configuration makes. They do not exist until it is applied.
+// The bonds, bridges and VLANs that a configuration creates. They do not exist until the configuration is applied.
 import { isRecord } from '../../system/collections.ts';
 import { sha256 } from '../../system/text.ts';
 import { recordsIn, valueAt, type Document } from './documents.ts';
@@ -9,7 +9,7 @@ const LONGEST_VLAN_PARENT = 10;
 
 export interface VirtualLink {
   readonly name: string;
-  /** Its static addresses. */
+  /** The link's static addresses. */
   readonly cidrs: readonly string[];
   /** The links that a bond or bridge takes over. */
   readonly members: readonly string[];

@@ -1,6 +1,6 @@
-// The state of a node's volumes. When one fails, Talos boots all the same, and pods write to the system disk in its place.
+// The state of a node's volumes. If a volume fails, Talos still boots, and pods write to the system disk instead.
 import type { Document } from './documents.ts';
-import type { NodeApi } from './talosctl.ts';
+import type { NodeApi } from './node-api.ts';
 
 /** The kinds of document that mount a volume at /var/mnt/NAME, each with the prefix of that volume's ID. */
 const ID_PREFIXES: Readonly<Record<string, string>> = {
@@ -24,9 +24,8 @@ export async function readVolumeFaults(api: NodeApi, config: readonly Document[]
   if (declared.length === 0) return [];
 
   const [volumes, mounts] = await Promise.all([
-    api.list<VolumeStatus>('volumestatuses'),
-    // Talos has two types of resource with this short name.
-    api.list('mountstatuses.block.talos.dev'),
+    api.list<VolumeStatus>('VolumeStatuses.block'),
+    api.list('MountStatuses.block'),
   ]);
   return declared
     .filter(({ id }) => mounts.every((mount) => mount.id !== id))
@@ -36,8 +35,8 @@ export async function readVolumeFaults(api: NodeApi, config: readonly Document[]
     });
 }
 
-/** Talos looked for EPHEMERAL, found none, and could not create it. It then refuses a reset that names that partition. */
+/** Whether Talos could neither find nor create EPHEMERAL. It then refuses a reset that names that partition. */
 export async function lacksDataPartition(api: NodeApi): Promise<boolean> {
-  const volumes = await api.list<VolumeStatus>('volumestatuses');
+  const volumes = await api.list<VolumeStatus>('VolumeStatuses.block');
   return volumes.some(({ id, spec }) => id === 'EPHEMERAL' && spec.phase === 'failed' && !spec.location);
 }

@@ -1,21 +1,21 @@
-// Which of a machine's addresses the kubelet and etcd may take. Left alone, Talos takes the lowest, which may be
-// another link's, or a Service's that kube-vip has put there.
+// The subnet lists that tell the kubelet and etcd which address to use. By default Talos takes the lowest address,
+// which may belong to another link, or to a Service that kube-vip announces there.
 import { familyOf, overlap, type Family } from '../../system/address.ts';
-import { documentsOfUser, type NodeSettings } from './node-settings.ts';
+import { userDocuments, type NodeSettings } from './node-settings.ts';
 import { valueAt } from './documents.ts';
 
 const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
 const ETCD = ['cluster', 'etcd', 'advertisedSubnets'];
 
-/** Talos reads such a list in order, so what is excluded must follow what the user's patches add. */
+/** Talos reads such a list in order, so the exclusions must come after the entries from the user's patches. */
 export interface SubnetFilter {
   readonly allowed: readonly string[];
   readonly excluded: readonly string[];
 }
 
-const alone = (ip: string): string => `${ip}/${familyOf(ip) === 'IPv6' ? 128 : 32}`;
+const hostCidr = (ip: string): string => `${ip}/${familyOf(ip) === 'IPv6' ? 128 : 32}`;
 const everyAddress = (family: Family | undefined): string => (family === 'IPv6' ? '::/0' : '0.0.0.0/0');
-const asCidr = (subnet: string): string => (subnet.includes('/') ? subnet : alone(subnet));
+const asCidr = (subnet: string): string => (subnet.includes('/') ? subnet : hostCidr(subnet));
 
 function fixedIpOf({ cluster, node, isLeased }: NodeSettings): string | undefined {
   const isUsable = !isLeased && cluster.podCidrs.map(familyOf).includes(familyOf(node.address));
@@ -30,7 +30,7 @@ export function kubeletFilter(nodeSettings: NodeSettings): SubnetFilter {
   const open = families.filter((family) => family !== familyOf(fixedIp)).map(everyAddress);
   const isSecond = families[1] === familyOf(fixedIp);
   return {
-    allowed: isSecond ? [...open, alone(fixedIp)] : [alone(fixedIp), ...open],
+    allowed: isSecond ? [...open, hostCidr(fixedIp)] : [hostCidr(fixedIp), ...open],
     excluded: servicesIn(nodeSettings, open),
   };
 }
@@ -38,7 +38,7 @@ export function kubeletFilter(nodeSettings: NodeSettings): SubnetFilter {
 export function etcdFilter(nodeSettings: NodeSettings): SubnetFilter {
   if (nodeSettings.node.role === 'worker') return { allowed: [], excluded: [] };
   const fixedIp = fixedIpOf(nodeSettings);
-  if (fixedIp) return { allowed: [alone(fixedIp)], excluded: [] };
+  if (fixedIp) return { allowed: [hostCidr(fixedIp)], excluded: [] };
   return withoutServices(nodeSettings, ETCD, nodeSettings.cluster.podCidrs.slice(0, 1).map(familyOf));
 }
 
@@ -48,7 +48,7 @@ function withoutServices(
   keys: readonly string[],
   families: readonly (Family | undefined)[],
 ): SubnetFilter {
-  const given = documentsOfUser(nodeSettings)
+  const given = userDocuments(nodeSettings)
     .flatMap((document) => valueAt([document], ...keys))
     .filter((subnet): subnet is string => typeof subnet === 'string' && familyOf(subnet) !== undefined);
   if (given.length > 0) return { allowed: [], excluded: servicesIn(nodeSettings, given.map(asCidr)) };

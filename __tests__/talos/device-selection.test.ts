@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { chooseAttachment, chooseDisk } from '../../src/distributions/talos/hardware.ts';
+import { chooseAttachment, chooseDisk } from '../../src/distributions/talos/device-selection.ts';
 import type { Link } from '../../src/distributions/talos/inspection.ts';
 import { allNodeSettingsOf, disk, MAC, machine } from './site.ts';
 

@@ -1,4 +1,4 @@
-// How a node departs from what it is to be, and what closing each gap takes. It names keys, never values.
+// How a node differs from its desired state, and what each correction takes. Messages name keys, never values.
 import type { Difference, FixedSettings } from '../../cluster/distribution.ts';
 import type { ClusterSpec } from '../../cluster/spec.ts';
 import { unique } from '../../system/collections.ts';
@@ -9,23 +9,23 @@ import type { Image, Inspection } from './inspection.ts';
 import { fixedSettings } from './render.ts';
 import { bootedProblem, kubernetesProblem, upgradeProblem } from './versions.ts';
 
-/** These say how it was installed, and have no effect on a node that is. */
-const SPENT = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
+/** These keys have no effect once Talos is installed. */
+const INSTALL_ONLY = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
 /** A change in any other key may restart the kubelet or the API server, or move an address. */
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
 /** A control plane renders its manifests from these. */
 const IN_MANIFESTS =
   /^(cluster\.(proxy|network|coreDNS|controlPlane|token|externalCloudProvider|inlineManifests|extraManifest)|machine\.(features|kubelet\.clusterDNS))/;
-/** Talos takes these at once, but etcd reads them only as it starts. */
+/** Talos accepts these keys without a reboot, but etcd reads them only when it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
-/** Adding it only holds an adopted member to the address that it has. */
+/** Adding this key only pins an adopted member to its current address, which needs no reboot. */
 const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
 
 export function configChanges(found: readonly Document[], wanted: readonly Document[]): KeyChange[] {
-  return changedKeys(found, wanted).filter(({ path }) => !SPENT.test(path));
+  return changedKeys(found, wanted).filter(({ path }) => !INSTALL_ONLY.test(path));
 }
 
-export const needsBoot = (changes: readonly KeyChange[]): boolean =>
+export const needsReboot = (changes: readonly KeyChange[]): boolean =>
   changes.some(({ path, overwrites }) => READ_AT_BOOT.test(path) && (overwrites || path !== ETCD_ADDRESS));
 
 export function configDifference(changes: readonly KeyChange[], reboots: boolean): Difference[] {
@@ -45,8 +45,8 @@ export function imageDifferences(running: Image, wanted: Build): Difference[] {
   return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));
 }
 
-/** What a node has booted judges the configuration that it is sent, even if that is only an ISO. */
-export function obstacles(
+/** The Talos that a node has booted validates the new configuration, even if it only runs from an ISO. */
+export function versionObstacles(
   { image, systemDisk }: Pick<Inspection, 'image' | 'systemDisk'>,
   wanted: Build,
   kubernetes: { readonly now: string; readonly target: string },
@@ -68,7 +68,7 @@ export function obstacles(
   return unique(problems).flatMap((problem) => (problem ? [{ what: `${problem}.`, effect: 'impossible' }] : []));
 }
 
-/** The names of the settings that differ from what a node or a backup was made with. */
-export function conflicts(cluster: ClusterSpec, fixed: FixedSettings): string[] {
+/** The names of the settings that differ from those with which a node or a backup was made. */
+export function fixedSettingConflicts(cluster: ClusterSpec, fixed: FixedSettings): string[] {
   return Object.entries(fixedSettings(cluster)).flatMap(([key, value]) => ((fixed[key] ?? value) === value ? [] : key));
 }

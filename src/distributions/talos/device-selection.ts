@@ -1,7 +1,7 @@
-// Which of a machine's disks and links the node uses. Neither is ever guessed.
+// Chooses the install disk and the network link of a node. An ambiguous choice is refused, never guessed.
 import { contains, familyOf, networkOf, withoutPrefix } from '../../system/address.ts';
 import { andList } from '../../system/text.ts';
-import { documentsOfUser, type NodeSettings } from './node-settings.ts';
+import { userDocuments, type NodeSettings } from './node-settings.ts';
 import type { Disk, Inspection, Link } from './inspection.ts';
 import type { DiskSelector } from './settings.ts';
 import { virtualLinksIn } from './virtual-links.ts';
@@ -22,14 +22,14 @@ export function chooseDisk({ installDisk }: NodeSettings, { disks, systemDisk }:
   const [chosen, ...others] = systemDisk ? [systemDisk] : matches;
   if (chosen !== undefined && others.length === 0) return { chosen };
 
-  const has = usable.map(
+  const available = usable.map(
     ({ dev_path, pretty_size, model, serial }) =>
       `${dev_path} (${[pretty_size, model, serial].filter(Boolean).join(', ')})`,
   );
   const fault = installDisk
     ? `${others.length > 0 ? 'several disks match' : 'no disk matches'} talos.install-disk`
     : 'talos.install-disk must name the disk to erase';
-  return { problem: `${fault}. It has ${andList(has) || 'none'}.` };
+  return { problem: `${fault}. It has ${andList(available) || 'none'}.` };
 }
 
 function isSelected(disk: Disk, { path, serial, model, size }: DiskSelector): boolean {
@@ -52,13 +52,14 @@ function isSelected(disk: Disk, { path, serial, model, size }: DiskSelector): bo
   );
 }
 
+/** The link and the address by which a node is attached to the cluster's network. */
 export interface Attachment {
   readonly link: Pick<Link, 'name' | 'mac'>;
   readonly nodeIp: string;
   readonly subnet: string | undefined;
 }
 
-/** `reachedAt` is where it answers now, which in maintenance mode need not be where it will. */
+/** `reachedAt` is the address at which the node answers now. In maintenance mode it may differ from the final one. */
 export function chooseAttachment(
   nodeSettings: NodeSettings,
   { links }: Inspection,
@@ -72,14 +73,14 @@ export function chooseAttachment(
   const ofFamily = own.find((cidr) => familyOf(cidr) === familyOf(cluster.podCidrs[0] ?? ''));
   const nodeIp = node.nodeIp ?? (familyOf(node.address) ? node.address : ofFamily && withoutPrefix(ofFamily));
   if (!link || !nodeIp) {
-    const has = links.flatMap((one) => (one.mac ? `${one.name} (${[one.mac, ...one.cidrs].join(', ')})` : []));
-    return { problem: `its interface must name the link to use. It has ${andList(has) || 'none'}.` };
+    const available = links.flatMap((one) => (one.mac ? `${one.name} (${[one.mac, ...one.cidrs].join(', ')})` : []));
+    return { problem: `its interface must name the link to use. It has ${andList(available) || 'none'}.` };
   }
   const held = own.find((cidr) => contains(cidr, nodeIp));
   return { chosen: { link, nodeIp, subnet: network?.subnet ?? (held && networkOf(held)) } };
 }
 
-/** A link that the user's patches make comes first, since the node's address is about to move there. */
+/** A link that the user's patches create takes precedence, since the node's address is about to move there. */
 function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedAt: string): Link | undefined {
   const { node } = nodeSettings;
   const { name, mac } = node.interface ?? {};
@@ -93,7 +94,7 @@ function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedA
     holding(eligible, reachedAt) ??
     (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
 
-  const planned = virtualLinksIn(documentsOfUser(nodeSettings)).map((link) => ({ ...link, mac: undefined }));
+  const planned = virtualLinksIn(userDocuments(nodeSettings)).map((link) => ({ ...link, mac: undefined }));
   // A bridge may in turn take over the bond.
   const topmost = (link: Link, rest = planned): Link => {
     const master = rest.find(({ members }) => members.includes(link.name));

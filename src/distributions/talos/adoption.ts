@@ -1,18 +1,18 @@
-// What adopting a node would change on it, although no setting asks for that. It names keys, never values.
+// Finds what adoption would change on a node although no setting asks for it. Messages name keys, never values.
 import { isDeepStrictEqual } from 'node:util';
 import type { Difference } from '../../cluster/distribution.ts';
 import { isRecord } from '../../system/collections.ts';
-import { configChanges } from './compare.ts';
+import { configChanges } from './differences.ts';
 import { valueAt, type Document, type KeyChange } from './documents.ts';
 
-/** What a configuration of an older dialect has, and this one has in another way. */
+/** Keys of older configuration dialects, which the current dialect expresses differently. */
 const SUPERSEDED =
   /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
-/** The version of Kubernetes gives these. */
+/** These keys follow from the version of Kubernetes. */
 const VERSIONED = /^(machine\.kubelet|cluster\.(apiServer|controllerManager|scheduler|proxy))\.image$/;
 
-/** `patches` are the documents of this tool's patch and the user's. All else in `wanted` is talosctl's default. */
-export function unstatedKeys(
+/** `patches` are the documents of all patches. Everything else in `wanted` is a default of talosctl. */
+export function adoptionDifferences(
   found: readonly Document[],
   wanted: readonly Document[],
   patches: readonly Document[],
@@ -21,7 +21,7 @@ export function unstatedKeys(
     const stated = patches.flatMap((patch) => valueAt([patch], ...keys) ?? []);
     const value = valueAt(wanted, ...keys);
     if (!Array.isArray(value)) return stated.length > 0;
-    // A patch adds to a list, so stating one item says nothing of the defaults beside it.
+    // A patch appends to a list, so stating one item does not cover the default items.
     const known = [...stated, valueAt(found, ...keys)].flat();
     return value.every((item) => known.some((other) => isSameItem(item, other)));
   };
@@ -29,18 +29,21 @@ export function unstatedKeys(
   const lost = changes.filter(({ overwrites }) => overwrites);
   const gained = changes.filter((change) => !change.overwrites && !VERSIONED.test(change.path) && !isStated(change));
   return [
-    ...asking('that give these keys as the node has them', lost),
-    ...asking("that state these keys or delete them (`$patch: delete`), which Talos's defaults would add", gained),
+    ...requirePatches('that give these keys as the node has them', lost),
+    ...requirePatches(
+      "that state these keys or delete them (`$patch: delete`), which Talos's defaults would add",
+      gained,
+    ),
   ];
 }
 
 /** Talos merges list items that have the same name. */
 function isSameItem(one: unknown, other: unknown): boolean {
-  const isNamesake = isRecord(one) && isRecord(other) && one.name !== undefined && one.name === other.name;
-  return isNamesake || isDeepStrictEqual(one, other);
+  const hasSameName = isRecord(one) && isRecord(other) && one.name !== undefined && one.name === other.name;
+  return hasSameName || isDeepStrictEqual(one, other);
 }
 
-function asking(which: string, changes: readonly KeyChange[]): Difference[] {
+function requirePatches(which: string, changes: readonly KeyChange[]): Difference[] {
   const what = [`talos.patches ${which}:`, ...changes.map(({ path }) => path)].join('\n');
   return changes.length > 0 ? [{ what, effect: 'unstated' }] : [];
 }
