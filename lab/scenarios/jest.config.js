@@ -6,7 +6,6 @@ export default {
   rootDir: '../..',
   roots: ['<rootDir>/lab/scenarios'],
   maxWorkers: 1,
-  testEnvironment: '<rootDir>/lab/scenarios/environment.js',
   testSequencer: '<rootDir>/lab/scenarios/sequencer.js',
   testTimeout: 900_000,
   verbose: true,
