@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { afterApplying } from '../../src/cluster/platform/bookkeeping.ts';
+import { afterApplying } from '../../src/cluster/platform/next-inventory.ts';
 import { planPlatform } from '../../src/cluster/platform/plan.ts';
 import { NO_PLATFORM, type PlatformSurvey } from '../../src/cluster/platform/survey.ts';
 import { derived, installed, TOKEN } from './platform.ts';
@@ -46,7 +46,7 @@ test('a changed value concerns that release alone, and its reason holds no value
   expect(steps).toEqual(['update app: Release app differs']);
 });
 
-test('situation 16: a chart keeps its version until the settings name another', () => {
+test('a chart keeps its version until the settings name another', () => {
   const older = installed({ longhorn: { version: '1.11.3' } });
   expect(plan({ longhorn: true }, older)).toMatchObject({
     steps: [],
@@ -73,7 +73,7 @@ test.each([
 });
 
 test.each(['longhorn', 'nfs', 'letsencrypt-email', 'cloudflare-api-token', 'charts'])(
-  'situation 30: %s going missing removes nothing, even with consent',
+  'leaving out %s removes nothing, even with consent',
   (key) => {
     const without = {
       ...home,
@@ -101,7 +101,7 @@ test('storage goes only with consent that names it, after a list of its claims',
   const survey = {
     ...installed(home),
     storageClasses: [{ name: 'fast', provisioner: 'driver.longhorn.io', isDefault: false }],
-    valuables: [claim('photos', { storageClass: 'fast' }), claim('other', { storageClass: 'nfs' })],
+    dataObjects: [claim('photos', { storageClass: 'fast' }), claim('other', { storageClass: 'nfs' })],
   };
   const off = { ...home, longhorn: false };
   expect(plan(off, survey, ['homelab', 'nfs']).refusals).toMatch(
@@ -126,22 +126,22 @@ test("the user's own local-path provisioner is no loss when that of k3s is off",
 test('a chart whose removal would delete a claim needs consent', () => {
   const survey = {
     ...installed({ charts: [app] }),
-    valuables: [claim('data', { goesWith: 'helm.sh/Release/default/app' })],
+    dataObjects: [claim('data', { releaseId: 'helm.sh/Release/default/app' })],
   };
   expect(plan({ charts: [] }, survey).refusals).toMatch(/^app: this would be lost:\nPersistentVolumeClaim web\/data/);
 });
 
 test("somebody else's release is taken over only with consent, and at the version that it runs", () => {
-  const strangers = new Map([[LONGHORN, '1.10.0']]);
-  expect(plan({ longhorn: true }, { strangers }).refusals).toMatch(/^longhorn: would take over/);
-  const { refusals, parts } = plan({ longhorn: true }, { strangers }, ['longhorn']);
+  const unmanaged = new Map([[LONGHORN, '1.10.0']]);
+  expect(plan({ longhorn: true }, { unmanaged }).refusals).toMatch(/^longhorn: would take over/);
+  const { refusals, parts } = plan({ longhorn: true }, { unmanaged }, ['longhorn']);
   expect([refusals, parts.find(({ id }) => id === LONGHORN)?.entry.version]).toEqual(['', '1.10.0']);
 });
 
 test('a chart whose object owns a claim needs consent, since Kubernetes would delete both', () => {
   const survey = {
     ...installed({ charts: [{ ...app, namespace: 'web' }] }),
-    valuables: [claim('data', { owners: ['Cluster/db'] })],
+    dataObjects: [claim('data', { owners: ['Cluster/db'] })],
   };
   expect(plan({ charts: [] }, survey).refusals).toMatch(/^app: this would be lost:\nPersistentVolumeClaim web\/data/);
 });
@@ -203,6 +203,6 @@ test.each([
 });
 
 test("somebody else's Longhorn does not skip a minor version as it is taken over", () => {
-  const strangers = new Map([[LONGHORN, '1.10.0']]);
-  expect(plan(at('longhorn', '1.12.1'), { strangers }, ['longhorn']).refusals).toMatch(/newest 1\.11 first/);
+  const unmanaged = new Map([[LONGHORN, '1.10.0']]);
+  expect(plan(at('longhorn', '1.12.1'), { unmanaged }, ['longhorn']).refusals).toMatch(/newest 1\.11 first/);
 });

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { idOf } from '../../src/cluster/api/objects.ts';
 import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
-import { afterApplying } from '../../src/cluster/platform/bookkeeping.ts';
+import { afterApplying } from '../../src/cluster/platform/next-inventory.ts';
 import { planPlatform } from '../../src/cluster/platform/plan.ts';
 import { NO_PLATFORM, type PlatformSurvey } from '../../src/cluster/platform/survey.ts';
 import { derive } from '../../src/settings/derive.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { classesToReplace } from '../../src/cluster/platform/storage-classes.ts';
+import { classesToReplace } from '../../src/engine/platform/storage-classes.ts';
 
 const rendered = {
   apiVersion: 'storage.k8s.io/v1',
@@ -16,7 +16,7 @@ test.each([
   { reclaimPolicy: 'Retain' },
   { volumeBindingMode: 'WaitForFirstConsumer' },
   { provisioner: 'example.org/other' },
-])("a release's StorageClass is made again for %j", (change) => {
+])("a release's StorageClass is replaced for %j", (change) => {
   expect(classesToReplace([live], [{ ...rendered, ...change }])).toEqual([live]);
 });
 

@@ -49,7 +49,7 @@ function inspected(installed: Installed, settings = {}, entry = {}) {
   return bareHost(nodeSettings, readings, new Map(files));
 }
 
-/** What the user is told to add. */
+/** The lines that the user must add to the settings. */
 function lines(installed: Installed, settings = {}, entry = {}) {
   const host = inspected(installed, settings, entry);
   return (
@@ -111,7 +111,7 @@ test.each<[string, Installed, object, object?]>([
     onServers({ snapshotter: 'zfs', 'resolv-conf': '/config', selinux: true }),
   ],
   [
-    'ranges, of which a drop-in has the last word',
+    'ranges, where a drop-in overrides config.yaml',
     {
       config: 'cluster-cidr: 10.1.0.0/16\nservice-cidr: 10.2.0.0/16\n',
       dropIns: { 'a.yaml': 'cluster-cidr: 10.3.0.0/16\n' },
@@ -225,12 +225,12 @@ test.each<[string, Installed]>([
   expect(inspected(installed).foreign?.obstacles).toEqual([expect.stringContaining(key)]);
 });
 
-test('a drop-in that adds to a list is none', () => {
+test('a drop-in that adds to a list is no obstacle', () => {
   const installed = { flags: ['--disable=traefik'], dropIns: { 'a.yaml': 'disable+: [servicelb]\n' } };
   expect(inspected(installed).foreign?.obstacles).toEqual([]);
 });
 
-test("the installer's variables go with their token, and the others stay", () => {
+test("the installer's K3S_ variables are removed with their token, and other variables stay", () => {
   const others = "CONTAINERD_LOG_LEVEL='debug'\nHTTPS_PROXY='http://proxy:3128'\n";
   const host = inspected({ variables: `K3S_TOKEN='server-word'\n${others}K3S_URL='https://192.0.2.12:6443'\n` });
   expect([...clearedEnvironment(host)]).toEqual([[environmentOf('control-plane'), { mode: '600', content: others }]]);

@@ -28,7 +28,7 @@ test('a control plane has secrets encryption, and the VIP and every API name in 
   });
 });
 
-test('cluster-init is there for the founding alone, and joining checks the authority', () => {
+test('cluster-init is written for the first start only, and a joining node checks the CA', () => {
   expect(read(filesFor(nodeSettingsFor(), 'found'), JOIN)).toEqual({
     'cluster-init': true,
     token: 'server-word',
@@ -67,7 +67,7 @@ test('a difference names the keys and never their values', () => {
   ]);
 });
 
-test('what a killed first start left behind is settled without a restart', () => {
+test('the files of a killed first start are corrected without a restart', () => {
   expect(differences({}, {}, filesFor(nodeSettingsFor(), 'found'))).toEqual([
     'live: node.json differs in joined',
     'live: 50-homelab-k8s-join.yaml differs in cluster-init, token, server',
@@ -81,11 +81,11 @@ test.each([
   [{ k3s: { config: { 'secrets-encryption': false } } }, 'secrets-encryption'],
   [{ k3s: { config: { 'data-dir': '/mnt/ssd/k3s' } } }, 'data-dir'],
   [{ 'k3s-token': { env: 'TOKEN' } }, 'k3s-token'],
-])('situation 14: %j cannot change', (settings, key) => {
+])('%j cannot change', (settings, key) => {
   expect(differences(settings, {}, filesFor(), { TOKEN: 'another' })).toContain(`immutable: ${key}`);
 });
 
-test('a range edited by hand in config.yaml is put back, not taken for a change of the settings', () => {
+test('a range edited by hand in config.yaml is reverted, and not taken for a change of the settings', () => {
   const files = filesFor();
   files.set(CONFIG, { mode: '600', content: files.get(CONFIG)?.content.replace('10.42', '10.99') ?? '' });
   expect(differences({}, {}, files)).toEqual(['restart: config.yaml differs in cluster-cidr']);

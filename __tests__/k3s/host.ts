@@ -1,4 +1,4 @@
-// What the probe would read on a host, and the real code that makes sense of it.
+// Fake readings of a host, interpreted by the real code.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { stringify } from 'yaml';
@@ -38,7 +38,7 @@ export function links(addresses: Record<string, string[]>) {
   );
 }
 
-/** Of the last node in the settings: the control plane at 192.0.2.11, unless there are workers. */
+/** The settings of the last node that is listed: the control plane at 192.0.2.11, unless there are workers. */
 export function nodeSettingsFor(settings: object = {}, environment = {}) {
   const folder = mkdtempSync(`${tmpdir()}/k3s-`);
   writeFileSync(`${folder}/cluster.yaml`, stringify({ 'control-planes': ['192.0.2.11'], ...settings }));

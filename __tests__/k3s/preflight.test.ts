@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { choresOf } from '../../src/distributions/k3s/chores.ts';
+import { setupTasksOf } from '../../src/distributions/k3s/host-setup.ts';
 import { cautionsOf, preflight } from '../../src/distributions/k3s/preflight.ts';
 import { architectureOf, binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
 import { bareHost, nodeSettingsFor, links } from './host.ts';
@@ -49,7 +49,7 @@ test.each([
   [{ listeners: 'LISTEN 0 4096 [::]:2379 [::]:* users:(("etcd",pid=9,fd=7))' }, /port 2379 is in use by etcd/],
   [{ defaultRoutes: '' }, /no default route/],
   [{ cloudSetup: 'enabled\n' }, /nm-cloud-setup/],
-])('a host with %j is told what to mend', (readings, message) => {
+])('a host with %j is refused with the cause', (readings, message) => {
   expect(failures(readings)).toEqual([expect.stringMatching(message)]);
 });
 
@@ -68,7 +68,7 @@ test("somebody's own config.yaml on an empty host is not overwritten", () => {
 
 test('under enforcing SELinux the policy is installed, or asked for when the host may not download it', () => {
   const rocky = { selinuxEnforcing: '1', osRelease: 'ID="rocky"\nVERSION_ID="8.10"\n' };
-  expect(choresOf(bareHost(nodeSettingsFor(), rocky), [])).toEqual([
+  expect(setupTasksOf(bareHost(nodeSettingsFor(), rocky), [])).toEqual([
     {
       what: 'install k3s-selinux',
       script: expect.stringMatching(/centos\/8\/noarch\ngpgcheck=1[^]*dnf install .*k3s-selinux/),
@@ -79,7 +79,7 @@ test('under enforcing SELinux the policy is installed, or asked for when the hos
 
 test("a firewall is opened for etcd, the kubelet and flannel only to the nodes' subnets", () => {
   const script = (firewall: string, settings = {}) =>
-    choresOf(bareHost(nodeSettingsFor(settings), { firewall }), ['192.0.2.0/24'])[0].script;
+    setupTasksOf(bareHost(nodeSettingsFor(settings), { firewall }), ['192.0.2.0/24'])[0].script;
   expect(script('ufw').split('\n')).toEqual([
     'ufw allow 6443/tcp',
     'ufw allow from 10.42.0.0/16 to any',

@@ -38,6 +38,6 @@ test.each([
   ["k3s's chart is disabled", 'k3s-version: 1.37.1\nk3s: {config: {disable: gateway-api-crd}}', 'v1.36.5+k3s1', routes],
   ['the cluster runs 1.37 already', 'k3s-version: 1.37.1', 'v1.37.0+k3s1', routes],
   ['the cluster stays on 1.36', 'k3s-version: 1.36.5', 'v1.36.4+k3s1', routes],
-])("the Gateway API's CRDs are not at stake when %s", async (_case, settings, running, crd) => {
+])("the Gateway API's CRDs need no consent when %s", async (_case, settings, running, crd) => {
   expect(await lossesOf(settings, running, crd)).toBe('');
 });

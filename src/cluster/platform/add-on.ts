@@ -1,6 +1,6 @@
 import type { Chart } from '../../system/downloads/charts.ts';
 import type { KubernetesApi } from '../api/kubernetes.ts';
-import { referenceTo, type KubeObject, type Metadata, type Reference } from '../api/objects.ts';
+import { idOf, referenceTo, type KubeObject, type Metadata, type Reference } from '../api/objects.ts';
 import { releaseReference } from '../api/releases.ts';
 import { hookId, type Component, type HostNeed } from '../spec.ts';
 
@@ -9,7 +9,7 @@ export interface ReleasePart {
   readonly name: string;
   readonly namespace: string;
   readonly chart: Chart;
-  /** The version is this tool's pin and not the user's, so a release that runs another keeps that. */
+  /** The version is this tool's default and not the user's choice, so an installed release keeps its own version. */
   readonly pinned: boolean;
   readonly values: object;
 }
@@ -29,59 +29,59 @@ export type Part = ReleasePart | ObjectPart | HookPart;
 
 export interface Prerequisite {
   readonly name: string;
-  /** Throws while it is missing. */
+  /** Throws while the prerequisite is missing. */
   readonly check: (api: KubernetesApi) => Promise<void>;
 }
 
 export interface AddOn {
-  /** Also what `confirm` calls it. */
+  /** `confirm` takes this name too. */
   readonly name: string;
-  /** The settings that make it up, its switch first. Once one has been given, going missing does not turn it off. */
+  /** The add-on's settings, the one that turns it off first. Leaving one out later is refused, and removes nothing. */
   readonly keys: readonly string[];
-  /** For one without a chart. */
+  /** The version to report for an add-on without a chart. */
   readonly version?: string;
-  /** Each stage waits for the one before it. */
+  /** The parts of one stage are applied together, after those of the stage before. */
   readonly stages: readonly (readonly Part[])[];
-  /** The add-ons that it waits for, if they are there. All others install alongside it. */
+  /** The add-ons to wait for, if they are enabled. All others are applied in parallel. */
   readonly after?: readonly string[];
-  /** What something other than an add-on brings, and it may need. Awaited before each change to it. */
+  /** Something that no add-on installs, such as k3s's Traefik CRDs. It is awaited before each change. */
   readonly prerequisite?: Prerequisite | undefined;
-  /** Replaces `stages` in a cluster that exists, where they depend on what that cluster supports. */
+  /** Replaces `stages` once the cluster exists, for stages that depend on what the cluster supports. */
   readonly stagesIn?: (api: KubernetesApi) => Promise<AddOn['stages']>;
-  /** For storage: what its StorageClasses name as their provisioner. */
+  /** The provisioner of a storage add-on's StorageClasses. */
   readonly provisioner?: string;
   readonly hostNeeds?: readonly HostNeed[];
   readonly extensions?: readonly string[];
   readonly volumeFolder?: string;
-  /** The distribution's own components that must be off. */
+  /** The distribution's built-in components that must be disabled. */
   readonly replaces?: readonly Component[];
-  /** It may change by one minor version at a time, and in these directions only. */
+  /** The chart may change by only one minor version at a time, in these directions. */
   readonly minorSteps?: 'forwards' | 'both ways';
-  /** Secrets that are hard to come by again, for a cluster that is made afresh. */
+  /** The Secrets to carry through a rebuild of all nodes, because they are hard to get again. */
   readonly preservedSecrets?: (api: KubernetesApi) => Promise<KubeObject[]>;
-  /** Runs whenever the add-ons are applied, also if it needs no change itself. It is repeated until it stops throwing. */
+  /** Runs whenever any add-on is applied, and is retried until it stops throwing. */
   readonly beforeApply?: (api: KubernetesApi) => Promise<void>;
-  /** Runs after each change to it is in place, before its health is awaited. */
+  /** Runs after each change to the add-on, before the wait for its health. */
   readonly afterChange?: (api: KubernetesApi) => Promise<void>;
-  /** Why its settings cannot be applied to this cluster. Asked before the run's first change. */
+  /** The reasons why the settings cannot be applied to this cluster. Called before the run's first change. */
   readonly refusals?: (api: KubernetesApi) => Promise<string[]>;
-  /** Workloads that it is responsible for, although they are in none of its parts. */
+  /** Selects workloads that count for the add-on's health although none of its parts has them. */
   readonly hasWorkload?: (metadata: Metadata) => boolean;
-  /** Throws while it is not doing its job, beyond its workloads being ready. */
+  /** A health check beyond the rollout of the add-on's workloads. */
   readonly assertWorking?: (api: KubernetesApi) => Promise<void>;
-  /** What it should have renewed by now, and has not. */
+  /** What the add-on should have renewed by now, such as certificates. */
   readonly overdue?: (api: KubernetesApi) => Promise<string[]>;
 }
 
-/** Makes an add-on ready to be removed, and may find that its chart's hooks can no longer run. */
+/** Prepares an add-on for removal. Resolves to `skip hooks` if its chart's hooks can no longer run. */
 export type BeforeRemoval = (api: KubernetesApi) => Promise<'skip hooks' | undefined>;
 
-/** Cleans up what the removed parts of an add-on leave behind. It is repeated until it stops throwing. */
+/** Cleans up after an add-on's parts are removed, and is retried until it stops throwing. */
 export type AfterRemoval = (api: KubernetesApi) => Promise<void>;
 
-/** A component of the distribution that the settings turn off, and that may take the user's objects with it. */
+/** A built-in component that the settings disable, which may delete the user's objects too. */
 export interface DisabledComponent {
-  /** The add-on whose name `confirm` must have. */
+  /** The add-on name that `confirm` must have. */
   readonly name: string;
   readonly component?: Component;
   readonly losses: (api: KubernetesApi) => Promise<string[]>;
@@ -89,9 +89,11 @@ export interface DisabledComponent {
 
 export interface PlatformSpec {
   readonly addOns: readonly AddOn[];
-  /** Each add-on setting that is given: true, unless as false or []. */
+  /** The user's own Pulumi program installs the add-ons, so `addOns` is empty. */
+  readonly isExternal?: boolean;
+  /** Every add-on setting that is given, and whether it is on. `false` and `[]` are off. */
   readonly switches: ReadonlyMap<string, boolean>;
-  /** Storage that the distribution brings and that the settings turn off. */
+  /** The distribution's built-in storage that the settings disable. */
   readonly droppedStorage: readonly { readonly name: string; readonly provisioner: string }[];
   readonly disabledComponents: readonly DisabledComponent[];
   readonly defaultStorageClass: string | undefined;
@@ -102,6 +104,7 @@ export interface PlatformSpec {
 }
 
 export const partsOf = ({ stages }: AddOn): Part[] => stages.flat();
+export const idOfPart = (part: Part): string => idOf(referenceOf(part));
 export const isRelease = (part: Part): part is ReleasePart => part.type === 'release';
 
 export function referenceOf(part: Part): Reference {

@@ -1,7 +1,7 @@
 // The status conditions by which controllers say whether a custom resource works.
 import type { Metadata } from '../api/objects.ts';
 
-const LONGEST_QUOTE = 600;
+const MAX_QUOTE_LENGTH = 600;
 
 export interface Condition {
   readonly type: string;
@@ -16,13 +16,13 @@ export interface Reconciled {
   readonly status?: { readonly observedGeneration?: number; readonly conditions?: readonly Condition[] | null };
 }
 
-/** The controller's message may quote the user's data, so it goes below the first line, which alone is published. */
+/** Only an error's first line is published. The controller's message may quote the user's data, so it goes below. */
 export function conditionError(summary: string, { message }: Partial<Condition> = {}): Error {
-  const quote = message?.replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE);
+  const quote = message?.replace(/\s+/g, ' ').trim().slice(0, MAX_QUOTE_LENGTH);
   return new Error(quote ? `${summary}\n  ${quote}` : summary);
 }
 
-/** Throws unless the object's current spec has been reconciled with success. */
+/** Throws unless the object's current spec has been reconciled successfully. */
 export function assertReady(title: string, object: Reconciled | undefined): void {
   if (!object) throw new Error(`${title} does not exist`);
   const { metadata, status } = object;

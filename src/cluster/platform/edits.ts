@@ -1,49 +1,47 @@
-// What has been done by hand to the add-ons' objects. Pulumi sees nothing inside a Helm release.
+// Finds the changes that were made by hand to the add-ons' objects. Pulumi cannot see inside a Helm release.
 import { dirname } from 'node:path/posix';
+import { Readable } from 'node:stream';
+import { groupBy } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { some } from '../../system/text.ts';
 import { ApiError, type KubernetesApi } from '../api/kubernetes.ts';
-import { describeReference, idOf, locator, referenceTo, type KubeObject, type Locate } from '../api/objects.ts';
+import { describeReference, locator, referenceTo, type KubeObject, type Locate } from '../api/objects.ts';
 import { objectsOf, type LiveRelease } from '../api/releases.ts';
-import { referenceOf, type Part } from './add-on.ts';
+import { idOfPart, type Part } from './add-on.ts';
 import { addedFields, covers, differingFields, ownPart, patchFor } from './fields.ts';
 
-/** These are cleared away once they have run. */
-const PASSING_KINDS = ['Job', 'Pod'];
-const AT_ONCE = 8;
+/** Objects of these kinds are deleted once they have run. */
+const SHORT_LIVED_KINDS = ['Job', 'Pod'];
+// A request's time-out runs while it waits for a connection, so hundreds must not be sent at once.
+const CONCURRENCY = 8;
 
 export interface Edit {
   /** A sentence that begins with the object's name. */
   readonly what: string;
-  /** Puts the object back, where that can be done. */
+  /** Missing if the edit cannot be reverted. */
   readonly undo?: () => Promise<unknown>;
   /** The object could not be compared, so there may or may not be an edit. */
   readonly uncertain?: boolean;
 }
 
-/** By the IDs of the parts. */
+/** The result is keyed by the IDs of the parts. */
 export async function findEdits(
   api: KubernetesApi,
   parts: readonly Part[],
   releases: ReadonlyMap<string, LiveRelease>,
 ): Promise<Map<string, Edit[]>> {
   const locate = locator(api);
-  const objectsIn = async (part: Part, id: string): Promise<KubeObject[]> => {
+  const objectsIn = async (part: Part): Promise<[string, KubeObject][]> => {
+    const id = idOfPart(part);
+    if (part.type === 'object') return [[id, part.object]];
     const release = releases.get(id);
-    return part.type === 'object' ? [part.object] : release?.status === 'deployed' ? objectsOf(api, release) : [];
+    return release?.status === 'deployed' ? (await objectsOf(api, release)).map((object) => [id, object]) : [];
   };
-  const ids = parts.map((part) => idOf(referenceOf(part)));
-  const objects = await Promise.all(parts.map((part, index) => objectsIn(part, ids[index] ?? '')));
-  const found = objects.map((list) => list.map((object) => ({ object, edits: [] as Edit[] })));
-
-  // A request's time runs while it waits for a connection, so hundreds must not be sent at once.
-  const queue = found.flat().values();
-  await Promise.all(
-    Array.from({ length: AT_ONCE }, async () => {
-      for (const one of queue) one.edits = await editsOf(api, locate, one.object);
-    }),
-  );
-  return new Map(ids.map((id, index) => [id, found[index]?.flatMap(({ edits }) => edits) ?? []]));
+  const compare = async ([id, object]: [string, KubeObject]): Promise<Edit[]> =>
+    (await editsOf(api, locate, object)).map((edit) => ({ ...edit, id }));
+  const objects = (await Promise.all(parts.map(objectsIn))).flat();
+  const edits = await Readable.from(objects).flatMap(compare, { concurrency: CONCURRENCY }).toArray();
+  return groupBy(edits as (Edit & { id: string })[], ({ id }) => id);
 }
 
 async function editsOf(api: KubernetesApi, locate: Locate, wanted: KubeObject): Promise<Edit[]> {
@@ -53,17 +51,12 @@ async function editsOf(api: KubernetesApi, locate: Locate, wanted: KubeObject): 
     const path = await locate(reference);
     const live = path === undefined ? undefined : await api.find<KubeObject>(path);
     if (path === undefined || !live) {
-      return PASSING_KINDS.includes(wanted.kind)
-        ? []
-        : [{ what: `${name} was deleted`, undo: () => recreate(api, wanted) }];
+      if (SHORT_LIVED_KINDS.includes(wanted.kind)) return [];
+      return [{ what: `${name} was deleted`, undo: () => recreate(api, wanted) }];
     }
-    const added = addedFields(wanted, live);
-    const edits = [
-      ...(await changesTo(api, path, live, ownPart(wanted, live))),
-      ...(added.length > 0
-        ? [{ what: `has gained ${some(added, ', ')}. Remove that, or put it in the settings` }]
-        : []),
-    ];
+    const edits = await changesTo(api, path, live, ownPart(wanted, live));
+    const added = some(addedFields(wanted, live), ', ');
+    if (added) edits.push({ what: `has gained ${added}. Remove that, or put it in the settings` });
     const title = describeReference(referenceTo({ ...wanted, metadata: live.metadata }));
     return edits.map((edit) => ({ ...edit, what: `${title} ${edit.what}` }));
   } catch (error) {
@@ -75,22 +68,21 @@ async function changesTo(api: KubernetesApi, path: string, live: KubeObject, wan
   if (covers(live, wanted)) return [];
   const patch = patchFor(live, wanted);
   try {
-    // Only the API knows that 0.5 and 500m are the same, so it is asked what putting the object back would change.
+    // Only the API knows that 0.5 and 500m are the same, so a dry run shows what reverting would change.
     const fields = differingFields(live, await api.overlay<KubeObject>(path, patch, { dryRun: true }));
-    return fields.length > 0
-      ? [{ what: `differs in ${some(fields, ', ')}`, undo: () => api.overlay(path, patch) }]
-      : [];
+    if (fields.length === 0) return [];
+    return [{ what: `differs in ${some(fields, ', ')}`, undo: () => api.overlay(path, patch) }];
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    // The API's own words, or those of a webhook that it asked, would quote the values.
+    // The message of the API, or of a webhook, may quote secret values.
     // eslint-disable-next-line preserve-caught-error
     if (error.status !== 422) throw new Error(`the Kubernetes API answered ${error.status} to a dry run`);
-    return [{ what: 'differs in a way that cannot be undone in place. Delete it, and `up` makes it anew' }];
+    return [{ what: 'differs in a way that cannot be reverted in place. Delete it, and `up` creates it again' }];
   }
 }
 
 async function recreate(api: KubernetesApi, object: KubeObject): Promise<void> {
-  // Its definition may have been put back only now.
+  // A new locator is needed, since the object's CRD may have been recreated a moment ago.
   const path = await locator(api)(referenceTo(object));
   if (path === undefined) throw new Error(`the cluster does not know the kind ${object.kind}`);
   await api.createIfMissing(dirname(path), object);

@@ -1,15 +1,15 @@
-// The fields of a Kubernetes object: which differ, and who wrote them. It names fields, never values.
+// Compares the fields of Kubernetes objects, and finds out who wrote them. Results name fields, never values.
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, unique } from '../../system/collections.ts';
 import type { KubeObject } from '../api/objects.ts';
 
-/** By the names that they go by in managedFields. Within k3s, Kubernetes' own controllers are all "k3s". */
+/** The field managers that are controllers. In k3s, Kubernetes' own controllers are all named "k3s". */
 const CONTROLLER = /controller|manager|operator|injector|webhook|^k3s$|^kube-(apiserver|vip)/i;
-/** Other kubectl commands, such as apply and rollout, also write fields that nobody chose. */
-const HAND = /^kubectl-(edit|patch|set)$/;
+/** `kubectl apply`, `rollout` and others are left out, because they also write fields that the user did not choose. */
+const MANUAL_EDIT = /^kubectl-(edit|patch|set)$/;
 const WORKLOAD_APIS = ['v1', 'apps/v1', 'batch/v1'];
 
-/** What managedFields says that one writer owns: "f:NAME" is a field, and "k:JSON" the list item with those keys. */
+/** One manager's entry in managedFields. The key "f:NAME" is a field, and "k:JSON" is the list item with those keys. */
 export type Owned = Readonly<Record<string, unknown>>;
 
 function writtenBy(writer: RegExp, { metadata: { managedFields = [] } }: KubeObject): Owned[] {
@@ -20,16 +20,16 @@ function keysIn(step: string): Record<string, unknown> {
   return step.startsWith('k:') ? (JSON.parse(step.slice(2)) as Record<string, unknown>) : {};
 }
 
-/** A manifest may leave out a key that has a default, such as a port's protocol. */
+/** Whether a "k:" step names this item. A manifest may leave out a key that has a default, such as a port's protocol. */
 export function isItem(step: string, item: unknown): boolean {
   const keys = Object.entries(keysIn(step));
   return isRecord(item) && keys.length > 0 && keys.every(([key, value]) => (item[key] ?? value) === value);
 }
 
-/** What is this tool's to keep of an object: no status, no nulls, and no field that a controller has taken over. */
+/** The fields that this tool keeps as they are: no status, no nulls, and none that a controller has taken over. */
 export function ownPart(wanted: KubeObject, live: KubeObject): object {
   const content = withoutNulls({ ...wanted, status: null, metadata: { ...wanted.metadata, namespace: null } });
-  // Longhorn's UI writes as longhorn-manager, which never changes a RecurringJob of its own accord.
+  // Longhorn's UI writes as longhorn-manager, which never changes a RecurringJob by itself.
   if (wanted.kind === 'RecurringJob' && wanted.apiVersion.startsWith('longhorn.io/')) return content as object;
   return writtenBy(CONTROLLER, live).reduce((rest, owned) => without(rest, owned), content) as object;
 }
@@ -57,14 +57,14 @@ function without(value: unknown, owned: Owned, keys: readonly string[] = []): un
   return Object.fromEntries(entries);
 }
 
-const below = (path: string, name: string): string => (path === '' ? name : `${path}.${name}`);
+const childPath = (path: string, name: string): string => (path === '' ? name : `${path}.${name}`);
 
 function byName(list: readonly unknown[]): Map<string, unknown> | undefined {
   const names = list.flatMap((item) => (isRecord(item) && typeof item.name === 'string' ? [item.name] : []));
   return unique(names).length === list.length ? new Map(names.map((name, index) => [name, list[index]])) : undefined;
 }
 
-/** Whether `live` has all that `wanted` says, letter for letter. It may have more, as the API fills defaults in. */
+/** Whether `live` has every value of `wanted`, spelled the same. It may have more, since the API fills in defaults. */
 export function covers(live: unknown, wanted: unknown): boolean {
   if (Array.isArray(wanted)) {
     const items: unknown[] = Array.isArray(live) ? live : [];
@@ -75,23 +75,23 @@ export function covers(live: unknown, wanted: unknown): boolean {
 }
 
 /**
- * The part of `wanted` that a patch must carry. A patch merges ports by their number alone, so one that repeated
- * port 53 for TCP and for UDP would spoil a list that is as it should be.
+ * The smallest patch that makes `live` cover `wanted`. The API merges ports by their number alone, so a patch that
+ * repeated port 53 for TCP and for UDP would break a correct list.
  */
 export function patchFor(live: KubeObject, wanted: object): object {
-  // Other kinds take a list whole, so its items must stay whole.
-  return lacking(live, wanted, WORKLOAD_APIS.includes(live.apiVersion) ? ['containers', 'initContainers'] : []);
+  // In other kinds a patch replaces a whole list, so it must carry every field of every item.
+  return missingFields(live, wanted, WORKLOAD_APIS.includes(live.apiVersion) ? ['containers', 'initContainers'] : []);
 }
 
 /** The items of the lists in `merged` are matched by name. */
-function lacking(live: unknown, wanted: object, merged: readonly string[]): object {
+function missingFields(live: unknown, wanted: object, merged: readonly string[]): object {
   const partOf = (name: string, has: unknown, wants: unknown): unknown => {
-    if (isRecord(wants)) return isRecord(has) ? lacking(has, wants, merged) : wants;
+    if (isRecord(wants)) return isRecord(has) ? missingFields(has, wants, merged) : wants;
     if (!merged.includes(name) || !Array.isArray(has) || !Array.isArray(wants)) return wants;
     const present = byName(has);
     return wants.filter(isRecord).map((item) => {
       const counterpart = present?.get(String(item.name));
-      return counterpart ? { name: item.name, ...lacking(counterpart, item, []) } : item;
+      return counterpart ? { name: item.name, ...missingFields(counterpart, item, []) } : item;
     });
   };
   const entries = Object.entries(wanted).flatMap(([name, wants]): [string, unknown][] => {
@@ -101,7 +101,7 @@ function lacking(live: unknown, wanted: object, merged: readonly string[]): obje
   return Object.fromEntries(entries);
 }
 
-/** Between two versions of an object that both come from the API. */
+/** Both versions of the object must come from the API, so that both have its defaults. */
 export function differingFields(one: KubeObject, other: KubeObject): string[] {
   const content = ({ metadata: { labels, annotations }, ...rest }: KubeObject): object => ({
     ...rest,
@@ -114,7 +114,9 @@ export function differingFields(one: KubeObject, other: KubeObject): string[] {
 function differences(one: unknown, other: unknown, path: string): string[] {
   if (isDeepStrictEqual(one, other)) return [];
   if (isRecord(one) && isRecord(other)) {
-    return Object.keys({ ...one, ...other }).flatMap((name) => differences(one[name], other[name], below(path, name)));
+    return Object.keys({ ...one, ...other }).flatMap((name) =>
+      differences(one[name], other[name], childPath(path, name)),
+    );
   }
   const [these, those] = [one, other].map((list) => (Array.isArray(list) ? byName(list) : undefined));
   if (!these || !those) return [path];
@@ -123,23 +125,22 @@ function differences(one: unknown, other: unknown, path: string): string[] {
   );
 }
 
-/** What kubectl has added beside the wanted fields. Labels and annotations are anybody's to add. */
+/** The fields that were added with kubectl. Labels and annotations do not count, since anybody may add them. */
 export function addedFields(wanted: KubeObject, live: KubeObject): string[] {
   // The API keeps a Secret's stringData as data.
   const content = isRecord(wanted.stringData)
     ? { ...wanted, data: { ...(wanted.data as object | undefined), ...wanted.stringData } }
     : wanted;
-  return unique(
-    writtenBy(HAND, live).flatMap((owned) => beyond(content, { ...owned, 'f:metadata': null, 'f:status': null }, '')),
-  );
+  const edited = writtenBy(MANUAL_EDIT, live).map((owned) => ({ ...owned, 'f:metadata': null, 'f:status': null }));
+  return unique(edited.flatMap((owned) => pathsNotIn(content, owned, '')));
 }
 
-function beyond(wanted: unknown, owned: Owned, path: string): string[] {
+function pathsNotIn(wanted: unknown, owned: Owned, path: string): string[] {
   return Object.entries(owned).flatMap(([step, within]) => {
     if (!isRecord(within) || !/^[fk]:/.test(step)) return [];
     const [value, place] = step.startsWith('f:')
-      ? [isRecord(wanted) ? wanted[step.slice(2)] : undefined, below(path, step.slice(2))]
+      ? [isRecord(wanted) ? wanted[step.slice(2)] : undefined, childPath(path, step.slice(2))]
       : [[wanted].flat().find((item) => isItem(step, item)), `${path}[${Object.values(keysIn(step)).join()}]`];
-    return value === undefined || value === null ? [place] : beyond(value, within, place);
+    return value === undefined || value === null ? [place] : pathsNotIn(value, within, place);
   });
 }

@@ -2,14 +2,14 @@ import { messageOf } from '../../system/errors.ts';
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { idOf, referenceTo } from '../api/objects.ts';
 import { ownerOf } from '../api/releases.ts';
-import { partsOf, referenceOf, type AddOn } from './add-on.ts';
+import { idOfPart, partsOf, type AddOn } from './add-on.ts';
 import { assertRolledOut, listWorkloads } from './workloads.ts';
 
-/** What is wrong with each add-on that is not healthy, by its name. */
+/** The problem of each add-on that is not healthy, keyed by the add-on's name. */
 export async function healthProblemsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Map<string, string>> {
   const workloads = await listWorkloads(api);
-  const troubleOf = async (addOn: AddOn): Promise<[string, string][]> => {
-    const ids = partsOf(addOn).map((part) => idOf(referenceOf(part)));
+  const problemOf = async (addOn: AddOn): Promise<[string, string][]> => {
+    const ids = partsOf(addOn).map(idOfPart);
     const own = workloads.filter(
       ({ kind, metadata }) =>
         addOn.hasWorkload?.(metadata) === true ||
@@ -23,5 +23,5 @@ export async function healthProblemsOf(api: KubernetesApi, addOns: readonly AddO
       return [[addOn.name, messageOf(error)]];
     }
   };
-  return new Map((await Promise.all(addOns.map(troubleOf))).flat());
+  return new Map((await Promise.all(addOns.map(problemOf))).flat());
 }

@@ -1,28 +1,28 @@
-// What this tool has installed, kept in the cluster itself, so that it is known without state and without Pulumi.
+// The list of what this tool has installed. It is kept in the cluster, so reading it needs neither state nor Pulumi.
 import { z } from 'zod';
 import { refuse } from '../../system/errors.ts';
 import type { KubernetesApi } from '../api/kubernetes.ts';
 
 const FORMAT = 1;
 const NAME = 'homelab-k8s-add-ons';
-// A Secret, because a digest of values could help to guess a password among them.
+// The inventory is a Secret, because a digest of Helm values could help to guess a password among them.
 const SECRETS = '/api/v1/namespaces/kube-system/secrets';
 
 const entry = z.object({
   reference: z.object({ apiVersion: z.string(), kind: z.string(), namespace: z.string(), name: z.string() }),
-  /** Of the part as it was last seen working. Missing while it is claimed, but not yet in place. */
+  /** The digest of the part when it last worked. It is missing while a change to the part is unfinished. */
   digest: z.string().optional(),
   /** For a release: its chart's version, the revision that this tool left, and how often it has been repaired. */
   version: z.string().optional(),
   revision: z.number().optional(),
   repairs: z.number().optional(),
-  /** The time-out that it was last applied with, in seconds. To Pulumi, another would be a reason to upgrade it. */
+  /** The time-out in seconds with which a release was last applied. Pulumi would upgrade it for a different one. */
   timeout: z.number().optional(),
 });
 
 const installed = z.object({
   name: z.string(),
-  /** The settings that it was installed with, and the one that turns all of it off. */
+  /** The settings that the add-on was installed with. `switch` is the one that turns the whole add-on off. */
   keys: z.array(z.string()),
   switch: z.string().optional(),
   provisioner: z.string().optional(),

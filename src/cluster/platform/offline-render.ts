@@ -5,7 +5,7 @@ import { REDACTED, type Redactor } from '../../system/redaction.ts';
 import { describeReference, referenceTo, type KubeObject } from '../api/objects.ts';
 import { referenceOf, type Part } from './add-on.ts';
 
-/** A part as text, for `render`. Redacted before it is written, since YAML would respell a secret. */
+/** A part as text, for `render`. It is redacted before it becomes YAML, whose escapes could hide a secret's text. */
 export function renderPartOffline(part: Part, redactor: Redactor): { path: string; content: string } {
   const format = (data: unknown): string => formatKubeYaml(redactor.redactData(data), { lineWidth: 0 });
   if (part.type === 'object') {
@@ -19,15 +19,14 @@ export function renderPartOffline(part: Part, redactor: Redactor): { path: strin
   return { path: describeReference(referenceOf(part)), content };
 }
 
-/** k3s's own charts are given their values as text. */
+/** A HelmChartConfig holds its values as YAML text, which must be parsed to find the secrets. */
 function withoutChartValues(object: KubeObject, redactor: Redactor): KubeObject {
   const { kind, spec } = object;
   if (kind !== 'HelmChartConfig' || !isRecord(spec) || typeof spec.valuesContent !== 'string') return object;
   const values = parseKubeYaml(spec.valuesContent)[0]?.toJS() ?? null;
   const shown = redactor.redactData(redactor.redactPlaces(values));
-  return isDeepStrictEqual(shown, values)
-    ? object
-    : { ...object, spec: { ...spec, valuesContent: formatKubeYaml(shown) } };
+  if (isDeepStrictEqual(shown, values)) return object;
+  return { ...object, spec: { ...spec, valuesContent: formatKubeYaml(shown) } };
 }
 
 function withoutSecretData(object: KubeObject): KubeObject {

@@ -1,4 +1,4 @@
-// What `up` does with the add-ons. Pure, like the plan for the nodes.
+// Plans the changes to the add-ons. Like the planner for the nodes, it is a pure function.
 import semver from 'semver';
 import { notice, type Finding, type Problem } from '../../system/errors.ts';
 import { andList, sha256, some } from '../../system/text.ts';
@@ -9,7 +9,16 @@ import { lossOf, missingConsent } from '../plan/consent.ts';
 import { backupStage } from '../plan/stages.ts';
 import type { Loss, ReportedStep, Stage } from '../plan/step.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isRelease, partsOf, referenceOf, versionOf, type AddOn, type Part, type PlatformSpec } from './add-on.ts';
+import {
+  idOfPart,
+  isRelease,
+  partsOf,
+  referenceOf,
+  versionOf,
+  type AddOn,
+  type Part,
+  type PlatformSpec,
+} from './add-on.ts';
 import type { Edit } from './edits.ts';
 import type { Entry } from './inventory.ts';
 import { missingSettings, removalsOf, type Removal } from './removals.ts';
@@ -18,18 +27,18 @@ import type { PlatformSurvey } from './survey.ts';
 export interface PlannedPart {
   readonly id: string;
   readonly part: Part;
-  /** What the inventory is to say of it once it works. */
+  /** The part's entry in the inventory, once the part works. */
   readonly entry: Entry;
   /** The chart version that last worked. */
   readonly running?: string;
-  /** Why it has to be applied, if it has. */
+  /** Why the part must be applied. Missing if it is up to date. */
   readonly change?: string;
-  /** What was done to its objects by hand. Of a part that changes anyway, none are listed. */
+  /** The changes made by hand to the part's objects. Empty if the part is applied anyway. */
   readonly edits: readonly Edit[];
 }
 
 export interface PlannedAddOn {
-  /** With the chart versions that are to run. */
+  /** The add-on, with the chart versions that are to run. */
   readonly addOn: AddOn;
   readonly parts: readonly PlannedPart[];
   readonly step?: ReportedStep;
@@ -42,13 +51,13 @@ export interface PlatformPlan {
   readonly findings: readonly Finding[];
 }
 
-interface Basis extends PlatformSurvey {
-  /** The inventory's, by ID. */
+interface PlanInput extends PlatformSurvey {
+  /** The inventory's entries, keyed by ID. */
   readonly entries: ReadonlyMap<string, Entry>;
   readonly timeout: number;
 }
 
-/** `nodeLosses` are those of the plan for the nodes, so that one refusal names all that `confirm` must have. */
+/** `nodeLosses` come from the plan for the nodes, so that a single refusal lists all that `confirm` must have. */
 export function planPlatform(
   spec: PlatformSpec,
   survey: PlatformSurvey,
@@ -60,7 +69,7 @@ export function planPlatform(
   );
   const addOns = spec.addOns.map((addOn) => planAddOn(addOn, { ...survey, entries, timeout: spec.timeoutSeconds }));
   const removals = removalsOf(spec, survey);
-  const forbidden = [...missingSettings(spec, survey), ...addOns.flatMap(skippedMinors)];
+  const forbidden = [...missingSettings(spec, survey), ...addOns.flatMap(unsupportedVersionChanges)];
   const losses = [
     ...nodeLosses,
     ...takeOvers(spec, survey),
@@ -69,15 +78,10 @@ export function planPlatform(
   const addOnNames = [...names['add-on'], ...survey.inventory.map(({ name }) => name)];
   const consent = { confirm: spec.confirm, names: { ...names, 'add-on': addOnNames } };
   const findings = spec.addOns.flatMap((addOn, index) => newerPin(addOn, addOns[index]?.addOn ?? addOn));
-  return {
-    refusals: forbidden.length > 0 ? forbidden : missingConsent(losses, consent),
-    removals,
-    addOns,
-    findings,
-  };
+  return { refusals: forbidden.length > 0 ? forbidden : missingConsent(losses, consent), removals, addOns, findings };
 }
 
-/** Objects that a removal deletes can be had back only from etcd's snapshot. */
+/** Only an etcd snapshot can bring back the objects that a removal deletes. */
 export function backupBefore(spec: ClusterSpec, removals: readonly Removal[]): Stage {
   return removals.some(({ loses }) => loses.length > 0) ? backupStage(spec, 'before-removal') : [];
 }
@@ -87,10 +91,10 @@ export function removalStep({ name, whole, references, loses }: Removal): Report
   return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
 }
 
-function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
+function planAddOn(given: AddOn, survey: PlanInput): PlannedAddOn {
   const keepVersion = (part: Part): Part => {
-    const id = idOf(referenceOf(part));
-    const running = survey.entries.get(id)?.version ?? survey.strangers.get(id);
+    const id = idOfPart(part);
+    const running = survey.entries.get(id)?.version ?? survey.unmanaged.get(id);
     return isRelease(part) && part.pinned && running ? { ...part, chart: { ...part.chart, version: running } } : part;
   };
   const stages = survey.stages.get(given.name) ?? given.stages;
@@ -100,17 +104,14 @@ function planAddOn(given: AddOn, survey: Basis): PlannedAddOn {
   if (changes.length === 0) return { addOn, parts };
 
   const isNew = !survey.inventory.some(({ name }) => name === addOn.name);
-  const verb = parts.some(({ id }) => survey.strangers.has(id)) ? 'take-over' : isNew ? 'install' : 'update';
+  const verb = parts.some(({ id }) => survey.unmanaged.has(id)) ? 'take-over' : isNew ? 'install' : 'update';
   const version = versionOf(addOn);
   const reason = verb === 'install' && version ? `version ${version} is not installed` : some(changes);
-  return {
-    addOn,
-    parts,
-    step: { subject: addOn.name, verb, reason, disturbs: verb === 'install' ? 'nothing' : 'add-on' },
-  };
+  const disturbs = verb === 'install' ? 'nothing' : 'add-on';
+  return { addOn, parts, step: { subject: addOn.name, verb, reason, disturbs } };
 }
 
-function planPart(part: Part, { releases, strangers, edits, entries, timeout }: Basis): PlannedPart {
+function planPart(part: Part, { releases, unmanaged, edits, entries, timeout }: PlanInput): PlannedPart {
   const reference = referenceOf(part);
   const id = idOf(reference);
   const known = entries.get(id);
@@ -120,8 +121,8 @@ function planPart(part: Part, { releases, strangers, edits, entries, timeout }: 
   const damage = damageTo(releases.get(id), known);
   const repairs = isRelease(part) ? (known?.repairs ?? 0) + Number(damage !== undefined) : undefined;
   const entry = { reference, digest, version, repairs };
-  const change = strangers.has(id) ? "is somebody else's" : (damage ?? nodeRemoval(entry, known));
-  const running = known?.version ?? strangers.get(id);
+  const change = unmanaged.has(id) ? 'was not installed by this tool' : (damage ?? differenceOf(entry, known));
+  const running = known?.version ?? unmanaged.get(id);
   const timed = isRelease(part) ? { ...entry, timeout: change ? timeout : known?.timeout } : entry;
   const planned = { id, part, entry: timed, running };
   return change
@@ -135,38 +136,33 @@ function damageTo(live: LiveRelease | undefined, known: Entry | undefined): stri
   return `was ${live ? 'changed' : 'uninstalled'} by hand`;
 }
 
-function nodeRemoval({ version = '', digest }: Entry, known: Entry | undefined): string | undefined {
+function differenceOf({ version = '', digest }: Entry, known: Entry | undefined): string | undefined {
   if (!known) return 'is new';
   if (known.digest === undefined) return 'is unfinished';
   if (known.digest === digest) return undefined;
   return (known.version ?? version) === version ? 'differs' : `goes from ${known.version ?? ''} to ${version}`;
 }
 
-function takeOvers(spec: PlatformSpec, { strangers }: PlatformSurvey): Loss[] {
+function takeOvers(spec: PlatformSpec, { unmanaged }: PlatformSurvey): Loss[] {
   return spec.addOns.flatMap((addOn) => {
-    const theirs = partsOf(addOn)
-      .map(referenceOf)
-      .filter((reference) => strangers.has(idOf(reference)));
-    const message = `would take over and overwrite what this tool did not install: ${andList(theirs.map(describeReference))}.`;
-    return theirs.length > 0 ? [{ kind: 'add-on', subject: addOn.name, message }] : [];
+    const references = partsOf(addOn).flatMap((part) => (unmanaged.has(idOfPart(part)) ? referenceOf(part) : []));
+    const message = `would take over and overwrite what this tool did not install: ${andList(references.map(describeReference))}.`;
+    return references.length > 0 ? [{ kind: 'add-on', subject: addOn.name, message }] : [];
   });
 }
 
-function skippedMinors({ addOn, parts }: PlannedAddOn): Problem[] {
+function unsupportedVersionChanges({ addOn: { name, minorSteps }, parts }: PlannedAddOn): Problem[] {
   return parts.flatMap(({ entry: { version }, running }) => {
     const [from, to] = [semver.parse(running), semver.parse(version)];
-    if (!addOn.minorSteps || !from || !to) return [];
+    if (!minorSteps || !from || !to) return [];
     const distance = to.major === from.major ? to.minor - from.minor : (to.major - from.major) * Infinity;
-    const refusal = (message: string): Problem[] => [
-      { subject: addOn.name, message: `runs ${from.raw}, and ${message}` },
-    ];
-    if (addOn.minorSteps === 'forwards' && semver.lt(to, from)) {
+    const refusal = (message: string): Problem => ({ subject: name, message: `runs ${from.raw}, and ${message}` });
+    if (minorSteps === 'forwards' && semver.lt(to, from)) {
       return refusal(`cannot go back to ${to.raw}. Ask for ${from.raw} or later.`);
     }
-    const between = `${from.major}.${from.minor + Math.sign(distance)}`;
-    return Math.abs(distance) > 1
-      ? refusal(`${to.raw} would skip a minor version. Go to the newest ${between} first.`)
-      : [];
+    if (Math.abs(distance) <= 1) return [];
+    const next = `${from.major}.${from.minor + Math.sign(distance)}`;
+    return refusal(`${to.raw} would skip a minor version. Go to the newest ${next} first.`);
   });
 }
 

@@ -1,13 +1,16 @@
-// Nothing is lost without consent, and absent is not off.
+// Which add-ons and parts are to be removed, and what data would be lost with them.
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { describeReference, idOf, type Reference } from '../api/objects.ts';
+import { lossOf } from '../plan/consent.ts';
 import { ABSENT_IS_NOT_OFF } from '../plan/hints.ts';
-import { partsOf, referenceOf, typeOf, type PlatformSpec } from './add-on.ts';
+import type { Loss } from '../plan/step.ts';
+import { controlPlanesOf, holdsData, type Survey } from '../surveyed.ts';
+import { idOfPart, partsOf, typeOf, type PlatformSpec } from './add-on.ts';
 import type { Installed } from './inventory.ts';
-import type { PlatformSurvey, Valuable } from './survey.ts';
+import type { DataObject, PlatformSurvey } from './survey.ts';
 
-const VALUABLE_KINDS = [
+export const DATA_KINDS = [
   'Namespace',
   'PersistentVolumeClaim',
   'PersistentVolume',
@@ -17,15 +20,20 @@ const VALUABLE_KINDS = [
 
 export interface Removal {
   readonly name: string;
-  /** The add-on itself goes, and not only some of its parts. */
+  /** The whole add-on is removed, and not only some of its parts. */
   readonly whole: boolean;
-  /** In the order in which to remove them: the last installed first. */
+  /** The parts to remove, the last installed first. */
   readonly references: readonly Reference[];
   readonly loses: readonly string[];
 }
 
-export function missingSettings({ switches }: PlatformSpec, { inventory }: PlatformSurvey): Problem[] {
-  // Of longhorn and longhorn.backups, naming the first says it all.
+/** Refuses a setting that an installed add-on was given and that is now absent. Only `false` or `[]` removes. */
+export function missingSettings({ switches, isExternal }: PlatformSpec, { inventory }: PlatformSurvey): Problem[] {
+  if (isExternal) {
+    const message = 'was installed by `up`, so a Pulumi program cannot manage the add-ons. Remove it with `up` first.';
+    return inventory.map(({ name }) => ({ subject: name, message }));
+  }
+  // When `longhorn` is missing, `longhorn.backups` is not reported too.
   const isMissing = (key: string, main: string): boolean =>
     !switches.has(key) && (key === main || !key.includes('.') || switches.has(key.split('.')[0] ?? ''));
   const missing = inventory.flatMap(({ name, keys, switch: main = '' }) =>
@@ -38,8 +46,8 @@ export function missingSettings({ switches }: PlatformSpec, { inventory }: Platf
 }
 
 export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[] {
-  const wanted = new Set(spec.addOns.flatMap(partsOf).map((part) => idOf(referenceOf(part))));
-  // What the distribution brought is in no inventory, and losing it needs consent all the same.
+  const wanted = new Set(spec.addOns.flatMap(partsOf).map(idOfPart));
+  // The distribution's built-in components are not in the inventory, but losing them needs consent too.
   const storage = spec.droppedStorage.filter(({ provisioner }) =>
     survey.storageClasses.some((found) => found.isPackaged && found.provisioner === provisioner),
   );
@@ -48,7 +56,7 @@ export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[
     .filter(({ name }) => !survey.inventory.some((installed) => installed.name === name))
     .map((dropped): Installed => ({ ...dropped, keys: [], entries: [] }));
 
-  // What was installed last may use what came before it.
+  // An add-on may depend on those that were installed before it, so it is removed first.
   return [...survey.inventory, ...builtIn].toReversed().flatMap((installed) => {
     const whole = !spec.addOns.some(({ name }) => name === installed.name);
     const references = installed.entries
@@ -65,7 +73,7 @@ export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[
 }
 
 function lossesOf(
-  { storageClasses, valuables }: PlatformSurvey,
+  { storageClasses, dataObjects }: PlatformSurvey,
   references: readonly Reference[],
   provisioner?: string,
 ): string[] {
@@ -78,24 +86,44 @@ function lossesOf(
   const ids = references.map(idOf);
   const namespaces = [
     ...named('Namespace'),
-    ...valuables.filter((found) => found.kind === 'Namespace' && goes(found)).map(({ name }) => name),
+    ...dataObjects.filter((found) => found.kind === 'Namespace' && isDeletedToo(found)).map(({ name }) => name),
   ];
 
-  function goes({ goesWith, owners, namespace }: Valuable): boolean {
-    // Which objects a release holds is not known here, so any owner in its namespace may be one of them.
-    const takesAlong = (reference: Reference): boolean =>
+  function isDeletedToo({ releaseId, owners, namespace }: DataObject): boolean {
+    // A release's objects are not known here, so any owner in the release's namespace may be one of them.
+    const mayBeOwner = (reference: Reference): boolean =>
       reference.namespace === namespace &&
       (typeOf(reference) === 'release' || owners?.includes(`${reference.kind}/${reference.name}`) === true);
-    return (goesWith !== undefined && ids.includes(goesWith)) || (owners !== undefined && references.some(takesAlong));
+    return (
+      (releaseId !== undefined && ids.includes(releaseId)) || (owners !== undefined && references.some(mayBeOwner))
+    );
   }
-  const isStranded = ({ kind, namespace, storageClass = '' }: Valuable): boolean =>
+  const losesItsStorage = ({ kind, namespace, storageClass = '' }: DataObject): boolean =>
     kind === 'PersistentVolumeClaim' && (classes.includes(storageClass) || namespaces.includes(namespace));
 
   return unique([
     ...(provisioner === undefined ? [] : [`the storage that ${provisioner} provides`]),
-    ...references.filter(({ kind }) => VALUABLE_KINDS.includes(kind)).map(describeReference),
-    ...valuables
-      .filter((found) => isStranded(found) || goes(found))
+    ...references.filter(({ kind }) => DATA_KINDS.includes(kind)).map(describeReference),
+    ...dataObjects
+      .filter((found) => losesItsStorage(found) || isDeletedToo(found))
       .map((found) => describeReference({ ...found, apiVersion: '' })),
   ]);
+}
+
+/** While the API is down, k3s starts with its new configuration and deletes what that disables before it can be listed. */
+export function lossesWhileApiIsDown({ droppedStorage, disabledComponents }: PlatformSpec, survey: Survey): Loss[] {
+  const controlPlanes = controlPlanesOf(survey).filter(holdsData);
+  if (survey.live || controlPlanes.length === 0) return [];
+  // A control plane on which the component is already disabled has deleted it for the whole cluster.
+  const isNewlyDisabled = (component: string): boolean =>
+    controlPlanes.every(({ differences }) => differences.some(({ disables }) => disables?.includes(component)));
+
+  const storage = droppedStorage.map(({ name }) => ({ name, component: 'local-storage' }));
+  return [...storage, ...disabledComponents].flatMap(({ name, component }) => {
+    if (!component || !isNewlyDisabled(component)) return [];
+    return lossOf('add-on', name, [
+      `k3s's ${component} and whatever depends on it, which cannot be listed or backed up while the API is down.`,
+      'To have both, first run `up` with it still turned on.',
+    ]);
+  });
 }

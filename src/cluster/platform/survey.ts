@@ -1,57 +1,57 @@
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { exists, idOf, type Metadata } from '../api/objects.ts';
 import { chartVersionOf, listReleases, ownerOf, type LiveRelease } from '../api/releases.ts';
-import { isRelease, partsOf, referenceOf, type AddOn, type PlatformSpec } from './add-on.ts';
+import { idOfPart, partsOf, referenceOf, type Part, type AddOn, type PlatformSpec } from './add-on.ts';
 import { findEdits, type Edit } from './edits.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
 export const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
-/** On each object that k3s deploys: the name of its manifest. */
+/** k3s puts the name of the manifest on each object that it deploys. */
 export const K3S_MANIFEST_ANNOTATION = 'objectset.rio.cattle.io/owner-name';
 
 export interface StorageClass {
   readonly name: string;
   readonly provisioner: string;
   readonly isDefault: boolean;
-  /** k3s deployed it as its own local storage. */
+  /** The class belongs to k3s's built-in local storage. */
   readonly isPackaged?: boolean;
 }
 
-/** An object whose deletion takes data with it. */
-export interface Valuable {
+/** An object whose deletion also deletes the user's data. */
+export interface DataObject {
   readonly kind: 'PersistentVolumeClaim' | 'Namespace' | 'CustomResourceDefinition';
   readonly namespace: string;
   readonly name: string;
   readonly storageClass?: string;
-  /** The ID of the release whose removal would delete it. */
-  readonly goesWith?: string;
-  /** Each as KIND/NAME, if it has any. Kubernetes deletes it along with them. */
+  /** The ID of the release whose removal would delete the object. */
+  readonly releaseId?: string;
+  /** A claim's owners, each as KIND/NAME. Kubernetes deletes the claim along with them. */
   readonly owners?: readonly string[];
 }
 
 export interface PlatformSurvey {
   readonly inventory: Inventory;
-  /** By ID. */
+  /** This map and the next two are keyed by the IDs of parts. */
   readonly releases: ReadonlyMap<string, LiveRelease>;
-  /** Wanted parts that are in the cluster and not in the inventory, by ID, with the chart's version for a release. */
-  readonly strangers: ReadonlyMap<string, string | undefined>;
-  /** To the wanted parts that are in the inventory, by ID. */
+  /** The wanted parts that are in the cluster but not in the inventory. For a release, the value is its chart's version. */
+  readonly unmanaged: ReadonlyMap<string, string | undefined>;
+  /** The changes made by hand to the wanted parts that are in the inventory. */
   readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly storageClasses: readonly StorageClass[];
-  readonly valuables: readonly Valuable[];
-  /** Of the add-ons whose stages depend on the cluster, by name. */
+  readonly dataObjects: readonly DataObject[];
+  /** The result of each add-on's `stagesIn`, keyed by the add-on's name. */
   readonly stages: ReadonlyMap<string, AddOn['stages']>;
-  /** What would be deleted along with the disabled components, by their add-ons' names. */
+  /** What the disabled components would delete, keyed by their add-ons' names. */
   readonly componentLosses: ReadonlyMap<string, readonly string[]>;
 }
 
 export const NO_PLATFORM: PlatformSurvey = {
   inventory: [],
   releases: new Map(),
-  strangers: new Map(),
+  unmanaged: new Map(),
   edits: new Map(),
   storageClasses: [],
-  valuables: [],
+  dataObjects: [],
   stages: new Map(),
   componentLosses: new Map(),
 };
@@ -64,33 +64,29 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
     return { ...NO_PLATFORM, componentLosses };
   }
 
-  const [releases, storageClasses, valuables] = await Promise.all([
+  const [releases, storageClasses, dataObjects] = await Promise.all([
     listReleases(api),
     listStorageClasses(api),
-    listValuables(api),
+    listDataObjects(api),
   ]);
-  const ours = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
-  const strangers = new Map<string, string | undefined>();
-
   const stages = new Map<string, AddOn['stages']>();
   for (const { name, stagesIn } of spec.addOns) if (stagesIn) stages.set(name, await stagesIn(api));
   const wanted = spec.addOns.flatMap((addOn) => stages.get(addOn.name)?.flat() ?? partsOf(addOn));
-  const unclaimed = wanted.filter((part) => !ours.has(idOf(referenceOf(part))));
-  await Promise.all(
-    unclaimed.map(async (part) => {
-      const reference = referenceOf(part);
-      const release = isRelease(part) ? releases.get(idOf(reference)) : undefined;
-      if (release && release.status !== 'uninstalled') {
-        strangers.set(idOf(reference), await chartVersionOf(api, release));
-      }
-      // A Namespace is shared ground, which this tool itself makes for a chart or a Secret.
-      const isOwnable = part.type === 'object' && reference.kind !== 'Namespace';
-      if (isOwnable && (await exists(api, reference))) strangers.set(idOf(reference), undefined);
-    }),
-  );
-  const claimed = wanted.filter((part) => !unclaimed.includes(part));
-  const edits = await findEdits(api, claimed, releases);
-  return { inventory, releases, strangers, edits, storageClasses, valuables, stages, componentLosses };
+
+  const listed = new Set(inventory.flatMap(({ entries }) => entries.map(({ reference }) => idOf(reference))));
+  const managed = wanted.filter((part) => listed.has(idOfPart(part)));
+  const unmanaged = new Map<string, string | undefined>();
+  const checkIfPresent = async (part: Part): Promise<void> => {
+    const id = idOfPart(part);
+    const release = releases.get(id);
+    if (release && release.status !== 'uninstalled') unmanaged.set(id, await chartVersionOf(api, release));
+    // A Namespace has no owner: this tool itself creates one for a chart or a Secret.
+    const isOwnable = part.type === 'object' && part.object.kind !== 'Namespace';
+    if (isOwnable && (await exists(api, referenceOf(part)))) unmanaged.set(id, undefined);
+  };
+  await Promise.all(wanted.filter((part) => !managed.includes(part)).map(checkIfPresent));
+  const edits = await findEdits(api, managed, releases);
+  return { inventory, releases, unmanaged, edits, storageClasses, dataObjects, stages, componentLosses };
 }
 
 export async function listStorageClasses(api: KubernetesApi): Promise<StorageClass[]> {
@@ -105,31 +101,26 @@ export async function listStorageClasses(api: KubernetesApi): Promise<StorageCla
   }));
 }
 
-async function listValuables(api: KubernetesApi): Promise<Valuable[]> {
+async function listDataObjects(api: KubernetesApi): Promise<DataObject[]> {
   const [claims, namespaces, definitions] = await Promise.all([
     api.get<{ items: { metadata: Metadata; spec: { storageClassName?: string } }[] }>('/api/v1/persistentvolumeclaims'),
     api.listMetadata('/api/v1/namespaces'),
     api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
   ]);
-  const valuable = (kind: Valuable['kind'], metadata: Metadata): Valuable => {
-    const owner = metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : ownerOf(metadata);
-    // A pod's own claim is scratch space.
-    const owners = metadata.ownerReferences
-      ?.filter((one) => one.kind !== 'Pod')
-      .map((one) => `${one.kind}/${one.name}`);
-    const place = { kind, namespace: metadata.namespace ?? 'default', name: metadata.name };
-    return {
-      ...place,
-      goesWith: owner && idOf(owner),
-      owners: owners?.length && kind === 'PersistentVolumeClaim' ? owners : undefined,
-    };
+  const dataObject = (kind: DataObject['kind'], metadata: Metadata): DataObject => {
+    const { namespace = 'default', name, annotations, ownerReferences = [] } = metadata;
+    const release = annotations?.['helm.sh/resource-policy'] === 'keep' ? undefined : ownerOf(metadata);
+    // A claim that a pod owns is only scratch space.
+    const names = ownerReferences.filter((one) => one.kind !== 'Pod').map((one) => `${one.kind}/${one.name}`);
+    const owners = names.length > 0 && kind === 'PersistentVolumeClaim' ? names : undefined;
+    return { kind, namespace, name, releaseId: release && idOf(release), owners };
   };
   return [
     ...claims.items.map(({ metadata, spec }) => ({
-      ...valuable('PersistentVolumeClaim', metadata),
+      ...dataObject('PersistentVolumeClaim', metadata),
       storageClass: spec.storageClassName,
     })),
-    ...namespaces.map((metadata) => valuable('Namespace', metadata)),
-    ...definitions.map((metadata) => valuable('CustomResourceDefinition', metadata)),
+    ...namespaces.map((metadata) => dataObject('Namespace', metadata)),
+    ...definitions.map((metadata) => dataObject('CustomResourceDefinition', metadata)),
   ];
 }

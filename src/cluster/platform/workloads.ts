@@ -1,4 +1,4 @@
-// Whether a Deployment, DaemonSet or StatefulSet has rolled out, and which pod holds it up if it has not.
+// Checks that a Deployment, DaemonSet or StatefulSet has rolled out, and names the pod that blocks the rollout.
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { listNodes } from '../api/nodes.ts';
 import type { Metadata } from '../api/objects.ts';
@@ -45,7 +45,7 @@ export async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
   return (await Promise.all(lists)).flat();
 }
 
-/** For a workload that a controller makes, and that may not exist yet. */
+/** Suits a workload that a controller creates, and that may not exist yet. */
 export async function assertWorkloadReady(
   api: KubernetesApi,
   { kind, namespace, name }: { kind: Workload['kind']; namespace: string; name: string },
@@ -56,10 +56,10 @@ export async function assertWorkloadReady(
 }
 
 /** How many pods are not ready, and how many have yet to be replaced by the rollout. */
-function shortfallOf({ kind, spec, status }: Workload): { unready: number; outdated: number } {
+function pendingPods({ kind, spec, status }: Workload): { unready: number; outdated: number } {
   const wanted = spec.replicas ?? status.desiredNumberScheduled ?? 0;
   const { type, rollingUpdate } = spec.updateStrategy ?? {};
-  // A Deployment's old pods run beside its new ones. A StatefulSet keeps those below its partition as they are.
+  // A Deployment's old pods run beside its new ones. A StatefulSet does not update the pods below its partition.
   const toUpdate =
     kind === 'Deployment' ? Math.max(wanted, status.replicas ?? 0) : wanted - (rollingUpdate?.partition ?? 0);
   return {
@@ -74,35 +74,29 @@ export async function assertRolledOut(api: KubernetesApi, workload: Workload): P
   const { namespace = '', name } = metadata;
   const title = `${kind} ${namespace}/${name}`;
   if ((status.observedGeneration ?? 0) < metadata.generation) throw new Error(`${title} has not begun its rollout`);
-  const { unready, outdated } = shortfallOf(workload);
+  const { unready, outdated } = pendingPods(workload);
   if (unready <= 0 && outdated <= 0) return;
 
   const selector = Object.entries(spec.selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
-  const [{ items: pods }, nodes] = await Promise.all([
-    api.get<{ items: Pod[] }>(
-      `/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`,
-    ),
-    listNodes(api),
-  ]);
+  const path = `/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`;
+  const [{ items: pods }, nodes] = await Promise.all([api.get<{ items: Pod[] }>(path), listNodes(api)]);
   const isOnDeadNode = (pod: Pod): boolean => nodes.some((node) => node.name === pod.spec.nodeName && node.silent);
+  const isReady = ({ status: { conditions = [] } }: Pod): boolean =>
+    conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
   const isTerminating = (pod: Pod): boolean => pod.metadata.deletionTimestamp !== undefined;
-  const culprit = pods.find((pod) => !isReady(pod) && !isTerminating(pod) && !isOnDeadNode(pod));
-  if (culprit) {
-    const { containerStatuses = [], phase } = culprit.status;
+  const blocking = pods.find((pod) => !isReady(pod) && !isTerminating(pod) && !isOnDeadNode(pod));
+  if (blocking) {
+    const { containerStatuses = [], phase } = blocking.status;
     const state = containerStatuses.find(({ state }) => state.waiting)?.state.waiting?.reason ?? phase;
-    const what = `the pod ${namespace}/${culprit.metadata.name} is not ready (${state})`;
-    throw new Error([what, ...(await lastEvents(api, namespace, culprit.metadata.name))].join('\n'));
+    const what = `the pod ${namespace}/${blocking.metadata.name} is not ready (${state})`;
+    throw new Error([what, ...(await lastEvents(api, namespace, blocking.metadata.name))].join('\n'));
   }
 
   // Only a Deployment replaces a pod that is still terminating.
-  const excused = pods.filter((pod) => isOnDeadNode(pod) && !(kind === 'Deployment' && isTerminating(pod))).length;
-  if (Math.max(unready, outdated) <= excused) return;
-  const what = unready > excused ? `${title} lacks pods` : `${title} has not finished its rollout`;
+  const onDeadNodes = pods.filter((pod) => isOnDeadNode(pod) && !(kind === 'Deployment' && isTerminating(pod))).length;
+  if (Math.max(unready, outdated) <= onDeadNodes) return;
+  const what = unready > onDeadNodes ? `${title} lacks pods` : `${title} has not finished its rollout`;
   throw new Error([what, ...(await lastEvents(api, namespace, name))].join('\n'));
-}
-
-function isReady({ status: { conditions = [] } }: Pod): boolean {
-  return conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
 }
 
 async function lastEvents(api: KubernetesApi, namespace: string, name: string): Promise<string[]> {

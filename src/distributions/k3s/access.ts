@@ -11,13 +11,10 @@ import { authorityHash, bootstrapKey } from './tokens.ts';
 
 const ETCD_PORT = 2379;
 
-export interface Route {
-  readonly nodeIp: string;
-  readonly dial: (port: number) => ReturnType<TlsTarget['dial']>;
-}
+export type Dial = (port: number) => ReturnType<TlsTarget['dial']>;
 
 /** Clients for one server's API and etcd, with the credentials that k3s keeps on it. */
-export function accessFrom(readings: CredentialReadings, { nodeIp, dial }: Route, run: Run): ControlPlaneAccess {
+export function accessFrom(readings: CredentialReadings, nodeIp: string, dial: Dial, run: Run): ControlPlaneAccess {
   const admin = adminIn(readings.kubeconfig);
   if (!admin) throw new Error(`k3s has not written ${KUBECONFIG}`);
 
@@ -25,12 +22,13 @@ export function accessFrom(readings: CredentialReadings, { nodeIp, dial }: Route
   const etcdCredentials = { ca: readings.etcdCa, cert: readings.etcdCert, key: readings.etcdKey };
   run.redactor.add(credentials.key);
   run.redactor.add(etcdCredentials.key);
+  const nodeNameOf = (member: string): string => member.replace(/-[0-9a-f]{8}$/, '');
   const etcd = etcdAt(run, { host: nodeIp, credentials: etcdCredentials, dial: () => dial(ETCD_PORT) }, nodeNameOf);
   return {
     credentials,
     dial: () => dial(API_PORT),
     authority: authorityHash(readings.authority),
-    api: new KubernetesApi({ host: nodeIp, credentials, dial: () => dial(API_PORT) }),
+    api: new KubernetesApi({ host: nodeIp, credentials, dial: () => dial(API_PORT) }, run.signal),
     etcd,
     async assertUnlocks({ token = '' }) {
       if (await etcd.has(bootstrapKey(token))) return;
@@ -40,8 +38,4 @@ export function accessFrom(readings: CredentialReadings, { nodeIp, dial }: Route
       );
     },
   };
-}
-
-function nodeNameOf(memberName: string): string {
-  return memberName.replace(/-[0-9a-f]{8}$/, '');
 }

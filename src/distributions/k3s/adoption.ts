@@ -1,23 +1,23 @@
-// What must be true of the settings before a node of another installer can be adopted as it is.
+// Checks whether a node of another installer can be adopted, and lists what the settings must add to match it.
 import { stringify } from 'yaml';
 import type { Difference, FixedSettings, Foreign } from '../../cluster/distribution.ts';
 import { API_PORT, type Role } from '../../cluster/spec.ts';
 import { canonical } from '../../system/address.ts';
 import { switched } from '../../system/fields.ts';
+import { isTrue } from './config-values.ts';
 import type { Inspection } from './inspection.ts';
-import { OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS } from './keys.ts';
+import { OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, words } from './keys.ts';
 import { flagsIn, liveFlags, overriddenFlags, replacedFlags, withoutK3sVariables } from './live-flags.ts';
 import { CONFIG, DROP_INS, environmentOf, KUBECONFIG, REGISTRIES } from './paths.ts';
 import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 
-/** Owned keys that this tool has its own way of giving. */
-const TAKEN_OVER = [
-  ...['token', 'token-file', 'agent-token', 'agent-token-file', 'server', 'cluster-init', 'node-name', 'node-label'],
-  ...['node-taint', 'node-ip', 'flannel-iface', 'tls-san', 'cluster-cidr', 'service-cidr'],
-];
+/** The keys of OWNED_KEYS that do not block an adoption, because this tool sets them from its own settings. */
+const TAKEN_OVER = words(`
+  token token-file agent-token agent-token-file server cluster-init node-name node-label node-taint node-ip
+  flannel-iface tls-san cluster-cidr service-cidr`);
 
-/** Owned keys that change nothing while they have these values. */
+/** The keys of OWNED_KEYS that have no effect while they have these values. */
 const DEFAULTS: Readonly<Record<string, string>> = {
   config: CONFIG,
   'write-kubeconfig': KUBECONFIG,
@@ -25,7 +25,7 @@ const DEFAULTS: Readonly<Record<string, string>> = {
   'https-listen-port': String(API_PORT),
 };
 
-/** Keys whose value is one node's, and must not reach the others. */
+/** The keys whose value belongs to one node. */
 const PER_NODE = /^node-|(advertise|bind)-address$/;
 
 export function foreignOf({ files, readings }: Probe, role: Role): Foreign {
@@ -50,7 +50,7 @@ export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSetti
     'pod-cidr': flags['cluster-cidr']?.join(',') ?? '10.42.0.0/16',
     'service-cidr': flags['service-cidr']?.join(',') ?? '10.43.0.0/16',
     ...(backend === 'none' ? { cni: 'none' } : { cni: 'flannel', 'flannel-backend': backend }),
-    'secrets-encryption': String(/^(true|t|1)$/i.test(flags['secrets-encryption']?.at(-1) ?? '')),
+    'secrets-encryption': String(isTrue(flags['secrets-encryption']?.at(-1) ?? '')),
   };
   const dataDir = (flags['data-dir']?.at(-1) ?? readings.dataDir).replace(/\/+$/, '');
   return { 'data-dir': dataDir, ...(role === 'control-plane' && ofServers) };
@@ -61,32 +61,29 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
   const { nodeSettings, files, network, installedAs: role = nodeSettings.node.role } = inspection;
   const live = replacedFlags(files, role);
   const wanted = flagsIn(config);
-  // An agent makes no use of a server's keys, and the settings would refuse them for it.
+  // An agent ignores a server's keys, and the settings would refuse them for a worker.
   const isIgnored = (key: string): boolean => role === 'worker' && [...SERVER_ONLY_KEYS, 'tls-san'].includes(key);
   const lacking = (key: string): string[] =>
     (isIgnored(key) ? [] : (live[key] ?? []))
       .map((value) => (['tls-san', 'node-ip'].includes(key) ? canonical(value) : value))
       .filter((value) => !wanted[key]?.includes(value));
 
-  const misfits = misfitsOf(inspection.fixed ?? {}, fixed);
-  const isOwnSetting = ([key]: readonly [string, unknown]): boolean =>
-    ['pod-cidr', 'service-cidr', 'cni'].includes(key);
+  const mismatches = mismatchesOf(inspection.fixed ?? {}, fixed);
+  const isTopLevel = ([key]: [string, string]): boolean => ['pod-cidr', 'service-cidr', 'cni'].includes(key);
   const names = lacking('tls-san').filter((name) => !network.addresses.some(({ ip }) => ip === name));
   const passedOn = Object.keys(live)
     .filter((key) => !OWNED_KEYS.has(key) && !(key in fixed) && key !== 'flannel-backend' && lacking(key).length > 0)
-    .map((key) => [key, shown(key, lacking(key))] as const);
+    .map((key) => [key, withoutSecrets(key, lacking(key))] as const);
   const k3sKeys = [
-    ...misfits.filter((entry) => !isOwnSetting(entry)),
+    ...mismatches.filter((entry) => !isTopLevel(entry)),
     ...passedOn.filter(([key]) => !PER_NODE.test(key)),
   ];
   const nodeKeys = passedOn.filter(([key]) => PER_NODE.test(key));
 
   const settings = {
-    ...Object.fromEntries(misfits.filter(isOwnSetting)),
+    ...Object.fromEntries(mismatches.filter(isTopLevel)),
     ...(names.length > 0 && { 'api-names': [...nodeSettings.cluster.apiNames, ...names] }),
-    ...(k3sKeys.length > 0 && {
-      k3s: { [role === 'worker' ? 'workers' : 'control-planes']: Object.fromEntries(k3sKeys) },
-    }),
+    ...(k3sKeys.length > 0 && { k3s: { [`${role}s`]: Object.fromEntries(k3sKeys) } }),
   };
   const [[nodeIp], [link]] = [lacking('node-ip'), lacking('flannel-iface')];
   const entry = {
@@ -101,7 +98,7 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
   return lines.length > 0 ? [{ what: lines.join('\n'), effect: 'unstated' }] : [];
 }
 
-function misfitsOf(found: FixedSettings, fixed: FixedSettings): [string, string][] {
+function mismatchesOf(found: FixedSettings, fixed: FixedSettings): [string, string][] {
   const given: FixedSettings = { ...('cni' in fixed && { 'flannel-backend': 'vxlan' }), ...fixed };
   // Any pod network but flannel looks the same to k3s.
   return Object.entries(found).filter(
@@ -110,7 +107,7 @@ function misfitsOf(found: FixedSettings, fixed: FixedSettings): [string, string]
   );
 }
 
-function shown(key: string, values: readonly string[]): unknown {
+function withoutSecrets(key: string, values: readonly string[]): unknown {
   if (SECRET_KEYS.includes(key)) return { env: key.toUpperCase().replaceAll('-', '_') };
   const safe = values.map((value) =>
     value.replace(/(secret|password|token)=.*/is, '$1=…').replace(/:\/\/.*@/s, '://…@'),

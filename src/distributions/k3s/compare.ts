@@ -1,4 +1,4 @@
-// How a node departs from what it is to be, and what closing each gap takes.
+// Compares a node with its settings, and says what it takes to apply each difference.
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Assignment, Difference, FixedSettings, Secrets } from '../../cluster/distribution.ts';
@@ -12,23 +12,19 @@ import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
 import { fixedSettings, renderFiles, type NodeFiles } from './render.ts';
 
-// k3s renews a certificate as it starts, once it has under 120 days left, so by this time a restart is sure to.
+// k3s renews a certificate at startup once it has under 120 days left, so with this limit a restart always renews it.
 const RENEW_UNDER_DAYS = 90;
 
 export function compare(inspection: Inspection, assignment: Assignment): Difference[] {
-  const running = inspection.holds === 'data' ? upkeep(inspection, assignment) : [];
+  const { nodeSettings, network, files, foreign, holds } = inspection;
+  const wanted = renderFiles({ nodeSettings, attachment: network, assignment, currentSeed: seedIn(files) });
+  const fixed = fixedSettings(nodeSettings, assignment.fixed);
   return [
-    ...irreversible(inspection),
-    ...(inspection.foreign ? unstated(inspection, assignment) : []),
-    ...deliveries(inspection, assignment.version),
-    ...running,
+    ...immutableDifferences(inspection),
+    ...(foreign ? unstatedSettings(inspection, yamlKeys(wanted, paths.CONFIG), fixed) : []),
+    ...missingArtifacts(inspection, assignment.version),
+    ...(holds === 'data' ? serviceDifferences(inspection, wanted) : []),
   ];
-}
-
-function unstated(inspection: Inspection, assignment: Assignment): Difference[] {
-  const { nodeSettings, network } = inspection;
-  const config = yamlKeys(renderFiles({ nodeSettings, attachment: network, assignment }), paths.CONFIG);
-  return unstatedSettings(inspection, config, fixedSettings(nodeSettings, assignment.fixed));
 }
 
 /** The names of the settings that differ from what a node or a backup was made with. */
@@ -62,7 +58,7 @@ export function lacksImages({ readings, nodeSettings }: Inspection, version: str
   return nodeSettings.options.settings['air-gap'] && !readings.deliveredImages.startsWith(`${version} `);
 }
 
-function deliveries(inspection: Inspection, version: string): Difference[] {
+function missingArtifacts(inspection: Inspection, version: string): Difference[] {
   const binary = inspection.readings.binaryDigest && inspection.holds === 'data' ? 'is not as released' : 'is missing';
   return [
     ...(lacksBinary(inspection, version) ? [`k3s ${version} ${binary}`] : []),
@@ -70,25 +66,23 @@ function deliveries(inspection: Inspection, version: string): Difference[] {
   ].map((what) => ({ what, effect: 'restart', needsDelivery: true }));
 }
 
-function irreversible({ nodeSettings, marker, network, secrets, holds }: Inspection): Difference[] {
-  const isSettled = marker?.role === nodeSettings.node.role && (marker.joined || holds === 'data');
-  const changed = conflicts(nodeSettings, isSettled ? marker.fixed : {}, secrets);
+function immutableDifferences({ nodeSettings, marker, network, secrets, holds }: Inspection): Difference[] {
+  const isFixed = marker?.role === nodeSettings.node.role && (marker.joined || holds === 'data');
+  const changed = conflicts(nodeSettings, isFixed ? marker.fixed : {}, secrets);
 
   // A control plane's address is part of its membership in etcd.
-  const moved =
-    isSettled && marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];
+  const moved = isFixed && marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];
   return [
     ...changed.map((what): Difference => ({ what, effect: 'immutable' })),
     ...(moved ? [{ what: `node-ip (${marker.nodeIp})`, effect: 'rejoin' } as const] : []),
   ];
 }
 
-function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
-  const { nodeSettings, network, readings, files, running, marker, certificateDaysLeft: days } = inspection;
-  const wanted = renderFiles({ nodeSettings, attachment: network, assignment, currentSeed: seedIn(files) });
+function serviceDifferences(inspection: Inspection, wanted: NodeFiles): Difference[] {
+  const { nodeSettings, readings, files, running, marker, certificateDaysLeft: days } = inspection;
   const { write, remove } = changedPaths(files, wanted);
   const loadedAtStart = [paths.CONFIG, paths.REGISTRIES, paths.unitOf(nodeSettings.node.role)];
-  // A node that cannot get in may be held up by what it was told about joining.
+  // A node whose service does not come up may be stuck on its old join settings.
   if (marker?.joined && !running) loadedAtStart.push(paths.JOIN);
 
   const differences = [...write, ...remove].map((path): Difference => {
@@ -96,24 +90,17 @@ function upkeep(inspection: Inspection, assignment: Assignment): Difference[] {
     const effect = loadedAtStart.includes(path) && !sameText ? 'restart' : 'live';
     const mustMatch =
       path === paths.CONFIG && changedKeys(path, files, wanted).some((key) => SHARED_SERVER_KEYS.includes(key));
-    // Another installer may have disabled them by flags, which this file does not show.
+    // Another installer may have disabled components with flags, which config.yaml does not show.
     const disables =
       path === paths.CONFIG && files.has(path) && !inspection.foreign ? newlyDisabled(files, wanted) : [];
     return { what: describe(path, files, wanted), effect, mustMatch, ...(disables.length > 0 && { disables }) };
   });
-  if (
-    running &&
-    readings.startedWith !== readings.filesDigest &&
-    differences.every(({ effect }) => effect === 'live')
-  ) {
+  const runsOldFiles = running && readings.startedWith !== readings.filesDigest;
+  if (runsOldFiles && differences.every(({ effect }) => effect === 'live')) {
     differences.push({ what: 'the service still runs an older configuration', effect: 'restart' });
   }
   if (days < RENEW_UNDER_DAYS) {
-    differences.push({
-      what: `a certificate ${expiryIn(days)}`,
-      effect: 'restart',
-      isCausedByTime: true,
-    });
+    differences.push({ what: `a certificate ${expiryIn(days)}`, effect: 'restart', isCausedByTime: true });
   }
   if (!inspection.enabled) differences.push({ what: 'the service is not enabled', effect: 'live' });
   return differences;

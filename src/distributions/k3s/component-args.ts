@@ -1,12 +1,9 @@
-// The arguments that k3s passes on to Kubernetes' components, which all run in its process: one that exits ends k3s.
+// Checks the arguments that k3s passes to Kubernetes' components. They run in k3s's process, so a bad one stops k3s.
 import { words } from './keys.ts';
 
 const KLOG_FLAGS = 'logtostderr alsologtostderr log-dir log-file log-file-max-size';
 
-/**
- * Flags that guides still show, and that no supported version has. There is no list of valid flags, since a newer
- * Kubernetes may have more.
- */
+/** Removed flags that guides still show. Valid flags are not listed, since a newer Kubernetes may have more. */
 const UNKNOWN_FLAGS: Readonly<Record<string, readonly string[]>> = {
   kubelet: words(`${KLOG_FLAGS} allow-privileged cni-bin-dir cni-cache-dir cni-conf-dir container-runtime
     docker-endpoint dynamic-config-dir image-pull-progress-deadline max-parallel-image-pulls network-plugin
@@ -33,13 +30,13 @@ export interface Argument {
   readonly value: string;
 }
 
-/** The component that a key of config.yaml has the arguments of. */
+/** The component whose arguments a key of config.yaml holds. */
 export function componentOf(key: string): string | undefined {
   const component = key === 'kube-controller-arg' ? 'kube-controller-manager' : /^(.+)-arg$/.exec(key)?.[1];
   return component !== undefined && Object.hasOwn(UNKNOWN_FLAGS, component) ? component : undefined;
 }
 
-/** As k3s reads it: the dashes are optional, a final + or - adds to k3s's own value, and a bare name means true. */
+/** Parses as k3s does: the dashes are optional, a final + or - adds to k3s's own value, and a bare name means true. */
 export function parseArgument(text: string): Argument | undefined {
   const [, name, value = 'true'] = /^(?:--)?([a-z](?:[a-z0-9_-]*[a-z0-9])?)[+-]?(?:=(.*))?$/s.exec(text) ?? [];
   return name === undefined ? undefined : { name: name.replaceAll('_', '-'), value };
@@ -78,6 +75,8 @@ function commonProblem(component: string, { name, value }: Argument): string | u
 
 function kubeletProblem({ name, value }: Argument): string | undefined {
   const items = value.split(',').filter((item) => item.trim() !== '');
+  const expectItems = (pattern: RegExp, example: string): string | undefined =>
+    items.every((item) => pattern.test(item)) ? undefined : `expected ${name}=${example} or the like`;
   switch (name) {
     case 'max-pods':
       return /^\d+$/.test(value) ? undefined : 'expected a number for max-pods';
@@ -86,14 +85,10 @@ function kubeletProblem({ name, value }: Argument): string | undefined {
       return /^\d+$/.test(value) && Number(value) <= 100 ? undefined : `expected a number from 0 to 100 for ${name}`;
     case 'eviction-hard':
     case 'eviction-soft':
-      return items.every((item) => item.includes('<'))
-        ? undefined
-        : `expected ${name}=memory.available<500Mi or the like`;
+      return expectItems(/</, 'memory.available<500Mi');
     case 'kube-reserved':
     case 'system-reserved':
-      return items.every((item) => /^\s*[a-z-]+\s*=\s*\+?[\d.]+([numkMGTPE]|[KMGTPE]i|[eE][+-]?\d+)?\s*$/.test(item))
-        ? undefined
-        : `expected ${name}=cpu=500m,memory=1Gi or the like`;
+      return expectItems(/^\s*[a-z-]+\s*=\s*\+?[\d.]+([numkMGTPE]|[KMGTPE]i|[eE][+-]?\d+)?\s*$/, 'cpu=500m,memory=1Gi');
     case 'root-dir':
       return value.startsWith('/') ? undefined : 'expected an absolute path for root-dir';
     case 'register-node':
@@ -107,7 +102,7 @@ function kubeletProblem({ name, value }: Argument): string | undefined {
   }
 }
 
-/** What the kubelet refuses among all its arguments together, each under the argument to blame. */
+/** The combinations of arguments that the kubelet refuses, each as the argument to report and a message. */
 export function kubeletConflicts(args: ReadonlyMap<string, { readonly value: string }>): [string, string][] {
   // A configuration file may hold the other half.
   if (args.has('config') || args.has('config-dir')) return [];

@@ -58,7 +58,7 @@ const TYPES: readonly (readonly [ValueType, keys: string])[] = [
 
 const TYPE_OF_KEY = new Map(TYPES.flatMap(([type, keys]) => words(keys).map((key) => [key, type] as const)));
 
-/** For the keys that take a list, one entry may hold several items. */
+/** One entry of a list in config.yaml may hold several items, separated by commas. */
 export function itemsIn(text: string): string[] {
   return text.split(',').flatMap((item) => item.trim() || []);
 }

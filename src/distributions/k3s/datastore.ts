@@ -1,14 +1,14 @@
-// The scripts that put a node's cluster data aside, and that bring other data in. Each runs as root, under `set -eu`.
+// The scripts that set a node's cluster data aside, and that restore a snapshot. Each runs as root, under `set -eu`.
 import type { Role } from '../../cluster/spec.ts';
 import { sh } from '../../system/shell.ts';
 import * as paths from './paths.ts';
 
 export const RESET_UNIT = 'homelab-k8s-reset';
 
-/** Beneath k3s's server folder. k3s refuses to start with authorities that are newer than its datastore's. */
+/** Paths under k3s's server folder. The CAs go too, since k3s refuses to start if they are newer than its datastore's. */
 const CLUSTER_DATA = ['db/etcd', 'db/state.db*', 'tls', 'cred', 'token', 'agent-token', 'node-token'];
 
-/** Its name is the script's output. */
+/** The script prints the new folder's path. */
 function makeFolder(dataDir: string): string {
   return sh`mkdir -p ${`${dataDir}/aside`}
 aside=$(mktemp -d ${`${dataDir}/aside/`}"$(date -u +%Y%m%dT%H%M%SZ)".XXXX)
@@ -37,8 +37,8 @@ export function moveAside(dataDir: string): string {
 }
 
 /**
- * In a unit of its own, so that it does not hang on the connection. A snapshot comes on standard input.
- * k3s notes a reset and refuses the next, which would keep an interrupted restore from being repeated.
+ * The reset runs in its own systemd unit, so that it survives a lost connection. A snapshot comes on standard input.
+ * k3s's reset-flag is deleted first, because it would stop an interrupted restore from being repeated.
  */
 export function reset(dataDir: string, snapshotDigest: string | undefined): string {
   const snapshot = `${dataDir}/server/homelab-k8s-restore.db`;

@@ -1,22 +1,22 @@
 import type { Facts } from '../../cluster/distribution.ts';
 import { vipAnnouncedBy } from '../../cluster/spec.ts';
 import { hostWarningsOf } from '../../cluster/host-warnings.ts';
-import { brokenNeeds, choresOf } from './chores.ts';
+import { brokenNeeds, setupTasksOf } from './host-setup.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
 import { readRestoreMark } from './marker.ts';
 import { JOIN } from './paths.ts';
 import { cautionsOf, overridesOf } from './preflight.ts';
 
-/** An inspection, in the terms that the plan has for every distribution. */
+/** Translates an inspection into the facts that the planner has for every distribution. */
 export function factsOf(inspection: Inspection): Facts {
-  const { nodeSettings, readings, files, network, marker, holds, installedAs, authority, secrets, version, running } =
-    inspection;
+  const { nodeSettings, readings, files, network, marker, holds, installedAs } = inspection;
   const announcesVip = vipAnnouncedBy(nodeSettings.cluster, nodeSettings.node) !== undefined;
   const diskUse = [...readings.diskUse.matchAll(/^ *(\d+)% (.+)$/gm)].map(([, percent, mount = '']) => ({
     mount,
     percent: Number(percent),
   }));
+  const ownAuthority = installedAs === 'control-plane' ? readings.authority : '';
   return {
     hostName: readings.hostName.trim(),
     machineId: readings.machineId.trim(),
@@ -26,12 +26,8 @@ export function factsOf(inspection: Inspection): Facts {
     subnets: network.subnets,
     cautions: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
     overrides: overridesOf(inspection),
-    hostWarnings: hostWarningsOf(
-      diskUse,
-      installedAs === 'control-plane' ? readings.authority : '',
-      'k3s certificate rotate-ca',
-    ),
-    chores: choresOf(inspection, []).map(({ what }) => what),
+    hostWarnings: hostWarningsOf(diskUse, ownAuthority, 'k3s certificate rotate-ca'),
+    chores: setupTasksOf(inspection, []).map(({ what }) => what),
     hooksDone: readings.hooksDone.split('\n'),
     vipAnswers: readings.vipAnswers !== '',
     labels: announcesVip ? { [INTERFACE_LABEL]: interfaceSlug(network.interface) } : {},
@@ -43,10 +39,10 @@ export function factsOf(inspection: Inspection): Facts {
     restore: readRestoreMark(readings.restoreMark),
     fixed: inspection.fixed,
     loneDatastore: inspection.loneDatastore,
-    authority,
-    secrets,
-    version,
-    running,
+    authority: inspection.authority,
+    secrets: inspection.secrets,
+    version: inspection.version,
+    running: inspection.running,
     starting: /^SubState=start$/m.test(readings.service),
     founding: holds !== 'nothing' && yamlKeys(files, JOIN)['cluster-init'] === true,
     certificateExpired: inspection.certificateDaysLeft < 0,

@@ -9,7 +9,7 @@ export const GATEWAY_API_CHART = 'gateway-api-crd';
 
 const bringsGatewayApi = (version: string): boolean => semver.valid(version) !== null && semver.minor(version) >= 37;
 
-/** For settings that leave k3s's chart on. */
+/** Called only if the settings leave k3s's Gateway API chart enabled. */
 export function gatewayApiTakeOver(version: string | undefined): DisabledComponent[] {
   return version !== undefined && bringsGatewayApi(version) ? [{ name: GATEWAY_API_CHART, losses }] : [];
 }
@@ -17,14 +17,14 @@ export function gatewayApiTakeOver(version: string | undefined): DisabledCompone
 async function losses(api: KubernetesApi): Promise<string[]> {
   if ((await listNodes(api)).some(({ version }) => bringsGatewayApi(version))) return [];
   const definitions = await api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions');
-  const theirs = definitions.filter((metadata) => {
+  const usersOwn = definitions.filter((metadata) => {
     const owner = ownerOf(metadata);
     const isPackaged = owner?.namespace === 'kube-system' && owner.name === 'traefik-crd';
     return metadata.name.endsWith('.gateway.networking.k8s.io') && !isPackaged;
   });
-  if (theirs.length === 0) return [];
+  if (usersOwn.length === 0) return [];
   return [
-    ...theirs.map(({ name }) => `your version of the CustomResourceDefinition ${name}`),
+    ...usersOwn.map(({ name }) => `your version of the CustomResourceDefinition ${name}`),
     `(k3s 1.37 replaces them with its own. To keep yours, add ${GATEWAY_API_CHART} to disable under k3s.config.)`,
   ];
 }

@@ -1,4 +1,4 @@
-// A probe, made sense of.
+// Interprets the raw readings of a probe.
 import type { Facts, Secrets } from '../../cluster/distribution.ts';
 import type { Role } from '../../cluster/spec.ts';
 import { addressIn } from '../../system/address.ts';
@@ -15,13 +15,10 @@ import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 import { authorityHash, passwordIn } from './tokens.ts';
 
-export interface Inspection
-  extends
-    Probe,
-    Pick<
-      Facts,
-      'holds' | 'installedAs' | 'authority' | 'secrets' | 'version' | 'running' | 'foreign' | 'fixed' | 'loneDatastore'
-    > {
+type ServiceFacts = Pick<Facts, 'installedAs' | 'version' | 'running' | 'foreign'>;
+type DataFacts = Pick<Facts, 'holds' | 'authority' | 'secrets' | 'fixed' | 'loneDatastore'>;
+
+export interface Inspection extends Probe, ServiceFacts, DataFacts {
   readonly nodeSettings: NodeSettings;
   readonly marker: K3sMarker | undefined;
   readonly network: Network;
@@ -31,20 +28,20 @@ export interface Inspection
   readonly clockSkewSeconds: number;
 }
 
-/** When the probe was sent and when it was back, by the runner's clock. */
+/** When the probe was sent and when it was answered, by the runner's clock. */
 export type Span = readonly [sentMs: number, answeredMs: number];
 
 export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answeredMs]: Span): Inspection {
   const { readings, files } = probe;
   const written = readMarker(files.get(paths.MARKER)?.content);
   const installedAs = installedRole(probe);
-  const holds = holdings(probe, written, written?.role ?? installedAs);
+  const holds = dataStatus(probe, written, written?.role ?? installedAs);
   const marker = holds === 'nothing' ? undefined : written;
   const hostMs = Number(readings.time) * 1000;
   const expiries = certificatesIn(readings.certificates).flatMap(({ ca, validTo }) =>
     ca ? [] : [Date.parse(validTo)],
   );
-  const strangerRole = holds !== 'nothing' && !marker ? installedAs : undefined;
+  const foreignRole = holds !== 'nothing' && !marker ? installedAs : undefined;
   return {
     ...probe,
     nodeSettings,
@@ -52,9 +49,9 @@ export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answe
     network: chooseNetwork(nodeSettings, readings, marker),
     holds,
     installedAs: marker?.role ?? installedAs,
-    foreign: strangerRole && foreignOf(probe, strangerRole),
-    fixed: marker?.fixed ?? (strangerRole && fixedAsFound(probe, strangerRole)),
-    loneDatastore: isLone(probe, written),
+    foreign: foreignRole && foreignOf(probe, foreignRole),
+    fixed: marker?.fixed ?? (foreignRole && fixedAsFound(probe, foreignRole)),
+    loneDatastore: usesSqlite(probe, written),
     authority: readings.authority ? authorityHash(readings.authority) : undefined,
     secrets: holds === 'nothing' ? undefined : secretsOf(probe),
     version: /^k3s version (v\S+)/.exec(readings.version)?.[1],
@@ -70,15 +67,15 @@ function installedRole({ readings, files }: Probe): Role | undefined {
   return readings.agentData || files.has(paths.unitOf('worker')) ? 'worker' : undefined;
 }
 
-function holdings(probe: Probe, marker: K3sMarker | undefined, role: Role | undefined): Facts['holds'] {
+function dataStatus(probe: Probe, marker: K3sMarker | undefined, role: Role | undefined): Facts['holds'] {
   const { readings } = probe;
   if (installedRole(probe) === undefined && !readings.authority) return 'nothing';
-  if (role === 'control-plane' ? readings.etcdData || isLone(probe, marker) : readings.agentData) return 'data';
+  if (role === 'control-plane' ? readings.etcdData || usesSqlite(probe, marker) : readings.agentData) return 'data';
   return marker?.joined ? 'lost-data' : 'unfinished';
 }
 
-/** On a node that has joined, SQLite can only be an accident of lost data. */
-function isLone({ readings }: Probe, marker: K3sMarker | undefined): boolean {
+/** On a node that has joined, an SQLite database only means that k3s started after its etcd data was lost. */
+function usesSqlite({ readings }: Probe, marker: K3sMarker | undefined): boolean {
   return readings.sqliteData !== '' && readings.etcdData === '' && !marker?.joined;
 }
 
@@ -91,7 +88,7 @@ export function seedIn(files: NodeFiles): string | undefined {
   return addressIn(String(yamlKeys(files, paths.JOIN).server));
 }
 
-/** k3s's own token files are the truth. Before it has written them, the node's configuration is. */
+/** The tokens come from k3s's own token files, or from the node's configuration until k3s has written those. */
 function secretsOf({ readings, files }: Probe): Secrets | undefined {
   const configured = yamlKeys(files, paths.JOIN);
   const [token, agentToken] = [readings.token || configured.token, readings.agentToken || configured['agent-token']];

@@ -28,6 +28,7 @@ import { newToken } from './tokens.ts';
 export class K3s implements Distribution {
   readonly name = 'k3s';
   readonly pinnedVersion = PINNED_VERSION;
+  readonly leastEtcdFor = leastEtcdFor;
   private readonly cluster: ClusterSpec;
   private readonly options: K3sOptions;
   private readonly services: Services;
@@ -42,7 +43,7 @@ export class K3s implements Distribution {
 
   chooseSecrets(stored: Secrets | undefined): Secrets {
     const { token } = this.options;
-    return this.concealed({ ...this.generated, ...stored, ...(token !== undefined && { token }) });
+    return this.redacted({ ...this.generated, ...stored, ...(token !== undefined && { token }) });
   }
 
   async observe(node: NodeSpec): Promise<Observation> {
@@ -57,11 +58,9 @@ export class K3s implements Distribution {
     }
 
     const probe = parseProbe(output);
-    if (isFromNewerRelease(probe.files.get(MARKER)?.content)) {
-      return { absence: SET_UP_BY_NEWER_RELEASE };
-    }
+    if (isFromNewerRelease(probe.files.get(MARKER)?.content)) return { absence: SET_UP_BY_NEWER_RELEASE };
     const inspection = inspect(nodeSettings, probe, [sentMs, Date.now()]);
-    this.concealed(inspection.secrets ?? {});
+    this.redacted(inspection.secrets ?? {});
     return { facts: factsOf(inspection), handle: new K3sNode(inspection, this.services) };
   }
 
@@ -71,35 +70,25 @@ export class K3s implements Distribution {
   }
 
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[] {
-    const allNodeSettings = this.cluster.nodes
+    const keys = this.cluster.nodes
       .filter(({ role }) => role === 'control-plane')
-      .map((node) => nodeSettingsOf(this.cluster, this.options, node));
-    // Each node has a data folder of its own, which the snapshot knows nothing of.
-    return unique(allNodeSettings.flatMap((nodeSettings) => conflicts(nodeSettings, fixed, secrets))).filter(
-      (key) => key !== 'data-dir',
-    );
-  }
-
-  leastEtcdFor(version: string): string | undefined {
-    return leastEtcdFor(version);
+      .flatMap((node) => conflicts(nodeSettingsOf(this.cluster, this.options, node), fixed, secrets));
+    // A snapshot can be restored into any data folder.
+    return unique(keys).filter((key) => key !== 'data-dir');
   }
 
   private absenceFrom(error: unknown, node: NodeSpec): Absence {
     if (!(error instanceof LockedOut)) return { kind: 'silent', cause: messageOf(error) };
+    if (!(error instanceof UntrustedHostKey)) return { kind: 'locked-out', cause: error.message };
     const { hostKeys } = this.services.ssh.options;
-    const owner = this.cluster.nodes.find(
-      (other) =>
-        error instanceof UntrustedHostKey &&
-        hostPort(other) !== hostPort(node) &&
-        hostKeys.isPinnedFor(other, error.key),
-    );
-    const cause = owner
-      ? `${node.address} shows the host key of the node listed at ${owner.address}. ${SWAPPED}`
-      : error.message;
-    return { kind: error instanceof UntrustedHostKey && !owner ? 'new-key' : 'locked-out', cause };
+    const others = this.cluster.nodes.filter((other) => hostPort(other) !== hostPort(node));
+    const owner = others.find((other) => hostKeys.isPinnedFor(other, error.key));
+    if (!owner) return { kind: 'new-key', cause: error.message };
+    const cause = `${node.address} shows the host key of the node listed at ${owner.address}. ${SWAPPED}`;
+    return { kind: 'locked-out', cause };
   }
 
-  private concealed(secrets: Secrets): Secrets {
+  private redacted(secrets: Secrets): Secrets {
     for (const secret of Object.values(secrets)) this.services.run.redactor.add(secret);
     return secrets;
   }

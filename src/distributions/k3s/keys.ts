@@ -9,7 +9,7 @@ export const AGENT_KEYS = words(`
   l lb-server-port log node-external-dns node-external-ip node-internal-dns nonroot-devices pause-image
   prefer-bundled-bin protect-kernel-defaults resolv-conf selinux snapshotter v vmodule vpn-auth vpn-auth-file`);
 
-/** Servers that disagree on one of these refuse each other, or undo each other's work. */
+/** All servers must have the same value for these. Otherwise they refuse to join, or revert each other's changes. */
 export const SHARED_SERVER_KEYS = words(`
   cluster-dns cluster-domain disable disable-cloud-controller disable-helm-controller disable-kube-proxy
   disable-network-policy egress-selector-mode embedded-registry flannel-backend flannel-external-ip flannel-ipv6-masq
@@ -29,7 +29,7 @@ export const SERVER_ONLY_KEYS = [
     tls-san-security write-kubeconfig-group write-kubeconfig-mode`),
 ];
 
-/** What `disable` can name, beside the user's own manifests. */
+/** The names that `disable` takes, besides those of the user's own manifests. */
 export const PACKAGED_COMPONENTS = words(
   'ccm coredns gateway-api-crd local-storage metrics-server rolebindings runtimes servicelb traefik',
 );

@@ -13,7 +13,7 @@ const NAMESPACE = 'kube-system';
  */
 export const INTERFACE_LABEL = 'homelab-k8s/vip-interface';
 
-/** An interface's name, fit for a label, an object and a file. */
+/** A form of an interface's name that is valid in a label, an object's name and a file name. */
 export function interfaceSlug(name: string): string {
   return /^[a-z0-9]+$/.test(name) ? name : `link-${sha256(name).slice(0, 8)}`;
 }
@@ -49,7 +49,7 @@ export function kubeVipDaemonSet(address: string, interfaceName: string): object
     vip_leaderelection: 'true',
     cp_enable: 'true',
     cp_namespace: NAMESPACE,
-    // Through its own node's API server: when that one fails, it cannot renew the Lease, and the address moves on.
+    // kube-vip uses its own node's API server. If that fails, it loses the Lease and another node takes the address.
     KUBERNETES_SERVICE_HOST: familyOf(address) === 'IPv6' ? '::1' : '127.0.0.1',
     KUBERNETES_SERVICE_PORT: String(API_PORT),
   };

@@ -9,13 +9,17 @@ import type { NodeFiles } from './render.ts';
 /** Each flag's values, as text. A switch has "true" or "false". */
 export type Flags = Readonly<Record<string, readonly string[]>>;
 
-const OTHER_NAMES = new Map(
-  Object.entries({
-    ...{ t: 'token', s: 'server', i: 'node-ip', d: 'data-dir', o: 'write-kubeconfig', c: 'config' },
-    ...{ url: 'server', 'kubeconfig-mode': 'write-kubeconfig-mode', 'kubeconfig-group': 'write-kubeconfig-group' },
-    ...{ 'kubeconfig-output': 'write-kubeconfig', 'config-file': 'config', 'cluster-secret': 'token' },
-  }),
-);
+/** The short forms of flags, and the names of their variables. */
+const ALIASES = Object.entries({
+  token: ['t', 'cluster-secret'],
+  server: ['s', 'url'],
+  config: ['c', 'config-file'],
+  'node-ip': ['i'],
+  'data-dir': ['d'],
+  'write-kubeconfig': ['o', 'kubeconfig-output'],
+  'write-kubeconfig-mode': ['kubeconfig-mode'],
+  'write-kubeconfig-group': ['kubeconfig-group'],
+});
 const COMMA_SEPARATED = ['disable', 'tls-san', 'node-ip', 'cluster-cidr', 'service-cidr'];
 const REPEATABLE = /-arg$|^node-(label|taint|external-ip|\w+-dns)$|^cluster-dns$|^airgap-extra-registry$/;
 const SECRETS = ['token', 'agent-token', ...SECRET_KEYS];
@@ -30,17 +34,17 @@ const WORD = new RegExp(`(?:${QUOTED.source}|[^\\s'"\\\\])+`, 'g');
 
 type Entry = readonly [name: string, value: string];
 
-/** All that k3s runs with. */
+/** Every flag that k3s runs with. */
 export function liveFlags(files: NodeFiles, role: Role): Flags {
   return combined(files, role, [paths.CONFIG, ...dropIns(files)]);
 }
 
-/** From the unit, its variables and config.yaml, which adoption replaces. config.yaml.d stays. */
+/** The flags in the files that adoption replaces: the unit, its variables and config.yaml. config.yaml.d stays. */
 export function replacedFlags(files: NodeFiles, role: Role): Flags {
   return combined(files, role, [paths.CONFIG]);
 }
 
-/** The unit's flags that a drop-in would override, were they moved to config.yaml. */
+/** The unit's flags that a drop-in would override if they were moved to config.yaml. */
 export function overriddenFlags(files: NodeFiles, role: Role): string[] {
   const kept = inFiles(files, dropIns(files));
   const isReplaced = (name: string): boolean =>
@@ -54,11 +58,12 @@ export function flagsIn(config: unknown): Flags {
   return flagsOf(inConfig(config));
 }
 
-/** Proxy settings and the like stay. */
+/** Other variables, such as proxy settings, stay. */
 export function withoutK3sVariables(environment: string): string {
   return environment.replace(VARIABLE, '');
 }
 
+const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);
 const textOf = (files: NodeFiles, path: string): string => files.get(path)?.content ?? '';
 
 function dropIns(files: NodeFiles): string[] {
@@ -95,16 +100,12 @@ function flagsOf(entries: readonly Entry[]): Flags {
 
 function fullName(given: string): string {
   const name = given.replace(/\+$/, '');
-  return OTHER_NAMES.get(name) ?? name;
+  return ALIASES.find(([, aliases]) => aliases.includes(name))?.[0] ?? name;
 }
 
 function inConfig(config: unknown): Entry[] {
   return Object.entries(isRecord(config) ? config : {}).flatMap(([name, value]) =>
-    [value]
-      .flat()
-      .flatMap((item: unknown): Entry[] =>
-        ['string', 'number', 'boolean'].includes(typeof item) ? [[name, String(item)]] : [],
-      ),
+    [value].flat().flatMap((item: unknown): Entry[] => (isScalar(item) ? [[name, String(item)]] : [])),
   );
 }
 

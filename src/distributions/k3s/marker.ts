@@ -1,3 +1,4 @@
+// The files on a node that record its cluster, its name and its part in a restore.
 import { z } from 'zod';
 import { RESTORE_PHASES, type RestoreMark } from '../../cluster/distribution.ts';
 import { ROLES } from '../../cluster/spec.ts';
@@ -12,11 +13,11 @@ const marker = z.object({
   role: z.enum(ROLES),
   vip: z.string().optional(),
   nodeIp: z.string(),
-  /** Of the other family, in a dual-stack cluster. */
+  /** The node's address in the other family, in a dual-stack cluster. */
   secondIp: z.string().optional(),
-  /** It has been a working node, so missing data now means lost data. */
+  /** The node has worked before, so missing data now means lost data. */
   joined: z.boolean(),
-  /** The settings that cannot change, as they were when it joined. config.yaml cannot tell: people edit it. */
+  /** The immutable settings as they were when the node joined. config.yaml is no record of them, since people edit it. */
   fixed: z.record(z.string(), z.string()),
 });
 
@@ -45,7 +46,7 @@ export function isFromNewerRelease(text: string | undefined): boolean {
   return z.object({ format: z.number().gt(MARKER_FORMAT) }).safeParse(structured(text)).success;
 }
 
-/** One key to a line: the probe finds "data-dir" in it with sed. */
+/** Each key gets its own line, because the probe reads "data-dir" with sed. */
 export function formatMarker(content: K3sMarker): string {
   return `${JSON.stringify(content, null, 2)}\n`;
 }

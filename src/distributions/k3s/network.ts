@@ -8,22 +8,15 @@ import type { K3sMarker } from './marker.ts';
 import type { Readings } from './probe.ts';
 import type { Attachment } from './render.ts';
 
+const addressInfo = z.object({
+  local: z.string(),
+  prefixlen: z.number(),
+  scope: z.string(),
+  temporary: z.boolean().optional(),
+  dynamic: z.boolean().optional(),
+});
 const ipAddressOutput = z.array(
-  z.object({
-    ifname: z.string(),
-    address: z.string().default(''),
-    addr_info: z
-      .array(
-        z.object({
-          local: z.string(),
-          prefixlen: z.number(),
-          scope: z.string(),
-          temporary: z.boolean().optional(),
-          dynamic: z.boolean().optional(),
-        }),
-      )
-      .default([]),
-  }),
+  z.object({ ifname: z.string(), address: z.string().default(''), addr_info: z.array(addressInfo).default([]) }),
 );
 
 export interface HostAddress {
@@ -37,7 +30,7 @@ export interface Network extends Attachment {
   /** The network of each of nodeIps. */
   readonly subnets: readonly string[];
   readonly addresses: readonly HostAddress[];
-  /** Set when the settings ask for what the host lacks. The rest is then only a guess. */
+  /** Set when the settings ask for an address or interface that the host lacks. The other fields are then guesses. */
   readonly problem?: string;
 }
 
@@ -55,46 +48,41 @@ export function chooseNetwork(nodeSettings: NodeSettings, readings: Readings, ma
   const where = node.interface ? `the interface ${name ?? mac ?? ''}` : 'the host';
   const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
 
-  const anchor = chooseAnchor(nodeSettings, readings, marker, eligible);
-  if (!anchor) {
+  const preferred = preferredAddress(nodeSettings, readings, marker, eligible);
+  if (!preferred) {
     return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
   }
 
-  const beside = eligible.filter((address) => address.interface === anchor.interface);
-  const onLink = [anchor, ...beside.filter(({ ip }) => ip === marker?.secondIp), ...beside];
+  const sameLink = eligible.filter((address) => address.interface === preferred.interface);
+  const onLink = [preferred, ...sameLink.filter(({ ip }) => ip === marker?.secondIp), ...sameLink];
   const chosen = cluster.podCidrs.map((cidr) => onLink.find(({ ip }) => familyOf(ip) === familyOf(cidr)));
-  const [primary, secondary] = chosen;
+  const [primary, ...others] = chosen.filter(isDefined);
   if (!primary || chosen.includes(undefined)) {
     const family = familyOf(cluster.podCidrs[chosen.indexOf(undefined)] ?? '') ?? '';
-    return unusable(`${anchor.interface} has no ${family} address, which pod-cidr needs. ${held}`);
+    return unusable(`${preferred.interface} has no ${family} address, which pod-cidr needs. ${held}`);
   }
-  const nodeIps = secondary ? ([primary.ip, secondary.ip] as const) : ([primary.ip] as const);
-  return {
-    nodeIps,
-    interface: anchor.interface,
-    subnets: chosen.filter(isDefined).map(({ cidr }) => networkOf(cidr)),
-    addresses,
-  };
+  const subnets = [primary, ...others].map(({ cidr }) => networkOf(cidr));
+  return { nodeIps: [primary.ip, ...others.map(({ ip }) => ip)], interface: preferred.interface, subnets, addresses };
 }
 
-function chooseAnchor(
+function preferredAddress(
   { cluster: { vip }, node }: NodeSettings,
   readings: Readings,
   marker: K3sMarker | undefined,
   eligible: readonly HostAddress[],
 ): HostAddress | undefined {
-  const holding = (ip: string | undefined, among = eligible): HostAddress | undefined =>
+  const find = (ip: string | undefined, among = eligible): HostAddress | undefined =>
     among.find((held) => held.ip === ip);
-  if (node.nodeIp) return holding(node.nodeIp);
+  if (node.nodeIp) return find(node.nodeIp);
 
   const reachedAt = canonical(readings.sshConnection.split(' ')[2] ?? '');
-  const besideVip = eligible.filter(({ cidr, ip }) => vip && ip !== vip.address && contains(cidr, vip.address));
+  const onVipSubnet = eligible.filter(({ cidr, ip }) => vip && ip !== vip.address && contains(cidr, vip.address));
   const defaultLink = /\bdev (\S+)/.exec(readings.defaultRoutes)?.[1];
   return (
-    holding(marker?.nodeIp) ??
-    holding(reachedAt, besideVip) ??
-    besideVip[0] ??
-    holding(reachedAt) ??
+    find(marker?.nodeIp) ??
+    find(reachedAt, onVipSubnet) ??
+    onVipSubnet[0] ??
+    find(reachedAt) ??
     eligible.find((address) => address.interface === defaultLink) ??
     eligible[0]
   );
@@ -104,13 +92,11 @@ function hostAddresses({ links }: Readings): HostAddress[] {
   return (ipAddressOutput.safeParse(structured(links)).data ?? []).flatMap(({ ifname, address: mac, addr_info }) =>
     addr_info
       .filter(({ scope, temporary }) => scope === 'global' && !temporary)
-      // An address that was set by hand outlasts one that a router hands out.
+      // Static addresses come first, since a dynamic one may change.
       .sort((a, b) => Number(a.dynamic ?? false) - Number(b.dynamic ?? false))
-      .map(({ local, prefixlen }) => ({
-        ip: canonical(local),
-        cidr: `${canonical(local)}/${prefixlen}`,
-        interface: ifname,
-        mac,
-      })),
+      .map(({ local, prefixlen }) => {
+        const ip = canonical(local);
+        return { ip, cidr: `${ip}/${prefixlen}`, interface: ifname, mac };
+      }),
   );
 }

@@ -5,7 +5,7 @@ import { SERVER_ONLY_KEYS } from './keys.ts';
 import { DEFAULT_DATA_DIR } from './paths.ts';
 import { mergeConfigs, type K3sConfig, type K3sSettings } from './settings.ts';
 
-/** For the snapshots that k3s takes by itself. */
+/** The settings of the etcd snapshots that k3s takes by itself. */
 export interface Snapshots {
   readonly schedule: string | undefined;
   readonly keep: number | undefined;
@@ -14,7 +14,7 @@ export interface Snapshots {
 
 export interface K3sOptions {
   readonly settings: K3sSettings;
-  /** By the nodes' keys. */
+  /** Each node's own keys of config.yaml, under `keyOf(node)`. */
   readonly nodeConfigs: ReadonlyMap<string, K3sConfig>;
   readonly token: string | undefined;
   /** Whether nodes may install packages from k3s's own repository. */
@@ -43,7 +43,7 @@ export function nodeSettingsOf(cluster: ClusterSpec, options: K3sOptions, node: 
           settings.config,
           settings['control-planes'],
           own,
-          componentsOff(cluster),
+          disabledComponents(cluster),
         )
       : mergeConfigs(withoutServerKeys(settings.config), settings.workers, own);
   return { cluster, node, options, config, dataDir: String(config['data-dir'] ?? DEFAULT_DATA_DIR) };
@@ -74,7 +74,7 @@ function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
   };
 }
 
-function componentsOff({ cni, disabled }: ClusterSpec): K3sConfig {
+function disabledComponents({ cni, disabled }: ClusterSpec): K3sConfig {
   const packaged = disabled.filter((component) => component !== 'kube-proxy' && component !== 'cloud-controller');
   return {
     ...(cni !== 'flannel' && { 'flannel-backend': 'none', 'disable-network-policy': true }),

@@ -5,7 +5,7 @@ import { nodeSettingsOf, type K3sOptions } from './node-settings.ts';
 import { PINNED_VERSION } from './release.ts';
 import { renderFiles, type NodeFiles } from './render.ts';
 
-/** A node's files, made without asking any host. What only a host can tell stands in angle brackets. */
+/** A node's files, made without asking any host. Values that only the host knows are shown in angle brackets. */
 export function renderFilesOffline(cluster: ClusterSpec, options: K3sOptions, node: NodeSpec): NodeFiles {
   const nodeIpOf = ({ nodeIp, address }: NodeSpec): string => nodeIp ?? (familyOf(address) ? address : '<node-ip>');
   return renderFiles({

@@ -9,10 +9,10 @@ export const REGISTRIES = '/etc/rancher/k3s/registries.yaml';
 export const KUBECONFIG = '/etc/rancher/k3s/k3s.yaml';
 export const DEFAULT_DATA_DIR = '/var/lib/rancher/k3s';
 
-/** How the node joins. k3s reads it only to get in, so it can change without a restart. */
+/** The server and tokens to join with. k3s needs them only to join, so a change needs no restart. */
 export const JOIN = `${DROP_INS}/50-homelab-k8s-join.yaml`;
 
-// Inside k3s's folder, so that any uninstall script removes these notes with the rest.
+// This tool's own records are inside k3s's folder, so that any uninstall script removes them too.
 export const NOTES = '/etc/rancher/k3s/homelab-k8s';
 export const MARKER = `${NOTES}/node.json`;
 export const HOOKS_DONE = `${NOTES}/hooks`;
@@ -34,5 +34,5 @@ export const manifestOf = (dataDir: string, name: string): string =>
   `${dataDir}/server/manifests/homelab-k8s-${name}.yaml`;
 export const imagesOf = (dataDir: string): string => `${dataDir}/agent/images/k3s-airgap-images.tar.zst`;
 
-/** The first line of every file that this tool writes, which is also how it knows its own. */
+/** The first line of every file that this tool writes. The tool recognises its own files by this line. */
 export const HEADER = '# Written by homelab-k8s. The next run undoes changes made here.';

@@ -1,14 +1,14 @@
-// What k3s needs of a host. Each check answers with what is wrong and what to do, or with nothing.
+// Checks that a host can run k3s. A check that fails returns what is wrong and how to fix it.
 import semver from 'semver';
 import { isDefined } from '../../system/collections.ts';
 import { andList, formatSeconds } from '../../system/text.ts';
-import { needsSelinuxPolicy } from './chores.ts';
+import { needsSelinuxPolicy } from './host-setup.ts';
 import type { Inspection } from './inspection.ts';
 import { CONFIG, HEADER, JOIN } from './paths.ts';
 import { architectureOf } from './release.ts';
 
-const LEAST_FREE_GIB = 2;
-const LARGEST_CLOCK_SKEW_SECONDS = 30;
+const MIN_FREE_GIB = 2;
+const MAX_CLOCK_SKEW_SECONDS = 30;
 const PORTS = { 'control-plane': [2379, 2380, 6443, 6444, 10250], worker: [6444, 10250] };
 const FIRST_VERSION_WITHOUT_CGROUP_V1 = '1.35.0';
 
@@ -24,8 +24,8 @@ const systemd: Check = ({ readings }) =>
 
 const disk: Check = ({ readings, nodeSettings }) => {
   const freeGib = Number(/\d+/.exec(readings.freeKib)?.[0]) / 1024 ** 2;
-  return freeGib < LEAST_FREE_GIB
-    ? `its disk has ${freeGib.toFixed(1)} GiB free for ${nodeSettings.dataDir}, and k3s needs ${LEAST_FREE_GIB}. Make room.`
+  return freeGib < MIN_FREE_GIB
+    ? `its disk has ${freeGib.toFixed(1)} GiB free for ${nodeSettings.dataDir}, and k3s needs ${MIN_FREE_GIB}. Make room.`
     : undefined;
 };
 
@@ -55,7 +55,7 @@ const kernelModules: Check = ({ readings }) =>
     : undefined;
 
 const clock: Check = ({ clockSkewSeconds: skew }) =>
-  Math.abs(skew) > LARGEST_CLOCK_SKEW_SECONDS
+  Math.abs(skew) > MAX_CLOCK_SKEW_SECONDS
     ? `its clock is ${formatSeconds(Math.abs(skew))} ${skew > 0 ? 'ahead of' : 'behind'} the runner's, ` +
       'so certificates may be rejected. Run `timedatectl set-ntp true` on whichever is wrong.'
     : undefined;
@@ -91,16 +91,14 @@ const selinux: Check = (inspection) =>
     ? 'SELinux is enforcing, and with mirror or air-gap its policy for k3s cannot be fetched. Install k3s-selinux there.'
     : undefined;
 
-const CHECKS = [
-  ...[architecture, systemd, disk, cgroupControllers, cgroupVersion, kernelModules, clock],
-  ...[ports, addresses, defaultRoute, foreignConfig, cloudSetup, selinux],
-];
+const SYSTEM_CHECKS = [architecture, systemd, disk, cgroupControllers, cgroupVersion, kernelModules, clock];
+const SETUP_CHECKS = [ports, addresses, defaultRoute, foreignConfig, cloudSetup, selinux];
 
 export function preflight(inspection: Inspection, version: string): string[] {
-  return CHECKS.map((check) => check(inspection, version)).filter(isDefined);
+  return [...SYSTEM_CHECKS, ...SETUP_CHECKS].map((check) => check(inspection, version)).filter(isDefined);
 }
 
-/** What may well work, but should be known. */
+/** Warnings about a host that may work all the same. */
 export function cautionsOf({ readings }: Inspection): string[] {
   const supported = /^ID(_LIKE)?=.*\b(debian|ubuntu|raspbian|rhel|centos|fedora)\b/m.test(readings.osRelease);
   return supported ? [] : ['its system is none of Debian, Ubuntu, Raspberry Pi OS and the RHEL family.'];

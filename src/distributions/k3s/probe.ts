@@ -1,4 +1,4 @@
-// Reads all that the plan needs to know of a host, in one round trip, and writes nothing there.
+// Reads everything that the planner needs from a host, in one round trip. It writes nothing on the host.
 import { randomUUID } from 'node:crypto';
 import { API_PORT, ROLES } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
@@ -32,7 +32,7 @@ function failing(conditions: readonly string[]): string {
   return conditions.map((condition, index) => `{ ${condition}; } >/dev/null || echo ${index}`).join('\n') || 'true';
 }
 
-/** What it takes to speak to a control plane's API server and etcd. */
+/** The credentials for a control plane's API server and etcd. */
 const CREDENTIALS = {
   kubeconfig: `cat ${paths.KUBECONFIG}`,
   authority: 'cat "$data/server/tls/server-ca.crt" || cat "$data/agent/server-ca.crt"',
@@ -98,7 +98,7 @@ export interface Probe {
   readonly files: NodeFiles;
 }
 
-/** Knocks only on a VIP that is new to this node, and on its own link. */
+/** Checks whether another machine has the VIP, but only if the VIP is new to this node and on its own link. */
 function vipCheck(address: string): string {
   const [known, probePort] = [`"vip": "${address}"`, `exec 3<>/dev/tcp/${address}/${API_PORT}`];
   // A refusal is an answer too, and a machine behind a firewall still shows in the neighbour table.
@@ -108,7 +108,7 @@ said=$(timeout 1 bash -c ${probePort} 2>&1) && echo yes
 { echo "$said"; ip neighbour show to ${address}; } | grep -E 'refused|REACHABLE'`;
 }
 
-/** k3s's folder is where the marker says, else where another installer's flags say, else where it is found or wanted. */
+/** k3s's data folder comes from the marker, else another installer's flags, else an existing default, else the settings. */
 function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
   const reports = Object.entries(readings).map(([name, command]) => `report ${name}; (${command}) 2>/dev/null`);
   const flagFiles = [
@@ -142,7 +142,7 @@ export function credentialsScript({ dataDir }: NodeSettings): string {
   return script(dataDir, CREDENTIALS);
 }
 
-/** Each part begins with a line of its name, after a mark that no file can hold. Encoding each would double the processes. */
+/** A line with a random UUID and a name begins each part. Encoding the parts instead would take twice the processes. */
 export function parseProbe(output: string): Probe {
   const [mark = ''] = /\n[0-9a-f-]{36} /.exec(output) ?? [];
   const readings: Record<string, string> = {};

@@ -19,7 +19,7 @@ function byRegistry(entry: z.ZodType): z.ZodType {
   return z.record(z.string(), entry, { error: 'expected one key for each registry, such as docker.io' }).nullish();
 }
 
-/** Without a scheme, k3s takes it for https. */
+/** k3s reads an endpoint without a scheme as https. */
 function isEndpoint(given: string): boolean {
   const url = given.includes('://') ? given : `https://${given}`;
   return /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);

@@ -1,4 +1,4 @@
-// Every file that a node is to have. Pure: the survey, the steps and `render` all use it.
+// Renders every file of a node. It is pure, and the survey, the steps and `render` all use it.
 import { stringify } from 'yaml';
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distribution.ts';
@@ -22,9 +22,9 @@ export interface NodeFile {
 /** Files by path. */
 export type NodeFiles = ReadonlyMap<string, NodeFile>;
 
-/** Where on its host's networks a node stands. */
+/** The addresses and the interface that a node uses. */
 export interface Attachment {
-  /** One for each family of the pod network, in its order. */
+  /** One address for each family of the pod network, in the same order. */
   readonly nodeIps: readonly [string, ...string[]];
   readonly interface: string;
 }
@@ -44,7 +44,7 @@ export function renderFiles(rendering: Rendering): NodeFiles {
   const vip = vipAnnouncedBy(cluster, node);
   const { interface: link } = rendering.attachment;
 
-  // The marker comes first: whatever else is found on a host, it then says whose that is.
+  // The marker is written first, so that a host with any of the other files also shows which cluster they belong to.
   const files = new Map<string, NodeFile>([
     [paths.MARKER, { mode: '644', content: marker(rendering) }],
     [paths.CONFIG, yamlFile(config(rendering))],
@@ -61,7 +61,7 @@ export function renderFiles(rendering: Rendering): NodeFiles {
   return files;
 }
 
-/** By the names under which the user sets them. */
+/** The node's immutable settings, under the names that the user writes. */
 export function fixedSettings(nodeSettings: NodeSettings, inherited: FixedSettings): Record<string, string> {
   const { cluster, node, config, dataDir } = nodeSettings;
   if (node.role === 'worker') return { 'data-dir': dataDir };
@@ -75,7 +75,7 @@ export function fixedSettings(nodeSettings: NodeSettings, inherited: FixedSettin
   };
 }
 
-/** An adopted cluster may have been made without. */
+/** An adopted cluster may have been created without encryption, and then stays so. */
 function encryptsSecrets({ config }: NodeSettings, inherited: FixedSettings): boolean {
   return String(config['secrets-encryption'] ?? inherited['secrets-encryption']) !== 'false';
 }
@@ -104,7 +104,7 @@ function config({ nodeSettings, attachment, assignment }: Rendering): object {
     'node-name': assignment.name,
     'node-ip': attachment.nodeIps.join(','),
     'flannel-iface': attachment.interface,
-    // A Node that registers by itself, as that of a removed machine may, is known by this.
+    // This label identifies a Node that registers by itself, as that of a removed machine may.
     'node-label': [`${CLUSTER_LABEL}=${cluster.name}`],
     ...(node.role === 'control-plane' && {
       'cluster-cidr': cluster.podCidrs.join(','),
@@ -116,13 +116,13 @@ function config({ nodeSettings, attachment, assignment }: Rendering): object {
   };
 }
 
-/** Only the hypervisor's VMs wait for its controller. k3s then passes a pair of addresses on to no kubelet. */
+/** Only VMs wait for the cloud controller. With that, k3s does not pass a dual-stack node-ip on to the kubelet. */
 function forCloudProvider({ cluster, node }: NodeSettings, { nodeIps }: Attachment): K3sConfig {
   if (!cluster.disabled.includes('cloud-controller') || !node.machine) return {};
   return { 'kubelet-arg': ['cloud-provider=external', ...(nodeIps.length > 1 ? [`node-ip=${nodeIps.join()}`] : [])] };
 }
 
-/** `cluster-init` and the taints are there for the first start alone. */
+/** `cluster-init` and the taints are written for the first start only. */
 function joining(rendering: Rendering): object {
   const { nodeSettings, assignment, firstStart } = rendering;
   const { authority, secrets } = assignment;
@@ -131,7 +131,7 @@ function joining(rendering: Rendering): object {
   const token = (user: 'server' | 'node', password = ''): string =>
     authority === undefined || isAlone ? password : secureToken(authority, user, password);
   return {
-    // Even the founder ends up with `server`: without it, losing its data would make it start a cluster of its own.
+    // The first node gets `server` too, once it has started. Without it, losing its data would found a second cluster.
     ...(!isAlone && { server: httpsUrl({ address: seed(rendering), port: API_PORT }) }),
     ...(firstStart === 'found' && { 'cluster-init': true }),
     ...(role === 'control-plane'
@@ -141,13 +141,13 @@ function joining(rendering: Rendering): object {
   };
 }
 
-/** A node learns the other control planes from the first that it reaches, so any listed one stays good. */
+/** The control plane to join through. A node learns the others from it, so any that is still listed can stay. */
 function seed({ attachment, assignment: { controlPlaneIps }, firstStart, currentSeed }: Rendering): string {
   if (!firstStart && currentSeed !== undefined && controlPlaneIps.includes(currentSeed)) return currentSeed;
   return controlPlaneIps.find((address) => !attachment.nodeIps.includes(address)) ?? attachment.nodeIps[0];
 }
 
-// k3s reads YAML 1.1, in which a bare `no` or `0644` is not text. Sorted, the settings' order changes nothing.
+// k3s reads YAML 1.1, in which a bare `no` or `0644` is not text. Keys are sorted, so their order is no change.
 function yamlFile(...documents: readonly object[]): NodeFile {
   const options = { version: '1.1', sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false } as const;
   return {

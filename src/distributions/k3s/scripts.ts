@@ -6,7 +6,7 @@ import { RESET_UNIT } from './datastore.ts';
 import * as paths from './paths.ts';
 import type { NodeFiles } from './render.ts';
 
-// k3s reads only *.yaml in its folders, so it never meets a draft.
+// k3s reads only *.yaml in its folders, so it ignores the drafts.
 const draftOf = (path: string): string => `${path}.homelab-k8s-draft`;
 
 /** Every file is written out in full before any is moved into place, so a full disk leaves the node as it was. */
@@ -26,6 +26,10 @@ export function writeFiles(files: NodeFiles, remove: readonly string[]): string 
   ].join('\n');
 }
 
+export function writeMarker(path: string, content: string): string {
+  return writeFiles(new Map([[path, { mode: '644', content }]]), []);
+}
+
 export function makeDataFolder(dataDir: string): string {
   return sh`mkdir -p ${dataDir} && install -d -m 700 ${`${dataDir}/server`}`;
 }
@@ -35,7 +39,7 @@ export interface Upload {
   readonly mode: string;
   readonly version: string;
   readonly sha256: string;
-  /** Where the node notes what it was sent. */
+  /** The file in which the node records the version and digest that it was sent. */
   readonly receipt: string;
 }
 
@@ -59,7 +63,7 @@ for alias in kubectl crictl ctr; do
   command -v "$alias" >/dev/null || ln -sf k3s "/usr/local/bin/$alias"
 done`;
 
-/** What cloud-init would do at the next boot. */
+/** Grows the root file system now, as cloud-init would at the next boot. */
 export const FILL_DISK = `command -v cloud-init >/dev/null || { echo 'it has no cloud-init' >&2; exit 1; }
 for module in growpart resizefs; do cloud-init single --name "$module" --frequency always >&2; done`;
 
@@ -92,7 +96,7 @@ export function stop(role: Role): string {
 done`;
 }
 
-/** Without blocking: a server is not "started" until it has a quorum. Resetting makes NRestarts count from here. */
+/** Does not block, since a server has not started until it has a quorum. `reset-failed` sets NRestarts to zero. */
 export function start(role: Role): string {
   const service = paths.serviceOf(role);
   return sh`rm -f ${paths.holdOf(role)}
@@ -119,7 +123,7 @@ done
 systemctl show -p ActiveState -p SubState -p NRestarts ${service}`;
 }
 
-/** A service that keeps restarting buries its last words, so those come first. etcd's chatter is left out. */
+/** Earlier fatal errors come first, since restarts push them out of the last lines. etcd's info lines are left out. */
 export function journal(role: Role): string {
   return sh`lines=$(journalctl --unit ${paths.serviceOf(role)} --lines 3000 --output cat --no-pager | grep -v '^{"level":"info"' | cut -c 1-400)
 printf '%s\n' "$lines" | head -n -12 | grep -E 'level=fatal|^F[0-9]{4} |^Error: |command failed' | tail -n 4

@@ -1,4 +1,4 @@
-// The two scripts that k3s's documentation tells people to run, and the tool's own use of them.
+// The killall and uninstall scripts that k3s's documentation refers to, and the wipe that runs them.
 import type { Role } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
 import {

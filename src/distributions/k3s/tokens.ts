@@ -22,7 +22,7 @@ export function passwordIn(token: string): string {
   return token.trim().replace(/^K10[0-9a-f]*::[^:]*:/, '');
 }
 
-/** Where in etcd k3s keeps the cluster's authorities, encrypted with the server token (its pkg/cluster/encrypt.go). */
+/** Where in etcd k3s keeps the cluster's CAs, encrypted with the server token (its pkg/cluster/encrypt.go). */
 export function bootstrapKey(password: string): string {
   return `/bootstrap/${sha256(password).slice(0, 12)}`;
 }

@@ -1,7 +1,7 @@
 import type { Role } from '../../cluster/spec.ts';
 import { BINARY, CONFIG, environmentOf, HEADER, REGISTRIES, STARTED_WITH, unitOf } from './paths.ts';
 
-/** Run as the service starts and again by the survey, so that a file it has not loaded shows, whatever the clocks say. */
+/** The service runs this as it starts, and the survey again. A different digest means that the files were not loaded. */
 export function digestCommand(role: Role): string {
   return `cat ${unitOf(role)} ${CONFIG} ${REGISTRIES} 2>/dev/null | sha256sum`;
 }

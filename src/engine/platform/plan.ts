@@ -3,11 +3,10 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
 import type { Assessment } from '../../cluster/converge.ts';
 import type { AddOn } from '../../cluster/platform/add-on.ts';
-import { isSettled } from '../../cluster/platform/bookkeeping.ts';
+import { isUnchanged } from '../../cluster/platform/next-inventory.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
-import { missingSettings } from '../../cluster/platform/removals.ts';
+import { lossesWhileApiIsDown, missingSettings } from '../../cluster/platform/removals.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
-import { lossesWhileApiIsDown } from '../../cluster/platform/unlisted-losses.ts';
 import { Refusal, type Problem } from '../../system/errors.ts';
 import type { Operation } from '../operation.ts';
 import { hasSteps } from '../plan.ts';
@@ -16,7 +15,7 @@ import type { ClusterSession, PlatformTools } from '../session.ts';
 export interface AddOnPlan extends Pick<PlatformPlan, 'addOns' | 'removals'> {
   /** Neither the add-ons nor their state need a change, so Pulumi need not run. */
   readonly isUpToDate: boolean;
-  /** More may be found once the nodes' first steps are done, as when the API was down. */
+  /** The plan may be incomplete until the nodes' first steps are done, for example because the API is down. */
   readonly isProvisional?: boolean;
 }
 
@@ -39,10 +38,11 @@ export async function planAddOns(
   const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
   if (refusals.length > 0) throw new Refusal(refusals);
 
-  // A state that does not know the cluster has yet to take its add-ons over.
+  // If the state does not know this cluster, Pulumi must run to take the add-ons over.
   const isKnown = state.record?.clusterId === survey.live?.clusterId || plan.addOns.length === 0;
-  const isUpToDate = !hasSteps(assessment) && isSettled(platform, found, plan) && isKnown;
-  return { ...plan, isUpToDate, isProvisional: assessment.plan.provisional };
+  const { provisional: isProvisional } = assessment.plan;
+  const isUpToDate = !isProvisional && !hasSteps(assessment) && isUnchanged(platform, found, plan) && isKnown;
+  return { ...plan, isUpToDate, isProvisional };
 }
 
 async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Problem[]> {

@@ -3,7 +3,7 @@ import { describeReference, remove } from '../../cluster/api/objects.ts';
 import type { Assessment } from '../../cluster/converge.ts';
 import { executeStage, isHalted } from '../../cluster/execute.ts';
 import { typeOf } from '../../cluster/platform/add-on.ts';
-import { afterRemoval } from '../../cluster/platform/bookkeeping.ts';
+import { afterRemoval } from '../../cluster/platform/next-inventory.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
 import { backupBefore, removalStep } from '../../cluster/platform/plan.ts';
 import type { Removal } from '../../cluster/platform/removals.ts';
@@ -47,15 +47,13 @@ export async function removeAddOns(session: AddOnSession): Promise<Inventory> {
   return inventory;
 }
 
-async function removeOne(
-  { run, platform, api, tools }: AddOnSession,
-  { name, whole, references }: Removal,
-): Promise<void> {
+async function removeOne({ run, platform, api, tools }: AddOnSession, removal: Removal): Promise<void> {
+  const { name, whole, references } = removal;
   const advice = whole ? await platform.beforeRemoval.get(name)?.(api) : undefined;
   for (const reference of references) {
     if (typeOf(reference) === 'release') await tools.uninstall(reference, { skipHooks: advice === 'skip hooks' });
     if (typeOf(reference) === 'object') {
-      await waitFor(run, name, `${describeReference(reference)} to go`, () => remove(api, reference));
+      await waitFor(run, name, `${describeReference(reference)} to be deleted`, () => remove(api, reference));
     }
   }
   const cleanUp = platform.afterRemoval.get(name);

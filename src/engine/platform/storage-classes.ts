@@ -1,9 +1,9 @@
-// Kubernetes refuses most changes to a StorageClass. Deleting one leaves its volumes alone, so it is made again instead.
+// Kubernetes refuses most changes to a StorageClass. Deleting one does not affect its volumes, so it is replaced.
+import { isDeepStrictEqual } from 'node:util';
 import { idOf, referenceTo, remove, type KubeObject } from '../../cluster/api/objects.ts';
 import { ownerOf } from '../../cluster/api/releases.ts';
 import type { ReleasePart } from '../../cluster/platform/add-on.ts';
 import type { PlannedPart } from '../../cluster/platform/plan.ts';
-import { classesToReplace } from '../../cluster/platform/storage-classes.ts';
 import { warning } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { AddOnSession } from './plan.ts';
@@ -21,9 +21,24 @@ export async function deleteOutdatedClasses(session: AddOnSession, changed: read
     if (own.length === 0) continue;
     const outdated = part.type === 'release' ? classesToReplace(own, await objectsAfterUpgrade(session, part)) : own;
     for (const reference of outdated.map(referenceTo)) {
-      await waitFor(run, reference.name, 'the old StorageClass to go', () => remove(api, reference));
+      await waitFor(run, reference.name, 'the old StorageClass to be deleted', () => remove(api, reference));
     }
   }
+}
+
+/** The live StorageClasses whose immutable fields differ from those in `wanted`. */
+export function classesToReplace(live: readonly KubeObject[], wanted: readonly KubeObject[]): KubeObject[] {
+  return live.filter((current) => {
+    const next = wanted.find(
+      ({ kind, metadata }) => kind === 'StorageClass' && metadata.name === current.metadata.name,
+    );
+    return next && !isDeepStrictEqual(immutableFields(next), immutableFields(current));
+  });
+}
+
+/** Kubernetes' defaults are filled in, since a chart may leave them out. */
+function immutableFields({ provisioner, parameters, reclaimPolicy, volumeBindingMode }: KubeObject): unknown[] {
+  return [provisioner, parameters ?? {}, reclaimPolicy ?? 'Delete', volumeBindingMode ?? 'Immediate'];
 }
 
 /** A release that does not render keeps its classes. Its upgrade then fails with Helm's reason, and the others go on. */
