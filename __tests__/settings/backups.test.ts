@@ -4,7 +4,7 @@ import { parse, stringify } from 'yaml';
 import { issueCertificates } from '../../lab/stand-ins/proxmox/certificates.ts';
 import { main } from '../../src/cli/main.ts';
 import { CONFIG } from '../../src/distributions/k3s/paths.ts';
-import { groundOf } from '../../src/settings/consistency.ts';
+import { evaluate } from '../../src/settings/derive.ts';
 import { objectsFor, TOKEN } from '../add-ons/platform.ts';
 import { nodeSettingsFor, filesFor } from '../k3s/host.ts';
 import { printedBy } from '../support/printed.ts';
@@ -155,5 +155,5 @@ describe('nodes and snapshot', () => {
 
 test.each(['config', 'control-planes'])('local volumes follow a data-dir under k3s.%s', (level) => {
   const file = ONE_NODE + stringify({ k3s: { [level]: { 'data-dir': '/mnt/ssd/k3s' } } });
-  expect(groundOf(settingsOf({ file })).localPathFolder).toBe('/mnt/ssd/k3s/storage');
+  expect(evaluate(settingsOf({ file })).cluster.localPathFolder).toBe('/mnt/ssd/k3s/storage');
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { holds, parseRange } from '../../src/addons/address-pool.ts';
-import { chartVersion } from '../../src/addons/kind.ts';
+import { chartVersion } from '../../src/addons/parts.ts';
 import { parseVersion } from '../../src/distributions/k3s/release.ts';
 import { talosVersion } from '../../src/distributions/talos/settings.ts';
 import { node } from '../../src/settings/nodes.ts';
@@ -13,7 +13,7 @@ import { quote, sh } from '../../src/system/shell.ts';
 
 fc.configureGlobal({ seed: 1, numRuns: 200 });
 
-const worker = node('workers');
+const worker = node('worker');
 const optional = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: undefined });
 const word = fc.stringMatching(/^[a-z][a-z0-9]{0,10}$/);
 

@@ -1,9 +1,10 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
 import { assertReady, type Reconciled } from '../cluster/platform/conditions.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
 import { issue, listOf, matching, options, orOff, parsed, secret } from '../system/fields.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
-import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, objects, release, secretObject } from './parts.ts';
 
 const CHART = { repository: 'oci://quay.io/jetstack/charts', name: 'cert-manager', version: 'v1.21.1' };
 const NAMESPACE = 'cert-manager';
@@ -18,24 +19,26 @@ function parseResolver(text: string): string {
   return /^[\w.-]+$/.test(resolver) ? `${resolver}:53` : resolver;
 }
 
-export const certManagerInputs = {
-  'cert-manager': orOff(
-    options({
-      'recursive-nameservers': listOf(parsed(parseResolver), 10)
-        .prefault([])
-        .describe('The only servers to ask about DNS-01 records, for split DNS.'),
-      ...chartKeys(CHART),
-    }),
-    'true installs cert-manager. letsencrypt-email does so too.',
-  ),
-  'letsencrypt-email': orOff(
-    parsed(matching(/^[^\s@]+@(?=[^\s@]+$)(?!.*,$).+\../, 'an email address')),
-    'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.',
-  ),
-  'cloudflare-api-token': orOff(
-    secret,
-    "Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP.",
-  ),
+const keys = {
+  inputs: {
+    'cert-manager': orOff(
+      options({
+        'recursive-nameservers': listOf(parsed(parseResolver), 10)
+          .prefault([])
+          .describe('The only servers to ask about DNS-01 records, for split DNS.'),
+        ...chartKeys(CHART),
+      }),
+      'true installs cert-manager. letsencrypt-email does so too.',
+    ),
+    'letsencrypt-email': orOff(
+      parsed(matching(/^[^\s@]+@(?=[^\s@]+$)(?!.*,$).+\../, 'an email address')),
+      'Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.',
+    ),
+    'cloudflare-api-token': orOff(
+      secret,
+      "Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP.",
+    ),
+  },
 };
 
 const accountOf = (issuerName: string): string => `${issuerName}-account`;
@@ -88,7 +91,10 @@ async function overdue(api: KubernetesApi): Promise<string[]> {
   });
 }
 
-export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
+export const certManager: AddOnDefinition<typeof keys> = {
+  keys,
+  switches: ['cloudflare-api-token'],
+
   issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
     ...issue(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
     ...issue(['letsencrypt-email'], email && given === null, 'needs cert-manager, which is false'),
@@ -113,8 +119,6 @@ export const certManager: Kind<SettingsOf<typeof certManagerInputs>> = {
       email ? objects(...Object.entries(ISSUERS).map(([name, server]) => issuer(name, server, email, solver))) : [],
     ];
     const assertWorking = email ? assertIssuersReady : undefined;
-    return [
-      { name: 'cert-manager', keys: Object.keys(certManagerInputs), stages, preservedSecrets, overdue, assertWorking },
-    ];
+    return [{ name: 'cert-manager', keys: Object.keys(keys.inputs), stages, preservedSecrets, overdue, assertWorking }];
   },
 };

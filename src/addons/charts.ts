@@ -1,6 +1,8 @@
 import { parseName } from '../cluster/values.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, listOf, matching, parsed, section } from '../system/fields.ts';
-import { chartRepository, chartVersion, helmValues, release, type Kind, type SettingsOf } from './kind.ts';
+import { chartRepository, chartVersion, helmValues, release } from './parts.ts';
 import { traefikCrds, type TraefikSettings } from './traefik-crds.ts';
 
 /** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
@@ -28,11 +30,16 @@ const one = section({
   values: helmValues.describe('Helm values.'),
 });
 
-export const chartsKeys = {
-  charts: listOf(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
+const keys = {
+  file: {
+    charts: listOf(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
+  },
 };
 
-export const charts: Kind<SettingsOf<typeof chartsKeys> & TraefikSettings> = {
+export type ChartsSettings = SettingsOf<typeof keys> & TraefikSettings;
+
+export const charts: AddOnDefinition<typeof keys, ChartsSettings> = {
+  keys,
   issues: ({ charts: given = [] }) =>
     given.flatMap(({ chart, repository }, index) =>
       issue(
@@ -42,7 +49,7 @@ export const charts: Kind<SettingsOf<typeof chartsKeys> & TraefikSettings> = {
       ),
     ),
 
-  define: ({ charts: given = [], ...settings }, surroundings) =>
+  define: ({ charts: given = [], ...settings }, cluster) =>
     given.map(({ name, namespace, chart, version, ...rest }) => {
       const slash = chart.lastIndexOf('/');
       const source = { repository: chart.slice(0, Math.max(slash, 0)), name: chart.slice(slash + 1), version };
@@ -50,7 +57,7 @@ export const charts: Kind<SettingsOf<typeof chartsKeys> & TraefikSettings> = {
         name,
         keys: ['charts'],
         after: FOUNDATIONS,
-        prerequisite: traefikCrds(settings, surroundings),
+        prerequisite: traefikCrds(settings, cluster),
         stages: [[release({ name, namespace }, source, { version, ...rest }, {})]],
       };
     }),

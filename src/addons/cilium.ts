@@ -6,16 +6,16 @@ import { chartVersionOf, listReleases, releaseReference } from '../cluster/api/r
 import type { AddOn } from '../cluster/platform/add-on.ts';
 import { readInventory } from '../cluster/platform/inventory.ts';
 import { API_PORT, type Component } from '../cluster/spec.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { familyOf } from '../system/address.ts';
 import { flag, issue, oneOf, section } from '../system/fields.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
 import { certificatesIn } from '../system/tls.ts';
-import { chartKeys, mergeValues, release, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, mergeValues, release } from './parts.ts';
 
 const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
 const PLACE = { name: 'cilium', namespace: 'kube-system' };
-// Every k3s node, server or agent, leads to the API on this port of its loopback, in the cluster's first address family.
-const LOCAL_API_PORT = 6444;
 const DEFAULT_IPV6_NODE_MASK = 120;
 const MOST_IPV6_NODE_BITS = 16;
 const WARNING_DAYS = 30;
@@ -23,9 +23,8 @@ const WARNING_DAYS = 30;
 // hook, which Helm runs only after the relay that needs them is ready.
 const RENEWAL = { since: '1.19.0', values: { hubble: { tls: { auto: { method: 'cronJob' } } } } };
 
-const KUBE_PRISM = { k8sServiceHost: 'localhost', k8sServicePort: 7445 };
-// Talos mounts the cgroups itself, and lets no pod load a module.
-const ON_TALOS = {
+// For an operating system that mounts the cgroups itself, and lets no pod load a kernel module.
+const ON_OWN_SYSTEM = {
   ipam: { mode: 'kubernetes' },
   cgroup: { autoMount: { enabled: false }, hostRoot: '/sys/fs/cgroup' },
   securityContext: {
@@ -37,24 +36,25 @@ const ON_TALOS = {
   },
 };
 
-export const ciliumInputs = {
-  cni: oneOf(['flannel', 'cilium', 'none'])
-    .prefault('flannel')
-    .describe('The pod network: flannel, cilium, or none to bring your own.'),
-};
-
-export const ciliumKeys = {
-  cilium: section({
-    hubble: flag.prefault(false).describe("Also install Hubble's relay and UI."),
-    'replace-kube-proxy': flag
+const keys = {
+  inputs: {
+    cni: oneOf(['flannel', 'cilium', 'none'])
+      .prefault('flannel')
+      .describe('The pod network: flannel, cilium, or none to bring your own.'),
+  },
+  file: {
+    cilium: section({
+      hubble: flag.prefault(false).describe("Also install Hubble's relay and UI."),
+      'replace-kube-proxy': flag
+        .optional()
+        .describe(
+          "Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set.",
+        ),
+      ...chartKeys(CHART),
+    })
       .optional()
-      .describe(
-        "Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set.",
-      ),
-    ...chartKeys(CHART),
-  })
-    .optional()
-    .describe('Settings for cni: cilium.'),
+      .describe('Settings for cni: cilium.'),
+  },
 };
 
 const ownIpv6Pools = z.object({
@@ -94,15 +94,27 @@ async function expiringHubbleCertificate(api: KubernetesApi): Promise<string[]> 
   return [`Hubble's certificate ${expiryIn(days)}. ${advice}`];
 }
 
-export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> = {
+export type CiliumSettings = SettingsOf<typeof keys>;
+
+export const cilium: AddOnDefinition<typeof keys> = {
+  keys,
+  installsFirst: 'cilium',
+
+  impliedSettings({ cni, cilium: given = { hubble: false, values: {} } }, { shared }) {
+    const isUndecided = given['replace-kube-proxy'] === undefined && !('kubeProxyReplacement' in given.values);
+    const replacesProxy = cni === 'cilium' && isUndecided && shared?.enabled('disable-kube-proxy');
+    return replacesProxy ? { cilium: { ...given, 'replace-kube-proxy': true } } : {};
+  },
+
   issues: ({ cni, cilium: given }) =>
     issue(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
 
-  define({ cni, cilium: given }, { podCidrs, addresses, vip, talos, clusterDomain }) {
+  define({ cni, cilium: given }, { podCidrs, addresses, vip, distribution, clusterDomain }) {
     if (cni !== 'cilium') return [];
     const [v4, v6] = (['IPv4', 'IPv6'] as const).map((family) => podCidrs.find((cidr) => familyOf(cidr) === family));
     const withoutProxy = given?.['replace-kube-proxy'] ?? false;
-    const localApi = { k8sServiceHost: v6 && podCidrs[0] === v6 ? '::1' : '127.0.0.1', k8sServicePort: LOCAL_API_PORT };
+    const { host = v6 && podCidrs[0] === v6 ? '::1' : '127.0.0.1', port, isPreferredToVip } = distribution.localApi;
+    const server = vip && !isPreferredToVip ? { host: vip.address, port: API_PORT } : { host, port };
     const v6Pools = ownIpv6Pools.safeParse(given?.values).data?.ipam.operator.clusterPoolIPv6PodCIDRList;
     const hasRelay = given?.hubble === true || ownRelay.safeParse(given?.values).success;
     const hubble = {
@@ -128,10 +140,10 @@ export const cilium: Kind<SettingsOf<typeof ciliumInputs & typeof ciliumKeys>> =
       operator: { replicas: Math.min(2, addresses.length), rollOutPods: true },
       kubeProxyReplacement: withoutProxy,
       // Without kube-proxy, nothing leads to the API's Service address until Cilium itself runs.
-      ...(withoutProxy && (vip ? { k8sServiceHost: vip.address, k8sServicePort: API_PORT } : localApi)),
+      ...(withoutProxy && { k8sServiceHost: server.host, k8sServicePort: server.port }),
       ...(hasRelay && { hubble }),
     };
-    const own = talos ? { ...values, ...ON_TALOS, ...(withoutProxy && KUBE_PRISM) } : values;
+    const own = distribution.isOperatingSystem ? { ...values, ...ON_OWN_SYSTEM } : values;
     const stagesAt = (version = CHART.version): AddOn['stages'] => {
       const renews = hasRelay && semver.satisfies(version, `>=${RENEWAL.since}`);
       return [[release(PLACE, CHART, given ?? {}, renews ? mergeValues(own, RENEWAL.values) : own)]];

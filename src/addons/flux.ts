@@ -1,8 +1,10 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { assertReady, type Reconciled } from '../cluster/platform/conditions.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { matching, orOff, parsed, secret, section } from '../system/fields.ts';
-import { chartKeys, objects, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
-import type { secretsKeys } from './secrets.ts';
+import { chartKeys, objects, release, secretObject } from './parts.ts';
+import type { SecretsSettings } from './secrets.ts';
 
 const CHART = { repository: 'https://fluxcd-community.github.io/helm-charts', name: 'flux2', version: '2.18.3' };
 const PLACE = { name: 'flux-system', namespace: 'flux-system' };
@@ -13,17 +15,21 @@ const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 
 type FluxObject = Reconciled & { spec: { suspend?: boolean }; status?: { lastHandledReconcileAt?: string } };
 
-export const fluxKeys = {
-  flux: orOff(
-    section({
-      url: parsed(matching(/^https?:\/\/[^\s@]+$/, 'an https:// URL without a login')).describe('The Git repository.'),
-      branch: parsed(matching(/^\S+$/, 'a branch')).prefault('main').describe('The branch to follow.'),
-      path: parsed(matching(/./, 'a folder')).prefault('.').describe('The folder in it to apply.'),
-      token: orOff(secret, 'An access token, for a private repository.'),
-      ...chartKeys(CHART),
-    }),
-    'Installs Flux, and points it at your repository.',
-  ),
+const keys = {
+  file: {
+    flux: orOff(
+      section({
+        url: parsed(matching(/^https?:\/\/[^\s@]+$/, 'an https:// URL without a login')).describe(
+          'The Git repository.',
+        ),
+        branch: parsed(matching(/^\S+$/, 'a branch')).prefault('main').describe('The branch to follow.'),
+        path: parsed(matching(/./, 'a folder')).prefault('.').describe('The folder in it to apply.'),
+        token: orOff(secret, 'An access token, for a private repository.'),
+        ...chartKeys(CHART),
+      }),
+      'Installs Flux, and points it at your repository.',
+    ),
+  },
 };
 
 /** One that was Flux's own before a take-over that failed would otherwise prune every app as it goes. */
@@ -50,7 +56,10 @@ async function assertSynced(api: KubernetesApi): Promise<void> {
   }
 }
 
-export const flux: Kind<SettingsOf<typeof fluxKeys & typeof secretsKeys>> = {
+export const flux: AddOnDefinition<typeof keys, SettingsOf<typeof keys> & SecretsSettings> = {
+  keys,
+  switches: ['flux.token'],
+  isSecret: (path) => path.join('.') === 'flux.token',
   beforeRemoval: { flux: leaveAppsRunning },
 
   define({ flux: given, secrets = [] }, { clusterDomain }) {

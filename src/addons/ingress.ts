@@ -4,9 +4,12 @@ import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
 import { parseIp } from '../cluster/values.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';
 import { formatKubeYaml } from '../system/kube-yaml.ts';
-import { chartKeys, mergeValues, objects, release, type Kind, type SettingsOf } from './kind.ts';
+import type { LoadBalancerSettings } from './load-balancer.ts';
+import { chartKeys, mergeValues, objects, release } from './parts.ts';
 import {
   assertValuesApplied,
   helmChartConfig,
@@ -20,18 +23,19 @@ const CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik',
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
 const NAME = 'ingress';
 
-export const ingressInputs = {
-  'ingress-vip': orOff(
-    parsed(parseIp),
-    "Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.",
-  ),
-};
-
-export const ingressKeys = {
-  traefik: orOff(
-    options(chartKeys(CHART)),
-    "The ingress controller: k3s's own, unless false. On Talos a chart, installed if true or with ingress-vip.",
-  ),
+const keys = {
+  inputs: {
+    'ingress-vip': orOff(
+      parsed(parseIp),
+      "Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.",
+    ),
+  },
+  file: {
+    traefik: orOff(
+      options(chartKeys(CHART)),
+      "The ingress controller: k3s's own, unless false. On Talos a chart, installed if true or with ingress-vip.",
+    ),
+  },
 };
 
 /**
@@ -85,38 +89,40 @@ async function assertServedAt(api: KubernetesApi, address: string): Promise<void
   }
 }
 
-type IngressSettings = SettingsOf<typeof ingressInputs & typeof ingressKeys> & {
-  readonly 'load-balancer-pool'?: readonly unknown[] | undefined;
-};
+export type IngressSettings = SettingsOf<typeof keys> & LoadBalancerSettings;
 
-export const ingress: Kind<IngressSettings> = {
-  issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, talos }) {
+export const ingress: AddOnDefinition<typeof keys, IngressSettings> = {
+  keys,
+  reservedNames: [NAME],
+
+  issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, distribution }) {
+    const { hasBuiltInIngress, title } = distribution;
     const isTaken = [vip?.address, ...addresses].includes(address ?? '');
     return [
       ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
       ...issue(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
       ...issue(
         ['traefik'],
-        !talos && (traefik?.version ?? traefik?.repository),
-        'comes with k3s, so it takes only values',
+        hasBuiltInIngress && (traefik?.version ?? traefik?.repository),
+        `comes with ${title}, so it takes only values`,
       ),
       ...issue(
         ['traefik'],
-        talos && traefik && !address && pool.length === 0 && !traefik.values.service,
-        'would wait for an address, which nothing on Talos gives; set ingress-vip, load-balancer-pool or its values.service',
+        !hasBuiltInIngress && traefik && !address && pool.length === 0 && !traefik.values.service,
+        `would wait for an address, which nothing on ${title} gives; set ingress-vip, load-balancer-pool or its values.service`,
       ),
     ];
   },
 
-  define({ 'ingress-vip': address, traefik }, { talos }) {
+  define({ 'ingress-vip': address, traefik }, { distribution: { hasBuiltInIngress } }) {
     const values = mergeValues(
       address ? { service: { annotations: { [ANNOTATION]: address } } } : {},
       traefik?.values ?? {},
     );
-    if (talos ? !traefik && !address : Object.keys(values).length === 0) return [];
+    if (hasBuiltInIngress ? Object.keys(values).length === 0 : !traefik && !address) return [];
     const common = { name: NAME, keys: ['traefik', 'ingress-vip'] };
     const policy = address ? objects(...reservation(address)) : [];
-    if (talos) {
+    if (!hasBuiltInIngress) {
       const stages = [policy, [release(TRAEFIK, CHART, { ...traefik, values }, {})]];
       return [{ ...common, stages, assertWorking: address ? (api) => assertServedAt(api, address) : undefined }];
     }
@@ -140,6 +146,8 @@ export const ingress: Kind<IngressSettings> = {
     ];
   },
 
-  disabledComponents: ({ traefik }, { talos }) =>
-    !talos && traefik === null ? [{ name: NAME, component: 'traefik', losses: objectsLostWithTraefik }] : [],
+  disabledComponents: ({ traefik }, { distribution }) =>
+    distribution.hasBuiltInIngress && traefik === null
+      ? [{ name: NAME, component: 'traefik', losses: objectsLostWithTraefik }]
+      : [],
 };

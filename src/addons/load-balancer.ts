@@ -2,25 +2,29 @@
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
 import { listOf, parsed } from '../system/fields.ts';
 import { holds, parseRange, type Range } from './address-pool.ts';
-import type { ingressInputs } from './ingress.ts';
-import { objects, type Kind, type SettingsOf } from './kind.ts';
+import { objects } from './parts.ts';
 import { dropCleanupFinalizers, forgetNodeAddresses } from './service-leftovers.ts';
 import { account, rule, workload } from './workloads.ts';
 
 const PROVIDER = 'kube-vip-cloud-provider';
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
 
-export const loadBalancerInputs = {
-  'load-balancer-pool': listOf(parsed(parseRange), 100)
-    .optional()
-    .meta({
-      shortForms: ['string', 'boolean'],
-      description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off.",
-    }),
+const keys = {
+  inputs: {
+    'load-balancer-pool': listOf(parsed(parseRange), 100)
+      .optional()
+      .meta({
+        shortForms: ['string', 'boolean'],
+        description:
+          "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off.",
+      }),
+  },
 };
 
 function announcer(addresses: readonly string[]): KubeObject[] {
@@ -76,7 +80,11 @@ async function cleanUpAfterProvider(api: KubernetesApi): Promise<void> {
   await dropCleanupFinalizers(api);
 }
 
-export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof ingressInputs>> = {
+export type LoadBalancerSettings = SettingsOf<typeof keys> & { readonly 'ingress-vip'?: string | null };
+
+export const loadBalancer: AddOnDefinition<typeof keys, LoadBalancerSettings> = {
+  keys,
+  reservedNames: ['load-balancer'],
   afterRemoval: { 'load-balancer': cleanUpAfterProvider },
 
   issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
@@ -93,7 +101,7 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
       }));
   },
 
-  define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { talos }) {
+  define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { distribution }) {
     const addresses = [...pool.map(({ first }) => first), ingress ?? undefined].filter(isDefined);
     if (addresses.length === 0) return [];
     const all = [...announcer(addresses), ...(pool.length > 0 ? allocator(pool) : [])];
@@ -110,7 +118,7 @@ export const loadBalancer: Kind<SettingsOf<typeof loadBalancerInputs & typeof in
         },
         // Traefik's address is reserved before the pool could give it another.
         // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
-        after: talos ? [] : ['ingress'],
+        after: distribution.hasBuiltInIngress ? ['ingress'] : [],
         stages: [objects(...all.filter((object) => !isWorkload(object))), objects(...all.filter(isWorkload))],
       },
     ];

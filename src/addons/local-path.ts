@@ -1,5 +1,7 @@
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { options, orOff } from '../system/fields.ts';
-import { chartKeys, privilegedNamespace, release, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, privilegedNamespace, release } from './parts.ts';
 
 const CHART = {
   repository: 'oci://ghcr.io/rancher/local-path-provisioner/charts',
@@ -8,34 +10,39 @@ const CHART = {
 };
 
 const NAMESPACE = 'local-path-storage';
-const TALOS_FOLDER = '/var/mnt/local-path-provisioner';
 
-const isOn = (given: object | null | undefined, talos: boolean): boolean =>
-  given === undefined ? !talos : given !== null;
+const isOn = (given: object | null | undefined, byDefault: boolean): boolean =>
+  given === undefined ? byDefault : given !== null;
 
 export const LOCAL_PATH = { name: 'local-path', provisioner: 'rancher.io/local-path' };
 
-export const localPathKeys = {
-  'local-path': orOff(
-    options(chartKeys(CHART)),
-    "Volumes in a folder of their pod's node. Default: true on k3s, false on Talos.",
-  ),
+const keys = {
+  file: {
+    'local-path': orOff(
+      options(chartKeys(CHART)),
+      "Volumes in a folder of their pod's node. Default: true on k3s, false on Talos.",
+    ),
+  },
 };
 
-export const localPath: Kind<SettingsOf<typeof localPathKeys>> = {
-  storageClasses: ({ 'local-path': given }, { talos }) => (isOn(given, talos) ? [LOCAL_PATH.name] : []),
+export type LocalPathSettings = SettingsOf<typeof keys>;
+
+export const localPath: AddOnDefinition<typeof keys> = {
+  keys,
+  storageClasses: ({ 'local-path': given }, { hasBuiltInLocalPath }) =>
+    isOn(given, hasBuiltInLocalPath) ? [LOCAL_PATH.name] : [],
 
   /**
    * k3s makes its own class the default anew at each start. So when another is to be the default, or the user has a
    * say in the chart, the chart takes the place of k3s's copy: with the same name and folder, it serves the same volumes.
    */
-  define({ 'local-path': given }, surroundings) {
-    const { defaultStorageClass, localPathFolder, talos } = surroundings;
-    if (!isOn(given, talos)) return [];
-    const folder = talos ? TALOS_FOLDER : localPathFolder;
+  define({ 'local-path': given }, cluster) {
+    const { defaultStorageClass, localPathFolder: folder } = cluster;
+    const isBuiltIn = cluster.distribution.hasBuiltInLocalPath;
+    if (!isOn(given, isBuiltIn)) return [];
     const isDefault = defaultStorageClass === LOCAL_PATH.name;
     const isCustomised = Boolean(given?.version ?? given?.repository ?? Object.keys(given?.values ?? {}).length);
-    if (isDefault && !isCustomised && !talos) return [];
+    if (isDefault && !isCustomised && isBuiltIn) return [];
 
     const values = {
       storageClass: {
@@ -48,8 +55,8 @@ export const localPath: Kind<SettingsOf<typeof localPathKeys>> = {
       helperImage: { tag: '1.37.0' },
     };
     const chart = release({ name: CHART.name, namespace: NAMESPACE }, CHART, given ?? {}, values);
-    const stages = [privilegedNamespace(surroundings, NAMESPACE), [chart]];
-    const own = talos ? { keys: ['local-path'], provisioner: LOCAL_PATH.provisioner } : { keys: [] };
+    const stages = [privilegedNamespace(cluster, NAMESPACE), [chart]];
+    const own = isBuiltIn ? { keys: [] } : { keys: ['local-path'], provisioner: LOCAL_PATH.provisioner };
     return [{ name: LOCAL_PATH.name, ...own, replaces: ['local-storage'], volumeFolder: folder, stages }];
   },
 };

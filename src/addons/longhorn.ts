@@ -2,10 +2,12 @@ import { resolve } from 'node:path/posix';
 import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
 import { andList } from '../system/text.ts';
-import { chartKeys, objects, privilegedNamespace, release, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { assertBackupTargetAvailable, assertServesVolumes } from './longhorn-health.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
@@ -22,23 +24,25 @@ const backups = section({
   keep: count.prefault(7).describe('How many to keep of each volume.'),
 });
 
-export const longhornInputs = {
-  longhorn: orOff(
-    options({
-      replicas: count
-        .optional()
-        .describe('Copies of each volume. Default: 3, or as many as there are nodes to hold them.'),
-      'data-path': parsed(matching(/^\/\S+$/, 'an absolute path'))
-        .optional()
-        .describe('Where each node keeps its replicas. Default: /var/lib/longhorn; on Talos, /var/mnt/longhorn.'),
-      backups: orOff(backups, 'Scheduled backups of every volume. false ends them.'),
-      ...chartKeys(CHART),
-    }),
-    'true installs Longhorn, for replicated block storage.',
-  ),
+const keys = {
+  inputs: {
+    longhorn: orOff(
+      options({
+        replicas: count
+          .optional()
+          .describe('Copies of each volume. Default: 3, or as many as there are nodes to hold them.'),
+        'data-path': parsed(matching(/^\/\S+$/, 'an absolute path'))
+          .optional()
+          .describe('Where each node keeps its replicas. Default: /var/lib/longhorn; on Talos, /var/mnt/longhorn.'),
+        backups: orOff(backups, 'Scheduled backups of every volume. false ends them.'),
+        ...chartKeys(CHART),
+      }),
+      'true installs Longhorn, for replicated block storage.',
+    ),
+  },
 };
 
-export type LonghornSettings = SettingsOf<typeof longhornInputs> & { readonly backups?: { readonly s3?: S3Server } };
+export type LonghornSettings = SettingsOf<typeof keys> & { readonly backups?: { readonly s3?: S3Server } };
 
 function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
   const name = 'homelab-k8s-backup';
@@ -88,16 +92,18 @@ async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefi
   return undefined;
 }
 
-export const longhorn: Kind<LonghornSettings> = {
+export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {
+  keys,
+  switches: ['longhorn.backups'],
   storageClasses: (settings) => (settings.longhorn ? ['longhorn'] : []),
   guard: longhornGuard,
   beforeRemoval: { longhorn: allowUninstall },
 
-  issues: ({ longhorn: given, backups }, { schedulable, talos }) => [
+  issues: ({ longhorn: given, backups }, { schedulable, distribution: { title, volumeRoot } }) => [
     ...issue(
       ['longhorn', 'data-path'],
-      talos && given?.['data-path']?.startsWith('/var/mnt/') === false,
-      'expected a user volume on Talos: /var/mnt/NAME',
+      volumeRoot && given?.['data-path']?.startsWith(`${volumeRoot}/`) === false,
+      `expected a user volume on ${title}: ${volumeRoot ?? ''}/NAME`,
     ),
     ...issue(
       ['longhorn', 'replicas'],
@@ -111,10 +117,10 @@ export const longhorn: Kind<LonghornSettings> = {
     ),
   ],
 
-  define({ longhorn: given, backups: servers }, surroundings) {
+  define({ longhorn: given, backups: servers }, cluster) {
     if (!given) return [];
-    const { schedulable, defaultStorageClass, talos, kubeletDir } = surroundings;
-    const dataPath = given['data-path'] ?? (talos ? '/var/mnt/longhorn' : '/var/lib/longhorn');
+    const { schedulable, defaultStorageClass, distribution, kubeletDir } = cluster;
+    const dataPath = given['data-path'] ?? `${distribution.volumeRoot ?? '/var/lib'}/longhorn`;
     const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
     const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
     const values = {
@@ -142,7 +148,7 @@ export const longhorn: Kind<LonghornSettings> = {
     const chart = release({ name: 'longhorn', namespace: NAMESPACE }, CHART, given, values);
     const pathInEffect = dataPathValue.safeParse(chart.values).data?.defaultSettings.defaultDataPath ?? dataPath;
     const stages = [
-      privilegedNamespace(surroundings, NAMESPACE),
+      privilegedNamespace(cluster, NAMESPACE),
       s3 ? objects(s3Login(s3)) : [],
       [chart],
       given.backups ? objects(backupJob(given.backups)) : [],

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import { FOUNDATIONS, type chartsKeys } from './charts.ts';
-import { objects, type Kind, type SettingsOf } from './kind.ts';
-import { traefikCrds, type TraefikSettings } from './traefik-crds.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
+import { FOUNDATIONS, type ChartsSettings } from './charts.ts';
+import { objects } from './parts.ts';
+import { traefikCrds } from './traefik-crds.ts';
 
 const text = z.string().min(1);
 const kubeObject = z.looseObject({
@@ -12,19 +14,29 @@ const kubeObject = z.looseObject({
 });
 
 /** By the time that this is checked, each path in the list has been replaced by the objects in its files. */
-export const manifestsKeys = {
-  manifests: z
-    .array(kubeObject)
-    .optional()
-    .meta({
-      opaque: true,
-      shortForms: ['string', 'array'],
-      description: 'Your own objects: YAML files, or folders of them. One that is no longer there is deleted.',
-    }),
+const keys = {
+  file: {
+    manifests: z
+      .array(kubeObject)
+      .optional()
+      .meta({
+        opaque: true,
+        shortForms: ['string', 'array'],
+        description: 'Your own objects: YAML files, or folders of them. One that is no longer there is deleted.',
+      }),
+  },
 };
 
-export const manifests: Kind<SettingsOf<typeof manifestsKeys & typeof chartsKeys> & TraefikSettings> = {
-  define({ manifests: given = [], charts = [], ...settings }, surroundings) {
+export type OwnObjectSettings = SettingsOf<typeof keys> & ChartsSettings & { readonly flux?: object | null };
+
+/** The user's own charts, manifests and Flux repository may bring anything, such as a StorageClass. */
+export function bringsOwnObjects({ flux, charts = [], manifests = [] }: OwnObjectSettings): boolean {
+  return Boolean(flux) || charts.length + manifests.length > 0;
+}
+
+export const manifests: AddOnDefinition<typeof keys, OwnObjectSettings> = {
+  keys,
+  define({ manifests: given = [], charts = [], ...settings }, cluster) {
     if (given.length === 0) return [];
     const comesFirst = ({ kind }: KubeObject): boolean => kind === 'Namespace' || kind === 'CustomResourceDefinition';
     const all = given as KubeObject[];
@@ -34,7 +46,7 @@ export const manifests: Kind<SettingsOf<typeof manifestsKeys & typeof chartsKeys
         name: 'manifests',
         keys: ['manifests'],
         after: [...FOUNDATIONS, 'flux', ...charts.map(({ name }) => name)],
-        prerequisite: traefikCrds(settings, surroundings),
+        prerequisite: traefikCrds(settings, cluster),
         stages,
       },
     ];

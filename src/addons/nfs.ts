@@ -2,8 +2,11 @@ import type { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
 import { parseAddress, parseName } from '../cluster/values.ts';
-import { listOf, matching, parsed, section, shorthand, unexpected } from '../system/fields.ts';
-import { chartKeys, objects, release, type Kind, type SettingsOf } from './kind.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
+import { issue, listOf, matching, parsed, section, shorthand, unexpected } from '../system/fields.ts';
+import { chartKeys, objects, release } from './parts.ts';
+import type { ProxmoxAddOnSettings } from './proxmox.ts';
 
 const CHART = {
   repository: 'https://kubernetes-csi.github.io/csi-driver-nfs',
@@ -39,17 +42,16 @@ const share = shorthand(
   splitShare,
 );
 
-export const nfsInputs = {
-  nfs: listOf(share, 50)
-    .optional()
-    .meta({
-      shortForms: ['string', 'boolean'],
-      description: 'An NFS share as host:/path, which becomes the StorageClass nfs. The file takes a list.',
-    }),
-};
-
-export const nfsKeys = {
-  'nfs-driver': section(chartKeys(CHART)).optional().describe("The chart of NFS's CSI driver."),
+const keys = {
+  inputs: {
+    nfs: listOf(share, 50)
+      .optional()
+      .meta({
+        shortForms: ['string', 'boolean'],
+        description: 'An NFS share as host:/path, which becomes the StorageClass nfs. The file takes a list.',
+      }),
+  },
+  file: { 'nfs-driver': section(chartKeys(CHART)).optional().describe("The chart of NFS's CSI driver.") },
 };
 
 function storageClass(
@@ -69,8 +71,22 @@ function storageClass(
   };
 }
 
-export const nfs: Kind<SettingsOf<typeof nfsInputs & typeof nfsKeys>> = {
+export const nfs: AddOnDefinition<typeof keys, SettingsOf<typeof keys> & ProxmoxAddOnSettings> = {
+  keys,
   storageClasses: ({ nfs: shares = [] }) => shares.map(({ name }) => name),
+
+  issues: ({ nfs: shares = [], proxmox }) => [
+    ...issue(
+      ['nfs'],
+      shares.some(({ name }) => name === 'longhorn' || name === 'local-path'),
+      'a share cannot be named longhorn or local-path',
+    ),
+    ...issue(
+      ['nfs'],
+      proxmox?.csi && shares.some(({ name }) => name === 'proxmox'),
+      "a share cannot be named proxmox, which is the CSI driver's StorageClass",
+    ),
+  ],
 
   define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass, kubeletDir }) {
     if (shares.length === 0) return [];

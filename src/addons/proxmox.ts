@@ -3,19 +3,12 @@ import { stringify } from 'yaml';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
 import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
+import type { AddOnDefinition, ClusterInfo } from '../definitions/add-on.ts';
+import type { ValuesOf } from '../definitions/entry.ts';
 import { issue, matching, options, orOff, parsed, type Issue } from '../system/fields.ts';
 import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
 import { sha256 } from '../system/text.ts';
-import {
-  chartKeys,
-  objects,
-  privilegedNamespace,
-  release,
-  secretObject,
-  type Kind,
-  type SettingsOf,
-  type Surroundings,
-} from './kind.ts';
+import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
 
 const CONTROLLER = {
   repository: 'oci://ghcr.io/sergelogvinov/charts',
@@ -27,7 +20,7 @@ const CSI_NAMESPACE = 'csi-proxmox';
 const STORAGE_CLASS = 'proxmox';
 const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 
-export const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
+const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
 
 const token = proxmoxToken
   .optional()
@@ -57,7 +50,7 @@ interface Host extends Partial<Record<'ca' | 'fingerprint' | 'region' | `${Part}
   readonly insecure?: boolean | undefined;
 }
 
-type Section = SettingsOf<typeof proxmoxAddOnKeys> & { readonly hosts: Readonly<Record<string, Host>> };
+type Section = ValuesOf<typeof proxmoxAddOnKeys> & { readonly hosts: Readonly<Record<string, Host>> };
 
 export interface ProxmoxAddOnSettings {
   readonly proxmox?: Section | undefined;
@@ -121,8 +114,8 @@ function cloudController(section: Section, given: NonNullable<Section['cloud-con
   };
 }
 
-function csi(section: Section, given: NonNullable<Section['csi']>, surroundings: Surroundings): AddOn {
-  const { defaultStorageClass, kubeletDir } = surroundings;
+function csi(section: Section, given: NonNullable<Section['csi']>, cluster: ClusterInfo): AddOn {
+  const { defaultStorageClass, kubeletDir } = cluster;
   const isDefault = defaultStorageClass === STORAGE_CLASS;
   const place = { name: CSI.name, namespace: CSI_NAMESPACE };
   const { secret, values, digest } = access(section, 'csi', place);
@@ -142,7 +135,7 @@ function csi(section: Section, given: NonNullable<Section['csi']>, surroundings:
     keys: ['proxmox.csi'],
     provisioner: 'csi.proxmox.sinextra.dev',
     stages: [
-      privilegedNamespace(surroundings, CSI_NAMESPACE),
+      privilegedNamespace(cluster, CSI_NAMESPACE),
       objects(secret),
       [release(place, CSI, given, { ...values, ...own })],
     ],
@@ -170,7 +163,12 @@ function accessIssues(section: Section, part: Part): Issue[] {
   ]);
 }
 
-export const proxmox: Kind<ProxmoxAddOnSettings> = {
+export const proxmoxAddOns: AddOnDefinition<Record<string, never>, ProxmoxAddOnSettings> = {
+  // The keys are in the machine source's section, which includes `proxmoxAddOnKeys`.
+  keys: {},
+  switches: ['proxmox.cloud-controller', 'proxmox.csi'],
+  reservedNames: [CLOUD_CONTROLLER, 'proxmox-csi'],
+  installsFirst: CLOUD_CONTROLLER,
   storageClasses: (settings) => (settings.proxmox?.csi ? [STORAGE_CLASS] : []),
 
   issues: ({ proxmox: section }) =>
@@ -186,11 +184,11 @@ export const proxmox: Kind<ProxmoxAddOnSettings> = {
         ]
       : [],
 
-  define({ proxmox: section, cni }, surroundings) {
+  define({ proxmox: section, cni }, cluster) {
     if (!section?.['cloud-controller']) return [];
     return [
       cloudController(section, section['cloud-controller'], cni),
-      ...(section.csi ? [csi(section, section.csi, surroundings)] : []),
+      ...(section.csi ? [csi(section, section.csi, cluster)] : []),
     ];
   },
 };

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { parseName } from '../cluster/values.ts';
+import type { AddOnDefinition } from '../definitions/add-on.ts';
+import type { SettingsOf } from '../definitions/entry.ts';
 import { listOf, matching, parsed, secret, section } from '../system/fields.ts';
-import { objects, secretObject, type Kind, type SettingsOf } from './kind.ts';
+import { objects, secretObject } from './parts.ts';
 
 const one = section({
   name: parsed(matching(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, "a Secret's name")).describe("The Secret's name."),
@@ -10,11 +12,18 @@ const one = section({
   data: z.record(z.string().regex(/^[\w.-]+$/), secret).describe('Its keys, each with a reference to its value.'),
 });
 
-export const secretsKeys = {
-  secrets: listOf(one, 200).optional().describe('Secrets to have in place before Flux, charts and manifests.'),
+const keys = {
+  file: {
+    secrets: listOf(one, 200).optional().describe('Secrets to have in place before Flux, charts and manifests.'),
+  },
 };
 
-export const secrets: Kind<SettingsOf<typeof secretsKeys>> = {
+export type SecretsSettings = SettingsOf<typeof keys>;
+
+export const secrets: AddOnDefinition<typeof keys> = {
+  keys,
+  isSecret: (path) => path.length === 4 && /^secrets\.\d+\.data\./.test(path.join('.')),
+
   define({ secrets: given = [] }) {
     const stage = objects(...given.map(({ namespace, name, data, type }) => secretObject(namespace, name, data, type)));
     return given.length > 0 ? [{ name: 'secrets', keys: ['secrets'], stages: [stage] }] : [];

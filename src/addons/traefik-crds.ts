@@ -3,8 +3,8 @@ import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { describeReference, type Metadata } from '../cluster/api/objects.ts';
 import type { Prerequisite } from '../cluster/platform/add-on.ts';
 import { K3S_MANIFEST_ANNOTATION } from '../cluster/platform/survey.ts';
+import type { ClusterInfo } from '../definitions/add-on.ts';
 import { andList } from '../system/text.ts';
-import type { Surroundings } from './kind.ts';
 import { isOfPackagedRelease } from './packaged-traefik.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -41,13 +41,14 @@ async function hasPackagedCrdChart(api: KubernetesApi): Promise<boolean> {
 /**
  * Only the CRDs are awaited, and not Traefik itself, whose pod or address may depend on the user's charts and manifests.
  */
-export function traefikCrds(settings: TraefikSettings, { talos }: Surroundings): Prerequisite | undefined {
-  const isInstalled = talos ? Boolean(settings.traefik ?? settings['ingress-vip']) : settings.traefik !== null;
+export function traefikCrds(settings: TraefikSettings, { distribution }: ClusterInfo): Prerequisite | undefined {
+  const isBuiltIn = distribution.hasBuiltInIngress;
+  const isInstalled = isBuiltIn ? settings.traefik !== null : Boolean(settings.traefik ?? settings['ingress-vip']);
   if (!isInstalled) return undefined;
   const check = async (api: KubernetesApi): Promise<void> => {
     const served = await api.find<{ resources: { kind: string }[] }>('/apis/traefik.io/v1alpha1');
     const missing = KINDS.filter((kind) => !served?.resources.some((resource) => resource.kind === kind));
-    if (missing.length > 0 && (talos || (await hasPackagedCrdChart(api)))) {
+    if (missing.length > 0 && (!isBuiltIn || (await hasPackagedCrdChart(api)))) {
       throw new Error(`the cluster does not know ${andList(missing)}`);
     }
   };

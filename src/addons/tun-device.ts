@@ -1,16 +1,22 @@
+import type { AddOnDefinition } from '../definitions/add-on.ts';
 import { flag } from '../system/fields.ts';
-import { objects, type Kind, type SettingsOf } from './kind.ts';
+import { objects } from './parts.ts';
 import { workload } from './workloads.ts';
 
 const VERSION = '0.2.0';
 const DEVICE = { name: 'tun', groups: [{ count: 1000, paths: [{ path: '/dev/net/tun' }] }] };
 const FOLDERS = { 'device-plugins': '/var/lib/kubelet/device-plugins', dev: '/dev' };
 
-export const tunDeviceKeys = {
-  'tun-device': flag.optional().describe('true lets a pod have /dev/net/tun by asking for the resource squat.ai/tun.'),
+const keys = {
+  file: {
+    'tun-device': flag
+      .optional()
+      .describe('true lets a pod have /dev/net/tun by asking for the resource squat.ai/tun.'),
+  },
 };
 
-export const tunDevice: Kind<SettingsOf<typeof tunDeviceKeys>> = {
+export const tunDevice: AddOnDefinition<typeof keys> = {
+  keys,
   define(settings) {
     if (!settings['tun-device']) return [];
     const container = {

@@ -1,16 +1,17 @@
-// What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a way there.
+// What a user needs to work with the cluster, in a job's later steps or in a shell: the programs, and a route to the API.
 import semver from 'semver';
 import type { Access } from '../cluster/kubeconfig.ts';
 import { API_PORT } from '../cluster/spec.ts';
 import type { LiveAccess, Result } from '../engine/session.ts';
+import { distributionOf } from '../settings/definitions.ts';
 import { addressIn, contains, httpsUrl } from '../system/address.ts';
-import { helm, install, kubectl, talosctl } from '../system/downloads/tools.ts';
+import { isDefined } from '../system/collections.ts';
+import { helm, install, kubectl } from '../system/downloads/tools.ts';
 import { messageOf, warning } from '../system/errors.ts';
 import type { Forwarding } from '../system/ssh/forwarding.ts';
-import type { Configuration } from './configuration.ts';
-import { sshAccessOf } from './connect.ts';
+import { sshAccessOf, type Configuration } from './configuration.ts';
 
-/** What stands between the runner and the API's address, by the name of its setting. */
+/** The name of the setting whose jump host stands between the runner and the API, if there is one. */
 export function jumpBefore({ access, route }: LiveAccess, { settings }: Configuration): string | undefined {
   if (route && contains(route.subnet, addressIn(access.endpoint) ?? '')) return 'admin-host';
   return settings['ssh-jump'] && 'ssh-jump';
@@ -32,14 +33,15 @@ export async function reachableAccess(
   return { ...access, endpoint: httpsUrl({ address: '127.0.0.1', port }), serverName: access.serverName ?? address };
 }
 
-/** Resolves to the folders of kubectl, Helm and, for Talos, talosctl. One that cannot be had is only a warning. */
-export async function installClients({ live, system }: Result, { downloads, emit }: Configuration): Promise<string[]> {
+/** Resolves to the folders of kubectl, Helm and the distribution's own client. A failed download is only a warning. */
+export async function installClients({ live, system }: Result, configuration: Configuration): Promise<string[]> {
+  const { settings, downloads, emit } = configuration;
   const version = semver.clean(live?.registrations.find(({ role }) => role === 'control-plane')?.version ?? '');
   const tools = [
     helm(process),
-    ...(version ? [kubectl(process, version)] : []),
-    ...(system ? [talosctl(process, system.talosVersion)] : []),
-  ];
+    version ? kubectl(process, version) : undefined,
+    system && distributionOf(settings).clientFor?.(system),
+  ].filter(isDefined);
   const folders = await Promise.all(
     tools.map((tool) =>
       install(downloads, tool).catch((error: unknown) => {

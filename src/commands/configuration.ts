@@ -1,10 +1,14 @@
 import type { Event } from '../engine/events.ts';
 import type { Pulumi } from '../pulumi/pulumi.ts';
+import { distributionOf } from '../settings/definitions.ts';
 import type { Derived } from '../settings/derive.ts';
 import type { Gathered } from '../settings/gather.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
+import { refuse } from '../system/errors.ts';
 import type { Run } from '../system/run.ts';
+import type { SshAccess } from '../system/ssh/access.ts';
+import type { Pins } from '../system/ssh/host-keys.ts';
 
 /** The inputs that belong to one run, and not to the cluster. */
 export interface Request extends Pick<Gathered, 'command' | 'nodes' | 'snapshot'> {
@@ -23,4 +27,20 @@ export interface Configuration extends Omit<Derived, 'findings'>, Pick<Gathered,
   readonly downloads: Downloads;
   readonly pulumi: Pulumi;
   readonly emit: (event: Event) => void;
+}
+
+export function sshAccessOf({ settings, environment }: Configuration, pins: Pins): SshAccess {
+  const { 'ssh-private-key': privateKey, 'ssh-jump': jump } = settings;
+  const agent = environment.SSH_AUTH_SOCK;
+  if (privateKey === undefined && !agent && distributionOf(settings).usesSsh) {
+    refuse('ssh-private-key', 'is required, since no SSH agent is running.');
+  }
+  return {
+    privateKey,
+    passphrase: settings['ssh-key-passphrase'],
+    agent,
+    knownHosts: settings['ssh-known-hosts'] ?? [],
+    pins,
+    jump: jump && { ...jump, user: jump.user ?? settings['ssh-user'] },
+  };
 }

@@ -1,12 +1,13 @@
 // Chooses the implementations that a command runs on.
-import { storageGuards } from '../addons/index.ts';
 import type { BackupStore } from '../backups/store.ts';
 import type { Session } from '../engine/session.ts';
 import { PulumiPlatformRunner } from '../pulumi/platform.ts';
 import { PulumiStateStore } from '../pulumi/state-store.ts';
+import { storageGuards } from '../settings/platform.ts';
+import { openPool } from '../system/ssh/access.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
 import { backupStoreOf, stateLocation, storeBackup } from './backup-store.ts';
-import type { Configuration } from './configuration.ts';
+import { sshAccessOf, type Configuration } from './configuration.ts';
 import { connect } from './connect.ts';
 
 export interface CommandSession extends Session, Configuration {
@@ -27,7 +28,12 @@ export function openSession(configuration: Configuration): CommandSession {
     platformRunner: new PulumiPlatformRunner({ ...stacks, downloads, hookFolder: folder, loginVariables }),
     backups,
     storeBackup: (backup, trigger) => storeBackup(configuration, backups, backup, trigger),
-    connect: (state, forSpec) => connect({ ...configuration, spec: forSpec }, state, (pool) => pools.push(pool)),
+    async connect(state, forSpec) {
+      const options = { sudoPassword: settings['sudo-password'], signal: run.signal };
+      const ssh = openPool(sshAccessOf(configuration, state.hostKeys), options);
+      pools.push(ssh);
+      return connect({ ...configuration, spec: forSpec }, state, ssh);
+    },
     close: () => pools.forEach((pool) => pool.close()),
   };
 }

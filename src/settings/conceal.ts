@@ -2,8 +2,8 @@
 import { unescape } from 'node:querystring';
 import { isRecord } from '../system/collections.ts';
 import { isHelmValues, type Issue, type Path } from '../system/fields.ts';
-import { splitToken } from '../system/proxmox-token.ts';
 import { loginsIn, type Redactor } from '../system/redaction.ts';
+import { entries } from './entry-keys.ts';
 import type { Given } from './gather.ts';
 import { isInsideKubeData, isKubeData } from './kube-data.ts';
 import { readManifests } from './manifests.ts';
@@ -93,7 +93,7 @@ export function concealSettings(
     if (!isSecretPath(path) || (typeof value !== 'string' && typeof value !== 'number')) continue;
     if (path[0] === 'secrets') hideInText(value);
     else redactor.add(String(value));
-    if (/^proxmox.*token$/.test(path.join())) redactor.add(splitToken(String(value)).secret);
+    for (const part of entries.flatMap((entry) => entry.secretParts?.(path, String(value)) ?? [])) redactor.add(part);
   }
 
   const stackOutputs = [...given.values()].map((source) => source.stackOutputs);

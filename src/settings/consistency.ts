@@ -1,122 +1,91 @@
-// Settings that are each valid, and make no sense together. Keys that failed by themselves are simply missing here.
-import semver from 'semver';
-import { addOnIssues, platformOf, type Ground } from '../addons/index.ts';
+// Finds settings that are valid by themselves but make no sense together. Invalid keys are left out before this runs.
+import { bringsOwnObjects } from '../addons/manifests.ts';
 import { backupIssues } from '../backups/settings.ts';
-import type { PlatformSpec } from '../cluster/platform/add-on.ts';
-import { proxmoxIssues } from '../machines/proxmox/vm-spec.ts';
+import { formatPath } from '../definitions/entry.ts';
+import { issueAt } from '../definitions/node-config.ts';
 import { familyOf, hostPort } from '../system/address.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { issue, type Issue } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
-import { andList } from '../system/text.ts';
-import { contradictions } from './contradictions.ts';
-import { impliedGround, withImplied } from './implied.ts';
-import { formatPath } from './issues.ts';
-import { clusterConfigOf } from './node-config.ts';
-import { serverIssues } from './openstack.ts';
+import { andList, orList } from '../system/text.ts';
+import { distributionOf, distributions, machineSources, machineSourcesOf } from './definitions.ts';
+import { evaluate, type Evaluation } from './derive.ts';
+import { expandNodes, groupIssues, type Node } from './node-groups.ts';
+import { addOnIssues, disabledComponentsOf } from './platform.ts';
 import { podPoolIssues } from './pod-pools.ts';
 import { cidrsOf, rangeIssues } from './ranges.ts';
-import { groupIssues, proxmoxOf, rosterOf, type Listed } from './roster.ts';
-import { LIMITS, type Settings } from './schema.ts';
-import { distributionIssues } from './talos.ts';
+import { LIMITS, type PartialSettings } from './schema.ts';
 
-type Given = Partial<Settings>;
-
-export function schedulesOnControlPlanes(settings: Given): boolean {
-  return settings['schedule-on-control-planes'] ?? settings.distribution !== 'talos';
-}
-
-/** The cluster, as far as the add-ons need to know it. */
-export function groundOf(settings: Given, config = clusterConfigOf(settings)): Ground {
-  const nodes = rosterOf(settings);
-  const workers = nodes.filter(({ role }) => role === 'worker');
-  const hosts = !schedulesOnControlPlanes(settings) && workers.length > 0 ? workers : nodes;
-  return {
-    addresses: nodes.map((node) => node['node-ip'] ?? node.address),
-    talos: settings.distribution === 'talos',
-    vip: settings['api-vip'] ?? undefined,
-    podCidrs: cidrsOf(settings).podCidrs,
-    schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
-    ...impliedGround(settings, config),
-  };
-}
-
-export function inconsistencies(given: Given): Issue[] {
-  const nodes = rosterOf(given);
-  const config = clusterConfigOf(given);
-  const settings = withImplied(given, config);
-  const ground = groundOf(settings, config);
-  const platform = platformOf(settings, ground, [], { confirm: [], timeoutSeconds: 0 });
+export function inconsistencies(given: PartialSettings, isInvalid: (key: string) => boolean): Issue[] {
+  const evaluation = evaluate(given);
+  const { settings, nodes, config, cluster, addOns } = evaluation;
+  const distribution = distributionOf(settings);
+  const unused = settings.distribution === undefined ? [] : distributions.filter((one) => one !== distribution);
   const ofGroups = groupIssues(settings);
   const ofRanges = rangeIssues(settings, config);
-  // With a wrong k3s section, its mask sizes are unknown.
-  const canSizePools = ofRanges.length === 0 && settings.k3s !== undefined && nodes.length <= LIMITS.nodes;
+  // The mask sizes are in the distribution's section, so they are unknown while that is invalid.
+  const canSizePools = ofRanges.length === 0 && !isInvalid(distribution.name) && nodes.length <= LIMITS.nodes;
   const ofKubernetes = (): Issue[] => [
-    ...contradictions(settings, config, platform),
-    ...(canSizePools ? podPoolIssues(settings, config, platform) : []),
+    ...distribution.issues(settings, nodes, { config, addOns, disabled: disabledComponentsOf(settings, addOns) }),
+    ...kubeProxyIssues(evaluation),
+    ...(canSizePools ? podPoolIssues(settings, config, addOns) : []),
   ];
   return [
     ...(ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes)),
     ...vipIssues(settings, nodes),
     ...distinct(ofRanges),
     ...keyIssues(settings),
-    ...distributionIssues(settings, nodes),
+    ...distinct(unused.flatMap((other) => other.issuesIfUnused(settings, nodes, distribution))),
     ...backupIssues(settings.backups),
-    ...versionIssues(settings),
-    ...addOnIssues(settings, ground),
-    ...(settings.distribution === 'none' ? needsKubernetes(settings, platform) : distinct(ofKubernetes())),
+    ...addOnIssues(settings, cluster, addOns),
+    ...(settings.distribution === 'none' ? needsKubernetes(evaluation) : distinct(ofKubernetes())),
   ];
 }
 
-/** An older k3s is otherwise allowed, since an adopted cluster must be upgraded through each minor version. */
-function versionIssues({ 'k3s-version': version, 'ingress-vip': address }: Given): Issue[] {
-  return issue(
-    ['k3s-version'],
-    address && version && semver.lt(version, '1.30.0'),
-    'expected v1.30.0 or later, whose ValidatingAdmissionPolicy ingress-vip needs',
-  );
-}
-
-/** One setting may be at fault on many nodes. */
-function distinct(issues: readonly Issue[]): Issue[] {
-  return [...new Map(issues.map((one) => [`${formatPath(one.path)} ${one.message}`, one])).values()];
-}
-
-/** These mean something only once every setting of the machines is at hand. */
-export function machineIssues(settings: Given): Issue[] {
-  const nodes = rosterOf(settings);
-  const proxmox = proxmoxOf(settings, nodes);
+/** Call it only once every setting of the nodes and machines is valid and has been read. */
+export function machineIssues(settings: PartialSettings): Issue[] {
+  const nodes = expandNodes(settings);
   const { podCidrs, serviceCidrs } = cidrsOf(settings);
-  const [homeless] = proxmox ? [] : nodes.filter(({ vm }) => vm);
+  const given = machineSourcesOf(settings);
+  const [last, ...others] = given.toReversed();
+  const reason = last?.hasOwnNetwork ? ', whose servers have a network of their own' : '';
   return [
-    ...(proxmox ? proxmoxIssues(proxmox) : []),
-    ...issue([...(homeless?.path ?? []), 'proxmox'], homeless, 'needs proxmox.hosts'),
-    ...serverIssues(settings, nodes, [...podCidrs, ...serviceCidrs]),
+    ...others.map(({ name }) => ({ path: [name], message: `cannot stand beside ${last?.name ?? ''}${reason}` })),
+    ...machineSources.flatMap((source) => {
+      const { name, requiredKey = `the section ${name}` } = source;
+      const options = source.optionsOf(settings, nodes, distributionOf(settings));
+      if (options !== undefined) return source.issues?.(options, nodes, [...podCidrs, ...serviceCidrs]) ?? [];
+      const node = nodes.find((one) => one[name]);
+      return issue([...(node?.path ?? []), name], node, `needs ${requiredKey}`);
+    }),
     ...issue(
       ['distribution'],
-      settings.distribution === 'none' && !proxmox && !settings.openstack,
-      'none makes machines only, so it needs proxmox or openstack',
+      settings.distribution === 'none' && given.length === 0,
+      `none makes machines only, so it needs ${orList(machineSources.map(({ name }) => name))}`,
     ),
   ];
 }
 
-function repeatedNodes(nodes: readonly Listed[]): Issue[] {
-  const repeats = (what: string, keyOf: (node: Listed) => string | undefined): Issue[] =>
+/** One setting may be wrong on many nodes. */
+function distinct(issues: readonly Issue[]): Issue[] {
+  return [...new Map(issues.map((one) => [`${formatPath(one.path)} ${one.message}`, one])).values()];
+}
+
+function repeatedNodes(nodes: readonly Node[]): Issue[] {
+  const repeats = (what: string, keyOf: (node: Node) => string | undefined): Issue[] =>
     clashes(nodes, keyOf).flatMap(([key, group]) =>
       group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })),
     );
   return [
-    ...(nodes.length > LIMITS.nodes
-      ? [{ path: ['workers'], message: `expected at most ${LIMITS.nodes} nodes in all` }]
-      : []),
+    ...issue(['workers'], nodes.length > LIMITS.nodes, `expected at most ${LIMITS.nodes} nodes in all`),
     ...repeats('address', (node) => (node.port === 22 ? node.address : hostPort(node))),
     ...repeats('name', ({ name }) => name),
     ...repeats('node-ip', (node) => node['node-ip']),
   ];
 }
 
-function vipIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
+function vipIssues(settings: PartialSettings, nodes: readonly Node[]): Issue[] {
   const vip = settings['api-vip'];
   if (!vip?.managed) return [];
   const wrong = (message: string): Issue[] => [{ path: ['api-vip'], message: `${vip.address} ${message}` }];
@@ -129,12 +98,28 @@ function vipIssues(settings: Given, nodes: readonly Listed[]): Issue[] {
     : wrong(`is not of the family of the first pod-cidr, ${primary}`);
 }
 
-function needsKubernetes(settings: Given, { addOns }: PlatformSpec): Issue[] {
+function kubeProxyIssues({ settings, config: { shared } }: Evaluation): Issue[] {
+  const { cni, cilium } = settings;
+  if (cilium?.['replace-kube-proxy']) {
+    const message = 'keeps kube-proxy, but cilium.replace-kube-proxy turns it off';
+    return issueAt(shared?.explicitlyFalse('disable-kube-proxy'), message);
+  }
+  const byValues = cilium?.values.kubeProxyReplacement;
+  const mayBeReplaced =
+    cni === 'cilium' ? byValues === true || byValues === 'true' : cni !== 'flannel' || bringsOwnObjects(settings);
+  const other = cni === 'cilium' ? 'cilium.replace-kube-proxy is not true' : 'cni is flannel';
+  return issueAt(
+    !mayBeReplaced && shared?.enabled('disable-kube-proxy'),
+    `turns kube-proxy off, but ${other}, so no Service would work`,
+  );
+}
+
+function needsKubernetes({ settings, addOns }: Evaluation): Issue[] {
   const wanted = [...addOns.map(({ name }) => name), ...(settings.hooks?.['after-up'].length ? ['after-up'] : [])];
   return issue(['distribution'], wanted.length > 0, `is none, so there is no Kubernetes for ${andList(wanted)}`);
 }
 
-function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }: Given): Issue[] {
+function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }: PartialSettings): Issue[] {
   try {
     if (key !== undefined) readPrivateKey(key, passphrase);
     return [];

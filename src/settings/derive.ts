@@ -1,26 +1,23 @@
-// From the settings as users write them to what the rest of the program works with.
-import { platformOf, replacedComponents } from '../addons/index.ts';
-import { LONGHORN_NEEDS } from '../addons/longhorn-host.ts';
-import { s3PlaceOf } from '../backups/settings.ts';
-import type { PlatformSpec } from '../cluster/platform/add-on.ts';
+// Turns the settings as users write them into what the rest of the program works with.
+import type { AddOn, PlatformSpec } from '../cluster/platform/add-on.ts';
 import { CONTROL_PLANE_TAINT, hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
-import type { K3sOptions } from '../distributions/k3s/node-settings.ts';
-import { GATEWAY_API_CHART, gatewayApiTakeOver } from '../distributions/k3s/gateway-api.ts';
-import { unknownComponentWarnings, unknownKeyWarnings } from '../distributions/k3s/settings.ts';
-import type { TalosOptions } from '../distributions/talos/node-settings.ts';
-import type { OpenStackOptions } from '../machines/openstack/vm-spec.ts';
-import type { ProxmoxOptions } from '../machines/proxmox/vm-spec.ts';
+import type { ClusterInfo } from '../definitions/add-on.ts';
+import {
+  commonValue,
+  DEFAULT_CLUSTER_DOMAIN,
+  DEFAULT_KUBELET_DIR,
+  NodeConfig,
+  type ClusterConfig,
+} from '../definitions/node-config.ts';
+import type * as registry from '../registry.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
-import { groundOf, schedulesOnControlPlanes } from './consistency.ts';
-import { disabling, withImplied } from './implied.ts';
-import { clusterConfigOf } from './node-config.ts';
-import { openstackOf } from './openstack.ts';
+import { addOns as addOnDefinitions, distributionOf, machineSourcesOf } from './definitions.ts';
+import { expandNodes, type Node } from './node-groups.ts';
+import { addOnsOf, disabledComponentsOf, platformOf, storageClassesOf } from './platform.ts';
 import { podPoolsOf } from './pod-pools.ts';
 import { cidrsOf } from './ranges.ts';
-import { proxmoxOf, rosterOf, type Listed } from './roster.ts';
-import type { Settings } from './schema.ts';
-import { talosOf } from './talos.ts';
+import type { PartialSettings, Settings } from './schema.ts';
 
 const HOOK_ROLES = {
   all: ['control-plane', 'worker'],
@@ -28,76 +25,112 @@ const HOOK_ROLES = {
   workers: ['worker'],
 } as const;
 
-export interface Derived {
+/** The options of the chosen distribution and machine source, each under its name. */
+export type Options = {
+  readonly [
+    Entry in (typeof registry.distributions | typeof registry.machineSources)[number] as Entry['name']
+  ]?: ReturnType<Entry['optionsOf']>;
+};
+
+export interface Derived extends Options {
   readonly spec: ClusterSpec;
-  readonly k3s: K3sOptions;
-  readonly talos: TalosOptions | undefined;
-  readonly proxmox: ProxmoxOptions | undefined;
-  readonly openstack: OpenStackOptions | undefined;
   readonly platform: PlatformSpec;
   readonly findings: readonly Finding[];
 }
 
-export function derive(settings: Settings, confirm: readonly string[] = []): Derived {
-  const { k3s, backups } = settings;
-  const roster = rosterOf(settings);
-  const hasWorkers = roster.some(({ role }) => role === 'worker');
-  const nodeConfigs = new Map(roster.map((node) => [keyOf(node), node.k3s]));
-  const configs = [k3s.config, k3s['control-planes'], k3s.workers, ...nodeConfigs.values()];
-  const talos = talosOf(settings, roster);
-  const bare = settings.distribution === 'none';
-  const afterUp = settings.hooks['after-up'].map(({ run }) => run);
-  const config = clusterConfigOf(settings);
-  const platform = platformOf(withImplied(settings, config), groundOf(settings, config), afterUp, {
-    confirm,
-    timeoutSeconds: Math.ceil(settings.timeout / 1000),
-  });
+/** What both `derive` and the checks work from. */
+export interface Evaluation {
+  /** Includes the settings that the distribution's native configuration implies. */
+  readonly settings: PartialSettings;
+  readonly nodes: readonly Node[];
+  readonly config: ClusterConfig;
+  readonly cluster: ClusterInfo;
+  readonly addOns: readonly AddOn[];
+}
+
+export function evaluate(given: PartialSettings): Evaluation {
+  const distribution = distributionOf(given);
+  const nodes = expandNodes(given);
+  const valuesOf = distribution.configOf(given);
+  const configs = nodes.map((node) => new NodeConfig(node, valuesOf(node)));
+  const controlPlanes = configs.filter(({ node }) => node.role === 'control-plane');
+  const config = { nodes: configs, controlPlanes, shared: controlPlanes[0] };
+  const settings = [distribution, ...addOnDefinitions].reduce(
+    (all, definition) => ({ ...all, ...definition.impliedSettings?.(given, config) }),
+    given,
+  );
+  const cluster = clusterInfoOf(settings, nodes, config);
+  return { settings, nodes, config, cluster, addOns: addOnsOf(settings, cluster) };
+}
+
+export function derive(given: Settings, confirm: readonly string[] = []): Derived {
+  const { settings, nodes, config, cluster, addOns } = evaluate(given);
+  const distribution = distributionOf(given);
+  const options = distribution.optionsOf(given, nodes);
+  const [source] = machineSourcesOf(given);
+  const platform = platformOf(settings, cluster, addOns);
   const turnedOff = [...platform.switches].flatMap(([key, isOn]) => (isOn ? [] : [key]));
-  const takeOvers = talos || disabling(config, GATEWAY_API_CHART) ? [] : gatewayApiTakeOver(settings['k3s-version']);
-  const warnings = configs.flatMap((one) => [...unknownKeyWarnings(one), ...unknownComponentWarnings(one)]);
+  const bare = given.distribution === 'none';
   return {
-    platform: { ...platform, disabledComponents: [...platform.disabledComponents, ...takeOvers] },
-    talos,
-    proxmox: proxmoxOf(settings, roster),
-    openstack: openstackOf(settings, roster),
+    [distribution.name]: options,
+    ...(source && { [source.name]: source.optionsOf(given, nodes, distribution) }),
     spec: {
-      name: settings['cluster-name'],
-      version: talos ? talos.settings['kubernetes-version'] : settings['k3s-version'],
+      name: given['cluster-name'],
+      version: distribution.kubernetesVersion(given),
       bare,
-      nodes: roster.map((node) => nodeSpec(settings, node, hasWorkers)),
-      vip: settings['api-vip'] ?? undefined,
-      absent: (['workers', 'api-vip'] as const).filter((key) => settings[key] === undefined),
-      apiNames: settings['api-names'],
-      ...cidrsOf(settings),
-      podPools: podPoolsOf(settings, config, platform),
-      cni: settings.cni,
-      // From the settings as written: what k3s's own keys turn off is in config.yaml already.
-      disabled: replacedComponents(settings, platform),
-      // Another installer may well bring Longhorn, and would not see to its needs.
-      hostNeeds:
-        bare && settings.openstack ? LONGHORN_NEEDS : platform.addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
-      volumeFolders: platform.addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
-      extensions: platform.addOns.flatMap(({ extensions = [] }) => extensions),
-      hooks: hooksOf(settings),
-      defaultUser: settings['ssh-user'],
+      nodes: nodes.map((node) => nodeSpec(node, reservesControlPlanes(given, nodes))),
+      vip: cluster.vip,
+      absent: (['workers', 'api-vip'] as const).filter((key) => given[key] === undefined),
+      apiNames: given['api-names'],
+      ...cidrsOf(given),
+      podPools: podPoolsOf(given, config, addOns),
+      cni: given.cni,
+      // Without the implied settings: what the native configuration turns off is on the nodes already.
+      disabled: disabledComponentsOf(given, addOns),
+      hostNeeds: bare ? (source?.bareHostNeeds ?? []) : addOns.flatMap(({ hostNeeds = [] }) => hostNeeds),
+      volumeFolders: addOns.flatMap(({ volumeFolder }) => volumeFolder ?? []),
+      extensions: addOns.flatMap(({ extensions = [] }) => extensions),
+      hooks: hooksOf(given),
+      defaultUser: given['ssh-user'],
       confirm,
       addOnNames: [...platform.addOns.map(({ name }) => name), ...turnedOff],
     },
-    k3s: {
-      settings: k3s,
-      nodeConfigs,
-      token: settings['k3s-token'],
-      online: !settings.mirror && !k3s['air-gap'],
-      snapshots: { schedule: backups?.schedule, keep: backups?.keep, s3: s3PlaceOf(backups) },
+    platform: {
+      ...platform,
+      disabledComponents: [...platform.disabledComponents, ...(distribution.overwrites?.(given, config) ?? [])],
+      confirm,
+      timeoutSeconds: Math.ceil(given.timeout / 1000),
     },
-    findings: unique(warnings).map((message) => warning('k3s', message)),
+    findings: unique(distribution.warnings?.(options) ?? []).map((message) => warning(distribution.name, message)),
   };
 }
 
-function nodeSpec(settings: Settings, node: Listed, hasWorkers: boolean): NodeSpec {
-  const { role, name, address, leased, port, user = settings['ssh-user'], 'node-ip': nodeIp, away, labels } = node;
-  const keptFree = role === 'control-plane' && !schedulesOnControlPlanes(settings) && hasWorkers;
-  const taints = [...(keptFree ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
+function clusterInfoOf(settings: PartialSettings, nodes: readonly Node[], config: ClusterConfig): ClusterInfo {
+  const distribution = distributionOf(settings);
+  const hosts = reservesControlPlanes(settings, nodes) ? nodes.filter(({ role }) => role === 'worker') : nodes;
+  const kubeletDir = commonValue(config.nodes, (node) => node.kubeletDir);
+  return {
+    distribution,
+    addresses: nodes.map((node) => node['node-ip'] ?? node.address),
+    vip: settings['api-vip'] ?? undefined,
+    podCidrs: cidrsOf(settings).podCidrs,
+    defaultStorageClass: settings['default-storage-class'] ?? storageClassesOf(settings, distribution)[0],
+    schedulable: hosts.filter(({ taints }) => taints.every(({ effect }) => effect === 'PreferNoSchedule')).length,
+    localPathFolder: distribution.localPathFolder(settings, config),
+    clusterDomain: config.shared?.get('cluster-domain')?.value ?? DEFAULT_CLUSTER_DOMAIN,
+    kubeletDir: kubeletDir === DEFAULT_KUBELET_DIR ? undefined : kubeletDir,
+  };
+}
+
+/** Whether ordinary pods are kept off the control planes. */
+function reservesControlPlanes(settings: PartialSettings, nodes: readonly Node[]): boolean {
+  const schedules = settings['schedule-on-control-planes'] ?? distributionOf(settings).schedulesOnControlPlanes;
+  return !schedules && nodes.some(({ role }) => role === 'worker');
+}
+
+function nodeSpec(node: Node, taintsControlPlanes: boolean): NodeSpec {
+  const { role, name, address, leased, port, user, 'node-ip': nodeIp, away, labels } = node;
+  const taints = [...(role === 'control-plane' && taintsControlPlanes ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
   const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
   return {
     role,
@@ -107,14 +140,14 @@ function nodeSpec(settings: Settings, node: Listed, hasWorkers: boolean): NodeSp
     user,
     nodeIp,
     interface: node.interface,
-    ...((node.vm ?? node.openstack) && { machine: keyOf(node), leased }),
+    ...(node.isMachine && { machine: keyOf(node), leased }),
     away,
     labels,
     taints: [...lastOfEach.values()],
   };
 }
 
-/** The same text under two entries is one hook, which runs once on a node. */
+/** Entries with the same script are one hook, which runs once on a node. */
 function hooksOf({ hooks }: Settings): Hook[] {
   const all = hooks['before-join'].map(({ run, on }): Hook => ({ run, roles: HOOK_ROLES[on] }));
   return [...groupBy(all, hookId).values()].flatMap((same) =>

@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
+import { formatPath } from '../definitions/entry.ts';
 import { isRecord } from '../system/collections.ts';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, placeIn, readText, resolvePath, type Place, type SettingsFile } from './file.ts';
-import { check, formatPath, unknownKey } from './issues.ts';
+import { check, unknownKey } from './issues.ts';
 import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
 import {
   inputs,
@@ -34,6 +35,8 @@ export interface Input {
 /** What a front, the action or the command line, was given. */
 export interface Invocation {
   readonly inputs: readonly Input[];
+  /** Settings that a program gives, written as in the file but with secrets as plain values. They override all others. */
+  readonly settings?: Readonly<Record<string, unknown>>;
   readonly problems: readonly Problem[];
   readonly environment: NodeJS.ProcessEnv;
   readonly folder: string;
@@ -127,21 +130,28 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     const place = placeIn(fileName, file?.lineOf(path));
     return { ...place, subject: `${place.subject}: ${formatPath(path)}` };
   };
-  for (const [key, written] of Object.entries(file?.content ?? {})) {
-    const message = problems.length < LIMITS.problems ? misplaced(key) : undefined;
-    if (message) report([{ path: [key], message }], { placeOf });
-    if (!Object.hasOwn(settingKeys, key) || written === null || written === '') continue;
+  const addSettings = (content: object, source: Pick<Given, 'folder' | 'placeOf'>, isProgram: boolean): void => {
+    for (const [key, written] of Object.entries(content)) {
+      const message = problems.length < LIMITS.problems ? misplaced(key) : undefined;
+      if (message) report([{ path: [key], message }], source);
+      if (!Object.hasOwn(settingKeys, key) || (written ?? '') === '') continue;
 
-    const { issues, ...resolved } = resolveReferences(written, [key], {
-      environment,
-      folder: fileFolder,
-      redactor,
-      sources: file?.sources,
-    });
-    // What an input overrides need not resolve, but a secret in the file is wrong all the same.
-    report(given.has(key) ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, { placeOf });
-    if (!given.has(key)) given.set(key, { ...resolved, folder: fileFolder, placeOf });
-  }
+      const { issues, ...resolved } = resolveReferences(written, [key], {
+        environment,
+        folder: source.folder,
+        redactor,
+        sources: file?.sources,
+        allowsPlainSecrets: isProgram,
+      });
+      const isOverridden = given.has(key) && !isProgram;
+      // The references of an overridden setting need not resolve, but a secret in the file is still an error.
+      report(isOverridden ? issues.filter(({ message }) => message === LITERAL_SECRET) : issues, source);
+      if (!isOverridden) given.set(key, { ...resolved, ...source });
+    }
+  };
+  const placeInProgram = (path: Path): Place => ({ subject: `settings.${formatPath(path)}` });
+  addSettings(invocation.settings ?? {}, { folder, placeOf: placeInProgram }, true);
+  addSettings(file?.content ?? {}, { folder: fileFolder, placeOf }, false);
   const run = {
     command,
     confirm,

@@ -63,9 +63,3 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, at: Path): { valu
   });
   return { value: result.data, issues };
 }
-
-export function formatPath(path: Path): string {
-  return path
-    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index > 0 ? '.' : ''}${String(part)}`))
-    .join('');
-}

@@ -1,23 +1,37 @@
 import { fileURLToPath } from 'node:url';
 import type { z } from 'zod';
 import { isS3 } from '../backups/settings.ts';
+import { formatPath } from '../definitions/entry.ts';
 import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { concealSettings, withoutReferencedValue } from './conceal.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
+import { distributionOf, machineSources } from './definitions.ts';
 import { backendUrl, resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
-import { check, formatPath } from './issues.ts';
+import { check } from './issues.ts';
 import { objectionsToBackend, objectionsToFolder } from './lasting-places.ts';
 import { readManifests } from './manifests.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
-import { isOffline, LIMITS, NEED_KUBERNETES, settingKeys, variableOf, type Settings } from './schema.ts';
+import {
+  isOffline,
+  LIMITS,
+  NEED_KUBERNETES,
+  settingKeys,
+  variableOf,
+  type PartialSettings,
+  type Settings,
+} from './schema.ts';
 
 /** The made-up name of a stack output that has not been read. */
 const UNREAD = /^unread-[\w-]+\.invalid$/;
-const MACHINE_KEYS = ['control-planes', 'workers', 'proxmox', 'proxmox-api-token', 'openstack'];
+const MACHINE_KEYS = [
+  'control-planes',
+  'workers',
+  ...machineSources.flatMap(({ keys }) => Object.keys({ ...keys.inputs, ...keys.credentials, ...keys.file })),
+];
 
 /** The values of the stack references that have been read. */
 export type StackValues = ReadonlyMap<StackOutput, unknown>;
@@ -43,7 +57,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     if (result.value !== undefined) parsed[key] = result.value;
   }
   concealSettings(parsed, given, filled, redactor);
-  issues.push(...inconsistencies(withoutUnreadKey(parsed, given)));
+  issues.push(...inconsistencies(withoutUnreadKey(parsed, given), (key) => given.has(key) && !(key in parsed)));
   if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
     issues.push(...machineIssues(parsed));
   }
@@ -106,7 +120,7 @@ function isAtHand(key: string, parsed: object, given: Gathered['given'], values:
   );
 }
 
-function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: Partial<Settings>): Issue[] {
+function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: PartialSettings): Issue[] {
   return issue(
     ['distribution'],
     distribution === 'none' && NEED_KUBERNETES.includes(command),
@@ -114,13 +128,12 @@ function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: Parti
   );
 }
 
-function withoutBackend({ command = 'up', given }: Gathered, { distribution }: Partial<Settings>): Issue[] {
-  const message =
-    "is required on Talos: the state holds the only way into the nodes, so choose a place that outlives the runner's disk";
+function withoutBackend({ command = 'up', given }: Gathered, settings: PartialSettings): Issue[] {
+  const { title, needsSecretsToConnect } = distributionOf(settings);
   return issue(
     ['state-backend'],
-    distribution === 'talos' && !isOffline(command) && !given.has('state-backend'),
-    message,
+    needsSecretsToConnect && !isOffline(command) && !given.has('state-backend'),
+    `is required on ${title}: the state holds the only way into the nodes, so choose a place that outlives the runner's disk`,
   );
 }
 
@@ -129,7 +142,7 @@ function related(one: Path, other: Path): boolean {
 }
 
 /** A key cannot be judged without a passphrase that was given but is not at hand. */
-function withoutUnreadKey(parsed: Partial<Settings>, given: Gathered['given']): Partial<Settings> {
+function withoutUnreadKey(parsed: PartialSettings, given: Gathered['given']): PartialSettings {
   const pending = given.has('ssh-key-passphrase') && parsed['ssh-key-passphrase'] === undefined;
   return pending ? { ...parsed, 'ssh-private-key': undefined } : parsed;
 }
@@ -143,7 +156,7 @@ function missingPassphrase({ command, given }: Gathered): Problem[] {
 }
 
 /** A place that another stack has yet to tell is checked once it has been read. */
-function inCleanedFolders(settings: Partial<Settings>, { given, cleanedFolders }: Gathered): Issue[] {
+function inCleanedFolders(settings: PartialSettings, { given, cleanedFolders }: Gathered): Issue[] {
   const { backups: { to } = {}, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
   const isKnown = (place: string | undefined): place is string => place !== undefined && !UNREAD.test(place);

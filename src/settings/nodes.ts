@@ -1,15 +1,17 @@
 import { z } from 'zod';
-import { k3sConfig, type Scope } from '../distributions/k3s/settings.ts';
-import { talosNodeSection } from '../distributions/talos/settings.ts';
-import { serverSettings } from '../machines/openstack/settings.ts';
-import { vmSettings } from '../machines/proxmox/settings.ts';
+import type { Role } from '../cluster/spec.ts';
+import * as values from '../cluster/values.ts';
+import { machineSources } from '../registry.ts';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { flag, integer, listOf, parsed, section, shorthand, verbatim, wordsIn } from '../system/fields.ts';
-import * as values from '../cluster/values.ts';
+import { nodeKeysOfEntries, type EntryNodeKeys } from './entry-keys.ts';
 
 const MOST_TAINTS = 100;
 const MOST_IN_GROUP = 500;
+
+/** A node with one of these keys needs no address. */
+const ASSIGN_ADDRESSES = machineSources.filter(({ hasOwnNetwork }) => hasOwnNetwork).map(({ name }) => name);
 
 const login = {
   address: parsed(values.parseAddress).describe('An IP address or a DNS name, for SSH.'),
@@ -62,7 +64,7 @@ const nodeKeys = {
   ...login,
   address: addresses.meta({
     shortForms: ['string'],
-    unless: 'openstack',
+    unless: ASSIGN_ADDRESSES,
     description:
       'An IP address or a DNS name, for SSH; for a VM also dhcp; on OpenStack the one in the subnet. In a group it counts up, or is a list.',
   }),
@@ -77,24 +79,18 @@ const nodeKeys = {
   taints: listOf(parsed(values.parseTaint), MOST_TAINTS)
     .prefault([])
     .describe('Each as `key[=value]:effect`; kept like labels.'),
-  proxmox: vmSettings,
-  openstack: serverSettings,
-  talos: talosNodeSection.optional().meta({
-    opaque: true,
-    description:
-      'Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address.',
-  }),
 };
 
-export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & { k3s: ReturnType<typeof k3sConfig> }>>;
+export type NodeSettings = z.infer<z.ZodObject<typeof nodeKeys & EntryNodeKeys>>;
 
-export function node(scope: Scope): z.ZodType<NodeSettings> {
-  const k3s = k3sConfig(scope).prefault({}).describe("This node's own keys of k3s's config.yaml.");
-  return shorthand(z.preprocess(withLease, section({ ...nodeKeys, k3s })), values.splitNode);
+export function node(role: Role): z.ZodType<NodeSettings> {
+  const keys = section({ ...nodeKeys, ...nodeKeysOfEntries(role) });
+  return shorthand(z.preprocess(withDefaultAddress, keys), values.splitNode);
 }
 
-function withLease(entry: unknown): unknown {
-  return isRecord(entry) && entry.openstack ? { ...entry, address: entry.address ?? 'dhcp' } : entry;
+function withDefaultAddress(entry: unknown): unknown {
+  const isAssigned = isRecord(entry) && ASSIGN_ADDRESSES.some((key) => entry[key]);
+  return isAssigned ? { ...entry, address: entry.address ?? 'dhcp' } : entry;
 }
 
 export const jumpHost = shorthand(section(login), (text) => {

@@ -1,16 +1,13 @@
 // How the pods' ranges are divided among the nodes, and whether that can work.
-import { isRelease, partsOf, type PlatformSpec } from '../cluster/platform/add-on.ts';
+import { isRelease, partsOf, type AddOn } from '../cluster/platform/add-on.ts';
 import { capacityOf, hostBits, prefixOf, type PodPool } from '../cluster/pod-subnets.ts';
-import { isTrue } from '../distributions/k3s/config-values.ts';
+import { formatPath } from '../definitions/entry.ts';
+import { issueAt, isTrue, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined, isRecord } from '../system/collections.ts';
 import { issue, type Issue } from '../system/fields.ts';
-import { formatPath } from './issues.ts';
-import { blame, type ClusterConfig, type Entry, type NodeConfig } from './node-config.ts';
 import { cidrsOf } from './ranges.ts';
-import type { Settings } from './schema.ts';
-
-type Given = Partial<Settings>;
+import type { PartialSettings } from './schema.ts';
 
 const MASK_FLAG = 'node-cidr-mask-size';
 const DEFAULT_NODE_PREFIX = { kubernetes: { IPv4: 24, IPv6: 64 }, cilium: { IPv4: 24, IPv6: 120 } };
@@ -25,25 +22,25 @@ interface Pool extends PodPool {
 }
 
 /** The pools that limit the number of nodes. With `cni: none` there is no knowing. */
-export function podPoolsOf(settings: Given, config: ClusterConfig, platform: PlatformSpec): PodPool[] {
-  return poolsOf(settings, config, platform)
+export function podPoolsOf(settings: PartialSettings, config: ClusterConfig, addOns: readonly AddOn[]): PodPool[] {
+  return poolsOf(settings, config, addOns)
     .filter(({ isLimit }) => isLimit)
     .map(({ cidr, nodePrefix, allocator }) => ({ cidr, nodePrefix, allocator }));
 }
 
-export function podPoolIssues(settings: Given, config: ClusterConfig, platform: PlatformSpec): Issue[] {
+export function podPoolIssues(settings: PartialSettings, config: ClusterConfig, addOns: readonly AddOn[]): Issue[] {
   const { podCidrs } = cidrsOf(settings);
-  const needsAllocator = usesNodeCidrs(settings, platform);
+  const needsAllocator = usesNodeCidrs(settings, addOns);
   const ofFlags = config.controlPlanes.flatMap((node) =>
     allocates(node)
       ? maskFlagIssues(node, podCidrs)
-      : blame(
+      : issueAt(
           needsAllocator && node.args('kube-controller-manager').get('allocate-node-cidrs'),
           `with allocate-node-cidrs=false the nodes get no subnets, but cni is ${settings.cni ?? ''}, which needs them`,
         ),
   );
   if (ofFlags.length > 0) return ofFlags;
-  return poolsOf(settings, config, platform).flatMap((pool) => {
+  return poolsOf(settings, config, addOns).flatMap((pool) => {
     const problem = sizeProblem(pool, config.nodes.length);
     return issue(['pod-cidr'], problem, problem ?? '');
   });
@@ -65,9 +62,9 @@ function sizeProblem(pool: Pool, nodes: number): string | undefined {
   return nodes > room ? `${each}, so ${cidr} has room for ${room} of the ${nodes} nodes; ${enough}` : undefined;
 }
 
-function poolsOf(settings: Given, { controlPlanes }: ClusterConfig, platform: PlatformSpec): Pool[] {
+function poolsOf(settings: PartialSettings, { controlPlanes }: ClusterConfig, addOns: readonly AddOn[]): Pool[] {
   const { podCidrs } = cidrsOf(settings);
-  const isLimit = usesNodeCidrs(settings, platform);
+  const isLimit = usesNodeCidrs(settings, addOns);
   // Any control plane may come to lead, and the allocator must start even if the pod network ignores it.
   const ofKubernetes = controlPlanes.filter(allocates).flatMap((node) =>
     podCidrs.map((cidr): Pool => {
@@ -81,7 +78,7 @@ function poolsOf(settings: Given, { controlPlanes }: ClusterConfig, platform: Pl
       return { cidr, nodePrefix, allocator: 'kubernetes', setBy, isLimit };
     }),
   );
-  return [...ofKubernetes, ...ciliumPools(podCidrs, ciliumIpam(platform))];
+  return [...ofKubernetes, ...ciliumPools(podCidrs, ciliumIpam(addOns))];
 }
 
 function allocates(config: NodeConfig): boolean {
@@ -89,7 +86,7 @@ function allocates(config: NodeConfig): boolean {
 }
 
 /** To the controller manager, 0 is the same as not given. */
-function maskFlagsOf(config: NodeConfig): Entry[] {
+function maskFlagsOf(config: NodeConfig): ConfigValue[] {
   const args = config.args('kube-controller-manager');
   return [MASK_FLAG, `${MASK_FLAG}-ipv4`, `${MASK_FLAG}-ipv6`]
     .map((name) => args.get(name))
@@ -102,8 +99,8 @@ function maskFlagIssues(config: NodeConfig, podCidrs: readonly string[]): Issue[
   const byFamily = podCidrs.map((cidr) => `${MASK_FLAG}-${familyOf(cidr)?.toLowerCase() ?? ''}`);
   const allowed = podCidrs.length === 1 && flags.length === 1 ? [MASK_FLAG, ...byFamily] : byFamily;
   return flags.flatMap((flag) => [
-    ...blame(!/^\d+$/.test(flag.value) && flag, `expected a prefix length for ${flag.key}, such as 24`),
-    ...blame(
+    ...issueAt(!/^\d+$/.test(flag.value) && flag, `expected a prefix length for ${flag.key}, such as 24`),
+    ...issueAt(
       !allowed.includes(flag.key) && flag,
       `with the pod-cidr ${podCidrs.join(', ')}, expected only ${byFamily.join(' and ')}, not ${flag.key}`,
     ),
@@ -111,7 +108,7 @@ function maskFlagIssues(config: NodeConfig, podCidrs: readonly string[]): Issue[
 }
 
 /** The `ipam` values of the Cilium release, with the user's merged in. */
-function ciliumIpam({ addOns }: PlatformSpec): Record<string, unknown> | undefined {
+function ciliumIpam(addOns: readonly AddOn[]): Record<string, unknown> | undefined {
   const values = addOns
     .filter(({ name }) => name === 'cilium')
     .flatMap(partsOf)
@@ -119,8 +116,8 @@ function ciliumIpam({ addOns }: PlatformSpec): Record<string, unknown> | undefin
   return isRecord(values) && isRecord(values.ipam) ? values.ipam : undefined;
 }
 
-function usesNodeCidrs({ cni }: Given, platform: PlatformSpec): boolean {
-  return cni === 'flannel' || ciliumIpam(platform)?.mode === 'kubernetes';
+function usesNodeCidrs({ cni }: PartialSettings, addOns: readonly AddOn[]): boolean {
+  return cni === 'flannel' || ciliumIpam(addOns)?.mode === 'kubernetes';
 }
 
 function ciliumPools(podCidrs: readonly string[], ipam: Record<string, unknown> | undefined): Pool[] {

@@ -1,13 +1,13 @@
 // The pods' and the Services' ranges, checked as Kubernetes will check them. They cannot change once a cluster exists.
 import semver from 'semver';
-import { canonical, contains, countUp, familyOf, overlap, withoutPrefix, type Family } from '../system/address.ts';
 import { hostBits, prefixOf } from '../cluster/pod-subnets.ts';
+import { issueAt, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
+import { canonical, contains, countUp, familyOf, overlap, withoutPrefix, type Family } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
 import { issue, type Issue } from '../system/fields.ts';
-import { disabling } from './implied.ts';
-import { blame, type ClusterConfig, type Entry, type NodeConfig } from './node-config.ts';
-import { rosterOf } from './roster.ts';
-import type { Settings } from './schema.ts';
+import { distributionOf } from './definitions.ts';
+import { expandNodes } from './node-groups.ts';
+import type { PartialSettings } from './schema.ts';
 
 const DEFAULT_CIDRS = {
   IPv4: { pods: '10.42.0.0/16', services: '10.43.0.0/16' },
@@ -17,11 +17,9 @@ const DEFAULT_CIDRS = {
 /** Kubernetes refuses a pod's address in these as an endpoint of a Service: loopback, link-local and multicast. */
 const SPECIAL_RANGES = ['127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', 'fe80::/10', 'ff00::/8'];
 
-type Given = Partial<Settings>;
-
-export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: string[] } {
+export function cidrsOf(settings: PartialSettings): { podCidrs: string[]; serviceCidrs: string[] } {
   const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
-  const controlPlanes = rosterOf({ ...settings, workers: [] });
+  const controlPlanes = expandNodes({ ...settings, workers: [] });
   const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
   const allIpv6 = telling.length > 0 && telling.every((address) => familyOf(address) === 'IPv6');
   const families: Family[] = (pods ?? services)?.map(familyOf).filter(isDefined) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
@@ -31,7 +29,7 @@ export function cidrsOf(settings: Given): { podCidrs: string[]; serviceCidrs: st
   };
 }
 
-export function rangeIssues(settings: Given, config: ClusterConfig): Issue[] {
+export function rangeIssues(settings: PartialSettings, config: ClusterConfig): Issue[] {
   const { podCidrs, serviceCidrs } = cidrsOf(settings);
   const inUse = [
     settings['api-vip']?.address,
@@ -71,8 +69,8 @@ export function rangeIssues(settings: Given, config: ClusterConfig): Issue[] {
   ];
 }
 
-function serviceSizeIssues(settings: Given, { shared }: ClusterConfig, cidr: string): Issue[] {
-  const version = settings.distribution === 'talos' ? settings.talos?.['kubernetes-version'] : settings['k3s-version'];
+function serviceSizeIssues(settings: PartialSettings, { shared }: ClusterConfig, cidr: string): Issue[] {
+  const version = distributionOf(settings).kubernetesVersion(settings);
   const isOld = version !== undefined && semver.lt(version, '1.34.0-0');
   const [least, most] = [shared?.get('cluster-dns') ? 3 : 4, isOld ? 20 : 64];
   const prefixFor = (bits: number): number => prefixOf(cidr) + hostBits(cidr) - bits;
@@ -93,26 +91,29 @@ function serviceSizeIssues(settings: Given, { shared }: ClusterConfig, cidr: str
 
 /** Without k3s's CoreDNS, cluster-dns only tells the kubelets where to ask, which may be anywhere. */
 function dnsIssues(config: ClusterConfig, serviceCidrs: readonly string[]): Issue[] {
-  const entries = disabling(config, 'coredns') ? [] : (config.shared?.items('cluster-dns') ?? []);
+  const entries = config.shared?.disables('coredns') ? [] : (config.shared?.items('cluster-dns') ?? []);
   const reserved = serviceCidrs
     .map(withoutPrefix)
     .flatMap((first, index) => (index === 0 ? [first, countUp(first, 1)] : [first]));
   return entries.flatMap((entry) => {
     const address = canonical(entry.value);
     if (!serviceCidrs.some((cidr) => contains(cidr, address))) {
-      return blame(entry, `${address} is not in service-cidr, ${serviceCidrs.join(', ')}`);
+      return issueAt(entry, `${address} is not in service-cidr, ${serviceCidrs.join(', ')}`);
     }
-    return blame(reserved.includes(address) && entry, `${address} is an address that Kubernetes keeps in service-cidr`);
+    return issueAt(
+      reserved.includes(address) && entry,
+      `${address} is an address that Kubernetes keeps in service-cidr`,
+    );
   });
 }
 
 /** A component's own flag, or a Talos patch, would override the range that everything else is given. */
 function restatedRanges(config: NodeConfig, podCidrs: readonly string[], serviceCidrs: readonly string[]): Issue[] {
   const manager = config.args('kube-controller-manager');
-  const differing = (entries: readonly (Entry | undefined)[], key: string, cidrs: readonly string[]): Issue[] =>
+  const differing = (entries: readonly (ConfigValue | undefined)[], key: string, cidrs: readonly string[]): Issue[] =>
     entries.filter(isDefined).flatMap((entry) => {
       const given = entry.value.split(',').map((cidr) => cidr.trim().replace(/^[^/]*/, canonical));
-      return blame(
+      return issueAt(
         given.join() !== cidrs.join() && entry,
         `sets ${given.join(', ')}, but ${key} is ${cidrs.join(', ')}; use ${key}`,
       );
@@ -130,7 +131,7 @@ function restatedRanges(config: NodeConfig, podCidrs: readonly string[], service
 
 function advertisedFamily(config: NodeConfig, [primary = '']: readonly string[]): Issue[] {
   const entry = config.get('advertise-address') ?? config.items('node-external-ip')[0];
-  return blame(
+  return issueAt(
     entry && familyOf(entry.value) !== familyOf(primary) && entry,
     `gives the API an address that is not of the family of the first service-cidr, ${primary}`,
   );

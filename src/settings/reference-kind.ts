@@ -4,6 +4,7 @@ import { isScalar, type YAMLMap } from 'yaml';
 import { isRecord } from '../system/collections.ts';
 import { isWithin } from '../system/files.ts';
 import type { Path } from '../system/fields.ts';
+import { isFreeForm } from './entry-keys.ts';
 import { isInsideKubeData } from './kube-data.ts';
 
 export type ReferenceKind = 'env' | 'file' | 'stack';
@@ -21,7 +22,7 @@ export function kindInSettings(map: Keys, path: Path): ReferenceKind | undefined
   // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
   if (keys.includes('stack') && (!isAmongLabels(path) || keys.includes('output'))) return 'stack';
   // So is `machine: {env: {TZ: UTC}}` a patch.
-  const isPatch = path.includes('patches') && Object.values(map).every((item) => isRecord(item) || Array.isArray(item));
+  const isPatch = isFreeForm(path) && Object.values(map).every((item) => isRecord(item) || Array.isArray(item));
   if (keys.length !== 1 || isAmongLabels(path) || isPatch) return undefined;
   return (['env', 'file'] as const).find((kind) => kind === keys[0]);
 }

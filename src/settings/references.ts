@@ -13,6 +13,8 @@ import {
   type Path,
 } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
+import { distributions } from './definitions.ts';
+import { isFreeForm } from './entry-keys.ts';
 import { readText, resolvePath, type SettingsFile } from './file.ts';
 import { check } from './issues.ts';
 import { isInsideKubeData, isKubeData } from './kube-data.ts';
@@ -52,6 +54,8 @@ export interface Surroundings {
   readonly folder: string;
   readonly redactor: Redactor;
   readonly sources: SettingsFile['sources'] | undefined;
+  /** A program may give a secret as a plain value. The file may not. */
+  readonly allowsPlainSecrets: boolean;
 }
 
 export interface Resolution {
@@ -66,7 +70,7 @@ export interface Resolution {
 
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
 export function resolveReferences(root: unknown, at: Path, surroundings: Surroundings): Resolution {
-  const { redactor, sources } = surroundings;
+  const { redactor, sources, allowsPlainSecrets } = surroundings;
   const issues: Issue[] = [];
   const stackOutputs: StackOutput[] = [];
   const referencedAt: Path[] = [];
@@ -112,11 +116,12 @@ export function resolveReferences(root: unknown, at: Path, surroundings: Surroun
         return isSecret ? secret.parse(text) : text;
       }
     }
-    if (isSecret && value !== null) throw new Error(LITERAL_SECRET);
-    // k3s's parts may be written as YAML within a text, which must not hide a secret.
-    const mayBeYaml = typeof value === 'string' && path.includes('k3s') && !inKubeData;
+    if (isSecret && value !== null && !allowsPlainSecrets) throw new Error(LITERAL_SECRET);
+    if (isSecret && typeof value === 'string' && path[0] !== 'secrets') redactor.add(value);
+    // A distribution's configuration may be written as YAML inside a string, and must not hide a secret there.
+    const mayBeYaml = typeof value === 'string' && !inKubeData && distributions.some(({ name }) => path.includes(name));
     const embedded = mayBeYaml ? embeddedOrNothing(value)?.content : undefined;
-    if (isRecord(embedded)) issues.push(...literalSecretsIn(embedded, path));
+    if (isRecord(embedded) && !allowsPlainSecrets) issues.push(...literalSecretsIn(embedded, path));
     if (Array.isArray(value)) return value.map((item, index) => walk(item, [...path, index]));
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
@@ -156,7 +161,7 @@ function readFile(name: string, folder: string): string {
 
 /** No Talos patch says which of its values are secrets, but their names mostly do. */
 function looksSecret(path: Path): boolean {
-  return path.includes('patches') && !isInsideKubeData(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
+  return isFreeForm(path) && !isInsideKubeData(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }
 
 function literalSecretsIn(value: unknown, path: Path): Issue[] {

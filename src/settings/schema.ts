@@ -1,12 +1,8 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
 import { z } from 'zod';
-import { addOnInputs, addOnKeys, holdsAddOnSecret } from '../addons/index.ts';
-import { proxmoxAddOnKeys } from '../addons/proxmox.ts';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
-import { holdsK3sSecret, k3sSection, k3sToken, k3sVersion } from '../distributions/k3s/settings.ts';
-import { holdsTalosSecret, talosSection, talosVersion } from '../distributions/talos/settings.ts';
-import { openstackSection } from '../machines/openstack/settings.ts';
-import { holdsProxmoxSecret, proxmoxKeys } from '../machines/proxmox/settings.ts';
+import * as values from '../cluster/values.ts';
+import { addOns, distributions } from '../registry.ts';
 import {
   bare,
   flag,
@@ -22,10 +18,9 @@ import {
   withPlainScheme,
   type Path,
 } from '../system/fields.ts';
-import { proxmoxToken } from '../system/proxmox-token.ts';
 import { parseKnownHosts } from '../system/ssh/known-hosts.ts';
+import { entries, keysOfEntries } from './entry-keys.ts';
 import { jumpHost, node } from './nodes.ts';
-import * as values from '../cluster/values.ts';
 
 export const LIMITS = { fileBytes: 1024 * 1024, depth: 20, aliases: 100, controlPlanes: 9, nodes: 500, problems: 100 };
 
@@ -83,28 +78,28 @@ const vip = shorthand(
   (address) => ({ address }),
 );
 
+const distributionNames = distributions.map(({ name }) => name);
+
 /** Keys that are also inputs of the action, flags and variables. */
 export const inputKeys = {
   'cluster-name': parsed(values.parseName)
     .prefault('homelab')
     .describe('Names the cluster, its state and its kubeconfig context.'),
-  'control-planes': listOf(node('one control plane'), LIMITS.controlPlanes)
+  'control-planes': listOf(node('control-plane'), LIMITS.controlPlanes)
     .refine((nodes) => nodes.length > 0, 'expected at least one control plane')
     .meta({
       shortForms: ['string'],
       description: 'The control planes, each as [name=][user@]address[:port]. Three survive the loss of one.',
     }),
-  workers: listOf(node('workers'), LIMITS.nodes).optional().describe('The workers, written like control-planes.'),
+  workers: listOf(node('worker'), LIMITS.nodes).optional().describe('The workers, written like control-planes.'),
   'api-vip': orOff(
     vip,
     "A free address on the control planes' subnet, which always leads to a live API server. false removes it.",
   ),
-  distribution: oneOf(['k3s', 'talos', 'none'])
-    .prefault('k3s')
-    .describe('The Kubernetes distribution: k3s, talos, or none to make only the machines.'),
-  'k3s-version': k3sVersion.optional().meta(k3sVersion.meta() ?? {}),
-  'talos-version': talosVersion.optional().meta(talosVersion.meta() ?? {}),
-  ...addOnInputs,
+  distribution: oneOf([...distributionNames, 'none'])
+    .prefault(distributions[0].name)
+    .describe(`The Kubernetes distribution: ${distributionNames.join(', ')}, or none to make only the machines.`),
+  ...keysOfEntries('inputs', {}),
   'ssh-user': parsed(values.parseUser)
     .prefault('ubuntu')
     .describe('The user on every node: root, or one who may use sudo.'),
@@ -121,11 +116,7 @@ export const inputKeys = {
     .optional()
     .describe('Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.'),
   'sudo-password': secret.optional().meta({ secret: true, description: 'For nodes on which sudo asks for one.' }),
-  'k3s-token': k3sToken.optional().meta(k3sToken.meta() ?? {}),
-  'proxmox-api-token': proxmoxToken.optional().meta({
-    secret: true,
-    description: 'As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own.',
-  }),
+  ...keysOfEntries('credentials', {}),
   'state-backend': location
     .optional()
     .describe(
@@ -158,6 +149,8 @@ const hook = shorthand(
   (run) => ({ run }),
 );
 
+const schedulingDefaults = distributions.map((one) => `${String(one.schedulesOnControlPlanes)} on ${one.title}`);
+
 /** Keys that only the file has. */
 export const fileKeys = {
   'api-names': listOf(parsed(values.parseAddress), 100)
@@ -170,16 +163,16 @@ export const fileKeys = {
   'schedule-on-control-planes': flag
     .optional()
     .describe(
-      'Whether ordinary pods may run on control planes. Always true without workers. Default: true on k3s, false on Talos.',
+      `Whether ordinary pods may run on control planes. Always true without workers. Default: ${schedulingDefaults.join(', ')}.`,
     ),
-  k3s: k3sSection.prefault({}).describe("k3s's own configuration."),
-  proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })
-    .optional()
-    .describe('The Proxmox VE hosts that nodes are VMs on.'),
-  openstack: openstackSection.optional().describe('The OpenStack project that nodes are servers in.'),
-  talos: talosSection.optional().describe("Talos's own configuration."),
-  backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
-  ...addOnKeys,
+  ...keysOfEntries('file', {
+    backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
+    'default-storage-class': parsed(values.parseName)
+      .optional()
+      .describe(
+        'The one default StorageClass. Default: the first there is of longhorn, proxmox, local-path and the NFS shares.',
+      ),
+  }),
   hooks: section({
     'before-join': z
       .preprocess((value) => [value].flat(), z.array(hook).max(100))
@@ -209,6 +202,8 @@ export const settingKeys = { ...inputKeys, ...fileKeys };
 export const inputs = { ...runInputs, ...inputKeys };
 
 export type Settings = z.infer<z.ZodObject<typeof settingKeys>>;
+/** The settings without the keys that are invalid. */
+export type PartialSettings = Partial<Settings>;
 
 export function isSecretInput(name: string): boolean {
   return Object.entries(inputs).some(([key, schema]) => key === name && schema.meta()?.secret === true);
@@ -216,15 +211,12 @@ export function isSecretInput(name: string): boolean {
 
 /** An add-on's token is turned off by false, which is then no secret. */
 export function isSwitchedOff(path: Path, value: unknown): boolean {
-  return ['cloudflare-api-token', 'flux.token'].includes(path.join('.')) && isOff(value);
+  return isOff(value) && addOns.some(({ switches }) => switches?.includes(path.join('.')));
 }
 
 export function isSecretPath(path: Path): boolean {
-  return path.length === 1
-    ? isSecretInput(String(path[0]))
-    : [holdsK3sSecret, holdsAddOnSecret, holdsBackupSecret, holdsProxmoxSecret, holdsTalosSecret].some((holds) =>
-        holds(path),
-      );
+  if (path.length === 1 && isSecretInput(String(path[0]))) return true;
+  return holdsBackupSecret(path) || entries.some((entry) => entry.isSecret?.(path));
 }
 
 export function variableOf(input: string): string {

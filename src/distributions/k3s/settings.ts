@@ -1,9 +1,11 @@
 // k3s's part of the settings schema.
 import { z } from 'zod';
+import type { Role } from '../../cluster/spec.ts';
+import { itemsIn } from '../../definitions/node-config.ts';
 import { isRecord } from '../../system/collections.ts';
-import { embedded, flag, parsed, secret, section, switched, type Path } from '../../system/fields.ts';
+import { embedded, flag, parsed, secret, section, switched } from '../../system/fields.ts';
 import { andList, nearest } from '../../system/text.ts';
-import { itemsIn, valueProblems } from './config-values.ts';
+import { valueProblems } from './config-values.ts';
 import {
   AGENT_KEYS,
   OWNED_KEYS,
@@ -12,7 +14,7 @@ import {
   SERVER_ONLY_KEYS,
   SHARED_SERVER_KEYS,
 } from './keys.ts';
-import { isRegistrySecret, registries } from './registries.ts';
+import { registries } from './registries.ts';
 import { parseVersion, PINNED_VERSION } from './release.ts';
 import { tokenProblem } from './tokens.ts';
 
@@ -22,7 +24,7 @@ const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const configValue = z.union([scalar, z.array(scalar)], { error: 'expected a value or a list of values' });
 
 export type K3sConfig = Readonly<Record<string, z.infer<typeof configValue>>>;
-export type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
+type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
 
 /** k3s reads a bare yes or off as a switch. Passed on as text, it would be quoted, and refused. */
 function withSwitches(config: unknown): unknown {
@@ -51,7 +53,7 @@ function keyProblem(key: string, value: unknown, scope: Scope): string | undefin
   return /^[a-z][a-z0-9-]*$/.test(key) ? undefined : "expected a key of k3s's config.yaml, without leading dashes";
 }
 
-export function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
+function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   return z.preprocess(
     (given, context) => withSwitches(embedded(given, context)),
     z
@@ -96,22 +98,12 @@ export function unknownComponentWarnings({ disable = [] }: K3sConfig): string[] 
     });
 }
 
-/** Whether a place in k3s's own configuration holds a secret. */
-export function holdsK3sSecret(path: Path): boolean {
-  return path.includes('k3s') && (SECRET_KEYS.includes(String(path.at(-1))) || isRegistrySecret(path));
-}
-
-export const k3sVersion = parsed(parseVersion).describe(
-  `The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`,
-);
-
-export const k3sToken = secret
+const token = secret
   .transform((token) => token.trim())
   .superRefine((token, context) => {
     const message = tokenProblem(token);
     if (message) context.addIssue({ code: 'custom', message });
-  })
-  .meta({ secret: true, description: "The cluster's server token. Default: generated, and kept in state." });
+  });
 
 export const k3sSection = section({
   config: k3sConfig('every node')
@@ -122,6 +114,25 @@ export const k3sSection = section({
   registries: registries.optional().meta({ opaque: true, description: "The content of k3s's registries.yaml." }),
   'air-gap': flag.prefault(false).describe("Also send k3s's image archive from the runner to each node."),
 });
+
+export const keys = {
+  inputs: {
+    'k3s-version': parsed(parseVersion)
+      .optional()
+      .describe(`The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`),
+  },
+  credentials: {
+    'k3s-token': token
+      .optional()
+      .meta({ secret: true, description: "The cluster's server token. Default: generated, and kept in state." }),
+  },
+  file: { k3s: k3sSection.prefault({}).describe("k3s's own configuration.") },
+  node: (role: Role) => ({
+    k3s: k3sConfig(role === 'worker' ? 'workers' : 'one control plane')
+      .prefault({})
+      .describe("This node's own keys of k3s's config.yaml."),
+  }),
+};
 
 export type K3sSettings = z.infer<typeof k3sSection>;
 

@@ -14,7 +14,6 @@ import {
   section,
   shorthand,
   unexpected,
-  type Path,
 } from '../../system/fields.ts';
 import { checkLimits, WIDE_LIMITS } from '../../system/yaml-text.ts';
 import { readBundle } from './secrets.ts';
@@ -129,7 +128,7 @@ const nodeKeys = {
   patches,
 };
 
-export const talosNodeSection = section({
+const talosNodeSection = section({
   ...nodeKeys,
   'first-address': parsed(values.parseAddress)
     .optional()
@@ -160,13 +159,25 @@ export const talosVersion = parsed((given) => {
   const problem = talosProblem(version);
   if (problem) throw new Error(problem);
   return version;
-}).describe(`The Talos release. Default: the one that the cluster runs; for a new cluster, ${PINNED_TALOS}.`);
+});
+
+export const keys = {
+  inputs: {
+    'talos-version': talosVersion
+      .optional()
+      .describe(`The Talos release. Default: the one that the cluster runs; for a new cluster, ${PINNED_TALOS}.`),
+  },
+  file: { talos: talosSection.optional().describe("Talos's own configuration.") },
+  node: () => ({
+    talos: talosNodeSection.optional().meta({
+      opaque: true,
+      description:
+        'Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address.',
+    }),
+  }),
+};
 
 export type TalosSettings = z.infer<typeof talosSection>;
 export type TalosNodeSettings = z.infer<typeof talosNodeSection>;
 export type DiskSelector = z.infer<typeof installDisk>;
 export type StaticNetwork = z.infer<typeof network>;
-
-export function holdsTalosSecret(path: Path): boolean {
-  return path.join('.') === 'talos.secrets';
-}

@@ -35,9 +35,7 @@ const shape = section({
     .describe("Boots it from a volume of this size, which grows and never shrinks. Default: the flavor's disk."),
 });
 
-export const serverSettings = shape.optional().describe('Makes it a server on OpenStack. It then needs no address.');
-
-export const openstackSection = section({
+const openstackSection = section({
   cloud: nameOrId.optional().describe('Its entry in clouds.yaml. Default: OS_CLOUD, else the other OS_* variables.'),
   'external-network': nameOrId.describe('The network that has the floating IPs, by its name or ID.'),
   subnet: parsed(parseSubnet).prefault('10.20.0.0/24').describe("The cluster's own network. It cannot change."),
@@ -57,6 +55,13 @@ export const openstackSection = section({
     'A jump host with kubectl, Helm and k9s. Without one, each node gets a floating IP. false removes it.',
   ),
 });
+
+export const keys = {
+  file: { openstack: openstackSection.optional().describe('The OpenStack project that nodes are servers in.') },
+  node: () => ({
+    openstack: shape.optional().describe('Makes it a server on OpenStack. It then needs no address.'),
+  }),
+};
 
 /** `volume` is in GiB. */
 export type Shape = z.infer<typeof shape>;

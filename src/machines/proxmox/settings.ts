@@ -1,5 +1,6 @@
 // Proxmox's part of the settings schema.
 import { z } from 'zod';
+import { proxmoxAddOnKeys } from '../../addons/proxmox.ts';
 import * as values from '../../cluster/values.ts';
 import {
   embedded,
@@ -13,13 +14,17 @@ import {
   section,
   switched,
   unexpected,
-  type Path,
 } from '../../system/fields.ts';
 import { proxmoxToken } from '../../system/proxmox-token.ts';
 
 export const DEFAULTS = {
-  ...{ cores: 2, memory: 4096, disk: 32 * 1024, 'start-on-boot': true },
-  ...{ storage: 'local-lvm', 'image-storage': 'local', bridge: 'vmbr0' },
+  cores: 2,
+  memory: 4096,
+  disk: 32 * 1024,
+  'start-on-boot': true,
+  storage: 'local-lvm',
+  'image-storage': 'local',
+  bridge: 'vmbr0',
 };
 
 const OWNED_KEYS =
@@ -120,7 +125,7 @@ const host = section({
 
 const profile = section(profileKeys);
 
-export const proxmoxKeys = {
+const proxmoxKeys = {
   hosts: z
     .preprocess(embedded, z.record(z.string(), host))
     .refine((hosts) => Object.keys(hosts).length > 0, 'expected at least one host')
@@ -128,7 +133,7 @@ export const proxmoxKeys = {
   defaults: profile.prefault({}).describe('For every VM that this tool makes.'),
 };
 
-export const vmSettings = orOff(
+const vmSettings = orOff(
   options({
     host: listOf(identifier, 100).optional().describe('The hosts to make it on, taken in turn. Default: all.'),
     existing: vmId.optional().describe('The ID of a VM that something else made. It is only ever powered on.'),
@@ -141,13 +146,22 @@ export const vmSettings = orOff(
   'Makes it a VM; it may have any key of proxmox.defaults. Default: true for a group, once there are hosts.',
 );
 
+export const keys = {
+  credentials: {
+    'proxmox-api-token': proxmoxToken.optional().meta({
+      secret: true,
+      description: 'As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own.',
+    }),
+  },
+  file: {
+    proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })
+      .optional()
+      .describe('The Proxmox VE hosts that nodes are VMs on.'),
+  },
+  node: () => ({ proxmox: vmSettings }),
+};
+
 export type Profile = z.infer<typeof profile>;
 export type HostSettings = z.infer<typeof host>;
 export type VmSettings = NonNullable<z.infer<typeof vmSettings>>;
 export type ProxmoxSettings = z.infer<z.ZodObject<typeof proxmoxKeys>>;
-
-export function holdsProxmoxSecret(path: Path): boolean {
-  const key = String(path.at(-1));
-  const isToken = path[0] === 'proxmox' && /(^|-)token$/.test(key) && path.length === (path[1] === 'hosts' ? 4 : 3);
-  return isToken || (key === 'cipassword' && path.includes('proxmox'));
-}

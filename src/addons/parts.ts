@@ -1,50 +1,11 @@
-// What every add-on's file is made of.
+// Helpers that add-ons build their keys, releases and objects with.
 import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
-import type {
-  AddOn,
-  AfterRemoval,
-  BeforeRemoval,
-  DisabledComponent,
-  ObjectPart,
-  ReleasePart,
-} from '../cluster/platform/add-on.ts';
-import type { ClusterSpec } from '../cluster/spec.ts';
-import type { StorageGuard } from '../cluster/storage.ts';
+import type { ObjectPart, ReleasePart } from '../cluster/platform/add-on.ts';
+import type { ClusterInfo } from '../definitions/add-on.ts';
 import { isRecord } from '../system/collections.ts';
 import type { Chart } from '../system/downloads/charts.ts';
-import { embeddedHelmValues, matching, parsed, type Issue } from '../system/fields.ts';
-
-export type SettingsOf<Keys extends z.ZodRawShape> = Partial<z.infer<z.ZodObject<Keys>>>;
-
-/** What an add-on may know of the cluster around it. */
-export interface Surroundings extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
-  readonly talos: boolean;
-  /** One for each node. */
-  readonly addresses: readonly string[];
-  readonly defaultStorageClass: string | undefined;
-  /** The nodes that ordinary pods may run on. */
-  readonly schedulable: number;
-  /** Where the distribution's own local-path provisioner keeps volumes. */
-  readonly localPathFolder: string;
-  /** The cluster's DNS domain, such as cluster.local. */
-  readonly clusterDomain: string;
-  /** The kubelet's folder, when it is not /var/lib/kubelet. */
-  readonly kubeletDir?: string | undefined;
-}
-
-export interface Kind<Settings> {
-  /** None when it is off. */
-  define(settings: Settings, surroundings: Surroundings): AddOn[];
-  /** Settings that make no sense together. Keys that were wrong by themselves are missing here. */
-  issues?(settings: Settings, surroundings: Surroundings): Issue[];
-  storageClasses?(settings: Settings, ground: Pick<Surroundings, 'talos'>): string[];
-  /** Asked whether or not the settings name it. */
-  readonly guard?: StorageGuard;
-  readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
-  readonly afterRemoval?: Readonly<Record<string, AfterRemoval>>;
-  disabledComponents?(settings: Settings, surroundings: Surroundings): DisabledComponent[];
-}
+import { embeddedHelmValues, matching, parsed } from '../system/fields.ts';
 
 export const helmValues = z
   .preprocess(embeddedHelmValues, z.record(z.string(), z.unknown()))
@@ -109,12 +70,14 @@ export function mergeValues(base: object, over: object): object {
 
 export const objects = (...list: KubeObject[]): ObjectPart[] => list.map((object) => ({ type: 'object', object }));
 
-/** Talos holds pods to Pod Security's baseline, except in kube-system and in a namespace like this. */
-export function privilegedNamespace({ talos }: Surroundings, name: string): ObjectPart[] {
+/** A Namespace that allows privileged pods, if the distribution enforces Pod Security. */
+export function privilegedNamespace({ distribution }: ClusterInfo, name: string): ObjectPart[] {
   const labels = Object.fromEntries(
     ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, 'privileged']),
   );
-  return talos ? objects({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }) : [];
+  return distribution.enforcesPodSecurity
+    ? objects({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } })
+    : [];
 }
 
 export function secretObject(

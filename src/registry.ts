@@ -1,0 +1,50 @@
+// Every add-on, distribution and machine source. src/definitions/ has the interface that each implements.
+import { certManager } from './addons/cert-manager.ts';
+import { charts } from './addons/charts.ts';
+import { cilium } from './addons/cilium.ts';
+import { flux } from './addons/flux.ts';
+import { ingress } from './addons/ingress.ts';
+import { loadBalancer } from './addons/load-balancer.ts';
+import { localPath } from './addons/local-path.ts';
+import { longhorn } from './addons/longhorn.ts';
+import { manifests } from './addons/manifests.ts';
+import { nfs } from './addons/nfs.ts';
+import { proxmoxAddOns } from './addons/proxmox.ts';
+import { secrets } from './addons/secrets.ts';
+import { tunDevice } from './addons/tun-device.ts';
+import { k3s } from './distributions/k3s/definition.ts';
+import { talos } from './distributions/talos/definition.ts';
+import { openstack } from './machines/openstack/definition.ts';
+import { proxmox } from './machines/proxmox/definition.ts';
+
+/** An add-on comes after those that it waits for. The first that has a StorageClass provides the default one. */
+export const addOns = [
+  cilium,
+  longhorn,
+  proxmoxAddOns,
+  localPath,
+  nfs,
+  certManager,
+  ingress,
+  loadBalancer,
+  tunDevice,
+  secrets,
+  flux,
+  charts,
+  manifests,
+] as const;
+
+/** The first is the default. It also prepares the hosts of `distribution: none`. */
+export const distributions = [k3s, talos] as const;
+
+export const machineSources = [proxmox, openstack] as const;
+
+/** The order of the entries' keys in the generated files and tables. A key that is not listed comes after these. */
+export const KEY_ORDER = {
+  inputs: `k3s-version talos-version cni longhorn nfs cert-manager letsencrypt-email cloudflare-api-token
+    load-balancer-pool ingress-vip`,
+  credentials: 'k3s-token proxmox-api-token',
+  file: `k3s proxmox openstack talos backups cilium nfs-driver local-path default-storage-class traefik tun-device flux
+    secrets charts manifests`,
+  node: 'proxmox openstack talos k3s',
+};
