@@ -95,11 +95,11 @@ test('a stuck worker boots at its own version, and is upgraded only after the co
 test('a node that finishes booting just before its step is drained before it is rebooted', async () => {
   const world = stuck('w1');
   const host = hostOf(world, 'w1');
-  // The survey under the Lease, which is the command's third, is the last to see it stuck.
+  // The run's second survey is the last to see it stuck.
   let surveys = 0;
   Object.defineProperty(host, 'overrides', {
     get() {
-      if (++surveys === 3) host.isStuck = false;
+      if (++surveys === 2) host.isStuck = false;
       return {};
     },
   });

@@ -3,8 +3,7 @@ import type { Alarm, Etcd, Member } from './api/etcd.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify.ts';
 import type { NodeSpec } from './spec.ts';
-import type { Contact } from './survey.ts';
-import { everyone, isSeen, controlPlanesWithData, type SeenNode, type SurveyedNode } from './surveyed.ts';
+import { everyone, isSeen, controlPlanesWithData, type SeenNode, type Survey, type SurveyedNode } from './surveyed.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
@@ -17,7 +16,7 @@ export class ControlPlane {
   /** Those that may be up, the one that answered last first. */
   private candidates: SeenNode[];
 
-  constructor({ survey, handles }: Contact) {
+  constructor(survey: Survey, handles: ReadonlyMap<NodeSpec, NodeHandle>) {
     this.seen = everyone(survey).filter(isSeen);
     this.handles = new Map(handles);
     this.candidates = controlPlanesWithData(survey).sort(

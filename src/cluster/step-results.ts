@@ -8,14 +8,17 @@ export interface StepResult extends ReportedStep {
 
 type OnResult = (step: StepResult, failure?: Problem) => void;
 
-/** What a run has done so far. It outlasts one plan, so that what failed is not tried twice. */
+/** The steps of all of a run's plans so far, so that a step that failed is not tried twice. */
 export class StepResults {
   readonly steps: StepResult[] = [];
-  readonly failures: Problem[] = [];
-  private readonly onResult: OnResult | undefined;
+  private readonly onResult: OnResult;
 
-  constructor(onResult?: OnResult) {
+  constructor(onResult: OnResult) {
     this.onResult = onResult;
+  }
+
+  get hasFailures(): boolean {
+    return this.steps.some(({ status }) => status === 'failed');
   }
 
   hasMet(subject: string, verb: string): boolean {
@@ -37,7 +40,6 @@ export class StepResults {
 
   private record(step: StepResult, failure?: Problem): void {
     this.steps.push(step);
-    if (failure) this.failures.push(failure);
-    this.onResult?.(step, failure);
+    this.onResult(step, failure);
   }
 }

@@ -35,7 +35,7 @@ export interface SurveyedNode {
   readonly registration?: Registration;
   readonly member?: Member;
   /** Its data is not that of the cluster whose members and Nodes were read. */
-  readonly estranged?: boolean;
+  readonly diverged?: boolean;
   readonly unfit: readonly string[];
   readonly differences: readonly Difference[];
   /** The version that `differences` are reckoned for: its own, since an upgrade is a step by itself. */
@@ -98,7 +98,7 @@ export function controlPlanesOf({ nodes }: Pick<Survey, 'nodes'>): SurveyedNode[
 export function controlPlanesWithData(roster: Roster): SeenNode[] {
   return everyone(roster)
     .filter(holdsData)
-    .filter(({ health, estranged }) => health !== undefined && !estranged);
+    .filter(({ health, diverged }) => health !== undefined && !diverged);
 }
 
 /** No control plane that answers holds cluster data. */
@@ -113,7 +113,7 @@ export function authorityOf(roster: Roster): string | undefined {
 /** The newest that a control plane has. */
 export function runningVersion(roster: Roster): string | undefined {
   const versions = everyone(roster)
-    .filter(({ facts, estranged }) => isInstalledControlPlane(facts) && !estranged)
+    .filter(({ facts, diverged }) => isInstalledControlPlane(facts) && !diverged)
     .map(installedVersion)
     .filter(isDefined);
   return versions.sort((a, b) => semver.compareBuild(b, a))[0];

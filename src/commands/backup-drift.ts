@@ -1,9 +1,9 @@
 // Reports old backups, and state or backups that exist only on the runner's disk.
 import { DEFAULT_MAX_AGE_DAYS } from '../backups/settings.ts';
 import { readFoundingTime } from '../cluster/api/nodes.ts';
-import type { Assessment } from '../cluster/converge.ts';
 import { driftIn, when, type Drift } from '../cluster/drift/drift.ts';
-import type { CheckResult } from '../engine/drift/checks.ts';
+import type { CheckResult } from '../engine/drift.ts';
+import type { Cluster } from '../engine/session.ts';
 import { folderOf } from '../pulumi/export.ts';
 import { notice, type Finding } from '../system/errors.ts';
 import { isOnLocalDisk } from '../system/files.ts';
@@ -13,7 +13,7 @@ import type { CommandSession } from './session.ts';
 
 export async function checkBackupAge(
   { settings, spec, backups, emit }: CommandSession,
-  { survey, controlPlane }: Assessment,
+  { survey, controlPlane }: Cluster,
 ): Promise<CheckResult> {
   const { 'max-age': mostDays = DEFAULT_MAX_AGE_DAYS } = settings.backups ?? {};
   if (mostDays === null || spec.bare) return {};

@@ -1,7 +1,7 @@
 import { isDeletable } from '../cluster/machines/source.ts';
 import { everyone, namesOf, type SurveyedNode } from '../cluster/surveyed.ts';
 import { DESTROY } from '../engine/operation.ts';
-import { didEveryStepSucceed } from '../engine/result.ts';
+import { didEveryStepSucceed } from '../engine/phases.ts';
 import { run } from '../engine/run.ts';
 import type { Result, Session } from '../engine/session.ts';
 import { warning } from '../system/errors.ts';
@@ -12,10 +12,11 @@ import { andList } from '../system/text.ts';
 export async function destroy(session: Session): Promise<Result> {
   const result = await run(DESTROY, session);
   if (!didEveryStepSucceed(result)) return result;
+  const { survey, distribution, stepResults } = result.cluster;
   session.emit({ type: 'nodes', nodes: [] });
 
-  const unreached = namesOf(everyone(result.firstSurvey).filter(mayComeBack));
-  if (result.distribution.needsSecretsToConnect && unreached.length > 0) {
+  const unreached = namesOf(everyone(survey).filter(mayComeBack));
+  if (distribution.needsSecretsToConnect && unreached.length > 0) {
     const message = `is kept, as the only way into ${andList(unreached)}. Take what is gone for good off the list, and repeat \`destroy\`.`;
     session.emit({ type: 'findings', findings: [warning('state', message)] });
     return {};
@@ -25,7 +26,7 @@ export async function destroy(session: Session): Promise<Result> {
   const elapsed = stopwatch();
   if (await session.store.remove()) {
     const step = { subject: 'state', verb: 'remove', reason: 'the cluster is gone', disturbs: 'nothing' } as const;
-    result.stepResults.succeed(step, elapsed());
+    stepResults.succeed(step, elapsed());
   }
   return {};
 }

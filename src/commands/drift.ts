@@ -1,5 +1,5 @@
-import { findDrift } from '../engine/drift/find.ts';
-import { checkHealth } from '../engine/health.ts';
+import { findDrift } from '../engine/drift.ts';
+import { fetchCredentials } from '../engine/health.ts';
 import { inspect } from '../engine/inspect.ts';
 import type { Result } from '../engine/session.ts';
 import { checkBackupAge, keptOnlyOnRunner } from './backup-drift.ts';
@@ -7,10 +7,8 @@ import type { Request } from './configuration.ts';
 import type { CommandSession } from './session.ts';
 
 export async function drift(session: CommandSession, { wantsKubeconfig }: Request): Promise<Result> {
-  const inspection = await inspect(session);
-  await findDrift(inspection, { backups: () => checkBackupAge(session, inspection.assessment) });
+  const cluster = await inspect(session);
+  await findDrift(cluster, { backups: () => checkBackupAge(session, cluster) });
   session.emit({ type: 'findings', findings: await keptOnlyOnRunner(session) });
-
-  const { cluster, assessment } = inspection;
-  return wantsKubeconfig && assessment.survey.live ? checkHealth(cluster, assessment) : {};
+  return wantsKubeconfig && cluster.survey.live ? fetchCredentials(cluster) : {};
 }

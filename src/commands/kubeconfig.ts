@@ -1,21 +1,22 @@
 import { controlPlanesOf, isSeen, isUnfounded } from '../cluster/surveyed.ts';
-import { checkHealth } from '../engine/health.ts';
-import { inspect, requireOwnCluster } from '../engine/inspect.ts';
-import type { Result, Session } from '../engine/session.ts';
+import { fetchCredentials } from '../engine/health.ts';
+import { open, requireOwnCluster, surveyAndLog, withoutWorkers } from '../engine/inspect.ts';
+import type { ConnectedSession, Result, Session } from '../engine/session.ts';
 import { refuse } from '../system/errors.ts';
 
 export async function kubeconfig(session: Session): Promise<Result> {
-  const { cluster, assessment } = await inspect(session, 'control planes');
-  const { survey } = assessment;
-  // These are made offline, so the user gets them whatever the survey has found.
-  const system = cluster.hasKnownSecrets ? await cluster.distribution.credentials?.() : undefined;
-  try {
-    requireOwnCluster(cluster, survey);
-    if (isUnfounded(survey) && controlPlanesOf(survey).every(isSeen)) {
-      refuse('cluster', 'no control plane holds one. Run `up` first.');
-    }
-    return { system, ...(await checkHealth(cluster, assessment)) };
-  } catch (failure) {
-    return { system, failure };
+  const connected = await open(withoutWorkers(session));
+  const result = await fromOwnCluster(connected).catch((failure: unknown): Result => ({ failure }));
+  if (result.system || !connected.hasKnownSecrets) return result;
+  // The system's credentials are made offline, so the user gets them whatever the survey has found.
+  return { ...result, system: await connected.distribution.credentials?.() };
+}
+
+async function fromOwnCluster(session: ConnectedSession): Promise<Result> {
+  const cluster = await surveyAndLog(session, 'listed nodes');
+  requireOwnCluster(cluster);
+  if (isUnfounded(cluster.survey) && controlPlanesOf(cluster.survey).every(isSeen)) {
+    refuse('cluster', 'no control plane holds one. Run `up` first.');
   }
+  return fetchCredentials(cluster);
 }

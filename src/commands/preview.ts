@@ -1,9 +1,8 @@
 import { isRefusedOutright } from '../cluster/plan/consent.ts';
 import { reported, stepsOf } from '../cluster/plan/step.ts';
 import { backupBefore, removalStep } from '../cluster/platform/plan.ts';
-import { checkHealth } from '../engine/health.ts';
+import { fetchCredentials } from '../engine/health.ts';
 import { inspect } from '../engine/inspect.ts';
-import { UP } from '../engine/operation.ts';
 import { checkMachineWork } from '../engine/plan.ts';
 import { planAddOns } from '../engine/platform/plan.ts';
 import { listedAddOn } from '../engine/reports.ts';
@@ -12,13 +11,12 @@ import { notice, Refusal } from '../system/errors.ts';
 import type { Request } from './configuration.ts';
 
 export async function preview(session: Session, { wantsKubeconfig }: Request): Promise<Result> {
-  const { spec, emit } = session;
-  const { cluster, assessment } = await inspect(session);
-  const { plan } = assessment;
+  const cluster = await inspect(session);
+  const { spec, survey, plan, emit } = cluster;
   emit({ type: 'findings', findings: plan.findings });
   if (isRefusedOutright(plan)) throw new Refusal(plan.refusals);
-  await checkMachineWork(cluster, assessment);
-  const { removals, addOns } = await planAddOns(UP, cluster, assessment);
+  await checkMachineWork(cluster);
+  const { removals, addOns } = await planAddOns(cluster);
 
   const installs = plan.provisional && plan.foreseen.length === 0 ? [] : addOns.flatMap(({ step }) => step ?? []);
   for (const step of [...backupBefore(spec, removals), ...removals.map(removalStep), ...stepsOf(plan), ...installs]) {
@@ -30,5 +28,5 @@ export async function preview(session: Session, { wantsKubeconfig }: Request): P
     const message = 'more steps may follow, which can be planned only once these are done.';
     emit({ type: 'findings', findings: [notice('cluster', message)] });
   }
-  return wantsKubeconfig && assessment.survey.live ? checkHealth(cluster, assessment) : {};
+  return wantsKubeconfig && survey.live ? fetchCredentials(cluster) : {};
 }

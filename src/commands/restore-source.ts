@@ -5,8 +5,8 @@ import { isDatedInFuture, type BackupStore } from '../backups/store.ts';
 import type { RestoreSource } from '../cluster/goal.ts';
 import { pendingRestore } from '../cluster/plan/restore-marks.ts';
 import { controlPlanesOf, controlPlanesWithData, isBooting, namesOf } from '../cluster/surveyed.ts';
-import { survey } from '../engine/inspect.ts';
-import type { ClusterSession } from '../engine/session.ts';
+import type { ConnectedSession } from '../engine/session.ts';
+import { surveyCluster } from '../engine/survey.ts';
 import { resolvePath } from '../settings/file.ts';
 import { messageOf, Refusal, refuse, warning } from '../system/errors.ts';
 import type { Request } from './configuration.ts';
@@ -14,21 +14,21 @@ import type { Request } from './configuration.ts';
 const MOST_LISTED = 30;
 
 export async function findRestoreSource(
-  cluster: ClusterSession,
+  session: ConnectedSession,
   backups: BackupStore,
   { snapshot, folder }: Request,
 ): Promise<RestoreSource> {
-  cluster.run.progress.enter('Find the snapshot');
-  const given = snapshot === undefined ? undefined : await findBackup(cluster, backups, snapshot, folder);
+  session.run.progress.enter('Find the snapshot');
+  const given = snapshot === undefined ? undefined : await findBackup(session, backups, snapshot, folder);
   if (given) return given;
 
   // `snapshot` may name a control plane. Without it, an unfinished restore is resumed.
-  const { survey: found } = await survey(cluster, 'listed nodes');
-  const survivors = namesOf([...controlPlanesWithData(found), ...controlPlanesOf(found).filter(isBooting)]);
-  const wanted = snapshot ?? pendingRestore(found)?.source;
+  const { survey } = await surveyCluster(session, 'listed nodes');
+  const survivors = namesOf([...controlPlanesWithData(survey), ...controlPlanesOf(survey).filter(isBooting)]);
+  const wanted = snapshot ?? pendingRestore(survey)?.source;
   if (wanted !== undefined && survivors.includes(wanted.toLowerCase())) return { name: wanted.toLowerCase() };
   const isPending = wanted !== undefined && snapshot === undefined;
-  const pending = isPending ? await findBackup(cluster, backups, wanted, folder) : undefined;
+  const pending = isPending ? await findBackup(session, backups, wanted, folder) : undefined;
   if (pending) return pending;
   const problem = wanted === undefined ? 'is required by restore' : `there is no ${wanted}`;
   return refuse('snapshot', `${problem}. ${await listChoices(backups, survivors)}`);
@@ -36,24 +36,24 @@ export async function findRestoreSource(
 
 /** A file is found even while the backups' storage does not answer. */
 async function findBackup(
-  cluster: ClusterSession,
+  session: ConnectedSession,
   backups: BackupStore,
   wanted: string,
   folder: string,
 ): Promise<RestoreSource | undefined> {
   const path = resolvePath(folder, wanted);
-  if (/[./]/.test(wanted) && existsSync(path)) return openBackup(cluster, backups, path, readFile(path));
+  if (/[./]/.test(wanted) && existsSync(path)) return openBackup(session, backups, path, readFile(path));
   const entry = await backups.find(wanted).catch(() => undefined);
   const skipped = entry && wanted.toLowerCase() === 'latest' ? (await backups.entries()).filter(isDatedInFuture) : [];
   for (const { name } of skipped) {
     const message = `${name} is dated in the future, so it does not count as latest. Check the runner's clock, or delete it.`;
-    cluster.emit({ type: 'findings', findings: [warning('snapshot', message)] });
+    session.emit({ type: 'findings', findings: [warning('snapshot', message)] });
   }
-  return entry && openBackup(cluster, backups, entry.name, backups.read(entry));
+  return entry && openBackup(session, backups, entry.name, backups.read(entry));
 }
 
 async function openBackup(
-  { run, spec, distribution }: ClusterSession,
+  { run, spec, distribution }: ConnectedSession,
   backups: BackupStore,
   name: string,
   reading: Promise<Buffer>,

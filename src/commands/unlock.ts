@@ -1,6 +1,6 @@
 import { breakLease } from '../cluster/lease.ts';
 import { ownershipRefusals } from '../cluster/plan/ownership.ts';
-import { inspect } from '../engine/inspect.ts';
+import { inspect, withoutWorkers } from '../engine/inspect.ts';
 import type { Result, Session } from '../engine/session.ts';
 import { notice } from '../system/errors.ts';
 
@@ -10,13 +10,13 @@ export async function unlock(session: Session): Promise<Result> {
   await session.store.unlock();
   progress.say('state', 'is not locked now');
 
-  const { cluster, assessment } = await inspect(session, 'control planes');
-  if (!assessment.survey.live || ownershipRefusals(cluster.spec, assessment.survey).length > 0) {
+  const { spec, survey, controlPlane } = await inspect(withoutWorkers(session), 'listed nodes');
+  if (!survey.live || ownershipRefusals(spec, survey).length > 0) {
     const message = 'its API cannot be reached. If a run held its Lease, that expires by itself.';
     session.emit({ type: 'findings', findings: [notice('cluster', message)] });
     return {};
   }
-  const holder = await breakLease((await assessment.controlPlane.serving()).api);
+  const holder = await breakLease((await controlPlane.serving()).api);
   progress.say('cluster', holder === undefined ? 'nobody held its Lease' : `took its Lease from ${holder}`);
   return {};
 }

@@ -1,19 +1,16 @@
-// Carries certificates through a rebuild of every node, so that they need not be issued again. They wait in the state.
+// Carries certificates through a rebuild of every node, so that they need not be issued again. The state holds them.
 import { ensureNamespace, type KubeObject } from '../cluster/api/objects.ts';
-import type { Assessment } from '../cluster/converge.ts';
 import { messageOf, warning } from '../system/errors.ts';
 import { plural } from '../system/text.ts';
 import { waitFor } from '../system/wait.ts';
-import type { ClusterSession } from './session.ts';
+import type { Cluster } from './session.ts';
 
 /** The Secrets that the state is to hold during this run. */
-export async function secretsToPreserve(
-  { goal, state, platform, emit }: ClusterSession,
-  { controlPlane }: Assessment,
-): Promise<readonly KubeObject[]> {
-  if (goal.kind === 'destroy') return [];
-  // A cluster is recorded only after it has taken them.
-  if (goal.kind !== 'clear') return state.record ? [] : state.preservedSecrets;
+export async function secretsToPreserve(cluster: Cluster): Promise<readonly KubeObject[]> {
+  const { operation, state, platform, controlPlane, emit } = cluster;
+  if (operation.goal.kind === 'destroy') return [];
+  // The state records a cluster only after the Secrets have been restored into it.
+  if (operation.addOns !== 'prepare') return state.record ? [] : state.preservedSecrets;
 
   const collectors = platform.addOns.flatMap(({ preservedSecrets }) => preservedSecrets ?? []);
   try {
@@ -28,10 +25,7 @@ export async function secretsToPreserve(
 }
 
 /** Comes before the add-ons, which would otherwise ask for new certificates. */
-export async function restorePreservedSecrets(
-  { run, state }: ClusterSession,
-  { controlPlane }: Assessment,
-): Promise<void> {
+export async function restorePreservedSecrets({ run, state, controlPlane }: Cluster): Promise<void> {
   if (state.record || state.preservedSecrets.length === 0) return;
 
   await waitFor(run, 'certificates', 'the new cluster to take them', async () => {

@@ -1,65 +1,46 @@
 // Every command that changes a cluster goes through `run`.
-import { converge, type Assessment } from '../cluster/converge.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { Lease } from '../cluster/lease.ts';
-import { download } from './download.ts';
-import { awaitNodes, checkHealthAfterChanges } from './health.ts';
-import { connect, emitNodes } from './inspect.ts';
-import { clusterToSave, credentialsToSave } from './next-state.ts';
+import { applyPlan } from './apply-plan.ts';
+import { awaitNodes, checkHealthAfterChanges, withSystemCredentials } from './health.ts';
+import { connect } from './inspect.ts';
 import type { Operation } from './operation.ts';
-import { hasSteps, requireConsent, surveyAndPlan } from './plan.ts';
+import { runPhases, type RunResult } from './phases.ts';
+import { download, requireConsent, surveyAndPlan } from './plan.ts';
 import { applyPlatform } from './platform/apply.ts';
-import { planAddOns, type AddOnPlan } from './platform/plan.ts';
+import { planAddOns } from './platform/plan.ts';
 import { removeUnwantedAddOns } from './platform/remove.ts';
-import { secretsToPreserve } from './preserved-secrets.ts';
-import { initialResult, nextPhase, withSystemCredentials, type RunResult } from './result.ts';
-import type { ClusterSession, Session } from './session.ts';
+import { saveCluster, saveCredentials } from './save-state.ts';
+import type { Cluster, Session } from './session.ts';
 
-export async function run(operation: Operation, session: Session): Promise<RunResult> {
-  const { progress } = session.run;
+/** `inspected` was surveyed without the lock. It saves a second survey, unless another run has changed the state. */
+export async function run(operation: Operation, session: Session, inspected?: Cluster): Promise<RunResult> {
   const lease = new Lease(session.run);
+  let result: RunResult | undefined;
   try {
-    progress.enter('Lock the state');
-    const { cluster, addOns, saved } = await session.store.transact(async (transaction) => {
-      const cluster = await connect(session, transaction.state, operation.goal, lease);
-      const assessment = await surveyAndPlan(cluster);
-      const addOns = await planAddOns(operation, cluster, assessment);
-      requireConsent(assessment);
-      await download(operation, cluster, assessment, addOns);
-      const preserved = await secretsToPreserve(cluster, assessment);
+    session.run.progress.enter('Lock the state');
+    const saved = await session.store.transact(async (transaction) => {
+      const cluster =
+        inspected && isDeepStrictEqual(inspected.state, transaction.state)
+          ? { ...inspected, lease }
+          : await surveyAndPlan(await connect(session, transaction.state, operation, lease));
+      const addOns = await planAddOns(cluster);
+      requireConsent(cluster);
+      await download(cluster, addOns);
       // The secrets are in the state before any node gets them.
-      await transaction.saveCredentials(credentialsToSave(operation, cluster, assessment, preserved));
-
-      // From here on a failure is part of the result, so that the state records what was done.
-      const start = initialResult(cluster, assessment);
-      const executed = await nextPhase(start, () => execute(operation, cluster, assessment, addOns));
-      const checked = await nextPhase(executed, () => checkHealthAfterChanges(operation, cluster, executed));
-      const saved = await withSystemCredentials(operation, cluster, checked);
-      progress.enter('Save the state');
-      await transaction.saveCluster(clusterToSave(operation, cluster, saved));
-      return { cluster, addOns, saved };
+      await saveCredentials(transaction, cluster);
+      // Add-ons are removed first, since a changed node may bring back a built-in component that one had replaced.
+      result = await runPhases({ cluster, addOns }, [removeUnwantedAddOns, applyPlan, checkHealthAfterChanges]);
+      result = await withSystemCredentials(result);
+      await saveCluster(transaction, result);
+      return result;
     });
-    const applied = await nextPhase(saved, () => applyPlatform(operation, cluster, saved, addOns));
-    return await nextPhase(applied, () => awaitNodes(cluster, applied));
+    return await runPhases(saved, [applyPlatform, awaitNodes]);
+  } catch (failure) {
+    // The user gets the credentials even if the state could not be saved.
+    if (result) return { ...result, failure };
+    throw failure;
   } finally {
     await lease.release();
   }
-}
-
-async function execute(
-  operation: Operation,
-  cluster: ClusterSession,
-  first: Assessment,
-  addOns: AddOnPlan,
-): Promise<Partial<RunResult>> {
-  // Add-ons go first, since a changed node may bring back a built-in component that one of them had replaced.
-  if (addOns.removals.length > 0) await removeUnwantedAddOns(cluster, first);
-  if (!hasSteps(first)) return {};
-
-  cluster.run.progress.enter(operation.phase);
-  const { state, lease, stepResults } = cluster;
-  const assessment = await converge({ cluster, remembered: state, lease, stepResults }, first);
-  emitNodes(cluster, assessment.survey);
-  // Only a restore's last plan has something to add, such as which nodes were left out.
-  if (operation.goal.kind === 'restore') cluster.emit({ type: 'findings', findings: assessment.plan.findings });
-  return { assessment };
 }

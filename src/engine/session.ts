@@ -1,25 +1,30 @@
 // What the engine needs from the outside world. `commands/` chooses the implementations, and tests give fakes.
+import type { Registration } from '../cluster/api/nodes.ts';
 import type { KubeObject, Reference } from '../cluster/api/objects.ts';
 import type { LiveRelease } from '../cluster/api/releases.ts';
 import type { StoreBackup } from '../cluster/backup.ts';
-import type { AssertApiAt, Dial, LiveCluster } from '../cluster/health.ts';
-import type { ServingControlPlane } from '../cluster/control-plane.ts';
+import type { ControlPlane, ServingControlPlane } from '../cluster/control-plane.ts';
 import type { Distribution, SystemCredentials } from '../cluster/distribution.ts';
-import type { Goal } from '../cluster/goal.ts';
+import type { AssertApiAt } from '../cluster/health.ts';
+import type { Access } from '../cluster/kubeconfig.ts';
 import type { Lease } from '../cluster/lease.ts';
 import type { MachineManager } from '../cluster/machines/manager.ts';
+import type { Plan } from '../cluster/plan/step.ts';
 import type { AddOn, PlatformSpec, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlatformPlan } from '../cluster/platform/plan.ts';
+import type { ClusterRecord } from '../cluster/record.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StepResults } from '../cluster/step-results.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
+import type { Survey } from '../cluster/surveyed.ts';
 import type { Run } from '../system/run.ts';
 import type { HostKeys, Pins } from '../system/ssh/host-keys.ts';
 import type { SubnetRoute } from '../system/ssh/pool.ts';
 import type { Event } from './events.ts';
+import type { Operation } from './operation.ts';
 import type { State, StateStore } from './state.ts';
 
-/** It is built once for a command, and never changes. */
+/** A session is built once for a command, and never changes. */
 export interface Session {
   readonly spec: ClusterSpec;
   readonly platform: PlatformSpec;
@@ -28,21 +33,19 @@ export interface Session {
   readonly store: StateStore;
   readonly platformRunner: PlatformRunner;
   readonly storeBackup: StoreBackup;
-  /** The state has the host keys and secrets that reaching the nodes takes. The connection lasts until the command ends. */
+  /** Uses the host keys and secrets in `state`. The connection lasts until the command ends. */
   readonly connect: (state: State, spec: ClusterSpec) => Promise<Connection>;
   readonly emit: (event: Event) => void;
 }
 
-/** The way to the nodes and their machines. */
+/** Access to the nodes and their machines. */
 export interface Connection {
   readonly distribution: Distribution;
   readonly machineManager?: MachineManager | undefined;
   readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
   /** The distribution's secrets were stored or given, and not generated for this run. */
   readonly hasKnownSecrets: boolean;
-  readonly dial?: Dial;
-  /** Throws unless the Kubernetes API answers the runner at this address or name. */
-  readonly assertApiAt?: AssertApiAt;
+  readonly assertApiAt: AssertApiAt;
   /** The route into a private subnet, which is known once the machines have been surveyed. */
   readonly route: () => SubnetRoute | undefined;
 }
@@ -51,7 +54,7 @@ export interface Connection {
 export interface PlatformRunner {
   /** Fetches the charts and plugins, so that a missing one stops the run before its first change. */
   download(plan: Pick<PlatformPlan, 'addOns'>): Promise<void>;
-  /** Gives `work` the tools, which reach the API through this control plane until it ends. */
+  /** Gives `work` the tools, which reach the API through this control plane until `work` ends. */
   withTools<T>(controlPlane: ServingControlPlane, work: (tools: PlatformTools) => Promise<T>): Promise<T>;
 }
 
@@ -72,22 +75,28 @@ export interface ApplyRequest {
   readonly awaitPrerequisite: (addOn: AddOn) => Promise<void>;
 }
 
-/** Both are keyed by the IDs of parts. */
+/** The set and the map are keyed by the IDs of parts. */
 export interface AppliedParts {
   readonly inPlace: ReadonlySet<string>;
   readonly failures: ReadonlyMap<string, string>;
 }
 
-/** A session that has read the state and is connected to the nodes. The phases of a command work with it. */
-export interface ClusterSession extends Session, Connection {
-  readonly assertApiAt: AssertApiAt;
+/** A session that has read the state and is connected to the nodes. */
+export interface ConnectedSession extends Session, Connection {
   readonly state: State;
-  readonly goal: Goal;
+  readonly operation: Operation;
   readonly lease: Lease;
   readonly stepResults: StepResults;
 }
 
-/** What a command gives back besides its events: the credentials, which events never hold. */
+/** A connected session with a survey of the cluster, and the plan made from it. Phases and steps work on this. */
+export interface Cluster extends ConnectedSession {
+  readonly survey: Survey;
+  readonly plan: Plan;
+  readonly controlPlane: ControlPlane;
+}
+
+/** What a command returns besides its events: the credentials, which events never hold. */
 export interface Result {
   /** Set when the Kubernetes API answers. */
   readonly live?: LiveAccess | undefined;
@@ -97,8 +106,11 @@ export interface Result {
   readonly failure?: unknown;
 }
 
-/** A cluster whose API answers, with the host keys and the route that reaching it takes. */
-export interface LiveAccess extends LiveCluster {
+/** A cluster whose API answers, with the host keys and the route that are needed to reach it. */
+export interface LiveAccess {
+  readonly access: Access;
+  readonly record: ClusterRecord;
+  readonly registrations: readonly Registration[];
   readonly pins: Pins;
   readonly route: SubnetRoute | undefined;
 }

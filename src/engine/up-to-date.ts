@@ -3,52 +3,61 @@ import { X509Certificate } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { adminIn } from '../cluster/kubeconfig.ts';
 import { assertLeaseFree } from '../cluster/lease.ts';
+import { isRefusedOutright } from '../cluster/plan/consent.ts';
 import { DAY_MS } from '../system/text.ts';
 import { awaitNodes, checkHealthAfterChanges } from './health.ts';
-import { logSurvey, open, survey } from './inspect.ts';
-import { clusterToSave, credentialsToSave } from './next-state.ts';
-import { UP } from './operation.ts';
+import { runPhases, type RunResult } from './phases.ts';
 import { checkMachineWork, hasSteps } from './plan.ts';
 import { applyPlatform } from './platform/apply.ts';
 import { planAddOns } from './platform/plan.ts';
-import { initialResult, nextPhase, type RunResult } from './result.ts';
-import type { Session } from './session.ts';
+import { clusterToSave, credentialsToSave, saveCluster } from './save-state.ts';
+import type { Cluster } from './session.ts';
 import type { State } from './state.ts';
 
 const RENEW_CREDENTIALS_AFTER_MS = 7 * DAY_MS;
 
-/** Checks the cluster's health if neither it nor the state needs a change. Otherwise it resolves to nothing. */
-export async function checkIfUpToDate(session: Session): Promise<RunResult | undefined> {
-  const cluster = await open(session);
-  if (!cluster.state.record) return undefined;
-
-  session.run.progress.enter('Survey');
-  const assessment = await survey(cluster);
-  const { plan, survey: found, controlPlane } = assessment;
-  if (!found.live || hasSteps(assessment) || plan.refusals.length + plan.errors.length > 0) return undefined;
+/**
+ * Whether a plan that was made without the lock can be used. One that was refused, or made while another run held the
+ * Lease, is made again under the lock. So is one that involves machines, which `run` powers on and waits for first.
+ */
+export async function isPlanUsable(cluster: Cluster): Promise<boolean> {
+  const { survey, plan, controlPlane, machineManager } = cluster;
+  const involvesMachines = machineManager && (hasSteps(cluster) || plan.refusals.length + plan.errors.length > 0);
+  if (isRefusedOutright(plan) || involvesMachines) return false;
   try {
-    await assertLeaseFree((await controlPlane.serving()).api);
+    if (survey.live) await assertLeaseFree((await controlPlane.serving()).api);
   } catch {
-    return undefined;
+    return false;
   }
-  session.emit({ type: 'findings', findings: plan.findings });
-  await checkMachineWork(cluster, assessment);
-  const addOns = await planAddOns(UP, cluster, assessment);
-  if (!addOns.isUpToDate) return undefined;
-
-  logSurvey(cluster, found);
-  const start = initialResult(cluster, assessment);
-  const checked = await nextPhase(start, () => checkHealthAfterChanges(UP, cluster, start));
-  const next = { ...credentialsToSave(UP, cluster, assessment, []), ...clusterToSave(UP, cluster, checked) };
-  // After a failed check, `run` would only wait for the same failure again.
-  const hasFailed = checked.failure !== undefined || checked.errors.length > 0;
-  if (!hasFailed && !isCurrent(cluster.state, next)) return undefined;
-
-  const reviewed = await nextPhase(checked, () => applyPlatform(UP, cluster, checked, addOns));
-  return nextPhase(reviewed, () => awaitNodes(cluster, reviewed));
+  await checkMachineWork(cluster);
+  return true;
 }
 
-/** Talos issues new client certificates on every request. The stored ones count as current while they are recent. */
+/** Checks the cluster's health if neither the nodes nor the add-ons need a change. Otherwise resolves to nothing. */
+export async function checkIfUpToDate(cluster: Cluster): Promise<RunResult | undefined> {
+  const { state, survey, plan } = cluster;
+  if (!state.record || !survey.live || hasSteps(cluster) || plan.refusals.length > 0) return undefined;
+  const addOns = await planAddOns(cluster);
+  if (!addOns.isUpToDate) return undefined;
+  return runPhases({ cluster, addOns }, [checkHealthAfterChanges, saveIfOutdated, applyPlatform, awaitNodes]);
+}
+
+async function saveIfOutdated(result: RunResult): Promise<Partial<RunResult>> {
+  const { run, store, state } = result.cluster;
+  const credentials = await credentialsToSave(result.cluster);
+  if (isCurrent(state, { ...credentials, ...clusterToSave(result) })) return {};
+
+  run.progress.enter('Lock the state');
+  await store.transact(async (transaction) => {
+    // Another run has saved the state since the survey, and knows better.
+    if (!isDeepStrictEqual(transaction.state, state)) return;
+    await transaction.saveCredentials(credentials);
+    await saveCluster(transaction, result);
+  });
+  return {};
+}
+
+/** Talos issues new client certificates on every request. The stored ones count as current for a week. */
 function isCurrent(stored: State, next: State): boolean {
   const hasRecentCredentials = isRecentCopy(stored.outputs.kubeconfig, next.outputs.kubeconfig);
   const comparable = (state: State): unknown => {

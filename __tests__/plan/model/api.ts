@@ -1,12 +1,11 @@
 // One control plane's side of the Kubernetes API.
-import type { KubernetesApi } from '../../../src/cluster/api/kubernetes.ts';
+import { ApiError, type KubernetesApi } from '../../../src/cluster/api/kubernetes.ts';
 import type { KubeObject } from '../../../src/cluster/api/objects.ts';
 import type { World } from '../world.ts';
 import { copyOf, merge, type Datastore } from './datastore.ts';
 import { removeMember } from './etcd.ts';
 import type { Host } from './host.ts';
 import { createObject, deleteObject, patchObject, readObject, type List } from './objects.ts';
-import { ApiError } from './product.ts';
 
 const NODE = /^\/api\/v1\/nodes\/(.+)/;
 const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';

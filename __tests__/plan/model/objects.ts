@@ -1,8 +1,8 @@
 // Kubernetes objects that no controller of the model acts on. They are only stored, listed and changed.
+import { ApiError } from '../../../src/cluster/api/kubernetes.ts';
 import type { KubeObject, Reference } from '../../../src/cluster/api/objects.ts';
 import type { World } from '../world.ts';
 import { copyOf, merge, type Contents } from './datastore.ts';
-import { ApiError } from './product.ts';
 
 export interface List {
   items: KubeObject[];

@@ -4,6 +4,7 @@ import type { Event } from '../../../src/engine/events.ts';
 import { Progress } from '../../../src/system/progress.ts';
 import { Redactor } from '../../../src/system/redaction.ts';
 import type { Run } from '../../../src/system/run.ts';
+import { sleep } from './virtual-time.ts';
 
 /** Each is a number of actions, or an action such as "restart cp1". */
 export interface Interruptions {
@@ -24,7 +25,7 @@ export class Process {
   constructor(private readonly interruptions: Interruptions = {}) {
     const [redactor, { signal }] = [new Redactor(), this.controller];
     setMaxListeners(0, signal);
-    this.run = { progress: new Progress(this.emit, redactor), redactor, signal, timeoutMs: 300 };
+    this.run = { progress: new Progress(this.emit, redactor), redactor, signal, sleep, timeoutMs: 300 };
   }
 
   record(action: string) {

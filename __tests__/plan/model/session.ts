@@ -1,13 +1,28 @@
 // Runs the product's commands on a session whose ports lead into the model.
 import type { Goal } from '../../../src/cluster/goal.ts';
+import { storeBackup } from '../../../src/commands/backup-store.ts';
+import { backup } from '../../../src/commands/backup.ts';
+import { destroy } from '../../../src/commands/destroy.ts';
+import { drift } from '../../../src/commands/drift.ts';
+import { kubeconfig } from '../../../src/commands/kubeconfig.ts';
+import { preview } from '../../../src/commands/preview.ts';
+import { rebuild, wipeAll } from '../../../src/commands/rebuild.ts';
+import { restore } from '../../../src/commands/restore.ts';
 import type { CommandSession } from '../../../src/commands/session.ts';
+import { unlock } from '../../../src/commands/unlock.ts';
+import { up } from '../../../src/commands/up.ts';
+import { connect } from '../../../src/engine/inspect.ts';
+import { UP } from '../../../src/engine/operation.ts';
 import type { Connection, Result } from '../../../src/engine/session.ts';
 import type { State } from '../../../src/engine/state.ts';
+import { surveyCluster } from '../../../src/engine/survey.ts';
 import { reportFrom } from '../../../src/report/report.ts';
 import { messageOf, Refusal, type Problem } from '../../../src/system/errors.ts';
 import type { World } from '../world.ts';
 import { Process, type Interruptions } from './process.ts';
-import { commands, connect, inVirtualTime, storeBackup, survey } from './product.ts';
+import { inVirtualTime } from './virtual-time.ts';
+
+const commands = { up, rebuild, wipeAll, destroy, restore, preview, drift, backup, kubeconfig, unlock };
 
 export type CommandName = keyof typeof commands;
 
@@ -74,7 +89,7 @@ function outcomeOf({ spec, settings }: World, command: string, process: Process,
 
 /** Surveys and plans, as the first phase of a command with this goal would. */
 export async function assess(world: World, goal: Goal) {
-  return survey(await connect(sessionOf(world), world.state.saved, goal));
+  return surveyCluster(await connect(sessionOf(world), world.state.saved, { ...UP, goal }));
 }
 
 function sessionOf(world: World, request = {}) {

@@ -16,6 +16,7 @@ export class MemoryStateStore implements StateStore {
   calls: Call[] = [];
   /** It may throw, to fail the call. */
   beforeCall: (call: Call) => unknown = () => undefined;
+  private wasSaved = false;
 
   constructor(private readonly world: World) {}
 
@@ -32,6 +33,7 @@ export class MemoryStateStore implements StateStore {
       if (!allowed.includes(call)) throw new TypeError(`${call} came twice, out of order or after the transaction`);
       allowed.splice(0, allowed.indexOf(call) + 1);
       this.note(call);
+      this.wasSaved = true;
       this.saved = copyOf({ ...this.saved, ...part });
     };
     this.isLocked = true;
@@ -51,7 +53,7 @@ export class MemoryStateStore implements StateStore {
 
   async remove() {
     this.note('remove');
-    const existed = JSON.stringify(this.saved) !== JSON.stringify(empty());
+    const existed = this.wasSaved || JSON.stringify(this.saved) !== JSON.stringify(empty());
     this.lose();
     return existed;
   }
@@ -63,6 +65,7 @@ export class MemoryStateStore implements StateStore {
 
   lose() {
     this.saved = empty();
+    this.wasSaved = false;
   }
 
   private note(call: Call) {

@@ -68,9 +68,9 @@ function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode)
     (isOurs || facts.holds === 'nothing') &&
     !isUnmade(node.machine)
   ) {
-    return node.estranged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
+    return node.diverged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
   }
-  if (!isOurs || node.estranged) return undefined;
+  if (!isOurs || node.diverged) return undefined;
   if (knownAs !== name) return `it is to be named ${name}`;
   return facts.installedAs === spec.role ? undefined : `it is to be a ${spec.role}`;
 }
@@ -103,7 +103,7 @@ export function lossOfNodeRemoval({ node, reason, loses }: NodeRemoval): Loss {
 
 /** One that is not can go at once, and should, since a dead member counts against the quorum. */
 export function isAtWork(node: SurveyedNode): boolean {
-  if (!holdsData(node) || node.estranged) return false;
+  if (!holdsData(node) || node.diverged) return false;
   return isControlPlane(node) ? node.health?.voting === true : node.facts.running;
 }
 

@@ -90,7 +90,7 @@ function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
     return [{ subject: 'control-planes', message }];
   }
 
-  const sides = [controlPlanesWithData(survey), members.filter(({ estranged }) => estranged)];
+  const sides = [controlPlanesWithData(survey), members.filter(({ diverged }) => diverged)];
   if (sides.some((side) => side.length === 0)) return [];
   const restoredAt = (side: SeenNode[]): string =>
     side
@@ -110,7 +110,7 @@ function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
 
 function strayNodes(_spec: ClusterSpec, survey: Survey): Problem[] {
   return survey.nodes
-    .filter(({ estranged }) => estranged)
+    .filter(({ diverged }) => diverged)
     .map(({ name, facts }) => ({
       subject: name,
       message:

@@ -36,7 +36,7 @@ export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
 }
 
 export function versionRefusals(survey: Survey): Problem[] {
-  const nodes = survey.nodes.filter(holdsData).filter(({ estranged }) => !estranged);
+  const nodes = survey.nodes.filter(holdsData).filter(({ diverged }) => !diverged);
   // Those that leave serve beside the upgraded ones for a while. For one that is left behind, leaving is the cure.
   const serving = controlPlanesWithData(survey).filter(
     (node) => isAtWork(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),

@@ -13,33 +13,25 @@ import { stopwatch } from '../../system/progress.ts';
 import type { Run } from '../../system/run.ts';
 import { waitFor, withShortTimeout } from '../../system/wait.ts';
 import { awaitVolumes } from '../health.ts';
-import type { Operation } from '../operation.ts';
-import type { RunResult } from '../result.ts';
-import type { ClusterSession } from '../session.ts';
-import { planAddOnsUnderLease, type AddOnPlan, type AddOnSession } from './plan.ts';
+import type { RunResult } from '../phases.ts';
+import { planAddOnsUnderLease, type AddOnSession } from './plan.ts';
 import { removeAddOns } from './remove.ts';
 import { reportAddOns, type AddOnResult } from './report.ts';
 import { deleteOutdatedClasses } from './storage-classes.ts';
 
-export async function applyPlatform(
-  operation: Operation,
-  cluster: ClusterSession,
-  result: RunResult,
-  plan: AddOnPlan,
-): Promise<Partial<RunResult>> {
-  const { live, assessment } = result;
-  if (operation.addOns !== 'apply' || !live) return {};
-  const unmounted = await awaitVolumes(cluster, result);
+export async function applyPlatform({ cluster, addOns: plan, live }: RunResult): Promise<Partial<RunResult>> {
+  if (cluster.operation.addOns !== 'apply' || !live) return {};
+  const unmounted = await awaitVolumes(cluster);
   if (unmounted.length > 0 || cluster.platform.isExternal) return { errors: unmounted, skippedAddOns: true };
   if (plan.addOns.length === 0 && !plan.isProvisional) return {};
 
   cluster.run.progress.enter('Add-ons');
   if (!plan.isUpToDate) {
     const apply = (session: AddOnSession): Promise<Problem[]> => applyAddOns(session, live.record.clusterId);
-    return { errors: await planAddOnsUnderLease(cluster, assessment, apply) };
+    return { errors: await planAddOnsUnderLease(cluster, apply) };
   }
   // Pulumi does not run, since its refresh would only read again what the survey has just compared.
-  const { api } = await assessment.controlPlane.serving();
+  const { api } = await cluster.controlPlane.serving();
   const addOns = plan.addOns.map(({ addOn }) => addOn);
   const problems = await healthProblemsOf(api, addOns);
   const results = addOns.map((addOn) => ({ addOn, problem: problems.get(addOn.name) }));

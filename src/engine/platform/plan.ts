@@ -1,16 +1,14 @@
 // Surveys the add-ons and plans their changes.
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
-import type { Assessment } from '../../cluster/converge.ts';
 import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { isUnchanged } from '../../cluster/platform/next-inventory.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { lossesWhileApiIsDown, missingSettings } from '../../cluster/platform/removals.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
 import { Refusal, type Problem } from '../../system/errors.ts';
-import type { Operation } from '../operation.ts';
 import { hasSteps } from '../plan.ts';
-import type { ClusterSession, PlatformTools } from '../session.ts';
+import type { Cluster, PlatformTools } from '../session.ts';
 
 export interface AddOnPlan extends Pick<PlatformPlan, 'addOns' | 'removals'> {
   /** Neither the add-ons nor their state need a change, so Pulumi need not run. */
@@ -20,19 +18,14 @@ export interface AddOnPlan extends Pick<PlatformPlan, 'addOns' | 'removals'> {
 }
 
 /** Comes before the first change, so that one refusal lists all that the nodes and the add-ons would lose. */
-export async function planAddOns(
-  operation: Operation,
-  cluster: ClusterSession,
-  assessment: Assessment,
-): Promise<AddOnPlan> {
+export async function planAddOns(cluster: Cluster): Promise<AddOnPlan> {
+  const { spec, platform, operation, state, survey, controlPlane } = cluster;
   if (operation.addOns === 'ignore') return { addOns: [], removals: [], isUpToDate: true };
-  if (operation.addOns === 'prepare') return planReinstall(cluster, assessment);
+  if (operation.addOns === 'prepare') return planReinstall(cluster);
 
-  const { spec, platform, state } = cluster;
-  const { survey, controlPlane } = assessment;
   const api = survey.live && (await controlPlane.serving()).api;
   const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
-  const otherLosses = [...assessment.plan.losses, ...lossesWhileApiIsDown(platform, survey)];
+  const otherLosses = [...cluster.plan.losses, ...lossesWhileApiIsDown(platform, survey)];
   const plan = planPlatform(platform, found, consentOf(spec, survey).names, otherLosses);
   cluster.emit({ type: 'findings', findings: plan.findings });
   const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
@@ -40,8 +33,8 @@ export async function planAddOns(
 
   // If the state does not know this cluster, Pulumi must run to take the add-ons over.
   const isKnown = state.record?.clusterId === survey.live?.clusterId || plan.addOns.length === 0;
-  const { provisional: isProvisional } = assessment.plan;
-  const isUpToDate = !isProvisional && !hasSteps(assessment) && isUnchanged(platform, found, plan) && isKnown;
+  const { provisional: isProvisional } = cluster.plan;
+  const isUpToDate = !isProvisional && !hasSteps(cluster) && isUnchanged(platform, found, plan) && isKnown;
   return { ...plan, isUpToDate, isProvisional };
 }
 
@@ -53,7 +46,7 @@ async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise
 }
 
 /** Refuses if an installed add-on is missing from the settings. That check is skipped when the API is down. */
-async function planReinstall({ platform }: ClusterSession, { controlPlane }: Assessment): Promise<AddOnPlan> {
+async function planReinstall({ platform, controlPlane }: Cluster): Promise<AddOnPlan> {
   const found = await controlPlane
     .serving()
     .then(({ api }) => surveyPlatform(api, platform))
@@ -64,8 +57,7 @@ async function planReinstall({ platform }: ClusterSession, { controlPlane }: Ass
 }
 
 /** A session that holds the Lease, with the add-ons as they were surveyed and planned under it. */
-export interface AddOnSession extends ClusterSession {
-  readonly assessment: Assessment;
+export interface AddOnSession extends Omit<Cluster, 'plan'> {
   readonly api: KubernetesApi;
   readonly tools: PlatformTools;
   readonly found: PlatformSurvey;
@@ -74,17 +66,16 @@ export interface AddOnSession extends ClusterSession {
 
 /** `work` is not called if there is no add-on to keep or to remove. */
 export async function planAddOnsUnderLease<T>(
-  cluster: ClusterSession,
-  assessment: Assessment,
+  cluster: Cluster,
   work: (session: AddOnSession) => Promise<T>,
 ): Promise<T | undefined> {
-  const { spec, platform, lease, platformRunner } = cluster;
-  await lease.hold(assessment.controlPlane);
-  const serving = await assessment.controlPlane.serving();
+  const { spec, platform, survey, controlPlane, lease, platformRunner } = cluster;
+  await lease.hold(controlPlane);
+  const serving = await controlPlane.serving();
   const { api } = serving;
   const found = await surveyPlatform(api, platform);
-  const plan = planPlatform(platform, found, consentOf(spec, assessment.survey).names);
+  const plan = planPlatform(platform, found, consentOf(spec, survey).names);
   if (plan.refusals.length > 0) throw new Refusal(plan.refusals);
   if (plan.addOns.length + plan.removals.length === 0) return undefined;
-  return platformRunner.withTools(serving, (tools) => work({ ...cluster, assessment, api, tools, found, plan }));
+  return platformRunner.withTools(serving, (tools) => work({ ...cluster, api, tools, found, plan }));
 }

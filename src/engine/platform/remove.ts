@@ -1,7 +1,5 @@
 // Removes add-ons. Pulumi does not do it, so that removal works without state, in order, and only after consent.
 import { describeReference, remove } from '../../cluster/api/objects.ts';
-import type { Assessment } from '../../cluster/converge.ts';
-import { executeStage, isHalted } from '../../cluster/execute.ts';
 import { typeOf } from '../../cluster/platform/add-on.ts';
 import { afterRemoval } from '../../cluster/platform/next-inventory.ts';
 import { writeInventory, type Inventory } from '../../cluster/platform/inventory.ts';
@@ -10,21 +8,24 @@ import type { Removal } from '../../cluster/platform/removals.ts';
 import { messageOf } from '../../system/errors.ts';
 import { stopwatch } from '../../system/progress.ts';
 import { waitFor } from '../../system/wait.ts';
-import type { ClusterSession } from '../session.ts';
+import { executeStage, isHalted } from '../execute-stage.ts';
+import type { RunResult } from '../phases.ts';
 import { planAddOnsUnderLease, type AddOnSession } from './plan.ts';
 
-export async function removeUnwantedAddOns(cluster: ClusterSession, assessment: Assessment): Promise<void> {
+export async function removeUnwantedAddOns({ cluster, addOns }: RunResult): Promise<Partial<RunResult>> {
+  if (addOns.removals.length === 0) return {};
   cluster.run.progress.enter('Remove add-ons');
-  await planAddOnsUnderLease(cluster, assessment, removeAddOns);
+  await planAddOnsUnderLease(cluster, removeAddOns);
+  return {};
 }
 
 /** Resolves to the inventory that is left. A removal that this run has already tried is not repeated. */
 export async function removeAddOns(session: AddOnSession): Promise<Inventory> {
-  const { run, spec, api, assessment, stepResults } = session;
+  const { run, spec, api, stepResults } = session;
   let { inventory } = session.found;
   const removals = session.plan.removals.filter(({ name }) => !stepResults.hasMet(name, 'remove'));
   const backup = backupBefore(spec, removals);
-  await executeStage({ ...assessment, cluster: session, stepResults }, backup);
+  await executeStage(session, backup);
   if (backup.length > 0 && isHalted(stepResults)) {
     for (const removal of removals) stepResults.skip(removalStep(removal));
     return inventory;

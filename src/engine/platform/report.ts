@@ -5,7 +5,7 @@ import { listStorageClasses } from '../../cluster/platform/survey.ts';
 import { warning, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { listedAddOn } from '../reports.ts';
-import type { ClusterSession } from '../session.ts';
+import type { ConnectedSession } from '../session.ts';
 
 /** An add-on that Pulumi did not touch has only `problem`. */
 export interface AddOnResult extends Pick<PlannedAddOn, 'addOn' | 'step'> {
@@ -19,7 +19,7 @@ export interface AddOnResult extends Pick<PlannedAddOn, 'addOn' | 'step'> {
 
 /** Resolves to the errors of add-ons that failed without having a step. */
 export async function reportAddOns(
-  cluster: ClusterSession,
+  cluster: ConnectedSession,
   api: KubernetesApi,
   results: readonly AddOnResult[],
   seconds = 0,
@@ -30,7 +30,7 @@ export async function reportAddOns(
   return errors;
 }
 
-function reportAddOn({ run, emit, stepResults }: ClusterSession, result: AddOnResult, seconds: number): Problem[] {
+function reportAddOn({ run, emit, stepResults }: ConnectedSession, result: AddOnResult, seconds: number): Problem[] {
   const { addOn, step, failures = [], isApplied, problem } = result;
   const causes = problem ? [...failures, problem] : failures;
   const wasSkipped = step && failures.length === 0 && !isApplied;
@@ -46,7 +46,7 @@ function reportAddOn({ run, emit, stepResults }: ClusterSession, result: AddOnRe
   return [];
 }
 
-async function checkDefaultClass({ platform, emit }: ClusterSession, api: KubernetesApi): Promise<void> {
+async function checkDefaultClass({ platform, emit }: ConnectedSession, api: KubernetesApi): Promise<void> {
   const wanted = platform.defaultStorageClass;
   const wrong = (await listStorageClasses(api)).filter(({ name, isDefault }) => isDefault !== (name === wanted));
   if (wrong.length === 0) return;

@@ -1,6 +1,6 @@
 // The model's files as a machine configuration, with only the keys that have an effect here, and back.
 import type { Difference } from '../../../../src/cluster/distribution.ts';
-import { textAt, valueAt, type Document } from '../../../../src/distributions/talos/documents.ts';
+import { parseDocuments, textAt, valueAt, type Document } from '../../../../src/distributions/talos/documents.ts';
 import type { Generator } from '../../../../src/distributions/talos/generator.ts';
 import { formatNote, MARKER, RESTORE_MARK, restoreMarkIn } from '../../../../src/distributions/talos/marker.ts';
 import type { Rendering } from '../../../../src/distributions/talos/render.ts';
@@ -20,6 +20,9 @@ const ODD = 'not as set';
 
 const nested = (path: string[], value: unknown) =>
   path.reduceRight((inner, key) => ({ [key]: inner }), value) as object;
+
+/** The model writes its configurations as JSON, which is YAML too, and is much quicker to read. */
+const parse = (text: string): Document => (text.startsWith('{') ? JSON.parse(text) : parseDocuments(text)[0]);
 
 export function configOf(files: Files): Document {
   const { cluster, name, role, vip, nodeIp, secrets, version, restore } = files;
@@ -49,7 +52,7 @@ export function configOf(files: Files): Document {
 }
 
 export function filesIn(text: string): Files {
-  const config = [JSON.parse(text)];
+  const config = [parse(text)];
   const at = (...path: string[]) => textAt(config, ...path) ?? '';
   const [nodeIp, vip] = at('cluster', 'apiServer', 'certSANs').split(' ');
   const effects = Object.entries(KEYS).filter(([, path]) => at(...path) === ODD);
@@ -83,7 +86,7 @@ export const generator = {
     return JSON.stringify(config);
   },
   async patched(text: string, patches: { keys: object }[]) {
-    const config = JSON.parse(text);
+    const config = parse(text);
     for (const { keys } of patches) merge(config, keys);
     return JSON.stringify(config);
   },

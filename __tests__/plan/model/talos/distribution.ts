@@ -3,12 +3,11 @@ import type { Assignment, Distribution, Secrets } from '../../../../src/cluster/
 import type { NodeSpec } from '../../../../src/cluster/spec.ts';
 import type { NodeSettings } from '../../../../src/distributions/talos/node-settings.ts';
 import type { Subject } from '../../../../src/distributions/talos/design.ts';
-import type { Factory } from '../../../../src/distributions/talos/factory.ts';
+import { PLAIN, type Factory } from '../../../../src/distributions/talos/factory.ts';
 import { factsOf } from '../../../../src/distributions/talos/facts.ts';
 import type { Inspection } from '../../../../src/distributions/talos/inspection.ts';
-import type { Notes } from '../../../../src/distributions/talos/node.ts';
+import { TalosNode, type Notes } from '../../../../src/distributions/talos/node.ts';
 import type { Flavour, World } from '../../world.ts';
-import { PLAIN, TalosNode } from '../product.ts';
 import { configOf, filesFor, generator } from './config.ts';
 import { TalosEngine } from './engine.ts';
 import { TALOS, TalosHost } from './host.ts';
@@ -82,7 +81,7 @@ function distributionOf(world: World): Distribution {
         generator,
         factory,
       };
-      const handle = new Node(world.run, subject, notes);
+      const handle = new Node(subject, notes);
       if (host.unfit.length > 0) handle.preflight = () => host.unfit;
       return {
         facts: { ...factsOf({ nodeSettings, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },

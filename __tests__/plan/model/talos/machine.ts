@@ -1,11 +1,11 @@
 // Talos's API on a modelled host, in the place of the product's Machine.
 import type { ControlPlaneAccess } from '../../../../src/cluster/distribution.ts';
 import type { Machine } from '../../../../src/distributions/talos/machine.ts';
+import { PermanentError, pause, waitFor } from '../../../../src/system/wait.ts';
 import type { World } from '../../world.ts';
 import { apiOn } from '../api.ts';
 import { etcdOn } from '../etcd.ts';
 import type { Files } from '../host.ts';
-import { PermanentError, pause, waitFor } from '../product.ts';
 import { configOf, filesIn } from './config.ts';
 import { builtInsOf, type TalosEngine } from './engine.ts';
 import type { TalosHost } from './host.ts';
@@ -110,8 +110,8 @@ export function machineOf(world: World, host: TalosHost): Machine {
   };
   const list = async (type: string) => resources(host, reach(), type);
   const one = async (type: string) => (await list(type)).at(0)?.spec;
-  const access = () => (reach(), accessTo(world, host));
-  return { ...machine, controlPlane: async () => access(), api: { list, one, access } } as unknown as Machine;
+  const controlPlane = async () => (reach(), accessTo(world, host));
+  return { ...machine, controlPlane, api: { list, one } } as unknown as Machine;
 }
 
 function resources(
@@ -119,12 +119,12 @@ function resources(
   files: Files,
   type: string,
 ): { id?: string; spec: unknown }[] {
-  if (type === 'versions') return [{ spec: { version: system } }];
-  if (type === 'platformmetadatas') return [{ spec: { platform: 'metal' } }];
-  if (type === 'securitystates') return [{ spec: { secureBoot: false } }];
-  if (type === 'extensions') return [];
-  if (type === 'services.v1alpha1.talos.dev') return isStuck ? [] : [{ id: 'cri', spec: { running: true } }];
-  if (type !== 'machineconfigs') throw new Error(`the model has no ${type}`);
+  if (type === 'Versions.runtime') return [{ spec: { version: system } }];
+  if (type === 'PlatformMetadatas') return [{ spec: { platform: 'metal' } }];
+  if (type === 'SecurityStates') return [{ spec: { secureBoot: false } }];
+  if (type === 'ExtensionStatuses.runtime') return [];
+  if (type === 'Services.v1alpha1') return isStuck ? [] : [{ id: 'cri', spec: { running: true } }];
+  if (type !== 'MachineConfigs.config') throw new Error(`the model has no ${type}`);
   return [
     { id: 'v1alpha1', spec: JSON.stringify(configOf(files)) },
     { id: 'persistent', spec: JSON.stringify(configOf(staged ?? files)) },

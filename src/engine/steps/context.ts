@@ -1,25 +1,22 @@
+import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import type { Assignment, NodeHandle } from '../../cluster/distribution.ts';
+import type { Step } from '../../cluster/plan/step.ts';
+import { everyone, isSeen, sharedAssignment, type SeenNode, type SurveyedNode } from '../../cluster/surveyed.ts';
 import { waitFor } from '../../system/wait.ts';
-import type { KubernetesApi } from '../api/kubernetes.ts';
-import type { ControlPlane } from '../control-plane.ts';
-import type { Assignment, NodeHandle } from '../distribution.ts';
-import type { Step } from '../plan/step.ts';
-import type { Cluster } from '../survey.ts';
-import { everyone, isSeen, sharedAssignment, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import type { Cluster } from '../session.ts';
 
-/** A step, with all that carrying it out takes. */
-export interface StepContext extends Cluster {
+export interface StepContext extends Omit<Cluster, 'plan'> {
   readonly step: Step;
-  readonly survey: Survey;
-  readonly controlPlane: ControlPlane;
 }
 
-/** The same, on a node. A node that leaves does so under its old name, which is the step's subject. */
+/** For a step on a node that answers. */
 export interface NodeContext extends StepContext {
   readonly node: SeenNode;
   readonly handle: NodeHandle;
   readonly assignment: Assignment;
 }
 
+/** A renamed node is removed under its old name, which is then the step's subject. */
 export function subjectOf({ survey, step }: StepContext): SurveyedNode | undefined {
   const nodes = everyone(survey);
   return nodes.find(({ name }) => name === step.subject) ?? nodes.find(({ knownAs }) => knownAs === step.subject);
@@ -33,11 +30,11 @@ export function nodeContextOf(context: StepContext): NodeContext {
   return { ...context, node, handle: context.controlPlane.handleOf(node), assignment };
 }
 
-export function tellFolder({ run, node }: NodeContext, what: string, folder: string | undefined): void {
+export function logFolder({ run, node }: NodeContext, what: string, folder: string | undefined): void {
   if (folder !== undefined) run.progress.say(node.name, `${what} in ${folder}`);
 }
 
-/** The plan saw the others healthy, but that was a while ago. */
+/** Waits until the other control planes are healthy. The plan checked that, but one may have failed since. */
 export async function awaitTurn(context: StepContext): Promise<void> {
   const { run, step, controlPlane } = context;
   const node = subjectOf(context);
@@ -45,12 +42,12 @@ export async function awaitTurn(context: StepContext): Promise<void> {
   await waitFor(run, step.subject, 'the other control planes to be healthy', () => controlPlane.assertOthersVote(node));
 }
 
-/** For after a step that leaves the survey's picture of the host behind. */
-export async function observeAgain(nodeContext: NodeContext): Promise<NodeContext> {
-  const observation = await nodeContext.distribution.observe(nodeContext.node.spec);
+/** Replaces the node's facts and handle, after a step has made those of the survey out of date. */
+export async function observeAgain(context: NodeContext): Promise<NodeContext> {
+  const observation = await context.distribution.observe(context.node.spec);
   if ('absence' in observation) throw new Error(`it no longer answers: ${observation.absence.cause}`);
-  nodeContext.controlPlane.replaceHandle(nodeContext.node, observation.handle);
-  return { ...nodeContext, handle: observation.handle, node: { ...nodeContext.node, facts: observation.facts } };
+  context.controlPlane.replaceHandle(context.node, observation.handle);
+  return { ...context, handle: observation.handle, node: { ...context.node, facts: observation.facts } };
 }
 
 /** Repeats `check` with whichever API server is ready, until it stops throwing. */

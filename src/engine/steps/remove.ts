@@ -1,17 +1,17 @@
-// Taking a node, or only its etcd member, out of the cluster.
+// Takes a node, or only its etcd member, out of the cluster.
 import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
-import type { Member } from '../api/etcd.ts';
-import { findNode, nodePath } from '../api/nodes.ts';
-import { memberOf } from '../identify.ts';
-import { awaitApi, observeAgain, subjectOf, tellFolder, type StepContext, type NodeContext } from './context.ts';
+import type { Member } from '../../cluster/api/etcd.ts';
+import { findNode, nodePath } from '../../cluster/api/nodes.ts';
+import { memberOf } from '../../cluster/identify.ts';
+import { awaitApi, observeAgain, subjectOf, logFolder, type StepContext, type NodeContext } from './context.ts';
 
-/** The member goes before the service stops, since one of two cannot vote alone; and it must not restart in between. */
-export async function retire(nodeContext: NodeContext): Promise<void> {
-  await nodeContext.handle.hold();
-  await removeOwnMember(nodeContext);
-  nodeContext.controlPlane.dismiss(nodeContext.node);
-  await nodeContext.handle.stop();
+/** The member is removed before its service stops, since one of two has no quorum. `hold` prevents a restart between. */
+export async function retire(context: NodeContext): Promise<void> {
+  await context.handle.hold();
+  await removeOwnMember(context);
+  context.controlPlane.dismiss(context.node);
+  await context.handle.stop();
 }
 
 export async function stop({ node, handle, controlPlane }: NodeContext): Promise<void> {
@@ -20,21 +20,21 @@ export async function stop({ node, handle, controlPlane }: NodeContext): Promise
   await handle.stop();
 }
 
-export async function setAside(nodeContext: NodeContext): Promise<void> {
-  // No step comes between this and its joining, which must be at the restored version, and without an earlier restore's flags.
-  if (nodeContext.node.facts.joinsUnasked) await nodeContext.handle.configure(nodeContext.assignment);
-  tellFolder(nodeContext, 'its old data is', await nodeContext.handle.setAside());
-  await observeAgain(nodeContext);
+export async function setAside(context: NodeContext): Promise<void> {
+  // Such a node joins by itself right after this step. It must have the restored version, and no earlier restore's flags.
+  if (context.node.facts.joinsUnasked) await context.handle.configure(context.assignment);
+  logFolder(context, 'its old data is', await context.handle.setAside());
+  await observeAgain(context);
 }
 
-export async function wipe(nodeContext: NodeContext): Promise<void> {
-  const { run, step, node, handle, controlPlane } = nodeContext;
+export async function wipe(context: NodeContext): Promise<void> {
+  const { run, step, node, handle, controlPlane } = context;
   controlPlane.dismiss(node);
   // Without its configuration, a machine may have another address. That matters only if it is to join again.
-  const joinsAgain = nodeContext.survey.nodes.includes(node) && nodeContext.goal.kind !== 'destroy';
+  const joinsAgain = context.survey.nodes.includes(node) && context.operation.goal.kind !== 'destroy';
   const mounts = await handle.wipe(joinsAgain);
   for (const mount of mounts) run.progress.say(step.subject, `left alone, as it is mounted: ${mount}`);
-  const wiped = await observeAgain(nodeContext).catch((error: unknown) =>
+  const wiped = await observeAgain(context).catch((error: unknown) =>
     joinsAgain ? Promise.reject(error as Error) : undefined,
   );
   if (wiped && wiped.node.facts.holds !== 'nothing') {
@@ -42,7 +42,7 @@ export async function wipe(nodeContext: NodeContext): Promise<void> {
   }
 }
 
-/** Clears all that would make the cluster refuse a known name from a fresh machine. */
+/** Deletes everything that would make the cluster refuse a fresh machine with this node's name. */
 export async function forget(context: StepContext): Promise<void> {
   const { step, distribution } = context;
   await removeOwnMember(context);

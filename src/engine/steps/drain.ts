@@ -1,13 +1,13 @@
 import { messageOf } from '../../system/errors.ts';
 import { withShortTimeout } from '../../system/wait.ts';
-import type { KubernetesApi } from '../api/kubernetes.ts';
-import { cordon, uncordon } from '../api/nodes.ts';
-import { evict, listPodsOn, type Pod } from '../api/pods.ts';
+import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import { cordon, uncordon } from '../../cluster/api/nodes.ts';
+import { evict, listPodsOn, type Pod } from '../../cluster/api/pods.ts';
 import { awaitApi, type StepContext } from './context.ts';
 
 const MOST_NAMED = 10;
 
-/** One that is blocked leaves the node as it was. One that is cancelled is undone by the next run. */
+/** A blocked drain is undone at once. A cancelled drain is undone by the next run. */
 export async function drain(context: StepContext): Promise<void> {
   const { run, guards, step } = context;
   const { subject: name, leaving = false } = step;
@@ -21,7 +21,7 @@ export async function drain(context: StepContext): Promise<void> {
     );
     // Pods that tolerate the cordon may come back, so only those that are there now count.
     const pods = (await awaitApi(context, 'a list of its pods', (api) => listPodsOn(api, name))).filter((pod) =>
-      mustGo(pod, leaving),
+      mustBeEvicted(pod, leaving),
     );
     await awaitApi(context, 'its pods to go', (api) => evictAll(api, name, pods));
   } catch (error) {
@@ -39,8 +39,8 @@ export async function undrain(context: StepContext): Promise<void> {
   });
 }
 
-/** Nothing would bring a pod without an owner back, and on a node that stays it outlives the restart. */
-function mustGo({ ownerKind }: Pod, leaving: boolean): boolean {
+/** Nothing would recreate a pod without an owner, and on a node that stays such a pod survives the restart. */
+function mustBeEvicted({ ownerKind }: Pod, leaving: boolean): boolean {
   return ownerKind === undefined ? leaving : !['DaemonSet', 'Node'].includes(ownerKind);
 }
 
