@@ -1,17 +1,19 @@
-// The platform stack's program against Pulumi's mocks, and its state.
+// The platform stack's program, run on Pulumi's mocks.
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { Provider } from '@pulumi/kubernetes/provider.js';
 import { runtime } from '@pulumi/pulumi';
 import { planPlatform } from '../../src/cluster/platform/plan.ts';
 import { NO_PLATFORM } from '../../src/cluster/platform/survey.ts';
-import { suppliesFor } from '../../src/commands/add-ons/supplies.ts';
-import { declarePlatform } from '../../src/pulumi/platform-program.ts';
-import { partIdIn, reconcile } from '../../src/pulumi/platform-state.ts';
+import { resourcesToAdopt } from '../../src/pulumi/adopt-releases.ts';
+import { declareHook } from '../../src/pulumi/hook.ts';
+import { declareAddOns, partIdIn } from '../../src/pulumi/platform-program.ts';
+import { pluginsFor } from '../../src/pulumi/platform.ts';
 import { COMMAND_PLUGIN, KUBERNETES_PLUGIN } from '../../src/system/downloads/tools.ts';
-import { recordedRun } from '../support/run.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { stackWith } from '../support/workspace.ts';
 import { derived, installed, TOKEN } from './platform.ts';
 
+const stack = { ...stackWith(async () => ''), hookFolder: '', loginVariables: [] };
 const withHook = (run: string) => ({ 'tun-device': true, hooks: { 'after-up': [{ run }] } });
 const planFor = (settings: object, survey = NO_PLATFORM) => planPlatform(derived(settings).platform, survey);
 
@@ -34,8 +36,16 @@ async function declared(settings: object, survey = NO_PLATFORM) {
     order.push(`end waiting for ${name}`);
   };
   const { addOns } = planFor(settings, survey);
-  const program = { run: recordedRun(), clusterId: 'id', addOns, charts: new Map(), awaitPrerequisite };
-  await runtime.runInPulumiStack(() => declarePlatform(program));
+  await runtime.runInPulumiStack(async () =>
+    declareAddOns({
+      addOns,
+      charts: new Map(),
+      provider: new Provider('cluster'),
+      holdsSecret: () => false,
+      declareHook: (...hook) => declareHook(stack, ...hook),
+      awaitPrerequisite,
+    }),
+  );
   await runtime.waitForRPCs();
   return { resources, order };
 }
@@ -79,13 +89,16 @@ test('an after-up hook runs last, once, and again when its text changes', async 
   expect(await commands('./other.sh', installed(withHook('./smoke.sh')))).toHaveLength(1);
 });
 
-test('the command plugin is needed only while a hook has to run', async () => {
-  const folder = scratchFolder({ 'bin/pulumi-resource-kubernetes': '', 'bin/pulumi-resource-command': '' });
-  const plugins = async (settings: object) => [
-    ...(await suppliesFor({ folderOf: () => folder } as never, planFor(settings))).plugins.keys(),
-  ];
-  expect(await plugins({ 'tun-device': true })).toEqual([KUBERNETES_PLUGIN]);
-  expect(await plugins(withHook('true'))).toEqual([KUBERNETES_PLUGIN, COMMAND_PLUGIN]);
+test('a hook that has to run again is never the same resource as in the last run', async () => {
+  const triggers = async () => (await declared(withHook('./smoke.sh'))).resources.at(-1)?.inputs.triggers;
+  expect(await triggers()).not.toEqual(await triggers());
+});
+
+test('the command plugin is needed only while a hook has to run, or is still in the state', () => {
+  const done = planFor(withHook('true'), installed(withHook('true'))).addOns;
+  expect(pluginsFor(planFor(withHook('true')).addOns)).toEqual([KUBERNETES_PLUGIN, COMMAND_PLUGIN]);
+  expect(pluginsFor(done, true)).toEqual([KUBERNETES_PLUGIN, COMMAND_PLUGIN]);
+  expect(pluginsFor(done)).toEqual([KUBERNETES_PLUGIN]);
 });
 
 test("each plugin's pin is the version of its package", () => {
@@ -95,16 +108,19 @@ test("each plugin's pin is the version of its package", () => {
   }
 });
 
-test('the state notes releases that it lacks, and forgets what is unwanted or of another cluster', () => {
+test('only the releases that the state lacks are adopted, with a provider if there is none', () => {
   const [a, b] = ['helm.sh/Release/default/a', 'helm.sh/Release/default/b'];
-  const live = (...ids: string[]) =>
-    new Map(ids.map((id) => [id, { namespace: 'default', name: id.slice(-1), revision: 1, status: 'deployed' }]));
-  const truth = { stack: 'homelab', clusterId: 'one', wanted: [a, b], releases: live(a, b) };
+  const live = (...ids: string[]) => ({
+    clusterId: 'one',
+    releases: new Map(
+      ids.map((id) => [id, { namespace: 'default', name: id.slice(-1), revision: 1, status: 'deployed' }]),
+    ),
+  });
   const names = (resources: { urn: string }[]) => resources.map(({ urn }) => partIdIn(urn));
 
-  const state = reconcile([], truth);
-  expect(names(state)).toEqual(['cluster', a, b]);
-  expect(reconcile(state, truth)).toEqual(state);
-  expect(names(reconcile(state, { ...truth, wanted: [b], releases: live(b) }))).toEqual(['cluster', b]);
-  expect(reconcile(state, { ...truth, clusterId: 'two', releases: live() })).toEqual([]);
+  const state = resourcesToAdopt(stack, [], live(a));
+  expect(names(state)).toEqual(['cluster', a]);
+  expect(resourcesToAdopt(stack, state, live(a))).toEqual([]);
+  expect(resourcesToAdopt(stack, state, live(a, b))).toMatchObject([{ id: 'default/b', provider: state[1]?.provider }]);
+  expect(resourcesToAdopt(stack, [], live())).toEqual([]);
 });

@@ -1,13 +1,13 @@
-// Whose state lock and whose Lease a run may take over. Pauses cost no time here.
+// When a run may take over another run's state lock or Lease. Time is virtual.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import * as os from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, jest, test } from '@jest/globals';
 import { recordedRun } from '../support/run.ts';
 import { afterThisTest, scratchFolder } from '../support/scratch.ts';
-import { workspaceWith } from '../support/workspace.ts';
+import { stackWith } from '../support/workspace.ts';
 
 const START = Date.parse('2026-01-01T00:00:00Z');
 const DAY = 24 * 60 * 60 * 1000;
@@ -34,54 +34,45 @@ beforeEach(() => {
 function meetLock(stateFolder: string | undefined, host: string, pid: number, since = START) {
   let locked = true;
   const cancel = async () => String((locked = false));
-  return whenUnlocked(recordedRun({ timeoutMs: 0 }), workspaceWith(cancel, stateFolder), 'homelab', async () => {
+  return whenUnlocked(stackWith(cancel, stateFolder, recordedRun({ timeoutMs: 0 })), async () => {
     const holder = `me@${host} (pid ${pid}) at ${new Date(since).toISOString()}`;
     if (locked) throw new Error(`the stack is currently locked by 1 lock(s).\n  a.json: created by ${holder}`);
     return 'cleared';
   }).catch(String);
 }
 
-/** Starts a process called pulumi as a run does, and resolves to its PID once it has ended. */
+/** Starts a shell script in place of the Pulumi CLI, and resolves to its PID once it has ended. */
 function runPulumi(stateFolder: string | undefined, script: string, whileAlive?: (pid: number) => Promise<void>) {
-  const program = join(scratchFolder(), 'pulumi');
-  symlinkSync('/bin/sh', program);
-  return whenUnlocked(
-    recordedRun(),
-    workspaceWith(async () => '', stateFolder),
-    'homelab',
-    async () => {
-      const child = spawn(program, ['-c', `read line; ${script}`]);
-      await once(child, 'spawn');
-      await whileAlive?.(Number(child.pid)).finally(() => child.stdin.end());
-      child.stdin.end();
-      await once(child, 'exit');
-      return Number(child.pid);
-    },
-  );
+  const stack = stackWith(async () => '', stateFolder);
+  return whenUnlocked(stack, async () => {
+    const child = spawn(stack.workspace.cli, ['-c', `read line; ${script}`]);
+    await once(child, 'spawn');
+    await whileAlive?.(Number(child.pid)).finally(() => child.stdin.end());
+    child.stdin.end();
+    await once(child, 'exit');
+    return Number(child.pid);
+  });
 }
 
-function noteOfAnotherContainer(stateFolder: string, host: string) {
-  const note = join(stateFolder, 'lock-notes', `${host}@${NO_SUCH_PID}@0123456789abcdef`);
-  mkdirSync(join(note, '..'));
-  writeFileSync(note, '');
-  return note;
+function heartbeatOfAnotherContainer(stateFolder: string, host: string) {
+  const file = join(stateFolder, 'lock-notes', `${host}@${NO_SUCH_PID}@0123456789abcdef`);
+  mkdirSync(join(file, '..'));
+  writeFileSync(file, '');
+  return file;
 }
 
 const HELD = expect.stringMatching(/another run holds .*\(pid \d+\).*`unlock`/);
 
-test.each(['folder', 'bucket'])(
-  'situation 39: in a %s, the lock of a run that was killed here is cleared at once',
-  async (kind) => {
-    const folder = kind === 'folder' ? scratchFolder() : undefined;
-    const pid = await runPulumi(folder, 'kill -9 $$', async (alive) => {
-      expect(await meetLock(folder, HOST, alive)).toEqual(HELD);
-    });
-    expect([await meetLock(folder, HOST, pid), now]).toEqual(['cleared', START]);
-    expect(readdirSync(join(folder ?? join(home, '.homelab-k8s'), 'lock-notes'))).toEqual([]);
-  },
-);
+test.each(['folder', 'bucket'])('in a %s, the lock of a run that was killed here is cleared at once', async (kind) => {
+  const folder = kind === 'folder' ? scratchFolder() : undefined;
+  const pid = await runPulumi(folder, 'kill -9 $$', async (alive) => {
+    expect(await meetLock(folder, HOST, alive)).toEqual(HELD);
+  });
+  expect([await meetLock(folder, HOST, pid), now]).toEqual(['cleared', START]);
+  expect(readdirSync(join(folder ?? join(home, '.homelab-k8s'), 'lock-notes'))).toEqual([]);
+});
 
-test('a run that ends by itself leaves no note', async () => {
+test('a run that ends by itself leaves no heartbeat file', async () => {
   const folder = scratchFolder();
   await runPulumi(folder, 'exit 1');
   expect(readdirSync(join(folder, 'lock-notes'))).toEqual([]);
@@ -93,8 +84,8 @@ test('in a bucket, the lock of a cloned VM with the same host name is respected'
 
 test('in a folder, the lock of a live container with the same host name is respected', async () => {
   const folder = scratchFolder();
-  const note = noteOfAnotherContainer(folder, HOST);
-  meanwhile = () => utimesSync(note, now / 1000, now / 1000);
+  const file = heartbeatOfAnotherContainer(folder, HOST);
+  meanwhile = () => utimesSync(file, now / 1000, now / 1000);
   expect(await meetLock(folder, HOST, NO_SUCH_PID)).toEqual(HELD);
 });
 
@@ -102,7 +93,7 @@ test.each([HOST, 'elsewhere'])(
   'after a reboot or in a new container, a lock without a heartbeat is cleared',
   async (host) => {
     const folder = scratchFolder();
-    noteOfAnotherContainer(folder, host);
+    heartbeatOfAnotherContainer(folder, host);
     expect([await meetLock(folder, host, NO_SUCH_PID), now - START]).toEqual(['cleared', 30_000]);
   },
 );
@@ -132,7 +123,7 @@ async function meetLease(holderIdentity: string, { clockOffsetMs = 0, renews = f
   return result;
 }
 
-test('a Lease that is taken after a wait is renewed as of then', async () => {
+test('a Lease that is taken after a wait gets the current time as its renewal time', async () => {
   const patch = jest.fn<(path: string, change: object) => Promise<void>>();
   const stale = { metadata: {}, spec: { holderIdentity: 'other (pid 7)', leaseDurationSeconds: 45 } };
   jest.useFakeTimers({ now });

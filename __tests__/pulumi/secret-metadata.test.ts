@@ -1,10 +1,11 @@
 import { expect, test } from '@jest/globals';
+import { Provider } from '@pulumi/kubernetes/provider.js';
 import { runtime } from '@pulumi/pulumi';
 import { planPlatform } from '../../src/cluster/platform/plan.ts';
 import { NO_PLATFORM } from '../../src/cluster/platform/survey.ts';
-import { declarePlatform } from '../../src/pulumi/platform-program.ts';
+import { declareAddOns } from '../../src/pulumi/platform-program.ts';
+import { Redactor } from '../../src/system/redaction.ts';
 import { derived } from '../add-ons/platform.ts';
-import { recordedRun } from '../support/run.ts';
 
 test.each([
   [{ labels: { token: 'hunter2' } }, true],
@@ -18,10 +19,13 @@ test.each([
   });
   const manifest = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a', ...marks } };
   const { platform } = derived({ manifests: ['a.yaml'] }, [], { 'a.yaml': JSON.stringify(manifest) });
-  const run = recordedRun();
-  run.redactor.add('hunter2');
+  const redactor = new Redactor();
+  redactor.add('hunter2');
+  const holdsSecret = redactor.holdsSecret.bind(redactor);
   const { addOns } = planPlatform(platform, NO_PLATFORM);
-  await runtime.runInPulumiStack(() => declarePlatform({ run, clusterId: 'id', addOns, charts: new Map() }));
+  await runtime.runInPulumiStack(async () =>
+    declareAddOns({ addOns, charts: new Map(), provider: new Provider('cluster'), holdsSecret }),
+  );
   await runtime.waitForRPCs();
 
   const { metadata } = inputs.find(({ kind }) => kind === 'ConfigMap') ?? {};

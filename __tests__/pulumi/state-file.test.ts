@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { removeEmptyLocks, StateFile } from '../../src/pulumi/state-file.ts';
-import { readState } from '../../src/pulumi/state.ts';
 import { scratchFolder, type Files } from '../support/scratch.ts';
-import { workspaceWith } from '../support/workspace.ts';
+import { stackWith } from '../support/workspace.ts';
+import { storeOn } from './store.ts';
 
 const STACKS = '.pulumi/stacks/project';
 const STATE = `${STACKS}/homelab.json`;
@@ -13,8 +13,8 @@ const BACKUP = '.pulumi/backups/project/homelab/homelab.1.json';
 
 function stateIn(files: Files) {
   const folder = scratchFolder(files);
-  const workspace = workspaceWith(() => Promise.reject(new Error('unexpected end of JSON input')), folder);
-  return { folder, workspace, path: join(folder, STATE), file: new StateFile(workspace, 'homelab') };
+  const stack = stackWith(() => Promise.reject(new Error('unexpected end of JSON input')), folder);
+  return { folder, stack, path: join(folder, STATE), file: new StateFile(stack) };
 }
 
 test.each(['', '{"tok'])('a write that leaves %j is undone', async (rest) => {
@@ -38,7 +38,7 @@ test('secrets that were saved before the disk filled up are kept', async () => {
   expect(readFileSync(path, 'utf8')).toBe('{"token":"new"}');
 });
 
-test('what a failed update has saved whole stays', async () => {
+test('a failed update keeps what it has written completely', async () => {
   const { folder, path, file } = stateIn({ [STATE]: '{}' });
   const update = file.protect(async () => {
     writeFileSync(path, '{"token":"new"}');
@@ -53,21 +53,21 @@ test.each([
   [`${STATE}.bak`, { [BACKUP]: '{}', [`${STATE}.bak`]: '{}' }],
   [BACKUP, { [BACKUP]: '{}', [`${STATE}.bak`]: '{"cut', [`${STACKS}/other.json.bak`]: '{}' }],
   [`${STATE}.1.copy`, { [BACKUP]: '{}', [`${STATE}.1.copy`]: '{}', [`${STATE}.bak`]: '' }],
-])('a state that is cut short is named, with the newest whole copy: %s', async (copy, oldestFirst) => {
-  const { folder, path, workspace } = stateIn({ ...oldestFirst, [STATE]: '{"cut' });
+])('a truncated state is refused, and the newest complete copy is named: %s', async (copy, oldestFirst) => {
+  const { folder, path, stack } = stateIn({ ...oldestFirst, [STATE]: '{"cut' });
   Object.keys(oldestFirst).forEach((name, age) => utimesSync(join(folder, name), age, age));
-  const reading = readState(workspace, 'homelab');
+  const reading = storeOn(stack).read();
   await expect(reading).rejects.toThrow(`state: ${path} is cut short`);
   await expect(reading).rejects.toThrow(`\`cp ${join(folder, copy)} ${path}\``);
 });
 
-test('without a whole copy, a state that is cut short is still not taken for none', async () => {
-  await expect(readState(stateIn({ [STATE]: '' }).workspace, 'homelab')).rejects.toThrow('no whole one is left');
+test('a truncated state without a complete copy is not mistaken for an empty state', async () => {
+  await expect(storeOn(stateIn({ [STATE]: '' }).stack).read()).rejects.toThrow('no whole one is left');
 });
 
-test('an empty lock file is removed, and a real one stays', async () => {
+test('an empty lock file is removed, and a real lock stays', async () => {
   const locks = '.pulumi/locks/organization/project/homelab';
-  const { folder, workspace } = stateIn({ [`${locks}/a.json.1.tmp`]: '', [`${locks}/b.json`]: '{"pid":1}' });
-  await removeEmptyLocks(workspace, 'homelab');
+  const { folder, stack } = stateIn({ [`${locks}/a.json.1.tmp`]: '', [`${locks}/b.json`]: '{"pid":1}' });
+  await removeEmptyLocks(stack);
   expect(readdirSync(join(folder, locks))).toEqual(['b.json']);
 });

@@ -1,147 +1,211 @@
+// The state and its lock, with the real Pulumi and one host.
+import { once } from 'node:events';
 import {
   cpSync,
+  globSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   rmSync,
   truncateSync,
   writeFileSync,
 } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { expect } from '@jest/globals';
-import { execute, HOSTS, loseState, on, STATE, touches } from './support/lab.ts';
-import { begin, expectExit, KUBECONFIG, kubectl, kubeObject, onUsualCluster, up, usual } from './support/product.ts';
+import { addressOf, eventually, execute, loseState, on, STATE, touches, useEmptyHosts } from './support/lab.ts';
+import { begin, expectExit, KUBECONFIG, kubectl, kubeObject, up } from './support/product.ts';
 import { BOOTSTRAP_STACK, pulumi, pulumiFolder } from './support/pulumi.ts';
+import { story } from './support/story.ts';
 
-const LOCKS = `${STATE}/.pulumi/locks/${BOOTSTRAP_STACK}`;
-const impatient = { ...usual, timeout: '4s' };
+const STATE_FILE = '.pulumi/stacks/homelab-k8s-bootstrap/homelab.json';
+const LOCKS = `.pulumi/locks/${BOOTSTRAP_STACK}`;
+const LEASE = '--namespace kube-system lease/homelab-k8s';
 
-onUsualCluster('situation 36: with its state lost, up reads the secrets back and restarts nothing', async () => {
-  const before = await touches();
-  loseState();
-  expect((await up()).report.changed).toBe(false);
+const settings = { 'control-planes': [addressOf('h1')], timeout: '3m' };
+/** An `up` takes the locks only if it has something to do, such as a new hook. */
+const withHook = (run: string, timeout = '3m') => ({ ...settings, timeout, hooks: { 'before-join': [{ run }] } });
+const newFolder = () => mkdtempSync(`${process.env.HOME}/state-`);
+const exportedState = async () => JSON.parse(await pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`));
+const agentToken = async () => (await on('h1', 'cat /var/lib/rancher/k3s/server/agent-token')).split(':').at(-1);
 
-  const token = (await on('h2', 'cat /var/lib/rancher/k3s/server/agent-token')).split(':').at(-1);
-  expect(await pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`)).toContain(token);
-  expect(await touches()).toEqual(before);
+function copyOfState(folder = newFolder()) {
+  cpSync(`${STATE}/.pulumi`, `${folder}/.pulumi`, { recursive: true });
+  return folder;
+}
+
+/** Pulumi and its plugins run in a workspace, which is inside the run's TMPDIR. */
+function processesIn(folder: string) {
+  return globSync('/proc/[0-9]*').filter((process) => {
+    try {
+      return readlinkSync(`${process}/cwd`).startsWith(folder);
+    } catch {
+      return false;
+    }
+  });
+}
+
+const test = story();
+
+test('a refused first run leaves no stack, so a mistyped passphrase does not stick', async () => {
+  await useEmptyHosts(['h1']);
+  const mistyped = { HOMELAB_K8S_STATE_PASSPHRASE: 'not the passphrase', HOMELAB_K8S_SSH_USER: 'guest' };
+  expect((await expectExit(3, 'up', settings, mistyped)).errors).toMatch(/^h1|^10\.77\.0\.11/);
+  expect(globSync(`${STATE}/${STATE_FILE}`)).toEqual([]);
 });
 
-onUsualCluster("the stack's outputs serve Pulumi and stack references, and a Pulumi on PATH is used", async () => {
-  const { report } = await up();
-  const outputs = JSON.parse(await pulumi(`stack output --json --stack ${BOOTSTRAP_STACK}`));
-  expect(outputs).toEqual({
+test('a killed run leaves its secrets in the state and no process, and the next run clears its lock', async () => {
+  const TMPDIR = newFolder();
+  const killed = begin('up', settings, { TMPDIR });
+  await killed.says('h1: install:');
+  expect(processesIn(TMPDIR).length).toBeGreaterThanOrEqual(2);
+  killed.signal('SIGKILL');
+  await killed.ended;
+  await eventually(async () => expect(processesIn(TMPDIR)).toEqual([]));
+  const saved = JSON.stringify(await exportedState());
+
+  // This is what a kill in the middle of a save leaves.
+  const state = JSON.parse(readFileSync(`${STATE}/${STATE_FILE}`, 'utf8'));
+  const { latest } = state.checkpoint;
+  const urn = latest.resources.at(-1).urn.replace(/homelab:index:.*/, 'homelab:index:Cluster::cluster');
+  latest.pending_operations = [{ type: 'creating', resource: { urn, type: 'homelab:index:Cluster', custom: true } }];
+  writeFileSync(`${STATE}/${STATE_FILE}`, JSON.stringify(state));
+
+  expect((await up(settings)).log).toMatch(/lock: clearing the lock of .*, which has died/);
+  const token = await agentToken();
+  expect(saved).toContain(token);
+  const stored = readFileSync(`${STATE}/${STATE_FILE}`, 'utf8');
+  expect(stored).not.toContain(token);
+  expect(stored).not.toContain('pending_operations');
+});
+
+test('with its state lost, up reads the secrets back and restarts nothing', async () => {
+  const before = await touches(['h1']);
+  loseState();
+  const { report } = await up(settings);
+  expect(report.changed).toBe(false);
+  expect(JSON.stringify(await exportedState())).toContain(await agentToken());
+  expect(await touches(['h1'])).toEqual(before);
+
+  expect(JSON.parse(await pulumi(`stack output --json --stack ${BOOTSTRAP_STACK}`))).toEqual({
     'cluster-id': report.clusterId,
     endpoint: report.endpoint,
     kubeconfig: '[secret]',
     nodes: report.nodes,
   });
-  expect(await pulumi(`stack output kubeconfig --show-secrets --stack ${BOOTSTRAP_STACK}`)).toBe(
-    readFileSync(KUBECONFIG, 'utf8').trim(),
-  );
+  const kubeconfig = await pulumi(`stack output kubeconfig --show-secrets --stack ${BOOTSTRAP_STACK}`);
+  expect(kubeconfig).toBe(readFileSync(KUBECONFIG, 'utf8').trim());
+});
 
+test("the settings can refer to a stack's outputs, and a Pulumi on PATH is used", async () => {
   const fromStack = (output: string) => ({ stack: BOOTSTRAP_STACK, output });
   const noDownloads = {
     PATH: `${pulumiFolder()}:${process.env.PATH}`,
-    XDG_CACHE_HOME: '/nonexistent',
+    XDG_CACHE_HOME: newFolder(),
     HOMELAB_K8S_MIRROR: '/nonexistent',
   };
-  const referring = await expectExit(
-    0,
-    'preview',
-    { ...usual, workers: [fromStack('nodes[3].address'), { address: fromStack('nodes[4].address') }] },
-    noDownloads,
-  );
-  expect(referring.report.nodes.map(({ name }: { name: string }) => name)).toEqual(HOSTS);
+  const { report } = await expectExit(0, 'preview', { 'control-planes': [fromStack('nodes[0].address')] }, noDownloads);
+  expect(report.nodes).toMatchObject([{ name: 'h1' }]);
 
-  const misspelt = await expectExit(3, 'preview', { ...usual, 'api-vip': fromStack('endpoints') });
+  const misspelt = await expectExit(3, 'preview', { ...settings, 'api-vip': fromStack('endpoints') });
   expect(misspelt.errors).toMatch(/^cluster\.yaml:\d+: api-vip: .* has no output endpoints; did you mean endpoint\?/);
-  const secret = await expectExit(3, 'preview', { ...usual, 'api-vip': fromStack('kubeconfig') });
+  const secret = await expectExit(3, 'preview', { ...settings, 'api-vip': fromStack('kubeconfig') });
   expect(secret.json + secret.log).not.toContain('client-key-data');
 });
 
-onUsualCluster(
-  "situation 39: another run's lock or Lease is waited for and named, and unlock clears them",
-  async () => {
-    mkdirSync(LOCKS, { recursive: true });
-    const lock = { pid: 4242, username: 'runner', hostname: 'other-machine', timestamp: new Date().toISOString() };
-    writeFileSync(`${LOCKS}/other.json`, JSON.stringify(lock));
-    expect((await expectExit(3, 'up', impatient)).errors).toMatch(
-      /^lock: .*runner@other-machine \(pid 4242\).*`unlock`/,
-    );
+test("another run's lock, its Lease and a silent backend are waited for and named, and unlock clears the locks", async () => {
+  const unlocked = copyOfState();
+  const lock = { pid: 4242, username: 'runner', hostname: 'other-machine', timestamp: new Date().toISOString() };
+  mkdirSync(`${STATE}/${LOCKS}`, { recursive: true });
+  writeFileSync(`${STATE}/${LOCKS}/other.json`, JSON.stringify(lock));
+  const renewTime = new Date().toISOString().replace('Z', '000Z');
+  const spec = { holderIdentity: 'third-machine (pid 7)', leaseDurationSeconds: 600, renewTime };
+  const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: 'homelab-k8s' }, spec };
+  await kubectl('create --namespace kube-system --filename -', JSON.stringify(lease));
+  const server = createServer((socket) => socket.on('error', () => undefined).resume()).unref();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-    const renewTime = new Date().toISOString().replace('Z', '000Z');
-    const spec = { holderIdentity: 'third-machine (pid 7)', leaseDurationSeconds: 600, renewTime };
-    const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: 'homelab-k8s' }, spec };
-    await kubectl('create --namespace kube-system --filename -', JSON.stringify(lease));
-    expect((await expectExit(3, 'up', impatient)).errors).toMatch(/^lock: .*Lease: third-machine \(pid 7\).*`unlock`/);
-
-    await expectExit(0, 'unlock');
-    await up();
-  },
-);
-
-onUsualCluster('situation 39: two runs at once take turns, and a cancelled one lets go of both locks', async () => {
-  const hook = (run: string) => ({ ...usual, hooks: { 'before-join': [{ run, on: 'workers' }] } });
-  const mark = `turn-${Date.now()}`;
-  const once = hook(`sleep 4; echo ${mark} >>/root/turns`);
-  await Promise.all([up(once), up(once)]);
-  expect(await on('h4', `grep -c ${mark} /root/turns`)).toBe('1');
-
-  const slow = begin('up', hook('sleep 20'));
-  await slow.says('h4: run-hook:');
-  expect((await kubeObject('--namespace kube-system lease/homelab-k8s')).spec.holderIdentity).toMatch(/\(pid \d+\)/);
-  const signalled = Date.now();
-  slow.signal('SIGINT');
-  const { status, errors } = await slow.ended;
-  expect([status, errors]).toEqual([1, expect.stringContaining('cancelled by SIGINT')]);
-  // A runner kills what has not ended by then.
-  expect(Date.now() - signalled).toBeLessThan(7000);
-  expect(readdirSync(LOCKS)).toEqual([]);
-  expect(await kubectl('get --namespace kube-system lease/homelab-k8s --ignore-not-found')).toBe('');
-  await up();
-});
-
-onUsualCluster(
-  'a full disk is named and leaves the state whole, and one that was cut short can be put back',
-  async () => {
-    const disk = mkdtempSync(`${process.env.HOME}/disk-`);
-    const file = `${disk}/.pulumi/stacks/homelab-k8s-bootstrap/homelab.json`;
-    const onDisk = { HOMELAB_K8S_STATE_BACKEND: disk };
-    await execute('mount', ['-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', disk]);
-    try {
-      cpSync(`${STATE}/.pulumi`, `${disk}/.pulumi`, { recursive: true });
-      const before = readFileSync(file, 'utf8');
-      expect(() => writeFileSync(`${disk}/filler`, Buffer.alloc(2 ** 25))).toThrow('ENOSPC');
-      expect((await expectExit(3, 'up', usual, onDisk)).errors).toContain('no space left on device');
-      expect(readFileSync(file, 'utf8')).toBe(before);
-
-      // What Pulumi leaves when the disk fills up as it writes, and the run is killed before it can repair that.
-      rmSync(`${disk}/filler`);
-      truncateSync(file, 4096);
-      writeFileSync(`${disk}/.pulumi/locks/${BOOTSTRAP_STACK}/other.json.1.tmp`, '');
-      const { errors } = await expectExit(3, 'up', usual, onDisk);
-      expect(errors).toContain(`state: ${file} is cut short`);
-      await execute('sh', ['-c', /`(cp .*)`/.exec(errors)?.[1] ?? 'false']);
-      expect((await up(usual, onDisk)).report.changed).toBe(false);
-    } finally {
-      await execute('umount', [disk]);
-    }
-  },
-);
-
-onUsualCluster(
-  'situation 40: a wrong passphrase or a silent backend stops the run, which never starts afresh',
-  async () => {
-    const wrong = await expectExit(3, 'up', usual, { HOMELAB_K8S_STATE_PASSPHRASE: 'not the passphrase' });
-    expect(wrong.errors).toMatch(/^state-passphrase: does not open the state/);
-
-    const silent = await expectExit(3, 'up', impatient, {
-      HOMELAB_K8S_STATE_BACKEND: 's3://state?endpoint=http://127.0.0.1:9&region=lab&use_path_style=true',
+  // The three runs wait at the same time.
+  const impatient = withHook('true', '6s');
+  const [locked, leased, silent] = await Promise.all([
+    expectExit(3, 'up', impatient),
+    expectExit(3, 'up', impatient, { HOMELAB_K8S_STATE_BACKEND: unlocked }),
+    expectExit(3, 'up', impatient, {
+      HOMELAB_K8S_STATE_BACKEND: `s3://state?endpoint=${endpoint}&region=lab&use_path_style=true`,
       AWS_ACCESS_KEY_ID: 'lab',
       AWS_SECRET_ACCESS_KEY: 'lab',
       AWS_EC2_METADATA_DISABLED: 'true',
-    });
-    expect(silent.errors).toMatch(/^state-backend: cannot use the state in s3:/);
-    expect(silent.report.phases.map(({ name }: { name: string }) => name)).toEqual(['Read the state']);
-  },
-);
+    }),
+  ]);
+  server.close();
+  expect(locked.errors).toMatch(/^lock: .*runner@other-machine \(pid 4242\).*`unlock`/);
+  expect(leased.errors).toMatch(/^lock: .*Lease: third-machine \(pid 7\).*`unlock`/);
+  expect(silent.errors).toMatch(/^state-backend: cannot use the state in s3:.*no answer within/);
+  expect(silent.report.phases).toMatchObject([{ name: 'Read the state' }]);
+
+  await expectExit(0, 'unlock', settings);
+  expect(readdirSync(`${STATE}/${LOCKS}`)).toEqual([]);
+  expect(await kubectl(`get ${LEASE} --ignore-not-found`)).toBe('');
+});
+
+test('two runs at once take turns', async () => {
+  const counting = withHook('echo ran >>/root/turns');
+  await Promise.all([up(counting), up(counting)]);
+  expect(await on('h1', 'cat /root/turns')).toBe('ran');
+});
+
+test('after Ctrl-C, a run saves the state and releases both locks without waiting for its step', async () => {
+  const cancelled = begin('up', withHook('sleep 170; touch /root/finished'));
+  await cancelled.says('h1: run-hook:');
+  const [, pid] = /\(pid (\d+)\)/.exec((await kubeObject(LEASE)).spec.holderIdentity) ?? [];
+  // A terminal signals the whole process group.
+  process.kill(-Number(pid), 'SIGINT');
+  const { status, errors } = await cancelled.ended;
+  expect([status, errors]).toEqual([1, expect.stringContaining('cancelled by SIGINT')]);
+  expect(await on('h1', 'ls /root')).not.toContain('finished');
+  expect(readdirSync(`${STATE}/${LOCKS}`)).toEqual([]);
+  expect(await kubectl(`get ${LEASE} --ignore-not-found`)).toBe('');
+  const [update] = JSON.parse(await pulumi(`stack history --json --stack ${BOOTSTRAP_STACK}`));
+  expect(update.result).toBe('succeeded');
+});
+
+test('a wrong passphrase stops the run, which does not start afresh', async () => {
+  const { errors } = await expectExit(3, 'up', settings, { HOMELAB_K8S_STATE_PASSPHRASE: 'not the passphrase' });
+  expect(errors).toMatch(/^state-passphrase: does not open the state/);
+});
+
+test('a full disk is reported and leaves the state intact, and a truncated state can be restored', async () => {
+  const disk = newFolder();
+  const file = `${disk}/${STATE_FILE}`;
+  const onDisk = { HOMELAB_K8S_STATE_BACKEND: disk };
+  await execute('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', disk]);
+  try {
+    copyOfState(disk);
+    const before = readFileSync(file, 'utf8');
+    expect(() => writeFileSync(`${disk}/filler`, Buffer.alloc(2 ** 23))).toThrow('ENOSPC');
+    expect((await expectExit(3, 'destroy', settings, onDisk)).errors).toContain('no space left on device');
+    expect(readFileSync(file, 'utf8')).toBe(before);
+
+    // Pulumi leaves this when the disk fills up during a write, and the run is killed before it can repair the state.
+    rmSync(`${disk}/filler`);
+    truncateSync(file, 4096);
+    writeFileSync(`${disk}/${LOCKS}/other.json.1.tmp`, '');
+    const { errors } = await expectExit(3, 'up', settings, onDisk);
+    expect(errors).toContain(`state: ${file} is cut short`);
+    await execute('sh', ['-c', /`(cp .*)`/.exec(errors)?.[1] ?? 'false']);
+
+    // The refusal comes from under the lock, and so shows that the state opens. It must leave the state as it is.
+    expect((await expectExit(3, 'destroy', settings, onDisk)).errors).toMatch(/^confirm: /m);
+    const contents = (backend: string) =>
+      pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`, backend).then((json) =>
+        Object.fromEntries(
+          JSON.parse(json).deployment.resources.map(({ urn, outputs }: Record<string, unknown>) => [urn, outputs]),
+        ),
+      );
+    expect(await contents(`file://${disk}`)).toEqual(await contents(`file://${STATE}`));
+  } finally {
+    await execute('umount', [disk]);
+  }
+});

@@ -7,13 +7,12 @@ import { bucketStorage, folderStorage, withFormerFolder, type BackupStorage } fr
 import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
-import { folderOf } from '../pulumi/export.ts';
-import type { Location } from '../pulumi/pulumi.ts';
+import { folderOf, type Location } from '../pulumi/pulumi.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
 import { statePlace } from '../system/s3.ts';
 import type { Configuration } from './configuration.ts';
 
-export function stateLocation(settings: Settings): Omit<Location, 'project'> {
+export function stateLocation(settings: Settings): Location {
   return {
     backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
     passphrase: settings['state-passphrase'] ?? '',

@@ -3,7 +3,7 @@ import type { Gathered, Given } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
-import { OtherStacks } from '../pulumi/other-stacks.ts';
+import { pickOutput, readOutputs, type Outputs } from '../pulumi/other-stacks.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
 import { stateLocation } from './backup-store.ts';
 import type { Configuration } from './configuration.ts';
@@ -28,19 +28,22 @@ export async function readStackOutputs(
   if (references.length === 0) return offlineSettings;
 
   run.progress.enter('Read other stacks');
-  const stacks = new OtherStacks(pulumi, run.redactor);
+  const stacks = new Map<string, Promise<Outputs>>();
   const defaults = stateLocation(offlineSettings);
   const values = new Map<StackOutput, unknown>();
   const problems: Problem[] = [];
   await Promise.all(
     references.map(async ({ source, output }) => {
-      const { backend, passphrase = defaults.passphrase } = output.reference;
-      const place = {
+      const { stack, backend, passphrase = defaults.passphrase } = output.reference;
+      const location = {
         backend: backend === undefined ? defaults.backend : backendUrl(backend, source.folder),
         passphrase,
       };
+      const key = JSON.stringify([stack, location]);
+      const outputs = stacks.get(key) ?? readOutputs(pulumi, stack, location);
+      stacks.set(key, outputs);
       try {
-        values.set(output, await stacks.read(output.reference, place));
+        values.set(output, pickOutput(await outputs, stack, output.reference.output, run.redactor));
       } catch (error) {
         problems.push({ ...source.placeOf(output.path), message: messageOf(error) });
       }

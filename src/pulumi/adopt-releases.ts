@@ -21,7 +21,7 @@ export interface Adoption {
 /** This uses the CLI, because the Automation API's import goes through a file that holds every secret in clear. */
 export async function adoptReleases(ref: StackRef, adoption: Adoption): Promise<void> {
   const { workspace, name } = ref;
-  const stored = adoption.releases.size > 0 ? await exportStack(workspace, name) : undefined;
+  const stored = adoption.releases.size > 0 ? await exportStack(ref) : undefined;
   if (!stored) return;
   const added = resourcesToAdopt(ref, stored.deployment.resources, adoption);
   if (added.length === 0) return;

@@ -1,11 +1,10 @@
 // Reads a stack's whole state with one call of the CLI, which takes no lock.
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
+import type { StackRef } from './pulumi.ts';
 import { StateFile } from './state-file.ts';
-import type { Workspace } from './pulumi.ts';
 
 /** The key by which Pulumi marks a special value, and its mark for a secret. */
 const SIGNATURE = '4dabf18193072939515e22adb298388d';
@@ -22,17 +21,14 @@ export type StackExport = z.infer<typeof stackExport>;
 export type StoredResource = z.infer<typeof resource>;
 
 /** Resolves to nothing only when the backend says that there is no such stack. */
-export async function exportStack(
-  workspace: Workspace,
-  stack: string,
-  ...flags: string[]
-): Promise<StackExport | undefined> {
+export async function exportStack(stack: Omit<StackRef, 'run'>, ...flags: string[]): Promise<StackExport | undefined> {
+  const { workspace, name } = stack;
   if (workspace.stateFolder !== undefined && !existsSync(workspace.stateFolder)) return undefined;
   try {
-    return stackExport.parse(JSON.parse(await workspace.exec('stack', 'export', '--stack', stack, ...flags)));
+    return stackExport.parse(JSON.parse(await workspace.exec('stack', 'export', '--stack', name, ...flags)));
   } catch (error) {
     if (/^no stack named .* found/.test(messageOf(error))) return undefined;
-    await new StateFile(workspace, stack).readComplete();
+    await new StateFile(stack).readComplete();
     throw error;
   }
 }
@@ -58,6 +54,4 @@ export function reveal(value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
 }
 
-export function folderOf(backend: string): string | undefined {
-  return backend.startsWith('file:') ? fileURLToPath(backend) : undefined;
-}
+export { folderOf } from './pulumi.ts';

@@ -1,9 +1,10 @@
-// How the command plugin runs an after-up hook. The plugin passes on its whole environment, so this tool's secrets have
-// to be taken out of it.
+// Runs an after-up hook with Pulumi's command plugin. The plugin passes on its whole environment, so this tool's secrets
+// have to be taken out of it.
 import { randomUUID } from 'node:crypto';
-import type { CommandArgs } from '@pulumi/command/local/command.js';
-import { secret } from '@pulumi/pulumi';
+import { Command, type CommandArgs } from '@pulumi/command/local/command.js';
+import { secret, type CustomResourceOptions } from '@pulumi/pulumi';
 import { inputs, variableOf } from '../settings/schema.ts';
+import type { StackRef } from './pulumi.ts';
 
 /** Every input, since a URL may hold a password too, and the token that GitHub's runner gives only to actions. */
 const TOOL_VARIABLES = [
@@ -11,7 +12,26 @@ const TOOL_VARIABLES = [
   'ACTIONS_RUNTIME_TOKEN',
 ];
 
-/** `userVariables` are the names of the variables that the user has set and this tool has not overridden. */
+export interface HookOptions {
+  readonly hookFolder: string;
+  /** The names of the variables that hold the machine source's credentials, which hooks do not get. */
+  readonly loginVariables: readonly string[];
+}
+
+export function declareHook(
+  { run, workspace, loginVariables }: StackRef & HookOptions,
+  name: string,
+  script: string,
+  options: CustomResourceOptions,
+): Command {
+  const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
+  return new Command(name, hookInputs(script, userVariables, loginVariables), {
+    ...options,
+    additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
+    customTimeouts: { create: `${Math.ceil(run.timeoutMs / 1000)}s` },
+  });
+}
+
 export function hookInputs(
   script: string,
   userVariables: readonly string[],
@@ -20,16 +40,10 @@ export function hookInputs(
   // Pulumi sets variables of its own as it runs, so every PULUMI_ variable that is not the user's is unset.
   const kept = userVariables.filter((name) => /^PULUMI_\w+$/.test(name));
   const unsetPulumi = `for _name in "\${!PULUMI_@}"; do [[ " ${kept.join(' ')} " == *" $_name "* ]] || unset "$_name"; done`;
+  // Bash cannot unset a name with a hyphen, as most inputs have, but `env` can.
+  const unsetFlags = [...TOOL_VARIABLES, ...withheld].flatMap((name) => ['-u', name]);
   return {
-    // Bash cannot unset a name with a hyphen, as most inputs have, but `env` can.
-    interpreter: [
-      'env',
-      ...[...TOOL_VARIABLES, ...withheld].flatMap((name) => ['-u', name]),
-      'bash',
-      '-eo',
-      'pipefail',
-      '-c',
-    ],
+    interpreter: ['env', ...unsetFlags, 'bash', '-eo', 'pipefail', '-c'],
     create: `${unsetPulumi}; cd "$HOMELAB_K8S_HOOK_FOLDER"; eval "$(cat)"`,
     // The script may hold secrets. Any local user can read a command line, and the plugin quotes it on a failure.
     stdin: secret(script),

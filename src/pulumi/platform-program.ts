@@ -1,12 +1,10 @@
 // Declares each add-on's releases, objects and hooks as Pulumi resources, in the platform stack or in a user's own.
-import { Command, type CommandArgs } from '@pulumi/command/local/command.js';
 import { Release, type ReleaseArgs } from '@pulumi/kubernetes/helm/v3/release.js';
-import { Provider } from '@pulumi/kubernetes/provider.js';
+import type { Provider } from '@pulumi/kubernetes/provider.js';
 import { all, CustomResource, secret, type CustomResourceOptions, type Resource } from '@pulumi/pulumi';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn, ReleasePart } from '../cluster/platform/add-on.ts';
 import type { PlannedAddOn, PlannedPart } from '../cluster/platform/plan.ts';
-import type { Run } from '../system/run.ts';
 
 const ANNOTATIONS = {
   // The engine checks the add-on's health afterwards, and can name the pod that fails.
@@ -23,29 +21,21 @@ export const resourceName = (id: string): string => id.replaceAll(':', '%3A');
 export const partIdIn = (urn: string): string => (urn.split('::')[3] ?? '').replaceAll('%3A', ':');
 
 export interface AddOnProgram {
-  readonly run: Pick<Run, 'redactor' | 'timeoutMs'>;
   readonly addOns: readonly PlannedAddOn[];
   /** The path of each release's archive, by the ID of its part. */
   readonly charts: ReadonlyMap<string, string>;
   readonly provider: Provider;
+  /** Whether the value at this path of an object must be encrypted in the state. */
+  readonly holdsSecret: (value: unknown, path: readonly string[]) => boolean;
   readonly namePrefix?: string;
-  readonly optionsFor?: (addOn: AddOn) => CustomResourceOptions;
+  readonly optionsFor?: (part: PlannedPart) => CustomResourceOptions;
   /** Without it, no hook is declared. */
-  readonly hookInputs?: (script: string) => CommandArgs;
+  readonly declareHook?: (name: string, script: string, options: CustomResourceOptions) => Resource;
   /** Resolves when the add-on's prerequisite exists, or the wait for it has run out. */
   readonly awaitPrerequisite?: (addOn: AddOn) => Promise<void>;
 }
 
 class AnyObject extends CustomResource {}
-
-/** The kubeconfig comes from the environment, so that it is not stored in the state. */
-export function declareProvider(clusterId: string): Provider {
-  return new Provider(PROVIDER_NAME, {
-    clusterIdentifier: clusterId,
-    enableConfigMapMutable: true,
-    enableSecretMutable: true,
-  });
-}
 
 export function declareAddOns(program: AddOnProgram): void {
   const lastStages = new Map<string, Resource[]>();
@@ -57,25 +47,21 @@ export function declareAddOns(program: AddOnProgram): void {
     for (const stage of addOn.stages) {
       const previous = earlier;
       const dependsOn = ready ? ready.apply(() => previous) : previous;
-      // Pulumi only forgets a part that is unwanted or replaced, since deleting it could take data with it.
-      const options = { retainOnDelete: true, ...program.optionsFor?.(addOn), dependsOn };
       const resources = parts
         .filter(({ part }) => stage.includes(part))
-        .flatMap((planned) => declarePart(program, planned, options) ?? []);
+        .flatMap((planned) => declarePart(program, planned, { dependsOn }) ?? []);
       if (resources.length > 0) earlier = resources;
     }
     lastStages.set(addOn.name, earlier);
   }
 }
 
-function declarePart(
-  program: AddOnProgram,
-  planned: PlannedPart,
-  options: CustomResourceOptions,
-): Resource | undefined {
-  const { run, provider, namePrefix = '', hookInputs } = program;
+function declarePart(program: AddOnProgram, planned: PlannedPart, order: CustomResourceOptions): Resource | undefined {
+  const { provider, namePrefix = '', optionsFor, declareHook } = program;
   const { id, part, change } = planned;
   const name = namePrefix + resourceName(id);
+  // Pulumi only forgets a part that is unwanted or replaced, since deleting it could take data with it.
+  const options = { retainOnDelete: true, ...optionsFor?.(planned), ...order };
   switch (part.type) {
     case 'release':
       return new Release(name, releaseInputs(program, planned, part), { ...options, provider });
@@ -83,12 +69,7 @@ function declarePart(
       return declareObject(program, name, part.object, { ...options, provider });
     case 'hook':
       // The inventory records which hooks have run, so they do not run again when the state is lost.
-      if (!hookInputs || change === undefined) return undefined;
-      return new Command(name, hookInputs(part.run), {
-        ...options,
-        additionalSecretOutputs: ['stdin', 'stdout', 'stderr'],
-        customTimeouts: { create: `${Math.ceil(run.timeoutMs / 1000)}s` },
-      });
+      return change === undefined ? undefined : declareHook?.(name, part.run, options);
   }
 }
 
@@ -114,7 +95,7 @@ function releaseInputs(
 }
 
 function declareObject(
-  { run }: AddOnProgram,
+  { holdsSecret }: AddOnProgram,
   name: string,
   { apiVersion, kind, metadata, ...body }: KubeObject,
   options: CustomResourceOptions,
@@ -125,7 +106,7 @@ function declareObject(
         const isData = kind === 'Secret' && path.length === 0 && /data$/i.test(field);
         // A HelmChartConfig holds Helm values, which are always secret in the state.
         const isValues = kind === 'HelmChartConfig' && path.length === 0;
-        return [field, isData || isValues || run.redactor.holdsSecret(value, [...path, field]) ? secret(value) : value];
+        return [field, isData || isValues || holdsSecret(value, [...path, field]) ? secret(value) : value];
       }),
     );
   const { labels, annotations } = metadata;

@@ -1,23 +1,22 @@
 // Runs one update of the platform stack, and reads from Pulumi's events what became of each part.
 import { basename, join } from 'node:path';
+import { Provider } from '@pulumi/kubernetes/provider.js';
 import type { EngineEvent, Stack } from '@pulumi/pulumi/automation/index.js';
 import type { AppliedParts, ApplyRequest } from '../engine/session.ts';
 import { Refusal } from '../system/errors.ts';
 import { makeLink } from '../system/files.ts';
 import { adoptReleases, PROVIDER_TYPE } from './adopt-releases.ts';
 import type { StackExport } from './export.ts';
-import { hookInputs, withoutHookRunner } from './hook.ts';
+import { declareHook, withoutHookRunner, type HookOptions } from './hook.ts';
 import { removeStack } from './lock.ts';
-import { declareAddOns, declareProvider, partIdIn } from './platform-program.ts';
+import { declareAddOns, partIdIn, PROVIDER_NAME } from './platform-program.ts';
 import { pulumiErrorIn, type StackRef } from './pulumi.ts';
 import { StackUpdater } from './stack-updater.ts';
 
-export interface PlatformUpdate extends StackRef, ApplyRequest {
+export interface PlatformUpdate extends StackRef, ApplyRequest, HookOptions {
   readonly stored: StackExport | undefined;
   readonly charts: ReadonlyMap<string, string>;
   readonly kubeconfig: string;
-  readonly hookFolder: string;
-  readonly loginVariables: readonly string[];
 }
 
 export async function updatePlatform(update: PlatformUpdate): Promise<AppliedParts> {
@@ -32,7 +31,7 @@ export async function updatePlatform(update: PlatformUpdate): Promise<AppliedPar
   const inPlace = new Set<string>();
   const failures = new Map<string, string>();
   const onEvent = ({ resourcePreEvent: begun, resOutputsEvent: ended, diagnosticEvent: log }: EngineEvent): void => {
-    updater.restartWatchdog();
+    updater.watchdog.restart();
     if (begun && ['create', 'update', 'create-replacement'].includes(begun.metadata.op)) {
       update.onChange(partIdIn(begun.metadata.urn));
     }
@@ -65,7 +64,7 @@ export async function updatePlatform(update: PlatformUpdate): Promise<AppliedPar
 }
 
 async function programFor(update: PlatformUpdate): Promise<() => Promise<void>> {
-  const { workspace, clusterId, loginVariables } = update;
+  const { run, workspace, clusterId } = update;
   // The state holds each chart's path. A relative path is the same on every runner, and so causes no upgrade.
   const charts = new Map<string, string>();
   for (const [id, archive] of update.charts) {
@@ -73,10 +72,16 @@ async function programFor(update: PlatformUpdate): Promise<() => Promise<void>> 
     await makeLink(archive, join(workspace.folder, path));
     charts.set(id, path);
   }
-  const userVariables = Object.keys(process.env).filter((variable) => !(variable in workspace.environment));
+  // The kubeconfig comes from the environment, so that it is not stored in the state.
+  const settings = { clusterIdentifier: clusterId, enableConfigMapMutable: true, enableSecretMutable: true };
   return () => {
-    const provider = declareProvider(clusterId);
-    declareAddOns({ ...update, charts, provider, hookInputs: (run) => hookInputs(run, userVariables, loginVariables) });
+    declareAddOns({
+      ...update,
+      charts,
+      provider: new Provider(PROVIDER_NAME, settings),
+      holdsSecret: (value, path) => run.redactor.holdsSecret(value, path),
+      declareHook: (...hook) => declareHook(update, ...hook),
+    });
     return Promise.resolve();
   };
 }

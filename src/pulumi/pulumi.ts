@@ -3,27 +3,26 @@ import { execFile } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import semver from 'semver';
 import { installScript, supervised } from '../system/child-process.ts';
+import { unique } from '../system/collections.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
 import { install, PULUMI_VERSION, pulumiCli, type Plugin } from '../system/downloads/tools.ts';
 import { messageOf } from '../system/errors.ts';
 import { makeLink } from '../system/files.ts';
 import type { Run } from '../system/run.ts';
 import { sh } from '../system/shell.ts';
-import { formatSeconds } from '../system/text.ts';
-import { withShortTimeout } from '../system/wait.ts';
-import { folderOf } from './export.ts';
+import { noAnswer, withShortTimeout } from '../system/wait.ts';
 
 const execute = promisify(execFile);
 const OFFLINE = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: 'true' };
 // A state in a folder is checked and copied as plain JSON.
 const UNCOMPRESSED = { PULUMI_DIY_BACKEND_GZIP: 'false', PULUMI_DIY_BACKEND_ZSTD: 'false' };
 
-/** Where a project's stacks are kept. */
+/** Where stacks are kept. */
 export interface Location {
-  readonly project: string;
   readonly backend: string;
   readonly passphrase: string;
 }
@@ -59,7 +58,7 @@ export class Pulumi {
     this.downloads = downloads;
   }
 
-  async workspace({ project, backend, passphrase }: Location): Promise<Workspace> {
+  async workspace(project: string, { backend, passphrase }: Location): Promise<Workspace> {
     const script = await (this.script ??= this.installCli());
     const folder = await mkdtemp(join(tmpdir(), 'homelab-k8s-'));
     this.folders.push(folder);
@@ -114,10 +113,13 @@ export class Pulumi {
     } catch (error) {
       signal.throwIfAborted();
       const timedOut = error instanceof Object && 'killed' in error && error.killed === true;
-      const message = timedOut ? `no answer within ${formatSeconds(timeout / 1000)}` : pulumiErrorIn(error);
-      throw new Error(message, { cause: error });
+      throw timedOut ? noAnswer(timeout) : new Error(pulumiErrorIn(error), { cause: error });
     }
   }
+}
+
+export function folderOf(backend: string): string | undefined {
+  return backend.startsWith('file:') ? fileURLToPath(backend) : undefined;
 }
 
 const ERROR_LINES = /^\s*(?:stderr: )?error: (.+(?:\n +\S+: created by .+|\n +\d+\) .+)*)$/gm;
@@ -127,5 +129,6 @@ export function pulumiErrorIn(error: unknown): string {
   const causes = [...messageOf(error).matchAll(ERROR_LINES)].flatMap(([, text = '']) =>
     text.split(/\n +\d+\) /).map((cause) => cause.replace(/\d+ errors? occurred:$/, '').trim()),
   );
-  return [...new Set(causes.filter(Boolean))].join('; ') || messageOf(error).trim();
+  const [, killed] = /Command (was killed with \w+)/.exec(messageOf(error)) ?? [];
+  return unique(causes.filter(Boolean)).join('; ') || (killed ? `Pulumi ${killed}` : messageOf(error).trim());
 }

@@ -1,24 +1,24 @@
 // Protects a state in a folder from a full disk. Pulumi writes a new file and renames it over the old one, but its
 // storage library renames it even when the write has failed. Pulumi's next save then copies that file over its own .bak.
 import { randomUUID } from 'node:crypto';
-import { readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { hasCode, refuse } from '../system/errors.ts';
-import { makeAtomically } from '../system/files.ts';
+import { refuse } from '../system/errors.ts';
+import { filesIn, ignoreMissing, makeAtomically } from '../system/files.ts';
 import { quote } from '../system/shell.ts';
-import type { Workspace } from './pulumi.ts';
+import type { StackRef } from './pulumi.ts';
 
-/** One stack's file. With a backend that is no folder, whose writes are atomic, this does nothing. */
+/** One stack's file. Other backends write atomically, and with them this class does nothing. */
 export class StateFile {
   private readonly path: string | undefined;
   private readonly copy: string;
 
-  constructor({ stateFolder, project }: Workspace, stack: string) {
-    this.path = stateFolder && join(stateFolder, '.pulumi', 'stacks', project, `${stack}.json`);
+  constructor({ workspace: { stateFolder, project }, name }: Omit<StackRef, 'run'>) {
+    this.path = stateFolder && join(stateFolder, '.pulumi', 'stacks', project, `${name}.json`);
     this.copy = `${this.path ?? ''}.${randomUUID()}.copy`;
   }
 
-  /** Runs an operation that writes the state. If that leaves the file cut short, the last copy takes its place. */
+  /** Runs an operation that writes the state. If that leaves the file truncated, the last copy replaces it. */
   async protect<T>(operation: () => Promise<T>): Promise<T> {
     if (!this.path) return operation();
     await this.keepCopy();
@@ -31,13 +31,13 @@ export class StateFile {
     }
   }
 
-  /** Makes the state as it is now the one to fall back to. */
+  /** Makes the current state the one to fall back to. */
   async keepCopy(): Promise<void> {
     const text = await this.readComplete();
     if (text !== undefined) await makeAtomically(this.copy, (draft) => writeFile(draft, text));
   }
 
-  /** Refuses a file that is cut short, and says how to get the state back. */
+  /** Refuses a truncated file, and says how to get the state back. */
   async readComplete(): Promise<string | undefined> {
     if (!this.path) return undefined;
     const text = await textOf(this.path);
@@ -50,7 +50,7 @@ export class StateFile {
   }
 }
 
-/** Among Pulumi's .bak, its backup of each finished update, and the copy of a run that was killed. */
+/** Looks at Pulumi's .bak, its backups of finished updates, and the copies that killed runs have left. */
 async function newestCompleteCopy(path: string): Promise<string | undefined> {
   const project = dirname(path);
   const backups = join(project, '..', '..', 'backups', basename(project), basename(path, '.json'));
@@ -66,16 +66,16 @@ async function newestCompleteCopy(path: string): Promise<string | undefined> {
 }
 
 /** On a full disk Pulumi leaves an empty lock file, which then fails every operation on the stack. */
-export async function removeEmptyLocks({ stateFolder, project }: Workspace, stack: string): Promise<void> {
+export async function removeEmptyLocks({ workspace: { stateFolder, project }, name }: StackRef): Promise<void> {
   if (stateFolder === undefined) return;
-  for (const file of await filesIn(join(stateFolder, '.pulumi', 'locks', 'organization', project, stack))) {
+  for (const file of await filesIn(join(stateFolder, '.pulumi', 'locks', 'organization', project, name))) {
     if ((await textOf(file)) === '') await rm(file, { force: true });
   }
 }
 
-function isTruncated(text: string | undefined): boolean {
+function isTruncated(text = '{}'): boolean {
   try {
-    if (text !== undefined) JSON.parse(text);
+    JSON.parse(text);
     return false;
   } catch {
     return true;
@@ -84,13 +84,4 @@ function isTruncated(text: string | undefined): boolean {
 
 function textOf(path: string): Promise<string | undefined> {
   return readFile(path, 'utf8').catch(ignoreMissing);
-}
-
-async function filesIn(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(ignoreMissing))?.map((name) => join(folder, name)) ?? [];
-}
-
-function ignoreMissing(error: unknown): undefined {
-  if (!hasCode(error, 'ENOENT')) throw error;
-  return undefined;
 }

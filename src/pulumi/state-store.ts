@@ -4,21 +4,21 @@ import type { Run } from '../system/run.ts';
 import { exportStack, type StackExport } from './export.ts';
 import { breakLock, removeStack } from './lock.ts';
 import type { Location, Pulumi, StackRef } from './pulumi.ts';
-import { stateFrom, stateRefusal } from './state.ts';
+import { refuseState, stateFrom } from './state.ts';
+
+const PROJECTS = ['platform', 'bootstrap'] as const;
+type Project = (typeof PROJECTS)[number];
 
 export interface Stacks {
   readonly run: Run;
   readonly pulumi: Pulumi;
-  readonly location: Omit<Location, 'project'>;
+  readonly location: Location;
   /** Both stacks have the cluster's name. */
   readonly name: string;
 }
 
-export async function stackIn(
-  { run, pulumi, location, name }: Stacks,
-  project: 'bootstrap' | 'platform',
-): Promise<StackRef> {
-  return { run, name, workspace: await pulumi.workspace({ ...location, project: `homelab-k8s-${project}` }) };
+export async function stackIn({ run, pulumi, location, name }: Stacks, project: Project): Promise<StackRef> {
+  return { run, name, workspace: await pulumi.workspace(`homelab-k8s-${project}`, location) };
 }
 
 export class PulumiStateStore implements StateStore {
@@ -30,13 +30,13 @@ export class PulumiStateStore implements StateStore {
   }
 
   async read(): Promise<State> {
-    const { workspace, name } = await stackIn(this.stacks, 'bootstrap');
+    const stack = await stackIn(this.stacks, 'bootstrap');
     try {
-      const stored = await exportStack(workspace, name, '--show-secrets');
+      const stored = await exportStack(stack, '--show-secrets');
       this.logOnce(stored);
       return stored ? stateFrom(stored) : EMPTY_STATE;
     } catch (error) {
-      throw stateRefusal(workspace, error);
+      refuseState(stack, error);
     }
   }
 
@@ -58,11 +58,9 @@ export class PulumiStateStore implements StateStore {
 
   /** Resolves to the number of stacks that exist. */
   private async forEachStack(action: (stack: StackRef) => Promise<void>): Promise<number> {
-    const done = (['platform', 'bootstrap'] as const).map(async (project) => {
+    const done = PROJECTS.map(async (project) => {
       const stack = await stackIn(this.stacks, project);
-      const stored = await exportStack(stack.workspace, stack.name).catch((error: unknown) => {
-        throw stateRefusal(stack.workspace, error);
-      });
+      const stored = await exportStack(stack).catch((error: unknown) => refuseState(stack, error));
       if (stored) await action(stack);
       return stored;
     });

@@ -5,9 +5,9 @@ import { infrastructureRecord } from '../cluster/machines/infrastructure.ts';
 import { machineRecords } from '../cluster/machines/manager.ts';
 import { clusterRecord } from '../cluster/record.ts';
 import type { State } from '../engine/state.ts';
-import { Refusal } from '../system/errors.ts';
+import { Refusal, refuse } from '../system/errors.ts';
 import { outputsOf, reveal, type StackExport } from './export.ts';
-import { pulumiErrorIn, type Workspace } from './pulumi.ts';
+import { pulumiErrorIn, type StackRef } from './pulumi.ts';
 
 export const STATE_FORMAT = 1;
 
@@ -48,16 +48,15 @@ export function stateFrom(stack: StackExport): State {
 }
 
 /** Turns a failure to read or write the state into a refusal that names the setting to check. */
-export function stateRefusal({ environment, stateFolder }: Workspace, error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
+export function refuseState({ workspace: { environment, stateFolder } }: StackRef, error: unknown): never {
+  if (error instanceof Refusal) throw error;
   const [backend = '', cause] = [environment.PULUMI_BACKEND_URL, pulumiErrorIn(error)];
   if (cause.includes('incorrect passphrase')) {
-    const message = `does not open the state in ${backend}. Give the passphrase that the cluster was made with.`;
-    return new Refusal([{ subject: 'state-passphrase', message }]);
+    const advice = 'Give the passphrase that the cluster was made with.';
+    refuse('state-passphrase', `does not open the state in ${backend}. ${advice}`);
   }
   const advice = stateFolder
     ? 'Check that the folder can be written, and that its disk has room.'
     : 'Check the URL, its server and its credentials.';
-  const message = `cannot use the state in ${backend}: ${cause}. ${advice}`;
-  return new Refusal([{ subject: 'state-backend', message }]);
+  refuse('state-backend', `cannot use the state in ${backend}: ${cause}. ${advice}`);
 }

@@ -9,8 +9,9 @@ import type { Redactor } from '../system/redaction.ts';
 import { isMarkedSecret, outputsOf, stackExport, type StackExport } from './export.ts';
 import { pulumiErrorIn, type StackRef } from './pulumi.ts';
 import { StackUpdater } from './stack-updater.ts';
-import { contentOf, RESOURCES, STATE_FORMAT, stateFrom, stateRefusal, type Field } from './state.ts';
+import { contentOf, RESOURCES, refuseState, STATE_FORMAT, stateFrom, type Field } from './state.ts';
 
+const FIELDS = Object.keys(RESOURCES) as Field[];
 const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];
 
 export async function transact<T>(
@@ -20,56 +21,52 @@ export async function transact<T>(
   const { run, workspace } = ref;
   await workspace.addPlugin({ name: 'homelab', version: '1.0.0' }, [process.execPath, launcherPath('state-provider')]);
   const updater = new StackUpdater(ref, run.timeoutMs);
+  const refuse = (error: unknown): never => refuseState(ref, error);
   let program: BootstrapProgram | undefined;
   let working: Promise<T> | undefined;
 
-  // A failed write ends the update, and leaves the resources' IDs unresolved.
-  const awaitWrite = async (written: Promise<void>): Promise<void> => {
-    updater.restartWatchdog();
-    await Promise.race([written, updating]);
-    updater.stopWatchdog();
-  };
   const readAndWork = async (stack: Stack): Promise<T> => {
-    const opened = await open(stack).catch((error: unknown) => Promise.reject(stateRefusal(workspace, error)));
-    program = opened;
+    const opened = (program = await open(stack).catch(refuse));
+    const save = async (changes: Partial<State>): Promise<void> => {
+      updater.watchdog.restart();
+      // A failed write ends the update, and leaves the resources' IDs unresolved.
+      await Promise.race([opened.save(changes), updating]);
+      updater.watchdog.pause();
+    };
     const transaction: Transaction = {
       state: opened.state,
+      // If a later write is truncated, the state falls back to the copy, which holds the secrets.
       saveCredentials: ({ secrets, hostKeys, preservedSecrets }) =>
-        awaitWrite(opened.save({ secrets, hostKeys, preservedSecrets }))
-          // If a later write is truncated, the state falls back to this copy, which holds the secrets.
+        save({ secrets, hostKeys, preservedSecrets })
           .then(() => updater.file.keepCopy())
-          .catch((error: unknown) => Promise.reject(stateRefusal(workspace, error))),
+          .catch(refuse),
       saveCluster: ({ record, machines, infrastructure, outputs }) =>
-        awaitWrite(opened.save({ record, machines, infrastructure, outputs })).catch(throwNotSaved),
+        save({ record, machines, infrastructure, outputs }).catch(throwNotSaved),
     };
-    updater.stopWatchdog();
+    // The work has time limits of its own.
+    updater.watchdog.pause();
     return work(transaction, opened.stored);
   };
   const updating = updater.run(async (stack) => {
     const inlineProgram = async (): Promise<Record<string, unknown>> => {
       working = readAndWork(stack);
       await Promise.allSettled([working]);
-      updater.restartWatchdog();
+      updater.watchdog.restart();
       // A program that fails deletes nothing.
       if (!program) throw new Error('the state could not be read');
       return program.finish(run.redactor);
     };
     await stack.up({ program: inlineProgram, showSecrets: false });
-    // The next run cleans up instead if this fails, as it does when another run has taken the lock.
+    // The state is saved by now, so a failure here is ignored. It usually means that another run has taken the lock.
     if (program) await cleanUp(stack, program, updater.hasCreatedStack).catch(() => undefined);
   });
 
-  try {
-    await updating;
-  } catch (error) {
-    if (!working) {
-      run.signal.throwIfAborted();
-      throw stateRefusal(workspace, error);
-    }
+  await updating.catch(async (error: unknown) => {
+    if (!working) refuse(error);
     // Pulumi has ended, but the work on the nodes has to end in order. The work's own error comes first.
     await working;
     throwNotSaved(error);
-  }
+  });
   return working ?? throwNotSaved('Pulumi did not run the program');
 }
 
@@ -110,15 +107,15 @@ class BootstrapProgram {
   /** Pulumi resolves a resource's ID after it has written the resource to the backend. */
   save(changes: Partial<State>): Promise<void> {
     Object.assign(this.saved, changes);
-    const ids = fields()
-      .filter((field) => field in changes)
-      .map((field) => new StateResource(field, JSON.stringify(changes[field] ?? null)).id);
+    const ids = FIELDS.filter((field) => field in changes).map(
+      (field) => new StateResource(field, JSON.stringify(changes[field] ?? null)).id,
+    );
     return new Promise((resolve) => all(ids).apply(() => resolve()));
   }
 
   /** Declares what was not saved as it is stored, since Pulumi would delete it. Returns the stack's outputs. */
   finish(redactor: Redactor): Record<string, unknown> {
-    for (const field of fields()) {
+    for (const field of FIELDS) {
       const content = contentOf(this.stored, field);
       if (!(field in this.saved) && content !== undefined) new StateResource(field, content);
     }
@@ -133,8 +130,4 @@ class BootstrapProgram {
   isEmpty(): boolean {
     return isDeepStrictEqual(JSON.parse(JSON.stringify({ ...this.state, ...this.saved })), EMPTY_STATE);
   }
-}
-
-function fields(): Field[] {
-  return Object.keys(RESOURCES) as Field[];
 }

@@ -12,7 +12,7 @@ import { sha256 } from './text.ts';
 const SUPERVISOR = 'exec 3<&0; { read -r _ <&3; kill -s KILL -- -$$ $$; } >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
 
 /** The command line that runs `command` until its parent exits. The parent must keep a pipe to its stdin open. */
-export function supervised(command: readonly string[]): string[] {
+export function supervised(command: readonly string[]): [string, ...string[]] {
   return ['/bin/sh', '-c', SUPERVISOR, 'sh', ...command];
 }
 

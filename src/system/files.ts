@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, statfs, symlink, writeFile } from 'node:fs/promises';
-import { dirname, relative, sep } from 'node:path';
+import { mkdir, readdir, rename, rm, statfs, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join, relative, sep } from 'node:path';
+import { hasCode } from './errors.ts';
 
 /** Whether `path` is `folder` or lies in it, going by their names. */
 export function isWithin(folder: string, path: string): boolean {
@@ -26,6 +27,16 @@ export async function writePrivateFile(path: string, text: string): Promise<void
 
 export async function makeLink(target: string, path: string): Promise<void> {
   await makeAtomically(path, (draft) => symlink(target, draft));
+}
+
+/** The paths of a folder's entries. A folder that does not exist has none. */
+export async function filesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(ignoreMissing))?.map((name) => join(folder, name)) ?? [];
+}
+
+export function ignoreMissing(error: unknown): undefined {
+  if (!hasCode(error, 'ENOENT')) throw error;
+  return undefined;
 }
 
 /** Linux's numbers for NFS, CIFS, SMB2, Ceph and FUSE. */

@@ -81,7 +81,7 @@ function retryLimitOf(error: unknown): number {
 export async function within<T>(ms: number, signal: AbortSignal | undefined, work: Promise<T>): Promise<T> {
   let giveUp: (reason: unknown) => void = () => undefined;
   const abandoned = new Promise<never>((_resolve, reject) => (giveUp = reject));
-  const timer = setTimeout(() => giveUp(new Error(`no answer within ${formatSeconds(ms / 1000)}`)), ms);
+  const timer = setTimeout(() => giveUp(noAnswer(ms)), ms);
   const cancel = (): void => giveUp(signal?.reason);
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
@@ -91,4 +91,46 @@ export async function within<T>(ms: number, signal: AbortSignal | undefined, wor
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
+}
+
+/** A time limit that starts again at each sign of life, and that can be paused. */
+export class Watchdog {
+  private readonly limitMs: number;
+  private onExpiry: (() => void) | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(limitMs: number) {
+    this.limitMs = limitMs;
+  }
+
+  /** When the time is up, `stop` must make `work` fail. */
+  async watch<T>(work: () => Promise<T>, stop: () => void): Promise<T> {
+    let expiry: Error | undefined;
+    this.onExpiry = () => {
+      expiry = noAnswer(this.limitMs);
+      stop();
+    };
+    this.restart();
+    try {
+      return await work();
+    } catch (error) {
+      throw expiry ?? error;
+    } finally {
+      this.onExpiry = undefined;
+      this.pause();
+    }
+  }
+
+  restart(): void {
+    this.pause();
+    if (this.onExpiry) this.timer = setTimeout(this.onExpiry, this.limitMs);
+  }
+
+  pause(): void {
+    clearTimeout(this.timer);
+  }
+}
+
+export function noAnswer(ms: number): Error {
+  return new Error(`no answer within ${formatSeconds(ms / 1000)}`);
 }

@@ -8,9 +8,9 @@ export function pulumiFolder() {
   return globSync(`${process.env.HOME}/.cache/homelab-k8s/pulumi/*/*/bin`)[0];
 }
 
-export function pulumi(args: string) {
+export function pulumi(args: string, backend = process.env.HOMELAB_K8S_STATE_BACKEND) {
   const env = {
-    PULUMI_BACKEND_URL: process.env.HOMELAB_K8S_STATE_BACKEND,
+    PULUMI_BACKEND_URL: backend,
     PULUMI_CONFIG_PASSPHRASE: process.env.HOMELAB_K8S_STATE_PASSPHRASE,
   };
   return execute(`${pulumiFolder()}/pulumi`, args.split(' '), { env });
