@@ -22,7 +22,7 @@ describe('backups', () => {
     ['file:///mnt/my%20nas', /^\/mnt\/my nas$/],
     ['~/kept', new RegExp(`^${homedir()}/kept$`)],
     ['s3://attic/k8s', /^s3:\/\/attic\/k8s$/],
-  ])('to: %s is a place that does not depend on the current folder', (to, place) => {
+  ])('to: %s is made independent of the current folder', (to, place) => {
     expect(settingsOf(written({ to, s3 })).backups?.to).toMatch(place);
   });
 
@@ -79,7 +79,7 @@ describe("k3s's own snapshots", () => {
   });
 
   test.each([{}, { backups: { to: '/mnt/nas', s3 } }, { backups: all, workers: ['192.0.2.21'] }])(
-    'are left as k3s has them without settings, with a folder, and on a worker (%#)',
+    "keep k3s's defaults without settings, with a folder, and on a worker (%#)",
     (settings) => {
       expect(etcdKeys(settings)).toEqual({});
     },
@@ -95,7 +95,7 @@ describe("k3s's own snapshots", () => {
     expect(objects.find(({ kind }) => kind === 'Secret')).toMatchObject({ data: { AWS_CERT: btoa(ca.trim()) } });
   });
 
-  test("yield to k3s's own keys", () => {
+  test("are overridden by k3s's own keys", () => {
     const k3s = { config: { 'etcd-snapshot-retention': 20 } };
     expect(etcdKeys({ backups: { keep: 7 }, k3s })).toEqual(k3s.config);
   });
@@ -142,7 +142,7 @@ describe('nodes and snapshot', () => {
     { command: 'up', nodes: '', snapshot: '' },
     { command: 'validate', nodes: 'cp1', snapshot: 'latest' },
     { command: 'restore', snapshot: 'latest' },
-  ])('%j is let through', (inputs) => {
+  ])('%j is accepted', (inputs) => {
     expect(problemsOf(run(inputs))).toEqual([]);
   });
 

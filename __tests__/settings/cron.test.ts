@@ -5,7 +5,7 @@ const problemsWith = (schedule: string) =>
   problemsOf({ file: `${ONE_NODE}longhorn: {backups: {to: 'nfs://nas:/b', schedule: '${schedule}'}}` });
 
 test.each(['0 3 * * 0', '*/15 0-6,22 ? JAN-mar sun-SAT', '5/10 03 31 12 1-5/2'])(
-  'the schedule %s is taken',
+  'the schedule %s is accepted',
   (schedule) => {
     expect(problemsWith(schedule)).toEqual([]);
   },

@@ -37,7 +37,7 @@ describe('a file as people save it', () => {
     });
   });
 
-  test('that holds only comments leaves it to the inputs', () => {
+  test('that holds only comments is valid, with the settings given as inputs', () => {
     expect(problemsOf({ file: '# later\n', inputs: { 'control-planes': '192.0.2.11' } })).toEqual([]);
   });
 
@@ -61,7 +61,7 @@ describe('a file as people save it', () => {
     ['a mistake behind a merge key', `x-a: &a\n  cni: flanel\n<<: *a\n${ONE_NODE}`, /^cluster.yaml:2: cni: /],
     ['half a version', `${ONE_NODE}k3s-version: 1.30`, /^cluster.yaml:2: .*a whole version .* not "1.30"/],
     ['two documents', `${ONE_NODE}---\n${ONE_NODE}`, /^cluster.yaml:2: expected one YAML document/],
-    ['an alias of nothing', `${ONE_NODE}workers: *pis`, /^cluster.yaml:2: an alias has no finished anchor/],
+    ['an alias without an anchor', `${ONE_NODE}workers: *pis`, /^cluster.yaml:2: an alias has no finished anchor/],
     ['an alias of itself', `${ONE_NODE}workers: &a [*a]`, /^cluster.yaml:2: an alias has no finished anchor/],
     ['a list at the top', '- 192.0.2.11', /^cluster.yaml:1: expected keys and values/],
     ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /^cluster.yaml: it is not UTF-8 text; save it as UTF-8/],

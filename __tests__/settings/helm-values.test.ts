@@ -12,7 +12,7 @@ const valuesOf = (written: Written) => settingsOf(written).longhorn?.values;
 const CHART = 'name: app, chart: "oci://registry.example/app", version: 1.0.0';
 const OBJECT = 'apiVersion: v1, kind: Sample, metadata: {name: a}';
 
-describe('YAML means what it does to Helm 3.19 and kubectl', () => {
+describe('YAML is read as Helm 3.19 and kubectl read it', () => {
   const TEXT = '{a: no, b: Off, c: 0644, d: 0.50, e: 1e3, f: "no", g: 0o17, h: 1:30, i: 2024-01-02, on: 1, 1.10: 2}';
   const DATA = {
     a: false,
@@ -54,7 +54,7 @@ describe('YAML means what it does to Helm 3.19 and kubectl', () => {
     expect(settingsOf(written).manifests?.[0].spec).toEqual(DATA);
   });
 
-  test("an anchor that values share with this tool's own settings is read each way", () => {
+  test("an anchor that values share with this tool's own settings is read by the rules of each", () => {
     const file = 'control-planes: [{address: 192.0.2.11, labels: &os {os: 22.10}}]\nlonghorn: {values: *os}';
     expect(settingsOf({ file })).toMatchObject({
       'control-planes': [{ labels: { os: '22.10' } }],
@@ -95,9 +95,9 @@ describe('YAML means what it does to Helm 3.19 and kubectl', () => {
 });
 
 describe('a map with the key env, file or stack', () => {
-  const surroundings = { variables: { PASSWORD: 'hunter2', N: '3', lower: 'x' }, files: { pw: 'hunter3\n' } };
-  const inManifest = (map: string) => ({ file: `${ONE_NODE}manifests: [{${OBJECT}, a: ${map}}]`, ...surroundings });
-  const inValues = (map: string) => inline(`{a: ${map}}`, surroundings);
+  const sources = { variables: { PASSWORD: 'hunter2', N: '3', lower: 'x' }, files: { pw: 'hunter3\n' } };
+  const inManifest = (map: string) => ({ file: `${ONE_NODE}manifests: [{${OBJECT}, a: ${map}}]`, ...sources });
+  const inValues = (map: string) => inline(`{a: ${map}}`, sources);
 
   test.each<[string, unknown]>([
     ['{env: PASSWORD}', 'hunter2'],
@@ -121,7 +121,7 @@ describe('a map with the key env, file or stack', () => {
     ['{file: app.log}', /cannot read app.log.*write !!map \{file: …\}/],
     ['{file: /etc/hosts}', /write \{file: file:\/\/\/etc\/hosts\}.*write !!map \{file: …\}/],
     ['{stack: web, output: json}', /ORGANIZATION\/PROJECT\/STACK.*write !!map \{stack: …\}/],
-  ])('%s is refused, with how to write each reading', (map, message) => {
+  ])('%s is refused, with how to write it as a reference and as data', (map, message) => {
     expect(problemsOf(inValues(map))).toEqual([expect.stringMatching(message)]);
     expect(problemsOf(inManifest(map))).toEqual([expect.stringMatching(message)]);
   });

@@ -1,4 +1,4 @@
-// k3s's own keys mean to this tool what they mean to k3s.
+// This tool reads k3s's own keys as k3s does.
 import { describe, expect, test } from '@jest/globals';
 import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
 import { nodeSettingsOf } from '../../src/distributions/k3s/node-settings.ts';
@@ -17,7 +17,7 @@ function valuesOf(name: string, text: string) {
   return addOns.flatMap(partsOf).find(isRelease)?.values;
 }
 
-/** All that the add-ons do, without the functions, which cannot be compared. */
+/** The platform's spec, without the functions, which cannot be compared. */
 function addOnsOf(text: string) {
   const { switches, ...platform } = derived(text).platform;
   return { ...JSON.parse(JSON.stringify(platform)), switches };
@@ -76,7 +76,7 @@ test.each([
 test.each([
   'k3s: {config: {cluster-domain: home.arpa}}',
   'distribution: talos\ntalos: {control-planes: {patches: [{cluster: {network: {dnsDomain: home.arpa}}}]}}',
-])('the add-ons learn the DNS domain from %j', (text) => {
+])('the add-ons take the DNS domain from %j', (text) => {
   expect(JSON.stringify(valuesOf('cilium', `cni: cilium\ncilium: {hubble: true}\n${text}`))).toContain('home.arpa');
 });
 
@@ -190,7 +190,7 @@ test('a k3s older than 1.30 is refused with ingress-vip, and allowed without', (
   expect(problems('k3s-version: 1.29.15')).toEqual([]);
 });
 
-test('values from a stack output, which validate does not read, are not held against the user', () => {
+test('values from a stack output, which validate does not read, cause no problem', () => {
   const output = '{stack: org/site/prod, output: address}';
   const config = `{node-external-ip: ${output}, cluster-dns: ${output}, kubelet-arg: [v=2, ${output}]}`;
   const { k3s } = derived(`k3s: {config: ${config}, registries: {mirrors: {docker.io: {endpoint: [${output}]}}}}`);

@@ -68,7 +68,7 @@ test.each([
   ['hooks: {env: IT}', SECRET],
   ['longhorn: {repository: {env: IT}}', `https://me:${SECRET.repeat(9)}@charts.example?a`],
   ['flux: {url: {env: IT}}', `https://${SECRET.repeat(9)}@git.example/a`],
-])('%s is refused without a word of %j', async (settings, text) => {
+])('%s is refused without printing any of %j', async (settings, text) => {
   const { exitCode, all } = await render(settings, text);
   expect([exitCode, all]).toEqual([3, expect.not.stringContaining('Zebra')]);
 });
@@ -78,7 +78,7 @@ test("a values file's switches and small numbers are shown as Helm reads them", 
   expect(log).toContain('  a: false\n  mode: 420\n  name: "[secret]"\n');
 });
 
-describe('in what Helm, Kubernetes or a download says', () => {
+describe('in the output of Helm, Kubernetes or a download', () => {
   function redactorFor(settings: string, IT: string) {
     const redactor = new Redactor();
     settingsOf({ file: ONE_NODE + settings, variables: { IT } }, redactor);
@@ -98,7 +98,7 @@ describe('in what Helm, Kubernetes or a download says', () => {
     expect(redactor.redact('prod, "prod", letsencrypt-prod')).toBe('[secret], "[secret]", letsencrypt-prod');
   });
 
-  test('the ordinary words of a values file are hidden only where they are cited', () => {
+  test('the ordinary words of a values file are hidden only where they are quoted', () => {
     const redactor = redactorFor('longhorn: {values: {env: IT}}', '{a: default, b: longhorn, password: hunter2}');
     expect(redactor.redact('"longhorn": default class: invalid value "default", hunter2')).toBe(
       '"longhorn": default class: invalid value "[secret]", [secret]',

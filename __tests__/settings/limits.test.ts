@@ -12,7 +12,7 @@ describe('the limits', () => {
     ['aliases', 100, (count) => `${ONE_NODE}x-a: &a 1\nx-b: [${'*a, '.repeat(count)}]`, /100 aliases/],
     ['control planes', 9, (count) => `control-planes: ${hosts(count)}`, /at most 9/],
     ['nodes', 500, (count) => `${ONE_NODE}pod-cidr: 10.128.0.0/15\nworkers: ${hosts(count - 1)}`, /at most 500 nodes/],
-  ])('%s: %d are taken, and one more is refused', (_name, limit, fileOf, problem) => {
+  ])('%s: %d are accepted, and one more is refused', (_name, limit, fileOf, problem) => {
     expect(problemsOf({ file: fileOf(limit) })).toEqual([]);
     expect(problemsOf({ file: fileOf(limit + 1) })).toEqual([expect.stringMatching(problem)]);
   });

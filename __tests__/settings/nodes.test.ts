@@ -53,7 +53,7 @@ test('a cluster of IPv6 addresses gets IPv6 ranges', () => {
 test.each([
   ['workers: 192.0.2.21', [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }]],
   ['workers: []', []],
-])('control planes are kept free only if there are workers: %s', (line, taints) => {
+])('control planes are tainted only if there are workers: %s', (line, taints) => {
   const { spec } = derive(settingsOf({ file: `${ONE_NODE}schedule-on-control-planes: no\n${line}` }));
   expect(spec.nodes[0].taints).toEqual(taints);
 });

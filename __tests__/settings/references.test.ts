@@ -17,7 +17,7 @@ describe('references', () => {
     });
   });
 
-  test('one that leads nowhere is reported once', () => {
+  test('a reference that does not resolve is reported once', () => {
     const file = 'control-planes: {env: NODES}\nworkers: {file: pis.txt}\napi-vip: {env: VIP}';
     expect(problemsOf({ file, variables: { VIP: '' } })).toEqual([
       'cluster.yaml:1: control-planes: the variable NODES is not set',
@@ -26,7 +26,7 @@ describe('references', () => {
     ]);
   });
 
-  test('one that an input overrides need not resolve', () => {
+  test('a reference that an input overrides need not resolve', () => {
     expect(problemsOf({ file: 'control-planes: {env: NODES}', inputs: { 'control-planes': '192.0.2.11' } })).toEqual(
       [],
     );
@@ -86,7 +86,7 @@ describe('secrets', () => {
     expect(problems[0]).not.toContain('hunter2');
   });
 
-  test('one in the file is refused even if an input overrides it', () => {
+  test('a secret in the file is refused even if an input overrides it', () => {
     const written = { file: `${ONE_NODE}sudo-password: hunter2`, inputs: { 'sudo-password': 'other' } };
     expect(problemsOf(written)).toEqual([expect.stringContaining('a secret must not be written')]);
   });

@@ -8,9 +8,9 @@ describe('where a setting comes from', () => {
 
   test.each([
     ['the default', { file: ONE_NODE }, 'ubuntu'],
-    ['the file beats the default', { file }, 'file'],
-    ['a variable beats the file', { file, variables }, 'variable'],
-    ['an input beats a variable', { file, variables, inputs: { 'ssh-user': 'input' } }, 'input'],
+    ['the file overrides the default', { file }, 'file'],
+    ['a variable overrides the file', { file, variables }, 'variable'],
+    ['an input overrides a variable', { file, variables, inputs: { 'ssh-user': 'input' } }, 'input'],
     ['an empty input is not given', { file, variables, inputs: { 'ssh-user': ' \n' } }, 'variable'],
     ['an empty variable is not given', { file, variables: { HOMELAB_K8S_SSH_USER: '' } }, 'file'],
     ['a key without a value is not given', { file: `${ONE_NODE}ssh-user:\n` }, 'ubuntu'],
@@ -26,7 +26,7 @@ describe('where a setting comes from', () => {
     });
   });
 
-  test('a named file that is missing is the only complaint', () => {
+  test('a named file that is missing is the only problem reported', () => {
     expect(problemsOf({ inputs: { config: 'lab.yaml' } })).toEqual(['lab.yaml: there is no such file']);
   });
 
@@ -45,7 +45,7 @@ describe('where a setting comes from', () => {
     ['', ['workers', 'api-vip']],
     ['workers: []\napi-vip: false', []],
     ['workers: false\napi-vip: off', []],
-  ])('absent is not off: %j', (lines, absent) => {
+  ])('a missing setting is distinguished from one that is turned off: %j', (lines, absent) => {
     const { spec } = derive(settingsOf({ file: ONE_NODE + lines }));
     expect(spec).toMatchObject({ absent, vip: undefined, nodes: [{ address: '192.0.2.11' }] });
   });
@@ -79,7 +79,7 @@ describe('bad settings', () => {
     ]);
   });
 
-  test('without any, the control planes are asked for', () => {
+  test('no settings at all are reported as missing control planes', () => {
     expect(problemsOf({})).toEqual(['control-planes: is required']);
   });
 
@@ -101,7 +101,7 @@ describe('bad settings', () => {
     ['pod-cidr: 10.42.0.0/16\nservice-cidr: fd00:43::/112', /the same address families/],
     ['pod-cidr: 10.42.0.0/16\napi-vip: fd00::10', /not of the family of the first pod-cidr/],
     ['ssh-jump: none', /ssh-jump.address: expected an IP address or a DNS name/],
-  ])('%j makes no sense', (lines, problem) => {
+  ])('%j is refused as inconsistent', (lines, problem) => {
     expect(problemsOf({ file: ONE_NODE + lines })).toContainEqual(expect.stringMatching(problem));
   });
 });

@@ -13,7 +13,7 @@ type Inputs = Record<string, string>;
 const mapped = (inputs: Inputs, change: (name: string, text: string) => [string, string]): Inputs =>
   Object.fromEntries(Object.entries(inputs).map((input) => change(...input)));
 
-const PUBLIC_ADDRESSES: Record<string, (inputs: Inputs, folder: string) => Invocation | undefined> = {
+const CHANNELS: Record<string, (inputs: Inputs, folder: string) => Invocation | undefined> = {
   inputs: (inputs, folder) =>
     invocationIn(
       mapped(inputs, (name, text) => [`INPUT_${name.toUpperCase()}`, text]),
@@ -62,7 +62,7 @@ const CLEAN: Inputs = {
   'state-backend': 's3://state',
 };
 
-describe.each(Object.entries(PUBLIC_ADDRESSES))('%s', (_front, give) => {
+describe.each(Object.entries(CHANNELS))('%s', (_channel, give) => {
   test.each<[string, (text: string, name: string) => string]>([
     ['stray spaces', (text) => ` \t${text} \r\n`],
     ['double quotes', (text) => `"${text}"`],

@@ -1,9 +1,10 @@
+// Ranges of IP addresses, as `load-balancer-pool` takes them.
 import ipaddr from 'ipaddr.js';
 import { parseCidr, parseIp } from '../cluster/values.ts';
 import { familyOf } from '../system/address.ts';
 import { unexpected } from '../system/fields.ts';
 
-/** Both ends are in it. */
+/** Both ends are included. */
 export interface Range {
   readonly first: string;
   readonly last: string;

@@ -48,7 +48,7 @@ function issuer(name: string, server: string, email: string, solver: object): Ku
   return { apiVersion: 'cert-manager.io/v1', kind: 'ClusterIssuer', metadata: { name }, spec: { acme } };
 }
 
-/** Let's Encrypt issues the same certificate only five times a week, and cert-manager takes one that it finds. */
+/** Let's Encrypt issues the same certificate only five times a week, and cert-manager reuses a Secret that it finds. */
 async function preservedSecrets(api: KubernetesApi): Promise<KubeObject[]> {
   const accounts = Object.keys(ISSUERS).map(accountOf);
   const wanted = (await api.listMetadata('/api/v1/secrets')).filter(
@@ -57,7 +57,7 @@ async function preservedSecrets(api: KubernetesApi): Promise<KubeObject[]> {
   );
   const secrets = await Promise.all(
     wanted.map(async ({ namespace = '', name, labels, annotations }) => {
-      // One that was deleted meanwhile must not cost all the others.
+      // A Secret that was deleted since the listing is skipped, so that the others are still preserved.
       const found = await api.find<KubeObject>(`/api/v1/namespaces/${namespace}/secrets/${name}`);
       if (!found) return [];
       const { type, data } = found;
@@ -74,7 +74,7 @@ async function assertIssuersReady(api: KubernetesApi): Promise<void> {
   }
 }
 
-/** Issuing and renewing take minutes, so a day's delay means that it keeps failing. */
+/** Issuing and renewing take minutes, so a Certificate that is a day late keeps failing. */
 async function overdue(api: KubernetesApi): Promise<string[]> {
   const list = await api.find<{
     items: {

@@ -5,8 +5,8 @@ import { issue, listOf, matching, parsed, section } from '../system/fields.ts';
 import { chartRepository, chartVersion, helmValues, release } from './parts.ts';
 import { traefikCrds, type TraefikSettings } from './traefik-crds.ts';
 
-/** What the user's own things may need: their Secrets, storage, CRDs and addresses. */
-export const FOUNDATIONS = [
+/** The user's charts and manifests wait for these add-ons, which provide Secrets, storage, CRDs and addresses. */
+export const INSTALLED_BEFORE = [
   'secrets',
   'nfs',
   'longhorn',
@@ -17,7 +17,7 @@ export const FOUNDATIONS = [
   'tun-device',
 ];
 
-const one = section({
+const chartEntry = section({
   name: parsed((text) => matching(/^.{1,53}$/, 'a name of up to 53 characters')(parseName(text))).describe(
     "The release's name.",
   ),
@@ -32,7 +32,9 @@ const one = section({
 
 const keys = {
   file: {
-    charts: listOf(one, 100).optional().describe('Your own Helm releases. One that leaves the list is uninstalled.'),
+    charts: listOf(chartEntry, 100)
+      .optional()
+      .describe('Your own Helm releases. One that leaves the list is uninstalled.'),
   },
 };
 
@@ -56,7 +58,7 @@ export const charts: AddOnDefinition<typeof keys, ChartsSettings> = {
       return {
         name,
         keys: ['charts'],
-        after: FOUNDATIONS,
+        after: INSTALLED_BEFORE,
         prerequisite: traefikCrds(settings, cluster),
         stages: [[release({ name, namespace }, source, { version, ...rest }, {})]],
       };

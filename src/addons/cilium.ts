@@ -63,8 +63,8 @@ const ownIpv6Pools = z.object({
 const ownRelay = z.object({ hubble: z.object({ relay: z.object({ enabled: z.literal(true) }) }) });
 
 /**
- * The operator refuses to cut an IPv6 pool into more than 2^16 node ranges. Where the chart's default mask fits the
- * pools it stays, because running nodes have such ranges.
+ * The operator refuses to divide an IPv6 pool into more than 2^16 node ranges. The chart's default mask is kept
+ * wherever it fits, because running nodes already have ranges of that size.
  */
 function ipv6NodeMask(pools: readonly string[]): object {
   const longest = Math.min(...pools.map((pool) => Number(pool.split('/')[1]) + MOST_IPV6_NODE_BITS));
@@ -124,7 +124,7 @@ export const cilium: AddOnDefinition<typeof keys> = {
       peerService: { clusterDomain },
     };
     const values = {
-      // Its own default, 10.0.0.0/8, overlaps many home networks.
+      // Cilium's default, 10.0.0.0/8, overlaps many home networks.
       ipam: {
         operator: {
           ...(v4 && { clusterPoolIPv4PodCIDRList: [v4] }),
@@ -136,10 +136,10 @@ export const cilium: AddOnDefinition<typeof keys> = {
       // Cilium's pods read their ConfigMaps only as they start, so a change of values must replace them.
       rollOutCiliumPods: true,
       envoy: { rollOutPods: true },
-      // Two operators never share a node.
+      // The operator's replicas must run on different nodes.
       operator: { replicas: Math.min(2, addresses.length), rollOutPods: true },
       kubeProxyReplacement: withoutProxy,
-      // Without kube-proxy, nothing leads to the API's Service address until Cilium itself runs.
+      // Without kube-proxy, the API's Service address does not work until Cilium runs.
       ...(withoutProxy && { k8sServiceHost: server.host, k8sServicePort: server.port }),
       ...(hasRelay && { hubble }),
     };

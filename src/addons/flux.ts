@@ -32,12 +32,12 @@ const keys = {
   },
 };
 
-/** One that was Flux's own before a take-over that failed would otherwise prune every app as it goes. */
+/** After a failed takeover, the Kustomization may lack `deletionPolicy: Orphan`, and deleting it would prune every app. */
 async function leaveAppsRunning(api: KubernetesApi): Promise<undefined> {
   if (await api.find(APPS_PATH)) await api.patch(APPS_PATH, { spec: { prune: false } });
 }
 
-/** As `flux reconcile` does. Flux does not notice a new token, and backs off for many minutes after the old one failed. */
+/** Does what `flux reconcile` does. Flux does not notice a new token, and backs off for minutes after the old one failed. */
 async function requestFetch(api: KubernetesApi): Promise<void> {
   await api.patch(SOURCE_PATH, { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } });
 }
@@ -46,7 +46,7 @@ async function assertSynced(api: KubernetesApi): Promise<void> {
   for (const [kind, path] of Object.entries({ GitRepository: SOURCE_PATH, Kustomization: APPS_PATH })) {
     const title = `${kind} ${PLACE.namespace}/${PLACE.name}`;
     const object = await api.find<FluxObject>(path);
-    // Somebody has paused it on purpose, and its status is no longer updated.
+    // A suspended object was paused on purpose, and its status is not updated.
     if (object?.spec.suspend) continue;
     assertReady(title, object);
     const requested = object?.metadata.annotations?.[REQUESTED_AT];

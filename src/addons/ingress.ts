@@ -1,5 +1,5 @@
-// k3s installs Traefik itself. A patch on its Service would be lost at the next install, so it is told by its values.
-// On Talos it is a chart like any other.
+// Traefik. A built-in Traefik is configured through its Helm values, because a patch on its Service would be lost at
+// the next install. Without a built-in one, Traefik is installed as an ordinary chart.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
@@ -39,8 +39,8 @@ const keys = {
 };
 
 /**
- * The API server itself refuses any other Service that asks for the address. It also keeps the pool from giving Traefik
- * another, which the cloud provider may do while k3s is still passing Traefik its values.
+ * An admission policy that refuses the address to any other Service. It also refuses any other address to Traefik,
+ * which the cloud provider might assign from the pool before Traefik's values are applied.
  */
 function reservation(address: string): KubeObject[] {
   const [apiVersion, name] = ['admissionregistration.k8s.io/v1', 'homelab-k8s-ingress-vip'];

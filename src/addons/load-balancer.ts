@@ -1,4 +1,4 @@
-// kube-vip announces each LoadBalancer Service's address, and its cloud provider hands those out from the pool.
+// kube-vip announces each LoadBalancer Service's address, and its cloud provider assigns the addresses from the pool.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
@@ -53,7 +53,7 @@ function announcer(addresses: readonly string[]): KubeObject[] {
 }
 
 function allocator(pool: readonly Range[]): KubeObject[] {
-  // It reads only one of its keys, so CIDRs and single addresses go in as ranges too.
+  // The cloud provider reads only one key of its ConfigMap, so CIDRs and single addresses are written as ranges too.
   const data = { 'range-global': pool.map(({ first, last }) => `${first}-${last}`).join() };
   const rules = [
     rule('', 'configmaps endpoints events services/status', '*'),
@@ -71,7 +71,7 @@ function allocator(pool: readonly Range[]): KubeObject[] {
   ];
 }
 
-/** While it runs, the pool's cloud provider would put its finalizers back. */
+/** Waits until the cloud provider has stopped, since it would put its finalizers back. */
 async function cleanUpAfterProvider(api: KubernetesApi): Promise<void> {
   const { items } = await api.get<{ items: { metadata: { deletionTimestamp?: string } }[] }>(
     `/api/v1/namespaces/kube-system/pods?labelSelector=app.kubernetes.io/name%3D${PROVIDER}`,
@@ -116,8 +116,8 @@ export const loadBalancer: AddOnDefinition<typeof keys, LoadBalancerSettings> = 
           await forgetNodeAddresses(api);
           if (pool.length === 0) await dropCleanupFinalizers(api);
         },
-        // Traefik's address is reserved before the pool could give it another.
-        // On Talos it is a release, which asks for its address from the start, and which Helm holds until it has it.
+        // A built-in Traefik's address must be reserved before the pool assigns it another. Traefik's chart asks for the
+        // address from the start, and Helm waits until it is assigned, so waiting for that release would deadlock.
         after: distribution.hasBuiltInIngress ? ['ingress'] : [],
         stages: [objects(...all.filter((object) => !isWorkload(object))), objects(...all.filter(isWorkload))],
       },

@@ -33,8 +33,8 @@ export const localPath: AddOnDefinition<typeof keys> = {
     isOn(given, hasBuiltInLocalPath) ? [LOCAL_PATH.name] : [],
 
   /**
-   * k3s makes its own class the default anew at each start. So when another is to be the default, or the user has a
-   * say in the chart, the chart takes the place of k3s's copy: with the same name and folder, it serves the same volumes.
+   * A built-in provisioner makes its StorageClass the default again at each start. If another class is to be the default,
+   * or the user configures the chart, the chart replaces it. With the same name and folder, it serves the same volumes.
    */
   define({ 'local-path': given }, cluster) {
     const { defaultStorageClass, localPathFolder: folder } = cluster;

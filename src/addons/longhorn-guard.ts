@@ -1,16 +1,16 @@
-// Longhorn's say before a node is drained.
+// Keeps a drain from taking the last healthy replicas of a Longhorn volume.
 import type { StorageGuard } from '../cluster/storage.ts';
 import { unique } from '../system/collections.ts';
-import { look, OBJECTS, type Kinds } from './longhorn-replicas.ts';
+import { readVolumes, OBJECTS, type Resources } from './longhorn-replicas.ts';
 
-/** On a Longhorn Node whose replicas this tool has asked to leave. It holds what allowScheduling was. */
+/** Annotates a Longhorn Node whose replicas this tool is evicting. Its value is the earlier allowScheduling. */
 const EVACUATING = 'homelab-k8s/evacuating';
 
 export const longhornGuard: StorageGuard = {
   async soleCopies(api) {
-    const { volumes, storageNodes } = await look(api);
-    return volumes.flatMap(({ title, on, readableOn }) =>
-      on
+    const { volumes, storageNodes } = await readVolumes(api);
+    return volumes.flatMap(({ title, healthyOn, readableOn }) =>
+      healthyOn
         .filter((node) => readableOn.every((other) => other === node))
         .map((node) => ({
           node,
@@ -22,7 +22,7 @@ export const longhornGuard: StorageGuard = {
   },
 
   async evacuate(api, node) {
-    const found = await api.find<Kinds['nodes']>(`${OBJECTS}/nodes/${node}`);
+    const found = await api.find<Resources['nodes']>(`${OBJECTS}/nodes/${node}`);
     if (!found || found.metadata.annotations?.[EVACUATING]) return;
     await api.patch(`${OBJECTS}/nodes/${node}`, {
       metadata: { annotations: { [EVACUATING]: String(found.spec.allowScheduling ?? false) } },
@@ -30,25 +30,25 @@ export const longhornGuard: StorageGuard = {
     });
   },
 
-  /** Replicas never share a node, so a volume is held to no more of them than other nodes have or can take. */
+  /** Replicas never share a node, so a volume needs no more replicas than the other nodes have or can take. */
   async assertSpare(api, node, leaving) {
-    const { volumes, open } = await look(api);
+    const { volumes, schedulableNodes } = await readVolumes(api);
     const countOthers = (nodes: readonly string[]): number => unique(nodes).filter((other) => other !== node).length;
-    const objections = volumes.flatMap(({ title, wanted, detached, on, readableOn }) => {
+    const problems = volumes.flatMap(({ title, wanted, detached, healthyOn, readableOn }) => {
       const elsewhere = countOthers(readableOn);
-      // A detached volume is rebuilt for an eviction, but not by itself, so waiting would bring it no replica.
-      const aim = leaving ? wanted : detached ? 1 : wanted - 1;
-      const needed = Math.max(1, Math.min(aim, countOthers([...open, ...readableOn])));
-      if (!on.includes(node) || elsewhere >= needed) return [];
+      // Longhorn rebuilds a detached volume only for an eviction, so waiting for more replicas would never end.
+      const target = leaving ? wanted : detached ? 1 : wanted - 1;
+      const needed = Math.max(1, Math.min(target, countOthers([...schedulableNodes, ...readableOn])));
+      if (!healthyOn.includes(node) || elsewhere >= needed) return [];
       return elsewhere === 0 && !leaving
         ? [`${title} has its last healthy replica here; give it a second`]
         : [`${title} has ${elsewhere} of the ${needed} healthy replicas that it needs on other nodes`];
     });
-    if (objections.length > 0) throw new Error(objections.join('; '));
+    if (problems.length > 0) throw new Error(problems.join('; '));
   },
 
   async readmit(api, node) {
-    const before = (await api.find<Kinds['nodes']>(`${OBJECTS}/nodes/${node}`))?.metadata.annotations?.[EVACUATING];
+    const before = (await api.find<Resources['nodes']>(`${OBJECTS}/nodes/${node}`))?.metadata.annotations?.[EVACUATING];
     if (before === undefined) return;
     await api.patch(`${OBJECTS}/nodes/${node}`, {
       metadata: { annotations: { [EVACUATING]: null } },

@@ -1,4 +1,4 @@
-// Whether Longhorn can serve and back up volumes, which the workloads of its chart do not show.
+// Checks that Longhorn can serve and back up volumes, which its chart's workloads do not show.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { conditionError, type Condition } from '../cluster/platform/conditions.ts';
 import { assertWorkloadReady } from '../cluster/platform/workloads.ts';

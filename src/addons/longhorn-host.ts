@@ -1,10 +1,10 @@
-// What Longhorn needs on every node. The kernel's part is only warned about: a container cannot load a module.
+// What Longhorn needs on every host. A missing kernel module is only a warning, since a host may be a container.
 import type { HostNeed } from '../cluster/spec.ts';
 
 const MODULES = '/etc/modules-load.d/homelab-k8s-longhorn.conf';
 const MULTIPATH = '/etc/multipath/conf.d/homelab-k8s-longhorn.conf';
 
-// apt-get can wait for dpkg's lock, but not for that of its lists. dnf waits by itself.
+// apt-get can wait for dpkg's lock, but not for the lock on its package lists. dnf waits for its lock by default.
 const INSTALL = `if command -v apt-get >/dev/null; then
   until said=$(apt-get update 2>&1); do
     case $said in *'Could not get lock'*) sleep 2 ;; *) echo "$said" >&2 && break ;; esac
@@ -35,7 +35,7 @@ timeout 10 systemctl start iscsid.service || true`,
       'iscsid is not running, or its kernel lacks the module iscsi_tcp, so Longhorn cannot attach volumes here.',
   },
   {
-    // multipathd would otherwise seize Longhorn's devices, also if it is installed later.
+    // multipathd would otherwise claim Longhorn's devices, even if it is installed later.
     what: "keep multipathd off Longhorn's devices",
     met: `test -s ${MULTIPATH}`,
     script: `mkdir -p /etc/multipath/conf.d

@@ -1,4 +1,4 @@
-// Where Longhorn's replicas are, by its own Volume, Replica and Node objects.
+// Reads where Longhorn's replicas are, from its Volume, Replica and Node objects.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { Metadata } from '../cluster/api/objects.ts';
 import { unique } from '../system/collections.ts';
@@ -8,14 +8,14 @@ export const NAMESPACE = 'longhorn-system';
 export const API = 'longhorn.io/v1beta2';
 
 export const OBJECTS = `/apis/${API}/namespaces/${NAMESPACE}`;
-const SETTLING_MS = 15 * 60_000;
-const PASSING_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
+const NEW_NODE_MS = 15 * 60_000;
+const TEMPORARY_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
 
-interface Conditioned {
+interface WithConditions {
   conditions?: { type: string; status: string; reason?: string }[] | null;
 }
 
-export interface Kinds {
+export interface Resources {
   volumes: {
     metadata: Metadata;
     spec: { numberOfReplicas: number };
@@ -28,14 +28,14 @@ export interface Kinds {
   nodes: {
     metadata: Metadata;
     spec: { allowScheduling?: boolean; disks?: Record<string, { path: string }> | null };
-    status?: Conditioned & { diskStatus?: Record<string, Conditioned & { diskUUID?: string }> | null };
+    status?: WithConditions & { diskStatus?: Record<string, WithConditions & { diskUUID?: string }> | null };
   };
 }
 
 interface KubernetesNode {
   metadata: Metadata & { creationTimestamp: string };
   spec: { unschedulable?: boolean; taints?: { key: string }[] };
-  status?: Conditioned;
+  status?: WithConditions;
 }
 
 interface Volume {
@@ -43,49 +43,59 @@ interface Volume {
   readonly wanted: number;
   readonly detached: boolean;
   /** The nodes that have a healthy replica of it. */
-  readonly on: readonly string[];
-  /** Those of them on which it can be read now. */
+  readonly healthyOn: readonly string[];
+  /** The nodes of `healthyOn` whose replica can be read now. */
   readonly readableOn: readonly string[];
 }
 
-export async function list<Kind extends keyof Kinds>(api: KubernetesApi, kind: Kind): Promise<Kinds[Kind][]> {
-  return (await api.find<{ items: Kinds[Kind][] }>(`${OBJECTS}/${kind}`))?.items ?? [];
+interface Placement {
+  readonly volumes: Volume[];
+  /** The nodes that take new replicas, or soon will. */
+  readonly schedulableNodes: string[];
+  /** The nodes that have a replica or may get one, even if they are down. */
+  readonly storageNodes: string[];
 }
 
-export function titleOf({ metadata, status }: Kinds['volumes']): string {
+export async function list<Kind extends keyof Resources>(api: KubernetesApi, kind: Kind): Promise<Resources[Kind][]> {
+  return (await api.find<{ items: Resources[Kind][] }>(`${OBJECTS}/${kind}`))?.items ?? [];
+}
+
+export function titleOf({ metadata, status }: Resources['volumes']): string {
   const { namespace = '', pvcName } = status?.kubernetesStatus ?? {};
   return `the Longhorn volume ${pvcName ? `of ${namespace}/${pvcName}` : metadata.name}`;
 }
 
-function condition(of: Conditioned | undefined, wanted: string): string | undefined {
+function condition(of: WithConditions | undefined, wanted: string): string | undefined {
   return of?.conditions?.find(({ type }) => type === wanted)?.status;
 }
 
 /** A replica that nothing uses may still be marked healthy after its disk was wiped or has failed. */
-function canServe({ metadata, status }: Kinds['nodes'], { spec: { nodeID, diskID } }: Kinds['replicas']): boolean {
+function canServe(
+  { metadata, status }: Resources['nodes'],
+  { spec: { nodeID, diskID } }: Resources['replicas'],
+): boolean {
   const disks = Object.values(status?.diskStatus ?? {});
   const hasDisk = !diskID || disks.some((disk) => disk.diskUUID === diskID && condition(disk, 'Ready') === 'True');
   return metadata.name === nodeID && hasDisk;
 }
 
-/** Longhorn takes a while to use a node that has just joined or been uncordoned. The next drain must not run ahead. */
-async function nodesAboutToOpen(api: KubernetesApi, known: readonly Kinds['nodes'][]): Promise<string[]> {
+/** Longhorn takes a while to use a node that has just joined or been uncordoned. The next drain must wait for such a node. */
+async function nodesSoonSchedulable(api: KubernetesApi, known: readonly Resources['nodes'][]): Promise<string[]> {
   const { items = [] } = (await api.find<{ items: KubernetesNode[] }>('/api/v1/nodes')) ?? {};
-  const isNewcomer = ({ metadata, spec: { taints = [] } }: KubernetesNode): boolean =>
-    Date.now() - Date.parse(metadata.creationTimestamp) < SETTLING_MS &&
-    taints.every(({ key }) => PASSING_TAINT.test(key));
+  const isNew = ({ metadata, spec: { taints = [] } }: KubernetesNode): boolean =>
+    Date.now() - Date.parse(metadata.creationTimestamp) < NEW_NODE_MS &&
+    taints.every(({ key }) => TEMPORARY_TAINT.test(key));
   return items
     .filter(({ spec, status }) => !spec.unschedulable && condition(status, 'Ready') !== 'Unknown')
     .filter(
-      (node) =>
-        known.find(({ metadata }) => metadata.name === node.metadata.name)?.spec.allowScheduling ?? isNewcomer(node),
+      (node) => known.find(({ metadata }) => metadata.name === node.metadata.name)?.spec.allowScheduling ?? isNew(node),
     )
     .map(({ metadata }) => metadata.name);
 }
 
-/** Longhorn remembers each node's disks, and does not use a new one in an old one's place until it is told to. */
+/** Longhorn remembers each node's disks, and does not use a replaced disk until it is added again. */
 export async function assertDisksKnown(api: KubernetesApi): Promise<void> {
-  const hasChanged = ({ conditions }: Conditioned): boolean =>
+  const hasChanged = ({ conditions }: WithConditions): boolean =>
     conditions?.some(({ reason }) => reason === 'DiskFilesystemChanged') ?? false;
   const nodes = (await list(api, 'nodes')).filter(({ status }) =>
     Object.values(status?.diskStatus ?? {}).some(hasChanged),
@@ -97,8 +107,7 @@ export async function assertDisksKnown(api: KubernetesApi): Promise<void> {
   );
 }
 
-/** `open` are the nodes that take new replicas, or soon will. `storageNodes` have or may get one, even if they are down. */
-export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; open: string[]; storageNodes: string[] }> {
+export async function readVolumes(api: KubernetesApi): Promise<Placement> {
   const [volumes, replicas, nodes] = await Promise.all([
     list(api, 'volumes'),
     list(api, 'replicas'),
@@ -112,14 +121,14 @@ export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; ope
     ({ metadata, spec }) => spec.healthyAt && !spec.failedAt && !metadata.deletionTimestamp,
   );
   const readable = healthy.filter((replica) => ready.some((node) => canServe(node, replica)));
-  const holders = (among: readonly Kinds['replicas'][], volume: string): string[] =>
+  const holders = (among: readonly Resources['replicas'][], volume: string): string[] =>
     unique(among.filter(({ spec }) => spec.volumeName === volume).map(({ spec }) => spec.nodeID ?? ''));
   return {
     volumes: volumes.map((volume) => ({
       title: titleOf(volume),
       wanted: volume.spec.numberOfReplicas,
       detached: volume.status?.state === 'detached',
-      on: holders(healthy, volume.metadata.name),
+      healthyOn: holders(healthy, volume.metadata.name),
       readableOn: holders(readable, volume.metadata.name),
     })),
     storageNodes: nodes
@@ -128,9 +137,9 @@ export async function look(api: KubernetesApi): Promise<{ volumes: Volume[]; ope
           spec.allowScheduling === true || replicas.some((one) => one.spec.nodeID === metadata.name),
       )
       .map(({ metadata }) => metadata.name),
-    open: [
+    schedulableNodes: [
       ...schedulable.map(({ metadata }) => metadata.name),
-      ...(volumes.length > 0 ? await nodesAboutToOpen(api, nodes) : []),
+      ...(volumes.length > 0 ? await nodesSoonSchedulable(api, nodes) : []),
     ],
   };
 }

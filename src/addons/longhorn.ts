@@ -63,7 +63,7 @@ function s3Login({ endpoint, ca, ...keys }: S3Server): KubeObject {
 
 const dataPathValue = z.object({ defaultSettings: z.object({ defaultDataPath: z.string() }) });
 
-/** Longhorn reads its data path only when it first sees a node, and on Talos the old path would be unmounted. */
+/** Longhorn reads its data path only when it first sees a node, and a distribution may unmount the old path. */
 async function dataPathRefusals(api: KubernetesApi, wanted: string): Promise<string[]> {
   const current = (await api.find<{ value: string }>(`${OBJECTS}/settings/default-data-path`))?.value;
   if (!current || resolve(current) === resolve(wanted)) return [];
@@ -78,12 +78,12 @@ async function dataPathRefusals(api: KubernetesApi, wanted: string): Promise<str
 }
 
 async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefined> {
-  // An uninstall that was interrupted has got past its job, and taken that job's account with it.
+  // An interrupted uninstall may have finished its Job and deleted the ServiceAccount that the Job needs.
   if (!(await api.find(`/api/v1/namespaces/${NAMESPACE}/serviceaccounts/longhorn-service-account`))) {
     return 'skip hooks';
   }
 
-  // The job refuses to run without this Setting, which the manager may never have got as far as making.
+  // The uninstall Job refuses to run without this Setting. A manager that never started has not created it.
   const [settings, name] = [`${OBJECTS}/settings`, 'deleting-confirmation-flag'];
   if (await api.find(`${settings}/${name}`)) await api.patch(`${settings}/${name}`, { value: 'true' });
   else if (await api.find(settings)) {
@@ -124,7 +124,7 @@ export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {
     const replicas = given.replicas ?? Math.min(3, Math.max(1, schedulable));
     const s3 = given.backups?.to.startsWith('s3:') ? servers?.s3 : undefined;
     const values = {
-      // The first governs claims, and the second only volumes that are made in Longhorn's own UI.
+      // defaultClassReplicaCount applies to claims, and defaultReplicaCount only to volumes made in Longhorn's UI.
       persistence: { defaultClassReplicaCount: replicas, defaultClass: defaultStorageClass === 'longhorn' },
       defaultSettings: {
         defaultReplicaCount: replicas,
@@ -133,13 +133,13 @@ export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {
         // Otherwise the backup job skips each volume that no pod is using.
         ...(given.backups && { allowRecurringJobWhileVolumeDetached: true }),
       },
-      // Longhorn looks for it in the process's arguments, where k3s's configuration file does not show.
+      // Longhorn detects the kubelet's folder from the process's arguments, which lack a value from a configuration file.
       ...(kubeletDir && { csi: { kubeletRootDir: kubeletDir } }),
-      // Longhorn keeps the old value of a key that is left out, so it takes an empty one to clear it.
+      // Longhorn keeps the old value of a key that is left out, so an empty value is needed to clear it.
       ...(given.backups === null && { defaultBackupStore: { backupTarget: '', backupTargetCredentialSecret: '' } }),
       ...(given.backups && {
         defaultBackupStore: {
-          // Longhorn wants a region, even of a server that has none.
+          // Longhorn requires a region, even for a server that has none.
           backupTarget: given.backups.to.replace(/^(s3:\/\/[^/@]+)(\/|$)/, `$1@${s3?.region ?? ''}/`),
           backupTargetCredentialSecret: s3 ? S3_SECRET : '',
         },

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
-import { FOUNDATIONS, type ChartsSettings } from './charts.ts';
+import { INSTALLED_BEFORE, type ChartsSettings } from './charts.ts';
 import { objects } from './parts.ts';
 import { traefikCrds } from './traefik-crds.ts';
 
@@ -13,7 +13,7 @@ const kubeObject = z.looseObject({
   metadata: z.looseObject({ name: text, namespace: text.optional() }),
 });
 
-/** By the time that this is checked, each path in the list has been replaced by the objects in its files. */
+/** Before this schema is applied, each path in the list is replaced by the objects in its files. */
 const keys = {
   file: {
     manifests: z
@@ -45,7 +45,7 @@ export const manifests: AddOnDefinition<typeof keys, OwnObjectSettings> = {
       {
         name: 'manifests',
         keys: ['manifests'],
-        after: [...FOUNDATIONS, 'flux', ...charts.map(({ name }) => name)],
+        after: [...INSTALLED_BEFORE, 'flux', ...charts.map(({ name }) => name)],
         prerequisite: traefikCrds(settings, cluster),
         stages,
       },

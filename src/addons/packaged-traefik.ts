@@ -42,7 +42,7 @@ export async function supportsRetry(api: KubernetesApi): Promise<boolean> {
   );
 }
 
-/** Helm's words can quote values, so they stand below the first line, which is all that `drift` publishes. */
+/** Helm's error can quote values, so it goes below the message's first line. `drift` publishes only the first line. */
 export async function assertValuesApplied(api: KubernetesApi, valuesContent: string): Promise<void> {
   // The controller writes this Secret and then replaces the Job, so they are read in that order. Its keys vary by release.
   const secret = await api.find<{ data?: Record<string, string> }>(`${CORE}/secrets/chart-values-${TRAEFIK.name}`);

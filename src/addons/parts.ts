@@ -32,16 +32,10 @@ export function chartKeys({ version }: Chart): {
   };
 }
 
-export interface ChartSettings {
-  readonly version?: string | undefined;
-  readonly values?: object;
-  readonly repository?: string | undefined;
-}
-
 export function release(
   place: { name: string; namespace: string },
   pin: Chart,
-  given: ChartSettings,
+  given: Partial<Chart> & { readonly values?: object },
   values: object,
 ): ReleasePart {
   const chart = {
@@ -58,7 +52,7 @@ export function release(
   };
 }
 
-/** As Helm merges values files: maps key by key, and all else, lists too, by replacing. */
+/** Merges as Helm merges values files: maps key by key, and any other value, including a list, by replacing it. */
 export function mergeValues(base: object, over: object): object {
   const merged: Record<string, unknown> = { ...base };
   for (const [key, value] of Object.entries(over)) {

@@ -57,8 +57,11 @@ export interface ProxmoxAddOnSettings {
   readonly cni?: string;
 }
 
-/** Both read a list of regions, of which the last with a name counts. Go trusts every file in the folder that is mounted into. */
-function access(
+/**
+ * The Secret and values that give a chart access to Proxmox. Each region is listed once, because both charts use only
+ * the last entry of a name. Go trusts every certificate in /etc/ssl/certs.
+ */
+function proxmoxAccess(
   section: Section,
   part: Part,
   place: { name: string; namespace: string },
@@ -93,17 +96,17 @@ function access(
 
 function cloudController(section: Section, given: NonNullable<Section['cloud-controller']>, cni?: string): AddOn {
   const place = { name: CONTROLLER.name, namespace: 'kube-system' };
-  const { secret, values, digest } = access(section, 'cloud-controller', place);
+  const { secret, values, digest } = proxmoxAccess(section, 'cloud-controller', place);
   const own = {
-    // Its other controller deletes the Node of a VM that it cannot find, and with it goes an etcd member.
+    // The chart's other controller deletes the Node of a VM that it cannot find, which would remove an etcd member.
     enabledControllers: ['cloud-node'],
-    // On the host's network, it need not wait for a pod network that is itself an add-on.
+    // The DaemonSet uses the host's network, so it need not wait for a pod network that is itself an add-on.
     useDaemonSet: cni !== 'flannel',
-    // Each node that runs it can read its token. The control planes can anyway, and their taints must not keep it off.
+    // Any node that runs the pod can read its token, so it runs only on control planes, whatever their taints.
     ...(cni !== 'flannel' && { affinity: onNodesWith(CONTROL_PLANE_LABEL), tolerations: [{ operator: 'Exists' }] }),
-    // CoreDNS may wait for a Node that it has initialised, so it looks its hosts up as the Node does.
+    // CoreDNS may be waiting for the controller to initialise a Node, so the controller uses the node's resolver.
     dnsPolicy: 'Default',
-    // It reads its Secret only as it starts.
+    // The controller reads its Secret only at start, so a changed Secret must replace the pod.
     podAnnotations: { 'homelab-k8s/config': digest },
   };
   return {
@@ -118,7 +121,7 @@ function csi(section: Section, given: NonNullable<Section['csi']>, cluster: Clus
   const { defaultStorageClass, kubeletDir } = cluster;
   const isDefault = defaultStorageClass === STORAGE_CLASS;
   const place = { name: CSI.name, namespace: CSI_NAMESPACE };
-  const { secret, values, digest } = access(section, 'csi', place);
+  const { secret, values, digest } = proxmoxAccess(section, 'csi', place);
   const annotations = { [DEFAULT_CLASS_ANNOTATION]: String(isDefault) };
   const own = {
     storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
@@ -142,7 +145,7 @@ function csi(section: Section, given: NonNullable<Section['csi']>, cluster: Clus
   };
 }
 
-/** Whatever the label's value, which for control planes differs between k3s and Talos. */
+/** Matches any value of the label, since the control planes' label has a different value in each distribution. */
 function onNodesWith(label: string): object {
   const nodeSelectorTerms = [{ matchExpressions: [{ key: label, operator: 'Exists' }] }];
   return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };

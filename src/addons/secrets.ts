@@ -5,7 +5,7 @@ import type { SettingsOf } from '../definitions/entry.ts';
 import { listOf, matching, parsed, secret, section } from '../system/fields.ts';
 import { objects, secretObject } from './parts.ts';
 
-const one = section({
+const secretEntry = section({
   name: parsed(matching(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, "a Secret's name")).describe("The Secret's name."),
   namespace: parsed(parseName).prefault('default').describe('Made if it is missing, and never removed.'),
   type: parsed(matching(/^\S+$/, "a Secret's type")).prefault('Opaque').describe("The Secret's type."),
@@ -14,7 +14,9 @@ const one = section({
 
 const keys = {
   file: {
-    secrets: listOf(one, 200).optional().describe('Secrets to have in place before Flux, charts and manifests.'),
+    secrets: listOf(secretEntry, 200)
+      .optional()
+      .describe('Secrets to have in place before Flux, charts and manifests.'),
   },
 };
 

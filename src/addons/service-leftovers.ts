@@ -1,4 +1,4 @@
-// What a load balancer's controller leaves on Services when it is turned off.
+// Cleans up what a load balancer's controller leaves on Services when it is turned off.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { Metadata } from '../cluster/api/objects.ts';
 import { canonical } from '../system/address.ts';
@@ -21,7 +21,7 @@ const pathOf = ({ namespace = '', name }: Metadata): string => `/api/v1/namespac
 
 /**
  * ServiceLB gave Services the nodes' own addresses: the external ones if there are any, and else the internal ones.
- * kube-vip would announce those, against the nodes that have them.
+ * kube-vip would announce those addresses too, in conflict with the nodes.
  */
 export async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
   const nodes = await api.get<{ items: { status?: { addresses?: { type: string; address: string }[] } }[] }>(
@@ -40,7 +40,7 @@ export async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
   }
 }
 
-/** Only a cloud provider, such as ServiceLB or the pool's, takes this finalizer off. Without one, deleting would hang. */
+/** Only a cloud provider, such as ServiceLB or the pool's, removes this finalizer. Without one, deleting a Service would hang. */
 export async function dropCleanupFinalizers(api: KubernetesApi): Promise<void> {
   for (const { metadata } of await listUnclassedServices(api)) {
     const { resourceVersion, finalizers = [] } = metadata;

@@ -21,7 +21,7 @@ export const tunDevice: AddOnDefinition<typeof keys> = {
     if (!settings['tun-device']) return [];
     const container = {
       image: `ghcr.io/squat/generic-device-plugin:${VERSION}`,
-      // The default domain differs between its releases.
+      // The default domain differs between the plugin's releases.
       args: ['--domain=squat.ai', '--device', JSON.stringify(DEVICE)],
       securityContext: { privileged: true },
       volumeMounts: Object.entries(FOLDERS).map(([name, mountPath]) => ({ name, mountPath })),

@@ -35,7 +35,7 @@ export function backendUrl(backend: string, folder: string): string {
   );
 }
 
-/** Reads no further than the limit, so that a pipe or a device cannot hold the run up. */
+/** Reads no further than the limit, so that an endless pipe or device cannot hang the run. */
 export function readText(path: string, limit = LIMITS.fileBytes): string {
   const buffer = Buffer.allocUnsafe(limit + 1);
   let size = 0;
@@ -55,7 +55,7 @@ export function readText(path: string, limit = LIMITS.fileBytes): string {
   }
 }
 
-/** What a problem is about, and where that is written. */
+/** The subject of a problem, with its file and line. */
 export type Place = Omit<Problem, 'message'>;
 
 export function placeIn(file: string, line?: number): Place {

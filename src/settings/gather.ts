@@ -1,4 +1,4 @@
-// Collects what the user gave for each key: an input, else its variable, else the file.
+// Collects each key's raw value. A program's settings come first, then an input, then its variable, then the file.
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
@@ -32,7 +32,7 @@ export interface Input {
   readonly label: string;
 }
 
-/** What a front, the action or the command line, was given. */
+/** What the action, the command line or the library was called with. */
 export interface Invocation {
   readonly inputs: readonly Input[];
   /** Settings that a program gives, written as in the file but with secrets as plain values. They override all others. */
@@ -44,14 +44,15 @@ export interface Invocation {
   readonly cleanedFolders?: readonly string[];
 }
 
+/** One key's value with its offline references read, before it is checked. */
 export interface Given {
   readonly value: unknown;
   /** The folder that its paths are relative to. */
   readonly folder: string;
   readonly stackOutputs: readonly StackOutput[];
-  /** Where a reference of any kind stands. */
+  /** The paths of all its references. */
   readonly referencedAt: readonly Path[];
-  /** Its references failed, which has been reported. */
+  /** The paths of the references that failed. They have been reported already. */
   readonly brokenAt: readonly Path[];
   readonly placeOf: (path: Path) => Place;
 }
@@ -63,15 +64,15 @@ export interface Gathered {
   readonly snapshot: string | undefined;
   /** Where the settings file is, or would be. */
   readonly file: string;
-  /** The settings file's, or else the current one. */
+  /** The settings file's folder, or else the current folder. */
   readonly folder: string;
   readonly cleanedFolders: readonly string[];
-  /** The variables from which the file reads the state's place and passphrase, or the login to the hosts. */
+  /** The variables from which the file reads the state's backend and passphrase, or the SSH credentials. */
   readonly loginVariables: readonly string[];
   readonly given: ReadonlyMap<string, Given>;
   readonly problems: readonly Problem[];
   readonly findings: readonly Finding[];
-  /** The file is there but unreadable, so a key that seems missing may not be. */
+  /** The file exists but is unreadable, so it may have keys that seem to be missing. */
   readonly incomplete: boolean;
 }
 
@@ -102,7 +103,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   }
 
   const report = (issues: readonly Issue[], source: Pick<Given, 'placeOf'> | undefined): void => {
-    // Finding a key's line takes a search, so those that will not be shown are not looked for.
+    // Finding a key's line is slow, so issues beyond the limit are dropped first.
     for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0))) {
       problems.push({ ...(source?.placeOf(path) ?? { subject: formatPath(path) }), message });
     }
@@ -117,7 +118,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const config = runInput('config', runInputs.config);
   const nodes = runInput('nodes', runInputs.nodes);
   const snapshot = runInput('snapshot', runInputs.snapshot);
-  report(misdirected(command, nodes, snapshot), {
+  report(runInputIssues(command, nodes, snapshot), {
     placeOf: ([name]) => given.get(String(name))?.placeOf([]) ?? { subject: String(name) },
   });
 
@@ -132,7 +133,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   };
   const addSettings = (content: object, source: Pick<Given, 'folder' | 'placeOf'>, isProgram: boolean): void => {
     for (const [key, written] of Object.entries(content)) {
-      const message = problems.length < LIMITS.problems ? misplaced(key) : undefined;
+      const message = problems.length < LIMITS.problems ? unknownKeyProblem(key) : undefined;
       if (message) report([{ path: [key], message }], source);
       if (!Object.hasOwn(settingKeys, key) || (written ?? '') === '') continue;
 
@@ -162,21 +163,21 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     cleanedFolders: invocation.cleanedFolders ?? [],
     loginVariables: LOGIN_KEYS.flatMap((key) => variableIn(file?.content[key])),
   };
-  return { ...run, given, problems, findings: strayVariables(environment), incomplete };
+  return { ...run, given, problems, findings: unknownVariables(environment), incomplete };
 }
 
 function variableIn(value: unknown): string[] {
   return isRecord(value) && typeof value.env === 'string' ? [value.env] : [];
 }
 
-/** Nothing, or nothing but comments. A secret may look like a comment. */
+/** Whether an input is empty or holds only comments. A secret may look like a comment, and is then not blank. */
 function isBlank({ name, text }: Input): boolean {
   const blank = isSecretInput(name) ? /^$/ : /^(#( |$)|$)/;
   return text.split('\n').every((line) => blank.test(line.trim()));
 }
 
-/** Running `up` on all nodes when a few were named would be a bad surprise, and so would the reverse. */
-function misdirected(command: CommandName | undefined, nodes?: readonly string[], snapshot?: string): Issue[] {
+/** An input that the command would ignore is refused: `up` must not change all nodes when a few were named. */
+function runInputIssues(command: CommandName | undefined, nodes?: readonly string[], snapshot?: string): Issue[] {
   if (command === undefined || isOffline(command)) return [];
   return [
     ...issue(
@@ -201,14 +202,14 @@ function readFile(named: string | undefined, folder: string, problems: Problem[]
   }
 }
 
-function misplaced(key: string): string | undefined {
+function unknownKeyProblem(key: string): string | undefined {
   // A key under x- is the user's own, as a place for YAML anchors.
   if (Object.hasOwn(settingKeys, key) || key.startsWith('x-')) return undefined;
   if (Object.hasOwn(runInputs, key)) return 'belongs to one run; give it as an input or on the command line';
   return unknownKey(key, Object.keys(settingKeys));
 }
 
-function strayVariables(environment: NodeJS.ProcessEnv): Finding[] {
+function unknownVariables(environment: NodeJS.ProcessEnv): Finding[] {
   const prefix = variableOf('');
   const known = Object.keys(inputs).map(variableOf);
   return Object.keys(environment)

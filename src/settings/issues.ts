@@ -1,11 +1,11 @@
-// Turns the schema's complaints into sentences.
+// Checks a value against a schema, and turns Zod's issues into messages for the user.
 import type { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import type { Issue, Path } from '../system/fields.ts';
 import { withoutLogins } from '../system/redaction.ts';
 import { nearest, orList } from '../system/text.ts';
 
-const KINDS: Readonly<Record<string, string>> = {
+const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
   boolean: 'true or false',
   array: 'a list',
@@ -21,9 +21,9 @@ export function unknownKey(key: string, valid: readonly string[], kind = 'key'):
     : `unknown ${kind}; expected ${orList(valid)}`;
 }
 
-function kindOf(value: unknown): string {
+function describeValue(value: unknown): string {
   if (value === null) return 'nothing';
-  // It may be a whole file that failed to parse, with secrets in it.
+  // The text may be a whole file that failed to parse, with secrets in it, so it is not quoted.
   if (typeof value === 'string' && /\n|:[\s"]/.test(value)) return 'this text; if it is YAML, check its syntax';
   return Array.isArray(value)
     ? 'a list'
@@ -32,19 +32,19 @@ function kindOf(value: unknown): string {
       : withoutLogins(JSON.stringify(value)).slice(0, 60);
 }
 
-const phrase: z.core.$ZodErrorMap = (issue) => {
+const errorMap: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'invalid_type': {
-      const expected = KINDS[issue.expected] ?? issue.expected;
-      return issue.input === undefined ? 'is required' : `expected ${expected}, not ${kindOf(issue.input)}`;
+      const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
+      return issue.input === undefined ? 'is required' : `expected ${expected}, not ${describeValue(issue.input)}`;
     }
     case 'invalid_value': {
       const choices = issue.values.map(String);
       const guess = typeof issue.input === 'string' ? nearest(issue.input, choices) : undefined;
-      return `expected ${orList(choices)}, not ${kindOf(issue.input)}${guess ? `; did you mean ${guess}?` : ''}`;
+      return `expected ${orList(choices)}, not ${describeValue(issue.input)}${guess ? `; did you mean ${guess}?` : ''}`;
     }
     case 'unrecognized_keys': {
-      // One line for each key, which `check` takes apart again.
+      // One line for each key. `check` splits them into separate issues.
       const valid = Object.keys((issue.inst as z.ZodObject).shape);
       return issue.keys.map((key) => unknownKey(key, valid)).join('\n');
     }
@@ -54,7 +54,7 @@ const phrase: z.core.$ZodErrorMap = (issue) => {
 };
 
 export function check<T>(schema: z.ZodType<T>, value: unknown, at: Path): { value?: T; issues: Issue[] } {
-  const result = schema.safeParse(value, { error: phrase });
+  const result = schema.safeParse(value, { error: errorMap });
   const issues = (result.error?.issues ?? []).flatMap((issue): Issue[] => {
     const path = [...at, ...issue.path];
     if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];

@@ -1,4 +1,4 @@
-// Helm values and manifests: the parts of the settings whose keys are a chart's or Kubernetes' and not this tool's.
+// Locates Helm values and manifests in the settings. Their keys belong to a chart or to Kubernetes, not to this tool.
 import { isHelmValues, type Path } from '../system/fields.ts';
 
 const isIndex = (part: PropertyKey | undefined): boolean => typeof part === 'number';

@@ -1,19 +1,16 @@
-import { fileURLToPath } from 'node:url';
+// Checks what the user gave against the schema, and the settings against each other.
 import type { z } from 'zod';
-import { isS3 } from '../backups/settings.ts';
 import { formatPath } from '../definitions/entry.ts';
-import { isUrl } from '../system/downloads/source.ts';
 import { Refusal, type Problem } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { concealSettings, withoutReferencedValue } from './conceal.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { distributionOf, machineSources } from './definitions.ts';
-import { backendUrl, resolvePath } from './file.ts';
 import type { Gathered, Given } from './gather.ts';
 import { check } from './issues.ts';
-import { objectionsToBackend, objectionsToFolder } from './lasting-places.ts';
+import { cleanedFolderIssues, withAbsolutePaths } from './lasting-places.ts';
 import { readManifests } from './manifests.ts';
+import { registerSecrets, withoutReferencedValue } from './redact.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
 import {
   isOffline,
@@ -25,8 +22,6 @@ import {
   type Settings,
 } from './schema.ts';
 
-/** The made-up name of a stack output that has not been read. */
-const UNREAD = /^unread-[\w-]+\.invalid$/;
 const MACHINE_KEYS = [
   'control-planes',
   'workers',
@@ -34,9 +29,9 @@ const MACHINE_KEYS = [
 ];
 
 /** The values of the stack references that have been read. */
-export type StackValues = ReadonlyMap<StackOutput, unknown>;
+type StackValues = ReadonlyMap<StackOutput, unknown>;
 
-/** Checks everything that was given, and throws one Refusal that lists all that is wrong. */
+/** Throws one Refusal that lists every problem. */
 export function loadSettings(gathered: Gathered, stackValues: StackValues, redactor: Redactor): Settings {
   const { given, incomplete } = gathered;
   const parsed: Record<string, unknown> = {};
@@ -47,7 +42,7 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     const source = given.get(key);
     const result = checkKey(schema, key, source, stackValues);
     const reported = (issue: Issue): boolean =>
-      source?.brokenAt.some((path) => related(path, issue.path)) ?? incomplete;
+      source?.brokenAt.some((path) => overlaps(path, issue.path)) ?? incomplete;
     const found = result.issues.slice(0, LIMITS.problems).filter((issue) => !reported(issue));
     issues.push(...found.map((issue) => withoutReferencedValue(issue, source)));
     filled.set(
@@ -56,13 +51,12 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
     );
     if (result.value !== undefined) parsed[key] = result.value;
   }
-  concealSettings(parsed, given, filled, redactor);
+  registerSecrets(parsed, given, filled, redactor);
   issues.push(...inconsistencies(withoutUnreadKey(parsed, given), (key) => given.has(key) && !(key in parsed)));
-  if (!incomplete && MACHINE_KEYS.every((key) => isAtHand(key, parsed, given, stackValues))) {
+  if (!incomplete && MACHINE_KEYS.every((key) => isSettled(key, parsed, given, stackValues))) {
     issues.push(...machineIssues(parsed));
   }
-  issues.push(...withoutKubernetes(gathered, parsed), ...withoutBackend(gathered, parsed));
-  issues.push(...inCleanedFolders(parsed, gathered));
+  issues.push(...commandIssues(parsed, gathered), ...cleanedFolderIssues(parsed, gathered));
 
   const locate = ({ path, message }: Issue): Problem => ({
     ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
@@ -71,10 +65,10 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   const located = issues.slice(0, LIMITS.problems).map(locate);
   const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
-  return withAbsolutePaths(parsed as Settings, given);
+  return withAbsolutePaths(parsed as Settings, gathered);
 }
 
-/** One setting, however wrong the others are. A default is not assumed where the setting may have been unreadable. */
+/** Reads one setting even if others are invalid. Undefined, and not its default, if it may have been unreadable. */
 export function salvageSetting<Key extends keyof Settings>(gathered: Gathered, key: Key): Settings[Key] | undefined {
   const source = gathered.given.get(key);
   const unreadable = source ? source.brokenAt.length + source.stackOutputs.length > 0 : gathered.incomplete;
@@ -82,8 +76,8 @@ export function salvageSetting<Key extends keyof Settings>(gathered: Gathered, k
 }
 
 /**
- * A stack output that has not been read stands as a made-up name, which fits an address or a text. Where that does not
- * fit, and for a whole setting that may be missing, it is left out. Nothing is held against the user for either.
+ * A stack output that has not been read is replaced by a placeholder that is valid as an address or a text. If the
+ * placeholder does not fit, or stands for a whole optional setting, the value is left out. Neither case is an issue.
  */
 function checkKey(
   schema: z.ZodType,
@@ -93,16 +87,16 @@ function checkKey(
 ): { value?: unknown; issues: Issue[] } {
   const unread = source?.stackOutputs.filter((output) => !values.has(output)) ?? [];
   const attempt = (leftOut: readonly StackOutput[]): ReturnType<typeof check> => {
-    const standIn = (output: StackOutput): unknown =>
+    const placeholder = (output: StackOutput): unknown =>
       leftOut.includes(output) ? undefined : `unread-${key}-${unread.indexOf(output) + 1}.invalid`;
     const filled = fillStackOutputs(source?.value, (output) =>
-      values.has(output) ? values.get(output) : standIn(output),
+      values.has(output) ? values.get(output) : placeholder(output),
     );
     if (key !== 'manifests') return check(schema, filled, [key]);
     const read = readManifests(filled, source?.folder ?? '');
     return read.issues.length > 0 ? { issues: read.issues } : check(schema, read.value, [key]);
   };
-  const concerns = (issue: Issue, output: StackOutput): boolean => related(issue.path, output.path);
+  const concerns = (issue: Issue, output: StackOutput): boolean => overlaps(issue.path, output.path);
 
   const first = attempt(unread.filter(({ path }) => path.length === 1 && key !== 'control-planes'));
   const misfits = unread.filter((output) => first.issues.some((issue) => concerns(issue, output)));
@@ -111,8 +105,8 @@ function checkKey(
   return { ...second, issues: second.issues.filter((issue) => !misfits.some((output) => concerns(issue, output))) };
 }
 
-/** Either it is not given, or it has passed with every stack output in it read. */
-function isAtHand(key: string, parsed: object, given: Gathered['given'], values: StackValues): boolean {
+/** Whether the key is absent, or is valid with all its stack outputs read. */
+function isSettled(key: string, parsed: object, given: Gathered['given'], values: StackValues): boolean {
   const source = given.get(key);
   return (
     !source ||
@@ -120,28 +114,28 @@ function isAtHand(key: string, parsed: object, given: Gathered['given'], values:
   );
 }
 
-function withoutKubernetes({ command = 'up' }: Gathered, { distribution }: PartialSettings): Issue[] {
-  return issue(
-    ['distribution'],
-    distribution === 'none' && NEED_KUBERNETES.includes(command),
-    `is none, so there is no cluster for ${command}`,
-  );
-}
-
-function withoutBackend({ command = 'up', given }: Gathered, settings: PartialSettings): Issue[] {
+function commandIssues(settings: PartialSettings, { command = 'up', given }: Gathered): Issue[] {
   const { title, needsSecretsToConnect } = distributionOf(settings);
-  return issue(
-    ['state-backend'],
-    needsSecretsToConnect && !isOffline(command) && !given.has('state-backend'),
-    `is required on ${title}: the state holds the only way into the nodes, so choose a place that outlives the runner's disk`,
-  );
+  return [
+    ...issue(
+      ['distribution'],
+      settings.distribution === 'none' && NEED_KUBERNETES.includes(command),
+      `is none, so there is no cluster for ${command}`,
+    ),
+    ...issue(
+      ['state-backend'],
+      needsSecretsToConnect && !isOffline(command) && !given.has('state-backend'),
+      `is required on ${title}: the state holds the only way into the nodes, so choose a place that outlives the runner's disk`,
+    ),
+  ];
 }
 
-function related(one: Path, other: Path): boolean {
+/** Whether one path starts with the other. */
+function overlaps(one: Path, other: Path): boolean {
   return one.slice(0, other.length).every((part, index) => part === other[index]);
 }
 
-/** A key cannot be judged without a passphrase that was given but is not at hand. */
+/** The SSH key cannot be checked while its passphrase is given but has not been read. */
 function withoutUnreadKey(parsed: PartialSettings, given: Gathered['given']): PartialSettings {
   const pending = given.has('ssh-key-passphrase') && parsed['ssh-key-passphrase'] === undefined;
   return pending ? { ...parsed, 'ssh-private-key': undefined } : parsed;
@@ -153,39 +147,4 @@ function missingPassphrase({ command, given }: Gathered): Problem[] {
     `is required by ${command}: it encrypts the cluster's secrets in state. Choose one and keep it. ` +
     `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`;
   return [{ subject: 'state-passphrase', message }];
-}
-
-/** A place that another stack has yet to tell is checked once it has been read. */
-function inCleanedFolders(settings: PartialSettings, { given, cleanedFolders }: Gathered): Issue[] {
-  const { backups: { to } = {}, 'state-backend': backend } = settings;
-  const folderOf = (key: string): string => given.get(key)?.folder ?? '';
-  const isKnown = (place: string | undefined): place is string => place !== undefined && !UNREAD.test(place);
-  const ofState = isKnown(backend) ? objectionsToBackend(backend, folderOf('state-backend'), cleanedFolders) : [];
-  const ofBackups =
-    isKnown(to) && !isS3(to) ? objectionsToFolder(folderPath(to, folderOf('backups')), cleanedFolders) : [];
-  return [
-    ...ofState.map((message) => ({ path: ['state-backend'], message })),
-    ...ofBackups.map((message) => ({ path: ['backups', 'to'], message })),
-  ];
-}
-
-function withAbsolutePaths(settings: Settings, given: Gathered['given']): Settings {
-  const { mirror, backups, 'state-backend': backend } = settings;
-  const folderOf = (key: string): string => given.get(key)?.folder ?? '';
-  return {
-    ...settings,
-    mirror:
-      mirror === undefined || isUrl(mirror)
-        ? mirror
-        : resolvePath(folderOf('mirror'), mirror.replace(/^file:\/\//, '')),
-    backups:
-      backups?.to === undefined || isS3(backups.to)
-        ? backups
-        : { ...backups, to: folderPath(backups.to, folderOf('backups')) },
-    'state-backend': backend === undefined ? undefined : backendUrl(backend, folderOf('state-backend')),
-  };
-}
-
-function folderPath(place: string, folder: string): string {
-  return place.startsWith('file://') ? fileURLToPath(backendUrl(place, folder)) : resolvePath(folder, place);
 }

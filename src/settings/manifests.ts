@@ -20,7 +20,7 @@ export function readManifests(given: unknown, folder: string): { value: unknown;
     try {
       return typeof entry === 'string' ? objectsOf(entry, folder) : [entry];
     } catch (error) {
-      // A secret that was taken for a path is often too long for one, and that error would repeat it.
+      // A secret that is mistaken for a path causes ENAMETOOLONG, whose message would print the secret.
       const isMissing = hasCode(error, 'ENOENT') || hasCode(error, 'ENAMETOOLONG');
       issues.push({
         path: ['manifests', index],
@@ -37,7 +37,7 @@ function objectsOf(entry: string, folder: string): unknown[] {
   const objects = /\n|^\s*\{/.test(entry)
     ? objectsIn(entry, 'the text')
     : filesAt(resolvePath(folder, entry)).flatMap(read);
-  // That is more often a checkout or a build that went wrong than a wish to delete everything.
+  // An empty entry is more likely a failed checkout or build than a request to delete all its objects.
   if (objects.length === 0) throw new Error('it holds no object; take it off the list to remove those that it held');
   return objects;
 }

@@ -1,4 +1,4 @@
-// How the pods' ranges are divided among the nodes, and whether that can work.
+// Works out how the pod CIDRs are divided into node subnets, and checks that all nodes fit.
 import { isRelease, partsOf, type AddOn } from '../cluster/platform/add-on.ts';
 import { capacityOf, hostBits, prefixOf, type PodPool } from '../cluster/pod-subnets.ts';
 import { formatPath } from '../definitions/entry.ts';
@@ -17,11 +17,11 @@ const MOST_IPV6_SUBNET_BITS = 16;
 interface Pool extends PodPool {
   /** The setting that chooses `nodePrefix`. */
   readonly setBy: string;
-  /** The pod network takes the nodes' addresses from it, and from no other pool of its family. */
+  /** The pod network allocates from this pool alone in its family, so the pool limits the number of nodes. */
   readonly isLimit: boolean;
 }
 
-/** The pools that limit the number of nodes. With `cni: none` there is no knowing. */
+/** The pools that limit the number of nodes. With `cni: none` they are unknown. */
 export function podPoolsOf(settings: PartialSettings, config: ClusterConfig, addOns: readonly AddOn[]): PodPool[] {
   return poolsOf(settings, config, addOns)
     .filter(({ isLimit }) => isLimit)
@@ -65,7 +65,7 @@ function sizeProblem(pool: Pool, nodes: number): string | undefined {
 function poolsOf(settings: PartialSettings, { controlPlanes }: ClusterConfig, addOns: readonly AddOn[]): Pool[] {
   const { podCidrs } = cidrsOf(settings);
   const isLimit = usesNodeCidrs(settings, addOns);
-  // Any control plane may come to lead, and the allocator must start even if the pod network ignores it.
+  // Any control plane may become the leader, and its allocator must start even if the pod network ignores it.
   const ofKubernetes = controlPlanes.filter(allocates).flatMap((node) =>
     podCidrs.map((cidr): Pool => {
       const family = familyOf(cidr) ?? 'IPv4';
@@ -85,7 +85,7 @@ function allocates(config: NodeConfig): boolean {
   return isTrue(config.args('kube-controller-manager').get('allocate-node-cidrs')?.value ?? 'true');
 }
 
-/** To the controller manager, 0 is the same as not given. */
+/** The controller manager treats 0 as unset. */
 function maskFlagsOf(config: NodeConfig): ConfigValue[] {
   const args = config.args('kube-controller-manager');
   return [MASK_FLAG, `${MASK_FLAG}-ipv4`, `${MASK_FLAG}-ipv6`]

@@ -1,4 +1,4 @@
-// The pods' and the Services' ranges, checked as Kubernetes will check them. They cannot change once a cluster exists.
+// Checks the pod and Service CIDRs as Kubernetes will. They cannot change once a cluster exists.
 import semver from 'semver';
 import { hostBits, prefixOf } from '../cluster/pod-subnets.ts';
 import { issueAt, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
@@ -20,8 +20,8 @@ const SPECIAL_RANGES = ['127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/4', 'fe80::/
 export function cidrsOf(settings: PartialSettings): { podCidrs: string[]; serviceCidrs: string[] } {
   const { 'pod-cidr': pods, 'service-cidr': services, 'api-vip': vip } = settings;
   const controlPlanes = expandNodes({ ...settings, workers: [] });
-  const telling = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
-  const allIpv6 = telling.length > 0 && telling.every((address) => familyOf(address) === 'IPv6');
+  const addresses = vip?.managed ? [vip.address] : controlPlanes.map((node) => node['node-ip'] ?? node.address);
+  const allIpv6 = addresses.length > 0 && addresses.every((address) => familyOf(address) === 'IPv6');
   const families: Family[] = (pods ?? services)?.map(familyOf).filter(isDefined) ?? [allIpv6 ? 'IPv6' : 'IPv4'];
   return {
     podCidrs: pods ?? families.map((family) => DEFAULT_CIDRS[family].pods),
@@ -63,7 +63,7 @@ export function rangeIssues(settings: PartialSettings, config: ClusterConfig): I
     ...serviceCidrs.flatMap((cidr) => serviceSizeIssues(settings, config, cidr)),
     ...dnsIssues(config, serviceCidrs),
     ...config.controlPlanes.flatMap((node) => [
-      ...restatedRanges(node, podCidrs, serviceCidrs),
+      ...overriddenRanges(node, podCidrs, serviceCidrs),
       ...advertisedFamily(node, serviceCidrs),
     ]),
   ];
@@ -89,7 +89,7 @@ function serviceSizeIssues(settings: PartialSettings, { shared }: ClusterConfig,
   ];
 }
 
-/** Without k3s's CoreDNS, cluster-dns only tells the kubelets where to ask, which may be anywhere. */
+/** If the built-in CoreDNS is disabled, cluster-dns is only the kubelets' resolver, which may have any address. */
 function dnsIssues(config: ClusterConfig, serviceCidrs: readonly string[]): Issue[] {
   const entries = config.shared?.disables('coredns') ? [] : (config.shared?.items('cluster-dns') ?? []);
   const reserved = serviceCidrs
@@ -107,8 +107,8 @@ function dnsIssues(config: ClusterConfig, serviceCidrs: readonly string[]): Issu
   });
 }
 
-/** A component's own flag, or a Talos patch, would override the range that everything else is given. */
-function restatedRanges(config: NodeConfig, podCidrs: readonly string[], serviceCidrs: readonly string[]): Issue[] {
+/** A range in the native configuration would override pod-cidr or service-cidr for only some components. */
+function overriddenRanges(config: NodeConfig, podCidrs: readonly string[], serviceCidrs: readonly string[]): Issue[] {
   const manager = config.args('kube-controller-manager');
   const differing = (entries: readonly (ConfigValue | undefined)[], key: string, cidrs: readonly string[]): Issue[] =>
     entries.filter(isDefined).flatMap((entry) => {

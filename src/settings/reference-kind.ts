@@ -1,4 +1,4 @@
-// Tells a reference from a chart's or an object's own map that happens to have the key env, file or stack.
+// Distinguishes a reference from a plain map that happens to have the key env, file or stack.
 import { isAbsolute } from 'node:path';
 import { isScalar, type YAMLMap } from 'yaml';
 import { isRecord } from '../system/collections.ts';
@@ -7,7 +7,7 @@ import type { Path } from '../system/fields.ts';
 import { isFreeForm } from './entry-keys.ts';
 import { isInsideKubeData } from './kube-data.ts';
 
-export type ReferenceKind = 'env' | 'file' | 'stack';
+type ReferenceKind = 'env' | 'file' | 'stack';
 
 export const STACK_NAME = /^\w[\w.-]*\/\w[\w.-]*\/\w[\w.-]*$/;
 const STACK_KEYS = ['stack', 'output', 'backend', 'passphrase'];
@@ -16,18 +16,18 @@ type Keys = Readonly<Record<string, unknown>>;
 
 const isAmongLabels = (path: Path): boolean => /labels$/i.test(String(path.at(-1)));
 
-/** For a map among this tool's own settings, or in a Talos patch. */
+/** For a map among this tool's own settings, or in a distribution's free-form configuration. */
 export function kindInSettings(map: Keys, path: Path): ReferenceKind | undefined {
   const keys = Object.keys(map);
   // `labels: {env: prod}` is a label, and so is `labels: {stack: web}`.
   if (keys.includes('stack') && (!isAmongLabels(path) || keys.includes('output'))) return 'stack';
-  // So is `machine: {env: {TZ: UTC}}` a patch.
+  // `machine: {env: {TZ: UTC}}` is part of a patch.
   const isPatch = isFreeForm(path) && Object.values(map).every((item) => isRecord(item) || Array.isArray(item));
   if (keys.length !== 1 || isAmongLabels(path) || isPatch) return undefined;
   return (['env', 'file'] as const).find((kind) => kind === keys[0]);
 }
 
-/** For a map in Helm values or a manifest. Throws if it may well be meant either way. */
+/** For a map in Helm values or a manifest. Throws if the map is ambiguous. */
 export function kindInKubeData(
   map: Keys,
   path: Path,
@@ -47,7 +47,7 @@ export function kindInKubeData(
     throw ambiguity('env', `To read the variable ${env}, give it an upper-case name.`);
   }
   if (typeof file !== 'string' || file === '') return undefined;
-  // A path such as /var/log/app.log is usually one in a container, whatever the runner has there.
+  // An absolute path such as /var/log/app.log usually means a file in a container, and not on the runner.
   if (!isAbsolute(file) || isWithin(folder, file) || !isInsideKubeData(path)) return 'file';
   throw ambiguity('file', `To read that file on the runner, write {file: file://${file}}.`);
 }

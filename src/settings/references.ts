@@ -1,4 +1,4 @@
-// {env: NAME}, {file: PATH} and {stack: …, output: …}, which may stand for any value in the file.
+// Resolves {env: NAME}, {file: PATH} and {stack: …, output: …}, which may replace any value in the file.
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import {
@@ -30,14 +30,14 @@ import { isSecretPath, isSwitchedOff } from './schema.ts';
 
 export const LITERAL_SECRET = 'a secret must not be written in the file; use {env: NAME} or {file: PATH}';
 
-export const stackReference = section({
+const stackReference = section({
   stack: parsed(matching(STACK_NAME, 'ORGANIZATION/PROJECT/STACK')),
   output: parsed(matching(/./, "an output's name")),
   backend: verbatim.optional(),
   passphrase: secret.optional(),
 });
 
-/** A value that only another Pulumi stack can tell. */
+/** A value that has yet to be read from another Pulumi stack. */
 export class StackOutput {
   readonly path: Path;
   readonly reference: { stack: string; output: string; backend?: string; passphrase?: string };
@@ -48,7 +48,7 @@ export class StackOutput {
   }
 }
 
-export interface Surroundings {
+interface ReferenceContext {
   readonly environment: NodeJS.ProcessEnv;
   /** The folder that paths are relative to. */
   readonly folder: string;
@@ -58,19 +58,19 @@ export interface Surroundings {
   readonly allowsPlainSecrets: boolean;
 }
 
-export interface Resolution {
+interface Resolution {
   readonly value: unknown;
   readonly issues: readonly Issue[];
   readonly stackOutputs: readonly StackOutput[];
-  /** Where a reference of any kind stands. */
+  /** The paths of all references. */
   readonly referencedAt: readonly Path[];
-  /** Where a value is missing because of those issues. */
+  /** The paths whose values are missing because of `issues`. */
   readonly brokenAt: readonly Path[];
 }
 
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
-export function resolveReferences(root: unknown, at: Path, surroundings: Surroundings): Resolution {
-  const { redactor, sources, allowsPlainSecrets } = surroundings;
+export function resolveReferences(root: unknown, at: Path, context: ReferenceContext): Resolution {
+  const { redactor, sources, allowsPlainSecrets } = context;
   const issues: Issue[] = [];
   const stackOutputs: StackOutput[] = [];
   const referencedAt: Path[] = [];
@@ -106,12 +106,12 @@ export function resolveReferences(root: unknown, at: Path, surroundings: Surroun
   ): unknown => {
     if (isRecord(value) && !isTaggedAsMap(sources?.get(value))) {
       const map = withNamesAsWritten(value, sources?.get(value));
-      const kind = inKubeData ? kindInKubeData(map, path, surroundings) : kindInSettings(map, path);
+      const kind = inKubeData ? kindInKubeData(map, path, context) : kindInSettings(map, path);
       if (kind) referencedAt.push(path);
       if (kind === 'stack') return stackOutputOf(map, path);
       if (kind) {
-        const text = read(kind, map[kind], path, surroundings);
-        // The data of `secrets` may be as plain as "1", so it is hidden with more care once it has been checked.
+        const text = read(kind, map[kind], path, context);
+        // A value under `secrets` may be as short as "1", so `registerSecrets` decides later how to redact it.
         if ((isSecret && path[0] !== 'secrets') || looksSecret(path)) redactor.add(text);
         return isSecret ? secret.parse(text) : text;
       }
@@ -129,7 +129,7 @@ export function resolveReferences(root: unknown, at: Path, surroundings: Surroun
 
   const walk = (value: unknown, path: Path): unknown => {
     const isSecret = !isInsideKubeData(path) && isSecretPath(path) && !isSwitchedOff(path, value);
-    // In place of a whole manifest, a map with the key env or stack can be nothing but a reference.
+    // Where a whole manifest is expected, a map with the key env or stack can only be a reference.
     const inKubeData = isInsideKubeData(path) || (isKubeData(path) && path[0] !== 'manifests');
     return attempt(path, () => resolve(value, path, { isSecret, inKubeData }));
   };
@@ -138,12 +138,12 @@ export function resolveReferences(root: unknown, at: Path, surroundings: Surroun
   return { value, issues, stackOutputs, referencedAt, brokenAt: [...issues.map(({ path }) => path), ...brokenStacks] };
 }
 
-function read(kind: 'env' | 'file', target: unknown, path: Path, { environment, folder }: Surroundings): string {
+function read(kind: 'env' | 'file', target: unknown, path: Path, { environment, folder }: ReferenceContext): string {
   if (typeof target !== 'string' || target === '') throw new Error(`expected a name after "${kind}:"`);
   try {
     if (kind === 'env') return readVariable(environment, target);
     const text = readFile(target, folder);
-    // The line end that an editor adds is no part of a value, but it may be part of the last value in a YAML file.
+    // An editor's final newline is dropped, except from YAML, where it may belong to the last value.
     return isHelmValues(path) || (isKubeData(path) && /\n./.test(text)) ? text : text.replace(/(?<!\n)\n+$/, '');
   } catch (error) {
     if (!isInsideKubeData(path)) throw error;
@@ -159,7 +159,7 @@ function readFile(name: string, folder: string): string {
   }
 }
 
-/** No Talos patch says which of its values are secrets, but their names mostly do. */
+/** Free-form configuration, such as a patch, does not declare its secrets, but their keys usually show them. */
 function looksSecret(path: Path): boolean {
   return isFreeForm(path) && !isInsideKubeData(path) && /pass|secret|token|key/i.test(String(path.at(-1)));
 }

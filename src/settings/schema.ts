@@ -45,7 +45,7 @@ export const NEED_KUBERNETES: readonly CommandName[] = ['backup', 'restore', 'ku
 export const isOffline = (command: CommandName): boolean => command === 'validate' || command === 'render';
 
 const location = parsed((written) => {
-  // A folder's name may hold anything, but a URL has no space before a "#", and its host no final comma.
+  // A trailing comment or comma is stripped from a URL, but not from a folder, whose name may hold anything.
   const text = /^["']?(?!file:)\w+:\/\/([^/]*,$|\S*["'],$|\S*\s+#)/i.test(written) ? bare(written) : written;
   if (text === '' || /[\n\0]/.test(text)) throw new Error('expected a URL or a folder');
   return withPlainScheme(text);
@@ -209,7 +209,7 @@ export function isSecretInput(name: string): boolean {
   return Object.entries(inputs).some(([key, schema]) => key === name && schema.meta()?.secret === true);
 }
 
-/** An add-on's token is turned off by false, which is then no secret. */
+/** Whether an add-on's setting is turned off by false. At the path of a token, that false is no secret. */
 export function isSwitchedOff(path: Path, value: unknown): boolean {
   return isOff(value) && addOns.some(({ switches }) => switches?.includes(path.join('.')));
 }
@@ -223,7 +223,7 @@ export function variableOf(input: string): string {
   return `HOMELAB_K8S_${input.toUpperCase().replaceAll('-', '_')}`;
 }
 
-/** A setting's description, as the help, the action and the manual give it. A list or a section has no default to name. */
+/** A setting's description, as the help, the action and the manual give it. The default of a list or a section is left out. */
 export function withDefault(description: string, fallback: unknown): string {
   const isPlain = ['string', 'number', 'boolean'].includes(typeof fallback);
   return isPlain ? `${description} Default: ${String(fallback)}.`.trimStart() : description;

@@ -145,7 +145,7 @@ function listeners(settings: Settings, { nodes }: ClusterConfig, config: NodeCon
 
 function containerRuntime({ k3s }: Settings, config: NodeConfig): Issue[] {
   const needs = (['registries', 'air-gap'] as const).find((key) => k3s?.[key]);
-  // A node with a runtime of its own may be the exception in a cluster that otherwise uses these settings.
+  // Only a runtime under k3s.config is refused. One node or role may have its own while the others use containerd.
   const runtime = config.enabled('docker') ?? config.get('container-runtime-endpoint');
   return issueAt(
     needs && runtime?.path[1] === 'config' && runtime,
@@ -170,7 +170,7 @@ function kubelet(config: NodeConfig, shared: NodeConfig): Issue[] {
   ];
 }
 
-/** A server skips a key that it does not know, but an agent exits. A newer k3s may have more keys. */
+/** A server ignores an unknown key, but an agent exits. A k3s newer than the pinned one may have more keys. */
 function unknownAgentKeys({ 'k3s-version': version }: Settings, { values }: NodeConfig): Issue[] {
   if (version !== undefined && isNewerThanPinned(version)) return [];
   return values

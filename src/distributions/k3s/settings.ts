@@ -26,7 +26,7 @@ const configValue = z.union([scalar, z.array(scalar)], { error: 'expected a valu
 export type K3sConfig = Readonly<Record<string, z.infer<typeof configValue>>>;
 type Scope = 'every node' | 'control planes' | 'one control plane' | 'workers';
 
-/** k3s reads a bare yes or off as a switch. Passed on as text, it would be quoted, and refused. */
+/** k3s reads an unquoted yes or off as a boolean. Passed on as text, the value would be quoted, and k3s would refuse it. */
 function withSwitches(config: unknown): unknown {
   if (!isRecord(config)) return config;
   return Object.fromEntries(
@@ -76,7 +76,7 @@ function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   );
 }
 
-/** A newer k3s may have keys that this release has not heard of, so these are passed on, with a warning. */
+/** A newer k3s may have keys that this release does not know, so an unknown key is passed on with a warning. */
 export function unknownKeyWarnings(config: K3sConfig): string[] {
   return Object.keys(config)
     .filter((key) => !KNOWN_KEYS.includes(key))
@@ -86,7 +86,7 @@ export function unknownKeyWarnings(config: K3sConfig): string[] {
     });
 }
 
-/** `disable` may also name a manifest of the user's, so k3s accepts any name in silence. */
+/** `disable` may also name a manifest of the user's, so k3s silently accepts a misspelt name. */
 export function unknownComponentWarnings({ disable = [] }: K3sConfig): string[] {
   return itemsIn([disable].flat().join())
     .filter((name) => !PACKAGED_COMPONENTS.includes(name))
@@ -136,7 +136,7 @@ export const keys = {
 
 export type K3sSettings = z.infer<typeof k3sSection>;
 
-/** Levels of configuration, the most general first. Lists are joined; other values are replaced. */
+/** Merges levels of configuration, the most general first. Lists are joined; other values are replaced. */
 export function mergeConfigs(...levels: readonly K3sConfig[]): K3sConfig {
   const merged: Record<string, K3sConfig[string]> = {};
   for (const [key, value] of levels.flatMap((level) => Object.entries(level))) {

@@ -25,10 +25,10 @@ test.each([
   'state-backend: s3://bucket',
   'backups: {to: /mnt/nas}',
   'backups: {to: {stack: a/b/c, output: folder}}',
-])('the action takes %s', async (settings) => {
+])('the action accepts %s', async (settings) => {
   expect((await validate(settings)).exitCode).toBe(0);
 });
 
-test('the command line takes a folder beside the settings', () => {
+test('the command line accepts a folder beside the settings', () => {
   expect(problemsOf({ file: `${ONE_NODE}state-backend: state` })).toEqual([]);
 });

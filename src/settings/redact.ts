@@ -1,4 +1,4 @@
-// Tells the redactor what must not be printed of the settings.
+// Registers the settings' secrets with the redactor, and the referenced values that may be secrets.
 import { unescape } from 'node:querystring';
 import { isRecord } from '../system/collections.ts';
 import { isHelmValues, type Issue, type Path } from '../system/fields.ts';
@@ -7,12 +7,13 @@ import { entries } from './entry-keys.ts';
 import type { Given } from './gather.ts';
 import { isInsideKubeData, isKubeData } from './kube-data.ts';
 import { readManifests } from './manifests.ts';
-import { isSecretPath, settingKeys, type Settings } from './schema.ts';
+import { isSecretPath, settingKeys, type PartialSettings, type Settings } from './schema.ts';
 
-// Hiding a shorter value wherever it stands would wreck other text, and so give it away.
+// Redacting a shorter value everywhere would garble other text, and the gaps would reveal the value.
 const SHORTEST_IN_TEXT = 4;
 // A whole values file or manifest is mostly ordinary words, such as "default", which are shorter than this.
 const SHORTEST_UNUSUAL = 8;
+const LITERALS = ['true', 'false', 'null'];
 const OBJECT_IDENTITY = ['apiVersion', 'kind', 'metadata.name', 'metadata.namespace'];
 
 /** A chart's values, an object or a hook's script, with its path in the settings as they were written. */
@@ -29,7 +30,7 @@ function* leavesOf(value: unknown, path: Path = []): Generator<[Path, unknown]> 
 const startsWith = (path: Path, start: Path): boolean =>
   start.every((part, index) => String(part) === String(path[index]));
 
-/** A list of one may be written without its brackets, and then its paths lack the index. */
+/** A list of one may be written without brackets. This adds the index that its paths then lack. */
 function withIndex(path: Path): Path {
   const depth = path[0] === 'hooks' ? 2 : path[0] === 'charts' || path[0] === 'manifests' ? 1 : Infinity;
   return typeof path[depth] === 'string' ? path.toSpliced(depth, 0, 0) : path;
@@ -41,14 +42,14 @@ function valuesIn(value: unknown, path: Path): Content[] {
   return Object.entries(value).flatMap(([key, item]) => valuesIn(item, [...path, key]));
 }
 
-function contentsOf(key: string, settings: Partial<Settings>, source: Given, filled: unknown): Content[] {
+function contentsOf(key: string, settings: PartialSettings, source: Given, filled: unknown): Content[] {
   if (key === 'hooks') {
     return Object.entries(settings.hooks ?? {}).flatMap(([when, hooks]) =>
       hooks.map(({ run }, index) => ({ path: [key, when, index, 'run'], data: run })),
     );
   }
   if (key !== 'manifests') return valuesIn(settings[key as keyof Settings], [key]);
-  // One entry may hold many objects, so the checked list no longer tells which entry each came from.
+  // One entry may hold many objects, so the parsed list does not show which entry an object came from.
   return [filled].flat().flatMap((entry, index) => {
     const path = [key, index];
     if (!source.referencedAt.some((at) => startsWith(path, withIndex(at).slice(0, 2)))) return [];
@@ -56,27 +57,23 @@ function contentsOf(key: string, settings: Partial<Settings>, source: Given, fil
   });
 }
 
-/** Reports are no use without these, and `confirm` needs them, so they stay even if a chart's values repeat one. */
-function publicNames(settings: Partial<Settings>): Set<unknown> {
+/** Names that reports and `confirm` need. They are not redacted, even if a chart's values repeat one. */
+function publicNames(settings: PartialSettings): Set<unknown> {
   const nodes = [...(settings['control-planes'] ?? []), ...(settings.workers ?? [])];
   return new Set([
     ...Object.keys(settingKeys),
-    ...[
-      'true',
-      'false',
-      'null',
-      settings['cluster-name'],
-      settings['api-vip']?.address,
-      ...(settings['api-names'] ?? []),
-    ],
+    ...LITERALS,
+    settings['cluster-name'],
+    settings['api-vip']?.address,
+    ...(settings['api-names'] ?? []),
     ...nodes.flatMap(({ name, address }) => [name, address].flat()),
     ...(settings.charts ?? []).map(({ name }) => name),
   ]);
 }
 
 /** `filled` has each setting as it was given, with its references read. */
-export function concealSettings(
-  settings: Partial<Settings>,
+export function registerSecrets(
+  settings: PartialSettings,
   given: ReadonlyMap<string, Given>,
   filled: ReadonlyMap<string, unknown>,
   redactor: Redactor,
@@ -120,13 +117,13 @@ export function concealSettings(
   }
 }
 
-/** The switches and small numbers of a whole file stay, so that `render` shows how it was read. */
+/** A referenced file's booleans and small numbers are not redacted, so that `render` shows how the file was read. */
 function mayBeSecret(key: string, path: Path, value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) >= 1000;
   return typeof value === 'string' && !(key === 'manifests' && OBJECT_IDENTITY.includes(path.join('.')));
 }
 
-/** As it is written, as it is sent, and as Node's URL respells it. */
+/** A URL's login as it is written, as it is sent, and as Node's URL encodes it. */
 function spellingsOfLogin(login: string): string[] {
   const url = new URL('https://host');
   const [user = '', ...password] = login.split(':');
@@ -134,7 +131,7 @@ function spellingsOfLogin(login: string): string[] {
   return [login, unescape(login), [url.username, url.password].filter(Boolean).join(':')];
 }
 
-/** A complaint cites the start of a wrong value, which the redactor would not know. */
+/** A message may quote the start of a wrong value. The redactor would not recognise that, so it is cut off. */
 export function withoutReferencedValue({ path, message }: Issue, source: Given | undefined): Issue {
   const isPrivate = path[0] === 'hooks' || path[0] === 'secrets' || isKubeData(path) || isInsideKubeData(path);
   const isReferenced = source?.referencedAt.some(
