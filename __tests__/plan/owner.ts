@@ -90,7 +90,9 @@ function follow(world: World, message: string, goal: Goal): Goal | undefined {
   }
   if (recast.length > 0) return goal;
 
-  if (message.includes('Name a control plane that does')) return { kind: 'clear' };
+  const survivor = named(/own data, name one of: ([^\s,]+)/);
+  if (survivor) return world.restoring(survivor);
+  if (/Name a control plane that does|^snapshot: there is no/.test(message)) return { kind: 'clear' };
   const source = named(/a restore from (\S+) was left unfinished/) ?? named(/`restore` with `snapshot: (\S+)`/);
   if (source) return world.restoring(source === 'monday' ? (world.lastRestored ?? source) : source);
   const toRebuild = [...message.matchAll(/`rebuild` with `nodes: (?!all)(\S+)`/g)].map(([, names]) => names);

@@ -4,7 +4,7 @@ import { readFoundingTime } from '../cluster/api/nodes.ts';
 import { driftIn, when, type Drift } from '../cluster/drift/drift.ts';
 import type { CheckResult } from '../engine/drift.ts';
 import type { Cluster } from '../engine/session.ts';
-import { folderOf } from '../pulumi/export.ts';
+import { folderOf } from '../pulumi/pulumi.ts';
 import { notice, type Finding } from '../system/errors.ts';
 import { isOnLocalDisk } from '../system/files.ts';
 import { DAY_MS, plural } from '../system/text.ts';
