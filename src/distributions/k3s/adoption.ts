@@ -1,60 +1,16 @@
-// Checks whether a node of another installer can be adopted, and lists what the settings must add to match it.
+// Lists what the settings must add before a node of another installer can be adopted as it is.
 import { stringify } from 'yaml';
-import type { Difference, FixedSettings, Foreign } from '../../cluster/distribution.ts';
-import { API_PORT, type Role } from '../../cluster/spec.ts';
+import type { Difference, FixedSettings } from '../../cluster/distribution.ts';
 import { canonical } from '../../system/address.ts';
 import { switched } from '../../system/fields.ts';
-import { isTrue } from './config-values.ts';
 import type { Inspection } from './inspection.ts';
-import { OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS, words } from './keys.ts';
-import { flagsIn, liveFlags, overriddenFlags, replacedFlags, withoutK3sVariables } from './live-flags.ts';
-import { CONFIG, DROP_INS, environmentOf, KUBECONFIG, REGISTRIES } from './paths.ts';
-import type { Probe } from './probe.ts';
+import { OWNED_KEYS, SECRET_KEYS, SERVER_ONLY_KEYS } from './keys.ts';
+import { flagsIn, replacedFlags, withoutK3sVariables } from './foreign-install.ts';
+import { environmentOf } from './paths.ts';
 import type { NodeFiles } from './render.ts';
-
-/** The keys of OWNED_KEYS that do not block an adoption, because this tool sets them from its own settings. */
-const TAKEN_OVER = words(`
-  token token-file agent-token agent-token-file server cluster-init node-name node-label node-taint node-ip
-  flannel-iface tls-san cluster-cidr service-cidr`);
-
-/** The keys of OWNED_KEYS that have no effect while they have these values. */
-const DEFAULTS: Readonly<Record<string, string>> = {
-  config: CONFIG,
-  'write-kubeconfig': KUBECONFIG,
-  'private-registry': REGISTRIES,
-  'https-listen-port': String(API_PORT),
-};
 
 /** The keys whose value belongs to one node. */
 const PER_NODE = /^node-|(advertise|bind)-address$/;
-
-export function foreignOf({ files, readings }: Probe, role: Role): Foreign {
-  const flags = liveFlags(files, role);
-  const isInUse = (key: string): boolean => flags[key]?.some((value) => value !== (DEFAULTS[key] ?? 'false')) ?? false;
-  const owned = [...OWNED_KEYS].filter(([key]) => isInUse(key) && !TAKEN_OVER.includes(key));
-  return {
-    name: (flags['node-name']?.at(-1) ?? readings.hostName.trim()).toLowerCase(),
-    obstacles: [
-      ...owned.map(([key, advice]) => `it runs with ${key}, which this tool does not allow: ${advice}.`),
-      ...overriddenFlags(files, role).map(
-        (key) => `both its unit and a file in ${DROP_INS} set ${key}. Keep it in one place.`,
-      ),
-    ],
-  };
-}
-
-export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSettings {
-  const flags = liveFlags(files, role);
-  const backend = flags['flannel-backend']?.at(-1) ?? 'vxlan';
-  const ofServers = {
-    'pod-cidr': flags['cluster-cidr']?.join(',') ?? '10.42.0.0/16',
-    'service-cidr': flags['service-cidr']?.join(',') ?? '10.43.0.0/16',
-    ...(backend === 'none' ? { cni: 'none' } : { cni: 'flannel', 'flannel-backend': backend }),
-    'secrets-encryption': String(isTrue(flags['secrets-encryption']?.at(-1) ?? '')),
-  };
-  const dataDir = (flags['data-dir']?.at(-1) ?? readings.dataDir).replace(/\/+$/, '');
-  return { 'data-dir': dataDir, ...(role === 'control-plane' && ofServers) };
-}
 
 /** `config` and `fixed` are what the node would be given. */
 export function unstatedSettings(inspection: Inspection, config: unknown, fixed: FixedSettings): Difference[] {

@@ -2,11 +2,11 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Assignment, Difference, FixedSettings, Secrets } from '../../cluster/distribution.ts';
+import { itemsIn } from '../../definitions/node-config.ts';
 import { unique } from '../../system/collections.ts';
 import { expiryIn } from '../../system/text.ts';
 import { unstatedSettings } from './adoption.ts';
 import type { NodeSettings } from './node-settings.ts';
-import { itemsIn } from './config-values.ts';
 import { seedIn, yamlKeys, type Inspection } from './inspection.ts';
 import { SHARED_SERVER_KEYS } from './keys.ts';
 import * as paths from './paths.ts';
@@ -30,11 +30,10 @@ export function compare(inspection: Inspection, assignment: Assignment): Differe
 /** The names of the settings that differ from what a node or a backup was made with. */
 export function conflicts(nodeSettings: NodeSettings, fixed: FixedSettings, secrets: Secrets | undefined): string[] {
   const { token } = nodeSettings.options;
-  const changed = Object.entries(fixedSettings(nodeSettings, fixed)).filter(
-    ([key, value]) => (fixed[key] ?? value) !== value,
-  );
+  const wanted = fixedSettings(nodeSettings, fixed);
+  const changed = Object.keys(wanted).filter((key) => key in fixed && fixed[key] !== wanted[key]);
   const isOtherToken = token !== undefined && secrets !== undefined && secrets.token !== token;
-  return [...changed.map(([key]) => key), ...(isOtherToken ? ['k3s-token'] : [])];
+  return isOtherToken ? [...changed, 'k3s-token'] : changed;
 }
 
 /** The paths to write, and those of this tool's own files that are no longer wanted. */

@@ -1,5 +1,6 @@
 // The values that k3s accepts for the keys of its config.yaml. It exits on any other.
 import { isIP } from 'node:net';
+import { itemsIn } from '../../definitions/node-config.ts';
 import { orList } from '../../system/text.ts';
 import { argumentProblems, componentOf } from './component-args.ts';
 import { words } from './keys.ts';
@@ -57,15 +58,6 @@ const TYPES: readonly (readonly [ValueType, keys: string])[] = [
 ];
 
 const TYPE_OF_KEY = new Map(TYPES.flatMap(([type, keys]) => words(keys).map((key) => [key, type] as const)));
-
-/** One entry of a list in config.yaml may hold several items, separated by commas. */
-export function itemsIn(text: string): string[] {
-  return text.split(',').flatMap((item) => item.trim() || []);
-}
-
-export function isTrue(text: string): boolean {
-  return /^(true|t|1)$/i.test(text);
-}
 
 export function valueProblems(key: string, texts: readonly string[]): string[] {
   const component = componentOf(key);

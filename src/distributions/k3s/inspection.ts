@@ -6,7 +6,7 @@ import { isRecord } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
 import { DAY_MS } from '../../system/text.ts';
 import { certificatesIn } from '../../system/tls.ts';
-import { fixedAsFound, foreignOf } from './adoption.ts';
+import { fixedAsFound, foreignOf } from './foreign-install.ts';
 import type { NodeSettings } from './node-settings.ts';
 import { readMarker, type K3sMarker } from './marker.ts';
 import { chooseNetwork, type Network } from './network.ts';
@@ -38,9 +38,8 @@ export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answe
   const holds = dataStatus(probe, written, written?.role ?? installedAs);
   const marker = holds === 'nothing' ? undefined : written;
   const hostMs = Number(readings.time) * 1000;
-  const expiries = certificatesIn(readings.certificates).flatMap(({ ca, validTo }) =>
-    ca ? [] : [Date.parse(validTo)],
-  );
+  const leaves = certificatesIn(readings.certificates).filter(({ ca }) => !ca);
+  const expiresAt = Math.min(...leaves.map(({ validTo }) => Date.parse(validTo)));
   const foreignRole = holds !== 'nothing' && !marker ? installedAs : undefined;
   return {
     ...probe,
@@ -57,7 +56,7 @@ export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answe
     version: /^k3s version (v\S+)/.exec(readings.version)?.[1],
     running: /^ActiveState=active$/m.test(readings.service),
     enabled: /^UnitFileState=enabled$/m.test(readings.service),
-    certificateDaysLeft: Math.floor((Math.min(...expiries) - answeredMs) / DAY_MS),
+    certificateDaysLeft: Math.floor((expiresAt - answeredMs) / DAY_MS),
     clockSkewSeconds: Math.round((hostMs - Math.min(Math.max(hostMs, sentMs), answeredMs)) / 1000),
   };
 }

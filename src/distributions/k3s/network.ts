@@ -37,9 +37,7 @@ export interface Network extends Attachment {
 export function chooseNetwork(nodeSettings: NodeSettings, readings: Readings, marker: K3sMarker | undefined): Network {
   const { cluster, node } = nodeSettings;
   const addresses = hostAddresses(readings);
-  const unusable = (problem: string): Network => {
-    return { nodeIps: [node.nodeIp ?? node.address], interface: '', subnets: [], addresses, problem };
-  };
+  const guess = { nodeIps: [node.nodeIp ?? node.address], interface: '', subnets: [], addresses } as const;
 
   const { name, mac } = node.interface ?? {};
   const eligible = addresses
@@ -49,9 +47,8 @@ export function chooseNetwork(nodeSettings: NodeSettings, readings: Readings, ma
   const held = `It has ${addresses.map(({ ip, interface: link }) => `${ip} on ${link}`).join(', ') || 'no address'}.`;
 
   const preferred = preferredAddress(nodeSettings, readings, marker, eligible);
-  if (!preferred) {
-    return unusable(`${where} lacks ${node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address'}. ${held}`);
-  }
+  const wanted = node.nodeIp ? `the node-ip ${node.nodeIp}` : 'a usable address';
+  if (!preferred) return { ...guess, problem: `${where} lacks ${wanted}. ${held}` };
 
   const sameLink = eligible.filter((address) => address.interface === preferred.interface);
   const onLink = [preferred, ...sameLink.filter(({ ip }) => ip === marker?.secondIp), ...sameLink];
@@ -59,7 +56,7 @@ export function chooseNetwork(nodeSettings: NodeSettings, readings: Readings, ma
   const [primary, ...others] = chosen.filter(isDefined);
   if (!primary || chosen.includes(undefined)) {
     const family = familyOf(cluster.podCidrs[chosen.indexOf(undefined)] ?? '') ?? '';
-    return unusable(`${preferred.interface} has no ${family} address, which pod-cidr needs. ${held}`);
+    return { ...guess, problem: `${preferred.interface} has no ${family} address, which pod-cidr needs. ${held}` };
   }
   const subnets = [primary, ...others].map(({ cidr }) => networkOf(cidr));
   return { nodeIps: [primary.ip, ...others.map(({ ip }) => ip)], interface: preferred.interface, subnets, addresses };

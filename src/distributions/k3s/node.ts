@@ -111,7 +111,7 @@ export class K3sNode implements NodeHandle {
   }
 
   async revert(): Promise<void> {
-    await this.write(this.inspection.files, [], []);
+    await this.write(this.inspection.files);
   }
 
   async start(): Promise<void> {
@@ -203,7 +203,7 @@ export class K3sNode implements NodeHandle {
     await this.runSlow({ script, input: () => createReadStream(path) });
   }
 
-  private async write(wanted: NodeFiles, before: readonly string[], after: readonly string[]): Promise<void> {
+  private async write(wanted: NodeFiles, before: readonly string[] = [], after: readonly string[] = []): Promise<void> {
     const { write, remove } = changedPaths(this.files, wanted);
     const changed = new Map([...wanted].filter(([path]) => write.includes(path)));
     if (changed.size + remove.length + after.length === 0) return;

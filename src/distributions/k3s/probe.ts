@@ -8,14 +8,10 @@ import type { NodeFile, NodeFiles } from './render.ts';
 import { digestCommand } from './unit.ts';
 
 /** Each reading is a shell command. One that fails reads as empty. */
-function readingsFor({
-  cluster: { vip, hostNeeds, volumeFolders },
-  node: { role },
-}: NodeSettings): typeof READINGS & Record<NodeReading, string> {
-  const service = `${paths.serviceOf(role)}.service`;
+function readingsFor({ cluster: { vip, hostNeeds, volumeFolders }, node: { role } }: NodeSettings): Readings {
   return {
     ...READINGS,
-    service: `systemctl show -p ActiveState -p SubState -p UnitFileState ${service}`,
+    service: `systemctl show -p ActiveState -p SubState -p UnitFileState ${paths.serviceOf(role)}.service`,
     filesDigest: digestCommand(role),
     dropIns: `ls -d ${paths.DROP_INS}/*.y*ml ${paths.unitOf(role)}.d/*.conf`,
     diskUse: sh`timeout 10 df --local --output=pcent,target / /var/log /var/lib/kubelet "$data" "$data/storage" ${volumeFolders}`,

@@ -5,13 +5,10 @@ import { unexpected } from '../../system/fields.ts';
 export const PINNED_VERSION = 'v1.36.5+k3s1';
 
 /** For each minor version that brings a new minor version of etcd: the oldest etcd that can be upgraded to it. */
-const LEAST_ETCD = new Map([
-  [34, '3.5.26'],
-  [37, '3.6.11'],
-]);
+const LEAST_ETCD: Readonly<Record<number, string>> = { 34: '3.5.26', 37: '3.6.11' };
 
 export function leastEtcdFor(version: string): string | undefined {
-  return LEAST_ETCD.get(semver.minor(version));
+  return LEAST_ETCD[semver.minor(version)];
 }
 
 export function isNewerThanPinned(version: string): boolean {

@@ -1,17 +1,7 @@
 // The killall and uninstall scripts that k3s's documentation refers to, and the wipe that runs them.
 import type { Role } from '../../cluster/spec.ts';
 import { quote, sh } from '../../system/shell.ts';
-import {
-  BINARY,
-  environmentOf,
-  HEADER,
-  holdOf,
-  KILLALL,
-  serviceOf,
-  STARTED_WITH,
-  uninstallerOf,
-  unitOf,
-} from './paths.ts';
+import * as paths from './paths.ts';
 
 const LIST_MOUNTS = String.raw`mounts() {
   cut -d ' ' -f 2 /proc/self/mounts | while read -r escaped; do printf '%b\n' "$escaped"; done
@@ -19,7 +9,7 @@ const LIST_MOUNTS = String.raw`mounts() {
 
 export function renderKillall(role: Role, dataDir: string, vip: string | undefined): string {
   return String.raw`#!/bin/sh
-${HEADER}
+${paths.HEADER}
 # Stops k3s and every pod, and takes down their mounts and network. The cluster's data stays.
 set -u
 [ "$(id -u)" = 0 ] || exec sudo "$0" "$@"
@@ -40,7 +30,7 @@ announcers() {
   pod_processes | while read -r pid; do ! grep -qsx kube-vip "/proc/$pid/comm" || echo "$pid"; done
 }
 
-systemctl stop ${serviceOf(role)}.service
+systemctl stop ${paths.serviceOf(role)}.service
 # kube-vip gives the addresses of Services back only if it is asked to end.
 announcers | xargs -r kill -TERM 2>/dev/null
 for _ in $(seq 50); do
@@ -79,9 +69,9 @@ exit 0
 `;
 }
 
-export function renderUninstaller(role: Role, dataDir: string, killall = KILLALL): string {
+export function renderUninstaller(role: Role, dataDir: string, killall = paths.KILLALL): string {
   return String.raw`#!/bin/sh
-${HEADER}
+${paths.HEADER}
 # Removes k3s and its data from this host, local-path volumes and local snapshots included.
 set -u
 [ "$(id -u)" = 0 ] || exec sudo "$0" "$@"
@@ -101,11 +91,11 @@ erase() {
   fi
 }
 
-systemctl disable --quiet ${serviceOf(role)}.service
+systemctl disable --quiet ${paths.serviceOf(role)}.service
 sh ${killall}
-rm -f ${unitOf(role)} ${environmentOf(role)} ${holdOf(role)} ${STARTED_WITH}
+rm -f ${paths.unitOf(role)} ${paths.environmentOf(role)} ${paths.holdOf(role)} ${paths.STARTED_WITH}
 systemctl daemon-reload
-systemctl reset-failed ${serviceOf(role)}.service 2>/dev/null
+systemctl reset-failed ${paths.serviceOf(role)}.service 2>/dev/null
 
 for folder in ${quote(dataDir)} /var/lib/kubelet /var/log/pods /var/log/containers /run/k3s /run/flannel; do
   erase "$(realpath -m "$folder")"
@@ -115,10 +105,10 @@ done
 for alias in kubectl crictl ctr; do
   [ "$(readlink "/usr/local/bin/$alias")" != k3s ] || rm "/usr/local/bin/$alias"
 done
-rm -f ${BINARY} /etc/cni/net.d/05-cilium.conflist
+rm -f ${paths.BINARY} /etc/cni/net.d/05-cilium.conflist
 # Last, since the notes in it say whose the host is, should this be cut off.
 erase "$(realpath -m /etc/rancher/k3s)"
-rm -f ${KILLALL} ${uninstallerOf(role)}
+rm -f ${paths.KILLALL} ${paths.uninstallerOf(role)}
 `;
 }
 

@@ -1,12 +1,11 @@
 // Surveys the add-ons and plans their changes.
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { consentOf } from '../../cluster/confirm.ts';
-import type { AddOn } from '../../cluster/platform/add-on.ts';
 import { isUnchanged } from '../../cluster/platform/next-inventory.ts';
 import { planPlatform, type PlatformPlan } from '../../cluster/platform/plan.ts';
 import { lossesWhileApiIsDown, missingSettings } from '../../cluster/platform/removals.ts';
 import { NO_PLATFORM, surveyPlatform, type PlatformSurvey } from '../../cluster/platform/survey.ts';
-import { Refusal, type Problem } from '../../system/errors.ts';
+import { Refusal } from '../../system/errors.ts';
 import { hasSteps } from '../plan.ts';
 import type { Cluster, PlatformTools } from '../session.ts';
 
@@ -28,7 +27,10 @@ export async function planAddOns(cluster: Cluster): Promise<AddOnPlan> {
   const otherLosses = [...cluster.plan.losses, ...lossesWhileApiIsDown(platform, survey)];
   const plan = planPlatform(platform, found, consentOf(spec, survey).names, otherLosses);
   cluster.emit({ type: 'findings', findings: plan.findings });
-  const refusals = [...(api ? await refusalsOf(api, platform.addOns) : []), ...plan.refusals];
+  const ownRefusals = platform.addOns.map(async ({ name, refusals }) =>
+    (api && refusals ? await refusals(api) : []).map((message) => ({ subject: name, message })),
+  );
+  const refusals = [...(await Promise.all(ownRefusals)).flat(), ...plan.refusals];
   if (refusals.length > 0) throw new Refusal(refusals);
 
   // If the state does not know this cluster, Pulumi must run to take the add-ons over.
@@ -36,13 +38,6 @@ export async function planAddOns(cluster: Cluster): Promise<AddOnPlan> {
   const { provisional: isProvisional } = cluster.plan;
   const isUpToDate = !isProvisional && !hasSteps(cluster) && isUnchanged(platform, found, plan) && isKnown;
   return { ...plan, isUpToDate, isProvisional };
-}
-
-async function refusalsOf(api: KubernetesApi, addOns: readonly AddOn[]): Promise<Problem[]> {
-  const problems = addOns.map(async ({ name, refusals }) =>
-    ((await refusals?.(api)) ?? []).map((message) => ({ subject: name, message })),
-  );
-  return (await Promise.all(problems)).flat();
 }
 
 /** Refuses if an installed add-on is missing from the settings. That check is skipped when the API is down. */

@@ -1,9 +1,12 @@
-// The flags that k3s runs with on a host that another installer set up.
-import type { Role } from '../../cluster/spec.ts';
+// Reads the flags that k3s runs with on a host that another installer set up.
+import type { FixedSettings, Foreign } from '../../cluster/distribution.ts';
+import { API_PORT, type Role } from '../../cluster/spec.ts';
+import { isTrue } from '../../definitions/node-config.ts';
 import { isRecord, unique } from '../../system/collections.ts';
 import { structured, switched } from '../../system/fields.ts';
-import { SECRET_KEYS } from './keys.ts';
+import { OWNED_KEYS, SECRET_KEYS, words } from './keys.ts';
 import * as paths from './paths.ts';
+import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 
 /** Each flag's values, as text. A switch has "true" or "false". */
@@ -24,6 +27,19 @@ const COMMA_SEPARATED = ['disable', 'tls-san', 'node-ip', 'cluster-cidr', 'servi
 const REPEATABLE = /-arg$|^node-(label|taint|external-ip|\w+-dns)$|^cluster-dns$|^airgap-extra-registry$/;
 const SECRETS = ['token', 'agent-token', ...SECRET_KEYS];
 
+/** The keys of OWNED_KEYS that do not block an adoption, because this tool sets them from its own settings. */
+const TAKEN_OVER = words(`
+  token token-file agent-token agent-token-file server cluster-init node-name node-label node-taint node-ip
+  flannel-iface tls-san cluster-cidr service-cidr`);
+
+/** The keys of OWNED_KEYS that have no effect while they have these values. */
+const DEFAULTS: Readonly<Record<string, string>> = {
+  config: paths.CONFIG,
+  'write-kubeconfig': paths.KUBECONFIG,
+  'private-registry': paths.REGISTRIES,
+  'https-listen-port': String(API_PORT),
+};
+
 // The installer copies every K3S_ variable of its shell, but only these stand for flags.
 const VARIABLE_NAMES = String.raw`(?:AGENT_)?TOKEN(?:_FILE)? URL CLUSTER_(?:SECRET|INIT|RESET) NODE_NAME DATA_DIR
   CONFIG_FILE KUBECONFIG_(?:OUTPUT|MODE|GROUP) DATASTORE_(?:ENDPOINT|CAFILE|CERTFILE|KEYFILE) KINE_TLS DEBUG SELINUX
@@ -34,8 +50,35 @@ const WORD = new RegExp(`(?:${QUOTED.source}|[^\\s'"\\\\])+`, 'g');
 
 type Entry = readonly [name: string, value: string];
 
+export function foreignOf({ files, readings }: Probe, role: Role): Foreign {
+  const flags = liveFlags(files, role);
+  const isInUse = (key: string): boolean => flags[key]?.some((value) => value !== (DEFAULTS[key] ?? 'false')) ?? false;
+  const owned = [...OWNED_KEYS].filter(([key]) => isInUse(key) && !TAKEN_OVER.includes(key));
+  const overridden = overriddenFlags(files, role);
+  return {
+    name: (flags['node-name']?.at(-1) ?? readings.hostName.trim()).toLowerCase(),
+    obstacles: [
+      ...owned.map(([key, advice]) => `it runs with ${key}, which this tool does not allow: ${advice}.`),
+      ...overridden.map((key) => `both its unit and a file in ${paths.DROP_INS} set ${key}. Keep it in one place.`),
+    ],
+  };
+}
+
+export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSettings {
+  const flags = liveFlags(files, role);
+  const backend = flags['flannel-backend']?.at(-1) ?? 'vxlan';
+  const ofServers = {
+    'pod-cidr': flags['cluster-cidr']?.join(',') ?? '10.42.0.0/16',
+    'service-cidr': flags['service-cidr']?.join(',') ?? '10.43.0.0/16',
+    ...(backend === 'none' ? { cni: 'none' } : { cni: 'flannel', 'flannel-backend': backend }),
+    'secrets-encryption': String(isTrue(flags['secrets-encryption']?.at(-1) ?? '')),
+  };
+  const dataDir = (flags['data-dir']?.at(-1) ?? readings.dataDir).replace(/\/+$/, '');
+  return { 'data-dir': dataDir, ...(role === 'control-plane' && ofServers) };
+}
+
 /** Every flag that k3s runs with. */
-export function liveFlags(files: NodeFiles, role: Role): Flags {
+function liveFlags(files: NodeFiles, role: Role): Flags {
   return combined(files, role, [paths.CONFIG, ...dropIns(files)]);
 }
 
@@ -45,7 +88,7 @@ export function replacedFlags(files: NodeFiles, role: Role): Flags {
 }
 
 /** The unit's flags that a drop-in would override if they were moved to config.yaml. */
-export function overriddenFlags(files: NodeFiles, role: Role): string[] {
+function overriddenFlags(files: NodeFiles, role: Role): string[] {
   const kept = inFiles(files, dropIns(files));
   const isReplaced = (name: string): boolean =>
     dropIns(files).some((path) => inConfig(structured(textOf(files, path))).some(([key]) => key === name));
@@ -117,14 +160,14 @@ function inVariables(environment: string): Entry[] {
 
 function inUnit(unit: string): Entry[] {
   const command = /^ExecStart=(.*)$/m.exec(unit.replace(/\\\n/g, ' '))?.[1] ?? '';
-  const words = (command.match(WORD) ?? []).map(unquoted);
+  const args = (command.match(WORD) ?? []).map(unquoted);
   const entries: Entry[] = [];
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+  for (let word = args.shift(); word !== undefined; word = args.shift()) {
     const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
     if (name === undefined) continue;
     // The value of --kubelet-arg, or a token, may itself look like a flag.
-    const takesNext = name.endsWith('-arg') || SECRETS.includes(fullName(name)) || !words[0]?.startsWith('-');
-    entries.push([name, value ?? (takesNext ? words.shift() : undefined) ?? 'true']);
+    const takesNext = name.endsWith('-arg') || SECRETS.includes(fullName(name)) || !args[0]?.startsWith('-');
+    entries.push([name, value ?? (takesNext ? args.shift() : undefined) ?? 'true']);
   }
   return entries;
 }
