@@ -24,7 +24,7 @@ test.each([
   expect(lostAddOns([{}, {}], settings)).toEqual(names);
 });
 
-test('a cluster in which a control plane has them off already is started without consent', () => {
+test('no consent is needed if a control plane already has the components disabled', () => {
   const off = { traefik: false, 'local-path': false };
   expect(lostAddOns([off], { ...off, 'ingress-vip': false, 'load-balancer-pool': '192.0.2.50' })).toEqual([]);
   expect(lostAddOns([{}, off], off)).toEqual([]);

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
-import { addOnFor, apiWith } from './fake-api.ts';
-import { installed, valuesFor } from './platform.ts';
+import { apiWith } from './fake-api.ts';
+import { addOnFor, installed, valuesFor } from './platform.ts';
 
 const valuesWith = (settings: object) => valuesFor({ cni: 'cilium', ...settings }, 'cilium');
 
@@ -68,7 +68,7 @@ test('a first install of a chart before 1.19 has no CronJob either', () => {
   expect(valuesWith({ cilium: { hubble: true, version: '1.18.6' } })).not.toHaveProperty('hubble.tls');
 });
 
-test("drift warns a month before Hubble's certificate or its CA ends", async () => {
+test("drift warns a month before Hubble's certificate or its CA expires", async () => {
   const request = 'req -x509 -newkey ed25519 -nodes -keyout /dev/null -subj /CN=hubble -days'.split(' ');
   const lasting = (days: number) =>
     execFileSync('openssl', [...request, `${days}`], { stdio: 'pipe' }).toString('base64');

@@ -109,7 +109,7 @@ test('the pool becomes ranges, and either it or ingress-vip turns ServiceLB off'
   expect(k3sKeys({ 'ingress-vip': '192.0.2.49' }).disable).toEqual(['servicelb']);
 });
 
-test("Cilium gets the cluster's pod range, and without kube-proxy a way to the API", () => {
+test("Cilium gets the cluster's pod range, and without kube-proxy the API's address", () => {
   const settings = { cni: 'cilium', 'pod-cidr': '10.50.0.0/16', cilium: { 'replace-kube-proxy': true } };
   expect(valuesFor(settings, 'cilium')).toMatchObject({
     ipam: { operator: { clusterPoolIPv4PodCIDRList: ['10.50.0.0/16'] } },
@@ -122,7 +122,7 @@ test("Cilium gets the cluster's pod range, and without kube-proxy a way to the A
   });
 });
 
-test('manifests are read as kubectl reads them, Namespaces first, and a slip names its file and line', () => {
+test('manifests are read as kubectl reads them, Namespaces first, and an error names its file and line', () => {
   const pod =
     '\ufeffapiVersion: v1\r\nkind: Pod\r\nmetadata: {name: a, annotations: {since: 2024-01-01}}\r\nspec: {mode: 0644, at: 1:30}\r\n---\r\n';
   const files = { 'a.yaml': pod, 'z.json': '{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"z"}}' };
@@ -135,7 +135,7 @@ test('manifests are read as kubectl reads them, Namespaces first, and a slip nam
   ]);
 });
 
-test('an empty manifest file is a mistake, and not a wish to delete everything', () => {
+test('an empty manifest file is an error, and deletes nothing', () => {
   expect(problemsOf(written({ manifests: ['a.yaml'] }, { 'a.yaml': '# nothing yet\n' }))).toEqual([
     expect.stringContaining('holds no object'),
   ]);

@@ -1,12 +1,13 @@
 import { describe, expect, test } from '@jest/globals';
 import { healthProblemsOf } from '../../src/cluster/platform/health.ts';
-import { addOnFor, apiWith } from './fake-api.ts';
+import { apiWith } from './fake-api.ts';
+import { addOnFor } from './platform.ts';
 
 const LONGHORN = '/apis/longhorn.io/v1beta2/namespaces/longhorn-system';
 const SOURCE = '/apis/source.toolkit.fluxcd.io/v1/namespaces/flux-system/gitrepositories/flux-system';
 const APPS = '/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/flux-system/kustomizations/flux-system';
 
-async function troubleOf(settings: object, name: string, objects: Record<string, unknown>) {
+async function problemOf(settings: object, name: string, objects: Record<string, unknown>) {
   return (await healthProblemsOf(apiWith(objects), [addOnFor(settings, name)])).get(name);
 }
 
@@ -18,8 +19,8 @@ describe('a rollout', () => {
     status: { phase: 'Running', conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
   });
   const dead = { metadata: { name: 'dead' }, status: { conditions: [{ type: 'Ready', status: 'Unknown' }] } };
-  const trouble = (kind: string, spec: object, status: object, pods: object[] = []) =>
-    troubleOf({ cni: 'cilium' }, 'cilium', {
+  const problem = (kind: string, spec: object, status: object, pods: object[] = []) =>
+    problemOf({ cni: 'cilium' }, 'cilium', {
       [`/apis/apps/v1/${kind.toLowerCase()}s`]: [
         {
           metadata: { namespace: 'kube-system', name: 'web', generation: 2, annotations },
@@ -46,7 +47,7 @@ describe('a rollout', () => {
     ['StatefulSet', 'a pod above the partition is old', from(1), replicas(1)],
     ['Deployment', 'an old pod still runs', three(), replicas(3, 4)],
   ])('of a %s is unfinished while %s, although all are ready', async (kind, _while, spec, status) => {
-    expect(await trouble(kind, spec, status)).toBe(`${kind} kube-system/web has not finished its rollout`);
+    expect(await problem(kind, spec, status)).toBe(`${kind} kube-system/web has not finished its rollout`);
   });
 
   test.each([
@@ -56,23 +57,23 @@ describe('a rollout', () => {
     ['StatefulSet', 'the pods above the partition are updated', from(1), replicas(2)],
     ['Deployment', 'all pods are updated', three(), replicas(3)],
   ])('of a %s is done when %s', async (kind, _when, spec, status) => {
-    expect(await trouble(kind, spec, status)).toBeUndefined();
+    expect(await problem(kind, spec, status)).toBeUndefined();
   });
 
   test('is unfinished until its controller has seen the change', async () => {
-    expect(await trouble('DaemonSet', {}, { ...daemons(3), observedGeneration: 1 })).toMatch('has not begun');
+    expect(await problem('DaemonSet', {}, { ...daemons(3), observedGeneration: 1 })).toMatch('has not begun');
   });
 
-  test('names the pod that holds it up', async () => {
-    expect(await trouble('DaemonSet', {}, daemons(1, 1), [pod('dead', false), pod('a', false)])).toBe(
+  test('names the pod that blocks it', async () => {
+    expect(await problem('DaemonSet', {}, daemons(1, 1), [pod('dead', false), pod('a', false)])).toBe(
       'the pod kube-system/web-a is not ready (Running)',
     );
   });
 
   test('waits for every node but one that is down', async () => {
     const pods = [pod('a', true), pod('b', true), pod('dead', false, { deletionTimestamp: '2026-01-01T00:00:00Z' })];
-    expect(await trouble('DaemonSet', {}, daemons(1, 2), pods)).toMatch('has not finished');
-    expect(await trouble('DaemonSet', {}, daemons(2, 2), pods)).toBeUndefined();
+    expect(await problem('DaemonSet', {}, daemons(1, 2), pods)).toMatch('has not finished');
+    expect(await problem('DaemonSet', {}, daemons(2, 2), pods)).toBeUndefined();
   });
 });
 
@@ -91,8 +92,8 @@ describe('Longhorn', () => {
   const unavailable = {
     status: { available: false, conditions: [{ type: 'Unavailable', status: 'True', message: 'access\ndenied' }] },
   };
-  const trouble = (changes: object, longhorn: unknown = { backups: { to: 'nfs://nas:/backups' } }) =>
-    troubleOf({ longhorn }, 'longhorn', {
+  const problem = (changes: object, longhorn: unknown = { backups: { to: 'nfs://nas:/backups' } }) =>
+    problemOf({ longhorn }, 'longhorn', {
       '/apis/storage.k8s.io/v1/storageclasses/longhorn': {},
       [PLUGIN]: daemonSet('longhorn-csi-plugin', 1),
       [TARGET]: { status: { available: true } },
@@ -101,7 +102,7 @@ describe('Longhorn', () => {
     });
 
   test('is healthy with volumes that are detached or rebuilding, and needs no backup target without backups', async () => {
-    expect([await trouble({}), await trouble({ [TARGET]: unavailable }, true)]).toEqual([undefined, undefined]);
+    expect([await problem({}), await problem({ [TARGET]: unavailable }, true)]).toEqual([undefined, undefined]);
   });
 
   test.each([
@@ -115,7 +116,7 @@ describe('Longhorn', () => {
     [{ [TARGET]: unavailable }, 'its backup target is not available\n  access denied'],
     [{ [TARGET]: {} }, 'its backup target is not available'],
   ])('is unhealthy in case %#', async (changes, message) => {
-    expect(await trouble(changes)).toBe(message);
+    expect(await problem(changes)).toBe(message);
   });
 });
 
@@ -128,7 +129,7 @@ const READY = reconciled({ status: 'True' });
 
 describe('Flux', () => {
   const settings = { flux: { url: 'https://example.org/apps.git' } };
-  const trouble = (changes: object) => troubleOf(settings, 'flux', { [SOURCE]: READY, [APPS]: READY, ...changes });
+  const problem = (changes: object) => problemOf(settings, 'flux', { [SOURCE]: READY, [APPS]: READY, ...changes });
   const failed = reconciled({ status: 'False', reason: 'BuildFailed', message: 'no kind' }, { observedGeneration: 2 });
 
   test.each([
@@ -136,25 +137,25 @@ describe('Flux', () => {
     ['it is applying it once more', reconciled({ status: 'Unknown' }, { observedGeneration: 2 })],
     ['somebody has suspended it', { ...failed, spec: { suspend: true } }],
   ])('is healthy when %s', async (_when, apps) => {
-    expect(await trouble({ [APPS]: apps })).toBeUndefined();
+    expect(await problem({ [APPS]: apps })).toBeUndefined();
   });
 
   test.each([
-    ['it has not looked yet', { metadata: { generation: 1 }, spec: {}, status: { observedGeneration: -1 } }],
+    ['it has not seen the object yet', { metadata: { generation: 1 }, spec: {}, status: { observedGeneration: -1 } }],
     ['its first run is under way', reconciled({ status: 'Unknown' }, { observedGeneration: -1 })],
     [
       'it has applied only the old path',
       reconciled({ status: 'True', observedGeneration: 1 }, { observedGeneration: 1 }),
     ],
   ])('is waited for when %s', async (_when, apps) => {
-    expect(await trouble({ [APPS]: apps })).toBe('Kustomization flux-system/flux-system has not been reconciled yet');
+    expect(await problem({ [APPS]: apps })).toBe('Kustomization flux-system/flux-system has not been reconciled yet');
   });
 
   test("says why it failed, the source's cause first", async () => {
-    expect(await trouble({ [APPS]: failed })).toBe(
+    expect(await problem({ [APPS]: failed })).toBe(
       'Kustomization flux-system/flux-system is not ready (BuildFailed)\n  no kind',
     );
-    expect(await trouble({ [SOURCE]: failed, [APPS]: failed })).toMatch(/^GitRepository/);
+    expect(await problem({ [SOURCE]: failed, [APPS]: failed })).toMatch(/^GitRepository/);
   });
 
   test('is asked to fetch after a change, and an answer from before that does not count', async () => {
@@ -162,9 +163,9 @@ describe('Flux', () => {
     const patch = async (_path: string, change: { metadata: typeof metadata }) => ({ metadata } = change);
     await addOnFor(settings, 'flux').afterChange?.({ patch } as never);
     const lastHandledReconcileAt = metadata.annotations['reconcile.fluxcd.io/requestedAt'];
-    expect(await trouble({ [SOURCE]: reconciled({ status: 'True' }, {}, metadata) })).toMatch('not been reconciled');
+    expect(await problem({ [SOURCE]: reconciled({ status: 'True' }, {}, metadata) })).toMatch('not been reconciled');
     expect(
-      await trouble({ [SOURCE]: reconciled({ status: 'True' }, { lastHandledReconcileAt }, metadata) }),
+      await problem({ [SOURCE]: reconciled({ status: 'True' }, { lastHandledReconcileAt }, metadata) }),
     ).toBeUndefined();
   });
 });
@@ -177,13 +178,13 @@ describe('cert-manager', () => {
   const settings = { 'letsencrypt-email': 'me@example.org' };
 
   test('is healthy once its issuers are ready, or where it has none', async () => {
-    expect(await troubleOf(settings, 'cert-manager', issuers(READY))).toBeUndefined();
-    expect(await troubleOf({ 'cert-manager': true }, 'cert-manager', {})).toBeUndefined();
+    expect(await problemOf(settings, 'cert-manager', issuers(READY))).toBeUndefined();
+    expect(await problemOf({ 'cert-manager': true }, 'cert-manager', {})).toBeUndefined();
   });
 
   test('says why an account cannot be registered', async () => {
     const refused = reconciled({ status: 'False', reason: 'ErrRegisterACMEAccount', message: 'invalidContact' });
-    expect(await troubleOf(settings, 'cert-manager', issuers(refused))).toBe(
+    expect(await problemOf(settings, 'cert-manager', issuers(refused))).toBe(
       'ClusterIssuer letsencrypt-prod is not ready (ErrRegisterACMEAccount)\n  invalidContact',
     );
   });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { apiWith } from './cluster-api.ts';
+import { apiWith } from './fake-api.ts';
 import { derived } from './platform.ts';
 
 const CLEANUP = 'service.kubernetes.io/load-balancer-cleanup';

@@ -63,13 +63,13 @@ const objection = (api: never, leaving: boolean) =>
     ({ message }: Error) => message.replace(`${PHOTOS} `, ''),
   );
 
-test('where Longhorn is not installed, it has nothing to say or to change', async () => {
+test('without Longhorn, the guard reports nothing and changes nothing', async () => {
   const api = { find: async () => undefined } as never;
   await Promise.all([guard.evacuate(api, 'a'), guard.readmit(api, 'a')]);
   expect([await guard.soleCopies(api), await objection(api, true)]).toEqual([[], '']);
 });
 
-test('an API that fails is no consent', async () => {
+test('an API error blocks the drain', async () => {
   expect(await objection({ find: () => Promise.reject(new Error('no answer')) } as never, true)).toBe('no answer');
 });
 
@@ -98,7 +98,7 @@ describe("a node holds a volume's last healthy replica", () => {
     ]);
   });
 
-  test('but not beside a second', async () => {
+  test('but not if another node has a healthy one', async () => {
     expect(await guard.soleCopies(longhorn(2, ['a', 'b']))).toEqual([]);
   });
 });
@@ -118,9 +118,12 @@ test.each([
     '',
     '1 of the 2',
   ],
-])('a node is spared for a moment, or for good, or not yet, when %s', async (_when, api, forAMoment, forGood) => {
+])('what blocks the restart and the removal of a node when %s', async (_when, api, forRestart, forRemoval) => {
   const objections = [await objection(api, false), await objection(api, true)];
-  expect(objections.map((text) => text.replace(/^has (.*) healthy replicas .*/, '$1'))).toEqual([forAMoment, forGood]);
+  expect(objections.map((text) => text.replace(/^has (.*) healthy replicas .*/, '$1'))).toEqual([
+    forRestart,
+    forRemoval,
+  ]);
 });
 
 test('the storage nodes are those that take replicas or have one, also while they are down', async () => {
@@ -131,19 +134,19 @@ test('the storage nodes are those that take replicas or have one, also while the
 });
 
 test.each([true, false])(
-  'an evacuation can be repeated, and undone to allowScheduling: %s',
+  'an evacuation can be repeated, and reverted to allowScheduling: %s',
   async (allowScheduling) => {
-    const unlistedNode = node('a', { allowScheduling });
-    const api = longhorn(1, ['a'], [unlistedNode]);
+    const leaving = node('a', { allowScheduling });
+    const api = longhorn(1, ['a'], [leaving]);
     await guard.evacuate(api, 'a');
     await guard.evacuate(api, 'a');
-    expect(unlistedNode.spec).toEqual({ allowScheduling: false, evictionRequested: true });
+    expect(leaving.spec).toEqual({ allowScheduling: false, evictionRequested: true });
     await guard.readmit(api, 'a');
-    expect(unlistedNode).toEqual(node('a', { allowScheduling }));
+    expect(leaving).toEqual(node('a', { allowScheduling }));
   },
 );
 
-test("somebody else's eviction is not undone", async () => {
+test("somebody else's eviction is not reverted", async () => {
   const theirs = { ...node('a'), spec: { allowScheduling: false, evictionRequested: true } };
   await guard.readmit(longhorn(1, ['a'], [theirs]), 'a');
   expect(theirs.spec).toEqual({ allowScheduling: false, evictionRequested: true });
@@ -158,12 +161,12 @@ test.each([
   ['has just joined', ['a', 'b'], joined(1), true],
   ['is back, and Longhorn has not noticed', ['a', 'b', node('c', { ready: false })], joined(600), true],
   ['is kept free of pods', ['a', 'b'], joined(1, { taints: [{ key: 'dedicated' }] }), false],
-  ['has long gone without Longhorn', ['a', 'b'], joined(600), false],
+  ['has had no Longhorn for hours', ['a', 'b'], joined(600), false],
 ])('whether the next drain waits for a replica on a node that %s', async (_node, among, third, waits) => {
   expect((await objection(longhorn(3, ['a', 'b'], among, 'attached', [third]), true)) !== '').toBe(waits);
 });
 
-test('a disk that was replaced beneath Longhorn is named, with what to do', async () => {
+test('a disk that was replaced without Longhorn knowing is named, with the fix', async () => {
   const reinstalled = node('b');
   await assertDisksKnown(longhorn(1, ['a'], ['a', reinstalled]));
   Object.assign(reinstalled.status.diskStatus.default.conditions[0], {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { addOnFor, apiWith } from './fake-api.ts';
-import { valuesFor } from './platform.ts';
+import { apiWith } from './fake-api.ts';
+import { addOnFor, valuesFor } from './platform.ts';
 
 const OBJECTS = '/apis/longhorn.io/v1beta2/namespaces/longhorn-system';
 
@@ -59,7 +59,7 @@ describe('data-path', () => {
     expect(await refusals(longhorn, disk)).toEqual([]);
   });
 
-  test('is free before Longhorn is installed', async () => {
+  test('may be anything before Longhorn is installed', async () => {
     expect(await addOnFor({ longhorn: { 'data-path': '/mnt/ssd' } }, 'longhorn').refusals?.(apiWith({}))).toEqual([]);
   });
 });

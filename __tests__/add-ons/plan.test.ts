@@ -37,11 +37,11 @@ const claim = (name: string, more: object) => ({
   ...more,
 });
 
-test('what is installed as set needs nothing', () => {
+test('add-ons that match their settings need no step', () => {
   expect(plan(home, installed(home))).toMatchObject({ refusals: '', steps: [] });
 });
 
-test('a changed value concerns that release alone, and its reason holds no value', () => {
+test('a changed value updates only that release, and its reason holds no value', () => {
   const { steps } = plan({ ...home, charts: [{ ...app, values: { password: 'hunter2' } }] }, installed(home));
   expect(steps).toEqual(['update app: Release app differs']);
 });
@@ -97,7 +97,7 @@ test('false removes what holds no data without asking', () => {
   expect(plan(off, installed(home))).toMatchObject({ refusals: '', steps: ['remove app', 'remove cert-manager'] });
 });
 
-test('storage goes only with consent that names it, after a list of its claims', () => {
+test('storage is removed only with consent that names it, after a list of its claims', () => {
   const survey = {
     ...installed(home),
     storageClasses: [{ name: 'fast', provisioner: 'driver.longhorn.io', isDefault: false }],
@@ -110,7 +110,7 @@ test('storage goes only with consent that names it, after a list of its claims',
   expect(plan(off, survey, ['longhorn']).refusals).toBe('');
 });
 
-test("turning k3s's own local-path off needs consent too, as long as it is there", () => {
+test("turning k3s's own local-path off needs consent too, as long as its class exists", () => {
   const storageClasses = [
     { name: 'local-path', provisioner: 'rancher.io/local-path', isDefault: true, isPackaged: true },
   ];
@@ -158,7 +158,7 @@ test("Longhorn's backups do not end because their setting went missing", () => {
   expect(plan({ longhorn: { backups: false } }, survey).refusals).toBe('');
 });
 
-test('a version that failed to install is not the one that is kept', () => {
+test('after a failed upgrade, the version that last worked is kept', () => {
   const before = installed({ longhorn: { version: '1.11.3' } });
   const { platform } = derived({ longhorn: { version: '1.13.0' } });
   const inventory = afterApplying(

@@ -18,6 +18,9 @@ export function written(settings: object, files: Files = {}) {
 export const derived = (settings: object, confirm: string[] = [], files: Files = {}) =>
   derive(settingsOf(written(settings, files)), confirm);
 
+export const addOnFor = (settings: object, name: string) =>
+  derived(settings).platform.addOns.filter((addOn) => addOn.name === name)[0];
+
 export function partsFor(settings: object, name: string, files: Files = {}) {
   return derived(settings, [], files)
     .platform.addOns.filter((addOn) => addOn.name === name)

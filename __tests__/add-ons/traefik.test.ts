@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { healthProblemsOf } from '../../src/cluster/platform/health.ts';
 import { backupBefore, planPlatform } from '../../src/cluster/platform/plan.ts';
 import { surveyPlatform } from '../../src/cluster/platform/survey.ts';
-import { apiWith, ofRelease } from './cluster-api.ts';
+import { apiWith, ofRelease } from './fake-api.ts';
 import { derived } from './platform.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -82,7 +82,7 @@ describe("values for k3s's Traefik", () => {
     ]);
   });
 
-  async function trouble({ read = 'replicas: 2\n', succeeded = 1, status = 'deployed', log = '', readyReplicas = 1 }) {
+  async function problem({ read = 'replicas: 2\n', succeeded = 1, status = 'deployed', log = '', readyReplicas = 1 }) {
     const record = { info: { status, description: 'Upgrade "traefik" failed: cannot patch' } };
     const labels = { name: 'traefik', version: '2', status };
     const deployment = {
@@ -105,7 +105,7 @@ describe("values for k3s's Traefik", () => {
   }
 
   test('are healthy once its Job has applied them', async () => {
-    expect(await trouble({})).toBeUndefined();
+    expect(await problem({})).toBeUndefined();
   });
 
   test.each([
@@ -119,7 +119,7 @@ describe("values for k3s's Traefik", () => {
     ['the Job has succeeded over a failed release', { status: 'failed' }, /values\nUpgrade "traefik" failed/],
     ["Traefik's pod is not ready", { readyReplicas: 0 }, /kube-system\/traefik/],
   ])('are unhealthy while %s', async (_title, state, message) => {
-    expect(await trouble(state)).toMatch(message);
+    expect(await problem(state)).toMatch(message);
   });
 });
 

@@ -28,14 +28,14 @@ test('issued certificates and the ACME accounts are kept, and no other Secret', 
   expect(await secretsToPreserve([...others, ...kept])).toEqual(kept);
 });
 
-test('what ties a Secret to the old cluster is left behind', async () => {
+test('the UID, resource version and owners of a Secret are not kept', async () => {
   const ties = { uid: '1', resourceVersion: '2', ownerReferences: [{ kind: 'Certificate', uid: '3' }] };
   expect(await secretsToPreserve([secret('web', 'tls', { ...ISSUED, ...ties })])).toEqual([
     secret('web', 'tls', ISSUED),
   ]);
 });
 
-test('one that is deleted meanwhile does not cost the others', async () => {
+test('a Secret that is deleted during the listing does not stop the others from being kept', async () => {
   const [gone, there] = [secret('web', 'gone', ISSUED), secret('web', 'there', ISSUED)];
   expect(await secretsToPreserve([gone, there], [there])).toEqual([there]);
 });
