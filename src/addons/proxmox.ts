@@ -5,7 +5,7 @@ import type { AddOn } from '../cluster/platform/add-on.ts';
 import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
 import type { AddOnDefinition, ClusterInfo } from '../definitions/add-on.ts';
 import type { ValuesOf } from '../definitions/entry.ts';
-import { issue, matching, options, orOff, parsed, type Issue } from '../system/fields.ts';
+import { issue, matching, optionalSecret, options, orOff, parsed, type Issue } from '../system/fields.ts';
 import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
 import { sha256 } from '../system/text.ts';
 import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
@@ -22,9 +22,7 @@ const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 
 const CLOUD_CONTROLLER = 'proxmox-cloud-controller';
 
-const token = proxmoxToken
-  .optional()
-  .meta({ secret: true, description: 'Its own token, for each host that names none for it.' });
+const token = optionalSecret('Its own token, for each host that names none for it.', proxmoxToken);
 
 export const proxmoxAddOnKeys = {
   'cloud-controller': orOff(

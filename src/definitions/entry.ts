@@ -76,10 +76,3 @@ export interface OpenContext {
   readonly downloads: Downloads;
   readonly ssh: SshPool;
 }
-
-/** A path as messages give it, such as workers[0].name. */
-export function formatPath(path: Path): string {
-  return path
-    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index > 0 ? '.' : ''}${String(part)}`))
-    .join('');
-}

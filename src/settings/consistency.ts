@@ -1,12 +1,11 @@
 // Finds settings that are valid by themselves but make no sense together. Invalid keys are left out before this runs.
 import { bringsOwnObjects } from '../addons/manifests.ts';
 import { backupIssues } from '../backups/settings.ts';
-import { formatPath } from '../definitions/entry.ts';
 import { issueAt } from '../definitions/node-config.ts';
 import { familyOf, hostPort } from '../system/address.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { issue, type Issue } from '../system/fields.ts';
+import { formatPath, issue, type Issue } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
 import { andList, orList } from '../system/text.ts';
 import { distributionOf, distributions, machineSources, machineSourcesOf } from './definitions.ts';

@@ -2,14 +2,13 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { formatPath } from '../definitions/entry.ts';
 import { isRecord } from '../system/collections.ts';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
-import { issue, type Issue, type Path } from '../system/fields.ts';
+import { formatPath, issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, placeIn, readText, resolvePath, type Place, type SettingsFile } from './file.ts';
 import { check, unknownKey } from './issues.ts';
-import { LITERAL_SECRET, resolveReferences, type StackOutput } from './references.ts';
+import { LITERAL_SECRET, resolveReferences, type Resolved } from './references.ts';
 import {
   inputs,
   isOffline,
@@ -23,6 +22,7 @@ import {
 } from './schema.ts';
 
 const DEFAULT_FILE = 'cluster.yaml';
+const NO_REFERENCES = { stackOutputs: [], referencedAt: [], brokenAt: [] };
 const LOGIN_KEYS = ['state-backend', 'state-passphrase', 'ssh-private-key', 'ssh-key-passphrase', 'sudo-password'];
 
 export interface Input {
@@ -45,15 +45,9 @@ export interface Invocation {
 }
 
 /** One key's value with its offline references read, before it is checked. */
-export interface Given {
-  readonly value: unknown;
+export interface Given extends Resolved {
   /** The folder that its paths are relative to. */
   readonly folder: string;
-  readonly stackOutputs: readonly StackOutput[];
-  /** The paths of all its references. */
-  readonly referencedAt: readonly Path[];
-  /** The paths of the references that failed. They have been reported already. */
-  readonly brokenAt: readonly Path[];
   readonly placeOf: (path: Path) => Place;
 }
 
@@ -86,31 +80,23 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     text: environment[variableOf(name)] ?? '',
     label: variableOf(name),
   }));
-  for (const { name, text, label } of [...variables, ...invocation.inputs].filter((input) => !isBlank(input))) {
+  for (const { name, text, label: subject } of [...variables, ...invocation.inputs].filter(
+    (input) => !isBlank(input),
+  )) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
-    if (!Object.hasOwn(inputs, name)) {
-      problems.push({ subject: label, message: unknownKey(name, Object.keys(inputs), 'input') });
-    } else {
-      given.set(name, {
-        value: text,
-        folder,
-        stackOutputs: [],
-        referencedAt: [],
-        brokenAt: [],
-        placeOf: () => ({ subject: label }),
-      });
-    }
+    if (Object.hasOwn(inputs, name))
+      given.set(name, { ...NO_REFERENCES, value: text, folder, placeOf: () => ({ subject }) });
+    else problems.push({ subject, message: unknownKey(name, Object.keys(inputs), 'input') });
   }
 
-  const report = (issues: readonly Issue[], source: Pick<Given, 'placeOf'> | undefined): void => {
+  const report = (issues: readonly Issue[], source?: Pick<Given, 'placeOf'>): void => {
     // Finding a key's line is slow, so issues beyond the limit are dropped first.
-    for (const { path, message } of issues.slice(0, Math.max(LIMITS.problems - problems.length, 0))) {
-      problems.push({ ...(source?.placeOf(path) ?? { subject: formatPath(path) }), message });
-    }
+    const shown = issues.slice(0, Math.max(LIMITS.problems - problems.length, 0));
+    problems.push(...shown.map((one) => located(one, source ?? given.get(String(one.path[0])))));
   };
   const runInput = <T>(name: string, schema: z.ZodType<T>): T | undefined => {
     const { value, issues } = check(schema, given.get(name)?.value, [name]);
-    report(issues, given.get(name));
+    report(issues);
     return value;
   };
   const confirm = runInput('confirm', runInputs.confirm) ?? [];
@@ -118,9 +104,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const config = runInput('config', runInputs.config);
   const nodes = runInput('nodes', runInputs.nodes);
   const snapshot = runInput('snapshot', runInputs.snapshot);
-  report(runInputIssues(command, nodes, snapshot), {
-    placeOf: ([name]) => given.get(String(name))?.placeOf([]) ?? { subject: String(name) },
-  });
+  report(runInputIssues(command, nodes, snapshot));
 
   const before = problems.length;
   const fileName = config ?? DEFAULT_FILE;
@@ -153,7 +137,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const placeInProgram = (path: Path): Place => ({ subject: `settings.${formatPath(path)}` });
   addSettings(invocation.settings ?? {}, { folder, placeOf: placeInProgram }, true);
   addSettings(file?.content ?? {}, { folder: fileFolder, placeOf }, false);
-  const run = {
+  return {
     command,
     confirm,
     nodes: nodes ?? [],
@@ -162,8 +146,15 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     folder: fileFolder,
     cleanedFolders: invocation.cleanedFolders ?? [],
     loginVariables: LOGIN_KEYS.flatMap((key) => variableIn(file?.content[key])),
+    given,
+    problems,
+    findings: unknownVariables(environment),
+    incomplete,
   };
-  return { ...run, given, problems, findings: unknownVariables(environment), incomplete };
+}
+
+export function located({ path, message }: Issue, source: Pick<Given, 'placeOf'> | undefined): Problem {
+  return { ...(source?.placeOf(path) ?? { subject: formatPath(path) }), message };
 }
 
 function variableIn(value: unknown): string[] {

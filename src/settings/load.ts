@@ -1,12 +1,11 @@
 // Checks what the user gave against the schema, and the settings against each other.
 import type { z } from 'zod';
-import { formatPath } from '../definitions/entry.ts';
-import { Refusal, type Problem } from '../system/errors.ts';
+import { Refusal } from '../system/errors.ts';
 import { issue, type Issue, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { distributionOf, machineSources } from './definitions.ts';
-import type { Gathered, Given } from './gather.ts';
+import { located, type Gathered, type Given } from './gather.ts';
 import { check } from './issues.ts';
 import { cleanedFolderIssues, withAbsolutePaths } from './lasting-places.ts';
 import { readManifests } from './manifests.ts';
@@ -58,12 +57,8 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   }
   issues.push(...commandIssues(parsed, gathered), ...cleanedFolderIssues(parsed, gathered));
 
-  const locate = ({ path, message }: Issue): Problem => ({
-    ...(given.get(String(path[0]))?.placeOf(path) ?? { subject: formatPath(path) }),
-    message,
-  });
-  const located = issues.slice(0, LIMITS.problems).map(locate);
-  const problems = [...gathered.problems, ...located, ...(incomplete ? [] : missingPassphrase(gathered))];
+  const shown = issues.slice(0, LIMITS.problems).map((one) => located(one, given.get(String(one.path[0]))));
+  const problems = [...gathered.problems, ...shown];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
   return withAbsolutePaths(parsed as Settings, gathered);
 }
@@ -114,7 +109,8 @@ function isSettled(key: string, parsed: object, given: Gathered['given'], values
   );
 }
 
-function commandIssues(settings: PartialSettings, { command = 'up', given }: Gathered): Issue[] {
+function commandIssues(settings: PartialSettings, { command, given, incomplete }: Gathered): Issue[] {
+  if (command === undefined || isOffline(command)) return [];
   const { title, needsSecretsToConnect } = distributionOf(settings);
   return [
     ...issue(
@@ -124,8 +120,14 @@ function commandIssues(settings: PartialSettings, { command = 'up', given }: Gat
     ),
     ...issue(
       ['state-backend'],
-      needsSecretsToConnect && !isOffline(command) && !given.has('state-backend'),
+      needsSecretsToConnect && !given.has('state-backend'),
       `is required on ${title}: the state holds the only way into the nodes, so choose a place that outlives the runner's disk`,
+    ),
+    ...issue(
+      ['state-passphrase'],
+      !incomplete && !given.has('state-passphrase'),
+      `is required by ${command}: it encrypts the cluster's secrets in state. Choose one and keep it. ` +
+        `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`,
     ),
   ];
 }
@@ -139,12 +141,4 @@ function overlaps(one: Path, other: Path): boolean {
 function withoutUnreadKey(parsed: PartialSettings, given: Gathered['given']): PartialSettings {
   const pending = given.has('ssh-key-passphrase') && parsed['ssh-key-passphrase'] === undefined;
   return pending ? { ...parsed, 'ssh-private-key': undefined } : parsed;
-}
-
-function missingPassphrase({ command, given }: Gathered): Problem[] {
-  if (command === undefined || isOffline(command) || given.has('state-passphrase')) return [];
-  const message =
-    `is required by ${command}: it encrypts the cluster's secrets in state. Choose one and keep it. ` +
-    `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`;
-  return [{ subject: 'state-passphrase', message }];
 }

@@ -1,3 +1,4 @@
+// The schema of a node, and of the jump host.
 import { z } from 'zod';
 import type { Role } from '../cluster/spec.ts';
 import * as values from '../cluster/values.ts';

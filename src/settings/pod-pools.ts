@@ -1,11 +1,10 @@
 // Works out how the pod CIDRs are divided into node subnets, and checks that all nodes fit.
 import { isRelease, partsOf, type AddOn } from '../cluster/platform/add-on.ts';
 import { capacityOf, hostBits, prefixOf, type PodPool } from '../cluster/pod-subnets.ts';
-import { formatPath } from '../definitions/entry.ts';
 import { issueAt, isTrue, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined, isRecord } from '../system/collections.ts';
-import { issue, type Issue } from '../system/fields.ts';
+import { formatPath, issue, type Issue } from '../system/fields.ts';
 import { cidrsOf } from './ranges.ts';
 import type { PartialSettings } from './schema.ts';
 

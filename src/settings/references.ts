@@ -58,18 +58,17 @@ interface ReferenceContext {
   readonly allowsPlainSecrets: boolean;
 }
 
-interface Resolution {
+export interface Resolved {
   readonly value: unknown;
-  readonly issues: readonly Issue[];
   readonly stackOutputs: readonly StackOutput[];
   /** The paths of all references. */
   readonly referencedAt: readonly Path[];
-  /** The paths whose values are missing because of `issues`. */
+  /** The paths whose values are missing because of an issue that has been reported. */
   readonly brokenAt: readonly Path[];
 }
 
 /** Replaces what can be read offline, and leaves a StackOutput for the rest. */
-export function resolveReferences(root: unknown, at: Path, context: ReferenceContext): Resolution {
+export function resolveReferences(root: unknown, at: Path, context: ReferenceContext): Resolved & { issues: Issue[] } {
   const { redactor, sources, allowsPlainSecrets } = context;
   const issues: Issue[] = [];
   const stackOutputs: StackOutput[] = [];

@@ -1,5 +1,5 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
-import { z } from 'zod';
+import type { z } from 'zod';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
 import * as values from '../cluster/values.ts';
 import { addOns, distributions } from '../registry.ts';
@@ -9,9 +9,10 @@ import {
   isOff,
   listOf,
   oneOf,
+  oneOrMany,
+  optionalSecret,
   orOff,
   parsed,
-  secret,
   section,
   shorthand,
   verbatim,
@@ -106,34 +107,28 @@ export const inputKeys = {
   'ssh-jump': jumpHost
     .optional()
     .meta({ opaque: true, description: 'A host to reach the nodes and the API through, as [user@]address[:port].' }),
-  'ssh-private-key': secret
-    .optional()
-    .meta({ secret: true, description: 'The text of the SSH key. Default: the SSH agent.' }),
-  'ssh-key-passphrase': secret
-    .optional()
-    .meta({ secret: true, description: 'Opens ssh-private-key, if that is encrypted.' }),
+  'ssh-private-key': optionalSecret('The text of the SSH key. Default: the SSH agent.'),
+  'ssh-key-passphrase': optionalSecret('Opens ssh-private-key, if that is encrypted.'),
   'ssh-known-hosts': parsed(parseKnownHosts)
     .optional()
     .describe('Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.'),
-  'sudo-password': secret.optional().meta({ secret: true, description: 'For nodes on which sudo asks for one.' }),
+  'sudo-password': optionalSecret('For nodes on which sudo asks for one.'),
   ...keysOfEntries('credentials', {}),
   'state-backend': location
     .optional()
     .describe(
       "A Pulumi backend's URL, or a folder. Default: .homelab-k8s/state in the runner's home; Talos needs it given.",
     ),
-  'state-passphrase': secret.optional().meta({
-    secret: true,
-    description: 'Encrypts the secrets in state, and backups. Every command but validate and render needs it.',
-  }),
+  'state-passphrase': optionalSecret(
+    'Encrypts the secrets in state, and backups. Every command but validate and render needs it.',
+  ),
   mirror: location.optional().describe('A base URL or a folder that replaces the source of every download.'),
   timeout: parsed(values.parseDuration)
     .prefault('10m')
     .describe('The longest that any one wait, download or hook may take.'),
-  'github-token': secret.optional().meta({
-    secret: true,
-    description: "Lets preview keep a comment on the pull request, and drift an issue, in the workflow's repository.",
-  }),
+  'github-token': optionalSecret(
+    "Lets preview keep a comment on the pull request, and drift an issue, in the workflow's repository.",
+  ),
   'fail-on-drift': flag.prefault(true).describe('false lets drift succeed when it finds some.'),
 };
 
@@ -141,11 +136,16 @@ const cidrs = listOf(parsed(values.parseCidr), 2).optional();
 
 const script = verbatim.refine((text) => text.trim() !== '', 'expected a command');
 
-const hook = shorthand(
+const beforeJoinHook = shorthand(
   section({
     run: script.describe('A bash script, run as root.'),
     on: oneOf(['all', 'control-planes', 'workers']).prefault('all').describe('Where: all, control-planes or workers.'),
   }),
+  (run) => ({ run }),
+);
+
+const afterUpHook = shorthand(
+  section({ run: script.describe('A bash script, run beside the settings file.') }),
   (run) => ({ run }),
 );
 
@@ -174,21 +174,10 @@ export const fileKeys = {
       ),
   }),
   hooks: section({
-    'before-join': z
-      .preprocess((value) => [value].flat(), z.array(hook).max(100))
+    'before-join': oneOrMany(beforeJoinHook, 100)
       .prefault([])
       .describe('Each runs on a node once before it joins, and again when its text changes or the node is new.'),
-    'after-up': z
-      .preprocess(
-        (value) => [value].flat(),
-        z
-          .array(
-            shorthand(section({ run: script.describe('A bash script, run beside the settings file.') }), (run) => ({
-              run,
-            })),
-          )
-          .max(100),
-      )
+    'after-up': oneOrMany(afterUpHook, 100)
       .prefault([])
       .describe(
         'Each runs on the runner, with KUBECONFIG, once the add-ons are in place; again when its text changes.',
@@ -223,7 +212,7 @@ export function variableOf(input: string): string {
   return `HOMELAB_K8S_${input.toUpperCase().replaceAll('-', '_')}`;
 }
 
-/** A setting's description, as the help, the action and the manual give it. The default of a list or a section is left out. */
+/** A setting's description for the help, the action and the manual. The default of a list or a section is left out. */
 export function withDefault(description: string, fallback: unknown): string {
   const isPlain = ['string', 'number', 'boolean'].includes(typeof fallback);
   return isPlain ? `${description} Default: ${String(fallback)}.`.trimStart() : description;

@@ -11,17 +11,25 @@ import { BadYaml, keepNumberAsWritten, readYaml, WIDE_LIMITS, type YamlText } fr
 /** A key's place in the settings, such as ['workers', 0, 'name']. */
 export type Path = readonly PropertyKey[];
 
+/** A path as messages give it, such as workers[0].name. */
+export function formatPath(path: Path): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index > 0 ? '.' : ''}${String(part)}`))
+    .join('');
+}
+
 /** Something wrong with a setting. */
 export interface Issue {
   readonly path: Path;
   readonly message: string;
 }
 
+/** A list of one issue if `wrong` is truthy, and else an empty list. */
 export function issue(path: Path, wrong: unknown, message: string): Issue[] {
   return wrong ? [{ path, message }] : [];
 }
 
-/** Whether a chart's values stand at this path: of the settings, or of a part of them that is given as text. */
+/** Whether this is the path of a chart's values, from the top of the settings or of a part that is given as text. */
 export function isHelmValues(path: Path): boolean {
   return /^(([\w-]+\.)?(\d+\.)?|proxmox\.(csi|cloud-controller)\.)values$/.test(path.map(String).join('.'));
 }
@@ -35,7 +43,7 @@ function scalarText(value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
 }
 
-/** The quotes of `"$a" or "$b"` are not around it, and stay. */
+/** Removes one pair of quotes around the whole text. Those of `"$a" or "$b"` are not such a pair, and stay. */
 export function unquote(text: string): string {
   return text.trim().replace(/^"([^"]*)"$|^'([^']*)'$/, '$1$2');
 }
@@ -44,33 +52,40 @@ function withoutComments(text: string): string {
   return text.replace(/(?<=^|[\s,])#.*/g, '');
 }
 
-/** Without what people leave around a value: spaces, quotes, comments and a final comma. */
+/** Strips what people leave around a value: spaces, quotes, comments and a final comma. */
 export function bare(text: string): string {
   const core = (outer: string): string => withoutComments(outer).trim().replace(/,$/, '').trim();
   return core(unquote(core(unquote(text)).replace(/^[“‘](.*)[”’]$/s, '$1')));
 }
 
-/** Text that is good as it stands is taken so, since a path may well hold a "#" or end in a comma. */
-function leniently<T>(read: (text: string) => T, text: string, context: z.RefinementCtx): T {
+/** Tries the text as written before stripping it, since a path may hold a "#" or end in a comma. */
+function leniently<T>(read: (text: string) => T, text: string): T {
   let failure: unknown;
   for (const spelling of new Set([unquote(text), withPlainScheme(bare(text)) || unquote(text)])) {
     try {
       return read(spelling);
     } catch (error) {
-      // Of several lines, the numbers must stay those that the user sees.
+      // Stripping comments shifts line numbers, so a text of several lines keeps its first error.
       if (failure === undefined || !text.trim().includes('\n')) failure = error;
     }
   }
-  return refuse(context, failure);
+  throw failure;
 }
 
 export function withPlainScheme(text: string): string {
   return text.replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
 }
 
-function refuse(context: z.RefinementCtx, error: unknown): never {
-  context.addIssue({ code: 'custom', message: messageOf(error) });
-  return z.NEVER;
+/** Makes a function a step of a schema. What the function throws is the message that the user reads. */
+export function reporting<In, Out>(step: (value: In) => Out): (value: In, context: z.RefinementCtx) => Out {
+  return (value, context) => {
+    try {
+      return step(value);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+      return z.NEVER;
+    }
+  };
 }
 
 /** Text exactly as given. */
@@ -78,11 +93,11 @@ export const verbatim = z.preprocess(scalarText, z.string());
 
 /** Text that `parse` turns into a value. What `parse` throws is the message that the user reads. */
 export function parsed<T>(parse: (text: string) => T): z.ZodType<T> {
-  return verbatim.transform((text, context) => leniently(parse, text, context));
+  return verbatim.transform(reporting((text) => leniently(parse, text)));
 }
 
 export function unexpected(expected: string, given: string): Error {
-  // A password that is cut short would no longer be known as a secret.
+  // Logins are removed first, because the redactor would not recognise a truncated password.
   const text = withoutLogins(given);
   return new Error(`expected ${expected}, not ${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text)}`);
 }
@@ -128,12 +143,16 @@ export function oneOf<const T extends readonly string[]>(choices: T): z.ZodType<
   return z.preprocess((value) => (typeof value === 'string' ? bare(value).toLowerCase() : value), z.enum(choices));
 }
 
-/** A secret loses the line ends that a file or a paste adds, and nothing else. */
+/** Normalises line ends and strips the final ones, which a file or a paste adds. Nothing else is changed. */
 export const secret = verbatim
   .transform((text) => text.replace(/\r\n?/g, '\n').replace(/(?<!\n)\n+$/, ''))
   .meta({ secret: true });
 
-/** YAML or JSON that a program wrote. Other values, and text that is neither, pass as they are. */
+export function optionalSecret(description: string, schema: z.ZodType<string> = secret): z.ZodOptional<typeof schema> {
+  return schema.optional().meta({ secret: true, description });
+}
+
+/** Parses YAML or JSON that a program wrote. Other values, and text that is neither, pass as they are. */
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   try {
@@ -147,13 +166,13 @@ export function structured(value: unknown): unknown {
   }
 }
 
-/** YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
+/** Parses YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
 function readEmbedded(text: string, mostEntries = Infinity): YamlText {
   const entries = (key: string | undefined): number => (key === undefined ? mostEntries : Infinity);
   return readYaml(unwrapped(text), { ...WIDE_LIMITS, entries }, isHelmValues);
 }
 
-/** For a look ahead: its mistakes are reported when the setting is checked. */
+/** Ignores errors in the YAML, which are reported later, when the setting is checked. */
 export function embeddedOrNothing(text: string): YamlText | undefined {
   try {
     return readEmbedded(text);
@@ -175,38 +194,31 @@ function collectionIn(text: string, mostEntries?: number): object | undefined {
 }
 
 /** A step before a schema of keys and values, which may arrive as text. Other values pass as they are. */
-export function embedded(value: unknown, context: z.RefinementCtx): unknown {
-  try {
-    return typeof value === 'string' ? (collectionIn(value) ?? value) : value;
-  } catch (error) {
-    return refuse(context, error);
-  }
-}
+export const embedded = reporting((value: unknown) =>
+  typeof value === 'string' ? (collectionIn(value) ?? value) : value,
+);
 
 /** A step before the schema of Helm values, which may arrive as the text of a values file. */
-export function embeddedHelmValues(value: unknown, context: z.RefinementCtx): unknown {
-  try {
-    return typeof value === 'string' ? readHelmValues(unwrapped(value)) : value;
-  } catch (error) {
-    return refuse(context, error);
-  }
+export const embeddedHelmValues = reporting((value: unknown) =>
+  typeof value === 'string' ? readHelmValues(unwrapped(value)) : value,
+);
+
+/** A list, or one item without brackets. Unlike `listOf`, it never splits a text. */
+export function oneOrMany<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
+  return z.preprocess((value) => [value].flat(), z.array(item).max(limit));
 }
 
 /** A list, or one text that separates its items by commas, spaces or lines, or holds a YAML or JSON list. */
 export function listOf<T>(item: z.ZodType<T>, limit: number): z.ZodType<T[]> {
-  return z
-    .preprocess((value, context) => {
-      if (value === undefined) return value;
-      if (isOff(value)) return [];
-      try {
-        const items = typeof value === 'string' ? itemsIn(value, limit) : [value].flat();
-        // Checked here, so that a huge list is refused before its items are looked at.
-        return items.length > limit ? refuse(context, `expected at most ${limit} entries`) : items;
-      } catch (error) {
-        return refuse(context, error);
-      }
-    }, z.array(item).max(limit))
-    .meta({ shortForms: ['string'] });
+  const split = (value: unknown): unknown => {
+    if (value === undefined) return value;
+    if (isOff(value)) return [];
+    const items = typeof value === 'string' ? itemsIn(value, limit) : [value].flat();
+    // Checked here, so that a huge list is refused before its items are parsed.
+    if (items.length > limit) throw new Error(`expected at most ${limit} entries`);
+    return items;
+  };
+  return z.preprocess(reporting(split), z.array(item).max(limit)).meta({ shortForms: ['string'] });
 }
 
 function itemsIn(text: string, limit: number): unknown[] {
@@ -215,7 +227,7 @@ function itemsIn(text: string, limit: number): unknown[] {
     const content = /^(["']?\[|- )/.test(code) ? collectionIn(text, limit) : undefined;
     if (Array.isArray(content)) return content;
   } catch (error) {
-    // This is no YAML, and yet a list: [2001:db8::1]:22, [2001:db8::2]:22
+    // This list starts with a bracket, but is not YAML: [2001:db8::1]:22, [2001:db8::2]:22
     if (!(error instanceof BadYaml) || !/^["']?\[[\da-f:.]+\]/i.test(code)) throw error;
   }
   const words = wordsIn(code);
@@ -231,24 +243,20 @@ export function wordsIn(text: string): string[] {
 
 /** Keys and values, or a short text that `expand` turns into them. */
 export function shorthand<T>(long: z.ZodType<T>, expand: (text: string) => unknown): z.ZodType<T> {
-  return z
-    .preprocess((given, context) => {
-      const value = scalarText(given);
-      return typeof value === 'string' ? (keysIn(value) ?? leniently(expand, value, context)) : value;
-    }, long)
-    .meta({ shortForms: ['string'] });
+  const toLong = (given: unknown): unknown => {
+    const value = scalarText(given);
+    return typeof value === 'string' ? (keysIn(value) ?? leniently(expand, value)) : value;
+  };
+  return z.preprocess(reporting(toLong), long).meta({ shortForms: ['string'] });
 }
 
-/** A script may begin with a brace too, so what is not YAML is no mistake here. */
-function keysIn(text: string): object | undefined {
-  try {
-    return text.trim().startsWith('{') ? collectionIn(text) : undefined;
-  } catch {
-    return undefined;
-  }
+/** A script may begin with a brace too, so text that is not YAML is no error here. */
+function keysIn(text: string): unknown {
+  const content = text.trim().startsWith('{') ? embeddedOrNothing(text)?.content : undefined;
+  return typeof content === 'object' ? content : undefined;
 }
 
-/** Known keys only. One with nothing after its colon counts as not given. */
+/** Known keys only. A key with nothing after its colon counts as not given. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>> {

@@ -5,9 +5,9 @@ import { bringsOwnObjects, type OwnObjectSettings } from '../../addons/manifests
 import type { TraefikSettings } from '../../addons/traefik-crds.ts';
 import type { BackupSettings } from '../../backups/settings.ts';
 import type { CheckContext } from '../../definitions/distribution.ts';
-import { formatPath, type CommonSettings, type SettingsOf } from '../../definitions/entry.ts';
+import type { CommonSettings, SettingsOf } from '../../definitions/entry.ts';
 import { DEFAULT_CLUSTER_DOMAIN, issueAt, type ClusterConfig, type NodeConfig } from '../../definitions/node-config.ts';
-import type { Issue } from '../../system/fields.ts';
+import { formatPath, type Issue } from '../../system/fields.ts';
 import { nearest } from '../../system/text.ts';
 import { kubeletConflicts } from './component-args.ts';
 import { AGENT_KEYS } from './keys.ts';

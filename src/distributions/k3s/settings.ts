@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Role } from '../../cluster/spec.ts';
 import { itemsIn } from '../../definitions/node-config.ts';
 import { isRecord } from '../../system/collections.ts';
-import { embedded, flag, parsed, secret, section, switched } from '../../system/fields.ts';
+import { embedded, flag, optionalSecret, parsed, reporting, secret, section, switched } from '../../system/fields.ts';
 import { andList, nearest } from '../../system/text.ts';
 import { valueProblems } from './config-values.ts';
 import {
@@ -98,12 +98,11 @@ export function unknownComponentWarnings({ disable = [] }: K3sConfig): string[] 
     });
 }
 
-const token = secret
-  .transform((token) => token.trim())
-  .superRefine((token, context) => {
-    const message = tokenProblem(token);
-    if (message) context.addIssue({ code: 'custom', message });
-  });
+function parseToken(given: string): string {
+  const problem = tokenProblem(given.trim());
+  if (problem) throw new Error(problem);
+  return given.trim();
+}
 
 export const k3sSection = section({
   config: k3sConfig('every node')
@@ -122,9 +121,10 @@ export const keys = {
       .describe(`The k3s release. Default: the one that the cluster runs; for a new cluster, ${PINNED_VERSION}.`),
   },
   credentials: {
-    'k3s-token': token
-      .optional()
-      .meta({ secret: true, description: "The cluster's server token. Default: generated, and kept in state." }),
+    'k3s-token': optionalSecret(
+      "The cluster's server token. Default: generated, and kept in state.",
+      secret.transform(reporting(parseToken)),
+    ),
   },
   file: { k3s: k3sSection.prefault({}).describe("k3s's own configuration.") },
   node: (role: Role) => ({
