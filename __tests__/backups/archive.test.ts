@@ -25,19 +25,19 @@ test('the passphrase is stretched, and no secret is in the file in clear', async
   expect(text).not.toMatch(/server-word|agent-word|hunter2|open sesame|192\.0\.2\.11/);
 });
 
-describe('opening', () => {
+describe('decrypting a backup', () => {
   // Long enough for several of age's chunks of 64 KiB.
   const large = { ...backup, snapshot: snapshotOf(randomBytes(150_000)) };
   const opening = (file: Buffer) => expect(unseal(file, PASSPHRASE)).rejects;
 
   beforeEach(cheapenPassphrases);
 
-  test('gives back all that went in', async () => {
+  test('returns what was encrypted', async () => {
     const { snapshot, ...rest } = await unseal(await seal(large, 'pässword\nof two lines'), 'pässword\nof two lines');
     expect({ ...rest, snapshot: snapshot.equals(large.snapshot) }).toEqual({ ...large, snapshot: true });
   });
 
-  test('takes the passphrase that it was sealed with', async () => {
+  test('needs the passphrase that it was encrypted with', async () => {
     await opening(await seal(backup, 'another')).toThrow('does not open with state-passphrase');
   });
 
@@ -47,7 +47,7 @@ describe('opening', () => {
     await opening(file).toThrow(DAMAGED);
   });
 
-  test('notices a cut anywhere, the end of a chunk included', async () => {
+  test('notices truncation anywhere, even at the end of a chunk', async () => {
     const file = await seal(large, PASSPHRASE);
     const payload = file.indexOf('\n', file.indexOf('\n--- ') + 1) + 1 + 16;
     for (const length of [60, payload - 8, payload, payload + 65_552, file.length - 1]) {

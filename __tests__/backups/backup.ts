@@ -9,7 +9,7 @@ export const PASSPHRASE = 'open sesame';
 /** etcd ends a snapshot with the digest of the rest. */
 export const snapshotOf = (data: Buffer) => Buffer.concat([data, createHash('sha256').update(data).digest()]);
 
-/** What format-1.backup holds, so it must not change. */
+/** The content of format-1.backup. It must not change. */
 export const backup: Backup = {
   distribution: 'k3s',
   cluster: 'homelab',

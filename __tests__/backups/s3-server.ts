@@ -14,7 +14,7 @@ const strictly = (text: string) =>
 const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&#34;');
 export const failure = (message: string) => `<Error><Code>Some</Code><Message>${escaped(message)}</Message></Error>`;
 
-/** Signature Version 4, worked out from what arrived. */
+/** Signature Version 4, computed from the request. */
 function isSigned({ method, headers }: IncomingMessage, url: URL, body: Buffer) {
   const [, scope = '', names = '', signature] =
     /Credential=the-access-key\/(\S+), SignedHeaders=(\S+), Signature=(\w+)/.exec(headers.authorization ?? '') ?? [];
@@ -64,7 +64,7 @@ export function holding(objects: Map<string, Buffer>): RequestListener {
     }
     if (!request.headers['content-length']) return answer(411);
     if (request.headers['content-type']?.includes('form')) return answer(400);
-    // As many servers other than Amazon's do.
+    // Many S3-compatible servers behave like this.
     if (Object.keys(request.headers).some((name) => name.includes('checksum'))) return answer(501);
     objects.set(key, body);
     answer(200);

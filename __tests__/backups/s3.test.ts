@@ -45,7 +45,7 @@ test.each(['', 'k8s/', "jo's+(é)&=/100%/"])('backups are written, read back and
   expect((await store.find(`s3://attic/${newer}`))?.name).toBe('homelab-20260102T000000Z');
 });
 
-test("a refusal names the server, and has the server's own words", async () => {
+test('a refusal names the server, and quotes its message', async () => {
   const storage = await storageAt(holding(new Map()), { keys: { ...KEYS, 'secret-key': 'wrong' } });
   await expect(storage.list('')).rejects.toThrow(/^127\.0\.0\.1:\d+ answered 403: The "signature" does not match\.$/);
   await expect((await storageAt(holding(new Map()))).get('gone')).rejects.toThrow('answered 404: No such key.');
@@ -55,7 +55,7 @@ test.each([
   [502, 'answered 502: Bad Gateway'],
   [307, 'answered 307: Temporary Redirect'],
   [200, 'does not answer as an S3 server does'],
-])('a web page with the status %d is no empty bucket', async (status, message) => {
+])('a web page with the status %d is not mistaken for an empty bucket', async (status, message) => {
   const storage = await storageAt((_request, response) => response.writeHead(status, { location: '/' }).end('<html/>'));
   await expect(storage.list('')).rejects.toThrow(message);
 });
@@ -67,12 +67,12 @@ test('an answer that breaks off is an error', async () => {
   await expect(storage.get('a')).rejects.toThrow();
 });
 
-test('a silent server is given up', async () => {
+test('a request to a silent server times out', async () => {
   const storage = await storageAt(() => undefined, { run: recordedRun({ timeoutMs: 50 }) });
   await expect(storage.list('')).rejects.toThrow('no answer within');
 });
 
-test('a cancelled run hangs up', async () => {
+test('a cancelled run closes its connection', async () => {
   const cancellation = new AbortController();
   let closed: Promise<unknown> | undefined;
   const cancel = ({ socket }: IncomingMessage) => {

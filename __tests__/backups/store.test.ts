@@ -25,7 +25,7 @@ function storeWith(names: string[], keep = 2, faults: Partial<BackupStorage> = {
 
 beforeEach(cheapenPassphrases);
 
-test('a backup is named by cluster, time and occasion, and only its owner may read it', async () => {
+test('a backup is named by cluster, time and trigger, and only its owner may read it', async () => {
   const { store, files, folder } = storeWith([]);
   const entry = await store.add(backup, 'on-request', day(1));
   await store.add(backup, 'before-upgrade', day(2));
@@ -40,14 +40,14 @@ test('a folder that is not there yet has no backups', async () => {
   expect([await store.entries(), await store.find('latest')]).toEqual([[], undefined]);
 });
 
-test('latest is the newest of any occasion but a restore', async () => {
+test('latest is the newest backup, except those taken before a restore', async () => {
   const apart = `before-restore/${file(3, '-before-restore')}`;
   const { store } = storeWith([file(1), file(2, '-before-upgrade'), apart, file(4, '-before-restore')]);
   expect((await store.find('Latest'))?.name).toBe(named(2, '-before-upgrade'));
   expect(await storeWith([apart]).store.find('latest')).toBeUndefined();
 });
 
-test('a backup dated in the future is not latest, takes no place of those kept, and is found by its name', async () => {
+test('a backup dated in the future is not latest, does not count towards keep, and is found by its name', async () => {
   const future = 'homelab-21260101T030405Z';
   const { store, files } = storeWith([`${future}.backup`, file(1), file(2)]);
   await store.pruneAround(await store.add(backup, 'on-request', day(3)));
@@ -62,7 +62,7 @@ test('a backup from a runner whose clock is some minutes ahead is latest', async
   expect((await store.find('latest'))?.name).toBe(name);
 });
 
-test('a backup is found by any whole name that was shown for it', async () => {
+test('a backup is found by its name, file name, key or location', async () => {
   const key = `before-restore/${file(3, '-before-restore')}`;
   const { store, folder } = storeWith([file(4), key]);
   for (const wanted of [named(3, '-before-restore'), file(3, '-before-restore'), key, join(folder, key)]) {
@@ -71,7 +71,7 @@ test('a backup is found by any whole name that was shown for it', async () => {
   expect(await store.find('homelab-2026')).toBeUndefined();
 });
 
-test('each occasion keeps its own newest, and nothing else is touched', async () => {
+test('pruning counts each trigger separately, and touches no other file', async () => {
   const others = [
     ...[file(1, '-before-upgrade'), file(2, '-before-upgrade'), file(3, '-before-upgrade')],
     ...[`before-restore/${file(1, '-before-restore')}`, `kept/${file(1)}`, `${file(1)}.copy`, file(1, '-mine')],
@@ -83,14 +83,14 @@ test('each occasion keeps its own newest, and nothing else is touched', async ()
   expect(files()).toEqual([file(3), file(4), ...others].sort());
 });
 
-test('the backup that is being restored is not pruned by the one taken before that', async () => {
+test('the backup that is being restored is not pruned when the before-restore backup is added', async () => {
   const source = `before-restore/${file(1, '-before-restore')}`;
   const { store, files } = storeWith([source], 1);
   await store.pruneAround(await store.add(backup, 'before-restore', day(2)), source);
   expect(files()).toContain(source);
 });
 
-test("the new one is kept even when the runner's clock is behind", async () => {
+test("a new backup is kept even when the runner's clock is behind", async () => {
   const { store, files } = storeWith([file(8), file(9)], 1);
   await store.pruneAround(await store.add(backup, 'on-request', day(1)));
   expect(files()).toEqual([file(1)]);
@@ -99,13 +99,13 @@ test("the new one is kept even when the runner's clock is behind", async () => {
 test.each([
   ['differs from what was written', async () => Buffer.from('older')],
   ['no answer', () => Promise.reject(new Error('no answer'))],
-])('one that is not read back (%s) is taken away again', async (message, get) => {
+])('a backup that cannot be read back (%s) is deleted', async (message, get) => {
   const { store, files } = storeWith([file(1)], 1, { get });
   await expect(store.add(backup, 'on-request', day(2))).rejects.toThrow(`${file(2)}, read back, ${message}`);
   expect(files()).toEqual([file(1)]);
 });
 
-test('older ones are pruned only once the new one has been read back and opened', async () => {
+test('older backups are pruned only after the new one has been read back and decrypted', async () => {
   const { folder, files } = storeWith([file(1), file(2)]);
   const context = {
     run: recordedRun(),

@@ -28,7 +28,7 @@ describe('a script', () => {
     expect(await hello(poolWith(), host)).toBe('hello');
   });
 
-  test('that hangs is given up on', async () => {
+  test('that hangs times out', async () => {
     const host = await startHost({ loginScript: 'read -r never; exit' });
     await expect(poolWith().run(host, { script: ':' }, 100)).rejects.toThrow('no answer within 0.1 s');
   });
@@ -70,14 +70,14 @@ describe('sudo', () => {
 });
 
 describe('connections', () => {
-  test('each host has one, however many commands run', async () => {
+  test('each host has one connection, however many commands run', async () => {
     const [host, pool] = [await startHost(), poolWith()];
     await Promise.all([hello(pool, host), hello(pool, host)]);
     await hello(pool, host);
     expect(host.seen.connections).toHaveLength(1);
   });
 
-  test('a lost one fails its command, and is opened again for the next', async () => {
+  test('a lost connection fails its command, and is opened again for the next', async () => {
     const [host, pool] = [await startHost(), poolWith()];
     const input = () => {
       host.seen.connections[0].end();
@@ -87,7 +87,7 @@ describe('connections', () => {
     expect(await hello(pool, host)).toBe('hello');
   });
 
-  test('one that a host behind the jump host has ended, as for a reboot, is opened again', async () => {
+  test('a connection through the jump host is opened again after the host has ended it, as for a reboot', async () => {
     const [jump, host] = await Promise.all([startHost({ halfOpen: true }), startHost()]);
     const pool = poolWith({ jump });
     await hello(pool, host);
@@ -103,7 +103,7 @@ describe('connections', () => {
     await expect(running).rejects.toThrow('cancelled');
   });
 
-  test('all go through one connection to the jump host, whose key is pinned too', async () => {
+  test('all connections share one connection to the jump host, whose key is pinned too', async () => {
     const [jump, ...hosts] = await Promise.all([startHost(), startHost(), startHost()]);
     const pool = poolWith({ jump });
     expect(await Promise.all(hosts.map((host) => hello(pool, host)))).toEqual(['hello', 'hello']);

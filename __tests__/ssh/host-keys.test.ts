@@ -99,18 +99,18 @@ describe('a host that is to be rebuilt', () => {
     expect([keys.accept(two, fresher), keys.pins]).toEqual([false, { ...pins, '192.0.2.11': fresh }]);
   });
 
-  test('is held to its old key once it has shown it', () => {
+  test('must keep its old key once it has shown that key', () => {
     const keys = expecting([one]);
     expect([ofOne, fresh].map((offered) => keys.accept(one, offered))).toEqual([true, false]);
   });
 
-  test.each([[[one]], [[one, two]]])('may not swap addresses with another (%#)', (hosts) => {
+  test.each([[[one]], [[one, two]]])('may not swap addresses with another host (%#)', (hosts) => {
     const keys = expecting(hosts);
     const attempt = () => [keys.accept(one, ofTwo), keys.accept(two, ofOne)];
     expect([...attempt(), ...attempt(), keys.pins]).toEqual([false, false, false, false, pins]);
   });
 
-  test("may not show another's old key, even after that one's address has shown a new one", () => {
+  test("may not show another host's old key, even after that host's address has shown a new key", () => {
     const keys = expecting([one, two]);
     expect([keys.accept(one, fresh), keys.accept(two, ofOne), keys.isPinnedFor(one, ofOne)]).toEqual([
       true,
@@ -119,7 +119,7 @@ describe('a host that is to be rebuilt', () => {
     ]);
   });
 
-  test('is still held to ssh-known-hosts', () => {
+  test('must still match ssh-known-hosts', () => {
     const keys = expecting([one], `192.0.2.11 ${fresher}`);
     expect([keys.accept(one, fresh), keys.pins]).toEqual([false, pins]);
     expect(keys.accept(one, fresher)).toBe(true);

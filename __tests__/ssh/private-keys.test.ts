@@ -66,7 +66,7 @@ test.each([
 });
 
 test('an Ed25519 key whose bytes begin with zeros logs in', async () => {
-  // The public half of this one begins with a zero too.
+  // The public half of this key begins with a zero too.
   for (let last = 0; ; last += 1) {
     const der = Buffer.from(`302e020100300506032b657004220420${last.toString(16).padStart(64, '0')}`, 'hex');
     const key = createPrivateKey({ key: der, format: 'der', type: 'pkcs8' });
@@ -89,7 +89,7 @@ test.each([
   ],
   ['a path', '~/.ssh/id_ed25519', 'and not its path'],
   ['half a key', openSsh.slice(0, 150), 'the key is damaged'],
-])('%s given by mistake is named as such', (_name, text, message) => {
+])('%s given by mistake is recognised', (_name, text, message) => {
   expect(() => readPrivateKey(text, undefined)).toThrow(message);
 });
 
@@ -131,7 +131,7 @@ describe('an SSH agent', () => {
     await expect(hello(pool, await startHost())).rejects.toThrow('does not accept any key of the SSH agent');
   });
 
-  test('that is gone is not blamed on the host', async () => {
+  test('that is gone is reported as the cause, and not the host', async () => {
     const pool = poolWith({ privateKey: undefined, agent: join(scratchFolder(), 'gone') });
     await expect(hello(pool, await startHost())).rejects.toThrow(/the SSH agent cannot be used.*SSH_AUTH_SOCK/);
   });

@@ -8,12 +8,12 @@ import { clusterRecord } from '../cluster/record.ts';
 import { messageOf } from '../system/errors.ts';
 
 const FORMAT = 1;
-/** Of a file that was encrypted with a passphrase, and not to somebody's key. */
+/** The start of a file that age has encrypted with a passphrase, and not with a public key. */
 const AGE_HEADER = 'age-encryption.org/v1\n-> scrypt ';
 
 const texts = z.record(z.string(), z.string());
 const manifest = z.object({
-  distribution: z.enum(['k3s', 'talos']),
+  distribution: z.string(),
   cluster: z.string(),
   version: z.string(),
   secrets: texts,
@@ -28,20 +28,20 @@ export async function seal({ snapshot, ...rest }: Backup, passphrase: string): P
   return Buffer.from(await encrypter.encrypt(await promisify(gzip)(Buffer.concat([Buffer.from(line), snapshot]))));
 }
 
-/** What it throws completes a sentence that begins with the file's name. */
+/** An error's message continues a sentence that begins with the file's name. */
 export async function unseal(file: Buffer, passphrase: string): Promise<Backup> {
   const content = await decrypt(file, passphrase);
   const end = content.indexOf('\n');
-  const line = attempt(() => JSON.parse(content.subarray(0, end).toString()) as unknown);
+  const line = parseQuietly(() => JSON.parse(content.subarray(0, end).toString()) as unknown);
   if (z.object({ format: z.number().gt(FORMAT) }).safeParse(line).success) {
     throw new Error('was written by a newer release of homelab-k8s. Use that release.');
   }
-  const described = attempt(() => manifest.parse(line));
+  const metadata = parseQuietly(() => manifest.parse(line));
   const snapshot = content.subarray(end + 1);
   if (!isWholeSnapshot(snapshot)) {
     throw new Error('is damaged: its snapshot does not match its digest. Name another backup.');
   }
-  return { ...described, snapshot };
+  return { ...metadata, snapshot };
 }
 
 async function decrypt(file: Buffer, passphrase: string): Promise<Buffer> {
@@ -58,8 +58,8 @@ async function decrypt(file: Buffer, passphrase: string): Promise<Buffer> {
   return promisify(gunzip)(compressed).catch(() => Promise.reject(notABackup()));
 }
 
-/** A parser's own message might quote the secrets. */
-function attempt<T>(parse: () => T): T {
+/** Replaces the parser's own error, which might quote secrets. */
+function parseQuietly<T>(parse: () => T): T {
   try {
     return parse();
   } catch {

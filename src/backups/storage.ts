@@ -3,13 +3,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { unique } from '../system/collections.ts';
-import { hasCode } from '../system/errors.ts';
-import { makeAtomically } from '../system/files.ts';
+import { ignoreMissing, makeAtomically } from '../system/files.ts';
 import type { Run } from '../system/run.ts';
 import type { Bucket } from '../system/s3-bucket.ts';
 import type { S3Place, StatePlace } from '../system/s3.ts';
 
-/** Keys are paths within it. */
+/** A key is a path relative to the folder, or to the bucket's prefix. */
 export interface BackupStorage {
   locate(key: string): string;
   list(folder: string): Promise<string[]>;
@@ -21,11 +20,7 @@ export interface BackupStorage {
 export function folderStorage(root: string): BackupStorage {
   return {
     locate: (key) => join(root, key),
-    list: (folder) =>
-      readdir(join(root, folder)).catch((error: unknown) => {
-        if (!hasCode(error, 'ENOENT')) throw error;
-        return [];
-      }),
+    list: async (folder) => (await readdir(join(root, folder)).catch(ignoreMissing)) ?? [],
     get: (key) => readFile(join(root, key)),
     async put(key, content) {
       await mkdir(dirname(join(root, key)), { recursive: true, mode: 0o700 });
@@ -49,7 +44,7 @@ export function bucketStorage(run: Run, place: S3Place | StatePlace): BackupStor
   };
 }
 
-/** Writes to `shelf`, and also has the files that are still in `root`, where backups used to go. */
+/** Writes to `storage`, and also finds the files in `root`, where release 1.0.0 kept its backups. */
 export function withFormerFolder(storage: BackupStorage, root: string): BackupStorage {
   const former = folderStorage(root);
   const holderOf = (key: string): BackupStorage => (key !== '' && existsSync(former.locate(key)) ? former : storage);

@@ -1,12 +1,12 @@
-// One cluster's backups on a shelf: their names, their order, and how many are kept.
+// One cluster's backups in a folder or bucket: their names, their order, and how many are kept.
 import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { messageOf } from '../system/errors.ts';
 import { seal, unseal } from './archive.ts';
 import type { BackupStorage } from './storage.ts';
 
 const EXTENSION = '.backup';
-/** What a restore replaced is seldom what the next one should bring back. */
-const APART = 'before-restore/';
+/** Backups that are taken before a restore are kept apart, since the next restore seldom wants them. */
+const BEFORE_RESTORE_FOLDER = 'before-restore/';
 const CLOCK_SKEW_MS = 3_600_000;
 
 export interface Entry {
@@ -41,7 +41,7 @@ export class BackupStore {
     return this.options.storage.locate('');
   }
 
-  /** The newest first. Files under other names are not this library's, and are never touched. */
+  /** Sorted from newest to oldest. Files with other names are not this cluster's backups, and are never touched. */
   async entries(): Promise<Entry[]> {
     const { storage, cluster } = this.options;
     const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
@@ -50,10 +50,12 @@ export class BackupStore {
         const [, name, time = '', trigger = 'on-request'] = pattern.exec(file) ?? [];
         return name ? [{ name, trigger, key: folder + file, taken: timeIn(time) }] : [];
       });
-    return (await Promise.all(['', APART].map(inFolder))).flat().sort((a, b) => (a.name < b.name ? 1 : -1));
+    return (await Promise.all(['', BEFORE_RESTORE_FOLDER].map(inFolder)))
+      .flat()
+      .sort((a, b) => (a.name < b.name ? 1 : -1));
   }
 
-  /** By its name, with or without its folder and extension, or as `latest`. */
+  /** `wanted` is `latest`, or a backup's name with or without its folder and extension. */
   async find(wanted: string): Promise<Entry | undefined> {
     const entries = await this.entries();
     if (wanted.toLowerCase() === 'latest') {
@@ -73,12 +75,12 @@ export class BackupStore {
     return unseal(file, this.options.passphrase);
   }
 
-  /** It counts as written only once it has been read back and opened. */
+  /** The backup counts as written only after it has been read back and decrypted. */
   async add(backup: Backup, trigger: BackupTrigger, now = new Date()): Promise<Entry & { location: string }> {
     const { storage, cluster, passphrase } = this.options;
     const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
     const name = `${cluster}-${time}${trigger === 'on-request' ? '' : `-${trigger}`}`;
-    const key = (trigger === 'before-restore' ? APART : '') + name + EXTENSION;
+    const key = (trigger === 'before-restore' ? BEFORE_RESTORE_FOLDER : '') + name + EXTENSION;
 
     const file = await seal(backup, passphrase);
     await storage.put(key, file);
@@ -93,9 +95,9 @@ export class BackupStore {
   }
 
   /**
-   * Each occasion counts by itself, so that nightly backups do not push out the one from before an upgrade.
-   * Those dated in the future neither count nor go, since it may be this runner's clock that is behind.
-   * `inUse` is the name or path of one that is being restored.
+   * Each trigger is counted separately, so that nightly backups do not push out the one from before an upgrade.
+   * Backups dated in the future are neither counted nor deleted, since this runner's clock may be the wrong one.
+   * `inUse` is the name or path of a backup that is being restored.
    */
   async pruneAround(newest: Entry, inUse = ''): Promise<Entry[]> {
     const others = (await this.entries()).filter(

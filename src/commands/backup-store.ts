@@ -39,13 +39,13 @@ function storageOf({ settings, environment, run }: Configuration): BackupStorage
 
   const place = statePlace(backend, 'backups');
   if (environment.AWS_ACCESS_KEY_ID && environment.AWS_SECRET_ACCESS_KEY) return bucketStorage(run, place);
-  // Only Pulumi knows how to open a bucket with these.
+  // Only Pulumi knows how to open a bucket with these parameters.
   if (place.parameters.has('role') || place.parameters.has('anonymous')) return folderStorage(folder);
   // Without those two variables, release 1.0.0 wrote to the folder.
   return withFormerFolder(bucketStorage(run, place), folder);
 }
 
-/** Nothing is pruned before the new one is known to be good. */
+/** Older backups are pruned only after the new one has been verified. */
 export async function storeBackup(
   { run, spec, request, emit }: Configuration,
   store: BackupStore,
@@ -67,6 +67,9 @@ export async function storeBackup(
       run.progress.say(spec.name, `pruned ${name}`);
     }
   } catch (error) {
-    emit({ type: 'findings', findings: [warning('backups', `older ones could not be pruned: ${messageOf(error)}`)] });
+    emit({
+      type: 'findings',
+      findings: [warning('backups', `older backups could not be pruned: ${messageOf(error)}`)],
+    });
   }
 }

@@ -53,5 +53,3 @@ export function reveal(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(reveal);
   return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reveal(item)])) : value;
 }
-
-export { folderOf } from './pulumi.ts';

@@ -107,13 +107,12 @@ class BootstrapProgram {
   /** Pulumi resolves a resource's ID after it has written the resource to the backend. */
   save(changes: Partial<State>): Promise<void> {
     Object.assign(this.saved, changes);
-    const ids = FIELDS.filter((field) => field in changes).map(
-      (field) => new StateResource(field, JSON.stringify(changes[field] ?? null)).id,
-    );
+    const fields = FIELDS.filter((field) => field in changes);
+    const ids = fields.map((field) => new StateResource(field, JSON.stringify(changes[field] ?? null)).id);
     return new Promise((resolve) => all(ids).apply(() => resolve()));
   }
 
-  /** Declares what was not saved as it is stored, since Pulumi would delete it. Returns the stack's outputs. */
+  /** Declares the unsaved fields unchanged, since Pulumi would delete them. Returns the stack's outputs. */
   finish(redactor: Redactor): Record<string, unknown> {
     for (const field of FIELDS) {
       const content = contentOf(this.stored, field);

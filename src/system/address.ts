@@ -9,16 +9,15 @@ export interface Endpoint {
 }
 
 export function familyOf(addressOrCidr: string): Family | undefined {
-  const version = isIP(addressOrCidr.replace(/\/\d+$/, ''));
+  const version = isIP(withoutPrefix(addressOrCidr));
   return version === 0 ? undefined : version === 4 ? 'IPv4' : 'IPv6';
 }
 
-/** One spelling for each address, so that addresses compare as text. */
+/** Gives each address a single spelling, so that addresses can be compared as text. */
 export function canonical(address: string): string {
   return isIP(address) === 6 ? ipaddr.parse(address).toString() : address.toLowerCase();
 }
 
-/** The one formatter of an address with its port, for SSH, URLs and messages alike. */
 export function hostPort({ address, port }: Endpoint): string {
   return isIP(address) === 6 ? `[${address}]:${port}` : `${address}:${port}`;
 }

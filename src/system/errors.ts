@@ -5,14 +5,14 @@ import { andList } from './text.ts';
 export interface Problem {
   readonly subject: string;
   readonly message: string;
-  /** For a fault in the settings file: its name as it was given, and the line if one is to blame. */
+  /** For a mistake in the settings file: the file's name as it was given, and the line if it is known. */
   readonly file?: string;
   readonly line?: number;
 }
 
 export interface Finding extends Problem {
   readonly severity: 'warning' | 'notice';
-  /** Set on drift, as is `repair`. */
+  /** `layer` and `repair` are set only on drift. */
   readonly layer?: 'hosts' | 'cluster' | 'add-ons' | 'time';
   /** `consent`: `up` repairs it once `confirm` allows. `manual`: `up` does not. */
   readonly repair?: 'up' | 'consent' | 'manual';
@@ -25,7 +25,7 @@ export function isAmong(problems: readonly Problem[], { subject, message }: Prob
   return problems.some((other) => other.subject === subject && other.message === message);
 }
 
-/** One problem for each message, which names all the subjects that have it. */
+/** Merges problems with the same message into one that names all their subjects. */
 export function mergedByMessage(problems: readonly Problem[]): Problem[] {
   return [...groupBy(problems, ({ message }) => message)].map(([message, group]) => ({
     subject: andList(group.map(({ subject }) => subject)),

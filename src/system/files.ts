@@ -3,12 +3,12 @@ import { mkdir, readdir, rename, rm, statfs, symlink, writeFile } from 'node:fs/
 import { dirname, join, relative, sep } from 'node:path';
 import { hasCode } from './errors.ts';
 
-/** Whether `path` is `folder` or lies in it, going by their names. */
+/** Whether `path` is `folder` or lies in it, judged by the paths alone. */
 export function isWithin(folder: string, path: string): boolean {
   return relative(folder, path).split(sep)[0] !== '..';
 }
 
-/** Lets `make` build a file or folder under another name, so that `path` is never seen half-made. */
+/** `make` builds the file or folder under a temporary name, so that `path` is never seen incomplete. */
 export async function makeAtomically(path: string, make: (draft: string) => Promise<unknown>): Promise<void> {
   const draft = `${path}.${randomUUID()}.draft`;
   await mkdir(dirname(path), { recursive: true });
@@ -42,7 +42,7 @@ export function ignoreMissing(error: unknown): undefined {
 /** Linux's numbers for NFS, CIFS, SMB2, Ceph and FUSE. */
 const NETWORK_FILE_SYSTEMS = [0x6969, 0xff534d42, 0xfe534d42, 0x00c36400, 0x65735546];
 
-/** False also for a folder that is not there. */
+/** False for a folder that does not exist. */
 export function isOnLocalDisk(folder: string): Promise<boolean> {
   return statfs(folder).then(
     ({ type }) => !NETWORK_FILE_SYSTEMS.includes(type),

@@ -1,4 +1,4 @@
-// Helm and kubectl read YAML with go-yaml v2 and turn it into JSON. That agrees with neither YAML 1.1 nor 1.2.
+// Helm and kubectl read YAML with go-yaml v2 and turn it into JSON. The result matches neither YAML 1.1 nor 1.2.
 import * as yaml from 'yaml';
 
 const TAG = 'tag:yaml.org,2002:';
@@ -25,7 +25,7 @@ export class Unconvertible extends Error {
   }
 }
 
-/** What text without quotes means. An integer is a bigint. */
+/** The value of an unquoted scalar. An integer is a bigint. */
 export function plainValue(text: string): unknown {
   if (WORDS.has(text)) return WORDS.get(text);
   if (!/^[-+\d]|^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i.test(text)) return text;
@@ -34,7 +34,7 @@ export function plainValue(text: string): unknown {
   return integerIn(digits) ?? (isFloat ? Number(digits) : text);
 }
 
-/** In Go's notation, if it fits 64 bits. */
+/** Parses an integer in Go's notation, if it fits in 64 bits. */
 function integerIn(text: string): bigint | undefined {
   const [, sign, digits] = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i.exec(text) ?? [];
   if (digits === undefined) return undefined;
@@ -74,7 +74,7 @@ function keyOf(node: unknown): string {
 export const isMergeKey = (key: unknown): boolean => yaml.isScalar(key) && typeof key.value === 'symbol';
 
 /**
- * The JSON data of a node. `aliases` has each alias's target, and `sources` is told each map's node.
+ * The JSON data of a node. `aliases` has each alias's target, and each map's node is added to `sources`.
  * Throws Unconvertible.
  */
 export function goValue(
@@ -85,13 +85,13 @@ export function goValue(
   const target = (node: unknown): unknown => (yaml.isAlias(node) ? aliases.get(node) : node);
   const anchored = new Map<unknown, unknown>();
 
-  // Of entries with the same key the last counts, also if a merge key brings it.
+  // If several entries have the same key, the last one wins, even if it comes from a merge key.
   const entriesOf = ({ key, value }: yaml.Pair): [string, unknown][] => {
     if (!isMergeKey(key)) return [[keyOf(target(key)), valueOf(value)]];
     const merged = new Map<string, unknown>();
     for (const map of (yaml.isSeq(value) ? value.items : [value]).map(target)) {
       if (!yaml.isMap(map)) throw new Unconvertible(key, '"<<" takes a map, or a list of maps');
-      // Within one merge key's list, the first counts.
+      // Within one merge key's list, the first entry wins.
       for (const [name, item] of new Map(map.items.flatMap(entriesOf))) if (!merged.has(name)) merged.set(name, item);
     }
     return [...merged];

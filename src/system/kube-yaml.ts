@@ -5,9 +5,9 @@ import { BadYaml, isEmpty, parseDocuments, SECOND_DOCUMENT, WIDE_LIMITS, type Fa
 
 export interface KubeDocument {
   readonly line: number;
-  /** Its syntax errors. */
+  /** The syntax errors. */
   readonly faults: readonly Fault[];
-  /** Null if it has syntax errors. Throws BadYaml. */
+  /** Null if the document has syntax errors. Throws BadYaml. */
   toJS(): unknown;
 }
 
@@ -26,10 +26,10 @@ export function readHelmValues(text: string): unknown {
   if (!first) return {};
   if (first.faults.length > 0) throw new BadYaml(first.faults);
   const second = others.find(({ document }) => !isEmpty(document));
-  // Helm would drop every value, which nobody means.
+  // Helm would silently drop every value.
   if (second && isEmpty(first.document)) throw new BadYaml([{ line: second.line, message: SECOND_DOCUMENT }]);
 
-  // Helm adds no line end to a block of text that the file ends in without one.
+  // If the file ends in a block scalar without a final newline, Helm does not add one.
   if (!/\n *$/.test(text.slice(text.lastIndexOf('\n')))) {
     visit(first.document, {
       Scalar(_key, node) {

@@ -12,12 +12,12 @@ function bootAndNamespace(): string {
   try {
     return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8') + readlinkSync('/proc/self/ns/pid');
   } catch {
-    // Without /proc, no other run is known to share this one's processes.
+    // Without /proc, the scope is unique to this run, so the PIDs of other runs are never looked up.
     return randomUUID();
   }
 }
 
-/** Whether no process of this PID namespace has that PID any more. */
+/** Whether the process with this PID, in this PID namespace, has ended. */
 export function hasExited(pid: number): boolean {
   try {
     process.kill(pid, 0);

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Redactor } from './redaction.ts';
 
-/** All text in these is redacted, and one line long. An activity is something that takes a while, such as a wait. */
+/** Each text is redacted, and one line long. An activity is something that takes a while, such as a wait. */
 export type ProgressEvent =
   | { readonly type: 'phase-started'; readonly name: string }
   | { readonly type: 'phase-finished'; readonly name: string; readonly seconds: number }
@@ -20,7 +20,7 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, ' ');
 }
 
-/** Emits the events that say how a run is getting on. */
+/** Emits the events that report a run's progress. */
 export class Progress {
   private readonly emit: (event: ProgressEvent) => void;
   private readonly redactor: Redactor;

@@ -5,7 +5,7 @@ export const proxmoxToken = secret
   .refine((text) => /^[^\s@]\S*@[\w.-]+![\w.-]+=[\w-]+$/.test(text), 'expected USER@REALM!NAME=SECRET')
   .meta({ secret: true });
 
-/** The ID is no secret, and messages name it. */
+/** The token's ID is not secret, and appears in messages. */
 export function splitToken(token = ''): { id: string; secret: string } {
   const [, id = '', value = ''] = /^(.*)=(.*)$/.exec(token) ?? [];
   return { id, secret: value };

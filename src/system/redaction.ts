@@ -5,15 +5,15 @@ export const REDACTED = '[secret]';
 
 // A shorter line of a longer secret, such as the "---" of a YAML file, would mask innocent text.
 const SHORTEST_SECRET_LINE = 12;
-// Text this long is hardly part of another word by chance.
+// Text of this length is unlikely to be part of another word by chance.
 const DISTINCT_LENGTH = 8;
-// The user and password of a URL. People leave a "/" or an "@" in a password unescaped, but a port is no password.
+// The user and password of a URL. People leave a "/" or an "@" in a password unescaped, but a port is not a password.
 const LOGIN = /(?<=\w:\/\/)(?:[^\s/:]{0,999}:(?!\d+\/)[^\s]{1,999}|(?<=\b(?:https?|oci):\/\/)[^\s/]{1,999})(?=@)/gi;
 
 const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
-/** Each as USER or USER:PASSWORD. */
+/** The logins in the text's URLs, each as USER or USER:PASSWORD. */
 export const loginsIn = (text: string): string[] => (text.includes('@') ? (text.match(LOGIN) ?? []) : []);
 export const withoutLogins = (text: string): string => text.replace(LOGIN, REDACTED);
 
@@ -47,7 +47,7 @@ const linesOf = (text: string): string[] =>
     .map((line) => line.trim())
     .filter((line) => line !== '');
 
-/** Where a spelling is hidden: wherever it stands, where it is not part of a longer name, or between quotes. */
+/** A spelling is redacted everywhere, only where it is not part of a longer name, or only between quotes. */
 const PATTERNS = {
   anywhere: (pattern: string): string => pattern,
   word: (pattern: string): string => `(?<![\\w-])${pattern}(?![\\w-])`,
@@ -67,22 +67,22 @@ export class Redactor {
   private readonly spellings = new Map<string, Spelling>();
   private readonly places = new Set<string>();
 
-  /** Hides it wherever it stands, however short it is. */
+  /** Redacts the secret everywhere, however short it is. */
   add(secret: string): void {
     this.register(secret, 'anywhere');
   }
 
-  /** For a value that may be an ordinary word too: a short one is not hidden within a longer name. */
+  /** For a value that may be an ordinary word too: a short value is not redacted within a longer name. */
   addWord(value: string): void {
     this.register(value, value.trim().length < DISTINCT_LENGTH ? 'word' : 'anywhere');
   }
 
-  /** For a value that is probably an ordinary word: it is hidden in quotes, as Helm and Kubernetes cite a value. */
+  /** For a value that is probably an ordinary word: it is redacted only in quotes, as Helm's errors have it. */
   addQuoted(value: string): void {
     this.register(value, 'quoted');
   }
 
-  /** Has `redactPlaces` hide this value at this path. No other text changes, so it may be as short as "1". */
+  /** Makes `redactPlaces` hide this value at this path. No other text changes, so the value may be as short as "1". */
   addPlace(path: readonly PropertyKey[], value: unknown): void {
     this.places.add(placeKey(path, value));
   }
@@ -96,7 +96,7 @@ export class Redactor {
     }
   }
 
-  /** Leaves out what `addQuoted` was given, which is probably no secret. */
+  /** Ignores the values given to `addQuoted`, which are probably not secret. */
   foundIn(text: string): string[] {
     const found = [...this.spellings.values()].filter((one) => one.where !== 'quoted' && text.includes(one.text));
     return found.map((spelling) => spelling.text);
@@ -112,7 +112,7 @@ export class Redactor {
     const found = [...this.spellings.values()]
       .filter(({ lines }) => lines.every((line) => text.includes(line)))
       .sort((a, b) => b.text.length - a.text.length)
-      // A secret of several lines may have been indented since.
+      // A secret of several lines may have been indented in the text.
       .map(({ lines, where }) => PATTERNS[where](lines.map(literally).join('\\s+')));
     return found.length === 0 ? text : text.replace(new RegExp(found.join('|'), 'g'), REDACTED);
   }
@@ -125,7 +125,7 @@ export class Redactor {
     return JSON.parse(json) as T;
   }
 
-  /** A copy of Helm values, an object or a script, without what `addPlace` was given. */
+  /** A copy of Helm values, an object or a script, without the values given to `addPlace`. */
   redactPlaces(data: unknown, path: readonly string[] = []): unknown {
     if (Array.isArray(data)) return data.map((item, index) => this.redactPlaces(item, [...path, String(index)]));
     if (!isRecord(data)) return this.places.has(placeKey(path, data)) ? REDACTED : data;

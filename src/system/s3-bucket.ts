@@ -1,4 +1,4 @@
-// The four S3 requests that keeping backups takes.
+// Lists, reads, writes and deletes the objects of an S3 bucket.
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { Readable } from 'node:stream';
@@ -22,7 +22,7 @@ import type { S3Place, StatePlace } from './s3.ts';
 import { within } from './wait.ts';
 
 const IDLE_TIMEOUT_MS = 60_000;
-const MOST_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 
 type Handle = NodeHttpHandler['handle'];
 
@@ -47,12 +47,12 @@ export class Bucket {
       ...connection.config,
       // The connection has the endpoint already. A variable that is meant for the state must not redirect backups.s3.
       ignoreConfiguredEndpointUrls: true,
-      // Many servers other than Amazon's lack buckets as host names, and the checksums that the SDK adds by default.
+      // Many S3-compatible servers support neither buckets as host names nor the SDK's default checksums.
       forcePathStyle: true,
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
       expectContinueHeader: false,
-      maxAttempts: MOST_ATTEMPTS,
+      maxAttempts: MAX_ATTEMPTS,
       requestHandler: { handle: (...request: Parameters<Handle>) => this.exchange(...request) },
     });
   }
@@ -91,7 +91,7 @@ export class Bucket {
     const answer = send({ abortSignal: abort.signal }).catch((error: unknown) => {
       throw new Error(this.explain(error), { cause: error });
     });
-    // A request that was given up would otherwise keep its connection, and the process, alive.
+    // An abandoned request would otherwise keep its connection, and the process, alive.
     return within(this.run.timeoutMs, this.run.signal, answer).finally(() => abort.abort());
   }
 
@@ -102,7 +102,7 @@ export class Bucket {
     const agent = agentFor(`${protocol}//${this.host}`, this.connection.ca);
     const handler = new NodeHttpHandler({ httpAgent: agent, httpsAgent: agent, socketTimeout: IDLE_TIMEOUT_MS });
     const { response } = await handler.handle(request, options);
-    // Read here, so that the SDK also repeats a download that breaks off.
+    // The body is read here, so that the SDK also retries a download that breaks off.
     response.body = Readable.from([await buffer(response.body as Readable)]);
     return { response };
   }

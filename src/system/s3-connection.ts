@@ -17,17 +17,17 @@ const firstSet = (...variables: string[]): string | undefined =>
   variables.map((name) => process.env[name]).find(Boolean);
 
 export async function connectionTo(place: S3Place | StatePlace): Promise<Connection> {
-  if ('parameters' in place) return likePulumi(place.parameters);
+  if ('parameters' in place) return connectionAsInPulumi(place.parameters);
   const { endpoint, region, accessKey, secretKey, ca } = place;
   const credentials = { accessKeyId: accessKey, secretAccessKey: secretKey };
   return { ca, config: { endpoint: endpoint?.origin, region, credentials } };
 }
 
 /**
- * Pulumi uses AWS's SDK for Go. The one for JavaScript would go elsewhere: it reads fewer variables, takes no endpoint
- * from a profile that it is handed, and prefers AWS_PROFILE to keys in the environment.
+ * Pulumi uses AWS's SDK for Go. The SDK for JavaScript could choose another server: it reads fewer variables, ignores
+ * the endpoint of a profile that it is given, and prefers AWS_PROFILE to keys in the environment.
  */
-async function likePulumi(parameters: URLSearchParams): Promise<Connection> {
+async function connectionAsInPulumi(parameters: URLSearchParams): Promise<Connection> {
   const profile = parameters.get('profile') ?? firstSet('AWS_PROFILE', 'AWS_DEFAULT_PROFILE');
   const setting = (
     variables: string[],

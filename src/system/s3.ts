@@ -17,16 +17,16 @@ interface S3Folder {
 
 /** A folder on the server of backups.s3. */
 export interface S3Place extends S3Folder {
-  /** Without one, Amazon's. */
+  /** Unset for Amazon's own S3. */
   readonly endpoint: URL | undefined;
   readonly region: string;
   readonly accessKey: string;
   readonly secretKey: string;
-  /** In PEM form. Without one, the public authorities. */
+  /** In PEM form. If it is unset, the public authorities are trusted. */
   readonly ca: string | undefined;
 }
 
-/** A folder in the bucket of Pulumi's state. What the URL's parameters leave open, AWS's variables and files say. */
+/** A folder in the bucket of Pulumi's state. AWS's variables and files supply what the URL's parameters do not. */
 export interface StatePlace extends S3Folder {
   readonly parameters: URLSearchParams;
 }

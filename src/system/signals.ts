@@ -1,7 +1,7 @@
 /**
  * The first SIGINT or SIGTERM aborts the signal that `work` is given, so that it can stop in order and release its locks.
  * The same signal again ends the process at once. GitHub follows SIGINT with SIGTERM, which must not interrupt the saving
- * of the state. The listener stays meanwhile, because that of Pulumi's SDK ends the process when it is the only one.
+ * of the state. The listener stays until then, because the listener of Pulumi's SDK ends the process if it is alone.
  */
 export async function cancellableBySignals<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();

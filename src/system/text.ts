@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closest, distance } from 'fastest-levenshtein';
 
-const MOST_NAMED = 4;
+const MAX_NAMED = 4;
 
 const conjunction = new Intl.ListFormat('en-GB', { type: 'conjunction' });
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
@@ -16,10 +16,10 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** The first few, and how many more there are. */
+/** Lists the first few items, and says how many more there are. */
 export function some(items: readonly string[], separator = '; '): string {
-  const rest = items.length - MOST_NAMED;
-  return [...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
+  const rest = items.length - MAX_NAMED;
+  return [...items.slice(0, MAX_NAMED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
 }
 
 export function formatSeconds(seconds: number): string {
@@ -49,7 +49,7 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   return best !== undefined && distance(typed, best) <= Math.max(2, best.length / 3) ? best : undefined;
 }
 
-/** UTF-8, with or without a byte order mark, with any line ending. */
+/** Accepts UTF-8 with or without a byte order mark, and with any line ending. */
 export function decodeText(bytes: Buffer): string {
   // NUL is valid UTF-8, but only UTF-16 and binary files have it.
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('it is not UTF-8 text; save it as UTF-8');

@@ -6,20 +6,20 @@ import { formatSeconds } from './text.ts';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 1000;
-const PATIENCE_MS = 60_000;
+const SHORT_TIMEOUT_MS = 60_000;
 
 /** Thrown by a check to end its wait at once, because waiting longer cannot help. */
 export class PermanentError extends Error {}
 
-/** A refusal that time may lift: a host that is still booting, or another run at work. */
+/** A refusal whose cause may pass, such as a host that is still booting or a lock that another run holds. */
 export class TemporaryRefusal extends Refusal {}
 
-/** The run, with the shorter waits that suit what it has no hand in. */
+/** Limits waits to a minute, for things that this run has not started and cannot influence. */
 export function withShortTimeout(run: Run): Run {
-  return { ...run, timeoutMs: Math.min(run.timeoutMs, PATIENCE_MS) };
+  return { ...run, timeoutMs: Math.min(run.timeoutMs, SHORT_TIMEOUT_MS) };
 }
 
-/** Repeats `attempt` for a while, as long as it throws NotYet. */
+/** Repeats `attempt` for up to a minute, while it throws a TemporaryRefusal. */
 export async function retryWhileRefused<T>(run: Run, attempt: () => Promise<T>): Promise<T> {
   const { timeoutMs } = withShortTimeout(run);
   const deadline = Date.now() + timeoutMs;
@@ -41,8 +41,8 @@ export async function pause(run: Run, ms: number): Promise<void> {
 }
 
 /**
- * Repeats `check` until it stops throwing. The time-out's message ends with what it threw last. An error can set a
- * shorter limit, as its `retryForMs`.
+ * Repeats `check` until it stops throwing. The time-out's message ends with the last error. An error can set a
+ * shorter limit in its `retryForMs`.
  */
 export async function waitFor<T>(run: Run, subject: string, awaited: string, check: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + run.timeoutMs;

@@ -7,7 +7,7 @@ import { goValue, isMergeKey, Unconvertible } from './go-yaml.ts';
 export interface YamlLimits {
   readonly depth: number;
   readonly aliases: number;
-  /** Of the list that is the whole text, or that stands under this top-level key. */
+  /** The longest that the list under this top-level key may be. Without a key, the list is the whole text. */
   entries(key: string | undefined): number;
 }
 
@@ -27,9 +27,9 @@ export class BadYaml extends Error {
 
 export interface YamlText {
   readonly content: unknown;
-  /** What YAML only warns of, such as a tag that it does not know. */
+  /** The parser's warnings, such as an unknown tag. */
   readonly doubts: readonly Fault[];
-  /** Of the key at `path`, or else of the nearest thing that holds it. */
+  /** The line of the key at `path`, or else of its nearest ancestor that is written. */
   lineOf(path: Path): number;
   /** The node that a map in Helm values or a manifest was read from. */
   readonly sources: WeakMap<object, yaml.YAMLMap>;
@@ -39,16 +39,16 @@ export interface YamlText {
 export interface YamlDocument extends Pick<YamlText, 'sources'> {
   readonly document: yaml.Document.Parsed;
   readonly line: number;
-  /** Its syntax errors. */
+  /** The syntax errors. */
   readonly faults: readonly Fault[];
-  readonly repeatedKeys: readonly Slip[];
+  readonly repeatedKeys: readonly ErrorAtOffset[];
   readonly targets: Targets;
-  readonly located: (slip: Slip) => Required<Fault>;
-  /** What Helm and kubectl read in one of its nodes. Throws BadYaml. */
+  readonly located: (error: ErrorAtOffset) => Required<Fault>;
+  /** The value that Helm and kubectl read in a node of the document. Throws BadYaml. */
   readonly kubeValue: (node: unknown) => unknown;
 }
 
-interface Slip {
+interface ErrorAtOffset {
   readonly offset: number;
   readonly message: string;
 }
@@ -56,22 +56,22 @@ interface Slip {
 type Path = readonly PropertyKey[];
 type Targets = Map<yaml.Alias, yaml.Node>;
 
-// No text of 1 MiB holds as many without aliases.
-const MOST_VALUES = 1024 * 1024;
-const MOST_EXPANSIONS = 100;
-// As in charts[0].values.
+// A text of 1 MiB can hold this many values only through aliases.
+const MAX_VALUES = 1024 * 1024;
+const MAX_EXPANSIONS = 100;
+// The longest path to Helm values or a manifest is charts[0].values.
 const DEEPEST_KUBE_DATA = 3;
 export const SECOND_DOCUMENT = 'expected one YAML document, but a second begins here';
-const EXPANDS_TOO_FAR = `its aliases expand to more than ${MOST_EXPANSIONS} copies or a million values, which is the limit`;
+const EXPANDS_TOO_FAR = `its aliases expand to more than ${MAX_EXPANSIONS} copies or a million values, which is the limit`;
 
-// What pasting from a web page leaves behind. YAML's own complaints would not name it.
+// Text that is pasted from a web page often has these mistakes, and the parser's own errors would not name them.
 const PASTED = [
   [/^```/m, 'a Markdown fence; remove the lines that begin with ```'],
   [/^(?: *-?| *[\w-]+:)\u00a0/m, 'a no-break space, which YAML does not take for a space; type it again'],
 ] as const;
 
 // The library's own messages for these repeat a part of the value.
-const WITHOUT_QUOTATION: Partial<Record<yaml.ErrorCode, string>> = {
+const PLAIN_MESSAGES: Partial<Record<yaml.ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'an unknown escape sequence; in single quotes, a backslash stands for itself',
   TAG_RESOLVE_FAILED: 'an unknown or unfitting tag; text that begins with "!" needs quotes',
 };
@@ -84,18 +84,21 @@ export function keepNumberAsWritten(scalar: yaml.Scalar): void {
   if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
 }
 
-/** At least one, even for an empty text. Throws BadYaml, but not for syntax errors. */
+/** Returns at least one document, even for an empty text. Throws BadYaml, but not for syntax errors. */
 export function parseDocuments(text: string, limits: YamlLimits): YamlDocument[] {
   const lines = new yaml.LineCounter();
-  const located = ({ offset, message }: Slip): Required<Fault> => ({ line: lines.linePos(offset).line, message });
+  const located = ({ offset, message }: ErrorAtOffset): Required<Fault> => ({
+    line: lines.linePos(offset).line,
+    message,
+  });
 
   // Repeated keys are looked for below: the library's own check takes quadratic time.
   const composer = new yaml.Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' });
   return [...composer.compose(tokensOf(text, lines, limits), true, text.length)].map((document) => {
-    const { badAliases, repeats, targets, size } = tidy(document);
-    if (size > Math.max(MOST_VALUES, text.length)) throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
-    // One slip in YAML sets off many errors on its line.
-    const faults = [...syntaxSlips(document, text), ...badAliases].map(located);
+    const { badAliases, repeats, targets, size } = checkNodes(document);
+    if (size > Math.max(MAX_VALUES, text.length)) throw new BadYaml([{ message: EXPANDS_TOO_FAR }]);
+    // One mistake causes many errors on its line, so only the first is kept.
+    const faults = [...syntaxErrors(document, text), ...badAliases].map(located);
     const firstOfLine = new Map(faults.toReversed().map((fault) => [fault.line, fault]));
     const sources: YamlText['sources'] = new WeakMap();
     const kubeValue = (node: unknown): unknown => {
@@ -111,7 +114,10 @@ export function parseDocuments(text: string, limits: YamlLimits): YamlDocument[]
       line: lines.linePos((document.contents ?? document).range[0]).line,
       faults: [...firstOfLine.values()].toReversed(),
       repeatedKeys: repeats,
-      ...{ targets, located, sources, kubeValue },
+      targets,
+      located,
+      sources,
+      kubeValue,
     };
   });
 }
@@ -133,13 +139,13 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
     if (yaml.isNode(node) && node.range) kubeRanges.push(node.range);
     return kubeValue(node);
   });
-  const isInKubeData = ({ offset }: Slip): boolean =>
+  const isInKubeData = ({ offset }: ErrorAtOffset): boolean =>
     kubeRanges.some(([start, end]) => start <= offset && offset < end);
   // Helm and kubectl take the last of repeated keys, and are more lenient with YAML's own tags, as in !!float 1.
-  const repeats = first.repeatedKeys.filter((slip) => !isInKubeData(slip));
+  const repeats = first.repeatedKeys.filter((error) => !isInKubeData(error));
   const doubts = document.warnings
-    .map(slipOf)
-    .filter((slip) => !isInKubeData(slip) || !text.startsWith('!!', slip.offset));
+    .map(withoutQuotation)
+    .filter((error) => !isInKubeData(error) || !text.startsWith('!!', error.offset));
   if (repeats.length > 0) throw new BadYaml(repeats.map(located));
 
   return {
@@ -150,7 +156,7 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
   };
 }
 
-/** What holds none of the wanted maps is not copied, so that aliases still share it. */
+/** A value that holds none of the wanted maps is not copied, so that aliases still share it. */
 function replaceMaps(
   value: unknown,
   path: Path,
@@ -172,10 +178,10 @@ export function checkLimits(text: string, limits: YamlLimits): void {
   Array.from(tokensOf(text, new yaml.LineCounter(), limits));
 }
 
-/** Stops at the limits while reading, since going past them is what takes the time. */
+/** Checks the limits while it parses, since parsing a text beyond them would take too long. */
 function* tokensOf(text: string, lines: yaml.LineCounter, limits: YamlLimits): Generator<yaml.CST.Token> {
   const parser = new yaml.Parser(lines.addNewLine);
-  const past = (what: string): BadYaml =>
+  const overLimit = (what: string): BadYaml =>
     new BadYaml([{ line: lines.linePos(parser.offset).line, message: `${what}, which is the limit` }]);
   lines.addNewLine(0);
   let aliases = 0;
@@ -185,11 +191,11 @@ function* tokensOf(text: string, lines: yaml.LineCounter, limits: YamlLimits): G
     if (lexeme.startsWith('*') && previous !== yaml.CST.SCALAR) aliases += 1;
     previous = lexeme;
     const open = parser.stack.filter(yaml.CST.isCollection);
-    if (aliases > limits.aliases) throw past(`more than ${limits.aliases} aliases`);
-    if (open.length > limits.depth) throw past(`nested more than ${limits.depth} levels deep`);
+    if (aliases > limits.aliases) throw overLimit(`more than ${limits.aliases} aliases`);
+    if (open.length > limits.depth) throw overLimit(`nested more than ${limits.depth} levels deep`);
     const { key, length } = outermostList(open);
     // The last item may be only a comma or a comment.
-    if (length - 1 > limits.entries(key)) throw past(`a list of more than ${limits.entries(key)} entries`);
+    if (length - 1 > limits.entries(key)) throw overLimit(`a list of more than ${limits.entries(key)} entries`);
   }
   yield* parser.end();
 }
@@ -211,15 +217,15 @@ export function isEmpty({ contents, errors }: yaml.Document): boolean {
   return errors.length === 0 && (contents === null || (yaml.isScalar(contents) && contents.value === null));
 }
 
-/** Some messages go on to quote the text, which may hold a secret that should not be there. */
-function slipOf({ pos, message, code }: yaml.YAMLError): Slip {
-  return { offset: pos[0], message: `not valid YAML: ${WITHOUT_QUOTATION[code] ?? message.split(/: |\n/)[0] ?? ''}` };
+/** Cuts off the parser's quotation of the text, which may hold a secret. */
+function withoutQuotation({ pos, message, code }: yaml.YAMLError): ErrorAtOffset {
+  return { offset: pos[0], message: `not valid YAML: ${PLAIN_MESSAGES[code] ?? message.split(/: |\n/)[0] ?? ''}` };
 }
 
-function syntaxSlips({ errors }: yaml.Document, text: string): Slip[] {
+function syntaxErrors({ errors }: yaml.Document, text: string): ErrorAtOffset[] {
   if (errors.length === 0) return [];
   const pasted = PASTED.map(([pattern, message]) => ({ offset: text.search(pattern), message }));
-  // After a value, YAML takes the tab for the start of more text, and complains of that.
+  // After a value, the parser takes a tab for the start of more text, and reports another error.
   const tabs = errors.filter(
     ({ code, pos }) => code === 'TAB_AS_INDENT' || /\n *\t+.?$/.test(text.slice(Math.max(pos[0] - 80, 0), pos[0] + 1)),
   );
@@ -227,23 +233,28 @@ function syntaxSlips({ errors }: yaml.Document, text: string): Slip[] {
     ...pasted.filter(({ offset }) => offset >= 0),
     ...tabs.map(({ pos }) => ({ offset: pos[0], message: 'indented with a tab; YAML takes spaces only' })),
   ];
-  return causes.length > 0 ? causes : errors.map(slipOf);
+  return causes.length > 0 ? causes : errors.map(withoutQuotation);
 }
 
 /**
  * Keeps numbers as they were written, finds what is ambiguous, and counts the values that the aliases expand to. The
  * library's own count overlooks empty lists, and it searches the whole document for each alias.
  */
-function tidy(document: yaml.Document): { badAliases: Slip[]; repeats: Slip[]; targets: Targets; size: number } {
-  const badAliases: Slip[] = [];
-  const repeats: Slip[] = [];
+function checkNodes(document: yaml.Document): {
+  badAliases: ErrorAtOffset[];
+  repeats: ErrorAtOffset[];
+  targets: Targets;
+  size: number;
+} {
+  const badAliases: ErrorAtOffset[] = [];
+  const repeats: ErrorAtOffset[] = [];
   const targets: Targets = new Map();
   const anchors = new Map<string, yaml.Node>();
   const finished = new Map<yaml.Node | undefined, number>();
 
   const sizeOfAlias = (alias: yaml.Alias): number => {
     const target = anchors.get(alias.source);
-    // Not named: it may be a password that begins with a star.
+    // The message does not name the alias, which may be a password that begins with a star.
     const message = 'an alias has no finished anchor before it; text that begins with "*" needs quotes';
     if (target && finished.has(target)) targets.set(alias, target);
     else badAliases.push(at(alias, message));
@@ -255,7 +266,7 @@ function tidy(document: yaml.Document): { badAliases: Slip[]; repeats: Slip[]; t
     if (!yaml.isNode(node)) return 0;
     if (node.anchor) anchors.set(node.anchor, node);
     if (yaml.isScalar(node)) keepNumberAsWritten(node);
-    if (yaml.isMap(node)) for (const slip of repeatedKeys(node)) repeats.push(slip);
+    if (yaml.isMap(node)) for (const error of repeatedKeys(node)) repeats.push(error);
     const items: unknown[] = yaml.isCollection(node) ? node.items : [];
     const size = items.reduce<number>((sum, item) => sum + sizeOf(item), 1);
     if (node.anchor) finished.set(node, size);
@@ -264,11 +275,11 @@ function tidy(document: yaml.Document): { badAliases: Slip[]; repeats: Slip[]; t
   return { badAliases, repeats, targets, size: sizeOf(document.contents) };
 }
 
-function at(node: yaml.Node | undefined, message: string): Slip {
+function at(node: yaml.Node | undefined, message: string): ErrorAtOffset {
   return { offset: node?.range?.[0] ?? 0, message };
 }
 
-function repeatedKeys(map: yaml.YAMLMap): Slip[] {
+function repeatedKeys(map: yaml.YAMLMap): ErrorAtOffset[] {
   const keys = map.items.map(({ key }) => key).filter(yaml.isScalar);
   return clashes(keys, (key) => (isMergeKey(key) ? undefined : key.source)).map(([key, [, again]]) =>
     at(again, `the key ${key} is repeated; keep one`),
@@ -277,7 +288,7 @@ function repeatedKeys(map: yaml.YAMLMap): Slip[] {
 
 function contentOf(document: yaml.Document): unknown {
   try {
-    return document.toJS({ maxAliasCount: MOST_EXPANSIONS + 1 });
+    return document.toJS({ maxAliasCount: MAX_EXPANSIONS + 1 });
   } catch (error) {
     throw new BadYaml([{ message: messageOf(error).includes('alias count') ? EXPANDS_TOO_FAR : messageOf(error) }]);
   }

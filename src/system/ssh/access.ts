@@ -4,7 +4,7 @@ import type { KnownHost } from './known-hosts.ts';
 import { SshPool, type SubnetRoute, type SshOptions } from './pool.ts';
 import { readPrivateKey } from './private-key.ts';
 
-/** All that logging in takes, as plain data that can be handed to another process. */
+/** Everything that is needed to log in, as plain data that can be passed to another process. */
 export interface SshAccess {
   readonly privateKey: string | undefined;
   readonly passphrase: string | undefined;

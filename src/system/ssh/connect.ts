@@ -50,7 +50,7 @@ export async function logIn(
     client.on('close', () => reject(new Error('the host closed the connection')));
     let agentError: Error | undefined;
     client.on('error', (error) => {
-      // An agent's trouble with one key is not the end: the next is tried.
+      // If the agent fails with one key, the next key is still tried.
       if (error.level === 'agent') agentError = error;
       else if (error.level !== 'client-authentication') reject(error);
       else reject(agentError ? agentFailed(agentError) : keyRefused(login, identity));

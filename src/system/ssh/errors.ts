@@ -1,7 +1,7 @@
 import { hostPort, type Endpoint } from '../address.ts';
 import { fingerprint } from './host-keys.ts';
 
-/** The host answers, but does not let the run in or make it root. Trying again would not help. */
+/** The host answers, but refuses the login or root access. Trying again would not help. */
 export class LockedOut extends Error {}
 
 export class UntrustedHostKey extends LockedOut {

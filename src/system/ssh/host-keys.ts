@@ -15,12 +15,12 @@ const ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
   'rsa-sha2-256',
 ];
 
-/** Decides which host keys to trust: those that the user lists, else the one seen at first contact. */
+/** Decides which host keys to trust: those that the user lists, or else the key seen at first contact. */
 export class HostKeys {
   private readonly listed: readonly KnownHost[];
   private readonly pinned: Map<string, string>;
   private readonly renewable = new Set<string>();
-  /** The pins that new keys have replaced in this run. Their machines may yet turn up at other addresses. */
+  /** The pins that new keys have replaced in this run. The machines with the old keys may appear at other addresses. */
   private readonly replaced = new Map<string, string>();
 
   constructor(listed: readonly KnownHost[], pins: Pins) {
@@ -32,14 +32,14 @@ export class HostKeys {
     return Object.fromEntries(this.pinned);
   }
 
-  /** A host has a key of each type. Asking for the trusted type first keeps another from looking like a change. */
+  /** A host has a key of each type. The trusted type comes first, since another would look like a changed key. */
   algorithmsFor(host: Endpoint): ServerHostKeyAlgorithm[] {
     const types = this.trustedKeys(host).map((key) => key.split(' ')[0]);
     const trusted = ALGORITHMS.filter((name) => types.includes(name.startsWith('rsa-') ? 'ssh-rsa' : name));
     return [...new Set([...trusted, ...ALGORITHMS])];
   }
 
-  /** Pins the key if it is to be trusted, and says whether it is. */
+  /** Returns whether the key is trusted, and pins it if so. */
   accept(host: Endpoint, key: string): boolean {
     const name = knownHostName(host);
     const isRenewal = this.renewable.has(name) && ![...this.pinned.values(), ...this.replaced.values()].includes(key);
@@ -54,7 +54,7 @@ export class HostKeys {
     return true;
   }
 
-  /** Lets the next key count as a first contact. One that is pinned for another host still does not. */
+  /** Treats the host's next key as a first contact, unless that key is pinned for another host. */
   expectNewKey(host: Endpoint): void {
     this.renewable.add(knownHostName(host));
   }

@@ -27,7 +27,7 @@ export function parseKnownHosts(text: string): KnownHost[] {
   });
 }
 
-/** The name under which OpenSSH files a host. */
+/** The host's name in a known_hosts file. */
 export function knownHostName({ address, port }: Endpoint): string {
   return port === 22 ? address : `[${address}]:${port}`;
 }

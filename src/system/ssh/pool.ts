@@ -7,7 +7,7 @@ import { within } from '../wait.ts';
 import { dialDirectly, dialThrough, logIn, type Identity, type Login } from './connect.ts';
 import { LockedOut } from './errors.ts';
 import type { HostKeys } from './host-keys.ts';
-import { commandFor, converse, type RootScript } from './root-script.ts';
+import { commandFor, sendScript, type RootScript } from './root-script.ts';
 
 const PROBE_TIMEOUT_MS = 1500;
 
@@ -18,12 +18,12 @@ function isProhibited(error: unknown): boolean {
   return isRecord(error) && error.reason === ADMINISTRATIVELY_PROHIBITED;
 }
 
-/** The way into a private network. */
+/** The route into a private subnet. */
 export interface SubnetRoute {
   readonly subnet: string;
-  /** Without one, only what has a front can be reached. */
+  /** Without a gateway, only hosts with a public address can be reached. */
   readonly gateway: Login | undefined;
-  /** For addresses inside, one outside that leads there. */
+  /** Maps a host's private address to its public address. */
   readonly publicAddresses: Readonly<Record<string, string>>;
 }
 
@@ -54,7 +54,7 @@ export class SshPool {
     const opened = new Promise<ClientChannel>((resolve, reject) => {
       client.exec(commandFor(account), (error, channel) => (error ? reject(error) : resolve(channel)));
     });
-    const finished = opened.then((channel) => converse(channel, account, script));
+    const finished = opened.then((channel) => sendScript(channel, account, script));
     try {
       return await within(timeoutMs, signal, finished);
     } finally {
@@ -69,14 +69,14 @@ export class SshPool {
     const target = { address: route?.publicAddresses[address] ?? address, port };
     if (route && contains(route.subnet, target.address)) {
       const { gateway } = route;
-      // On the runner's own network, that address is somebody else's.
+      // A direct connection could reach another machine, which has the same address on the runner's own network.
       if (!gateway) throw new Error(`there is no way to ${address} at present`);
       return this.dialVia(gateway, () => this.dial(gateway), target);
     }
     return jump ? this.dialVia(jump, () => dialDirectly(jump, signal), target) : dialDirectly(target, signal);
   }
 
-  /** Whether any machine is at the address, be it only to refuse the connection. */
+  /** Whether any machine is at the address, even one that refuses the connection. */
   async probePort(target: Endpoint): Promise<boolean> {
     const opened = this.dial(target).then((socket) => socket.destroy());
     return within(PROBE_TIMEOUT_MS, this.options.signal, opened).then(
@@ -85,10 +85,10 @@ export class SshPool {
     );
   }
 
-  /** Connects from the host itself, which no firewall hinders, unless its sshd forbids forwarding. */
+  /** Connects from the host itself, which avoids firewalls. Dials directly if the host's sshd forbids forwarding. */
   async dialFrom(login: Login, target: Endpoint): Promise<Duplex> {
     try {
-      // Not tied to the run's signal: a cancelled run still has its Lease to release.
+      // This ignores the run's signal, since a cancelled run still has to release its Lease.
       return await dialThrough(await this.clientFor(login), target);
     } catch (error) {
       if (isProhibited(error)) return this.dial(target);
@@ -104,7 +104,7 @@ export class SshPool {
   }
 
   private async dialVia(jump: Login, reachJump: () => Promise<Duplex>, target: Endpoint): Promise<Duplex> {
-    // The nodes behind it are not the ones to blame, nor to count as off.
+    // The nodes behind a broken jump host must not be taken for powered off.
     const unusable = (why: string, cause: unknown): LockedOut =>
       new LockedOut(`the jump host ${hostPort(jump)} cannot be used: ${why}`, { cause });
     const client = await this.connected(jump, reachJump).catch((error: unknown) => {

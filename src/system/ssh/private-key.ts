@@ -4,7 +4,7 @@ import sshpk from 'sshpk';
 
 /** Reads OpenSSH, PEM, PKCS#8 and PuTTY keys, also after a paste has changed their line ends or indentation. */
 export function readPrivateKey(pasted: string, passphrase: string | undefined): ParsedKey {
-  const text = tidy(pasted);
+  const text = repairPaste(pasted);
   if (/^(ssh-|ecdsa-|sk-|-+ ?BEGIN (SSH2 |RSA )?PUBLIC)/.test(text)) {
     throw new Error('this is a public key; give the private one, from the file without ".pub"');
   }
@@ -30,7 +30,7 @@ export function readPrivateKey(pasted: string, passphrase: string | undefined): 
   }
 }
 
-function tidy(pasted: string): string {
+function repairPaste(pasted: string): string {
   const lines = pasted.trim().split(/\r\n?|\n|\\n/);
   const text = lines.map((line) => line.trim()).join('\n');
   // A one-line form field turns line breaks into spaces.

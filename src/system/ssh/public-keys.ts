@@ -7,7 +7,7 @@ export async function publicKeysOf(identity: Identity): Promise<string[]> {
   return keys.map((key) => `${key.type} ${key.getPublicSSH().toString('base64')} homelab-k8s`);
 }
 
-/** An agent that does not work is reported when it is used to log in. */
+/** An agent's error is ignored here, and reported when the agent is used to log in. */
 function keysInAgent(socket: string): Promise<ParsedKey[]> {
   return new Promise((resolve) => {
     ssh2.createAgent(socket).getIdentities((_error, keys = []) => resolve(keys as ParsedKey[]));

@@ -8,7 +8,7 @@ const PROMPT = 'homelab-k8s-password:';
 const KEPT_ERROR_TEXT = 64 * 1024;
 
 // The script travels on standard input, so that no secret is in an argument or in sudo's log, and it starts only once
-// its whole line has arrived. Any login shell reads this command alike, fish and csh included.
+// its whole line has arrived. Every login shell reads this command in the same way, fish and csh included.
 const RECEIVER = `sh -c 'echo ${READY}; read -r script && eval "$(printf %s "$script" | base64 -d)"' sh "$SSH_CONNECTION"`;
 const PROLOGUE = `set -eu
 umask 022
@@ -30,8 +30,8 @@ export function commandFor({ user }: Account): string {
   return user === 'root' ? RECEIVER : `sudo -S -p ${PROMPT} ${RECEIVER}`;
 }
 
-/** Speaks to a started `commandFor`: answers sudo if it asks, sends the script, and resolves to what that prints. */
-export function converse(channel: ClientChannel, account: Account, { script, input }: RootScript): Promise<string> {
+/** On a channel that runs `commandFor`, answers sudo's prompt, sends the script, and resolves to its output. */
+export function sendScript(channel: ClientChannel, account: Account, { script, input }: RootScript): Promise<string> {
   return new Promise((resolve, reject) => {
     let output = '';
     let errors = '';
@@ -42,7 +42,7 @@ export function converse(channel: ClientChannel, account: Account, { script, inp
       output += text;
       if (started || !output.includes(`${READY}\n`)) return;
       started = true;
-      // Whatever came before is the noise of a login script.
+      // Any earlier output comes from a login script.
       output = output.slice(output.indexOf(`${READY}\n`) + READY.length + 1);
       errors = '';
       channel.write(`${Buffer.from(PROLOGUE + script).toString('base64')}\n`);
@@ -54,7 +54,7 @@ export function converse(channel: ClientChannel, account: Account, { script, inp
       if (started || !errors.includes(PROMPT)) return;
       errors = '';
       prompts += 1;
-      // One try only: a few wrong ones lock the account.
+      // The password is tried only once, since a few wrong attempts lock the account.
       if (prompts === 1 && account.sudoPassword !== undefined) channel.write(`${account.sudoPassword}\n`);
       else reject(passwordProblem(account));
     });
@@ -76,6 +76,8 @@ function passwordProblem({ user, sudoPassword }: Account): LockedOut {
   );
 }
 
-function rootProblem({ user }: Account, said: string): LockedOut {
-  return new LockedOut(`${user} cannot run commands as root: ${said}\nLog in as root, or as a user who may use sudo.`);
+function rootProblem({ user }: Account, output: string): LockedOut {
+  return new LockedOut(
+    `${user} cannot run commands as root: ${output}\nLog in as root, or as a user who may use sudo.`,
+  );
 }
