@@ -4,8 +4,11 @@ import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
 import { parse } from 'yaml';
 
 export interface Step {
+  name?: string;
   uses?: string;
   run?: string;
+  env?: object;
+  'continue-on-error'?: boolean;
   if?: string;
   with?: Record<string, string>;
 }
@@ -32,7 +35,7 @@ export const load = (path: string) => parse(readFileSync(path, 'utf8'));
 export const jobsOf = (path: string): Record<string, Job> => load(path).jobs;
 export const stepsOf = (path: string) => Object.values(jobsOf(path)).flatMap(({ steps = [] }) => steps);
 
-const CONTEXTS = ['github', 'inputs', 'needs', 'steps', 'env'];
+const CONTEXTS = ['github', 'inputs', 'needs', 'steps', 'env', 'vars'];
 const cancelled = { name: 'cancelled', minArgs: 0, maxArgs: 0, call: () => new data.BooleanData(false) };
 
 export function evaluate(expression: string, contexts: object): string {

@@ -43,20 +43,70 @@ describe.each(Object.entries(FORMS))('%s', (_form, folder) => {
     expect(writes).toEqual(['preview: pull-requests', 'check: issues', 'repair: issues']);
   });
 
-  test('a repair gives no consent, and is asked for by an output that outlives a secret "true" or "1"', () => {
+  test('deploy by hand passes its consent on', () => {
+    const confirm = stepsOf(`${folder}/deploy.yml`).find((step) => step.with?.command === 'up')?.with?.confirm ?? '';
+    const given = (inputs: object) => evaluate(confirm, { github: event('workflow_dispatch'), inputs });
+    expect([given({ confirm: 'w1' }), given({ confirm: '' })]).toEqual(['w1', '[]']);
+  });
+
+  test('drift fails its job unless a repair follows', () => {
+    const condition = stepsOf(`${folder}/drift.yml`).find(({ run }) => run === 'exit 1')?.if ?? '';
+    const fails = (outcome: string, repair: string, repairable: string) =>
+      evaluate(condition, {
+        inputs: { repair },
+        env: { REPAIR: repair },
+        steps: { drift: { outcome, outputs: { repairable } } },
+      });
+    expect([fails('failure', '', 'true'), fails('failure', 'true', 'false')]).toEqual(['true', 'true']);
+    expect([fails('failure', 'true', 'true'), fails('success', '', 'false')]).toEqual(['false', 'false']);
+  });
+
+  test('a repair gives no consent, and is asked for by an output that is not dropped for a secret "true" or "1"', () => {
     const { check, repair } = jobsOf(`${folder}/drift.yml`);
     expect(repair.steps?.find((step) => step.with?.command === 'up')?.with?.confirm).toBe('[]');
 
     const follows = (wanted: string, repairable: string) => {
       const steps = { drift: { outputs: { repairable } } };
       const next = evaluate(check.outputs?.next ?? '', { inputs: { repair: wanted }, env: { REPAIR: wanted }, steps });
-      // As a runner does, which act does not.
+      // A runner drops an output that contains a secret. act does not.
       const outputs = ['true', '1'].some((secret) => next.includes(secret)) ? {} : { next };
       return evaluate(repair.if ?? '', { needs: { check: { outputs } } });
     };
     expect(follows('true', 'true')).toBe('true');
     expect([follows('', 'true'), follows('false', 'true'), follows('true', '')]).toEqual(['false', 'false', 'false']);
   });
+});
+
+// The lab runs every reusable workflow. The conditions and the consent of deploy and drift differ, and are tested above.
+test.each(NAMES)('the copied %s has the steps of the reusable one', (name) => {
+  const [copied, original] = [`${FORMS.copied}/${name}.yml`, reusable(name)].map((path) =>
+    Object.entries(jobsOf(path))
+      .filter(([job]) => job !== 'refuse')
+      .map(([job, { needs, steps = [] }]) => ({
+        job,
+        needs,
+        steps: steps.map((step) => ({
+          ...step,
+          id: undefined,
+          uses: step.uses?.replace('$/.github/actions/run', 'org/homelab-k8s@v1'),
+          if: name === 'rebuild' ? step.if : step.if !== undefined,
+          with: { ...step.with, settings: undefined, variables: undefined, ...(name === 'deploy' && { confirm: '' }) },
+        })),
+      })),
+  );
+  expect(copied).toEqual(original);
+});
+
+test('the copied drift repairs when it is asked by hand, and otherwise when REPAIR_DRIFT says so', () => {
+  const { REPAIR } = load(`${FORMS.copied}/drift.yml`).jobs.check.env;
+  const given = (repair: string | undefined, REPAIR_DRIFT?: string) =>
+    evaluate(REPAIR, { inputs: { repair }, vars: { REPAIR_DRIFT } });
+  expect([given('true'), given(undefined, 'true'), given('false', 'true'), given(undefined)]).toEqual([
+    'true',
+    'true',
+    'false',
+    '',
+  ]);
 });
 
 describe.each(NAMES)('the reusable %s', (name) => {
