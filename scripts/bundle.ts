@@ -3,12 +3,15 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { PROGRAMS } from '../src/launch.ts';
+import { declarationsOf } from './declarations.ts';
 import { licensesOf } from './licenses.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const target = resolve(process.argv[2] ?? join(root, 'dist'));
+
+const LIBRARIES = { index: 'src/index.ts', pulumi: 'src/components/index.ts' };
 
 // Pulumi loads the TypeScript compiler and much of npm to serialise closures, which this tool never does.
 const UNUSED = /^(typescript|ts-node|@npmcli\/arborist)$|\/typescript-shim$|\/vendor\/ts-node@/;
@@ -39,32 +42,40 @@ function write(name: string, content: string | Uint8Array, mode = 0o644): void {
   writeFileSync(path, content, { mode });
 }
 
-const { outputFiles, metafile } = await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: ['src/launch.ts'],
   outdir: target,
-  chunkNames: 'chunk-[hash]',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  minify: true,
-  keepNames: true,
   legalComments: 'none',
-  // A chunk's name is a hash that includes its sources' paths, which must not depend on where node_modules really is.
+  // The output depends on its sources' paths, which must not depend on where node_modules really is.
   preserveSymlinks: true,
-  banner: { js: COMMONJS_GLOBALS },
-  plugins: [leaveOut],
   metafile: true,
   write: false,
+} as const satisfies BuildOptions;
+
+const programs = await build({
+  ...common,
+  entryPoints: ['src/launch.ts'],
+  splitting: true,
+  chunkNames: 'chunk-[hash]',
+  minify: true,
+  keepNames: true,
+  banner: { js: COMMONJS_GLOBALS },
+  plugins: [leaveOut],
 });
+// These run in the user's process. They hold none of the engine, and use the user's own Pulumi packages.
+const libraries = await build({ ...common, entryPoints: LIBRARIES, external: ['@pulumi/*'] });
 
 rmSync(target, { recursive: true, force: true });
-for (const { path, contents } of outputFiles) write(path, contents);
+for (const { path, contents } of [...programs.outputFiles, ...libraries.outputFiles]) write(path, contents);
 for (const name of PROGRAMS) {
   write(`${name}.js`, `#!/usr/bin/env node\nimport { launch } from './launch.js';\nawait launch('${name}');\n`, 0o755);
 }
+for (const [name, entry] of Object.entries(LIBRARIES)) write(`${name}.d.ts`, declarationsOf(join(root, entry)));
 write('package.json', '{ "type": "module" }\n');
-const sources = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+const outputs = [programs, libraries].flatMap(({ metafile }) => Object.values(metafile.outputs));
+const sources = outputs.flatMap(({ inputs }) => Object.keys(inputs));
 write('licenses.txt', licensesOf(root, sources));

@@ -5,6 +5,7 @@ import { format, resolveConfig } from 'prettier';
 import { calledAction, connectAction, rootAction, withSettings } from './action-files.ts';
 import { jsonSchema } from './json-schema.ts';
 import { referenceTables } from './reference.ts';
+import { settingsTypes } from './settings-types.ts';
 
 const pathOf = (name: string): string => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const read = (name: string): string => (existsSync(pathOf(name)) ? readFileSync(pathOf(name), 'utf8') : '');
@@ -25,6 +26,7 @@ const files = {
   'connect/action.yml': connectAction(),
   ...Object.fromEntries(reusable.map((name) => [name, withSettings(read(name))])),
   'cluster.schema.json': JSON.stringify(jsonSchema()),
+  'cluster.schema.d.ts': settingsTypes(),
   'docs/settings.md': settingsPage(),
 };
 

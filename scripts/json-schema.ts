@@ -4,7 +4,7 @@ import { settingKeys } from '../src/settings/schema.ts';
 
 /** A part of what zod generates, with the notes that the settings schema adds. */
 export interface Described {
-  type?: string;
+  type?: string | string[];
   description?: string;
   default?: unknown;
   enum?: unknown[];
@@ -16,7 +16,7 @@ export interface Described {
   /** Other JSON types that the value may be written as. */
   shortForms?: string[];
   secret?: boolean;
-  /** Its description says all, so the reference does not list its keys. */
+  /** The reference does not list its keys, since its description covers them. */
   opaque?: boolean;
   /** The reference lists it in another place. */
   repeated?: boolean;
@@ -88,7 +88,7 @@ export function jsonSchema(): object {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'homelab-k8s settings',
     type: 'object',
-    // None is required here, since any may come as an input instead.
+    // No key is required here, since any may come as an input instead.
     properties: mapValues(describe(settingKeys), widen),
     patternProperties: { '^x-': {} },
     additionalProperties: false,

@@ -6,6 +6,7 @@ const programs = {
   called: async () => (await import('./action/called.ts')).called(),
   post: async () => (await import('./action/post.ts')).post().then(() => 0),
   forwarder: async () => (await import('./action/forwarder.ts')).serveForwarder().then(() => 0),
+  'library-worker': async () => (await import('./library/worker.ts')).serveWorker(),
   'state-provider': async () => (await import('./pulumi/state-provider.ts')).serveStateProvider(),
 } satisfies Record<string, () => Promise<number>>;
 

@@ -22,7 +22,9 @@ const SSH_KEY = newKey().openSsh;
 const fitsSchema = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(read('cluster.schema.json')));
 
 const examples = [
-  ...filesIn('examples').map((file) => ({ place: file, file, content: read(file) })),
+  ...filesIn('examples')
+    .filter((file) => !file.startsWith('examples/pulumi/'))
+    .map((file) => ({ place: file, file, content: read(file) })),
   ...BLOCKS.filter(({ language }) => /^ya?ml$/.test(language)).map((block) => ({ ...block, file: undefined })),
 ].map((example) => ({ ...example, value: parse(example.content, { merge: true }) }));
 

@@ -1,42 +1,42 @@
-// The command line as a user installs it: outside the checkout, and with no registry to turn to.
-import { cpSync, mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
-import { expect } from '@jest/globals';
-import { addressOf, execute, on } from './support/lab.ts';
-import { onEmptyHosts } from './support/product.ts';
+// The installed package, after what it was installed from has been deleted.
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { inFolder, install } from './support/installation.ts';
+import { addressOf, execute, on, useEmptyHosts } from './support/lab.ts';
 
-const inFolder = (folder: string, ...command: string[]) => execute('env', ['--chdir', folder, ...command]);
+// It ends by itself only if the library leaves nothing running.
+const PROGRAM = `
+import { writeFileSync } from 'node:fs';
+import { up } from 'homelab-k8s';
 
-const SOURCES = {
-  async 'npm pack'(scratch: string) {
-    return `${scratch}/${await execute('npm', ['pack', '--silent', '--pack-destination', scratch])}`;
-  },
+const phases = [];
+const { report, kubeconfig } = await up({
+  settings: { 'cluster-name': 'library', 'control-planes': ['${addressOf('h2')}'] },
+  onEvent: (event) => event.type === 'phase-started' && phases.push(event.name),
+});
+writeFileSync('kubeconfig', kubeconfig);
+console.log(JSON.stringify({ report, phases }));
+`;
 
-  // The files as they are now, committed or not.
-  async 'a git URL'(scratch: string) {
-    const repository = `${scratch}/repository`;
-    for (const name of readdirSync('.').filter((name) => !['.git', 'node_modules'].includes(name))) {
-      cpSync(name, `${repository}/${name}`, { recursive: true });
-    }
-    const git = (...args: string[]) =>
-      inFolder(repository, 'git', '-c', 'user.name=lab', '-c', 'user.email=lab@', ...args);
-    await git('init');
-    await git('add', '.');
-    await git('commit', '--message', 'Everything');
-    return `git+file://${repository}`;
-  },
-};
+test.each(['npm pack', 'a git URL'] as const)(
+  'installed from %s, the command and the library each build a cluster',
+  async (source) => {
+    const [{ project, command }] = await Promise.all([install(source, { global: true }), useEmptyHosts(['h1', 'h2'])]);
+    expect(readdirSync(`${project}/node_modules/homelab-k8s`)).not.toContain('node_modules');
+    writeFileSync(`${project}/program.js`, PROGRAM);
 
-for (const [source, provide] of Object.entries(SOURCES)) {
-  onEmptyHosts(`installed from ${source}, init writes a repository and up builds its cluster`, async () => {
-    const scratch = mkdtempSync(`${process.env.HOME}/installation-`);
-    await inFolder(scratch, 'npm', 'install', '--global', '--offline', '--prefix', scratch, await provide(scratch));
+    const repository = `${project}/../my-cluster`;
+    mkdirSync(repository);
+    await inFolder(repository, command, 'init', '--control-planes', addressOf('h1'));
+    const workflows = readdirSync(`${repository}/.github/workflows`);
+    expect(workflows).toEqual(['backup.yml', 'deploy.yml', 'drift.yml', 'rebuild.yml']);
 
-    const [program, home] = [`${scratch}/bin/homelab-k8s`, `${scratch}/my-cluster`];
-    mkdirSync(home);
-    await inFolder(home, program, 'init', '--control-planes', addressOf('h1'));
-    expect(readdirSync(`${home}/.github/workflows`)).toEqual(['backup.yml', 'deploy.yml', 'drift.yml', 'rebuild.yml']);
-
-    await inFolder(home, program, 'up');
+    const [printed] = await Promise.all([inFolder(project, 'node', 'program.js'), inFolder(repository, command, 'up')]);
     expect(await on('h1', 'k3s kubectl get nodes')).toMatch(/h1 +Ready/);
-  });
-}
+    expect(JSON.parse(printed)).toMatchObject({
+      report: { exitCode: 0, changed: true, nodes: [{ name: 'h2', ready: true }] },
+      phases: expect.arrayContaining(['Survey', 'Apply']),
+    });
+    expect(await execute('kubectl', ['--kubeconfig', `${project}/kubeconfig`, 'get', 'nodes'])).toMatch(/h2 +Ready/);
+  },
+);

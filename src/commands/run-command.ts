@@ -6,7 +6,7 @@ import type { Event } from '../engine/events.ts';
 import type { Result } from '../engine/session.ts';
 import { Pulumi } from '../pulumi/pulumi.ts';
 import { reportFrom, type Report } from '../report/report.ts';
-import { eventWithoutSecrets, withoutSecrets } from '../report/shareable.ts';
+import { eventWithoutSecrets, withoutSecrets } from '../report/redact.ts';
 import { derive } from '../settings/derive.ts';
 import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
@@ -51,15 +51,17 @@ const COMMANDS: Record<CommandName, (session: CommandSession, request: Request) 
 export interface Caller {
   readonly invocation: Invocation;
   /** Cancels the command, which then stops in order. */
-  readonly signal: AbortSignal;
-  readonly debug: boolean;
-  readonly wantsKubeconfig: boolean;
+  readonly signal?: AbortSignal;
+  readonly debug?: boolean;
+  readonly wantsKubeconfig?: boolean;
   readonly remoteCache?: RemoteCache | undefined;
-  onEvent(event: Event): void;
+  onEvent?(event: Event): void;
   /** Is called with what was given, valid or not, and again once the settings have loaded. */
   onSettings?(gathered: Gathered, settings?: Settings): void;
   /** Gives the user the result's credentials. It is called only if there are any, also after a failure. */
-  publish(result: Result, configuration: Configuration): Promise<void>;
+  publish?(result: Result, configuration: Configuration): Promise<void>;
+  /** Runs in place of the command, which it may call with a changed session. */
+  around?(session: CommandSession, command: (session: CommandSession) => Promise<Result>): Promise<Result>;
 }
 
 export async function runCommand(caller: Caller): Promise<Report> {
@@ -67,10 +69,10 @@ export async function runCommand(caller: Caller): Promise<Report> {
   const events: Event[] = [];
   const emit = (event: Event): void => {
     events.push(event);
-    caller.onEvent(eventWithoutSecrets(event, redactor));
+    caller.onEvent?.(eventWithoutSecrets(event, redactor));
   };
   const progress = new Progress(emit, redactor);
-  const signal = AbortSignal.any([caller.signal]);
+  const signal = AbortSignal.any(caller.signal ? [caller.signal] : []);
   setMaxListeners(0, signal);
 
   const gathered = gather(caller.invocation, redactor);
@@ -82,17 +84,17 @@ export async function runCommand(caller: Caller): Promise<Report> {
   let wasRefused = false;
   const fail = (error: unknown): void => {
     const cause: unknown = signal.aborted ? signal.reason : error;
-    // Once its settings have passed, `drift` can only be stopped by a failure to look, which is no refusal.
+    // With valid settings, a refusal in `drift` means that the check could not be made, which exits with 1 and not 3.
     wasRefused = cause instanceof Refusal && !(command === 'drift' && settings);
     emit({ type: 'errors', errors: problemsIn(cause, command, caller.debug) });
   };
   try {
     settings = loadSettings(gathered, new Map(), redactor);
     const configuration = await configure(caller, gathered, settings, { progress, redactor, signal }, emit);
-    const result = await runInSession(configuration);
+    const result = await runInSession(caller, configuration);
     if (result.failure !== undefined) fail(result.failure);
     if ((result.live ?? result.system) && !signal.aborted) {
-      await caller.publish(result, configuration).catch((error: unknown) => {
+      await caller.publish?.(result, configuration).catch((error: unknown) => {
         emit({ type: 'errors', errors: problemsIn(error, 'credentials', caller.debug) });
       });
     }
@@ -115,7 +117,7 @@ async function configure(
   emit: Configuration['emit'],
 ): Promise<Configuration> {
   const { command = 'up', nodes, snapshot, folder, loginVariables } = gathered;
-  const { invocation, remoteCache, wantsKubeconfig } = caller;
+  const { invocation, remoteCache, wantsKubeconfig = false } = caller;
   const { environment } = invocation;
   const toolsFor = ({ timeout, mirror }: Settings): Pick<Configuration, 'run' | 'downloads' | 'pulumi'> => {
     const run = { ...shared, timeoutMs: timeout };
@@ -134,11 +136,12 @@ async function configure(
   return { ...derived, ...toolsFor(settings), settings, request, environment, folder, loginVariables, emit };
 }
 
-async function runInSession(configuration: Configuration): Promise<Result> {
+async function runInSession(caller: Caller, configuration: Configuration): Promise<Result> {
   const { request, pulumi } = configuration;
   const session = openSession(configuration);
+  const command = async (given: CommandSession): Promise<Result> => COMMANDS[request.command ?? 'up'](given, request);
   try {
-    return await COMMANDS[request.command ?? 'up'](session, request);
+    return await (caller.around?.(session, command) ?? command(session));
   } finally {
     session.close();
     await pulumi.close();
@@ -149,7 +152,7 @@ function toolCache({ RUNNER_TOOL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): st
   return join([RUNNER_TOOL_CACHE, XDG_CACHE_HOME].find(Boolean) ?? join(homedir(), '.cache'), 'homelab-k8s');
 }
 
-function problemsIn(error: unknown, subject: string, debug: boolean): readonly Problem[] {
+function problemsIn(error: unknown, subject: string, debug = false): readonly Problem[] {
   if (error instanceof Refusal) return error.problems;
   return [{ subject, message: (debug && error instanceof Error ? error.stack : undefined) ?? messageOf(error) }];
 }
