@@ -1,4 +1,4 @@
-// The action's three faces, and the settings among the inputs of the reusable workflows.
+// Generates the three action.yml files, and the settings among the inputs of the reusable workflows.
 import { stringify } from 'yaml';
 import { CALLERS_INPUTS } from '../src/action/called.ts';
 import { OUTPUTS } from '../src/action/outputs.ts';
@@ -38,7 +38,7 @@ export function calledAction(): string {
   });
 }
 
-/** It nests the action, because a composite's own steps get neither Node, the cache nor a post step. */
+/** `connect` nests the action, because a composite's own steps get neither Node, the cache nor a post step. */
 export function connectAction(): string {
   const unused = ['github-token', 'fail-on-drift'];
   const settings = INPUTS.filter(([name]) => name === 'config' || (name in inputKeys && !unused.includes(name)));
@@ -60,7 +60,7 @@ export function connectAction(): string {
   });
 }
 
-/** Each is a string: GitHub makes a boolean that was left out false, and false removes an add-on. */
+/** Each input is a string: GitHub makes a boolean that was left out false, and false removes an add-on. */
 export function withSettings(workflow: string): string {
   const names = Object.keys(inputKeys).filter((name) => !isSecretInput(name));
   return workflow.replace(/^( +)(# generated: .*\n)[^]*?(?= +# end\n)/m, (_whole, indent: string, begin: string) =>

@@ -1,4 +1,4 @@
-// Checks a log of calls, one JSON object a line, against Proxmox's API schema. That is under the AGPL, so bring your own.
+// Checks a log of calls, one JSON object a line, against Proxmox's API schema. The schema is under the AGPL, and is not included.
 import { readFileSync } from 'node:fs';
 import { checkCall, parseSchema, type Call } from './proxmox-schema.ts';
 

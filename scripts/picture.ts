@@ -7,8 +7,14 @@ const [FONT_SIZE, CELL_WIDTH, LINE_HEIGHT, MARGIN] = [13, 7.9, 18, 16];
 const FONTS = 'ui-monospace, SFMono-Regular, Menlo, Consolas, DejaVu Sans Mono, monospace';
 // A terminal's own red and blue are too dark for this background.
 const COLOURS: Readonly<Record<string, string>> = {
-  ...{ black: '#8b949e', red: '#ff7b72', green: '#3fb950', yellow: '#d29922' },
-  ...{ blue: '#58a6ff', magenta: '#bc8cff', cyan: '#39c5cf', white: '#e6edf3' },
+  black: '#8b949e',
+  red: '#ff7b72',
+  green: '#3fb950',
+  yellow: '#d29922',
+  blue: '#58a6ff',
+  magenta: '#bc8cff',
+  cyan: '#39c5cf',
+  white: '#e6edf3',
 };
 
 function span({ content, fg, decorations }: AnserJsonEntry): string {

@@ -1,4 +1,4 @@
-// Judges calls by Proxmox's published API schema, the apidata.js of its documentation.
+// Checks calls against Proxmox's published API schema, the apidata.js of its documentation.
 
 interface Property {
   type?: string;

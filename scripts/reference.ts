@@ -32,7 +32,7 @@ function table(heading: string, rows: readonly (readonly [string, Described])[])
   return [`| ${heading} | Meaning |`, '| --- | --- |', ...lines].join('\n');
 }
 
-/** By the name of the place in the page where each goes. */
+/** The tables, by the name of their marker in the page. */
 export function referenceTables(): Record<string, string> {
   const { 'control-planes': controlPlanes = {}, ...others } = describe(inputKeys);
   const longForms = flatten(others).filter(([key]) => key.includes('.') && !key.startsWith('workers'));

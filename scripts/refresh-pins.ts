@@ -14,23 +14,23 @@ const { values: flags, positionals: names } = parseArgs({
 
 const read = (path: string): string => readFileSync(path, 'utf8');
 
-/** Only digits and k3s's build go into source code. The build counts, although semver gives it no rank. */
+/** Accepts only digits and k3s's build suffix, since the version goes into source code. The suffix counts in the order. */
 function newest(versions: readonly string[]): string | undefined {
   return versions
     .filter((version) => /^v?\d+\.\d+\.\d+(\+k3s\d+)?$/.test(version))
-    .sort(byRank)
+    .sort(compareVersions)
     .at(-1);
 }
 
-function byRank(one: string, other: string): number {
+function compareVersions(one: string, other: string): number {
   return one.replace(/^v/, '').localeCompare(other.replace(/^v/, ''), 'en', { numeric: true });
 }
 
-/** Resolves to what there is to say of it. */
+/** Resolves to a line for the log. */
 async function refresh(pin: Pin): Promise<string> {
   const found = pin.files.flatMap((file) => [...read(file).matchAll(pin.pattern)]);
   const current = newest(found.map(({ groups }) => groups?.version ?? ''));
-  if (current === undefined) throw new Error(`its version is not to be found in ${pin.files.join(', ')}`);
+  if (current === undefined) throw new Error(`its version was not found in ${pin.files.join(', ')}`);
 
   // A registry may have each version with a "v" and without.
   const offered = (await pin.versions())
@@ -40,7 +40,7 @@ async function refresh(pin: Pin): Promise<string> {
   if (latest === undefined) throw new Error('upstream lists no release');
   const allowed = offered.filter((version) => flags.major ?? semver.parse(version)?.major === semver.major(current));
   const next = pin.follows ? latest : (newest([current, ...allowed]) ?? current);
-  const heldBack = byRank(latest, next) > 0 ? ` (${latest} needs --major)` : '';
+  const heldBack = compareVersions(latest, next) > 0 ? ` (${latest} needs --major)` : '';
 
   const text = (await pin.written?.(next)) ?? next;
   if (found.every(([match]) => match === text)) return `${current} is current${heldBack}`;

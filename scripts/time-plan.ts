@@ -1,4 +1,4 @@
-// Prints how many seconds it takes to read the settings of N nodes, and to plan founding them, leaving them as they
+// Prints how many seconds it takes to read the settings of N nodes, and to plan creating them, leaving them as they
 // are, and upgrading them. Usage: time-plan.ts N
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -20,7 +20,9 @@ const [OLD, NEW] = ['v1.32.3+k3s1', 'v1.33.4+k3s1'];
 
 function writeSettings(folder: string, size: number): void {
   const nodes = Array.from({ length: size }, (_, index) => ({
-    ...{ name: `node-${index}`, address: countUp('198.18.0.1', index), labels: { rack: `r${index % 10}` } },
+    name: `node-${index}`,
+    address: countUp('198.18.0.1', index),
+    labels: { rack: `r${index % 10}` },
   }));
   writeFileSync(
     join(folder, 'cluster.yaml'),
@@ -35,7 +37,7 @@ function readSpec(folder: string): ClusterSpec {
   return derive(loadSettings(gathered, new Map(), redactor)).spec;
 }
 
-function sightingOf(cluster: string, spec: NodeSpec, hasJoined: boolean): Sighting {
+function observationOf(cluster: string, spec: NodeSpec, hasJoined: boolean): Sighting {
   const { name = '', address, role } = spec;
   const empty: Facts = { ...EMPTY_HOST, hostName: name, machineId: name, nodeIp: address, subnets: ['198.18.0.0/16'] };
   if (!hasJoined) return { spec, facts: empty };
@@ -53,8 +55,16 @@ function sightingOf(cluster: string, spec: NodeSpec, hasJoined: boolean): Sighti
 function registrationOf(cluster: string, { name = '', role, address, port, user, ...node }: NodeSpec): Registration {
   const labels = { ...node.labels, [CLUSTER_LABEL]: cluster };
   return {
-    ...{ name, role, labels, taints: [], nodeIps: [address], version: OLD, machineId: name },
-    ...{ silent: false, cordoned: false, resourceVersion: '1' },
+    name,
+    role,
+    labels,
+    taints: [],
+    nodeIps: [address],
+    version: OLD,
+    machineId: name,
+    silent: false,
+    cordoned: false,
+    resourceVersion: '1',
     managed: { format: 1, address, port, user, labels: Object.keys(labels).sort(), taints: [] },
   };
 }
@@ -74,7 +84,7 @@ function surveyOf(spec: ClusterSpec, hasJoined: boolean, version: string): Surve
       }
     : {};
   const nodes = identify(
-    spec.nodes.map((node) => sightingOf(spec.name, node, hasJoined)),
+    spec.nodes.map((node) => observationOf(spec.name, node, hasJoined)),
     view,
   );
   return { ...view, nodes, unlistedNodes: [], version, pinnedVersion: version, secrets: {}, fixed: {} };
@@ -91,7 +101,7 @@ function readAndPlan(folder: string): void {
 const folder = mkdtempSync(join(tmpdir(), 'time-plan-'));
 try {
   writeSettings(folder, Number(process.argv[2]));
-  // The first rounds would mostly time the compiler, and so flatter the larger size.
+  // The first rounds mostly measure the JIT compiler, so the fastest round counts.
   const seconds = Array.from({ length: 6 }, () => {
     const began = performance.now();
     readAndPlan(folder);

@@ -17,6 +17,7 @@ const redactor = new Redactor();
 const environment = { HOMELAB_K8S_COMMAND: 'render', HOMELAB_K8S_CONFIG: 'examples/cluster.yaml' };
 const gathered = gather({ inputs: [], problems: [], environment, folder: process.cwd() }, redactor);
 const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
+if (!k3s) throw new Error('expected the settings of a k3s cluster');
 
 const texts = spec.nodes.flatMap((node) => {
   const files = renderFilesOffline(spec, k3s, node);

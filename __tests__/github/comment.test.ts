@@ -26,7 +26,7 @@ test('each cluster has a comment of its own', async () => {
   expect(repository.comments).toMatchObject([saying(': home\n'), saying(': home-2\n')]);
 });
 
-test('the comment is found on a later page, and its double is removed', async () => {
+test('the comment is found on a later page, and its duplicate is removed', async () => {
   const { finish, repository } = await startJob();
   for (let count = 0; count < 250; count++) repository.addComment(1, 'ada', 'Looks good');
   await finish(previewOf('first'));
@@ -35,7 +35,7 @@ test('the comment is found on a later page, and its double is removed', async ()
   expect(repository.comments.slice(250)).toMatchObject([saying('second')]);
 });
 
-test.each([ACTIONS_BOT, 'ada'])("a stranger's copy and a bot's quotation are left alone by %s", async (login) => {
+test.each([ACTIONS_BOT, 'ada'])("another user's copy and a bot's quotation are left alone by %s", async (login) => {
   const { finish, repository } = await startJob();
   const token = repository.grant({ 'pull-requests': 'write' }, login);
   await finish(previewOf('first'), { token });
@@ -59,7 +59,7 @@ test('a plan too long for a comment is cut short', async () => {
   expect(rendered(repository.comments[0].body).prose).toMatch(/The report has \d+ more\.\nLast changed by/);
 });
 
-test('a token that may only read earns a warning that names the permission', async () => {
+test('a token that may only read gets a warning that names the permission', async () => {
   const { finish, repository } = await startJob();
   const token = repository.grant({ 'pull-requests': 'read' });
   expect(await finish(previewOf(), { token })).toEqual([expect.stringMatching(/^warning: .*"pull-requests: write"/)]);
@@ -100,7 +100,7 @@ describe('a step whose settings are refused', () => {
     expect(JSON.stringify([result, repository.comments])).not.toContain(token);
   });
 
-  test("keeps to its cluster's comment, even while the file cannot be read", async () => {
+  test("updates only its own cluster's comment, even while the file cannot be read", async () => {
     const { token, variables, repository, finish } = await startJob();
     const preview = (file: string) => step({ command: 'preview', 'github-token': token }, file, variables);
     await finish({ ...previewOf('elsewhere'), cluster: 'homelab' }, { file: 'other.yaml' });
@@ -110,8 +110,8 @@ describe('a step whose settings are refused', () => {
     expect(repository.comments).toMatchObject([saying('elsewhere'), saying('cni')]);
     await preview('cluster-name: attic\nworkers:\n\t- w1');
     expect(repository.comments).toMatchObject([saying('elsewhere'), saying('indented with a tab')]);
-    await finish({ ...previewOf('mended'), cluster: 'attic' });
-    expect(repository.comments).toMatchObject([saying('elsewhere'), saying('mended')]);
+    await finish({ ...previewOf('corrected'), cluster: 'attic' });
+    expect(repository.comments).toMatchObject([saying('elsewhere'), saying('corrected')]);
   });
 
   test('shows what the user wrote as text in the comment, the summary and the log, and no secret', async () => {

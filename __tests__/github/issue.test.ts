@@ -37,9 +37,9 @@ test('one issue is open while there is drift, closed after, and new drift gets a
 });
 
 test.each([
-  ['could not look', reportOf('drift', { exitCode: 1, errors: [{ subject: 'state', message: 'no answer' }] })],
+  ['could not be made', reportOf('drift', { exitCode: 1, errors: [{ subject: 'state', message: 'no answer' }] })],
   ['was refused', reportOf('drift', { exitCode: 3 })],
-  ['saw none, but not everything', { ...CLEAN, errors: [{ subject: 'longhorn', message: 'no answer' }] }],
+  ['found no drift, but had an error', { ...CLEAN, errors: [{ subject: 'longhorn', message: 'no answer' }] }],
   ['was of another cluster', { ...CLEAN, cluster: 'attic' }],
 ])('a check that %s leaves the issue as it is', async (_what, report) => {
   const { finish, writes } = await startJob({});
@@ -48,18 +48,18 @@ test.each([
   expect(writes()).toEqual(['POST /repos/owner/cluster/issues 201']);
 });
 
-test("the issue is found among many, and neither a stranger's copy nor a pull request is taken for it", async () => {
+test("the issue is found among many, and neither another user's copy nor a pull request is mistaken for it", async () => {
   const { finish, repository } = await startJob({});
   await finish(STOPPED);
   const [{ title, body }] = repository.issues.splice(1);
   const copies = [repository.openIssue('mallory', title, body), repository.openPullRequest(ACTIONS_BOT, title, body)];
   for (let count = 0; count < 250; count++) repository.openIssue('ada', 'An idea');
   const ours = repository.openIssue(ACTIONS_BOT, 'Renamed by hand', body);
-  const double = repository.openIssue(ACTIONS_BOT, title, body);
+  const duplicate = repository.openIssue(ACTIONS_BOT, title, body);
 
   await finish(CORDONED);
   expect(ours).toMatchObject({ title: 'Renamed by hand', state: 'open', ...saying('is cordoned') });
-  expect(double).toMatchObject({ state: 'closed', stateReason: 'not_planned' });
+  expect(duplicate).toMatchObject({ state: 'closed', stateReason: 'not_planned' });
   await finish(CLEAN);
   expect([ours, ...copies]).toMatchObject([{ state: 'closed' }, { state: 'open', body }, { state: 'open', body }]);
 });
@@ -92,7 +92,7 @@ test('journals, and what scripts and sudo printed, stay out of the issue', async
   ]);
 });
 
-test('they stay out when a masked value hides the exit status', async () => {
+test('printed output stays out when a masked value hides the exit status', async () => {
   const { finish, repository, masked } = await startJob({});
   masked.push('1');
   await finish(driftOf(drifted('cp', 'PRINTED by a script\n(exit status 1)')));
@@ -137,7 +137,7 @@ test('a token that cannot be sent is not repeated in the warning', async () => {
   expect(warnings.join()).not.toContain('ghs_first');
 });
 
-test('an API that never answers is given up', async () => {
+test('the wait for an API that never answers ends with a warning', async () => {
   const { finish } = await startJob({});
   const { port } = await listen(createServer(() => undefined));
   const warnings = await finish(STOPPED, { timeoutMs: 200 }, { GITHUB_API_URL: `http://127.0.0.1:${port}` });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { startGitHub } from '../../lab/scenarios/support/github.ts';
-import { tellGitHub, type Sender } from '../../src/action/github/tell.ts';
+import { postReport, type PostSettings } from '../../src/action/github/post-report.ts';
 import type { Report } from '../../src/report/report.ts';
+import { Redactor } from '../../src/system/redaction.ts';
 import { printedBy } from '../support/printed.ts';
 import { afterThisTest, scratchFolder, setVariables } from '../support/scratch.ts';
 
@@ -16,10 +17,12 @@ export async function startJob(event: object = { pull_request: { number: 1 } }) 
   let runs = 0;
 
   /** Ends a new run with this report, and resolves to the warnings. */
-  async function finish(report: Report, sender: Partial<Sender> = {}, otherVariables = {}) {
+  async function finish(report: Report, settings: Partial<PostSettings> = {}, otherVariables = {}) {
     setVariables({ ...variables, GITHUB_RUN_ID: String(++runs), ...otherVariables });
-    const usual = { token: github.token, cluster: report.cluster, file: 'cluster.yaml', timeoutMs: 15_000 };
-    const { result } = await printedBy(() => tellGitHub(report, { ...usual, ...sender }, masked));
+    const defaults = { token: github.token, cluster: report.cluster, file: 'cluster.yaml', timeoutMs: 15_000 };
+    const redactor = new Redactor();
+    for (const value of masked) redactor.add(value);
+    const { result } = await printedBy(() => postReport(report, { ...defaults, ...settings }, redactor));
     return result.map(({ severity, message }) => `${severity}: ${message}`);
   }
   return { ...github, variables, masked, finish };

@@ -35,7 +35,7 @@ test("a workflow's token writes as a bot, and has no user", async () => {
   expect((await send('GET', '/user')).status).toBe(403);
 });
 
-test('it refuses a bad token, a missing permission, a long body, and issues that are switched off', async () => {
+test('the stand-in refuses a bad token, a missing permission, a long body, and issues that are switched off', async () => {
   github.repository.hasIssues = false;
   const replies = await Promise.all([
     send('GET', ISSUES, undefined, 'expired'),

@@ -7,33 +7,15 @@ import { rendered } from '../support/rendered.ts';
 import { drifted, driftOf, previewOf, reportOf } from '../support/reports.ts';
 
 const PIECES = [
-  ...[
-    '@octocat',
-    '@org/team',
-    '#12',
-    'owner/repo#3',
-    'GH-4',
-    'a5c3785ed8d6',
-    ':tada:',
-    '$x$',
-    '$(id)',
-    '${{ github.token }}',
-  ],
-  ...[
-    '**b**',
-    '_i_',
-    '~~s~~',
-    '[a](b)',
-    '![a](b)',
-    '<img src=x>',
-    '<!--',
-    '&amp;',
-    '&#64;x',
-    '::error::',
-    '# h',
-    '- l',
-  ],
-  ...['https://example.com', 'www.example.com', 'pi@example.com', '`', '``', '```', '|', '\\', '\\|', ' ', '\n', 'é😀'],
+  ...'@octocat @org/team #12 owner/repo#3 GH-4 a5c3785ed8d6 :tada: $x$ $(id)'.split(' '),
+  ...'**b** _i_ ~~s~~ [a](b) ![a](b) <!-- &amp; &#64;x ::error::'.split(' '),
+  ...'https://example.com www.example.com pi@example.com ` `` ``` | \\ \\| é😀'.split(' '),
+  '${{ github.token }}',
+  '<img src=x>',
+  '# h',
+  '- l',
+  ' ',
+  '\n',
 ];
 
 test('drift is a table that says whether up repairs it, with other findings below', () => {
@@ -60,13 +42,13 @@ test('drift is a table that says whether up repairs it, with other findings belo
 test.each([
   ['some that up repairs', driftOf(drifted('a', 'b', 'manual'), drifted('c', 'd')), 'true', 'true'],
   [
-    'only what takes consent or hands',
+    'only what needs consent or manual work',
     driftOf(drifted('a', 'b', 'manual'), drifted('c', 'd', 'consent')),
     'true',
     'false',
   ],
   ['none', reportOf('drift', { drift: false }), 'false', 'false'],
-  ['nothing, since it could not look', reportOf('drift', { exitCode: 1, findings: [drifted('a', 'b')] }), '', ''],
+  ['nothing, since it could not be made', reportOf('drift', { exitCode: 1, findings: [drifted('a', 'b')] }), '', ''],
 ])('the outputs of a drift check that found %s', (_what, report, drift, repairable) => {
   expect(driftOutputs(report)).toEqual({ drift, repairable });
 });

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { terminalDisplay } from '../../src/cli/display.ts';
+import { terminalDisplay } from '../../src/cli/terminal.ts';
+import { logTo } from '../../src/report/log.ts';
 import { Progress } from '../../src/system/progress.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { recordedRun } from '../support/run.ts';
@@ -10,14 +11,14 @@ const forever = () => new Promise<void>(() => undefined);
 beforeEach(() => void jest.useFakeTimers({ doNotFake: ['nextTick'] }));
 afterEach(() => void jest.useRealTimers());
 
-test('each line is led by its node, without secrets or control characters', () => {
+test('each line starts with its node, without secrets or control characters', () => {
   const { progress, redactor, lines } = recordedRun();
   redactor.add('hunter2');
   progress.say('cp1', 'one hunter2\r\n\x1b[31mtwo\b\rthree');
   expect(lines).toEqual(['cp1: one [secret]', 'cp1: two ', 'cp1: three']);
 });
 
-test('a quiet phase gives a sign of life at least every 15 s, for each busy node', () => {
+test('a quiet phase prints a line at least every 15 s, for each busy node', () => {
   const { progress, lines } = recordedRun();
   progress.enter('Join');
   jest.advanceTimersByTime(15_000);
@@ -32,23 +33,24 @@ test('a quiet phase gives a sign of life at least every 15 s, for each busy node
   }
 });
 
-test('phases are timed, and nothing is said after the last', () => {
-  const { progress, lines } = recordedRun();
+test('phases are timed, and nothing is printed after the last', () => {
+  const display = { beginPhase: jest.fn(), endPhase: jest.fn(), line: jest.fn() };
+  const progress = new Progress(logTo(display), new Redactor());
   progress.enter('Survey');
   jest.advanceTimersByTime(2000);
   progress.enter('Join');
   progress.finish();
   jest.advanceTimersByTime(60_000);
-  expect(progress.phases).toEqual([
+  expect(display.endPhase.mock.calls.flat()).toMatchObject([
     { name: 'Survey', seconds: 2 },
     { name: 'Join', seconds: 0 },
   ]);
-  expect(lines).toEqual([]);
+  expect(display.line).not.toHaveBeenCalled();
 });
 
 function shownOn(terminal: { isTTY: boolean }, environment = {}): string {
   const stream = Object.assign(new PassThrough({ encoding: 'utf8' }), { columns: 20, ...terminal });
-  const progress = new Progress(terminalDisplay(stream, environment), new Redactor());
+  const progress = new Progress(logTo(terminalDisplay(stream, environment)), new Redactor());
   progress.enter('Join');
   void progress.during('cp1', 'waiting for its etcd member', forever);
   jest.advanceTimersByTime(300);

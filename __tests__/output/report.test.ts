@@ -1,9 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { inert } from '../../src/action/display.ts';
+import { escapeCommands } from '../../src/action/log.ts';
 import { formatMarkdown } from '../../src/report/markdown.ts';
 import type { Report } from '../../src/report/report.ts';
-import { formatProblem, formatTables } from '../../src/report/text.ts';
-import { verdictOf } from '../../src/report/verdict.ts';
+import { formatOutcome, formatProblem, formatTables } from '../../src/report/text.ts';
 
 const step = {
   subject: 'w1',
@@ -38,8 +37,8 @@ test.each<[Partial<Report>, string]>([
   [{ exitCode: 1, errors: [problem] }, 'Failed, with 1 error. 1 step done.'],
   [{ exitCode: 3, errors: [problem, problem] }, 'Refused, with 2 problems. Nothing was changed.'],
   [{ command: 'preview', steps: [] }, 'up would change nothing.'],
-])('the last line tells the outcome (%#)', (outcome, verdict) => {
-  expect(verdictOf({ ...report, ...outcome })).toBe(verdict);
+])('the last line gives the outcome (%#)', (outcome, verdict) => {
+  expect(formatOutcome({ ...report, ...outcome })).toBe(verdict);
 });
 
 test('a preview shows the nodes, and each step with what it disturbs', () => {
@@ -81,16 +80,16 @@ describe("users' text stays text", () => {
   test.each(['::error::x', 'a\n  ::add-mask::x', 'a\r::stop-commands::x', ':::x', 'a ##[error]x', '###[[group]'])(
     "in a workflow's log: %j",
     (text) => {
-      expect(inert(text)).not.toMatch(/^\s*::|##\[/m);
+      expect(escapeCommands(text)).not.toMatch(/^\s*::|##\[/m);
     },
   );
 
-  test('and an IPv6 address is left as it is', () => {
-    expect(inert('cp1: 2001:db8::11')).toBe('cp1: 2001:db8::11');
+  test('an IPv6 address is not escaped', () => {
+    expect(escapeCommands('cp1: 2001:db8::11')).toBe('cp1: 2001:db8::11');
   });
 });
 
-test('a backup is shown with its name and its place', () => {
+test('a backup is shown with its name and its location', () => {
   const backups = [{ name: 'nightly', location: 's3://attic/nightly' }];
   expect(formatTables({ ...report, backups }).join('\n')).toMatch(/nightly +s3:\/\/attic\/nightly/);
 });

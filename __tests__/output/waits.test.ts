@@ -16,13 +16,13 @@ test('a time-out says what was awaited, and what was seen last', async () => {
   await expect(waiting).rejects.toThrow('waited 0.1 s for etcd: refused');
 });
 
-test('a hopeless wait ends at once', async () => {
+test('a permanent error ends a wait at once', async () => {
   const check = failing(new PermanentError('wrong token'));
   await expect(waitFor(recordedRun(), 'cp1', 'etcd', check)).rejects.toThrow(/^wrong token$/);
   expect(check).toHaveBeenCalledTimes(1);
 });
 
-/** How many minutes a wait of four lasts, if each try takes one and throws the next of `errors`, round and round. */
+/** How many minutes a wait of four lasts, if each try takes one and throws the next of `errors`, in a cycle. */
 async function minutesWaited(...errors: Error[]) {
   let minutes = 0;
   const clock = jest.spyOn(Date, 'now').mockImplementation(() => minutes * 60_000);
@@ -68,7 +68,7 @@ test('a host that may be booting is waited for, with one line that says so, and 
   expect(run.lines).toEqual(['cp1: does not answer; waiting up to 0.9 s']);
 });
 
-test('any other failure is not waited out', async () => {
+test('any other failure is not retried', async () => {
   const attempt = failing(new Error('locked out'));
   await expect(retryWhileRefused(recordedRun(), attempt)).rejects.toThrow('locked out');
   expect(attempt).toHaveBeenCalledTimes(1);

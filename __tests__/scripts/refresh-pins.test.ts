@@ -78,9 +78,9 @@ async function setUp() {
   return {
     read: (path: string) => readFileSync(join(cwd, path), 'utf8'),
     refresh: (...flags: string[]) =>
-      new Promise<{ status: unknown; said: string }>((done) =>
+      new Promise<{ status: unknown; output: string }>((done) =>
         execFile(process.execPath, [...script, ...flags], { cwd, env: {} }, (error, stdout, stderr) =>
-          done({ status: error?.code ?? 0, said: stdout + stderr }),
+          done({ status: error?.code ?? 0, output: stdout + stderr }),
         ),
       ),
   };
@@ -88,9 +88,9 @@ async function setUp() {
 
 test('every pin moves to the newest stable release of its major version, and then stays', async () => {
   const { read, refresh } = await setUp();
-  const { status, said } = await refresh();
-  expect({ status, said }).toMatchObject({ status: 0 });
-  expect(said).toMatch(/^helm: \S+ -> 3.999.10 \(99.0.0 needs --major\)$/m);
+  const { status, output } = await refresh();
+  expect({ status, output }).toMatchObject({ status: 0 });
+  expect(output).toMatch(/^helm: \S+ -> 3.999.10 \(99.0.0 needs --major\)$/m);
   const expected = {
     'src/distributions/k3s/release.ts': "PINNED_VERSION = 'v1.999.0+k3s2'",
     [TOOLS]:
@@ -110,15 +110,15 @@ test('every pin moves to the newest stable release of its major version, and the
     'examples/workflows/drift.yml': `actions/checkout@${COMMIT} # v7.999.10\n`,
   };
   for (const [path, text] of Object.entries(expected)) expect(read(path)).toContain(text);
-  expect(await refresh('--check')).toEqual({ status: 0, said: expect.not.stringContaining('->') });
+  expect(await refresh('--check')).toEqual({ status: 0, output: expect.not.stringContaining('->') });
 }, 60_000);
 
 test('--check only says what would move, and a release without digests is not taken', async () => {
   const { read, refresh } = await setUp();
-  expect(await refresh('--check', 'helm')).toEqual({ status: 1, said: expect.stringContaining('-> 3.999.10') });
+  expect(await refresh('--check', 'helm')).toEqual({ status: 1, output: expect.stringContaining('-> 3.999.10') });
   expect(await refresh('--major', 'helm')).toEqual({
     status: 1,
-    said: expect.stringMatching(/left as it is.*99.0.0.*404/),
+    output: expect.stringMatching(/left as it is.*99.0.0.*404/),
   });
   expect(read(TOOLS)).toBe(readFileSync(TOOLS, 'utf8'));
 }, 60_000);

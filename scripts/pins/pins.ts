@@ -1,4 +1,4 @@
-// Every pinned version: where it is written, and where its successors are to be found.
+// Every pinned version: where it is written, and where to find newer versions.
 import { readdirSync, readFileSync } from 'node:fs';
 import { binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
 import { chartArchive } from '../../src/system/downloads/charts.ts';
@@ -12,7 +12,7 @@ export interface Pin {
   /** Matches what is to be replaced, and nothing around it. The group `version` is the version within that. */
   readonly pattern: RegExp;
   readonly versions: () => Promise<string[]>;
-  /** Its version is set elsewhere, and is taken whatever it is. */
+  /** The version is set elsewhere, and is taken even if it is older or a new major version. */
   readonly follows?: boolean;
   readonly patchesOnly?: boolean;
   /** Throws unless upstream gives a digest for all that a run would download. */
@@ -96,7 +96,7 @@ function talos(upstream: Upstream, clients: readonly Pin[]): Pin[] {
   return pins.map((pin) => ({ ...pin, patchesOnly: true }));
 }
 
-/** Each must be the version of its package. */
+/** A plugin must have the version of its npm package. */
 function plugins(upstream: Upstream): Pin[] {
   const { devDependencies } = JSON.parse(read('package.json')) as { devDependencies: Record<string, string> };
   return ['kubernetes', 'command'].map((name) => ({

@@ -26,7 +26,7 @@ export class Upstream {
   readonly read = async (url: string, headers: Headers = {}): Promise<string> =>
     successful(await this.get(url, headers), url).text();
 
-  /** The newest hundred. */
+  /** Looks at the newest 100 releases only. */
   async releasesOf(repository: string): Promise<string[]> {
     const listed = releases.parse(await this.askGitHub(`${repository}/releases?per_page=100`));
     return listed.filter(({ draft, prerelease }) => !draft && !prerelease).map((release) => release.tag_name);
@@ -36,7 +36,7 @@ export class Upstream {
     return commit.parse(await this.askGitHub(`${repository}/commits/tags/${tag}`)).sha;
   }
 
-  /** Its newest release is not yet the one that k3s recommends. */
+  /** The stable channel, which may be behind the newest release. */
   async stableK3s(): Promise<string[]> {
     const { data } = channels.parse(JSON.parse(await this.read('https://update.k3s.io/v1-release/channels')));
     return data.flatMap(({ id, latest }) => (id === 'stable' && latest ? [latest] : []));
@@ -48,7 +48,7 @@ export class Upstream {
     return (index.parse(content).entries[name] ?? []).map(({ version }) => version);
   }
 
-  /** A registry lists tags by the alphabet, so every page counts. */
+  /** A registry lists tags alphabetically, so every page must be read. */
   async tagsOf(image: string): Promise<string[]> {
     const found: string[] = [];
     let url = `https://${image.replace('/', '/v2/')}/tags/list?n=1000`;

@@ -1,12 +1,14 @@
-// The action as the reusable workflows and `connect` call it, with two inputs more.
+// The action as the reusable workflows and `connect` call it, with two more inputs.
+import { readFileSync } from 'node:fs';
+import tls from 'node:tls';
 import * as core from '@actions/core';
 import { EXIT } from '../report/report.ts';
 import { formatProblem } from '../report/text.ts';
 import { inputKeys } from '../settings/schema.ts';
 import { messageOf } from '../system/errors.ts';
-import { trustAuthoritiesIn } from './authorities.ts';
+import { certificatesIn } from '../system/tls.ts';
+import { parseVariables } from './cluster-env.ts';
 import { main } from './main.ts';
-import { parseVariables } from './variables.ts';
 
 export const CALLERS_INPUTS = {
   settings: "A reusable workflow's inputs as JSON, of which the settings and config are taken.",
@@ -15,7 +17,7 @@ export const CALLERS_INPUTS = {
 
 const variableOfInput = (name: string): string => `INPUT_${name.toUpperCase()}`;
 
-/** Removes it too, since the action would refuse it as unknown and hooks would inherit it. */
+/** Reads an input and removes its variable, which the action would refuse as unknown and hooks would inherit. */
 function takeInput(name: keyof typeof CALLERS_INPUTS): string {
   const text = core.getInput(name, { trimWhitespace: false });
   Reflect.deleteProperty(process.env, variableOfInput(name));
@@ -25,7 +27,7 @@ function takeInput(name: keyof typeof CALLERS_INPUTS): string {
 /** Resolves to the exit code. */
 export async function called(): Promise<number> {
   const { values, toMask, problems } = parseVariables(takeInput('variables'));
-  // The runner has masked each whole line, which does not hide a value by itself.
+  // The runner masks each whole NAME=value line, but not the value alone.
   for (const value of toMask) core.setSecret(value);
   for (const problem of problems) core.error(formatProblem(problem));
   if (problems.length > 0) return EXIT.refused;
@@ -38,11 +40,20 @@ export async function called(): Promise<number> {
     return EXIT.refused;
   }
 
-  // Never confirm or nodes: each step of a workflow says for itself whether it takes them.
+  // `confirm` and `nodes` are left out: each step of a workflow decides whether to pass them.
   const settings = JSON.parse(takeInput('settings') || '{}') as Record<string, string | boolean | null>;
   for (const name of ['config', ...Object.keys(inputKeys)]) {
     const text = String(settings[name] ?? '');
     if (text !== '') process.env[variableOfInput(name)] = text;
   }
   return main(toMask);
+}
+
+/** Does what NODE_EXTRA_CA_CERTS does. Node reads that variable only when it starts. */
+function trustAuthoritiesIn(file: string): void {
+  const extra = certificatesIn(readFileSync(file, 'utf8')).map(String);
+  if (extra.length === 0) throw new Error('the file holds no PEM certificate');
+  // The action runs on Node 24. The project's types are those of Node 20, which lacks these functions.
+  const node24 = tls as unknown as { getCACertificates(): string[]; setDefaultCACertificates(all: string[]): void };
+  node24.setDefaultCACertificates([...node24.getCACertificates(), ...extra]);
 }

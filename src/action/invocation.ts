@@ -7,7 +7,7 @@ const COMMAND_LINE_ONLY: Readonly<Record<string, string>> = {
   shell: 'use `command: kubeconfig`, and then a `run` step',
 };
 
-/** All of them, known or not: the runner only warns about a misspelt input. */
+/** Includes unknown inputs, so that they are refused: the runner only warns about a misspelt one. */
 function inputsIn(environment: NodeJS.ProcessEnv): Input[] {
   return Object.entries(environment).flatMap(([variable, text = '']) => {
     const name = /^INPUT_(.+)/.exec(variable)?.[1]?.toLowerCase();
@@ -22,7 +22,7 @@ export function invocationIn(environment: NodeJS.ProcessEnv, folder: string): In
   const command = bare(given ?? '').toLowerCase();
   if (!Object.hasOwn(COMMAND_LINE_ONLY, command)) return invocation;
 
-  // The other settings are still checked, so that all that is wrong is reported at once.
+  // The other settings are still checked, so that every problem is reported at once.
   const message = `${command} is for the command line only; ${COMMAND_LINE_ONLY[command] ?? ''}`;
   const inputs = [...invocation.inputs, { name: 'command', text: 'validate', label: 'input command' }];
   return { ...invocation, inputs, problems: [{ subject: 'input command', message }] };

@@ -9,7 +9,7 @@ type CacheLibrary = typeof import('@actions/cache');
 
 async function tryCache(doing: string, use: (cache: CacheLibrary) => Promise<unknown>): Promise<void> {
   try {
-    // It is large, and a runner that keeps its tool cache never needs it.
+    // The package is large, and a runner that keeps its tool cache never needs it.
     const cache = await import('@actions/cache');
     if (cache.isFeatureAvailable()) await within(CACHE_TIMEOUT_MS, undefined, use(cache));
   } catch (error) {

@@ -51,7 +51,7 @@ function program(): Command {
   return command;
 }
 
-/** Resolves to nothing when only help was asked for, which has then been printed. */
+/** Returns nothing if it has only printed the help. */
 export function parseArguments(
   words: readonly string[],
   environment: NodeJS.ProcessEnv,
@@ -72,7 +72,7 @@ export function parseArguments(
     if (error instanceof CommanderError && error.exitCode === 0) return undefined;
     problems.push({ subject: 'arguments', message: messageOf(error).replace(/^error: /, '') });
   }
-  // Keeping only the last --workers would drop nodes without a word.
+  // Keeping only the last --workers would silently drop nodes.
   for (const [subject] of clashes(seen, (flag) => flag)) {
     problems.push({ subject, message: 'is given more than once; give it once, and separate a list by commas' });
   }
@@ -85,24 +85,22 @@ export function parseArguments(
       if (value) given.push({ name, label, text: isSecretInput(name) ? readText(resolvePath(folder, value)) : value });
     } catch (error) {
       // The value is not repeated: it may be the secret itself, given by mistake.
-      problems.push({
-        subject: label,
-        message: `expected a file that holds the secret, but ${messageOf(error).split(',')[0] ?? ''}`,
-      });
+      const [cause = ''] = messageOf(error).split(',');
+      problems.push({ subject: label, message: `expected a file that holds the secret, but ${cause}` });
     }
   }
 
   const [first, ...rest] = command.args;
   const named = first !== undefined && !first.startsWith('-');
   if (named) given.push({ name: 'command', label: 'command', text: first });
-  problems.push(...leftovers(named ? rest : command.args, command));
+  problems.push(...problemsWithExtraWords(named ? rest : command.args, command));
 
   const kubeconfigPath = options.kubeconfigPath ? resolvePath(folder, options.kubeconfigPath) : undefined;
   const invocation = { inputs: given, problems, environment, folder };
   return { invocation, json: 'json' in options, debug: 'debug' in options, kubeconfigPath, options };
 }
 
-function leftovers(words: readonly string[], command: Command): Problem[] {
+function problemsWithExtraWords(words: readonly string[], command: Command): Problem[] {
   const flags = command.options.map(({ long = '' }) => long);
   // What follows a secret's name is the secret, even if it looks like a flag.
   const followsSecret = (index: number): boolean => isSecretInput(words[index - 1]?.slice(2) ?? '');
@@ -110,12 +108,8 @@ function leftovers(words: readonly string[], command: Command): Problem[] {
     .filter((word, index) => /^--?[a-z]/i.test(word) && !followsSecret(index))
     .map((word) => word.split('=')[0] ?? '');
   if (unknown.length === 0 && words.length > 0) {
-    return [
-      {
-        subject: 'arguments',
-        message: 'there are words after the command; separate a list by commas, or put it in quotes',
-      },
-    ];
+    const message = 'there are words after the command; separate a list by commas, or put it in quotes';
+    return [{ subject: 'arguments', message }];
   }
   return unknown.map((flag) => ({
     subject: flag,

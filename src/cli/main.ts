@@ -2,23 +2,22 @@ import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { jumpBefore } from '../commands/clients.ts';
 import { runCommand } from '../commands/run-command.ts';
 import { logTo } from '../report/log.ts';
-import { EXIT, type Report } from '../report/report.ts';
-import { formatFiles, formatFinding, formatProblem, formatTables } from '../report/text.ts';
-import { verdictOf } from '../report/verdict.ts';
+import { EXIT } from '../report/report.ts';
+import { formatFiles, formatOutcome, formatTables } from '../report/text.ts';
 import { notice } from '../system/errors.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { cancellableBySignals } from '../system/signals.ts';
 import { parseArguments } from './arguments.ts';
-import { terminalDisplay } from './display.ts';
 import { init, isInit } from './init/init.ts';
-import { ownVersion } from './package.ts';
+import { ownVersion } from './package-files.ts';
 import { prepareShell, type ShellSetup } from './shell-setup.ts';
 import { openShell } from './shell.ts';
+import { lines, messagesOf, terminalDisplay } from './terminal.ts';
 
 /** Resolves to the exit code. */
 export async function main(words: readonly string[]): Promise<number> {
   if (isInit(words)) return init(words);
-  // Only on its own: beside a command it is a slip for --k3s-version, which must not pass for a run.
+  // Beside a command, --version is probably a mistake for --k3s-version, and is refused.
   if (words.join(' ') === '--version') {
     process.stdout.write(`${ownVersion()}\n`);
     return EXIT.done;
@@ -44,12 +43,8 @@ export async function main(words: readonly string[]): Promise<number> {
         const jump = jumpBefore(result.live, configuration);
         if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
         else kubeconfig = `${formatKubeconfig(access)}\n`;
-        if (jump && !shell) {
-          emit({
-            type: 'findings',
-            findings: [notice(jump, `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`)],
-          });
-        }
+        const advice = `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`;
+        if (jump && !shell) emit({ type: 'findings', findings: [notice(jump, advice)] });
       },
     }),
   );
@@ -58,19 +53,6 @@ export async function main(words: readonly string[]): Promise<number> {
   else if (report.command === 'kubeconfig') process.stdout.write(kubeconfig);
   else if (report.files) process.stdout.write(formatFiles(report.files));
   else if (!shell) process.stdout.write(lines(formatTables(report)));
-  process.stderr.write(lines(closingLines(report)));
+  process.stderr.write(lines(['', ...messagesOf(report), formatOutcome(report)]));
   return shell ? openShell(shell) : report.exitCode;
-}
-
-function closingLines(report: Report): string[] {
-  return [
-    '',
-    ...report.findings.map((finding) => `${finding.repair ? 'drift' : finding.severity}: ${formatFinding(finding)}`),
-    ...report.errors.map((error) => `error: ${formatProblem(error)}`),
-    verdictOf(report),
-  ];
-}
-
-function lines(texts: readonly string[]): string {
-  return texts.map((text) => `${text}\n`).join('');
 }

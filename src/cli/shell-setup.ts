@@ -31,7 +31,7 @@ export async function prepareShell(result: Result, configuration: Configuration)
   };
 }
 
-/** Of this tool's variables, only harmless settings stay: a misspelt one, or a URL, may hold a secret too. */
+/** Of this tool's variables, only known settings without a secret stay. A misspelt name or a URL may hold one too. */
 export function withoutSecrets(environment: NodeJS.ProcessEnv, redactor: Redactor): NodeJS.ProcessEnv {
   const open = Object.keys(inputs)
     .filter((name) => !isSecretInput(name))

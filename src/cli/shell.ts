@@ -20,7 +20,7 @@ export async function openShell({ clusterName, access, talosconfig, environment 
     if (folder) rmSync(folder, { recursive: true, force: true });
   };
   // No listener runs before the shell has started, since nothing is awaited until then.
-  const stopListening = listen(() => {
+  const stopListening = handleSignals(() => {
     removeCredentials();
     hangUp(shell);
   });
@@ -49,7 +49,7 @@ export async function openShell({ clusterName, access, talosconfig, environment 
 }
 
 /** The terminal sends Ctrl-C and Ctrl-\ to this process too, but they are meant for what runs in the shell. */
-function listen(end: () => void): () => void {
+function handleSignals(end: () => void): () => void {
   const ignore = (): void => undefined;
   const listeners = Object.entries({ SIGINT: ignore, SIGQUIT: ignore, SIGHUP: end, SIGTERM: end });
   for (const [signal, listener] of listeners) process.on(signal, listener);

@@ -22,7 +22,7 @@ interface Activity {
 const TICK_MS = 250;
 const LONGEST_SILENCE_SECONDS = 10;
 
-/** Returns a listener. A display without live lines is told what is going on whenever the log has been silent. */
+/** Returns a listener. A display without live lines gets the current activities whenever the log has been silent. */
 export function logTo(display: Display): (event: Event) => void {
   const activities = new Map<number, Activity>();
   let ticker: NodeJS.Timeout | undefined;

@@ -1,22 +1,22 @@
 import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
+import { formatSeconds } from '../system/text.ts';
 import type { Report } from './report.ts';
-import { addOnTable, backupTable, nodeTable, phaseTable, stepTable, type Table } from './tables.ts';
-import { formatProblem } from './text.ts';
-import { verdictOf } from './verdict.ts';
+import { tableOf, tablesOf, type Table } from './tables.ts';
+import { formatOutcome, formatProblem } from './text.ts';
 
-// GitHub drops a larger summary whole.
+// GitHub discards a larger summary.
 const LARGEST_SUMMARY = 1024 * 1024;
 const MOST_ROWS = 600;
 const LONGEST_CELL = 500;
 const LONGEST_PROBLEM = 10_000;
 
 // Mentions, references, commits, links, emoji and formulas. GitHub finds these in the rendered text, except in code.
-const ACTIVE = /[@$]|#\d|\bGH-\d|\b[\da-f]{7,40}\b|www\.|:\/\/|:[\w+-]+:/i;
+const AUTOLINKED = /[@$]|#\d|\bGH-\d|\b[\da-f]{7,40}\b|www\.|:\/\/|:[\w+-]+:/i;
 
 const REPAIRS = { up: 'yes', consent: 'with confirm', manual: 'no' };
 
-/** Long lists are cut short, as far as it takes to stay within `bytes`. */
+/** Long lists are cut until the text fits in `bytes`. */
 export function formatMarkdown(report: Report, bytes = LARGEST_SUMMARY): string {
   for (let most = MOST_ROWS; ; most = Math.floor(most * 0.8)) {
     const markdown = withRowsUpTo(most, report);
@@ -28,13 +28,17 @@ function withRowsUpTo(most: number, report: Report): string {
   const title = `## homelab-k8s ${escape(report.command)}${report.cluster ? `: ${escape(report.cluster)}` : ''}`;
   const endpoint = report.endpoint ? ` The API is at ${escape(report.endpoint)}.` : '';
   const otherFindings = report.findings.filter(({ layer }) => layer === undefined);
+  const phases = tableOf('Phases', report.phases, {
+    Phase: ({ name }) => name,
+    Time: ({ seconds }) => formatSeconds(seconds),
+  });
   const sections = [
     title,
-    verdictOf(report) + endpoint,
+    formatOutcome(report) + endpoint,
     ...problems('Errors', report.errors, most),
     ...table(driftTable(report.findings), most),
     ...problems('Findings', otherFindings, most),
-    ...[nodeTable, addOnTable, backupTable, stepTable, phaseTable].flatMap((tableOf) => table(tableOf(report), most)),
+    ...[...tablesOf(report), phases].flatMap((one) => table(one, most)),
   ];
   return `${sections.join('\n\n')}\n`;
 }
@@ -49,12 +53,12 @@ function driftTable(findings: readonly Finding[]): Table {
   };
 }
 
-/** One line that reads as it is written. Character references are never taken for Markdown, HTML or a table's border. */
+/** Makes one line that renders literally. Character references are never read as Markdown, HTML or a table's border. */
 function escape(text: string): string {
   const words = printable(text).trim().split(/\s+/);
   const encode = (character: string): string => `&#${character.codePointAt(0) ?? 0};`;
   return words
-    .map((word) => (ACTIVE.test(word) ? code(word) : word.replace(/[^\p{L}\p{N}.,;'"/=+-]/gu, encode)))
+    .map((word) => (AUTOLINKED.test(word) ? code(word) : word.replace(/[^\p{L}\p{N}.,;'"/=+-]/gu, encode)))
     .join(' ');
 }
 

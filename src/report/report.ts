@@ -10,22 +10,22 @@ export interface Phase {
   readonly seconds: number;
 }
 
-/** All that a run has to say. It holds no secret. */
+/** The result of a command. It holds no secret. */
 export interface Report {
   readonly format: 1;
   readonly command: string;
   readonly cluster?: string;
   readonly exitCode: (typeof EXIT)[keyof typeof EXIT];
   readonly changed: boolean;
-  /** Whether `drift` found any. Absent when it could not look. */
+  /** Whether the command `drift` found drift. Absent if the check could not be made. */
   readonly drift?: boolean;
   readonly endpoint?: string;
   readonly clusterId?: string;
-  /** Its public address. */
+  /** On OpenStack: the admin host's floating IP. */
   readonly adminHost?: string;
   readonly nodes: readonly NodeReport[];
   readonly addOns: readonly AddOnReport[];
-  /** Those that this run wrote. */
+  /** The backups that this run wrote. */
   readonly backups: readonly BackupReport[];
   readonly steps: readonly StepResult[];
   readonly findings: readonly Finding[];

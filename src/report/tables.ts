@@ -1,4 +1,4 @@
-// The report as rows of plain text, for the terminal and for Markdown alike.
+// The report as rows of plain text, for both the terminal and Markdown.
 import { formatSeconds } from '../system/text.ts';
 import type { Report } from './report.ts';
 
@@ -8,59 +8,43 @@ export interface Table {
   readonly rows: readonly (readonly string[])[];
 }
 
-export function nodeTable({ nodes }: Report): Table {
-  return withoutEmptyColumns({
-    title: 'Nodes',
-    heading: ['Node', 'Role', 'Address', 'Version', 'State'],
-    rows: nodes.map(({ name, role, address, version = '', ready }) => [
-      name,
-      role,
-      address,
-      version,
-      ready === undefined ? '' : ready ? 'Ready' : 'NotReady',
-    ]),
-  });
-}
-
-export function addOnTable({ addOns }: Report): Table {
-  const rows = addOns.map(({ name, version = '', health = '' }) => [name, version, health]);
-  return withoutEmptyColumns({ title: 'Add-ons', heading: ['Add-on', 'Version', 'Health'], rows });
-}
-
-export function backupTable({ backups }: Report): Table {
+/** `columns` maps each heading to its cell. A column whose cells are all empty is left out. */
+export function tableOf<T>(
+  title: string,
+  items: readonly T[],
+  columns: Record<string, (item: T) => string | undefined>,
+): Table {
+  const used = Object.entries(columns).filter(([, cell]) => items.some(cell));
   return {
-    title: 'Backups',
-    heading: ['Backup', 'Location'],
-    rows: backups.map(({ name, location }) => [name, location]),
+    title,
+    heading: used.map(([name]) => name),
+    rows: items.map((item) => used.map(([, cell]) => cell(item) ?? '')),
   };
 }
 
-export function stepTable({ steps }: Report): Table {
-  return withoutEmptyColumns({
-    title: steps.every(({ status }) => status === 'planned') ? 'What would change' : 'What changed',
-    heading: ['Subject', 'Step', 'Disturbs', 'Result', 'Time', 'Reason', 'Loses'],
-    rows: steps.map(({ subject, verb, disturbs, status, seconds, reason, loses = [] }) => [
-      subject,
-      verb,
-      disturbs,
-      status === 'planned' ? '' : status,
-      seconds === undefined ? '' : formatSeconds(seconds),
-      reason,
-      loses.join('; '),
-    ]),
-  });
-}
-
-export function phaseTable({ phases }: Report): Table {
-  return {
-    title: 'Phases',
-    heading: ['Phase', 'Time'],
-    rows: phases.map(({ name, seconds }) => [name, formatSeconds(seconds)]),
-  };
-}
-
-function withoutEmptyColumns({ title, heading, rows }: Table): Table {
-  const used = heading.map((_name, column) => rows.some((row) => row[column] !== ''));
-  const keep = (row: readonly string[]): string[] => row.filter((_cell, column) => used[column]);
-  return { title, heading: keep(heading), rows: rows.map(keep) };
+export function tablesOf({ nodes, addOns, backups, steps }: Report): Table[] {
+  return [
+    tableOf('Nodes', nodes, {
+      Node: ({ name }) => name,
+      Role: ({ role }) => role,
+      Address: ({ address }) => address,
+      Version: ({ version }) => version,
+      State: ({ ready }) => (ready === undefined ? '' : ready ? 'Ready' : 'NotReady'),
+    }),
+    tableOf('Add-ons', addOns, {
+      'Add-on': ({ name }) => name,
+      Version: ({ version }) => version,
+      Health: ({ health }) => health,
+    }),
+    tableOf('Backups', backups, { Backup: ({ name }) => name, Location: ({ location }) => location }),
+    tableOf(steps.every(({ status }) => status === 'planned') ? 'What would change' : 'What changed', steps, {
+      Subject: ({ subject }) => subject,
+      Step: ({ verb }) => verb,
+      Disturbs: ({ disturbs }) => disturbs,
+      Result: ({ status }) => (status === 'planned' ? '' : status),
+      Time: ({ seconds }) => (seconds === undefined ? '' : formatSeconds(seconds)),
+      Reason: ({ reason }) => reason,
+      Loses: ({ loses }) => loses?.join('; '),
+    }),
+  ];
 }

@@ -1,13 +1,15 @@
+// The report as plain text.
+import type { RenderedFile } from '../engine/events.ts';
 import type { Finding, Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
-import type { RenderedFile } from '../engine/events.ts';
-import type { Report } from './report.ts';
-import { addOnTable, backupTable, nodeTable, stepTable, type Table } from './tables.ts';
+import { plural } from '../system/text.ts';
+import { EXIT, type Report } from './report.ts';
+import { tablesOf, type Table } from './tables.ts';
 
-/** The nodes, and the steps that the log has not already shown one by one. */
+/** Leaves out the steps that the log has already shown. */
 export function formatTables(report: Report): string[] {
   const unseen = report.steps.filter(({ status }) => status === 'planned' || status === 'skipped');
-  return [nodeTable(report), addOnTable(report), backupTable(report), stepTable({ ...report, steps: unseen })]
+  return tablesOf({ ...report, steps: unseen })
     .filter(({ rows }) => rows.length > 0)
     .flatMap((table) => ['', ...formatTable(table)]);
 }
@@ -36,4 +38,39 @@ export function formatFinding({ subject, message, repair }: Finding): string {
 
 export function formatFiles(files: readonly RenderedFile[]): string {
   return files.map(({ node, path, content }) => `==> ${node}: ${path} <==\n${content}`).join('\n');
+}
+
+/** The outcome in one sentence. */
+export function formatOutcome({ command, exitCode, changed, steps, errors, findings, nodes }: Report): string {
+  const done = plural(steps.filter(({ status }) => status === 'done').length, 'step');
+  if (exitCode === EXIT.refused) return `Refused, with ${plural(errors.length, 'problem')}. Nothing was changed.`;
+  if (exitCode === EXIT.failed) {
+    return `Failed, with ${plural(errors.length, 'error')}. ${changed ? `${done} done.` : 'Nothing was changed.'}`;
+  }
+  switch (command) {
+    case 'validate':
+    case 'render':
+      return 'The settings are valid.';
+    case 'preview':
+      return steps.length > 0 ? `up would take ${plural(steps.length, 'step')}.` : 'up would change nothing.';
+    case 'drift': {
+      const drifted = findings.filter(({ repair }) => repair);
+      const repairable = drifted.filter(({ repair }) => repair === 'up').length;
+      return drifted.length > 0
+        ? `Drift: ${plural(drifted.length, 'finding')}, of which up repairs ${repairable}.`
+        : 'No drift.';
+    }
+    case 'backup':
+      return 'The backup was written, read back and verified.';
+    case 'destroy':
+      return changed ? 'The cluster is destroyed.' : 'There was nothing to destroy.';
+    case 'unlock':
+      return 'No lock is left.';
+    default: {
+      const ready = nodes.some((node) => node.ready !== undefined)
+        ? `${nodes.filter((node) => node.ready).length} of ${plural(nodes.length, 'node')} Ready.`
+        : `${plural(nodes.length, 'machine')}, without Kubernetes.`;
+      return `${changed ? `Done in ${done}.` : 'Nothing was changed.'} ${ready}`;
+    }
+  }
 }

@@ -8,7 +8,7 @@ export async function startGitHub() {
   const repository = new Repository();
   const requests: string[] = [];
   const server = gitHubServer(repository, requests);
-  // A scenario that is skipped never stops it.
+  // Jest also loads a file whose tests are filtered out, and then runs no afterAll to stop the server.
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 

@@ -1,12 +1,12 @@
-// The endpoints for issues and their comments, and the one that says whose a token is.
+// The endpoints for issues and their comments, and for a token's user.
 import {
   choice,
-  demand,
+  requirePermission,
   found,
   inaccessible,
   page,
-  Refusal,
-  takeOnly,
+  HttpError,
+  allowOnly,
   text,
   type Call,
   type Reply,
@@ -30,20 +30,20 @@ function commentJson(call: Call, issue: Issue, { id, body, author }: Comment): o
   return { id, body, user: userJson(author), html_url: `${webUrl(call, issue)}#issuecomment-${id}` };
 }
 
-function demandIssues({ repository }: Call): void {
-  if (!repository.hasIssues) throw new Refusal(410, 'Issues are disabled for this repo');
+function requireIssuesEnabled({ repository }: Call): void {
+  if (!repository.hasIssues) throw new HttpError(410, 'Issues are disabled for this repo');
 }
 
-function reachIssue(call: Call, number: number, level: 'read' | 'write'): Issue {
+function accessIssue(call: Call, number: number, level: 'read' | 'write'): Issue {
   const issue = found(call.repository.issues.find((one) => one.number === number));
-  demand(call, issue.isPullRequest ? 'pull-requests' : 'issues', level);
-  if (!issue.isPullRequest) demandIssues(call);
+  requirePermission(call, issue.isPullRequest ? 'pull-requests' : 'issues', level);
+  if (!issue.isPullRequest) requireIssuesEnabled(call);
   return issue;
 }
 
-function reachComment(call: Call): [Issue, Comment] {
+function accessComment(call: Call): [Issue, Comment] {
   const comment = found(call.repository.comments.find(({ id }) => id === call.id));
-  return [reachIssue(call, comment.issue, 'write'), comment];
+  return [accessIssue(call, comment.issue, 'write'), comment];
 }
 
 /** An installation's token, which GITHUB_TOKEN is, has no user. */
@@ -54,8 +54,8 @@ function getUser({ token }: Call): Reply {
 
 function listIssues(call: Call): Reply {
   const { repository, url } = call;
-  demand(call, 'issues', 'read');
-  takeOnly(call, 'state', 'direction', 'per_page', 'page');
+  requirePermission(call, 'issues', 'read');
+  allowOnly(call, 'state', 'direction', 'per_page', 'page');
   const state = choice('state', url.searchParams.get('state') ?? 'open', ['open', 'closed', 'all']);
   const direction = choice('direction', url.searchParams.get('direction') ?? 'desc', ['asc', 'desc']);
   const issues = repository.issues
@@ -65,9 +65,9 @@ function listIssues(call: Call): Reply {
 }
 
 function createIssue(call: Call): Reply {
-  demand(call, 'issues', 'write');
-  demandIssues(call);
-  takeOnly(call, 'title', 'body');
+  requirePermission(call, 'issues', 'write');
+  requireIssuesEnabled(call);
+  allowOnly(call, 'title', 'body');
   const body = 'body' in call.fields ? text(call, 'Issue', 'body') : null;
   const issue = call.repository.openIssue(call.token.login, text(call, 'Issue', 'title'), body);
   return { status: 201, body: issueJson(call, issue) };
@@ -76,8 +76,8 @@ function createIssue(call: Call): Reply {
 /** Whoever may write may edit anyone's issue, and anyone's comment. */
 function updateIssue(call: Call): Reply {
   const { fields } = call;
-  const issue = reachIssue(call, call.id, 'write');
-  takeOnly(call, 'title', 'body', 'state', 'state_reason');
+  const issue = accessIssue(call, call.id, 'write');
+  allowOnly(call, 'title', 'body', 'state', 'state_reason');
   const state = choice('state', fields.state ?? issue.state, ['open', 'closed']);
   const usualReason = state === 'closed' ? 'completed' : 'reopened';
   const reasons = ['completed', 'not_planned', 'duplicate', 'reopened'];
@@ -91,8 +91,8 @@ function updateIssue(call: Call): Reply {
 }
 
 function listComments(call: Call): Reply {
-  const issue = reachIssue(call, call.id, 'read');
-  takeOnly(call, 'per_page', 'page');
+  const issue = accessIssue(call, call.id, 'read');
+  allowOnly(call, 'per_page', 'page');
   const comments = call.repository.comments
     .filter((comment) => comment.issue === issue.number)
     .map((comment) => commentJson(call, issue, comment));
@@ -100,22 +100,22 @@ function listComments(call: Call): Reply {
 }
 
 function createComment(call: Call): Reply {
-  const issue = reachIssue(call, call.id, 'write');
-  takeOnly(call, 'body');
+  const issue = accessIssue(call, call.id, 'write');
+  allowOnly(call, 'body');
   const comment = call.repository.addComment(issue.number, call.token.login, text(call, 'IssueComment', 'body'));
   return { status: 201, body: commentJson(call, issue, comment) };
 }
 
 function updateComment(call: Call): Reply {
-  const [issue, comment] = reachComment(call);
-  takeOnly(call, 'body');
+  const [issue, comment] = accessComment(call);
+  allowOnly(call, 'body');
   comment.body = text(call, 'IssueComment', 'body');
   return { status: 200, body: commentJson(call, issue, comment) };
 }
 
 function deleteComment(call: Call): Reply {
   const { comments } = call.repository;
-  comments.splice(comments.indexOf(reachComment(call)[1]), 1);
+  comments.splice(comments.indexOf(accessComment(call)[1]), 1);
   return { status: 204 };
 }
 

@@ -1,4 +1,4 @@
-// What all of the REST API's endpoints have in common: refusals, permissions, parameters and pages.
+// What all of the REST API's endpoints have in common: errors, permissions, parameters and pages.
 import { isBot, type Repository, type Scope, type Token } from './repository.ts';
 
 const LONGEST = { title: 256, body: 65_536 };
@@ -18,7 +18,7 @@ export interface Reply {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly reply: Reply;
 
   constructor(status: number, message: string, errors?: readonly object[]) {
@@ -27,40 +27,40 @@ export class Refusal extends Error {
   }
 }
 
-export function found<T>(thing: T | undefined): T {
-  if (thing === undefined) throw new Refusal(404, 'Not Found');
-  return thing;
+export function found<T>(value: T | undefined): T {
+  if (value === undefined) throw new HttpError(404, 'Not Found');
+  return value;
 }
 
-export function inaccessible({ login }: Token): Refusal {
-  return new Refusal(403, `Resource not accessible by ${isBot(login) ? 'integration' : 'personal access token'}`);
+export function inaccessible({ login }: Token): HttpError {
+  return new HttpError(403, `Resource not accessible by ${isBot(login) ? 'integration' : 'personal access token'}`);
 }
 
-export function demand({ token }: Call, scope: Scope, level: 'read' | 'write'): void {
+export function requirePermission({ token }: Call, scope: Scope, level: 'read' | 'write'): void {
   const granted = token.permissions[scope];
   if (granted !== 'write' && granted !== level) throw inaccessible(token);
 }
 
-/** GitHub would ignore what it does not know. Here that, and what is not implemented, is refused. */
-export function takeOnly({ url, fields }: Call, ...known: string[]): void {
+/** GitHub ignores an unknown parameter. The stand-in refuses it, like any that it does not implement. */
+export function allowOnly({ url, fields }: Call, ...known: string[]): void {
   const other = [...url.searchParams.keys(), ...Object.keys(fields)].find((name) => !known.includes(name));
-  if (other !== undefined) throw new Refusal(501, `${other} is not implemented by the stand-in`);
+  if (other !== undefined) throw new HttpError(501, `${other} is not implemented by the stand-in`);
 }
 
 export function choice<T extends string>(field: string, value: unknown, choices: readonly T[]): T {
   const chosen = choices.find((one) => one === value);
   if (chosen === undefined) {
-    throw new Refusal(422, 'Validation Failed', [{ resource: 'Issue', field, code: 'invalid' }]);
+    throw new HttpError(422, 'Validation Failed', [{ resource: 'Issue', field, code: 'invalid' }]);
   }
   return chosen;
 }
 
 export function text({ fields }: Call, resource: 'Issue' | 'IssueComment', field: keyof typeof LONGEST): string {
   const value = fields[field];
-  if (typeof value !== 'string') throw new Refusal(422, `Invalid request.\n\n"${field}" wasn't supplied.`);
+  if (typeof value !== 'string') throw new HttpError(422, `Invalid request.\n\n"${field}" wasn't supplied.`);
   if (Array.from(value).length <= LONGEST[field]) return value;
   const message = `${field} is too long (maximum is ${LONGEST[field]} characters)`;
-  throw new Refusal(422, 'Validation Failed', [{ resource, code: 'custom', field, message }]);
+  throw new HttpError(422, 'Validation Failed', [{ resource, code: 'custom', field, message }]);
 }
 
 /** 30 at a time unless more are asked for, and never more than 100. */

@@ -34,7 +34,7 @@ export const isBot = (login: string): boolean => login.endsWith('[bot]');
 export class Repository {
   readonly fullName = 'owner/cluster';
   readonly tokens = new Map<string, Token>();
-  /** Pull requests too: they are numbered and listed with the issues. */
+  /** Includes pull requests: they are numbered and listed with the issues. */
   readonly issues: Issue[] = [];
   readonly comments: Comment[] = [];
   hasIssues = true;

@@ -2,14 +2,14 @@
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { ENDPOINTS } from './endpoints.ts';
-import { found, Refusal, type Call, type Reply } from './protocol.ts';
+import { found, HttpError, type Call, type Reply } from './protocol.ts';
 import type { Repository } from './repository.ts';
 
-/** `requests` gets a line for each, such as "POST /repos/owner/cluster/issues 201". */
+/** `requests` gets a line for each request, such as "POST /repos/owner/cluster/issues 201". */
 export function gitHubServer(repository: Repository, requests: string[]): Server {
   return createServer((request, response) => {
     answer(repository, request)
-      .catch((error: unknown) => (error instanceof Refusal ? error : new Refusal(500, String(error))).reply)
+      .catch((error: unknown) => (error instanceof HttpError ? error : new HttpError(500, String(error))).reply)
       .then(({ status, body, headers }) => {
         requests.push(`${request.method ?? ''} ${request.url ?? ''} ${status}`);
         response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers });
@@ -23,11 +23,11 @@ async function answer(repository: Repository, request: IncomingMessage): Promise
   const { method = '', headers } = request;
   const url = new URL(request.url ?? '', `http://${headers.host ?? ''}`);
   const fields = fieldsIn(await text(request));
-  if (!headers['user-agent']) throw new Refusal(403, 'Request forbidden by administrative rules.');
+  if (!headers['user-agent']) throw new HttpError(403, 'Request forbidden by administrative rules.');
 
   // To those who have not logged in, a private repository does not exist.
   const token = repository.tokens.get(found(headers.authorization).replace(/^(token|bearer) /i, ''));
-  if (!token) throw new Refusal(401, 'Bad credentials');
+  if (!token) throw new HttpError(401, 'Bad credentials');
 
   const path = url.pathname.replace(`/repos/${repository.fullName}/`, '/repos/{repository}/');
   const endpoint = found(ENDPOINTS[`${method} ${path.replace(/\d+/, '{id}')}`]);
@@ -38,6 +38,6 @@ function fieldsIn(body: string): Call['fields'] {
   try {
     return body === '' ? {} : (JSON.parse(body) as Call['fields']);
   } catch {
-    throw new Refusal(400, 'Problems parsing JSON');
+    throw new HttpError(400, 'Problems parsing JSON');
   }
 }

@@ -16,7 +16,7 @@ interface Post {
 }
 
 export async function openRepository(token: string, signal: AbortSignal): Promise<Repository> {
-  // It is large, and most runs have nothing to say to GitHub.
+  // The package is large, and most runs post nothing.
   const { context, getOctokit } = await import('@actions/github');
   const octokit = getOctokit(token, { baseUrl: process.env.GITHUB_API_URL ?? context.apiUrl });
   // A signal among a request's options would not reach the further pages of a list.
@@ -27,13 +27,13 @@ export async function openRepository(token: string, signal: AbortSignal): Promis
 }
 
 /**
- * Anyone can copy a marker, so the author counts too: the token's own user, or an app. GITHUB_TOKEN is an app's, and
- * may not ask which; but only those who run the repository can install one.
+ * Anyone can copy a marker, so a post must also be by the token's user or by an app. GITHUB_TOKEN belongs to an app and
+ * may not ask which, but only the repository's administrators can install apps.
  */
-export async function oursAmong<T extends Post>({ octokit }: Repository, posts: readonly T[]): Promise<T[]> {
-  const isApps = ({ user }: Post): boolean => user?.type === 'Bot';
-  const login = posts.every(isApps) ? undefined : await loginOf(octokit);
-  return posts.filter((post) => isApps(post) || (login !== undefined && post.user?.login === login));
+export async function ownPosts<T extends Post>({ octokit }: Repository, posts: readonly T[]): Promise<T[]> {
+  const isByApp = ({ user }: Post): boolean => user?.type === 'Bot';
+  const login = posts.every(isByApp) ? undefined : await loginOf(octokit);
+  return posts.filter((post) => isByApp(post) || (login !== undefined && post.user?.login === login));
 }
 
 async function loginOf(octokit: Octokit): Promise<string | undefined> {

@@ -7,8 +7,8 @@ export interface NewFile {
   readonly content: string;
 }
 
-/** A link counts, wherever it leads. */
-export function inTheWay(folder: string, paths: readonly string[]): Problem[] {
+/** A symbolic link counts as existing, even if its target does not. */
+export function existingPaths(folder: string, paths: readonly string[]): Problem[] {
   return paths.flatMap((subject) => {
     try {
       const exists = lstatSync(join(folder, subject), { throwIfNoEntry: false });
@@ -19,7 +19,7 @@ export function inTheWay(folder: string, paths: readonly string[]): Problem[] {
   });
 }
 
-/** Writes all of them or none. */
+/** Writes all of the files or none. */
 export function writeNewFiles(folder: string, files: readonly NewFile[]): void {
   const made: string[] = [];
   try {

@@ -3,22 +3,21 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runCommand } from '../../commands/run-command.ts';
-import { EXIT, type Report } from '../../report/report.ts';
-import { formatProblem } from '../../report/text.ts';
-import { verdictOf } from '../../report/verdict.ts';
+import { EXIT, reportFrom, type Report } from '../../report/report.ts';
+import { formatOutcome } from '../../report/text.ts';
 import type { Input } from '../../settings/gather.ts';
 import { messageOf, Refusal, type Problem } from '../../system/errors.ts';
 import { parseArguments, type Arguments } from '../arguments.ts';
-import { terminalDisplay } from '../display.ts';
-import { exampleWorkflow } from '../package.ts';
-import { inTheWay, writeNewFiles } from './files.ts';
+import { exampleWorkflow } from '../package-files.ts';
+import { lines, messagesOf } from '../terminal.ts';
+import { existingPaths, writeNewFiles } from './files.ts';
 import { ask } from './questions.ts';
-import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } from './starter.ts';
-import { INIT_OPTIONS, objectionsTo, objectionsToState, wishesIn } from './wishes.ts';
+import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } from './templates.ts';
+import { INIT_OPTIONS, initProblems, stateProblems, choicesIn } from './answers.ts';
 
 type InitReport = Report & { readonly secretCommands?: readonly string[] };
 
-const placeOf = (workflow: string): string => `.github/workflows/${workflow}`;
+const workflowPath = (workflow: string): string => `.github/workflows/${workflow}`;
 
 export function isInit(words: readonly string[]): boolean {
   return words.find((word) => !['--json', '--debug'].includes(word)) === 'init';
@@ -28,45 +27,46 @@ export function isInit(words: readonly string[]): boolean {
 export async function init(words: readonly string[]): Promise<number> {
   const parsed = parseArguments(words, process.env, process.cwd(), INIT_OPTIONS);
   if (!parsed) return EXIT.done;
-  const report = { ...(await start(parsed).catch(failure)), command: 'init' };
+  const report = { ...(await writeRepository(parsed).catch(failure)), command: 'init' };
 
-  const remarks = [
-    ...report.findings.map((finding) => `${finding.severity}: ${formatProblem(finding)}`),
-    ...report.errors.map((error) => `error: ${formatProblem(error)}`),
+  const messages = [
+    ...messagesOf(report),
     ...(report.files ?? []).map(({ path }) => `wrote ${path}`),
     report.changed
       ? 'Set these secrets in a private repository, and push. Keep the passphrase elsewhere too: backups need it.'
-      : verdictOf(report),
+      : formatOutcome(report),
   ];
-  process.stderr.write(`${remarks.join('\n')}\n`);
-  const printed = parsed.json ? [JSON.stringify(report, null, 2)] : (report.secretCommands ?? []);
-  process.stdout.write(printed.map((line) => `${line}\n`).join(''));
+  process.stderr.write(lines(messages));
+  process.stdout.write(lines(parsed.json ? [JSON.stringify(report, null, 2)] : (report.secretCommands ?? [])));
   return report.exitCode;
 }
 
-async function start(parsed: Arguments): Promise<InitReport> {
+async function writeRepository(parsed: Arguments): Promise<InitReport> {
   const { folder } = parsed.invocation;
-  const given = wishesIn(parsed);
-  const problems = [...objectionsTo(parsed, given), ...inTheWay(folder, [SETTINGS_FILE, ...WORKFLOWS.map(placeOf)])];
+  const given = choicesIn(parsed);
+  const problems = [
+    ...initProblems(parsed, given),
+    ...existingPaths(folder, [SETTINGS_FILE, ...WORKFLOWS.map(workflowPath)]),
+  ];
 
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !parsed.json && problems.length === 0;
   const mustAsk = !given.answers.some(({ name }) => name === 'control-planes');
   const asked = canAsk && mustAsk ? await ask(given.answers, folder, process.stdin, process.stderr) : [];
   const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
 
-  const report = await validate(parsed, devNull, answers, [...problems, ...objectionsToState(answers, folder)]);
+  const report = await validate(parsed, devNull, answers, [...problems, ...stateProblems(answers, folder)]);
   if (report.exitCode !== EXIT.done) return report;
 
-  const wishes = { ...given, answers };
-  const settings = settingsFile(wishes);
+  const choices = { ...given, answers };
+  const settings = settingsFile(choices);
   await refuseSecretsIn(settings, parsed, answers);
   const files = [
     { path: SETTINGS_FILE, content: settings },
-    ...WORKFLOWS.map((name) => ({ path: placeOf(name), content: workflowFrom(exampleWorkflow(name), wishes) })),
+    ...WORKFLOWS.map((name) => ({ path: workflowPath(name), content: workflowFrom(exampleWorkflow(name), choices) })),
   ];
   writeNewFiles(folder, files);
   const written = files.map((file) => ({ node: 'repository', ...file }));
-  return { ...report, changed: true, files: written, secretCommands: secretCommands(wishes) };
+  return { ...report, changed: true, files: written, secretCommands: secretCommands(choices) };
 }
 
 function validate(
@@ -79,14 +79,10 @@ function validate(
   return runCommand({
     invocation: { inputs: [...run, ...inputs], problems, environment: {}, folder: invocation.folder },
     debug,
-    signal: new AbortController().signal,
-    onEvent: () => undefined,
-    wantsKubeconfig: false,
-    publish: () => Promise.resolve(),
   });
 }
 
-/** An input may hold a secret deep inside, such as in a node's k3s keys, which the file may not. */
+/** An input may hold a nested secret, such as in a node's k3s keys, which must not be written to the file. */
 async function refuseSecretsIn(settings: string, parsed: Arguments, answers: readonly Input[]): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), 'homelab-k8s-'));
   try {
@@ -101,13 +97,7 @@ async function refuseSecretsIn(settings: string, parsed: Arguments, answers: rea
 }
 
 function failure(error: unknown): InitReport {
-  const refused = error instanceof Refusal;
-  return {
-    format: 1,
-    command: 'init',
-    exitCode: refused ? EXIT.refused : EXIT.failed,
-    changed: false,
-    ...{ nodes: [], addOns: [], backups: [], steps: [], findings: [], phases: [] },
-    errors: refused ? error.problems : [{ subject: 'init', message: messageOf(error) }],
-  };
+  const wasRefused = error instanceof Refusal;
+  const errors = wasRefused ? error.problems : [{ subject: 'init', message: messageOf(error) }];
+  return reportFrom([{ type: 'errors', errors }], { command: 'init', wasRefused, failsOnDrift: false });
 }

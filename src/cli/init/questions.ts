@@ -1,14 +1,16 @@
 import { createInterface } from 'node:readline';
+import { distributions } from '../../settings/definitions.ts';
 import { check } from '../../settings/issues.ts';
 import { inputKeys } from '../../settings/schema.ts';
 import { refuse } from '../../system/errors.ts';
 import { printable } from '../../system/progress.ts';
-import { isTalos, type Answer } from './starter.ts';
-import { objectionsToState } from './wishes.ts';
+import { orList } from '../../system/text.ts';
+import { distributionIn, type Answer } from './templates.ts';
+import { stateProblems } from './answers.ts';
 
 const QUESTIONS = {
   'cluster-name': "The cluster's name [homelab]",
-  distribution: 'The distribution, k3s or talos [k3s]',
+  distribution: `The distribution, ${orList(distributions.map(({ name }) => name))} [${distributions[0].name}]`,
   'control-planes': 'The control planes, such as 192.0.2.11, 192.0.2.12, 192.0.2.13',
   workers: 'The workers [none]',
   'api-vip': "A free address on the control planes' subnet, for the API [none]",
@@ -22,7 +24,7 @@ const QUESTIONS = {
 
 type Question = keyof typeof QUESTIONS;
 
-/** Asks for what is not `known`, each until its answer is valid. It never asks for a secret. */
+/** Asks each question that `known` does not answer, until the answer is valid. It never asks for a secret. */
 export async function ask(
   known: readonly Answer[],
   checkout: string,
@@ -31,7 +33,7 @@ export async function ask(
 ): Promise<Answer[]> {
   const terminal = createInterface({ input, output });
   const lines = terminal[Symbol.asyncIterator]();
-  // Lines that were read ahead outlast the input, but a prompt then throws.
+  // Buffered lines can still be read after the input has closed, but `prompt` then throws.
   let isOpen = true;
   terminal.once('close', () => (isOpen = false));
 
@@ -42,11 +44,11 @@ export async function ask(
       else output.write(terminal.getPrompt());
       const line = await lines.next();
       if (line.done) refuse(name, 'was not answered');
-      const text = spelledOut(name, line.value.trim());
+      const text = normalised(name, line.value.trim());
       const { issues } = check<unknown>(inputKeys[name], text || undefined, [name]);
-      const objections = name === 'state-backend' ? objectionsToState([...earlier, { name, text }], checkout) : [];
-      if (issues.length + objections.length === 0) return text;
-      for (const { message } of [...issues, ...objections]) output.write(`  ${printable(message)}\n`);
+      const problems = name === 'state-backend' ? stateProblems([...earlier, { name, text }], checkout) : [];
+      if (issues.length + problems.length === 0) return text;
+      for (const { message } of [...issues, ...problems]) output.write(`  ${printable(message)}\n`);
     }
   };
 
@@ -54,7 +56,7 @@ export async function ask(
     const answers: Answer[] = [];
     for (const name of Object.keys(QUESTIONS) as Question[]) {
       const earlier = [...known, ...answers];
-      if (isToAsk(name, earlier)) answers.push({ name, text: await askFor(name, earlier) });
+      if (shouldAsk(name, earlier)) answers.push({ name, text: await askFor(name, earlier) });
     }
     return answers.filter(({ text }) => text !== '');
   } finally {
@@ -62,13 +64,14 @@ export async function ask(
   }
 }
 
-function isToAsk(name: Question, earlier: readonly Answer[]): boolean {
-  const needless = isTalos(earlier) ? 'ssh-user' : 'state-backend';
-  return name !== needless && !earlier.some((answer) => answer.name === name);
+function shouldAsk(name: Question, earlier: readonly Answer[]): boolean {
+  if (earlier.some((answer) => answer.name === name)) return false;
+  const { usesSsh, needsSecretsToConnect } = distributionIn(earlier);
+  return name === 'ssh-user' ? usesSsh : name !== 'state-backend' || needsSecretsToConnect;
 }
 
-/** "none" is what the question offers, and would otherwise pass for a host's name. */
-function spelledOut(name: Question, text: string): string {
+/** The questions offer "none" as the default, which would otherwise be taken for a host name. */
+function normalised(name: Question, text: string): string {
   if (name === 'longhorn') return text.replace(/^y$/i, 'yes').replace(/^no?$/i, '');
   return name === 'distribution' ? text : text.replace(/^none$/i, '');
 }

@@ -1,25 +1,25 @@
-// A caller's `env` does not reach a reusable workflow, so its variables come as one secret of NAME=value lines.
+// A caller's `env` does not reach a reusable workflow, so its variables come as the secret CLUSTER_ENV, in NAME=value lines.
 import { runInputs, variableOf } from '../settings/schema.ts';
 import type { Problem } from '../system/errors.ts';
 
 export interface Variables {
   readonly values: ReadonlyMap<string, string>;
-  /** Also the values of lines that are refused. */
+  /** Includes the values of refused lines. */
   readonly toMask: readonly string[];
   readonly problems: readonly Problem[];
 }
 
-const RUNNERS_OWN = /^(INPUT|GITHUB|RUNNER|ACTIONS)_|^(PATH|HOME|KUBECONFIG)$/i;
+const SET_BY_RUNNER = /^(INPUT|GITHUB|RUNNER|ACTIONS)_|^(PATH|HOME|KUBECONFIG)$/i;
 const ALTERS_PROGRAMS = /^(LD|DYLD)_|^(BASH_ENV|ENV|SHELLOPTS|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED))$/i;
 
-function objectionTo(name: string): string | undefined {
-  if (RUNNERS_OWN.test(name)) return "is the runner's to set";
+function whyForbidden(name: string): string | undefined {
+  if (SET_BY_RUNNER.test(name)) return "is the runner's to set";
   if (ALTERS_PROGRAMS.test(name)) return 'would change how programs run';
   // Consent that is kept in a secret would be given to every run, the nightly repair included.
   return Object.keys(runInputs).map(variableOf).includes(name) ? 'belongs to one run; give it as an input' : undefined;
 }
 
-/** A value is all that follows the first "=", as it is. No message repeats a line, which may be a stray secret. */
+/** A value is everything after the first "=", unchanged. No message quotes a line, since it may be a secret. */
 export function parseVariables(text: string): Variables {
   const values = new Map<string, string>();
   const toMask: string[] = [];
@@ -27,13 +27,13 @@ export function parseVariables(text: string): Variables {
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const [, name, value = ''] = /^\s*([A-Za-z_]\w*)=(.*)$/s.exec(line) ?? [];
-    const complain = (message: string): number => problems.push({ subject: `CLUSTER_ENV, line ${index + 1}`, message });
-    const objection = name && objectionTo(name);
+    const reject = (message: string): number => problems.push({ subject: `CLUSTER_ENV, line ${index + 1}`, message });
+    const forbidden = name && whyForbidden(name);
     if (value.trim() !== '') toMask.push(value);
 
-    if (name === undefined) complain('expected NAME=value; a value cannot span lines');
-    else if (objection) complain(`${name} ${objection}`);
-    else if (values.has(name)) complain('repeats the name of an earlier line');
+    if (name === undefined) reject('expected NAME=value; a value cannot span lines');
+    else if (forbidden) reject(`${name} ${forbidden}`);
+    else if (values.has(name)) reject('repeats the name of an earlier line');
     else values.set(name, value);
   }
   return { values, toMask, problems };

@@ -1,17 +1,18 @@
-// What a starter repository holds, given the answers.
+// The files of a starter repository, made from the answers.
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import { distributionOf, type AnyDistribution } from '../../settings/definitions.ts';
 import { isSecretInput, isSwitchedOff, LIMITS, settingKeys } from '../../settings/schema.ts';
 import { listOf, switched, unquote } from '../../system/fields.ts';
 import { quote } from '../../system/shell.ts';
 
 export const SETTINGS_FILE = 'cluster.yaml';
 export const WORKFLOWS = ['deploy.yml', 'rebuild.yml', 'drift.yml', 'backup.yml'];
-/** As the workflows in examples/ have them. */
-export const USUAL = { action: 'org/homelab-k8s@v1', runner: 'self-hosted' };
+/** The values in the workflows of examples/. */
+export const DEFAULTS = { action: 'org/homelab-k8s@v1', runner: 'self-hosted' };
 
-/** Those that the workflows in examples/ pass. */
-const USUAL_SECRETS = ['ssh-private-key', 'state-passphrase'];
+/** The secrets that the workflows in examples/ pass. */
+const DEFAULT_SECRETS = ['ssh-private-key', 'state-passphrase'];
 const LISTS = ['control-planes', 'workers', 'load-balancer-pool'];
 
 export interface Answer {
@@ -21,7 +22,7 @@ export interface Answer {
   readonly file?: string;
 }
 
-export interface Wishes {
+export interface Choices {
   readonly answers: readonly Answer[];
   /** OWNER/NAME@REF */
   readonly action: string;
@@ -33,9 +34,8 @@ export function answerTo(key: string, answers: readonly Answer[]): string | unde
   return text ? unquote(text) : undefined;
 }
 
-/** It has no SSH, and its state is the only way into its nodes. */
-export function isTalos(answers: readonly Answer[]): boolean {
-  return answerTo('distribution', answers)?.toLowerCase() === 'talos';
+export function distributionIn(answers: readonly Answer[]): AnyDistribution {
+  return distributionOf({ distribution: answerTo('distribution', answers)?.toLowerCase() });
 }
 
 /** A URL with a password in it must not be committed either. */
@@ -49,16 +49,16 @@ function secretNameOf(input: string): string {
 }
 
 function otherSecrets(answers: readonly Answer[]): string[] {
-  return answers.filter((answer) => isSecret(answer) && !USUAL_SECRETS.includes(answer.name)).map(({ name }) => name);
+  return answers.filter((answer) => isSecret(answer) && !DEFAULT_SECRETS.includes(answer.name)).map(({ name }) => name);
 }
 
 /** Without a file, gh asks for the value. Its prompt takes one line, so a key always comes from a file. */
-export function secretCommands({ answers }: Wishes): string[] {
-  const needed = isTalos(answers) ? ['state-passphrase'] : USUAL_SECRETS;
+export function secretCommands({ answers }: Choices): string[] {
+  const needed = distributionIn(answers).usesSsh ? DEFAULT_SECRETS : ['state-passphrase'];
   return [...needed, ...otherSecrets(answers)].map((input) => {
     const file = answers.find(({ name }) => name === input)?.file;
-    const usual = input === 'ssh-private-key' ? ' < ~/.ssh/id_ed25519' : '';
-    return `gh secret set ${secretNameOf(input)}${file === undefined ? usual : ` < ${quote(file)}`}`;
+    const fallback = input === 'ssh-private-key' ? ' < ~/.ssh/id_ed25519' : '';
+    return `gh secret set ${secretNameOf(input)}${file === undefined ? fallback : ` < ${quote(file)}`}`;
   });
 }
 
@@ -68,23 +68,25 @@ function valueOf({ name, text }: Answer): unknown {
   return isSwitch || isSwitchedOff([name], text) ? switched(text) : unquote(text);
 }
 
-export function settingsFile(wishes: Wishes): string {
+export function settingsFile(choices: Choices): string {
   const entries = Object.keys(settingKeys).flatMap((key) =>
-    wishes.answers.filter((answer) => answer.name === key && !isSecret(answer)).map((answer) => [key, valueOf(answer)]),
+    choices.answers
+      .filter((answer) => answer.name === key && !isSecret(answer))
+      .map((answer) => [key, valueOf(answer)]),
   );
   const header = [
-    `yaml-language-server: $schema=https://raw.githubusercontent.com/${wishes.action.replace('@', '/')}/cluster.schema.json`,
+    `yaml-language-server: $schema=https://raw.githubusercontent.com/${choices.action.replace('@', '/')}/cluster.schema.json`,
     'The workflows need these secrets:',
-    ...secretCommands(wishes).flatMap((command) => command.split(/\r\n?|\n/).map((line) => `  ${line}`)),
+    ...secretCommands(choices).flatMap((command) => command.split(/\r\n?|\n/).map((line) => `  ${line}`)),
   ];
   return `${header.map((line) => `# ${line}\n`).join('')}\n${stringify(Object.fromEntries(entries), { lineWidth: 0 })}`;
 }
 
 /** One of examples/workflows, with the user's action, runner and secrets. */
-export function workflowFrom(example: string, { answers, action, runner }: Wishes): string {
+export function workflowFrom(example: string, { answers, action, runner }: Choices): string {
   const inputs = otherSecrets(answers).map((name) => `${name}: \${{ secrets.${secretNameOf(name)} }}\n`);
-  return (isTalos(answers) ? example.replace(/^ +ssh-private-key: .*\n/gm, '') : example)
-    .replaceAll(`uses: ${USUAL.action}`, `uses: ${action}`)
-    .replaceAll(`runs-on: ${USUAL.runner}`, `runs-on: ${stringify(runner).trim()}`)
+  return (distributionIn(answers).usesSsh ? example : example.replace(/^ +ssh-private-key: .*\n/gm, ''))
+    .replaceAll(`uses: ${DEFAULTS.action}`, `uses: ${action}`)
+    .replaceAll(`runs-on: ${DEFAULTS.runner}`, `runs-on: ${stringify(runner).trim()}`)
     .replace(/^( +)state-passphrase: .*\n/gm, (line, indent: string) => [line, ...inputs].join(indent));
 }

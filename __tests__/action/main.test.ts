@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { annotate } from '../../src/action/annotations.ts';
+import { annotate } from '../../src/action/log.ts';
 import { post } from '../../src/action/post.ts';
 import { printedBy } from '../support/printed.ts';
 import { afterThisTest, scratchFolder, setVariables } from '../support/scratch.ts';
@@ -108,7 +108,7 @@ test('the post step removes the kubeconfig and ends the forwarder', async () => 
   expect(await ended).toEqual([null, 'SIGTERM']);
 });
 
-test('the post step has nothing to say after an offline command', async () => {
+test('the post step prints nothing after an offline command', async () => {
   setVariables({});
   expect(await printedBy(post)).toMatchObject({ stdout: '', stderr: '' });
 });

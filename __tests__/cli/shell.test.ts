@@ -10,7 +10,7 @@ import { afterThisTest, scratchFolder } from '../support/scratch.ts';
 function open(variables = {}) {
   const folder = scratchFolder();
   const env = { PATH: process.env.PATH, XDG_RUNTIME_DIR: folder, ...variables };
-  const child = spawn(process.execPath, ['--import', 'tsx', '__tests__/fronts/open-shell.ts'], { env });
+  const child = spawn(process.execPath, ['--import', 'tsx', '__tests__/cli/open-shell.ts'], { env });
   afterThisTest(() => child.stdin.destroy());
   return {
     child,
@@ -34,7 +34,7 @@ test('the shell has a private kubeconfig, outlives Ctrl-C, and its exit code is 
   expect([await status, credentials()]).toEqual([7, []]);
 });
 
-test('on Talos it has a private talosconfig too, which goes with it', async () => {
+test('on Talos the shell also has a private talosconfig, which is removed with it', async () => {
   const { child, type, status, credentials } = open({ GIVEN_TALOSCONFIG: '{"context":"homelab"}' });
   expect(await type('ls -l "$TALOSCONFIG"')).toMatch(/^-rw------- /);
   expect(await type('cat "$TALOSCONFIG"')).toBe('{"context":"homelab"}\n');
@@ -42,14 +42,14 @@ test('on Talos it has a private talosconfig too, which goes with it', async () =
   expect([await status, credentials()]).toEqual([0, []]);
 });
 
-test("while Kubernetes is down it has the talosconfig, and kubectl does not fall back on the user's own cluster", async () => {
+test("while Kubernetes is down the shell has the talosconfig, and kubectl does not fall back on the user's own cluster", async () => {
   const { type } = open({ GIVEN_TALOSCONFIG: '{}', API_IS_DOWN: 'true', KUBECONFIG: '/etc/passwd' });
   expect(await type('echo "$(cat "$TALOSCONFIG") [$(cat "$KUBECONFIG")]"')).toBe('{} []\n');
 });
 
 test.each(['SIGHUP', 'SIGTERM'] as const)('%s ends the shell and removes the credentials', async (signal) => {
   const { child, type, status, credentials } = open();
-  // As an interactive one does.
+  // An interactive shell ignores SIGTERM too.
   await type('trap "" TERM; echo ready');
   expect(credentials()).toHaveLength(1);
   child.kill(signal);

@@ -33,7 +33,7 @@ async function run(words: string[], folder = scratchFolder()) {
   return { ...printed, folder, files: filesIn(folder) };
 }
 
-test('it writes valid settings with only what was given, the example workflows, and says which secrets to set', async () => {
+test('init writes valid settings with only what was given, the example workflows, and says which secrets to set', async () => {
   const { result, files, stdout, folder } = await run(['init', ...NODES, '--longhorn', 'yes', '--cluster-name', '007']);
   const { 'cluster.yaml': settings, ...workflows } = files;
   expect(result).toBe(0);
@@ -69,7 +69,7 @@ test('a secret is written nowhere: each step takes it from GitHub, and a command
   }
 });
 
-test("Talos on Proxmox needs that one's token, and no SSH key", async () => {
+test('Talos on Proxmox needs the Proxmox token, and no SSH key', async () => {
   setVariables({ HOMELAB_K8S_PROXMOX_API_TOKEN: 'me@pve!k8s=11111111-1111-1111-1111-111111111111' });
   const flags = ['--control-planes', '192.0.2.11', '--distribution', 'talos', '--state-backend', '/mnt/nas/state'];
   const { stdout, files } = await run(['init', ...flags]);
@@ -108,7 +108,7 @@ test.each([
   expect(stderr).not.toContain('hunter2');
 });
 
-test('it overwrites nothing, not through a dangling link either, and then writes nothing else', async () => {
+test('init overwrites nothing, not through a dangling link either, and then writes nothing else', async () => {
   const folder = scratchFolder({ '.github/workflows/drift.yml': 'mine' });
   symlinkSync('elsewhere', join(folder, 'cluster.yaml'));
   const { stdout, files } = await run(['--json', 'init', ...NODES], folder);
@@ -120,14 +120,14 @@ test('it overwrites nothing, not through a dangling link either, and then writes
   });
 });
 
-test('a write that fails takes the earlier ones back', () => {
+test('a failed write removes the files written before it', () => {
   const folder = scratchFolder({ taken: 'mine' });
   const files = ['new/file', 'taken'].map((path) => ({ path, content: '' }));
   expect(() => writeNewFiles(folder, files)).toThrow('EEXIST');
   expect([readdirSync(folder), filesIn(folder)]).toEqual([['taken'], { taken: 'mine' }]);
 });
 
-test('it asks for what no flag gave, again after a wrong answer, and leaves out what was skipped', async () => {
+test('init asks for what no flag gave, again after a wrong answer, and leaves out what was skipped', async () => {
   const screen = new PassThrough();
   const typed = ['', '', '192.0.2.11', 'none', 'ten', '192.0.2.10', '', 'y', '', '', ''].map((line) => `${line}\n`);
   expect(
@@ -140,7 +140,7 @@ test('it asks for what no flag gave, again after a wrong answer, and leaves out 
   expect(String(screen.read())).toMatch(/^The distribution.*The control planes[^]*expected .*"ten"/);
 });
 
-test('for Talos it asks for no SSH user, and for a place for the state until it has one that lasts', async () => {
+test('for Talos init asks for no SSH user, and asks for a state backend until it is outside the checkout', async () => {
   const screen = new PassThrough();
   const typed = ['', 'talos', '192.0.2.11', '', '', '', 'state', '/mnt/nas/state', '', '', '', ''];
   expect(await ask([], '/checkout', Readable.from([`${typed.join('\n')}\n`]), screen)).toEqual([

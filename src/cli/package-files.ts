@@ -1,4 +1,4 @@
-// What the installed package has beside dist/.
+// Reads the files that the installed package has beside dist/.
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 

@@ -37,7 +37,7 @@ test('each value is masked by itself before anything is printed, and arrives as 
   expect(log).toMatch(/192.0.2.21 +worker/);
 });
 
-test('a value is hidden in the summary, where the runner would not know it once it is escaped', async () => {
+test('a value is hidden in the summary, where the runner would miss its escaped form', async () => {
   const { summary } = await step({ variables: 'NODE=fd77::11', file: 'control-planes: { env: NODE }' });
   expect(summary).toContain('| control-plane |');
   expect(summary).not.toContain('fd77');

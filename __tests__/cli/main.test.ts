@@ -24,7 +24,7 @@ test('good settings exit with 0, and show how the nodes were read', async () => 
   expect(stdout).toMatch(/192.0.2.11 +control-plane.*\nw1 +worker +192.0.2.21/);
 });
 
-test('a flag beats its variable', async () => {
+test('a flag overrides its variable', async () => {
   setVariables({ HOMELAB_K8S_CLUSTER_NAME: 'variable' });
   expect(JSON.parse((await run(`${VALIDATE} --cluster-name=flag --json`)).stdout).cluster).toBe('flag');
 });
@@ -103,7 +103,7 @@ test('--help gives the defaults', async () => {
   expect(help).toMatch(/--fail-on-drift <value> [^-]* Default: true\. -/);
 });
 
-test('--version beside a command is refused, and does not pass for a run', async () => {
+test('--version beside a command is refused', async () => {
   const { result, stdout, stderr } = await run(`${VALIDATE} --version 1.33.4`);
   expect([result, stdout]).toEqual([3, '']);
   expect(stderr).toContain('error: --version');

@@ -1,22 +1,22 @@
-// Takes secrets out of a report. A comment or an issue needs more: it outlives the log, and the runner does not mask it.
+// Takes secrets out of reports and events.
 import type { StepResult } from '../cluster/step-results.ts';
 import type { Event, RenderedFile } from '../engine/events.ts';
 import type { Problem } from '../system/errors.ts';
 import type { Redactor } from '../system/redaction.ts';
 import type { Report } from './report.ts';
 
-/** The report without what nodes and programs printed, and without the times that differ in every run. */
-export function shareable(report: Report, redactor: Redactor): Report {
-  const shorten = <T extends Problem>(problem: T): T => ({ ...problem, message: ownWords(problem.message) });
-  // Shortened first, since a secret such as "1" would hide the words by which a quotation is known.
+/** For a comment or an issue, which outlives the log: drops what nodes and programs printed, and the phases' times. */
+export function forPosting(report: Report, redactor: Redactor): Report {
+  const shorten = <T extends Problem>(problem: T): T => ({ ...problem, message: withoutQuotedOutput(problem.message) });
+  // Shortened first, since redacting a secret such as "1" would hide the "exit status 1" that marks quoted output.
   const shortened = {
     ...report,
-    steps: report.steps.map((step) => ({ ...step, reason: ownWords(step.reason) })),
+    steps: report.steps.map((step) => ({ ...step, reason: withoutQuotedOutput(step.reason) })),
     findings: report.findings.map(shorten),
     errors: report.errors.map(shorten),
     phases: [],
   };
-  return redacted(shortened, redactor);
+  return withoutMaskedValues(shortened, redactor);
 }
 
 /**
@@ -58,7 +58,7 @@ function redactFiles(files: readonly RenderedFile[], redactor: Redactor): Render
 }
 
 /** Also redacts names and addresses, as the runner does in the log with a value that it was told to mask. */
-export function redacted(report: Report, redactor: Redactor): Report {
+export function withoutMaskedValues(report: Report, redactor: Redactor): Report {
   const clean = withoutSecrets(report, redactor);
   const { cluster, endpoint, nodes, addOns, backups, steps } = clean;
   return {
@@ -71,13 +71,13 @@ export function redacted(report: Report, redactor: Redactor): Report {
 }
 
 /**
- * Journals, events and a node's files are quoted below a message's first line. Only system/ssh/root-script.ts quotes
- * sooner: what a failed script or hook printed, and what sudo said.
+ * Journals, events and a node's files are quoted below a message's first line. Only the errors of SSH scripts quote
+ * within the first line: what a failed script or hook printed, and what sudo printed.
  */
-function ownWords(message: string): string {
+function withoutQuotedOutput(message: string): string {
   const status = /\(exit status (\d+)\)/.exec(message)?.[1];
   if (status !== undefined) return `a command failed with exit status ${status} […]`;
   const [first = ''] = message.split(/[\r\n]|(?<=cannot run commands as root:)/);
-  // What consent is asked for is this tool's own list, and what a reviewer most needs to see.
+  // The list of losses stays: this tool wrote it, and a reviewer needs to see it.
   return first === message.trimEnd() || first.endsWith('this would be lost:') ? message : `${first} […]`;
 }

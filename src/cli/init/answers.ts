@@ -1,0 +1,64 @@
+// The answers that init gets from flags and variables, and their checks.
+import { Option } from 'commander';
+import { resolvePath } from '../../settings/file.ts';
+import type { Input } from '../../settings/gather.ts';
+import { objectionsToBackend } from '../../settings/lasting-places.ts';
+import { inputKeys, runInputs, variableOf } from '../../settings/schema.ts';
+import type { Problem } from '../../system/errors.ts';
+import type { Arguments } from '../arguments.ts';
+import { answerTo, DEFAULTS, distributionIn, type Answer, type Choices } from './templates.ts';
+
+export const INIT_OPTIONS = [
+  new Option('--action <owner/name@ref>', `For init: the action that the workflows use. Default: ${DEFAULTS.action}.`),
+  new Option('--runner <label>', `For init: the label of the runner. Default: ${DEFAULTS.runner}.`),
+];
+
+/** github-token is left out, since the workflows pass GitHub's own token. */
+const isForInit = (name: string): boolean => name in inputKeys && name !== 'github-token';
+
+export function choicesIn({ invocation, options }: Arguments): Choices & { answers: readonly (Answer & Input)[] } {
+  const { environment, inputs, folder } = invocation;
+  const variables = Object.keys(inputKeys).map((name) => {
+    const label = variableOf(name);
+    return { name, label, text: environment[label] ?? '' };
+  });
+  const flags = inputs.map((input) => {
+    const file = input.label.endsWith('-file') ? options[new Option(input.label).attributeName()] : undefined;
+    return { ...input, file: file && resolvePath(folder, file) };
+  });
+  const given = [...variables, ...flags].filter(({ name, text }) => isForInit(name) && text.trim() !== '');
+  const answers = [...new Map(given.map((answer) => [answer.name, answer])).values()];
+  return { answers, action: options.action ?? DEFAULTS.action, runner: options.runner ?? DEFAULTS.runner };
+}
+
+const problem = (subject: string, wrong: unknown, message: string): Problem[] => (wrong ? [{ subject, message }] : []);
+
+/** The problems that only init has. `validate` checks the settings themselves. */
+export function initProblems({ invocation, kubeconfigPath }: Arguments, { action, runner }: Choices): Problem[] {
+  return [
+    ...invocation.problems,
+    ...invocation.inputs.flatMap(({ name, label }) =>
+      problem(label, name !== 'command' && (name in runInputs || !isForInit(name)), 'is not for init'),
+    ),
+    ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
+    ...problem(
+      '--action',
+      !/^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/.test(action),
+      `expected a name such as ${DEFAULTS.action}`,
+    ),
+    ...problem('--runner', !/^\w[\w.-]*$/.test(runner), 'expected one label of letters, digits, ".", "-" and "_"'),
+  ];
+}
+
+/** `validate` reads no state, so it would accept a backend that no workflow can use. */
+export function stateProblems(answers: readonly Answer[], checkout: string): Problem[] {
+  const backend = answerTo('state-backend', answers);
+  const { title, needsSecretsToConnect } = distributionIn(answers);
+  return backend === undefined
+    ? problem(
+        'state-backend',
+        needsSecretsToConnect,
+        `is required on ${title}: the state holds the nodes' only credentials`,
+      )
+    : objectionsToBackend(backend, checkout, [checkout]).map((message) => ({ subject: 'state-backend', message }));
+}
