@@ -13,7 +13,7 @@ import { holding, KEYS, setAwsEnvironment } from './s3-server.ts';
 
 let home = '';
 jest.unstable_mockModule('node:os', () => ({ ...os, homedir: () => home }));
-const { backupStoreOf } = await import('../../src/commands/places.ts');
+const { backupStoreOf } = await import('../../src/commands/backup-store.ts');
 
 const IN_VARIABLES = { AWS_ACCESS_KEY_ID: 'variable', AWS_SECRET_ACCESS_KEY: 'secret' };
 const FILES = {

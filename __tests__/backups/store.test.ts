@@ -4,7 +4,8 @@ import { beforeEach, expect, test } from '@jest/globals';
 import { unseal } from '../../src/backups/archive.ts';
 import { BackupStore } from '../../src/backups/store.ts';
 import { folderStorage, type BackupStorage } from '../../src/backups/storage.ts';
-import { storeBackup } from '../../src/commands/places.ts';
+import { storeBackup } from '../../src/commands/backup-store.ts';
+import type { Event } from '../../src/engine/events.ts';
 import { recordedRun } from '../support/run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { backup, cheapenPassphrases, PASSPHRASE } from './backup.ts';
@@ -106,19 +107,15 @@ test.each([
 });
 
 test('older backups are pruned only after the new one has been read back and decrypted', async () => {
-  const { folder, files } = storeWith([file(1), file(2)]);
-  const context = {
-    run: recordedRun(),
-    spec: { name: 'homelab' },
-    settings: { 'state-passphrase': PASSPHRASE, backups: { to: folder, keep: 1 } },
-    request: {},
-    outcome: { backups: [], findings: [] },
-  };
-  const store = (snapshot: Buffer) => storeBackup(context as never, { ...backup, snapshot }, 'on-request');
+  const { folder, files, store } = storeWith([file(1), file(2)], 1);
+  const events: Event[] = [];
+  const emit = (event: Event) => events.push(event);
+  const configuration = { run: recordedRun(), spec: { name: 'homelab' }, request: {}, emit };
+  const save = (snapshot: Buffer) => storeBackup(configuration as never, store, { ...backup, snapshot }, 'on-request');
 
-  await expect(store(backup.snapshot.subarray(1))).rejects.toThrow('read back, is damaged');
-  expect([files(), context.outcome.backups]).toEqual([[file(1), file(2)], []]);
+  await expect(save(backup.snapshot.subarray(1))).rejects.toThrow('read back, is damaged');
+  expect([files(), events]).toEqual([[file(1), file(2)], []]);
 
-  await store(backup.snapshot);
-  expect(context.outcome.backups).toMatchObject(files().map((name) => ({ location: join(folder, name) })));
+  await save(backup.snapshot);
+  expect(events).toMatchObject(files().map((name) => ({ type: 'backup', backup: { location: join(folder, name) } })));
 });
