@@ -1,12 +1,18 @@
-// The first of these builds the usual cluster, the next four borrow it, and the last uses it up.
-const FIRST = ['secrets', 'steady', 'drift', 'state', 'damage', 'disasters'];
-// These test the lab and not the product, so they are the first to go when time is short.
-const LAST = ['stand-in', 'talos-stand-in', 'proxmox-stand-in', 'openstack-lab'];
-const ORDER = [...FIRST, 'the others', ...LAST];
+// Each of these files takes over the cluster that the one before it leaves. See support/shared-cluster.ts.
+const ON_SHARED_CLUSTER = [
+  'first-install',
+  'upgrade',
+  'unchanged-cluster',
+  'drift',
+  'k3s-stand-in',
+  'recovery',
+  'node-replacement',
+  'restore-and-destroy',
+];
 
 function rank({ path }) {
-  const listed = ORDER.findIndex((name) => path.endsWith(`/${name}.test.ts`));
-  return listed === -1 ? FIRST.length : listed;
+  const index = ON_SHARED_CLUSTER.findIndex((name) => path.endsWith(`/${name}.test.ts`));
+  return index === -1 ? ON_SHARED_CLUSTER.length : index;
 }
 
 export default class Sequencer {

@@ -11,8 +11,8 @@ export const CONTROL_PLANES = ['h1', 'h2', 'h3'];
 export const HOSTS = [...CONTROL_PLANES, 'h4', 'h5'];
 export const VIP = '10.77.0.10';
 export const STATE = fileURLToPath(process.env.HOMELAB_K8S_STATE_BACKEND ?? '');
-/** Exists while the hosts hold the usual cluster in good health, so that scenarios can share it. */
-export const USUAL_CLUSTER_IS_UP = `${process.env.HOME}/usual-cluster-is-up`;
+/** Describes the healthy cluster that the last scenario left on the hosts, if it left one. */
+export const SHARED_CLUSTER_FILE = `${process.env.HOME}/shared-cluster`;
 
 export const addressOf = (host: string) => `10.77.0.${10 + Number(host.slice(1))}`;
 
@@ -30,6 +30,9 @@ export const on = (host: string, command: string, input?: string) => lab(['ssh',
 export async function onEach(hosts: string[], command: string) {
   return Object.fromEntries(await Promise.all(hosts.map(async (host) => [host, await on(host, command)])));
 }
+
+/** Resolves once a shell condition holds on the host. */
+export const waitOn = (host: string, condition: string) => on(host, `until ${condition}; do sleep 0.1; done`);
 
 export async function eventually<T>(check: () => Promise<T>) {
   const deadline = Date.now() + 90_000;
@@ -54,7 +57,7 @@ export function loseState() {
 
 /** Deletes the state, reinstalls `hosts`, and powers off the other hosts, which saves their boot. */
 export async function useEmptyHosts(hosts: string[]) {
-  rmSync(USUAL_CLUSTER_IS_UP, { force: true });
+  rmSync(SHARED_CLUSTER_FILE, { force: true });
   loseState();
   const unused = HOSTS.filter((host) => !hosts.includes(host));
   await Promise.all([unused.length > 0 && lab(['power-off', ...unused]), hosts.length > 0 && lab(['wipe', ...hosts])]);
@@ -69,7 +72,7 @@ export function startTimes(hosts = HOSTS) {
   );
 }
 
-/** When each service started, and when each file that the tool manages was written. */
+/** When each service started, and when each file that the product manages was written. */
 export async function touches(hosts = HOSTS) {
   const places =
     '/etc/rancher/k3s /usr/local/bin /etc/systemd/system/k3s* /var/lib/rancher/k3s/server/manifests/homelab-k8s-*';
@@ -90,3 +93,6 @@ export async function etcdMembers(host: string) {
   const info = JSON.parse(await on(host, 'curl -fsk https://127.0.0.1:6443/db/info'));
   return info.members.map((member: { name?: string }) => member.name ?? '').sort();
 }
+
+/** The nodes that etcd's members are named after. */
+export const etcdNodes = async (host: string) => (await etcdMembers(host)).map((name: string) => name.split('-')[0]);

@@ -1,11 +1,11 @@
 // The committed bundle, run as a user runs it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createWriteStream, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createWriteStream, existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
-import { addressOf, CONTROL_PLANES, execute, USUAL_CLUSTER_IS_UP, VIP, wipeEverything } from './lab.ts';
+import { addressOf, CONTROL_PLANES, execute, VIP, wipeEverything } from './lab.ts';
 
 export const KUBECONFIG = `${process.env.HOME}/kubeconfig`;
 
@@ -24,25 +24,25 @@ export function begin(command: string, settings: object = usual, env: object = {
     '--json',
     ...(['preview', 'drift', 'backup'].includes(command) ? [] : ['--kubeconfig-path', KUBECONFIG]),
   ];
-  // Were it to outlive tests that are killed, it would write its state into the next lab.
+  // A command that outlived killed tests would write its state into the next lab.
   const words = ['--pdeathsig', 'TERM', 'homelab-k8s', command, ...flags];
   const child = spawn('setpriv', words, { cwd, env: { ...process.env, ...env }, detached: true });
 
   let log = '';
   child.stderr.on('data', (chunk) => (log += chunk));
-  // For whoever looks into a failure, while the lab is up.
+  // The log stays for debugging until the lab is taken down.
   child.stderr.pipe(createWriteStream(`${cwd}/log`));
   const ended = Promise.all([text(child.stdout), once(child, 'close')]).then(([json, [status]]) => {
     const report = json === '' ? { errors: [], steps: [], findings: [] } : JSON.parse(json);
-    const sentences = (list: { subject: string; message: string }[]) =>
+    const linesOf = (list: { subject: string; message: string }[]) =>
       list.map(({ subject, message }) => `${subject}: ${message}`).join('\n');
     return {
       status,
       log,
       json,
       report,
-      errors: sentences(report.errors),
-      findings: sentences(report.findings),
+      errors: linesOf(report.errors),
+      findings: linesOf(report.findings),
       steps: report.steps.map(({ subject, verb, status }: Record<string, string>) =>
         ['done', 'planned'].includes(status) ? `${verb} ${subject}` : `${verb} ${subject} (${status})`,
       ),
@@ -55,14 +55,14 @@ export function begin(command: string, settings: object = usual, env: object = {
     killGroup: () => process.kill(-Number(child.pid), 'SIGKILL'),
     async says(words: string) {
       while (!log.includes(words)) {
-        if (child.exitCode !== null) throw new Error(`it ended without saying "${words}":\n${log}`);
+        if (child.exitCode !== null) throw new Error(`${command} ended without saying "${words}":\n${log}`);
         await Promise.race([once(child.stderr, 'data'), ended]);
       }
     },
   };
 }
 
-/** Runs a command to its end. If that is another exit code than `status`, its log is the failure's message. */
+/** Runs a command to its end, and throws its log if the exit code is not `status`. */
 export async function expectExit(status: number, command: string, settings: object = usual, env: object = {}) {
   const result = await begin(command, settings, env).ended;
   if (result.status !== status) {
@@ -71,7 +71,7 @@ export async function expectExit(status: number, command: string, settings: obje
   return result;
 }
 
-/** Runs a command until it says `words` and `moment` has come, and then kills it as a dying runner would. */
+/** Waits until the command logs `words` and `moment` resolves, and then kills it as a dying runner would. */
 export async function killAt(words: string, run: ReturnType<typeof begin>, moment = async (): Promise<unknown> => 0) {
   await run.says(words);
   await moment();
@@ -123,31 +123,12 @@ export async function readyNodes() {
   return rows.filter(([, state]) => state === 'Ready').map(([name]) => name);
 }
 
-export function noteUsualClusterIsUp() {
-  writeFileSync(USUAL_CLUSTER_IS_UP, '');
-}
+export const cordonedNodes = () => kubectl('get nodes --field-selector spec.unschedulable=true --output name');
 
 export function onEmptyHosts(title: string, scenario: () => Promise<void>) {
   test(title, async () => {
     await wipeEverything();
     await scenario();
-  });
-}
-
-export async function takeUsualCluster() {
-  if (!existsSync(USUAL_CLUSTER_IS_UP)) {
-    await wipeEverything();
-    await up();
-  }
-  rmSync(USUAL_CLUSTER_IS_UP, { force: true });
-}
-
-/** The scenario gets the usual cluster, and must leave it so. After one that fails, it is built anew. */
-export function onUsualCluster(title: string, scenario: () => Promise<void>) {
-  test(title, async () => {
-    await takeUsualCluster();
-    await scenario();
-    noteUsualClusterIsUp();
   });
 }
 

@@ -6,7 +6,7 @@ import { expect } from '@jest/globals';
 import { eventually, VIP } from './lab.ts';
 import { KUBECONFIG, kubectl } from './product.ts';
 
-/** kube-vip's Lease lasts 15 s and is tried for every 2 to 4 s, and etcd may need 10 s to elect a leader. */
+/** kube-vip's Lease lasts 15 s, a successor tries to take it every 2 to 4 s, and etcd may need 10 s to elect a leader. */
 const ONE_FAILOVER_SECONDS = 30;
 
 function createConfigMap(name: string) {
