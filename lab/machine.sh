@@ -10,7 +10,7 @@ require_root() {
   ((EUID == 0)) || fail 'this needs root, to create namespaces, mounts and cgroups'
 }
 
-# Names everything that is missing at once.
+# Reports all missing prerequisites at once.
 check_machine() {
   local missing=() controller
   ((EUID == 0)) || missing+=('needs root, to create namespaces, mounts and cgroups')
@@ -42,7 +42,7 @@ overlay_works() {
   return $status
 }
 
-# These probes need ip and nft, so they follow the installation.
+# These probes need ip and nft, so they run after the packages are installed.
 check_network_features() {
   local missing=()
   unshare --net ip link add probe type bridge 2>/dev/null || missing+=('needs bridges in the kernel')
@@ -61,7 +61,7 @@ provide_debian_packages() {
   done
   if ((${#packages[@]} > 0)); then
     echo "lab: installing ${packages[*]}" >&2
-    # A third-party source may fail while Debian's own answer; the installation below is the real check.
+    # A broken third-party source fails the update although Debian's sources work. The installation is the real check.
     apt-get update -qq || true
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >/dev/null
   fi

@@ -4,7 +4,7 @@ import { findHolder, readLab, removeLab, startLab, updateHostMounts, type Parts 
 import { insertIso } from './hosts/talos.ts';
 import { stopPrograms } from './programs.ts';
 
-const mostHosts = 25;
+const maxHosts = 25;
 
 /** Lets every host finish before it reports a failure, so that nothing is still booting during a teardown. */
 async function onEach(hosts: string[], action: (host: string) => Promise<void>): Promise<void> {
@@ -27,20 +27,20 @@ async function up(args: string[]): Promise<void> {
   const [wanted = '5', ...extra] = args.filter((arg) => arg !== '--addons');
   if (extra.length > 0) throw new Error(`unexpected argument: ${extra.join(' ')}`);
   const count = Number(wanted);
-  if (!Number.isInteger(count) || count < 1 || count > mostHosts) {
-    throw new Error(`the number of hosts must be from 1 to ${mostHosts}, not ${wanted}`);
+  if (!Number.isInteger(count) || count < 1 || count > maxHosts) {
+    throw new Error(`the number of hosts must be from 1 to ${maxHosts}, not ${wanted}`);
   }
   const hosts = Array.from({ length: count }, (_, index) => `h${index + 1}`);
-  const asked = args.includes('--addons');
-  // The mirror of a running lab cannot be exchanged.
-  const addons = findHolder() ? readLab().parts.addons : asked;
-  if (asked && !addons) throw new Error('the lab is up without --addons; first run: lab/lab down');
+  const wantsAddons = args.includes('--addons');
+  // A running lab keeps its mirror, so it cannot gain the add-ons.
+  const addons = findHolder() ? readLab().parts.addons : wantsAddons;
+  if (wantsAddons && !addons) throw new Error('the lab is up without --addons; first run: lab/lab down');
   const parts = await setup(addons);
   if (findHolder()) {
     updateHostMounts(parts.hostMounts);
     await onEach(hosts, powerOn);
   } else {
-    // Clears what a lab left that was never taken down.
+    // Removes the remains of a lab that was never taken down.
     await down();
     try {
       await startLab(parts);
@@ -53,7 +53,7 @@ async function up(args: string[]): Promise<void> {
   console.error(`lab: h1 to h${count} are up at 10.77.0.11 to 10.77.0.${10 + count}`);
 }
 
-function known(hosts: string[]): string[] {
+function requireExisting(hosts: string[]): string[] {
   const unknown = hosts.filter((host) => !existingHosts().includes(host));
   if (unknown.length > 0) throw new Error(`no such host: ${unknown.join(', ')}`);
   return hosts;
@@ -62,16 +62,16 @@ function known(hosts: string[]): string[] {
 async function talos(args: string[]): Promise<void> {
   const hosts = args.filter((arg) => arg !== '--two-disks');
   const disks = args.includes('--two-disks') ? 2 : 1;
-  await onEach(known(hosts), (host) => wipe(host, (folder) => insertIso(folder, disks)));
+  await onEach(requireExisting(hosts), (host) => wipe(host, (folder) => insertIso(folder, disks)));
 }
 
 const commands: Record<string, (args: string[]) => Promise<unknown>> = {
   setup: () => setup(true),
   down,
   up,
-  'power-off': (hosts) => onEach(known(hosts), powerOff),
-  'power-on': (hosts) => onEach(known(hosts), powerOn),
-  wipe: (hosts) => onEach(known(hosts), (host) => wipe(host)),
+  'power-off': (hosts) => onEach(requireExisting(hosts), powerOff),
+  'power-on': (hosts) => onEach(requireExisting(hosts), powerOn),
+  wipe: (hosts) => onEach(requireExisting(hosts), (host) => wipe(host)),
   talos,
 };
 

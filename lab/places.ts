@@ -10,5 +10,5 @@ function fromEntryScript(variable: string): string {
 export const labFolder = dirname(fileURLToPath(import.meta.url));
 export const cacheFolder = fromEntryScript('LAB_CACHE');
 export const nodeFolder = fromEntryScript('LAB_NODE');
-/** Everything of the lab that is up; `down` removes it. */
+/** Holds all files of the running lab. `down` removes it. */
 export const runningFolder = `${cacheFolder}/running`;

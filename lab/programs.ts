@@ -14,7 +14,7 @@ export function kill(id: number): void {
   }
 }
 
-/** Ends every program that `run` started, with its children, and lets no new one start. */
+/** Ends every program that `run` started, with its children, and prevents new ones from starting. */
 export function stopPrograms(): void {
   stopped = true;
   for (const group of running) kill(-group);

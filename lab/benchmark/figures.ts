@@ -26,7 +26,7 @@ const RATIOS: readonly [Measure, Measure, number | undefined][] = [
   ['unchangedMany', 'unchanged', 2],
   ['plan500', 'plan50', 12],
 ];
-const MOST_MEBIBYTES = 300;
+const MAX_MEBIBYTES = 300;
 
 const figure = (seconds: number): string => seconds.toFixed(seconds < 1 ? 3 : 1);
 const table = (heading: readonly string[], rows: readonly (readonly string[])[]): string =>
@@ -42,9 +42,9 @@ function peak(samples: readonly Sample[], of: 'own' | 'all'): number {
 
 export function formatFigures(samples: Samples): string {
   const times = [...samples].map(([measure, runs]) => {
-    const { seconds = 0, phases = {} } = median(runs) ?? {};
+    const { seconds = 0, phases = [] } = median(runs) ?? {};
     const memory = peak(runs, 'own') > 0 ? `${peak(runs, 'own')}, ${peak(runs, 'all')}` : '';
-    const split = Object.entries(phases).map(([name, time]) => `${name} ${time.toFixed(1)}`);
+    const split = phases.map((phase) => `${phase.name} ${phase.seconds.toFixed(1)}`);
     return [
       MEASURES[measure],
       figure(seconds),
@@ -63,7 +63,7 @@ export function formatFigures(samples: Samples): string {
   });
   const held = peak([...(samples.get('firstMany') ?? []), ...(samples.get('unchangedMany') ?? [])], 'own');
   const memory =
-    held > 0 ? [["the tool's own process, 3+22, in MiB", String(held), ...verdict(held, MOST_MEBIBYTES)]] : [];
+    held > 0 ? [["the tool's own process, 3+22, in MiB", String(held), ...verdict(held, MAX_MEBIBYTES)]] : [];
   return [
     table(['Measure', 'Is', 'Target', 'Met'], [...ratios, ...memory]),
     table(['Run', 'Median, s', 'Each, s', 'Peak MiB: own, with children', 'Phases of the median, s'], times),

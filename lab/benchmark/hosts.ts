@@ -1,4 +1,4 @@
-// The lab's hosts, as a script of a user's would reach them. It runs inside `lab/lab run`.
+// SSH to the lab's hosts, for the benchmark's scripts. This runs inside `lab/lab run`.
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { labFolder, runningFolder } from '../places.ts';
@@ -11,7 +11,7 @@ export const addressOf = (host: number): string => `10.77.0.${10 + host}`;
 /** Hosts are numbered from 1. */
 export const hostsUpTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1);
 
-/** As root, over one connection for each host. `input` is a file's path. */
+/** Runs a command as root, over one shared connection for each host. `input` is a file's path. */
 export function ssh(host: number, command: string, input = '/dev/null'): Promise<string> {
   const shared = ['ControlMaster=auto', `ControlPath=${runningFolder}/bench-%h`, 'ControlPersist=5'];
   const flags = [

@@ -8,7 +8,7 @@ import { addressOf, CONTROL_PLANES, hostsUpTo, wipe } from './hosts.ts';
 import { product, type Sample } from './product.ts';
 import { floor, usualWay } from './scripts.ts';
 
-// A cluster that has just changed keeps the lab's processors busy for a while, which a nightly run would not meet.
+// A cluster that has just changed keeps the processors busy for a while. A nightly run meets a quiet cluster.
 const SETTLING_MS = 20_000;
 
 const { values, positionals } = parseArgs({
@@ -24,16 +24,23 @@ function clusterOf(size: number): object {
 }
 
 const EVERY_ADD_ON = {
-  ...{ 'api-vip': '10.77.0.10', cni: 'cilium', cilium: { hubble: true, 'replace-kube-proxy': true } },
-  ...{ longhorn: true, nfs: 'nas.home.example:/mnt/tank', 'tun-device': true },
-  ...{ 'cert-manager': true, 'letsencrypt-email': 'me@example.org', 'cloudflare-api-token': { env: 'TOKEN' } },
-  ...{ 'load-balancer-pool': '10.77.0.50-10.77.0.59', 'ingress-vip': '10.77.0.49' },
+  'api-vip': '10.77.0.10',
+  cni: 'cilium',
+  cilium: { hubble: true, 'replace-kube-proxy': true },
+  longhorn: true,
+  nfs: 'nas.home.example:/mnt/tank',
+  'tun-device': true,
+  'cert-manager': true,
+  'letsencrypt-email': 'me@example.org',
+  'cloudflare-api-token': { env: 'TOKEN' },
+  'load-balancer-pool': '10.77.0.50-10.77.0.59',
+  'ingress-vip': '10.77.0.49',
   flux: { url: 'https://example.org/me/apps.git', path: 'clusters/home' },
   secrets: [{ name: 'sops-age', namespace: 'flux-system', data: { key: { env: 'TOKEN' } } }],
   charts: [{ name: 'hello', chart: 'oci://registry.example.org/charts/hello', version: '1.1.0' }],
 };
 
-function note(measure: Measure, sample: Sample): void {
+function record(measure: Measure, sample: Sample): void {
   samples.set(measure, [...(samples.get(measure) ?? []), sample]);
   console.error(`bench: ${MEASURES[measure]}: ${sample.seconds.toFixed(2)} s`);
 }
@@ -45,21 +52,21 @@ async function timed(work: () => Promise<void>): Promise<Sample> {
 }
 
 async function repeat(measure: Measure, command: string, settings: object): Promise<void> {
-  for (let left = runs.length; left > 0; left--) note(measure, await product(command, settings));
+  for (let left = runs.length; left > 0; left--) record(measure, await product(command, settings));
 }
 
-/** The three take turns, so that a slow minute of the machine's does not fall on one alone. */
+/** The three methods take turns, so that a slow minute on the machine does not affect only one. */
 async function first(): Promise<void> {
-  const ways = {
+  const methods = {
     floor: () => timed(floor),
     usual: () => timed(usualWay),
     first: () => product('up', clusterOf(5), true),
   };
   // Fills the runner's cache with Pulumi, as any earlier run would have.
   await product('preview', clusterOf(5));
-  for (const [measure, way] of runs.flatMap(() => Object.entries(ways))) {
+  for (const [measure, method] of runs.flatMap(() => Object.entries(methods))) {
     await wipe(hostsUpTo(5));
-    note(measure as Measure, await way());
+    record(measure as Measure, await method());
   }
   await sleep(SETTLING_MS);
   await repeat('unchanged', 'up', clusterOf(5));
@@ -77,7 +84,7 @@ async function addOns(): Promise<void> {
 
 async function many(): Promise<void> {
   await wipe(hostsUpTo(5));
-  note('firstMany', await product('up', clusterOf(25), true));
+  record('firstMany', await product('up', clusterOf(25), true));
   await sleep(SETTLING_MS);
   await repeat('unchangedMany', 'up', clusterOf(25));
 }
@@ -85,7 +92,7 @@ async function many(): Promise<void> {
 async function plan(): Promise<void> {
   for (const size of runs.flatMap(() => [50, 500] as const)) {
     const seconds = await run(['node', `${labFolder}/../scripts/time-plan.ts`, String(size)]);
-    note(`plan${size}`, { seconds: Number(seconds) });
+    record(`plan${size}`, { seconds: Number(seconds) });
   }
 }
 

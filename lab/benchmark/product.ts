@@ -9,8 +9,9 @@ const SAMPLE_MS = 200;
 
 export interface Sample {
   readonly seconds: number;
-  readonly phases?: Readonly<Record<string, number>>;
-  /** In MiB: the most that the tool's process has held, and the most that was seen of it and its children together. */
+  /** A phase may appear twice: an `up` that finds changes surveys again under the lock. */
+  readonly phases?: Report['phases'];
+  /** Peak memory in MiB: of the product's own process, and of that process with its children. */
   readonly own?: number;
   readonly all?: number;
 }
@@ -21,11 +22,11 @@ interface Report {
 }
 
 /** A process may end while it is being read. */
-function orElse<T>(nothing: T, read: () => T): T {
+function orElse<T>(fallback: T, read: () => T): T {
   try {
     return read();
   } catch {
-    return nothing;
+    return fallback;
   }
 }
 
@@ -34,16 +35,16 @@ function mebibytesOf(id: number, field: 'VmHWM' | 'VmRSS'): number {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1] ?? 0) / 1024;
 }
 
-function familyOf(id: number): number[] {
+function processTreeOf(id: number): number[] {
   const children = orElse([], () =>
     readdirSync(`/proc/${id}/task`).flatMap(
       (thread) => readFileSync(`/proc/${id}/task/${thread}/children`, 'utf8').match(/\d+/g) ?? [],
     ),
   );
-  return [id, ...children.map(Number).flatMap(familyOf)];
+  return [id, ...children.map(Number).flatMap(processTreeOf)];
 }
 
-/** Throws unless it succeeds, and changes something exactly if it is to. */
+/** Throws if the command fails, or if the report's `changed` is not `changes`. */
 export async function product(command: string, settings: object, changes = false): Promise<Sample> {
   const cwd = mkdtempSync(`${process.env.HOME ?? ''}/run-`);
   writeFileSync(`${cwd}/cluster.yaml`, JSON.stringify(settings));
@@ -55,7 +56,7 @@ export async function product(command: string, settings: object, changes = false
     own = Math.max(own, mebibytesOf(id, 'VmHWM'));
     all = Math.max(
       all,
-      familyOf(id).reduce((sum, member) => sum + mebibytesOf(member, 'VmRSS'), 0),
+      processTreeOf(id).reduce((sum, member) => sum + mebibytesOf(member, 'VmRSS'), 0),
     );
   }, SAMPLE_MS);
   const [json, log] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
@@ -68,5 +69,5 @@ export async function product(command: string, settings: object, changes = false
   if (changed !== changes) {
     throw new Error(`${command} changed ${changed ? 'something' : 'nothing'}:\n${lastLines(log)}`);
   }
-  return { seconds, own, all, phases: Object.fromEntries(phases.map((phase) => [phase.name, phase.seconds])) };
+  return { seconds, own, all, phases };
 }

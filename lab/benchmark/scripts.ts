@@ -1,4 +1,4 @@
-// Two ways to the same five Ready nodes without the product. Both know all in advance, and check nothing.
+// Two scripts that build the same five Ready nodes without the product. Neither surveys or checks the hosts.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addressOf, CONTROL_PLANES, hostsUpTo, ssh } from './hosts.ts';
 
@@ -12,7 +12,8 @@ const USUAL_POLL_MS = 5000;
 function setUp(host: number): string {
   const isServer = host <= CONTROL_PLANES;
   const config = {
-    ...{ token: 'known-in-advance', 'node-ip': addressOf(host) },
+    token: 'known-in-advance',
+    'node-ip': addressOf(host),
     ...(host === 1 ? { 'cluster-init': true } : { server: `https://${addressOf(1)}:6443` }),
     ...(isServer && { 'secrets-encryption': true }),
   };
@@ -37,7 +38,7 @@ async function awaitReady(count: number, pauseMs: number): Promise<void> {
   }
 }
 
-/** Copies to all at once. The founder starts first, then the workers and, one by one as etcd demands, the servers. */
+/** The fastest script copies to all hosts at once. The founder starts first, then the workers and, one by one as etcd demands, the servers. */
 export async function floor(): Promise<void> {
   const binary = `${process.env.LAB_MIRROR_FOLDER ?? ''}/${RELEASE}/k3s`;
   const copies = HOSTS.map((host) => ssh(host, `cat >${BINARY}\n${setUp(host)}`, binary));

@@ -5,7 +5,7 @@ import { cacheFolder, labFolder } from '../places.ts';
 import { stopPrograms } from '../programs.ts';
 import { withProgress } from './progress.ts';
 
-/** A folder in the cache, named after everything that decides its content. */
+/** A folder in the cache. Its name has a hash of all inputs of its build. */
 export interface Artifact {
   name: string;
   folder: string;
@@ -32,7 +32,7 @@ function contentOf(path: string): string[] {
 
 export function artifact({ name, values = [], sources = [], needs = [], build }: Recipe): Artifact {
   const inputs = [
-    // Without white space, so that reformatting a recipe does not rebuild it.
+    // White space is ignored, so that reformatting a recipe causes no rebuild.
     build.toString().replace(/\s/g, ''),
     values,
     sources.map((source) => contentOf(`${labFolder}/${source}`)),

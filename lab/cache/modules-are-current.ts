@@ -1,4 +1,4 @@
-// Exits 0 when node_modules holds what package-lock.json names. File times cannot tell: a checkout changes them.
+// Exits 0 when node_modules holds what package-lock.json names. File times are no guide, because a checkout changes them.
 import { existsSync, readFileSync } from 'node:fs';
 
 type Packages = Record<string, { version?: string; optional?: boolean }>;

@@ -13,7 +13,7 @@ join_cgroups() {
   while read -r cgroup; do echo $$ >"$cgroup/cgroup.procs"; done <"$folder/cgroups"
 }
 
-plug_in() {
+connect_network() {
   local suffix=$((10 + ${name#h}))
   ip link set lo up
   ip link add eth0 address "02:77:00:00:00:$(printf %02x "$suffix")" type veth peer name "$name" netns "$holder"
@@ -34,7 +34,7 @@ make_host_keys() {
   ssh-keygen -q -N '' -C "root@$1" -t rsa -b 2048 -f "$root/etc/ssh/ssh_host_rsa_key"
 }
 
-# What an installer of the operating system does. The machine ID comes last and marks it done.
+# Does what the operating system's installer would. The machine ID is written last, and marks the installation as done.
 install_identity() {
   local user home
   # containerd's overlays cannot live on an overlay, so /var/lib is a plain folder.
@@ -69,12 +69,12 @@ shorten_iscsid_timeout() {
   printf '[Service]\nTimeoutStartSec=5\n' >"$drop_ins/lab.conf"
 }
 
-# A VM has a plug_in and a prepare_disk of its own.
+# A VM overrides connect_network and prepare_disk.
 # shellcheck source=/dev/null
 [[ ! -f $folder/vm.sh ]] || . "$folder/vm.sh"
 
 join_cgroups
-plug_in
+connect_network
 mkdir -p "$folder"/{upper,work,root}
 mount -t tmpfs -o mode=755 tmpfs /run
 mount -t overlay overlay -o "lowerdir=$base,upperdir=$folder/upper,workdir=$folder/work" "$root"

@@ -1,13 +1,13 @@
 # shellcheck shell=bash disable=SC2154
 # How a VM boots from a cloud image. boot.sh reads this after the variables that vm.ts wrote.
 
-plug_in() {
+connect_network() {
   ip link set lo up
   [[ -n $mac ]] || return 0
   ip link add eth0 address "$mac" type veth peer name "$name" netns "$holder"
   [[ -z $bridge ]] || nsenter --target "$holder" --net ip link set "$name" master "$bridge"
   nsenter --target "$holder" --net ip link set "$name" up
-  # Tells neighbours that the address has a new card, which they would take longer to find out than a boot takes here.
+  # Announces the new MAC address, because the neighbours' ARP caches outlast a boot on the lab.
   echo 1 >/proc/sys/net/ipv4/conf/eth0/arp_notify
   [[ -z $ip ]] || ip address add "$ip" broadcast + dev eth0
   ip link set eth0 up
@@ -17,7 +17,7 @@ plug_in() {
   [[ -z $gw6 ]] || ip -6 route add default via "$gw6" || true
 }
 
-# Leaves what a cloud image has: no users, no keys, no name. The machine ID comes last and marks it done.
+# A cloud image has no users, keys or host name. The machine ID is written last, and marks the image as unpacked.
 unpack_image() {
   cp -aT "$base/var/lib" "$folder/var-lib"
   chroot "$root" sh -ec 'userdel ubuntu; userdel careful; userdel guest; rm -r /home/* /etc/sudoers.d/ubuntu'

@@ -4,12 +4,12 @@
 set -euo pipefail
 mirror=$1 running=$2
 
-# Sockets under /run, such as a resolver's or Docker's, would be a way out.
+# Sockets under /run, such as a resolver's or Docker's, would let traffic leave the lab.
 mount -t tmpfs -o mode=755 tmpfs /run
 mount --bind -o ro "$mirror" "$running/mirror"
 
 ip link set lo up
-# Left alone, the bridge borrows the address of a port, and ports come and go.
+# Without a MAC address of its own, the bridge takes that of a port, and ports come and go.
 ip link add br0 address 02:77:00:00:00:01 type bridge mcast_snooping 0
 ip address add 10.77.0.1/24 dev br0
 if [[ -d /proc/sys/net/ipv6 ]]; then

@@ -7,8 +7,8 @@ import { createCgroup, holdsProcesses, removeCgroup } from './cgroups.ts';
 import { findHolder, readLab } from './lab.ts';
 
 export const hostsFolder = `${runningFolder}/hosts`;
-// Each try costs processor time that the booting hosts need.
-const loginPause = 400;
+// Each login attempt takes processor time from the booting hosts.
+const loginPauseMs = 400;
 
 export const existingHosts = (): string[] => (existsSync(hostsFolder) ? readdirSync(hostsFolder) : []);
 
@@ -58,11 +58,11 @@ export async function powerOn(host: string): Promise<void> {
       return acceptsLogins(host);
     },
     failure,
-    loginPause,
+    loginPauseMs,
   );
 }
 
-/** Pulls the plug. The cable goes first, so that peers hear nothing of the dying connections. */
+/** Simulates a power cut. The link is deleted first, so that peers get no TCP resets from the killed processes. */
 export async function powerOff(host: string): Promise<void> {
   const holder = findHolder();
   // This fails when the host is off already.
@@ -71,7 +71,7 @@ export async function powerOff(host: string): Promise<void> {
   rmSync(`${hostsFolder}/${host}/cgroups`, { force: true });
 }
 
-/** Installs Debian, with whatever `prepare` puts into the host's empty folder. */
+/** Reinstalls Debian. `prepare` may add files to the host's empty folder before the boot. */
 export async function wipe(host: string, prepare?: (folder: string) => void): Promise<void> {
   await powerOff(host);
   await rm(`${hostsFolder}/${host}`, { recursive: true });

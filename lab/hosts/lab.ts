@@ -5,17 +5,18 @@ import { labFolder, nodeFolder, runningFolder } from '../places.ts';
 import { kill, lastLines, run, startDaemon, waitUntil } from '../programs.ts';
 import { parentCgroups } from './cgroups.ts';
 
+/** Where the built parts of the lab are in the cache. */
 export interface Parts {
   /** Whether the mirror and the hosts have what only add-ons need. */
   addons: boolean;
   hostRoot: string;
-  /** Path on a host to path in the cache. */
+  /** Maps a path on the hosts to a path in the cache. */
   hostMounts: Record<string, string>;
   mirror: string;
   /** What `lab run` has on PATH besides Node. */
   programs: Record<string, string>;
   k3sVersion: string;
-  /** Built with the add-ons, and of use in any lab after that. */
+  /** Only `--addons` and `setup` build these folders. Any lab can use them afterwards. */
   openStack: { packages: string; cloud: string };
 }
 
@@ -33,7 +34,7 @@ const secret = (): string => randomBytes(16).toString('hex');
 
 export const readLab = (): Lab => JSON.parse(read('lab.json')) as Lab;
 
-/** The process that owns the lab's namespaces, if it lives. Its ID alone could be another's by now. */
+/** The process that owns the lab's namespaces, if it is running. Its command line is checked because PIDs are reused. */
 export function findHolder(): number | undefined {
   try {
     const id = Number(read('holder.pid'));
@@ -92,7 +93,7 @@ export async function startLab(parts: Parts): Promise<void> {
   }, failure);
 }
 
-/** Hosts get these mounts at their next boot. Their root stays, since their own files lie over it. */
+/** Hosts get these mounts at their next boot. Their root is never replaced, because it is an overlay's lower layer. */
 export function updateHostMounts(hostMounts: Parts['hostMounts']): void {
   const lab = readLab();
   writeFileSync(inLab('lab.json'), JSON.stringify({ ...lab, parts: { ...lab.parts, hostMounts } }));

@@ -37,7 +37,7 @@ createServer((request, response) => {
   const file = find(request.url ?? '/');
   response.writeHead(file ? 200 : 404, { 'content-length': file?.size ?? 0 });
   console.log(request.method, request.url, response.statusCode);
-  // A client that hangs up is no fault of the mirror's.
+  // The only likely error is a client that disconnects.
   if (file && request.method !== 'HEAD') pipeline(createReadStream(file.path), response, () => undefined);
   else response.end();
 }).listen(Number(port), hostname, () => writeFileSync(readyFile, ''));

@@ -11,7 +11,7 @@ async function goOnPathSuits(module: string): Promise<boolean> {
 }
 
 export async function go(module: string, args: string[], env: Record<string, string> = {}): Promise<string> {
-  // Long builds yield to the short steps that run beside them.
+  // With nice, the long Go builds do not slow the short builds that run beside them.
   const start = (program: string, more: Record<string, string>): Promise<string> =>
     run(['nice', program, ...args], { cwd: module, env: { ...env, ...more } });
   if (await goOnPathSuits(module)) return start('go', {});

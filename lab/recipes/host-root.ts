@@ -6,7 +6,7 @@ import { run } from '../programs.ts';
 export const hostRoot = artifact({
   name: 'host-root',
   sources: ['recipes/host-root'],
-  // Namespaces of its own: an interrupted debootstrap leaves neither mounts nor processes.
+  // In its own namespaces, an interrupted debootstrap leaves no mounts or processes behind.
   build: (folder) =>
     run([
       'unshare',

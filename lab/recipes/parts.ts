@@ -27,7 +27,7 @@ const talosMounts = {
   ),
 };
 
-/** Builds whatever the cache lacks, and says where each part of the lab is. */
+/** Builds whatever the cache lacks, and returns the paths of the lab's parts. */
 export async function provideParts(addons: boolean): Promise<Parts> {
   const releases = kubernetesVersions.map(kubernetes);
   const standIns = [

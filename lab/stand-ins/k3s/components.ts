@@ -12,11 +12,11 @@ let exiting = false;
 interface ComponentOptions {
   env?: Record<string, string>;
   onLine?: (line: string) => void;
-  /** Gets time to end in good order, once the others are gone. */
+  /** The component gets time to shut down cleanly after the others have ended. */
   endsLast?: boolean;
 }
 
-/** Starts what k3s runs inside itself: it dies with the service, and the service with it. */
+/** Starts a program that real k3s embeds. When either the program or the service exits, so does the other. */
 export function startComponent(program: string, args: string[], options: ComponentOptions = {}): void {
   const { env, onLine } = options;
   if (exiting) return;
@@ -58,7 +58,7 @@ export async function exit(status: number, reason?: string): Promise<void> {
 export async function notifyReady(): Promise<void> {
   log('info', 'k3s is up and running');
   const socket = process.env.NOTIFY_SOCKET;
-  // Node has no datagram Unix sockets. As root, systemd-notify speaks in the name of the process given.
+  // Node has no datagram Unix sockets. As root, systemd-notify can send the message on behalf of another process.
   if (socket && !exiting) {
     await run(['env', `NOTIFY_SOCKET=${socket}`, 'systemd-notify', '--ready', `--pid=${process.pid}`]);
   }

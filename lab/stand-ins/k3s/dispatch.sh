@@ -1,6 +1,6 @@
 #!/bin/sh
 # dispatch.sh VERSION CALLED-AS ARGUMENT…
-# The released file hands over to this script, so replacing it disturbs nothing that runs.
+# The released k3s file execs this script, so an upgrade can replace that file while the service runs.
 version=$1 called_as=$2
 shift 2
 case $called_as in kubectl | ctr | crictl) set -- "$called_as" "$@" ;; esac

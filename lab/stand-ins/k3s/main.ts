@@ -8,7 +8,7 @@ import { readOptions } from './settings/options.ts';
 
 async function main([version = '', command, ...args]: string[]): Promise<void> {
   const role = command === 'server' ? 'server' : 'agent';
-  // As k3s does, which keeps a token among the flags out of the process list.
+  // k3s sets its title too, which hides a --token flag from the process list.
   process.title = `k3s ${role}`;
   const machine = await describeMachine(version, role, readOptions(role, args));
   log('info', `Starting k3s ${version} (a stand-in)`);

@@ -1,4 +1,4 @@
-// Certificates are named by their path without the extension: NAME.crt lies beside NAME.key.
+// Certificates are named by their path without the extension: NAME stands for NAME.crt and NAME.key.
 import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
@@ -45,7 +45,7 @@ export async function issue(keyFile: string, { authority, subject, usage, names 
   return (await openssl(keyFile, subject, extensions, signing)) + read(`${authority}.crt`);
 }
 
-function stillServes(certificate: X509Certificate, { authority, names = [] }: Leaf): boolean {
+function isStillValid(certificate: X509Certificate, { authority, names = [] }: Leaf): boolean {
   return (
     Date.parse(certificate.validTo) - Date.now() > renewalWindow &&
     certificate.verify(new X509Certificate(read(`${authority}.crt`)).publicKey) &&
@@ -55,7 +55,7 @@ function stillServes(certificate: X509Certificate, { authority, names = [] }: Le
 
 export async function ensureLeaf(path: string, leaf: Leaf): Promise<void> {
   const complete = existsSync(`${path}.crt`) && existsSync(`${path}.key`);
-  if (complete && stillServes(new X509Certificate(read(`${path}.crt`)), leaf)) return;
+  if (complete && isStillValid(new X509Certificate(read(`${path}.crt`)), leaf)) return;
   readOrCreate(`${path}.key`, newKey);
   write(`${path}.crt`, await issue(`${path}.key`, leaf), 0o644);
 }

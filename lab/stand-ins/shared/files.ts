@@ -14,7 +14,7 @@ export const read = (path: string): string => readFileSync(path, 'utf8');
 
 export const unixTime = (time = new Date()): number => Math.floor(time.getTime() / 1000);
 
-/** Atomic, since the power may go at any moment. */
+/** Writes atomically, because a host may lose power at any moment. */
 export function write(path: string, content: string | Buffer, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.tmp`, content, { mode });

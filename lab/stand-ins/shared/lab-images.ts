@@ -4,7 +4,7 @@ import { run } from './programs.ts';
 
 const labImages = '/opt/lab/images';
 
-/** In place of a registry. An image that containerd has is not fetched again. */
+/** The lab has no registry, so each node imports the lab's images once. */
 export async function provideLabImages(ctr: readonly [string, ...string[]], containerdRoot: string): Promise<void> {
   for (const name of readdirSync(labImages)) {
     const marker = `${containerdRoot}/lab-images/${name}-${statSync(`${labImages}/${name}`).mtimeMs}`;

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { Kubernetes } from './kubernetes.ts';
 
-/** Spares the wait for a lease to expire whose holder is known to be gone: this host's, or after a reset anyone's. */
+/** Releases the controllers' Leases that this host held, or all of them after a reset, to save the wait for their expiry. */
 export async function releaseLeases(api: Kubernetes, wasReset: boolean): Promise<void> {
   const release = async (name: string): Promise<void> => {
     const path = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${name}`;

@@ -1,4 +1,4 @@
-// In place of flannel: a bridge on each node, and a route to every other node's pods.
+// Replaces flannel with a bridge on each node, and a route to every other node's pods.
 import { writeFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { write } from './files.ts';
@@ -7,7 +7,7 @@ import { run } from './programs.ts';
 import { repeat } from './retry.ts';
 
 interface PodNetwork {
-  /** This node's. */
+  /** The name of this node. */
   name: string;
   ranges: string[];
   /** Where containerd looks for a network. */
@@ -67,7 +67,7 @@ export async function startPodNetwork({ name, ranges, folder }: PodNetwork, api:
       configured = true;
     }
     for (const range of podRanges ?? []) {
-      // The range of a node that has gone may have come to this one.
+      // This node may have been given the range of a deleted node, to which it still has a route.
       if (routes.get(range) !== name) {
         await run(['ip', isIPv6Range(range) ? '-6' : '-4', 'route', 'flush', range, 'proto', 'static']);
       }

@@ -6,7 +6,7 @@ export const environment = {
   // The lab has more memory than processor time, and many Go programs that compete for it.
   GOGC: '400',
   GOMAXPROCS: '1',
-  // Only the main process may notify systemd, and tokens are no business of the components.
+  // Only the main process may notify systemd, and the components must not see the tokens.
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => name !== 'NOTIFY_SOCKET' && !name.startsWith('K3S_')),
   ),

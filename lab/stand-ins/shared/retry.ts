@@ -3,8 +3,8 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, messageOf } from './log.ts';
 
-/** Logs an error when it is news, and otherwise every five seconds. */
-function complainer(context: string): (error: unknown) => void {
+/** Logs a new error at once, and a repeated one every five seconds. */
+function errorLogger(context: string): (error: unknown) => void {
   let last = { message: '', time: 0 };
   return (error) => {
     const message = messageOf(error);
@@ -16,18 +16,18 @@ function complainer(context: string): (error: unknown) => void {
 
 /** Tries without a deadline, as k3s and Talos do. */
 export async function retry<T>(context: string, pause: number, attempt: () => Promise<T>): Promise<T> {
-  const complain = complainer(context);
+  const logError = errorLogger(context);
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
-      complain(error);
+      logError(error);
     }
     await sleep(pause);
   }
 }
 
-/** Cheaper than a client program, and quicker: one that is refused waits a second before it tries again. */
+/** This is quicker than retrying a client program, which waits a second after a refused connection. */
 export async function waitForPort(context: string, host: string, port: number): Promise<void> {
   await retry(context, 50, async () => {
     const socket = connect(port, host);
@@ -38,10 +38,10 @@ export async function waitForPort(context: string, host: string, port: number): 
 
 /** Repeats in the background for as long as the service runs. */
 export function repeat(context: string, pause: number, work: () => Promise<void>): void {
-  const complain = complainer(context);
+  const logError = errorLogger(context);
   const round = (): void => {
     void work()
-      .catch(complain)
+      .catch(logError)
       .then(() => setTimeout(round, pause));
   };
   round();

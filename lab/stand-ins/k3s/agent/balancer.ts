@@ -15,7 +15,7 @@ interface Saved {
   ServerAddresses: string[];
 }
 
-/** An agent's way to the servers: it stays with one until that fails. `server` only seeds the list. */
+/** An agent's local load balancer. It uses one server until that server fails. `server` only seeds the list. */
 export class Balancer {
   readonly #file: string;
   readonly #seed: string;
@@ -41,7 +41,7 @@ export class Balancer {
     return `https://${this.#isIPv6 ? '[::1]' : '127.0.0.1'}:${this.#port}`;
   }
 
-  /** Keeps the list current. The same question is the health check of the server in use. */
+  /** Refreshes the list of servers. The request is also the health check of the server in use. */
   async follow(supervisor: Supervisor): Promise<void> {
     const refresh = async (): Promise<void> => {
       const asked = this.#preferred;

@@ -53,14 +53,14 @@ disable_apparmor = true
 config_path = "${agent}/etc/containerd/certs.d"
 `;
 
-const ownNetwork = (agent: string): string => `
+const flannelCniConfig = (agent: string): string => `
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "${runtimeFolder}/cni"
 conf_dir = "${agent}/etc/cni/net.d"
 `;
 
 // containerd's own default, which Debian's build changes.
-const otherNetwork = `
+const externalCniConfig = `
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "/opt/cni/bin"
 `;
@@ -95,7 +95,7 @@ export async function startContainerd(machine: Machine, cluster: Cluster): Promi
     options.text('private-registry') ?? '/etc/rancher/k3s/registries.yaml',
     `${agent}/etc/containerd/certs.d`,
   );
-  const network = usesFlannel(cluster) ? ownNetwork(agent) : otherNetwork;
+  const network = usesFlannel(cluster) ? flannelCniConfig(agent) : externalCniConfig;
   write(file, configuration(agent, options.text('pause-image') ?? 'localhost/busybox:lab') + network);
 
   const PATH = `${unpackShim(machine)}:${runtimeFolder}/bin:${process.env.PATH ?? ''}`;

@@ -28,7 +28,7 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     failSwapOn: false,
     // A new node often misses the first renewal of its Lease, and by default the next comes ten seconds later.
     nodeLeaseDurationSeconds: 8,
-    // The rest suits a host that is a container: it shares its disk, and cannot fetch an image again.
+    // The remaining settings are for a host that is a container, shares its disk and cannot pull an image again.
     cgroupDriver: 'cgroupfs',
     oomScoreAdj: 0,
     imageGCHighThresholdPercent: 100,
@@ -40,13 +40,13 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     config: configFile,
     kubeconfig: `${folder}/kubelet.kubeconfig`,
     'hostname-override': name,
-    // k3s does not trust another cloud controller with two addresses, and then passes none.
+    // With an external cloud controller and two addresses, k3s passes no node-ip.
     'node-ip': ownCloud || machine.addresses.length === 1 ? machine.addresses.join(',') : undefined,
     // The kubelet itself uses both only when it creates the Node.
     'node-labels': options.list('node-label').join(',') || undefined,
     'register-with-taints': options.list('node-taint').join(',') || undefined,
   };
-  // k3s's own cloud controller would lift the taint that this argument brings.
+  // k3s's own cloud controller would remove the taint that this argument causes.
   const extra = options.list('kubelet-arg').filter((arg) => !(ownCloud && /^-*cloud-provider=external$/.test(arg)));
   startComponent(`${machine.programs}/kubelet`, toFlags(flags, extra));
   await waitForPort('Waiting for the kubelet', '127.0.0.1', 10248);

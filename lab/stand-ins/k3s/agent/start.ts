@@ -33,7 +33,7 @@ async function fetchCertificates(
 
 function describeNode({ role, options, name, addresses }: Machine, cluster: Cluster): object {
   const nodeArgs = { 'k3s.io/node-args': JSON.stringify([role, ...options.redacted()]) };
-  // Set again at every start, and never removed.
+  // k3s sets these labels at every start, and never removes one.
   const labels = Object.fromEntries(
     options.list('node-label').map((label): [string, string] => {
       const [key = '', ...value] = label.split('=');
@@ -60,7 +60,7 @@ async function awaitCloudProvider(name: string, api: Kubernetes): Promise<void> 
   if (!isInitialized) throw new Error(`network policy controller gave up waiting for the removal of ${taint}`);
 }
 
-/** What servers and agents share. A refusal is retried for ever, as in k3s. */
+/** Starts the node components, on servers and agents alike. A refused login is retried for ever, as in k3s. */
 export async function startNode(machine: Machine, url: string, token: Token): Promise<Supervisor> {
   const folder = `${machine.dataFolder}/agent`;
   const supervisor = await retry(
@@ -85,7 +85,7 @@ export async function startNode(machine: Machine, url: string, token: Token): Pr
     write(`${folder}/${client.replace('-', '')}.kubeconfig`, kubeconfig(access(client)));
   }
 
-  // A server has started its own by now.
+  // A server has already started containerd.
   if (machine.role === 'agent') await startContainerd(machine, cluster);
   await startKubelet(machine, cluster);
   const asKubelet = new Kubernetes(access('kubelet'));

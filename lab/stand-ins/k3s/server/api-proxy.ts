@@ -1,5 +1,5 @@
-// k3s serves the Kubernetes API from the supervisor's own process. The stand-in forwards it instead, and vouches
-// for a client certificate in the way of an authenticating proxy.
+// k3s serves the Kubernetes API from the supervisor's own process. The stand-in forwards it instead, and passes on
+// a client certificate's identity as an authenticating proxy.
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Agent, request as httpsRequest } from 'node:https';
 import { pipeline, type Duplex } from 'node:stream';
@@ -7,7 +7,7 @@ import { connect, TLSSocket, type ConnectionOptions } from 'node:tls';
 import { read } from '../../shared/files.ts';
 import { apiServerAddress, port, type Server } from './server.ts';
 
-const ignoreHangUp = (): void => undefined;
+const ignoreDisconnect = (): void => undefined;
 
 export function sendStatus(response: ServerResponse, code: number, message: string): void {
   response.writeHead(code, { 'content-type': 'application/json' });
@@ -16,7 +16,7 @@ export function sendStatus(response: ServerResponse, code: number, message: stri
 
 export class ApiProxy {
   readonly #anonymous: ConnectionOptions;
-  readonly #vouching: ConnectionOptions;
+  readonly #asProxy: ConnectionOptions;
   readonly #agent = new Agent({ keepAlive: true, timeout: 30_000 });
 
   constructor({ folder }: Server) {
@@ -27,7 +27,7 @@ export class ApiProxy {
       servername: 'localhost',
       ca: read(`${folder}/tls/server-ca.crt`),
     };
-    this.#vouching = { ...this.#anonymous, cert: read(`${proxy}.crt`), key: read(`${proxy}.key`) };
+    this.#asProxy = { ...this.#anonymous, cert: read(`${proxy}.crt`), key: read(`${proxy}.key`) };
   }
 
   #upstreamOf(request: IncomingMessage): { tls: ConnectionOptions; headers: OutgoingHttpHeaders } {
@@ -43,7 +43,7 @@ export class ApiProxy {
       (socket.getPeerCertificate().subject as { CN: string; O?: string | string[] } | undefined);
     if (!subject) return { tls: this.#anonymous, headers };
     return {
-      tls: this.#vouching,
+      tls: this.#asProxy,
       headers: { ...headers, 'x-remote-user': subject.CN, 'x-remote-group': subject.O ?? [] },
     };
   }
@@ -54,7 +54,7 @@ export class ApiProxy {
     const upstream = httpsRequest(options, (answer) => {
       // A watch sends its headers long before its first event.
       response.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
-      pipeline(answer, response, ignoreHangUp);
+      pipeline(answer, response, ignoreDisconnect);
     });
     upstream.on('error', () => {
       if (response.headersSent) response.destroy();
@@ -73,6 +73,6 @@ export class ApiProxy {
     const upstream = connect(tls);
     upstream.write([`${request.method ?? ''} ${request.url ?? ''} HTTP/1.1`, ...lines, '', ''].join('\r\n'));
     upstream.write(head);
-    pipeline(socket, upstream, socket, ignoreHangUp);
+    pipeline(socket, upstream, socket, ignoreDisconnect);
   }
 }

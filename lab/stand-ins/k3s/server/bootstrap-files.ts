@@ -58,14 +58,14 @@ const isNewerOnDisk = ({ path, written }: SharedFile): boolean =>
   existsSync(path) && unixTime(statSync(path).mtime) - unixTime(written) >= toleratedSkew;
 
 /** The cluster's copy replaces an older file. A newer file is fatal, except in a reset. */
-export function reconcileBootstrapFiles(folder: string, data: BootstrapData, occasion: 'start' | 'reset'): void {
+export function reconcileBootstrapFiles(folder: string, data: BootstrapData, mode: 'start' | 'reset'): void {
   log('info', 'Reconciling bootstrap data between datastore and disk');
   const files = filesIn(folder, data);
   const differing = files.filter(differs);
   const compares = ['cred', 'tls', 'tls/etcd'].every((name) => isFilled(`${folder}/${name}`));
   const newer = compares ? differing.filter(isNewerOnDisk).map(({ path }) => path) : [];
 
-  if (occasion === 'reset') {
+  if (mode === 'reset') {
     const backup = `${folder}/tls-${unixTime()}`;
     log('info', `Cluster reset: backing up certificates directory to ${backup}`);
     cpSync(`${folder}/tls`, backup, { recursive: true });

@@ -10,7 +10,7 @@ import { loadBootstrapData } from './bootstrap-store.ts';
 
 const route = '/v1-k3s/server-bootstrap';
 // A host of the lab that has not answered by then is off.
-const patience = 1500;
+const serverTimeoutMs = 1500;
 
 export interface Tokens {
   token?: Token;
@@ -32,11 +32,11 @@ export async function bootstrapByJoining(
   return supervisor;
 }
 
-/** A member believes whoever answers at `server` and knows the token, even another cluster. */
+/** As in k3s, a member takes the files of any server at `server` that accepts the token, even of another cluster. */
 export async function bootstrapFromServer(folder: string, url: string, token: Token): Promise<boolean> {
   const data = await Promise.race([
     connect(url, 'server', token).then((supervisor) => supervisor<BootstrapData>(route)),
-    sleep(patience).then(() => Promise.reject(new Error(`${url} does not answer`))),
+    sleep(serverTimeoutMs).then(() => Promise.reject(new Error(`${url} does not answer`))),
   ]).catch((error: unknown) => log('warning', `Unable to reconcile with datastore: ${messageOf(error)}`));
   if (data) reconcileBootstrapFiles(folder, data, 'start');
   return data !== undefined;
@@ -47,10 +47,10 @@ export function bootstrapFromDatastore(
   folder: string,
   etcdFolder: string,
   token: Token | undefined,
-  occasion: 'start' | 'reset',
+  mode: 'start' | 'reset',
 ): boolean {
   const saved = existsSync(`${folder}/token`) ? read(`${folder}/token`).trim() : '';
   const data = loadBootstrapData(etcdFolder, (token ?? parseToken(saved)).password);
-  if (data) reconcileBootstrapFiles(folder, data, occasion);
+  if (data) reconcileBootstrapFiles(folder, data, mode);
   return data !== undefined;
 }

@@ -58,7 +58,7 @@ export function startControllers({ folder, options, programs, cluster }: Server)
     'authentication-kubeconfig': `${folder}/cred/${name}.kubeconfig`,
     'authorization-kubeconfig': `${folder}/cred/${name}.kubeconfig`,
     'bind-address': '127.0.0.1',
-    // Spares each start the generation of a key.
+    // Without a certificate, each controller would generate a key at every start.
     'tls-cert-file': `${tls}/serving-kube-apiserver.crt`,
     'tls-private-key-file': `${tls}/serving-kube-apiserver.key`,
   });

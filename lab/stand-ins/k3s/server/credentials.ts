@@ -19,7 +19,7 @@ const authorities = {
   'etcd/peer-ca': 'etcd-peer-ca',
 };
 
-/** `server/token` plays no part: without a token or `cred/passwd`, it is overwritten with a new one. */
+/** The file `server/token` is never read. Without a token or `cred/passwd`, a new password overwrites it. */
 export function choosePasswords(folder: string, { token, agentToken }: Tokens): Server['passwords'] {
   const file = `${folder}/cred/passwd`;
   const saved = existsSync(file) ? /^(.*),server,server,/m.exec(read(file))?.[1] : undefined;
@@ -80,7 +80,7 @@ function writeTokens({ folder, passwords }: Server): void {
   const authority = read(`${folder}/tls/server-ca.crt`);
   const file = `${folder}/cred/passwd`;
   const users = `${passwords.node},node,node,k3s:agent\n${passwords.server},server,server,k3s:server\n`;
-  // Its age decides whether it or the datastore's copy counts as newer.
+  // The file's age is compared with that of the datastore's copy, so an unchanged file is not rewritten.
   if (!existsSync(file) || read(file) !== users) write(file, users);
   write(`${folder}/token`, `${formatToken(authority, 'server', passwords.server)}\n`);
   relink(`${folder}/node-token`, `${folder}/token`);
@@ -98,7 +98,7 @@ function writeKubeconfigs(server: Server): void {
   write(options.text('write-kubeconfig') ?? '/etc/rancher/k3s/k3s.yaml', kubeconfig(admin, 'embedded'), mode);
 }
 
-/** Keeps what exists, so an empty host gets new authorities and with them a new cluster. */
+/** Creates the files that are missing. An empty host gets new authorities, and so becomes a new cluster. */
 export async function ensureCredentials(server: Server): Promise<void> {
   const { folder, options } = server;
   const tls = `${folder}/tls`;

@@ -19,7 +19,7 @@ function transportSecurity({ folder }: Server, pair: string, authority: string):
   };
 }
 
-/** Through a file, as k3s does, so that `etcd-arg` means the same. */
+/** Configures etcd through a file, as k3s does, so that `etcd-arg` has the same meaning. */
 export function launchEtcd(server: Server, folder: string, config: EtcdConfig): void {
   const complete = {
     'data-dir': folder,

@@ -28,7 +28,7 @@ export function setAsideRemovedMember(serverFolder: string): void {
   renameSync(folder, `${folder}-backup-${unixTime()}`);
 }
 
-function launchMember(server: Server, particular: EtcdConfig): void {
+function launchMember(server: Server, overrides: EtcdConfig): void {
   const { addresses, options } = server;
   const local = loopback(server.cluster);
   const metricsHosts = options.isOn('etcd-expose-metrics') ? [local, addresses[0]] : [local];
@@ -49,13 +49,13 @@ function launchMember(server: Server, particular: EtcdConfig): void {
     'heartbeat-interval': 250,
     'snapshot-count': 10000,
     'experimental-initial-corrupt-check': true,
-    ...particular,
+    ...overrides,
     ...Object.fromEntries(extras),
   });
 }
 
-/** Adds this server as a learner, unless an earlier attempt did, and returns the members that it will find. */
-async function enrol(server: Server, supervisor: Supervisor): Promise<string> {
+/** Adds this server as a learner, unless an earlier attempt did, and returns the value for `initial-cluster`. */
+async function addAsLearner(server: Server, supervisor: Supervisor): Promise<string> {
   const name = memberName(server);
   const isAtOurAddress = (member: Member): boolean => member.peerURLs.includes(peerUrl(server));
   const known = await retry('Waiting to retrieve etcd cluster member list', 1000, () =>
@@ -105,7 +105,7 @@ async function becomeVoter(server: Server, initialCluster: string): Promise<void
     if (status.includes('"IsLearner" : true')) {
       await others.call('member', 'promote', BigInt(/"MemberID" : (\d+)/.exec(status)?.[1] ?? 0).toString(16));
     }
-    // A linearizable read: it needs a quorum.
+    // This read is linearizable, so it needs a quorum.
     await local.call('get', 'health');
     // A server whose address has changed never gets past this, as in k3s.
     const expected = `${memberName(server)}=${peerUrl(server)}`;
@@ -127,7 +127,7 @@ export async function startEtcd(server: Server, supervisor: Supervisor | undefin
     if (existsSync(configFile)) cluster = (parse(read(configFile)) as { 'initial-cluster': string })['initial-cluster'];
     state = 'existing';
   } else if (supervisor) {
-    cluster = await enrol(server, supervisor);
+    cluster = await addAsLearner(server, supervisor);
     state = 'existing';
   }
   launchMember(server, { 'initial-cluster': cluster, 'initial-cluster-state': state });

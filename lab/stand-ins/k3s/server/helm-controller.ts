@@ -1,4 +1,4 @@
-// Installs the packaged HelmCharts with the values of their HelmChartConfigs, and shows that as k3s does: in a Job.
+// Installs the packaged HelmCharts with the values of their HelmChartConfigs, and reports progress in a Job, as k3s does.
 import { createHash } from 'node:crypto';
 import { hasStatus } from '../../shared/https.ts';
 import type { Kubernetes } from '../../shared/kubernetes.ts';
@@ -82,7 +82,7 @@ async function noteFailure(api: Kubernetes, job: Job, message: string): Promise<
   await setStatus(api, job, { active: 1 });
 }
 
-/** The original's pod needs the pod network. */
+/** The real controller runs Helm in a pod, which needs a Ready node. */
 async function canRunPods(api: Kubernetes): Promise<boolean> {
   const { items } = await api.get<{ items: { status: { conditions?: { type: string; status: string }[] } }[] }>(
     '/api/v1/nodes',
@@ -100,7 +100,7 @@ async function runJob(server: Server, api: Kubernetes, job: Job, installation: I
   await setStatus(api, job, { active: 0, succeeded: 1, completionTime: new Date().toISOString(), conditions });
 }
 
-/** Returns one round of the controller. */
+/** Returns a function that reconciles every HelmChart once. */
 export function helmController(server: Server, api: Kubernetes): () => Promise<void> {
   const list = async <T>(path: string): Promise<T[]> => (await api.get<{ items: T[] }>(path)).items;
   const retryAt = new Map<string, number>();

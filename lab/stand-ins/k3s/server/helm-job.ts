@@ -57,7 +57,7 @@ export async function install(server: Server, api: Kubernetes, installation: Ins
 
   if ((await statusOf(api, installation)) !== 'failed') await upgrade();
   else if (failurePolicy === 'abort') throw new Error('the release has failed, and the failure policy is abort');
-  // The original exits with 0 here, whatever becomes of the upgrade.
+  // The real Job exits with 0 here, even if the upgrade fails.
   else if (failurePolicy === 'retry') await upgrade().catch((error: unknown) => log('error', messageOf(error)));
   else await uninstall(server, installation).then(upgrade);
 }

@@ -7,7 +7,7 @@ export const group = 'helm.cattle.io';
 
 export type FailurePolicy = 'abort' | 'reinstall' | 'retry';
 
-/** The lab's newest release has the controller of k3s's current releases, and the others have the one before it. */
+/** The lab's newest release has k3s's current Helm controller. The older releases have the previous one. */
 export const hasRetryPolicy = ({ version }: Server): boolean => Number(version.split('.')[1]) >= 34;
 
 export async function defineHelmKinds(server: Server, api: Kubernetes): Promise<void> {

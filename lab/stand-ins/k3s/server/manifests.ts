@@ -22,8 +22,8 @@ interface Resource {
 
 const ownerLabel = 'objectset.rio.cattle.io/hash';
 const ownerAnnotation = 'objectset.rio.cattle.io/owner-name';
-// Remembers what each file has held, as k3s does on an Addon.
-const ledger = '/api/v1/namespaces/kube-system';
+// Annotations on this Namespace list the resources of each file. k3s keeps that list on an Addon.
+const inventoryPath = '/api/v1/namespaces/kube-system';
 const retryPause = 15_000;
 
 function resourcesIn(content: string): Resource[] {
@@ -45,11 +45,11 @@ async function withPruning(
   apply: (prunes: boolean) => Promise<unknown>,
 ): Promise<void> {
   const key = `homelab-k8s.lab/${owner}`;
-  const { metadata } = await api.get<{ metadata: { annotations?: Record<string, string> } }>(ledger);
+  const { metadata } = await api.get<{ metadata: { annotations?: Record<string, string> } }>(inventoryPath);
   const before = metadata.annotations?.[key]?.split(' ') ?? [];
   const now = items.map((item) => [item.kind, item.metadata?.namespace, item.metadata?.name].join('/'));
   const record = (names: string[]): Promise<string> =>
-    api.send('PATCH', ledger, { metadata: { annotations: { [key]: names.join(' ') } } });
+    api.send('PATCH', inventoryPath, { metadata: { annotations: { [key]: names.join(' ') } } });
   const added = now.filter((name) => !before.includes(name));
   const prunes = before.some((name) => !now.includes(name));
   if (added.length > 0) await record([...before, ...added]);

@@ -13,7 +13,7 @@ const secretOf = (node: string): string => `${node}.node-password.k3s`;
 const hashOf = (password: string, salt: string): string =>
   `$1:${salt}:${scryptSync(password, salt, 32, { cost: 16 }).toString('base64')}`;
 
-/** The first password that a name brings is the only one accepted for it. */
+/** Only the first password that was presented for a node name is accepted. */
 async function checkPassword(api: Kubernetes, node: string, password: string): Promise<void> {
   try {
     const hash = atob((await api.get<{ data: { hash: string } }>(`${secrets}/${secretOf(node)}`)).data.hash);

@@ -1,4 +1,4 @@
-// The components that k3s brings along.
+// k3s's packaged components: Traefik, ServiceLB and local-path.
 import { readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { read, write } from '../../shared/files.ts';

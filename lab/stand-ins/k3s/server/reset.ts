@@ -29,7 +29,7 @@ export function checkResetOptions(options: Options, folder: string): void {
   }
 }
 
-/** A normal start ends the state of having been reset. Returns whether it was in that state. */
+/** A normal start removes the flag file of a reset. Returns whether there was one. */
 export function clearResetFlag(folder: string): boolean {
   const wasReset = existsSync(resetFlag(folder));
   rmSync(resetFlag(folder), { force: true });

@@ -1,4 +1,4 @@
-// In place of ServiceLB: the nodes' addresses go into each LoadBalancer Service's status, and kube-proxy does the rest.
+// Replaces ServiceLB. The nodes' addresses go into each LoadBalancer Service's status, and kube-proxy does the rest.
 import { isIPv6 } from 'node:net';
 import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
 
@@ -14,10 +14,10 @@ interface Service {
   status: { loadBalancer: { ingress?: { ip?: string }[] } };
 }
 
-// Kubernetes' service controller, under which ServiceLB runs, holds each of its Services by this.
+// Kubernetes' service controller, under which ServiceLB runs, puts this finalizer on its Services.
 const finalizer = 'service.kubernetes.io/load-balancer-cleanup';
 
-/** One node with an external address is enough for no internal one to be published. */
+/** If any node has an external address, only external addresses are published. */
 function publishedAddresses(nodes: Map<string, KubernetesNode>): string[] {
   const all = [...nodes.values()].flatMap(({ status }) => status.addresses ?? []);
   const published = all.some(({ type }) => type === 'ExternalIP') ? 'ExternalIP' : 'InternalIP';

@@ -1,4 +1,4 @@
-// In place of SQLite: an etcd that nobody can join, away from etcd's folder and ports.
+// Replaces SQLite with a single etcd that no server can join. It has its own folder and ports.
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { write } from '../../shared/files.ts';
 import { log } from '../../shared/log.ts';

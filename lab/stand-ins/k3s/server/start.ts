@@ -22,9 +22,9 @@ import { directAccess, port, type Server } from './server.ts';
 import { migrateFromSqlite, sqliteFolder, startSqlite } from './sqlite.ts';
 import { startSupervisor } from './supervisor.ts';
 
-type Site = Omit<Server, 'passwords'>;
+type ServerWithoutPasswords = Omit<Server, 'passwords'>;
 
-/** Where the cluster's files came from. `nowhere` means that this server's own are to become the cluster's. */
+/** Where the cluster's files came from. `nowhere` means that this server founds a cluster with its own files. */
 type Origin = 'nowhere' | 'own cluster' | Supervisor;
 
 function chooseDatastore({ options }: Machine, folder: string): Server['datastore'] {
@@ -32,7 +32,10 @@ function chooseDatastore({ options }: Machine, folder: string): Server['datastor
   return wantsEtcd || holdsEtcdData(folder) ? 'etcd' : 'sqlite';
 }
 
-async function bootstrap({ options, folder, cluster, datastore }: Site, tokens: Tokens): Promise<Origin> {
+async function bootstrap(
+  { options, folder, cluster, datastore }: ServerWithoutPasswords,
+  tokens: Tokens,
+): Promise<Origin> {
   const url = options.text('server');
   if (url && !holdsEtcdData(folder)) return bootstrapByJoining(folder, cluster, url, tokens);
   if (url && tokens.token && (await bootstrapFromServer(folder, url, tokens.token))) return 'own cluster';
@@ -67,7 +70,7 @@ async function serve(server: Server, origin: Origin): Promise<void> {
   // k3s does not wait for its kubelet either: a server can report ready and fail a moment later.
   await notifyReady();
 
-  // The snapshot may know this node by another password. Every other node keeps the snapshot's.
+  // The snapshot may have another password for this node. The other nodes' passwords stay as in the snapshot.
   if (wasReset) await retry('Deleting the node password', 1000, () => forgetPassword(api, server.name));
   await releaseLeases(api, wasReset);
   startControllers(server);
@@ -85,8 +88,8 @@ export async function runServer(machine: Machine): Promise<void> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const cluster = describeCluster(machine);
   requireAddressFamilies(machine, cluster);
-  // Before the data is set aside: a removed member with no `server` founds a new etcd cluster.
-  const site: Site = { ...machine, cluster, folder, datastore: chooseDatastore(machine, folder) };
+  // The datastore is chosen before the data is set aside, so a removed member without `server` founds a new etcd cluster.
+  const server: ServerWithoutPasswords = { ...machine, cluster, folder, datastore: chooseDatastore(machine, folder) };
   setAsideRemovedMember(folder);
 
   const tokens = {
@@ -94,9 +97,9 @@ export async function runServer(machine: Machine): Promise<void> {
     agentToken: await configuredToken(options, 'agent-token'),
   };
   if (options.isOn('cluster-reset')) {
-    await resetCluster({ ...site, passwords: choosePasswords(folder, tokens) }, tokens);
+    await resetCluster({ ...server, passwords: choosePasswords(folder, tokens) }, tokens);
   } else {
-    const origin = await bootstrap(site, tokens);
-    await serve({ ...site, passwords: choosePasswords(folder, tokens) }, origin);
+    const origin = await bootstrap(server, tokens);
+    await serve({ ...server, passwords: choosePasswords(folder, tokens) }, origin);
   }
 }

@@ -82,7 +82,7 @@ export async function startSupervisor(server: Server, api: Kubernetes): Promise<
     key: read(`${tls}/serving-kube-apiserver.key`),
     ca: read(`${tls}/client-ca.crt`),
     requestCert: true,
-    // Tokens need no certificate; the proxy vouches only for one that verified.
+    // Tokens need no certificate; the proxy passes on only the identity of a verified one.
     rejectUnauthorized: false,
     keepAlive: true,
     keepAliveTimeout: 120_000,

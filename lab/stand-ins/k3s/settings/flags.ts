@@ -5,7 +5,7 @@ export type Role = 'server' | 'agent';
 export interface Flag {
   name: string;
   kind: 'text' | 'list' | 'switch' | 'integer' | 'duration';
-  /** `harmless` flags steer something that the lab cannot observe; `missing` ones are fatal. */
+  /** `harmless` flags control something that the lab cannot observe; `missing` ones are fatal. */
   support: 'implemented' | 'harmless' | 'missing';
 }
 

@@ -4,7 +4,7 @@ import { run } from '../../shared/programs.ts';
 import type { Role } from './flags.ts';
 import type { Options } from './options.ts';
 
-/** This node, as every part of the stand-in needs to know it. */
+/** The settings and addresses of this node. */
 export interface Machine {
   version: string;
   role: Role;

@@ -63,7 +63,7 @@ function fromCommandLine(role: Role, args: string[]): Setting[] {
   return settings;
 }
 
-// A server skips a key that it does not know; an agent takes it for a bad flag.
+// A server skips a key that it does not know; an agent fails on it as an unknown flag.
 function fromConfigFile(role: Role, file: string | undefined): Setting[] {
   return readConfigFile(file).flatMap(([name, value]): Setting[] => {
     if (role === 'agent' || findFlag(role, name)) return [[requireFlag(role, name).name, value]];
@@ -90,7 +90,7 @@ function check(flag: Flag, value: string): void {
   if (flag.support === 'missing' && used) throw notImplemented(`--${flag.name}`);
 }
 
-/** The command line beats the file, which beats the variables; lists add up. */
+/** The command line overrides the file, which overrides the variables. Lists are concatenated. */
 export function readOptions(role: Role, args: string[]): Options {
   const commandLine = fromCommandLine(role, args);
   const file = process.env.K3S_CONFIG_FILE ?? new Options(commandLine).text('config');

@@ -27,7 +27,7 @@ export function parseToken(token: string): Token {
   return { authorityHash, password };
 }
 
-/** A file beats the value, and k3s waits for a file that is not there yet. */
+/** A token file overrides a token, and k3s waits for a file that does not exist yet. */
 export async function configuredToken(options: Options, name: 'token' | 'agent-token'): Promise<Token | undefined> {
   const file = options.text(`${name}-file`);
   if (file) {
@@ -41,11 +41,11 @@ export async function configuredToken(options: Options, name: 'token' | 'agent-t
 
 export type Supervisor = <T>(path: string, headers?: Record<string, string>) => Promise<T>;
 
-/** Checks a server's authority against the token, and returns the way to ask that server. */
+/** Checks a server's authority against the token, and returns a client for that server. */
 export async function connect(url: string, user: User, token: Token): Promise<Supervisor> {
   if (!url.startsWith('https://')) throw new Error('only https:// URLs are supported, invalid scheme: ' + url);
   const { origin } = new URL(url);
-  // The token's hash is what vouches for this first answer.
+  // This first response is verified by the hash in the token, not by TLS.
   const ca = await fetchText(`${origin}/cacerts`, { rejectUnauthorized: false, agent: false }).catch(
     (error: unknown) => {
       throw new Error(`failed to get CA certs: ${messageOf(error)}`);
