@@ -33,7 +33,7 @@ beforeEach(() => {
 });
 
 async function up({ program }: { program: () => Promise<Record<string, unknown>> }) {
-  let failWrite = (_error: Error): void => undefined;
+  let failWrite: (error: Error) => void = () => undefined;
   const failed = new Promise<never>((_resolve, reject) => (failWrite = reject));
   await runtime.setMocks({
     call: () => ({}),

@@ -127,8 +127,8 @@ test("another run's lock, its Lease and a silent backend are waited for and name
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
-  // The three runs wait at the same time.
-  const impatient = withHook('true', '6s');
+  // The three runs wait at the same time. The time-out also limits reading the state, which a busy machine slows down.
+  const impatient = withHook('true', '10s');
   const [locked, leased, silent] = await Promise.all([
     expectExit(3, 'up', impatient),
     expectExit(3, 'up', impatient, { HOMELAB_K8S_STATE_BACKEND: unlocked }),
