@@ -84,8 +84,8 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     (input) => !isBlank(input),
   )) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
-    if (Object.hasOwn(inputs, name))
-      given.set(name, { ...NO_REFERENCES, value: text, folder, placeOf: () => ({ subject }) });
+    const source = { ...NO_REFERENCES, value: text, folder, placeOf: () => ({ subject }) };
+    if (Object.hasOwn(inputs, name)) given.set(name, source);
     else problems.push({ subject, message: unknownKey(name, Object.keys(inputs), 'input') });
   }
 
