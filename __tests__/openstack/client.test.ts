@@ -5,7 +5,7 @@ import { OpenStackApi } from '../../src/machines/openstack/api.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
 import { afterThisTest } from '../support/scratch.ts';
-import { cloud, credentialsFor, inTurn, type Answer } from './cloud.ts';
+import { cloud, credentialsFor, inTurn, type Answer } from './keystone.ts';
 
 const MAKE = { service: 'Nova', method: 'POST', path: '/servers', body: {} } as const;
 
@@ -33,7 +33,7 @@ describe('logging in', () => {
     expect(run.redactor.redact('token-1 token-2 hunter2-hunter2')).not.toMatch(/token-|hunter2/);
   });
 
-  test('a revoked token is replaced once, however many calls meet it', async () => {
+  test('a revoked token is replaced once, however many calls are rejected', async () => {
     const { api, seen } = await cloud((_, token) => [token === 'token-1' ? 401 : 200]);
     await Promise.all([api.get('Nova', '/a'), api.get('Nova', '/b'), api.call(MAKE)]);
     expect(seen.logins).toBe(2);
@@ -66,34 +66,31 @@ describe('a list', () => {
   test.each([
     ['without ports', {}],
     ['repeats a page', { ports: ['a'], next: '?marker=a' }],
-  ])('fails with "%s" rather than mislead or go on for ever', async (message, page) => {
+  ])('fails with "%s" instead of returning a wrong list or looping', async (message, page) => {
     const { api } = await cloud(inTurn([200, page]));
     await expect(api.list('Neutron', '/ports', 'ports')).rejects.toThrow(message);
   });
 });
 
 describe('trying again', () => {
-  test('a rate limit is waited out for as long as the cloud says', async () => {
+  test('a rate limit is retried after the pause in Retry-After', async () => {
     const { api } = await cloud(inTurn([429, {}, { 'retry-after': '1' }], [202]));
     const start = Date.now();
     await api.call(MAKE);
     expect(Date.now() - start).toBeGreaterThan(950);
   });
 
-  test('a conflict is waited out only where it may pass', async () => {
+  test('a conflict is retried only for a call that may find its resource busy', async () => {
     const conflict: Answer = [409, { conflictingRequest: { message: 'Port is in use.' } }];
     const { api } = await cloud(inTurn(conflict, conflict, [202, { made: true }]));
     await expect(api.call(MAKE)).rejects.toThrow('Nova answered POST /servers with 409: Port is in use.');
     expect(await api.call({ ...MAKE, mayBeBusy: true })).toEqual({ made: true });
   });
 
-  test.each([504, 0])(
-    'after a lost reply (%i), a question is asked again and nothing is made twice',
-    async (status) => {
-      const { api, seen } = await cloud(inTurn([status]));
-      await expect(api.call(MAKE)).rejects.toThrow();
-      await expect(api.get('Nova', '/a')).rejects.toThrow();
-      expect(seen.calls).toEqual(['POST /compute/servers', ...Array<string>(3).fill('GET /compute/a')]);
-    },
-  );
+  test.each([504, 0])('after a lost reply (%i), a GET is repeated and a POST is not', async (status) => {
+    const { api, seen } = await cloud(inTurn([status]));
+    await expect(api.call(MAKE)).rejects.toThrow();
+    await expect(api.get('Nova', '/a')).rejects.toThrow();
+    expect(seen.calls).toEqual(['POST /compute/servers', ...Array<string>(3).fill('GET /compute/a')]);
+  });
 });

@@ -39,8 +39,11 @@ test('beside a named cloud, variables give the password but not another project'
 
 test('an application credential in variables is sent without a scope', () => {
   const variables = {
-    ...{ OS_AUTH_URL: 'https://cloud.example/v3', OS_PROJECT_NAME: 'seminar', OS_INTERFACE: 'internalURL' },
-    ...{ OS_APPLICATION_CREDENTIAL_ID: 'abc', OS_APPLICATION_CREDENTIAL_SECRET: 'shh' },
+    OS_AUTH_URL: 'https://cloud.example/v3',
+    OS_PROJECT_NAME: 'seminar',
+    OS_INTERFACE: 'internalURL',
+    OS_APPLICATION_CREDENTIAL_ID: 'abc',
+    OS_APPLICATION_CREDENTIAL_SECRET: 'shh',
   };
   const credentials = found({}, variables);
   expect(credentials).toMatchObject({ interface: 'internal', tls: { rejectUnauthorized: true } });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import type { Need } from '../../src/cluster/machines/infrastructure.ts';
 import { NO_NAMES } from '../../src/cluster/confirm.ts';
+import type { InfrastructureSurvey, Need } from '../../src/cluster/machines/infrastructure.ts';
 import { withConsent } from '../../src/cluster/plan/consent.ts';
 import { withInfrastructure } from '../../src/cluster/plan/infrastructure.ts';
 import { planOf, step, type Stage } from '../../src/cluster/plan/step.ts';
@@ -8,52 +8,59 @@ import { planTeardown } from '../../src/cluster/plan/teardown.ts';
 import type { Survey } from '../../src/cluster/surveyed.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
-import { written } from './project.ts';
+import { written } from './fixtures.ts';
 
-const need = (verb: Need['verb'], subject: string, tier: number): Need => ({ verb, subject, tier, reasons: ['due'] });
-const ADMIN = { ...need('release', 'admin-host', 4), loses: ['the admin host'] };
-const RELEASES = [need('release', 'ports', 2), ADMIN, need('release', 'network', 1)];
-const NEEDS = [need('provide', 'ports', 2), ADMIN, { ...need('provide', 'network', 1), barsTheWay: true }];
+const change = (verb: Need['verb'], subject: string, layer: number): Need => ({
+  verb,
+  subject,
+  tier: layer,
+  reasons: ['due'],
+});
+const ADMIN = { ...change('release', 'admin-host', 4), loses: ['the admin host'] };
+const RELEASES = [change('release', 'ports', 2), ADMIN, change('release', 'network', 1)];
+const NETWORK: Need = { ...change('provide', 'network', 1), barsTheWay: true };
+const CHANGES = [change('provide', 'ports', 2), ADMIN, NETWORK];
 const JOIN = planOf({ stages: [[step({ name: 'cp' }, 'join', 'it is new')]] });
 const REFUSED = planOf({ refusals: [{ subject: 'cp', message: 'does not answer' }] });
-const told = (stages: readonly Stage[]) =>
+const describeStages = (stages: readonly Stage[]) =>
   stages.map((stage) => stage.map((one) => `${one.verb} ${one.subject}`).join());
 const specOf = () => derive(settingsOf(written())).spec;
 
-function surveyOf(needs: Need[], absence?: string, refusals = planOf({}).refusals): Survey {
+function surveyOf(changes: Need[], absence?: string, refusals = planOf({}).refusals): Survey {
   const machine = { key: 'cp', title: 'the server', owned: true, state: 'on', differences: [] };
   const node = { name: 'cp', spec: specOf().nodes[0], machine, absence: absence && { kind: absence, cause: '' } };
-  return { nodes: [node], unlistedNodes: [], infrastructure: { needs, refusals } } as unknown as Survey;
+  const infrastructure: InfrastructureSurvey = { needs: changes, refusals };
+  return { nodes: [node], unlistedNodes: [], infrastructure } as unknown as Survey;
 }
 
 test('the network comes before the nodes, and the admin host goes after them, only if confirm names it', () => {
-  const plan = withInfrastructure(JOIN, surveyOf(NEEDS));
+  const plan = withInfrastructure(JOIN, surveyOf(CHANGES));
   const { stages } = withConsent(plan, { confirm: ['admin-host'], names: NO_NAMES });
-  expect(told(stages)).toEqual(['provide network', 'provide ports', 'join cp', 'release admin-host']);
+  expect(describeStages(stages)).toEqual(['provide network', 'provide ports', 'join cp', 'release admin-host']);
   expect(withConsent(plan, { confirm: ['lab'], names: NO_NAMES }).stages).toEqual([]);
 });
 
 test('nothing is released while the rest of the plan is unknown', () => {
   const { stages, foreseen } = withInfrastructure({ ...JOIN, provisional: true }, surveyOf([ADMIN]));
-  expect([told(stages), told(foreseen)]).toEqual([['join cp'], ['release admin-host']]);
+  expect([describeStages(stages), describeStages(foreseen)]).toEqual([['join cp'], ['release admin-host']]);
 });
 
-test('nodes that are cut off are judged only once the way to them is mended', () => {
-  const plan = withInfrastructure(REFUSED, surveyOf(NEEDS, 'silent'));
+test('unreachable nodes are judged only after the network path to them is repaired', () => {
+  const plan = withInfrastructure(REFUSED, surveyOf(CHANGES, 'silent'));
   expect(plan).toMatchObject({ provisional: true, refusals: [] });
-  expect(told(plan.stages)).toEqual(['provide network', 'provide ports']);
+  expect(describeStages(plan.stages)).toEqual(['provide network', 'provide ports']);
 });
 
 test.each([
-  ['the silent node is marked away', NEEDS, 'away'],
-  ['nothing bars the way', [ADMIN], 'silent'],
-])('a refusal stands when %s', (_, needs, absence) => {
-  expect(withInfrastructure(REFUSED, surveyOf(needs, absence))).toEqual(REFUSED);
+  ['the silent node is marked away', CHANGES, 'away'],
+  ['no change blocks access', [ADMIN], 'silent'],
+])('a refusal stands when %s', (_, changes, absence) => {
+  expect(withInfrastructure(REFUSED, surveyOf(changes, absence))).toEqual(REFUSED);
 });
 
 test("destroy deletes the servers and then the rest from the top down, under the cluster's name", () => {
   const { stages, losses } = planTeardown('destroy', specOf(), surveyOf(RELEASES, 'silent'));
-  expect(told(stages)).toEqual(['delete cp', 'release admin-host', 'release ports', 'release network']);
+  expect(describeStages(stages)).toEqual(['delete cp', 'release admin-host', 'release ports', 'release network']);
   expect(losses).toEqual([{ kind: 'cluster', subject: 'lab', message: expect.stringContaining('the admin host') }]);
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { blocksOf, holds, sizeOf, without, type Range } from '../../src/machines/openstack/ranges.ts';
+import { holds, type Range } from '../../src/addons/address-pool.ts';
+import { blocksOf, sizeOf, without } from '../../src/machines/openstack/ranges.ts';
 
 const at = (position: number) => [3, 2, 1, 0].map((place) => Math.floor(position / 256 ** place) % 256).join('.');
 const positionOf = (address: string) => address.split('.').reduce((sum, part) => sum * 256 + Number(part), 0);
@@ -10,15 +11,18 @@ const between = (min: number, max: number) =>
     .map((ends): Range => ({ first: at(Math.min(...ends)), last: at(Math.max(...ends)) }));
 const addressesIn = (range: Range) => Array.from({ length: sizeOf(range) }, (_, n) => at(positionOf(range.first) + n));
 
-test.each([0, 2 ** 31 - 20, 2 ** 32 - 41])('just the addresses in no hole are left, in order (from %i)', (start) => {
-  const range = between(start, start + 40);
-  fc.assert(
-    fc.property(range, fc.array(range, { maxLength: 4 }), (whole, holes) => {
-      const left = addressesIn(whole).filter((address) => !holes.some((hole) => holds(hole, address)));
-      expect(without(whole, holes).flatMap(addressesIn)).toEqual(left);
-    }),
-  );
-});
+test.each([0, 2 ** 31 - 20, 2 ** 32 - 41])(
+  'exactly the addresses outside the holes are left, in order (from %i)',
+  (start) => {
+    const range = between(start, start + 40);
+    fc.assert(
+      fc.property(range, fc.array(range, { maxLength: 4 }), (whole, holes) => {
+        const left = addressesIn(whole).filter((address) => !holes.some((hole) => holds(hole, address)));
+        expect(without(whole, holes).flatMap(addressesIn)).toEqual(left);
+      }),
+    );
+  },
+);
 
 test('the blocks of a range are CIDRs that cover it exactly, and no two could be one', () => {
   fc.assert(

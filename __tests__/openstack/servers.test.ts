@@ -1,33 +1,33 @@
 import { describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { Images } from '../../src/machines/openstack/images.ts';
+import type { Inventory } from '../../src/machines/openstack/inventory.ts';
 import { preflight } from '../../src/machines/openstack/preflight.ts';
-import type { Project } from '../../src/machines/openstack/project.ts';
-import { serverRequest } from '../../src/machines/openstack/render.ts';
+import { Project } from '../../src/machines/openstack/project.ts';
 import type { Server } from '../../src/machines/openstack/resources.ts';
+import { serverRequest } from '../../src/machines/openstack/server-request.ts';
 import { describe as machineOf } from '../../src/machines/openstack/servers.ts';
-import { cloud, type Answer } from './cloud.ts';
-import { estateWith, port, RUNNER_KEY, server, SHAPE, shaped } from './project.ts';
+import { inventoryWith, port, RUNNER_KEY, server, SHAPE, shaped } from './fixtures.ts';
+import { cloud, type Answer } from './keystone.ts';
 
 const FAILED = { status: 'ERROR', fault: { message: 'No valid host was found.' } };
 const bootVolumes = new Map([['server-cp', { id: 'v', status: 'in-use', size: 30, bootable: 'true' as const }]]);
 const running = (more: Partial<Server> = {}, settings?: object) =>
-  estateWith({ servers: [server('cp', more)], ports: [port('cp')], bootVolumes }, settings);
+  inventoryWith({ servers: [server('cp', more)], ports: [port('cp')], bootVolumes }, settings);
 
 describe('a server', () => {
   test.each<[string, Partial<Server>, object]>([
     ['as it was asked for', {}, { state: 'on', nodeIp: '10.20.0.5', differences: [], fault: undefined }],
     ['shelved', { status: 'SHELVED_OFFLOADED' }, { state: 'off' }],
-    ['in ERROR from birth', { ...FAILED, 'OS-SRV-USG:launched_at': null }, { state: 'unfinished' }],
+    ['in ERROR since its creation', { ...FAILED, 'OS-SRV-USG:launched_at': null }, { state: 'unfinished' }],
     ['in ERROR after it has run', FAILED, { state: 'on', fault: expect.stringContaining('No valid host') }],
     ["another cluster's, on its port", { metadata: server('cp', {}, 'lab-2').metadata }, { state: 'unknown' }],
-  ])('that is %s is told as such', (_, more, machine) => {
+  ])('that is %s is described as such', (_, more, machine) => {
     expect(machineOf(running(more), 'cp')).toMatchObject(machine);
   });
 
-  test('that has a double is not chosen by chance', () => {
-    const estate = estateWith({ servers: [server('cp'), server('cp', { id: 'twin' })] });
-    expect(() => machineOf(estate, 'cp')).toThrow('server-cp and twin are each marked as it');
+  test('that has a duplicate is refused', () => {
+    const inventory = inventoryWith({ servers: [server('cp'), server('cp', { id: 'twin' })] });
+    expect(() => machineOf(inventory, 'cp')).toThrow('server-cp and twin are each marked as it');
   });
 
   test.each<[string, object, Partial<Server>, string[]]>([
@@ -38,15 +38,15 @@ describe('a server', () => {
     ['a smaller volume', shaped({ volume: '29GiB' }), { image: '' }, ['impossible']],
     ['another address', shaped({}, { address: '10.20.0.6' }), {}, ['impossible']],
     ['its flavor by ID', shaped({ flavor: 'f1' }), {}, []],
-  ])('that is given %s is changed as that allows', (_, settings, more, effects) => {
+  ])('that is given %s gets the matching kind of change', (_, settings, more, effects) => {
     expect(machineOf(running(more, settings), 'cp').differences.map(({ effect }) => effect)).toEqual(effects);
   });
 });
 
 describe('a new server', () => {
   function requestFor(settings: object) {
-    const estate = estateWith({ ports: [port('cp')] }, settings);
-    return (serverRequest(estate, estate.options.wishes[0], 'i1') as { server: Record<string, string> }).server;
+    const inventory = inventoryWith({ ports: [port('cp')] }, settings);
+    return (serverRequest(inventory, inventory.options.vmSpecs[0], 'i1') as { server: Record<string, string> }).server;
   }
 
   test('lets the user in, whatever its name means in YAML', () => {
@@ -76,18 +76,20 @@ describe('before any change', () => {
     return call.endsWith('/limits') ? [200, { limits: { absolute: { maxTotalCores: 8, totalCoresUsed: 2 } } }] : [404];
   };
 
+  const projectWith = async (inventory: Inventory) =>
+    Object.defineProperty(new Project((await cloud(answer)).api, inventory), 'inventory', { value: inventory });
+
   test.each([
     ['the newest', [], NEW],
     ['the one that the other servers have', [server('w', {}, 'lab', OLD)], OLD],
     ['the newest, once theirs is gone', [server('w', {}, 'lab', OLD.replace('1', '3'))], NEW],
-  ])("an image's name stands for %s", async (_, servers, id) => {
-    const images = new Images((await cloud(answer)).api);
-    expect((await images.find(estateWith({ servers }), 'debian'))?.id).toBe(id);
+  ])("an image's name resolves to %s", async (_, servers, id) => {
+    const project = await projectWith(inventoryWith({ servers }));
+    expect((await project.findImage('debian'))?.id).toBe(id);
   });
 
   async function problems(settings: object, verb: 'create' | 'resize', ...keys: string[]) {
-    const { api } = await cloud(answer);
-    const project = { api, images: new Images(api), estate: running({}, settings) } as Project;
+    const project = await projectWith(running({}, settings));
     const found = await preflight(
       project,
       keys.map((key) => ({ verb, key })),

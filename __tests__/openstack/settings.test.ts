@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { portsOf } from '../../src/machines/openstack/layout.ts';
+import { portsOf } from '../../src/machines/openstack/network-layout.ts';
 import { freeRanges } from '../../src/machines/openstack/vm-spec.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { problemsOf, settingsOf } from '../support/settings.ts';
-import { optionsOf, SHAPE, shaped, written } from './project.ts';
+import { optionsOf, SHAPE, shaped, written } from './fixtures.ts';
 
 const TALOS = { distribution: 'talos', 'api-vip': '10.20.0.10' };
 const PROXMOX = { hosts: { pve: { url: '192.0.2.2' } } };
@@ -11,7 +11,7 @@ const PROXMOX = { hosts: { pve: { url: '192.0.2.2' } } };
 test('a group counts up in names and addresses, which Neutron then does not hand out', () => {
   const workers = [{ name: 'w', count: 2, address: '10.20.0.21', openstack: { ...SHAPE, volume: '60GiB' } }];
   const options = optionsOf({ workers, 'api-vip': '10.20.0.2', 'load-balancer-pool': '10.20.0.128/26' });
-  expect(options.wishes.map(({ key, address, volume }) => [key, address, volume])).toEqual([
+  expect(options.vmSpecs.map(({ key, address, volume }) => [key, address, volume])).toEqual([
     ['cp', undefined, undefined],
     ['w-1', '10.20.0.21', 60],
     ['w-2', '10.20.0.22', 60],
@@ -57,8 +57,8 @@ test("each node's port allows the load balancers' addresses, and only a control 
 
 test('with an admin host, it alone is open for logins', () => {
   const open = (openstack: object) =>
-    portsOf(optionsOf({}, openstack)).flatMap(({ part, groups, front }) =>
-      groups.includes('login') || front ? part : [],
+    portsOf(optionsOf({}, openstack)).flatMap(({ part, groups, floatingIp }) =>
+      groups.includes('login') || floatingIp ? part : [],
     );
   expect([open({}), open({ 'admin-host': SHAPE })]).toEqual([['cp'], ['admin-host']]);
 });

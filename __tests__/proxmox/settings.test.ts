@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
+import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
 import { parseSize } from '../../src/cluster/values.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { Redactor } from '../../src/system/redaction.ts';
-import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
 import { problemsOf, settingsOf } from '../support/settings.ts';
 
 const STACK = '{stack: organization/infra/dev, output: it}';
@@ -21,11 +21,11 @@ proxmox:
   defaults: {template: 9000, subnet: 192.0.0.0/16, gateway: 192.0.2.1}
   ${more}`,
 });
-const wishesFor = (worker: string) => derive(settingsOf(written(worker))).proxmox?.wishes ?? [];
+const specsFor = (worker: string) => derive(settingsOf(written(worker))).proxmox?.vmSpecs ?? [];
 
 test('a group counts up in names, addresses, IDs and MAC addresses, and takes the hosts in turn', () => {
-  const wishes = wishesFor('{name: w, count: 2, address: 192.0.2.99, proxmox: {vm-id: 210, mac: "bc:24:11:00:00:ff"}}');
-  expect(wishes.map(({ key, node, host, id, mac }) => [key, node.address, host, id, mac])).toEqual([
+  const vmSpecs = specsFor('{name: w, count: 2, address: 192.0.2.99, proxmox: {vm-id: 210, mac: "bc:24:11:00:00:ff"}}');
+  expect(vmSpecs.map(({ key, node, host, id, mac }) => [key, node.address, host, id, mac])).toEqual([
     ['cp-1', '192.0.2.11', 'pve', undefined, undefined],
     ['cp-2', '192.0.2.12', 'shed', undefined, undefined],
     ['cp-3', '192.0.2.13', 'pve', undefined, undefined],
@@ -36,7 +36,7 @@ test('a group counts up in names, addresses, IDs and MAC addresses, and takes th
 
 test('a group that grows leaves its members as they were', () => {
   const group = (count: number, last: number) =>
-    wishesFor(`{name: w, count: ${count}, address: 192.0.3.${last}, proxmox: {vm-id: 210}}`);
+    specsFor(`{name: w, count: ${count}, address: 192.0.3.${last}, proxmox: {vm-id: 210}}`);
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 20 }), fc.integer({ min: 1, max: 9 }), fc.nat(254), (count, more, last) => {
       const [small, large] = [group(count, last), group(count + more, last)];

@@ -32,7 +32,7 @@ const { root: messages } = protobuf.parse(`
 
 export interface Member {
   readonly id: string;
-  /** The node that it runs on. Empty until the member has started once. */
+  /** The name of the member's node. It is empty until the member has started once. */
   readonly node: string;
   readonly address: string;
   readonly learner: boolean;
@@ -42,7 +42,7 @@ export interface MemberStatus {
   readonly etcdClusterId: string;
   readonly memberId: string;
   readonly etcdVersion: string;
-  /** It has a leader, and a vote in choosing one. */
+  /** The member has a leader and is not a learner. */
   readonly voting: boolean;
 }
 
@@ -56,7 +56,7 @@ export interface Etcd {
   members(): Promise<Member[]>;
   alarms(): Promise<Alarm[]>;
   remove(member: Member): Promise<void>;
-  /** As `etcdctl snapshot save` writes it, checked against the digest at its end. */
+  /** The same bytes as `etcdctl snapshot save` writes, checked against the digest at their end. */
   snapshot(): Promise<Buffer>;
 }
 
@@ -74,7 +74,7 @@ interface Responses {
   'KV/Range': { count: string };
 }
 
-/** One member's gRPC API. `nodeOf` tells a node's name from its member's. */
+/** One member's gRPC API. `nodeOf` converts a member's name to its node's name. */
 export function etcdAt(
   run: Run,
   target: TlsTarget,

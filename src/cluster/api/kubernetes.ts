@@ -2,13 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { agentOver, retryAfterMs, send } from '../../system/http.ts';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
-import type { Metadata } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const THROTTLED_LIMIT_MS = 120_000;
 const THROTTLED_PAUSE_MS = 500;
 const MERGE_PATCH = 'application/merge-patch+json';
 const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
+
+export interface Metadata {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly managedFields?: readonly { readonly manager: string; readonly fieldsV1?: object }[];
+}
 
 export class ApiError extends Error {
   readonly status: number;
@@ -68,12 +76,11 @@ export class KubernetesApi {
 
   /** Lists objects without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
   async listMetadata(path: string): Promise<Metadata[]> {
-    const list = await this.send('GET', path, undefined, {
-      accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1',
-    });
-    return (
-      (JSON.parse(list) as { items: { metadata: Metadata }[] | null }).items?.map(({ metadata }) => metadata) ?? []
-    );
+    const accept = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+    const list = JSON.parse(await this.send('GET', path, undefined, { accept })) as {
+      items: { metadata: Metadata }[] | null;
+    };
+    return list.items?.map(({ metadata }) => metadata) ?? [];
   }
 
   async create(path: string, object: object): Promise<void> {

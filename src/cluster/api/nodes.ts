@@ -6,7 +6,7 @@ import type { KubernetesApi } from './kubernetes.ts';
 
 export const CLUSTER_LABEL = 'homelab-k8s/cluster';
 export const NODE_ANNOTATION = 'homelab-k8s/node';
-/** On a Node that this tool is draining. Its value says whether this tool also cordoned it. */
+/** Set on a Node that this tool is draining. Its value says whether this tool also cordoned it. */
 const DRAIN_ANNOTATION = 'homelab-k8s/drained';
 
 /** How to reach a managed Node, and which of its labels and taints are this tool's. */
@@ -28,9 +28,9 @@ export interface Registration {
   readonly podCidrs?: readonly string[] | undefined;
   readonly version: string;
   readonly machineId: string;
-  /** Why it is not Ready, when it is not. */
+  /** The reason, if the Node is not Ready. */
   readonly notReady?: string;
-  /** Its kubelet has stopped reporting. */
+  /** The kubelet has stopped reporting. */
   readonly silent: boolean;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
@@ -66,7 +66,7 @@ export async function findNode(api: KubernetesApi, name: string): Promise<Regist
   return node && toRegistration(node);
 }
 
-/** When the node's kubelet last called in, by the node's own clock. */
+/** When the kubelet last renewed its Lease, by the node's own clock. */
 export async function lastHeartbeat(api: KubernetesApi, name: string): Promise<Date> {
   const path = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${name}`;
   return new Date((await api.find<{ spec: { renewTime?: string } }>(path))?.spec.renewTime ?? 0);
@@ -79,7 +79,7 @@ export async function cordon(api: KubernetesApi, name: string): Promise<void> {
   await api.patch(nodePath(name), { metadata: { annotations }, spec: { unschedulable: true } });
 }
 
-/** A Node that somebody else had cordoned stays so. */
+/** A Node that was already cordoned before the drain stays cordoned. */
 export async function uncordon(api: KubernetesApi, name: string): Promise<void> {
   const { drained } = (await findNode(api, name)) ?? {};
   if (!drained) return;

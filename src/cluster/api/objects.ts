@@ -1,15 +1,8 @@
 // Kubernetes objects of any kind.
 import { isRecord } from '../../system/collections.ts';
-import type { KubernetesApi } from './kubernetes.ts';
+import type { KubernetesApi, Metadata } from './kubernetes.ts';
 
-export interface Metadata {
-  readonly name: string;
-  readonly namespace?: string;
-  readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly annotations?: Readonly<Record<string, string>>;
-  readonly managedFields?: readonly { readonly manager: string; readonly fieldsV1?: object }[];
-}
+export type { Metadata };
 
 export interface KubeObject {
   readonly apiVersion: string;
@@ -21,7 +14,7 @@ export interface KubeObject {
 export interface Reference {
   readonly apiVersion: string;
   readonly kind: string;
-  /** "default" also for a kind that has no namespace. */
+  /** It is "default" for a cluster-scoped kind too. */
   readonly namespace: string;
   readonly name: string;
 }
@@ -38,7 +31,7 @@ export function referenceTo({ apiVersion, kind, metadata: { name, namespace = 'd
   return { apiVersion, kind, namespace, name };
 }
 
-/** The same for every version of a kind. */
+/** The ID does not depend on the API version. */
 export function idOf({ apiVersion, kind, namespace, name }: Reference): string {
   return [apiVersion.includes('/') ? apiVersion.split('/')[0] : 'core', kind, namespace, name].join('/');
 }
@@ -47,10 +40,10 @@ export function describeReference({ kind, namespace, name }: Reference): string 
   return `${kind} ${namespace === 'default' ? '' : `${namespace}/`}${name}`;
 }
 
-/** An object's path in the API, or nothing when the cluster does not know its kind. */
+/** Resolves to an object's path in the API, or to undefined if the cluster does not know its kind. */
 export type Locate = (reference: Reference) => Promise<string | undefined>;
 
-/** Asks the API about each group once. */
+/** Caches the discovery of each API group. */
 export function locator(api: KubernetesApi): Locate {
   const listings = new Map<string, Promise<Listing | undefined>>();
   return async ({ apiVersion, kind, namespace, name }) => {
@@ -73,7 +66,7 @@ export async function exists(api: KubernetesApi, reference: Reference): Promise<
   return path !== undefined && (await api.find(path)) !== undefined;
 }
 
-/** Throws while the object lingers, as it does until its finalizers have run. */
+/** Throws while the object still exists, as it does until its finalizers have run. */
 export async function remove(api: KubernetesApi, reference: Reference): Promise<void> {
   const path = await locator(api)(reference);
   if (path === undefined) return;

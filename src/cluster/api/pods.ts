@@ -5,7 +5,7 @@ export interface Pod {
   readonly namespace: string;
   readonly name: string;
   readonly uid: string;
-  /** The kind of what makes it anew. A static pod's is Node. */
+  /** The kind of the pod's controller. For a static pod, it is Node. */
   readonly ownerKind?: string;
 }
 
@@ -14,7 +14,7 @@ interface PodObject {
   status: { phase: string };
 }
 
-/** Those that have not finished. */
+/** Leaves out the pods that have finished. */
 export async function listPodsOn(api: KubernetesApi, node: string): Promise<Pod[]> {
   const { items } = await api.get<{ items: PodObject[] }>(`/api/v1/pods?fieldSelector=spec.nodeName%3D${node}`);
   return items
@@ -27,7 +27,7 @@ export async function listPodsOn(api: KubernetesApi, node: string): Promise<Pod[
     }));
 }
 
-/** Asks for the pod to go, within its disruption budget, and resolves to why it is still there. */
+/** Requests an eviction, which respects disruption budgets. Resolves to the reason why the pod may still exist. */
 export async function evict(api: KubernetesApi, { namespace, name, uid }: Pod): Promise<string> {
   const eviction = {
     apiVersion: 'policy/v1',

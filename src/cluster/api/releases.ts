@@ -27,7 +27,7 @@ export function ownerOf({ annotations = {} }: Metadata): Reference | undefined {
   return namespace && name ? releaseReference({ namespace, name }) : undefined;
 }
 
-/** The newest revision of each, by its ID. */
+/** The newest revision of each release, by the release's ID. */
 export async function listReleases(api: KubernetesApi): Promise<Map<string, LiveRelease>> {
   const revisions = (await api.listMetadata('/api/v1/secrets?labelSelector=owner%3Dhelm'))
     .map(({ namespace = '', labels: { name = '', version, status = '' } = {} }) => ({
@@ -44,7 +44,7 @@ export async function chartVersionOf(api: KubernetesApi, release: LiveRelease): 
   return (await readRecord(api, release)).chart.metadata.version;
 }
 
-/** For a revision that failed, Helm's error. */
+/** For a failed revision, the description is Helm's error. */
 export async function descriptionOf(api: KubernetesApi, release: LiveRelease): Promise<string | undefined> {
   return (await readRecord(api, release)).info.description;
 }
@@ -63,7 +63,7 @@ export async function objectsOf(api: KubernetesApi, release: LiveRelease): Promi
     ...object,
     metadata: {
       ...metadata,
-      // A template may render an empty one.
+      // A template may render an empty namespace.
       namespace: [metadata.namespace].find(Boolean) ?? release.namespace,
       labels: { ...metadata.labels, 'app.kubernetes.io/managed-by': 'Helm' },
       annotations: { ...metadata.annotations, ...owner },
@@ -71,7 +71,7 @@ export async function objectsOf(api: KubernetesApi, release: LiveRelease): Promi
   }));
 }
 
-/** Helm refuses to touch a release that it takes to be in another process's hands, but it does upgrade a failed one. */
+/** Helm refuses to change a pending release, because another process may be at work. It does upgrade a failed one. */
 export async function markFailed(api: KubernetesApi, release: LiveRelease): Promise<void> {
   const record = await readRecord(api, release);
   record.info = { ...record.info, status: 'failed', description: `Interrupted while ${release.status}` };

@@ -1,4 +1,4 @@
-// The programs on the admin host. Each lies under its version's name, with a link to it on the PATH.
+// Installs kubectl, Helm and k9s on the admin host. Each file's name holds its version, and a link puts it on the PATH.
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -19,52 +19,40 @@ const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'x64', aarch64
 
 const pathOf = ({ name, version }: Tool): string => `${FOLDER}/${name}-${version}`;
 
-export interface Supplies {
+export interface ToolContext {
+  readonly run: Run;
   readonly ssh: SshPool;
   readonly downloads: Downloads;
   readonly kubernetesVersion: string;
 }
 
-export class AdminTools {
-  private readonly run: Run;
-  private readonly supplies: Supplies;
+export async function missingTools({ run, ssh, kubernetesVersion }: ToolContext, host: Login): Promise<Tool[]> {
+  const script = `uname -m; for tool in kubectl helm k9s; do readlink -e ${LINKS}/$tool || true; done`;
+  const [machine = '', ...found] = (await ssh.run(host, { script }, withShortTimeout(run).timeoutMs)).split('\n');
+  const platform = { platform: 'linux', arch: ARCHITECTURES[machine] ?? machine };
+  const tools = [kubectl(platform, kubernetesVersion), helm(platform), k9s(platform)];
+  return tools.filter((tool) => !found.includes(pathOf(tool)));
+}
 
-  constructor(run: Run, supplies: Supplies) {
-    this.run = run;
-    this.supplies = supplies;
-  }
+/** Waits for the host first. While it boots, it may also refuse logins for a while. */
+export async function installTools(context: ToolContext, host: Login): Promise<void> {
+  let lockedOutSince: number | undefined;
+  const awaited = `it to answer at ${host.address}, which it does only to allow-from`;
+  const tools = await waitFor(context.run, ADMIN_HOST, awaited, () =>
+    missingTools(context, host).catch((error: unknown) => {
+      if (error instanceof LockedOut) lockedOutSince ??= Date.now();
+      const isLasting = Date.now() - (lockedOutSince ?? Infinity) > withShortTimeout(context.run).timeoutMs;
+      throw isLasting || error instanceof UntrustedHostKey ? new PermanentError(messageOf(error)) : error;
+    }),
+  );
+  await Promise.all(tools.map((tool) => upload(context, host, tool)));
+}
 
-  async lacking(host: Login): Promise<Tool[]> {
-    const { ssh, kubernetesVersion } = this.supplies;
-    const script = `uname -m; for tool in kubectl helm k9s; do readlink -e ${LINKS}/$tool || true; done`;
-    const [machine = '', ...found] = (await ssh.run(host, { script }, withShortTimeout(this.run).timeoutMs)).split(
-      '\n',
-    );
-    const platform = { platform: 'linux', arch: ARCHITECTURES[machine] ?? machine };
-    const tools = [kubectl(platform, kubernetesVersion), helm(platform), k9s(platform)];
-    return tools.filter((tool) => !found.includes(pathOf(tool)));
-  }
-
-  /** It may still be booting, when it also refuses logins for a while. */
-  async provide(host: Login): Promise<void> {
-    let lockedOutSince: number | undefined;
-    const awaited = `it to answer at ${host.address}, which it does only to allow-from`;
-    const tools = await waitFor(this.run, ADMIN_HOST, awaited, () =>
-      this.lacking(host).catch((error: unknown) => {
-        if (error instanceof LockedOut) lockedOutSince ??= Date.now();
-        const isLasting = Date.now() - (lockedOutSince ?? Infinity) > withShortTimeout(this.run).timeoutMs;
-        throw isLasting || error instanceof UntrustedHostKey ? new PermanentError(messageOf(error)) : error;
-      }),
-    );
-    await Promise.all(tools.map((tool) => this.deliver(host, tool)));
-  }
-
-  private async deliver(host: Login, tool: Tool): Promise<void> {
-    const { ssh, downloads } = this.supplies;
-    const source = join(await install(downloads, tool), tool.name);
-    const [path, draft] = [pathOf(tool), `${FOLDER}/.${tool.name}`];
-    // SSH vouches for the content, but not that all of it came.
-    const script = sh`mkdir -p ${FOLDER} ${LINKS}
+async function upload({ run, ssh, downloads }: ToolContext, host: Login, tool: Tool): Promise<void> {
+  const source = join(await install(downloads, tool), tool.name);
+  const [path, draft] = [pathOf(tool), `${FOLDER}/.${tool.name}`];
+  // SSH protects the content, but does not show whether all of it arrived.
+  const script = sh`mkdir -p ${FOLDER} ${LINKS}
 cat >${draft}
 [ "$(stat -c %s ${draft})" = ${String((await stat(source)).size)} ] || { echo 'the upload was cut short' >&2 && exit 1; }
 chmod 755 ${draft}
@@ -72,6 +60,5 @@ sync ${draft}
 rm -f ${`${FOLDER}/${tool.name}-`}*
 mv ${draft} ${path}
 ln -sfn ${path} ${`${LINKS}/${tool.name}`}`;
-    await ssh.run(host, { script, input: () => createReadStream(source) }, this.run.timeoutMs);
-  }
+  await ssh.run(host, { script, input: () => createReadStream(source) }, run.timeoutMs);
 }

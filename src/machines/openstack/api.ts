@@ -1,10 +1,11 @@
-// The APIs of one project.
+// The client for a project's services. It logs in, renews the token, and reads paged lists.
 import { isRecord } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import type { Credentials } from './credentials.ts';
 import { logIn, type Service, type Session } from './keystone.ts';
-import { complaintIn, Transport, type Reply, type Request } from './transport.ts';
+import type { NeutronCollection } from './resources.ts';
+import { errorIn, Transport, type Reply, type Request } from './transport.ts';
 
 // Both are from 2017. Nova's takes tags on a new server, and Cinder's grows a volume that is in use.
 const MICROVERSIONS: Partial<Record<Service, string>> = { Nova: 'compute 2.52', Cinder: 'volume 3.42' };
@@ -14,12 +15,18 @@ export interface Call extends Pick<Request, 'method' | 'body' | 'mayBeBusy'> {
   readonly path: string;
 }
 
-/** A service has answered, with an error. */
-export class OpenStackError extends Error {
+type CallBuilder = (method: Call['method'], path: string, body?: object) => Call;
+
+export const nova: CallBuilder = (method, path, body) => ({ service: 'Nova', method, path, body });
+export const neutron: CallBuilder = (method, path, body) => ({ service: 'Neutron', method, path, body });
+export const pathOf = (collection: NeutronCollection): string => `/${collection.replace('_', '-')}`;
+
+/** An error response from a service. */
+class OpenStackError extends Error {
   readonly status: number;
 
   constructor({ service, method, path }: Call, reply: Reply) {
-    super(`${service} answered ${method} ${path.replace(/\?.*/, '')} with ${complaintIn(reply)}`);
+    super(`${service} answered ${method} ${path.replace(/\?.*/, '')} with ${errorIn(reply)}`);
     this.status = reply.status;
   }
 }
@@ -37,7 +44,7 @@ export class OpenStackApi {
     run.redactor.add(credentials.secret);
   }
 
-  /** `refused` is one whose token a service has turned down. */
+  /** `refused` is a session whose token a service has rejected. */
   async session(refused?: Session): Promise<Session> {
     const known = this.latest;
     const session = await known;
@@ -46,7 +53,7 @@ export class OpenStackApi {
     return this.latest;
   }
 
-  /** What is to be deleted and is gone already counts as deleted. */
+  /** A DELETE that gets 404 counts as a success. */
   async call<T>(call: Call): Promise<T> {
     const session = await this.session();
     let reply = await this.send(session, call);
@@ -66,13 +73,13 @@ export class OpenStackApi {
     });
   }
 
-  /** Every page. Of a link to the next, only the query counts: behind a proxy, its host is often wrong. */
+  /** Reads every page. It uses only the query of the next page's link, whose host is often wrong behind a proxy. */
   async list<T>(service: Service, path: string, key: string, filter: Record<string, string> = {}): Promise<T[]> {
     const items: T[] = [];
     for (let query: string | undefined = String(new URLSearchParams(filter)); query !== undefined;) {
       const page: Reply['body'] = await this.get(service, query ? `${path}?${query}` : path);
       const found: unknown = page[key];
-      // An empty list would say that nothing exists.
+      // Treating this as an empty list would make existing resources seem missing.
       if (!Array.isArray(found)) throw new Error(`${service} answered GET ${path} without ${key}`);
       items.push(...(found as T[]));
       const next = nextLinkIn(page, key)?.split('?')[1];

@@ -1,4 +1,4 @@
-// Credentials, from where OpenStack's own clients take them.
+// Finds credentials where OpenStack's own clients do: in clouds.yaml, secure.yaml and the OS_* variables.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -13,7 +13,7 @@ import { certificatesIn } from '../../system/tls.ts';
 type Profile = Readonly<Record<string, string | undefined>>;
 
 export interface Credentials {
-  /** Where they were found, for a message. */
+  /** Where the credentials were found, for messages. */
   readonly source: string;
   readonly authUrl: string;
   /** The body that Keystone takes. */
@@ -24,32 +24,32 @@ export interface Credentials {
   readonly tls: { readonly ca?: string; readonly rejectUnauthorized: boolean };
 }
 
-export interface Whereabouts {
+export interface CredentialLookup {
   readonly cloud: string | undefined;
   readonly environment: NodeJS.ProcessEnv;
-  /** Searched before the usual ones. The first is the current one. */
+  /** These folders are searched before the usual ones. The first is the working directory. */
   readonly folders: readonly string[];
 }
 
-/** Beside a named cloud, a stray variable must not choose another user or project. */
-const GAPS = ['password', 'application_credential_secret', 'region_name', 'interface', 'cacert'];
+/** The only keys that variables may add to a named cloud. A stray variable must not choose another user or project. */
+const KEYS_FROM_VARIABLES = ['password', 'application_credential_secret', 'region_name', 'interface', 'cacert'];
 
-export function findCredentials(whereabouts: Whereabouts): Credentials {
-  const { environment, folders } = whereabouts;
+export function findCredentials(lookup: CredentialLookup): Credentials {
+  const { environment, folders } = lookup;
   const variables = profileIn(environment, folders[0] ?? '');
-  const cloud = whereabouts.cloud ?? variables.cloud;
+  const cloud = lookup.cloud ?? variables.cloud;
   if (cloud === undefined) {
     if (variables.auth_url) return credentialsOf(variables, 'the OS_* variables');
     refuse('openstack', 'has no credentials. Name an entry of clouds.yaml in cloud or OS_CLOUD, or set OS_AUTH_URL.');
   }
-  const { path, profile } = namedCloud(cloud, whereabouts);
-  const gaps = Object.fromEntries(GAPS.map((key) => [key, variables[key]]));
+  const { path, profile } = namedCloud(cloud, lookup);
+  const gaps = Object.fromEntries(KEYS_FROM_VARIABLES.map((key) => [key, variables[key]]));
   return credentialsOf({ ...gaps, ...profile }, `${cloud} in ${path}`);
 }
 
 function profileIn(environment: NodeJS.ProcessEnv, folder: string): Profile {
-  const ours = Object.entries(environment).filter(([name]) => name.startsWith('OS_'));
-  return normalised(Object.fromEntries(ours.map(([name, value]) => [name.slice(3).toLowerCase(), value])), folder);
+  const variables = Object.entries(environment).filter(([name]) => name.startsWith('OS_'));
+  return normalised(Object.fromEntries(variables.map(([name, value]) => [name.slice(3).toLowerCase(), value])), folder);
 }
 
 function normalised(keys: Readonly<Record<string, unknown>>, folder: string): Profile {
@@ -63,7 +63,7 @@ function normalised(keys: Readonly<Record<string, unknown>>, folder: string): Pr
   return Object.fromEntries(entries);
 }
 
-function namedCloud(cloud: string, { environment, folders }: Whereabouts): { path: string; profile: Profile } {
+function namedCloud(cloud: string, { environment, folders }: CredentialLookup): { path: string; profile: Profile } {
   const { XDG_CONFIG_HOME, OS_CLIENT_CONFIG_FILE, OS_CLIENT_SECURE_FILE } = environment;
   const configFolder = [XDG_CONFIG_HOME].find(Boolean) ?? join(environment.HOME ?? homedir(), '.config');
   const places = [...folders, join(configFolder, 'openstack'), '/etc/openstack'];
@@ -119,7 +119,9 @@ function credentialsOf(profile: Profile, source: string): Credentials {
   const secret = need(method === 'password' ? 'password' : 'application_credential_secret');
   const isInsecure = isOff(profile.verify) || switched(profile.insecure) === true;
   return {
-    ...{ source, secret, region: profile.region_name },
+    source,
+    secret,
+    region: profile.region_name,
     authUrl: /\/v3(\.\d+)?$/.test(url) ? url : `${url}/v3`,
     auth: authOf(profile, method, secret, need),
     interface: (profile.interface ?? profile.endpoint_type ?? 'public').replace(/URL$/, ''),
@@ -143,7 +145,7 @@ function authOf(profile: Profile, method: string, secret: string, need: (...keys
       scope: { project: named('project', 'project_name') },
     };
   }
-  // It brings its own project, and Keystone refuses any other scope.
+  // An application credential has its own project, and Keystone refuses any other scope.
   const id = profile.application_credential_id;
   const which = id
     ? { id }

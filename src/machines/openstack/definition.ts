@@ -37,7 +37,7 @@ export const openstack: MachineSourceDefinition<'openstack', typeof keys, Settin
       section && {
         settings: section,
         cluster: settings['cluster-name'] ?? '',
-        wishes: nodes.flatMap(({ openstack: shape, name = '', role, user, 'node-ip': address }) =>
+        vmSpecs: nodes.flatMap(({ openstack: shape, name = '', role, user, 'node-ip': address }) =>
           shape ? [{ ...shape, key: name, role, user, address }] : [],
         ),
         defaultUser: settings['ssh-user'] ?? '',

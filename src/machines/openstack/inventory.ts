@@ -1,78 +1,82 @@
-// Reads what a project has. It changes nothing.
-import type { OpenStackApi } from './api.ts';
-import type * as resources from './resources.ts';
+// Finds the resources that this cluster owns among those of a project. Pure.
+import { groupBy } from '../../system/collections.ts';
+import { refuse } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import { markerOf, partOf } from './markers.ts';
+import type { Collections, FloatingIp, Named, NeutronCollection, Port, Server, Volume } from './resources.ts';
+import { allSpecs, type OpenStackOptions, type VmSpec } from './vm-spec.ts';
 
-export interface Inventory {
-  readonly externalNetworks: readonly resources.Named[];
-  readonly networks: readonly resources.Network[];
-  readonly subnets: readonly resources.Subnet[];
-  readonly routers: readonly resources.Router[];
-  readonly security_groups: readonly resources.SecurityGroup[];
-  readonly ports: readonly resources.Port[];
-  readonly floatingips: readonly resources.FloatingIp[];
-  readonly servers: readonly resources.Server[];
-  readonly flavors: readonly resources.Flavor[];
-  readonly keyPairs: readonly string[];
-  readonly serverGroups: readonly resources.Named[];
+/** The part name of a resource of which a cluster has only one. */
+export const MAIN = 'main';
+
+export interface Inventory extends Collections {
+  readonly options: OpenStackOptions;
+  readonly project: string;
+  /** The runner's keys come first. */
+  readonly publicKeys: readonly string[];
+  /** By their servers' IDs. */
+  readonly bootVolumes: ReadonlyMap<string, Volume | undefined>;
 }
 
-export type Collection = keyof Inventory;
-export type NeutronCollection = 'networks' | 'subnets' | 'routers' | 'security_groups' | 'ports' | 'floatingips';
+type Member<Key extends NeutronCollection> = Collections[Key][number];
 
-export const pathOf = (collection: NeutronCollection): string => `/${collection.replace('_', '-')}`;
+// A run looks up the resources of every node, so grouping them again for each lookup would take quadratic time.
+const groupings = new WeakMap<object, Map<string, unknown[]>>();
 
-/** Neutron would also list what other projects share, and to an administrator everything. */
-function ownOf<T>(collection: NeutronCollection): (api: OpenStackApi) => Promise<T[]> {
-  return async (api) =>
-    api.list('Neutron', pathOf(collection), collection, { project_id: (await api.session()).project });
+function grouped<T>(items: readonly T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const known = groupings.get(items) ?? groupBy(items, keyOf);
+  groupings.set(items, known);
+  return known as Map<string, T[]>;
 }
 
-const READERS: { [Key in Collection]: (api: OpenStackApi) => Promise<Inventory[Key]> } = {
-  externalNetworks: (api) => api.list('Neutron', '/networks', 'networks', { 'router:external': 'true' }),
-  networks: ownOf('networks'),
-  subnets: ownOf('subnets'),
-  routers: ownOf('routers'),
-  security_groups: ownOf('security_groups'),
-  ports: ownOf('ports'),
-  floatingips: ownOf('floatingips'),
-  servers: (api) => api.list('Nova', '/servers/detail', 'servers'),
-  flavors: (api) => api.list('Nova', '/flavors/detail', 'flavors'),
-  keyPairs: async (api) =>
-    (await api.list<{ keypair: resources.Named }>('Nova', '/os-keypairs', 'keypairs')).map((one) => one.keypair.name),
-  serverGroups: listServerGroups,
-};
-
-/** Their pages have no links. */
-async function listServerGroups(api: OpenStackApi): Promise<resources.Named[]> {
-  const groups: resources.Named[] = [];
-  for (;;) {
-    const offset = String(groups.length);
-    const page = await api.list<resources.Named>('Nova', '/os-server-groups', 'server_groups', { offset });
-    const more = page.filter(({ id }) => groups.every((group) => group.id !== id));
-    if (more.length === 0) return groups;
-    groups.push(...more);
-  }
+/** The cluster's resources in a collection, by their part names. */
+export function ownedByPart<Key extends NeutronCollection>(
+  inventory: Inventory,
+  collection: Key,
+): Map<string, Member<Key>[]> {
+  return grouped<Member<Key>>(inventory[collection], (one) => partOf(one, inventory.options.cluster));
 }
 
-export async function read<Key extends Collection>(
-  api: OpenStackApi,
-  collections: readonly Key[],
-): Promise<Pick<Inventory, Key>> {
-  const entries = await Promise.all(collections.map(async (key) => [key, await READERS[key](api)] as const));
-  return Object.fromEntries(entries) as unknown as Pick<Inventory, Key>;
+/** A run that lost a reply may have left a duplicate. The resource that is in use wins. */
+export function owned<Key extends NeutronCollection>(
+  inventory: Inventory,
+  collection: Key,
+  part = MAIN,
+): Member<Key> | undefined {
+  const found = ownedByPart(inventory, collection).get(part) ?? [];
+  const isInUse = (one: object): boolean => Boolean((one as Partial<Port>).device_id ?? (one as FloatingIp).port_id);
+  return found.find(isInUse) ?? found.toSorted((a, b) => a.id.localeCompare(b.id))[0];
 }
 
-export function takeInventory(api: OpenStackApi): Promise<Inventory> {
-  return read(api, Object.keys(READERS) as Collection[]);
+export function ownedServers({ servers, options }: Inventory): Map<string, Server[]> {
+  return grouped(servers, (server) => markerOf(server, options.cluster)?.key);
 }
 
-/** Of the volumes that go with a server, the one that it boots from. */
-export async function bootVolumeOf(api: OpenStackApi, server: resources.Server): Promise<resources.Volume | undefined> {
-  const attached = server.image === '' ? (server['os-extended-volumes:volumes_attached'] ?? []) : [];
-  const found = await Promise.all(
-    attached
-      .filter(({ delete_on_termination }) => delete_on_termination)
-      .map(({ id }) => api.find<{ volume: resources.Volume }>('Cinder', `/volumes/${id}`)),
-  );
-  return found.find((one) => one?.volume.bootable === 'true')?.volume;
+export function serverOf(inventory: Inventory, key: string): Server | undefined {
+  const [server, ...others] = ownedServers(inventory).get(key) ?? [];
+  if (!server || others.length === 0) return server;
+  const ids = andList([server, ...others].map(({ id }) => id));
+  return refuse(key, `the servers ${ids} are each marked as it. Delete the one that is not, or clear its properties.`);
+}
+
+/** Whether a server uses the part's port: one that is about to be removed with it, or one that is not the cluster's. */
+export function isOccupied(inventory: Inventory, part: string): boolean {
+  return ownedServers(inventory).has(part) || Boolean(owned(inventory, 'ports', part)?.device_id);
+}
+
+export function specOf({ options }: Inventory, key: string): VmSpec | undefined {
+  return allSpecs(options).find((spec) => spec.key === key);
+}
+
+export const addressOf = (port: Port | undefined): string | undefined => port?.fixed_ips[0]?.ip_address;
+
+/** This includes a floating IP that the user has attached. */
+export function floatingIpOn({ floatingips }: Inventory, port: Port | undefined): FloatingIp | undefined {
+  return port && floatingips.find(({ port_id }) => port_id === port.id);
+}
+
+/** An ID takes precedence over a name. */
+export function byNameOrId<T extends Named>(candidates: readonly T[], wanted: string): T[] {
+  const exact = candidates.filter(({ id }) => id === wanted);
+  return exact.length > 0 ? exact : candidates.filter(({ name }) => name === wanted);
 }

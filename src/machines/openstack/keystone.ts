@@ -1,12 +1,12 @@
-// Logging in: a token, the project that it is for, and where the services are.
+// Logs in to Keystone, which gives a token, its project and the services' URLs.
 import { z } from 'zod';
 import { unique } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
 import { orList } from '../../system/text.ts';
 import type { Credentials } from './credentials.ts';
-import { complaintIn, type Transport } from './transport.ts';
+import { errorIn, type Transport } from './transport.ts';
 
-/** Each by the types that a catalog may list it under, and the version that its URL may lack. */
+/** For each service: the types that a catalog may list it under, and the version that its URL may lack. */
 const SERVICES = {
   Nova: { types: ['compute'], version: '' },
   Neutron: { types: ['network'], version: '/v2.0' },
@@ -31,7 +31,7 @@ type Catalog = z.infer<typeof issued>['token']['catalog'];
 
 export interface Session {
   readonly token: string;
-  /** By the runner's clock, which need not agree with Keystone's. */
+  /** A time on the runner's clock, which may differ from Keystone's. */
   readonly renewAt: number;
   readonly project: string;
   readonly region: string;
@@ -52,13 +52,16 @@ export async function logIn(transport: Transport, credentials: Credentials): Pro
   }
   const [token, facts] = [reply.headers['x-subject-token'], issued.safeParse(reply.body).data?.token];
   if (typeof token !== 'string' || !facts) {
-    refuse('openstack', `${authUrl} gave no token for a project (${complaintIn(reply)}). Check auth_url in ${source}.`);
+    refuse('openstack', `${authUrl} gave no token for a project (${errorIn(reply)}). Check auth_url in ${source}.`);
   }
 
   const region = regionIn(facts.catalog, credentials);
   const lifetime = Date.parse(facts.expires_at) - Date.parse(facts.issued_at);
   return {
-    ...{ token, region, project: facts.project.id, renewAt: askedAt + lifetime * RENEWAL_SHARE },
+    token,
+    region,
+    project: facts.project.id,
+    renewAt: askedAt + lifetime * RENEWAL_SHARE,
     urlOf(service) {
       const { version } = SERVICES[service];
       const url = endpointsOf(facts.catalog, service, credentials)
@@ -75,7 +78,7 @@ function endpointsOf(catalog: Catalog, service: Service, credentials: Credential
     .flatMap(({ endpoints }) => endpoints.filter((one) => one.interface === credentials.interface));
 }
 
-/** Never a guess among several, whose order may change. */
+/** Refuses to choose among several regions, because their order may change. */
 function regionIn(catalog: Catalog, credentials: Credentials): string {
   const regions = unique(endpointsOf(catalog, 'Nova', credentials).map(({ region_id }) => region_id ?? ''));
   const [region, ...others] = regions.filter((one) => (credentials.region ?? one) === one);

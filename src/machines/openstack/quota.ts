@@ -1,14 +1,15 @@
-// Whether the project has room. A quota that a cloud does not show is left for it to enforce.
+// Checks the project's quotas. A quota that the cloud does not show is not checked.
 import type { Problem } from '../../system/errors.ts';
 import type { OpenStackApi } from './api.ts';
 
-/** How much more is needed, by the names of NOVA and CINDER, or else by Neutron's own. */
+/** The additional amounts that are needed, by the keys of NOVA and CINDER or by Neutron's quota names. */
 export type Demand = ReadonlyMap<string, number>;
 
 interface Allowance {
-  /** Negative for none. */
-  readonly limit: number | undefined;
-  readonly used: number;
+  /** A negative limit means unlimited. */
+  readonly limit?: number;
+  readonly used?: number;
+  readonly reserved?: number;
 }
 
 type Limits = Readonly<Record<string, readonly [limit: string, used: string]>>;
@@ -44,28 +45,21 @@ export async function quotaProblems(api: OpenStackApi, demand: Demand, keyPairsU
     const figures: Record<string, number> = { ...answer?.limits.absolute, keyPairsUsed };
     return Object.entries(limits).map(([name, [limit, used]]) => [
       name,
-      { limit: figures[limit], used: figures[used] ?? 0 },
+      { limit: figures[limit], used: figures[used] },
     ]);
   };
   const ofNeutron = async (): Promise<[string, Allowance][]> => {
     if (!asks((name) => !(name in NOVA || name in CINDER))) return [];
     const path = `/quotas/${(await api.session()).project}/details`;
-    const answer = await api.find<{ quota: Record<string, Allowance & { reserved: number }> }>(
-      'Neutron',
-      path,
-      NOT_SHOWN,
-    );
-    return Object.entries(answer?.quota ?? {}).map(([name, { limit, used, reserved }]) => [
-      name,
-      { limit, used: used + reserved },
-    ]);
+    const answer = await api.find<{ quota: Record<string, Allowance> }>('Neutron', path, NOT_SHOWN);
+    return Object.entries(answer?.quota ?? {});
   };
-  const allowances = new Map(
-    (await Promise.all([absolute('Nova', NOVA), absolute('Cinder', CINDER), ofNeutron()])).flat(),
-  );
+  const answers = await Promise.all([absolute('Nova', NOVA), absolute('Cinder', CINDER), ofNeutron()]);
+  const allowances = new Map(answers.flat());
 
   return needed.flatMap(([name, amount]) => {
-    const { limit = -1, used = 0 } = allowances.get(name) ?? {};
+    const { limit = -1, used: inUse = 0, reserved = 0 } = allowances.get(name) ?? {};
+    const used = inUse + reserved;
     if (limit < 0 || used + amount <= limit) return [];
     const unit = UNITS[name] ?? `${name.replaceAll('_', ' ')}s`;
     const message = `is too small: ${limit} ${unit}, of which ${used} are in use, and ${amount} more are needed. Ask for more, or make do with less.`;

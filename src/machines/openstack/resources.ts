@@ -1,11 +1,37 @@
-// What OpenStack's APIs show of each kind of thing, as far as it is read here.
+// The fields of OpenStack's resources that this tool reads.
+
+export interface Collections {
+  readonly externalNetworks: readonly Named[];
+  readonly networks: readonly Network[];
+  readonly subnets: readonly Subnet[];
+  readonly routers: readonly Router[];
+  readonly security_groups: readonly SecurityGroup[];
+  readonly ports: readonly Port[];
+  readonly floatingips: readonly FloatingIp[];
+  readonly servers: readonly Server[];
+  readonly flavors: readonly Flavor[];
+  readonly keyPairs: readonly string[];
+  readonly serverGroups: readonly Named[];
+}
+
+export const NEUTRON_COLLECTIONS = [
+  'networks',
+  'subnets',
+  'routers',
+  'security_groups',
+  'ports',
+  'floatingips',
+] as const;
+
+export type Collection = keyof Collections;
+export type NeutronCollection = (typeof NEUTRON_COLLECTIONS)[number];
 
 export interface Named {
   readonly id: string;
   readonly name: string;
 }
 
-/** Anything of Neutron's. */
+/** The fields that every Neutron resource has. */
 export interface Described {
   readonly id: string;
   readonly description: string;
@@ -76,7 +102,7 @@ export interface Server extends Named {
   readonly metadata: Readonly<Record<string, string | undefined>>;
   readonly tags?: readonly string[];
   readonly flavor: Capacity & { readonly original_name: string };
-  /** An empty text for one that boots from a volume. */
+  /** An empty string if the server boots from a volume. */
   readonly image: object | '';
   readonly fault?: { readonly message: string };
   readonly 'OS-EXT-STS:task_state'?: string | null;

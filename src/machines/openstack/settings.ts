@@ -1,8 +1,9 @@
 // OpenStack's part of the settings schema.
-import { z } from 'zod';
+import type { z } from 'zod';
 import * as values from '../../cluster/values.ts';
 import { familyOf } from '../../system/address.ts';
 import { listOf, matching, orOff, parsed, section, unexpected } from '../../system/fields.ts';
+import { publicKeysSetting } from '../common.ts';
 
 const MIB_PER_GIB = 1024;
 // Room for the router, Neutron's DHCP servers and a few nodes.
@@ -46,10 +47,7 @@ const openstackSection = section({
       shortForms: ['string'],
       description: "Who may reach SSH, or Talos's API, and the Kubernetes API from outside. The runner must.",
     }),
-  'public-keys': z
-    .preprocess((value) => [value].flat(), z.array(parsed(values.parsePublicKeys)).max(50))
-    .optional()
-    .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." }),
+  'public-keys': publicKeysSetting,
   'admin-host': orOff(
     shape,
     'A jump host with kubectl, Helm and k9s. Without one, each node gets a floating IP. false removes it.',

@@ -94,7 +94,7 @@ function refuseCertificate(url: string, error: unknown): never {
 }
 
 /** Each service wraps its error message in an object with a different name. */
-export function complaintIn({ status, body }: Reply): string {
+export function errorIn({ status, body }: Reply): string {
   const message = [body, ...Object.values(body)].filter(isRecord).find((part) => typeof part.message === 'string');
   return `${status}: ${message ? messageOf(message).trim() : (STATUS_CODES[status] ?? '')}`;
 }

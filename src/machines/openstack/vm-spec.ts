@@ -1,57 +1,58 @@
 // What the settings say about the servers and their network. Pure.
+import { holds, type Range } from '../../addons/address-pool.ts';
 import type { Role } from '../../cluster/spec.ts';
 import { overlap } from '../../system/address.ts';
 import { isDefined } from '../../system/collections.ts';
 import { issue, type Issue, type Path } from '../../system/fields.ts';
-import { blocksOf, holds, liesIn, only, sizeOf, usableIn, without, type Range } from './ranges.ts';
+import { blocksOf, liesIn, only, sizeOf, usableIn, without } from './ranges.ts';
 import type { OpenStackSettings, Shape } from './settings.ts';
 
 export const ADMIN_HOST = 'admin-host';
 
-// Neutron's default for max_allowed_address_pair, which its API does not tell.
-export const MOST_ADDRESS_PAIRS = 10;
+// Neutron's default for max_allowed_address_pair, which its API does not report.
+export const MAX_ADDRESS_PAIRS = 10;
 // Neutron's DHCP servers take an address each.
 const SPARE_ADDRESSES = 3;
 
-/** A server that is wanted. */
-export interface Wish extends Shape {
+/** A server that the settings ask for. */
+export interface VmSpec extends Shape {
   readonly key: string;
   readonly role: Role | typeof ADMIN_HOST;
   readonly user: string;
-  /** Without one, Neutron chooses. */
+  /** If it is undefined, Neutron chooses the address. */
   readonly address?: string | undefined;
 }
 
 export interface OpenStackOptions {
   readonly settings: OpenStackSettings;
   readonly cluster: string;
-  /** The nodes. */
-  readonly wishes: readonly Wish[];
+  /** The nodes, without the admin host. */
+  readonly vmSpecs: readonly VmSpec[];
   readonly defaultUser: string;
-  /** The port of a system that has no SSH, and takes neither users nor keys. */
+  /** The API port of an operating system that has no SSH, and so takes no users or keys. */
   readonly systemPort: number | undefined;
   readonly vip: string | undefined;
   readonly ingressVip: string | undefined;
   readonly loadBalancerPool: readonly Range[];
 }
 
-export function adminHostOf({ settings, defaultUser }: OpenStackOptions): Wish | undefined {
+export function adminHostOf({ settings, defaultUser }: OpenStackOptions): VmSpec | undefined {
   const shape = settings[ADMIN_HOST];
   return shape ? { ...shape, key: ADMIN_HOST, role: ADMIN_HOST, user: defaultUser } : undefined;
 }
 
-export function allWishes(options: OpenStackOptions): Wish[] {
-  return [...options.wishes, adminHostOf(options)].filter(isDefined);
+export function allSpecs(options: OpenStackOptions): VmSpec[] {
+  return [...options.vmSpecs, adminHostOf(options)].filter(isDefined);
 }
 
-/** What any node may announce for a Service. */
+/** The addresses that any node may announce for a Service. */
 export function serviceRanges({ ingressVip, loadBalancerPool }: OpenStackOptions): Range[] {
   return [...loadBalancerPool, ...(ingressVip ? [only(ingressVip)] : [])];
 }
 
 /** The addresses that Neutron may hand out. */
 export function freeRanges(options: OpenStackOptions): Range[] {
-  const chosen = [options.vip, ...options.wishes.map(({ address }) => address)].filter(isDefined);
+  const chosen = [options.vip, ...options.vmSpecs.map(({ address }) => address)].filter(isDefined);
   return without(usableIn(options.settings.subnet), [...chosen.map(only), ...serviceRanges(options)]);
 }
 
@@ -59,9 +60,9 @@ export function freeRanges(options: OpenStackOptions): Range[] {
 export function openstackIssues(
   options: OpenStackOptions,
   clusterRanges: readonly string[],
-  pathOf: (wish: Wish) => Path,
+  pathOf: (spec: VmSpec) => Path,
 ): Issue[] {
-  const { settings, wishes, vip, ingressVip, loadBalancerPool, systemPort } = options;
+  const { settings, vmSpecs, vip, ingressVip, loadBalancerPool, systemPort } = options;
   const { subnet } = settings;
   const usable = usableIn(subnet);
   const outside = (path: Path, address: string | undefined): Issue[] =>
@@ -76,7 +77,7 @@ export function openstackIssues(
     ...loadBalancerPool.flatMap(({ first, last }) =>
       outside(['load-balancer-pool'], holds(usable, first) ? last : first),
     ),
-    ...wishes.flatMap((wish) => outside([...pathOf(wish), 'address'], wish.address)),
+    ...vmSpecs.flatMap((spec) => outside([...pathOf(spec), 'address'], spec.address)),
   ];
   const clash = clusterRanges.find((range) => overlap(range, subnet));
   return [
@@ -90,13 +91,13 @@ export function openstackIssues(
     ...([ADMIN_HOST, 'public-keys'] as const).flatMap((key) =>
       issue(['openstack', key], systemPort && settings[key], 'is not for Talos, which has no SSH'),
     ),
-    ...wishes.flatMap((wish) => issue([...pathOf(wish), 'name'], wish.key === ADMIN_HOST, "is the admin host's")),
+    ...vmSpecs.flatMap((spec) => issue([...pathOf(spec), 'name'], spec.key === ADMIN_HOST, "is the admin host's")),
   ];
 }
 
 function roomIssues(options: OpenStackOptions): Issue[] {
   const free = freeRanges(options).reduce((sum, range) => sum + sizeOf(range), 0);
-  const needed = allWishes(options).filter(({ address }) => address === undefined).length + SPARE_ADDRESSES;
+  const needed = allSpecs(options).filter(({ address }) => address === undefined).length + SPARE_ADDRESSES;
   const pairs = serviceRanges(options).flatMap(blocksOf).length + Number(options.vip !== undefined);
   return [
     ...issue(
@@ -106,8 +107,8 @@ function roomIssues(options: OpenStackOptions): Issue[] {
     ),
     ...issue(
       ['load-balancer-pool'],
-      pairs > MOST_ADDRESS_PAIRS,
-      `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MOST_ADDRESS_PAIRS}; write it as a CIDR`,
+      pairs > MAX_ADDRESS_PAIRS,
+      `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MAX_ADDRESS_PAIRS}; write it as a CIDR`,
     ),
   ];
 }

@@ -1,8 +1,8 @@
-// How a VM departs from its design. Pure.
+// How a VM differs from its desired configuration. Pure.
 import type { MachineDifference } from '../../cluster/machines/source.ts';
 import { formatSize } from '../../cluster/values.ts';
 import { valueOf, type Parameters } from './api.ts';
-import { cardFor, keptInStep, type Design } from './render.ts';
+import { cardFor, managedKeys, type DesiredVm } from './desired-config.ts';
 import {
   bootDiskOf,
   DISK_KEY,
@@ -20,7 +20,7 @@ import type { FullProfile } from './vm-spec.ts';
 
 const LIVE_KEYS = ['onboot', 'protection', 'startup'];
 const WHEN_UNSET: Config = { cores: '1', memory: '512', onboot: '0', agent: '0', protection: '0' };
-/** A change in these would make cloud-init take the machine for a new one. */
+/** Changing one of these keys would make cloud-init treat the machine as a new instance. */
 const CLOUD_INIT_KEY = /^(ci\w+|ipconfig\d+|searchdomain)$/;
 
 export interface Edit {
@@ -28,20 +28,18 @@ export interface Edit {
   readonly grow?: { readonly disk: string; readonly size: string };
 }
 
-/** A difference, and what would close it. */
+/** A difference, with the edit that removes it. */
 export type Change = MachineDifference & Edit;
 
-export function changesOf(design: Design, vm: Vm): Change[] {
-  const { cluster, wish, profile } = design;
-  const wanted = Object.entries({ ...keptInStep(design), ...profile.config }).filter(
+export function changesOf(desired: DesiredVm, vm: Vm): Change[] {
+  const { cluster, spec, profile } = desired;
+  const wanted = Object.entries({ ...managedKeys(desired), ...profile.config }).filter(
     ([key]) => key !== 'tags' && !CLOUD_INIT_KEY.test(key),
   );
   const [tags, marker] = [tagsIn(vm.config.tags), markerOf(vm, cluster)];
   const { bridge, tag } = propertiesOf(vm.config.net0);
-  const [address, wantedAddress] = [
-    staticAddressOf(vm.config) ?? 'dhcp',
-    wish.node.leased ? 'dhcp' : wish.node.address,
-  ];
+  const address = staticAddressOf(vm.config) ?? 'dhcp';
+  const wantedAddress = spec.node.leased ? 'dhcp' : spec.node.address;
 
   const changes: (Change | false)[] = [
     ...wanted.flatMap(([key, value]) => (value === undefined ? [] : changeOfKey(vm, key, valueOf(value)))),
@@ -56,7 +54,7 @@ export function changesOf(design: Design, vm: Vm): Change[] {
       effect: 'live',
       set: { tags: [...tags, tagOf(cluster)].join(';') },
     },
-    // Otherwise it would pass for empty once it is off.
+    // A stopped VM that is marked unfinished counts as empty.
     marker?.finished === false &&
       tags.includes(tagOf(cluster)) && {
         what: 'it was started before it was finished',
@@ -71,9 +69,13 @@ export function changesOf(design: Design, vm: Vm): Change[] {
   return changes.filter((change) => change !== false);
 }
 
-/** Back to what the VM had. A disk that was added stays. */
-export function undoing(changes: readonly Change[], { config }: Vm): Edit {
-  const keys = changes.flatMap(({ set = {} }) => Object.keys(set)).filter((key) => !DISK_KEY.test(key));
+export function settingsIn(edits: readonly Edit[]): Parameters {
+  return Object.fromEntries(edits.flatMap(({ set = {} }) => Object.entries(set)));
+}
+
+/** The edit that reverts `changes`. A disk that was added stays. */
+export function revertOf(changes: readonly Change[], { config }: Vm): Edit {
+  const keys = Object.keys(settingsIn(changes)).filter((key) => !DISK_KEY.test(key));
   const added = keys.filter((key) => config[key] === undefined);
   return { set: { ...Object.fromEntries(keys.map((key) => [key, config[key]])), delete: added.join() || undefined } };
 }
@@ -85,9 +87,8 @@ function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Chan
   const mac = macIn(wanted) ? undefined : macIn(config[key]);
   const set = DISK_KEY.test(key) && pending[key] ? {} : { [key]: mac ? `${wanted},macaddr=${mac}` : wanted };
   if (isAsWanted(config[key])) {
-    return isAsWanted(pending[key] ?? config[key])
-      ? []
-      : [{ what: `a change of its ${key} is pending`, effect: 'live', set }];
+    if (isAsWanted(pending[key] ?? config[key])) return [];
+    return [{ what: `a change of its ${key} is pending`, effect: 'live', set }];
   }
   const shown = (value = WHEN_UNSET[key] ?? ''): string =>
     key === 'memory' ? formatSize(Number(/\d+/.exec(value)?.[0])) : value;
@@ -97,7 +98,7 @@ function changeOfKey({ config, pending }: Vm, key: string, wanted: string): Chan
   return [{ what, effect: LIVE_KEYS.includes(key) ? 'live' : 'reboot', set }];
 }
 
-/** Proxmox reorders a value's properties, names the first, and adds its own. */
+/** Compares property by property, because Proxmox reorders them, gives the first a name, and adds some. */
 function satisfies(key: string, found: string, wanted: string): boolean {
   if (DISK_KEY.test(key)) return false;
   const has = propertiesOf(found.toLowerCase());

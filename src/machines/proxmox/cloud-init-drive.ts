@@ -4,7 +4,7 @@ import type { Parameters } from './api.ts';
 import { bootDiskOf, DISK_KEY, type Config } from './vm.ts';
 import type { FullProfile } from './vm-spec.ts';
 
-/** From the last down, since the CSI driver takes scsi1 to scsi29 from the first up. */
+/** In descending order, because the CSI driver fills scsi1 to scsi29 in ascending order. */
 const SCSI_SLOTS = Array.from({ length: 30 }, (_, index) => `scsi${30 - index}`);
 
 function slotOfDrive(config: Config): string | undefined {
@@ -27,10 +27,10 @@ export function cloudInitDriveFor({ storage, config }: FullProfile, inherited: C
   const all = { ...inherited, ...config };
   const drive = `${storage}:cloudinit`;
   const slot = SCSI_SLOTS.find((key) => !(key in all));
-  // A system that boots from SCSI has that driver early enough. Of any other template, that is not known.
+  // A system that boots from SCSI loads that driver early enough. Other templates may not.
   const bootsFromScsi = bootDiskOf(inherited)?.key.startsWith('scsi') ?? true;
   if (!slot || !(bootsFromScsi || needsScsi(all))) return { ide2: drive };
-  // Nor do cloud kernels have a driver for Proxmox's default SCSI controller.
+  // Cloud kernels have no driver for Proxmox's default SCSI controller.
   const hasController = bootsFromScsi || inherited.scsihw?.startsWith('virtio');
   return { [slot]: drive, ...(!hasController && { scsihw: 'virtio-scsi-pci' }) };
 }

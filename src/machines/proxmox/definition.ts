@@ -30,17 +30,11 @@ export const proxmox: MachineSourceDefinition<'proxmox', typeof keys, Settings, 
   issues: proxmoxIssues,
 
   async open(options, { run, spec, distribution, mirror, runnerKeys }) {
-    const { Proxmox } = await import('./proxmox.ts');
+    const { openProxmox } = await import('./proxmox.ts');
     const diskImageFor = async (key: string): Promise<DiskImage | undefined> => {
       const node = spec.nodes.find(({ machine }) => machine === key);
       return node && distribution.diskImageFor?.(node);
     };
-    return new Proxmox(run, {
-      ...options,
-      cluster: spec.name,
-      mirror,
-      runnerKeys,
-      ...(distribution.diskImageFor && { diskImageFor }),
-    });
+    return openProxmox(run, { ...options, cluster: spec.name, mirror, runnerKeys, diskImageFor });
   },
 };

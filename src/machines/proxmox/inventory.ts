@@ -1,116 +1,129 @@
-// What the hosts have. /cluster/resources may be ten seconds old, so each node is asked itself.
-import { messageOf, Refusal, refuse } from '../../system/errors.ts';
-import { orList } from '../../system/text.ts';
-import { ProxmoxError, type ProxmoxApi } from './api.ts';
-import { pathOf, tagsIn, type Place, type Vm } from './vm.ts';
+// Matches VMs to nodes, describes them for the planner, and places new ones. Pure.
+import type { Machine, Traits } from '../../cluster/machines/source.ts';
+import { groupBy, isDefined } from '../../system/collections.ts';
+import { refuse } from '../../system/errors.ts';
+import { andList } from '../../system/text.ts';
+import { isBooting } from '../common.ts';
+import { changesOf } from './changes.ts';
+import type { DesiredVm } from './desired-config.ts';
+import type { Listing } from './queries.ts';
+import { identityOf, macIn, markerOf, staticAddressOf, tagOf, titleOf, type PveNode, type Vm } from './vm.ts';
+import { profileOf, type ProxmoxOptions, type VmSpec } from './vm-spec.ts';
 
-interface Listed {
-  readonly vmid: number | string;
-  readonly name?: string;
-  readonly status: string;
-  readonly uptime?: number;
-  readonly tags?: string;
+export interface Inventory extends Listing {
+  readonly options: ProxmoxOptions & { readonly cluster: string };
+  /** The cluster's VMs, by their machine keys. */
+  readonly found: Map<string, Vm>;
+  readonly remembered: Map<string, Traits>;
+  /** The run began with VMs of this cluster, and with a state that knew none. */
+  readonly stateIsLost?: boolean;
 }
 
-export interface Inventory {
-  /** The nodes that answer, by their names in the settings. */
-  readonly places: ReadonlyMap<string, Place>;
-  /** Why each other host does not. */
-  readonly down: ReadonlyMap<string, string>;
-  /** Those that may matter: with the tag, with a wanted ID or name, or stopped, as one is that was never finished. */
-  readonly vms: readonly Vm[];
-  /** VMs on cluster nodes that are down, of which little is known. */
-  readonly dark: readonly {
-    readonly realm: string;
-    readonly node: string;
-    readonly id: number;
-    readonly tagged: boolean;
-  }[];
+export function inventoryOf(
+  options: Inventory['options'],
+  listing: Listing,
+  remembered: ReadonlyMap<string, Traits>,
+): Inventory {
+  const marked = groupBy(listing.vms, (vm) => markerOf(vm, options.cluster)?.name);
+  const made = [...marked].flatMap(([name, vms]) => {
+    if (vms.length === 1) return vms.map((vm) => [name, vm] as const);
+    const titles = andList(vms.map(titleOf));
+    return refuse(
+      name,
+      `${titles} are each marked as this node. Delete the one that is not, or clear its tag and notes.`,
+    );
+  });
+  const existing = options.vmSpecs.flatMap(({ key, host, vm: { existing: id } }) => {
+    const idScope = listing.pveNodes.get(host)?.idScope;
+    const vm = listing.vms.find(
+      ({ id: other, pve }) =>
+        other === id && (idScope ? pve.idScope === idScope : pve.idScope.split(',').includes(host)),
+    );
+    return vm ? [[key, vm] as const] : [];
+  });
+  const isHandedOver = (vm: Vm): boolean => existing.some(([, other]) => other === vm);
+  const found = new Map([...made.filter(([, vm]) => !isHandedOver(vm)), ...existing]);
+  return { ...listing, options, found, remembered: new Map(remembered) };
 }
 
-export async function reach(apis: readonly ProxmoxApi[]): Promise<Pick<Inventory, 'places' | 'down'>> {
-  const down = new Map<string, string>();
-  const answers = await Promise.all(apis.map((api) => placesBehind(api).catch(noteIn(down, api.name, []))));
-  const all = answers.flat();
-  const places = new Map<string, Place>();
-  // A node's own entry is the best way to it. Any other member of its cluster passes calls on.
-  for (const place of [...all.filter(({ name, api }) => name === api.name), ...all]) {
-    const isKnown = [...places.values()].some(({ realm, node }) => realm === place.realm && node === place.node);
-    if (!isKnown && !places.has(place.name) && (place.name === place.api.name || !down.has(place.name))) {
-      places.set(place.name, place);
-    }
-  }
-  return { places, down };
+export function specOf({ options }: Inventory, key: string): VmSpec | undefined {
+  return options.vmSpecs.find((spec) => spec.key === key);
 }
 
-function noteIn<T>(down: Map<string, string>, name: string, nothing: T): (error: unknown) => T {
-  return (error) => {
-    if (error instanceof Refusal) throw error;
-    down.set(name, `the Proxmox host ${name} does not answer (${messageOf(error)})`);
-    return nothing;
-  };
+/** `createdOn` is the host whose settings an existing VM was created with. */
+export function desiredVmOf({ options, found, remembered }: Inventory, spec: VmSpec, createdOn?: string): DesiredVm {
+  const vm = found.get(spec.key);
+  const last = vm ? traitsOf(vm) : (remembered.get(spec.key) ?? {});
+  const host = spec.hosts.find((one) => one === last.host) ?? spec.host;
+  const id = spec.id ?? (host === last.host ? Number(last.id) : undefined);
+  const profile = profileOf(options, spec, createdOn ?? host);
+  return { cluster: options.cluster, spec, profile, host, id, mac: spec.mac ?? last.mac };
 }
 
-async function placesBehind(api: ProxmoxApi): Promise<Place[]> {
-  const nodes = await api.get<{ node: string; status: string; maxcpu?: number }[]>('/nodes');
-  const names = nodes.map(({ node }) => node).sort();
-  if (nodes.length === 1) {
-    return nodes.map(({ node, maxcpu }) => ({ api, node, name: api.name, realm: api.name, cpus: maxcpu }));
-  }
-  if (!names.includes(api.name)) {
-    refuse(`proxmox.hosts.${api.name}`, `is in a cluster, so its key must be its node's name: ${orList(names)}.`);
-  }
-  return nodes
-    .filter(({ node, status }) => status !== 'offline' || node === api.name)
-    .map(({ node, maxcpu }) => ({ api, node, name: node, realm: names.join(), cpus: maxcpu }));
-}
-
-export async function takeInventory(
-  apis: readonly ProxmoxApi[],
-  tag: string,
-  { ids, names }: { ids: readonly number[]; names: readonly string[] },
-): Promise<Inventory> {
-  const reached = await reach(apis);
-  const down = new Map(reached.down);
-  const isTagged = ({ tags }: Listed): boolean => tagsIn(tags).includes(tag);
-  const isWanted = ({ vmid, name = '' }: Listed): boolean => ids.includes(Number(vmid)) || names.includes(name);
-  const vmsOn = async (place: Place): Promise<Vm[]> => {
-    const listed = await place.api.get<Listed[]>(`/nodes/${place.node}/qemu`);
-    const relevant = listed.filter((vm) => isTagged(vm) || isWanted(vm) || vm.status !== 'running');
-    return (await Promise.all(relevant.map((vm) => withConfig(place, vm).catch(ignoreGone)))).flatMap((vm) => vm ?? []);
-  };
-  const vms = await Promise.all(
-    [...reached.places.values()].map((place) => vmsOn(place).catch(noteIn(down, place.name, []))),
+export function templateOf({ vms }: Inventory, { idScope }: PveNode, { profile }: DesiredVm): Vm | undefined {
+  return vms.find(
+    ({ id, pve, config }) => id === profile.template && pve.idScope === idScope && config.template === '1',
   );
-  const places = new Map([...reached.places].filter(([name]) => !down.has(name)));
+}
 
-  const darkIn = async ({ api, realm }: Place): Promise<Inventory['dark']> => {
-    const lit = [...places.values()].filter((place) => place.realm === realm).map(({ node }) => node);
-    if (lit.length === realm.split(',').length) return [];
-    return (await api.get<(Listed & { node: string })[]>('/cluster/resources', { type: 'vm' }))
-      .filter(({ node }) => !lit.includes(node))
-      .map((vm) => ({ realm, node: vm.node, id: Number(vm.vmid), tagged: isTagged(vm) }));
+export function traitsOf({ pve, id, config }: Vm): Traits {
+  const mac = macIn(config.net0);
+  return { host: pve.name, id: String(id), ...(mac && { mac }) };
+}
+
+/** Undefined unless this tool created the VM and the settings still list it. */
+export function desiredVmFor(inventory: Inventory, key: string, vm: Vm): DesiredVm | undefined {
+  const [spec, marker] = [specOf(inventory, key), markerOf(vm, inventory.options.cluster)];
+  return spec && marker && spec.vm.existing === undefined ? desiredVmOf(inventory, spec, marker.host) : undefined;
+}
+
+export function describeVm(inventory: Inventory, key: string, vm: Vm): Machine {
+  const owned = specOf(inventory, key)?.vm.existing === undefined;
+  const [marker, desired] = [markerOf(vm, inventory.options.cluster), desiredVmFor(inventory, key, vm)];
+  const isUnfinished = desired !== undefined && marker?.finished === false && !vm.running;
+  const differences =
+    desired && !isUnfinished ? changesOf(desired, vm).map(({ what, effect }) => ({ what, effect })) : [];
+  // A new VM never inherits the MAC address of a VM that this tool did not create.
+  const traits = owned ? traitsOf(vm) : { host: vm.pve.name, id: String(vm.id) };
+  return {
+    key,
+    owned,
+    title: titleOf(vm),
+    place: vm.pve.name,
+    traits,
+    differences,
+    state: isUnfinished ? 'unfinished' : vm.running ? 'on' : 'off',
+    booting: vm.running && isBooting(vm.uptime * 1000),
+    identity: identityOf(vm),
+    ...(owned && !isUnfinished && { address: staticAddressOf(vm.config), role: marker?.role, user: vm.config.ciuser }),
   };
-  const realms = new Map([...places.values()].map((place) => [place.realm, place]));
-  return { places, down, vms: vms.flat(), dark: (await Promise.all([...realms.values()].map(darkIn))).flat() };
 }
 
-/** Proxmox answers 500 for a VM that has just been deleted or has migrated. */
-function ignoreGone(error: unknown): undefined {
-  if (!(error instanceof ProxmoxError && error.message.includes('does not exist'))) throw error;
-  return undefined;
-}
-
-export async function readVm(place: Place, id: number): Promise<Vm> {
-  return withConfig(place, { ...(await place.api.get<Listed>(`${pathOf({ place, id })}/status/current`)), vmid: id });
-}
-
-async function withConfig(place: Place, { vmid, status, uptime = 0 }: Listed): Promise<Vm> {
-  const id = Number(vmid);
-  const keys = await place.api.get<{ key: string; value?: string | number; pending?: string | number }[]>(
-    `${pathOf({ place, id })}/pending`,
+/** A VM counts as missing only if every host that might have it has answered. */
+export function describeAbsent(inventory: Inventory, spec: VmSpec): Machine {
+  const { key, vm } = spec;
+  const { host, profile } = desiredVmOf(inventory, spec);
+  const last = inventory.remembered.get(key);
+  const owned = vm.existing === undefined;
+  const known = [...inventory.remembered.values()].map(({ id }) => Number(id));
+  const offline = inventory.offlineVms.find(
+    ({ idScope, id, tagged }) =>
+      idScope.split(',').includes(host) &&
+      (id === (vm.existing ?? Number(last?.id)) || (owned && !last && tagged && !known.includes(id))),
   );
-  const column = (name: 'value' | 'pending'): Vm['config'] =>
-    Object.fromEntries(keys.flatMap((row) => (row[name] === undefined ? [] : [[row.key, String(row[name])]])));
-  return { place, id, running: status === 'running', uptime, config: column('value'), pending: column('pending') };
+  const elsewhere = last ? [last.host ?? ''] : inventory.stateIsLost ? spec.hosts : [];
+  const sameMac = inventory.vms.find(({ config }) => owned && last?.mac && macIn(config.net0) === last.mac);
+  const cause =
+    (sameMac &&
+      `${titleOf(sameMac)} has its MAC address, but is not marked as this node. ` +
+        `If that is its VM, name it ${key}, clear its notes and tag it ${tagOf(inventory.options.cluster)}`) ??
+    inventory.down.get(host) ??
+    elsewhere.map((other) => inventory.down.get(other)).find(isDefined) ??
+    (offline && `the Proxmox node ${offline.node}, which may have its VM, is down`) ??
+    (owned
+      ? undefined
+      : `${host} has no VM ${spec.id ?? ''} that the token may see. Check the ID, and the privilege VM.Audit`);
+  const subnet = spec.node.leased ? undefined : profile.subnet;
+  const state = cause ? 'unknown' : 'missing';
+  return { key, owned, title: `its VM on ${host}`, place: host, state, cause, subnet, differences: [] };
 }

@@ -1,35 +1,71 @@
-// What the token must be allowed, and the commands that allow it.
+// The privileges that the work on a VM needs, and the commands that grant the missing ones.
 import { groupBy, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { sh } from '../../system/shell.ts';
 import { andList, sha256 } from '../../system/text.ts';
 import type { Parameters, ProxmoxApi } from './api.ts';
-import { mappingsIn, networksIn, newDiskStoragesIn } from './keys.ts';
-import type { Design } from './render.ts';
-import type { Place } from './vm.ts';
+import { mappingsIn, networksIn, newDiskStoragesIn } from './config-references.ts';
+import type { DesiredVm } from './desired-config.ts';
+import { templateOf, specOf, type Inventory } from './inventory.ts';
+import type { PlannedWork } from './planned-work.ts';
 
-export type Need = readonly [path: string, privilege: string];
+type Permission = readonly [path: string, privilege: string];
 
-export const ALL_VMS = '/vms';
+const ALL_VMS = '/vms';
 
 const CONFIG = ['CPU', 'Memory', 'Disk', 'CDROM', 'Network', 'HWType', 'Options', 'Cloudinit'].map(
   (part) => `VM.Config.${part}`,
 );
 
-export const on = (path: string, ...privileges: string[]): Need[] => privileges.map((privilege) => [path, privilege]);
+const on = (path: string, ...privileges: string[]): Permission[] => privileges.map((privilege) => [path, privilege]);
 
-export function toConfigure(vmPath: string, { profile: { storage } }: Design): Need[] {
+export async function permissionsFor(
+  inventory: Inventory,
+  work: PlannedWork,
+  vnets: readonly string[],
+): Promise<Permission[]> {
+  const { key, verb, pve, vm, desired, keys } = work;
+  const path = vm ? `/vms/${vm.id}` : ALL_VMS;
+  if (verb === 'delete') return on(path, 'VM.PowerMgmt', 'VM.Allocate');
+
+  const agent = verb !== 'adjust' && specOf(inventory, key)?.node.leased ? [await agentPrivilege(pve.api)] : [];
+  if (!desired || verb === 'power-on') return on(path, 'VM.PowerMgmt', ...agent);
+
+  const onVm = ['VM.Audit', 'VM.PowerMgmt', ...CONFIG, ...agent];
+  const onStorage = on(`/storage/${desired.profile.storage}`, 'Datastore.Audit', 'Datastore.AllocateSpace');
+  if (verb !== 'create') return [...on(path, ...onVm), ...onStorage, ...toSet(keys, vnets)];
+
+  const onNewVm = ['VM.Allocate', ...onVm];
   return [
-    ...on(vmPath, 'VM.Audit', 'VM.PowerMgmt', ...CONFIG),
-    ...on(`/storage/${storage}`, 'Datastore.Audit', 'Datastore.AllocateSpace'),
+    ...on(await pathOfNewVm(work, onNewVm), ...onNewVm),
+    ...onStorage,
+    ...toCopySystemDisk(pve.node, desired),
+    ...toSet(keys, vnets),
+    ...toUse(templateOf(inventory, pve, desired)?.config ?? {}, vnets),
+  ];
+}
+
+/** Proxmox deletes a VM's access control entries with the VM, so only the entries on /vms outlast a rebuild. */
+async function pathOfNewVm({ pve, desired, isReplacement }: PlannedWork, needed: readonly string[]): Promise<string> {
+  if (desired?.spec.id === undefined || isReplacement) return ALL_VMS;
+  const path = `/vms/${desired.spec.id}`;
+  const held = await Promise.all([path, ALL_VMS].map((one) => privilegesOn(pve.api, one)));
+  return held.some((privileges) => needed.every((one) => privileges.includes(one))) ? path : ALL_VMS;
+}
+
+function toCopySystemDisk(node: string, { profile: { template, 'image-storage': storage } }: DesiredVm): Permission[] {
+  if (template) return on(`/vms/${template}`, 'VM.Audit', 'VM.Clone');
+  return [
+    ...on(`/storage/${storage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
+    ...on(`/nodes/${node}`, 'Sys.AccessNetwork'),
   ];
 }
 
 /**
- * For the networks and mapped devices among a VM's keys, whether they are set or cloned.
- * A VNet's path has its zone, which Proxmox does not tell. But it lists only the `vnets` that the token has access to.
+ * The privileges for the networks and mapped devices among a VM's keys, whether they are set or cloned.
+ * A VNet's path holds its zone, which Proxmox does not report. But it lists only the `vnets` that the token may use.
  */
-export function toUse(keys: Parameters, vnets: readonly string[]): Need[] {
+function toUse(keys: Parameters, vnets: readonly string[]): Permission[] {
   return [
     ...networksIn(keys)
       .filter(({ bridge }) => !vnets.includes(bridge))
@@ -38,8 +74,8 @@ export function toUse(keys: Parameters, vnets: readonly string[]): Need[] {
   ];
 }
 
-/** The few of a VM's keys that reach beyond it. */
-export function toSet(keys: Parameters, vnets: readonly string[]): Need[] {
+/** The privileges for the keys that affect something outside the VM. */
+function toSet(keys: Parameters, vnets: readonly string[]): Permission[] {
   return [
     ...('startup' in keys ? on('/', 'Sys.Modify') : []),
     ...newDiskStoragesIn(keys).flatMap((storage) => on(`/storage/${storage}`, 'Datastore.AllocateSpace')),
@@ -47,36 +83,19 @@ export function toSet(keys: Parameters, vnets: readonly string[]): Need[] {
   ];
 }
 
-export function toCreate(vmPath: string, { node }: Place, design: Design): Need[] {
-  const { template, 'image-storage': imageStorage } = design.profile;
-  const source = template
-    ? on(`/vms/${template}`, 'VM.Audit', 'VM.Clone')
-    : [
-        ...on(`/storage/${imageStorage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
-        ...on(`/nodes/${node}`, 'Sys.AccessNetwork'),
-      ];
-  return [...on(vmPath, 'VM.Allocate'), ...toConfigure(vmPath, design), ...source];
-}
-
-export async function toAskAgent({ api }: Place, vmPath: string): Promise<Need[]> {
+async function agentPrivilege(api: ProxmoxApi): Promise<string> {
   const { release } = await api.get<{ release: string }>('/version');
-  return on(vmPath, parseInt(release) < 9 ? 'VM.Monitor' : 'VM.GuestAgent.Audit');
+  return parseInt(release) < 9 ? 'VM.Monitor' : 'VM.GuestAgent.Audit';
 }
 
 async function privilegesOn(api: ProxmoxApi, path: string): Promise<string[]> {
   const held = await api.get<Record<string, Record<string, number> | undefined>>('/access/permissions', { path });
-  // The value says whether a privilege propagates. One on /vms that does not covers no VM.
+  // The value says whether a privilege propagates. A privilege on /vms covers VMs only if it does.
   return Object.entries(held[path] ?? {}).flatMap(([name, propagates]) => (propagates || path !== ALL_VMS ? name : []));
 }
 
-/** Whether the token has those of `needs` that are on `path`. */
-export async function hasPrivilegesOn(api: ProxmoxApi, path: string, needs: readonly Need[]): Promise<boolean> {
-  const held = await privilegesOn(api, path);
-  return needs.every(([other, privilege]) => other !== path || held.includes(privilege));
-}
-
-export async function missingPrivileges(api: ProxmoxApi, needs: readonly Need[]): Promise<Problem[]> {
-  const checks = [...groupBy(needs, ([path]) => path)].map(async ([path, group]) => {
+export async function missingPrivileges(api: ProxmoxApi, permissions: readonly Permission[]): Promise<Problem[]> {
+  const checks = [...groupBy(permissions, ([path]) => path)].map(async ([path, group]) => {
     const held = await privilegesOn(api, path);
     const needed = unique(group.map(([, privilege]) => privilege)).sort();
     return { path, needed, held, missing: needed.filter((privilege) => !held.includes(privilege)) };
@@ -86,7 +105,7 @@ export async function missingPrivileges(api: ProxmoxApi, needs: readonly Need[])
 
   const [user = ''] = api.tokenId.split('!');
   const grants = lacking.map(({ path, needed, held }) => {
-    // An entry on a path replaces those above it, so the role has what was inherited, too.
+    // An entry on a path replaces those above it, so the role includes the inherited privileges.
     const privileges = unique([...needed, ...held])
       .sort()
       .join();

@@ -8,6 +8,7 @@ import {
   integer,
   listOf,
   matching,
+  optionalSecret,
   options,
   orOff,
   parsed,
@@ -16,6 +17,7 @@ import {
   unexpected,
 } from '../../system/fields.ts';
 import { proxmoxToken } from '../../system/proxmox-token.ts';
+import { publicKeysSetting } from '../common.ts';
 
 export const DEFAULTS = {
   cores: 2,
@@ -29,8 +31,8 @@ export const DEFAULTS = {
 
 const OWNED_KEYS =
   /^(vmid|name|description|cores|memory|scsi0|ide2|net0|ipconfig0|nameserver|sshkeys|ciuser|onboot|agent|pool|smbios1)$/;
-/** Proxmox takes these in the same calls, as orders. */
-const ORDERS = /^(archive|delete|digest|force|lock|revert|skiplock|start|template|unique)$/;
+/** Proxmox accepts these keys in the same calls, but they are commands and not settings. */
+const COMMAND_KEYS = /^(archive|delete|digest|force|lock|revert|skiplock|start|template|unique)$/;
 
 const vmId = integer(100, 999_999_999);
 const identifier = parsed(matching(/^[a-zA-Z][\w.-]*$/, "a name as Proxmox's own pages show it"));
@@ -67,12 +69,12 @@ const config = z
     for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
       context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
     }
-    for (const key of Object.keys(given).filter((name) => ORDERS.test(name))) {
+    for (const key of Object.keys(given).filter((name) => COMMAND_KEYS.test(name))) {
       context.addIssue({ code: 'custom', path: [key], message: 'is an order to Proxmox, not a setting of a VM' });
     }
   });
 
-/** These may stand in the defaults, on a host, on a group and on a node. The most specific counts. */
+/** These keys may be set in the defaults, on a host, on a group and on a node. The most specific value wins. */
 const profileKeys = {
   image: image.optional().describe('A cloud image, which Proxmox downloads once for each storage.'),
   template: vmId.optional().describe('In its place, the ID of a template to clone.'),
@@ -91,10 +93,7 @@ const profileKeys = {
   subnet: parsed(values.parseCidr).optional().describe('The network of static addresses.'),
   gateway: parsed(values.parseIp).optional().describe('Its router.'),
   nameservers: listOf(parsed(values.parseIp), 3).optional().describe("Default: Proxmox's own."),
-  'public-keys': z
-    .preprocess((value) => [value].flat(), z.array(parsed(values.parsePublicKeys)).max(50))
-    .optional()
-    .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." }),
+  'public-keys': publicKeysSetting,
   agent: flag
     .optional()
     .describe('Whether the image has the QEMU guest agent. Default: true on Talos, and for dhcp, which needs it.'),
@@ -107,7 +106,7 @@ const withoutDetail = <Shape extends Record<string, z.ZodType>>(shape: Shape): S
 
 const host = section({
   url: parsed(parseUrl).describe('Its API, such as https://192.0.2.2:8006.'),
-  token: proxmoxToken.optional().meta({ secret: true, description: 'Default: proxmox-api-token.' }),
+  token: optionalSecret('Default: proxmox-api-token.', proxmoxToken),
   ca: parsed(values.parseCertificate)
     .optional()
     .describe('The authority of its certificate: /etc/pve/pve-root-ca.pem. Default: the public ones.'),
@@ -116,10 +115,8 @@ const host = section({
   region: parsed(values.parseLabelValue)
     .optional()
     .describe("For the cloud controller; the same on a cluster's hosts. Default: its name."),
-  'cloud-controller-token': proxmoxToken
-    .optional()
-    .meta({ secret: true, description: 'Default: proxmox.cloud-controller.token.' }),
-  'csi-token': proxmoxToken.optional().meta({ secret: true, description: 'Default: proxmox.csi.token.' }),
+  'cloud-controller-token': optionalSecret('Default: proxmox.cloud-controller.token.', proxmoxToken),
+  'csi-token': optionalSecret('Default: proxmox.csi.token.', proxmoxToken),
   ...withoutDetail(profileKeys),
 });
 
@@ -148,10 +145,10 @@ const vmSettings = orOff(
 
 export const keys = {
   credentials: {
-    'proxmox-api-token': proxmoxToken.optional().meta({
-      secret: true,
-      description: 'As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own.',
-    }),
+    'proxmox-api-token': optionalSecret(
+      'As USER@REALM!NAME=SECRET, for each Proxmox host that has no token of its own.',
+      proxmoxToken,
+    ),
   },
   file: {
     proxmox: section({ ...proxmoxKeys, ...proxmoxAddOnKeys })

@@ -1,4 +1,4 @@
-// Proxmox does all that takes time in tasks, which go on whether or not anybody waits for them.
+// Proxmox runs slow work as tasks, which continue even if the client that started them is gone.
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { lastLines } from '../../system/text.ts';
@@ -9,25 +9,26 @@ const BUSY = /can't lock file|lock request timeout|VM is locked \((backup|snapsh
 const OWN_TYPES = /^(qm(create|clone|config|destroy|start|shutdown)|resize|download)$/;
 const LOG_LINES = 12;
 
-export interface Order {
-  /** Whose log lines and errors these are. */
-  readonly subject: string;
+interface TaskRequest {
   readonly api: ProxmoxApi;
   readonly method: Method;
   readonly path: string;
   readonly parameters?: Parameters;
 }
 
-/** Makes a call, follows its task to the end if it starts one, and tries again as long as a lock is in the way. */
-export async function carryOut(run: Run, { subject, api, method, path, parameters = {} }: Order): Promise<void> {
+/** Makes a call and waits for the task that it starts, if any. Retries while a lock is held by someone else. */
+export async function callAndWait(
+  run: Run,
+  subject: string,
+  { api, method, path, parameters = {} }: TaskRequest,
+): Promise<void> {
   await waitFor(run, subject, api.name, async () => {
     try {
       const answer = await api.call<unknown>(method, path, parameters);
       if (typeof answer === 'string' && answer.startsWith('UPID:')) await follow(run, subject, api, answer);
     } catch (error) {
-      throw BUSY.test(messageOf(error).split('\n')[0] ?? '')
-        ? error
-        : new PermanentError(messageOf(error), { cause: error });
+      const isLocked = BUSY.test(messageOf(error).split('\n')[0] ?? '');
+      throw isLocked ? error : new PermanentError(messageOf(error), { cause: error });
     }
   });
 }
@@ -58,10 +59,10 @@ async function follow(run: Run, subject: string, api: ProxmoxApi, upid: string):
       `${title} failed: ${result}\nThe end of its log:\n${lastLines(log.join('\n'), LOG_LINES).replace(/^/gm, '  ')}`,
     );
   }
-  for (const line of log.filter((said) => said.startsWith('WARN'))) run.progress.say(subject, `${title} says: ${line}`);
+  for (const line of log.filter((one) => one.startsWith('WARN'))) run.progress.say(subject, `${title} says: ${line}`);
 }
 
-/** A VM that is being made has no name yet, so a run that did not wait for it would make a second. */
+/** A VM has no name until its creation ends. A run that did not wait for that would create a duplicate. */
 export async function awaitOwnTasks(run: Run, api: ProxmoxApi, node: string): Promise<void> {
   const tasks = await api.get<{ upid: string; type: string }[]>(`/nodes/${node}/tasks`, {
     source: 'active',

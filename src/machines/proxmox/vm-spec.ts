@@ -8,18 +8,19 @@ import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type V
 import { CSI_ID } from './vm.ts';
 
 /** A listed node that is a VM. */
-export interface Tenant {
+export interface VmNode {
   readonly node: Pick<NodeSpec, 'name' | 'role' | 'address' | 'port' | 'user' | 'leased'>;
   readonly vm: VmSettings;
-  /** Its place in its group, if it has one. */
+  /** The node's index in its group, if it is in one. */
   readonly member: number | undefined;
   readonly path: Path;
 }
 
-export interface Wish extends Tenant {
+export interface VmSpec extends VmNode {
   readonly key: string;
+  /** The hosts that may hold the VM. */
   readonly hosts: readonly string[];
-  /** Its turn among them. */
+  /** The one of those hosts that a new VM goes to, chosen round-robin. */
   readonly host: string;
   readonly id: number | undefined;
   readonly mac: string | undefined;
@@ -28,8 +29,8 @@ export interface Wish extends Tenant {
 export interface ProxmoxOptions {
   readonly hosts: ReadonlyMap<string, HostSettings>;
   readonly defaults: Profile;
-  readonly wishes: readonly Wish[];
-  /** The distribution brings the VMs' system, which has a guest agent and no logins. */
+  readonly vmSpecs: readonly VmSpec[];
+  /** The distribution brings the VMs' operating system, which has a guest agent and no logins. */
   readonly ownSystem: boolean;
 }
 
@@ -40,18 +41,18 @@ export type FullProfile = Profile &
 export function proxmoxOptions(
   settings: ProxmoxSettings,
   token: string | undefined,
-  tenants: readonly Tenant[],
+  vmNodes: readonly VmNode[],
   ownSystem = false,
 ): ProxmoxOptions {
   const hosts = new Map(Object.entries(settings.hosts).map(([name, host]) => [name, { token, ...host }]));
   const turns = { 'control-plane': 0, worker: 0 };
-  const wishes = tenants.map((tenant): Wish => {
-    const { node, vm, member } = tenant;
+  const vmSpecs = vmNodes.map((vmNode): VmSpec => {
+    const { node, vm, member } = vmNode;
     const choices = vm.host ?? [...hosts.keys()];
     const turn = member ?? turns[node.role]++;
     const id = vm.existing ?? vm['vm-id'];
     return {
-      ...tenant,
+      ...vmNode,
       key: keyOf(node),
       hosts: choices,
       host: choices[turn % choices.length] ?? '',
@@ -59,10 +60,10 @@ export function proxmoxOptions(
       mac: vm.mac && countMacUp(vm.mac, member ?? 0),
     };
   });
-  return { hosts, defaults: settings.defaults, wishes, ownSystem };
+  return { hosts, defaults: settings.defaults, vmSpecs, ownSystem };
 }
 
-export function profileOf({ hosts, defaults, ownSystem }: ProxmoxOptions, { vm }: Wish, host: string): FullProfile {
+export function profileOf({ hosts, defaults, ownSystem }: ProxmoxOptions, { vm }: VmSpec, host: string): FullProfile {
   const levels: Profile[] = [defaults, hosts.get(host) ?? {}, vm];
   const given = levels.reduce((all, level) => ({ ...all, ...level, config: { ...all.config, ...level.config } }));
   const { image, template } = levels.findLast((level) => level.image ?? level.template) ?? {};
@@ -70,18 +71,18 @@ export function profileOf({ hosts, defaults, ownSystem }: ProxmoxOptions, { vm }
 }
 
 export function proxmoxIssues(options: ProxmoxOptions): Issue[] {
-  const { hosts, wishes } = options;
-  const twice = (what: string, valueOf: (wish: Wish) => string | undefined): Issue[] =>
-    clashes(wishes, valueOf).flatMap(([value, [, second]]) =>
+  const { hosts, vmSpecs } = options;
+  const twice = (what: string, valueOf: (spec: VmSpec) => string | undefined): Issue[] =>
+    clashes(vmSpecs, valueOf).flatMap(([value, [, second]]) =>
       issue([...(second?.path ?? []), 'proxmox'], true, `${what} ${value} is given twice`),
     );
   const all = [
     ...[...hosts].flatMap(([name, host]) => hostIssues(['proxmox', 'hosts', name], host)),
-    ...wishes.flatMap((wish) => wishIssues(options, wish)),
+    ...vmSpecs.flatMap((spec) => vmSpecIssues(options, spec)),
     ...twice('the VM ID', ({ id, host }) => (id === undefined ? undefined : `${id} on ${host}`)),
     ...twice('the MAC address', ({ mac }) => mac),
   ];
-  // A group's members share their faults.
+  // The members of a group repeat the same issues.
   return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
 }
 
@@ -96,9 +97,9 @@ function hostIssues(path: Path, { token, ca, fingerprint, insecure }: HostSettin
   ];
 }
 
-function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
-  const { node, vm, member, hosts } = wish;
-  const path = [...wish.path, 'proxmox'];
+function vmSpecIssues(options: ProxmoxOptions, spec: VmSpec): Issue[] {
+  const { node, vm, member, hosts } = spec;
+  const path = [...spec.path, 'proxmox'];
   const known = [...options.hosts.keys()];
   if (hosts.length === 0 || hosts.some((host) => !known.includes(host))) {
     return issue([...path, 'host'], true, `expected ${orList(known)}`);
@@ -108,26 +109,19 @@ function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
     return [
       ...issue([...path, 'existing'], member !== undefined, 'is the ID of one VM; list each as a node of its own'),
       ...issue([...path, 'host'], hosts.length > 1, 'expected the one host that has the VM'),
-      ...issue(wish.path, node.leased && !node.name, 'needs a name, since its address comes from DHCP'),
+      ...issue(spec.path, node.leased && !node.name, 'needs a name, since its address comes from DHCP'),
       ...others.flatMap((key) =>
         issue([...path, key], true, 'has no effect: a VM that something else made is never changed'),
       ),
     ];
   }
 
-  const {
-    image,
-    template,
-    subnet,
-    gateway,
-    agent,
-    ownSystem,
-    'public-keys': keys,
-  } = profileOf(options, wish, wish.host);
-  const at = [...wish.path, 'address'];
+  const profile = profileOf(options, spec, spec.host);
+  const { image, template, subnet, gateway, agent, ownSystem, 'public-keys': keys } = profile;
+  const at = [...spec.path, 'address'];
   const isStatic = !node.leased && familyOf(node.address) !== undefined;
   return [
-    ...issue(wish.path, !node.name, 'needs a name, by which its VM is found again'),
+    ...issue(spec.path, !node.name, 'needs a name, by which its VM is found again'),
     ...issue(
       path,
       ownSystem && (image ?? template ?? keys),
@@ -135,7 +129,7 @@ function wishIssues(options: ProxmoxOptions, wish: Wish): Issue[] {
     ),
     ...issue([...path, 'agent'], ownSystem && agent === false, "cannot be off: Talos's image waits for it as it boots"),
     ...issue(path, !ownSystem && !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
-    ...issue([...path, 'vm-id'], wish.id === CSI_ID, `${CSI_ID} is the ID that owns the CSI driver's volumes`),
+    ...issue([...path, 'vm-id'], spec.id === CSI_ID, `${CSI_ID} is the ID that owns the CSI driver's volumes`),
     ...issue([...path, 'template'], vm.image && vm.template, 'expected either image or template'),
     ...issue([...path, 'agent'], node.leased && agent === false, 'is needed to learn an address from DHCP'),
     ...issue(at, !node.leased && !isStatic, 'expected an IP address for its VM to have, or dhcp'),

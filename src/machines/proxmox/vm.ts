@@ -1,4 +1,4 @@
-// A VM's configuration as Proxmox writes it, and how this tool knows its own.
+// A VM's configuration as Proxmox writes it, and the marker by which this tool recognises its own VMs.
 import { z } from 'zod';
 import { ROLES } from '../../cluster/spec.ts';
 import { canonical } from '../../system/address.ts';
@@ -16,34 +16,34 @@ export const DISK_KEY = /^(scsi|virtio|sata|ide|efidisk|tpmstate)\d+$/;
 
 export type Config = Readonly<Record<string, string | undefined>>;
 
-/** A Proxmox node, and the API that leads to it. */
-export interface Place {
+/** A Proxmox node, and the API through which it is reached. */
+export interface PveNode {
   readonly api: ProxmoxApi;
   readonly node: string;
-  /** The host of the settings that it is, or else its own name. */
+  /** Its key in proxmox.hosts, or else the node's own name. */
   readonly name: string;
-  /** The same for nodes that share their VM IDs. */
-  readonly realm: string;
-  /** Proxmox tells it only to a token with Sys.Audit. */
+  /** Nodes with the same scope share their VM IDs. For a cluster, it lists the names of the nodes, with commas. */
+  readonly idScope: string;
+  /** Proxmox reports it only to a token with Sys.Audit. */
   readonly cpus: number | undefined;
 }
 
 export interface Vm {
-  readonly place: Place;
+  readonly pve: PveNode;
   readonly id: number;
   readonly running: boolean;
   readonly uptime: number;
-  /** What it runs with, and what it will have from its next start. */
   readonly config: Config;
+  /** The changes that take effect at the next start. */
   readonly pending: Config;
 }
 
-export const pathOf = ({ place, id }: Pick<Vm, 'place' | 'id'>): string => `/nodes/${place.node}/qemu/${id}`;
-export const titleOf = ({ place, id }: Pick<Vm, 'place' | 'id'>): string => `VM ${id} on ${place.name}`;
+export const pathOf = ({ pve, id }: Pick<Vm, 'pve' | 'id'>): string => `/nodes/${pve.node}/qemu/${id}`;
+export const titleOf = ({ pve, id }: Pick<Vm, 'pve' | 'id'>): string => `VM ${id} on ${pve.name}`;
 export const tagOf = (cluster: string): string => `homelab-k8s.${cluster}`;
 export const tagsIn = (tags = ''): string[] => tags.split(/[;,\s]+/).filter(Boolean);
 
-/** Of "virtio=MAC,bridge=vmbr0". A value without a name is under the empty one. */
+/** Parses text such as "virtio=MAC,bridge=vmbr0". A value without a name gets the key "". */
 export function propertiesOf(text = ''): Record<string, string | undefined> {
   const parts = text.split(',').filter(Boolean);
   return Object.fromEntries(
@@ -51,7 +51,7 @@ export function propertiesOf(text = ''): Record<string, string | undefined> {
   );
 }
 
-/** Proxmox uses an ID again, but not a UUID. */
+/** Proxmox reuses IDs, but not UUIDs. */
 export function identityOf({ id, config }: Vm): string {
   return propertiesOf(config.smbios1).uuid ?? `VM ${id}`;
 }
@@ -68,7 +68,7 @@ export function staticAddressOf({ ipconfig0 }: Config): string | undefined {
 /** The size is in MiB. */
 export function bootDiskOf(config: Config): { key: string; size: number; storage: string } | undefined {
   const isDisk = (key: string): boolean => DISK_KEY.test(key) && !/^$|media=cdrom/.test(config[key] ?? '');
-  const key = [...(propertiesOf(config.boot).order?.split(';') ?? []), 'scsi0', 'virtio0', 'sata0', 'ide0'].find(
+  const key = [...(propertiesOf(config.boot).callVm?.split(';') ?? []), 'scsi0', 'virtio0', 'sata0', 'ide0'].find(
     isDisk,
   );
   if (key === undefined) return undefined;
@@ -86,19 +86,19 @@ const marker = z.object({
   role: z.enum(ROLES).optional(),
   /** A clone inherits tags and notes, but not the ID. */
   id: z.number(),
-  /** The host whose settings it was made with, wherever it has migrated since. */
+  /** The host whose settings the VM was created with, even if it has migrated since. */
   host: z.string(),
   finished: z.boolean(),
 });
 
 export type Marker = z.infer<typeof marker>;
 
-/** In the VM's notes, which unlike its tags can be set by the very call that clones it. */
+/** The marker goes in the VM's notes, because the call that clones a VM can set notes but not tags. */
 export function formatMarker(content: Marker): string {
   return `Made by homelab-k8s, which knows it by the next line.\n\n${JSON.stringify({ format: MARKER_FORMAT, ...content })}`;
 }
 
-/** Nothing, if it is not this cluster's. */
+/** Undefined if the VM does not belong to this cluster. */
 export function markerOf(vm: Vm, cluster: string): Marker | undefined {
   const { description = '', tags, name } = vm.config;
   const line = structured(/^\{"format":\d+,"cluster":.*\}/m.exec(description)?.[0]);
@@ -108,6 +108,6 @@ export function markerOf(vm: Vm, cluster: string): Marker | undefined {
   const isTagged = name !== undefined && tagsIn(tags).includes(tagOf(cluster));
   const found =
     marker.safeParse(line).data ??
-    (isTagged ? { cluster, name, id: vm.id, host: vm.place.name, finished: true } : undefined);
+    (isTagged ? { cluster, name, id: vm.id, host: vm.pve.name, finished: true } : undefined);
   return found?.cluster === cluster && found.id === vm.id && vm.config.template !== '1' ? found : undefined;
 }

@@ -1,6 +1,6 @@
-// Settings for OpenStack, and projects that are written by hand.
-import type { Estate } from '../../src/machines/openstack/estate.ts';
-import { markFor, metadataFor, tagOf } from '../../src/machines/openstack/marks.ts';
+// Settings for OpenStack, and hand-written inventories.
+import type { Inventory } from '../../src/machines/openstack/inventory.ts';
+import { markerFor, metadataFor, tagOf } from '../../src/machines/openstack/markers.ts';
 import type { Port, Server } from '../../src/machines/openstack/resources.ts';
 import type { OpenStackOptions } from '../../src/machines/openstack/vm-spec.ts';
 import { derive } from '../../src/settings/derive.ts';
@@ -36,29 +36,53 @@ export function optionsOf(settings?: object, openstack?: object): OpenStackOptio
   return options;
 }
 
-export function estateWith(things: Partial<Estate> = {}, settings?: object, openstack?: object): Estate {
+export function inventoryWith(resources: Partial<Inventory> = {}, settings?: object, openstack?: object): Inventory {
   return {
-    ...{ options: optionsOf(settings, openstack), project: 'p1', publicKeys: [RUNNER_KEY], bootVolumes: new Map() },
-    ...{ externalNetworks: [{ id: 'ext', name: 'public' }], flavors: FLAVORS, keyPairs: [], serverGroups: [] },
-    ...{ networks: [], subnets: [], routers: [], security_groups: [], ports: [], floatingips: [], servers: [] },
-    ...things,
+    options: optionsOf(settings, openstack),
+    project: 'p1',
+    publicKeys: [RUNNER_KEY],
+    bootVolumes: new Map(),
+    externalNetworks: [{ id: 'ext', name: 'public' }],
+    flavors: FLAVORS,
+    keyPairs: [],
+    serverGroups: [],
+    networks: [],
+    subnets: [],
+    routers: [],
+    security_groups: [],
+    ports: [],
+    floatingips: [],
+    servers: [],
+    ...resources,
   };
 }
 
 export const marked = (id: string, part: string, cluster = 'lab') => ({
-  ...{ id, description: markFor(cluster, part), tags: [tagOf(cluster)], admin_state_up: true },
+  id,
+  description: markerFor(cluster, part),
+  tags: [tagOf(cluster)],
+  admin_state_up: true,
 });
 
 export const port = (key: string, more: Partial<Port> = {}): Port => ({
   ...marked(`port-${key}`, key),
-  ...{ network_id: 'net', device_id: `server-${key}`, device_owner: 'compute:nova', security_groups: [] },
+  network_id: 'net',
+  device_id: `server-${key}`,
+  device_owner: 'compute:nova',
+  security_groups: [],
   fixed_ips: [{ subnet_id: 'sub', ip_address: '10.20.0.5' }],
   ...more,
 });
 
 export const server = (key: string, more: Partial<Server> = {}, cluster = 'lab', imageId = 'i1'): Server => ({
-  ...{ id: `server-${key}`, name: key, status: 'ACTIVE', updated: '2020-01-01T00:00:00Z', tags: [tagOf(cluster)] },
+  id: `server-${key}`,
+  name: key,
+  status: 'ACTIVE',
+  updated: '2020-01-01T00:00:00Z',
+  tags: [tagOf(cluster)],
   metadata: { ...metadataFor(cluster, { ...SHAPE, key, role: 'worker', user: 'ubuntu' }, imageId) },
-  ...{ flavor: { ...FLAVORS[1], original_name: 'small' }, image: {}, 'OS-SRV-USG:launched_at': '2020-01-01T00:00:00' },
+  flavor: { ...FLAVORS[1], original_name: 'small' },
+  image: {},
+  'OS-SRV-USG:launched_at': '2020-01-01T00:00:00',
   ...more,
 });

@@ -15,7 +15,7 @@ export function networksIn(keys: Parameters): { bridge: string; vlan: string | u
   return matching(keys, /^net\d+$/).flatMap(([, { bridge, tag }]) => (bridge ? [{ bridge, vlan: tag }] : []));
 }
 
-/** The storages of the drives that have a volume, or ask for one. */
+/** The storages of existing and new disks. */
 export function storagesIn(keys: Parameters): string[] {
   return unique(volumesIn(keys).flatMap((volume) => /^([\w.-]+):/.exec(volume)?.[1] ?? []));
 }

@@ -1,11 +1,11 @@
-// The Proxmox source, set up from a settings file, in front of the stand-in.
+// The Proxmox source, configured from a settings file and connected to the stand-in.
 import { createHash } from 'node:crypto';
 import { createServer } from 'node:http';
 import type { ProxmoxHost } from '../../lab/stand-ins/proxmox/host.ts';
 import { placeholderImage } from '../../lab/stand-ins/proxmox/images.ts';
 import { startProxmox, type Options } from '../../lab/stand-ins/proxmox/start.ts';
 import type { DiskImage, Machine, MachineVerb, Traits } from '../../src/cluster/machines/source.ts';
-import { Proxmox } from '../../src/machines/proxmox/proxmox.ts';
+import { openProxmox } from '../../src/machines/proxmox/proxmox.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
@@ -17,18 +17,18 @@ const IMAGE = placeholderImage({ kind: 'debian', agent: true });
 
 /** The control planes are a group, cp-1 and on. */
 export interface Wanted {
-  /** 0 makes cp-1 a node by itself. */
+  /** With 0, cp-1 is a single node and not a group. */
   count?: number;
   address?: string;
   vm?: object;
   /** In place of `ca`. */
   trust?: object;
   token?: string;
-  /** Makes it a Talos cluster, with this image but for its URL. */
+  /** Makes it a Talos cluster, with this image. The URL is filled in. */
   talos?: Omit<DiskImage, 'url'>;
 }
 
-export async function site<const Name extends string = never>(others: Name[] = [], options: Options = {}) {
+export async function startHosts<const Name extends string = never>(others: Name[] = [], options: Options = {}) {
   const timing = { diskWork: 0, statistics: 0, ...options.timing };
   const { hosts, calls, stop } = await startProxmox(['pve', ...others], { ...options, timing });
   afterThisTest(stop);
@@ -40,8 +40,8 @@ export async function site<const Name extends string = never>(others: Name[] = [
   };
   const state = new Map<string, Traits>();
 
-  /** One run, which has surveyed. */
-  async function begin({ count = 1, address = '192.0.2.11', vm = {}, trust, token, talos }: Wanted = {}) {
+  /** Starts a run, and surveys the VMs. */
+  async function startRun({ count = 1, address = '192.0.2.11', vm = {}, trust, token, talos }: Wanted = {}) {
     const entries = everyHost.map(({ name, url, ca }) => [name, { url, token: { env: name }, ...(trust ?? { ca }) }]);
     const file = JSON.stringify({
       ...(talos && { distribution: 'talos', 'api-vip': '192.0.2.10' }),
@@ -58,8 +58,8 @@ export async function site<const Name extends string = never>(others: Name[] = [
     if (!proxmox) throw new Error('the settings have no hosts');
     const run = recordedRun();
     const diskImageFor = talos && (() => Promise.resolve({ ...talos, url: image.url }));
-    const supplies = { mirror: undefined, runnerKeys: [RUNNER_KEY], diskImageFor };
-    const source = new Proxmox(run, { ...proxmox, ...supplies, cluster: 'homelab' });
+    const access = { mirror: undefined, runnerKeys: [RUNNER_KEY], diskImageFor };
+    const source = openProxmox(run, { ...proxmox, ...access, cluster: 'homelab' });
     const remember = (machine?: Machine) => machine?.traits && state.set(machine.key, machine.traits);
     await source.settle();
     const machines = (await source.survey(new Map(state))).sort((a, b) => a.key.localeCompare(b.key));
@@ -67,26 +67,31 @@ export async function site<const Name extends string = never>(others: Name[] = [
 
     const work = (...verbs: MachineVerb[]) => verbs.flatMap((verb) => machines.map(({ key }) => ({ verb, key })));
     const all = (verb: MachineVerb) => Promise.all(work(verb).map(async (one) => remember(await source.perform(one))));
-    const obstacles = async (first: MachineVerb = 'create', ...later: MachineVerb[]) =>
+    const problems = async (first: MachineVerb = 'create', ...later: MachineVerb[]) =>
       (await source.preflight(work(first, ...later)))
         .map(({ subject, message }) => `${subject}: ${message}`)
         .join('\n');
     async function rebuild() {
-      const found = await obstacles('delete', 'create');
+      const found = await problems('delete', 'create');
       if (found) throw new Error(found);
       await source.prepare(work('delete', 'create'));
       await all('delete');
       await all('create');
     }
     return {
-      ...{ source, machines, log: run.lines, states: machines.map(({ state }) => state) },
+      source,
+      machines,
+      log: run.lines,
+      states: machines.map(({ state }) => state),
       differences: machines.flatMap(({ differences }) => differences),
-      ...{ all, obstacles, rebuild },
+      all,
+      problems,
+      rebuild,
     };
   }
 
-  const have = async (verb: MachineVerb, wanted?: Wanted) => (await begin(wanted)).all(verb);
-  return { ...hosts, calls, state, image, begin, have };
+  const apply = async (verb: MachineVerb, wanted?: Wanted) => (await startRun(wanted)).all(verb);
+  return { ...hosts, calls, state, image, startRun, apply };
 }
 
 export const configOf = (host: ProxmoxHost, id = 100) => host.api<Record<string, string>>('GET', `qemu/${id}/config`);

@@ -1,18 +1,18 @@
-// How this cluster's things are known without state. Each mark is set by the very call that makes its bearer.
+// The markers that identify this cluster's resources without state. The call that creates a resource also marks it.
 import { refuse } from '../../system/errors.ts';
 import { sha256 } from '../../system/text.ts';
 import type { Described, Server } from './resources.ts';
-import { ADMIN_HOST, type Wish } from './vm-spec.ts';
+import { ADMIN_HOST, type VmSpec } from './vm-spec.ts';
 
 const FORMAT = 1;
 const LONGEST_TAG = 60;
 const PREFIX = 'homelab-k8s';
 
-/** For people and their searches. Nothing is touched for its tag alone. */
+/** The tag only helps people to search. A tag alone never makes a resource the cluster's. */
 export const tagOf = (cluster: string): string => `${PREFIX}.${cluster}`.slice(0, LONGEST_TAG);
 
-/** The description of a thing of Neutron's. `part` tells it from the cluster's others of its kind. */
-export function markFor(cluster: string, part: string): string {
+/** The description of a Neutron resource. `part` distinguishes the cluster's resources of one kind. */
+export function markerFor(cluster: string, part: string): string {
   return `${PREFIX} format=${FORMAT} cluster=${cluster} part=${part}`;
 }
 
@@ -23,18 +23,18 @@ export function partOf({ id, description }: Described, cluster: string): string 
   return part;
 }
 
-export interface ServerMark extends Pick<Wish, 'key' | 'role' | 'user'> {
-  /** As the settings named it, and what that name then stood for. */
+export interface ServerMarker extends Pick<VmSpec, 'key' | 'role' | 'user'> {
+  /** The image as the settings named it, and the ID that the name had at that time. */
   readonly image: string;
   readonly imageId: string;
 }
 
-export function metadataFor(cluster: string, { key, role, user, image }: Wish, imageId: string): object {
+export function metadataFor(cluster: string, { key, role, user, image }: VmSpec, imageId: string): object {
   const fields = { format: String(FORMAT), cluster, name: key, role, user, image, 'image-id': imageId };
   return Object.fromEntries(Object.entries(fields).map(([field, value]) => [`${PREFIX}-${field}`, value]));
 }
 
-export function markOn({ id, metadata }: Server, cluster: string): ServerMark | undefined {
+export function markerOf({ id, metadata }: Server, cluster: string): ServerMarker | undefined {
   const field = (name: string): string => metadata[`${PREFIX}-${name}`] ?? '';
   if (field('cluster') !== cluster || field('name') === '') return undefined;
   assertKnown(field('format'), id);
@@ -42,7 +42,7 @@ export function markOn({ id, metadata }: Server, cluster: string): ServerMark | 
   return { key: field('name'), role, user: field('user'), image: field('image'), imageId: field('image-id') };
 }
 
-/** Key pairs and server groups take no mark but their names. The first are a user's, in all the user's projects. */
+/** Key pairs and server groups can be marked only by name. A key pair is visible in all of its user's projects. */
 export const keyPairPrefix = (cluster: string, project: string): string =>
   `${PREFIX}_${cluster}_${sha256(project).slice(0, 8)}_`;
 
