@@ -1,4 +1,4 @@
-// The stand-in for Proxmox keeps the original's ways.
+// The stand-in for Proxmox behaves as the original does, refusals included.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
@@ -107,7 +107,7 @@ describe('requests', () => {
 });
 
 describe('tasks', () => {
-  test('a new VM is locked and nameless until its task ends, even if nobody heard of the task', async () => {
+  test('a new VM is locked and nameless until its task ends, even if the client lost the reply', async () => {
     const { pve } = await start();
     const held = pve.faults.holdTasks('qmcreate');
     pve.faults.nextCalls(/^POST/, 'lose-reply');

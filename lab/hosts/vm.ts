@@ -29,7 +29,7 @@ export interface Instance {
 export interface Vm {
   /** Without a bridge, its cable leads nowhere. Addresses have their prefix length. */
   card: { mac?: string; bridge?: string; ip?: string; gw?: string; ip6?: string; gw6?: string };
-  /** On the disk in place of Debian. */
+  /** Installed on the disk instead of Debian. */
   talos?: { image: Image; uuid?: string };
   instance?: Instance;
 }
@@ -46,7 +46,7 @@ export function defaultUser(name: string, keys: string[]): User {
 
 export const rootUser = (keys: string[]): User => ({ name: 'root', shell: '/bin/bash', sudo: [], keys });
 
-/** Root, whose keys only tell whoever uses them to come as `user`. */
+/** A root account whose keys only print a request to log in as `user`. */
 export function disabledRoot(user: string, keys: string[]): User {
   const refusal = `echo 'Please login as the user \\"${user}\\" rather than the user \\"root\\".';exit 142`;
   return rootUser(keys.filter(Boolean).map((key) => `restrict,command="${refusal}" ${key}`));
@@ -135,7 +135,7 @@ export class VmHost implements Machine {
   }
 }
 
-/** Returns as soon as there is power. The host keeps the disk that it has. */
+/** Resolves as soon as the host is powered on. An existing disk is kept. */
 export async function bootVm(host: string, vm: Vm): Promise<VmHost> {
   // A guest that shut itself down leaves its cgroups behind.
   await powerOff(host);

@@ -1,4 +1,4 @@
-// A user in a project, calling the internal endpoints: past the front, its record and its faults.
+// A user in a project. It calls the internal endpoints, so its calls are not recorded and meet no injected faults.
 import { internalUrl, region, type Service } from './services.ts';
 
 export interface Login {
@@ -7,7 +7,7 @@ export interface Login {
   project: string;
 }
 
-// The newest that these releases have.
+// The newest microversions that these releases have.
 const microversions: Partial<Record<Service, string>> = { compute: '2.100', volume: '3.71', placement: '1.39' };
 
 type Body = Record<string, unknown>;
@@ -25,7 +25,7 @@ async function send(method: string, url: string, headers: Record<string, string>
 
 const parsed = async (response: Response): Promise<Body> => JSON.parse((await response.text()) || '{}') as Body;
 
-/** The list that a page holds, and where it goes on. Glance has `next`, and the others `<list>_links`. */
+/** The key of a page's list, and the link to the next page. Glance has `next`, and the others `<list>_links`. */
 function continuation(page: Body): { list: string; next: string } | undefined {
   if (typeof page.next === 'string') return { list: 'images', next: page.next };
   const key = Object.keys(page).find((name) => name.endsWith('_links'));
@@ -54,7 +54,7 @@ export class Account {
     this.login = login;
   }
 
-  /** `path` is relative to the service's version, as in `servers/detail`. A list comes whole. */
+  /** `path` is relative to the service's version, as in `servers/detail`. It reads every page of a list. */
   async call<T>(service: Service, method: string, path: string, body?: unknown): Promise<T> {
     const version = microversions[service];
     const headers = {

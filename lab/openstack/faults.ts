@@ -1,17 +1,17 @@
-// Trouble that a test asks for.
+// The faults that a test can inject.
 
 export interface Hold {
-  /** OpenStack has answered the first call, and the client has not heard of it. */
+  /** Resolves once OpenStack has answered the first call, whose reply is withheld. */
   reached: Promise<void>;
   release: () => void;
 }
 
 export type CallFault =
-  /** Answers in OpenStack's place. A body that is no string is sent as JSON. */
+  /** Answers in OpenStack's place. A body that is not a string is sent as JSON. */
   | { status: number; headers?: Record<string, string>; body?: unknown }
   /** Lets OpenStack do the work, and drops the connection in place of an answer. */
   | 'lose-reply'
-  /** Lets OpenStack do the work, and answers only after this. */
+  /** Lets OpenStack do the work, and replies once `until` resolves. */
   | { until: () => Promise<void> };
 
 interface Planned<Fault> {

@@ -10,10 +10,10 @@ export interface Wiring {
 
 const protocolNumbers: Record<string, number> = { icmp: 1, ipip: 4, tcp: 6, udp: 17, gre: 47, vrrp: 112, sctp: 132 };
 
-const isServers = ({ owner }: Port): boolean => owner.startsWith('compute:');
+const belongsToServer = ({ owner }: Port): boolean => owner.startsWith('compute:');
 const setOf = (addresses: string[]): string => `{ ${addresses.join(', ')} }`;
 
-/** Nothing for a protocol that the lab does not know, which then stays shut. */
+/** Undefined for a protocol that the lab does not know, which then stays blocked. */
 function trafficOf({ protocol, min, max }: Rule): string | undefined {
   if (protocol === null || protocol === '0') return '';
   const number = protocolNumbers[protocol] ?? Number(protocol);
@@ -31,7 +31,9 @@ function peersOf({ remoteGroup, remotePrefix }: Rule, ports: Port[]): string[] {
 
 function filter(direction: Rule['direction'], { interfaces }: Wiring, { ports, rules }: NeutronState): string[] {
   const [own, remote] = direction === 'ingress' ? ['daddr', 'saddr'] : ['saddr', 'daddr'];
-  const servers = ports.filter((port) => isServers(port) && interfaces.some(({ network }) => network === port.network));
+  const servers = ports.filter(
+    (port) => belongsToServer(port) && interfaces.some(({ network }) => network === port.network),
+  );
   const allow = (port: Port, address: string): string[] => {
     if (!port.secured) return [`ip ${own} ${address} accept`];
     return rules
@@ -45,7 +47,7 @@ function filter(direction: Rule['direction'], { interfaces }: Wiring, { ports, r
   return [
     'ct state established,related accept',
     ...servers.flatMap((port) => [...allow(port, port.address), `ip ${own} ${port.address} drop`]),
-    // Any other address, such as a VIP, is with one of the servers that may use it.
+    // Any other address, such as a VIP, gets the rules of the ports that may use it.
     ...servers.flatMap((port) => (port.secured ? port.pairs : [port.cidr]).flatMap((pair) => allow(port, pair))),
     'drop',
   ];

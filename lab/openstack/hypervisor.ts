@@ -1,4 +1,4 @@
-// Does what Nova's driver asks, with a host of the lab for each server.
+// Handles the requests of Nova's driver, by booting a host of the lab for each server.
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { existingHosts } from '../hosts/host.ts';
@@ -38,18 +38,17 @@ function systemOf(server: Server): Omit<Vm, 'card'> {
 export class Hypervisor {
   private readonly guests = new Map<string, Guest>();
   private readonly faults: Faults;
-  private readonly network: Network | undefined;
+  private readonly network: Network;
 
-  /** Without a network, it boots nothing. */
-  constructor(faults: Faults, network?: Network) {
+  constructor(faults: Faults, network: Network) {
     this.faults = faults;
     this.network = network;
   }
 
-  /** Returns what ends it. */
+  /** Resolves to a function that stops the server. */
   listen(): Promise<() => Promise<void>> {
     const server = createServer((request, response) => {
-      this.obey(request).then(
+      this.handle(request).then(
         () => response.end(),
         (error: unknown) => response.writeHead(500).end((error as Error).message),
       );
@@ -64,14 +63,14 @@ export class Hypervisor {
     return found[1].host;
   }
 
-  /** Also removes what a scenario left that was killed. */
+  /** Also removes the guests that a killed scenario left behind. */
   async clear(): Promise<void> {
     await Promise.all([...this.guests.values()].flatMap(({ host }) => host?.pullPlug() ?? []));
     const hosts = existingHosts().filter((host) => host.startsWith(prefix));
     await Promise.all(hosts.map(eraseVm));
   }
 
-  private async obey(request: IncomingMessage): Promise<void> {
+  private async handle(request: IncomingMessage): Promise<void> {
     const server = (await json(request)) as Server;
     const guest = this.guests.get(server.id);
     switch (request.url) {
@@ -97,7 +96,6 @@ export class Hypervisor {
     const reason = this.faults.forSpawn(server.name);
     if (reason) throw new Error(reason);
     const system = systemOf(server);
-    if (!this.network) return;
     const [card, second] = server.cards;
     if (second) throw notImplemented('a second port');
     const vm = { ...system, card: card ? { ...card, bridge: await this.network.provideBridge(card.network) } : {} };

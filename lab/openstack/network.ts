@@ -42,9 +42,9 @@ export class Network {
     this.rulesFile = `${folder}/router.nft`;
   }
 
-  /** Returns once packets flow as Neutron said at the time of the call, or later. */
+  /** Resolves once the network matches Neutron's state as of this call, or a later state. */
   sync(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const state = await this.read();
       const wanted = new Map(state.routers.map((router) => [router.id, wiringOf(router, state)]));
       for (const [id, { wiring }] of this.routers) {
@@ -55,12 +55,12 @@ export class Network {
   }
 
   provideBridge(network: string): Promise<string> {
-    return this.inTurn(() => this.addBridge(network));
+    return this.enqueue(() => this.addBridge(network));
   }
 
-  /** Also removes what a scenario left that was killed. */
+  /** Also removes the links that a killed scenario left behind. */
   clear(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       for (const link of await names('link', 'ifname')) {
         if (/^os(net|port)-/.test(link)) await ip(`link delete ${link}`);
       }
@@ -70,7 +70,7 @@ export class Network {
     });
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
     const result = this.queue.then(work);
     this.queue = result.catch(() => undefined);
     return result;

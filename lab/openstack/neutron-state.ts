@@ -38,7 +38,7 @@ export interface FloatingIp {
   router: string;
 }
 
-/** Only what is administratively up, is IPv4 and, of floating IPs, is associated. */
+/** Leaves out disabled resources, IPv6, and floating IPs that are not associated. */
 export interface NeutronState {
   ports: Port[];
   routers: Router[];

@@ -1,11 +1,11 @@
-// Puts the cloud together: its services, the front, the hypervisor and the network.
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+// Assembles the cloud: its services, the TLS proxy, the hypervisor and the network.
+import { mkdirSync, rmSync } from 'node:fs';
 import type { VmHost } from '../hosts/vm.ts';
 import { runningFolder } from '../places.ts';
 import { run } from '../programs.ts';
 import { Account, variablesOf } from './account.ts';
 import { Faults } from './faults.ts';
-import { startFront, type Call } from './front.ts';
+import { startProxy, type Call } from './proxy.ts';
 import { Hypervisor } from './hypervisor.ts';
 import { Network } from './network.ts';
 import { readNeutron } from './neutron-state.ts';
@@ -13,14 +13,8 @@ import { addProject, writeCloudsYaml } from './projects.ts';
 import { internalUrl, publicUrl, type Service } from './services.ts';
 import { startSystem } from './system.ts';
 
-export interface Options {
-  /** With false, servers boot nothing and no packets flow. */
-  guests?: boolean;
-  /** With false, the cloud has no Cinder and starts sooner. */
-  volumes?: boolean;
-}
-
-export interface Project {
+/** The cloud, as the member of its one project sees it. */
+export interface Cloud {
   projectId: string;
   userId: string;
   /** A file with the cloud `school`. */
@@ -35,15 +29,9 @@ export interface Project {
     body?: unknown,
     options?: { as?: 'member' | 'admin' },
   ) => Promise<T>;
-}
-
-export interface Cloud extends Project {
   authUrl: string;
-  /** The front's authority, in PEM. */
-  ca: string;
+  /** The authority of the public endpoints. */
   caFile: string;
-  admin: (...args: string[]) => Promise<string>;
-  newProject: (name: string) => Promise<Project>;
   guestOf: (server: string) => VmHost;
   calls: Call[];
   faults: Faults;
@@ -52,83 +40,78 @@ export interface Cloud extends Project {
 
 const folder = `${runningFolder}/openstack`;
 
-async function hideCinder(admin: Account): Promise<void> {
-  const { services } = await admin.call<{ services: [{ id: string }] }>('identity', 'GET', 'services?type=volumev3');
-  await admin.call('identity', 'DELETE', `services/${services[0].id}`);
-}
-
-/** Adds to `endings` whatever ends each part that it has started. */
-async function assemble(options: Options, endings: (() => Promise<void>)[]): Promise<Omit<Cloud, 'stop'>> {
-  const { guests = true, volumes = true } = options;
+/** Adds to `cleanups` a function that stops each part that it has started. */
+async function assemble(cleanups: (() => Promise<void>)[]): Promise<Omit<Cloud, 'stop'>> {
   const faults = new Faults();
   const network = new Network(() => readNeutron(system.inside), folder);
-  const hypervisor = new Hypervisor(faults, guests ? network : undefined);
-  // Its port also keeps a second cloud from clearing away the first.
+  const hypervisor = new Hypervisor(faults, network);
+  // Its fixed port also keeps a second cloud from clearing away the first.
   const stopListening = await hypervisor.listen();
   const clear = async (): Promise<void> => {
     await hypervisor.clear();
     await network.clear();
   };
-  endings.push(clear, stopListening);
+  cleanups.push(clear, stopListening);
   await clear();
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
 
-  const system = await startSystem(folder, volumes);
-  endings.push(system.stop);
+  const system = await startSystem(folder);
+  cleanups.push(system.stop);
   const afterCall = async (service: Service, method: string): Promise<void> => {
-    if (guests && service === 'network' && method !== 'GET') await network.sync();
+    if (service === 'network' && method !== 'GET') await network.sync();
   };
-  const { caFile, calls, stop } = await startFront(folder, faults, afterCall);
-  endings.push(stop);
+  const { caFile, calls, stop } = await startProxy(folder, faults, afterCall);
+  cleanups.push(stop);
 
   const admin = new Account({ username: 'admin', password: 'admin', project: 'admin' });
-  if (!volumes) await hideCinder(admin);
-  const runClient = async ({ login }: Account, args: string[]): Promise<string> => {
-    const variables = { ...variablesOf(login, internalUrl('identity')), OS_INTERFACE: 'internal', HOME: '/root' };
+  const { member, projectId, userId } = await addProject(admin, 'school');
+  const cloudsYaml = `${folder}/clouds.yaml`;
+  writeCloudsYaml(cloudsYaml, member.login, caFile);
+  const client = async (...args: string[]): Promise<string> => {
+    const variables = {
+      ...variablesOf(member.login, internalUrl('identity')),
+      OS_INTERFACE: 'internal',
+      HOME: '/root',
+    };
     const assignments = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
     try {
       return (await run([...system.inside, 'env', '-i', ...assignments, '/usr/bin/openstack', ...args])).trim();
     } finally {
-      if (guests) await network.sync();
+      await network.sync();
     }
   };
-  const newProject = async (name: string): Promise<Project> => {
-    const { member, ...ids } = await addProject(admin, name);
-    const cloudsYaml = `${folder}/clouds-${ids.projectId}.yaml`;
-    writeCloudsYaml(cloudsYaml, member.login, caFile);
-    const api: Project['api'] = async (service, method, path, body, { as } = {}) => {
-      try {
-        return await (as === 'admin' ? admin : member).call(service, method, path, body);
-      } finally {
-        await afterCall(service, method);
-      }
-    };
-    const env = { ...variablesOf(member.login, publicUrl('identity')), OS_INTERFACE: 'public', OS_CACERT: caFile };
-    return { ...ids, cloudsYaml, env, api, client: (...args) => runClient(member, args) };
+  const api: Cloud['api'] = async (service, method, path, body, { as } = {}) => {
+    try {
+      return await (as === 'admin' ? admin : member).call(service, method, path, body);
+    } finally {
+      await afterCall(service, method);
+    }
   };
 
   return {
-    ...(await newProject('school')),
+    projectId,
+    userId,
+    cloudsYaml,
+    env: { ...variablesOf(member.login, publicUrl('identity')), OS_INTERFACE: 'public', OS_CACERT: caFile },
+    client,
+    api,
     authUrl: publicUrl('identity'),
-    ca: readFileSync(caFile, 'utf8'),
     caFile,
-    admin: (...args) => runClient(admin, args),
-    newProject,
     guestOf: (server) => hypervisor.find(server),
     calls,
     faults,
   };
 }
 
-/** One at a time, because the catalog fixes its ports. */
-export async function startCloud(options: Options = {}): Promise<Cloud> {
-  const endings: (() => Promise<void>)[] = [];
+/** Only one cloud can run at a time, because the catalog fixes its ports. */
+export async function startCloud(): Promise<Cloud> {
+  const cleanups: (() => Promise<void>)[] = [];
   const stop = async (): Promise<void> => {
-    for (const end of endings.splice(0).reverse()) await end();
+    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
   };
   try {
-    return { ...(await assemble(options, endings)), stop };
+    return { ...(await assemble(cleanups)), stop };
   } catch (error) {
     await stop();
     throw error;

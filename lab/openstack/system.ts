@@ -8,25 +8,25 @@ import { labFolder } from '../places.ts';
 import { lastLines } from '../programs.ts';
 
 export interface System {
-  /** Put before a command, runs it in the system. */
+  /** The prefix that makes a command run inside the system. */
   inside: [string, ...string[]];
   stop: () => Promise<void>;
 }
 
-export async function startSystem(folder: string, volumes: boolean): Promise<System> {
+export async function startSystem(folder: string): Promise<System> {
   const { packages, cloud } = readLab().parts.openStack;
-  // It cannot be built from here, because the lab's network has no way out.
+  // A scenario cannot build OpenStack, because the lab's network has no internet access.
   if (!existsSync(`${cloud}.complete`)) throw new Error('OpenStack is not built yet; run: lab/lab setup');
 
   const layers = `${cloud}/layer:${packages}`;
-  const script = [`${labFolder}/openstack/boot.sh`, folder, layers, ...(volumes ? ['volumes'] : [])];
+  const script = [`${labFolder}/openstack/boot.sh`, folder, layers, 'volumes'];
   const child = spawn('unshare', ['--mount', '--uts', '--ipc', '--pid', '--kill-child', ...script], {
     stdio: ['pipe', 'ignore', 'pipe'],
   });
   let errors = '';
   child.stderr.on('data', (chunk: Buffer) => (errors += chunk.toString()));
   const ended = once(child, 'close');
-  // The script gives up by itself.
+  // The script has its own time limit.
   while (!existsSync(`${folder}/logs/ready`)) {
     if (await Promise.race([ended, sleep(100)])) throw new Error(`OpenStack did not start:\n${lastLines(errors)}`);
   }

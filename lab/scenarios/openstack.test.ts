@@ -1,302 +1,253 @@
-// Clusters on a real OpenStack, as a member of a project, from nothing to nothing. The tests build on one another.
+// A project on a real OpenStack gets servers, then a k3s cluster on them, then a Talos cluster.
+// The tests build on one another. __tests__/openstack has the cases that need no real cloud.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect } from '@jest/globals';
-import { contentsOf, eventually, execute, loseState, STATE, wipeEverything } from './support/lab.ts';
-import { RUNNER, startOpenStack, type OpenStack } from './support/openstack.ts';
-import {
-  begin,
-  clusterId,
-  confirming,
-  expectDrift,
-  expectExit,
-  expectNoDrift,
-  KUBECONFIG,
-  readyNodes,
-  up,
-} from './support/product.ts';
-import { everything, list, named } from './support/project.ts';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { instanceOf } from '../openstack/cloud-init.ts';
+import { contentsOf, eventually, execute, loseState, STATE, useEmptyHosts } from './support/lab.ts';
+import { allResources, list, named, RUNNER, startOpenStack, type OpenStack } from './support/openstack.ts';
+import { begin, confirming, expectDrift, expectExit, KUBECONFIG, readyNodes, up } from './support/product.ts';
 import { story } from './support/story.ts';
 import { KUBERNETES_VERSION, WITHOUT_SSH } from './support/talos.ts';
 
 const VIP = '10.20.0.10';
+const CP_ADDRESS = '10.20.0.50';
 const SMALL = { flavor: 'm1.small', image: 'debian-13' };
-const NETWORK = { 'external-network': 'ext-net', 'allow-from': [RUNNER] };
+const NETWORK = { 'external-network': 'ext-net', 'allow-from': [RUNNER], nameservers: ['192.0.2.53'] };
 
+const worker = { name: 'worker', openstack: { ...SMALL, volume: '10GiB' } };
+const nodes = {
+  'control-planes': [{ name: 'cp', address: CP_ADDRESS, openstack: SMALL }],
+  workers: [worker],
+  timeout: '3m',
+};
+const machinesOnly = { ...nodes, distribution: 'none', openstack: { ...NETWORK, cloud: 'school' } };
+const k3s = { ...nodes, 'api-vip': VIP, openstack: { ...NETWORK, cloud: 'school', 'admin-host': SMALL } };
+
+const chapter = story();
 let cloud: OpenStack;
 let env: Record<string, string>;
-let untouched: string[];
+let unrelated: string[];
 
 const serverNames = async () => (await list(cloud, 'servers')).map(({ name }) => name).sort();
-const shown = async (words: string) => JSON.parse(await cloud.client(...words.split(' '), '--format', 'json'));
-
-async function deleteServer(name: string) {
-  await cloud.api('compute', 'DELETE', `servers/${(await named(cloud, 'servers', name)).id}`);
-  await eventually(async () => expect(await serverNames()).not.toContain(name));
-}
-
-async function expectDestroyed(settings: object, variables = env) {
-  await expectExit(0, 'destroy', settings, confirming('homelab', variables));
-  await eventually(async () => expect(await everything(cloud)).toEqual(untouched));
-}
+const awaitStatus = (name: string, status: string) =>
+  eventually(async () => expect((await named(cloud, 'servers', name)).status).toBe(status));
+const floatingIpOf = async (address: string): Promise<string> =>
+  (await list(cloud, 'floatingips')).find((floating) => floating.fixed_ip_address === address)?.floating_ip_address;
+const curl = (url: string, seconds: number) =>
+  execute('curl', ['-sS', '--insecure', '--connect-timeout', String(seconds), url]);
 
 beforeAll(async () => {
-  await wipeEverything();
+  await useEmptyHosts([]);
   cloud = await startOpenStack();
   env = { OS_CLIENT_CONFIG_FILE: cloud.cloudsYaml };
-  // A stranger's, with the very names that the cluster's get.
-  for (const [kind, name] of [
-    ['network', 'homelab-main'],
-    ['security_group', 'homelab-inside'],
-  ]) {
-    await cloud.api('network', 'POST', `${kind.replace('_', '-')}s`, { [kind]: { name } });
-  }
-  untouched = await everything(cloud);
+  // These are not the cluster's, but have the names that the cluster's resources get.
+  await cloud.api('network', 'POST', 'networks', { network: { name: 'homelab-main' } });
+  await cloud.api('network', 'POST', 'security-groups', { security_group: { name: 'homelab-inside' } });
+  unrelated = await allResources(cloud);
 });
 
 afterAll(() => cloud.stop());
 
-describe('k3s behind an admin host', () => {
-  const chapter = story();
-  const NODES = ['cp-1', 'cp-2', 'cp-3', 'worker-1'];
-  const workers = { name: 'worker', count: 1, openstack: { ...SMALL, volume: '10GiB' } };
-  const settings = {
-    'control-planes': [{ name: 'cp', count: 3, openstack: SMALL }],
-    workers: [workers],
+test("the lab's public endpoints record calls and inject faults", async () => {
+  const get = () => execute('curl', ['-sS', '--fail', '--cacert', cloud.caFile, cloud.authUrl]);
+  cloud.faults.nextCalls(/^GET \/v3$/, { status: 429 });
+  cloud.faults.nextCalls(/^GET \/v3$/, 'lose-reply');
+  await expect(get()).rejects.toThrow('429');
+  await expect(get()).rejects.toThrow(/Empty reply|unexpected eof/);
+  expect(await get()).toContain(cloud.authUrl);
+  expect(cloud.calls.map(({ service, status }) => `${service} ${status}`)).toEqual([
+    'identity 429',
+    'identity 200',
+    'identity 200',
+  ]);
+});
+
+test("the lab's cloud-init lets a key pair in as the image's user, and refuses user data that it lacks", () => {
+  const server = { id: '1', hostname: 'web-1.novalocal', publicKey: 'ssh-ed25519 AAAA lab', userData: null };
+  expect(instanceOf(server)).toMatchObject({
+    hostName: 'web-1',
+    users: [
+      { name: 'debian', keys: [server.publicKey], sudo: ['ALL=(ALL) NOPASSWD:ALL'] },
+      { name: 'root', keys: [expect.stringContaining('Please login as the user')] },
+    ],
+  });
+  for (const userData of ['#!/bin/sh\ntrue', '#cloud-config\nruncmd: [reboot]']) {
+    expect(() => instanceOf({ ...server, userData })).toThrow('is not implemented by the lab');
+  }
+});
+
+chapter('too little quota, an unknown flavor and an unknown image are refused before anything is made', async () => {
+  const setQuota = async (instances: number, floatingip: number) => {
+    const admin = { as: 'admin' } as const;
+    await cloud.api('compute', 'PUT', `os-quota-sets/${cloud.projectId}`, { quota_set: { instances } }, admin);
+    await cloud.api('network', 'PUT', `quotas/${cloud.projectId}`, { quota: { floatingip } }, admin);
+  };
+  await setQuota(2, 1);
+  const mistyped = { ...k3s, workers: [{ ...worker, openstack: { flavor: 'm1.smal', image: 'debain' } }] };
+  expect((await expectExit(3, 'up', mistyped, env)).errors.split('\n').sort()).toEqual([
+    expect.stringMatching(/^openstack.quota: .*1 floating IPs, of which 0 are in use, and 2 more/),
+    expect.stringMatching(/^openstack.quota: .*2 instances, of which 0 are in use, and 3 more/),
+    expect.stringMatching(/^worker: there is no active image debain/),
+    'worker: there is no flavor m1.smal; did you mean m1.small?',
+  ]);
+  expect(await allResources(cloud)).toEqual(unrelated);
+  await setQuota(10, 10);
+});
+
+chapter('after a killed run, up starts a stopped server, replaces one in ERROR and installs open-iscsi', async () => {
+  cloud.faults.nextSpawns(/^worker$/, 'the disk array is on fire');
+  cloud.faults.holdCalls(/^POST .*\/servers$/, 2);
+  const killed = begin('up', machinesOnly, env);
+  await killed.says('worker: create');
+  await Promise.all([awaitStatus('cp', 'ACTIVE'), awaitStatus('worker', 'ERROR')]);
+  killed.killGroup();
+  await killed.ended;
+  cloud.faults.clear();
+
+  const [cp, failed] = [await named(cloud, 'servers', 'cp'), await named(cloud, 'servers', 'worker')];
+  expect(failed.fault.message).toContain('the disk array is on fire');
+  expect(await cloud.inServer('cp', 'hostname')).toBe('cp');
+  await cloud.api('compute', 'POST', `servers/${cp.id}/action`, { 'os-stop': null });
+  await awaitStatus('cp', 'SHUTOFF');
+
+  const { report, steps } = await up(machinesOnly, env);
+  expect(steps.filter((step: string) => /^(create|provide) /.test(step))).toEqual(['create worker']);
+  expect(await serverNames()).toEqual(['cp', 'worker']);
+  expect((await named(cloud, 'servers', 'worker')).id).not.toBe(failed.id);
+  expect(report.nodes[0]).toMatchObject({
+    name: 'cp',
+    address: await floatingIpOf(CP_ADDRESS),
+    vm: { id: cp.id, 'fixed-ip': CP_ADDRESS },
+  });
+  expect(await cloud.inServer('cp', 'command -v iscsiadm; ls /usr/local/bin')).toBe('/usr/sbin/iscsiadm');
+});
+
+chapter('k3s is Ready on those servers, behind an admin host that replaces their floating IPs', async () => {
+  const { report, log, json } = await up(k3s, env);
+  expect(await readyNodes()).toEqual(['cp', 'worker']);
+  expect(await serverNames()).toEqual(['cp', 'homelab-admin', 'worker']);
+  expect(log + json + contentsOf(STATE)).not.toContain(cloud.env.OS_PASSWORD);
+
+  const endpoint = new URL(report.endpoint).hostname;
+  expect(await floatingIpOf(VIP)).toBe(endpoint);
+  expect((await list(cloud, 'floatingips')).map((floating) => floating.floating_ip_address).sort()).toEqual(
+    [endpoint, report.adminHost].sort(),
+  );
+  expect(readFileSync(KUBECONFIG, 'utf8')).toContain(`"tls-server-name":"${VIP}"`);
+  expect(await cloud.inServer('homelab-admin', 'kubectl version --client; helm version; k9s version -s')).toMatch(
+    /v1\.34\.3[^]*v3\.19\.0[^]*0\.50\.18/,
+  );
+});
+
+chapter('the resources are tagged and configured as the settings ask', async () => {
+  const collections = ['networks', 'subnets', 'routers', 'security_groups', 'ports', 'floatingips'] as const;
+  const tagged = collections.map(async (collection) =>
+    (await list(cloud, collection)).filter(({ tags }) => tags.includes('homelab-k8s.homelab')),
+  );
+  expect((await Promise.all(tagged)).map(({ length }) => length)).toEqual([1, 1, 1, 3, 4, 2]);
+  const listed = await cloud.client(...'server list --tags homelab-k8s.homelab --format json'.split(' '));
+  expect(JSON.parse(listed)).toHaveLength(3);
+
+  expect(await named(cloud, 'subnets', 'homelab-main')).toMatchObject({ dns_nameservers: NETWORK.nameservers });
+  expect(await named(cloud, 'server_groups', 'homelab-k8s_homelab_control-planes')).toMatchObject({
+    policy: 'soft-anti-affinity',
+    members: [(await named(cloud, 'servers', 'cp')).id],
+  });
+  const open = (await list(cloud, 'security_group_rules')).filter((rule) => rule.remote_ip_prefix);
+  expect(open.map((rule) => `${rule.remote_ip_prefix} ${rule.port_range_min}`).sort()).toEqual([
+    '10.20.0.0/24 null',
+    `${RUNNER}/32 22`,
+    `${RUNNER}/32 6443`,
+  ]);
+  await eventually(async () => expect(await list(cloud, 'volumes')).toMatchObject([{ size: 10, bootable: 'true' }]));
+});
+
+chapter("the lab's router passes only what a floating IP, a rule and an allowed address pair permit", async () => {
+  const [vip, port] = [await floatingIpOf(VIP), await named(cloud, 'ports', 'homelab-cp')];
+  const allow = (pairs: object[]) =>
+    cloud.api('network', 'PUT', `ports/${port.id}`, { port: { allowed_address_pairs: pairs } });
+  expect(port.allowed_address_pairs).toMatchObject([{ ip_address: VIP }]);
+
+  // curl's code 7 means that there is no route, and 28 that the packets were dropped.
+  await expect(curl(`https://${CP_ADDRESS}:6443/ping`, 10)).rejects.toThrow('curl: (7)');
+  await expect(curl(`https://${vip}:22`, 0.5)).rejects.toThrow('curl: (28)');
+  await allow([]);
+  await expect(curl(`https://${vip}:6443/ping`, 1)).rejects.toThrow('curl: (28)');
+  await allow([{ ip_address: VIP }]);
+  await curl(`https://${vip}:6443/ping`, 10);
+});
+
+chapter('a second up changes nothing, even without state', async () => {
+  const before = cloud.calls.length;
+  loseState();
+  expect((await up(k3s, env)).report).toMatchObject({ changed: false, steps: [] });
+  const writes = cloud.calls.slice(before).filter(({ method, service }) => method !== 'GET' && service !== 'identity');
+  expect(writes).toEqual([]);
+});
+
+chapter('without a VIP, the shell reaches the API through the admin host', async () => {
+  const file = `${process.env.HOME}/without-vip.yaml`;
+  writeFileSync(file, JSON.stringify({ ...k3s, 'api-vip': false }));
+  const input = 'kubectl config view --output jsonpath={..server}; kubectl get node/cp --output name';
+  expect(await execute('homelab-k8s', ['shell', '--config', file], { input, env })).toMatch(
+    /^https:\/\/127.0.0.1:\d+node\/cp$/,
+  );
+});
+
+chapter('drift reports a rule that was added by hand, and nothing else', async () => {
+  const { id } = await named(cloud, 'security_groups', 'homelab-login');
+  const telnet = { direction: 'ingress', protocol: 'tcp', port_range_min: 23, port_range_max: 23 };
+  const body = { security_group_rule: { ...telnet, security_group_id: id } };
+  await cloud.api('network', 'POST', 'security-group-rules', body);
+  await eventually(() =>
+    expectDrift(k3s, env, [/ up openstack.security-groups: the group login has a rule for tcp 23 from 0.0.0.0\/0/]),
+  );
+});
+
+chapter('up deletes that rule, grows a volume in place and changes a flavor while the node is drained', async () => {
+  await cloud.inServer('worker', 'echo kept >/root/note');
+  worker.openstack = { ...SMALL, flavor: 'm1.medium', volume: '12GiB' };
+  expect((await up(k3s, env)).steps).toEqual([
+    'provide openstack.security-groups',
+    ...['adjust', 'drain', 'resize', 'uncordon'].map((verb) => `${verb} worker`),
+  ]);
+  expect((await list(cloud, 'security_group_rules')).filter((rule) => rule.port_range_min === 23)).toEqual([]);
+  expect(await named(cloud, 'servers', 'worker')).toMatchObject({ status: 'ACTIVE', flavor: { vcpus: 2 } });
+  expect(await list(cloud, 'volumes')).toMatchObject([{ size: 12 }]);
+  expect(await readyNodes()).toEqual(['cp', 'worker']);
+  expect(await cloud.inServer('worker', 'cat /root/note')).toBe('kept');
+});
+
+chapter('destroy leaves the project as it was', async () => {
+  await expectExit(0, 'destroy', k3s, confirming('homelab', env));
+  await eventually(async () => expect(await allResources(cloud)).toEqual(unrelated));
+});
+
+chapter('with an application credential, Talos is Ready behind a floating IP, and then needs no change', async () => {
+  const { application_credential: credential } = await cloud.api<Record<string, Record<string, string>>>(
+    'identity',
+    'POST',
+    `users/${cloud.userId}/application_credentials`,
+    { application_credential: { name: 'runner' } },
+  );
+  const variables = {
+    ...WITHOUT_SSH,
+    OS_AUTH_URL: cloud.authUrl,
+    OS_CACERT: cloud.caFile,
+    OS_AUTH_TYPE: 'v3applicationcredential',
+    OS_APPLICATION_CREDENTIAL_ID: credential.id,
+    OS_APPLICATION_CREDENTIAL_SECRET: credential.secret,
+  };
+  const talos = {
+    distribution: 'talos',
+    'talos-version': 'v1.12.6',
+    talos: { 'kubernetes-version': KUBERNETES_VERSION },
+    'control-planes': [{ name: 'cp', openstack: { ...SMALL, image: 'talos' } }],
     'api-vip': VIP,
     timeout: '3m',
-    openstack: { ...NETWORK, cloud: 'school', nameservers: ['192.0.2.53'], 'admin-host': SMALL },
+    openstack: NETWORK,
   };
-  const run = (confirm = '') => up(settings, confirming(confirm, env));
-
-  async function killedAt(call: RegExp, times: number) {
-    const held = cloud.faults.holdCalls(call, times);
-    const killed = begin('up', settings, env);
-    await Promise.race([held.reached, killed.ended]);
-    killed.killGroup();
-    expect((await killed.ended).errors).toBe('');
-    cloud.faults.clear();
-  }
-
-  chapter('too little quota, and a flavor or image that is not there, are refused with nothing made', async () => {
-    const setQuota = async (instances: number, floatingip: number) => {
-      const admin = { as: 'admin' } as const;
-      await cloud.api('compute', 'PUT', `os-quota-sets/${cloud.projectId}`, { quota_set: { instances } }, admin);
-      await cloud.api('network', 'PUT', `quotas/${cloud.projectId}`, { quota: { floatingip } }, admin);
-    };
-    await setQuota(4, 1);
-    const mistyped = { ...settings, workers: [{ ...workers, openstack: { flavor: 'm1.smal', image: 'debain' } }] };
-    expect((await expectExit(3, 'up', mistyped, env)).errors.split('\n').sort()).toEqual([
-      expect.stringMatching(/^openstack.quota: .*1 floating IPs, of which 0 are in use, and 2 more/),
-      expect.stringMatching(/^openstack.quota: .*4 instances, of which 0 are in use, and 5 more/),
-      expect.stringMatching(/^worker-1: there is no active image debain/),
-      'worker-1: there is no flavor m1.smal; did you mean m1.small?',
-    ]);
-    await setQuota(10, 10);
-
-    expect((await expectExit(0, 'preview', settings, env)).steps).toEqual(
-      expect.arrayContaining(['provide openstack.network', 'provide admin-host', 'create cp-1', 'join worker-1']),
-    );
-    expect(await everything(cloud)).toEqual(untouched);
-  });
-
-  chapter('after two runs that were killed, a server in ERROR is reported with its fault', async () => {
-    await killedAt(/^POST .*\/ports$/, 2);
-    await killedAt(/^POST .*\/servers$/, 1);
-    cloud.faults.nextSpawns(/^worker-1$/, 'the disk array is on fire');
-    cloud.faults.nextCalls(/^POST .*\/servers$/, { status: 429, headers: { 'retry-after': '1' } });
-    expect((await expectExit(1, 'up', settings, env)).errors).toMatch(
-      /^worker-1: create failed: the server \S+ is in ERROR: .*the disk array is on fire/,
-    );
-  });
-
-  chapter('up gives Ready nodes and no duplicate, and the openstack client sees what was asked for', async () => {
-    const { report, log, json } = await run();
-    expect(await readyNodes()).toEqual(NODES);
-    expect(await serverNames()).toEqual([...NODES, 'homelab-admin'].sort());
-    expect(log + json + contentsOf(STATE)).not.toContain(cloud.env.OS_PASSWORD);
-
-    const tagged = (kind: string) => shown(`${kind} list --tags homelab-k8s.homelab`);
-    const counts = ['network', 'subnet', 'router', 'security group', 'port', 'server'].map(tagged);
-    expect((await Promise.all(counts)).map(({ length }) => length)).toEqual([1, 1, 1, 3, 6, 5]);
-    const fronts = (await tagged('floating ip')).map((row: Record<string, string>) => [
-      row['Fixed IP Address'] === VIP ? 'vip' : 'admin',
-      row['Floating IP Address'],
-    ]);
-    expect(Object.fromEntries(fronts)).toEqual({ vip: new URL(report.endpoint).hostname, admin: report.adminHost });
-    expect(readFileSync(KUBECONFIG, 'utf8')).toContain(`"tls-server-name":"${VIP}"`);
-    expect(await shown('subnet show homelab-main')).toMatchObject({ dns_nameservers: ['192.0.2.53'] });
-    expect(await shown('port show homelab-cp-2')).toMatchObject({ allowed_address_pairs: [{ ip_address: VIP }] });
-    expect(await shown('server group show homelab-k8s_homelab_control-planes')).toMatchObject({
-      policy: 'soft-anti-affinity',
-      members: [expect.any(String), expect.any(String), expect.any(String)],
-    });
-    const open = (await list(cloud, 'security_group_rules')).filter((rule) => rule.remote_ip_prefix);
-    expect(open.map((rule) => `${rule.remote_ip_prefix} ${rule.port_range_min}`).sort()).toEqual([
-      '10.20.0.0/24 null',
-      `${RUNNER}/32 22`,
-      `${RUNNER}/32 6443`,
-    ]);
-    expect(await list(cloud, 'volumes')).toMatchObject([{ size: 10, bootable: 'true' }]);
-    expect(await cloud.inServer('homelab-admin', 'kubectl version --client; helm version; k9s version -s')).toMatch(
-      /v1\.34\.3[^]*v3\.19\.0[^]*0\.50\.18/,
-    );
-  });
-
-  chapter('a second up changes nothing, nor does one without state, and there is no drift', async () => {
-    const before = cloud.calls.length;
-    expect((await run()).report).toMatchObject({ changed: false, steps: [] });
-    loseState();
-    expect((await run()).report).toMatchObject({ changed: false, steps: [] });
-    await eventually(() => expectNoDrift(settings, env));
-    const changes = cloud.calls
-      .slice(before)
-      .filter(({ method, service }) => method !== 'GET' && service !== 'identity');
-    expect(changes).toEqual([]);
-  });
-
-  chapter('without a VIP, the shell reaches the API through the admin host', async () => {
-    const file = `${process.env.HOME}/without-vip.yaml`;
-    writeFileSync(file, JSON.stringify({ ...settings, 'api-vip': false }));
-    const input = 'kubectl config view --output jsonpath={..server}; kubectl get node/cp-1 --output name';
-    expect(await execute('homelab-k8s', ['shell', '--config', file], { input, env })).toMatch(
-      /^https:\/\/127.0.0.1:\d+node\/cp-1$/,
-    );
-  });
-
-  chapter("another project's credentials, and settings that lack the admin host, are refused", async () => {
-    const { cloudsYaml } = await cloud.newProject('other');
-    expect((await expectExit(3, 'up', settings, { OS_CLIENT_CONFIG_FILE: cloudsYaml })).errors).toContain(
-      `homelab is in the project ${cloud.projectId}`,
-    );
-    const without = { ...settings, openstack: { ...settings.openstack, 'admin-host': undefined } };
-    expect((await expectExit(3, 'up', without, env)).errors).toMatch(/^openstack.admin-host: is absent/);
-  });
-
-  chapter('a server deleted and a rule added by hand are reported and repaired', async () => {
-    const [id, { addresses }] = [await clusterId(), await named(cloud, 'servers', 'cp-3')];
-    await deleteServer('cp-3');
-    await cloud.client(...'security group rule create --protocol tcp --dst-port 23 homelab-login'.split(' '));
-    const { findings } = await expectExit(2, 'drift', settings, env);
-    expect(findings).toMatch(/^openstack.security-groups: the group login has a rule for tcp 23 from 0.0.0.0\/0/m);
-    expect(findings).toMatch(/^cp-3: its machine was deleted$/m);
-
-    expect((await run()).steps).toEqual(
-      expect.arrayContaining(['provide openstack.security-groups', 'create cp-3', 'forget cp-3', 'join cp-3']),
-    );
-    expect([await readyNodes(), await clusterId()]).toEqual([NODES, id]);
-    expect((await named(cloud, 'servers', 'cp-3')).addresses).toEqual(addresses);
-    expect((await list(cloud, 'security_group_rules')).filter((rule) => rule.port_range_min === 23)).toEqual([]);
-  });
-
-  chapter('without the admin host, no node is judged or touched, and up makes it anew', async () => {
-    await deleteServer('homelab-admin');
-    await expectDrift(settings, env, [/^hosts up admin-host: its server is missing/, /^hosts up admin-host.tools/]);
-    expect((await run()).steps).toEqual(['provide admin-host', 'provide admin-host.tools']);
-  });
-
-  chapter('a volume grows in place, a flavor changes while the node is drained, and a group grows', async () => {
-    Object.assign(workers, { count: 2, openstack: { ...SMALL, flavor: 'm1.medium', volume: '12GiB' } });
-    const { steps } = await run();
-    expect(steps.filter((step: string) => step.endsWith(' worker-1'))).toEqual(
-      ['adjust', 'drain', 'resize', 'uncordon'].map((verb) => `${verb} worker-1`),
-    );
-    expect(await named(cloud, 'servers', 'worker-1')).toMatchObject({ status: 'ACTIVE', flavor: { vcpus: 2 } });
-    expect((await list(cloud, 'volumes')).map(({ size }) => size)).toEqual([12, 12]);
-    expect(await readyNodes()).toEqual([...NODES, 'worker-2']);
-  });
-
-  chapter('shrinking needs consent, and deletes the server and its port after the node has left', async () => {
-    workers.count = 1;
-    expect((await expectExit(3, 'up', settings, env)).errors).toMatch(/^worker-2: [^]*the server \S+, with its disks/);
-    expect((await run('worker-2')).steps.slice(-2)).toEqual(['forget worker-2', 'delete worker-2']);
-    expect((await list(cloud, 'ports')).map(({ name }) => name)).not.toContain('homelab-worker-2');
-  });
-
-  chapter("destroy spares a stranger's port, and then leaves the project as it was", async () => {
-    const { network_id } = await named(cloud, 'ports', 'homelab-cp-1');
-    const { port } = await cloud.api<{ port: { id: string } }>('network', 'POST', 'ports', { port: { network_id } });
-    expect((await expectExit(3, 'destroy', settings, confirming('homelab', env))).errors).toContain(port.id);
-    await cloud.api('network', 'DELETE', `ports/${port.id}`);
-    await expectDestroyed(settings);
-  });
-});
-
-describe('machines only, with floating IPs', () => {
-  const chapter = story();
-  const box = { name: 'box', address: '10.20.0.50', openstack: SMALL };
-  const settings = { distribution: 'none', 'control-planes': [box], timeout: '2m', openstack: NETWORK };
-  let variables: Record<string, string>;
-
-  chapter('an application credential makes a host with open-iscsi, whose ID and addresses are reported', async () => {
-    const { id, secret } = await shown('application credential create runner').then((made) => ({
-      id: made.id ?? made.ID,
-      secret: made.secret ?? made.Secret,
-    }));
-    variables = {
-      ...{ OS_AUTH_URL: cloud.authUrl, OS_CACERT: cloud.caFile, OS_AUTH_TYPE: 'v3applicationcredential' },
-      ...{ OS_APPLICATION_CREDENTIAL_ID: id, OS_APPLICATION_CREDENTIAL_SECRET: secret },
-    };
-    const { report } = await up(settings, variables);
-    const [[server], [floating]] = [await list(cloud, 'servers'), await list(cloud, 'floatingips')];
-    expect(report.nodes).toMatchObject([
-      { name: 'box', address: floating.floating_ip_address, vm: { id: server.id, 'fixed-ip': box.address } },
-    ]);
-    expect(await cloud.inServer('box', 'command -v iscsiadm; ls /usr/local/bin')).toBe('/usr/sbin/iscsiadm');
-  });
-
-  chapter('a newer image of the same name replaces nothing, and a stopped server is started', async () => {
-    const { id } = await named(cloud, 'servers', 'box');
-    const formats = ['--disk-format', 'raw', '--container-format', 'bare'];
-    await cloud.client('image', 'create', ...formats, '--file', '/etc/os-release', 'debian-13');
-    await cloud.api('compute', 'POST', `servers/${id}/action`, { 'os-stop': null });
-    await eventually(async () => expect((await named(cloud, 'servers', 'box')).status).toBe('SHUTOFF'));
-    expect((await up(settings, variables)).steps).toEqual([]);
-    expect(await named(cloud, 'servers', 'box')).toMatchObject({ id, status: 'ACTIVE' });
-  });
-
-  chapter('another address takes a rebuild, which keeps the image and the floating IP', async () => {
-    const [before, [floating]] = [await named(cloud, 'servers', 'box'), await list(cloud, 'floatingips')];
-    box.address = '10.20.0.51';
-    expect((await expectExit(3, 'up', settings, variables)).errors).toMatch(/^box: its address is 10.20.0.50/);
-    const { report } = await expectExit(
-      0,
-      'rebuild',
-      settings,
-      confirming('box', { ...variables, HOMELAB_K8S_NODES: 'box' }),
-    );
-    expect(report.nodes).toMatchObject([{ address: floating.floating_ip_address, vm: { 'fixed-ip': box.address } }]);
-    expect(await named(cloud, 'servers', 'box')).toMatchObject({ image: { id: before.image.id } });
-  });
-
-  chapter('an admin host takes the place of the floating IPs, and goes again with consent', async () => {
-    const withAdminHost = (value: unknown) => ({ ...settings, openstack: { ...NETWORK, 'admin-host': value } });
-    const { report } = await up(withAdminHost(SMALL), variables);
-    expect(report.nodes).toMatchObject([{ address: box.address }]);
-    expect(await list(cloud, 'floatingips')).toMatchObject([{ floating_ip_address: report.adminHost }]);
-
-    expect((await expectExit(3, 'up', withAdminHost(false), variables)).errors).toMatch(/confirm: admin-host$/);
-    const { nodes } = (await up(withAdminHost(false), confirming('admin-host', variables))).report;
-    expect(await list(cloud, 'floatingips')).toMatchObject([{ floating_ip_address: nodes[0].address }]);
-    expect(await serverNames()).toEqual(['box']);
-    await expectDestroyed(settings, variables);
-  });
-});
-
-describe('Talos', () => {
-  const chapter = story();
-  const talos = { flavor: 'm1.small', image: 'talos' };
-  const settings = {
-    ...{ distribution: 'talos', 'talos-version': 'v1.12.6', talos: { 'kubernetes-version': KUBERNETES_VERSION } },
-    'control-planes': [{ name: 'cp', openstack: talos }],
-    workers: [{ name: 'worker', openstack: talos }],
-    ...{ 'api-vip': VIP, timeout: '3m', openstack: { ...NETWORK, cloud: 'school' } },
-  };
-
-  chapter('nodes are Ready without SSH, a second up changes nothing, and destroy removes all', async () => {
-    const withoutKey = { ...env, ...WITHOUT_SSH };
-    await up(settings, withoutKey);
-    expect(await readyNodes()).toEqual(['cp', 'worker']);
-    expect((await up(settings, withoutKey)).steps).toEqual([]);
-    await expectDestroyed(settings, withoutKey);
-  });
+  await up(talos, variables);
+  expect(await readyNodes()).toEqual(['cp']);
+  expect((await up(talos, variables)).steps).toEqual([]);
 });

@@ -1,18 +1,10 @@
-// A cluster on VMs that the tool makes, on two separate hosts, from nothing to nothing. The tests build on one another.
-import { afterAll, beforeAll, expect } from '@jest/globals';
-import { contentsOf, eventually, loseState, STATE, VIP, wipeEverything } from './support/lab.ts';
-import {
-  begin,
-  clusterId,
-  confirming,
-  expectDrift,
-  expectExit,
-  expectNoDrift,
-  kubectl,
-  kubeObject,
-  readyNodes,
-  up,
-} from './support/product.ts';
+// VMs that really boot, on the stand-in for Proxmox. __tests__/proxmox has the cases that need no guest.
+import { mkdirSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect } from '@jest/globals';
+import { existingHosts } from '../hosts/host.ts';
+import { runningFolder } from '../places.ts';
+import { contentsOf, eventually, execute, loseState, STATE, useEmptyHosts } from './support/lab.ts';
+import { begin, confirming, expectDrift, expectExit, kubectl, kubeObject, readyNodes, up } from './support/product.ts';
 import {
   GATEWAY,
   IMAGES,
@@ -22,87 +14,85 @@ import {
   startProxmox,
   SUBNET,
   type Proxmox,
+  type ProxmoxHost,
 } from './support/proxmox.ts';
+import { makeInfraStack, secretOutput } from './support/pulumi.ts';
 import { story } from './support/story.ts';
 
-const chapter = story();
-const NODES = ['cp-1', 'cp-2', 'cp-3', 'worker-1', 'worker-2'];
-const CSI_VOLUME = 'local-lvm:vm-9999-pvc-photos';
-
 let proxmox: Proxmox<'pve' | 'shed'>;
-let env: Record<string, string>;
-let stranger: string;
-const workers = {
-  name: 'worker',
-  count: 2,
-  address: 'dhcp',
-  proxmox: { template: 9000, cores: 1, memory: '1GiB', disk: '8G' },
-};
+let pve: ProxmoxHost;
+let shed: ProxmoxHost;
 
-const hosts = () => Object.values(proxmox.hosts);
-const ours = () =>
-  hosts()
-    .flatMap((host) => [...host.cluster.vms.values()].map(({ id, config }) => ({ host, id, config })))
-    .filter(({ host, id }) => id !== 9000 && !(host.name === 'pve' && id === 100));
-const placements = () =>
-  ours()
-    .map(({ host, config }) => `${config.name} on ${host.name}`)
-    .sort();
-const vm = (name: string) => ours().filter(({ config }) => config.name === name)[0];
-const strangerNow = async () =>
-  JSON.stringify([
-    await proxmox.hosts.pve.api('GET', 'qemu/100/config'),
-    await inVm(proxmox.hosts.pve, 100, 'stat -c %Y /proc/1'),
-  ]);
-
-function settings() {
-  const entry = ({ name, url, ca }: (typeof proxmox.hosts)['pve']) => ({
-    ...{ url, ca, token: { env: `${name}_vms` } },
-    ...{ 'cloud-controller-token': { env: `${name}_ccm` }, 'csi-token': { env: `${name}_csi` } },
-  });
-  return {
-    'control-planes': [{ name: 'cp', count: 3, address: '10.77.0.31', proxmox: { 'vm-id': 201 } }],
-    workers: [workers],
-    'api-vip': VIP,
-    timeout: '3m',
-    proxmox: {
-      hosts: Object.fromEntries(hosts().map((host) => [host.name, entry(host)])),
-      defaults: { image: IMAGES.withoutAgent, subnet: SUBNET, gateway: GATEWAY },
-      'cloud-controller': true,
-      csi: true,
-    },
-  };
-}
-
-const run = (confirm = '') => up(settings(), confirming(confirm, env));
+const ssh = (target: string, command: string) =>
+  execute('ssh', ['-F', 'lab/hosts/ssh_config', '-i', `${runningFolder}/key`, target, command]);
+const writesSince = (index: number) => proxmox.calls.slice(index).filter(({ method }) => method !== 'GET');
+const secretOf = (token: string) => token.split('=')[1];
 
 beforeAll(async () => {
-  await wipeEverything();
+  await useEmptyHosts([]);
   proxmox = await startProxmox(['pve', 'shed']);
-  env = Object.fromEntries(
-    hosts().flatMap((host) => [
-      [`${host.name}_vms`, host.token],
-      [`${host.name}_ccm`, host.addToken('ccm', privilegesTo.runCloudController)],
-      [`${host.name}_csi`, host.addToken('csi', privilegesTo.runCsi)],
-    ]),
-  );
-  await Promise.all(hosts().map((host) => host.addTemplate(9000)));
-  await proxmox.hosts.pve.addVm(100, { name: 'worker-1', ...reachableAt('10.77.0.40') });
-  await proxmox.hosts.pve.api('POST', 'qemu/100/status/start');
-  stranger = await strangerNow();
+  ({ pve, shed } = proxmox.hosts);
 });
 
 afterAll(() => proxmox.stop());
 
-chapter(
-  'after a run that was killed while VMs were being made, up gives 3+2 Ready nodes, and no VM too many',
-  async () => {
-    expect((await expectExit(0, 'preview', settings(), env)).steps).toEqual(
-      expect.arrayContaining([...NODES.map((name) => `create ${name}`), 'found cp-1', 'install proxmox-csi']),
-    );
-    expect(ours()).toEqual([]);
+describe('a cluster on two separate hosts, with one VM from an image and one from a template', () => {
+  const chapter = story();
+  const [UNRELATED, TEMPLATE] = [100, 9000];
+  const workerVm = { host: 'shed', template: TEMPLATE, cores: 1, memory: '1GiB', disk: '8G' };
+  let env: Record<string, string>;
+  let unrelatedBefore: string;
 
-    const held = [proxmox.hosts.pve.faults.holdTasks('qmclone', 1), proxmox.hosts.shed.faults.holdTasks('qmcreate', 1)];
+  const ownVms = () =>
+    [pve, shed].flatMap(({ name, cluster }) =>
+      [...cluster.vms.values()]
+        .filter(({ id }) => id !== TEMPLATE && !(name === 'pve' && id === UNRELATED))
+        .map(({ id, config }) => `${config.name} is ${id} on ${name}`),
+    );
+  const unrelatedVm = async () =>
+    JSON.stringify([
+      await pve.api('GET', `qemu/${UNRELATED}/config`),
+      await inVm(pve, UNRELATED, 'stat -c %Y /proc/1'),
+    ]);
+
+  function settings() {
+    const hostSettings = ({ name, url, ca }: ProxmoxHost) => ({
+      url,
+      ca,
+      token: { env: `${name}_vms` },
+      'cloud-controller-token': { env: `${name}_ccm` },
+      'csi-token': { env: `${name}_csi` },
+    });
+    return {
+      'control-planes': [{ name: 'cp', address: '10.77.0.31', proxmox: { host: 'pve', 'vm-id': 201 } }],
+      workers: [{ name: 'worker', address: 'dhcp', proxmox: workerVm }],
+      timeout: '3m',
+      proxmox: {
+        hosts: { pve: hostSettings(pve), shed: hostSettings(shed) },
+        defaults: { image: IMAGES.withoutAgent, subnet: SUBNET, gateway: GATEWAY },
+        'cloud-controller': true,
+        csi: true,
+      },
+    };
+  }
+
+  beforeAll(async () => {
+    env = Object.fromEntries(
+      [pve, shed].flatMap((host) => [
+        [`${host.name}_vms`, host.token],
+        [`${host.name}_ccm`, host.addToken('ccm', privilegesTo.runCloudController)],
+        [`${host.name}_csi`, host.addToken('csi', privilegesTo.runCsi)],
+      ]),
+    );
+    await shed.addTemplate(TEMPLATE);
+    // It is not the cluster's, but has the name of a node.
+    await pve.addVm(UNRELATED, { name: 'worker', ...reachableAt('10.77.0.40'), net0: 'virtio,bridge=vmbr0,tag=20' });
+    await pve.api('POST', `qemu/${UNRELATED}/status/start`);
+    unrelatedBefore = await unrelatedVm();
+  });
+
+  chapter('after a run that was killed while it made the VMs, up gives Ready nodes and no extra VM', async () => {
+    const held = [pve.faults.holdTasks('qmcreate', 1), shed.faults.holdTasks('qmclone', 1)];
     const killed = begin('up', settings(), env);
     await Promise.race([Promise.all(held.map(({ reached }) => reached)), killed.ended]);
     killed.killGroup();
@@ -111,134 +101,150 @@ chapter(
     const next = begin('up', settings(), env);
     await next.says('== Survey');
     for (const { release } of held) release();
-    const { status, errors, log, json, findings } = await next.ended;
+    const { status, errors, log, json, report } = await next.ended;
     expect({ status, errors }).toEqual({ status: 0, errors: '' });
-    expect(await readyNodes()).toEqual(NODES);
-    expect(placements()).toEqual(['cp-1 on pve', 'cp-2 on shed', 'cp-3 on pve', 'worker-1 on pve', 'worker-2 on shed']);
-    expect(findings).toMatch(/cp-1 and cp-3 are on pve, so etcd loses its quorum/);
-    expect(proxmox.calls.filter(({ path }) => path.endsWith('download-url'))).toHaveLength(2);
-
+    expect(await readyNodes()).toEqual(['cp', 'worker']);
+    expect(ownVms()).toEqual(['cp is 201 on pve', 'worker is 100 on shed']);
+    expect(report.nodes[1]).toMatchObject({ name: 'worker', address: '10.77.0.100', vm: { host: 'shed', id: '100' } });
     const written = log + json + contentsOf(STATE);
-    expect(Object.values(env).filter((token) => written.includes(token.split('=')[1]))).toEqual([]);
-    expect(await kubeObject('node/cp-2')).toMatchObject({
+    expect(Object.values(env).filter((token) => written.includes(secretOf(token)))).toEqual([]);
+  });
+
+  chapter('the cloud controller has initialised the Nodes, and the CSI driver gives the default storage', async () => {
+    expect(await kubeObject('node/worker')).toMatchObject({
       metadata: { labels: { 'topology.kubernetes.io/region': 'shed' } },
-      spec: { providerID: 'proxmox://shed/202' },
+      spec: { providerID: 'proxmox://shed/100' },
     });
     expect(await kubectl('get storageclasses')).toContain('proxmox (default)');
-    expect(
-      await inVm(proxmox.hosts.pve, vm('worker-1').id, 'journalctl --unit k3s-agent; systemctl is-active k3s-agent'),
-    ).toMatch(/has the taint node.cloudprovider.kubernetes.io\/uninitialized[^]*^active$/m);
-  },
-);
+    expect(await inVm(shed, 'worker', 'journalctl --unit k3s-agent; systemctl is-active k3s-agent')).toMatch(
+      /has the taint node.cloudprovider.kubernetes.io\/uninitialized[^]*^active$/m,
+    );
+  });
 
-chapter('a second up changes nothing, and there is no drift', async () => {
-  const before = proxmox.calls.length;
-  expect((await run()).report).toMatchObject({ changed: false, steps: [] });
-  await eventually(() => expectNoDrift(settings(), env));
-  expect(proxmox.calls.slice(before).filter(({ method }) => method !== 'GET')).toEqual([]);
+  chapter("the stand-in's VM in a VLAN is out of reach", async () => {
+    expect(await inVm(pve, UNRELATED, 'systemctl is-active ssh')).toBe('active');
+    await expect(ssh('ubuntu@10.77.0.40', 'true')).rejects.toThrow(/No route to host|timed out/);
+  });
+
+  chapter('a second up changes nothing, and drift reports only a new memory and disk size', async () => {
+    const before = proxmox.calls.length;
+    expect((await up(settings(), env)).report).toMatchObject({ changed: false, steps: [] });
+    Object.assign(workerVm, { memory: '2GiB', disk: '10G' });
+    await eventually(() =>
+      expectDrift(settings(), env, [
+        /^hosts up worker: its VM has memory 1 GiB, not 2 GiB$/,
+        /^hosts up worker: its disk has 8 GiB, not 10 GiB$/,
+      ]),
+    );
+    expect(writesSince(before)).toEqual([]);
+  });
+
+  chapter('the disk grows in place, and the memory changes while the node is drained', async () => {
+    const { steps } = await up(settings(), env);
+    expect(steps).toEqual(['adjust', 'drain', 'resize', 'uncordon'].map((verb) => `${verb} worker`));
+    expect(shed.cluster.vms.get(100)?.config).toMatchObject({
+      memory: '2048',
+      scsi0: expect.stringContaining('size=10G'),
+    });
+    expect(await readyNodes()).toEqual(['cp', 'worker']);
+  });
+
+  chapter("destroy deletes the cluster's VMs, and the unrelated VM was never touched", async () => {
+    await expectExit(0, 'destroy', settings(), confirming('homelab', env));
+    expect(ownVms()).toEqual([]);
+    expect(await unrelatedVm()).toBe(unrelatedBefore);
+    expect(writesSince(0).filter(({ host, path }) => host === 'pve' && path.includes(`qemu/${UNRELATED}`))).toEqual([]);
+  });
 });
 
-chapter('VMs that were stopped, resized or deleted by hand are drift; up heals them, and grows a group', async () => {
-  const [deleted, stopped, resized, id] = [vm('cp-3'), vm('worker-1'), vm('worker-2'), await clusterId()];
-  await deleted.host.api('POST', `qemu/${deleted.id}/status/stop`);
-  await deleted.host.api('DELETE', `qemu/${deleted.id}`);
-  await stopped.host.api('POST', `qemu/${stopped.id}/status/stop`);
-  await resized.host.api('POST', `qemu/${resized.id}/config`, { cores: 4 });
-  const { findings } = await expectExit(2, 'drift', settings(), env);
-  expect(findings).toMatch(
-    /^cp-3: its machine was deleted\nworker-1: VM \d+ on pve is stopped\nworker-2: a change of its cores is pending$/m,
-  );
+describe('a stopped VM that another Pulumi stack made', () => {
+  const chapter = story();
+  const [ID, ADDRESS] = [301, '10.77.0.41'];
+  const HOST_KEY = 'cat /etc/ssh/ssh_host_ed25519_key.pub';
+  const withoutKey = { HOMELAB_K8S_SSH_PRIVATE_KEY: '', HOMELAB_K8S_SSH_USER: 'debian' };
+  const from = (output: string) => ({ stack: 'organization/infra/dev', output });
+  const settings = () => ({
+    distribution: 'none',
+    'control-planes': [{ address: ADDRESS, proxmox: { existing: from('vmIds.web') } }],
+    'ssh-private-key': from('runnerKey'),
+    proxmox: { hosts: { shed: { url: from('urls.shed'), token: from('tokens.shed'), fingerprint: shed.fingerprint } } },
+    timeout: '1m',
+  });
+  const power = (verb: string) => shed.api('POST', `qemu/${ID}/status/${verb}`);
+  const makeVm = () =>
+    shed.addVm(
+      ID,
+      {
+        ...reachableAt(ADDRESS),
+        name: 'web.home.example',
+        ciuser: undefined,
+        agent: true,
+        net0: 'virtio=BC:24:11:00:00:41,bridge=vmbr0',
+      },
+      { kind: 'debian', agent: false },
+    );
+  let firstCall: number;
+  const writes = () => writesSince(firstCall).map(({ path }) => path.replace(/.*qemu\//, ''));
 
-  workers.count = 3;
-  const { steps } = await run();
-  expect(steps).toEqual(
-    expect.arrayContaining(['create cp-3', 'forget cp-3', 'join cp-3', 'adjust worker-2', 'join worker-3']),
-  );
-  expect(await readyNodes()).toEqual([...NODES, 'worker-3']);
-  expect(await clusterId()).toBe(id);
-  expect(vm('cp-3')).toMatchObject({ id: 203, config: { net0: deleted.config.net0 } });
-  expect(vm('worker-1').id).toBe(stopped.id);
-});
-
-chapter("shrinking needs consent, deletes a VM after its node has left, and spares the CSI's volumes", async () => {
-  const { host, id } = vm('worker-3');
-  await host.api('POST', 'storage/local-lvm/content', { vmid: 9999, filename: CSI_VOLUME.split(':')[1], size: '1G' });
-  await host.api('POST', `qemu/${id}/config`, { scsi1: CSI_VOLUME });
-  workers.count = 2;
-  expect((await expectExit(3, 'up', settings(), env)).errors).toMatch(/^worker-3: [^]*VM \d+ on pve, with its disks/);
-
-  const { steps } = await run('worker-3');
-  expect(steps.slice(-2)).toEqual(['forget worker-3', 'delete worker-3']);
-  expect(placements()).toHaveLength(5);
-  expect(JSON.stringify(await host.api('GET', 'storage/local-lvm/content'))).toContain(CSI_VOLUME);
-});
-
-chapter('a disk grows in place and never shrinks; memory changes node by node, drained', async () => {
-  Object.assign(workers.proxmox, { memory: '2GiB', disk: '10G' });
-  await expectDrift(settings(), env, [
-    /^hosts up worker-\d: its (VM has memory 1 GiB, not 2|disk has 8 GiB, not 10) GiB$/,
-  ]);
-  const { steps } = await run();
-  const inTurn = ['worker-1', 'worker-2'].flatMap((name) =>
-    ['drain', 'resize', 'uncordon'].map((verb) => `${verb} ${name}`),
-  );
-  expect(steps.filter((step: string) => /^(drain|resize|uncordon)/.test(step))).toEqual(inTurn);
-  expect(vm('worker-2').config).toMatchObject({ memory: '2048', scsi0: expect.stringContaining('size=10G') });
-
-  workers.proxmox.disk = '8G';
-  expect((await expectExit(3, 'up', settings(), env)).errors).toMatch(/^worker-1: .*a disk never shrinks/);
-  workers.proxmox.disk = '10G';
-});
-
-chapter('rebuild gives fresh machines, one at a time, with the IDs that they had', async () => {
-  const names = ['cp-2', 'worker-1'];
-  const before = names.map((name) => structuredClone({ id: vm(name).id, uuid: vm(name).config.smbios1 }));
-  await inVm(vm('worker-1').host, vm('worker-1').id, 'touch /root/left-behind');
-  const { steps } = await expectExit(
-    0,
-    'rebuild',
-    settings(),
-    confirming(names.join(), { ...env, HOMELAB_K8S_NODES: names.join() }),
-  );
-  expect(steps.filter((step: string) => /^(delete|create|join)/.test(step))).toEqual(
-    names.flatMap((name) => ['delete', 'create', 'join'].map((verb) => `${verb} ${name}`)),
-  );
-  expect(await readyNodes()).toEqual(NODES);
-  expect(names.map((name) => vm(name).id)).toEqual(before.map(({ id }) => id));
-  expect(before.filter(({ uuid }, index) => uuid === vm(names[index]).config.smbios1)).toEqual([]);
-  expect(await inVm(vm('worker-1').host, vm('worker-1').id, 'ls /root')).toBe('');
-});
-
-chapter("destroy deletes them all, and a stranger's VM was untouched throughout", async () => {
-  expect((await expectExit(3, 'destroy', settings(), env)).errors).toContain('VM 202 on shed, with its disks');
-  await expectExit(0, 'destroy', settings(), confirming('homelab', env));
-  expect(ours()).toEqual([]);
-  expect(await strangerNow()).toBe(stranger);
-  const toStranger = proxmox.calls.filter(
-    ({ host, method, path }) => host === 'pve' && method !== 'GET' && /qemu\/100\b/.test(path),
-  );
-  expect(toStranger).toEqual([]);
-});
-
-chapter(
-  'distribution: none makes machines only, although one host is down, and finds them again without state',
-  async () => {
-    const { proxmox: section } = settings();
-    const bare = {
-      distribution: 'none',
-      'control-planes': [{ name: 'box', count: 2, address: '10.77.0.35' }],
-      proxmox: { hosts: section.hosts, defaults: section.defaults },
-      timeout: '1m',
-    };
-    await proxmox.hosts.shed.takeDown();
-    expect((await expectExit(1, 'up', bare, env)).errors).toMatch(/^box-2: .*the Proxmox host shed does not answer/);
-    expect(placements()).toEqual(['box-1 on pve']);
-
-    await proxmox.hosts.shed.bringUp();
+  chapter("up powers it on, with its ID, the token and the SSH key from that stack's outputs", async () => {
+    firstCall = proxmox.calls.length;
     loseState();
-    const { report, steps } = await up(bare, env);
-    expect(steps).toEqual(['create box-2']);
-    expect(report.nodes[1]).toMatchObject({ name: 'box-2', address: '10.77.0.36', vm: { host: 'shed', id: '100' } });
-    expect(await inVm(proxmox.hosts.shed, 'box-2', 'hostname; ls /usr/local/bin')).toBe('box-2');
-  },
-);
+    mkdirSync(STATE);
+    await makeVm();
+    expect((await expectExit(3, 'preview', settings(), withoutKey)).errors).toContain(
+      'there is no stack organization/infra/dev',
+    );
+    const token = shed.addToken('power', ['VM.Audit', 'VM.PowerMgmt']);
+    await makeInfraStack({
+      vmIds: { web: ID },
+      urls: { shed: shed.url },
+      tokens: secretOutput({ shed: token }),
+      runnerKey: secretOutput(process.env.HOMELAB_K8S_SSH_PRIVATE_KEY),
+    });
+
+    const { log, json } = await up(settings(), withoutKey);
+    expect(log + json).not.toContain(secretOf(token));
+    expect(writes()).toEqual([`${ID}/status/start`]);
+    expect(await inVm(shed, ID, 'ls /usr/local/bin')).toBe('');
+  });
+
+  chapter(
+    'the stand-in boots it with its name, address, card, default user and key, and without an agent',
+    async () => {
+      const facts = 'hostname; sudo whoami; ls /home; ip -brief link show eth0 | grep -o "bc:[^ ]*"';
+      expect(await ssh(`debian@${ADDRESS}`, facts)).toBe('web\nroot\ndebian\nbc:24:11:00:00:41');
+      await expect(ssh(`ubuntu@${ADDRESS}`, 'true')).rejects.toThrow('Permission denied');
+      await expect(ssh(`root@${ADDRESS}`, 'true')).rejects.toThrow('Please login as the user "debian"');
+      await expect(shed.api('GET', `qemu/${ID}/agent/network-get-interfaces`)).rejects.toThrow(
+        'QEMU guest agent is not running',
+      );
+    },
+  );
+
+  // The resize above shows that a VM keeps its host keys while its settings stay.
+  chapter('the stand-in keeps its files, and gives it new host keys when its cloud-init settings change', async () => {
+    const key = await inVm(shed, ID, `echo kept >/root/note; ${HOST_KEY}`);
+    await shed.api('PUT', `qemu/${ID}/config`, { name: 'db' });
+    await power('reboot');
+    await shed.idle();
+    expect(await inVm(shed, ID, 'hostname; cat /root/note')).toBe('db\nkept');
+    expect(await inVm(shed, ID, HOST_KEY)).not.toBe(key);
+  });
+
+  chapter('the stand-in shows it as stopped once it powers itself off, and erases it when it is deleted', async () => {
+    const before = existingHosts().length;
+    await inVm(shed, ID, 'systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl poweroff');
+    await eventually(async () =>
+      expect(await shed.api('GET', `qemu/${ID}/status/current`)).toMatchObject({ status: 'stopped' }),
+    );
+    await shed.api('DELETE', `qemu/${ID}`);
+    expect(existingHosts()).toHaveLength(before - 1);
+  });
+
+  chapter('a VM that replaces it is trusted with its new host key, and destroy does not delete it', async () => {
+    await makeVm();
+    await up(settings(), withoutKey);
+    await expectExit(0, 'destroy', settings(), confirming('homelab', withoutKey));
+    expect(writes()).toEqual([`${ID}/status/start`, `${ID}/status/start`]);
+  });
+});

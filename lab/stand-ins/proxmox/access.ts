@@ -11,7 +11,7 @@ export const everyPrivilege = words(`
   VM.GuestAgent.Audit VM.GuestAgent.FileRead VM.GuestAgent.FileSystemMgmt VM.GuestAgent.FileWrite
   VM.GuestAgent.Unrestricted VM.Migrate VM.PowerMgmt VM.Replicate VM.Snapshot VM.Snapshot.Rollback`);
 
-/** The least that each job needs. */
+/** The smallest set of privileges for each purpose. */
 export const privilegesTo = {
   manageVms: words(`
     VM.Allocate VM.Audit VM.Clone VM.PowerMgmt VM.GuestAgent.Audit VM.Config.CPU VM.Config.Memory VM.Config.Disk

@@ -51,7 +51,7 @@ export class Cluster {
   readonly locks: Locks;
   readonly timing: Timing;
   readonly machines: Machines;
-  /** A host that never joined or founded a cluster has none. */
+  /** A host that never joined or created a cluster has no cluster name. */
   readonly name: string | undefined;
   statistics = { taken: 0, vms: new Map<number, object>() };
 
@@ -79,7 +79,7 @@ export class Cluster {
     return [...this.vms.values()].filter((vm) => vm.node === node);
   }
 
-  /** A VM on another node is as missing as one that does not exist. */
+  /** A VM on another node gives the same error as a VM that does not exist. */
   vmOn(node: Node, vmid: number): Vm {
     const vm = this.vms.get(vmid);
     return vm?.node === node

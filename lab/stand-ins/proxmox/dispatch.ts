@@ -1,4 +1,4 @@
-// Finds a call's route, then checks in Proxmox's order: privileges, the way to the node, parameters.
+// Finds a call's route, then checks in Proxmox's order: privileges, whether the node is reachable, parameters.
 import type { Node } from './cluster.ts';
 import { ApiError, badParameters, fail } from './errors.ts';
 import { cloneRoute } from './routes/clone.ts';

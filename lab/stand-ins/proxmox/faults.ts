@@ -1,4 +1,4 @@
-// Trouble that a test asks for.
+// The faults that a test can inject.
 
 export type TaskFault =
   /** Fails as if another task had kept its storage or VM locked. */
@@ -6,7 +6,7 @@ export type TaskFault =
   /** Does its work, and ends with `WARNINGS: 1`. */
   | { warning: string }
   | { error: string; log?: string[] }
-  /** Starts its work so many milliseconds late. */
+  /** Delays the task by this many milliseconds. */
   | { delay: number }
   | { until: () => Promise<void> };
 

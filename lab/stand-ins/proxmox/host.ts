@@ -57,7 +57,7 @@ export class ProxmoxHost {
     return addToken(this.cluster, name, rights);
   }
 
-  /** Calls as root@pam, past the log, and awaits the task if there is one. A path without `/` is under this node. */
+  /** Calls as root@pam, unrecorded, and awaits the task if there is one. A path without `/` is under this node. */
   async api<T = unknown>(method: string, path: string, parameters: object = {}): Promise<T> {
     const { cluster, node } = this;
     const absolute = path.startsWith('/') ? path : `/nodes/${node.name}/${path}`;
@@ -98,7 +98,7 @@ export class ProxmoxHost {
     while (this.node.tasks.some((task) => !task.end)) await Promise.all(this.node.tasks.map((task) => task.ended));
   }
 
-  /** Refuses connections from now on. Unless only the API goes, its VMs lose power once its tasks have ended. */
+  /** Refuses connections from now on. Without `apiOnly`, its VMs lose power once its tasks have ended. */
   async takeDown({ apiOnly = false } = {}): Promise<void> {
     this.server.close().closeAllConnections();
     this.node.state = apiOnly ? 'without API' : 'off';

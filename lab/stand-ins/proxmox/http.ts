@@ -58,7 +58,7 @@ function authenticate(cluster: Cluster, header: string | undefined): User {
 
 function send(response: ServerResponse, status: number, message: string, body?: object): void {
   const json = body ? JSON.stringify(body) : '';
-  // The reason goes into the status line, of which it may be the only copy.
+  // The reason goes into the status line, and the body may not repeat it.
   response.writeHead(status, message.replace(/\n.*/s, '').replace(/[^ -~]/g, '?'), {
     'content-length': Buffer.byteLength(json),
     ...(body && { 'content-type': 'application/json;charset=UTF-8' }),

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fail } from './errors.ts';
 
 export interface Lock {
-  /** Tells locks apart. */
+  /** Identifies the lock. */
   name: string;
-  /** What a waiter is told when it gives up. */
+  /** The error message after a time-out. */
   timedOut: string;
   shared?: boolean;
 }

@@ -4,7 +4,7 @@ import type { System } from './images.ts';
 
 /** What the guest finds on its cloud-init drive. */
 export interface CloudInit {
-  /** Changes with any of the data, which makes the guest set itself up anew. */
+  /** Changes with any of the data, which makes cloud-init run again. */
   instanceId: string;
   hostName: string;
   user?: string;
@@ -20,7 +20,7 @@ export interface Guest {
   /** From `smbios1`. */
   uuid?: string;
   mac?: string;
-  /** Whether the first card is on the one network that leads anywhere: vmbr0, untagged. */
+  /** Whether the first card is on the only connected network: vmbr0, untagged. */
   onLan: boolean;
   cloudInit?: CloudInit;
 }
@@ -36,12 +36,12 @@ export interface Machine {
   isOn: () => boolean;
   shutDown: () => Promise<void>;
   pullPlug: () => Promise<void>;
-  /** Nothing until the guest has booted. */
+  /** Undefined until the guest has booted. */
   interfaces: () => Promise<NetworkInterface[] | undefined>;
 }
 
 export interface Machines {
-  /** Returns as soon as there is power, long before the guest is up. */
+  /** Resolves as soon as the VM is powered on, long before the guest is up. */
   boot: (guest: Guest) => Promise<Machine>;
   erase: (disk: string) => Promise<void>;
 }

@@ -11,7 +11,7 @@ import { defaultStorages, Storage, type StorageSettings } from './storage.ts';
 export interface Options {
   /** Makes the hosts the nodes of one cluster with this name. Otherwise they share nothing. */
   cluster?: string;
-  /** Besides `local` and `local-lvm`, or in their place. */
+  /** Storages that are added to `local` and `local-lvm`, or replace them. */
   storages?: Record<string, StorageSettings>;
   timing?: Partial<Timing>;
   machines?: Machines;
@@ -23,7 +23,7 @@ export interface Proxmox<Name extends string> {
   hosts: Record<Name, ProxmoxHost>;
   /** Every request over HTTP, to any host. */
   calls: LoggedCall[];
-  /** Ends the hosts, and erases their VMs. */
+  /** Stops the hosts, and erases their VMs. */
   stop: () => Promise<void>;
 }
 

@@ -9,7 +9,7 @@ export interface StorageSettings {
   type: 'dir' | 'nfs' | 'lvm' | 'lvmthin';
   content: string[];
   total: number;
-  /** One for the whole cluster; otherwise each node has its own. */
+  /** The whole cluster shares the storage. Otherwise each node has its own. */
   shared?: boolean;
 }
 
@@ -20,7 +20,7 @@ export const defaultStorages: Record<string, StorageSettings> = {
 
 export interface Volume {
   volid: string;
-  /** Names the data, which outlives a change of name or node. */
+  /** Identifies the data, which outlives a change of name or node. */
   readonly data: string;
   content: string;
   format: string;

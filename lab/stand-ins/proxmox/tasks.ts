@@ -6,7 +6,7 @@ import type { Lock } from './locks.ts';
 export interface Job {
   type: string;
   id: string;
-  /** The lock that it would most likely wait for. */
+  /** The lock that the task would most likely wait for. */
   contended: Lock;
   work: (task: Task) => unknown;
   /** Cleans up after a failure. */

@@ -9,7 +9,7 @@ import { parseProperties, printProperties } from '../schema/property-strings.ts'
 import { checkBridges, checkMappings } from '../vms/permissions.ts';
 import { randomMac } from '../vms/settings.ts';
 import type { Vm } from '../vms/vm.ts';
-import { checkAllocation, firstStorage, placing, startMaking, type Making } from './making.ts';
+import { checkAllocation, firstStorage, placing, startMaking, type Making } from './new-vm.ts';
 import { vmOf, vmPath, type Call, type Route } from './route.ts';
 
 /** Everything is copied, tags and protection included, except what must differ between two machines. */

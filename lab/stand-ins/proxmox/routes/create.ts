@@ -7,7 +7,7 @@ import { now } from '../tasks.ts';
 import { checkDevices, checkDrives, checkKeys, checkTags } from '../vms/permissions.ts';
 import { settingsAmong } from '../vms/settings.ts';
 import { defaultBootOrder } from '../vms/vm.ts';
-import { checkAllocation, firstStorage, placing, startMaking, type Making } from './making.ts';
+import { checkAllocation, firstStorage, placing, startMaking, type Making } from './new-vm.ts';
 import { startVm } from './power.ts';
 import type { Call, Route } from './route.ts';
 

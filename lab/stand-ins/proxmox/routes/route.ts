@@ -13,7 +13,7 @@ export interface Context {
 }
 
 export interface Call extends Context {
-  /** Those of the path too. */
+  /** Includes the parameters in the path. */
   parameters: Values;
   vmid: number;
 }
@@ -23,7 +23,7 @@ export interface Route {
   path: string;
   /** An ACL path, and privileges of which the caller needs one there. */
   needs?: [string, ...string[]];
-  /** Besides those in the path. */
+  /** The parameters other than those in the path. */
   parameters?: Parameters;
   answer: (call: Call) => unknown;
 }

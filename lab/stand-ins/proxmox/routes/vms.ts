@@ -18,13 +18,13 @@ async function destroy({ cluster, node, parameters }: Call, vm: Vm, task: Task):
   const everywhere = parameters['destroy-unreferenced-disks'] === '1';
   const candidates = everywhere ? node.storages.flatMap((storage) => [...storage.volumes]) : vm.volumes;
   for (const volume of candidates.filter(({ vmid }) => vmid === vm.id)) {
-    // A busy storage does not fail the task: the VM goes, and its disk stays.
+    // A busy storage does not fail the task: the VM is deleted, and its disk stays.
     await cluster.free(node, volume).catch((error: unknown) => {
       task.warn(`Could not remove disk '${volume.volid}', check manually: ${messageOf(error)}`);
     });
   }
   cluster.vms.delete(vm.id);
-  // The access control entries on its path go with it, so a new VM with the same ID has none.
+  // The access control entries on its path are deleted too, so a new VM with the same ID has none.
   for (const token of cluster.tokens) token.grants = token.grants.filter(({ path }) => path !== `/vms/${vm.id}`);
 }
 

@@ -13,7 +13,7 @@ export interface Parameter {
   pattern?: string;
   /** Says what is wrong with a value. */
   format?: (value: string) => string | undefined;
-  /** Why Proxmox or the stand-in turns down a value that suits the schema. */
+  /** Why Proxmox or the stand-in rejects a value that matches the schema. */
   reserved?: 'for root' | 'not implemented';
 }
 

@@ -29,7 +29,7 @@ function copyOf({ file, size, written, system }: Volume): Omit<NewDisk, 'vmid'> 
   return { size: image.virtualSize, written: image.virtualSize, system: image.system };
 }
 
-/** Makes one VM's disks, and can take them back. */
+/** Makes one VM's disks, and can free them again after a failure. */
 export class DiskMaker {
   private readonly context: Context;
   private readonly vmid: number;

@@ -39,7 +39,7 @@ function runsOnCpu(system: System, { cpu = 'kvm64' }: Values): boolean {
   return level >= (system.kind === 'talos' ? 2 : (system.cpuLevel ?? 1));
 }
 
-/** Nothing, if no disk in the boot order holds a system that runs on the VM's processor. */
+/** Undefined if no disk in the boot order holds a system that runs on the VM's processor. */
 export function guestOf(vm: Vm): Guest | undefined {
   const disk = vm.bootDisks.map(({ file }) => findVolume(vm.node, file)).find((volume) => volume?.system);
   if (!disk?.system || !runsOnCpu(disk.system, vm.config)) return undefined;

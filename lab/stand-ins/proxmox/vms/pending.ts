@@ -1,4 +1,4 @@
-// Every change is first pending. A running VM takes only some of them.
+// Every change is first pending. Only some changes take effect while the VM runs.
 import { findVolume, type Cluster } from '../cluster.ts';
 import { isCdrom, isCloudInit, isDriveKey, parseDrive } from '../schema/devices.ts';
 import { without } from '../schema/parameters.ts';

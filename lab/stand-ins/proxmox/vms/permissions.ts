@@ -24,7 +24,7 @@ const privilegesByKey: [RegExp, ...string[]][] = [
   [/^(ci\w+|nameserver|searchdomain|sshkeys|ipconfig\d+)$/, 'VM.Config.Cloudinit', 'VM.Config.Network'],
 ];
 
-/** Also asked of the VM that is cloned. */
+/** This check also applies to the source of a clone. */
 export function checkMappings(user: User, settings: Values): void {
   if (user.isRoot) return;
   for (const [key, value] of Object.entries(settings)) {
@@ -81,7 +81,7 @@ export function checkTags({ cluster, user }: Context, before: string | undefined
   }
 }
 
-/** Asked when a drive of an existing VM changes, but not when a VM is created. */
+/** This check applies when a drive of an existing VM changes, but not when a VM is created. */
 export function checkDriveChange(user: User, vmid: number, drive: Drive): void {
   if (isCloudInit(drive)) user.check(`/vms/${vmid}`, 'VM.Config.Cloudinit');
   user.check(`/vms/${vmid}`, isCdrom(drive) ? 'VM.Config.CDROM' : 'VM.Config.Disk');

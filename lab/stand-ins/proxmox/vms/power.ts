@@ -9,7 +9,7 @@ import { guestOf } from './guest.ts';
 import { applyPending } from './pending.ts';
 import type { Vm } from './vm.ts';
 
-/** Proxmox stores a bridge or a number of cores that the node lacks, and objects only now. */
+/** Proxmox stores a bridge or a number of cores that the node lacks, and refuses them only when the VM starts. */
 function checkHardware({ vnets }: Cluster, { node, config, status }: Vm, task: Task): void {
   if (Number(status.cpus) > node.cpus) fail(`MAX ${node.cpus} vcpus allowed per VM on this node`);
   for (const [, value] of Object.entries(config).filter(([key]) => isNetKey(key))) {
@@ -52,7 +52,7 @@ export async function shutDown(cluster: Cluster, vm: Vm, options: Values): Promi
   vm.checkUnlocked(options);
   if (vm.process?.guest) await vm.process.machine.shutDown();
   else {
-    // Without a system, nothing hears the power button.
+    // A VM without an operating system ignores the power button.
     await sleep(cluster.timing.lockTimeout);
     if (options.forceStop !== '1') fail('VM quit/powerdown failed - got timeout');
     await vm.process?.machine.pullPlug();

@@ -22,7 +22,7 @@ export class Vm {
   readonly id: number;
   node: Node;
   config: Values;
-  /** What waits for the next start: new values, and `undefined` for keys that will go. */
+  /** The changes that wait for the next start. `undefined` marks a key that will be deleted. */
   readonly pending = new Map<string, string | undefined>();
   /** QEMU's process. It has no guest if nothing could be booted. */
   process: { machine: Machine; guest?: Guest; started: number } | undefined;
@@ -61,7 +61,7 @@ export class Vm {
       .filter((drive) => !isCdrom(drive));
   }
 
-  /** Those that its configuration names, unused and pending ones included, whoever owns them. */
+  /** The volumes that the configuration names, unused and pending ones included, whoever owns them. */
   get volumes(): Volume[] {
     const named = [...Object.entries(this.config), ...this.pending]
       .filter(([key]) => isDriveKey(key) || key.startsWith('unused'))

@@ -1,4 +1,4 @@
-// The catalog's public endpoints: TLS before the services, as a cloud's load balancer has it.
+// The catalog's public endpoints: a TLS proxy in front of the services, like a cloud's load balancer.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
@@ -14,13 +14,13 @@ export interface Call {
   service: Service;
   /** Such as /v2.1/servers. */
   path: string;
-  /** Without its question mark. */
+  /** The query string, without its question mark. */
   query: string;
   /** 0 until there is an answer. A lost or withheld reply has the status that OpenStack gave. */
   status: number;
 }
 
-export interface Front {
+export interface TlsProxy {
   caFile: string;
   calls: Call[];
   stop: () => Promise<void>;
@@ -57,12 +57,12 @@ function invent({ status, headers, body = '' }: Extract<CallFault, { status: num
   return { status, headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(body) };
 }
 
-/** `afterCall` ends before the client hears of OpenStack's answer. */
-export async function startFront(
+/** `afterCall` finishes before the client gets OpenStack's response. */
+export async function startProxy(
   folder: string,
   faults: Faults,
   afterCall: (service: Service, method: string) => Promise<void>,
-): Promise<Front> {
+): Promise<TlsProxy> {
   const calls: Call[] = [];
   const serve = async (service: Service, incoming: IncomingMessage, response: ServerResponse): Promise<void> => {
     const { pathname, search } = new URL(incoming.url ?? '', 'https://127.0.0.1');
@@ -78,7 +78,7 @@ export async function startFront(
     else response.writeHead(reply.status, reply.headers).end(reply.body);
   };
 
-  const [authority, leaf] = [`${folder}/ca`, `${folder}/front`];
+  const [authority, leaf] = [`${folder}/ca`, `${folder}/proxy`];
   await ensureAuthority(authority, 'school');
   await ensureLeaf(leaf, { authority, subject: '/CN=openstack', usage: 'serverAuth', names: ['127.0.0.1'] });
   const identity = { key: readFileSync(`${leaf}.key`), cert: readFileSync(`${leaf}.crt`) };
@@ -86,7 +86,7 @@ export async function startFront(
     (Object.keys(services) as Service[]).map((service) => {
       const server = createServer(identity, (incoming, response) => {
         serve(service, incoming, response).catch((error: unknown) =>
-          response.writeHead(502).end(`the lab's front: ${String(error)}`),
+          response.writeHead(502).end(`the lab's proxy: ${String(error)}`),
         );
       });
       return listen(server, services[service].public);
