@@ -6,6 +6,7 @@ import { isWholeSnapshot } from '../cluster/api/etcd.ts';
 import type { Backup } from '../cluster/backup.ts';
 import { clusterRecord } from '../cluster/record.ts';
 import { messageOf } from '../system/errors.ts';
+import { jsonIn } from '../system/http.ts';
 
 const FORMAT = 1;
 /** The start of a file that age has encrypted with a passphrase, and not with a public key. */
@@ -32,11 +33,13 @@ export async function seal({ snapshot, ...rest }: Backup, passphrase: string): P
 export async function unseal(file: Buffer, passphrase: string): Promise<Backup> {
   const content = await decrypt(file, passphrase);
   const end = content.indexOf('\n');
-  const line = parseQuietly(() => JSON.parse(content.subarray(0, end).toString()) as unknown);
-  if (z.object({ format: z.number().gt(FORMAT) }).safeParse(line).success) {
+  const line = jsonIn(content.subarray(0, end).toString());
+  if (typeof line.format === 'number' && line.format > FORMAT) {
     throw new Error('was written by a newer release of homelab-k8s. Use that release.');
   }
-  const metadata = parseQuietly(() => manifest.parse(line));
+  // The parser's own error is not shown, since it might quote secrets.
+  const metadata = manifest.safeParse(line).data;
+  if (!metadata) throw notABackup();
   const snapshot = content.subarray(end + 1);
   if (!isWholeSnapshot(snapshot)) {
     throw new Error('is damaged: its snapshot does not match its digest. Name another backup.');
@@ -56,15 +59,6 @@ async function decrypt(file: Buffer, passphrase: string): Promise<Buffer> {
     );
   });
   return promisify(gunzip)(compressed).catch(() => Promise.reject(notABackup()));
-}
-
-/** Replaces the parser's own error, which might quote secrets. */
-function parseQuietly<T>(parse: () => T): T {
-  try {
-    return parse();
-  } catch {
-    throw notABackup();
-  }
 }
 
 function notABackup(): Error {

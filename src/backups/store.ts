@@ -16,7 +16,7 @@ export interface Entry {
   readonly taken: Date;
 }
 
-export interface BackupStoreOptions {
+interface BackupStoreOptions {
   readonly storage: BackupStorage;
   readonly cluster: string;
   readonly passphrase: string;

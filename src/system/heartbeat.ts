@@ -2,7 +2,7 @@
 // in a shared folder.
 import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { open, utimes } from 'node:fs/promises';
+import { readFile, stat, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Run } from './run.ts';
 import { pause } from './wait.ts';
@@ -38,12 +38,9 @@ export async function hasHeartbeatStopped(run: Run, path: string): Promise<boole
   return true;
 }
 
-/** Opens the file, since NFS answers a plain stat from its cache. */
-async function lastBeat(path: string): Promise<number | undefined> {
-  const file = await open(path).catch(() => undefined);
-  try {
-    return (await file?.stat())?.mtimeMs;
-  } finally {
-    await file?.close();
-  }
+/** Opening the file first refreshes NFS's cache of its attributes. */
+function lastBeat(path: string): Promise<number | undefined> {
+  return readFile(path)
+    .then(async () => (await stat(path)).mtimeMs)
+    .catch(() => undefined);
 }

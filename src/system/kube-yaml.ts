@@ -1,28 +1,16 @@
 // Values files and manifests, read and written as Helm and kubectl understand them.
 import { Document, visit } from 'yaml';
 import { plainValue } from './go-yaml.ts';
-import { BadYaml, isEmpty, parseDocuments, SECOND_DOCUMENT, WIDE_LIMITS, type Fault } from './yaml-text.ts';
+import { BadYaml, isEmpty, parseDocuments, SECOND_DOCUMENT, WIDE_LIMITS, type YamlDocument } from './yaml-text.ts';
 
-export interface KubeDocument {
-  readonly line: number;
-  /** The syntax errors. */
-  readonly faults: readonly Fault[];
-  /** Null if the document has syntax errors. Throws BadYaml. */
-  toJS(): unknown;
-}
-
-/** Throws BadYaml. */
-export function parseKubeYaml(text: string): KubeDocument[] {
-  return parseDocuments(text, WIDE_LIMITS).map(({ document, line, faults, kubeValue }) => ({
-    line,
-    faults,
-    toJS: () => (faults.length > 0 ? null : kubeValue(document.contents)),
-  }));
+/** Throws BadYaml, but not for syntax errors. */
+export function parseKubeYaml(text: string): YamlDocument[] {
+  return parseDocuments(text, WIDE_LIMITS);
 }
 
 /** Helm 3 reads the first document only. Throws BadYaml. */
 export function readHelmValues(text: string): unknown {
-  const [first, ...others] = parseDocuments(text, WIDE_LIMITS);
+  const [first, ...others] = parseKubeYaml(text);
   if (!first) return {};
   if (first.faults.length > 0) throw new BadYaml(first.faults);
   const second = others.find(({ document }) => !isEmpty(document));
@@ -38,7 +26,7 @@ export function readHelmValues(text: string): unknown {
       },
     });
   }
-  return first.kubeValue(first.document.contents) ?? {};
+  return first.toJS() ?? {};
 }
 
 /** YAML in which Helm and kubectl read exactly `data`. */

@@ -21,17 +21,9 @@ function bootAndNamespace(): string {
 export function hasExited(pid: number): boolean {
   try {
     process.kill(pid, 0);
+    // In a container without an init process, a killed process stays a zombie.
+    return /^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
   } catch (error) {
     return hasCode(error, 'ESRCH');
-  }
-  return isZombie(pid);
-}
-
-// In a container without an init process, nobody reaps a killed run.
-function isZombie(pid: number): boolean {
-  try {
-    return /^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  } catch {
-    return false;
   }
 }

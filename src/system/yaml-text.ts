@@ -46,6 +46,8 @@ export interface YamlDocument extends Pick<YamlText, 'sources'> {
   readonly located: (error: ErrorAtOffset) => Required<Fault>;
   /** The value that Helm and kubectl read in a node of the document. Throws BadYaml. */
   readonly kubeValue: (node: unknown) => unknown;
+  /** The same for the whole document, or null if the document has syntax errors. */
+  readonly toJS: () => unknown;
 }
 
 interface ErrorAtOffset {
@@ -118,6 +120,7 @@ export function parseDocuments(text: string, limits: YamlLimits): YamlDocument[]
       located,
       sources,
       kubeValue,
+      toJS: () => (faults.length > 0 ? null : kubeValue(document.contents)),
     };
   });
 }
@@ -129,9 +132,7 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
   if (!first) throw new BadYaml([{ message: 'cannot be read as YAML' }]);
   const { document, faults, targets, located, sources, kubeValue } = first;
   if (faults.length > 0) throw new BadYaml(faults);
-  if (second) {
-    throw new BadYaml([located({ offset: second.document.range[0], message: SECOND_DOCUMENT })]);
-  }
+  if (second) throw new BadYaml([located({ offset: second.document.range[0], message: SECOND_DOCUMENT })]);
 
   const kubeRanges: yaml.Range[] = [];
   const content = replaceMaps(contentOf(document), [], isKubeData, (path) => {
