@@ -6,7 +6,7 @@ import type { Event } from '../engine/events.ts';
 import type { Result } from '../engine/session.ts';
 import { Pulumi } from '../pulumi/pulumi.ts';
 import { reportFrom, type Report } from '../report/report.ts';
-import { eventWithoutSecrets, withoutSecrets } from '../report/redact.ts';
+import { withoutSecrets } from '../report/redact.ts';
 import { derive } from '../settings/derive.ts';
 import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
 import { loadSettings } from '../settings/load.ts';
@@ -69,7 +69,7 @@ export async function runCommand(caller: Caller): Promise<Report> {
   const events: Event[] = [];
   const emit = (event: Event): void => {
     events.push(event);
-    caller.onEvent?.(eventWithoutSecrets(event, redactor));
+    caller.onEvent?.(withoutSecrets(event, redactor));
   };
   const progress = new Progress(emit, redactor);
   const signal = AbortSignal.any(caller.signal ? [caller.signal] : []);
@@ -104,9 +104,9 @@ export async function runCommand(caller: Caller): Promise<Report> {
   progress.finish();
 
   const failsOnDrift = settings?.['fail-on-drift'] === true;
-  const report = reportFrom(events, { command, cluster: settings?.['cluster-name'], wasRefused, failsOnDrift });
-  // A secret may have become known after the event that quotes it.
-  return withoutSecrets(report, redactor);
+  // Redacted again, since a secret may have become known after the event that quotes it.
+  const redacted = events.map((event) => withoutSecrets(event, redactor));
+  return reportFrom(redacted, { command, cluster: settings?.['cluster-name'], wasRefused, failsOnDrift });
 }
 
 async function configure(

@@ -25,7 +25,7 @@ export class CommandError extends Error {
   }
 }
 
-export async function runInWorker(command: CommandName, options: WorkerOptions): Promise<WorkerResult> {
+export async function runInWorker(command: CommandName, options: WorkerOptions = {}): Promise<WorkerResult> {
   const { cwd, env, signal, onEvent, ...request } = options;
   signal?.throwIfAborted();
   const worker = fork(launcherPath('library-worker'), {

@@ -1,4 +1,4 @@
-import type { Finding, Problem } from '../system/errors.ts';
+import type { Problem } from '../system/errors.ts';
 import { printable } from '../system/progress.ts';
 import { formatSeconds } from '../system/text.ts';
 import type { Report } from './report.ts';
@@ -28,6 +28,13 @@ function withRowsUpTo(most: number, report: Report): string {
   const title = `## homelab-k8s ${escape(report.command)}${report.cluster ? `: ${escape(report.cluster)}` : ''}`;
   const endpoint = report.endpoint ? ` The API is at ${escape(report.endpoint)}.` : '';
   const otherFindings = report.findings.filter(({ layer }) => layer === undefined);
+  const driftFindings = report.findings.filter(({ layer }) => layer !== undefined);
+  const drift = tableOf('Drift', driftFindings, {
+    Layer: ({ layer }) => layer,
+    Subject: ({ subject }) => subject,
+    'What differs': ({ message }) => message,
+    '`up` repairs it': ({ repair }) => repair && REPAIRS[repair],
+  });
   const phases = tableOf('Phases', report.phases, {
     Phase: ({ name }) => name,
     Time: ({ seconds }) => formatSeconds(seconds),
@@ -36,21 +43,11 @@ function withRowsUpTo(most: number, report: Report): string {
     title,
     formatOutcome(report) + endpoint,
     ...problems('Errors', report.errors, most),
-    ...table(driftTable(report.findings), most),
+    ...table(drift, most),
     ...problems('Findings', otherFindings, most),
     ...[...tablesOf(report), phases].flatMap((one) => table(one, most)),
   ];
   return `${sections.join('\n\n')}\n`;
-}
-
-function driftTable(findings: readonly Finding[]): Table {
-  return {
-    title: 'Drift',
-    heading: ['Layer', 'Subject', 'What differs', '`up` repairs it'],
-    rows: findings.flatMap(({ layer, subject, message, repair }) =>
-      layer ? [[layer, subject, message, repair ? REPAIRS[repair] : '']] : [],
-    ),
-  };
 }
 
 /** Makes one line that renders literally. Character references are never read as Markdown, HTML or a table's border. */

@@ -1,6 +1,6 @@
 // Takes secrets out of reports and events.
 import type { StepResult } from '../cluster/step-results.ts';
-import type { Event, RenderedFile } from '../engine/events.ts';
+import type { Event } from '../engine/events.ts';
 import type { Problem } from '../system/errors.ts';
 import type { Redactor } from '../system/redaction.ts';
 import type { Report } from './report.ts';
@@ -20,25 +20,15 @@ export function forPosting(report: Report, redactor: Redactor): Report {
 }
 
 /**
- * Redacts the free text, which may quote a secret. The other fields are fixed words, or names and addresses that are
- * no secrets, and programs read them: a secret such as "up" or "1" must not change what they mean.
+ * Redacts the free text, which may quote a secret. The other fields are fixed words, or names and addresses that programs
+ * read: a secret such as "up" or "1" must not change them. `Progress` has already redacted its own events.
  */
-export function withoutSecrets(report: Report, redactor: Redactor): Report {
-  return {
-    ...report,
-    steps: report.steps.map((step) => redactStep(step, redactor)),
-    findings: redactProblems(report.findings, redactor),
-    errors: redactProblems(report.errors, redactor),
-    files: report.files && redactFiles(report.files, redactor),
-  };
-}
-
-/** Does the same for one event. `Progress` has already redacted its own. */
-export function eventWithoutSecrets(event: Event, redactor: Redactor): Event {
+export function withoutSecrets(event: Event, redactor: Redactor): Event {
   if (event.type === 'step') return { ...event, step: redactStep(event.step, redactor) };
   if (event.type === 'findings') return { ...event, findings: redactProblems(event.findings, redactor) };
   if (event.type === 'errors') return { ...event, errors: redactProblems(event.errors, redactor) };
-  return event.type === 'files' ? { ...event, files: redactFiles(event.files, redactor) } : event;
+  if (event.type !== 'files') return event;
+  return { ...event, files: event.files.map((file) => ({ ...redactor.redactData(file), node: file.node })) };
 }
 
 function redactStep(step: StepResult, redactor: Redactor): StepResult {
@@ -53,20 +43,17 @@ function redactProblems<T extends Problem>(problems: readonly T[], redactor: Red
   }));
 }
 
-function redactFiles(files: readonly RenderedFile[], redactor: Redactor): RenderedFile[] {
-  return files.map((file) => ({ ...file, path: redactor.redact(file.path), content: redactor.redact(file.content) }));
-}
-
 /** Also redacts names and addresses, as the runner does in the log with a value that it was told to mask. */
 export function withoutMaskedValues(report: Report, redactor: Redactor): Report {
-  const clean = withoutSecrets(report, redactor);
-  const { cluster, endpoint, nodes, addOns, backups, steps } = clean;
+  const { cluster, endpoint, nodes, addOns, backups, steps, findings, errors } = report;
   return {
-    ...clean,
+    ...report,
     ...redactor.redactData({ cluster, endpoint, backups }),
     nodes: nodes.map((node) => ({ ...redactor.redactData(node), role: node.role })),
     addOns: addOns.map((addOn) => ({ ...redactor.redactData(addOn), health: addOn.health })),
-    steps: steps.map((step) => ({ ...step, subject: redactor.redact(step.subject) })),
+    steps: steps.map((step) => ({ ...redactStep(step, redactor), subject: redactor.redact(step.subject) })),
+    findings: redactProblems(findings, redactor),
+    errors: redactProblems(errors, redactor),
   };
 }
 
