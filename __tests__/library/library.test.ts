@@ -114,7 +114,10 @@ test("the worker ends when the caller's process is killed", async () => {
 /** Resolves to the compiler's errors. */
 async function compile(cwd: string, ...flags: string[]) {
   const words = [resolve('node_modules/typescript/bin/tsc'), '--strict', '--noEmit', ...flags, 'program.ts'];
-  return execute(process.execPath, words, { cwd }).then(({ stdout }) => stdout, (error) => `${error.message}${error.stdout}`);
+  return execute(process.execPath, words, { cwd }).then(
+    ({ stdout }) => stdout,
+    (error) => `${error.message}${error.stdout}`,
+  );
 }
 
 test('the declarations compile under strict with no other package, and reject wrong settings', async () => {
@@ -143,9 +146,14 @@ test('examples/pulumi compiles and loads as CommonJS, which is the default of Pu
     // @ts-expect-error A misspelt key.
     new Cluster('wrong', { settings: { wokers: addresses } });
   `;
-  const cwd = projectWith({ 'package.json': '{}', 'program.ts': readFileSync('examples/pulumi/index.ts', 'utf8') + vm });
+  const cwd = projectWith({
+    'package.json': '{}',
+    'program.ts': readFileSync('examples/pulumi/index.ts', 'utf8') + vm,
+  });
   symlinkSync(resolve('node_modules/@pulumi'), join(cwd, 'node_modules/@pulumi'));
   expect(await compile(cwd, '--module', 'commonjs', '--target', 'es2020', '--skipLibCheck')).toBe('');
-  const { stdout } = await execute(process.execPath, ['-p', "Object.keys(require('homelab-k8s/pulumi')).join()"], { cwd });
+  const { stdout } = await execute(process.execPath, ['-p', "Object.keys(require('homelab-k8s/pulumi')).join()"], {
+    cwd,
+  });
   expect(stdout).toBe('Cluster,Platform\n');
 }, 120_000);

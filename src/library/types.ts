@@ -7,7 +7,9 @@ import type { CommandName } from '../settings/schema.ts';
 export type { Settings };
 
 /** The options may be left out unless one of them is required. */
-export type Command<T = Options> = (...options: object extends T ? [options?: T] : [options: T]) => Promise<CommandResult>;
+export type Command<T = Options> = (
+  ...options: object extends T ? [options?: T] : [options: T]
+) => Promise<CommandResult>;
 
 export interface Options {
   /** The keys of cluster.yaml. They override the file and the HOMELAB_K8S_ variables, and may hold secrets. */
