@@ -1,8 +1,9 @@
-import { expect, test } from '@jest/globals';
+import { Socket } from 'node:net';
+import { expect, jest, test } from '@jest/globals';
 import { cidrsCovering, parseRange } from '../../src/addons/address-pool.ts';
 import { parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
 import { patchesOf } from '../../src/distributions/talos/render.ts';
-import { declaredVips } from '../../src/distributions/talos/vip.ts';
+import { declaredVips, isAddressTaken } from '../../src/distributions/talos/vip.ts';
 import { PROXMOX, renderingsOf } from './site.ts';
 
 const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
@@ -68,4 +69,17 @@ test.each([
   'machine: {network: {interfaces: [{interface: eth0, vlans: [{vlanId: 20, vip: {ip: 192.0.2.10}}]}]}}',
 ])('%s declares a VIP', (config) => {
   expect(declaredVips(parseDocuments(config))).toEqual(['192.0.2.10']);
+});
+
+test.each([
+  ['127.0.0.1', undefined, true],
+  ['127.0.0.1', 'ECONNREFUSED', true],
+  ['127.0.0.1', 'EHOSTUNREACH', false],
+  ['2001:db8:ffff::1', undefined, false],
+])('if connecting to %s would give the error %s, the address is taken: %s', async (address, code, isTaken) => {
+  const connect = jest.spyOn(Socket.prototype, 'connect').mockImplementation(function (this: Socket) {
+    setImmediate(() => (code ? this.emit('error', Object.assign(new Error(code), { code })) : this.emit('connect')));
+    return this;
+  });
+  expect(await isAddressTaken(address).finally(() => connect.mockRestore())).toBe(isTaken);
 });

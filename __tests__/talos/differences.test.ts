@@ -3,7 +3,6 @@ import * as compare from '../../src/distributions/talos/differences.ts';
 import { parseDocuments } from '../../src/distributions/talos/documents.ts';
 import { PLAIN } from '../../src/distributions/talos/factory.ts';
 import { fixedSettingsIn } from '../../src/distributions/talos/render.ts';
-import { adoptionDifferences } from '../../src/distributions/talos/adoption.ts';
 import { allNodeSettingsOf, IMAGE, machine } from './site.ts';
 
 const BUILD = { ...IMAGE, schematic: PLAIN };
@@ -56,9 +55,9 @@ test('another address for etcd takes a reboot', () => {
 });
 
 const askedKeys = (...[found, wanted, patches]: string[]) =>
-  adoptionDifferences(parseDocuments(found), parseDocuments(wanted), parseDocuments(patches)).map(({ what }) =>
-    what.split('\n').slice(1),
-  );
+  compare
+    .adoptionDifferences(parseDocuments(found), parseDocuments(wanted), parseDocuments(patches))
+    .map(({ what }) => what.split('\n').slice(1));
 
 test('adoption asks for what would be changed or dropped, and not for what a patch adds', () => {
   expect(

@@ -6,6 +6,7 @@ import { probeNode } from '../../src/distributions/talos/probe.ts';
 import { Machine } from '../../src/distributions/talos/machine.ts';
 import { formatNote, INSTALLED_FROM, MARKER } from '../../src/distributions/talos/marker.ts';
 import type { Identity } from '../../src/distributions/talos/node-api.ts';
+import { TalosNode } from '../../src/distributions/talos/node.ts';
 import { installedFrom } from '../../src/distributions/talos/static-address.ts';
 import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
@@ -152,6 +153,14 @@ test("each declared volume that is not mounted is a fault, with Talos's reason",
       'the volume e-photos is not mounted at /var/mnt/photos (missing)',
     ],
   });
+});
+
+test('the check after a change fails for a volume that is not mounted, and passes once it is', async () => {
+  const resources = configured([{ kind: 'UserVolumeConfig', name: 'data' }]);
+  const check = (machine: Machine) =>
+    new TalosNode({ machine, inspection: { configured: {} } } as never, {}).assertVolumesMounted();
+  await expect(check(nodeWith(resources))).rejects.toThrow('u-data is not mounted at /var/mnt/data');
+  await expect(check(nodeWith({ ...resources, 'MountStatuses.block': { 'u-data': {} } }))).resolves.toBeUndefined();
 });
 
 const addressed = (...sources: string[][]) => ({

@@ -10,7 +10,7 @@ import { IMAGE, machine, renderingsOf } from './site.ts';
 /** Records which release of talosctl runs which command. */
 function nodeThatBooted(version: string, settings: object, traits: object = {}) {
   const calls: string[] = [];
-  const talosctlFor = (talos?: string) => {
+  const talosctlFor = (talos: string) => {
     const call = async ([command]: string[]) =>
       calls.push(`${talosctl({ platform: 'linux', arch: 'x64' }, talos).version} ${command}`) && '';
     return { call, text: call } as unknown as Talosctl;
@@ -20,7 +20,7 @@ function nodeThatBooted(version: string, settings: object, traits: object = {}) 
     nodeSettings,
     attachment: { chosen: attachment },
     inspection: machine({ image: { ...IMAGE, version }, ...traits }),
-    generator: new Generator(talosctlFor(), async (talos) => talosctlFor(talos), ''),
+    generator: new Generator(async (talos) => talosctlFor(talos), ''),
     factory: { schematicFor: async () => PLAIN },
   } as unknown as Subject;
   return { subject, assignment, calls };

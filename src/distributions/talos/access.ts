@@ -29,7 +29,7 @@ export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPla
 
   const credentials = { ...admin, ca: atob(ca) };
   const dial: ControlPlaneAccess['dial'] = () => dialDirectly({ address: node.address, port: API_PORT });
-  const api = new KubernetesApi({ host: node.address, credentials, dial });
+  const api = new KubernetesApi({ host: node.address, credentials, dial }, run.signal);
   return {
     api,
     credentials,

@@ -168,7 +168,7 @@ export const talos: DistributionDefinition<'talos', typeof keys, Settings, Talos
     const { Talos } = await import('./talos.ts');
     const talosctlFor = async (version?: string): Promise<Talosctl> =>
       new Talosctl(run, join(await install(downloads, talosctl(process, version)), 'talosctl'));
-    const distribution = new Talos(spec, options, { run, talosctl: await talosctlFor(), talosctlFor });
+    const distribution = new Talos(spec, options, await talosctlFor(), talosctlFor);
     await distribution.unlock(state.secrets);
     return { distribution, hasKnownSecrets: (state.secrets?.bundle ?? options.settings.secrets) !== undefined };
   },

@@ -1,8 +1,9 @@
-// The image and configuration that a node should have, given the settings and its hardware, and how it differs from them.
+// The image and configuration that a node should have, and how the node differs from them.
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { NodeSettings } from './node-settings.ts';
 import {
+  adoptionDifferences,
   configChanges,
   configDifference,
   fixedSettingConflicts,
@@ -19,7 +20,6 @@ import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
 import { fixedSettingsIn, patchDocuments, type Rendering } from './render.ts';
 import { installedFrom } from './static-address.ts';
-import { adoptionDifferences } from './adoption.ts';
 import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
 
 export interface Subject {

@@ -1,9 +1,10 @@
 // How a node differs from its desired state, and what each correction takes. Messages name keys, never values.
+import { isDeepStrictEqual } from 'node:util';
 import type { Difference, FixedSettings } from '../../cluster/distribution.ts';
 import type { ClusterSpec } from '../../cluster/spec.ts';
-import { unique } from '../../system/collections.ts';
+import { isRecord, unique } from '../../system/collections.ts';
 import { some } from '../../system/text.ts';
-import { changedKeys, type Document, type KeyChange } from './documents.ts';
+import { changedKeys, valueAt, type Document, type KeyChange } from './documents.ts';
 import { PLAIN, type Build } from './factory.ts';
 import type { Image, Inspection } from './inspection.ts';
 import { fixedSettings } from './render.ts';
@@ -20,6 +21,11 @@ const IN_MANIFESTS =
 const READ_AT_BOOT = /^cluster\.etcd\./;
 /** Adding this key only pins an adopted member to its current address, which needs no reboot. */
 const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
+/** Keys of older configuration dialects, which the current dialect expresses differently. */
+const SUPERSEDED =
+  /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
+/** These keys follow from the version of Kubernetes. */
+const VERSIONED = /^(machine\.kubelet|cluster\.(apiServer|controllerManager|scheduler|proxy))\.image$/;
 
 export function configChanges(found: readonly Document[], wanted: readonly Document[]): KeyChange[] {
   return changedKeys(found, wanted).filter(({ path }) => !INSTALL_ONLY.test(path));
@@ -71,4 +77,44 @@ export function versionObstacles(
 /** The names of the settings that differ from those with which a node or a backup was made. */
 export function fixedSettingConflicts(cluster: ClusterSpec, fixed: FixedSettings): string[] {
   return Object.entries(fixedSettings(cluster)).flatMap(([key, value]) => ((fixed[key] ?? value) === value ? [] : key));
+}
+
+/**
+ * What adoption would change on a node although no setting asks for it. `patches` are the documents of all patches.
+ * Everything else in `wanted` is a default of talosctl.
+ */
+export function adoptionDifferences(
+  found: readonly Document[],
+  wanted: readonly Document[],
+  patches: readonly Document[],
+): Difference[] {
+  const isStated = ({ keys }: KeyChange): boolean => {
+    const stated = patches.flatMap((patch) => valueAt([patch], ...keys) ?? []);
+    const value = valueAt(wanted, ...keys);
+    if (!Array.isArray(value)) return stated.length > 0;
+    // A patch appends to a list, so stating one item does not cover the default items.
+    const known = [...stated, valueAt(found, ...keys)].flat();
+    return value.every((item) => known.some((other) => isSameItem(item, other)));
+  };
+  const changes = configChanges(found, wanted).filter(({ path }) => !SUPERSEDED.test(path));
+  const lost = changes.filter(({ overwrites }) => overwrites);
+  const gained = changes.filter((change) => !change.overwrites && !VERSIONED.test(change.path) && !isStated(change));
+  return [
+    ...requirePatches('that give these keys as the node has them', lost),
+    ...requirePatches(
+      "that state these keys or delete them (`$patch: delete`), which Talos's defaults would add",
+      gained,
+    ),
+  ];
+}
+
+/** Talos merges list items that have the same name. */
+function isSameItem(one: unknown, other: unknown): boolean {
+  const hasSameName = isRecord(one) && isRecord(other) && one.name !== undefined && one.name === other.name;
+  return hasSameName || isDeepStrictEqual(one, other);
+}
+
+function requirePatches(which: string, changes: readonly KeyChange[]): Difference[] {
+  const what = [`talos.patches ${which}:`, ...changes.map(({ path }) => path)].join('\n');
+  return changes.length > 0 ? [{ what, effect: 'unstated' }] : [];
 }

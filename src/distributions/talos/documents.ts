@@ -34,9 +34,8 @@ export function textAt(documents: readonly Document[], ...path: string[]): strin
   return typeof value === 'string' ? value : Array.isArray(value) ? value.join() : undefined;
 }
 
-export function recordsIn(list: unknown): Document[] {
-  return Array.isArray(list) ? list.filter(isRecord) : [];
-}
+export const recordsIn = (list: unknown): Document[] => (Array.isArray(list) ? list.filter(isRecord) : []);
+export const textsIn = (value: unknown): string[] => [value].flat().filter((item) => typeof item === 'string');
 
 export interface KeyChange {
   readonly keys: readonly string[];

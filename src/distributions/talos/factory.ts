@@ -1,13 +1,14 @@
 // The Image Factory builds an installer and a disk image for each schematic. A schematic's ID is its digest.
-import { HttpClient } from '@actions/http-client';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { isRecord, unique } from '../../system/collections.ts';
 import { isUrl, locate } from '../../system/downloads/source.ts';
 import { structured } from '../../system/fields.ts';
+import { send } from '../../system/http.ts';
 import type { Run } from '../../system/run.ts';
 import { nearest } from '../../system/text.ts';
-import { withShortTimeout, PermanentError, waitFor, within } from '../../system/wait.ts';
+import { withShortTimeout, PermanentError, waitFor } from '../../system/wait.ts';
+import { recordsIn, textsIn, valueAt, type Document as Schematic } from './documents.ts';
 import type { NodeSettings } from './node-settings.ts';
 import type { Image } from './inspection.ts';
 
@@ -22,8 +23,6 @@ const FORMER_NAMES =
   nvidia-open-gpu-kernel-modules talos-vmtoolsd usb-modem v4l-uvc xe-guest-utilities`
     .split(/\s+/)
     .map((name) => `siderolabs/${name}`);
-
-type Schematic = Readonly<Record<string, unknown>>;
 
 export interface Build extends Pick<Image, 'version' | 'platform' | 'secureBoot'> {
   readonly schematic: string;
@@ -40,11 +39,8 @@ export function diskImageOf(build: Build): string {
   return `https://${HOST}/image/${build.schematic}/${build.version}/${build.platform}-amd64${variantOf(build)}.qcow2`;
 }
 
-const withList = z.object({
-  customization: z.object({ systemExtensions: z.object({ officialExtensions: z.array(z.string()) }) }),
-});
 const extensionsIn = (schematic: Schematic): string[] =>
-  withList.safeParse(schematic).data?.customization.systemExtensions.officialExtensions ?? [];
+  textsIn(valueAt([schematic], 'customization', 'systemExtensions', 'officialExtensions'));
 const isSameSet = (one: readonly string[], other: readonly string[]): boolean =>
   unique(one).sort().join() === unique(other).sort().join();
 
@@ -77,7 +73,7 @@ export class Factory {
       return id;
     };
     const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
-    // An image that is not from the Factory has no schematic, and the empty one would drop its extensions at the next upgrade.
+    // An image from outside the Factory has no schematic. The empty one would drop its extensions in an upgrade.
     if (schematic === undefined && running?.schematic === undefined && installed.length > 0) {
       return register(withExtensions({}, [...(extensions ?? installed), ...neededExtensions]));
     }
@@ -96,10 +92,7 @@ export class Factory {
   /** The Factory accepts any extension name in a schematic, and fails only when a node asks for the image. */
   private async assertOffered(extensions: readonly string[], version: string): Promise<void> {
     const answer = await this.ask(`${this.url}version/${version}/extensions/official`);
-    const offered = z
-      .array(z.object({ name: z.string() }))
-      .parse(JSON.parse(answer))
-      .map(({ name }) => name);
+    const offered = recordsIn(JSON.parse(answer)).map(({ name }) => String(name));
     const unknown = extensions
       .filter((name) => !offered.includes(name))
       .map((name) => {
@@ -119,9 +112,8 @@ export class Factory {
 
   /** The Factory builds only from schematics that have been uploaded. */
   private async register(schematic: Schematic): Promise<string> {
-    return z
-      .object({ id: z.string().regex(/^[0-9a-f]{64}$/) })
-      .parse(JSON.parse(await this.ask(`${this.url}schematics`, stringify(schematic)))).id;
+    const answer = await this.ask(`${this.url}schematics`, stringify(schematic));
+    return z.object({ id: z.string().regex(/^[0-9a-f]{64}$/) }).parse(JSON.parse(answer)).id;
   }
 
   private ask(url: string, body?: string): Promise<string> {
@@ -134,16 +126,17 @@ export class Factory {
   }
 
   private async request(url: string, body: string | undefined): Promise<string> {
-    const client = new HttpClient('homelab-k8s');
-    const exchange = async (): Promise<string> => {
-      const response = await (body === undefined
-        ? client.get(url)
-        : client.post(url, body, { 'content-type': 'application/yaml' }));
-      const [status = 0, text] = [response.message.statusCode, await response.readBody()];
-      if (status < 300) return text;
-      const message = `the Image Factory answered ${status} for ${url}: ${text.trim().slice(0, 300)}`;
-      throw status >= 500 || status === 429 ? new Error(message) : new PermanentError(message);
-    };
-    return within(REQUEST_TIMEOUT_MS, this.run.signal, exchange()).finally(() => client.dispose());
+    const request =
+      body === undefined
+        ? { followRedirects: true }
+        : { method: 'POST' as const, headers: { 'content-type': 'application/yaml' }, body };
+    const { status, body: text } = await send(url, {
+      ...request,
+      timeoutMs: REQUEST_TIMEOUT_MS,
+      signal: this.run.signal,
+    });
+    if (status < 300) return text;
+    const message = `the Image Factory answered ${status} for ${url}: ${text.trim().slice(0, 300)}`;
+    throw status >= 500 || status === 429 ? new Error(message) : new PermanentError(message);
   }
 }

@@ -5,21 +5,19 @@ import { parseDocuments, valueAt } from './documents.ts';
 import type { Identity } from './node-api.ts';
 import { endpointOf, patchesOf, type Rendering } from './render.ts';
 import type { Talosctl } from './talosctl.ts';
-import { DIALECT, seriesOf } from './versions.ts';
+import { DIALECT, PINNED_TALOS, seriesOf } from './versions.ts';
 
 /** talosctl knows only the documents and keys of its own minor version, so each Talos gets a matching talosctl. */
 export type TalosctlFor = (talosVersion: string) => Promise<Talosctl>;
 
 export class Generator {
   readonly bundle: string;
-  private readonly talosctl: Talosctl;
   private readonly talosctlFor: TalosctlFor;
-  /** These commands give the same output for the same input, and every survey repeats them. */
+  /** talosctl's offline commands give the same output for the same input, and every survey repeats them. */
   private readonly outputs = new Map<string, Promise<string>>();
 
-  constructor(talosctl: Talosctl, talosctlFor: TalosctlFor, bundle: string) {
+  constructor(talosctlFor: TalosctlFor, bundle: string) {
     this.talosctlFor = talosctlFor;
-    this.talosctl = talosctl;
     this.bundle = bundle;
   }
 
@@ -43,12 +41,10 @@ export class Generator {
     const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
     const base = await this.generate(cluster.name, endpointOf(cluster, assignment), type, versions);
     const patches = patchesOf(rendering);
-    const talosctl = await this.talosctlFor(talosVersion);
-
     const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
     const withFirst = async (count: number): Promise<string> => {
       const config = await this.patched(base, patches.slice(0, count), talosVersion);
-      await this.cached(talosctl, ['validate', '--mode', mode, '--config', 'config'], { config }, talosVersion);
+      await this.talosctl(talosVersion, ['validate', '--mode', mode, '--config', 'config'], { config });
       return config;
     };
     return withFirst(patches.length).catch(async (cause: unknown) => {
@@ -70,18 +66,19 @@ export class Generator {
       patches.map((patch, index) => [`patch-${index}`, 'text' in patch ? patch.text : stringify(patch.keys)]),
     );
     const args = ['machineconfig', 'patch', 'config', ...Object.keys(files).flatMap((name) => ['--patch', `@${name}`])];
-    return this.cached(await this.talosctlFor(talosVersion), args, { ...files, config }, talosVersion);
+    return this.talosctl(talosVersion, args, { ...files, config });
   }
 
   private generate(cluster: string, endpoint: string, type: string, flags: readonly string[] = []): Promise<string> {
     const input = [cluster, endpoint, '--with-secrets', 'secrets', '--talos-version', DIALECT, ...flags];
     const output = ['--output-types', type, '--with-docs=false', '--with-examples=false', '--output', '-'];
-    return this.cached(this.talosctl, ['gen', 'config', ...input, ...output], { secrets: this.bundle }, DIALECT);
+    return this.talosctl(PINNED_TALOS, ['gen', 'config', ...input, ...output], { secrets: this.bundle });
   }
 
-  private cached(talosctl: Talosctl, args: string[], files: Record<string, string>, version: string): Promise<string> {
+  private talosctl(version: string, args: string[], files: Record<string, string>): Promise<string> {
     const key = JSON.stringify([version, args, files]);
-    const output = this.outputs.get(key) ?? talosctl.text(args, { files });
+    const output =
+      this.outputs.get(key) ?? this.talosctlFor(version).then((talosctl) => talosctl.text(args, { files }));
     this.outputs.set(key, output);
     return output;
   }

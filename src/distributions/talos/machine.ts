@@ -8,7 +8,7 @@ import { PermanentError, waitFor } from '../../system/wait.ts';
 import { accessThrough } from './access.ts';
 import { hasBooted, readBootLog, readConfigs, runningServices } from './inspection.ts';
 import { NodeApi, type Identity } from './node-api.ts';
-import type { Talosctl } from './talosctl.ts';
+import type { Result, Talosctl } from './talosctl.ts';
 import { lacksDataPartition } from './volumes.ts';
 
 const STATIC_PODS = {
@@ -57,20 +57,18 @@ export class Machine {
 
   /** A machine that runs from an ISO installs Talos and reboots. */
   async install(config: string): Promise<void> {
-    const api = await this.awaitMaintenance();
-    await api.call(['apply-config', '--file', 'config'], { files: { config } });
+    await applyConfig(await this.awaitMaintenance(), config);
     await this.awaitBooted('it to install itself and boot');
   }
 
   /** Asks Talos, by a dry run. */
   async wouldReboot(config: string): Promise<boolean> {
-    const args = ['apply-config', '--dry-run', '--file', 'config'];
-    const { output, stderr } = await this.api.call(args, { files: { config } });
+    const { output, stderr } = await applyConfig(this.api, config, '--dry-run');
     return /^Applied configuration with a reboot/m.test(output.toString() + stderr);
   }
 
   async apply(config: string, mode: 'no-reboot' | 'staged'): Promise<void> {
-    await this.api.call(['apply-config', '--mode', mode, '--file', 'config'], { files: { config } });
+    await applyConfig(this.api, config, '--mode', mode);
   }
 
   reboot(): Promise<void> {
@@ -181,6 +179,9 @@ export class Machine {
     return waitFor(this.run, this.name, awaited, check);
   }
 }
+
+const applyConfig = (api: NodeApi, config: string, ...flags: string[]): Promise<Result> =>
+  api.call(['apply-config', ...flags, '--file', 'config'], { files: { config } });
 
 /** The reset is not graceful, because earlier steps have drained the node and removed its etcd member. */
 function resetArgs(partitions: string): string[] {

@@ -91,7 +91,7 @@ export class NodeApi {
   /** Lists the resources of a type, which is named without its suffix `.talos.dev`. */
   async list<Spec>(type: string, namespace = 'runtime'): Promise<{ id: string; version: string; spec: Spec }[]> {
     type Found = Record<'resource', { metadata: { id: string; version: string }; spec: { yamlSpec: string } }>;
-    const found = await this.grpc<Found>('cosi.resource', 'State', 'List', { namespace, type: `${type}.talos.dev` });
+    const found = await this.grpc<Found>('cosi.resource.State/List', { namespace, type: `${type}.talos.dev` });
     return found.map(({ resource: { metadata, spec } }) => ({
       ...metadata,
       spec: parse(spec.yamlSpec, { logLevel: 'silent', resolveKnownTags: false }) as Spec,
@@ -102,22 +102,16 @@ export class NodeApi {
     return (await this.list<Spec>(type, namespace))[0]?.spec;
   }
 
-  /** Calls a read-only method of MachineService, and resolves to the messages of its stream or the items of its reply. */
+  /** Calls a read-only method of MachineService. Resolves to the streamed messages, or to the items of the reply. */
   async query<Name extends keyof Replies>(name: Name, fields = {}, timeoutMs?: number): Promise<Replies[Name][]> {
     type Reply = Replies[Name] & { node?: { items: Replies[Name][] } };
-    const replies = await this.grpc<Reply>('machine', 'MachineService', name, fields, timeoutMs);
+    const replies = await this.grpc<Reply>(`machine.MachineService/${name}`, fields, timeoutMs);
     return replies.flatMap((reply) => reply.node?.items ?? [reply]);
   }
 
   /** The request names no target node, so the node that receives it answers for itself. */
-  private async grpc<Reply>(
-    packageName: string,
-    service: string,
-    name: string,
-    fields: object,
-    timeoutMs = CALL_TIMEOUT_MS,
-  ): Promise<Reply[]> {
-    const { requestType, responseType } = root.lookup(`${service}.${name}`) as protobuf.Method;
+  private async grpc<Reply>(method: string, fields: object, timeoutMs = CALL_TIMEOUT_MS): Promise<Reply[]> {
+    const { requestType, responseType } = root.lookup(method.replace(/.*\./, '').split('/')) as protobuf.Method;
     const [request, response] = [root.lookupType(requestType), root.lookupType(responseType)];
     const { signal } = this.talosctl.run;
     const message = request.encode(fields).finish();
@@ -128,7 +122,7 @@ export class NodeApi {
         skipVerification: !this.identity,
         dial: () => dialDirectly({ address, port: TALOS_PORT }, signal),
       };
-      return callGrpc(target, { path: `/${packageName}.${service}/${name}`, message, timeoutMs, signal });
+      return callGrpc(target, { path: `/${method}`, message, timeoutMs, signal });
     });
     const options = { longs: String, enums: String, defaults: true };
     return replies.map((reply) => response.toObject(response.decode(reply), options) as Reply);
@@ -137,7 +131,7 @@ export class NodeApi {
   private async withAddress<T>(request: (address: string) => Promise<T>): Promise<T> {
     // A worker refuses a call to any name but its own host name, because it cannot forward calls.
     const { address } = await lookup(this.address, { order: 'ipv4first' });
-    // The client certificate is valid from the second of its creation, so a node whose clock is behind refuses it at first.
+    // The client certificate has just been issued, so a node whose clock is behind refuses it at first.
     for (const deadline = Date.now() + CLOCK_TOLERANCE_MS; ; await sleep(500)) {
       try {
         return await request(address);

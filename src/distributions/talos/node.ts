@@ -105,7 +105,7 @@ export class TalosNode implements NodeHandle {
     const config = await configFor(observed, assignment, notes.mark);
     // A node that was only slow may run etcd and pods by now, so it must not be rebooted without a drain.
     if (hasBooted(await runningServices(observed.machine.api))) return;
-    // The configuration is always staged, so that the next run still finds a difference if this one dies before the reboot.
+    // Always staged, so that the next run still finds a difference if this run dies before the reboot.
     await observed.machine.apply(config, 'staged');
     await observed.machine.reboot();
   }

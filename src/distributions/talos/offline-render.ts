@@ -5,7 +5,7 @@ import { installerOf } from './factory.ts';
 import { patchesOf } from './render.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
-/** Renders a node's patches without talosctl or the node. Values that only the node knows are shown in angle brackets. */
+/** Renders a node's patches without talosctl or the node. What only the node knows is shown in angle brackets. */
 export function renderPatchesOffline(
   cluster: ClusterSpec,
   options: TalosOptions,

@@ -5,7 +5,7 @@ import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../clu
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import { userDocuments, type NodeSettings, type Patch } from './node-settings.ts';
-import { formatDocuments, textAt, type Document } from './documents.ts';
+import { formatDocuments, parseDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './device-selection.ts';
 import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
 import { etcdFilter, kubeletFilter } from './subnet-filters.ts';
@@ -59,8 +59,7 @@ export function patchesOf(rendering: Rendering): Patch[] {
 
 /** The documents of all of a node's patches. */
 export function patchDocuments(rendering: Rendering): Document[] {
-  const { nodeSettings } = rendering;
-  return [...(renderPatch(rendering) as Document[]), ...userDocuments(nodeSettings), ...exclusionsOf(nodeSettings)];
+  return patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
 }
 
 function exclusionsOf(nodeSettings: NodeSettings): Document[] {

@@ -9,7 +9,10 @@ import {
   flag,
   listOf,
   matching,
+  oneOrMany,
+  optionalSecret,
   parsed,
+  reporting,
   secret,
   section,
   shorthand,
@@ -28,7 +31,7 @@ function withFileMode(key: unknown, value: unknown): unknown {
 const isEmpty = (content: unknown): boolean =>
   content === null || (typeof content === 'object' && Object.keys(content).length === 0);
 
-/** Nothing if it is not YAML. */
+/** Undefined if the text is not YAML. */
 function contentsOf(text: string): unknown[] | undefined {
   try {
     checkLimits(text, WIDE_LIMITS);
@@ -36,32 +39,24 @@ function contentsOf(text: string): unknown[] | undefined {
     if (documents.some(({ errors }) => errors.length > 0)) return undefined;
     return documents.map((one) => one.toJS() as unknown);
   } catch {
-    // It is nested too deep, or has a bad alias.
+    // The YAML is nested too deep, or has a bad alias.
     return undefined;
   }
 }
 
-/** Its text is passed on as it is, so that Talos reads it just as talosctl would. One that says nothing becomes ''. */
-const patch = z.unknown().transform((given, context) => {
+/** The text is passed on unchanged, so that Talos reads it as talosctl would. An empty patch becomes ''. */
+function parsePatch(given: unknown): string {
   const text = typeof given === 'string' ? given : stringify(given, withFileMode);
   const contents = contentsOf(text);
   if (contents?.every(isEmpty)) return '';
   if (contents?.some(Array.isArray)) {
-    context.addIssue({
-      code: 'custom',
-      message: 'is a JSON patch, which Talos refuses here; write the keys as they are to be',
-    });
-  } else if (!contents?.some(isRecord)) {
-    context.addIssue({
-      code: 'custom',
-      message: 'expected YAML with keys of a machine configuration; to read a file, write {file: PATH}',
-    });
+    throw new Error('is a JSON patch, which Talos refuses here; write the keys as they are to be');
   }
-  return text;
-});
+  if (contents?.some(isRecord)) return text;
+  throw new Error('expected YAML with keys of a machine configuration; to read a file, write {file: PATH}');
+}
 
-const patches = z
-  .preprocess((value) => [value].flat(), z.array(patch).max(100))
+const patches = oneOrMany(z.unknown().transform(reporting(parsePatch)), 100)
   .prefault([])
   .meta({
     opaque: true,
@@ -94,14 +89,13 @@ function parseExtension(name: string): string {
   return full.includes('/') ? full : `siderolabs/${full}`;
 }
 
-const schematic = z.unknown().transform((given, context): string | Record<string, unknown> => {
+function parseSchematic(given: unknown): string | Record<string, unknown> {
   const content = typeof given === 'string' ? embeddedOrNothing(given)?.content : given;
   if (isRecord(content) && ('customization' in content || 'overlay' in content)) return content;
   const id = typeof given === 'string' ? bare(given).toLowerCase() : '';
   if (/^[0-9a-f]{64}$/.test(id)) return id;
-  context.addIssue({ code: 'custom', message: unexpected("a schematic's ID, or its YAML", id).message });
-  return z.NEVER;
-});
+  throw unexpected("a schematic's ID, or its YAML", id);
+}
 
 const network = section({
   subnet: parsed(values.parseCidr).describe("The nodes' network."),
@@ -109,7 +103,7 @@ const network = section({
   nameservers: listOf(parsed(values.parseIp), 3).optional().describe("Default: Talos's own."),
 });
 
-/** These may also stand on a node, where they override, and its patches come last. */
+/** A node may have these keys too. Its values override those for all nodes, and its patches come last. */
 const nodeKeys = {
   'install-disk': installDisk.optional().meta({
     opaque: true,
@@ -120,7 +114,9 @@ const nodeKeys = {
   extensions: listOf(parsed(parseExtension), 100)
     .optional()
     .describe('System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has.'),
-  schematic: schematic
+  schematic: z
+    .unknown()
+    .transform(reporting(parseSchematic))
     .optional()
     .meta({ shortForms: ['string', 'object'], description: 'In their place, an Image Factory schematic, or its ID.' }),
   'secure-boot': flag.optional().describe('Whether to install the Secure Boot image. Default: as the node has booted.'),
@@ -135,11 +131,7 @@ const talosNodeSection = section({
     .describe('Where it waits in maintenance mode, if not at its address.'),
 });
 
-const bundle = secret.superRefine((given, context) => {
-  if (!readBundle(given)) {
-    context.addIssue({ code: 'custom', message: 'expected the file that `talosctl gen secrets` writes' });
-  }
-});
+const bundle = secret.refine(readBundle, 'expected the file that `talosctl gen secrets` writes');
 
 export const talosSection = section({
   'kubernetes-version': parsed(parseVersion(PINNED_KUBERNETES))
@@ -148,10 +140,7 @@ export const talosSection = section({
   ...nodeKeys,
   'control-planes': section({ patches }).prefault({}).describe('For control planes, after the patches for all.'),
   workers: section({ patches }).prefault({}).describe('The same, for workers.'),
-  secrets: bundle.optional().meta({
-    secret: true,
-    description: "The cluster's secrets.yaml, to adopt it. Default: generated, and kept in state.",
-  }),
+  secrets: optionalSecret("The cluster's secrets.yaml, to adopt it. Default: generated, and kept in state.", bundle),
 });
 
 export const talosVersion = parsed((given) => {

@@ -8,7 +8,6 @@ import {
 } from '../../cluster/distribution.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
-import type { Run } from '../../system/run.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { fixedSettingConflicts } from './differences.ts';
 import { diskImageOf, Factory } from './factory.ts';
@@ -25,12 +24,6 @@ import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 import { isAddressTaken } from './vip.ts';
 
-/** What is derived from the machine secrets in use. */
-interface Keys {
-  readonly generator: Generator;
-  readonly identity: Identity;
-}
-
 const addressBehindNat = (node?: NodeSpec): string | undefined => (node?.behindNat ? node.nodeIp : undefined);
 
 export class Talos implements Distribution {
@@ -45,19 +38,16 @@ export class Talos implements Distribution {
   /** Both are keyed by address. */
   private readonly notes = new Map<string, Notes>();
   private readonly observed = new Map<string, NodeSpec>();
-  private keys: Keys | undefined;
+  /** Derived from the machine secrets in use. */
+  private keys: { readonly generator: Generator; readonly identity: Identity } | undefined;
   private runningTalos: string | undefined;
 
-  constructor(
-    cluster: ClusterSpec,
-    options: TalosOptions,
-    { run, talosctl, talosctlFor }: { run: Run; talosctl: Talosctl; talosctlFor: TalosctlFor },
-  ) {
+  constructor(cluster: ClusterSpec, options: TalosOptions, talosctl: Talosctl, talosctlFor: TalosctlFor) {
     this.talosctl = talosctl;
     this.talosctlFor = talosctlFor;
     this.cluster = cluster;
     this.options = options;
-    this.factory = new Factory(run, options.mirror);
+    this.factory = new Factory(talosctl.run, options.mirror);
   }
 
   async unlock(stored: Secrets | undefined): Promise<void> {
@@ -70,7 +60,7 @@ export class Talos implements Distribution {
     const content = readBundle(bundle);
     if (!content) throw new Error('the machine secrets cannot be read');
     redactBundle(this.talosctl.run.redactor, content);
-    const generator = new Generator(this.talosctl, this.talosctlFor, bundle);
+    const generator = new Generator(this.talosctlFor, bundle);
     this.keys = { generator, identity: await generator.identity(this.cluster.name) };
   }
 
@@ -132,7 +122,7 @@ export class Talos implements Distribution {
     return { talosconfig, secrets: generator.bundle, talosVersion: this.runningTalos };
   }
 
-  private get unlocked(): Keys {
+  private get unlocked(): NonNullable<Talos['keys']> {
     if (!this.keys) throw new Error('the machine secrets have not been loaded');
     return this.keys;
   }

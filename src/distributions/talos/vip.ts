@@ -1,10 +1,9 @@
 // Talos's built-in virtual IP, which one control plane holds at a time.
-import { once } from 'node:events';
-import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { API_PORT } from '../../cluster/spec.ts';
 import { canonical, contains } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
+import { dialDirectly } from '../../system/ssh/connect.ts';
 import { recordsIn, valueAt, type Document } from './documents.ts';
 
 const PROBE_TIMEOUT_MS = 1000;
@@ -25,13 +24,10 @@ export function declaredVips(config: readonly Document[]): string[] {
 export async function isAddressTaken(address: string): Promise<boolean> {
   const subnets = Object.values(networkInterfaces()).flatMap((held = []) => held.flatMap(({ cidr }) => cidr ?? []));
   if (!subnets.some((subnet) => contains(subnet, address))) return false;
-  const socket = connect({ host: address, port: API_PORT });
   try {
-    await once(socket, 'connect', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    (await dialDirectly({ address, port: API_PORT }, AbortSignal.timeout(PROBE_TIMEOUT_MS))).destroy();
     return true;
   } catch (error) {
     return isRecord(error) && error.code === 'ECONNREFUSED';
-  } finally {
-    socket.destroy();
   }
 }

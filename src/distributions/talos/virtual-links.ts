@@ -1,7 +1,7 @@
 // The bonds, bridges and VLANs that a configuration creates. They do not exist until the configuration is applied.
 import { isRecord } from '../../system/collections.ts';
 import { sha256 } from '../../system/text.ts';
-import { recordsIn, valueAt, type Document } from './documents.ts';
+import { recordsIn, textsIn, valueAt, type Document } from './documents.ts';
 
 const KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
 /** Longer names leave no room for a VLAN's ID within Linux's 15 characters. */
@@ -14,8 +14,6 @@ export interface VirtualLink {
   /** The links that a bond or bridge takes over. */
   readonly members: readonly string[];
 }
-
-const textsIn = (value: unknown): string[] => [value].flat().filter((item) => typeof item === 'string');
 
 export function virtualLinksIn(documents: readonly Document[]): VirtualLink[] {
   const ofDocuments = documents
