@@ -14,7 +14,7 @@ export interface Answer {
 const text = z.string().optional();
 const texts = z.array(z.string()).nullish();
 
-// In the order in which the factory writes them, since the ID is the digest of that text.
+// The keys are in the order in which the factory writes them, since the ID is the digest of that text.
 const schema = z.strictObject({
   overlay: z.strictObject({ image: z.string(), name: z.string(), options: z.looseObject({}).optional() }).optional(),
   customization: z
@@ -51,7 +51,7 @@ const schematicPath = /^\/schematics\/(\w+)$/;
 const diskImagePath = /^\/image\/(\w+)\/([^/]+)\/nocloud-amd64\.qcow2$/;
 const extensionsPath = /^\/version\/([^/]+)\/extensions\/official$/;
 
-/** A placeholder that the stand-in for Proxmox can boot. Only now does the factory look at the extensions' names. */
+/** A placeholder that the stand-in for Proxmox can boot. The factory checks extension names only at this point. */
 function diskImage(id: string, schematic: string, version: string): Answer {
   const extensions = schema.parse(parse(schematic)).customization?.systemExtensions?.officialExtensions ?? [];
   const unknown = extensions.find((name) => !officialExtensions.includes(name));

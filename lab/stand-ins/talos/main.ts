@@ -32,7 +32,7 @@ async function openMachine(): Promise<Machine> {
   return new Machine(hardware, image, installation?.disk, await findLink(image));
 }
 
-/** If this fails, the ISO boots into maintenance mode again, and the caller never hears of it. */
+/** If this fails, the ISO boots into maintenance mode again, and the API caller gets no error. */
 async function installSystem({ config, hardware, image }: Machine): Promise<void> {
   const settings = config.machine.install;
   const disk = selectDisk(settings, hardware.disks);

@@ -6,18 +6,18 @@ import { configurationCalls } from './configuration.ts';
 import { etcdCalls } from './etcd.ts';
 import { healthCalls } from './health.ts';
 import { diskCalls, inspectionCalls } from './inspection.ts';
-import { lifeCycleCalls } from './life-cycle.ts';
+import { lifecycleCalls } from './lifecycle.ts';
 import { apidPort, router } from './router.ts';
 import { answer, serve } from './server.ts';
 import { stateCalls } from './state.ts';
-import { ownKey, peerCredentials, serverCertificate, trustd, trustdPort } from './trust.ts';
+import { ownKey, peerCredentials, serverCertificate, trustd, trustdPort } from './certificates.ts';
 
-/** Serves the API of a configured node, and starts afresh whenever its certificate must change. */
+/** Serves the API of a configured node, and restarts it whenever the certificate must change. */
 export function startApid(machine: Machine, etcd: EtcdMember): void {
   const { apid, trustd: trustService } = machine.services;
   const handlers = {
     ...configurationCalls(machine),
-    ...lifeCycleCalls(machine, etcd),
+    ...lifecycleCalls(machine, etcd),
     ...etcdCalls(machine, etcd),
     ...inspectionCalls(machine),
     ...diskCalls(machine),

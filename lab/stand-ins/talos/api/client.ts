@@ -1,20 +1,20 @@
 import { Client, Metadata, type ChannelCredentials, type ServiceError } from '@grpc/grpc-js';
 import { unchanged, type Call } from './server.ts';
-import { decode, encode, methodNamed, Refusal } from './wire.ts';
+import { decode, encode, methodNamed, GrpcError } from './protobuf.ts';
 
 export interface Peer {
-  /** With its port. */
+  /** Includes the port. */
   address: string;
   credentials: ChannelCredentials;
 }
 
-/** A connection for each call, so that none waits out a back-off after its peer has rebooted. */
+/** Each call gets its own connection, so that no call waits for a reconnect back-off after the peer has rebooted. */
 export async function* forward(peer: Peer, call: Omit<Call, 'roles'>): AsyncGenerator<Buffer> {
   const client = new Client(`ipv4:${peer.address}`, peer.credentials, {
     'grpc.use_local_subchannel_pool': 1,
-    // A peer that loses power closes nothing.
+    // A peer that loses power does not close the connection.
     'grpc.keepalive_time_ms': 10_000,
-    // TLS lets no address be a server's name, and Node warns of it.
+    // TLS does not allow an IP address as the server name, and Node warns about it.
     'grpc.ssl_target_name_override': 'localhost',
   });
   const stream = client.makeBidiStreamRequest(call.method.path, unchanged, unchanged, call.metadata);
@@ -25,7 +25,7 @@ export async function* forward(peer: Peer, call: Omit<Call, 'roles'>): AsyncGene
     yield* stream;
   } catch (error) {
     const { code, details } = error as ServiceError;
-    throw Object.assign(new Refusal('UNKNOWN', details), { code });
+    throw Object.assign(new GrpcError('UNKNOWN', details), { code });
   } finally {
     client.close();
   }

@@ -9,7 +9,7 @@ import type { Machine } from '../machine/machine.ts';
 import { startSequence } from '../machine/sequences.ts';
 import { requireControlPlane } from './etcd.ts';
 import type { Handlers } from './server.ts';
-import { Refusal } from './wire.ts';
+import { GrpcError } from './protobuf.ts';
 
 export interface Configuration {
   data: Buffer;
@@ -25,8 +25,8 @@ const outcomes = {
   STAGED: 'Staged configuration to be applied after the next reboot',
 };
 
-/** Why the change cannot take effect at once, if it cannot. As in Talos, the reason holds every changed line. */
-async function obstacleTo(next: Config, current: Config): Promise<string | undefined> {
+/** Why the change needs a reboot, if it does. As in Talos, the reason quotes every changed line. */
+async function rebootReason(next: Config, current: Config): Promise<string | undefined> {
   if (!needsReboot(current, next)) return undefined;
   return `this config change can't be applied in immediate mode\ndiff:\n${await difference(current, next)}`;
 }
@@ -49,9 +49,9 @@ export function configurationCalls(machine: Machine): Handlers {
       if (asked !== 'TRY') clearTimeout(rollback);
       const { config, warnings } = await checkConfig(data.toString(), machine);
       const current = machine.config;
-      const obstacle = await obstacleTo(config, current);
-      if (obstacle && (asked === 'NO_REBOOT' || asked === 'TRY')) throw new Refusal('INVALID_ARGUMENT', obstacle);
-      const automatic = obstacle ? 'REBOOT' : 'NO_REBOOT';
+      const reason = await rebootReason(config, current);
+      if (reason && (asked === 'NO_REBOOT' || asked === 'TRY')) throw new GrpcError('INVALID_ARGUMENT', reason);
+      const automatic = reason ? 'REBOOT' : 'NO_REBOOT';
       const mode = asked === 'AUTO' ? automatic : asked;
       if (dryRun) {
         const changes = (await difference(current, config)) || 'No changes.';
@@ -61,7 +61,7 @@ export function configurationCalls(machine: Machine): Handlers {
         };
       }
 
-      let details = outcomes[mode] + (asked === 'AUTO' && obstacle ? `: ${obstacle}` : '');
+      let details = outcomes[mode] + (asked === 'AUTO' && reason ? `: ${reason}` : '');
       if (mode === 'TRY') {
         const seconds = Number(tryFor?.seconds ?? 60);
         details += `\nThe config is applied in 'try' mode and will be automatically reverted back in ${seconds}s`;

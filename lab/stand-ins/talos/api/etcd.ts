@@ -7,20 +7,20 @@ import { forfeitLeadership, reachEtcd } from '../etcd/cluster.ts';
 import { recoverySnapshot, type Bootstrap, type EtcdMember } from '../etcd/member.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Handlers } from './server.ts';
-import { Refusal } from './wire.ts';
+import { GrpcError } from './protobuf.ts';
 
 export function requireControlPlane(machine: Machine, what: string): void {
-  if (!machine.isControlPlane) throw new Refusal('UNIMPLEMENTED', `${what} is only available on control plane nodes`);
+  if (!machine.isControlPlane) throw new GrpcError('UNIMPLEMENTED', `${what} is only available on control plane nodes`);
 }
 
 export const etcdCalls = (machine: Machine, etcd: EtcdMember): Handlers => ({
-  /** As in Talos, only this node's disk is asked whether a cluster exists. */
+  /** As in Talos, only this node's disk is checked for an existing cluster. */
   Bootstrap(options: Bootstrap) {
-    if (!machine.services.cri.healthy) throw new Refusal('FAILED_PRECONDITION', 'bootstrap is not available yet');
+    if (!machine.services.cri.healthy) throw new GrpcError('FAILED_PRECONDITION', 'bootstrap is not available yet');
     if (!machine.isControlPlane) {
-      throw new Refusal('FAILED_PRECONDITION', 'bootstrap can only be performed on a control plane node');
+      throw new GrpcError('FAILED_PRECONDITION', 'bootstrap can only be performed on a control plane node');
     }
-    if (etcd.hasData) throw new Refusal('ALREADY_EXISTS', 'etcd data directory is not empty');
+    if (etcd.hasData) throw new GrpcError('ALREADY_EXISTS', 'etcd data directory is not empty');
     etcd.bootstrap(options);
     return {};
   },
@@ -70,7 +70,7 @@ export const etcdCalls = (machine: Machine, etcd: EtcdMember): Handlers => ({
     requireControlPlane(machine, 'etcd remove member');
     await (await reachEtcd(machine)).remove(ID).catch((error: unknown) => {
       const message = messageOf(error);
-      if (message.includes('member not found')) throw new Refusal('NOT_FOUND', message);
+      if (message.includes('member not found')) throw new GrpcError('NOT_FOUND', message);
       throw new Error(`failed to remove member: ${message}`);
     });
     return {};

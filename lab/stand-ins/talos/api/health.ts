@@ -18,7 +18,7 @@ interface Nodes {
   workers: string[];
 }
 
-/** Gives the names of what keeps it from passing. */
+/** Resolves to the names of the nodes or pods that fail the check. */
 type Check = () => Promise<string[]>;
 
 const missing = (wanted: string[], found: string[]): string[] => wanted.filter((entry) => !found.includes(entry));
@@ -28,7 +28,12 @@ function checks(machine: Machine, credentials: ChannelCredentials, nodes: Nodes)
   const { controlPlanes } = nodes;
   const all = [...controlPlanes, ...nodes.workers];
 
-  async function lacking(addresses: string[], type: string, id: string, wanted: [string, unknown]): Promise<string[]> {
+  async function failingAt(
+    addresses: string[],
+    type: string,
+    id: string,
+    wanted: [string, unknown],
+  ): Promise<string[]> {
     const passes = async (address: string): Promise<boolean> => {
       const peer = { address: `${address}:${apidPort}`, credentials };
       const query = { namespace: 'runtime', type, id };
@@ -41,7 +46,7 @@ function checks(machine: Machine, credentials: ChannelCredentials, nodes: Nodes)
     return addresses.filter((_, index) => !results[index]);
   }
   const unhealthy = (id: string, addresses: string[]): Promise<string[]> =>
-    lacking(addresses, 'Services.v1alpha1.talos.dev', id, ['healthy', true]);
+    failingAt(addresses, 'Services.v1alpha1.talos.dev', id, ['healthy', true]);
 
   const list = async <T>(path: string): Promise<T[]> => (await adminClient().get<{ items: T[] }>(path)).items;
   const nodesWhere = async (test: (node: KubernetesNode) => boolean): Promise<string[]> =>
@@ -66,7 +71,7 @@ function checks(machine: Machine, credentials: ChannelCredentials, nodes: Nodes)
     'apid to be ready': () => unhealthy('apid', all),
     'kubelet to be healthy': () => unhealthy('kubelet', all),
     'all nodes to finish boot sequence': () =>
-      lacking(all, 'MachineStatuses.runtime.talos.dev', 'machine', ['stage', 'running']),
+      failingAt(all, 'MachineStatuses.runtime.talos.dev', 'machine', ['stage', 'running']),
     'all k8s nodes to report': async () => mismatch(all, await nodesWhere(() => true)),
     'all control plane components to be ready': async () =>
       (await Promise.all(components.map(({ name }) => withoutReadyPod(name, controlPlanes)))).flat(),
@@ -96,7 +101,7 @@ export const healthCalls = (machine: Machine, credentials: ChannelCredentials): 
         if (last) await sleep(500, undefined, { signal });
         if (Date.now() > deadline) throw new Error('context deadline exceeded');
         const state = await check().then(
-          (culprits) => (culprits.length > 0 ? `not ${culprits.join(', ')}` : 'OK'),
+          (failing) => (failing.length > 0 ? `not ${failing.join(', ')}` : 'OK'),
           messageOf,
         );
         if (state !== last) yield { message: `waiting for ${goal}: ${state}` };

@@ -7,7 +7,7 @@ import type { EventFilter } from '../machine/events.ts';
 import type { Machine } from '../machine/machine.ts';
 import { logFile } from '../machine/service.ts';
 import type { Call, Handlers } from './server.ts';
-import { encode, Refusal } from './wire.ts';
+import { encode, GrpcError } from './protobuf.ts';
 
 interface LogFilter {
   namespace: string;
@@ -44,11 +44,11 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
   }),
 
   ServiceList: () => ({
-    services: machine.listedServices.map(({ id, state, changes, healthy, complaint }) => ({
+    services: machine.listedServices.map(({ id, state, changes, healthy, healthError }) => ({
       id,
       state,
       history: { changes },
-      health: { unknown: healthy === undefined, healthy, message: complaint },
+      health: { unknown: healthy === undefined, healthy, message: healthError },
     })),
   }),
 
@@ -76,7 +76,7 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
     lastLines(logFile('machined'), onlyNew ? 0 : -1, follow, signal),
 
   *Read({ path }: { path: string }) {
-    if (!existsSync(path)) throw new Refusal('NOT_FOUND', `stat ${path}: no such file or directory`);
+    if (!existsSync(path)) throw new GrpcError('NOT_FOUND', `stat ${path}: no such file or directory`);
     if (!statSync(path).isFile()) throw new Error('path must be a regular file');
     yield { bytes: readFileSync(path) };
   },
@@ -92,7 +92,7 @@ export const inspectionCalls = (machine: Machine): Handlers => ({
     else yield entry(root, basename(root));
   },
 
-  // It lists only EPHEMERAL, which is the host's /var/lib. But as in Talos, any mount that hangs holds it up.
+  // Lists only EPHEMERAL, which is the host's /var/lib. As in Talos, any mount that hangs blocks the call.
   async Mounts() {
     await run(['df', '--all']).catch(() => undefined);
     const { bsize, blocks, bavail } = statfsSync('/var/lib');

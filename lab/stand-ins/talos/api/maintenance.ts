@@ -1,4 +1,4 @@
-// The API of a node that has no configuration: anyone may read, and anyone may give it one.
+// The API of a node that has no configuration: anyone may read it, and anyone may apply a configuration.
 import { ServerCredentials } from '@grpc/grpc-js';
 import { ensureAuthority } from '../../shared/certificates.ts';
 import { read } from '../../shared/files.ts';
@@ -11,11 +11,11 @@ import { diskCalls } from './inspection.ts';
 import { apidPort } from './router.ts';
 import { answer, serve, type Handlers } from './server.ts';
 import { stateCalls } from './state.ts';
-import { Refusal } from './wire.ts';
+import { GrpcError } from './protobuf.ts';
 
-// Talos keeps these for callers on its SideroLink tunnel.
+// Talos allows these calls only on its SideroLink tunnel.
 function unavailable(): never {
-  throw new Refusal('UNIMPLEMENTED', 'API is not implemented in maintenance mode');
+  throw new GrpcError('UNIMPLEMENTED', 'API is not implemented in maintenance mode');
 }
 
 const maintenanceCalls = (machine: Machine, accept: (config: Config) => void): Handlers => ({
@@ -28,7 +28,7 @@ const maintenanceCalls = (machine: Machine, accept: (config: Config) => void): H
   async ApplyConfiguration({ data, mode, dryRun }: Configuration) {
     if (mode === 'NO_REBOOT' || mode === 'STAGED') {
       const flag = mode.toLowerCase().replace('_', '-');
-      throw new Refusal('UNIMPLEMENTED', `apply configuration --mode='${flag}' is not supported in maintenance mode`);
+      throw new GrpcError('UNIMPLEMENTED', `apply configuration --mode='${flag}' is not supported in maintenance mode`);
     }
     const { config, warnings } = await checkConfig(data.toString(), machine);
     if (dryRun) {

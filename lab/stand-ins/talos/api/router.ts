@@ -1,4 +1,4 @@
-// apid's routing: a call names its `node`, or several `nodes`, and a control plane passes it on.
+// apid's routing: a call names its `node`, or several `nodes`, and a control plane forwards it.
 import { once } from 'node:events';
 import { isIPv4 } from 'node:net';
 import { PassThrough } from 'node:stream';
@@ -7,7 +7,7 @@ import { messageOf } from '../../shared/log.ts';
 import type { Machine } from '../machine/machine.ts';
 import { forward } from './client.ts';
 import { answer, codeOf, type Call, type Dispatch, type Handlers } from './server.ts';
-import { decode, encode, Refusal } from './wire.ts';
+import { decode, encode, GrpcError } from './protobuf.ts';
 
 export const apidPort = 50000;
 
@@ -15,15 +15,15 @@ export const apidPort = 50000;
 const valuesOf = ({ metadata }: Call, key: string): string[] =>
   metadata.get(key).flatMap((value) => String(value).split(/, ?/));
 
-/** As Go prints it. */
+/** Formats a gRPC error as Go does. */
 function describe(error: unknown): string {
   const words = status[codeOf(error)].toLowerCase();
   const code = words.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
   return `rpc error: code = ${code} desc = ${messageOf(error)}`;
 }
 
-/** One node's replies, each marked with the node. Its failure is a reply too. */
-async function* marked(node: string, { method }: Call, replies: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** One node's replies, each marked with the node. A failure also becomes a reply. */
+async function* withOrigin(node: string, { method }: Call, replies: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   const mark = (reply: Buffer, details = {}): Buffer =>
     Buffer.concat([reply, encode('Origin', { node: { hostname: node, ...details } })]);
   try {
@@ -36,7 +36,7 @@ async function* marked(node: string, { method }: Call, replies: AsyncIterable<Bu
   }
 }
 
-async function* joined(call: Call, streams: AsyncIterable<Buffer>[]): AsyncGenerator<Buffer> {
+async function* merged(call: Call, streams: AsyncIterable<Buffer>[]): AsyncGenerator<Buffer> {
   const all = new PassThrough({ objectMode: true });
   const { signal } = call;
   const copies = streams.map(async (stream) => {
@@ -53,13 +53,13 @@ export function router(machine: Machine, handlers: Handlers, credentials: Channe
   async function* on(node: string | undefined, call: Call): AsyncGenerator<Buffer> {
     if (node === undefined || isLocal(node)) {
       if (!call.roles.some((role) => call.method.roles.includes(role))) {
-        throw new Refusal('PERMISSION_DENIED', 'not authorized');
+        throw new GrpcError('PERMISSION_DENIED', 'not authorized');
       }
       yield* answer(handlers, call);
       return;
     }
     const address = isIPv4(node) ? node : machine.members.find(({ hostname }) => hostname === node)?.addresses[0];
-    if (!address) throw new Refusal('UNAVAILABLE', 'name resolver error: produced zero addresses');
+    if (!address) throw new GrpcError('UNAVAILABLE', 'name resolver error: produced zero addresses');
     const metadata = Metadata.fromHttp2Headers({ 'talos-role': call.roles.join(',') });
     yield* forward({ address: `${address}:${apidPort}`, credentials }, { ...call, metadata });
   }
@@ -71,15 +71,15 @@ export function router(machine: Machine, handlers: Handlers, credentials: Channe
     const [node] = valuesOf(call, 'node');
     if (!machine.isControlPlane) {
       if ([...nodes, node ?? []].flat().every(isLocal)) return on(undefined, call);
-      throw new Refusal('PERMISSION_DENIED', 'no request forwarding');
+      throw new GrpcError('PERMISSION_DENIED', 'no request forwarding');
     }
     if (nodes.length === 0) return on(node, call);
     if (call.method.path.startsWith('/cosi.')) {
-      throw new Refusal('INVALID_ARGUMENT', 'one-2-many proxying is not supported for COSI methods');
+      throw new GrpcError('INVALID_ARGUMENT', 'one-2-many proxying is not supported for COSI methods');
     }
-    return joined(
+    return merged(
       call,
-      nodes.map((target) => marked(target, call, on(target, call))),
+      nodes.map((target) => withOrigin(target, call, on(target, call))),
     );
   };
 }

@@ -1,9 +1,9 @@
-// On the wire every kind of call is a stream each way, so one path serves them all, and a proxy passes bytes.
+// A gRPC server that treats every call as a two-way stream, as it is on the wire. Forwarding then only copies bytes.
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { Server, status, type Metadata, type ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
 import { messageOf } from '../../shared/log.ts';
-import { decode, encode, methods, Refusal, type Method } from './wire.ts';
+import { decode, encode, methods, GrpcError, type Method } from './protobuf.ts';
 
 export interface Call {
   method: Method;
@@ -14,18 +14,18 @@ export interface Call {
   signal: AbortSignal;
 }
 
-/** Each takes its decoded request, or all of them, and gives its reply or a stream of them. */
+/** A handler takes the decoded request, or all of them for a streaming call, and returns a reply or a stream. */
 export type Handlers = Record<string, (request: never, call: Call) => object | Promise<object>>;
 export type Dispatch = (call: Call) => AsyncIterable<Buffer>;
 
 export const unchanged = (bytes: Buffer): Buffer => bytes;
 
-export const codeOf = (error: unknown): status => (error instanceof Refusal ? error.code : status.UNKNOWN);
+export const codeOf = (error: unknown): status => (error instanceof GrpcError ? error.code : status.UNKNOWN);
 
 export async function* answer(handlers: Handlers, call: Call): AsyncGenerator<Buffer> {
   const { method } = call;
   const handler = handlers[method.name];
-  if (!handler) throw new Refusal('UNIMPLEMENTED', `method ${method.name} not implemented`);
+  if (!handler) throw new GrpcError('UNIMPLEMENTED', `method ${method.name} not implemented`);
   const requests = call.requests.map((bytes) => decode(method.request, bytes));
   const result = await handler((method.takesStream ? requests : requests[0]) as never, call);
   for await (const reply of method.givesStream ? (result as AsyncIterable<object>) : [result]) {

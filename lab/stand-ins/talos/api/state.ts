@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import type { Machine } from '../machine/machine.ts';
-import { kinds } from '../resources/definitions.ts';
-import type { Kind } from '../resources/kind.ts';
+import { resourceTypes } from '../resources/definitions.ts';
+import type { ResourceType } from '../resources/resource-type.ts';
 import type { Call, Handlers } from './server.ts';
-import { encode, Refusal } from './wire.ts';
+import { encode, GrpcError } from './protobuf.ts';
 
 interface Query {
   namespace: string;
@@ -17,14 +17,14 @@ interface Resource {
   metadata: { id: string; version: string };
 }
 
-function kindOf({ type }: Query, { roles }: Call): Kind {
-  const kind = kinds.find((candidate) => candidate.type === type);
-  if (!kind) throw new Refusal('PERMISSION_DENIED', `resource type "${type}" is not supported`);
-  if (kind.sensitive && !roles.includes('os:admin')) throw new Refusal('PERMISSION_DENIED', 'not authorized');
+function resourceTypeOf({ type }: Query, { roles }: Call): ResourceType {
+  const kind = resourceTypes.find((candidate) => candidate.type === type);
+  if (!kind) throw new GrpcError('PERMISSION_DENIED', `resource type "${type}" is not supported`);
+  if (kind.sensitive && !roles.includes('os:admin')) throw new GrpcError('PERMISSION_DENIED', 'not authorized');
   return kind;
 }
 
-function find(machine: Machine, kind: Kind, { namespace, type, id: wanted }: Query): Resource[] {
+function find(machine: Machine, kind: ResourceType, { namespace, type, id: wanted }: Query): Resource[] {
   const specs = namespace === kind.namespace ? kind.specs : kind.otherSpecs?.[namespace];
   if (!specs || (kind.needsConfig && !machine.isConfigured)) return [];
   return Object.entries(specs(machine))
@@ -41,31 +41,32 @@ function find(machine: Machine, kind: Kind, { namespace, type, id: wanted }: Que
 }
 
 function changesBetween(before: Resource[], after: Resource[]): object[] {
-  const namesake = ({ metadata }: Resource, others: Resource[]): Resource | undefined =>
+  const withSameId = ({ metadata }: Resource, others: Resource[]): Resource | undefined =>
     others.find((other) => other.metadata.id === metadata.id);
   return [
-    ...before.filter((resource) => !namesake(resource, after)).map((resource) => ({ kind: 'DESTROYED', resource })),
+    ...before.filter((resource) => !withSameId(resource, after)).map((resource) => ({ kind: 'DESTROYED', resource })),
     ...after
-      .filter((resource) => namesake(resource, before)?.metadata.version !== resource.metadata.version)
-      .map((resource) => ({ kind: namesake(resource, before) ? 'UPDATED' : 'CREATED', resource })),
+      .filter((resource) => withSameId(resource, before)?.metadata.version !== resource.metadata.version)
+      .map((resource) => ({ kind: withSameId(resource, before) ? 'UPDATED' : 'CREATED', resource })),
   ];
 }
 
 export const stateCalls = (machine: Machine): Handlers => ({
   Get(query: Required<Query>, call: Call) {
-    const [resource] = find(machine, kindOf(query, call), query);
+    const [resource] = find(machine, resourceTypeOf(query, call), query);
     if (resource) return { resource };
-    throw new Refusal('NOT_FOUND', `resource ${query.type}(${query.namespace}/${query.id}@undefined) doesn't exist`);
+    throw new GrpcError('NOT_FOUND', `resource ${query.type}(${query.namespace}/${query.id}@undefined) doesn't exist`);
   },
 
-  List: (query: Query, call: Call) => find(machine, kindOf(query, call), query).map((resource) => ({ resource })),
+  List: (query: Query, call: Call) =>
+    find(machine, resourceTypeOf(query, call), query).map((resource) => ({ resource })),
 
   async *Watch(query: Required<Query> & { options: { withContents: boolean } | null }, call: Call) {
-    const kind = kindOf(query, call);
+    const kind = resourceTypeOf(query, call);
     const { namespace, type, id } = query;
     const tombstone = { metadata: { namespace, type, id, version: 'undefined', phase: 'running' }, spec: {} };
     let known = find(machine, kind, query);
-    // An empty reply says that the watch stands.
+    // An empty reply confirms that the watch is established.
     yield {};
     if (id || query.options?.withContents) yield { changes: changesBetween([], known) };
     if (id && known.length === 0) yield { changes: [{ kind: 'DESTROYED', resource: tombstone }] };

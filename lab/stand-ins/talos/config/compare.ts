@@ -6,7 +6,7 @@ const machineKeys = `acceptedCAs ca certSANs controlPlane install kernel kubelet
   nodeTaints pods registries seccompProfiles sysctls sysfs time`;
 const featureKeys = 'hostDNS imageCache kubePrism kubernetesTalosAPIAccess nodeAddressSortAlgorithm';
 
-/** What Talos 1.12 changes while it runs, besides every document other than v1alpha1. */
+/** The keys that Talos 1.12 applies without a reboot. Documents other than v1alpha1 never need one. */
 const immediate = new Set([
   'debug',
   'cluster',
@@ -23,7 +23,7 @@ function withoutImmediate(value: unknown, prefix = ''): unknown {
 export const needsReboot = (current: Config, next: Config): boolean =>
   !isDeepStrictEqual(withoutImmediate(current.main), withoutImmediate(next.main));
 
-/** A unified diff, secrets and all; empty when only comments or the order of keys differ. */
+/** A unified diff, which includes secrets. It is empty when only comments or the order of keys differ. */
 export function difference(current: Config, next: Config): Promise<string> {
   const script = 'diff --unified --label a --label b "$1" - || [ $? = 1 ]';
   return withFile(current.canonical, (file) => run(['sh', '-c', script, 'diff', file], next.canonical));

@@ -1,28 +1,22 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { parseAllDocuments } from 'yaml';
 import { write } from '../../shared/files.ts';
 import { messageOf, notImplemented } from '../../shared/log.ts';
-import { Refusal } from '../api/wire.ts';
+import { GrpcError } from '../api/protobuf.ts';
 import { components } from '../kubernetes/components.ts';
 import { requireRelease } from '../kubernetes/releases.ts';
 import { selectDisk } from '../machine/disk-selector.ts';
 import type { Machine } from '../machine/machine.ts';
-import { planLink } from '../network/plan.ts';
-import {
-  harmlessKinds,
-  implementedKinds,
-  mainDocument,
-  otherDocument,
-  type Document,
-  type Settings,
-} from './schema.ts';
+import { planLink } from '../network/link-plan.ts';
+import { ignoredKinds, implementedKinds, mainDocument, otherDocument, type Document, type Settings } from './schema.ts';
 
 export interface Config extends Settings {
-  /** As it was given. */
+  /** The configuration as it was applied. */
   text: string;
-  /** As Talos's own encoder writes it: no comments, and keys in their order. */
+  /** The configuration as Talos's encoder writes it: without comments, and with keys in a fixed order. */
   canonical: string;
   /** The v1alpha1 document in full. */
   main: object;
@@ -35,18 +29,23 @@ export async function withFile<T>(content: string, use: (path: string) => Promis
   return use(path).finally(() => rmSync(path));
 }
 
-function talosctl(...args: string[]): Promise<{ stdout: string; stderr: string }> {
-  return new Promise((resolve, reject) => {
-    execFile('/opt/lab/talosctl', args, (error, stdout, stderr) => {
-      if (error) reject(new Error(stderr.trim() || error.message));
-      else resolve({ stdout, stderr });
+const outputs = new Map<string, Promise<{ stdout: string; stderr: string }>>();
+
+/** Runs talosctl on a file that holds `config`. The output is cached, since an apply often follows its dry run. */
+function talosctl(args: string[], config: string): Promise<{ stdout: string; stderr: string }> {
+  const key = args.join() + config;
+  const output =
+    outputs.get(key) ??
+    withFile(config, (file) => promisify(execFile)('/opt/lab/talosctl', [...args, file])).catch((cause: unknown) => {
+      throw new Error((cause as { stderr?: string }).stderr?.trim() || messageOf(cause), { cause });
     });
-  });
+  outputs.set(key, output);
+  return output;
 }
 
 export async function loadConfig(text: string): Promise<Config> {
   const changeNothing = '--patch={"machine":{}}';
-  const canonical = (await withFile(text, (file) => talosctl('machineconfig', 'patch', file, changeNothing))).stdout;
+  const canonical = (await talosctl(['machineconfig', 'patch', changeNothing], text)).stdout;
   const all = parseAllDocuments(canonical).map((document) => document.toJS() as object);
   const main = all.find((document) => 'cluster' in document);
   if (!main) {
@@ -60,7 +59,7 @@ export async function loadConfig(text: string): Promise<Config> {
 
 function requireImplemented(config: Config, machine: Machine): void {
   const { cluster, documents } = config;
-  const other = documents.find(({ kind }) => ![...implementedKinds, ...harmlessKinds].includes(kind));
+  const other = documents.find(({ kind }) => ![...implementedKinds, ...ignoredKinds].includes(kind));
   if (other) throw notImplemented(other.kind);
   if (config.machine.type === 'init') throw notImplemented('the machine type init');
   const urls = [...cluster.extraManifests, ...cluster.externalCloudProvider.manifests];
@@ -68,7 +67,7 @@ function requireImplemented(config: Config, machine: Machine): void {
   planLink(config, machine.link, machine.image.platform);
 }
 
-function requireFit(config: Config, machine: Machine, installs: boolean): void {
+function requireSupported(config: Config, machine: Machine, installs: boolean): void {
   const { install, kubelet, type } = config.machine;
   if (installs && install.diskSelector) selectDisk(install, machine.hardware.disks);
   requireRelease('kubelet', kubelet.image, machine.image.version);
@@ -77,20 +76,20 @@ function requireFit(config: Config, machine: Machine, installs: boolean): void {
   }
 }
 
-/** Refuses what Talos refuses, by Talos's own code as far as talosctl has it, and what the stand-in lacks. */
+/** Refuses what Talos refuses, using the real talosctl where it can, and what the stand-in does not implement. */
 export async function checkConfig(text: string, machine: Machine): Promise<{ config: Config; warnings: string[] }> {
   // Maintenance mode asks for an install disk even on a system that is installed.
   const installs = machine.mode === 'metal' && !(machine.isConfigured && machine.systemDisk);
   let stage = 'configuration validation failed';
   try {
     const mode = `--mode=${installs ? 'metal' : 'cloud'}`;
-    const { stderr } = await withFile(text, (file) => talosctl('validate', mode, `--config=${file}`));
+    const { stderr } = await talosctl(['validate', mode, '--config'], text);
     const config = await loadConfig(text);
     requireImplemented(config, machine);
     stage = `runtime ${stage}`;
-    requireFit(config, machine, installs);
+    requireSupported(config, machine, installs);
     return { config, warnings: [...stderr.matchAll(/^WARNING: (.*)/gm)].map(([, warning = '']) => warning) };
   } catch (error) {
-    throw new Refusal('INVALID_ARGUMENT', machine.isConfigured ? messageOf(error) : `${stage}: ${messageOf(error)}`);
+    throw new GrpcError('INVALID_ARGUMENT', machine.isConfigured ? messageOf(error) : `${stage}: ${messageOf(error)}`);
   }
 }

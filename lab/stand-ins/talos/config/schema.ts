@@ -1,4 +1,4 @@
-// The settings that have an effect, with Talos's defaults. The real talosctl has checked the rest before.
+// The settings that have an effect, with Talos's defaults. The real talosctl has already validated the rest.
 import { z } from 'zod';
 
 const texts = z.array(z.string()).default([]);
@@ -123,8 +123,8 @@ export const implementedKinds = [
   'UserVolumeConfig',
 ];
 
-/** Accepted without effect. */
-export const harmlessKinds = [
+/** These kinds of document are accepted, and have no effect. */
+export const ignoredKinds = [
   'EventSinkConfig',
   'ExtensionServiceConfig',
   'KmsgLogConfig',

@@ -21,13 +21,13 @@ interface Status {
 }
 
 export const etcdAuthority = `${secretsFolder}/etcd-ca`;
-/** Serves as server, peer and client. */
+/** One certificate serves as the server, peer and client certificate. */
 export const etcdIdentity = `${secretsFolder}/etcd`;
 export const etcdctl = `${runtimeFolder}/bin/etcdctl`;
 
 export const clientUrl = (host: string): string => `https://${host}:2379`;
 
-/** Speaks to one member through its JSON gateway, which spares a program for each call. */
+/** Calls one member through its JSON gateway, which avoids starting etcdctl for each call. */
 export class EtcdClient {
   readonly #url: string;
 

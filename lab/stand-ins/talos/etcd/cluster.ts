@@ -1,4 +1,4 @@
-// What a control plane asks of etcd as a whole.
+// The operations of a control plane on the etcd cluster as a whole.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/log.ts';
 import type { Machine } from '../machine/machine.ts';
@@ -69,7 +69,7 @@ export async function requireSafeUpgrade(machine: Machine): Promise<void> {
   }
 }
 
-/** Returns the new leader's name, or nothing if this member did not lead. */
+/** Returns the new leader's name, or nothing if this member was not the leader. */
 export async function forfeitLeadership(): Promise<string | undefined> {
   const { header, leader } = await localEtcd.status();
   const successor = (await localEtcd.members()).find(({ ID }) => ID !== header.member_id);

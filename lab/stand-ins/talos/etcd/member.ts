@@ -30,7 +30,7 @@ const transportSecurity = (prefix: string): Flags => ({
 export class EtcdMember {
   readonly #machine: Machine;
   #bootstrap: Bootstrap | undefined;
-  /** Like Talos, it does not restart for a change of the configuration. */
+  /** Set once: as in Talos, etcd does not restart when the configuration changes. */
   #command: string[] | undefined;
   #givenUp = false;
 
@@ -77,7 +77,7 @@ export class EtcdMember {
     this.#givenUp = false;
   }
 
-  /** It stays out until the next boot, at which it joins again. */
+  /** The member stays out of the cluster until the next boot, and then joins again. */
   async leave(): Promise<void> {
     const { etcdMemberId, services } = this.#machine;
     try {

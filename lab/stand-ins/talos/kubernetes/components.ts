@@ -8,7 +8,7 @@ type Flags = Record<string, string | number | boolean | undefined>;
 
 export interface Component {
   name: string;
-  /** The resource that holds its settings. */
+  /** The resource that holds the program's settings. */
   resource: string;
   settings: (config: Config) => { enabled: boolean; image: string; extraArgs: Record<string, string> };
   port: (config: Config) => number;
@@ -22,7 +22,7 @@ const controllerFlags = (name: string): Flags => ({
   'authentication-kubeconfig': `${pki}/${name}.kubeconfig`,
   'authorization-kubeconfig': `${pki}/${name}.kubeconfig`,
   'bind-address': '127.0.0.1',
-  // Spares each start the generation of a key.
+  // Without these, each start would generate a key.
   ...servingFlags,
 });
 
@@ -58,7 +58,7 @@ const apiServer: Component = {
     'requestheader-username-headers': 'X-Remote-User',
     'requestheader-group-headers': 'X-Remote-Group',
     'requestheader-extra-headers-prefix': 'X-Remote-Extra-',
-    // So a new endpoint ends the validity of every service account's token.
+    // As in Talos, a new endpoint invalidates every service account's token.
     'api-audiences': cluster.controlPlane.endpoint,
     'service-account-issuer': cluster.controlPlane.endpoint,
     'service-account-key-file': `${pki}/service-account.pub`,

@@ -14,14 +14,14 @@ import { staticPodFolder } from './kubelet.ts';
 import { createManifests, manifestsOf } from './manifests.ts';
 import { asExtras, programOf } from './releases.ts';
 
-async function knock(port: number): Promise<void> {
+async function probePort(port: number): Promise<void> {
   const socket = connect(port, '127.0.0.1');
   await once(socket, 'connect');
   socket.destroy();
 }
 
-/** An idle pod while the program serves, for those who look for it in Kubernetes, as `talosctl upgrade-k8s` does. */
-function standInPod({ name, settings }: Component, { config }: Machine, configVersion: string): string {
+/** An idle pod that represents the program in Kubernetes, for clients such as `talosctl upgrade-k8s`. */
+function placeholderPod({ name, settings }: Component, { config }: Machine, configVersion: string): string {
   const labels = { tier: 'control-plane', 'k8s-app': name, component: name };
   const annotations = { 'talos.dev/config-version': configVersion };
   return JSON.stringify({
@@ -49,7 +49,7 @@ function supervise(machine: Machine, component: Component, mayStart: () => Promi
   const service = new Service(name);
   const publish = onChange((pod: string | undefined) => setStaticPod(name, pod));
   const probe = (): Promise<unknown> =>
-    name === 'kube-apiserver' ? adminClient().send('GET', '/readyz') : knock(component.port(machine.config));
+    name === 'kube-apiserver' ? adminClient().send('GET', '/readyz') : probePort(component.port(machine.config));
 
   machine.control(name, 300, async () => {
     const settings = component.settings(machine.config);
@@ -64,7 +64,7 @@ function supervise(machine: Machine, component: Component, mayStart: () => Promi
     const flags = toFlags(component.flags(machine), asExtras(settings.extraArgs));
     await service.keepRunning([programOf(name, settings.image), ...flags], version);
     if (!service.healthy) await service.check(probe);
-    await publish(service.healthy ? standInPod(component, machine, version) : undefined);
+    await publish(service.healthy ? placeholderPod(component, machine, version) : undefined);
   });
 }
 
@@ -75,7 +75,7 @@ export function startControlPlane(machine: Machine, etcd: EtcdMember): void {
   const apiServes = (): boolean => staticPods.get('kube-apiserver')?.healthy ?? false;
   let leasesReleased: Promise<void> | undefined;
 
-  // Both wait for what they need, where Talos's pods would fail and start again.
+  // The programs wait for their dependencies, whereas Talos's pods would crash and restart.
   async function apiMayStart(): Promise<boolean> {
     await prepare({ config: machine.config, names: machine.names });
     return services.etcd.healthy ?? false;

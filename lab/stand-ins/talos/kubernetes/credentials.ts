@@ -29,7 +29,7 @@ let localUrl = '';
 
 const access = (client: string): Access => ({ url: localUrl, authority: `${pki}/ca.crt`, client: `${pki}/${client}` });
 
-/** A control plane's way to its own API server. */
+/** A control plane's client for its own API server. */
 export const adminClient = (): Kubernetes => new Kubernetes(access('admin'));
 
 function apiServerNames(config: Config, ownNames: string[]): string[] {

@@ -9,7 +9,7 @@ import { onChange } from '../machine/changes.ts';
 import type { Machine } from '../machine/machine.ts';
 import { clusterUrl } from '../network/kube-prism.ts';
 import { serviceAddresses } from './credentials.ts';
-import { controlPlaneTaints } from './node-marks.ts';
+import { controlPlaneTaints } from './node-metadata.ts';
 import { asExtras, programOf } from './releases.ts';
 import { containerdSocket } from './runtime.ts';
 
@@ -93,7 +93,7 @@ export function startKubelet(machine: Machine): void {
     mkdirSync(staticPodFolder, { recursive: true });
     for (const extension of ['crt', 'key']) relink(`${folder}/pki/client.${extension}`, certificateAndKey);
   });
-  // A kubelet that has long asked in vain for its certificate waits up to half a minute, so it starts afresh.
+  // A kubelet whose certificate requests have failed backs off for up to 30 s, so it is restarted once the token works.
   let mayJoin = hasJoined();
   machine.control('kubelet', 400, async () => {
     const { config } = machine;

@@ -56,7 +56,7 @@ function kubeProxy(config: Config): object[] {
     'conntrack-tcp-timeout-established': '0s',
     'oom-score-adj': 0,
   };
-  const borrowed = Object.entries({ usr: '/usr', lib: '/lib', lib64: '/lib64', releases: releasesFolder });
+  const hostMounts = Object.entries({ usr: '/usr', lib: '/lib', lib64: '/lib64', releases: releasesFolder });
   const container = {
     name,
     image: proxy.image,
@@ -68,7 +68,7 @@ function kubeProxy(config: Config): object[] {
       { name: 'PATH', value: '/usr/sbin:/usr/bin' },
     ],
     securityContext: { privileged: true },
-    volumeMounts: borrowed.map(([volume, mountPath]) => ({ name: volume, mountPath, readOnly: true })),
+    volumeMounts: hostMounts.map(([volume, mountPath]) => ({ name: volume, mountPath, readOnly: true })),
   };
   const labels = { tier: 'node', 'k8s-app': name };
   const spec = {
@@ -76,7 +76,7 @@ function kubeProxy(config: Config): object[] {
     serviceAccountName: name,
     tolerations: [{ operator: 'Exists' }],
     containers: [container],
-    volumes: borrowed.map(([volume, path]) => ({ name: volume, hostPath: { path } })),
+    volumes: hostMounts.map(([volume, path]) => ({ name: volume, hostPath: { path } })),
   };
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: inKubeSystem(name) },
@@ -95,15 +95,15 @@ const objectsIn = (text: string): object[] =>
 
 export function manifestsOf(config: Config): Manifests {
   const { token, network, proxy, inlineManifests } = config.cluster;
-  const [newcomers, nodes] = [group('system:bootstrappers:nodes'), group('system:nodes')];
+  const [bootstrappers, nodes] = [group('system:bootstrappers:nodes'), group('system:nodes')];
   const requests = 'system:certificates.k8s.io:certificatesigningrequests';
   return {
     '00-kubelet-bootstrapping-token': [bootstrapToken(token)],
     '01-csr-node-bootstrap': [
-      binding('system-bootstrap-node-bootstrapper', 'system:node-bootstrapper', newcomers, nodes),
+      binding('system-bootstrap-node-bootstrapper', 'system:node-bootstrapper', bootstrappers, nodes),
     ],
     '01-csr-approver-role-binding': [
-      binding('system-bootstrap-approve-node-client-csr', `${requests}:nodeclient`, newcomers),
+      binding('system-bootstrap-approve-node-client-csr', `${requests}:nodeclient`, bootstrappers),
     ],
     '01-csr-renewal-role-binding': [binding('system-bootstrap-node-renewal', `${requests}:selfnodeclient`, nodes)],
     ...(network.cni.name === 'flannel' && { '05-flannel': flannel() }),

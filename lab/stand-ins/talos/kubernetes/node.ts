@@ -3,12 +3,12 @@ import { startPodNetwork } from '../../shared/pod-network.ts';
 import type { Machine } from '../machine/machine.ts';
 import { adminClient } from './credentials.ts';
 import { hasJoined, kubeletClient } from './kubelet.ts';
-import { cordoned, marked } from './node-marks.ts';
+import { withCordon, withMetadata } from './node-metadata.ts';
 import type { KubernetesNode } from './objects.ts';
 
 /**
- * As in Talos, a worker writes its Node with the kubelet's certificate. Kubernetes lets that set no taint and no
- * label such as node-role.kubernetes.io/worker, and then refuses the other labels with them.
+ * As in Talos, a worker writes its Node with the kubelet's certificate. That identity may not set taints or labels
+ * such as node-role.kubernetes.io/worker. An update that tries is refused as a whole.
  */
 async function updateNode(machine: Machine): Promise<void> {
   const path = `/api/v1/nodes/${machine.nodeName}`;
@@ -16,7 +16,7 @@ async function updateNode(machine: Machine): Promise<void> {
   const node = await api.get<KubernetesNode>(path);
   machine.node = node;
   if (machine.stage === 'rebooting') return;
-  const wanted = cordoned(marked(node, machine), machine.stage !== 'booting' && machine.stage !== 'running');
+  const wanted = withCordon(withMetadata(node, machine), machine.stage !== 'booting' && machine.stage !== 'running');
   if (!isDeepStrictEqual(node, wanted)) await api.send('PUT', path, wanted);
 }
 

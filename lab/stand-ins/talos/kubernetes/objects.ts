@@ -1,4 +1,4 @@
-// As much of Kubernetes's objects as the stand-in reads.
+// The fields of Kubernetes objects that the stand-in reads.
 import type { KubernetesNode as BasicNode } from '../../shared/kubernetes.ts';
 
 interface Conditions {

@@ -1,4 +1,4 @@
-// In place of pulling Kubernetes's images: the tag says which of the lab's releases to run.
+// Replaces pulling Kubernetes's images. The tag says which of the lab's releases to run.
 import { readdirSync } from 'node:fs';
 import { notImplemented } from '../../shared/log.ts';
 

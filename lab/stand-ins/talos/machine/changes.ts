@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unixTime } from '../../shared/files.ts';
 
-/** Does the work only for a value other than the last that it succeeded with. */
+/** Wraps `work` so that it is skipped while its argument equals that of the last successful call. */
 export function onChange<T>(work: (value: T) => unknown): (value: T) => Promise<void> {
   let done: { value: T } | undefined;
   return async (value) => {
@@ -17,7 +17,7 @@ interface Revision {
   updated: { seconds: number };
 }
 
-/** Counts the changes that it has been shown of each resource. */
+/** Gives each resource a version, which grows whenever `of` sees a changed spec. */
 export class Revisions {
   readonly #known = new Map<string, { content: string; revision: Revision }>();
 

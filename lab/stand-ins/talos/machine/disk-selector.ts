@@ -25,7 +25,7 @@ function matches(disk: Disk, key: string, value: string): boolean {
   return matchesGlob(value, '');
 }
 
-/** As in Talos, a selector beats a path, and of several disks that match it takes the first. */
+/** As in Talos, a selector takes precedence over a path, and the first matching disk is used. */
 export function selectDisk({ disk: path = '', diskSelector }: Settings['machine']['install'], disks: Disk[]): string {
   const found = disks.find((disk) =>
     diskSelector ? Object.entries(diskSelector).every(([key, value]) => matches(disk, key, value)) : disk.path === path,

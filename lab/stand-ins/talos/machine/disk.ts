@@ -34,7 +34,7 @@ export const saveConfig = (text: string): void => write(configFile, text);
 
 export const nodeIdentity = (): string => readOrCreate('/system/state/node-id', () => randomBytes(22).toString('hex'));
 
-/** Until then, pods have mounts in these folders. */
+/** The wipe waits for the next boot, because pods still have mounts in these folders. */
 export const wipeAtNextBoot = (labels: Partition[]): void => write(wipeFile, JSON.stringify(labels));
 
 export function finishWiping(): void {

@@ -6,7 +6,7 @@ interface Event {
   time: number;
   type: 'SequenceEvent' | 'TaskEvent' | 'MachineStatusEvent';
   content: object;
-  /** Names the call that caused it. */
+  /** Identifies the call that caused the event. */
   actor: string;
 }
 
@@ -20,14 +20,14 @@ export interface EventFilter {
 /** The events of this boot. */
 export class Events {
   readonly #all: Event[] = [];
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #emitter = new EventEmitter().setMaxListeners(0);
 
   publish(type: Event['type'], content: object, actor = ''): void {
     const time = unixTime();
     // An xid: twelve bytes in base 32, the first four of them the time.
     const id = (((BigInt(time) << 64n) | BigInt(this.#all.length)) << 4n).toString(32).padStart(20, '0');
     this.#all.push({ id, time, type, content, actor });
-    this.#news.emit('event');
+    this.#emitter.emit('event');
   }
 
   watch({ tail, tailSeconds, actor }: EventFilter, signal: AbortSignal): AsyncIterable<Event> {
@@ -37,7 +37,7 @@ export class Events {
 
   async *#from(first: number, actor: string, signal: AbortSignal): AsyncGenerator<Event> {
     for (let index = first; ; index++) {
-      if (index === this.#all.length) await once(this.#news, 'event', { signal });
+      if (index === this.#all.length) await once(this.#emitter, 'event', { signal });
       const event = this.#all[index];
       if (event && (!actor || event.actor === actor)) yield event;
     }

@@ -1,4 +1,4 @@
-// What the lab tells a stand-in Talos node, in /system/hardware.json, about the machine that it pretends to be.
+// The simulated hardware of a stand-in Talos node, which the lab writes to /system/hardware.json.
 
 export const talosReleases = Array.from({ length: 12 }, (_, patch) => `v1.12.${patch}`);
 
@@ -12,7 +12,7 @@ export interface Disk {
 export interface Image {
   version: string;
   platform: 'metal' | 'nocloud' | 'openstack';
-  /** Only the Image Factory's images have one. */
+  /** Only images from the Image Factory have a schematic. */
   schematic?: string;
   /** Such as siderolabs/iscsi-tools. */
   extensions: string[];
@@ -21,11 +21,11 @@ export interface Image {
 export interface Hardware {
   uuid: string;
   disks: Disk[];
-  /** What it boots while no disk holds a system. */
+  /** The image that the machine boots while no disk holds a system. */
   iso?: Image;
 }
 
-/** In /system/boot.json, while a disk holds a system. */
+/** Stored in /system/boot.json while a disk holds a system. */
 export interface Installation {
   image: Image;
   disk: string;

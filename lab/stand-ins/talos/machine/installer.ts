@@ -1,4 +1,4 @@
-// In place of pulling an installer image: its name says what it holds.
+// Replaces pulling an installer image. The image's name gives its version, platform and schematic.
 import { parse } from 'yaml';
 import { notImplemented } from '../../shared/log.ts';
 import { officialExtensions } from '../extensions.ts';
@@ -18,7 +18,7 @@ async function extensionsOf(schematic: string): Promise<string[] | undefined> {
   return customization.systemExtensions?.officialExtensions ?? [];
 }
 
-/** The factory has installers only for the schematics that it has been sent. */
+/** The factory has installers only for the schematics that have been uploaded. */
 export async function pullInstaller(reference: string, running: Image): Promise<Image> {
   const [, platform = running.platform, schematic, tag] = fromFactory.exec(reference) ?? [];
   const version = tag ?? plain.exec(reference)?.[1];

@@ -3,7 +3,7 @@ import type { Config } from '../config/load.ts';
 import type { KubernetesNode } from '../kubernetes/objects.ts';
 import { Discovery, type Member } from '../network/discovery.ts';
 import type { Link } from '../network/link.ts';
-import { planHostname, planLink, type LinkPlan } from '../network/plan.ts';
+import { planHostname, planLink, type LinkPlan } from '../network/link-plan.ts';
 import { Revisions } from './changes.ts';
 import { nodeIdentity } from './disk.ts';
 import { Events } from './events.ts';
@@ -13,11 +13,11 @@ import { Service } from './service.ts';
 export type Stage = 'maintenance' | 'installing' | 'booting' | 'running' | EndingStage;
 export type EndingStage = 'rebooting' | 'upgrading' | 'resetting' | 'shuttingDown';
 
-/** This node during one boot: what its controllers work from, and what they have found. */
+/** The state of this node during one boot, which its controllers share. */
 export class Machine {
   readonly hardware: Hardware;
   readonly image: Image;
-  /** None while it runs from the ISO. */
+  /** Undefined while the node runs from the ISO. */
   readonly systemDisk: string | undefined;
   readonly link: Link;
   readonly identity = nodeIdentity();
@@ -34,11 +34,11 @@ export class Machine {
   };
   /** The control plane's programs, which Talos runs as static pods. */
   readonly staticPods = new Map<string, Service>();
-  /** What must happen before the services stop. */
-  readonly farewells: (() => Promise<void>)[] = [];
+  /** These run before the services stop. */
+  readonly shutdownHooks: (() => Promise<void>)[] = [];
   stage: Stage = 'booting';
   halted = false;
-  /** As last read from Kubernetes. */
+  /** The Node, as last read from Kubernetes. */
   node: KubernetesNode | undefined;
   etcdMemberId: string | undefined;
   #config: Config | undefined;
@@ -75,7 +75,7 @@ export class Machine {
     return planLink(this.#config, this.link, this.image.platform);
   }
 
-  /** Without the VIP. The first is the one that etcd and the kubelet advertise. */
+  /** The node's addresses, without the VIP. etcd and the kubelet advertise the first. */
   get addresses(): string[] {
     return this.network.addresses.map((address) => address.replace(/\/.*/, ''));
   }
@@ -92,7 +92,7 @@ export class Machine {
     return (this.#config?.machine.kubelet.registerWithFQDN ? this.fullName : this.hostname).toLowerCase();
   }
 
-  /** Every name and address by which a client may know it. */
+  /** Every name and address by which a client may reach the node. */
   get names(): string[] {
     const vips = this.isControlPlane ? this.network.vips : [];
     return [...new Set([...this.addresses, ...vips, this.hostname, this.fullName, 'localhost', '127.0.0.1'])];
@@ -102,7 +102,7 @@ export class Machine {
     return this.discovery.members;
   }
 
-  /** Where it looks for control planes: those that it has discovered, and the cluster's endpoint. */
+  /** The addresses of the discovered control planes, and the cluster's endpoint. */
   get controlPlanes(): string[] {
     const discovered = this.members.filter(({ machineType }) => machineType === 'controlplane');
     const endpoint = new URL(this.config.cluster.controlPlane.endpoint).hostname;

@@ -1,7 +1,7 @@
 import { write } from '../../shared/files.ts';
 import type { Authority } from '../config/schema.ts';
 
-/** As in Talos, what lies here is made from the configuration at each boot. */
+/** As in Talos, the files in this folder are generated from the configuration at each boot. */
 export const secretsFolder = '/run/talos/secrets';
 
 export function writeAuthority(path: string, { crt, key }: Authority): void {

@@ -1,15 +1,15 @@
-// The ways in which a boot ends. talosctl follows their events, and knows the task stopAllServices by name.
+// The sequences that end a boot. talosctl follows their events, and knows the task stopAllServices by name.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { log, messageOf } from '../../shared/log.ts';
 import { run, runtimeFolder } from '../../shared/programs.ts';
-import { bequeathLink } from '../network/link.ts';
+import { saveLinkForNextBoot } from '../network/link.ts';
 import type { Machine, Stage } from './machine.ts';
 
 type Tasks = Record<string, (() => Promise<void> | void) | undefined>;
 
 interface Steps {
-  /** While the services still run. */
+  /** Tasks that run before the services stop. */
   before?: Tasks;
   after?: Tasks;
   powersOff?: boolean;
@@ -26,16 +26,16 @@ const stages = {
 async function stopServices(machine: Machine): Promise<void> {
   const { kubelet, cri, etcd } = machine.services;
   machine.halted = true;
-  await Promise.allSettled(machine.farewells.map((farewell) => farewell()));
-  await Promise.all([kubelet, cri, ...machine.staticPods.values()].map((service) => service.retire()));
-  // It hands over its leadership.
-  await etcd.retire(3000);
+  await Promise.allSettled(machine.shutdownHooks.map((hook) => hook()));
+  await Promise.all([kubelet, cri, ...machine.staticPods.values()].map((service) => service.stopUntilReboot()));
+  // etcd gets longer, to hand over its leadership.
+  await etcd.stopUntilReboot(3000);
 }
 
-async function goDown(machine: Machine, powersOff: boolean): Promise<void> {
+async function rebootOrPowerOff(machine: Machine, powersOff: boolean): Promise<void> {
   // The last events and replies are still on their way.
   await sleep(300);
-  if (!powersOff) bequeathLink(machine.link);
+  if (!powersOff) saveLinkForNextBoot(machine.link);
   await run([`${runtimeFolder}/bin/busybox`, powersOff ? 'poweroff' : 'reboot', '-nf']);
 }
 
@@ -61,9 +61,9 @@ async function runSequence(machine: Machine, sequence: string, steps: Steps, act
     log('error', message);
     events.publish('SequenceEvent', { sequence, action: 'NOOP', error: { code: 'FATAL', message } }, actor);
     await stopServices(machine);
-    return goDown(machine, false);
+    return rebootOrPowerOff(machine, false);
   }
-  return goDown(machine, steps.powersOff ?? false);
+  return rebootOrPowerOff(machine, steps.powersOff ?? false);
 }
 
 /** Returns at once, with the actor ID that the sequence's events carry. */

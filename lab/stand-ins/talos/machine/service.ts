@@ -19,13 +19,13 @@ export class Service {
   readonly id: string;
   readonly changes: { message: string; state: State; time: { seconds: number } }[] = [];
   state: State = 'Waiting';
-  /** Unknown until its first check. */
+  /** Undefined until the first health check. */
   healthy: boolean | undefined;
-  complaint = '';
+  healthError = '';
   #child: ChildProcess | undefined;
   #startedWith = '';
   #notBefore = 0;
-  #retired = false;
+  #disabled = false;
 
   constructor(id: string) {
     this.id = id;
@@ -48,25 +48,25 @@ export class Service {
     this.#report(undefined);
   }
 
-  #report(complaint: string | undefined): void {
-    this.healthy = complaint === undefined;
-    this.complaint = complaint ?? '';
-    this.enter('Running', this.healthy ? 'Health check successful' : `Health check failed: ${this.complaint}`);
+  #report(healthError: string | undefined): void {
+    this.healthy = healthError === undefined;
+    this.healthError = healthError ?? '';
+    this.enter('Running', this.healthy ? 'Health check successful' : `Health check failed: ${this.healthError}`);
   }
 
   async check(probe: () => Promise<unknown>): Promise<void> {
     const child = this.#child;
     if (!child) return;
-    const complaint = await probe().then(() => undefined, messageOf);
+    const healthError = await probe().then(() => undefined, messageOf);
     if (child !== this.#child || this.state !== 'Running') return;
-    this.#report(complaint?.split('\n')[0]);
+    this.#report(healthError?.split('\n')[0]);
   }
 
-  /** Starts the program unless it runs, and restarts it when its command or what else it read has changed. */
+  /** Starts the program unless it runs, and restarts it when its command or `inputs` have changed. */
   async keepRunning(command: string[], inputs?: unknown): Promise<void> {
     const wanted = JSON.stringify([command, inputs]);
     if (this.#child && this.#startedWith !== wanted) await this.stop();
-    if (this.#child || this.#retired || Date.now() < this.#notBefore) return;
+    if (this.#child || this.#disabled || Date.now() < this.#notBefore) return;
     const output = openSync(logFile(this.id), 'a');
     const env = { ...environment, PATH: `${runtimeFolder}/bin:${process.env.PATH ?? ''}` };
     const child = spawn('setpriv', ['--pdeathsig', 'KILL', ...command], { env, stdio: ['ignore', output, output] });
@@ -85,21 +85,21 @@ export class Service {
     });
   }
 
-  /** An API server would wait a minute for its watches, so patience is short. */
-  async stop(patience = 500): Promise<void> {
+  /** An API server would wait a minute for its watches, so the grace period is short. */
+  async stop(graceMs = 500): Promise<void> {
     const child = this.#child;
     if (!child) return;
     this.enter('Stopping', `Sending SIGTERM to task ${this.id}`);
     const ended = once(child, 'exit');
     child.kill('SIGTERM');
-    await Promise.race([ended, sleep(patience)]);
+    await Promise.race([ended, sleep(graceMs)]);
     child.kill('SIGKILL');
     await ended;
   }
 
-  /** Stops it for the rest of this boot. */
-  async retire(patience?: number): Promise<void> {
-    this.#retired = true;
-    await this.stop(patience);
+  /** Stops the service for the rest of this boot. */
+  async stopUntilReboot(graceMs?: number): Promise<void> {
+    this.#disabled = true;
+    await this.stop(graceMs);
   }
 }

@@ -1,4 +1,4 @@
-// The boot's task for machine.files. Here it writes nothing, and only fails where Talos's does for a new file.
+// The boot's task for machine.files. The stand-in writes no file, but fails on the same new files as Talos does.
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Machine } from './machine.ts';

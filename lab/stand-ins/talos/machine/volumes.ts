@@ -1,4 +1,4 @@
-// Whether Talos could make each user volume. One that it could is a folder here, and one that it could not stops nothing.
+// Decides whether Talos could provision each user volume. A ready volume is a folder, and a failed one stops nothing.
 import { mkdirSync } from 'node:fs';
 import { messageOf, notImplemented } from '../../shared/log.ts';
 import type { Document } from '../config/schema.ts';

@@ -1,4 +1,4 @@
-// In place of the discovery service at discovery.talos.dev: the nodes of a cluster announce themselves by broadcast.
+// Replaces the discovery service at discovery.talos.dev. The nodes of a cluster announce themselves by broadcast.
 import { createHash } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
@@ -23,7 +23,7 @@ interface Announcement {
 
 const port = 50002;
 // As with the service, a node that died without a reset stays a member for this long.
-const memory = 30 * 60 * 1000;
+const memberTtlMs = 30 * 60 * 1000;
 
 function clusterOf({ config }: Machine): string | undefined {
   const { id, secret, discovery } = config.cluster;
@@ -46,7 +46,7 @@ export class Discovery {
   #announce: (() => void) | undefined;
 
   get members(): Member[] {
-    return [...this.#heard.values()].filter(({ time }) => Date.now() - time < memory).map(({ member }) => member);
+    return [...this.#heard.values()].filter(({ time }) => Date.now() - time < memberTtlMs).map(({ member }) => member);
   }
 
   async start(machine: Machine): Promise<void> {
@@ -70,7 +70,7 @@ export class Discovery {
         leaves: this.#leaves,
       } satisfies Announcement);
       for (const address of machine.network.addresses) {
-        // What is lost is sent again.
+        // Errors are ignored, since the announcement is repeated.
         socket.send(message, port, ipaddr.IPv4.broadcastAddressFromCIDR(address).toString(), () => undefined);
       }
     };

@@ -1,4 +1,4 @@
-// KubePrism: a port on loopback that leads to any API server that answers.
+// KubePrism: a port on loopback that forwards to any API server that answers.
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';

@@ -11,7 +11,7 @@ interface Addressing {
   gateway?: string;
 }
 
-/** The host's one link, as it was at boot. What the lab gave it stands for DHCP's lease or cloud-init's data. */
+/** The host's one link, as it was at boot. Its address from the lab represents a DHCP lease or cloud-init's data. */
 export interface Link {
   name: string;
   index: number;
@@ -44,21 +44,21 @@ async function rename(from: string, to: string): Promise<void> {
   await run(['ip', '-batch', '-'], `link set ${from} down\nlink set ${from} name ${to}\nlink set ${to} up\n`);
 }
 
-// A host's network outlives a reboot. So one boot leaves its link to the next, which clears what a new kernel would lack.
-const bequest = '/system/link.json';
+// A host's network namespace survives a reboot. The next boot reads the link from here, and clears the leftover state.
+const savedLinkFile = '/system/link.json';
 
-export const bequeathLink = (link: Link): void => write(bequest, JSON.stringify(link));
+export const saveLinkForNextBoot = (link: Link): void => write(savedLinkFile, JSON.stringify(link));
 
-async function inheritLink(): Promise<Link> {
-  const link = JSON.parse(read(bequest)) as Link;
-  rmSync(bequest);
+async function restoreLink(): Promise<Link> {
+  const link = JSON.parse(read(savedLinkFile)) as Link;
+  rmSync(savedLinkFile);
   const clear = 'nft flush ruleset; ip route flush proto static; ip link delete cni0; ip link delete cilium_host; true';
   await run(['sh', '-c', clear]);
   return link;
 }
 
 export async function findLink({ platform }: Image): Promise<Link> {
-  if (existsSync(bequest)) return inheritLink();
+  if (existsSync(savedLinkFile)) return restoreLink();
   const [route] = await show<{ gateway: string }>('route', 'show', 'default');
   const shown = await showLink();
   // Only the cloud platforms turn predictable names off.
@@ -68,9 +68,9 @@ export async function findLink({ platform }: Image): Promise<Link> {
   return { name, index: shown.ifindex, mac: shown.address, lease, hostname: hostname() };
 }
 
-async function setAddressing(name: string, { addresses, gateway }: Addressing, spared: string[]): Promise<void> {
+async function setAddressing(name: string, { addresses, gateway }: Addressing, kept: string[]): Promise<void> {
   const current = addressesOf(await showLink());
-  const surplus = current.filter((address) => ![...addresses, ...spared].includes(address));
+  const surplus = current.filter((address) => ![...addresses, ...kept].includes(address));
   const commands = [
     ...surplus.reverse().map((address) => `address delete ${address} dev ${name}`),
     ...addresses.map((address) => `address replace ${address} broadcast + dev ${name}`),
@@ -81,7 +81,7 @@ async function setAddressing(name: string, { addresses, gateway }: Addressing, s
   await run(['ip', '-batch', '-'], `${commands.join('\n')}\n`);
 }
 
-/** Follows the configuration from now on. Returns the same work, for a caller that cannot wait for the next round. */
+/** Keeps the network as configured. Returns a function that applies the configuration at once. */
 export async function startNetwork(machine: Machine): Promise<() => Promise<void>> {
   const setName = onChange((name: string) => run(['hostname', name]));
   const setLink = onChange((plan: Machine['network']) =>

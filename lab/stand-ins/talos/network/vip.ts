@@ -1,4 +1,4 @@
-// A VIP belongs to the control plane whose lease holds its key in etcd. So without a quorum nobody has it.
+// A VIP belongs to the control plane whose lease holds its key in etcd. Without a quorum, no node holds it.
 import { log } from '../../shared/log.ts';
 import { run } from '../../shared/programs.ts';
 import { localEtcd } from '../etcd/client.ts';
@@ -28,7 +28,7 @@ export function startVips(machine: Machine): void {
     const vips = [...held];
     lease = undefined;
     held.clear();
-    // The network's controller may have been quicker, and without a quorum the lease just runs out.
+    // The network's controller may already have removed the address, and without a quorum the lease just runs out.
     await Promise.allSettled(vips.map((vip) => run(['ip', 'address', 'delete', `${vip}/32`, 'dev', device])));
     if (ID) await localEtcd.call('lease/revoke', { ID }).catch(() => undefined);
   }
@@ -42,7 +42,7 @@ export function startVips(machine: Machine): void {
     return ID;
   }
 
-  machine.farewells.push(resign);
+  machine.shutdownHooks.push(resign);
   machine.control('VIP', 500, async () => {
     const { vips } = machine.network;
     const serves = machine.staticPods.get('kube-apiserver')?.isRunning && machine.services.etcd.isRunning;

@@ -1,17 +1,17 @@
-import { toStruct } from '../api/wire.ts';
+import { toStruct } from '../api/protobuf.ts';
 import { hexadecimal } from '../etcd/cluster.ts';
 import { components } from '../kubernetes/components.ts';
 import { manifestsOf } from '../kubernetes/manifests.ts';
-import { byId, type Kind } from './kind.ts';
+import { byId, type ResourceType } from './resource-type.ts';
 
-const componentKinds = components.map(({ name, resource, settings }): Kind => ({
+const componentResources = components.map(({ name, resource, settings }): ResourceType => ({
   type: resource,
   namespace: 'controlplane',
   message: name === 'kube-apiserver' ? 'ApiServerSpec' : 'ControllerSpec',
   specs: (machine) => (machine.isControlPlane ? { [name]: settings(machine.config) } : {}),
 }));
 
-export const clusterKinds: Kind[] = [
+export const clusterResources: ResourceType[] = [
   {
     type: 'Identities.cluster.talos.dev',
     namespace: 'cluster',
@@ -51,7 +51,7 @@ export const clusterKinds: Kind[] = [
     message: 'KubeletSpec',
     specs: ({ config, nodeName }) => ({ kubelet: { image: config.machine.kubelet.image, expectedNodename: nodeName } }),
   },
-  // The stand-in has none, but `talosctl upgrade-k8s` asks.
+  // The stand-in has no such resources, but `talosctl upgrade-k8s` lists them.
   { type: 'StaticPods.kubernetes.talos.dev', namespace: 'k8s', specs: () => ({}) },
   {
     type: 'Manifests.kubernetes.talos.dev',
@@ -61,5 +61,5 @@ export const clusterKinds: Kind[] = [
     toMessage: (objects: object[]) => ({ items: objects.map((object) => ({ object: toStruct(object) })) }),
     specs: (machine) => (machine.isControlPlane ? manifestsOf(machine.config) : {}),
   },
-  ...componentKinds,
+  ...componentResources,
 ];

@@ -1,11 +1,11 @@
-import { clusterKinds } from './cluster.ts';
-import { byId, type Kind } from './kind.ts';
-import { machineKinds } from './machine.ts';
-import { networkKinds } from './network.ts';
-import { volumeKinds } from './volumes.ts';
+import { clusterResources } from './cluster.ts';
+import { byId, type ResourceType } from './resource-type.ts';
+import { machineResources } from './machine.ts';
+import { networkResources } from './network.ts';
+import { volumeResources } from './volumes.ts';
 
 /** COSI's rule: LinkStatuses.net.talos.dev is also linkstatus, linkstatuses, linkstatuses.net and ls. */
-function definitionOf({ type, namespace, aliases: given = [], columns = {} }: Kind): object {
+function definitionOf({ type, namespace, aliases: given = [], columns = {} }: ResourceType): object {
   const [plural = '', ...domain] = type.split('.');
   const displayType = plural.replace(/(?<=s)es$|s$/, '').replace(/ie$/, 'y');
   const initials = plural.replace(/[^A-Z]/g, '').toLowerCase();
@@ -23,16 +23,16 @@ function definitionOf({ type, namespace, aliases: given = [], columns = {} }: Ki
   };
 }
 
-export const kinds: Kind[] = [
+export const resourceTypes: ResourceType[] = [
   {
     type: 'ResourceDefinitions.meta.cosi.dev',
     namespace: 'meta',
     columns: { Aliases: '.aliases[:]' },
     message: 'DefinitionSpec',
-    specs: () => byId(kinds, (kind) => [kind.type.toLowerCase(), definitionOf(kind)]),
+    specs: () => byId(resourceTypes, (kind) => [kind.type.toLowerCase(), definitionOf(kind)]),
   },
-  ...machineKinds,
-  ...volumeKinds,
-  ...networkKinds,
-  ...clusterKinds,
+  ...machineResources,
+  ...volumeResources,
+  ...networkResources,
+  ...clusterResources,
 ];

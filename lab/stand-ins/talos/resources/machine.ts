@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import { savedConfig } from '../machine/disk.ts';
 import { statusOf } from '../machine/status.ts';
 import { extensionsOf } from '../machine/system-files.ts';
-import { byId, type Kind } from './kind.ts';
+import { byId, type ResourceType } from './resource-type.ts';
 
-export const machineKinds: Kind[] = [
+export const machineResources: ResourceType[] = [
   {
     type: 'MachineConfigs.config.talos.dev',
     namespace: 'config',
@@ -94,7 +94,7 @@ export const machineKinds: Kind[] = [
         const common = { io_size: 512, sector_size: 512, readonly: false, cdrom: false };
         return [basename(path), { dev_path: path, size, pretty_size: pretty, ...common, ...details }];
       };
-      // As on a real machine, the list also holds what nothing can be installed on.
+      // As on a real machine, the list also holds devices that Talos cannot be installed on.
       return Object.fromEntries([
         disk('/dev/loop0', 75e6, { readonly: true }),
         ...hardware.disks.map(({ path, size, model, serial }) =>

@@ -1,8 +1,8 @@
 import { networkInterfaces } from 'node:os';
-import { linkDriver } from '../network/plan.ts';
-import { byId, type Kind } from './kind.ts';
+import { linkDriver } from '../network/link-plan.ts';
+import { byId, type ResourceType } from './resource-type.ts';
 
-/** Read from the kernel, so the VIP is among them where it is held. */
+/** Read from the kernel, so the list includes the VIP on the node that holds it. */
 const liveAddresses = (): { linkName: string; address: string; internal: boolean }[] =>
   Object.entries(networkInterfaces()).flatMap(([linkName, entries = []]) =>
     entries
@@ -10,12 +10,18 @@ const liveAddresses = (): { linkName: string; address: string; internal: boolean
       .map(({ cidr, internal }) => ({ linkName, address: cidr ?? '', internal })),
   );
 
-export const networkKinds: Kind[] = [
+export const networkResources: ResourceType[] = [
   {
     type: 'LinkStatuses.net.talos.dev',
     namespace: 'network',
     aliases: ['link', 'links'],
-    columns: { Alias: '.alias', Type: '.type', Kind: '.kind', 'Hw Addr': '.hardwareAddr', 'Link State': '.linkState' },
+    columns: {
+      Alias: '.alias',
+      Type: '.type',
+      ResourceType: '.kind',
+      'Hw Addr': '.hardwareAddr',
+      'Link State': '.linkState',
+    },
     specs: ({ link: { name, index, mac }, network: { alias } }) => {
       const physical = { type: 'ether', kind: '', hardwareAddr: mac, permanentAddr: mac, driver: linkDriver };
       const loopback = { type: 'loopback', kind: '', hardwareAddr: '00:00:00:00:00:00', permanentAddr: '' };

@@ -1,7 +1,7 @@
 import { mountedVolumes, volumesOf } from '../machine/volumes.ts';
-import { byId, type Kind } from './kind.ts';
+import { byId, type ResourceType } from './resource-type.ts';
 
-export const volumeKinds: Kind[] = [
+export const volumeResources: ResourceType[] = [
   {
     type: 'VolumeStatuses.block.talos.dev',
     namespace: 'runtime',

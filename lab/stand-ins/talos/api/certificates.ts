@@ -8,7 +8,7 @@ import type { Machine } from '../machine/machine.ts';
 import { secretsFolder, writeAuthority } from '../machine/secrets.ts';
 import { ask } from './client.ts';
 import type { Call, Handlers } from './server.ts';
-import { Refusal } from './wire.ts';
+import { GrpcError } from './protobuf.ts';
 
 export const trustdPort = 50001;
 
@@ -46,7 +46,7 @@ export async function serverCertificate(machine: Machine, names: string[]): Prom
   return (await Promise.any(answers)).certificate;
 }
 
-/** Lets a control plane call other nodes in its caller's name. */
+/** Lets a control plane call other nodes on behalf of its caller. */
 export async function peerCredentials({ isControlPlane }: Machine): Promise<ChannelCredentials> {
   const trusted = Buffer.from(read(`${authority}.crt`));
   if (!isControlPlane) return credentials.createSsl(trusted);
@@ -57,7 +57,7 @@ export async function peerCredentials({ isControlPlane }: Machine): Promise<Chan
 export const trustd = (machine: Machine): Handlers => ({
   async Certificate({ request }: { request: Buffer }, { metadata }: Call) {
     const { ca, token } = machine.config.machine;
-    if (metadata.get('token')[0] !== token) throw new Refusal('UNAUTHENTICATED', 'token mismatch');
+    if (metadata.get('token')[0] !== token) throw new GrpcError('UNAUTHENTICATED', 'token mismatch');
     return { authority: Buffer.from(ca.crt), certificate: await sign(request) };
   },
 });

@@ -25,7 +25,7 @@ function partitionsToWipe({ partitions, userDisks, mode }: ResetOptions): Partit
   });
 }
 
-export const lifeCycleCalls = (machine: Machine, etcd: EtcdMember): Handlers => ({
+export const lifecycleCalls = (machine: Machine, etcd: EtcdMember): Handlers => ({
   Reboot: () => ({ actor: startSequence(machine, 'reboot') }),
 
   Shutdown({ force }: { force: boolean }) {

@@ -1,4 +1,4 @@
-// What the configuration asks of a host's one link.
+// Computes the addresses, gateway and VIPs of the host's only link from the configuration.
 import { createHash } from 'node:crypto';
 import { notImplemented } from '../../shared/log.ts';
 import type { Config } from '../config/load.ts';
@@ -11,7 +11,7 @@ export interface LinkPlan {
   alias?: string;
   /** Each with its prefix length. */
   addresses: string[];
-  /** The same, once for each source that gives them, from the lowest priority up. */
+  /** The same addresses, once for each source, in ascending priority. */
   sources: { address: string; layer: 'platform' | 'operator' | 'configuration' }[];
   gateway?: string;
   vips: string[];

@@ -1,9 +1,9 @@
-// The labels, annotations and taints that Talos keeps on its Node. It notes which are its own, and leaves the others.
+// The labels, annotations and taints that Talos keeps on its Node. It changes only those that it owns.
 import type { Machine } from '../machine/machine.ts';
 import { extensionsOf } from '../machine/system-files.ts';
 import type { KubernetesNode, Taint } from './objects.ts';
 
-type Marks<T> = Record<string, T>;
+type Entries<T> = Record<string, T>;
 
 const roleKey = 'node-role.kubernetes.io/control-plane';
 const cordonedKey = 'talos.dev/cordoned';
@@ -22,19 +22,19 @@ function taintsOf(machine: Machine): Taint[] {
 }
 
 /** An extension's version is a label where it fits into one; a schematic's ID is one character too long. */
-function extensionMarks({ image }: Machine, asLabels: boolean): Marks<string> {
+function extensionEntries({ image }: Machine, asLabels: boolean): Entries<string> {
   const chosen = Object.entries(extensionsOf(image)).filter(([, version]) => version.length < 64 === asLabels);
   return Object.fromEntries(chosen.map(([name, version]) => [`extensions.talos.dev/${name}`, version]));
 }
 
-const byKey = (taints: Taint[] = []): Marks<Taint> => Object.fromEntries(taints.map((taint) => [taint.key, taint]));
+const byKey = (taints: Taint[] = []): Entries<Taint> => Object.fromEntries(taints.map((taint) => [taint.key, taint]));
 
-/** The Node as it should be. */
-export function marked(node: KubernetesNode, machine: Machine): KubernetesNode {
+/** The Node with the labels, annotations and taints from the configuration. */
+export function withMetadata(node: KubernetesNode, machine: Machine): KubernetesNode {
   const { nodeLabels, nodeAnnotations } = machine.config.machine;
-  const ownership: Marks<string> = {};
+  const ownership: Entries<string> = {};
 
-  function merge<T>(kind: string, current: Marks<T> = {}, wanted: Marks<T>): Marks<T> {
+  function merge<T>(kind: string, current: Entries<T> = {}, wanted: Entries<T>): Entries<T> {
     const note = `talos.dev/owned-${kind}`;
     const owned = JSON.parse(node.metadata.annotations?.[note] ?? '[]') as string[];
     const isForeign = (key: string): boolean =>
@@ -46,18 +46,18 @@ export function marked(node: KubernetesNode, machine: Machine): KubernetesNode {
   }
 
   const role = machine.isControlPlane && { [roleKey]: '' };
-  const labels = merge('labels', node.metadata.labels, { ...extensionMarks(machine, true), ...nodeLabels, ...role });
+  const labels = merge('labels', node.metadata.labels, { ...extensionEntries(machine, true), ...nodeLabels, ...role });
   const taints = Object.values(merge('taints', byKey(node.spec.taints), byKey(taintsOf(machine))));
   const notes = merge('annotations', node.metadata.annotations, {
-    ...extensionMarks(machine, false),
+    ...extensionEntries(machine, false),
     ...nodeAnnotations,
   });
   const metadata = { ...node.metadata, labels, annotations: { ...notes, ...ownership } };
   return { ...node, metadata, spec: { ...node.spec, ...((node.spec.taints ?? taints.length > 0) && { taints }) } };
 }
 
-/** Talos lifts only a cordon of its own. */
-export function cordoned(node: KubernetesNode, wanted: boolean): KubernetesNode {
+/** Talos removes a cordon only if it set that cordon itself. */
+export function withCordon(node: KubernetesNode, wanted: boolean): KubernetesNode {
   const { [cordonedKey]: own, ...others } = node.metadata.annotations ?? {};
   if (wanted === (node.spec.unschedulable ?? false) || (!wanted && !own)) return node;
   const annotations = wanted ? { ...others, [cordonedKey]: 'true' } : others;

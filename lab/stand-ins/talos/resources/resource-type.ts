@@ -1,23 +1,23 @@
 import type { Machine } from '../machine/machine.ts';
 
 /** A type of resource, under Talos's names for it and for its fields. */
-export interface Kind {
+export interface ResourceType {
   type: string;
   namespace: string;
-  /** Besides those that follow from the type. */
+  /** Aliases besides those that are derived from the type. */
   aliases?: string[];
   /** Title to JSON path. */
   columns?: Record<string, string>;
   /** Only os:admin may read it. */
   sensitive?: boolean;
-  /** There is none in maintenance mode. */
+  /** The resource does not exist in maintenance mode. */
   needsConfig?: boolean;
   annotations?: Record<string, string>;
-  /** By ID. */
+  /** The specs by ID. */
   specs: (machine: Machine) => Record<string, unknown>;
-  /** Those in namespaces other than its default, by namespace. */
-  otherSpecs?: Record<string, Kind['specs']>;
-  /** Its spec's message in resources.proto, and the way there if the two differ. */
+  /** The specs outside the default namespace, by namespace. */
+  otherSpecs?: Record<string, ResourceType['specs']>;
+  /** The spec's message in resources.proto, and a conversion if the spec has another shape. */
   message?: string;
   toMessage?: (spec: never) => object;
 }

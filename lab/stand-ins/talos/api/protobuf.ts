@@ -9,13 +9,13 @@ export interface Method {
   reply: string;
   takesStream: boolean;
   givesStream: boolean;
-  /** Whether its one reply comes in a list, so that those of several nodes can be joined. */
+  /** Whether the reply is wrapped in a list, so that the replies of several nodes can be merged. */
   listsReplies: boolean;
   roles: string[];
 }
 
-/** An error with a gRPC status. Any other reaches the caller as Unknown. */
-export class Refusal extends Error {
+/** An error with a gRPC status. Any other error reaches the caller as Unknown. */
+export class GrpcError extends Error {
   readonly code: status;
 
   constructor(code: keyof typeof status, message: string) {
