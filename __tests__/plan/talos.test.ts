@@ -1,4 +1,4 @@
-// What only Talos has: a system to upgrade, workloads of its own, and secrets that are the only way in.
+// What only Talos has: an operating system to upgrade, built-in workloads, and secrets without which no node answers.
 import { expect } from '@jest/globals';
 import { only } from './distributions.ts';
 import { expectAsSet, killedAnywhere } from './expectations.ts';
@@ -68,7 +68,7 @@ test('while a control plane is off, only the workers get the new system', async 
   expect((await world.plan()).stages).toEqual(['w1', 'w2'].flatMap(drained('reboot')));
 });
 
-test('the system of two members is not upgraded, nor Kubernetes past it, and the rest is done', async () => {
+test('with two etcd members, neither Talos nor Kubernetes is upgraded on them, and the workers get the new Talos', async () => {
   const world = upgrading(['cp1', 'cp2', 'w1']);
   expect(await world.up()).toMatchObject({
     actions: ['cordon w1', 'upgrade-system w1', 'uncordon w1'],
@@ -197,7 +197,7 @@ test('a control plane that has left etcd is erased only by `rebuild`, which list
   await expectAsSet(world);
 });
 
-test('a founder that joins a cluster which nothing knew of says so, and no other node is set up', async () => {
+test('a first control plane that joins an unknown cluster instead of founding one reports it, and no other node is set up', async () => {
   const world = World.healthy(['cp1']);
   world.loseState();
   world.list('cp2', 'w1');
@@ -207,14 +207,14 @@ test('a founder that joins a cluster which nothing knew of says so, and no other
   });
 });
 
-test('situation 49: a control plane at a new address keeps its member', async () => {
+test('a control plane at a new address keeps its member', async () => {
   const world = World.healthy();
   world.move('cp2', '192.0.2.99');
   expect(await world.up()).toMatchObject({ exit: 0, actions: ['configure cp2', 'label cp2'] });
   await expectAsSet(world);
 });
 
-test('situation 42: erased control planes found no cluster in the place of one that state knows', async () => {
+test('erased control planes found no cluster in the place of one that state knows', async () => {
   const world = World.healthy(TRIO);
   world.powerOff(...TRIO);
   world.unmountData(...TRIO);

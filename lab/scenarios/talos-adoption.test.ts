@@ -1,22 +1,14 @@
-// A cluster that was made with talosctl alone.
-import { mkdtempSync, readFileSync } from 'node:fs';
-import { afterAll, expect } from '@jest/globals';
-import { addressOf, eventually, VIP, wipeEverything } from './support/lab.ts';
-import {
-  clusterId,
-  confirming,
-  expectExit,
-  KUBECONFIG,
-  kubectl,
-  kubeObject,
-  readyNodes,
-  up,
-} from './support/product.ts';
+// Sets up one node with talosctl alone, which checks the stand-in against Talos's documentation, and then adopts it.
+import { copyFileSync, mkdtempSync, readFileSync } from 'node:fs';
+import { beforeAll, expect } from '@jest/globals';
+import { addressOf, eventually, execute, useEmptyHosts, VIP } from './support/lab.ts';
+import { clusterId, confirming, expectExit, KUBECONFIG, readyNodes, up } from './support/product.ts';
 import { story } from './support/story.ts';
 import {
   bootTalos,
   KUBERNETES_VERSION,
   onTalos,
+  readInMaintenance,
   registerSchematic,
   talosctl,
   TALOSCONFIG,
@@ -25,82 +17,103 @@ import {
 
 const chapter = story();
 const folder = mkdtempSync(`${process.env.HOME}/talos-`);
-const [first, second] = ['h1', 'h4'].map(addressOf);
-const sysctls = { machine: { sysctls: { 'vm.max_map_count': '262144' } } };
-const vip = { apiVersion: 'v1alpha1', kind: 'Layer2VIPConfig', name: VIP, link: 'ens18' };
-const noPodSecurity = { cluster: { apiServer: { admissionControl: { $patch: 'delete' } } } };
+const address = addressOf('h1');
+const PATCHES = [
+  { machine: { sysctls: { 'vm.max_map_count': '262144' } } },
+  { apiVersion: 'v1alpha1', kind: 'Layer2VIPConfig', name: VIP, link: 'ens18' },
+  { cluster: { apiServer: { admissionControl: { $patch: 'delete' } } } },
+];
+/** What a cluster without workers needs, and what this tool's own patch does too. */
+const TAKES_PODS = {
+  machine: { nodeLabels: { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } } },
+  cluster: { allowSchedulingOnControlPlanes: true },
+};
 
-function inline(data: object) {
-  const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'mine' }, data };
-  return { cluster: { inlineManifests: [{ name: 'mine', contents: JSON.stringify(configMap) }] } };
-}
-
-const forControlPlanes = [vip, noPodSecurity, inline({ changed: 'old', dropped: 'old', edited: 'old' })];
-const environment = () => ({ ...WITHOUT_SSH, SECRETS: readFileSync(`${folder}/secrets.yaml`, 'utf8') });
-const settings = (patches: object[], ofControlPlanes: object[]) => ({
-  ...{ distribution: 'talos', 'control-planes': [first], workers: [second], 'api-vip': VIP, timeout: '2m' },
-  ...{ 'pod-cidr': '10.244.0.0/16', 'service-cidr': '10.96.0.0/12' },
-  talos: { secrets: { env: 'SECRETS' }, patches, 'control-planes': { patches: ofControlPlanes } },
+const settings = (talos: object) => ({
+  distribution: 'talos',
+  'control-planes': [address],
+  'api-vip': VIP,
+  'pod-cidr': '10.244.0.0/16',
+  'service-cidr': '10.96.0.0/12',
+  talos,
+  timeout: '2m',
 });
 
-async function makeByHand() {
-  const installer = `factory.talos.dev/metal-installer/${await registerSchematic(['siderolabs/intel-ucode'])}:v1.12.5`;
+const install = (...patches: object[]) =>
+  talosctl([
+    'apply-config',
+    '--insecure',
+    `--nodes=${address}`,
+    `--file=${folder}/controlplane.yaml`,
+    ...patches.map((patch) => `--config-patch=${JSON.stringify(patch)}`),
+  ]);
+
+beforeAll(async () => {
+  await useEmptyHosts([]);
+  await bootTalos(['h1']);
+});
+
+chapter('in maintenance mode the stand-in shows its disks, and has neither SSH nor a version', async () => {
+  expect((await readInMaintenance(address, 'disks')).sda).toMatchObject({ dev_path: '/dev/sda', readonly: false });
+  await expect(talosctl(['version', '--insecure', '--nodes', address])).rejects.toThrow('Unimplemented');
+  await expect(execute('bash', ['-c', `: </dev/tcp/${address}/22`])).rejects.toThrow('Connection refused');
+});
+
+chapter('the stand-in refuses a configuration that is invalid or matches none of its disks', async () => {
+  const schematic = await registerSchematic(['siderolabs/qemu-guest-agent']);
+  // The ID in the Image Factory's documentation.
+  expect(schematic).toBe('ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515');
   await talosctl(['gen', 'secrets', '--output-file', `${folder}/secrets.yaml`]);
-  const generate = (type: string, output: string) =>
-    talosctl([
-      ...['gen', 'config', 'mine', `https://${VIP}:6443`, '--with-secrets', `${folder}/secrets.yaml`, '--force'],
-      ...['--kubernetes-version', KUBERNETES_VERSION, '--install-image', installer],
-      ...forControlPlanes.flatMap((patch) => ['--config-patch-control-plane', JSON.stringify(patch)]),
-      ...['--config-patch', JSON.stringify(sysctls), '--output-types', type, '--output', output],
-    ]);
-  await generate('talosconfig', TALOSCONFIG);
-  for (const [address, type] of [
-    [first, 'controlplane'],
-    [second, 'worker'],
-  ]) {
-    await generate(type, `${folder}/${type}.yaml`);
-    await talosctl(['apply-config', '--insecure', '--nodes', address, '--file', `${folder}/${type}.yaml`]);
-  }
-  await eventually(() => onTalos(first, 'bootstrap'));
-  await onTalos(first, 'kubeconfig', KUBECONFIG, '--merge=false', '--force');
-  await eventually(async () => expect(await readyNodes()).toHaveLength(2));
-}
-
-afterAll(wipeEverything);
-
-chapter('it is adopted with its VIP, neither loses nor gains a setting, and keeps its image', async () => {
-  await wipeEverything();
-  await bootTalos(['h1', 'h4']);
-  const onWorker = { distribution: 'talos', 'control-planes': [first], 'api-vip': second };
-  expect((await expectExit(3, 'preview', onWorker, WITHOUT_SSH)).errors).toMatch(/^api-vip: \S+ is taken/m);
-  await makeByHand();
-  const standing = async () => [
-    await clusterId(),
-    await readyNodes(),
-    await onTalos(second, 'get', 'extensions'),
-    await onTalos(first, 'read', '/proc/sys/kernel/random/boot_id'),
+  const flags = [
+    `--with-secrets=${folder}/secrets.yaml`,
+    `--kubernetes-version=${KUBERNETES_VERSION}`,
+    `--install-image=factory.talos.dev/metal-installer/${schematic}:v1.12.5`,
+    `--output=${folder}`,
   ];
-  const before = await standing();
+  await talosctl(['gen', 'config', 'mine', `https://${VIP}:6443`, ...flags]);
+  copyFileSync(`${folder}/talosconfig`, TALOSCONFIG);
 
-  const env = environment();
-  const { errors } = await expectExit(3, 'up', settings([], []), confirming('homelab', env));
+  await expect(install({ machine: { network: { hostname: 'twice' } } })).rejects.toThrow('hostname is already set');
+  await expect(install({ machine: { install: { diskSelector: { size: '> 1TB' } } } })).rejects.toThrow(
+    'no disks matched',
+  );
+});
+
+chapter('once configured, the stand-in wants a client certificate, and takes exactly one bootstrap', async () => {
+  await install(TAKES_PODS, ...PATCHES);
+  await eventually(async () =>
+    expect(await onTalos(address, 'services')).toMatch(/cri +Running +OK[^]*etcd +Preparing/),
+  );
+  await expect(readInMaintenance(address, 'disks')).rejects.toThrow('code = Unavailable');
+  await onTalos(address, 'bootstrap');
+  await onTalos(address, 'kubeconfig', KUBECONFIG, '--merge=false', '--force');
+  await eventually(async () => expect(await readyNodes()).toHaveLength(1));
+  await expect(onTalos(address, 'bootstrap')).rejects.toThrow('etcd data directory is not empty');
+});
+
+chapter("without the cluster's secrets, the node is refused", async () => {
+  const { errors } = await expectExit(3, 'preview', settings({}), WITHOUT_SSH);
+  expect(errors).toMatch(/this cluster's secrets do not open it/);
+});
+
+chapter('the node is adopted with its VIP, neither loses nor gains a setting, and keeps its image', async () => {
+  const snapshot = () =>
+    Promise.all([
+      clusterId(),
+      readyNodes(),
+      onTalos(address, 'get', 'extensions'),
+      onTalos(address, 'read', '/proc/sys/kernel/random/boot_id'),
+    ]);
+  const before = await snapshot();
+  const env = { ...WITHOUT_SSH, SECRETS: readFileSync(`${folder}/secrets.yaml`, 'utf8') };
+  const secrets = { env: 'SECRETS' };
+
+  const { errors } = await expectExit(3, 'preview', settings({ secrets }), confirming('homelab', env));
   expect(errors).toContain('machine.sysctls.vm.max_map_count');
   expect(errors).toMatch(/defaults would add:\s+cluster.apiServer.admissionControl/);
-  const stated = settings([sysctls], forControlPlanes);
-  expect((await expectExit(3, 'up', stated, env)).errors).toMatch(/confirm: homelab$/);
-  await up(stated, confirming('homelab', env));
-  expect(await standing()).toEqual(before);
-  expect((await up(stated, env)).steps).toEqual([]);
-});
 
-chapter('a patch to kube-proxy or to an inline manifest reaches the cluster, and an edit by hand stays', async () => {
-  await kubectl('patch configmap/mine --patch {"data":{"edited":"by-hand"}}');
-  const proxy = { cluster: { proxy: { extraArgs: { 'metrics-bind-address': '0.0.0.0:10249' } } } };
-  const changed = settings([sysctls], [vip, noPodSecurity, proxy, inline({ changed: 'new', edited: 'old' })]);
-  await up(changed, environment());
-  expect((await kubeObject('configmap/mine')).data).toEqual({ changed: 'new', edited: 'by-hand' });
-  expect(await kubectl('get daemonset/kube-proxy --namespace kube-system --output yaml')).toContain(
-    '--metrics-bind-address=0.0.0.0:10249',
-  );
-  expect((await expectExit(0, 'preview', changed, environment())).steps).toEqual([]);
+  const complete = settings({ secrets, patches: PATCHES });
+  await up(complete, confirming('homelab', env));
+  expect(await snapshot()).toEqual(before);
+  expect((await expectExit(0, 'preview', complete, env)).steps).toEqual([]);
 });

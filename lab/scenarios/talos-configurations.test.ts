@@ -1,5 +1,5 @@
-// From settings to whole configurations, judged by the real talosctl. It needs no host.
-/* eslint-disable no-restricted-imports -- The product's code is what is judged here, and no stand-in takes part. */
+// Turns settings into complete machine configurations, and has the real talosctl validate them. No host is needed.
+/* eslint-disable no-restricted-imports -- These tests call the product's code, and no stand-in takes part. */
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
@@ -12,7 +12,7 @@ import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts
 import { patchDocuments, type Rendering } from '../../src/distributions/talos/render.ts';
 import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
-import { adoptionDifferences } from '../../src/distributions/talos/adoption.ts';
+import { adoptionDifferences } from '../../src/distributions/talos/differences.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from '../../src/distributions/talos/versions.ts';
 
 const VIP = { 'api-vip': '192.0.2.10' };
@@ -24,7 +24,7 @@ const VMS = {
 const IPV6 = { 'control-planes': ['cp=2001:db8::11'], workers: ['worker=2001:db8::21'], 'api-vip': '2001:db8::10' };
 
 const talosctl = new Talosctl(recordedRun(), execFileSync('which', ['talosctl'], { encoding: 'utf8' }).trim());
-const generatorOf = (bundle: string) => new Generator(talosctl, async () => talosctl, bundle);
+const generatorOf = (bundle: string) => new Generator(async () => talosctl, bundle);
 let generator: Generator;
 
 beforeAll(async () => {
@@ -39,7 +39,7 @@ async function validated(rendering: Rendering) {
   return parseDocuments(config);
 }
 
-/** Each as one tree, in which a further document stands under KIND or KIND/NAME. */
+/** Each node's configuration as one tree, with further documents under the key KIND or KIND/NAME. */
 async function configsOf(settings: object, files = {}) {
   const configs = await Promise.all(renderingsOf(settings, files).map(validated));
   return configs.map((documents) => valueAt(documents) as Record<string, Record<string, unknown>>);
@@ -146,8 +146,13 @@ test.each<[string, object, object, object]>([
   [
     'every add-on',
     {
-      ...{ longhorn: true, 'local-path': true, nfs: '192.0.2.5:/srv', 'cert-manager': true, 'tun-device': true },
-      ...{ 'load-balancer-pool': '192.0.2.50-192.0.2.60', 'ingress-vip': '192.0.2.49' },
+      longhorn: true,
+      'local-path': true,
+      nfs: '192.0.2.5:/srv',
+      'cert-manager': true,
+      'tun-device': true,
+      'load-balancer-pool': '192.0.2.50-192.0.2.60',
+      'ingress-vip': '192.0.2.49',
       flux: { url: 'https://example.org/apps.git' },
     },
     {},
@@ -170,17 +175,20 @@ test.each([
   [{}, false],
   [{ 'schedule-on-control-planes': true }, true],
   [{ workers: [] }, true],
-])('with %j, that control planes take pods and load-balanced traffic is %s', async (settings, takes) => {
+])('with %j, control planes take pods and load-balanced traffic: %s', async (settings, takes) => {
   const [{ cluster, machine }] = await configsOf(settings);
   expect(cluster.allowSchedulingOnControlPlanes ?? false).toBe(takes);
   expect('node.kubernetes.io/exclude-from-external-load-balancers' in (machine.nodeLabels as object)).toBe(!takes);
 });
 
-test("a leased node's kubelet and etcd keep off the Services' addresses, also within subnets that a patch gives", async () => {
+test("a leased node's kubelet and etcd avoid the Services' addresses, also within subnets that a patch gives", async () => {
   const patches = { machine: { kubelet: { nodeIP: { validSubnets: ['192.0.2.0/24'] } } } };
   const [cp, worker] = await configsOf({
-    ...{ ...VMS, 'control-planes': [{ name: 'cp', count: 1, address: 'dhcp' }], ...VIP },
-    ...{ 'ingress-vip': '192.0.2.49', talos: { workers: { patches } } },
+    ...VMS,
+    ...VIP,
+    'control-planes': [{ name: 'cp', count: 1, address: 'dhcp' }],
+    'ingress-vip': '192.0.2.49',
+    talos: { workers: { patches } },
   });
   const filter = ['0.0.0.0/0', '!192.0.2.49/32'];
   expect(cp).toMatchObject({
@@ -195,7 +203,7 @@ test('empty patches change nothing', async () => {
   expect(await configsOf({ talos: { patches } }, { 'empty.yaml': '# nothing yet\n' })).toEqual(await configsOf({}));
 });
 
-test('a restore mark and an earlier issuer of tokens are carried', async () => {
+test('a restore mark and an earlier issuer of tokens are kept in the configuration', async () => {
   const [plain] = renderingsOf(VIP);
   const mark = { source: 'a "b": c', at: '2026-01-01T00:00:00.000Z', phase: 'begun' } as const;
   const issuer = 'https://192.0.2.11:6443';
@@ -232,7 +240,7 @@ test('a patch from a file may have several documents, and a later one may comple
   });
 });
 
-test("a VIP goes with a network that is written in Talos's older way", async () => {
+test('a VIP works beside a network in the older machine.network.interfaces format', async () => {
   const interfaces = [{ interface: 'enp1s0', addresses: ['192.0.2.11/24'], vip: { ip: '192.0.2.10' } }];
   const [cp] = await configsOf({ ...VIP, workers: [], talos: { patches: { machine: { network: { interfaces } } } } });
   expect(cp).toMatchObject({ machine: { network: { interfaces } }, 'Layer2VIPConfig/192.0.2.10': { link: 'net0' } });
@@ -252,7 +260,7 @@ test.each([
   ['a second host name', { machine: { network: { hostname: 'other' } } }, /hostname is already set/],
   ['a deletion of what is not there', { machine: { sysctls: { A: { $patch: 'delete' } } } }, /delete/],
   ['a bad URL', { cluster: { controlPlane: { endpoint: 'ht tp://me:hunter2@a' } } }, /URL/],
-  ['a key that is no key', { machine: { ca: { key: 'hunter2' } } }, /base64/],
+  ['a private key that is not base64', { machine: { ca: { key: 'hunter2' } } }, /base64/],
 ])('a patch with %s is named, and no value or secret is shown', async (_title, patch, reason) => {
   const fine = { machine: { sysctls: { 'vm.swappiness': '1' } } };
   const message = await refusalOf({ talos: { patches: fine, 'control-planes': { patches: [fine, patch, fine] } } });

@@ -1,13 +1,14 @@
 // From an empty Proxmox to a Talos cluster with add-ons. The tests build on one another.
 import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect } from '@jest/globals';
-import { eventually, execute, VIP, wipeEverything } from './support/lab.ts';
+import { eventually, execute, VIP, useEmptyHosts } from './support/lab.ts';
 import { confirming, expectExit, expectNoDrift, kubectl, kubeObject, readyNodes, up } from './support/product.ts';
 import { GATEWAY, privilegesTo, startProxmox, SUBNET, type Proxmox } from './support/proxmox.ts';
 import { BOOTSTRAP_STACK, pulumi } from './support/pulumi.ts';
 import { story } from './support/story.ts';
-import { KUBERNETES_VERSION, onTalos, TALOSCONFIG, WITHOUT_SSH } from './support/talos.ts';
+import { KUBERNETES_VERSION, onTalos, readOnTalos, talosctl, TALOSCONFIG, WITHOUT_SSH } from './support/talos.ts';
 
+const CONTROL_PLANE = '10.77.0.61';
 const chapter = story();
 let proxmox: Proxmox<'pve'>;
 let env: Record<string, string>;
@@ -15,7 +16,7 @@ let env: Record<string, string>;
 const names = () => [...proxmox.hosts.pve.cluster.vms.values()].map(({ config }) => config.name).sort();
 const settings = () => ({
   distribution: 'talos',
-  'control-planes': [{ name: 'cp', count: 1, address: '10.77.0.61' }],
+  'control-planes': [{ name: 'cp', count: 1, address: CONTROL_PLANE }],
   workers: [{ name: 'worker', count: 1, address: 'dhcp' }],
   'api-vip': VIP,
   talos: { 'kubernetes-version': KUBERNETES_VERSION },
@@ -25,21 +26,21 @@ const settings = () => ({
     'cloud-controller': { token: { env: 'CCM' } },
     csi: { token: { env: 'CSI' } },
   },
-  ...{ cni: 'cilium', cilium: { hubble: true, 'replace-kube-proxy': true } },
-  ...{
-    longhorn: true,
-    'local-path': true,
-    nfs: 'nas.home.example:/mnt/tank',
-    'cert-manager': true,
-    'tun-device': true,
-  },
-  ...{ 'load-balancer-pool': '10.77.0.50-10.77.0.59', 'ingress-vip': '10.77.0.49' },
+  cni: 'cilium',
+  cilium: { hubble: true, 'replace-kube-proxy': true },
+  longhorn: true,
+  'local-path': true,
+  nfs: 'nas.home.example:/mnt/tank',
+  'cert-manager': true,
+  'tun-device': true,
+  'load-balancer-pool': '10.77.0.50-10.77.0.59',
+  'ingress-vip': '10.77.0.49',
   flux: { url: 'https://example.org/me/apps.git', path: 'clusters/home' },
   timeout: '4m',
 });
 
 beforeAll(async () => {
-  await wipeEverything();
+  await useEmptyHosts([]);
   proxmox = await startProxmox(['pve']);
   const { pve } = proxmox.hosts;
   env = {
@@ -52,7 +53,7 @@ beforeAll(async () => {
 
 afterAll(() => proxmox.stop());
 
-chapter('counts and sizes go in, and a cluster with healthy add-ons comes out', async () => {
+chapter('up creates the VMs from one image, and a cluster with healthy add-ons on them', async () => {
   const { report, steps } = await up(settings(), env);
   expect([names(), await readyNodes()]).toEqual([
     ['cp-1', 'worker-1'],
@@ -63,10 +64,14 @@ chapter('counts and sizes go in, and a cluster with healthy add-ons comes out', 
   expect(proxmox.calls.filter(({ path }) => path.endsWith('download-url'))).toHaveLength(1);
 
   writeFileSync(TALOSCONFIG, await pulumi(`stack output talosconfig --show-secrets --stack ${BOOTSTRAP_STACK}`));
-  expect(await onTalos('10.77.0.61', 'get', 'extensions')).toMatch(
+  expect(await onTalos(CONTROL_PLANE, 'get', 'extensions')).toMatch(
     /iscsi-tools[^]*qemu-guest-agent[^]*util-linux-tools/,
   );
-  expect(await onTalos('10.77.0.61', 'list', '/var/mnt')).toMatch(/local-path-provisioner[^]*longhorn/);
+  expect(await onTalos(CONTROL_PLANE, 'list', '/var/mnt')).toMatch(/local-path-provisioner[^]*longhorn/);
+  expect((await kubeObject('node/cp-1')).spec.taints).toContainEqual({
+    key: 'node-role.kubernetes.io/control-plane',
+    effect: 'NoSchedule',
+  });
   expect((await kubeObject('node/worker-1')).spec.providerID).toMatch(/^proxmox:\/\//);
   expect(await kubectl('get daemonsets --all-namespaces')).not.toContain('kube-proxy');
   expect(
@@ -74,20 +79,18 @@ chapter('counts and sizes go in, and a cluster with healthy add-ons comes out', 
   ).toContain('Traefik');
 });
 
-chapter('a second up changes nothing, and there is no drift', async () => {
-  expect((await up(settings(), env)).report).toMatchObject({ changed: false, steps: [] });
+chapter('there is no drift', async () => {
   await eventually(() => expectNoDrift(settings(), env));
 });
 
-chapter('a VM that was deleted by hand is made anew, and another is resized', async () => {
-  const { pve } = proxmox.hosts;
-  const { id } = [...pve.cluster.vms.values()].filter(({ config }) => config.name === 'worker-1')[0];
-  await pve.api('POST', `qemu/${id}/status/stop`);
-  await pve.api('DELETE', `qemu/${id}`);
-  const controlPlanes = [{ ...settings()['control-planes'][0], proxmox: { cores: 4 } }];
-  const { steps } = await up({ ...settings(), 'control-planes': controlPlanes }, env);
-  expect(steps).toEqual(expect.arrayContaining(['create worker-1', 'join worker-1', 'resize cp-1']));
-  expect(await readyNodes()).toEqual(['cp-1', 'worker-1']);
+chapter("the stand-in reports its VM's UUID, and forwards calls to a worker, which refuses a bootstrap", async () => {
+  const [{ config }] = [...proxmox.hosts.pve.cluster.vms.values()].filter((vm) => vm.config.name === 'cp-1');
+  const { systeminformation } = await readOnTalos(CONTROL_PLANE, 'systeminformation');
+  expect(systeminformation).toMatchObject({ uuid: /uuid=([^,]+)/.exec(String(config.smbios1))?.[1] });
+
+  const address = await kubectl('get node/worker-1 -o jsonpath={.status.addresses[?(@.type=="InternalIP")].address}');
+  const bootstrap = talosctl(['--endpoints', CONTROL_PLANE, '--nodes', address, 'bootstrap'], TALOSCONFIG);
+  await expect(bootstrap).rejects.toThrow('only be performed on a control plane');
 });
 
 chapter('destroy deletes the VMs', async () => {

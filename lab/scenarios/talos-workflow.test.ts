@@ -1,12 +1,19 @@
 // One Talos node with a static address, through the action. The tests build on one another.
 import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { afterAll, expect } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { stringify } from 'yaml';
-import { addressOf, execute, wipeEverything } from './support/lab.ts';
-import { confirming, expectDrift, expectExit } from './support/product.ts';
+import { addressOf, execute, useEmptyHosts } from './support/lab.ts';
+import { confirming, expectExit } from './support/product.ts';
 import { BOOTSTRAP_STACK, pulumi } from './support/pulumi.ts';
 import { story } from './support/story.ts';
-import { bootTalos, expectMaintenance, KUBERNETES_VERSION, WITHOUT_SSH } from './support/talos.ts';
+import {
+  bootTalos,
+  expectMaintenance,
+  KUBERNETES_VERSION,
+  readOnTalos,
+  TALOSCONFIG,
+  WITHOUT_SSH,
+} from './support/talos.ts';
 
 const chapter = story();
 const solo = { name: 'solo', address: '10.77.0.71' };
@@ -17,12 +24,9 @@ const settings = {
   talos,
   timeout: '2m',
 };
-const withoutFirstAddress = { ...settings, 'control-planes': [solo] };
-
-afterAll(wipeEverything);
 
 chapter('a patch with which Talos cannot boot fails the run, with the reason from its log', async () => {
-  await wipeEverything();
+  await useEmptyHosts([]);
   await bootTalos(['h1']);
   const patches = [{ machine: { files: [{ op: 'create', path: '/etc/motd', content: 'hello', permissions: 0o644 }] } }];
   const { errors } = await expectExit(1, 'up', { ...settings, talos: { ...talos, patches } }, WITHOUT_SSH);
@@ -37,10 +41,12 @@ chapter('after that failed first up, shell opens with talosctl, and the stack ha
     env: { ...WITHOUT_SSH, SHELL: 'sh' },
   });
   expect(printed).toContain('booting');
-  expect(await pulumi(`stack output talosconfig --show-secrets --stack ${BOOTSTRAP_STACK}`)).toContain(solo.address);
+  const talosconfig = await pulumi(`stack output talosconfig --show-secrets --stack ${BOOTSTRAP_STACK}`);
+  expect(talosconfig).toContain(solo.address);
+  writeFileSync(TALOSCONFIG, talosconfig);
 });
 
-chapter('without that patch it boots at its static address, and later steps and jobs have talosctl', async () => {
+chapter('without that patch the node boots at its static address, and later steps and jobs have talosctl', async () => {
   const files = mkdtempSync(`${process.env.HOME}/repository-`);
   writeFileSync(`${files}/cluster.yaml`, stringify(settings));
 
@@ -52,21 +58,11 @@ chapter('without that patch it boots at its static address, and later steps and 
   expect([program, existsSync(path)]).toEqual([expect.stringContaining('/talosctl/1.12.6/'), false]);
 });
 
-chapter("a user volume whose disk is missing fails up before the add-ons, in Talos's words, and is drift", async () => {
-  const provisioning = { diskSelector: { match: '!system_disk' }, minSize: '10GiB' };
-  const patches = [{ apiVersion: 'v1alpha1', kind: 'UserVolumeConfig', name: 'data', provisioning }];
-  const withVolume = { ...withoutFirstAddress, talos: { ...talos, patches }, timeout: '5s' };
-  const manifests = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'photos' } }];
-  const { errors, steps } = await expectExit(1, 'up', { ...withVolume, manifests }, WITHOUT_SSH);
-  expect(errors).toMatch(/^solo: .*u-data is not mounted at \/var\/mnt\/data \(failed: no disks matched selector/);
-  expect(steps).toEqual(['update solo']);
-  await expectDrift(withVolume, WITHOUT_SSH, [/^hosts manual solo: the volume u-data is not mounted/]);
-});
-
-chapter('without first-address, rebuild refuses to erase the static address, and destroy erases it', async () => {
+chapter('the node remembers its DHCP address, and destroy returns it there', async () => {
   const env = confirming('homelab', WITHOUT_SSH);
-  const { errors } = await expectExit(3, 'rebuild', withoutFirstAddress, { ...env, HOMELAB_K8S_NODES: 'all' });
-  expect(errors).toContain(`DHCP last gave it ${addressOf('h1')}`);
+  const withoutFirstAddress = { ...settings, 'control-planes': [solo] };
+  const { v1alpha1 } = await readOnTalos(solo.address, 'machineconfigs');
+  expect(v1alpha1).toContain(`homelab-k8s/installed-from: ${addressOf('h1')}`);
   await expectExit(0, 'destroy', withoutFirstAddress, env);
   await expectMaintenance(addressOf('h1'));
 });

@@ -3,23 +3,26 @@ import { addressOf, eventually, execute, lab } from './lab.ts';
 
 export const KUBERNETES_VERSION = '1.34.3';
 export const TALOSCONFIG = `${process.env.HOME}/talosconfig`;
-/** What the lab sets for k3s, and a user of Talos does not have. */
+/** Clears the variables that the lab sets for k3s, which a user of Talos does not have. */
 export const WITHOUT_SSH = { HOMELAB_K8S_SSH_PRIVATE_KEY: '', HOMELAB_K8S_K3S_VERSION: '' };
-export const FACTORY = `${process.env.HOMELAB_K8S_MIRROR}/factory.talos.dev`;
+const FACTORY = `${process.env.HOMELAB_K8S_MIRROR}/factory.talos.dev`;
 
-/** Gives both of its outputs, since talosctl reports much on standard error. */
+/** Resolves to standard output and standard error together, since talosctl reports many results on the latter. */
 export const talosctl = (args: string[], talosconfig = '') =>
   execute('sh', ['-c', 'exec talosctl "$@" 2>&1', 'talosctl', ...args], { env: { TALOSCONFIG: talosconfig } });
 
-/** The specs in the output of `talosctl get -o json`, which is one object after another, by ID. */
-export function specsIn(output: string) {
+/** The specs by ID, from the output of `talosctl get -o json`, which is one object after another. */
+function specsIn(output: string) {
   const resources = JSON.parse(`[${output.replace(/^}\n{/gm, '},{')}]`) as { metadata: { id: string }; spec: never }[];
   return Object.fromEntries(resources.map(({ metadata, spec }) => [metadata.id, spec]));
 }
 
-/** With the talosconfig that a scenario has put at TALOSCONFIG. */
+/** Runs talosctl against a node, with the talosconfig that the scenario has put at TALOSCONFIG. */
 export const onTalos = (address: string, ...args: string[]) =>
   talosctl(['--endpoints', address, '--nodes', address, ...args], TALOSCONFIG);
+
+export const patchOnTalos = (address: string, patches: object[], ...flags: string[]) =>
+  onTalos(address, 'patch', 'machineconfig', ...patches.map((patch) => `--patch=${JSON.stringify(patch)}`), ...flags);
 
 export async function readOnTalos(address: string, type: string) {
   return specsIn(await onTalos(address, 'get', type, '--output=json'));
