@@ -19,7 +19,7 @@ interface Schema {
   properties?: Record<string, Schema>;
 }
 
-/** What sets JSON Schema and the structural schemas of CRDs apart. */
+/** How JSON Schema, or the structural schema of a CRD, allows and refuses unknown keys. */
 interface Dialect {
   open: Schema;
   closed: Schema;

@@ -28,7 +28,7 @@ export interface Chart extends Origin {
 
 interface Schemas {
   values: Shape;
-  /** By version: the keys that it does not have yet. */
+  /** The keys that each older version does not have yet. */
   lacks?: Record<string, string>;
   kinds?: Kind[];
   /** The original has its CRDs in `crds/`, where Helm installs them first and never removes them. */
@@ -90,7 +90,7 @@ const traefik = chart({
   },
 });
 
-/** Those that k3s brings along. */
+/** The charts that are packaged with k3s. */
 export const packagedCharts = [traefik, chart({ name: 'traefik-crd', versions: ['40.1.0'] })];
 
 export const charts = [

@@ -51,7 +51,7 @@ const document = fc
   .map((values) => [...ANCHORS, ...values.map((text, index) => `k${index}: ${text}`)].join('\n'));
 
 const indented = (text: string, spaces: number) => text.replace(/^/gm, ' '.repeat(spaces));
-/** JSON has one zero. */
+/** Turns -0 into 0, as JSON does. */
 const asJson = (data: unknown) => JSON.parse(JSON.stringify(data));
 
 function folderWith(files: Record<string, string>) {
@@ -86,13 +86,13 @@ const CHART = 'charts:\n- name: app\n  chart: oci://registry.example/app\n  vers
 const withoutLongNumericKeys = (values: unknown) =>
   JSON.parse(JSON.stringify(values).replace(/"[-+\d.e]{4,}":/g, '"[secret]":'));
 
-/** Of a values file, `render` hides text and large numbers. */
+/** `render` hides the strings and large numbers of a values file. */
 const withSecretsHidden = (values: unknown) =>
   JSON.parse(JSON.stringify(values), (_key, item) =>
     typeof item === 'string' || (typeof item === 'number' && Math.abs(item) >= 1000) ? '[secret]' : item,
   );
 
-/** One text with each sample under a key of its own, which spares starting the programs for each. */
+/** One text with each sample under a key of its own, so that the programs start only once. */
 const samples = () =>
   fc
     .sample(document, sampling)

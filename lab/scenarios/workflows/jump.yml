@@ -6,9 +6,9 @@ jobs:
       - id: cluster
         uses: org/homelab-k8s@v1
         with:
-          control-planes: 10.77.0.11
-          workers: 10.77.0.12
-          api-vip: 10.77.0.10
+          control-planes: fd77::11
+          workers: fd77::12
+          api-vip: fd77::10
           ssh-jump: guest@10.77.0.15
           ssh-private-key: ${{ secrets.SSH_KEY }}
           state-passphrase: ${{ secrets.STATE_PASSPHRASE }}

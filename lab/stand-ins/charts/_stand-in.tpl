@@ -54,7 +54,7 @@ spec:
         - name: {{ .name }}
           image: {{ .image | default "localhost/busybox:lab" | quote }}
           {{- with .script }}
-          # A shell hears SIGTERM only while it waits. Kubernetes reads $$ as $.
+          # A shell runs its trap for SIGTERM only during `wait`. Kubernetes reads $$ as $.
           command: [sh, -c, 'trap "exit 0" TERM; sh -euo pipefail -c "$0" & wait $!', {{ replace "$" "$$" . | toJson }}]
           {{- end }}
           env:

@@ -12,7 +12,7 @@
 {{- $_ := set $config "cluster-pool-ipv6-mask-size" (toString $v.ipam.operator.clusterPoolIPv6MaskSize) }}
 {{- end }}
 {{- if and $v.encryption.enabled (eq $v.encryption.type "wireguard") }}{{ $_ := set $config "enable-wireguard" "true" }}{{ end }}
-{{- /* Only with this in their template does a change of the ConfigMap replace pods. */}}
+{{- /* A change to the ConfigMap replaces only the pods that have this checksum in their template. */}}
 {{- $checksum := dict "CONFIG_CHECKSUM" (toJson $config | sha256sum) }}
 apiVersion: v1
 kind: ConfigMap

@@ -1,7 +1,7 @@
 # shellcheck shell=busybox
 # Sets the Ready condition of each GitRepository and Kustomization, and fetches and applies nothing.
 # The only Git server is example.org. It refuses a token that begins with "expired", and has the folder clusters/home.
-# A failure is not tried again until the object changes or is asked for, as during Flux's long back-off.
+# A failure is not tried again until the object changes or a reconcile is requested, as during Flux's long back-off.
 requested='{.metadata.annotations.reconcile\.fluxcd\.io/requestedAt}'
 common="{.kind}|{.metadata.namespace}|{.metadata.name}|{.metadata.generation}|$requested"
 handled='{.status.conditions[0].observedGeneration},{.status.lastHandledReconcileAt}'
