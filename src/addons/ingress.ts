@@ -1,7 +1,8 @@
 // Traefik. A built-in Traefik is configured through its Helm values, because a patch on its Service would be lost at
 // the next install. Without a built-in one, Traefik is installed as an ordinary chart.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { KubeObject } from '../cluster/api/objects.ts';
+import { idOf, type KubeObject } from '../cluster/api/objects.ts';
+import { descriptionOf, listReleases, releaseReference } from '../cluster/api/releases.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
 import { parseIp } from '../cluster/values.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
@@ -10,18 +11,16 @@ import { issue, options, orOff, parsed } from '../system/fields.ts';
 import { formatKubeYaml } from '../system/kube-yaml.ts';
 import type { LoadBalancerSettings } from './load-balancer.ts';
 import { chartKeys, mergeValues, objects, release } from './parts.ts';
-import {
-  assertValuesApplied,
-  helmChartConfig,
-  isOfPackagedRelease,
-  supportsRetry,
-  TRAEFIK,
-} from './packaged-traefik.ts';
-import { objectsLostWithTraefik } from './traefik-crds.ts';
+import { isOfPackagedRelease, objectsLostWithTraefik } from './traefik-crds.ts';
 
 const CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik', version: '40.1.0' };
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
 const NAME = 'ingress';
+const TRAEFIK = { name: 'traefik', namespace: 'kube-system' };
+// k3s installs Traefik with this Job of its Helm controller, which takes more values from a HelmChartConfig.
+const JOB = 'helm-install-traefik';
+const CORE = `/api/v1/namespaces/${TRAEFIK.namespace}`;
+const LONGEST_ERROR = 1000;
 
 const keys = {
   inputs: {
@@ -87,6 +86,62 @@ async function assertServedAt(api: KubernetesApi, address: string): Promise<void
       `the Service kube-system/traefik does not have ${address}, which it gets once a Traefik pod is ready`,
     );
   }
+}
+
+interface ConfigDefinition {
+  spec: {
+    versions: {
+      schema?: {
+        openAPIV3Schema: { properties?: { spec?: { properties?: { failurePolicy?: { enum?: string[] } } } } };
+      };
+    }[];
+  };
+}
+
+/**
+ * Without a failure policy the CRD fills in `reinstall`, which overrides the `retry` of k3s's own HelmChart. The Job
+ * would then uninstall Traefik after an upgrade that fails.
+ */
+function helmChartConfig(valuesContent: string, { retry }: { retry: boolean }): KubeObject {
+  const spec = { valuesContent, ...(retry && { failurePolicy: 'retry' }) };
+  return { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: TRAEFIK, spec };
+}
+
+/** Older releases of k3s refuse that policy, or take it for `abort`. */
+async function supportsRetry(api: KubernetesApi): Promise<boolean> {
+  const definition = await api.find<ConfigDefinition>(
+    '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/helmchartconfigs.helm.cattle.io',
+  );
+  return (definition?.spec.versions ?? []).some(({ schema }) =>
+    schema?.openAPIV3Schema.properties?.spec?.properties?.failurePolicy?.enum?.includes('retry'),
+  );
+}
+
+/** Helm's error can quote values, so it goes below the message's first line. `drift` publishes only the first line. */
+async function assertValuesApplied(api: KubernetesApi, valuesContent: string): Promise<void> {
+  // The controller writes this Secret and then replaces the Job, so they are read in that order. Its keys vary by release.
+  const secret = await api.find<{ data?: Record<string, string> }>(`${CORE}/secrets/chart-values-${TRAEFIK.name}`);
+  if (!Object.values(secret?.data ?? {}).includes(Buffer.from(valuesContent).toString('base64'))) {
+    throw new Error("k3s's Helm controller has not read the HelmChartConfig kube-system/traefik");
+  }
+  const job = await api.find<{ status: { succeeded?: number } }>(
+    `/apis/batch/v1/namespaces/${TRAEFIK.namespace}/jobs/${JOB}`,
+  );
+  const release = (await listReleases(api)).get(idOf(releaseReference(TRAEFIK)));
+  // Under `retry` the Job can succeed although Helm has failed.
+  if (job?.status.succeeded && release?.status === 'deployed') return;
+
+  const cause = (await errorInJobLog(api)) ?? (release?.status === 'failed' && (await descriptionOf(api, release)));
+  const summary = `the Job kube-system/${JOB} has not applied Traefik's values`;
+  throw new Error(cause ? `${summary}\n${cause.slice(0, LONGEST_ERROR)}` : summary);
+}
+
+async function errorInJobLog(api: KubernetesApi): Promise<string | undefined> {
+  const [pod] = await api.listMetadata(`${CORE}/pods?labelSelector=job-name%3D${JOB}`);
+  // A pod that has not started has no log.
+  const log = pod && (await api.getText(`${CORE}/pods/${pod.name}/log?tailLines=50`).catch(() => ''));
+  // The Job's script traces its commands, each after a plus sign.
+  return log?.match(/^Error: .*(\n[^+\n].*)*/gm)?.at(-1);
 }
 
 export type IngressSettings = SettingsOf<typeof keys> & LoadBalancerSettings;

@@ -1,19 +1,18 @@
 // kube-vip announces each LoadBalancer Service's address, and its cloud provider assigns the addresses from the pool.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { KubeObject } from '../cluster/api/objects.ts';
+import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
 import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
-import { familyOf } from '../system/address.ts';
+import { canonical, familyOf } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
 import { listOf, parsed } from '../system/fields.ts';
 import { holds, parseRange, type Range } from './address-pool.ts';
-import { objects } from './parts.ts';
-import { dropCleanupFinalizers, forgetNodeAddresses } from './service-leftovers.ts';
-import { account, rule, workload } from './workloads.ts';
+import { account, objects, rule, workload } from './parts.ts';
 
 const PROVIDER = 'kube-vip-cloud-provider';
 const PROVIDER_IMAGE = 'ghcr.io/kube-vip/kube-vip-cloud-provider:v0.0.12';
+const FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 
 const keys = {
   inputs: {
@@ -69,6 +68,51 @@ function allocator(pool: readonly Range[]): KubeObject[] {
     ...account(PROVIDER, rules),
     workload('Deployment', PROVIDER, container, { serviceAccountName: PROVIDER }),
   ];
+}
+
+interface Service {
+  metadata: Metadata & { resourceVersion: string; finalizers?: string[] };
+  spec: { loadBalancerClass?: string };
+  status: { loadBalancer?: { ingress?: { ip?: string }[] } };
+}
+
+/** A Service with a class belongs to another controller. */
+async function listUnclassedServices(api: KubernetesApi): Promise<Service[]> {
+  const { items } = await api.get<{ items: Service[] }>('/api/v1/services');
+  return items.filter(({ spec }) => !spec.loadBalancerClass);
+}
+
+const pathOf = ({ namespace = '', name }: Metadata): string => `/api/v1/namespaces/${namespace}/services/${name}`;
+
+/**
+ * ServiceLB gave Services the nodes' own addresses: the external ones if there are any, and else the internal ones.
+ * kube-vip would announce those addresses too, in conflict with the nodes.
+ */
+async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
+  const nodes = await api.get<{ items: { status?: { addresses?: { type: string; address: string }[] } }[] }>(
+    '/api/v1/nodes',
+  );
+  const nodeAddresses = nodes.items
+    .flatMap(({ status }) => status?.addresses ?? [])
+    .filter(({ type }) => type === 'InternalIP' || type === 'ExternalIP')
+    .map(({ address }) => canonical(address));
+  for (const { metadata, status } of await listUnclassedServices(api)) {
+    const ingress = status.loadBalancer?.ingress ?? [];
+    const kept = ingress.filter(({ ip }) => ip === undefined || !nodeAddresses.includes(canonical(ip)));
+    if (kept.length < ingress.length) {
+      await api.patch(`${pathOf(metadata)}/status`, { status: { loadBalancer: { ingress: kept } } });
+    }
+  }
+}
+
+/** Only a cloud provider, such as ServiceLB or the pool's, removes this finalizer. Without one, deleting a Service would hang. */
+async function dropCleanupFinalizers(api: KubernetesApi): Promise<void> {
+  for (const { metadata } of await listUnclassedServices(api)) {
+    const { resourceVersion, finalizers = [] } = metadata;
+    if (!finalizers.includes(FINALIZER)) continue;
+    const others = finalizers.filter((finalizer) => finalizer !== FINALIZER);
+    await api.patch(pathOf(metadata), { metadata: { resourceVersion, finalizers: others } });
+  }
 }
 
 /** Waits until the cloud provider has stopped, since it would put its finalizers back. */

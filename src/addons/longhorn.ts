@@ -2,16 +2,17 @@ import { resolve } from 'node:path/posix';
 import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import type { KubeObject } from '../cluster/api/objects.ts';
+import { conditionError, type Condition } from '../cluster/platform/conditions.ts';
+import { assertWorkloadReady } from '../cluster/platform/workloads.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
-import { andList } from '../system/text.ts';
-import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
+import { andList, some } from '../system/text.ts';
 import { longhornGuard } from './longhorn-guard.ts';
-import { assertBackupTargetAvailable, assertServesVolumes } from './longhorn-health.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
-import { API, list, NAMESPACE, OBJECTS } from './longhorn-replicas.ts';
+import { API, assertDisksKnown, list, NAMESPACE, OBJECTS, titleOf } from './longhorn-replicas.ts';
+import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
 const S3_SECRET = 'homelab-k8s-backup-target';
@@ -90,6 +91,29 @@ async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefi
     await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });
   }
   return undefined;
+}
+
+/** The readiness of the chart's workloads does not show this. */
+async function assertServesVolumes(api: KubernetesApi): Promise<void> {
+  // Longhorn makes its StorageClass, engine image and CSI driver itself, after Helm has finished. The plugin comes last.
+  if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
+    throw new Error('its StorageClass is not there');
+  }
+  await assertWorkloadReady(api, { kind: 'DaemonSet', namespace: NAMESPACE, name: 'longhorn-csi-plugin' });
+  await assertDisksKnown(api);
+  const faulted = (await list(api, 'volumes')).filter(({ status }) => status?.robustness === 'faulted');
+  if (faulted.length > 0) throw new Error(some(faulted.map((volume) => `${titleOf(volume)} is faulted`)));
+}
+
+async function assertBackupTargetAvailable(api: KubernetesApi): Promise<void> {
+  const target = await api.find<{ status?: { available?: boolean; conditions?: Condition[] | null } }>(
+    `${OBJECTS}/backuptargets/default`,
+  );
+  if (target?.status?.available) return;
+  throw conditionError(
+    'its backup target is not available',
+    target?.status?.conditions?.find(({ type }) => type === 'Unavailable'),
+  );
 }
 
 export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {

@@ -1,11 +1,11 @@
 // Traefik's CRDs, which the user's own objects depend on. On k3s they are the packaged HelmChart traefik-crd.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { describeReference, type Metadata } from '../cluster/api/objects.ts';
+import { ownerOf } from '../cluster/api/releases.ts';
 import type { Prerequisite } from '../cluster/platform/add-on.ts';
 import { K3S_MANIFEST_ANNOTATION } from '../cluster/platform/survey.ts';
 import type { ClusterInfo } from '../definitions/add-on.ts';
 import { andList } from '../system/text.ts';
-import { isOfPackagedRelease } from './packaged-traefik.ts';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const KINDS = [
@@ -27,6 +27,11 @@ export interface TraefikSettings {
 
 interface Definition {
   spec: { group: string; names: { kind: string; plural: string }; versions: { name: string; served: boolean }[] };
+}
+
+export function isOfPackagedRelease(name: string, metadata: Metadata): boolean {
+  const owner = ownerOf(metadata);
+  return owner?.namespace === 'kube-system' && owner.name === name;
 }
 
 /** The user may have a HelmChart of the same name, which disabling k3s's Traefik does not touch. */

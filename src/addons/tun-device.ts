@@ -1,7 +1,6 @@
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import { flag } from '../system/fields.ts';
-import { objects } from './parts.ts';
-import { workload } from './workloads.ts';
+import { objects, workload } from './parts.ts';
 
 const VERSION = '0.2.0';
 const DEVICE = { name: 'tun', groups: [{ count: 1000, paths: [{ path: '/dev/net/tun' }] }] };

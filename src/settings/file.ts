@@ -5,9 +5,9 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf, Refusal, type Problem } from '../system/errors.ts';
+import { isKubeData } from '../system/fields.ts';
 import { decodeText } from '../system/text.ts';
 import { BadYaml, readYaml, type YamlLimits, type YamlText } from '../system/yaml-text.ts';
-import { isKubeData } from './kube-data.ts';
 import { LIMITS } from './schema.ts';
 
 export interface SettingsFile extends Pick<YamlText, 'lineOf' | 'sources'> {

@@ -1,11 +1,10 @@
 // Registers the settings' secrets with the redactor, and the referenced values that may be secrets.
 import { unescape } from 'node:querystring';
 import { isRecord } from '../system/collections.ts';
-import { isHelmValues, type Issue, type Path } from '../system/fields.ts';
+import { isHelmValues, isInsideKubeData, isKubeData, type Issue, type Path } from '../system/fields.ts';
 import { loginsIn, type Redactor } from '../system/redaction.ts';
 import { entries } from './entry-keys.ts';
 import type { Given } from './gather.ts';
-import { isInsideKubeData, isKubeData } from './kube-data.ts';
 import { readManifests } from './manifests.ts';
 import { isSecretPath, settingKeys, type PartialSettings, type Settings } from './schema.ts';
 
