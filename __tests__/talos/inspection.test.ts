@@ -1,13 +1,12 @@
 // How a survey interprets a configured node's answers.
 import { expect, jest, test } from '@jest/globals';
 import { formatDocuments } from '../../src/distributions/talos/documents.ts';
-import { factsOf } from '../../src/distributions/talos/facts.ts';
+import { factsOf, installedFrom } from '../../src/distributions/talos/facts.ts';
 import { probeNode } from '../../src/distributions/talos/probe.ts';
 import { Machine } from '../../src/distributions/talos/machine.ts';
 import { formatNote, INSTALLED_FROM, MARKER } from '../../src/distributions/talos/marker.ts';
 import type { Identity } from '../../src/distributions/talos/node-api.ts';
 import { TalosNode } from '../../src/distributions/talos/node.ts';
-import { installedFrom } from '../../src/distributions/talos/static-address.ts';
 import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
 import { allNodeSettingsOf, machine as inMaintenance } from './site.ts';

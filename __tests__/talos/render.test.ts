@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { valueAt, type Document } from '../../src/distributions/talos/documents.ts';
-import { renderPatch } from '../../src/distributions/talos/render.ts';
-import { renderPatchesOffline } from '../../src/distributions/talos/offline-render.ts';
+import { renderPatch, renderPatchesOffline } from '../../src/distributions/talos/render.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
 import { NETWORK, PROXMOX, renderingsOf, written } from './site.ts';

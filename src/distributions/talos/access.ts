@@ -1,29 +1,24 @@
 // Access to a control plane's API server and etcd. etcd is reached through Talos's API, and needs no open port.
-import { z } from 'zod';
 import { checkedSnapshot, type Etcd } from '../../cluster/api/etcd.ts';
 import { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
 import { adminIn } from '../../cluster/kubeconfig.ts';
 import { API_PORT } from '../../cluster/spec.ts';
 import { addressIn } from '../../system/address.ts';
-import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
 import { dialDirectly } from '../../system/ssh/connect.ts';
 import { builtInsOf } from './built-ins.ts';
+import { parseDocuments, recordsIn, textAt, valueAt } from './documents.ts';
 import type { NodeApi } from './node-api.ts';
 import { authorityHash } from './secrets.ts';
 
 const VIP_ADVICE =
   'Talos serves it itself: see which node holds it with `talosctl get addresses`, and why none does with `talosctl logs controller-runtime`.';
 
-const kubeconfig = z.object({
-  clusters: z.tuple([z.object({ cluster: z.object({ 'certificate-authority-data': z.base64() }) })]),
-});
-
 export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPlaneAccess> {
   const text = await node.text(['kubeconfig', '-', '--merge=false']);
   const admin = adminIn(text);
-  const ca = kubeconfig.safeParse(structured(text)).data?.clusters[0].cluster['certificate-authority-data'];
+  const ca = textAt(recordsIn(valueAt(parseDocuments(text), 'clusters')), 'cluster', 'certificate-authority-data');
   if (!admin || !ca) throw new Error('Talos gave no kubeconfig');
   run.redactor.add(admin.key);
 

@@ -12,7 +12,7 @@ import { install, talosctl } from '../../system/downloads/tools.ts';
 import { issue, type Issue, type Path } from '../../system/fields.ts';
 import { parseDocuments, valueAt } from './documents.ts';
 import type { TalosOptions } from './node-settings.ts';
-import { keys, talosSection } from './settings.ts';
+import { keys, talosSection, type TalosNodeSettings } from './settings.ts';
 import { TALOS_PORT, Talosctl } from './talosctl.ts';
 import { kubernetesProblem } from './versions.ts';
 
@@ -50,6 +50,9 @@ function valuesIn(field: unknown, key: string, path: Path): ConfigValue[] {
   return isPlain ? [{ key, value: String(field), path }] : [];
 }
 
+const schematicIssues = (path: Path, { schematic, extensions }: Partial<TalosNodeSettings> = {}): Issue[] =>
+  issue([...path, 'talos', 'schematic'], schematic && extensions, 'expected either schematic or extensions');
+
 function clusterIssues(settings: Settings, nodes: readonly Node[]): Issue[] {
   const { talos, hooks, backups, 'talos-version': version } = settings;
   const kubernetes = talos?.['kubernetes-version'];
@@ -57,7 +60,7 @@ function clusterIssues(settings: Settings, nodes: readonly Node[]): Issue[] {
   const hasEndpoint = Boolean(settings['api-vip'] ?? settings['api-names']?.length);
   return [
     ...issue(['talos', 'kubernetes-version'], mismatch, mismatch ?? ''),
-    ...issue(['talos', 'schematic'], talos?.schematic && talos.extensions, 'expected either schematic or extensions'),
+    ...schematicIssues([], talos),
     ...issue(
       ['api-vip'],
       !hasEndpoint && nodes.filter(({ role }) => role === 'control-plane').length > 1,
@@ -85,11 +88,7 @@ function nodeIssues(settings: Settings, { talos, path, leased, address, member, 
   const network = leased ? undefined : (talos?.network ?? settings.talos?.network);
   const ip = nodeIp ?? address;
   return [
-    ...issue(
-      [...path, 'talos', 'schematic'],
-      talos?.schematic && talos.extensions,
-      'expected either schematic or extensions',
-    ),
+    ...schematicIssues(path, talos),
     ...issue(
       [...path, 'talos', 'first-address'],
       talos?.['first-address'] && member === 1,
@@ -160,7 +159,7 @@ export const talos: DistributionDefinition<'talos', typeof keys, Settings, Talos
   },
 
   async render(options, spec, node) {
-    const { renderPatchesOffline } = await import('./offline-render.ts');
+    const { renderPatchesOffline } = await import('./render.ts');
     return renderPatchesOffline(spec, options, node);
   },
 

@@ -1,4 +1,5 @@
 // The image and configuration that a node should have, and how the node differs from them.
+import semver from 'semver';
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { NodeSettings } from './node-settings.ts';
@@ -13,14 +14,14 @@ import {
 } from './differences.ts';
 import { parseDocuments } from './documents.ts';
 import { installerOf, type Build, type Factory } from './factory.ts';
+import { installedFrom } from './facts.ts';
 import type { Generator } from './generator.ts';
 import { chooseDisk, type Attachment, type Choice } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
 import type { Machine } from './machine.ts';
 import { markerIn } from './marker.ts';
 import { fixedSettingsIn, patchDocuments, type Rendering } from './render.ts';
-import { installedFrom } from './static-address.ts';
-import { olderOf, PINNED_TALOS, talosProblem } from './versions.ts';
+import { PINNED_TALOS, talosProblem } from './versions.ts';
 
 export interface Subject {
   readonly nodeSettings: NodeSettings;
@@ -61,7 +62,7 @@ async function renderingFor(observed: Subject, assignment: Assignment, mark?: Re
     platform,
     disk: disk.chosen,
     installer: installerOf(build),
-    talosVersion: olderOf(version, build.version),
+    talosVersion: semver.lt(version, build.version) ? version : build.version,
     mark,
     installedFrom: installedFrom(observed),
   };

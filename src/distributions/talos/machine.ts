@@ -95,12 +95,9 @@ export class Machine {
   }
 
   awaitShutdown(): Promise<void> {
-    return this.until('it to go down', () =>
-      this.bootId().then(
-        () => Promise.reject(new Error('it still answers')),
-        () => undefined,
-      ),
-    );
+    return this.until('it to go down', async () => {
+      if ((await this.bootId().catch(() => undefined)) !== undefined) throw new Error('it still answers');
+    });
   }
 
   /** Talos checks only this node's disk for an existing cluster. The planner has checked the other nodes. */

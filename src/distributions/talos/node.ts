@@ -14,7 +14,7 @@ import { formatDocuments, parseDocuments, textAt } from './documents.ts';
 import { installerOf } from './factory.ts';
 import { hasBooted, isControlPlane, readConfigs, readImage, runningServices } from './inspection.ts';
 import { formatNote, RESTORE_MARK } from './marker.ts';
-import { FIRST_ADDRESS_ADVICE, hasStaticAddress } from './static-address.ts';
+import { FIRST_ADDRESS_ADVICE, hasStaticAddress } from './facts.ts';
 import { readVolumeFaults } from './volumes.ts';
 
 /** What a run remembers about a node between surveys. */
@@ -118,12 +118,11 @@ export class TalosNode implements NodeHandle {
   }
 
   async assertRunning(): Promise<void> {
-    const { observed, notes } = this;
-    await observed.machine.assertKubeletRuns();
-    if (notes.rollingOut !== undefined) {
-      await observed.machine.assertRolledOut((await this.controlPlane()).api, notes.rollingOut);
-    }
-    notes.rollingOut = undefined;
+    const { machine } = this.observed;
+    const { rollingOut } = this.notes;
+    await machine.assertKubeletRuns();
+    if (rollingOut !== undefined) await machine.assertRolledOut((await this.controlPlane()).api, rollingOut);
+    this.notes.rollingOut = undefined;
   }
 
   journal(): Promise<string> {

@@ -1,14 +1,16 @@
 // The patches that this tool applies to the configuration that talosctl generates. These functions are pure.
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distribution.ts';
-import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec } from '../../cluster/spec.ts';
+import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import { userDocuments, type NodeSettings, type Patch } from './node-settings.ts';
+import { nodeSettingsOf, userDocuments, type NodeSettings, type Patch, type TalosOptions } from './node-settings.ts';
 import { formatDocuments, parseDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './device-selection.ts';
+import { installerOf } from './factory.ts';
 import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
 import { etcdFilter, kubeletFilter } from './subnet-filters.ts';
+import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
@@ -157,4 +159,38 @@ function networkOf({ nodeSettings, attachment: { link, nodeIp } }: Rendering): o
       document('ResolverConfig', { nameservers: nameservers.map((server) => ({ address: server })) }),
     vip && document('Layer2VIPConfig', { name: vip, link: name }),
   ].filter((one) => typeof one === 'object');
+}
+
+/** Renders a node's patches without talosctl or the node. What only the node knows is shown in angle brackets. */
+export function renderPatchesOffline(
+  cluster: ClusterSpec,
+  options: TalosOptions,
+  node: NodeSpec,
+): { path: string; content: string }[] {
+  const nodeSettings = nodeSettingsOf(cluster, options, node);
+  const { version = PINNED_TALOS, secureBoot = false, schematic, installDisk } = nodeSettings;
+  const platform = node.machine ? 'nocloud' : 'metal';
+  const schematicId = typeof schematic === 'string' ? schematic : '<schematic>';
+  const patches = patchesOf({
+    nodeSettings,
+    platform,
+    talosVersion: version,
+    assignment: {
+      name: node.name ?? '<host-name>',
+      version: cluster.version ?? PINNED_KUBERNETES,
+      secrets: {},
+      fixed: {},
+      authority: undefined,
+      subnets: [],
+      controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
+    },
+    attachment: {
+      link: { name: node.interface?.name ?? '<link>', mac: node.interface?.mac ?? '<mac>' },
+      nodeIp: node.nodeIp ?? (familyOf(node.address) ? node.address : '<address>'),
+      subnet: undefined,
+    },
+    disk: installDisk?.path ?? '<disk>',
+    installer: installerOf({ version, platform, secureBoot, schematic: schematicId }),
+  });
+  return patches.map(({ name, text }) => ({ path: name, content: `${text.trimEnd()}\n` }));
 }

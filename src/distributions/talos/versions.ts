@@ -38,10 +38,6 @@ export function bootedProblem(booted: string, isInstalled: boolean): string | un
   return `${problem}. ${isInstalled ? 'Upgrade it with talosctl first' : `Boot it from an image of ${PINNED_TALOS}`}`;
 }
 
-export function olderOf(one: string, other: string): string {
-  return semver.lt(one, other) ? one : other;
-}
-
 export function kubernetesProblem(talos: string, kubernetes: string): string | undefined {
   const [least = 0, most = Infinity] = SUPPORTED.get(seriesOf(talos)) ?? [];
   const minor = semver.minor(kubernetes);

@@ -3,6 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { API_PORT } from '../../cluster/spec.ts';
 import { canonical, contains } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
+import { hasCode } from '../../system/errors.ts';
 import { dialDirectly } from '../../system/ssh/connect.ts';
 import { recordsIn, valueAt, type Document } from './documents.ts';
 
@@ -28,6 +29,6 @@ export async function isAddressTaken(address: string): Promise<boolean> {
     (await dialDirectly({ address, port: API_PORT }, AbortSignal.timeout(PROBE_TIMEOUT_MS))).destroy();
     return true;
   } catch (error) {
-    return isRecord(error) && error.code === 'ECONNREFUSED';
+    return hasCode(error, 'ECONNREFUSED');
   }
 }
