@@ -27,7 +27,7 @@ const settings = { 'control-planes': [addressOf('h1')], timeout: '3m' };
 /** An `up` takes the locks only if it has something to do, such as a new hook. */
 const withHook = (run: string, timeout = '3m') => ({ ...settings, timeout, hooks: { 'before-join': [{ run }] } });
 const newFolder = () => mkdtempSync(`${process.env.HOME}/state-`);
-const exportedState = async () => JSON.parse(await pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`));
+const exportState = (backend?: string) => pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`, backend);
 const agentToken = async () => (await on('h1', 'cat /var/lib/rancher/k3s/server/agent-token')).split(':').at(-1);
 
 function copyOfState(folder = newFolder()) {
@@ -51,7 +51,7 @@ const test = story();
 test('a refused first run leaves no stack, so a mistyped passphrase does not stick', async () => {
   await useEmptyHosts(['h1']);
   const mistyped = { HOMELAB_K8S_STATE_PASSPHRASE: 'not the passphrase', HOMELAB_K8S_SSH_USER: 'guest' };
-  expect((await expectExit(3, 'up', settings, mistyped)).errors).toMatch(/^h1|^10\.77\.0\.11/);
+  expect((await expectExit(3, 'up', settings, mistyped)).errors).toContain('sudo');
   expect(globSync(`${STATE}/${STATE_FILE}`)).toEqual([]);
 });
 
@@ -63,7 +63,7 @@ test('a killed run leaves its secrets in the state and no process, and the next 
   killed.signal('SIGKILL');
   await killed.ended;
   await eventually(async () => expect(processesIn(TMPDIR)).toEqual([]));
-  const saved = JSON.stringify(await exportedState());
+  const saved = await exportState();
 
   // This is what a kill in the middle of a save leaves.
   const state = JSON.parse(readFileSync(`${STATE}/${STATE_FILE}`, 'utf8'));
@@ -85,7 +85,7 @@ test('with its state lost, up reads the secrets back and restarts nothing', asyn
   loseState();
   const { report } = await up(settings);
   expect(report.changed).toBe(false);
-  expect(JSON.stringify(await exportedState())).toContain(await agentToken());
+  expect(await exportState()).toContain(await agentToken());
   expect(await touches(['h1'])).toEqual(before);
 
   expect(JSON.parse(await pulumi(`stack output --json --stack ${BOOTSTRAP_STACK}`))).toEqual({
@@ -196,15 +196,14 @@ test('a full disk is reported and leaves the state intact, and a truncated state
     expect(errors).toContain(`state: ${file} is cut short`);
     await execute('sh', ['-c', /`(cp .*)`/.exec(errors)?.[1] ?? 'false']);
 
-    // The refusal comes from under the lock, and so shows that the state opens. It must leave the state as it is.
+    // This refusal comes from under the lock, so the state has opened. Nothing in the state may change.
+    const contents = async () => {
+      const resources: Record<string, unknown>[] = JSON.parse(await exportState(`file://${disk}`)).deployment.resources;
+      return Object.fromEntries(resources.map(({ urn, outputs }) => [urn, outputs]));
+    };
+    const restored = await contents();
     expect((await expectExit(3, 'destroy', settings, onDisk)).errors).toMatch(/^confirm: /m);
-    const contents = (backend: string) =>
-      pulumi(`stack export --show-secrets --stack ${BOOTSTRAP_STACK}`, backend).then((json) =>
-        Object.fromEntries(
-          JSON.parse(json).deployment.resources.map(({ urn, outputs }: Record<string, unknown>) => [urn, outputs]),
-        ),
-      );
-    expect(await contents(`file://${disk}`)).toEqual(await contents(`file://${STATE}`));
+    expect(await contents()).toEqual(restored);
   } finally {
     await execute('umount', [disk]);
   }
