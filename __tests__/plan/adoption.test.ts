@@ -30,7 +30,7 @@ async function expectAdopted(world: World) {
   expect(world.listedHosts.filter(({ files }) => files?.unmarked)).toEqual([]);
 }
 
-test("situation 37: a cluster of another installer is adopted node by node, with the cluster's name as consent", async () => {
+test("a cluster of another installer is adopted node by node, with the cluster's name as consent", async () => {
   const world = madeByInstaller();
   expect((await world.plan(USUAL)).refusals).toMatch(
     /^homelab: is a cluster that this tool did not make[^]*confirm: homelab$/,
@@ -38,11 +38,11 @@ test("situation 37: a cluster of another installer is adopted node by node, with
   expect((await world.plan(confirm)).stages).toEqual(['backup homelab', ...USUAL.map((name) => `adopt ${name}`)]);
 });
 
-test('situation 37: an adoption that is killed anywhere is finished', async () => {
+test('an adoption that is killed anywhere is finished', async () => {
   await killedAnywhere(madeByInstaller, (world, killAfter) => world.up({ confirm, killAfter }), expectAdopted);
 });
 
-test('situation 37: while a live flag is missing from the settings, the lines to add are printed', async () => {
+test('while a live flag is missing from the settings, the lines to add are printed', async () => {
   const world = madeByInstaller();
   world.differ(['cp2'], 'unstated', { what: 'kubelet-arg: [max-pods=200]' });
   expect((await world.plan(confirm)).refusals).toMatch(
@@ -53,14 +53,14 @@ test('situation 37: while a live flag is missing from the settings, the lines to
   );
 });
 
-test('situation 37: a cluster with a control plane off is not adopted', async () => {
+test('a cluster with a control plane off is not adopted', async () => {
   const world = madeByInstaller();
   world.powerOff('cp3');
   expect((await world.plan(confirm)).refusals).toMatch(/only in good health, and cp3 cannot be seen/);
 });
 
 only('k3s', 'Talos has no SQLite')(
-  'situation 38: one server on SQLite has its database copied aside, and then moves to etcd',
+  'one server on SQLite has its database copied aside, and then moves to etcd',
   async () => {
     const world = onSqlite();
     expect((await world.plan()).refusals).toMatch(/confirm: homelab$/);
@@ -70,6 +70,6 @@ only('k3s', 'Talos has no SQLite')(
   },
 );
 
-only('k3s', 'Talos has no SQLite')('situation 38: a move to etcd that is killed anywhere is finished', async () => {
+only('k3s', 'Talos has no SQLite')('a move to etcd that is killed anywhere is finished', async () => {
   await killedAnywhere(onSqlite, (world, killAfter) => world.up({ confirm, killAfter }), expectAdopted);
 });

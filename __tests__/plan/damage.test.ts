@@ -5,7 +5,7 @@ import { USUAL, World, type Name } from './world.ts';
 const FIVE: Name[] = ['cp1', 'cp2', 'cp3', 'cp4', 'cp5'];
 
 only('k3s', 'Talos cannot be stopped')(
-  'situation 17: stopped services start together, and the rest is planned once the API is back',
+  'stopped services start together, and the rest is planned once the API is back',
   async () => {
     const world = World.healthy();
     world.stop(...USUAL);
@@ -16,14 +16,11 @@ only('k3s', 'Talos cannot be stopped')(
   },
 );
 
-only('k3s', 'Talos cannot be stopped')(
-  'situation 17: a member that only lacks its quorum is awaited, not restarted',
-  async () => {
-    const world = World.healthy(['cp1', 'cp2', 'cp3']);
-    world.stop('cp2', 'cp3');
-    expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
-  },
-);
+only('k3s', 'Talos cannot be stopped')('a member that only lacks its quorum is awaited, not restarted', async () => {
+  const world = World.healthy(['cp1', 'cp2', 'cp3']);
+  world.stop('cp2', 'cp3');
+  expect((await world.plan()).stages).toEqual(['await cp1 + start cp2 + start cp3']);
+});
 
 test('control planes whose etcd cannot be asked are never restarted together', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
@@ -32,14 +29,14 @@ test('control planes whose etcd cannot be asked are never restarted together', a
   expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart cp3']);
 });
 
-test('a control plane whose API is ailing is restarted before the healthy ones', async () => {
+test('a control plane whose API is down is restarted before the healthy ones', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
   world.hosts.cp3.broken = 'api';
   world.differ(['cp1', 'cp2', 'cp3']);
   expect((await world.plan()).stages).toEqual(['restart cp3', 'restart cp1', 'restart cp2']);
 });
 
-test('situation 18: with the founder off, no other control plane is disturbed or added, and the rest is done', async () => {
+test('with the founder off, no other control plane is disturbed or added, and the rest is done', async () => {
   const world = World.healthy();
   world.powerOff('cp1');
   world.differ(USUAL);
@@ -50,7 +47,7 @@ test('situation 18: with the founder off, no other control plane is disturbed or
   expect(errors.match(/^cp\d(?=: .* put off)/gm)?.sort()).toEqual(['cp2', 'cp3', 'cp4']);
 });
 
-test('situation 19: with a worker off, the rest is done', async () => {
+test('with a worker off, the rest is done', async () => {
   const world = World.healthy();
   world.powerOff('w1');
   world.differ(['cp2', 'w2']);
@@ -61,9 +58,9 @@ test('situation 19: with a worker off, the rest is done', async () => {
 });
 
 test.each([
-  ['20: two are off', (world: World) => world.powerOff('cp1', 'cp2')],
-  ['44: two are wiped', (world: World) => world.wipe('cp1', 'cp2')],
-])('situation %s, so quorum is lost, whether or not the survivor runs', async (_name, damage) => {
+  ['two are off', (world: World) => world.powerOff('cp1', 'cp2')],
+  ['two are wiped', (world: World) => world.wipe('cp1', 'cp2')],
+])('control planes: %s, so quorum is lost, whether or not the survivor runs', async (_name, damage) => {
   const world = World.healthy();
   damage(world);
   expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run.*`restore`/);
@@ -71,21 +68,21 @@ test.each([
   expect((await world.plan()).refusals).toMatch(/only 1 of its 3 members can run/);
 });
 
-test('situation 21: a wiped founder is forgotten and joins, and no second cluster is founded', async () => {
+test('a wiped founder is forgotten and joins, and no second cluster is founded', async () => {
   const world = World.healthy();
   world.wipe('cp1', 'w1');
   world.record = undefined;
   expect((await world.plan()).stages).toEqual(['forget cp1', 'forget w1', 'join cp1', 'join w1']);
 });
 
-test('situation 21: a member that has outlived its Node is cleared too', async () => {
+test('a member that has outlived its Node is cleared too', async () => {
   const world = World.healthy();
   world.wipe('cp2');
   delete world.store.contents.nodes.cp2;
   expect((await world.plan()).stages).toEqual(['forget cp2', 'join cp2']);
 });
 
-test('situation 21: every dead member is out before one joins, and the third is back before a restart', async () => {
+test('every dead member is out before one joins, and the third is back before a restart', async () => {
   const five = World.healthy(FIVE);
   five.wipe('cp1', 'cp2');
   expect((await five.plan()).stages).toEqual(['forget cp1', 'forget cp2', 'join cp1', 'join cp2']);
@@ -111,7 +108,7 @@ test('while the API is down, a control plane at a new address counts as down', a
 });
 
 only('k3s', 'Talos does not boot without its data partition')(
-  'situation 42: a node without its data is left alone, and so is its member',
+  'a node without its data is left alone, and so is its member',
   async () => {
     const world = World.healthy();
     world.unmountData('cp1');
@@ -121,7 +118,7 @@ only('k3s', 'Talos does not boot without its data partition')(
 );
 
 only('k3s', 'Talos does not boot without its data partition')(
-  'situation 42: when every control plane lacks its data, nothing is founded, even without state',
+  'when every control plane lacks its data, nothing is founded, even without state',
   async () => {
     const world = World.healthy(['cp1']);
     world.unmountData('cp1');

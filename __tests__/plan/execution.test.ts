@@ -27,7 +27,7 @@ only('k3s', 'Talos is sent no release')(
   },
 );
 
-test('situation 13: a control plane that does not come up gets its old files back, and no other node is touched', async () => {
+test('a control plane that does not come up gets its old files back, and no other node is touched', async () => {
   const world = World.healthy();
   world.differ(USUAL);
   world.hosts.cp1.crashes = ({ drift }) => drift.length === 0;
@@ -42,7 +42,7 @@ test('situation 13: a control plane that does not come up gets its old files bac
   );
 });
 
-test('situation 43: a control plane that never turns healthy is named, and no other node is then restarted', async () => {
+test('a control plane that never turns healthy is named, and no other node is then restarted', async () => {
   const world = World.healthy();
   world.hosts.cp3.crashes = () => true;
   world.stop('cp3');
@@ -55,7 +55,7 @@ test('situation 43: a control plane that never turns healthy is named, and no ot
 });
 
 only('k3s', 'Talos cannot keep its volumes then')(
-  'situation 43: with consent, its etcd data is moved aside and it joins again, without being wiped',
+  'with consent, its etcd data is moved aside and it joins again, without being wiped',
   async () => {
     const world = World.healthy();
     const { etcd: damaged } = world.hosts.cp3;

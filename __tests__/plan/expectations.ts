@@ -2,7 +2,7 @@ import { expect } from '@jest/globals';
 import { TalosHost } from './model/talos/host.ts';
 import type { World } from './world.ts';
 
-/** No rule was broken, the cluster is what the settings say by the model's own account, and `up` agrees. */
+/** No rule was broken, the modelled cluster matches the settings, and `up` plans nothing. */
 export async function expectAsSet(world: World) {
   const { spec, listedHosts, store, engine, violations } = world;
   expect(violations).toEqual([]);

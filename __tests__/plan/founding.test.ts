@@ -3,7 +3,7 @@ import { hookId } from '../../src/cluster/spec.ts';
 import { only, test } from './distributions.ts';
 import { listed, secretsNamed, USUAL, VIP, World } from './world.ts';
 
-test('situation 1: empty hosts get one founder, control planes singly and workers together', async () => {
+test('empty hosts get one founder, control planes singly and workers together', async () => {
   expect(await new World().plan()).toMatchObject({
     stages: ['found cp1', 'join cp2', 'join cp3 + join w1 + join w2'],
     refusals: '',
@@ -11,7 +11,7 @@ test('situation 1: empty hosts get one founder, control planes singly and worker
   });
 });
 
-test('situation 2: a control plane that does not answer is waited for, and nothing is founded', async () => {
+test('a control plane that does not answer is waited for, and nothing is founded', async () => {
   const world = new World();
   world.powerOff('cp3');
   expect(await world.plan()).toMatchObject({
@@ -21,7 +21,7 @@ test('situation 2: a control plane that does not answer is waited for, and nothi
   });
 });
 
-test('situation 2: marking a control plane away does not let a cluster be founded without it', async () => {
+test('marking a control plane away does not let a cluster be founded without it', async () => {
   const world = new World();
   world.list('cp1', 'cp2', listed('cp3', { away: true }));
   expect(await world.plan()).toMatchObject({
@@ -31,7 +31,7 @@ test('situation 2: marking a control plane away does not let a cluster be founde
   });
 });
 
-test('situation 3: a worker that does not answer is named, and the rest is built', async () => {
+test('a worker that does not answer is named, and the rest is built', async () => {
   const world = new World();
   world.powerOff('w1');
   expect(await world.plan()).toMatchObject({
@@ -40,7 +40,7 @@ test('situation 3: a worker that does not answer is named, and the rest is built
   });
 });
 
-test('situation 4: a founder that was interrupted founds again, wherever it is in the list, with its token', async () => {
+test('a founder that was interrupted founds again, wherever it is in the list, with its token', async () => {
   const world = new World();
   world.list('cp2', 'cp1', 'cp3');
   world.storedSecrets = secretsNamed('live');
@@ -52,13 +52,13 @@ test('situation 4: a founder that was interrupted founds again, wherever it is i
   expect(survey.secrets).toEqual(secretsNamed('live'));
 });
 
-test('situation 4: secrets that only reached the state are used', async () => {
+test('secrets that only reached the state are used', async () => {
   const world = new World();
   world.storedSecrets = secretsNamed('stored');
   expect((await world.plan()).survey.secrets).toEqual(secretsNamed('stored'));
 });
 
-test('situation 4: a join that was interrupted goes on first, and its learner is not cleared', async () => {
+test('a join that was interrupted goes on first, and its learner is not cleared', async () => {
   const world = World.healthy(['cp1']);
   world.list(...USUAL);
   world.set('cp3', {
@@ -70,7 +70,7 @@ test('situation 4: a join that was interrupted goes on first, and its learner is
   expect((await world.plan()).stages).toEqual(['join cp3', 'join cp2', 'join w1 + join w2']);
 });
 
-test('situation 4: a first run that is killed after any action is finished with the same token and CA', async () => {
+test('a first run that is killed after any action is finished with the same token and CA', async () => {
   const { actions } = await new World().up();
   for (let killAfter = 1; killAfter <= actions.length; killAfter++) {
     const world = new World();
@@ -86,14 +86,14 @@ test('situation 4: a first run that is killed after any action is finished with 
   }
 });
 
-test('situation 4: an interrupted founder that is now to be a worker is wiped before another founds', async () => {
+test('an interrupted founder that is now to be a worker is wiped before another founds', async () => {
   const world = new World(['cp1', 'cp2']);
   await world.up({ killAfter: 'configure cp1' });
   world.list(listed('cp1', { role: 'worker' }), 'cp2');
   expect((await world.plan(['cp1'])).stages).toEqual(['wipe cp1', 'found cp2', 'join cp1']);
 });
 
-test('situation 5: a cluster that state knows is not founded again on empty hosts', async () => {
+test('a cluster that state knows is not founded again on empty hosts', async () => {
   const world = World.healthy();
   world.wipe(...USUAL);
   expect((await world.plan()).refusals).toMatch(
@@ -101,25 +101,25 @@ test('situation 5: a cluster that state knows is not founded again on empty host
   );
 });
 
-test('situation 5: without state, a worker that once joined is proof enough of a cluster', async () => {
+test('without state, a worker that once joined is proof enough of a cluster', async () => {
   const world = World.healthy();
   world.wipe('cp1', 'cp2', 'cp3', 'w2');
   world.record = undefined;
   expect((await world.plan()).refusals).toMatch(/^cluster: w1 once joined/);
 });
 
-test('situation 6: one control plane founds too', async () => {
+test('one control plane founds too', async () => {
   expect((await new World(['cp1', 'w1']).plan()).stages).toEqual(['found cp1', 'join w1']);
 });
 
-test('situation 7: an even number of control planes goes on, with a warning', async () => {
+test('an even number of control planes goes on, with a warning', async () => {
   expect(await new World(['cp1', 'cp2']).plan()).toMatchObject({
     stages: ['found cp1', 'join cp2'],
     findings: expect.stringMatching(/2 is an even number/),
   });
 });
 
-test('situation 8: every failure of every host is listed', async () => {
+test('every failure of every host is listed', async () => {
   const world = new World();
   world.hosts.cp1.unfit = ['no room', 'wrong clock'];
   world.hosts.cp2.absence = { kind: 'locked-out', cause: 'no sudo' };
@@ -144,7 +144,7 @@ test.each([
   ['is an address of w1', (world: World) => world.set('w1', { addresses: ['192.0.2.21/24', `${VIP}/24`] })],
   ['is not on the subnet of cp2', (world: World) => world.set('cp2', { subnets: ['198.51.100.0/24'] })],
   ['is taken', (world: World) => world.set('cp3', { vipAnswers: true })],
-])('situation 9: the run stops when the VIP %s, unless something else serves it', async (cause, arrange) => {
+])('the run stops when the VIP %s, unless something else serves it', async (cause, arrange) => {
   const world = new World();
   arrange(world);
   expect((await world.plan()).refusals).toContain(`api-vip: ${VIP} ${cause}`);

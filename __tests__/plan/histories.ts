@@ -1,19 +1,21 @@
-// Random histories of a homelab: what befalls its machines, what its owner edits, and the runs in between.
+// Random histories of a homelab: what happens to its machines, what its owner edits, and the runs in between.
 import fc from 'fast-check';
 import semver from 'semver';
 import type { NodeSpec } from '../../src/cluster/spec.ts';
 import { per } from './distributions.ts';
 import { TALOS, TalosHost } from './model/talos/host.ts';
-import { askedConsent } from './owner.ts';
+import { askedConsent } from './follow-advice.ts';
 import { listed, NAMES, TRIO, USUAL, release, World, type Name } from './world.ts';
 
 const host = fc.oneof(fc.constantFrom(...TRIO), fc.constantFrom(...NAMES));
-const mishap = fc.record({
+const failure = fc.record({
   kind: fc.constantFrom('wipe', 'stop', 'powerOff', 'powerOn', 'unmountData', 'move', 'failBoot'),
   host,
 });
 const edit = fc.record({ kind: fc.constantFrom('add', 'remove', 'rename', 'recast'), host });
-const sweeping = fc.record({ kind: fc.constantFrom('upgrade', 'reconfigure', 'patch', 'upgradeSystem', 'loseState') });
+const clusterWide = fc.record({
+  kind: fc.constantFrom('upgrade', 'reconfigure', 'patch', 'upgradeSystem', 'loseState'),
+});
 const run = fc.record({
   kind: fc.oneof({ arbitrary: fc.constant('up'), weight: 5 }, fc.constantFrom('rebuild', 'restore')),
   host,
@@ -23,7 +25,7 @@ const run = fc.record({
   outage: fc.oneof({ arbitrary: fc.constant(undefined), weight: 4 }, fc.tuple(host, fc.integer({ min: 1, max: 12 }))),
 });
 
-/** What chance alone would seldom put together. */
+/** Sequences of events that would seldom occur by chance. */
 const episode = fc.oneof(
   fc
     .tuple(host, run)
@@ -34,10 +36,10 @@ const episode = fc.oneof(
       { kind: 'powerOn', host } as const,
     ]),
   fc
-    .tuple(sweeping, host, fc.integer({ min: 1, max: 8 }), run)
+    .tuple(clusterWide, host, fc.integer({ min: 1, max: 8 }), run)
     .map(([change, host, after, run]) => [change, { ...run, kind: 'up', outage: [host, after] } as typeof run]),
 );
-const single = fc.oneof(mishap, edit, sweeping, { arbitrary: run, weight: 2 }).map((event) => [event]);
+const single = fc.oneof(failure, edit, clusterWide, { arbitrary: run, weight: 2 }).map((event) => [event]);
 
 export const history = fc.record({
   nodes: fc.constantFrom<Name[]>(USUAL, ['cp1', 'w1'], ['cp1', 'cp2', 'w1'], TRIO, NAMES),
@@ -70,7 +72,7 @@ export async function play({ nodes, founded, events }: History) {
   return world;
 }
 
-function playOnHost(world: World, kind: Value<typeof mishap | typeof edit>['kind'], name: Name) {
+function playOnHost(world: World, kind: Value<typeof failure | typeof edit>['kind'], name: Name) {
   const { address } = world.hosts[name];
   const entry = world.spec.nodes.find((node) => node.address === address);
   const relist = (...replacement: NodeSpec[]) => {

@@ -6,53 +6,49 @@ import { listed, TRIO, release, World } from './world.ts';
 const marked = (cluster: string, name: string) => ({ marker: { cluster, name } });
 
 test.each<[string, (world: World) => void, RegExp]>([
-  ['22: a new host key', (w) => (w.hosts.w1.absence = { kind: 'new-key', cause: 'another key' }), /^w1: another key$/],
+  ['a new host key', (w) => (w.hosts.w1.absence = { kind: 'new-key', cause: 'another key' }), /^w1: another key$/],
   [
-    '23: a node of another cluster',
+    'a node of another cluster',
     (w) => w.set('w1', marked('shed', 'w1')),
     /^w1: belongs to another cluster, named shed/,
   ],
   [
-    '23: a worker of a cluster with the same name',
+    'a worker of a cluster with the same name',
     (w) => w.set('w1', { authority: 'ca-2' }),
     /^w1: belongs to another cluster/,
   ],
   [
-    '23: control planes that disagree on the CA',
+    'control planes that disagree on the CA',
     (w) => w.set('cp3', { authority: 'ca-2' }),
     /\(cp1, cp2\) and \(cp3\) disagree/,
   ],
   [
-    '30: workers is absent',
+    'workers is absent',
     (w) => Object.assign(w.spec, { nodes: w.spec.nodes.slice(0, 3), absent: ['workers'] }),
     /^workers: is absent or empty, but the cluster has w1 and w2[^\n]*$/,
   ],
+  ['the VIP is absent', (w) => Object.assign(w.spec, { vip: undefined, absent: ['api-vip'] }), /^api-vip: is absent/],
   [
-    '30: the VIP is absent',
-    (w) => Object.assign(w.spec, { vip: undefined, absent: ['api-vip'] }),
-    /^api-vip: is absent/,
-  ],
-  [
-    '41: the state of another cluster',
+    'the state of another cluster',
     (w) => Object.assign(w.record ?? {}, { clusterId: 'old' }),
     /^state: .* old, but .* cluster-1/,
   ],
   [
-    '41: the same, while the API is down',
+    'the state of another cluster while the API is down',
     (w) => [Object.assign(w.record ?? {}, { authority: 'old' }), ...TRIO.map((name) => (w.hosts[name].broken = 'api'))],
     /^state: .*another certificate authority/,
   ],
   [
-    '41: another name',
+    'another name',
     (w) => (w.spec.name = 'shed'),
     /^cp1: belongs to another cluster, named homelab, and this one is shed/,
   ],
   [
-    '48: swapped addresses, also without state',
+    'swapped addresses, also without state',
     (w) => [(w.record = undefined), w.set('w1', marked('homelab', 'w2')), w.set('w2', marked('homelab', 'w1'))],
     /^w1: 192\.0\.2\.21 now shows the node w2, which is listed at 192\.0\.2\.22/,
   ],
-])('situation %s stops the run', async (_name, arrange, refusal) => {
+])('%s stops the run', async (_name, arrange, refusal) => {
   const world = World.healthy();
   arrange(world);
   expect(await world.plan()).toMatchObject({
@@ -83,7 +79,7 @@ test('a node that state knows is still ours after its marker was deleted', async
   expect(await world.plan()).toMatchObject({ refusals: '', stages: ['update w1'] });
 });
 
-test('situation 30: no consent removes workers whose setting is absent', async () => {
+test('no consent removes workers whose setting is absent', async () => {
   const world = World.healthy();
   world.list('cp1', 'cp2', 'cp3');
   world.spec.absent = ['workers'];

@@ -9,7 +9,7 @@ function without(...names: Name[]) {
   return world;
 }
 
-test('situation 26: without consent, the losses are listed with the exact value to give, and nothing changes', async () => {
+test('without consent, the losses are listed with the exact value to give, and nothing changes', async () => {
   const world = without('cp3', 'w2');
   world.store.contents.volumes.push({ claim: 'photos', node: 'w2' });
   const { exit, actions, refusals } = await world.up();
@@ -27,7 +27,7 @@ test.each([[['homelab']], [['cp3']], [['w1', 'cp3']]])(
   },
 );
 
-test('situation 26: with consent, a node is backed up, drained, held, taken out of etcd, stopped and wiped', async () => {
+test('with consent, a node is backed up, drained, held, taken out of etcd, stopped and wiped', async () => {
   const world = without('cp3');
   world.store.contents.pods.push({ name: 'web', node: 'cp3' });
   expect((await world.up({ confirm: ['cp3'] })).actions).toEqual([
@@ -41,7 +41,7 @@ test('situation 26: with consent, a node is backed up, drained, held, taken out 
   await expectAsSet(world);
 });
 
-test('situation 26: three control planes become one without a loss of quorum, wherever the run is killed', async () => {
+test('three control planes become one without a loss of quorum, wherever the run is killed', async () => {
   await killedAnywhere(
     () => without('cp1', 'cp3', 'w2'),
     (world, killAfter) => world.up({ confirm: ['cp1', 'cp3', 'w2'], killAfter }),
@@ -52,7 +52,7 @@ test('situation 26: three control planes become one without a loss of quorum, wh
   );
 });
 
-test('situation 26: a node stays while storage cannot spare it', async () => {
+test('a node stays while storage cannot spare it', async () => {
   const world = without('w2');
   const told: string[] = [];
   world.guards.push({
@@ -66,7 +66,7 @@ test('situation 26: a node stays while storage cannot spare it', async () => {
   expect([told, failures]).toEqual([['evacuate w2', 'readmit w2'], expect.stringContaining('last replica')]);
 });
 
-test('a node that cannot be drained is not wiped with the last replica of a volume, but a dead one is let go', async () => {
+test('a node that cannot be drained is not wiped with the last replica of a volume, but a dead one is removed', async () => {
   const world = without('w2');
   const nothing = async () => undefined;
   const soleCopies = async () => [{ node: 'w2', what: 'the volume photos', movable: true }];
@@ -101,7 +101,7 @@ test('a loss that appears between the two plans stops the run', async () => {
   });
 });
 
-test('situation 27: a dead node loses its member and its Node, and its disk is said to hold secrets', async () => {
+test('a dead node loses its member and its Node, and its disk is said to hold secrets', async () => {
   const world = without('cp3');
   world.powerOff('cp3');
   expect((await world.plan()).refusals).toMatch(/give confirm: cp3$/);
@@ -128,7 +128,7 @@ test('a live control plane is not removed while another is off', async () => {
   });
 });
 
-test('situation 32: a drain that is blocked names the pod and its budget, and uncordons the node', async () => {
+test('a drain that is blocked names the pod and its budget, and uncordons the node', async () => {
   const world = without('w2');
   world.store.contents.pods.push({ name: 'db-0', node: 'w2', budget: 'db' });
   const { exit, actions, failures } = await world.up({ confirm: ['w2'] });
@@ -136,7 +136,7 @@ test('situation 32: a drain that is blocked names the pod and its budget, and un
   expect(failures).toMatch(/^w2: drain failed: waited [^]*default\/db-0: .*disruption budget db /);
 });
 
-test('situation 24: a member that no node explains is reported, holds restarts back, and goes with consent', async () => {
+test('a member that no node explains is reported, holds restarts back, and goes with consent', async () => {
   const world = World.healthy();
   world.store.members.push({ id: '255', node: 'ghost', address: '192.0.2.99', learner: false });
   world.differ(['cp1']);
@@ -151,7 +151,7 @@ test('situation 24: a member that no node explains is reported, holds restarts b
 });
 
 test.each<Name>(['cp3', 'w2'])(
-  'situation 47: %s, removed while off, registers again, is reported and goes with consent',
+  '%s, removed while off, registers again, is reported and goes with consent',
   async (name) => {
     const world = without(name);
     world.powerOff(name);
@@ -167,7 +167,7 @@ test.each<Name>(['cp3', 'w2'])(
   },
 );
 
-test('a node that is listed again after its removal was cut off goes back to work', async () => {
+test('a node that is listed again after its removal was cut off takes pods again', async () => {
   // Talos keeps the data of a member that was removed, and has a test of its own for that.
   const between = per({ k3s: ['hold cp3', 'remove-member cp3', 'stop cp3'], talos: [] });
   for (const killAfter of ['cordon cp3', ...between, 'wipe cp3']) {

@@ -71,7 +71,7 @@ test.each<[string, (world: World) => unknown]>([
   60_000,
 );
 
-test("situation 44: after quorum is lost for good, `restore` goes on from the survivor's data, wherever it is killed", async () => {
+test("after quorum is lost for good, `restore` goes on from the survivor's data, wherever it is killed", async () => {
   const arrange = async () => {
     const world = await backedUp();
     world.wipe('cp1', 'cp2');
@@ -131,7 +131,7 @@ test('a restore begins again when the cluster that it had brought back has lost 
   await expectRestored(world);
 });
 
-test('situation 45: old members that return after a restore are refused, and `rebuild` joins them to the restored side', async () => {
+test('old members that return after a restore are refused, and `rebuild` joins them to the restored side', async () => {
   const world = await backedUp();
   world.powerOff('cp1', 'cp2');
   await world.pursue(fromBackup(world), { confirm: ['homelab', 'cp1', 'cp2'] });
@@ -153,7 +153,7 @@ test('an old member and a restored one are not taken for a quorum', async () => 
   expect(per({ k3s: refusals, talos: errors })).toMatch(/lost its quorum/);
 });
 
-test('situation 46: after a restore was killed, `up` starts nothing', async () => {
+test('after a restore was killed, `up` starts nothing', async () => {
   const between = per({
     k3s: ['stop cp3', 'set-aside cp3', 'reset cp1', 'restart cp2'],
     talos: ['erase cp1', 'erase cp3', 'bootstrap cp1', 'reboot w1'],
@@ -231,7 +231,7 @@ onTalos('a restore from a healthy survivor leaves no force-new-cluster behind, w
   );
 });
 
-onTalos('nor does one that is given up for a backup', async () => {
+onTalos('a restore from a survivor that is abandoned for a backup leaves no force-new-cluster behind', async () => {
   const world = await backedUp();
   await world.pursue(world.restoring('cp3'), { confirm, killAfter: 'reboot cp3' });
   await world.pursue(fromBackup(world), { confirm });
@@ -240,7 +240,7 @@ onTalos('nor does one that is given up for a backup', async () => {
 });
 
 onTalos(
-  'a latecomer that has joined the restored cluster is not erased again, which would cost the quorum',
+  'a control plane that came back and has joined the restored cluster is not erased again, which would cost the quorum',
   async () => {
     const world = await backedUp();
     const consent = ['homelab', 'cp2', 'cp3'];

@@ -119,7 +119,7 @@ test('a stuck control plane with nothing to correct is left alone, and so are th
   });
 });
 
-test('a quorum that is lost to stuck control planes is told with their logs', async () => {
+test('a quorum that is lost to stuck control planes is reported with their logs', async () => {
   const world = stuckAsConfigured(World.healthy(), 'cp1', 'cp2');
   expect((await world.up()).refusals).toMatch(/^cp1: answers, but has not finished booting[^]*boot log of cp2/m);
   expect(world.violations).toEqual([]);
@@ -174,7 +174,7 @@ test('a stuck node and a volume that is not mounted are drift', async () => {
   const world = stuck('w1');
   world.set('w2', { volumeFaults: ['the volume u-longhorn is not mounted'] });
   expect(hostDrift(world.spec, (await world.plan()).survey)).toMatchObject([
-    { subject: 'w1', message: 'answers, but has not finished booting', curedBy: ['recover'] },
+    { subject: 'w1', message: 'answers, but has not finished booting', repairedBy: ['recover'] },
     { subject: 'w2', message: 'the volume u-longhorn is not mounted' },
   ]);
 });

@@ -13,7 +13,7 @@ function upgrading(names = USUAL) {
   return world;
 }
 
-test('situation 33: after a backup, the control planes and then the workers are drained and upgraded singly', async () => {
+test('after a backup, the control planes and then the workers are drained and upgraded singly', async () => {
   const world = upgrading();
   expect((await world.plan()).stages).toEqual([
     'backup homelab',
@@ -25,12 +25,12 @@ test('situation 33: after a backup, the control planes and then the workers are 
   expect(world.backups).toMatchObject([{ trigger: 'before-upgrade', backup: { version: release() } }]);
 });
 
-test('situation 33: a lone node is not drained', async () => {
+test('a lone node is not drained', async () => {
   expect((await upgrading(['cp1']).plan()).stages).toEqual(['backup homelab', 'upgrade cp1', ...refresh()]);
 });
 
 only('k3s', 'Talos is sent no release')(
-  'situation 33: a node that still runs the old version afterwards ends the upgrade',
+  'a node that still runs the old version afterwards ends the upgrade',
   async () => {
     const world = upgrading();
     world.afterAction = (action) => action === 'deliver cp1' && (world.hosts.cp1.binary = 'v1.34.3+k3s1');
@@ -62,24 +62,21 @@ test('a worker joins at the new version only once the control planes that leave 
 test.each([
   ['skips a minor', 'v1.35.0', /would skip a minor version\. Upgrade to the newest v1\.34 first/],
   ['is older', 'v1.33.0', /cannot go back.*Ask for v1\.33\.4\S* or later/],
-])('situation 34: a version that %s is refused, naming the one to take', async (_name, version, refusal) => {
+])('a version that %s is refused, naming the one to take', async (_name, version, refusal) => {
   const world = World.healthy(USUAL, release('v1.33.4'));
   world.spec.version = release(version);
   expect(await world.up()).toMatchObject({ exit: 3, actions: [], refusals: expect.stringMatching(refusal) });
 });
 
-only('k3s', "Talos's etcd comes with its system")(
-  'situation 34: a version that takes an old etcd to 3.6 is refused',
-  async () => {
-    const world = World.healthy(USUAL, release('v1.33.4'));
-    world.etcdVersion = '3.5.21';
-    world.spec.version = release('v1.34.3');
-    expect((await world.plan()).refusals).toMatch(/etcd is 3\.5\.21.*Upgrade to the newest v1\.33 first/);
-  },
-);
+only('k3s', "Talos's etcd comes with its system")('a version that takes an old etcd to 3.6 is refused', async () => {
+  const world = World.healthy(USUAL, release('v1.33.4'));
+  world.etcdVersion = '3.5.21';
+  world.spec.version = release('v1.34.3');
+  expect((await world.plan()).refusals).toMatch(/etcd is 3\.5\.21.*Upgrade to the newest v1\.33 first/);
+});
 
 only('k3s', 'Talos is sent no release')(
-  'situation 34: a minor is not skipped on a node that has the release between but never ran it',
+  'a minor is not skipped on a node that has the release between but never ran it',
   async () => {
     const world = upgrading(TRIO);
     await world.up({ killAfter: 'deliver cp3' });
@@ -91,7 +88,7 @@ only('k3s', 'Talos is sent no release')(
   },
 );
 
-test('situation 34: a worker that was off during two upgrades is pointed to `rebuild`', async () => {
+test('a worker that was off during two upgrades is pointed to `rebuild`', async () => {
   const world = upgrading();
   world.powerOff('w1');
   await world.up();
@@ -116,7 +113,7 @@ only('k3s', 'a removed Talos node serves no API')(
   },
 );
 
-test('situation 35: an upgrade that died anywhere is finished, and only what it cordoned is uncordoned', async () => {
+test('an upgrade that died anywhere is finished, and only what it cordoned is uncordoned', async () => {
   await killedAnywhere(
     () => {
       const world = upgrading();
@@ -131,7 +128,7 @@ test('situation 35: an upgrade that died anywhere is finished, and only what it 
   );
 });
 
-test('situation 35: it is finished without a version in the settings too, and without a second backup', async () => {
+test('it is finished without a version in the settings too, and without a second backup', async () => {
   const world = upgrading();
   await world.up({ killAfter: restarting('cp2').at(-1) });
   world.spec.version = undefined;

@@ -1,4 +1,4 @@
-// Hosts that change as the real survey, plan and execution act on them, and what a test can do to them in between.
+// The model: simulated hosts that the real commands act on, and what a test can do to them between commands.
 import type { KubernetesApi } from '../../src/cluster/api/kubernetes.ts';
 import type { Backup } from '../../src/cluster/backup.ts';
 import type { Assignment, Difference, Distribution, Facts, Secrets } from '../../src/cluster/distribution.ts';
@@ -14,19 +14,19 @@ import { FakePlatformRunner, NO_ADD_ONS } from './model/platform-runner.ts';
 import { Process } from './model/process.ts';
 import { assess, linesOf, runCommand, type CommandName, type Options } from './model/session.ts';
 import { MemoryStateStore } from './model/state-store.ts';
-import { k3s } from './model/distribution.ts';
-import type { Engine } from './model/engine.ts';
-import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/homelab.ts';
+import { k3s } from './model/k3s-distribution.ts';
+import type { Simulation } from './model/simulation.ts';
+import { ADDRESSES, establish, listed, NAMES, specOf, USUAL, type Name } from './model/fixtures.ts';
 import type { Files, Host } from './model/host.ts';
-import { Referee } from './model/referee.ts';
+import { SafetyMonitor } from './model/safety-monitor.ts';
 import { talos } from './model/talos/distribution.ts';
 
-export * from './model/homelab.ts';
+export * from './model/fixtures.ts';
 
 /** How a distribution is modelled. */
-export interface Flavour {
+export interface DistributionModel {
   Host: typeof Host;
-  Engine: new (hosts: () => Host[], referee: Referee) => Engine;
+  Simulation: new (hosts: () => Host[], safety: SafetyMonitor) => Simulation;
   distributionOf(world: World): Distribution;
   /** Makes the host a healthy node, without the product. */
   establish(world: World, host: Host, node: NodeSpec, assignment: Assignment, founds: boolean): void;
@@ -34,15 +34,15 @@ export interface Flavour {
 
 export class World {
   readonly distribution = per({ k3s: 'k3s', talos: 'talos' });
-  readonly flavour = per({ k3s, talos });
+  readonly model = per({ k3s, talos });
   readonly hosts = Object.fromEntries(NAMES.map((name) => [name, this.newHost(name)])) as Record<Name, Host>;
-  readonly referee = new Referee(this);
-  readonly engine = new this.flavour.Engine(() => this.allHosts, this.referee);
+  readonly safety = new SafetyMonitor(this);
+  readonly engine = new this.model.Simulation(() => this.allHosts, this.safety);
   readonly state = new MemoryStateStore(this);
   readonly backupStore = new MemoryBackupStore(this);
   readonly backups = this.backupStore.added;
   platformRunner = new FakePlatformRunner(this);
-  /** That of the command that is running. */
+  /** The process of the command that is running. */
   process = new Process();
   spec: { -readonly [Key in keyof ClusterSpec]: ClusterSpec[Key] };
   /** The add-ons in the settings. */
@@ -51,7 +51,7 @@ export class World {
   settings: Record<string, unknown> = { 'state-backend': 's3://state' };
   /** Addresses and names at which the runner cannot reach the API, such as a VIP that nothing announces. */
   unreachable: string[] = [];
-  /** Those in the settings. */
+  /** The secrets in the settings. */
   givenSecrets?: Secrets;
   /** `talos-version` in the settings. */
   systemVersion?: string;
@@ -110,7 +110,7 @@ export class World {
   }
 
   get violations() {
-    return this.referee.violations;
+    return this.safety.violations;
   }
 
   // What happens to the machines and the settings.
@@ -119,7 +119,7 @@ export class World {
     this.spec.nodes = nodes.map((node) => (typeof node === 'string' ? listed(node) : node));
   }
 
-  /** Facts that the model has no cause for. */
+  /** Overrides facts that the model does not simulate. */
   set(name: Name, facts: Partial<Facts>) {
     Object.assign(this.hosts[name].overrides, facts);
   }
@@ -175,7 +175,7 @@ export class World {
   }
 
   protected newHost(name: Name, address = ADDRESSES[name]) {
-    return new this.flavour.Host(name, address);
+    return new this.model.Host(name, address);
   }
 
   private each(names: Name[], change: (host: Host) => unknown) {
@@ -262,7 +262,7 @@ export class World {
   act(action: string, effect: () => unknown) {
     this.run.signal.throwIfAborted();
     this.beforeAction(action);
-    this.referee.sparingQuorum(action, effect);
+    this.safety.checkingQuorum(action, effect);
     this.afterAction(action);
     this.process.record(action);
   }

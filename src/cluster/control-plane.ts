@@ -3,17 +3,17 @@ import type { Alarm, Etcd, Member } from './api/etcd.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify.ts';
 import type { NodeSpec } from './spec.ts';
-import { everyone, isSeen, controlPlanesWithData, type SeenNode, type Survey, type SurveyedNode } from './surveyed.ts';
+import { controlPlanesWithData, everyone, isSeen, type SeenNode, type Survey, type SurveyedNode } from './surveyed.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
 }
 
-/** The control planes as they are now, for a run that is changing them. */
+/** Finds a control plane that answers right now, for a run that is changing them. */
 export class ControlPlane {
   private readonly seen: readonly SeenNode[];
   private readonly handles: Map<NodeSpec, NodeHandle>;
-  /** Those that may be up, the one that answered last first. */
+  /** The control planes that may be up. The one that answered last comes first. */
   private candidates: SeenNode[];
 
   constructor(survey: Survey, handles: ReadonlyMap<NodeSpec, NodeHandle>) {
@@ -78,7 +78,7 @@ export class ControlPlane {
 
   /** Throws unless every member but `node`'s own says, right now, that it votes. */
   async assertOthersVote(node: SurveyedNode): Promise<void> {
-    const members = await this.members();
+    const members = await this.askVoter((etcd) => etcd.members());
     const own = memberOf(node, members) ?? memberOf({ ...node, name: node.knownAs }, members);
     await Promise.all(members.filter((member) => member !== own).map((member) => this.voterBehind(member)));
   }
@@ -89,7 +89,7 @@ export class ControlPlane {
 
   /** Takes a member out of etcd, if it is still in, and only if those that stay are a quorum right now. */
   async removeMember(find: (members: readonly Member[]) => Member | undefined): Promise<void> {
-    const members = await this.members();
+    const members = await this.askVoter((etcd) => etcd.members());
     const member = find(members);
     if (!member) return;
 
@@ -110,10 +110,6 @@ export class ControlPlane {
       throw new Error(`${node.name}: ${messageOf(error)}`);
     });
     return node;
-  }
-
-  private members(): Promise<Member[]> {
-    return this.askVoter((etcd) => etcd.members());
   }
 
   private askVoter<T>(ask: (etcd: Etcd, node: SeenNode) => Promise<T>): Promise<T> {

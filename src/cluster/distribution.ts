@@ -1,3 +1,4 @@
+// What the engine needs from a distribution, such as k3s or Talos, and what a distribution reports of a node.
 import type { Credentials, TlsTarget } from '../system/tls.ts';
 import type { Etcd } from './api/etcd.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
@@ -7,7 +8,7 @@ import type { Hook, NodeSpec, Role } from './spec.ts';
 export interface SystemCredentials {
   readonly talosconfig: string;
   readonly secrets: string;
-  /** That of the control planes, if one has answered. */
+  /** The control planes' version, if one has answered. */
   readonly talosVersion?: string | undefined;
 }
 
@@ -27,14 +28,14 @@ export interface RestoreMark {
   readonly phase: (typeof RESTORE_PHASES)[number];
 }
 
-/** An installation that something else made. */
+/** An installation that another installer made. */
 export interface Foreign {
   readonly name: string;
   /** Why it cannot be adopted. */
   readonly obstacles: readonly string[];
 }
 
-/** What this tool wrote on a node about whose it is. */
+/** What this tool writes on a node to record its cluster and name. */
 export interface Marker {
   readonly cluster: string;
   readonly name: string;
@@ -43,20 +44,20 @@ export interface Marker {
 
 /** A wipe erases the address at which the node is listed, and the settings name no other. */
 export interface AddressLoss {
-  /** Where it was before it got that address, if that is known. */
+  /** The node's address before it got the static one, if that is known. */
   readonly earlierAddress: string | undefined;
   readonly advice: string;
 }
 
-/** What a node that answers shows of itself. */
+/** What is observed on a node that answers. */
 export interface Facts {
   readonly hostName: string;
   readonly machineId: string;
-  /** By its own clock. */
+  /** By the node's own clock. */
   readonly bootedAt?: Date;
   /** Every address, with its prefix length. */
   readonly addresses: readonly string[];
-  /** The virtual IPs that its configuration declares. It may hold one, which is then not its own. */
+  /** The virtual IPs that the node's configuration declares. It may hold one, which is then not its own address. */
   readonly vips?: readonly string[];
   readonly nodeIp: string;
   /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
@@ -64,7 +65,7 @@ export interface Facts {
   readonly cautions: readonly string[];
   /** What somebody has added to the distribution's configuration. It is never removed. */
   readonly overrides?: readonly string[];
-  /** What is running out, and cannot be renewed by this tool. */
+  /** What is running out, such as disk space, and cannot be renewed by this tool. */
   readonly hostWarnings?: readonly string[];
   /** Each volume that its configuration declares and that is not mounted, with the reason. */
   readonly volumeFaults?: readonly string[];
@@ -72,7 +73,7 @@ export interface Facts {
   /** What must be done on the host: before it joins, or for an add-on. */
   readonly chores: readonly string[];
   readonly hooksDone: readonly string[];
-  /** Whether some machine answered this one on a VIP that is new to it. */
+  /** Whether any machine answered this node on a VIP that the node does not have yet. */
   readonly vipAnswers: boolean;
   /** Labels that the distribution needs on this node's Node. */
   readonly labels: Readonly<Record<string, string>>;
@@ -82,42 +83,54 @@ export interface Facts {
    * `unknown`: it has not finished booting, and until then a disk that holds a cluster may look empty.
    */
   readonly holds: 'nothing' | 'unfinished' | 'data' | 'lost-data' | 'unknown';
-  /** Of a node that has not finished booting: the lines that tell how far it has got. */
+  /** The last lines of the boot log, while the node has not finished booting. */
   readonly bootLog?: string | undefined;
   readonly installedAs?: Role;
   readonly marker?: Marker;
   readonly foreign?: Foreign;
-  /** This tool has left something on the host, be it only a download. */
+  /** This tool has left something on the host, even if only a download. */
   readonly touched: boolean;
   readonly restore?: RestoreMark;
   readonly fixed?: FixedSettings;
-  /** Its data is in a database of its own, and not in etcd. */
+  /** The node's data is in SQLite, and not in etcd. */
   readonly loneDatastore: boolean;
   /** Names the certificate authority that the node trusts. */
   readonly authority?: string;
   readonly secrets?: Secrets;
   readonly version?: string;
   readonly running: boolean;
-  /** Its service has been started, and has not yet told systemd that it is ready. */
+  /** Its service has been started, and has not yet reported ready to systemd. */
   readonly starting?: boolean;
   /** An earlier run chose it to found the cluster. */
   readonly founding: boolean;
   readonly certificateExpired: boolean;
   /** Its etcd data cannot be cleared without its local volumes. */
   readonly volumesGoWithEtcd?: boolean;
-  /** It cannot be stopped: without etcd data, it joins whichever cluster has its secrets, as it is configured. */
+  /** The node cannot be stopped. Without etcd data, it joins any cluster that has its secrets. */
   readonly joinsUnasked?: boolean;
 }
 
-/** Those of a host that holds nothing, as far as they are the same for all. */
+/** The facts that all empty hosts share. */
 export const EMPTY_HOST = {
-  ...{ hostName: '', machineId: '', addresses: [], subnets: [], cautions: [], chores: [], hooksDone: [], labels: {} },
-  ...{ holds: 'nothing', vipAnswers: false, touched: false, loneDatastore: false },
-  ...{ running: false, founding: false, certificateExpired: false },
+  hostName: '',
+  machineId: '',
+  addresses: [],
+  subnets: [],
+  cautions: [],
+  chores: [],
+  hooksDone: [],
+  labels: {},
+  holds: 'nothing',
+  vipAnswers: false,
+  touched: false,
+  loneDatastore: false,
+  running: false,
+  founding: false,
+  certificateExpired: false,
 } as const satisfies Omit<Facts, 'nodeIp'>;
 
 export interface Absence {
-  /** `new-key` is locked out by its host key. `gone`: something answers, but not the node that was there. */
+  /** `new-key`: the host key has changed. `gone`: something answers, but not the node that was there. */
   readonly kind: 'away' | 'silent' | 'locked-out' | 'new-key' | 'gone';
   readonly cause: string;
 }
@@ -134,7 +147,7 @@ export interface Assignment {
   readonly name: string;
   readonly version: string;
   readonly secrets: Secrets;
-  /** As the cluster has them. They stand in for those that the user leaves out. */
+  /** The cluster's current values. They are used for the settings that the user leaves out. */
   readonly fixed: FixedSettings;
   /** Unknown until the cluster is founded. */
   readonly authority: string | undefined;
@@ -143,7 +156,7 @@ export interface Assignment {
   readonly subnets: readonly string[];
 }
 
-/** How a node departs from its assignment. It names files and keys, never values. */
+/** How a node differs from its assignment. It names files and keys, never values. */
 export interface Difference {
   readonly what: string;
   /**
@@ -152,13 +165,13 @@ export interface Difference {
    * `unstated`: a foreign node runs with what the settings lack, and `what` has the lines to add to them.
    */
   readonly effect: 'live' | 'restart' | 'reboot' | 'rejoin' | 'immutable' | 'impossible' | 'unstated';
-  /** Control planes must agree on it, so a newcomer that has the new value is refused until the members have it. */
+  /** Control planes must agree on this value, so a new one cannot join until the members have the new value. */
   readonly mustMatch?: boolean;
   /** The node lacks something that the runner must download and send. */
   readonly needsDelivery?: boolean;
-  /** Time has brought it about, and no edit. */
+  /** The difference comes from time passing, as with a certificate that expires, and not from an edit. */
   readonly isCausedByTime?: boolean;
-  /** It takes another system image, which may bring another etcd, and which one of two members refuses. */
+  /** The node needs another system image. That may bring another etcd, and is refused for one of two members. */
   readonly replacesSystem?: boolean;
   /** On a control plane, it may change the manifests from which the built-in objects are made. */
   readonly changesManifests?: boolean;
@@ -188,17 +201,17 @@ export interface BuiltIns {
 
 export type FirstStart = 'found' | 'join' | 'reset';
 
-/** The things that can be done to one node. When they are safe to do is for the plan to say. */
+/** The operations on one node. The plan decides when they are safe. */
 export interface NodeHandle {
   /** Why the host could not become a node. */
   preflight(assignment: Assignment): string[];
   /** The assignment has the node's own version, and `target` is the one that it is to be upgraded to. */
   compare(assignment: Assignment, target: string): Difference[] | Promise<Difference[]>;
-  /** Gets all that `deliver` might send. It touches only the runner. */
+  /** Downloads everything that `deliver` might send. It touches only the runner. */
   download(version: string): Promise<void>;
   prepare(assignment: Assignment): Promise<void>;
   runHook(hook: Hook): Promise<void>;
-  /** Grows its file system into a disk that has grown. Without this, it does so as it boots. */
+  /** Grows the file system after its disk has grown. A distribution without this method does that at boot. */
   fillDisk?(): Promise<void>;
   deliver(assignment: Assignment): Promise<void>;
   /** Writes the configuration: for a first start, or else for a node that has joined. */
@@ -209,25 +222,25 @@ export interface NodeHandle {
   start(): Promise<void>;
   /** `inFull`: its kubelet must start afresh, even if the new configuration took effect without that. */
   restart(inFull?: boolean): Promise<Date>;
-  /** Into the system that it is to have, where the distribution is the system too. */
+  /** Reboots into the wanted system image, where the distribution is the operating system too. */
   reboot?(assignment: Assignment): Promise<Date>;
   /** Reboots a node that has still not finished booting into the configuration that it is to have. */
   recover?(assignment: Assignment): Promise<void>;
-  /** Where the distribution mounts volumes itself. */
+  /** For a distribution that mounts volumes itself. */
   assertVolumesMounted?(): Promise<void>;
-  /** Throws while the service is not up, and Hopeless once it keeps failing. */
+  /** Throws while the service is not up, and throws a PermanentError once it keeps failing. */
   assertRunning(): Promise<void>;
   journal(): Promise<string>;
   controlPlane(): Promise<ControlPlaneAccess>;
 
-  /** Keeps it from starting again by itself, until it is started or configured. */
+  /** Keeps the service from starting again by itself, until it is started or configured. */
   hold(): Promise<void>;
   stop(): Promise<void>;
   mark(mark: RestoreMark): Promise<void>;
-  /** Copies its unit and configuration, or with them a stopped control plane's data, and resolves to the folder, if it can. */
+  /** Copies the unit and configuration, and for `data` also a stopped control plane's data. Resolves to the folder. */
   copyAside(what: 'files' | 'data'): Promise<string | undefined>;
-  // The rest leave this handle out of date.
-  /** Moves a stopped control plane's data to such a folder, so that it can join afresh. Without a folder, it is gone. */
+  // After any of the methods below, this handle is out of date.
+  /** Moves a stopped control plane's data aside, so that it can join afresh. If no folder is returned, the data is erased. */
   setAside(): Promise<string | undefined>;
   /** Makes a stopped control plane the only member of etcd, with the snapshot's data or else its own. */
   reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void>;
@@ -239,21 +252,21 @@ export interface Distribution {
   readonly name: string;
   /** The version of a new cluster whose settings name none. */
   readonly pinnedVersion: string;
-  /** Nodes cannot be reached without them, so they must outlast the last node. */
+  /** Nodes cannot be reached without the secrets, so the state keeps them until the last node is wiped. */
   readonly needsSecretsToConnect?: boolean;
-  /** Comes before any node is observed. */
+  /** Is called before any node is observed. */
   unlock?(stored: Secrets | undefined): Promise<void>;
-  /** For a cluster whose nodes hold none yet: given, else stored, else new. The same throughout a run. */
+  /** For a cluster whose nodes hold no secrets yet: those given, else those stored, else new ones. Stable within a run. */
   chooseSecrets(stored: Secrets | undefined): Secrets;
   observe(node: NodeSpec): Promise<Observation>;
   /** Deletes what the cluster keeps of a node beside its Node and its etcd member. */
   forget?(api: KubernetesApi, name: string): Promise<void>;
-  /** The settings that differ from what a cluster was made with, and cannot. */
+  /** The settings that differ from what a cluster was made with, although they cannot change. */
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[];
   /** The oldest etcd from which a release can be reached by a minor upgrade. */
   leastEtcdFor?(version: string): string | undefined;
   /** What a new virtual machine boots, where the distribution is the system too. */
   diskImageFor?(node: NodeSpec): Promise<DiskImage>;
-  /** For its own client program. Without `nodes`, they name the control planes that this run has tried to reach. */
+  /** Credentials for the system's own client. Without `nodes`, they name the control planes that this run has tried to reach. */
   credentials?(nodes?: readonly Pick<NodeSpec, 'role' | 'address'>[]): Promise<SystemCredentials>;
 }

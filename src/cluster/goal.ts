@@ -9,7 +9,7 @@ export interface RestoreSource {
 export interface RestoreGoal {
   readonly kind: 'restore';
   readonly source: RestoreSource;
-  /** When the run began, as an ISO time. It tells this restore's marks from those of an earlier one. */
+  /** When the run began, as an ISO time. It distinguishes this restore's marks from those of an earlier one. */
   readonly at: string;
 }
 
@@ -19,7 +19,7 @@ export type Goal =
   | { readonly kind: 'rebuild'; readonly nodes: readonly string[] }
   | RestoreGoal;
 
-/** Making the cluster afresh keeps them, and with them its addresses. */
+/** A `rebuild` of all nodes keeps the infrastructure, and so the cluster's addresses. */
 export function infrastructureFor({ kind }: Goal): 'as listed' | 'none' {
   return kind === 'destroy' ? 'none' : 'as listed';
 }

@@ -1,4 +1,4 @@
-// What runs out on a node over the years.
+// Warnings about a node's full disks and expiring certificate authorities.
 import { unique } from '../system/collections.ts';
 import { daysUntil, expiryIn } from '../system/text.ts';
 import { certificatesIn } from '../system/tls.ts';

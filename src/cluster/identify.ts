@@ -7,6 +7,7 @@ import { knownNodes } from './record.ts';
 import type { NodeSpec } from './spec.ts';
 import type { Health, Survey, SurveyedNode } from './surveyed.ts';
 
+/** What was found at a node's address, before the node is matched with the cluster's own records. */
 export interface Sighting {
   readonly spec: NodeSpec;
   readonly machine?: Machine | undefined;
@@ -15,20 +16,20 @@ export interface Sighting {
   readonly health?: Health;
 }
 
-/** Names each node, and finds its Node and its etcd member. Its place in the list plays no part. */
+/** Names each node, and finds its Node and its etcd member. The order of the list does not matter. */
 export function identify(
-  sightings: readonly Sighting[],
+  observed: readonly Sighting[],
   { record, live, members }: Pick<Survey, 'record' | 'live' | 'members'>,
 ): SurveyedNode[] {
-  // The cluster's word comes last, so that it overrides the state's.
+  // The live cluster comes last, so that it overrides the state.
   const known = [...(record?.nodes ?? []), ...knownNodes(live?.registrations ?? [])];
   const knownByName = new Map(known.map((node) => [node.name, node]));
   const knownByAddress = new Map([...knownByName.values()].map((node) => [hostPort(node), node]));
   const registrations = new Map(live?.registrations.map((registration) => [registration.name, registration]));
   const namesByIp = new Map(live?.registrations.flatMap(({ name, nodeIps }) => nodeIps.map((ip) => [ip, name])));
 
-  return sightings.map((sighting) => {
-    const { spec, facts } = sighting;
+  return observed.map((node) => {
+    const { spec, facts } = node;
     const listedIp = facts?.nodeIp ?? spec.nodeIp ?? spec.address;
     const expectedName = spec.name ?? knownByAddress.get(hostPort(spec))?.name;
     const ownName = facts?.marker?.name ?? facts?.foreign?.name;
@@ -37,10 +38,10 @@ export function identify(
     const nodeIp = facts?.nodeIp ?? knownByName.get(name)?.nodeIp ?? listedIp;
     const member = memberOf({ name: knownAs, nodeIp }, members ?? []);
     const registration = registrations.get(knownAs);
-    const isHeldUp = facts?.starting && facts.installedAs === 'worker' && awaitsCloudProvider(registration);
+    const awaitsInitialization = facts?.starting && facts.installedAs === 'worker' && awaitsCloudProvider(registration);
     return {
-      ...sighting,
-      ...(isHeldUp && { facts: { ...facts, running: true } }),
+      ...node,
+      ...(awaitsInitialization && { facts: { ...facts, running: true } }),
       name,
       knownAs,
       expectedName,

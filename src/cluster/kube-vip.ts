@@ -2,7 +2,7 @@
 
 export const KUBE_VIP_VERSION = 'v1.2.3';
 
-/** Without metrics, for whose port the two would compete. */
+/** Metrics are off, since the two DaemonSets would compete for the port. */
 export function kubeVipContainer(variables: Readonly<Record<string, string>>): object {
   return {
     image: `ghcr.io/kube-vip/kube-vip:${KUBE_VIP_VERSION}`,

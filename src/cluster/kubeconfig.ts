@@ -9,11 +9,11 @@ export interface Access {
   readonly clusterName: string;
   readonly endpoint: string;
   readonly credentials: Credentials;
-  /** The name to expect in the certificate, when `endpoint` only leads there. */
+  /** The name to expect in the certificate, when `endpoint` is a tunnel or a floating IP. */
   readonly serverName?: string;
 }
 
-/** By the address outside that leads to its endpoint, if there is one. */
+/** Replaces the endpoint by its public address, if it has one. */
 export function fromOutside(access: Access, publicAddresses: Readonly<Record<string, string>> = {}): Access {
   const serverName = addressIn(access.endpoint) ?? '';
   const address = publicAddresses[serverName];

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { messageOf } from '../system/errors.ts';
 import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
-import { TemporaryRefusal, retryWhileRefused, pause } from '../system/wait.ts';
+import { pause, retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
 import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
 import type { ControlPlane } from './control-plane.ts';
 
@@ -20,7 +20,7 @@ interface LeaseObject {
   spec: { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string };
 }
 
-// The random part tells apart two runs with one host name and one PID, as in two containers.
+// The random part distinguishes two runs with one host name and one PID, as in two containers.
 const IDENTITY = `${hostname()} (pid ${process.pid}) ${PID_SCOPE}/${randomUUID()}`;
 const HOLDER = /^(?<name>.* \(pid (?<pid>\d+)\)) (?<scope>\w+)\/\S+$/;
 
@@ -41,7 +41,7 @@ function looksExpired(lease: LeaseObject): boolean {
   return new Date(lease.spec.renewTime ?? 0).getTime() + durationMsOf(lease) < Date.now();
 }
 
-/** Throws NotYet if another run seems to hold the Lease. For a command that changes nothing, and so need not be sure. */
+/** Throws a TemporaryRefusal if another run seems to hold the Lease. It trusts that run's clock, unlike `Lease`. */
 export async function assertLeaseFree(api: KubernetesApi): Promise<void> {
   const lease = await api.find<LeaseObject>(PATH);
   const holder = otherHolderOf(lease);
@@ -53,7 +53,7 @@ function heldBy(holder: string): TemporaryRefusal {
   return new TemporaryRefusal([{ subject: 'lock', message }]);
 }
 
-/** Resolves to who held it. */
+/** Resolves to the name of the run that held the Lease. */
 export async function breakLease(api: KubernetesApi): Promise<string | undefined> {
   const lease = await api.find<LeaseObject>(PATH);
   await api.delete(PATH);
@@ -74,8 +74,8 @@ export class Lease {
   }
 
   /**
-   * Throws NotYet if another run holds the Lease. No two clocks are compared: it has expired only once this run has
-   * seen it go unrenewed for its duration.
+   * Throws a TemporaryRefusal if another run holds the Lease. No two clocks are compared: the Lease has expired only
+   * once this run has seen it go unrenewed for its duration.
    */
   async assertFree(api: KubernetesApi): Promise<LeaseObject | undefined> {
     for (let watching = false; ; watching = true) {
@@ -89,33 +89,33 @@ export class Lease {
       if (Date.now() - this.seen.at >= durationMsOf(lease)) return lease;
       if (!looksExpired(lease) || (watching && isNew)) throw heldBy(holder);
 
-      // One that looks expired is watched to the end, or a run with a short time-out could never take it over.
+      // A Lease that looks expired is watched to the end, or a run with a short time-out could never take it over.
       if (!watching) this.run.progress.say('lock', `checking that ${holder} no longer renews the cluster's Lease`);
       await pause(this.run, WATCH_EVERY_MS);
     }
   }
 
-  /** Takes the Lease, or makes sure of it, and keeps renewing it. Waits a while if another run has it. */
+  /** Takes or renews the Lease, and keeps renewing it. Waits a while if another run has it. */
   async hold(controlPlane: ControlPlane): Promise<void> {
     this.controlPlane = controlPlane;
     await retryWhileRefused(this.run, () => this.claim());
-    // A renewal that fails is made up for, or noticed, at the next `hold`.
+    // A renewal that fails is repeated or noticed at the next `hold`.
     this.renewal ??= setInterval(() => void this.claim().catch(() => undefined), RENEW_EVERY_MS);
   }
 
-  /** If that fails, the Lease expires. */
+  /** If the release fails, the Lease expires by itself. */
   async release(): Promise<void> {
     if (!this.renewal) return;
     clearInterval(this.renewal);
     await this.claiming;
-    const letGo = async ({ api }: { api: KubernetesApi }): Promise<void> => {
+    const deleteOwn = async ({ api }: { api: KubernetesApi }): Promise<void> => {
       const lease = await api.find<LeaseObject>(PATH);
       if (lease?.spec.holderIdentity !== IDENTITY) return;
       await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
     };
     await this.controlPlane
       ?.serving()
-      .then(letGo)
+      .then(deleteOwn)
       .catch(() => undefined);
   }
 

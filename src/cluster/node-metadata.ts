@@ -11,7 +11,7 @@ export interface MetadataChange {
 
 const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
-/** Brings a Node's labels and taints in step with the settings. Those that others set are kept. */
+/** The patch that gives a Node the labels and taints in the settings. Labels and taints that others have set are kept. */
 export function metadataChange(
   clusterName: string,
   { spec, facts }: SeenNode,

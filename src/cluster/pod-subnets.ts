@@ -5,7 +5,7 @@ export interface PodPool {
   readonly cidr: string;
   /** The prefix length of each node's subnet. */
   readonly nodePrefix: number;
-  /** Kubernetes writes a node's subnet into its Node. Cilium keeps its own account. */
+  /** Kubernetes writes a node's subnet into its Node. Cilium keeps its own records. */
   readonly allocator: 'kubernetes' | 'cilium';
 }
 
@@ -17,7 +17,7 @@ export function hostBits(cidr: string): number {
   return (familyOf(cidr) === 'IPv4' ? 32 : 128) - prefixOf(cidr);
 }
 
-/** How many nodes it has room for. */
+/** How many nodes the pool has room for. */
 export function capacityOf({ cidr, nodePrefix }: PodPool): number {
   return 2 ** (nodePrefix - prefixOf(cidr));
 }

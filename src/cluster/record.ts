@@ -11,7 +11,7 @@ const knownNode = z.object({
   nodeIp: z.string(),
 });
 
-/** What state remembers of a cluster. It helps to recognise things, and is never trusted to say what runs. */
+/** What the state remembers of a cluster. It helps to recognise nodes, and is never trusted to say what runs. */
 export const clusterRecord = z.object({
   clusterId: z.string(),
   authority: z.string(),

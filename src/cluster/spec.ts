@@ -23,7 +23,7 @@ export interface NodeSpec extends Login {
   readonly name?: string;
   readonly nodeIp?: string;
   readonly interface?: { readonly name?: string; readonly mac?: string };
-  /** Its key at the source of machines, if it is a virtual machine. */
+  /** The node's key at the machine source, if it is a virtual machine. */
   readonly machine?: string | undefined;
   /** Its address comes from DHCP and is not known yet, so `address` leads nowhere. */
   readonly leased?: boolean;
@@ -45,7 +45,7 @@ export interface Hook {
   readonly roles: readonly Role[];
 }
 
-/** What a distribution brings by itself, and can do without. */
+/** A built-in component of a distribution that can be turned off. */
 export type Component = 'cloud-controller' | 'kube-proxy' | 'local-storage' | 'servicelb' | 'traefik';
 
 /** Something that an add-on needs on every host. `met` and `works` are shell conditions. */
@@ -53,7 +53,7 @@ export interface HostNeed {
   readonly what: string;
   readonly met: string;
   readonly script: string;
-  /** What no script can bring about, and the warning for a host on which it does not hold. */
+  /** A condition that no script can make true, and the warning for a host on which it is false. */
   readonly works?: string;
   readonly otherwise?: string;
 }
@@ -78,18 +78,18 @@ export interface ClusterSpec {
   readonly hostNeeds: readonly HostNeed[];
   /** Where add-ons keep volumes on each host. */
   readonly volumeFolders: readonly string[];
-  /** What add-ons need of a system that takes no packages. */
+  /** The system extensions that add-ons need, on a system without packages. */
   readonly extensions: readonly string[];
   readonly hooks: readonly Hook[];
   /** The login for a node that is not listed, when nothing else says how to reach it. */
   readonly defaultUser: string;
   /** The names of what may be lost. */
   readonly confirm: readonly string[];
-  /** The add-ons that the settings turn on or off. `confirm` must tell them from a node of the same name. */
+  /** The add-ons that the settings turn on or off. `confirm` must distinguish them from a node of the same name. */
   readonly addOnNames: readonly string[];
 }
 
-/** Tells listed nodes apart, wherever DHCP has put them. */
+/** Identifies a listed node, whatever address DHCP has given it. */
 export function keyOf(node: Pick<NodeSpec, 'name' | 'address' | 'port'>): string {
   return node.name ?? (node.port === 22 ? node.address : hostPort(node));
 }
@@ -105,7 +105,7 @@ export function vipAnnouncedBy({ vip }: ClusterSpec, { role }: NodeSpec): string
   return vip?.managed && role === 'control-plane' ? vip.address : undefined;
 }
 
-/** A hook is known by its text, so that it runs again when that changes. */
+/** A hook is identified by its text, so it runs again when the text changes. */
 export function hookId({ run }: Pick<Hook, 'run'>): string {
   return sha256(run).slice(0, 16);
 }

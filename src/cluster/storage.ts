@@ -2,7 +2,7 @@ import { messageOf } from '../system/errors.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
 import { listLocalVolumes } from './api/volumes.ts';
 
-/** Data that exists on one node alone. Without a node, it may be on any. */
+/** Data that exists on one node alone. If `node` is missing, it may be on any node. */
 export interface LocalData {
   readonly node?: string;
   readonly what: string;
@@ -12,7 +12,7 @@ export interface LocalData {
   readonly storageNodes?: readonly string[];
 }
 
-/** How replicated storage has its say before a node is drained. Where it is not installed, it has no objection. */
+/** Lets a replicated storage add-on delay or stop a drain. If the add-on is not installed, its guard allows every drain. */
 export interface StorageGuard {
   soleCopies(api: KubernetesApi): Promise<LocalData[]>;
   /** Asks for the node's replicas to be moved elsewhere. */

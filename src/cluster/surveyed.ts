@@ -1,16 +1,16 @@
 // What a survey found, as plain data, and the small questions that the plan asks of it.
-import semver from 'semver';
 import { isDefined, unique } from '../system/collections.ts';
 import type { Member, MemberStatus } from './api/etcd.ts';
 import type { Registration } from './api/nodes.ts';
 import type { Absence, Assignment, Difference, Facts, FixedSettings, Secrets } from './distribution.ts';
 import type { InfrastructureSurvey } from './machines/infrastructure.ts';
 import type { Machine } from './machines/source.ts';
-import { knownNodes, type ClusterRecord } from './record.ts';
+import type { ClusterRecord } from './record.ts';
 import type { NodeSpec } from './spec.ts';
 import type { LocalData } from './storage.ts';
+import semver from 'semver';
 
-/** A control plane's own account of its health. */
+/** A control plane's health, as it reports it. */
 export interface Health extends Partial<MemberStatus> {
   readonly voting: boolean;
   /** Its API server is ready. */
@@ -20,25 +20,25 @@ export interface Health extends Partial<MemberStatus> {
 export interface SurveyedNode {
   readonly spec: NodeSpec;
   readonly name: string;
-  /** The name under which it has joined. It differs only when the settings give it a new one. */
+  /** The name under which the node has joined. It differs only when the settings give it a new one. */
   readonly knownAs: string;
   /** The name that the settings, the cluster or state give to this address, whatever is found there. */
   readonly expectedName?: string;
-  /** As far as it is known: a node that does not answer is where it was last seen. */
+  /** For a node that does not answer, this is where it was last seen. */
   readonly nodeIp: string;
   readonly machine?: Machine | undefined;
-  /** A node has either facts or an absence. One whose machine is still to be made has those of an empty host. */
+  /** A node has either facts or an absence. If its machine is yet to be created, it has the facts of an empty host. */
   readonly facts?: Facts;
   readonly absence?: Absence;
-  /** Of each host that holds a control plane's data. */
+  /** Set for each host that holds a control plane's data. */
   readonly health?: Health;
   readonly registration?: Registration;
   readonly member?: Member;
-  /** Its data is not that of the cluster whose members and Nodes were read. */
+  /** The node's data is not that of the cluster whose members and Nodes were read. */
   readonly diverged?: boolean;
   readonly unfit: readonly string[];
   readonly differences: readonly Difference[];
-  /** The version that `differences` are reckoned for: its own, since an upgrade is a step by itself. */
+  /** The version that `differences` assume. It is the node's own, since an upgrade is a separate step. */
   readonly version?: string;
 }
 
@@ -48,14 +48,14 @@ export interface Live {
   readonly clusterId: string;
   readonly registrations: readonly Registration[];
   readonly localData: readonly LocalData[];
-  /** Only where the distribution has any that it does not update by itself. */
+  /** Set only if the distribution has built-in objects that it does not update by itself. */
   readonly outdatedBuiltIns?: readonly string[] | undefined;
 }
 
 export interface Survey {
-  /** Those that the settings list. */
+  /** The nodes that the settings list. */
   readonly nodes: readonly SurveyedNode[];
-  /** Nodes of this cluster that they do not list. */
+  /** Nodes of this cluster that the settings do not list. */
   readonly unlistedNodes: readonly SurveyedNode[];
   readonly infrastructure?: InfrastructureSurvey | undefined;
   readonly record?: ClusterRecord;
@@ -72,7 +72,7 @@ export interface Survey {
   readonly fixed: FixedSettings;
 }
 
-type Roster = Pick<Survey, 'nodes' | 'unlistedNodes'>;
+type Nodes = Pick<Survey, 'nodes' | 'unlistedNodes'>;
 
 export const isControlPlane = (node: SurveyedNode): boolean => node.spec.role === 'control-plane';
 export const isSeen = (node: SurveyedNode): node is SeenNode => node.facts !== undefined;
@@ -80,59 +80,47 @@ export const holdsData = (node: SurveyedNode): node is SeenNode => node.facts?.h
 export const isJoining = (node: SurveyedNode): node is SeenNode =>
   node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
 export const isBooting = (node: SurveyedNode): node is SeenNode => node.facts?.holds === 'unknown';
-/** It may be anything, since it did not answer or was not asked. */
+/** The node's state is unknown, since it did not answer or was not asked. */
 export const isUnheard = (node: SurveyedNode): node is SurveyedNode & { readonly absence: Absence } =>
   node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 export const namesOf = (nodes: readonly SurveyedNode[]): string[] => nodes.map(({ name }) => name);
 
-export function everyone({ nodes, unlistedNodes }: Roster): SurveyedNode[] {
+export function everyone({ nodes, unlistedNodes }: Nodes): SurveyedNode[] {
   return [...nodes, ...unlistedNodes];
 }
 
-/** Those that are listed as such. */
+/** The nodes that the settings list as control planes. */
 export function controlPlanesOf({ nodes }: Pick<Survey, 'nodes'>): SurveyedNode[] {
   return nodes.filter(isControlPlane);
 }
 
 /** The hosts that hold the cluster's own data now, whatever the settings would make of them. */
-export function controlPlanesWithData(roster: Roster): SeenNode[] {
-  return everyone(roster)
+export function controlPlanesWithData(survey: Nodes): SeenNode[] {
+  return everyone(survey)
     .filter(holdsData)
     .filter(({ health, diverged }) => health !== undefined && !diverged);
 }
 
 /** No control plane that answers holds cluster data. */
-export function isUnfounded(roster: Roster): boolean {
-  return controlPlanesWithData(roster).length === 0;
+export function isUnfounded(survey: Nodes): boolean {
+  return controlPlanesWithData(survey).length === 0;
 }
 
-export function authorityOf(roster: Roster): string | undefined {
-  return controlPlanesWithData(roster).find(({ facts }) => facts.authority)?.facts.authority;
+export function authorityOf(survey: Nodes): string | undefined {
+  return controlPlanesWithData(survey).find(({ facts }) => facts.authority)?.facts.authority;
 }
 
-/** The newest that a control plane has. */
-export function runningVersion(roster: Roster): string | undefined {
-  const versions = everyone(roster)
-    .filter(({ facts, diverged }) => isInstalledControlPlane(facts) && !diverged)
+/** The newest version that a control plane has. */
+export function runningVersion(survey: Nodes): string | undefined {
+  const versions = everyone(survey)
+    .filter(({ facts, diverged }) => facts?.installedAs === 'control-plane' && facts.holds !== 'nothing' && !diverged)
     .map(installedVersion)
     .filter(isDefined);
   return versions.sort((a, b) => semver.compareBuild(b, a))[0];
 }
 
-function isInstalledControlPlane(facts: Facts | undefined): boolean {
-  return facts?.installedAs === 'control-plane' && facts.holds !== 'nothing';
-}
-
 export function installedVersion({ facts, registration }: SurveyedNode): string | undefined {
   return [facts?.version, registration?.version].find((version) => semver.valid(version));
-}
-
-/** What state should remember of the cluster as it was found. */
-export function recordOf(survey: Survey): ClusterRecord | undefined {
-  const { live } = survey;
-  return (
-    live && { clusterId: live.clusterId, authority: authorityOf(survey) ?? '', nodes: knownNodes(live.registrations) }
-  );
 }
 
 /** etcd members that run on no node that is known. */

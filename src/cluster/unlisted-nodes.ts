@@ -5,9 +5,11 @@ import type { Machine } from './machines/source.ts';
 import type { ClusterSpec, NodeSpec } from './spec.ts';
 import type { Survey, SurveyedNode } from './surveyed.ts';
 
-type Way = Pick<NodeSpec, 'role' | 'address' | 'port' | 'user' | 'machine' | 'leased'> & { readonly name: string };
+type NodeLogin = Pick<NodeSpec, 'role' | 'address' | 'port' | 'user' | 'machine' | 'leased'> & {
+  readonly name: string;
+};
 
-/** By the cluster's word, without that by the state's, and by the machines that are tagged as this cluster's. */
+/** Finds them among the cluster's Nodes, or in the state if the API is down, and among the machines with its tag. */
 export function unlistedSpecs(
   spec: ClusterSpec,
   accounted: readonly SurveyedNode[],
@@ -15,31 +17,30 @@ export function unlistedSpecs(
   machines: ReadonlyMap<string, Machine>,
 ): NodeSpec[] {
   const names = new Set(accounted.flatMap(({ name, knownAs }) => [name, knownAs]));
-  const nodes = live?.registrations.flatMap((registration) => wayTo(spec, registration)) ?? record?.nodes ?? [];
-  const ways = new Map<string, Way>(nodes.map((node) => [node.name, node]));
+  const nodes = live?.registrations.flatMap((registration) => loginOfNode(spec, registration)) ?? record?.nodes ?? [];
+  const logins = new Map<string, NodeLogin>(
+    nodes.map(({ name, role, address, port, user }) => [name, { name, role, address, port, user }]),
+  );
   for (const machine of machines.values()) {
-    // One that is listed as a plain host is no longer this tool's to delete.
+    // A machine that is listed as a plain host must no longer be deleted by this tool.
     const isListed = spec.nodes.some((node) => !node.machine && node.address === machine.address);
-    if (machine.owned && !isListed) ways.set(machine.key, wayInto(spec, machine, ways.get(machine.key)));
+    if (machine.owned && !isListed) logins.set(machine.key, loginOfMachine(spec, machine, logins.get(machine.key)));
   }
-  return [...ways.values()]
+  return [...logins.values()]
     .filter(({ name }) => !names.has(name))
-    .map(({ name, role, address, port, user, machine, leased }) => ({
-      ...{ name, role, address, port, user, machine, leased },
-      ...{ away: false, labels: {}, taints: [] },
-    }));
+    .map((login) => ({ ...login, away: false, labels: {}, taints: [] }));
 }
 
-function wayInto({ defaultUser }: ClusterSpec, machine: Machine, known: Way | undefined): Way {
+function loginOfMachine({ defaultUser }: ClusterSpec, machine: Machine, known: NodeLogin | undefined): NodeLogin {
   const { key, role = 'worker', user = defaultUser, address = known?.address } = machine;
   return { name: key, role, user, port: 22, ...known, address: address ?? key, machine: key, leased: !address };
 }
 
 /** A machine that registers again after its removal brings the label along, but not the annotation. */
-function wayTo(
+function loginOfNode(
   { name: cluster, defaultUser }: ClusterSpec,
   { name, role, managed, labels, nodeIps: [address = name] }: Registration,
-): Way[] {
+): NodeLogin[] {
   if (managed) return [{ ...managed, name, role }];
   return labels[CLUSTER_LABEL] === cluster ? [{ name, role, address, port: 22, user: defaultUser }] : [];
 }

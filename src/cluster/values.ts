@@ -1,9 +1,9 @@
 // Parsers of single values. Each returns one spelling for all the ways of writing it, or throws what it expected.
-import { CONFIRM_KINDS } from './confirm.ts';
-import { NODE_NAME, type Taint } from './spec.ts';
 import { canonical, familyOf, networkOf } from '../system/address.ts';
 import { matching, unexpected } from '../system/fields.ts';
 import { certificatesIn } from '../system/tls.ts';
+import { CONFIRM_KINDS } from './confirm.ts';
+import { NODE_NAME, type Taint } from './spec.ts';
 
 const DNS_NAME = /^(?=.{1,253}$)([a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9_-]{0,61}[a-z0-9])?$/i;
 // Whoever writes `ssh-jump: none` does not mean a host of that name.
@@ -113,7 +113,7 @@ export function splitNode(written: string): NodeText {
 
 const MIB_PER_UNIT: Readonly<Record<string, number>> = { m: 1, g: 1024, t: 1024 ** 2 };
 
-/** In MiB. Hypervisors count in powers of two, so 8G, 8GB and 8GiB are the same. A bare number has no unit to go by. */
+/** In MiB. Hypervisors count in powers of two, so 8G, 8GB and 8GiB are the same. A number without a unit is refused. */
 export function parseSize(text: string): number {
   const [, amount, unit = ''] = /^(\d{1,7}(?:\.\d+)?) ?([mgt])i?b?$/.exec(text.toLowerCase()) ?? [];
   const mib = Number(amount) * (MIB_PER_UNIT[unit] ?? 0);
@@ -131,7 +131,7 @@ export function parsePublicKeys(text: string): string[] {
     .split(/\r\n?|\n/)
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
-  // It is not quoted, since it may be the private key.
+  // The error does not quote the text, since it may be the private key.
   if (lines.length === 0 || !lines.every((line) => /^(ssh|ecdsa|sk)-\S+ AAAA\S+( |$)/.test(line))) {
     throw new Error('expected a public key, as in a file that ends in ".pub"');
   }

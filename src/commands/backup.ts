@@ -1,4 +1,4 @@
-import { unfinishedRestore } from '../cluster/plan/restore-marks.ts';
+import { unfinishedRestore } from '../cluster/plan/restore.ts';
 import { step } from '../cluster/plan/step.ts';
 import { isUnfounded } from '../cluster/surveyed.ts';
 import { executeStage } from '../engine/execute-stage.ts';

@@ -57,7 +57,7 @@ async function applyRound(earlier: Cluster): Promise<Cluster> {
   const refusals = [...plan.refusals, ...newLosses(earlier.plan, plan), ...obstacles];
   if (refusals.length > 0) throw new Refusal(refusals);
 
-  await machineManager?.prepare(work);
+  await machineManager?.source.prepare?.(work);
   for (const stage of plan.stages) {
     if (!run.signal.aborted) await lease.hold(controlPlane);
     await executeStage(cluster, stage);

@@ -2,9 +2,8 @@
 import { consentOf } from '../cluster/confirm.ts';
 import { addOnDrift } from '../cluster/drift/add-ons.ts';
 import { alarmDrift, clusterDrift } from '../cluster/drift/cluster.ts';
-import { driftIn, type Drift } from '../cluster/drift/drift.ts';
+import { classifyRepairs, driftIn, type Drift } from '../cluster/drift/drift.ts';
 import { hostDrift, infrastructureDrift } from '../cluster/drift/hosts.ts';
-import { judge } from '../cluster/drift/verdict.ts';
 import { assertLeaseFree } from '../cluster/lease.ts';
 import { isCutOff } from '../cluster/plan/infrastructure.ts';
 import { machineWork } from '../cluster/plan/machines.ts';
@@ -26,7 +25,7 @@ const VIP_TIMEOUT_MS = 3000;
 
 export interface CheckResult {
   readonly drifts?: readonly Drift[];
-  /** What could not be checked. With any, the cluster is never called free of drift. */
+  /** What could not be checked. If there is any error, the cluster is never called free of drift. */
   readonly errors?: readonly Problem[];
   readonly addOnPlan?: PlatformPlan;
   /** Why the machine source could not carry out the plan. */
@@ -61,7 +60,7 @@ export async function findDrift(cluster: Cluster, moreChecks: Record<string, Dri
   const ofNodes = isCutOff(survey)
     ? infrastructureDrift(survey)
     : [...hostDrift(spec, survey), ...clusterDrift(spec, survey)];
-  const drifted = judge([...ofNodes, ...results.flatMap(({ drifts = [] }) => drifts)], {
+  const drifted = classifyRepairs([...ofNodes, ...results.flatMap(({ drifts = [] }) => drifts)], {
     nodes: plan,
     addOns: results.find(({ addOnPlan }) => addOnPlan)?.addOnPlan,
     obstacles: results.flatMap(({ obstacles = [] }) => obstacles),

@@ -1,6 +1,6 @@
-// All that a command says. The terminal's log, the job summary and the JSON report are made from these events.
-import type { StepResult } from '../cluster/step-results.ts';
+// Everything that a command reports. The terminal's log, the job summary and the JSON report are made from these events.
 import type { Role } from '../cluster/spec.ts';
+import type { StepResult } from '../cluster/step-results.ts';
 import type { Finding, Problem } from '../system/errors.ts';
 import type { ProgressEvent } from '../system/progress.ts';
 

@@ -18,7 +18,7 @@ export async function awaitBoot(
   const address =
     machine.address ??
     (node.leased
-      ? await waitFor(run, key, 'its guest agent to tell its address', () => machineManager.leaseOf(key))
+      ? await waitFor(run, key, 'its guest agent to tell its address', () => machineManager.source.leaseOf(key))
       : node.address);
   const located = machineManager.locate(node, { ...machine, address });
 
@@ -43,7 +43,7 @@ export async function awaitBoot(
 export async function wakeMachines(session: ConnectedSession, machineManager: MachineManager): Promise<void> {
   const { run, spec } = session;
   const { goal } = session.operation;
-  await machineManager.settle();
+  await machineManager.source.settle();
   const machines = await machineManager.survey();
   const isToBeDeleted = ({ owned }: Machine): boolean => owned && (goal.kind === 'destroy' || goal.kind === 'clear');
 

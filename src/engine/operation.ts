@@ -1,6 +1,6 @@
 import type { Goal, RestoreSource } from '../cluster/goal.ts';
 
-/** What sets one changing command apart from the others. `run` carries it out. */
+/** What distinguishes one changing command from the others. `run` carries it out. */
 export interface Operation {
   readonly goal: Goal;
   /** The name of the phase that changes the nodes. */

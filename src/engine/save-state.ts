@@ -36,7 +36,7 @@ export function clusterToSave(result: RunResult): ClusterState {
   return {
     record: isGone ? undefined : (result.live?.record ?? state.record),
     machines: machineManager?.records ?? state.machines,
-    infrastructure: machineManager?.infrastructureRecord,
+    infrastructure: machineManager?.source.infrastructure?.record,
     outputs: isGone ? {} : outputsOf(result),
   };
 }

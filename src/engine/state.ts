@@ -34,12 +34,12 @@ export interface StateStore {
   transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
   /** Deletes the state, with that of the add-ons. Resolves to whether there was any. */
   remove(): Promise<boolean>;
-  /** Breaks the locks of both. */
+  /** Breaks the locks of this state and of the add-ons' state. */
   unlock(): Promise<void>;
 }
 
 export interface Transaction {
-  /** As it was read under the lock. */
+  /** The state as it was read under the lock. */
   readonly state: State;
   /** Each may be called once, in this order. When it resolves, the backend has the data. */
   saveCredentials(credentials: CredentialState): Promise<void>;

@@ -49,7 +49,7 @@ async function saveIfOutdated(result: RunResult): Promise<Partial<RunResult>> {
 
   run.progress.enter('Lock the state');
   await store.transact(async (transaction) => {
-    // Another run has saved the state since the survey, and knows better.
+    // Another run has saved the state since the survey, and its data is newer.
     if (!isDeepStrictEqual(transaction.state, state)) return;
     await transaction.saveCredentials(credentials);
     await saveCluster(transaction, result);

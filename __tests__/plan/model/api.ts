@@ -87,7 +87,7 @@ function remove(world: World, store: Datastore, path: string) {
   const [, name] = NODE.exec(path) ?? [];
   if (!name || !nodes[name]) return;
   world.act(`delete-node ${name}`, () => {
-    world.referee.noteNodeDeletion(store, name);
+    world.safety.noteNodeDeletion(store, name);
     const own = world.distribution === 'k3s' ? store.members.filter(({ node }) => node === name) : [];
     for (const { id } of own) removeMember(world, store, id);
     for (const table of [nodes, passwords]) Reflect.deleteProperty(table, name);

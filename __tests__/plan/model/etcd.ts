@@ -4,8 +4,8 @@ import type { World } from '../world.ts';
 import { copyOf, type Datastore } from './datastore.ts';
 import type { Host } from './host.ts';
 
-export function removeMember({ engine, referee }: World, store: Datastore, id: string) {
-  referee.noteEtcdLoss(engine.hostOf(store, id), 'lost its member');
+export function removeMember({ engine, safety }: World, store: Datastore, id: string) {
+  safety.noteEtcdLoss(engine.hostOf(store, id), 'lost its member');
   store.members = store.members.filter((member) => member.id !== id);
   for (const { etcd } of engine.voters(store).up) if (etcd) etcd.members = copyOf(store.members);
 }

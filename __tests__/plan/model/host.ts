@@ -23,7 +23,7 @@ export interface Files {
   server?: string;
   authority?: string;
   secrets: Secrets;
-  /** How they depart from the settings. */
+  /** How the files differ from the settings. */
   drift: Difference[];
   /** Another installer wrote them, or the marker was deleted. */
   unmarked?: boolean;
@@ -52,7 +52,7 @@ export class Host {
   held = false;
   service?: Service;
   lastVersion?: string;
-  /** `members` is what it last heard of them. */
+  /** `members` is the member list that this host last received. */
   etcd?: { store: Datastore; memberId: string; members: Member[]; tombstone?: boolean };
   /** The authority that signed its agent's certificates. */
   trusts?: string;
@@ -105,8 +105,15 @@ export class Host {
     const { name, address, files, etcd } = this;
     const isServer = files?.role === 'control-plane';
     return {
-      ...{ hostName: name, machineId: `id-${name}`, nodeIp: address, addresses: [`${address}/24`] },
-      ...{ subnets: ['192.0.2.0/24'], cautions: [], vipAnswers: false, labels: {}, certificateExpired: false },
+      hostName: name,
+      machineId: `id-${name}`,
+      nodeIp: address,
+      addresses: [`${address}/24`],
+      subnets: ['192.0.2.0/24'],
+      cautions: [],
+      vipAnswers: false,
+      labels: {},
+      certificateExpired: false,
       chores: [...this.chores],
       hooksDone: [...this.hooksDone],
       holds: this.holds,

@@ -123,7 +123,7 @@ function perform(world: VmWorld, { verb, key }: MachineWork) {
   if (verb === 'adjust') return act('adjust', () => close('live'));
   if (verb === 'delete') {
     return act('delete', () => {
-      world.referee.noteWipe(host);
+      world.safety.noteWipe(host);
       world.deleteVms(name);
     });
   }

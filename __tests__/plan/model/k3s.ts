@@ -1,11 +1,11 @@
 // What k3s does by itself as time passes, by its documentation and not by what the product expects.
 import { copyOf, emptyContents, nodeObject, type Datastore } from './datastore.ts';
-import { Engine } from './engine.ts';
+import { Simulation } from './simulation.ts';
 import type { Files, Host, Service } from './host.ts';
 
 const UNINITIALIZED = { key: 'node.cloudprovider.kubernetes.io/uninitialized', effect: 'NoSchedule' };
 
-export class K3s extends Engine {
+export class K3s extends Simulation {
   /** Set when the kubelets rely on an external cloud controller. */
   cloudController?: 'missing' | 'running';
 
@@ -15,7 +15,7 @@ export class K3s extends Engine {
     if (service && host.files && host.crashes(service.files)) service.files = host.files;
     if (!service || service.files.nodeIp !== host.address || host.crashes(service.files)) return;
     if (service.state === 'starting') {
-      this.referee.noteStart(host, service.version);
+      this.safety.noteStart(host, service.version);
       host.lastVersion = service.version;
       service.state = 'waiting';
     }
@@ -48,7 +48,7 @@ export class K3s extends Engine {
   }
 
   private found(host: Host, { secrets }: Files) {
-    this.referee.noteFounding(host);
+    this.safety.noteFounding(host);
     this.seed(host, emptyContents(++this.clusters, secrets));
   }
 
@@ -92,7 +92,7 @@ export class K3s extends Engine {
     contents.nodes[name] = { ...(contents.nodes[name] ?? fresh), status: fresh.status };
     host.trusts = contents.authority;
     service.registered = true;
-    this.referee.noteRegistration(host, contents);
+    this.safety.noteRegistration(host, contents);
   }
 }
 

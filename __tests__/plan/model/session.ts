@@ -46,7 +46,7 @@ export async function runCommand(world: World, command: CommandName, options: Op
   world.spec.confirm = confirm;
   world.state.calls = [];
   world.platformRunner.calls = [];
-  world.referee.goal = command === 'wipeAll' || nodes.includes('all') ? 'clear' : (command as Goal['kind']);
+  world.safety.goal = command === 'wipeAll' || nodes.includes('all') ? 'clear' : (command as Goal['kind']);
   world.state.beforeCall = (call) => [beforeCall(call), call === 'save credentials' && meanwhile?.()];
 
   const result: Result = await inVirtualTime(
@@ -54,7 +54,7 @@ export async function runCommand(world: World, command: CommandName, options: Op
     () => commands[command](sessionOf(world, request), request as never).catch((failure: unknown) => ({ failure })),
   );
   world.engine.settle();
-  world.referee.goal = undefined;
+  world.safety.goal = undefined;
   world.state.beforeCall = beforeCall;
   world.process = new Process();
   return outcomeOf(world, command, process, result);
@@ -113,7 +113,7 @@ function sessionOf(world: World, request = {}) {
 }
 
 async function connectionTo(world: World, state: State): Promise<Connection> {
-  const distribution = world.flavour.distributionOf(world);
+  const distribution = world.model.distributionOf(world);
   await distribution.unlock?.(state.secrets);
   return {
     distribution,

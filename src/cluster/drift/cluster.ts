@@ -3,7 +3,7 @@ import type { Alarm } from '../api/etcd.ts';
 import { awaitsCloudProvider } from '../cloud-provider.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { unexplainedMembers } from '../plan/node-removals.ts';
-import { lags, versionsOf } from '../plan/upgrade.ts';
+import { isOutdated, versionsOf } from '../plan/upgrade.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { holdsData, isControlPlane, isUnfounded, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { driftIn, when, type Drift } from './drift.ts';
@@ -12,13 +12,13 @@ export function clusterDrift(spec: ClusterSpec, survey: Survey): Drift[] {
   if (!survey.live) return when(!isUnfounded(survey), driftIn('cluster', spec.name)('its API does not answer'));
   const strays = unexplainedMembers(survey).map(({ name, member }) => ({
     ...driftIn('cluster', name)(`is a member of etcd at ${member.address} that no node explains`),
-    offered: true,
+    isOptional: true,
   }));
   const unlistedNodes = survey.unlistedNodes
     .filter(({ registration, member }) => registration ?? member)
     .map(({ name, registration }) => ({
       ...driftIn('cluster', name)('is in the cluster, and is not listed', 'forget'),
-      offered: registration !== undefined && !registration.managed,
+      isOptional: registration !== undefined && !registration.managed,
     }));
   return [
     ...survey.nodes.filter(({ spec }) => !spec.away).flatMap(ofRegistration),
@@ -53,7 +53,7 @@ function ofMember(spec: ClusterSpec, survey: Survey, node: SeenNode): Drift[] {
   const isUp = isControlPlane(node) && facts.running && health !== undefined;
   return [
     ...stale.map((what) => drift(`its ${what} differs`, 'label', 'join')),
-    ...when(lags(survey, node), drift(`runs ${andList(versionsOf(node))}, not ${survey.version}`, 'upgrade')),
+    ...when(isOutdated(survey, node), drift(`runs ${andList(versionsOf(node))}, not ${survey.version}`, 'upgrade')),
     ...when(isUp && !health.voting, drift('is not a voting member of etcd', 'start', 'join')),
     ...when(isUp && health.voting && !health.serving, drift('its API server is not ready')),
   ];

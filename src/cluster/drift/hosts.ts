@@ -1,6 +1,6 @@
 import { isUnmade } from '../machines/source.ts';
+import { infrastructureChanges } from '../plan/infrastructure.ts';
 import { hooks } from '../plan/node-steps.ts';
-import { needsOf } from '../plan/infrastructure.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { driftIn, when, type Drift } from './drift.ts';
@@ -11,14 +11,14 @@ export function hostDrift(spec: ClusterSpec, survey: Survey): Drift[] {
     if (node.machine?.state === 'off' || (isUnmade(node.machine) && isSeen(node))) return ofMachine(node);
     return [...ofMachine(node), ...(isSeen(node) ? onHost(spec, survey, node) : unseen(node))];
   };
-  const spare = survey.unlistedNodes
+  const unlistedVms = survey.unlistedNodes
     .filter(({ machine, registration }) => machine && !registration)
     .map(({ name, machine }) => driftIn('hosts', name)(`${machine?.title ?? ''} is not listed`, 'delete'));
-  return [...infrastructureDrift(survey), ...survey.nodes.flatMap(ofNode), ...spare];
+  return [...infrastructureDrift(survey), ...survey.nodes.flatMap(ofNode), ...unlistedVms];
 }
 
 export function infrastructureDrift(survey: Survey): Drift[] {
-  return needsOf(survey).flatMap(({ subject, verb, reasons }) =>
+  return infrastructureChanges(survey).flatMap(({ subject, verb, reasons }) =>
     reasons.map((reason) => driftIn('hosts', subject)(reason, verb)),
   );
 }
@@ -44,9 +44,10 @@ function unseen({ name, absence }: SurveyedNode): Drift[] {
 
 function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] {
   const { name, knownAs, facts, registration, member } = node;
-  const [drift, hostWarnings] = [driftIn('hosts', name), driftIn('time', name)];
-  const unrun = hooks(spec, node).map(({ reason }) => drift(reason, 'run-hook'));
-  if (spec.bare) return [...facts.chores.map((chore) => drift(`this is still to do: ${chore}`, 'prepare')), ...unrun];
+  const [drift, timeDrift] = [driftIn('hosts', name), driftIn('time', name)];
+  const pendingHooks = hooks(spec, node).map(({ reason }) => drift(reason, 'run-hook'));
+  if (spec.bare)
+    return [...facts.chores.map((task) => drift(`this is still to do: ${task}`, 'prepare')), ...pendingHooks];
   if (facts.holds === 'lost-data') return [drift('its data is missing, as when a disk is not mounted')];
   if (facts.holds === 'unknown') return [drift('answers, but has not finished booting', 'recover')];
   if (facts.holds === 'unfinished') return [drift('is half set up', 'found', 'join')];
@@ -54,7 +55,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] 
     const hadJoined = registration ?? member ?? record?.nodes.find((known) => known.name === name);
     return [drift(hadJoined ? 'was wiped: it holds nothing of the cluster' : 'has not joined', 'found', 'join')];
   }
-  // What differs on another installer's node would be all of it, and may quote its flags.
+  // On another installer's node everything would differ, and the differences may quote its flags.
   if (facts.foreign) {
     return [drift('was set up by another installer, and is not adopted', 'adopt', 'migrate', 'restart')];
   }
@@ -62,17 +63,17 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] 
   const differences = node.differences
     .filter(({ effect }) => effect !== 'immutable' && effect !== 'impossible')
     .map(({ what, isCausedByTime }) =>
-      (isCausedByTime ? hostWarnings : drift)(what, 'start', 'await', 'restart', 'reboot', 'update', 'upgrade', 'join'),
+      (isCausedByTime ? timeDrift : drift)(what, 'start', 'await', 'restart', 'reboot', 'update', 'upgrade', 'join'),
     );
   return [
     ...when(name !== knownAs, drift(`has joined as ${knownAs}`, 'join')),
     ...when(facts.installedAs !== node.spec.role, drift(`is a ${facts.installedAs ?? ''}`, 'join')),
     ...when(!facts.running, drift('its service is not running', 'start', 'await', 'restart', 'join')),
     ...differences,
-    ...facts.chores.map((chore) => drift(`an add-on needs this done: ${chore}`, 'prepare')),
-    ...unrun,
+    ...facts.chores.map((task) => drift(`an add-on needs this done: ${task}`, 'prepare')),
+    ...pendingHooks,
     ...(facts.volumeFaults ?? []).map((fault) => drift(fault)),
     ...(facts.overrides ?? []).map((override) => drift(override)),
-    ...(facts.hostWarnings ?? []).map((what) => hostWarnings(what)),
+    ...(facts.hostWarnings ?? []).map((what) => timeDrift(what)),
   ];
 }

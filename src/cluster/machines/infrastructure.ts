@@ -1,19 +1,17 @@
-// What a cloud's machines share, and have to have before they can be made: a network, addresses, a way in.
+// What a cloud's machines share, and need before they can be created: a network, addresses, an admin host.
 import { z } from 'zod';
 import type { Problem } from '../../system/errors.ts';
-import type { SubnetRoute } from '../../system/ssh/pool.ts';
-import type { Machine } from './source.ts';
 
 export type InfrastructureVerb = 'provide' | 'release';
 
-/** All that one facility lacks, or all that it has too much of. */
+/** Everything to create, or everything to delete, for one piece of infrastructure. */
 export interface Need {
   readonly subject: string;
   readonly verb: InfrastructureVerb;
-  /** A facility builds on those of a lower tier. */
+  /** Each piece depends on those of the lower layers. */
   readonly tier: number;
   readonly reasons: readonly string[];
-  /** Until it is met, a machine's silence says nothing about that machine. */
+  /** The machines cannot be reached until this change is made. */
   readonly barsTheWay?: boolean;
   readonly loses?: readonly string[];
 }
@@ -24,21 +22,9 @@ export interface InfrastructureSurvey {
 }
 
 export const infrastructureRecord = z.object({
-  /** Where they are, such as a project in a region. */
+  /** Where the infrastructure is, such as a project in a region. */
   realm: z.string(),
   ids: z.record(z.string(), z.string()),
 });
 
 export type InfrastructureRecord = z.infer<typeof infrastructureRecord>;
-
-/** Each member speaks of the source's latest survey, and of the work done since. */
-export interface Infrastructure {
-  readonly route: SubnetRoute;
-  /** The machine behind the detour's gateway. */
-  readonly gateway: Machine | undefined;
-  /** Nothing, once none is left. */
-  readonly record: InfrastructureRecord | undefined;
-  /** Holds them against the settings, or against a wish for none at all. Later work aims at the same. */
-  survey(wanted: 'as listed' | 'none'): Promise<InfrastructureSurvey>;
-  perform(verb: InfrastructureVerb, subject: string): Promise<void>;
-}

@@ -5,7 +5,7 @@ import { isDefined } from '../../system/collections.ts';
 import { messageOf, type Problem } from '../../system/errors.ts';
 import type { SubnetRoute } from '../../system/ssh/pool.ts';
 import type { NodeSpec } from '../spec.ts';
-import type { InfrastructureRecord, InfrastructureSurvey, InfrastructureVerb } from './infrastructure.ts';
+import type { InfrastructureSurvey, InfrastructureVerb } from './infrastructure.ts';
 import type { Machine, MachineSource, MachineWork } from './source.ts';
 
 const machineRecord = z.object({
@@ -19,25 +19,25 @@ export const machineRecords = z.record(z.string(), machineRecord);
 export type MachineRecords = z.infer<typeof machineRecords>;
 type MachineRecord = z.infer<typeof machineRecord>;
 
-/** The way to the machines' addresses. */
+/** Access to the machines' addresses. */
 export interface HostAccess {
   pinOf(host: Endpoint): string | undefined;
   setPin(host: Endpoint, key: string | undefined): void;
-  /** Whether any machine is at the address, be it only to refuse the connection. */
+  /** Whether any machine is at the address, even if it refuses the connection. */
   probePort(host: Endpoint): Promise<boolean>;
   follow(route: SubnetRoute): void;
-  /** Of a system without SSH, whose firewall may drop what comes to any other. */
+  /** The API port of a system without SSH, whose firewall may drop connections to any other port. */
   readonly systemPort?: number | undefined;
 }
 
 export class MachineManager {
-  private readonly source: MachineSource;
+  readonly source: MachineSource;
   private readonly hostAccess: HostAccess;
   private readonly known: Map<string, MachineRecord>;
   private readonly stored: ReadonlySet<string>;
   /** Where each machine's key is pinned in this run. */
   private readonly pinnedAt = new Map<string, Endpoint>();
-  /** What could not be made or started is not tried twice, so that the other nodes get their turn. */
+  /** A machine that could not be created or started is not tried twice, so that the other nodes get their turn. */
   private readonly failures = new Map<string, string>();
 
   constructor(source: MachineSource, hostAccess: HostAccess, records: MachineRecords) {
@@ -51,15 +51,11 @@ export class MachineManager {
     return Object.fromEntries([...this.known].map(([key, record]) => [key, this.withHostKey(key, record)]));
   }
 
-  get infrastructureRecord(): InfrastructureRecord | undefined {
-    return this.source.infrastructure?.record;
-  }
-
-  /** By their keys. */
+  /** Resolves to the machines by their keys. */
   async survey(): Promise<Map<string, Machine>> {
     const found = await this.source.survey(new Map([...this.known].map(([key, { traits }]) => [key, traits])));
     for (const machine of found) this.takeAddressFromOthers(machine);
-    this.openTheWay();
+    this.followRoute();
     return new Map(
       found.map((machine) => {
         const cause = this.failures.get(machine.key);
@@ -69,7 +65,7 @@ export class MachineManager {
     );
   }
 
-  /** After `survey`. */
+  /** Must be called after `survey`. */
   async surveyInfrastructure(wanted: 'as listed' | 'none'): Promise<InfrastructureSurvey | undefined> {
     return this.source.infrastructure?.survey(wanted);
   }
@@ -86,16 +82,8 @@ export class MachineManager {
     return (await Promise.all(ports.map((one) => this.hostAccess.probePort({ address, port: one })))).includes(true);
   }
 
-  settle(): Promise<void> {
-    return this.source.settle();
-  }
-
   preflight(work: readonly MachineWork[]): Promise<Problem[]> {
     return work.length === 0 && !this.source.infrastructure ? Promise.resolve([]) : this.source.preflight(work);
-  }
-
-  async prepare(work: readonly MachineWork[]): Promise<void> {
-    await this.source.prepare?.(work);
   }
 
   /** Resolves to the machine as it then is. */
@@ -110,14 +98,10 @@ export class MachineManager {
 
   async changeInfrastructure(verb: InfrastructureVerb, subject: string): Promise<void> {
     await this.source.infrastructure?.perform(verb, subject);
-    this.openTheWay();
+    this.followRoute();
   }
 
-  leaseOf(key: string): Promise<string> {
-    return this.source.leaseOf(key);
-  }
-
-  /** For a machine that is gone for good. */
+  /** Drops a deleted machine from the records. */
   forget(key: string): void {
     this.known.delete(key);
   }
@@ -128,12 +112,12 @@ export class MachineManager {
     const record = this.known.get(key);
     const earlier = record && this.withHostKey(key, record);
     const isSame = earlier !== undefined && (identity ?? earlier.identity) === earlier.identity;
-    // Only its host key can tell whether it still has its last lease.
+    // Only the host key can show whether the machine still has its last DHCP lease.
     const address = machine.address ?? (node.leased && isSame && earlier.hostKey ? earlier.address : undefined);
     const located = address === undefined ? node : { ...node, address, leased: false };
     if (identity === undefined) return located;
 
-    // Of somebody else's machine that is new to the state, a key that was pinned before still counts.
+    // For a machine that this tool did not create and that the state lacks, a key pinned for its address still counts.
     const firstKey = earlier || owned ? undefined : this.hostAccess.pinOf(located);
     const hostKey = isSame ? earlier.hostKey : firstKey;
     this.known.set(key, { identity, address: located.leased ? undefined : located.address, hostKey, traits });
@@ -145,7 +129,7 @@ export class MachineManager {
     return located;
   }
 
-  private openTheWay(): void {
+  private followRoute(): void {
     const { route, gateway } = this.source.infrastructure ?? {};
     if (!route) return;
     if (route.gateway && gateway) this.pin(route.gateway, gateway);

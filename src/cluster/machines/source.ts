@@ -1,10 +1,11 @@
 import type { Problem } from '../../system/errors.ts';
+import type { SubnetRoute } from '../../system/ssh/pool.ts';
 import type { Role } from '../spec.ts';
-import type { Infrastructure } from './infrastructure.ts';
+import type { InfrastructureRecord, InfrastructureSurvey, InfrastructureVerb } from './infrastructure.ts';
 
 export type MachineVerb = 'create' | 'power-on' | 'adjust' | 'resize' | 'delete';
 
-/** What a source wants kept of a machine, such as its ID, so that one made in its place can have the same. */
+/** What the state keeps of a machine for its source, such as the ID, so that a replacement can get the same. */
 export type Traits = Readonly<Record<string, string>>;
 
 export interface MachineDifference {
@@ -18,24 +19,24 @@ export interface Machine {
   readonly key: string;
   /** Such as "VM 210 on pve". */
   readonly title: string;
-  /** What fails together with it, such as its hypervisor. */
+  /** Its failure domain, such as its hypervisor. */
   readonly place: string;
-  /** This tool makes it. Any other is only ever powered on. */
+  /** This tool creates the machine. Other machines are only ever powered on. */
   readonly owned: boolean;
   /** `unfinished`: a run died while making it, and it has never run. `unknown` has a `cause`. */
   readonly state: 'missing' | 'unfinished' | 'off' | 'on' | 'unknown';
   readonly cause?: string | undefined;
-  /** What its source knows to be wrong with it, beyond what any step puts right. */
+  /** A problem that the source knows of, and that no step repairs. */
   readonly fault?: string | undefined;
-  /** It was started a moment ago, so silence means nothing yet. */
+  /** The machine was started a moment ago, so it is not expected to answer yet. */
   readonly booting?: boolean;
-  /** Changes when it is made anew. */
+  /** Changes when the machine is recreated. */
   readonly identity?: string | undefined;
   readonly address?: string | undefined;
-  /** The address that it holds itself, where `address` may be one that leads there. */
+  /** The machine's own address, where `address` may be a floating IP. */
   readonly nodeIp?: string | undefined;
   readonly subnet?: string | undefined;
-  /** What it was made for, which matters once it is no longer listed. */
+  /** The role and user that the machine was created with, which matter once it is no longer listed. */
   readonly role?: Role | undefined;
   readonly user?: string | undefined;
   readonly traits?: Traits;
@@ -55,14 +56,26 @@ export interface MachineWork {
   readonly key: string;
 }
 
-/** Finds the cluster's machines, and works on one at a time. When that is safe is for the plan to say. */
+/** The fields reflect the source's latest survey, and the work done since. */
+export interface Infrastructure {
+  readonly route: SubnetRoute;
+  /** The machine that is the route's gateway. */
+  readonly gateway: Machine | undefined;
+  /** Undefined once all infrastructure is deleted. */
+  readonly record: InfrastructureRecord | undefined;
+  /** Compares the infrastructure with the settings, or with having none. `perform` then works towards `wanted`. */
+  survey(wanted: 'as listed' | 'none'): Promise<InfrastructureSurvey>;
+  perform(verb: InfrastructureVerb, subject: string): Promise<void>;
+}
+
+/** Finds the cluster's machines, and works on one at a time. The plan decides when that is safe. */
 export interface MachineSource {
   readonly infrastructure?: Infrastructure;
-  /** Those that the settings list, and any other that is tagged as this cluster's. */
+  /** The machines that the settings list, and any other that is tagged as this cluster's. */
   survey(remembered: ReadonlyMap<string, Traits>): Promise<Machine[]>;
   /** Waits for what a killed run has left running on the source. */
   settle(): Promise<void>;
-  /** All that would make this work fail, or that on the facilities, found without changing anything. */
+  /** Finds what would make this work or the infrastructure's changes fail. It changes nothing. */
   preflight(work: readonly MachineWork[]): Promise<Problem[]>;
   /** For machines that `work` replaces: fetches what the new ones are made from, and refuses if they cannot be made. */
   prepare?(work: readonly MachineWork[]): Promise<void>;
@@ -72,7 +85,7 @@ export interface MachineSource {
   leaseOf(key: string): Promise<string>;
 }
 
-/** Whether `work` deletes the machine and makes it anew. */
+/** Whether `work` deletes the machine and creates it again. */
 export function isReplaced(key: string, work: readonly MachineWork[]): boolean {
   const verbs = work.filter((one) => one.key === key).map(({ verb }) => verb);
   return verbs.includes('delete') && verbs.includes('create');

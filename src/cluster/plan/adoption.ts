@@ -1,31 +1,31 @@
-// Taking over nodes that another installer made, as they are.
+// Plans adopting the nodes that another installer made, without changing their settings.
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
 import { isRemembered } from './ownership.ts';
 import { downMembers } from './quorum.ts';
-import { ailingFirst, backupStage, drained } from './stages.ts';
+import { backupStage, drained, unhealthyFirst } from './stages.ts';
 import { planOf, singly, step, type Plan, type Step } from './step.ts';
 
-/** A node that was cut off on its way to etcd has a marker already, and still belongs here. */
+/** That includes a node whose move from SQLite to etcd was interrupted, although it has a marker already. */
 export function isAdoptable(survey: Survey, node: SurveyedNode): node is SeenNode {
   return (
     isSeen(node) && (node.facts.loneDatastore || (node.facts.foreign !== undefined && !isRemembered(survey, node)))
   );
 }
 
-/** Nothing else changes meanwhile: the rest is planned once every node is this tool's. */
+/** The plan has only the adoptions. Other changes are planned once every node is adopted. */
 export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
-  const adoptable = ailingFirst(survey.nodes.filter((node) => isAdoptable(survey, node)));
+  const adoptable = unhealthyFirst(survey.nodes.filter((node) => isAdoptable(survey, node)));
   const interrupted = adoptable.filter(({ facts }) => !facts.foreign);
   const nodes = interrupted.length > 0 ? interrupted : adoptable;
   const foreign = nodes.filter(({ facts }) => facts.foreign);
-  const isLone = nodes.some(({ facts }) => facts.loneDatastore);
-  // The move to etcd begins by stopping the server, so one that was cut off there is found stopped.
+  const usesSqlite = nodes.some(({ facts }) => facts.loneDatastore);
+  // The move to etcd begins by stopping the server, so an interrupted move leaves it stopped.
   const mustBeHealthy =
-    foreign.length > 0 && !(isLone && nodes.filter(isControlPlane).every(({ facts }) => !facts.running));
-  const refusals = [...foreign.flatMap(hindrances), ...(mustBeHealthy ? illHealth(spec, survey) : [])];
+    foreign.length > 0 && !(usesSqlite && nodes.filter(isControlPlane).every(({ facts }) => !facts.running));
+  const refusals = [...foreign.flatMap(adoptionRefusals), ...(mustBeHealthy ? healthRefusals(spec, survey) : [])];
   if (refusals.length > 0) return planOf({ refusals });
 
   const rebooted = foreign.filter(({ differences }) =>
@@ -42,7 +42,7 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
   return planOf({
     losses: foreign.length > 0 ? [{ kind: 'cluster', subject: spec.name, message }] : [],
     stages: [
-      isLone ? [] : backupStage(spec, 'before-adoption'),
+      usesSqlite ? [] : backupStage(spec, 'before-adoption'),
       ...singly(nodes.filter(isControlPlane).flatMap(steps)),
       ...singly(nodes.filter((node) => !isControlPlane(node)).flatMap(steps)),
     ],
@@ -56,9 +56,9 @@ function adoption(node: SeenNode): Step {
     : { ...step(node, 'adopt', 'another installer made it', node.spec.role), version: node.version };
 }
 
-function hindrances({ name, knownAs, spec, facts, differences, member }: SeenNode): Problem[] {
+function adoptionRefusals({ name, knownAs, spec, facts, differences, member }: SeenNode): Problem[] {
   const unstated = differences.filter(({ effect }) => effect === 'unstated').map(({ what }) => what);
-  const asItIs = [
+  const mismatches = [
     ...(facts.holds === 'data' || unstated.length > 0 ? [] : ['it has never started']),
     ...(name === knownAs ? [] : [`it is named ${knownAs}`]),
     ...(facts.installedAs === spec.role ? [] : [`it is a ${facts.installedAs ?? ''}`]),
@@ -66,12 +66,12 @@ function hindrances({ name, knownAs, spec, facts, differences, member }: SeenNod
   ];
   return [
     ...(facts.foreign?.obstacles ?? []).map((obstacle) => `cannot be adopted: ${obstacle}`),
-    ...asItIs.map((fact) => `is adopted only as it is, and ${fact}. Correct its entry, or take it off the list.`),
+    ...mismatches.map((fact) => `is adopted only as it is, and ${fact}. Correct its entry, or take it off the list.`),
     ...unstated.map((lines) => `would be changed in ways that the settings do not state. Add to them:\n${lines}`),
   ].map((message) => ({ subject: name, message }));
 }
 
-function illHealth(spec: ClusterSpec, survey: Survey): Problem[] {
+function healthRefusals(spec: ClusterSpec, survey: Survey): Problem[] {
   const down = downMembers({ ...spec, confirm: [] }, survey, []);
   if (survey.live && down.length === 0) return [];
   const cause = survey.live ? `${andList(down)} cannot be seen. List every control plane` : 'its API is down. Start it';

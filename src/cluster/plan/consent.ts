@@ -5,7 +5,7 @@ import { confirmValue, isConfirmed, type ConfirmKind, type Consent } from '../co
 import type { SeenNode, Survey } from '../surveyed.ts';
 import { planOf, type Loss, type Plan } from './step.ts';
 
-export const MAY_BE_A_NAMESAKE = 'it may belong to another cluster of the same name';
+export const MAY_BE_OF_OTHER_CLUSTER = 'it may belong to another cluster of the same name';
 
 export function lossOf(kind: ConfirmKind, subject: string, loses: readonly string[], preface = ''): Loss {
   return { kind, subject, message: `${preface && `${preface}, and `}this would be lost:\n${loses.join('\n')}` };
@@ -21,14 +21,14 @@ export function missingConsent(losses: readonly Loss[], consent: Consent): Probl
     : [...lacking, { subject: 'confirm', message: `to go ahead, give confirm: ${value}` }];
 }
 
-/** The plan, or its refusal if it loses what `confirm` does not name. */
+/** Returns a refusal instead of the plan if the plan loses something that `confirm` does not name. */
 export function withConsent(plan: Plan, consent: Consent): Plan {
   const { losses, findings } = plan;
   const refusals = missingConsent(losses, consent);
   return refusals.length > 0 ? planOf({ refusals, losses, findings }) : plan;
 }
 
-/** For more than a lack of consent, which is better told along with what the add-ons need. */
+/** The plan is refused for another reason than missing consent, which is reported together with that for add-ons. */
 export function isRefusedOutright({ refusals, losses }: Plan): boolean {
   return refusals.length > 0 && losses.length === 0;
 }
@@ -38,16 +38,20 @@ export function localDataOn({ live }: Survey, name: string): string[] {
   return known ?? ['any local volumes, which cannot be listed while the API is down'];
 }
 
-export function giveUp(subject: string, cause: string): Loss {
+export function unreachableLoss(subject: string, cause: string): Loss {
   return { kind: 'node', subject, message: `${cause}. To go on without it, give it up by naming it in confirm.` };
 }
 
-/** Two clusters may well share a name, so that name is no consent to erase a node whose authority is in doubt. */
-export function namesakes({ record }: Survey, nodes: readonly SeenNode[], alsoOurs: readonly string[]): Loss[] {
+/** Two clusters may share a name, so that name is no consent to erase a node with an unknown certificate authority. */
+export function otherClustersNodes(
+  { record }: Survey,
+  nodes: readonly SeenNode[],
+  alsoOurs: readonly string[],
+): Loss[] {
   const found = unique(nodes.flatMap(({ facts }) => facts.authority ?? []));
   const known = [...(record ? [record.authority] : []), ...alsoOurs];
   const ours = known.length === 0 && found.length === 1 ? found : known;
   return nodes
     .filter(({ facts: { authority } }) => authority !== undefined && !ours.includes(authority))
-    .map(({ name }) => lossOf('node', name, ['its cluster data'], MAY_BE_A_NAMESAKE));
+    .map(({ name }) => lossOf('node', name, ['its cluster data'], MAY_BE_OF_OTHER_CLUSTER));
 }

@@ -1,5 +1,4 @@
-// What a plan has to say beside its steps.
-import semver from 'semver';
+// The errors, warnings and notices that a plan reports besides its steps.
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
@@ -11,16 +10,17 @@ import {
   holdsData,
   isBooting,
   isSeen,
+  type SeenNode,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { stillBooting } from './booting.ts';
-import { unexplainedMembers, type Vacated } from './node-removals.ts';
-import { machineFindings } from './machines.ts';
 import { rebuilding, UNINSTALL } from './hints.ts';
+import { machineFindings } from './machines.ts';
+import { unexplainedMembers, type Removals } from './node-removals.ts';
+import semver from 'semver';
 
-/** What is wrong, and is left alone. */
-export function leftAlone({ nodes }: Survey): Problem[] {
+/** An error for each node that no step can repair. */
+export function unrepairableNodes({ nodes }: Survey): Problem[] {
   return nodes.flatMap((node) => {
     const { name, absence, facts } = node;
     if (isBooting(node)) return [stillBooting(node, 'It was left alone.')];
@@ -36,15 +36,15 @@ export function leftAlone({ nodes }: Survey): Problem[] {
   });
 }
 
-/** What the run would remove with consent. The user asked for no loss, so it does not stop the rest. */
-export function offers(spec: ClusterSpec, { survey, nodeRemovals }: Vacated): Problem[] {
+/** What the run would remove with consent. The user did not ask for these removals, so they do not refuse the run. */
+export function optionalRemovals(spec: ClusterSpec, { survey, nodeRemovals }: Removals): Problem[] {
   const consent = consentOf(spec, survey);
   const members = unexplainedMembers(survey).map(({ name, member }) => ({
     subject: name,
     message: `is a member of etcd at ${member.address} that no node explains. List its host under control-planes`,
   }));
   const returned = nodeRemovals
-    .filter(({ offered }) => offered)
+    .filter(({ isOptional }) => isOptional)
     .map(({ node, reason, loses }) => ({
       subject: node.name,
       message: `${reason}. Removing it would lose ${andList(loses)}. List it`,
@@ -69,9 +69,9 @@ export function unreachedUnlistedNodes(nodes: readonly SurveyedNode[]): Finding[
 
 export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
   const findings = survey.nodes.filter(isSeen).flatMap((node) => {
-    // What keeps a host from joining is no reason to stop looking after one that has.
-    const troubles = [...node.facts.cautions, ...(node.facts.overrides ?? []), ...(holdsData(node) ? node.unfit : [])];
-    return troubles.map((trouble) => warning(node.name, trouble));
+    // A failed preflight check stops a host from joining, but is only a warning for a host that has joined.
+    const problems = [...node.facts.cautions, ...(node.facts.overrides ?? []), ...(holdsData(node) ? node.unfit : [])];
+    return problems.map((problem) => warning(node.name, problem));
   });
 
   const count = controlPlanesOf(survey).length;
@@ -94,4 +94,13 @@ export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
       .filter(({ name }) => everyone(survey).every((node) => node.name !== name && node.knownAs !== name))
       .map(({ name }) => notice(name, 'is a Node that this tool never managed. It was left alone.')),
   ];
+}
+
+/** The log goes below the first line, which keeps it out of comments and issues. */
+export function stillBooting({ name, facts }: SeenNode, consequence: string): Problem {
+  const message =
+    `answers, but has not finished booting. ${consequence} If its configuration is at fault, correct the settings ` +
+    `and run again. To erase it: ${rebuilding([name])}.\n` +
+    `The end of its boot log:\n${(facts.bootLog ?? '').replace(/^/gm, '  ')}`;
+  return { subject: name, message };
 }

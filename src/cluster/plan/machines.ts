@@ -1,11 +1,11 @@
-// The machines' part of a plan.
+// Plans changes to the virtual machines.
 import { groupBy } from '../../system/collections.ts';
 import { isAmong, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable, isUnmade, type MachineDifference, type MachineWork } from '../machines/source.ts';
 import { controlPlanesOf, everyone, isJoining, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
-import { planOf, step, stepsOf, type Plan, type Step } from './step.ts';
+import { planOf, step, stepFor, stepsOf, type Plan, type Step } from './step.ts';
 
 const MACHINE_VERBS: readonly MachineWork['verb'][] = ['create', 'power-on', 'adjust', 'resize', 'delete'];
 
@@ -19,8 +19,7 @@ export function creation(node: SurveyedNode): Step {
 }
 
 export function resizing(node: SurveyedNode, disturbs: Step['disturbs']): Step[] {
-  const differences = differing(node, 'reboot');
-  return differences.length > 0 ? [step(node, 'resize', differences.join('; '), disturbs)] : [];
+  return stepFor(node, 'resize', differing(node, 'reboot'), disturbs);
 }
 
 export function lostWithMachine({ machine }: SurveyedNode): string[] {
@@ -36,8 +35,8 @@ export function impossibleChanges({ nodes }: Survey): Problem[] {
 }
 
 /**
- * Puts first what the machines need and disturbs nothing. Nothing is known of a machine before it runs, so the plan
- * ends with the first stage that starts one, and the rest is only foreseen.
+ * Adds the machine steps that disturb nothing before the plan's stages. Nothing is known of a machine before it runs,
+ * so the plan ends with the first stage that starts a machine, and the later stages are only foreseen.
  */
 export function withMachines(plan: Plan, survey: Survey): Plan {
   const present = survey.nodes.filter(({ spec }) => !spec.away);
@@ -45,23 +44,19 @@ export function withMachines(plan: Plan, survey: Survey): Plan {
     .filter(({ machine }) => machine?.state === 'off')
     .map((node) => step(node, 'power-on', 'it is off, so what else it needs is unknown until on'));
   if (wakes.length > 0) {
-    const refusals = plan.refusals.filter((refusal) => outlastsWaking(refusal, wakes, survey));
+    const refusals = plan.refusals.filter((refusal) => holdsAfterPowerOn(refusal, wakes, survey));
     if (refusals.length > 0) return planOf({ refusals, findings: plan.findings });
     return planOf({ stages: [wakes], foreseen: plan.stages, provisional: true, findings: plan.findings });
   }
   if (plan.refusals.length > 0) return plan;
 
-  const staying = present.filter(
-    ({ name }) => !stepsOf(plan).some((one) => one.verb === 'delete' && one.subject === name),
-  );
-  const adjustment = (node: SurveyedNode): Step[] =>
-    differing(node, 'live').length > 0 ? [step(node, 'adjust', differing(node, 'live').join('; '))] : [];
+  const staying = present.filter((node) => !hasStep(plan, 'delete', node));
   const stages = [
-    staying.flatMap(adjustment),
+    staying.flatMap((node) => stepFor(node, 'adjust', differing(node, 'live'))),
     [
       ...present.filter(({ machine }) => isUnmade(machine)).map(creation),
       ...staying
-        .filter((node) => isJoining(node) && !hasResize(plan, node))
+        .filter((node) => isJoining(node) && !hasStep(plan, 'resize', node))
         .flatMap((node) => resizing(node, 'nothing')),
     ],
     ...plan.stages,
@@ -71,21 +66,21 @@ export function withMachines(plan: Plan, survey: Survey): Plan {
   return planOf({ ...plan, stages: stages.slice(0, end), foreseen: stages.slice(end), provisional: true });
 }
 
-/** A machine's shape is known while it is off. While the API answers, so is all that is not about that machine. */
-function outlastsWaking(refusal: Problem, wakes: readonly Step[], survey: Survey): boolean {
+/** A stopped machine's size is known. While the API answers, refusals that are about other nodes are certain too. */
+function holdsAfterPowerOn(refusal: Problem, wakes: readonly Step[], survey: Survey): boolean {
   if (isAmong(impossibleChanges(survey), refusal)) return true;
   return survey.live !== undefined && !wakes.some((wake) => wake.subject === refusal.subject);
 }
 
-function hasResize(plan: Plan, { name }: SurveyedNode): boolean {
-  return stepsOf(plan).some(({ verb, subject }) => verb === 'resize' && subject === name);
+function hasStep(plan: Plan, wanted: Step['verb'], { name }: SurveyedNode): boolean {
+  return stepsOf(plan).some(({ verb, subject }) => verb === wanted && subject === name);
 }
 
-/** All that the machines' source will be asked to do, now or later in the run. */
+/** Everything that the machine source will be asked to do, now or later in the run. */
 export function machineWork(goal: Goal, plan: Plan, survey: Survey): MachineWork[] {
   const keys = new Map(everyone(survey).map(({ name, machine }) => [name, machine?.key]));
-  const afresh = goal.kind === 'clear' ? survey.nodes.filter(({ machine }) => machine?.owned).map(creation) : [];
-  return [...stepsOf(plan), ...afresh].flatMap(({ verb, subject }) => {
+  const recreations = goal.kind === 'clear' ? survey.nodes.filter(({ machine }) => machine?.owned).map(creation) : [];
+  return [...stepsOf(plan), ...recreations].flatMap(({ verb, subject }) => {
     const [key, known] = [keys.get(subject), MACHINE_VERBS.find((candidate) => candidate === verb)];
     return key !== undefined && known ? [{ verb: known, key }] : [];
   });
@@ -97,15 +92,15 @@ export function machineFindings(survey: Survey): Finding[] {
     ([, together]) => together.length > 1 && together.length * 2 >= controlPlanes.length,
   );
   return [
-    ...crowded.map(([place, together]) =>
+    ...crowded.map(([place, nodes]) =>
       warning(
         'control-planes',
-        `${andList(namesOf(together))} are on ${place}, so etcd loses its quorum when that fails.`,
+        `${andList(namesOf(nodes))} are on ${place}, so etcd loses its quorum when that fails.`,
       ),
     ),
     ...survey.nodes.flatMap(({ name, machine, absence }) => {
-      const trouble = machine?.fault ?? machine?.cause;
-      return trouble && !absence ? [warning(name, trouble)] : [];
+      const problem = machine?.fault ?? machine?.cause;
+      return problem && !absence ? [warning(name, problem)] : [];
     }),
   ];
 }

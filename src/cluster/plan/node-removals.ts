@@ -1,4 +1,4 @@
-// Nodes that leave: for good, or so that their host can join afresh.
+// Plans the removal of nodes: permanently, or so that their host can join again as an empty one.
 import type { Problem } from '../../system/errors.ts';
 import type { Member } from '../api/etcd.ts';
 import { EMPTY_HOST } from '../distribution.ts';
@@ -22,19 +22,19 @@ export interface NodeRemoval {
   readonly node: SurveyedNode;
   readonly reason: string;
   readonly loses: readonly string[];
-  /** The listed node that its host becomes, once wiped. */
+  /** The listed node that the host becomes after its wipe. */
   readonly successor?: SeenNode;
-  /** The user did not ask for it, so without consent it is only reported. */
-  readonly offered?: boolean;
+  /** The user did not ask for this removal, so without consent it is only reported. */
+  readonly isOptional?: boolean;
 }
 
-export interface Vacated {
-  /** In it, a host that is to be wiped stands twice: as the leaver that it is, and as the empty node that it will be. */
+export interface Removals {
+  /** A host that is wiped to join again appears twice: as an unlisted node, and as the empty node that it will be. */
   readonly survey: Survey;
   readonly nodeRemovals: readonly NodeRemoval[];
 }
 
-export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
+export function findRemovals(spec: ClusterSpec, goal: Goal, survey: Survey): Removals {
   const losesOf = (node: SurveyedNode): string[] => [
     `the node ${node.name} and its pods`,
     ...localDataOn(survey, node.name),
@@ -42,7 +42,7 @@ export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
   ];
   const replacements = new Map(
     survey.nodes.flatMap((listed) => {
-      const reason = isSeen(listed) ? whyReplaced(spec, goal, listed) : whyMadeAnew(goal, survey, listed);
+      const reason = isSeen(listed) ? whyReplaced(spec, goal, listed) : whyRecreated(goal, survey, listed);
       if (reason === undefined) return [];
       const role = listed.facts?.installedAs ?? listed.registration?.role ?? listed.spec.role;
       const node = { ...listed, name: listed.knownAs, spec: { ...listed.spec, role } };
@@ -50,9 +50,9 @@ export function vacate(spec: ClusterSpec, goal: Goal, survey: Survey): Vacated {
     }),
   );
   const removals = survey.unlistedNodes.map((node): NodeRemoval => {
-    const offered = node.registration !== undefined && !node.registration.managed;
-    const reason = offered ? 'it has registered again, and is not listed' : 'it is no longer listed';
-    return { node, reason, loses: losesOf(node), offered };
+    const isOptional = node.registration !== undefined && !node.registration.managed;
+    const reason = isOptional ? 'it has registered again, and is not listed' : 'it is no longer listed';
+    return { node, reason, loses: losesOf(node), isOptional };
   });
 
   const nodeRemovals = [...replacements.values(), ...removals];
@@ -75,8 +75,8 @@ function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode)
   return facts.installedAs === spec.role ? undefined : `it is to be a ${spec.role}`;
 }
 
-/** A machine that this tool made need not answer to be replaced, while the cluster is known to live without it. */
-function whyMadeAnew(goal: Goal, { live }: Survey, { name, spec, machine }: SurveyedNode): string | undefined {
+/** A machine that this tool made can be replaced although it does not answer, as long as the cluster's API does. */
+function whyRecreated(goal: Goal, { live }: Survey, { name, spec, machine }: SurveyedNode): string | undefined {
   const canBe = live && isDeletable(machine) && !spec.away;
   return canBe && isToRebuild(goal, name, spec.address) ? 'it is to be rebuilt' : undefined;
 }
@@ -101,17 +101,17 @@ export function lossOfNodeRemoval({ node, reason, loses }: NodeRemoval): Loss {
   return lossOf('node', node.name, loses, reason);
 }
 
-/** One that is not can go at once, and should, since a dead member counts against the quorum. */
-export function isAtWork(node: SurveyedNode): boolean {
+/** An inactive node is removed first, since a dead etcd member counts against the quorum. */
+export function isActive(node: SurveyedNode): boolean {
   if (!holdsData(node) || node.diverged) return false;
   return isControlPlane(node) ? node.health?.voting === true : node.facts.running;
 }
 
 function canBeDrained(node: SurveyedNode): boolean {
-  return isAtWork(node) && node.registration !== undefined && node.registration.notReady === undefined;
+  return isActive(node) && node.registration !== undefined && node.registration.notReady === undefined;
 }
 
-/** Storage has a quorum too. A node that is dead is past saving, but one that answers is not wiped with a last replica. */
+/** A node that answers is never wiped while it holds a volume's last replica. A dead node's replicas are lost anyway. */
 export function strandedReplicas({ live }: Survey, nodeRemovals: readonly NodeRemoval[]): Problem[] {
   return nodeRemovals.flatMap(({ node }) => {
     const stranded = live?.localData.filter(({ node: holder, movable }) => movable && holder === node.name) ?? [];
@@ -129,13 +129,13 @@ export function nodeRemovalSteps(nodeRemoval: NodeRemoval): Step[] {
   return [...stepsToLeave(nodeRemoval), ...deletion(node, reason), ...replacement];
 }
 
-/** The Node goes last: while it is there, the next run knows that the job is unfinished, and how to reach the host. */
+/** The Node is deleted last: it shows the next run that the removal is unfinished, and how to reach the host. */
 function stepsToLeave({ node, reason, loses: all }: NodeRemoval): Step[] {
   const loses = all.filter((loss) => !lostWithMachine(node).includes(loss));
-  const isWorking = isAtWork(node);
+  const wasActive = isActive(node);
   const drain = { ...step(node, 'drain', reason, node.spec.role), leaving: true };
   const onHost = [
-    step(node, 'retire', reason, isWorking ? node.spec.role : 'nothing'),
+    step(node, 'retire', reason, wasActive ? node.spec.role : 'nothing'),
     { ...step(node, 'wipe', reason), loses },
   ];
   const forget = step(node, 'forget', reason);
@@ -144,7 +144,7 @@ function stepsToLeave({ node, reason, loses: all }: NodeRemoval): Step[] {
     : [{ ...forget, loses }];
 }
 
-/** Members that no Node explains either, each with the name that `confirm` calls it by. */
+/** etcd members that have neither a known host nor a Node, each with the name to give in `confirm`. */
 export function unexplainedMembers(survey: Survey): { name: string; member: Member }[] {
   const { live } = survey;
   return strayMembers(survey)

@@ -1,23 +1,24 @@
-// What each node needs, taken by itself. Whether and when it may have it is decided in upkeep.ts.
+// The steps that one node needs. rollout.ts decides whether and when they may run.
 import { andList } from '../../system/text.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
 import {
-  holdsData,
-  isControlPlane,
   controlPlanesWithData,
+  holdsData,
+  isBooting,
+  isControlPlane,
   type SeenNode,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { step, type Step } from './step.ts';
+import { step, stepFor, type Step } from './step.ts';
 
 export function preparation(node: SeenNode): Step[] {
   return node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
 }
 
 export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {
-  // A hook may do anything, so on a node that is at work it counts as a disturbance.
+  // A hook may do anything, so on a node that has joined it counts as a disturbance.
   const disturbs = holdsData(node) ? node.spec.role : 'nothing';
   return spec.hooks.flatMap((hook, index) =>
     hook.roles.includes(node.spec.role) && !node.facts.hooksDone.includes(hookId(hook))
@@ -54,23 +55,17 @@ export function uncordoning(node: SeenNode): Step[] {
   return node.registration?.drained ? [step(node, 'uncordon', 'an earlier run began to drain it')] : [];
 }
 
-/** The one step that gets a node that has data running as configured, if it is not. */
-export function service(survey: Survey, node: SeenNode): Step[] {
-  return serviceStep(survey, node).map((one) => ({ ...one, version: node.version }));
-}
-
-/** It also writes the configuration, so the node needs no other step for that. */
+/** A reboot also writes the configuration, so the node needs no other step for that. */
 export function rebooting(node: SeenNode): Step[] {
   const reasons = node.differences.filter(({ effect }) => effect === 'reboot').map(({ what }) => what);
-  return reasons.length > 0
-    ? [{ ...step(node, 'reboot', reasons.join('; '), node.spec.role), version: node.version }]
-    : [];
+  return stepFor(node, 'reboot', reasons, node.spec.role).map((one) => ({ ...one, version: node.version }));
 }
 
-function serviceStep(survey: Survey, node: SeenNode): Step[] {
+/** The step that makes a joined node run as configured, if it needs one. */
+export function service(survey: Survey, node: SeenNode): Step[] {
   const { facts, health } = node;
-  const ownTurn = rebooting(node).length > 0 ? [] : node.differences;
-  const stale = ownTurn.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
+  const withoutReboot = rebooting(node).length > 0 ? [] : node.differences;
+  const stale = withoutReboot.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
   const differences = stale.map(({ what }) => what);
 
   // Nothing relies on a node that is down, so it costs nothing to start.
@@ -87,7 +82,7 @@ function serviceStep(survey: Survey, node: SeenNode): Step[] {
   if (isControlPlane(node) && !(health?.voting && health.serving && facts.running)) {
     return [step(node, 'await', 'it is not ready yet')];
   }
-  return differences.length > 0 ? [step(node, 'update', differences.join('; '))] : [];
+  return stepFor(node, 'update', differences);
 }
 
 export function isDown(survey: Survey, node: SeenNode): boolean {
@@ -96,7 +91,7 @@ export function isDown(survey: Survey, node: SeenNode): boolean {
   if (!isControlPlane(node)) return !facts.running;
   if (health?.voting) return false;
   if (!facts.running || facts.certificateExpired) return true;
-  // It runs, so the fault may be in the asking, and it may vote all the same. The others must be a quorum without it.
+  // The service runs, so the member may vote although it cannot be asked. The others must be a quorum without it.
   const voting = controlPlanesWithData(survey).filter((other) => other.health?.voting).length;
   return members.length > 0 && voting * 2 > members.length;
 }
@@ -105,4 +100,18 @@ export function labelling(spec: ClusterSpec, node: SeenNode): Step[] {
   if (!node.registration) return [step(node, 'label', 'its Node will be new')];
   const change = metadataChange(spec.name, node, node.registration);
   return change ? [step(node, 'label', `${andList(change.changed)} to bring in step`)] : [];
+}
+
+/**
+ * The node's configuration may be what blocks its boot, so it gets the one from the current settings. The node runs
+ * neither etcd nor pods, so the reboot disturbs nothing. A new system image waits until the node has booted.
+ */
+export function recoverySteps({ nodes }: Survey): Step[] {
+  return nodes.filter(isBooting).flatMap((node) => {
+    const reasons = node.differences
+      .filter(({ effect, replacesSystem }) => ['live', 'restart', 'reboot'].includes(effect) && !replacesSystem)
+      .map(({ what }) => what);
+    const reason = ['it has not finished booting, and is rebooted', ...reasons].join('; ');
+    return reasons.length > 0 ? [{ ...step(node, 'recover', reason), version: node.version }] : [];
+  });
 }

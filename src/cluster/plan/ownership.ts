@@ -1,4 +1,4 @@
-// Touch only what is ours: is every machine the one that it is listed as, and are they all of this one cluster?
+// Checks that every machine is the node that it is listed as, and that all of them belong to this cluster.
 import { groupBy, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
@@ -6,10 +6,10 @@ import type { ClusterSpec } from '../spec.ts';
 import {
   authorityOf,
   controlPlanesOf,
+  controlPlanesWithData,
   holdsData,
   isSeen,
   isUnfounded,
-  controlPlanesWithData,
   namesOf,
   type SeenNode,
   type Survey,
@@ -18,17 +18,17 @@ import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './hints.ts';
 
 type Check = (spec: ClusterSpec, survey: Survey) => Problem[];
 
-/** Each check means something only once those before it have passed. */
+/** Returns the problems of the first check that fails, since each check assumes that the earlier ones pass. */
 function firstOf(...checks: Check[]): Check {
   return (spec, survey) =>
     checks.reduce<Problem[]>((found, check) => (found.length > 0 ? found : check(spec, survey)), []);
 }
 
-export const identityRefusals = firstOf(strangers, swaps);
+export const identityRefusals = firstOf(foreignNodes, swappedAddresses);
 export const membershipRefusals = firstOf(splitControlPlanes, strayNodes, anotherClustersState);
 export const ownershipRefusals = firstOf(identityRefusals, membershipRefusals, unadopted);
 
-/** By its marker, or should that be gone, by state. */
+/** The node's marker decides. If the marker is gone, the state does. */
 export function isOurs(spec: ClusterSpec, survey: Survey, node: SeenNode): boolean {
   return node.facts.marker ? node.facts.marker.cluster === spec.name : isRemembered(survey, node);
 }
@@ -37,29 +37,34 @@ export function isRemembered({ record }: Survey, { facts, name }: SeenNode): boo
   return facts.authority === record?.authority && record?.nodes.some((node) => node.name === name) === true;
 }
 
-export function whose(spec: ClusterSpec, { facts: { marker } }: SeenNode): string {
+export function describeOwner(spec: ClusterSpec, { facts: { marker } }: SeenNode): string {
   return marker
     ? `belongs to another cluster, named ${marker.cluster}, and this one is ${spec.name}`
     : 'holds another cluster, which this tool did not make';
 }
 
-/** What another installer made can be adopted, but only along with a control plane that holds its data. */
-function strangers(spec: ClusterSpec, survey: Survey): Problem[] {
+/** A node from another installer can be adopted, but only together with a control plane that holds the cluster's data. */
+function foreignNodes(spec: ClusterSpec, survey: Survey): Problem[] {
   const mayAdopt = ({ facts }: SeenNode): boolean => facts.foreign !== undefined && !isUnfounded(survey);
   return notOurs(spec, survey)
     .filter((node) => !mayAdopt(node))
-    .map((node) => refusalOfStranger(spec, node));
+    .map((node) => foreignNodeRefusal(spec, node));
 }
 
-export function refusalOfStranger(spec: ClusterSpec, node: SeenNode): Problem {
-  const message = `${whose(spec, node)}. Correct the address or cluster-name. To reuse the host, ${UNINSTALL}.`;
+/** For a goal that adopts nothing. */
+export function wrongHosts(spec: ClusterSpec, survey: Survey): Problem[] {
+  return [...swappedAddresses(spec, survey), ...notOurs(spec, survey).map((node) => foreignNodeRefusal(spec, node))];
+}
+
+function foreignNodeRefusal(spec: ClusterSpec, node: SeenNode): Problem {
+  const message = `${describeOwner(spec, node)}. Correct the address or cluster-name. To reuse the host, ${UNINSTALL}.`;
   return { subject: node.name, message };
 }
 
 function unadopted(spec: ClusterSpec, survey: Survey): Problem[] {
   return notOurs(spec, survey).map((node) => ({
     subject: node.name,
-    message: `${whose(spec, node)}. \`up\` can adopt it.`,
+    message: `${describeOwner(spec, node)}. \`up\` can adopt it.`,
   }));
 }
 
@@ -67,7 +72,7 @@ export function notOurs(spec: ClusterSpec, survey: Survey): SeenNode[] {
   return survey.nodes.filter(isSeen).filter((node) => node.facts.holds !== 'nothing' && !isOurs(spec, survey, node));
 }
 
-export function swaps(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
+export function swappedAddresses(_spec: ClusterSpec, { nodes }: Survey): Problem[] {
   const expected = new Map(nodes.map((node) => [node.expectedName, node]));
   return nodes.flatMap(({ spec, facts, expectedName }) => {
     const found = facts?.marker?.name;

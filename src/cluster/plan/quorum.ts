@@ -1,15 +1,15 @@
-// Never a second cluster, and never spend quorum.
+// The rules that prevent a second cluster, and that protect etcd's quorum.
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
+  controlPlanesWithData,
   everyone,
+  holdsData,
   isBooting,
   isControlPlane,
-  controlPlanesWithData,
-  holdsData,
   isJoining,
   isSeen,
   isUnfounded,
@@ -19,21 +19,21 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { stillBooting } from './booting.ts';
-import { hasMoved, needsNewSystem } from './node-steps.ts';
-import { isAtWork, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
-import type { Step } from './step.ts';
-import { lags } from './upgrade.ts';
-import type { Job } from './rollout.ts';
+import { stillBooting } from './findings.ts';
 import { RESTORE_OR_REBUILD } from './hints.ts';
+import { isActive, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
+import { hasMoved, needsNewSystem } from './node-steps.ts';
+import type { Job } from './rollout.ts';
+import type { Step } from './step.ts';
+import { isOutdated } from './upgrade.ts';
 
 /** While no control plane shows a cluster, each that does not answer or is still booting might hold one. */
-export function unheardControlPlanes(survey: Survey): Problem[] {
+export function unreachableControlPlanes(survey: Survey): Problem[] {
   if (!isUnfounded(survey)) return [];
   const booting = controlPlanesOf(survey)
     .filter(isBooting)
     .map((node) => stillBooting(node, 'It might hold a cluster, so none is founded beside it.'));
-  const unheard = controlPlanesOf(survey)
+  const unreachable = controlPlanesOf(survey)
     .filter(isUnheard)
     .map(({ name, absence }) => {
       const message =
@@ -41,19 +41,19 @@ export function unheardControlPlanes(survey: Survey): Problem[] {
         'Bring it back, or correct control-planes.';
       return { subject: name, message };
     });
-  return [...unheard, ...booting];
+  return [...unreachable, ...booting];
 }
 
-export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
+export function missingClusterData(spec: ClusterSpec, survey: Survey): Problem[] {
   if (!isUnfounded(survey) || controlPlanesOf(survey).some((node) => !node.facts || isBooting(node))) return [];
-  // A leaver that is still booting shows nothing of having joined, and is wiped before a cluster is founded.
-  const witnesses = [...survey.nodes, ...survey.unlistedNodes.filter((node) => !isBooting(node))].filter(
+  // An unlisted node that is still booting shows no sign of having joined, and is wiped before a cluster is founded.
+  const formerMembers = [...survey.nodes, ...survey.unlistedNodes.filter((node) => !isBooting(node))].filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),
   );
-  if (!survey.record && witnesses.length === 0) return [];
+  if (!survey.record && formerMembers.length === 0) return [];
   const evidence = survey.record
     ? `state knows the cluster ${spec.name}`
-    : `${andList(namesOf(witnesses))} once joined the cluster ${spec.name}`;
+    : `${andList(namesOf(formerMembers))} once joined the cluster ${spec.name}`;
   const message =
     `${evidence}, but no control plane holds its data, and a second cluster is never founded in its place. ` +
     `Check the addresses and that every disk is mounted. If the cluster is gone: ${RESTORE_OR_REBUILD}; ` +
@@ -62,17 +62,17 @@ export function vanishedCluster(spec: ClusterSpec, survey: Survey): Problem[] {
 }
 
 export function lostQuorum(survey: Survey): Problem[] {
-  const keepers: SurveyedNode[] = controlPlanesWithData(survey);
-  if (keepers.length === 0 || survey.live || keepers.some(({ health }) => health?.voting)) return [];
+  const survivors: SurveyedNode[] = controlPlanesWithData(survey);
+  if (survivors.length === 0 || survey.live || survivors.some(({ health }) => health?.voting)) return [];
   const voters = everyone(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
   const size = voters.length + strayMembers(survey).filter(({ learner }) => !learner).length;
-  const missing = voters.filter((node) => !keepers.includes(node) || hasMoved(node) || isAnotherMember(node));
+  const missing = voters.filter((node) => !survivors.includes(node) || hasMoved(node) || isAnotherMember(node));
   const left = voters.length - missing.length;
   if (left * 2 > size) return [];
 
   const message =
     `etcd has lost its quorum: only ${left} of its ${size} members can run (${andList(missing.map(whyMissing)) || 'others are not listed'}). ` +
-    waysToQuorum(survey);
+    quorumAdvice(survey);
   const booting = missing.filter(isBooting).map((node) => stillBooting(node, 'Until it has, it cannot vote.'));
   return [{ subject: 'cluster', message }, ...booting];
 }
@@ -83,18 +83,18 @@ function whyMissing(node: SurveyedNode): string {
   return `${node.name} ${node.facts?.holds === 'unknown' ? 'is still booting' : 'has lost its data'}`;
 }
 
-/** Members that run without a leader may not tell who the others are. Then only trying shows whether they are enough. */
-export function doubtfulQuorum(survey: Survey): Problem[] {
-  const keepers = controlPlanesWithData(survey);
-  if (survey.members || keepers.some(({ health }) => health?.voting) || !keepers.some(runsEtcd)) return [];
-  const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${waysToQuorum(survey)}`;
+/** Members that run without a leader may not list the others. Then only starting them shows if they are a quorum. */
+export function missingLeader(survey: Survey): Problem[] {
+  const survivors = controlPlanesWithData(survey);
+  if (survey.members || survivors.some(({ health }) => health?.voting) || !survivors.some(runsEtcd)) return [];
+  const message = `etcd has no leader. Unless it is only starting, it has lost its quorum. ${quorumAdvice(survey)}`;
   return [{ subject: 'cluster', message }];
 }
 
 const runsEtcd = ({ health }: SurveyedNode): boolean => health?.memberId !== undefined;
 
-function waysToQuorum(survey: Survey): string {
-  // One whose etcd does not run may have been removed long ago.
+function quorumAdvice(survey: Survey): string {
+  // A control plane whose etcd does not run may have been removed long ago.
   const listed = controlPlanesWithData(survey).filter((node) => survey.nodes.includes(node));
   const survivor = listed.find(runsEtcd) ?? listed[0];
   const fromSurvivor =
@@ -109,53 +109,53 @@ function isAnotherMember({ health, member }: SurveyedNode): boolean {
 
 /** Members that are down, and that this run can neither bring back nor remove. */
 export function downMembers(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly NodeRemoval[]): string[] {
-  const isSettled = (node: SurveyedNode): boolean => {
+  const isAccountedFor = (node: SurveyedNode): boolean => {
     if (!survey.live) return holdsData(node) && !hasMoved(node);
     if (nodeRemovals.some((nodeRemoval) => nodeRemoval.node === node)) return true;
-    // One that is neither listed nor removed would be left behind by an upgrade.
-    if (survey.unlistedNodes.includes(node)) return isAtWork(node) && holdsData(node) && !lags(survey, node);
+    // A node that is neither listed nor removed would be left behind by an upgrade.
+    if (survey.unlistedNodes.includes(node)) return isActive(node) && holdsData(node) && !isOutdated(survey, node);
     return holdsData(node) || isJoining(node);
   };
   const expelled = unexplainedMembers(survey).flatMap(({ name, member }) =>
     confirmsNode(spec, survey, name) ? [member] : [],
   );
   const strays = strayMembers(survey).filter((member) => !expelled.includes(member));
-  // A control plane at work leaves only once all that are listed are there, since one may be its replacement.
-  const awaited = nodeRemovals.some(({ node }) => isControlPlane(node) && isAtWork(node))
+  // An active control plane is removed only when all listed ones are present, since one may be its replacement.
+  const awaited = nodeRemovals.some(({ node }) => isControlPlane(node) && isActive(node))
     ? controlPlanesOf(survey)
     : [];
   const down = everyone(survey).filter(
-    (node) => (isMember(survey, node) || awaited.includes(node)) && !isSettled(node),
+    (node) => (isMember(survey, node) || awaited.includes(node)) && !isAccountedFor(node),
   );
   return [...namesOf(down), ...strays.map(({ node, address }) => node || address)];
 }
 
-/** By etcd's own list. When no member answers, by what the nodes and state show, and in doubt it is one. */
+/** etcd's own list decides. If no member answers, the nodes and the state decide, and a doubtful node counts as a member. */
 function isMember({ members, record, unlistedNodes }: Survey, node: SurveyedNode): boolean {
   if (members) return node.member !== undefined;
   if (!isControlPlane(node)) return false;
   if (isSeen(node) && !isJoining(node)) return true;
-  // A host that is to be wiped stands twice, and its membership is the leaver's.
+  // A host that is wiped to join again appears twice, and the membership belongs to its unlisted entry.
   if (!unlistedNodes.includes(node) && unlistedNodes.some(({ name }) => name === node.name)) return false;
   return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !isSeen(node);
 }
 
 /** Control planes that would be one of two members when their turn came to get a new system. */
 export function pairedUpgrades(survey: Survey, nodeRemovals: readonly NodeRemoval[]): string[] {
-  // Empty hosts join before that turn, and what is at work leaves after it.
-  const working = nodeRemovals.filter(({ node }) => isAtWork(node));
+  // Empty hosts join before that turn, and active nodes are removed after it.
+  const active = nodeRemovals.filter(({ node }) => isActive(node));
   const listed = controlPlanesOf(survey)
     .filter((node) => isSeen(node) || node.member !== undefined)
-    .filter((node) => working.every(({ successor }) => successor !== node));
-  const size = listed.length + working.filter(({ node }) => isControlPlane(node)).length;
+    .filter((node) => active.every(({ successor }) => successor !== node));
+  const size = listed.length + active.filter(({ node }) => isControlPlane(node)).length;
   return survey.live && size === 2 ? namesOf(listed.filter(holdsData).filter(needsNewSystem)) : [];
 }
 
 /**
- * While a member is down, no other control plane is disturbed, and no node gets ahead of them. Nor does Kubernetes
- * get ahead of the system of those that are `paired`. The rest is done.
+ * While a member is down, no other control plane is disturbed, and no node gets a newer version than the control planes.
+ * Kubernetes is not upgraded either while the `paired` nodes wait for a new system. All other jobs are allowed.
  */
-export function spareQuorum(
+export function protectQuorum(
   { live, version }: Survey,
   jobs: readonly Job[],
   down: readonly string[],

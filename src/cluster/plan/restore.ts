@@ -1,9 +1,11 @@
-// Bringing a cluster back.
+// Plans a restore. One control plane, the seed, gets the data, and the other nodes join it.
+// Marks on the control planes make `up` refuse meanwhile, and show a second run how far the first got.
+import { isDefined } from '../../system/collections.ts';
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { RestoreMark } from '../distribution.ts';
-import type { RestoreGoal } from '../goal.ts';
+import type { RestoreGoal, RestoreSource } from '../goal.ts';
 import { takesPods, type ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
@@ -17,15 +19,14 @@ import {
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { recoverySteps, stillBooting } from './booting.ts';
-import * as care from './node-steps.ts';
-import { immutableChanges } from './changes.ts';
-import { giveUp, localDataOn, lossOf, namesakes } from './consent.ts';
-import { notOurs, refusalOfStranger, swaps } from './ownership.ts';
-import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { leftAlone } from './findings.ts';
-import { pendingRestore, resumable } from './restore-marks.ts';
-import { backupStage, groundwork, learnerFirst, serviceSteps } from './stages.ts';
+import { localDataOn, lossOf, otherClustersNodes, unreachableLoss } from './consent.ts';
+import { stillBooting, unrepairableNodes } from './findings.ts';
+import * as nodeSteps from './node-steps.ts';
+import { wrongHosts } from './ownership.ts';
+import { duplicateHosts, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { lostQuorum, missingLeader } from './quorum.ts';
+import { immutableChanges } from './refused-changes.ts';
+import { backupStage, learnerFirst, preparationStages, serviceSteps } from './stages.ts';
 import { planOf, singly, step, type Loss, type Plan, type Stage, type Step } from './step.ts';
 
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
@@ -35,9 +36,11 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   const restored = resumable(source, survey);
   const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
   // A control plane that is to be the source must boot before its data can be seen.
-  const recovery = source.backup ? undefined : recoverySteps(survey).find(({ subject }) => subject === seed?.name);
+  const recovery = source.backup
+    ? undefined
+    : nodeSteps.recoverySteps(survey).find(({ subject }) => subject === seed?.name);
   const refusals = [
-    ...hindrances(spec, survey),
+    ...restoreRefusals(spec, survey),
     ...(seed && (source.backup ?? recovery ?? holdsData(seed)) ? [] : [noSeed(goal, survey)]),
   ];
   if (!seed || refusals.length > 0) return planOf({ refusals });
@@ -54,32 +57,27 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   if (recovery) return planOf({ losses, stages: [[recovery]], provisional: true });
   if (!restored || stale.length > 0) {
     const opening = [
-      ...groundwork(spec, isJoining(seed) ? [seed] : []),
+      ...preparationStages(spec, isJoining(seed) ? [seed] : []),
       survey.live && !pending ? backupStage(spec, 'before-restore') : [],
     ];
     const reset = marked(step(seed, 'restore', `from ${source.name}`, 'cluster'), 'restored');
     const clearing = clearingStages(stale, survivor, marked);
-    const stages = restored ? clearing : [...opening, ...clearing, care.installation(seed), [reset]];
+    const stages = restored ? clearing : [...opening, ...clearing, nodeSteps.installation(seed), [reset]];
     return planOf({ losses, stages, provisional: true });
   }
-  if (!survey.live) {
-    return planOf({
-      losses,
-      stages: [serviceSteps(survey, controlPlanes.filter(holdsData)).starts],
-      provisional: true,
-    });
-  }
+  const { starts } = serviceSteps(survey, controlPlanes.filter(holdsData));
+  if (!survey.live) return planOf({ losses, stages: [starts], provisional: true });
 
   const finish = (node: SeenNode): Step => marked(step(node, 'mark', 'the restore is finished'), 'finished');
   return planOf({
     losses,
-    stages: [...regrowth(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
-    errors: leftAlone(survey).filter(({ subject }) => !confirmsNode(spec, survey, subject)),
+    stages: [...rejoinStages(spec, survey), controlPlanes.filter((node) => node !== seed).map(finish), [finish(seed)]],
+    errors: unrepairableNodes(survey).filter(({ subject }) => !confirmsNode(spec, survey, subject)),
     findings: whatUpWillDo(spec, survey),
   });
 }
 
-/** By its mark. One that joins unasked may have joined either cluster since, so there etcd has the last word. */
+/** The node's mark decides. A node that joins automatically may have joined either cluster, so for it etcd decides. */
 function mayHoldOldData({ members }: Survey, { facts, health }: SeenNode, at: string): boolean {
   if (facts.joinsUnasked && facts.holds === 'data' && members && health?.memberId !== undefined) {
     return members.every(({ id }) => id !== health.memberId);
@@ -102,28 +100,28 @@ function clearingStages(
   ];
 }
 
-/** The other nodes join the one that has the data. Workers are restarted, since what they remember is of the future. */
-function regrowth(spec: ClusterSpec, survey: Survey): Stage[] {
+/** The other nodes join the seed. Workers are restarted, since their cached state is newer than the restored data. */
+function rejoinStages(spec: ClusterSpec, survey: Survey): Stage[] {
   const joining = survey.nodes.filter(isJoining);
   const members = survey.nodes.filter(holdsData);
   const workers = members.filter((node) => !isControlPlane(node));
   const { starts, updates } = serviceSteps(survey, members.filter(isControlPlane));
   return [
-    ...groundwork(spec, joining),
-    [...joining, ...workers].flatMap(care.installation),
+    ...preparationStages(spec, joining),
+    [...joining, ...workers].flatMap(nodeSteps.installation),
     [...starts, ...updates],
-    ...singly(joining.flatMap(care.forgetting)),
-    ...singly(learnerFirst(joining.filter(isControlPlane)).map(care.joining)),
+    ...singly(joining.flatMap(nodeSteps.forgetting)),
+    ...singly(learnerFirst(joining.filter(isControlPlane)).map(nodeSteps.joining)),
     [
       ...workers.map((node) => step(node, 'restart', 'the cluster was restored', 'worker')),
-      ...joining.filter((node) => !isControlPlane(node)).map(care.joining),
+      ...joining.filter((node) => !isControlPlane(node)).map(nodeSteps.joining),
     ],
-    members.flatMap((node) => care.labelling(spec, node)),
+    members.flatMap((node) => nodeSteps.labelling(spec, node)),
   ];
 }
 
-function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
-  const recast = survey.nodes
+function restoreRefusals(spec: ClusterSpec, survey: Survey): Problem[] {
+  const relisted = survey.nodes
     .filter(isSeen)
     .filter(({ name, knownAs, spec, facts }) => facts.marker && (name !== knownAs || facts.installedAs !== spec.role))
     .map(({ name, knownAs, facts }) => ({
@@ -131,20 +129,19 @@ function hindrances(spec: ClusterSpec, survey: Survey): Problem[] {
       message: `is the ${facts.installedAs ?? ''} ${knownAs}. List it as that until the cluster is restored.`,
     }));
   return [
-    ...swaps(spec, survey),
-    ...notOurs(spec, survey).map((node) => refusalOfStranger(spec, node)),
+    ...wrongHosts(spec, survey),
     ...lockedOut(survey),
     ...unfitHosts(survey),
-    ...doubles(survey),
+    ...duplicateHosts(survey),
     ...unusableVip(spec, survey),
     ...immutableChanges(survey),
-    ...recast,
-    ...rivals(survey),
+    ...relisted,
+    ...unlistedSurvivors(survey),
   ];
 }
 
-/** Giving these up is not enough where a control plane that is cleared would join them. */
-function rivals({ unlistedNodes }: Survey): Problem[] {
+/** Refuses unlisted control planes that a cleared one would join automatically. Consent cannot prevent that. */
+function unlistedSurvivors({ unlistedNodes }: Survey): Problem[] {
   const message =
     'still holds the cluster, and is not listed, so the others would join it again. ' +
     'List it until the cluster is restored, or shut it down.';
@@ -166,17 +163,17 @@ function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
   return { subject: source.name, message };
 }
 
-/** A control plane that is not stopped might carry the old cluster on beside the restored one. */
+/** A control plane that is not stopped might keep the old cluster running beside the restored one. */
 function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Loss[] {
   const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
   const unstopped = everyone(survey)
     .filter(isControlPlane)
     .flatMap((node) => {
       if (node.absence && node.absence.kind !== 'gone') {
-        return [giveUp(node.name, `does not answer (${node.absence.cause})`)];
+        return [unreachableLoss(node.name, `does not answer (${node.absence.cause})`)];
       }
       return survey.unlistedNodes.includes(node) && holdsData(node)
-        ? [giveUp(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
+        ? [unreachableLoss(node.name, 'still holds the cluster, and is not listed, so it would not be stopped')]
         : [];
     });
   const erased = controlPlanesOf(survey).filter(
@@ -189,12 +186,12 @@ function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, se
       ...erased.map(({ name }) => `all that ${name} keeps on its system disk, local volumes included`),
     ]),
     ...erased.flatMap((node) => lossOfVolumes(spec, survey, node)),
-    ...namesakes(survey, survey.nodes.filter(isSeen), [authority]),
+    ...otherClustersNodes(survey, survey.nodes.filter(isSeen), [authority]),
     ...unstopped,
   ];
 }
 
-/** No backup brings these back, so consent to the restore does not cover them. */
+/** No backup holds volumes, so consent to the restore does not cover losing them. */
 function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, spec }: SurveyedNode): Loss[] {
   const loses = [
     ...(takesPods(spec) ? volumeFolders : []).map(
@@ -205,19 +202,46 @@ function lossOfVolumes({ volumeFolders }: ClusterSpec, survey: Survey, { name, s
   return loses.length > 0 ? [lossOf('node', name, loses)] : [];
 }
 
-function whatUpWillDo({ version }: ClusterSpec, survey: Survey): Finding[] {
+function whatUpWillDo(spec: ClusterSpec, survey: Survey): Finding[] {
+  const { version = survey.version } = spec;
+  const upgrade = `the restored cluster runs ${survey.version}. The next \`up\` would take it to ${version}.`;
   const unlisted = andList(survey.unlistedNodes.map(({ name }) => name));
+  const removal = 'is in the restored cluster, and is not listed. `up` removes it, with consent.';
   return [
-    ...(version === undefined || version === survey.version
-      ? []
-      : [
-          warning(
-            'version',
-            `the restored cluster runs ${survey.version}. The next \`up\` would take it to ${version}.`,
-          ),
-        ]),
-    ...(unlisted
-      ? [warning(unlisted, 'is in the restored cluster, and is not listed. `up` removes it, with consent.')]
-      : []),
+    ...(version === survey.version ? [] : [warning('version', upgrade)]),
+    ...(unlisted ? [warning(unlisted, removal)] : []),
   ];
+}
+
+/** The newest restore, unless it has finished. A node that missed its end may still have one of its early marks. */
+export function pendingRestore(survey: Survey): RestoreMark | undefined {
+  const marks = everyone(survey)
+    .map(({ facts }) => facts?.restore)
+    .filter(isDefined);
+  const newest = marks
+    .map(({ at }) => at)
+    .sort()
+    .at(-1);
+  const inPhase = (wanted: RestoreMark['phase']): RestoreMark | undefined =>
+    marks.find(({ at, phase }) => at === newest && phase === wanted);
+  if (!inPhase('finished')) return inPhase('restored') ?? inPhase('begun') ?? inPhase('cleared');
+  // Only the last mark is missing. A node that has left etcd since would block the restore for ever.
+  const seed = everyone(survey).find(({ facts }) => facts?.restore === inPhase('restored'));
+  return survey.live && !seed?.member ? undefined : inPhase('restored');
+}
+
+export function unfinishedRestore(survey: Survey): Problem[] {
+  const { source } = pendingRestore(survey) ?? {};
+  const message = `a restore from ${source ?? ''} was left unfinished, so nothing is started. Run \`restore\` again: it resumes.`;
+  return source === undefined ? [] : [{ subject: 'cluster', message }];
+}
+
+/** The node that an earlier run has restored. If that cluster has lost its quorum since, the restore begins again. */
+function resumable(source: RestoreSource, survey: Survey): SeenNode | undefined {
+  const pending = pendingRestore(survey);
+  const problems = [...lostQuorum(survey), ...missingLeader(survey)];
+  if (pending?.phase !== 'restored' || pending.source !== source.name || problems.length > 0) return undefined;
+  return controlPlanesOf(survey)
+    .filter(holdsData)
+    .find(({ facts }) => facts.restore === pending);
 }

@@ -1,95 +1,105 @@
-// The order of the work on a cluster whose API answers.
+// Orders the work on a cluster whose API answers.
 import { some } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
+  controlPlanesWithData,
   holdsData,
   isControlPlane,
   isJoining,
-  controlPlanesWithData,
   type SeenNode,
   type Survey,
 } from '../surveyed.ts';
-import * as care from './node-steps.ts';
-import { nodeRemovalSteps, isAtWork, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
 import { resizing } from './machines.ts';
-import { ailingFirst, drained, groundwork, hookStages, isLearner, learnerFirst, serviceSteps } from './stages.ts';
+import { isActive, nodeRemovalSteps, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
+import * as nodeSteps from './node-steps.ts';
+import {
+  drained,
+  hookStages,
+  isLearner,
+  learnerFirst,
+  preparationStages,
+  serviceSteps,
+  unhealthyFirst,
+} from './stages.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
-import { lags, upgradeSteps } from './upgrade.ts';
+import { isOutdated, upgradeSteps } from './upgrade.ts';
 
-/** Stages that make sense only together, so that they are put off together. */
+/** Stages that make sense only together, and so are postponed together. */
 export type Job = readonly Stage[];
 
 const isWorker = (node: SeenNode): boolean => !isControlPlane(node);
 const alone = (one: Step): Job => [[one]];
 
-/** The first job takes nothing away. After it, what is dead goes first, and what is at work goes only after the joins. */
-export function upkeepJobs(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly NodeRemoval[]): Job[] {
+/** The first job removes nothing. After it, inactive nodes are removed first, and active ones only after the joins. */
+export function rolloutJobs(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly NodeRemoval[]): Job[] {
   const members = survey.nodes.filter(holdsData);
-  const lagging = ailingFirst(members.filter((node) => lags(survey, node)));
+  const outdatedNodes = unhealthyFirst(members.filter((node) => isOutdated(survey, node)));
   const rejoining = members.filter((node) => mustRejoin(spec, survey, node));
-  const outcasts = rejoining.filter((node) => !isAtWork(node));
+  const inactiveRejoining = rejoining.filter((node) => !isActive(node));
   const service = serviceSteps(
     survey,
     members.filter((node) => !rejoining.includes(node)),
   );
   const disruptive = service.starts.filter((one) => members.some((node) => rebootsUnderPods(node, one)));
   // An upgrade restarts the node anyway.
-  const isUpToDate = ({ subject }: Step): boolean => lagging.every(({ name }) => name !== subject);
+  const isUpToDate = ({ subject }: Step): boolean => outdatedNodes.every(({ name }) => name !== subject);
   const upgrade = (node: SeenNode): Job => singly(upgradeSteps(survey, node));
 
-  const working = nodeRemovals.filter(({ node }) => isAtWork(node));
-  const ailing = nodeRemovals.filter(({ node }) => !isAtWork(node));
-  const joining = survey.nodes.filter(isJoining).filter((node) => working.every(({ successor }) => successor !== node));
-  const empty = joining.filter((node) => ailing.every(({ successor }) => successor !== node));
+  const active = nodeRemovals.filter(({ node }) => isActive(node));
+  const inactive = nodeRemovals.filter(({ node }) => !isActive(node));
+  const joining = survey.nodes.filter(isJoining).filter((node) => active.every(({ successor }) => successor !== node));
+  const empty = joining.filter((node) => inactive.every(({ successor }) => successor !== node));
 
-  const joins = [...learnerFirst(joining.filter(isControlPlane)), ...outcasts].map(care.joining).map(alone);
+  const joins = [...learnerFirst(joining.filter(isControlPlane)), ...inactiveRejoining]
+    .map(nodeSteps.joining)
+    .map(alone);
   const restarts = service.controlPlaneRestarts.filter(isUpToDate).map(alone);
-  // The members change first, since a newcomer must match them. But two cannot spare one, so a third goes first if it can.
+  // Members restart first, since a new one must match them. Of two, neither can restart safely, so a third joins first.
   const staying = controlPlanesWithData(survey).filter(
-    (node) => !outcasts.includes(node) && ailing.every((one) => one.node !== node),
+    (node) => !inactiveRejoining.includes(node) && inactive.every((one) => one.node !== node),
   );
   const wouldMismatch = staying.some(({ differences }) => differences.some(({ mustMatch }) => mustMatch));
   const joinFirst = joining.some(isLearner) || (staying.length === 2 && !wouldMismatch);
 
   return [
     [
-      ...groundwork(spec, empty),
-      members.flatMap(care.preparation),
-      [...members, ...empty].flatMap(care.installation),
+      ...preparationStages(spec, empty),
+      members.flatMap(nodeSteps.preparation),
+      [...members, ...empty].flatMap(nodeSteps.installation),
       [...service.starts.filter((one) => !disruptive.includes(one)), ...service.updates],
     ],
     ...members.map((node) => drainedStart(survey, node, disruptive)),
-    ...ailing.map((nodeRemoval) => leaving(spec, nodeRemoval)),
+    ...inactive.map((nodeRemoval) => leaving(spec, nodeRemoval)),
     ...expulsions(spec, survey).map(alone),
-    ...empty.flatMap(care.forgetting).map(alone),
-    ...outcasts.map((node) => singly(leavingEtcd(node))),
+    ...empty.flatMap(nodeSteps.forgetting).map(alone),
+    ...inactiveRejoining.map((node) => singly(leavingEtcd(node))),
     ...(joinFirst ? [...joins, ...restarts] : [...restarts, ...joins]),
-    ...rejoining.filter(isAtWork).map((node) => singly([...leavingEtcd(node), care.joining(node)])),
+    ...rejoining.filter(isActive).map((node) => singly([...leavingEtcd(node), nodeSteps.joining(node)])),
     // The system comes first, since it limits which Kubernetes can run.
-    ...[...ailingFirst(members.filter(isControlPlane)), ...members.filter(isWorker)].map((node) =>
-      singly(drained(survey, node, care.rebooting(node), 'rebooted')),
+    ...[...unhealthyFirst(members.filter(isControlPlane)), ...members.filter(isWorker)].map((node) =>
+      singly(drained(survey, node, nodeSteps.rebooting(node), 'rebooted')),
     ),
-    ...lagging.filter(isControlPlane).map(upgrade),
+    ...outdatedNodes.filter(isControlPlane).map(upgrade),
     [service.workerRestarts.filter(isUpToDate)],
-    ...turnover(spec, survey, working, joining.filter(isWorker)),
-    ...lagging.filter(isWorker).map(upgrade),
+    ...replacementJobs(spec, survey, active, joining.filter(isWorker)),
+    ...outdatedNodes.filter(isWorker).map(upgrade),
     ...members.map((node) => singly(drained(survey, node, resizing(node, node.spec.role), 'resized'))),
     ...refreshing(spec, survey, members).map(alone),
-    ...members.filter(isControlPlane).flatMap((node) => care.hooks(spec, node).map(alone)),
+    ...members.filter(isControlPlane).flatMap((node) => nodeSteps.hooks(spec, node).map(alone)),
     hookStages(spec, members.filter(isWorker)),
-    [members.flatMap((node) => care.labelling(spec, node))],
-    [members.filter((node) => !lagging.includes(node)).flatMap(care.uncordoning)],
+    [members.flatMap((node) => nodeSteps.labelling(spec, node))],
+    [members.filter((node) => !outdatedNodes.includes(node)).flatMap(nodeSteps.uncordoning)],
   ];
 }
 
 /** A member that is down may still run pods, and starting it with its new configuration takes a reboot. */
 function rebootsUnderPods(node: SeenNode, { verb, subject }: Step): boolean {
   const runsPods = node.registration !== undefined && node.registration.notReady === undefined;
-  return verb === 'start' && subject === node.name && runsPods && care.rebooting(node).length > 0;
+  return verb === 'start' && subject === node.name && runsPods && nodeSteps.rebooting(node).length > 0;
 }
 
-/** etcd does not count on it, so it need not wait for the other members. */
+/** etcd does not depend on a member that is down, so its drain need not wait for the other members. */
 function drainedStart(survey: Survey, node: SeenNode, starts: readonly Step[]): Job {
   const own = starts.filter(({ subject }) => subject === node.name);
   return singly(
@@ -97,17 +107,17 @@ function drainedStart(survey: Survey, node: SeenNode, starts: readonly Step[]): 
   );
 }
 
-/** New workers come first, so that pods have somewhere to go, unless they would be newer than a control plane that leaves. */
-function turnover(
+/** New workers join first, to take the pods, unless they would be newer than a control plane that is being removed. */
+function replacementJobs(
   spec: ClusterSpec,
   survey: Survey,
-  working: readonly NodeRemoval[],
+  active: readonly NodeRemoval[],
   workers: readonly SeenNode[],
 ): Job[] {
-  const inTurn = working.toSorted((a, b) => turnOf(a) - turnOf(b));
+  const inTurn = active.toSorted((a, b) => turnOf(a) - turnOf(b));
   const replace = (nodeRemoval: NodeRemoval): Job => replacing(spec, nodeRemoval);
-  if (!inTurn.some(({ node }) => isControlPlane(node) && holdsData(node) && lags(survey, node))) {
-    return [[workers.map(care.joining)], ...inTurn.map(replace)];
+  if (!inTurn.some(({ node }) => isControlPlane(node) && holdsData(node) && isOutdated(survey, node))) {
+    return [[workers.map(nodeSteps.joining)], ...inTurn.map(replace)];
   }
   const early = inTurn.filter((nodeRemoval) =>
     [nodeRemoval.node, nodeRemoval.successor ?? nodeRemoval.node].some(isControlPlane),
@@ -115,23 +125,23 @@ function turnover(
   const demoted = early.flatMap(({ successor }) => (successor && isWorker(successor) ? [successor] : []));
   return [
     ...early.map((one) => (one.successor && isWorker(one.successor) ? leaving(spec, one) : replace(one))),
-    [[...workers, ...demoted].map(care.joining)],
+    [[...workers, ...demoted].map(nodeSteps.joining)],
     ...inTurn.slice(early.length).map(replace),
   ];
 }
 
-/** Up to the point at which its successor, if it has one, can join. */
+/** Removes the node, and prepares its successor, if it has one, for joining. */
 function leaving(spec: ClusterSpec, nodeRemoval: NodeRemoval): Job {
   const successors = nodeRemoval.successor ? [nodeRemoval.successor] : [];
   return [
     ...singly(nodeRemovalSteps(nodeRemoval)),
-    ...groundwork(spec, successors),
-    successors.flatMap(care.installation),
+    ...preparationStages(spec, successors),
+    successors.flatMap(nodeSteps.installation),
   ];
 }
 
 function replacing(spec: ClusterSpec, nodeRemoval: NodeRemoval): Job {
-  return [...leaving(spec, nodeRemoval), nodeRemoval.successor ? [care.joining(nodeRemoval.successor)] : []];
+  return [...leaving(spec, nodeRemoval), nodeRemoval.successor ? [nodeSteps.joining(nodeRemoval.successor)] : []];
 }
 
 /** etcd gains members before it loses any. */
@@ -140,24 +150,18 @@ function turnOf({ node, successor }: NodeRemoval): number {
   return isControlPlane(node) ? 2 : successor ? 3 : 4;
 }
 
-/** Like a control plane, it waits for those that are down, whose version it must not get ahead of. */
+/** The refresh waits for control planes that are down, since the built-in objects must not be newer than they are. */
 function refreshing(spec: ClusterSpec, survey: Survey, members: readonly SeenNode[]): Step[] {
   const { outdatedBuiltIns: outdated } = survey.live ?? {};
   // A control plane's manifests follow from its versions and its configuration.
   const willChange = (node: SeenNode): boolean =>
-    lags(survey, node) ||
-    care.rebooting(node).length > 0 ||
+    isOutdated(survey, node) ||
+    nodeSteps.rebooting(node).length > 0 ||
     node.differences.some(({ changesManifests }) => changesManifests);
-  const willAge = members.filter(isControlPlane).some(willChange);
-  if (!outdated || (outdated.length === 0 && !willAge)) return [];
-  return [
-    step(
-      spec,
-      'refresh',
-      `${some(outdated, ', ') || 'its own workloads'} must follow the control planes`,
-      'control-plane',
-    ),
-  ];
+  const willBeOutdated = members.filter(isControlPlane).some(willChange);
+  if (!outdated || (outdated.length === 0 && !willBeOutdated)) return [];
+  const reason = `${some(outdated, ', ') || 'its own workloads'} must follow the control planes`;
+  return [step(spec, 'refresh', reason, 'control-plane')];
 }
 
 function expulsions(spec: ClusterSpec, survey: Survey): Step[] {
@@ -166,13 +170,13 @@ function expulsions(spec: ClusterSpec, survey: Survey): Step[] {
     .map((stray) => ({ ...step(stray, 'expel', 'no node explains this member of etcd'), memberId: stray.member.id }));
 }
 
-/** Where that would cost its volumes, it takes `rebuild`, which lists them and spares a last replica. */
+/** If rejoining would erase the node's volumes, only `rebuild` does it, which lists them and protects a last replica. */
 function mustRejoin(spec: ClusterSpec, survey: Survey, node: SeenNode): boolean {
   const mayGo = confirmsNode(spec, survey, node.name) && !node.facts.volumesGoWithEtcd;
-  return care.hasMoved(node) || (isControlPlane(node) && care.isDown(survey, node) && mayGo);
+  return nodeSteps.hasMoved(node) || (isControlPlane(node) && nodeSteps.isDown(survey, node) && mayGo);
 }
 
 function leavingEtcd(node: SeenNode): Step[] {
-  const reason = care.hasMoved(node) ? 'its address has changed' : 'it is not a healthy member of etcd';
-  return [step(node, 'retire', reason, isAtWork(node) ? 'control-plane' : 'nothing'), step(node, 'set-aside', reason)];
+  const reason = nodeSteps.hasMoved(node) ? 'its address has changed' : 'it is not a healthy member of etcd';
+  return [step(node, 'retire', reason, isActive(node) ? 'control-plane' : 'nothing'), step(node, 'set-aside', reason)];
 }

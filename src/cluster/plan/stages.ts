@@ -1,18 +1,18 @@
-// Runs of stages that several plans are made of.
+// Sequences of stages that several plans share.
 import { groupBy } from '../../system/collections.ts';
 import type { BackupTrigger } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
 import {
+  controlPlanesWithData,
   everyone,
   holdsData,
   isControlPlane,
   isSeen,
-  controlPlanesWithData,
   type SeenNode,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import * as care from './node-steps.ts';
+import * as nodeSteps from './node-steps.ts';
 import { singly, step, type Stage, type Step } from './step.ts';
 
 export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
@@ -22,34 +22,39 @@ export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
   const founder = controlPlanes.find(({ facts }) => facts.founding) ?? controlPlanes[0];
   if (!founder) return [];
   const others = nodes.filter((node) => node !== founder);
+  const joins = others.filter(isControlPlane).map(nodeSteps.joining);
   const reason = founder.facts.founding ? 'an earlier run began to' : 'no control plane holds a cluster';
 
   return [
-    ...groundwork(spec, nodes),
-    care.installation(founder),
-    [step(founder, 'found', reason), ...others.flatMap(care.installation)],
-    ...withLast(
-      singly(others.filter(isControlPlane).map(care.joining)),
-      others.filter((node) => !isControlPlane(node)).map(care.joining),
-    ),
+    ...preparationStages(spec, nodes),
+    nodeSteps.installation(founder),
+    [step(founder, 'found', reason), ...others.flatMap(nodeSteps.installation)],
+    ...singly(joins.slice(0, -1)),
+    [...joins.slice(-1), ...others.filter((node) => !isControlPlane(node)).map(nodeSteps.joining)],
   ];
 }
 
 /** While the API is down, nothing is known of Nodes, so only the members are brought back, each at its own version. */
-export function revivalStages(survey: Survey): Stage[] {
-  const nodes = survey.nodes.filter(holdsData).filter((node) => !care.hasMoved(node));
+export function apiRecoveryStages(survey: Survey): Stage[] {
+  const nodes = survey.nodes.filter(holdsData).filter((node) => !nodeSteps.hasMoved(node));
   const service = serviceSteps(survey, nodes);
   const wakes = controlPlanesWithData(survey)
     .filter((node) => survey.unlistedNodes.includes(node) && !node.health?.voting)
     .map((node) => step(node, 'wake', 'it is to leave, but etcd may need it for a quorum until then'));
-  return [nodes.flatMap(care.installation), [...service.starts, ...wakes], ...singly(service.controlPlaneRestarts)];
+  return [
+    nodes.flatMap(nodeSteps.installation),
+    [...service.starts, ...wakes],
+    ...singly(service.controlPlaneRestarts),
+  ];
 }
 
 export function serviceSteps(
   survey: Survey,
   nodes: readonly SeenNode[],
 ): Record<'starts' | 'updates' | 'controlPlaneRestarts' | 'workerRestarts', Step[]> {
-  const steps = ailingFirst(nodes).flatMap((node) => care.service(survey, node));
+  const steps = unhealthyFirst(nodes).flatMap((node) =>
+    nodeSteps.service(survey, node).map((one) => ({ ...one, version: node.version })),
+  );
   return {
     starts: steps.filter(({ verb }) => verb === 'start' || verb === 'await'),
     updates: steps.filter(({ verb }) => verb === 'update'),
@@ -58,8 +63,8 @@ export function serviceSteps(
   };
 }
 
-/** Restarting a control plane that is already ailing costs the least. */
-export function ailingFirst(nodes: readonly SeenNode[]): SeenNode[] {
+/** Restarting a control plane that is already unhealthy risks the least. */
+export function unhealthyFirst(nodes: readonly SeenNode[]): SeenNode[] {
   return nodes.toSorted((a, b) => Number(a.health?.serving ?? true) - Number(b.health?.serving ?? true));
 }
 
@@ -72,20 +77,20 @@ export function isLearner({ facts, member }: SeenNode): boolean {
   return facts.holds === 'unfinished' && member !== undefined;
 }
 
-export function groundwork(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage[] {
-  return [nodes.flatMap(care.preparation), ...hookStages(spec, nodes)];
+export function preparationStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage[] {
+  return [nodes.flatMap(nodeSteps.preparation), ...hookStages(spec, nodes)];
 }
 
 /** Each hook on all its nodes together, in the order of the settings. */
 export function hookStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage[] {
   const byHook = groupBy(
-    nodes.flatMap((node) => care.hooks(spec, node)),
+    nodes.flatMap((node) => nodeSteps.hooks(spec, node)),
     ({ hook }) => hook,
   );
   return spec.hooks.map((hook) => byHook.get(hookId(hook)) ?? []);
 }
 
-/** The steps, with the node's pods out of the way meanwhile. Those of a lone node have nowhere to go. */
+/** Puts a drain and an uncordon around the steps. A single node is not drained, since its pods have nowhere to go. */
 export function drained(survey: Survey, node: SeenNode, steps: readonly Step[], done: string): Step[] {
   if (steps.length === 0 || everyone(survey).length === 1 || isOnlyStorageNode(survey, node)) return [...steps];
   return [
@@ -97,7 +102,7 @@ export function drained(survey: Survey, node: SeenNode, steps: readonly Step[], 
 
 /**
  * No other node takes its pods or could hold a second replica of its volumes. Its drain could never finish, because
- * the storage protects each volume's last replica, so it is treated like a lone node.
+ * the storage protects each volume's last replica, so it is treated like a single node.
  */
 function isOnlyStorageNode(survey: Survey, node: SeenNode): boolean {
   const storageNodes = survey.live?.localData.find(
@@ -112,8 +117,4 @@ function isOnlyStorageNode(survey: Survey, node: SeenNode): boolean {
 
 export function backupStage(spec: ClusterSpec, trigger: BackupTrigger): Stage {
   return [{ ...step(spec, 'backup', trigger.replace('-', ' the ')), trigger }];
-}
-
-function withLast(stages: readonly Stage[], steps: readonly Step[]): Stage[] {
-  return [...stages.slice(0, -1), [...(stages.at(-1) ?? []), ...steps]];
 }

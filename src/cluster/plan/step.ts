@@ -23,34 +23,32 @@ export interface ReportedStep {
   readonly verb: string;
   readonly reason: string;
   readonly disturbs: Step['disturbs'] | 'add-on';
-  /** What it takes consent to lose. */
+  /** The losses that need consent. */
   readonly loses?: readonly string[] | undefined;
 }
 
-/** What only some verbs need. */
-interface Details {
+export interface Step {
+  /** The name of a node, of the cluster, or of a piece of infrastructure. */
+  readonly subject: string;
+  readonly verb: Verb;
+  readonly reason: string;
+  /**
+   * A stage has at most one step that disturbs a control plane, and that step needs the other control planes healthy.
+   * A step that disturbs the cluster takes all of it down, on purpose.
+   */
+  readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster';
+  readonly loses?: readonly string[];
+
+  // Only some verbs have the fields below.
   readonly hook?: string;
-  /** The node's own, when it is not the survey's. */
+  /** The node's own version, when that is not the survey's. */
   readonly version?: string | undefined;
   readonly trigger?: BackupTrigger;
   /** For `drain`: the node is not coming back with its data. */
   readonly leaving?: boolean;
   readonly memberId?: string;
-  /** Left on the node once the step is done. */
+  /** Written on the node once the step is done. */
   readonly mark?: RestoreMark;
-}
-
-export interface Step extends Details {
-  /** The node's name, the cluster's, or a facility's. */
-  readonly subject: string;
-  readonly verb: Verb;
-  readonly reason: string;
-  /**
-   * A step that disturbs the control plane has its stage to itself among such steps, and needs the others healthy.
-   * One that disturbs the cluster takes all of it down, on purpose.
-   */
-  readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster';
-  readonly loses?: readonly string[];
 }
 
 /** Steps that run together. */
@@ -62,33 +60,31 @@ export interface Loss extends Problem {
 }
 
 export interface Plan {
-  /** If there is any, there are no stages. */
+  /** A plan with refusals has no stages. */
   readonly refusals: readonly Problem[];
   /** The refusals may go away by themselves, as hosts finish booting. */
   readonly worthWaiting: boolean;
-  /** What takes consent, each under the name that `confirm` must have. With any, only consent can be lacking. */
+  /** Each has the name that `confirm` must give. If a plan lists losses, it can only be refused for missing consent. */
   readonly losses: readonly Loss[];
   readonly stages: readonly Stage[];
   /** The rest can be planned only once these stages are done, as when they bring the API back. */
   readonly provisional: boolean;
-  /** What a provisional plan expects to follow. It is shown, and never carried out. */
+  /** The stages that a provisional plan expects to follow. They are shown, and never carried out. */
   readonly foreseen: readonly Stage[];
-  /** What the stages cannot put right. The run does the rest, and fails. */
+  /** What the stages cannot repair. The run carries them out anyway, and then fails. */
   readonly errors: readonly Problem[];
   readonly findings: readonly Finding[];
 }
 
 export function planOf({ stages = [], ...parts }: Partial<Plan>): Plan {
-  const blank = {
-    refusals: [],
+  const emptyLists = { refusals: [], losses: [], foreseen: [], errors: [], findings: [] };
+  return {
+    ...emptyLists,
     worthWaiting: false,
-    losses: [],
     provisional: false,
-    foreseen: [],
-    errors: [],
-    findings: [],
+    ...parts,
+    stages: stages.filter((stage) => stage.length > 0),
   };
-  return { ...blank, ...parts, stages: stages.filter((stage) => stage.length > 0) };
 }
 
 export function step(
@@ -98,6 +94,11 @@ export function step(
   disturbs: Step['disturbs'] = 'nothing',
 ): Step {
   return { subject: name, verb, reason, disturbs };
+}
+
+/** One step for all the reasons, or none if there is no reason. */
+export function stepFor(node: { name: string }, verb: Verb, reasons: string[], disturbs?: Step['disturbs']): Step[] {
+  return reasons.length > 0 ? [step(node, verb, reasons.join('; '), disturbs)] : [];
 }
 
 export function stepsOf({ stages, foreseen }: Plan): Step[] {

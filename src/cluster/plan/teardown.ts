@@ -1,4 +1,4 @@
-// Wiping the whole cluster: for good, or to make it afresh. It works without etcd and the API too.
+// Plans wiping the whole cluster, for `destroy` or for a `rebuild` of all nodes. It needs neither etcd nor the API.
 import { unique } from '../../system/collections.ts';
 import { notice, warning, type Problem } from '../../system/errors.ts';
 import { WITHOUT_BACKUP } from '../confirm.ts';
@@ -6,24 +6,23 @@ import { isDeletable, isUnmade } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
+  controlPlanesWithData,
   everyone,
   holdsData,
   isBooting,
   isSeen,
   isUnheard,
-  controlPlanesWithData,
   type SeenNode,
   type Survey,
   type SurveyedNode,
 } from '../surveyed.ts';
-import { doubtfulAddresses, lostAddresses } from './addresses.ts';
-import { absentSettings } from './changes.ts';
-import { giveUp, localDataOn, lossOf, MAY_BE_A_NAMESAKE, namesakes } from './consent.ts';
+import { localDataOn, lossOf, MAY_BE_OF_OTHER_CLUSTER, otherClustersNodes, unreachableLoss } from './consent.ts';
+import { unreachedUnlistedNodes } from './findings.ts';
 import { infrastructureStages } from './infrastructure.ts';
 import { deletion, lostWithMachine } from './machines.ts';
-import { isOurs, notOurs, refusalOfStranger, swaps, whose } from './ownership.ts';
-import { doubles, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
-import { unreachedUnlistedNodes } from './findings.ts';
+import { describeOwner, isOurs, notOurs, swappedAddresses, wrongHosts } from './ownership.ts';
+import { duplicateHosts, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { absentSettings, addressWarnings, lostAddresses } from './refused-changes.ts';
 import { backupStage } from './stages.ts';
 import { planOf, step, type Loss, type Plan, type Step } from './step.ts';
 
@@ -31,12 +30,12 @@ const NO_BACKUP = 'no backup can be taken first, because no healthy member of et
 
 export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, survey: Survey): Plan {
   // A machine that this tool made is deleted, whatever state it is in.
-  // One that is missing cannot be made afresh while another machine has its address.
-  const isMade = ({ machine, absence }: SurveyedNode): boolean =>
+  // A missing machine cannot be created again while another machine has its address.
+  const isOwnVm = ({ machine, absence }: SurveyedNode): boolean =>
     isDeletable(machine) || (isUnmade(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
-  const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isMade(node)) };
-  const hindrances = goal === 'clear' ? hindrancesToFounding(spec, hosts) : hindrancesToDestroying(spec, hosts);
-  const refusals = [...hindrances, ...(survey.infrastructure?.refusals ?? [])];
+  const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isOwnVm(node)) };
+  const ofHosts = goal === 'clear' ? refusalsToRebuild(spec, hosts) : refusalsToDestroy(spec, hosts);
+  const refusals = [...ofHosts, ...(survey.infrastructure?.refusals ?? [])];
   if (refusals.length > 0) return planOf({ refusals });
 
   const machines = everyone(survey).filter(({ machine }) => isDeletable(machine));
@@ -65,56 +64,56 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
   return planOf({
     losses: [
       ...(hasCluster ? [lossOf('cluster', spec.name, loses)] : []),
-      ...namesakes(survey, nodes, []),
+      ...otherClustersNodes(survey, nodes, []),
       ...unknownMachines(survey),
-      ...outOfReach(survey),
+      ...unreachableNodes(survey),
     ],
     stages: [
       canBackUp && !spec.confirm.includes(WITHOUT_BACKUP)
         ? backupStage(spec, goal === 'clear' ? 'before-rebuild' : 'before-destroy')
         : [],
       [
-        ...nodes.filter((node) => !isMade(node)).map(wipe),
+        ...nodes.filter((node) => !isOwnVm(node)).map(wipe),
         ...machines.flatMap((node) => deletion(node, reason, 'cluster')),
       ],
       ...releases,
     ],
     findings: [
       ...(lacksBackup ? [warning(spec.name, `${NO_BACKUP}.`)] : []),
-      ...(goal === 'clear' ? doubtfulAddresses(survey.nodes) : []),
+      ...(goal === 'clear' ? addressWarnings(survey.nodes) : []),
       ...unreachedUnlistedNodes(unreached),
-      ...notOurs(spec, hosts).map((node) => notice(node.name, `${whose(spec, node)}. It was left alone.`)),
+      ...notOurs(spec, hosts).map((node) => notice(node.name, `${describeOwner(spec, node)}. It was left alone.`)),
     ],
   });
 }
 
-/** Their tag has only the cluster's name, which another cluster on the same hypervisor may share. */
+/** A machine's tag has only the cluster's name, which another cluster on the same hypervisor may share. */
 function unknownMachines({ unlistedNodes }: Survey): Loss[] {
   return unlistedNodes
     .filter(({ machine, registration }) => isDeletable(machine) && !machine.remembered && !registration)
-    .map((node) => lossOf('node', node.name, lostWithMachine(node), MAY_BE_A_NAMESAKE));
+    .map((node) => lossOf('node', node.name, lostWithMachine(node), MAY_BE_OF_OTHER_CLUSTER));
 }
 
-function outOfReach({ nodes }: Survey): Loss[] {
-  // With not one answer, the fault is more likely the runner's, and the state is all that would go.
+function unreachableNodes({ nodes }: Survey): Loss[] {
+  // If no node answers, the fault is more likely the runner's, and only the state would be deleted.
   if (!nodes.some((node) => isSeen(node) || isDeletable(node.machine))) {
-    return nodes.map(({ name }) => giveUp(name, 'no node answers'));
+    return nodes.map(({ name }) => unreachableLoss(name, 'no node answers'));
   }
   return nodes.flatMap(({ name, machine }) =>
     machine?.owned && machine.state === 'unknown'
-      ? [giveUp(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
+      ? [unreachableLoss(name, `its machine cannot be deleted: ${machine.cause ?? ''}`)]
       : [],
   );
 }
 
 /** A host with a new key has been reinstalled, and holds nothing of the cluster. */
-function hindrancesToDestroying(spec: ClusterSpec, survey: Survey): Problem[] {
+function refusalsToDestroy(spec: ClusterSpec, survey: Survey): Problem[] {
   const nodes = survey.nodes.filter(({ absence }) => absence?.kind !== 'new-key');
-  return [...swaps(spec, survey), ...lockedOut({ ...survey, nodes })];
+  return [...swappedAddresses(spec, survey), ...lockedOut({ ...survey, nodes })];
 }
 
 /** Nothing is wiped unless a cluster can be founded afterwards. */
-function hindrancesToFounding(spec: ClusterSpec, survey: Survey): Problem[] {
+function refusalsToRebuild(spec: ClusterSpec, survey: Survey): Problem[] {
   const silent = controlPlanesOf(survey)
     .filter(isUnheard)
     .map(({ name, absence }) => ({
@@ -122,13 +121,12 @@ function hindrancesToFounding(spec: ClusterSpec, survey: Survey): Problem[] {
       message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
     }));
   return [
-    ...swaps(spec, survey),
-    ...notOurs(spec, survey).map((node) => refusalOfStranger(spec, node)),
+    ...wrongHosts(spec, survey),
     ...lockedOut(survey),
     ...silent,
     ...unfitHosts(survey, isSeen),
     ...lostAddresses(survey.nodes),
-    ...doubles(survey),
+    ...duplicateHosts(survey),
     ...unusableVip(spec, survey),
     ...absentSettings(spec, survey).filter(({ subject }) => subject === 'workers'),
   ];

@@ -1,31 +1,31 @@
-// Which nodes lag behind the version that is wanted, and whether they may take it.
-import semver from 'semver';
+// Finds the nodes that are not at the wanted version, and checks that they can be upgraded to it.
 import { isDefined, unique } from '../../system/collections.ts';
 import { mergedByMessage, type Problem } from '../../system/errors.ts';
 import {
+  controlPlanesWithData,
   holdsData,
   installedVersion,
-  controlPlanesWithData,
   runningVersion,
   type SeenNode,
   type Survey,
 } from '../surveyed.ts';
-import { isAtWork } from './node-removals.ts';
+import { rebuilding } from './hints.ts';
+import { isActive } from './node-removals.ts';
 import { drained } from './stages.ts';
 import { step, type Step } from './step.ts';
-import { rebuilding } from './hints.ts';
+import semver from 'semver';
 
-/** Two, when an upgrade was cut off between sending the release and restarting. */
+/** A node has two versions if an upgrade was interrupted between sending the release and restarting. */
 export function versionsOf(node: SeenNode): string[] {
   const reportedVersion = node.facts.running ? node.registration?.version : undefined;
   return unique([reportedVersion, installedVersion(node)].filter(isDefined)).filter((version) => semver.valid(version));
 }
 
-export function lags(survey: Survey, node: SeenNode): boolean {
+export function isOutdated(survey: Survey, node: SeenNode): boolean {
   return versionsOf(node).some((version) => version !== survey.version);
 }
 
-/** No control plane has begun. Later, a backup would no longer be one to go back to. */
+/** No control plane has the new version yet, so a backup taken now can still undo the upgrade. */
 export function upgradeIsNew(survey: Survey): boolean {
   return controlPlanesWithData(survey).every((node) => !versionsOf(node).includes(survey.version));
 }
@@ -37,9 +37,9 @@ export function upgradeSteps(survey: Survey, node: SeenNode): Step[] {
 
 export function versionRefusals(survey: Survey): Problem[] {
   const nodes = survey.nodes.filter(holdsData).filter(({ diverged }) => !diverged);
-  // Those that leave serve beside the upgraded ones for a while. For one that is left behind, leaving is the cure.
+  // Control planes that will be removed serve beside upgraded ones for a while. One that is too old may still be removed.
   const serving = controlPlanesWithData(survey).filter(
-    (node) => isAtWork(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),
+    (node) => isActive(node) && !versionsOf(node).some((version) => isLeftBehind(survey, version)),
   );
   const obstacles = unique([...nodes, ...serving]).flatMap((node) => {
     const [message] = versionsOf(node).flatMap((version) => obstacleFrom(survey, node, version) ?? []);

@@ -1,7 +1,7 @@
 import type { Backup } from '../../cluster/backup.ts';
 import { WITHOUT_BACKUP } from '../../cluster/confirm.ts';
-import type { ClusterRecord } from '../../cluster/record.ts';
-import { recordOf, runningVersion, type Survey } from '../../cluster/surveyed.ts';
+import { knownNodes, type ClusterRecord } from '../../cluster/record.ts';
+import { runningVersion, type Survey } from '../../cluster/surveyed.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { StepContext } from './context.ts';
 
@@ -24,7 +24,7 @@ async function takeBackup({ spec, distribution, survey, controlPlane }: StepCont
   const access = await (survey.live ? controlPlane.serving() : controlPlane.voting());
   const { etcd, node } = access;
   const { secrets, fixed = {} } = node.facts;
-  const record = recordOf(survey) ?? recordWithoutApi(survey, access.authority);
+  const record = recordOf(survey, access.authority);
   const version = runningVersion(survey);
   if (!secrets || !version) throw new Error(`${node.name} does not show the cluster's secrets and version`);
 
@@ -34,6 +34,7 @@ async function takeBackup({ spec, distribution, survey, controlPlane }: StepCont
 }
 
 /** Only the API knows the cluster's ID and Nodes. A restore needs neither, so the state's are used if it has them. */
-function recordWithoutApi({ record }: Survey, authority: string): ClusterRecord {
+function recordOf({ live, record }: Survey, authority: string): ClusterRecord {
+  if (live) return { clusterId: live.clusterId, authority, nodes: knownNodes(live.registrations) };
   return record?.authority === authority ? record : { clusterId: 'unknown', authority, nodes: [] };
 }

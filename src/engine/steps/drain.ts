@@ -1,8 +1,8 @@
-import { messageOf } from '../../system/errors.ts';
-import { withShortTimeout } from '../../system/wait.ts';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { cordon, uncordon } from '../../cluster/api/nodes.ts';
 import { evict, listPodsOn, type Pod } from '../../cluster/api/pods.ts';
+import { messageOf } from '../../system/errors.ts';
+import { withShortTimeout } from '../../system/wait.ts';
 import { awaitApi, type StepContext } from './context.ts';
 
 const MOST_NAMED = 10;

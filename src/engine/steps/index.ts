@@ -3,13 +3,13 @@ import type { ClusterVerb, NodeVerb } from '../../cluster/plan/step.ts';
 import { hookId } from '../../cluster/spec.ts';
 import { waitFor } from '../../system/wait.ts';
 import { backup } from './backup.ts';
+import { nodeContextOf, type NodeContext, type StepContext } from './context.ts';
 import { drain, undrain } from './drain.ts';
 import { found, join, label, migrate } from './join.ts';
-import { expel, forget, retire, setAside, stop, wipe } from './remove.ts';
 import { adjust, boot, deleteMachine, resize } from './machines.ts';
+import { expel, forget, retire, setAside, stop, wipe } from './remove.ts';
 import { restore } from './restore.ts';
-import { adopt, awaitAndConfigure, reboot, recover, restart, start, upgrade, wake } from './service.ts';
-import { nodeContextOf, type StepContext, type NodeContext } from './context.ts';
+import { adopt, awaitAndConfigure, recover, restart, start, upgrade, wake } from './service.ts';
 
 const CLUSTER_STEPS: Readonly<Record<ClusterVerb, (context: StepContext) => Promise<unknown>>> = {
   backup,
@@ -41,7 +41,7 @@ const NODE_STEPS: Readonly<Record<NodeVerb, (context: NodeContext) => Promise<vo
   wake,
   await: awaitAndConfigure,
   restart,
-  reboot,
+  reboot: restart,
   recover,
   upgrade,
   adopt,

@@ -1,13 +1,13 @@
 // A node's first start.
-import { andList } from '../../system/text.ts';
-import { waitFor } from '../../system/wait.ts';
 import { findNode, nodePath } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart } from '../../cluster/distribution.ts';
 import { metadataChange } from '../../cluster/node-metadata.ts';
 import { isControlPlane, namesOf } from '../../cluster/surveyed.ts';
+import { andList } from '../../system/text.ts';
+import { waitFor } from '../../system/wait.ts';
+import { awaitApi, logFolder, type NodeContext } from './context.ts';
 import { undrain } from './drain.ts';
 import { awaitHealthy } from './service.ts';
-import { awaitApi, logFolder, type NodeContext } from './context.ts';
 
 export async function found(context: NodeContext): Promise<void> {
   await startFirst(context, 'found', context.assignment);

@@ -1,10 +1,10 @@
 // Takes a node, or only its etcd member, out of the cluster.
-import { andList } from '../../system/text.ts';
-import { waitFor } from '../../system/wait.ts';
 import type { Member } from '../../cluster/api/etcd.ts';
 import { findNode, nodePath } from '../../cluster/api/nodes.ts';
 import { memberOf } from '../../cluster/identify.ts';
-import { awaitApi, observeAgain, subjectOf, logFolder, type StepContext, type NodeContext } from './context.ts';
+import { andList } from '../../system/text.ts';
+import { waitFor } from '../../system/wait.ts';
+import { awaitApi, logFolder, observeAgain, subjectOf, type NodeContext, type StepContext } from './context.ts';
 
 /** The member is removed before its service stops, since one of two has no quorum. `hold` prevents a restart between. */
 export async function retire(context: NodeContext): Promise<void> {

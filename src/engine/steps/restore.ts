@@ -1,7 +1,7 @@
-import { andList } from '../../system/text.ts';
 import { controlPlanesOf, namesOf } from '../../cluster/surveyed.ts';
+import { andList } from '../../system/text.ts';
+import { logFolder, observeAgain, type NodeContext } from './context.ts';
 import { awaitHealthy, awaitOnNode } from './service.ts';
-import { observeAgain, logFolder, type NodeContext } from './context.ts';
 
 /** Makes the node the one member of the restored cluster, and starts it. */
 export async function restore(stopped: NodeContext): Promise<void> {

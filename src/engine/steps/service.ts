@@ -1,12 +1,12 @@
 // Starts, restarts and upgrades a node that has joined.
-import { messageOf } from '../../system/errors.ts';
-import { waitFor } from '../../system/wait.ts';
 import { findNode, lastHeartbeat } from '../../cluster/api/nodes.ts';
 import { awaitsCloudProvider, StillStarting } from '../../cluster/cloud-provider.ts';
 import { confirmValue, consentOf } from '../../cluster/confirm.ts';
 import type { NodeHandle } from '../../cluster/distribution.ts';
 import { rebuilding } from '../../cluster/plan/hints.ts';
 import { isControlPlane } from '../../cluster/surveyed.ts';
+import { messageOf } from '../../system/errors.ts';
+import { waitFor } from '../../system/wait.ts';
 import { awaitTurn, logFolder, type NodeContext } from './context.ts';
 
 export async function start(context: NodeContext): Promise<void> {
@@ -41,33 +41,23 @@ export async function awaitAndConfigure(context: NodeContext): Promise<void> {
   await context.handle.configure(context.assignment);
 }
 
-/** A kubelet registers its Node, and drops its cached state, only when it starts. */
-function restartService({ operation, survey, node, handle }: NodeContext): Promise<Date> {
-  return handle.restart(operation.goal.kind === 'restore' || (survey.live !== undefined && !node.registration));
-}
-
 /** A node that rejects its new configuration gets the old one back. */
-export async function restart(
-  context: NodeContext,
-  restartNode = (): Promise<Date> => restartService(context),
-): Promise<void> {
-  const { run, node, handle, assignment } = context;
+export async function restart(context: NodeContext): Promise<void> {
+  const { run, operation, survey, step, node, handle, assignment } = context;
+  // A kubelet registers its Node, and drops its cached state, only when it starts.
+  const inFull = operation.goal.kind === 'restore' || (survey.live !== undefined && !node.registration);
   await handle.configure(assignment);
   // Sending a release can take minutes, in which another member may have failed.
   await awaitTurn(context);
   try {
-    await awaitHealthy(context, await restartNode());
+    const restarted = step.verb === 'reboot' && handle.reboot ? handle.reboot(assignment) : handle.restart(inFull);
+    await awaitHealthy(context, await restarted);
   } catch (error) {
     run.signal.throwIfAborted();
     if (node.differences.length === 0) throw error;
     run.progress.say(node.name, 'did not come up; putting the old configuration back');
     throw new Error(`${messageOf(error)}\n${await revert(context)}`, { cause: error });
   }
-}
-
-export function reboot(context: NodeContext): Promise<void> {
-  const { handle, assignment } = context;
-  return restart(context, () => handle.reboot?.(assignment) ?? handle.restart());
 }
 
 /**

@@ -57,8 +57,12 @@ export function filesIn(text: string): Files {
   const [nodeIp, vip] = at('cluster', 'apiServer', 'certSANs').split(' ');
   const effects = Object.entries(KEYS).filter(([, path]) => at(...path) === ODD);
   return {
-    ...{ cluster: at('cluster', 'clusterName'), name: at('machine', 'network', 'hostname') },
-    ...{ nodeIp, vip: vip || undefined, joined: false, restore: restoreMarkIn(config) },
+    cluster: at('cluster', 'clusterName'),
+    name: at('machine', 'network', 'hostname'),
+    nodeIp,
+    vip: vip || undefined,
+    joined: false,
+    restore: restoreMarkIn(config),
     role: at('machine', 'type') === 'worker' ? 'worker' : 'control-plane',
     secrets: { bundle: atob(at('cluster', 'ca', 'crt')) },
     version: at('machine', 'kubelet', 'image').split(':')[1],
@@ -80,6 +84,7 @@ export function filesFor({
 }
 
 export const generator = {
+  parse: (text: string) => [parse(text)],
   async config(rendering: Rendering) {
     const config = configOf(filesFor(rendering));
     merge(config, { machine: { install: { image: rendering.installer } } });

@@ -7,9 +7,9 @@ import { PLAIN, type Factory } from '../../../../src/distributions/talos/factory
 import { factsOf } from '../../../../src/distributions/talos/facts.ts';
 import type { Inspection } from '../../../../src/distributions/talos/inspection.ts';
 import { TalosNode, type Notes } from '../../../../src/distributions/talos/node.ts';
-import type { Flavour, World } from '../../world.ts';
+import type { DistributionModel, World } from '../../world.ts';
 import { configOf, filesFor, generator } from './config.ts';
-import { TalosEngine } from './engine.ts';
+import { TalosSimulation } from './simulation.ts';
 import { TALOS, TalosHost } from './host.ts';
 import { machineOf } from './machine.ts';
 
@@ -18,16 +18,16 @@ const factory = { schematicFor: async () => PLAIN } as unknown as Factory;
 
 let bundles = 0;
 
-export const talos: Flavour = {
+export const talos: DistributionModel = {
   Host: TalosHost,
-  Engine: TalosEngine,
+  Simulation: TalosSimulation,
   distributionOf,
   establish(world, plain, node, assignment, founds) {
     const host = plain as TalosHost;
     const staged = filesFor({ nodeSettings: nodeSettingsOf(world, node), assignment });
     Object.assign(host, { staged, installed: true }).start();
     world.storedSecrets = assignment.secrets;
-    if (founds) (world.engine as TalosEngine).bootstrap(host);
+    if (founds) (world.engine as TalosSimulation).bootstrap(host);
     world.engine.settle();
   },
 };

@@ -7,14 +7,14 @@ import { apiOn } from '../api.ts';
 import { etcdOn } from '../etcd.ts';
 import type { Files } from '../host.ts';
 import { configOf, filesIn } from './config.ts';
-import { builtInsOf, type TalosEngine } from './engine.ts';
+import { builtInsOf, type TalosSimulation } from './simulation.ts';
 import type { TalosHost } from './host.ts';
 
 const readAtBoot = ({ drift }: Files) => drift.some(({ effect }) => effect === 'reboot');
 
 export function machineOf(world: World, host: TalosHost): Machine {
-  const { referee } = world;
-  const engine = world.engine as TalosEngine;
+  const { safety } = world;
+  const engine = world.engine as TalosSimulation;
   const { run } = world;
   const reach = () => {
     world.assertReaches(host);
@@ -66,9 +66,9 @@ export function machineOf(world: World, host: TalosHost): Machine {
       if (wouldReboot(config)) throw new Error("this config change can't be applied in immediate mode");
       const isMark = JSON.stringify(files.restore) !== JSON.stringify(host.files?.restore);
       act(isMark ? `mark-${files.restore?.phase}` : 'configure', () => host.activate(files));
-      if (files.restore?.phase === 'finished') referee.noteRestored(host);
+      if (files.restore?.phase === 'finished') safety.noteRestored(host);
     },
-    reboot: () => throughReboot('reboot', () => referee.noteReboot(host)),
+    reboot: () => throughReboot('reboot', () => safety.noteReboot(host)),
     async upgrade(installer) {
       if (reach().role === 'control-plane') {
         const { size, up } = host.etcd ? engine.voters(host.etcd.store) : { size: 1, up: [] };
@@ -77,18 +77,18 @@ export function machineOf(world: World, host: TalosHost): Machine {
       }
       const [, version] = installer.split(':');
       await throughReboot('upgrade-system', () => {
-        referee.noteReboot(host);
+        safety.noteReboot(host);
         if (host.rejects !== version) host.system = version;
       });
     },
     eraseData: () =>
       throughReboot('erase', () => {
-        referee.noteErasure(host);
+        safety.noteErasure(host);
         host.etcd = host.trusts = undefined;
       }),
     async reset() {
       act('wipe', () => {
-        referee.noteWipe(host);
+        safety.noteWipe(host);
         host.uninstall();
       });
     },

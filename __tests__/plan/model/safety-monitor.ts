@@ -5,9 +5,9 @@ import type { World } from '../world.ts';
 import type { Contents, Datastore } from './datastore.ts';
 import type { Host } from './host.ts';
 
-export class Referee {
+export class SafetyMonitor {
   readonly violations: string[] = [];
-  /** That of the run under way. */
+  /** The goal of the command that is running. */
   goal?: Goal['kind'];
 
   constructor(private readonly world: World) {}
@@ -22,7 +22,7 @@ export class Referee {
   }
 
   /** Carries out an action of the product. One or two members cannot restart without a pause. */
-  sparingQuorum(action: string, effect: () => void) {
+  checkingQuorum(action: string, effect: () => void) {
     const { engine } = this.world;
     const quorate = engine.stores().filter((store) => engine.voters(store).quorate);
     effect();
@@ -40,7 +40,7 @@ export class Referee {
     this.noteLastCopy(host);
   }
 
-  /** Local volumes go with it. */
+  /** An erasure also deletes local volumes. */
   noteErasure(host: Host) {
     this.noteLoss(host, 'had its data erased');
     this.noteLastCopy(host);
@@ -56,7 +56,7 @@ export class Referee {
     }
   }
 
-  /** It would break away from the others at its next boot. */
+  /** A node with force-new-cluster would split from the others at its next boot. */
   noteRestored({ name, files }: Host) {
     if (files?.forcesNewCluster) this.violations.push(`second cluster: ${name} is left with force-new-cluster`);
   }

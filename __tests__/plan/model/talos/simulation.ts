@@ -1,13 +1,13 @@
 // What Talos does by itself as time passes, by its source and not by what the product expects.
 import { authorityHash } from '../../../../src/distributions/talos/secrets.ts';
 import { copyOf, emptyContents, nodeObject, type Contents, type Datastore } from '../datastore.ts';
-import { Engine } from '../engine.ts';
+import { Simulation } from '../simulation.ts';
 import type { Host, Service } from '../host.ts';
 import type { TalosHost } from './host.ts';
 
 export const builtInsOf = ({ system, binary }: TalosHost) => `${system} ${binary}`;
 
-export class TalosEngine extends Engine {
+export class TalosSimulation extends Simulation {
   /** Each forced cluster, with the one whose other members it has removed. */
   private readonly ousted = new Map<Datastore, Datastore>();
 
@@ -20,7 +20,7 @@ export class TalosEngine extends Engine {
   bootstrap(host: TalosHost, snapshot?: Contents) {
     const { secrets = {} } = host.files ?? {};
     if (snapshot) return this.seed(host, snapshot);
-    this.referee.noteFounding(host);
+    this.safety.noteFounding(host);
     const authority = authorityHash(btoa(secrets.bundle));
     this.seed(host, { ...emptyContents(++this.clusters, secrets), authority, builtIns: builtInsOf(host) });
   }
@@ -31,7 +31,7 @@ export class TalosEngine extends Engine {
     if (!service || (service.state === 'starting' && host.crashes(service.files))) return;
     if (service.state === 'starting' && etcd && service.files.forcesNewCluster) this.force(host, etcd);
     if (service.state === 'starting' || service.version !== binary) {
-      this.referee.noteStart(host, binary);
+      this.safety.noteStart(host, binary);
       Object.assign(service, { state: 'active', version: binary, isNew: binary !== host.lastVersion });
       host.lastVersion = binary;
     }
@@ -76,7 +76,7 @@ export class TalosEngine extends Engine {
     const store = this.storeOpenTo(host);
     if (!store) return;
     const namesake = store.members.find(({ node }) => node === host.files?.name);
-    if (namesake) this.referee.noteEtcdLoss(this.hostOf(store, namesake.id), 'lost its member to a namesake');
+    if (namesake) this.safety.noteEtcdLoss(this.hostOf(store, namesake.id), 'lost its member to a namesake');
     store.members = store.members.filter((member) => member !== namesake);
     const { up, size } = this.voters(store);
     const isTaken = store.members.some(({ address, learner }) => learner || address === host.address);
@@ -90,7 +90,7 @@ export class TalosEngine extends Engine {
     const node = contents.nodes[name] ?? (service.registered ? undefined : fresh);
     if (node) contents.nodes[name] = { ...node, status: fresh.status };
     host.trusts = contents.authority;
-    if (!service.registered) this.referee.noteRegistration(host, contents);
+    if (!service.registered) this.safety.noteRegistration(host, contents);
     service.registered = true;
   }
 }

@@ -1,4 +1,4 @@
-// The machines that the tests have, and a healthy cluster on them that the product had no hand in.
+// The machines that the tests have, and a healthy cluster on them that is set up without the product.
 import type { Secrets } from '../../../src/cluster/distribution.ts';
 import type { ClusterSpec, NodeSpec } from '../../../src/cluster/spec.ts';
 import { per } from '../distributions.ts';
@@ -32,8 +32,17 @@ export function specOf(names: Name[]): ClusterSpec {
     name: 'homelab',
     nodes: names.map((name) => listed(name)),
     vip: { address: VIP, managed: true },
-    ...{ cni: 'flannel', podCidrs: ['10.42.0.0/16'], serviceCidrs: ['10.43.0.0/16'], defaultUser: 'root' },
-    ...{ absent: [], hooks: [], disabled: [], hostNeeds: [], volumeFolders: [], apiNames: [], confirm: [] },
+    cni: 'flannel',
+    podCidrs: ['10.42.0.0/16'],
+    serviceCidrs: ['10.43.0.0/16'],
+    defaultUser: 'root',
+    absent: [],
+    hooks: [],
+    disabled: [],
+    hostNeeds: [],
+    volumeFolders: [],
+    apiNames: [],
+    confirm: [],
     addOnNames: [],
   };
 }
@@ -46,7 +55,7 @@ export function establish(world: World, version = release()) {
     const { name, address } = host;
     const node = listed(name as Name);
     const assignment = { ...shared, name };
-    world.flavour.establish(world, host, node, assignment, index === 0);
+    world.model.establish(world, host, node, assignment, index === 0);
 
     const login = { address, port: node.port, user: node.user };
     const annotation = { format: 1, ...login, labels: ['homelab-k8s/cluster'], taints: [] };

@@ -1,18 +1,18 @@
-// Machines without Kubernetes, for another installer to use.
+// Plans machines without Kubernetes, for another installer to use.
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import { isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
-import { absentSettings, unrebuildable } from './changes.ts';
 import { lossOf } from './consent.ts';
+import { unrepairableNodes } from './findings.ts';
+import { REBUILD_ALL } from './hints.ts';
 import { creation, deletion, impossibleChanges, lostWithMachine, machineFindings, resizing } from './machines.ts';
 import { lockedOut } from './preflight.ts';
-import { leftAlone } from './findings.ts';
-import { groundwork } from './stages.ts';
+import { absentSettings, rebuildRefusals } from './refused-changes.ts';
+import { preparationStages } from './stages.ts';
 import { planOf, singly, type Plan } from './step.ts';
-import { REBUILD_ALL } from './hints.ts';
 
-/** What runs on them is not known, so they are disturbed one at a time. */
+/** What runs on the machines is unknown, so they are disturbed one at a time. */
 export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
   const rebuilt = survey.nodes.filter(
     (node) => isToRebuild(goal, node.name, node.spec.address) && isDeletable(node.machine),
@@ -25,7 +25,7 @@ export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
       : []),
     ...lockedOut(kept),
     ...impossibleChanges(kept),
-    ...unrebuildable(goal, survey, true),
+    ...rebuildRefusals(goal, survey, true),
     ...absentSettings(spec, survey),
   ];
   if (refusals.length > 0) return planOf({ refusals });
@@ -40,10 +40,10 @@ export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
     stages: [
       ...singly(present.flatMap((node) => resizing(node, 'worker'))),
       ...singly(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),
-      ...groundwork(spec, present),
+      ...preparationStages(spec, present),
       survey.unlistedNodes.flatMap((node) => deletion(node, reasonOf(node))),
     ],
-    errors: leftAlone(kept),
+    errors: unrepairableNodes(kept),
     findings: machineFindings(survey),
   });
 }

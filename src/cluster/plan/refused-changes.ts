@@ -1,24 +1,28 @@
-// Changes that the settings ask for and that must not be made.
+// Refuses changes that the settings ask for, but that are unsafe or impossible.
 import { hostPort, withoutPrefix } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
-import { mergedByMessage, type Problem } from '../../system/errors.ts';
+import { mergedByMessage, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
+import type { AddressLoss } from '../distribution.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
+  controlPlanesWithData,
   holdsData,
   isControlPlane,
   isSeen,
   isUnheard,
-  controlPlanesWithData,
   namesOf,
   type SeenNode,
   type Survey,
+  type SurveyedNode,
 } from '../surveyed.ts';
-import { hasMoved } from './node-steps.ts';
-import { isAtWork, type Vacated } from './node-removals.ts';
 import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './hints.ts';
+import { isActive, type Removals } from './node-removals.ts';
+import { hasMoved } from './node-steps.ts';
+
+const ADDRESS_LOSS = 'wiping it erases its static address';
 
 export function absentSettings({ absent }: ClusterSpec, { nodes, unlistedNodes }: Survey): Problem[] {
   const workers = unlistedNodes.filter(
@@ -37,9 +41,8 @@ export function takenNames(goal: Goal, { nodes, live }: Survey): Problem[] {
   return nodes.filter(isSeen).flatMap((node) => {
     const { name, knownAs, spec, registration, member } = node;
     if (name !== knownAs && live?.registrations.some((other) => other.name === name)) {
-      return [
-        { subject: name, message: `is the name of another node, so ${knownAs} cannot take it. Remove that one first.` },
-      ];
+      const message = `is the name of another node, so ${knownAs} cannot take it. Remove that one first.`;
+      return [{ subject: name, message }];
     }
     if (!isAnotherMachine(node) || isToRebuild(goal, name, spec.address)) return [];
     const message =
@@ -49,7 +52,7 @@ export function takenNames(goal: Goal, { nodes, live }: Survey): Problem[] {
   });
 }
 
-/** Clearing a name for an empty host is safe only if the node that had the name was at this very place. */
+/** An empty host may take over a node's name only if that node had the same address. */
 function isAnotherMachine({ spec, facts, registration, member, machine }: SeenNode): boolean {
   if (facts.holds !== 'nothing' || machine?.remembered) return false;
   const oldIps = registration?.nodeIps ?? (member ? [member.address] : []);
@@ -59,31 +62,27 @@ function isAnotherMachine({ spec, facts, registration, member, machine }: SeenNo
   return !registration?.managed || hostPort(registration.managed) !== hostPort(spec);
 }
 
-export function unrebuildable(goal: Goal, { nodes }: Survey, canMakeAnew: boolean): Problem[] {
+export function rebuildRefusals(goal: Goal, { nodes }: Survey, canRecreate: boolean): Problem[] {
   return (goal.kind === 'rebuild' ? goal.nodes : []).flatMap((wanted) => {
     const node = nodes.find(({ name, knownAs, spec }) => [name, knownAs, spec.address].includes(wanted));
     if (!node) {
-      return [
-        {
-          subject: 'nodes',
-          message: `${wanted} is not a listed node. Name some of ${andList(namesOf(nodes))}, or all.`,
-        },
-      ];
+      const message = `${wanted} is not a listed node. Name some of ${andList(namesOf(nodes))}, or all.`;
+      return [{ subject: 'nodes', message }];
     }
-    if (!isUnheard(node) || (canMakeAnew && isDeletable(node.machine) && !node.spec.away)) return [];
+    if (!isUnheard(node) || (canRecreate && isDeletable(node.machine) && !node.spec.away)) return [];
     const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
     return [{ subject: node.name, message }];
   });
 }
 
 /** A control plane can leave etcd and come back only while another keeps the data. */
-export function irreplaceable({ survey, nodeRemovals }: Vacated): Problem[] {
-  const [only, ...others] = controlPlanesWithData(survey).filter((node) => !survey.live || isAtWork(node));
+export function onlyControlPlane({ survey, nodeRemovals }: Removals): Problem[] {
+  const [only, ...others] = controlPlanesWithData(survey).filter((node) => !survey.live || isActive(node));
   const successor = nodeRemovals.find(({ node }) => node === only)?.successor;
-  const hasHeir = survey.nodes.some(
+  const hasReplacement = survey.nodes.some(
     (node) => isControlPlane(node) && isSeen(node) && node !== only && node !== successor,
   );
-  if (!only || others.length > 0 || hasHeir || !(successor ?? hasMoved(only))) return [];
+  if (!only || others.length > 0 || hasReplacement || !(successor ?? hasMoved(only))) return [];
   const hint = successor
     ? 'Add another first, or make the cluster afresh: `rebuild` with `nodes: all`.'
     : `To move it with its data: \`restore\` with \`snapshot: ${only.name}\`.`;
@@ -100,4 +99,28 @@ export function immutableChanges({ nodes }: Survey): Problem[] {
     message: `differs from what the cluster was made with, and cannot change on a running cluster. ${REBUILD_ALL}`,
   }));
   return [...immutable, ...mergedByMessage(impossible)];
+}
+
+/** A host that is wiped to join again must be found afterwards. Refuses those that DHCP is known to put elsewhere. */
+export function lostAddresses(nodes: readonly SurveyedNode[]): Problem[] {
+  return addressLossesOf(nodes).flatMap(({ name, earlierAddress, advice }) => {
+    if (earlierAddress === undefined) return [];
+    const message = `${ADDRESS_LOSS}, and DHCP last gave it ${earlierAddress}, so it would not be found again. ${advice}`;
+    return [{ subject: name, message }];
+  });
+}
+
+/** For the other hosts, DHCP may have the same address reserved. */
+export function addressWarnings(nodes: readonly SurveyedNode[]): Finding[] {
+  return addressLossesOf(nodes)
+    .filter(({ earlierAddress }) => earlierAddress === undefined)
+    .map(({ name, advice }) =>
+      warning(name, `${ADDRESS_LOSS}, so it is found again only if DHCP gives it the same. ${advice}`),
+    );
+}
+
+function addressLossesOf(nodes: readonly SurveyedNode[]): (AddressLoss & { name: string })[] {
+  return nodes.flatMap(({ name, facts, machine }) =>
+    facts?.addressLoss && !isDeletable(machine) ? [{ name, ...facts.addressLoss }] : [],
+  );
 }

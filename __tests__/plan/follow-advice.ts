@@ -1,11 +1,11 @@
-// An owner who knows nothing but what the messages say, and does just that.
+// Simulates a user who knows only what the messages say, and follows their advice.
 import type { Goal } from '../../src/cluster/goal.ts';
 import type { Host } from './model/host.ts';
 import { listed, NAMES, release, type Name, type World } from './world.ts';
 
 const MOST_RUNS = 6;
 const MOST_ADVICE = 12;
-const WAYS_OUT = /etcd has no leader|join afresh: `rebuild`|Bring it back|the member at \S+ cannot be asked/;
+const ADVICE = /etcd has no leader|join afresh: `rebuild`|Bring it back|the member at \S+ cannot be asked/;
 
 /** The names that a plan or a run asks to have confirmed. */
 export function askedConsent({ refusals = '', errors = '', failures = '' }) {
@@ -14,7 +14,7 @@ export function askedConsent({ refusals = '', errors = '', failures = '' }) {
 }
 
 /** Repeats a command with each consent that it asks for, until it succeeds or gets no further. */
-export async function insist(world: World, goal: Goal) {
+export async function repeatWithConsent(world: World, goal: Goal) {
   let confirm: string[] = [];
   let failedRuns = 0;
   for (let runs = 1; runs <= MOST_RUNS; runs++) {
@@ -32,14 +32,14 @@ export async function insist(world: World, goal: Goal) {
   throw new Error(`${goal.kind} does not come to an end`);
 }
 
-/** Takes each way out that is named, and resolves to the outcome that names none. */
+/** Follows the advice of each outcome, and resolves to the first outcome that gives none. */
 export async function recover(world: World) {
   let goal: Goal = { kind: 'up' };
   for (let advice = 0; ; advice++) {
-    const outcome = await insist(world, goal);
+    const outcome = await repeatWithConsent(world, goal);
     const message = outcome.refusals || `${outcome.failures}\n${outcome.errors}`;
-    // Talos acts by itself, and shows too little for the plan to be sure, so a way out may come with a failure.
-    const isStuck = outcome.failures !== '' && !(world.distribution === 'talos' && WAYS_OUT.test(message));
+    // Talos acts by itself, and shows too little for the plan to be sure, so advice may come with a failure.
+    const isStuck = outcome.failures !== '' && !(world.distribution === 'talos' && ADVICE.test(message));
     if ((outcome.exit === 0 && goal.kind === 'up') || isStuck || advice === MOST_ADVICE) return outcome;
     const isDone: boolean = goal.kind !== 'up' && !outcome.refusals && !outcome.failures;
     const next: Goal | undefined = isDone ? { kind: 'up' } : follow(world, message, goal);

@@ -1,15 +1,15 @@
 // What etcd and the kubelets do by themselves as time passes, under any distribution.
 import { copyOf, type Contents, type Datastore } from './datastore.ts';
 import type { Host } from './host.ts';
-import type { Referee } from './referee.ts';
+import type { SafetyMonitor } from './safety-monitor.ts';
 
-export abstract class Engine {
+export abstract class Simulation {
   protected clusters = 0;
   protected serial = 0;
 
   constructor(
     protected readonly hosts: () => Host[],
-    protected readonly referee: Referee,
+    protected readonly safety: SafetyMonitor,
   ) {}
 
   /** Its etcd answers, with or without a leader. */

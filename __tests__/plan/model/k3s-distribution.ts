@@ -3,15 +3,15 @@ import { StillStarting } from '../../../src/cluster/cloud-provider.ts';
 import type { Assignment, Distribution, FirstStart, NodeHandle } from '../../../src/cluster/distribution.ts';
 import { hookId, type ClusterSpec, type NodeSpec } from '../../../src/cluster/spec.ts';
 import { leastEtcdFor } from '../../../src/distributions/k3s/release.ts';
-import type { Flavour, World } from '../world.ts';
+import type { DistributionModel, World } from '../world.ts';
 import { apiOn } from './api.ts';
 import { etcdOn } from './etcd.ts';
 import { Host, type Files } from './host.ts';
 import { K3s } from './k3s.ts';
 
-export const k3s: Flavour = {
+export const k3s: DistributionModel = {
   Host,
-  Engine: K3s,
+  Simulation: K3s,
   distributionOf,
   establish(world, host, node, assignment, founds) {
     const files = filesFor(world.spec, node, assignment, founds ? 'found' : 'join');
@@ -49,7 +49,7 @@ function filesFor(spec: ClusterSpec, node: NodeSpec, assignment: Assignment, fir
 }
 
 function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
-  const { referee, engine } = world;
+  const { safety, engine } = world;
   const surveyedFiles = host.files;
   const act = async (verb: string, effect: () => unknown = () => undefined) => {
     world.assertReaches(host);
@@ -106,9 +106,9 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
       await act('set-aside', () => {
         assertStopped();
         if (host.etcd?.store.members.some(({ id }) => id === host.etcd?.memberId)) {
-          referee.noteEtcdLoss(host, 'had its data moved aside');
+          safety.noteEtcdLoss(host, 'had its data moved aside');
         }
-        referee.noteLastCopy(host);
+        safety.noteLastCopy(host);
         host.etcd = undefined;
         host.files &&= { ...host.files, joined: false };
       });
@@ -125,7 +125,7 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
     },
     async wipe() {
       await act('wipe', () => {
-        referee.noteWipe(host);
+        safety.noteWipe(host);
         host.uninstall();
         host.password = undefined;
       });

@@ -3,7 +3,7 @@ import { only, per, test } from './distributions.ts';
 import { nodeObject } from './model/datastore.ts';
 import { listed, secretsNamed, USUAL, release, World } from './world.ts';
 
-test('situation 10: a cluster as set needs nothing, in any order', async () => {
+test('a cluster that matches its settings needs nothing, in any order', async () => {
   const world = World.healthy();
   world.list(...USUAL.toReversed());
   expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
@@ -17,19 +17,19 @@ test('a node keeps its name when its host name changes, and when it does not ans
   expect((await world.plan()).survey.nodes.map(({ name }) => name)).toEqual(USUAL);
 });
 
-test('situation 11: a difference restarts the control planes singly, then the workers', async () => {
+test('a difference restarts the control planes singly, then the workers', async () => {
   const world = World.healthy();
   world.differ(USUAL);
   expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart cp3', 'restart w1 + restart w2']);
 });
 
-test('situation 11: what k3s does not load at its start is written without a restart', async () => {
+test('what k3s does not load at its start is written without a restart', async () => {
   const world = World.healthy();
   world.differ(['cp1', 'cp2'], 'live');
   expect((await world.plan()).stages).toEqual(['update cp1 + update cp2']);
 });
 
-test('situation 12: labels and taints change through the API alone', async () => {
+test('labels and taints change through the API alone', async () => {
   const world = World.healthy();
   world.list(
     listed('cp1', { labels: { rack: 'attic' } }),
@@ -41,19 +41,19 @@ test('situation 12: labels and taints change through the API alone', async () =>
   expect((await world.plan()).stages).toEqual(['label cp1 + label w1']);
 });
 
-test('situation 14: a setting that cannot change is named once, with the way out', async () => {
+test('a setting that cannot change is named once, with advice', async () => {
   const world = World.healthy();
   world.differ(['cp1', 'cp2', 'cp3'], 'immutable', { what: 'pod-cidr' });
   expect((await world.plan()).refusals).toMatch(/^pod-cidr: [^\n]*`rebuild` with `nodes: all`[^\n]*$/);
 });
 
-test('situation 15: certificates that expire soon are renewed node by node', async () => {
+test('certificates that expire soon are renewed node by node', async () => {
   const world = World.healthy();
   world.differ(['cp1', 'cp2', 'w1'], 'restart', { what: 'a certificate expires in 80 days' });
   expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart w1']);
 });
 
-test('situation 15: certificates that have all expired are renewed together, since no member can vote', async () => {
+test('certificates that have all expired are renewed together, since no member can vote', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3']);
   for (const name of ['cp1', 'cp2', 'cp3'] as const) {
     world.set(name, { certificateExpired: true });
@@ -63,13 +63,13 @@ test('situation 15: certificates that have all expired are renewed together, sin
   expect((await world.plan()).stages).toEqual(['start cp1 + start cp2 + start cp3']);
 });
 
-test('situation 16: without a version in the settings, the running one is kept, and the newer pin is told', async () => {
+test('without a version in the settings, the running one is kept, and the newer pin is reported', async () => {
   const { survey, stages, findings } = await World.healthy().plan();
   expect([survey.version, stages]).toEqual([release(), []]);
   expect(findings).toContain(`pins the newer ${release('v1.36.5')}`);
 });
 
-test('situation 25: a new node joins, and nothing else is touched', async () => {
+test('a new node joins, and nothing else is touched', async () => {
   const world = World.healthy(['cp1', 'cp2', 'cp3', 'w1']);
   world.list(...USUAL, 'cp4', 'cp5');
   world.set('cp4', { vipAnswers: true });
@@ -83,7 +83,7 @@ test('a control plane joins only once the members have the configuration that it
   expect((await world.plan()).stages).toEqual(['restart cp1', 'join cp2', 'join cp3']);
 });
 
-test('situation 31: a Node that this tool never managed is left, with a notice', async () => {
+test('a Node that this tool never managed is left, with a notice', async () => {
   const world = World.healthy();
   world.store.contents.nodes.laptop = nodeObject('laptop', '192.0.2.99', 'worker', release());
   expect(await world.plan()).toMatchObject({
@@ -94,7 +94,7 @@ test('situation 31: a Node that this tool never managed is left, with a notice',
 });
 
 only('k3s', 'Talos cannot be reached without the secrets')(
-  'situations 36 and 41: the live secrets count, whether state has none or others',
+  'the live secrets count, whether state has none or others',
   async () => {
     const world = World.healthy();
     world.storedSecrets = { token: 'stale' };
@@ -104,7 +104,7 @@ only('k3s', 'Talos cannot be reached without the secrets')(
   },
 );
 
-test('situation 49: a worker at a new address is reconfigured, not wiped', async () => {
+test('a worker at a new address is reconfigured, not wiped', async () => {
   const world = World.healthy(['cp1', 'w1']);
   world.move('w1', '192.0.2.99');
   expect(await world.up()).toMatchObject({
@@ -113,7 +113,7 @@ test('situation 49: a worker at a new address is reconfigured, not wiped', async
   });
 });
 
-test('situation 49: a worker that hangs on its old address is restarted, though a killed run had rewritten its files', async () => {
+test('a worker that hangs on its old address is restarted, though a killed run had rewritten its files', async () => {
   const world = World.healthy(['cp1', 'w1']);
   world.move('w1', '192.0.2.99');
   await world.up({ killAfter: 'configure w1' });
@@ -121,7 +121,7 @@ test('situation 49: a worker that hangs on its old address is restarted, though 
 });
 
 only('k3s', 'Talos moves a member by itself')(
-  'situation 49: a control plane at a new address leaves etcd and joins it again, and is not wiped',
+  'a control plane at a new address leaves etcd and joins it again, and is not wiped',
   async () => {
     const world = World.healthy();
     world.move('cp2', '192.0.2.99');
@@ -137,7 +137,7 @@ only('k3s', 'Talos moves a member by itself')(
   },
 );
 
-test('situation 50: a node that is away is not missed, and counts as down', async () => {
+test('a node that is away is not missed, and counts as down', async () => {
   const world = World.healthy();
   world.list('cp1', 'cp2', listed('cp3', { away: true }), 'w1', 'w2');
   expect(await world.plan()).toMatchObject({ stages: [], refusals: '', errors: '' });
