@@ -3,21 +3,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream, existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { expect, test } from '@jest/globals';
+import { expect } from '@jest/globals';
 import { stringify } from 'yaml';
-import { addressOf, CONTROL_PLANES, execute, VIP, wipeEverything } from './lab.ts';
+import { execute } from './lab.ts';
 
 export const KUBECONFIG = `${process.env.HOME}/kubeconfig`;
 
-export const usual = {
-  'control-planes': CONTROL_PLANES.map(addressOf),
-  workers: ['h4', 'h5'].map(addressOf),
-  'api-vip': VIP,
-  timeout: '3m',
-};
-
 /** Starts a command in a process group of its own, as a runner does. */
-export function begin(command: string, settings: object = usual, env: object = {}) {
+export function begin(command: string, settings: object, env: object = {}) {
   const cwd = mkdtempSync(`${process.env.HOME}/run-`);
   writeFileSync(`${cwd}/cluster.yaml`, stringify(settings));
   const flags = [
@@ -63,7 +56,7 @@ export function begin(command: string, settings: object = usual, env: object = {
 }
 
 /** Runs a command to its end, and throws its log if the exit code is not `status`. */
-export async function expectExit(status: number, command: string, settings: object = usual, env: object = {}) {
+export async function expectExit(status: number, command: string, settings: object, env: object = {}) {
   const result = await begin(command, settings, env).ended;
   if (result.status !== status) {
     throw new Error(`${command} exited with ${result.status}, not ${status}:\n${result.errors}\n\n${result.log}`);
@@ -81,7 +74,7 @@ export async function killAt(words: string, run: ReturnType<typeof begin>, momen
 
 export const confirming = (names: string, env: object = {}) => ({ ...env, HOMELAB_K8S_CONFIRM: names });
 
-export const up = (settings: object = usual, env: object = {}) => expectExit(0, 'up', settings, env);
+export const up = (settings: object, env: object = {}) => expectExit(0, 'up', settings, env);
 
 /** Each of `expected` matches one finding, written as "LAYER REPAIR SUBJECT: MESSAGE", and there is no other drift. */
 export async function expectDrift(settings: object, env: object, expected: RegExp[]) {
@@ -97,7 +90,7 @@ export async function expectDrift(settings: object, env: object, expected: RegEx
   return result;
 }
 
-export async function expectNoDrift(settings: object = usual, env: object = {}) {
+export async function expectNoDrift(settings: object, env: object = {}) {
   const result = await expectExit(0, 'drift', settings, env);
   expect(result.report.drift).toBe(false);
   return result;
@@ -124,13 +117,6 @@ export async function readyNodes() {
 }
 
 export const cordonedNodes = () => kubectl('get nodes --field-selector spec.unschedulable=true --output name');
-
-export function onEmptyHosts(title: string, scenario: () => Promise<void>) {
-  test(title, async () => {
-    await wipeEverything();
-    await scenario();
-  });
-}
 
 export function runWorkflow(name: string, env: object = {}) {
   const secrets = Object.keys(env).flatMap((secret) => ['--secret', secret]);
