@@ -12,7 +12,6 @@ import {
   needsReboot,
   versionObstacles,
 } from './differences.ts';
-import { parseDocuments } from './documents.ts';
 import { installerOf, type Build, type Factory } from './factory.ts';
 import { installedFrom } from './facts.ts';
 import type { Generator } from './generator.ts';
@@ -104,7 +103,7 @@ async function configDifferences(
   // A node that changes its role is wiped first.
   if (isControlPlane(active) !== (nodeSettings.node.role === 'control-plane')) return [];
 
-  const wanted = parseDocuments(config);
+  const wanted = generator.parse(config);
   const changes = configChanges(active, wanted);
   if (changes.length === 0) {
     const isStaged = configChanges(active, persistent).length > 0;

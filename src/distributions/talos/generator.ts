@@ -1,7 +1,7 @@
 // Generates complete machine configurations with talosctl, from the secrets, this tool's patch and the user's patches.
 import { stringify } from 'yaml';
 import { messageOf } from '../../system/errors.ts';
-import { parseDocuments, valueAt } from './documents.ts';
+import { parseDocuments, valueAt, type Document } from './documents.ts';
 import type { Identity } from './node-api.ts';
 import { endpointOf, patchesOf, type Rendering } from './render.ts';
 import type { Talosctl } from './talosctl.ts';
@@ -15,6 +15,7 @@ export class Generator {
   private readonly talosctlFor: TalosctlFor;
   /** talosctl's offline commands give the same output for the same input, and every survey repeats them. */
   private readonly outputs = new Map<string, Promise<string>>();
+  private readonly parsed = new Map<string, readonly Document[]>();
 
   constructor(talosctlFor: TalosctlFor, bundle: string) {
     this.talosctlFor = talosctlFor;
@@ -55,6 +56,13 @@ export class Generator {
       const hint = isBehind ? `\nIt still runs ${talosVersion}. Add what only ${version} knows after the upgrade.` : '';
       throw new Error(`Talos refuses ${faulty?.name ?? 'its configuration'}: ${messageOf(cause)}${hint}`, { cause });
     });
+  }
+
+  /** Every survey compares the nodes with the same configurations, so each is parsed once. */
+  parse(config: string): readonly Document[] {
+    const documents = this.parsed.get(config) ?? parseDocuments(config);
+    this.parsed.set(config, documents);
+    return documents;
   }
 
   async patched(

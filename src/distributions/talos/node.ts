@@ -10,7 +10,7 @@ import { messageOf } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { configChanges, imageDifferences, needsReboot } from './differences.ts';
 import { buildFor, configFor, differencesOf, deviceProblems, type Subject } from './design.ts';
-import { formatDocuments, parseDocuments, textAt } from './documents.ts';
+import { formatDocuments, textAt } from './documents.ts';
 import { installerOf } from './factory.ts';
 import { hasBooted, isControlPlane, readConfigs, readImage, runningServices } from './inspection.ts';
 import { formatNote, RESTORE_MARK } from './marker.ts';
@@ -174,8 +174,8 @@ export class TalosNode implements NodeHandle {
   }
 
   private async write(config: string): Promise<void> {
-    const { machine } = this.observed;
-    const wanted = parseDocuments(config);
+    const { machine, generator } = this.observed;
+    const wanted = generator.parse(config);
     const { active, persistent } = await readConfigs(machine.api);
     const changes = configChanges(active, wanted);
     if (changes.length + configChanges(persistent, wanted).length === 0) return;
