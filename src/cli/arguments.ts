@@ -25,29 +25,25 @@ function optionFor(name: string, description = ''): Option {
     : new Option(`--${name} <value>`, description);
 }
 
-function helpFor(schema: z.ZodType): string {
-  return withDefault(schema.description ?? '', schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined);
-}
-
 function program(): Command {
   const all = { init: 'write a starter repository into the current folder; command line only', ...COMMANDS };
   const commands = Object.entries(all).map(([name, does]) => `  ${name.padEnd(12)}${does}`);
+  const variables = `Each setting --some-name is also the variable ${variableOf('some-name')}; see docs/settings.md.`;
   const command = new Command('homelab-k8s')
     .description('Builds a highly available Kubernetes cluster, and keeps it that way.')
     .usage('[command] [options]\n       homelab-k8s --version')
     .option('--json', 'Print one report object on standard output.')
     .option('--kubeconfig-path <path>', 'Write the kubeconfig to this file.')
     .option('--debug', 'Show stack traces.')
-    .addHelpText('after', `\nCommands (default: up):\n${commands.join('\n')}\n`)
-    .addHelpText(
-      'after',
-      `Each setting --some-name is also the variable ${variableOf('some-name')}; see docs/settings.md.`,
-    )
+    .addHelpText('after', `\nCommands (default: up):\n${commands.join('\n')}\n\n${variables}`)
     .allowUnknownOption()
     .allowExcessArguments()
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const [name, schema] of FLAGGED_INPUTS) command.addOption(optionFor(name, helpFor(schema)));
+  for (const [name, schema] of FLAGGED_INPUTS) {
+    const fallback: unknown = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
+    command.addOption(optionFor(name, withDefault(schema.description ?? '', fallback)));
+  }
   return command;
 }
 

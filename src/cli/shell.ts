@@ -22,7 +22,9 @@ export async function openShell({ clusterName, access, talosconfig, environment 
   // No listener runs before the shell has started, since nothing is awaited until then.
   const stopListening = handleSignals(() => {
     removeCredentials();
-    hangUp(shell);
+    // An interactive shell ignores SIGTERM.
+    shell?.kill('SIGHUP');
+    setTimeout(() => shell?.kill('SIGKILL'), HANG_UP_MS).unref();
   });
   try {
     // The runtime folder is in memory, and is emptied at logout even if this process is killed.
@@ -56,10 +58,4 @@ function handleSignals(end: () => void): () => void {
   return () => {
     for (const [signal, listener] of listeners) process.off(signal, listener);
   };
-}
-
-/** An interactive shell ignores SIGTERM. */
-function hangUp(shell: ChildProcess | undefined): void {
-  shell?.kill('SIGHUP');
-  setTimeout(() => shell?.kill('SIGKILL'), HANG_UP_MS).unref();
 }

@@ -47,6 +47,7 @@ export function reportFrom(events: readonly Event[], summary: CommandSummary): R
   const steps = all('step').map(({ step }) => step);
   const errors = all('errors').flatMap((event) => event.errors);
   const findings = all('findings').flatMap((event) => event.findings);
+  const distinct = [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
   const [cluster, nodes, drift] = [all('cluster').at(-1), all('nodes').at(-1), all('drift').at(-1)?.found];
   const changed = steps.some(({ status }) => status === 'done' || status === 'failed');
   return {
@@ -63,7 +64,7 @@ export function reportFrom(events: readonly Event[], summary: CommandSummary): R
     addOns: all('add-on').map(({ addOn }) => addOn),
     backups: all('backup').map(({ backup }) => backup),
     steps,
-    findings: driftFirst([...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()]),
+    findings: [...distinct.filter(({ repair }) => repair), ...distinct.filter(({ repair }) => !repair)],
     errors,
     phases: all('phase-finished').map(({ name, seconds }) => ({ name, seconds })),
     files: all('files').at(-1)?.files,
@@ -78,8 +79,4 @@ function exitCodeOf(
   if (wasRefused && !changed) return EXIT.refused;
   if (errors.length > 0) return EXIT.failed;
   return drift && failsOnDrift ? EXIT.drift : EXIT.done;
-}
-
-function driftFirst(findings: readonly Finding[]): Finding[] {
-  return [...findings.filter(({ repair }) => repair), ...findings.filter(({ repair }) => !repair)];
 }

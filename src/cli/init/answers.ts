@@ -8,6 +8,8 @@ import type { Problem } from '../../system/errors.ts';
 import type { Arguments } from '../arguments.ts';
 import { answerTo, DEFAULTS, distributionIn, type Answer, type Choices } from './templates.ts';
 
+const ACTION_NAME = /^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/;
+
 export const INIT_OPTIONS = [
   new Option('--action <owner/name@ref>', `For init: the action that the workflows use. Default: ${DEFAULTS.action}.`),
   new Option('--runner <label>', `For init: the label of the runner. Default: ${DEFAULTS.runner}.`),
@@ -41,11 +43,7 @@ export function initProblems({ invocation, kubeconfigPath }: Arguments, { action
       problem(label, name !== 'command' && (name in runInputs || !isForInit(name)), 'is not for init'),
     ),
     ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
-    ...problem(
-      '--action',
-      !/^\w[\w.-]*\/[\w.-]+@\w[\w./-]*$/.test(action),
-      `expected a name such as ${DEFAULTS.action}`,
-    ),
+    ...problem('--action', !ACTION_NAME.test(action), `expected a name such as ${DEFAULTS.action}`),
     ...problem('--runner', !/^\w[\w.-]*$/.test(runner), 'expected one label of letters, digits, ".", "-" and "_"'),
   ];
 }
@@ -54,11 +52,7 @@ export function initProblems({ invocation, kubeconfigPath }: Arguments, { action
 export function stateProblems(answers: readonly Answer[], checkout: string): Problem[] {
   const backend = answerTo('state-backend', answers);
   const { title, needsSecretsToConnect } = distributionIn(answers);
-  return backend === undefined
-    ? problem(
-        'state-backend',
-        needsSecretsToConnect,
-        `is required on ${title}: the state holds the nodes' only credentials`,
-      )
-    : objectionsToBackend(backend, checkout, [checkout]).map((message) => ({ subject: 'state-backend', message }));
+  const missing = needsSecretsToConnect ? [`is required on ${title}: the state holds the nodes' only credentials`] : [];
+  const messages = backend === undefined ? missing : objectionsToBackend(backend, checkout, [checkout]);
+  return messages.map((message) => ({ subject: 'state-backend', message }));
 }

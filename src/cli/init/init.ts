@@ -1,19 +1,16 @@
 // Writes a starter repository into the current folder.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { devNull } from 'node:os';
 import { runCommand } from '../../commands/run-command.ts';
 import { EXIT, reportFrom, type Report } from '../../report/report.ts';
 import { formatOutcome } from '../../report/text.ts';
-import type { Input } from '../../settings/gather.ts';
-import { messageOf, Refusal, type Problem } from '../../system/errors.ts';
+import { messageOf, Refusal } from '../../system/errors.ts';
 import { parseArguments, type Arguments } from '../arguments.ts';
 import { exampleWorkflow } from '../package-files.ts';
 import { lines, messagesOf } from '../terminal.ts';
+import { choicesIn, INIT_OPTIONS, initProblems, stateProblems } from './answers.ts';
 import { existingPaths, writeNewFiles } from './files.ts';
 import { ask } from './questions.ts';
 import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } from './templates.ts';
-import { INIT_OPTIONS, initProblems, stateProblems, choicesIn } from './answers.ts';
 
 type InitReport = Report & { readonly secretCommands?: readonly string[] };
 
@@ -44,56 +41,32 @@ export async function init(words: readonly string[]): Promise<number> {
 async function writeRepository(parsed: Arguments): Promise<InitReport> {
   const { folder } = parsed.invocation;
   const given = choicesIn(parsed);
-  const problems = [
-    ...initProblems(parsed, given),
-    ...existingPaths(folder, [SETTINGS_FILE, ...WORKFLOWS.map(workflowPath)]),
-  ];
+  const paths = [SETTINGS_FILE, ...WORKFLOWS.map(workflowPath)];
+  const problems = [...initProblems(parsed, given), ...existingPaths(folder, paths)];
 
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !parsed.json && problems.length === 0;
   const mustAsk = !given.answers.some(({ name }) => name === 'control-planes');
   const asked = canAsk && mustAsk ? await ask(given.answers, folder, process.stdin, process.stderr) : [];
   const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
+  problems.push(...stateProblems(answers, folder));
 
-  const report = await validate(parsed, devNull, answers, [...problems, ...stateProblems(answers, folder)]);
+  const run = Object.entries({ command: 'validate', config: devNull }).map(([name, text]) => ({
+    name,
+    text,
+    label: name,
+  }));
+  const invocation = { inputs: [...run, ...answers], problems, environment: {}, folder };
+  const report = await runCommand({ invocation, debug: parsed.debug });
   if (report.exitCode !== EXIT.done) return report;
 
   const choices = { ...given, answers };
-  const settings = settingsFile(choices);
-  await refuseSecretsIn(settings, parsed, answers);
   const files = [
-    { path: SETTINGS_FILE, content: settings },
+    { path: SETTINGS_FILE, content: settingsFile(choices) },
     ...WORKFLOWS.map((name) => ({ path: workflowPath(name), content: workflowFrom(exampleWorkflow(name), choices) })),
   ];
   writeNewFiles(folder, files);
   const written = files.map((file) => ({ node: 'repository', ...file }));
   return { ...report, changed: true, files: written, secretCommands: secretCommands(choices) };
-}
-
-function validate(
-  { invocation, debug }: Arguments,
-  config: string,
-  inputs: readonly Input[],
-  problems: readonly Problem[] = [],
-): Promise<Report> {
-  const run = Object.entries({ command: 'validate', config }).map(([name, text]) => ({ name, text, label: name }));
-  return runCommand({
-    invocation: { inputs: [...run, ...inputs], problems, environment: {}, folder: invocation.folder },
-    debug,
-  });
-}
-
-/** An input may hold a nested secret, such as in a node's k3s keys, which must not be written to the file. */
-async function refuseSecretsIn(settings: string, parsed: Arguments, answers: readonly Input[]): Promise<void> {
-  const scratch = mkdtempSync(join(tmpdir(), 'homelab-k8s-'));
-  try {
-    const draft = join(scratch, SETTINGS_FILE);
-    writeFileSync(draft, settings);
-    const { errors } = await validate(parsed, draft, answers);
-    const problems = errors.map(({ subject, message }) => ({ subject: subject.replace(`${scratch}/`, ''), message }));
-    if (problems.length > 0) throw new Refusal(problems);
-  } finally {
-    rmSync(scratch, { recursive: true });
-  }
 }
 
 function failure(error: unknown): InitReport {

@@ -2,8 +2,11 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { distributionOf, type AnyDistribution } from '../../settings/definitions.ts';
+import { LITERAL_SECRET, resolveReferences } from '../../settings/references.ts';
 import { isSecretInput, isSwitchedOff, LIMITS, settingKeys } from '../../settings/schema.ts';
-import { listOf, switched, unquote } from '../../system/fields.ts';
+import { refuse } from '../../system/errors.ts';
+import { formatPath, listOf, switched, unquote } from '../../system/fields.ts';
+import { Redactor } from '../../system/redaction.ts';
 import { quote } from '../../system/shell.ts';
 
 export const SETTINGS_FILE = 'cluster.yaml';
@@ -69,17 +72,24 @@ function valueOf({ name, text }: Answer): unknown {
 }
 
 export function settingsFile(choices: Choices): string {
-  const entries = Object.keys(settingKeys).flatMap((key) =>
-    choices.answers
-      .filter((answer) => answer.name === key && !isSecret(answer))
-      .map((answer) => [key, valueOf(answer)]),
-  );
+  const answers = Object.keys(settingKeys).flatMap((key) => choices.answers.filter(({ name }) => name === key));
+  const settings = Object.fromEntries(answers.filter((one) => !isSecret(one)).map((one) => [one.name, valueOf(one)]));
+  // An answer may hold a nested secret, such as in a node's k3s keys.
+  const context = {
+    environment: {},
+    folder: '',
+    redactor: new Redactor(),
+    sources: undefined,
+    allowsPlainSecrets: false,
+  };
+  const secret = resolveReferences(settings, [], context).issues.find(({ message }) => message === LITERAL_SECRET);
+  if (secret) refuse(formatPath(secret.path), secret.message);
   const header = [
     `yaml-language-server: $schema=https://raw.githubusercontent.com/${choices.action.replace('@', '/')}/cluster.schema.json`,
     'The workflows need these secrets:',
     ...secretCommands(choices).flatMap((command) => command.split(/\r\n?|\n/).map((line) => `  ${line}`)),
   ];
-  return `${header.map((line) => `# ${line}\n`).join('')}\n${stringify(Object.fromEntries(entries), { lineWidth: 0 })}`;
+  return `${header.map((line) => `# ${line}\n`).join('')}\n${stringify(settings, { lineWidth: 0 })}`;
 }
 
 /** One of examples/workflows, with the user's action, runner and secrets. */
