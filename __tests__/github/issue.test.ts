@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { expect, test } from '@jest/globals';
 import { ACTIONS_BOT } from '../../lab/stand-ins/github/repository.ts';
 import type { NodeHandle } from '../../src/cluster/distribution.ts';
-import { withJournal } from '../../src/cluster/steps/service.ts';
+import { withJournal } from '../../src/engine/steps/service.ts';
 import { messageOf } from '../../src/system/errors.ts';
 import { listen } from '../support/loopback.ts';
 import { rendered } from '../support/rendered.ts';
