@@ -1,12 +1,11 @@
 // Surveys and changes what the servers share: the network, security groups, ports, floating IPs and the admin host.
 import type {
-  Infrastructure,
   InfrastructureRecord,
   InfrastructureSurvey,
   InfrastructureVerb,
   Need,
 } from '../../cluster/machines/infrastructure.ts';
-import { isUnmade, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
+import { isUnmade, type Infrastructure, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { UntrustedHostKey } from '../../system/ssh/errors.ts';
