@@ -45,8 +45,9 @@ export class FakeCloud {
   remove(collection: string, resource: Resource) {
     this.all[collection] = this.all[collection].filter((other) => other !== resource);
     const { ports, floatingips, subnets } = this.all;
-    for (const port of ports)
+    for (const port of ports) {
       if (port.device_id === resource.id) Object.assign(port, { device_id: '', device_owner: '' });
+    }
     for (const floating of floatingips) if (floating.port_id === resource.id) floating.port_id = null;
     this.all.subnets = subnets.filter(({ network_id }) => network_id !== resource.id);
   }

@@ -132,6 +132,16 @@ test.each([
   expect(cloudInitDrivesIn(await configOf(pve))).toEqual([slot]);
 });
 
+test("the disk that grows is the one in the template's boot order", async () => {
+  const { pve, apply } = await startHosts();
+  await pve.addTemplate(9000, { virtio1: 'local-lvm:4', boot: 'order=virtio1' });
+  await apply('create', { vm: { template: 9000, disk: '40GiB' } });
+  expect(await configOf(pve)).toMatchObject({
+    virtio1: expect.stringContaining('size=40G'),
+    scsi0: expect.stringContaining('size=3G'),
+  });
+});
+
 test('a VM that release 1.0.0 made keeps its cloud-init drive on ide2, and differs in nothing', async () => {
   const { pve, startRun, apply } = await startHosts();
   await pve.addVm(100, {

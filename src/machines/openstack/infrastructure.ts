@@ -18,7 +18,7 @@ import { keyPairs, ownedKeyPairs, ownedServerGroups, serverGroup } from './chang
 import { network } from './changes/network.ts';
 import { floatingIps, ports } from './changes/ports.ts';
 import { securityGroups } from './changes/security-groups.ts';
-import { floatingIpOn, owned, ownedByPart, serverOf, type Inventory } from './inventory.ts';
+import { floatingIpOn, owned, ownedByPart, serverOf } from './inventory.ts';
 import { SSH_PORT, vipPart } from './network-layout.ts';
 import type { Project } from './project.ts';
 import type { Provisioner } from './provisioner.ts';

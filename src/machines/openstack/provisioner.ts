@@ -92,8 +92,9 @@ export class Provisioner {
     for (const { repair } of changesOf(inventory, spec, server)) {
       if (repair === 'confirm') await this.confirm(spec.key, server.id);
       if (repair === 'grow') await this.grow(spec, `/volumes/${inventory.bootVolumes.get(server.id)?.id ?? ''}`);
-      if (repair === 'tag')
+      if (repair === 'tag') {
         await api.call(nova('PUT', `/servers/${server.id}/tags/${tagOf(inventory.options.cluster)}`));
+      }
     }
   }
 

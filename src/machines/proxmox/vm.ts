@@ -68,7 +68,7 @@ export function staticAddressOf({ ipconfig0 }: Config): string | undefined {
 /** The size is in MiB. */
 export function bootDiskOf(config: Config): { key: string; size: number; storage: string } | undefined {
   const isDisk = (key: string): boolean => DISK_KEY.test(key) && !/^$|media=cdrom/.test(config[key] ?? '');
-  const key = [...(propertiesOf(config.boot).callVm?.split(';') ?? []), 'scsi0', 'virtio0', 'sata0', 'ide0'].find(
+  const key = [...(propertiesOf(config.boot).order?.split(';') ?? []), 'scsi0', 'virtio0', 'sata0', 'ide0'].find(
     isDisk,
   );
   if (key === undefined) return undefined;
