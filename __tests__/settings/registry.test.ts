@@ -23,8 +23,11 @@ const greeter: AddOnDefinition<typeof greeterKeys> = {
   keys: greeterKeys,
   switches: ['greeting.password'],
   isSecret: (path) => path.join('.') === 'greeting.password',
-  issues: ({ greeting }, { schedulable }) =>
-    issue(['greeting', 'replicas'], greeting && greeting.replicas > schedulable, `expected at most ${schedulable}`),
+  *issues({ greeting }, { schedulable }) {
+    if (greeting && greeting.replicas > schedulable) {
+      yield issue(['greeting', 'replicas'], `expected at most ${schedulable}`);
+    }
+  },
   define({ greeter: isOn, greeting }, cluster) {
     const login = secretObject('greeter', 'login', { password: greeting?.password ?? '' });
     const stages = [privilegedNamespace(cluster, 'greeter'), objects(login)];
@@ -47,8 +50,11 @@ const garage: MachineSourceDefinition<'garage', typeof garageKeys, SettingsOf<ty
     const machines = nodes.flatMap(({ name = '', garage: own }) => (own ? [{ key: name, slot: own.slot }] : []));
     return given && { token, slots: given.slots, machines };
   },
-  issues: ({ slots }, nodes) =>
-    nodes.flatMap(({ path, garage: own }) => issue([...path, 'garage'], own && own.slot > slots, 'has no such slot')),
+  *issues({ slots }, nodes) {
+    for (const { path, garage: own } of nodes) {
+      if (own && own.slot > slots) yield issue([...path, 'garage'], 'has no such slot');
+    }
+  },
   open: async ({ token, machines }, { spec }) => ({
     survey: async () =>
       machines.map(({ key, slot }) => ({
@@ -85,7 +91,7 @@ const tiny: DistributionDefinition<'tiny', typeof tinyKeys, SettingsOf<typeof ti
   kubernetesVersion: () => undefined,
   localPathFolder: () => '/srv/volumes',
   issues: () => [],
-  issuesIfUnused: (settings) => issue(['tiny'], settings.tiny, 'needs distribution: tiny'),
+  issuesIfUnused: (settings) => (settings.tiny ? [issue(['tiny'], 'needs distribution: tiny')] : []),
   optionsOf: (settings) => ({ domain: settings.tiny?.domain }),
   render: async ({ domain }, _spec, node) => [{ path: '/etc/tiny.conf', content: `${node.name}.${domain}\n` }],
   open: async ({ domain }) => ({

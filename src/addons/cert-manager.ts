@@ -95,10 +95,10 @@ export const certManager: AddOnDefinition<typeof keys> = {
   keys,
   switches: ['cloudflare-api-token'],
 
-  issues: ({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) => [
-    ...issue(['cloudflare-api-token'], token && !email, 'is of no use without letsencrypt-email'),
-    ...issue(['letsencrypt-email'], email && given === null, 'needs cert-manager, which is false'),
-  ],
+  *issues({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) {
+    if (token && !email) yield issue(['cloudflare-api-token'], 'is of no use without letsencrypt-email');
+    if (email && given === null) yield issue(['letsencrypt-email'], 'needs cert-manager, which is false');
+  },
 
   define({ 'cert-manager': given, 'letsencrypt-email': email, 'cloudflare-api-token': token }) {
     if (!given && !email) return [];

@@ -42,14 +42,12 @@ export type ChartsSettings = SettingsOf<typeof keys> & TraefikSettings;
 
 export const charts: AddOnDefinition<typeof keys, ChartsSettings> = {
   keys,
-  issues: ({ charts: given = [] }) =>
-    given.flatMap(({ chart, repository }, index) =>
-      issue(
-        ['charts', index, 'chart'],
-        chart.startsWith('oci://') === Boolean(repository),
-        'expected either an oci:// URL, or a name with a repository',
-      ),
-    ),
+  *issues({ charts: given = [] }) {
+    for (const [index, { chart, repository }] of given.entries()) {
+      if (chart.startsWith('oci://') !== Boolean(repository)) continue;
+      yield issue(['charts', index, 'chart'], 'expected either an oci:// URL, or a name with a repository');
+    }
+  },
 
   define: ({ charts: given = [], ...settings }, cluster) =>
     given.map(({ name, namespace, chart, version, ...rest }) => {

@@ -106,8 +106,9 @@ export const cilium: AddOnDefinition<typeof keys> = {
     return replacesProxy ? { cilium: { ...given, 'replace-kube-proxy': true } } : {};
   },
 
-  issues: ({ cni, cilium: given }) =>
-    issue(['cilium'], given && cni && cni !== 'cilium', `needs cni: cilium, but cni is ${cni ?? ''}`),
+  *issues({ cni, cilium: given }) {
+    if (given && cni && cni !== 'cilium') yield issue(['cilium'], `needs cni: cilium, but cni is ${cni}`);
+  },
 
   define({ cni, cilium: given }, { podCidrs, addresses, vip, distribution, clusterDomain }) {
     if (cni !== 'cilium') return [];

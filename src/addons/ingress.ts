@@ -150,23 +150,19 @@ export const ingress: AddOnDefinition<typeof keys, IngressSettings> = {
   keys,
   reservedNames: [NAME],
 
-  issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, distribution }) {
+  *issues({ 'ingress-vip': address, 'load-balancer-pool': pool = [], traefik }, { vip, addresses, distribution }) {
     const { hasBuiltInIngress, title } = distribution;
-    const isTaken = [vip?.address, ...addresses].includes(address ?? '');
-    return [
-      ...issue(['ingress-vip'], isTaken, `${address ?? ''} is api-vip or a node's address; expected one of its own`),
-      ...issue(['ingress-vip'], address && traefik === null, "is Traefik's address, but traefik is false"),
-      ...issue(
-        ['traefik'],
-        hasBuiltInIngress && (traefik?.version ?? traefik?.repository),
-        `comes with ${title}, so it takes only values`,
-      ),
-      ...issue(
-        ['traefik'],
-        !hasBuiltInIngress && traefik && !address && pool.length === 0 && !traefik.values.service,
-        `would wait for an address, which nothing on ${title} gives; set ingress-vip, load-balancer-pool or its values.service`,
-      ),
-    ];
+    if (address && [vip?.address, ...addresses].includes(address)) {
+      yield issue(['ingress-vip'], `${address} is api-vip or a node's address; expected one of its own`);
+    }
+    if (address && traefik === null) yield issue(['ingress-vip'], "is Traefik's address, but traefik is false");
+    if (hasBuiltInIngress && (traefik?.version ?? traefik?.repository)) {
+      yield issue(['traefik'], `comes with ${title}, so it takes only values`);
+    }
+    if (!hasBuiltInIngress && traefik && !address && pool.length === 0 && !traefik.values.service) {
+      const advice = 'set ingress-vip, load-balancer-pool or its values.service';
+      yield issue(['traefik'], `would wait for an address, which nothing on ${title} gives; ${advice}`);
+    }
   },
 
   define({ 'ingress-vip': address, traefik }, { distribution: { hasBuiltInIngress } }) {

@@ -6,7 +6,7 @@ import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { canonical, familyOf } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
-import { listOf, parsed } from '../system/fields.ts';
+import { issue, listOf, parsed } from '../system/fields.ts';
 import { holds, parseRange, type Range } from './address-pool.ts';
 import { account, objects, rule, workload } from './parts.ts';
 
@@ -131,18 +131,16 @@ export const loadBalancer: AddOnDefinition<typeof keys, LoadBalancerSettings> = 
   reservedNames: ['load-balancer'],
   afterRemoval: { 'load-balancer': cleanUpAfterProvider },
 
-  issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
+  *issues({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { vip, addresses }) {
     const taken = [
       { address: vip?.address, role: 'api-vip' },
-      { address: ingress ?? undefined, role: 'ingress-vip' },
+      { address: ingress, role: 'ingress-vip' },
       ...addresses.map((address) => ({ address, role: "a node's address" })),
     ];
-    return taken
-      .filter(({ address }) => address !== undefined && pool.some((range) => holds(range, address)))
-      .map(({ address = '', role }) => ({
-        path: ['load-balancer-pool'],
-        message: `holds ${address}, which is ${role}; leave it out`,
-      }));
+    for (const { address, role } of taken) {
+      const isInPool = address && pool.some((range) => holds(range, address));
+      if (isInPool) yield issue(['load-balancer-pool'], `holds ${address}, which is ${role}; leave it out`);
+    }
   },
 
   define({ 'load-balancer-pool': pool = [], 'ingress-vip': ingress }, { distribution }) {

@@ -123,23 +123,17 @@ export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {
   guard: longhornGuard,
   beforeRemoval: { longhorn: allowUninstall },
 
-  issues: ({ longhorn: given, backups }, { schedulable, distribution: { title, volumeRoot } }) => [
-    ...issue(
-      ['longhorn', 'data-path'],
-      volumeRoot && given?.['data-path']?.startsWith(`${volumeRoot}/`) === false,
-      `expected a user volume on ${title}: ${volumeRoot ?? ''}/NAME`,
-    ),
-    ...issue(
-      ['longhorn', 'replicas'],
-      schedulable > 0 && (given?.replicas ?? 0) > schedulable,
-      `expected at most ${schedulable}: replicas never share a node`,
-    ),
-    ...issue(
-      ['longhorn', 'backups', 'to'],
-      given?.backups?.to.startsWith('s3:') && !backups?.s3,
-      'an S3 target needs backups.s3',
-    ),
-  ],
+  *issues({ longhorn: given, backups }, { schedulable, distribution: { title, volumeRoot } }) {
+    if (volumeRoot && given?.['data-path']?.startsWith(`${volumeRoot}/`) === false) {
+      yield issue(['longhorn', 'data-path'], `expected a user volume on ${title}: ${volumeRoot}/NAME`);
+    }
+    if (schedulable > 0 && (given?.replicas ?? 0) > schedulable) {
+      yield issue(['longhorn', 'replicas'], `expected at most ${schedulable}: replicas never share a node`);
+    }
+    if (given?.backups?.to.startsWith('s3:') && !backups?.s3) {
+      yield issue(['longhorn', 'backups', 'to'], 'an S3 target needs backups.s3');
+    }
+  },
 
   define({ longhorn: given, backups: servers }, cluster) {
     if (!given) return [];

@@ -75,18 +75,13 @@ export const nfs: AddOnDefinition<typeof keys, SettingsOf<typeof keys> & Proxmox
   keys,
   storageClasses: ({ nfs: shares = [] }) => shares.map(({ name }) => name),
 
-  issues: ({ nfs: shares = [], proxmox }) => [
-    ...issue(
-      ['nfs'],
-      shares.some(({ name }) => name === 'longhorn' || name === 'local-path'),
-      'a share cannot be named longhorn or local-path',
-    ),
-    ...issue(
-      ['nfs'],
-      proxmox?.csi && shares.some(({ name }) => name === 'proxmox'),
-      "a share cannot be named proxmox, which is the CSI driver's StorageClass",
-    ),
-  ],
+  *issues({ nfs: shares = [], proxmox }) {
+    const has = (wanted: string): boolean => shares.some(({ name }) => name === wanted);
+    if (has('longhorn') || has('local-path')) yield issue(['nfs'], 'a share cannot be named longhorn or local-path');
+    if (proxmox?.csi && has('proxmox')) {
+      yield issue(['nfs'], "a share cannot be named proxmox, which is the CSI driver's StorageClass");
+    }
+  },
 
   define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass, kubeletDir }) {
     if (shares.length === 0) return [];

@@ -5,7 +5,7 @@ import type { AddOn } from '../cluster/platform/add-on.ts';
 import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
 import type { AddOnDefinition, ClusterInfo } from '../definitions/add-on.ts';
 import type { ValuesOf } from '../definitions/entry.ts';
-import { issue, matching, optionalSecret, options, orOff, parsed, type Issue } from '../system/fields.ts';
+import { issue, matching, optionalSecret, options, orOff, parsed } from '../system/fields.ts';
 import { proxmoxToken, splitToken } from '../system/proxmox-token.ts';
 import { sha256 } from '../system/text.ts';
 import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
@@ -149,21 +149,6 @@ function onNodesWith(label: string): object {
   return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
 }
 
-function accessIssues(section: Section, part: Part): Issue[] {
-  return Object.entries(section[part] ? section.hosts : {}).flatMap(([name, host]) => [
-    ...issue(
-      ['proxmox', part],
-      !(host[`${part}-token`] ?? section[part]?.token),
-      `needs a token of its own for ${name}`,
-    ),
-    ...issue(
-      ['proxmox', 'hosts', name, 'fingerprint'],
-      host.fingerprint,
-      `${part} cannot check one; give ca in its place`,
-    ),
-  ]);
-}
-
 export const proxmoxAddOns: AddOnDefinition<Record<string, never>, ProxmoxAddOnSettings> = {
   // The keys are in the machine source's section, which includes `proxmoxAddOnKeys`.
   keys: {},
@@ -172,18 +157,21 @@ export const proxmoxAddOns: AddOnDefinition<Record<string, never>, ProxmoxAddOnS
   installsFirst: CLOUD_CONTROLLER,
   storageClasses: (settings) => (settings.proxmox?.csi ? [STORAGE_CLASS] : []),
 
-  issues: ({ proxmox: section }) =>
-    section
-      ? [
-          ...accessIssues(section, 'cloud-controller'),
-          ...accessIssues(section, 'csi'),
-          ...issue(
-            ['proxmox', 'csi'],
-            section.csi && !section['cloud-controller'],
-            'needs cloud-controller, which labels the Nodes for it',
-          ),
-        ]
-      : [],
+  *issues({ proxmox: section }) {
+    for (const part of ['cloud-controller', 'csi'] as const) {
+      if (!section?.[part]) continue;
+      for (const [name, host] of Object.entries(section.hosts)) {
+        const hasToken = host[`${part}-token`] ?? section[part].token;
+        if (!hasToken) yield issue(['proxmox', part], `needs a token of its own for ${name}`);
+        if (host.fingerprint) {
+          yield issue(['proxmox', 'hosts', name, 'fingerprint'], `${part} cannot check one; give ca in its place`);
+        }
+      }
+    }
+    if (section?.csi && !section['cloud-controller']) {
+      yield issue(['proxmox', 'csi'], 'needs cloud-controller, which labels the Nodes for it');
+    }
+  },
 
   define({ proxmox: section, cni }, cluster) {
     if (!section?.['cloud-controller']) return [];

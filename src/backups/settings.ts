@@ -11,7 +11,7 @@ import {
   secret,
   section,
   unexpected,
-  type Issue,
+  type Issues,
   type Path,
 } from '../system/fields.ts';
 import { endpointUrl, s3Place, type S3Place } from '../system/s3.ts';
@@ -77,8 +77,8 @@ export const backupsSection = section({
 
 export type BackupSettings = z.infer<typeof backupsSection>;
 
-export function backupIssues({ to, s3 }: BackupSettings = {}): Issue[] {
-  return issue(['backups', 'to'], isS3(to) && !s3, 'an S3 target needs backups.s3');
+export function* backupIssues({ to, s3 }: BackupSettings = {}): Issues {
+  if (isS3(to) && !s3) yield issue(['backups', 'to'], 'an S3 target needs backups.s3');
 }
 
 export function s3PlaceOf({ to = '', s3 }: BackupSettings = {}): S3Place | undefined {

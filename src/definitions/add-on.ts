@@ -1,7 +1,7 @@
 import type { AddOn, AfterRemoval, BeforeRemoval, DisabledComponent } from '../cluster/platform/add-on.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
 import type { StorageGuard } from '../cluster/storage.ts';
-import type { Issue } from '../system/fields.ts';
+import type { Issues } from '../system/fields.ts';
 import type { Capabilities } from './distribution.ts';
 import type { Entry, Keys, SettingsOf } from './entry.ts';
 import type { ClusterConfig } from './node-config.ts';
@@ -27,7 +27,7 @@ export interface AddOnDefinition<K extends Keys, Settings = SettingsOf<K>> exten
   /** The releases and objects that the settings ask for. Empty when the add-on is off. */
   define(settings: Settings, cluster: ClusterInfo): AddOn[];
   /** Settings that make no sense together. */
-  issues?(settings: Settings, cluster: ClusterInfo): Issue[];
+  issues?(settings: Settings, cluster: ClusterInfo): Issues;
   /** Its own settings that follow from the distribution's native configuration. */
   impliedSettings?(settings: Settings, config: ClusterConfig): SettingsOf<K>;
   storageClasses?(settings: Settings, distribution: Capabilities): string[];

@@ -2,7 +2,7 @@ import type { Distribution, Secrets, SystemCredentials } from '../cluster/distri
 import type { AddOn, DisabledComponent } from '../cluster/platform/add-on.ts';
 import type { ClusterSpec, Component, NodeSpec } from '../cluster/spec.ts';
 import type { Tool } from '../system/downloads/tools.ts';
-import type { Issue } from '../system/fields.ts';
+import type { Issues } from '../system/fields.ts';
 import type { Entry, Keys, NodeOf, OpenContext } from './entry.ts';
 import type { ClusterConfig, ConfigValue } from './node-config.ts';
 
@@ -55,9 +55,9 @@ export interface DistributionDefinition<Name, K extends Keys, Settings, Options>
   /** The user's objects that its built-in components would overwrite. */
   overwrites?(settings: Settings, config: ClusterConfig): DisabledComponent[];
 
-  issues(settings: Settings, nodes: readonly NodeOf<K>[], context: CheckContext): Issue[];
+  issues(settings: Settings, nodes: readonly NodeOf<K>[], context: CheckContext): Issues;
   /** Reports its settings when the cluster runs another distribution. */
-  issuesIfUnused(settings: Settings, nodes: readonly NodeOf<K>[], chosen: Capabilities): Issue[];
+  issuesIfUnused(settings: Settings, nodes: readonly NodeOf<K>[], chosen: Capabilities): Issues;
   warnings?(options: Options): string[];
 
   optionsOf(settings: Settings, nodes: readonly NodeOf<K>[]): Options;

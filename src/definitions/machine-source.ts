@@ -1,7 +1,7 @@
 import type { Distribution } from '../cluster/distribution.ts';
 import type { MachineSource } from '../cluster/machines/source.ts';
 import type { HostNeed } from '../cluster/spec.ts';
-import type { Issue } from '../system/fields.ts';
+import type { Issues } from '../system/fields.ts';
 import type { Capabilities } from './distribution.ts';
 import type { Entry, Keys, NodeKeysOf, NodeOf, OpenContext } from './entry.ts';
 
@@ -35,6 +35,6 @@ export interface MachineSourceDefinition<Name, K extends Keys, Settings, Options
   /** Undefined if its section is not given. */
   optionsOf(settings: Settings, nodes: readonly NodeOf<K>[], distribution: Capabilities): Options | undefined;
   /** Called once all the settings of the nodes and machines are valid. `clusterRanges` are those of pods and Services. */
-  issues?(options: Options, nodes: readonly NodeOf<K>[], clusterRanges: readonly string[]): Issue[];
+  issues?(options: Options, nodes: readonly NodeOf<K>[], clusterRanges: readonly string[]): Issues;
   open(options: Options, context: MachineContext): Promise<MachineSource>;
 }

@@ -5,7 +5,7 @@ import { issueAt } from '../definitions/node-config.ts';
 import { familyOf, hostPort } from '../system/address.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import { formatPath, issue, type Issue } from '../system/fields.ts';
+import { formatPath, issue, type Issue, type Issues } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/private-key.ts';
 import { andList, orList } from '../system/text.ts';
 import { distributionOf, distributions, machineSources, machineSourcesOf } from './definitions.ts';
@@ -16,13 +16,13 @@ import { podPoolIssues } from './pod-pools.ts';
 import { cidrsOf, rangeIssues } from './ranges.ts';
 import { LIMITS, type PartialSettings } from './schema.ts';
 
-export function inconsistencies(given: PartialSettings, isInvalid: (key: string) => boolean): Issue[] {
+export function* inconsistencies(given: PartialSettings, isInvalid: (key: string) => boolean): Issues {
   const evaluation = evaluate(given);
   const { settings, nodes, config, cluster, addOns } = evaluation;
   const distribution = distributionOf(settings);
   const unused = settings.distribution === undefined ? [] : distributions.filter((one) => one !== distribution);
-  const ofGroups = groupIssues(settings);
-  const ofRanges = rangeIssues(settings, config);
+  const ofGroups = [...groupIssues(settings)];
+  const ofRanges = distinct(rangeIssues(settings, config));
   // The mask sizes are in the distribution's section, so they are unknown while that is invalid.
   const canSizePools = ofRanges.length === 0 && !isInvalid(distribution.name) && nodes.length <= LIMITS.nodes;
   const ofKubernetes = (): Issue[] => [
@@ -30,71 +30,61 @@ export function inconsistencies(given: PartialSettings, isInvalid: (key: string)
     ...kubeProxyIssues(evaluation),
     ...(canSizePools ? podPoolIssues(settings, config, addOns) : []),
   ];
-  return [
-    ...(ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes)),
-    ...vipIssues(settings, nodes),
-    ...distinct(ofRanges),
-    ...keyIssues(settings),
-    ...distinct(unused.flatMap((other) => other.issuesIfUnused(settings, nodes, distribution))),
-    ...backupIssues(settings.backups),
-    ...addOnIssues(settings, cluster, addOns),
-    ...(settings.distribution === 'none' ? needsKubernetes(evaluation) : distinct(ofKubernetes())),
-  ];
+  yield* ofGroups.length > 0 ? ofGroups : repeatedNodes(nodes);
+  yield* vipIssues(settings, nodes);
+  yield* ofRanges;
+  yield* keyIssues(settings);
+  for (const other of unused) yield* distinct(other.issuesIfUnused(settings, nodes, distribution));
+  yield* backupIssues(settings.backups);
+  yield* addOnIssues(settings, cluster, addOns);
+  yield* settings.distribution === 'none' ? needsKubernetes(evaluation) : distinct(ofKubernetes());
 }
 
 /** Call it only once every setting of the nodes and machines is valid and has been read. */
-export function machineIssues(settings: PartialSettings): Issue[] {
+export function* machineIssues(settings: PartialSettings): Issues {
   const nodes = expandNodes(settings);
   const { podCidrs, serviceCidrs } = cidrsOf(settings);
-  const given = machineSourcesOf(settings);
-  const [last, ...others] = given.toReversed();
+  const [last, ...others] = machineSourcesOf(settings).toReversed();
   const reason = last?.hasOwnNetwork ? ', whose servers have a network of their own' : '';
-  return [
-    ...others.map(({ name }) => ({ path: [name], message: `cannot stand beside ${last?.name ?? ''}${reason}` })),
-    ...machineSources.flatMap((source) => {
-      const { name, requiredKey = `the section ${name}` } = source;
-      const options = source.optionsOf(settings, nodes, distributionOf(settings));
-      if (options !== undefined) return source.issues?.(options, nodes, [...podCidrs, ...serviceCidrs]) ?? [];
-      const node = nodes.find((one) => one[name]);
-      return issue([...(node?.path ?? []), name], node, `needs ${requiredKey}`);
-    }),
-    ...issue(
-      ['distribution'],
-      settings.distribution === 'none' && given.length === 0,
-      `none makes machines only, so it needs ${orList(machineSources.map(({ name }) => name))}`,
-    ),
-  ];
+  for (const { name } of others) yield issue([name], `cannot stand beside ${last?.name ?? ''}${reason}`);
+  for (const source of machineSources) {
+    const { name, requiredKey = `the section ${name}` } = source;
+    const options = source.optionsOf(settings, nodes, distributionOf(settings));
+    const node = nodes.find((one) => one[name]);
+    if (options !== undefined) yield* distinct(source.issues?.(options, nodes, [...podCidrs, ...serviceCidrs]) ?? []);
+    else if (node) yield issue([...node.path, name], `needs ${requiredKey}`);
+  }
+  const choices = orList(machineSources.map(({ name }) => name));
+  if (settings.distribution === 'none' && !last) {
+    yield issue(['distribution'], `none makes machines only, so it needs ${choices}`);
+  }
 }
 
 /** One setting may be wrong on many nodes. */
-function distinct(issues: readonly Issue[]): Issue[] {
-  return [...new Map(issues.map((one) => [`${formatPath(one.path)} ${one.message}`, one])).values()];
+function distinct(issues: Issues): Issue[] {
+  return [...new Map([...issues].map((one) => [`${formatPath(one.path)} ${one.message}`, one])).values()];
 }
 
-function repeatedNodes(nodes: readonly Node[]): Issue[] {
-  const repeats = (what: string, keyOf: (node: Node) => string | undefined): Issue[] =>
-    clashes(nodes, keyOf).flatMap(([key, group]) =>
-      group.slice(1).map(({ path }) => ({ path, message: `the ${what} ${key} is listed twice` })),
+function* repeatedNodes(nodes: readonly Node[]): Issues {
+  const repeats = (what: string, valueOf: (node: Node) => string | undefined): Issue[] =>
+    clashes(nodes, valueOf).flatMap(([value, group]) =>
+      group.slice(1).map(({ path }) => issue(path, `the ${what} ${value} is listed twice`)),
     );
-  return [
-    ...issue(['workers'], nodes.length > LIMITS.nodes, `expected at most ${LIMITS.nodes} nodes in all`),
-    ...repeats('address', (node) => (node.port === 22 ? node.address : hostPort(node))),
-    ...repeats('name', ({ name }) => name),
-    ...repeats('node-ip', (node) => node['node-ip']),
-  ];
+  if (nodes.length > LIMITS.nodes) yield issue(['workers'], `expected at most ${LIMITS.nodes} nodes in all`);
+  yield* repeats('address', (node) => (node.port === 22 ? node.address : hostPort(node)));
+  yield* repeats('name', ({ name }) => name);
+  yield* repeats('node-ip', (node) => node['node-ip']);
 }
 
-function vipIssues(settings: PartialSettings, nodes: readonly Node[]): Issue[] {
+function* vipIssues(settings: PartialSettings, nodes: readonly Node[]): Issues {
   const vip = settings['api-vip'];
-  if (!vip?.managed) return [];
-  const wrong = (message: string): Issue[] => [{ path: ['api-vip'], message: `${vip.address} ${message}` }];
-  if (nodes.some((node) => [node.address, node['node-ip']].includes(vip.address))) {
-    return wrong("is a node's address; expected one that no machine has");
-  }
+  if (!vip?.managed) return;
   const [primary = ''] = cidrsOf(settings).podCidrs;
-  return familyOf(primary) === familyOf(vip.address)
-    ? []
-    : wrong(`is not of the family of the first pod-cidr, ${primary}`);
+  if (nodes.some((node) => [node.address, node['node-ip']].includes(vip.address))) {
+    yield issue(['api-vip'], `${vip.address} is a node's address; expected one that no machine has`);
+  } else if (familyOf(primary) !== familyOf(vip.address)) {
+    yield issue(['api-vip'], `${vip.address} is not of the family of the first pod-cidr, ${primary}`);
+  }
 }
 
 function kubeProxyIssues({ settings, config: { shared } }: Evaluation): Issue[] {
@@ -106,23 +96,21 @@ function kubeProxyIssues({ settings, config: { shared } }: Evaluation): Issue[] 
   const byValues = cilium?.values.kubeProxyReplacement;
   const mayBeReplaced =
     cni === 'cilium' ? byValues === true || byValues === 'true' : cni !== 'flannel' || bringsOwnObjects(settings);
+  if (mayBeReplaced) return [];
   const other = cni === 'cilium' ? 'cilium.replace-kube-proxy is not true' : 'cni is flannel';
-  return issueAt(
-    !mayBeReplaced && shared?.enabled('disable-kube-proxy'),
-    `turns kube-proxy off, but ${other}, so no Service would work`,
-  );
+  return issueAt(shared?.enabled('disable-kube-proxy'), `turns kube-proxy off, but ${other}, so no Service would work`);
 }
 
-function needsKubernetes({ settings, addOns }: Evaluation): Issue[] {
+function* needsKubernetes({ settings, addOns }: Evaluation): Issues {
   const wanted = [...addOns.map(({ name }) => name), ...(settings.hooks?.['after-up'].length ? ['after-up'] : [])];
-  return issue(['distribution'], wanted.length > 0, `is none, so there is no Kubernetes for ${andList(wanted)}`);
+  if (wanted.length > 0) yield issue(['distribution'], `is none, so there is no Kubernetes for ${andList(wanted)}`);
 }
 
-function keyIssues({ 'ssh-private-key': key, 'ssh-key-passphrase': passphrase }: PartialSettings): Issue[] {
+function* keyIssues(settings: PartialSettings): Issues {
+  const { 'ssh-private-key': key, 'ssh-key-passphrase': passphrase } = settings;
   try {
     if (key !== undefined) readPrivateKey(key, passphrase);
-    return [];
   } catch (error) {
-    return [{ path: ['ssh-private-key'], message: messageOf(error) }];
+    yield issue(['ssh-private-key'], messageOf(error));
   }
 }

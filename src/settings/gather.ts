@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { messageOf, Refusal, warning, type Finding, type Problem } from '../system/errors.ts';
-import { formatPath, issue, type Issue, type Path } from '../system/fields.ts';
+import { formatPath, issue, type Issue, type Issues, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { parseSettingsFile, placeIn, readText, resolvePath, type Place, type SettingsFile } from './file.ts';
 import { check, unknownKey } from './issues.ts';
@@ -104,7 +104,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   const config = runInput('config', runInputs.config);
   const nodes = runInput('nodes', runInputs.nodes);
   const snapshot = runInput('snapshot', runInputs.snapshot);
-  report(runInputIssues(command, nodes, snapshot));
+  if (command !== undefined && !isOffline(command)) report([...runInputIssues(command, nodes, snapshot)]);
 
   const before = problems.length;
   const fileName = config ?? DEFAULT_FILE;
@@ -168,18 +168,13 @@ function isBlank({ name, text }: Input): boolean {
 }
 
 /** An input that the command would ignore is refused: `up` must not change all nodes when a few were named. */
-function runInputIssues(command: CommandName | undefined, nodes?: readonly string[], snapshot?: string): Issue[] {
-  if (command === undefined || isOffline(command)) return [];
-  return [
-    ...issue(
-      ['nodes'],
-      command === 'rebuild' && nodes?.length === 0,
-      'is required by rebuild: name the nodes to wipe, or give all',
-    ),
-    ...issue(['nodes'], command !== 'rebuild' && nodes?.length, `is for rebuild, not for ${command}`),
-    ...issue(['nodes'], nodes?.includes('all') && nodes.length > 1, 'expected either all, or names'),
-    ...issue(['snapshot'], command !== 'restore' && snapshot, `is for restore, not for ${command}`),
-  ];
+function* runInputIssues(command: CommandName, nodes?: readonly string[], snapshot?: string): Issues {
+  if (command === 'rebuild' && nodes?.length === 0) {
+    yield issue(['nodes'], 'is required by rebuild: name the nodes to wipe, or give all');
+  }
+  if (command !== 'rebuild' && nodes?.length) yield issue(['nodes'], `is for rebuild, not for ${command}`);
+  if (nodes?.includes('all') && nodes.length > 1) yield issue(['nodes'], 'expected either all, or names');
+  if (command !== 'restore' && snapshot) yield issue(['snapshot'], `is for restore, not for ${command}`);
 }
 
 function readFile(named: string | undefined, folder: string, problems: Problem[]): SettingsFile | undefined {

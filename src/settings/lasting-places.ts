@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isS3 } from '../backups/settings.ts';
 import { isUrl } from '../system/downloads/source.ts';
-import type { Issue } from '../system/fields.ts';
+import { issue, type Issues } from '../system/fields.ts';
 import { isWithin } from '../system/files.ts';
 import { backendUrl, resolvePath } from './file.ts';
 import type { Gathered } from './gather.ts';
@@ -31,17 +31,15 @@ function absoluteDestination(to: string, folder: string): string {
 }
 
 /** A path that comes from another stack is checked once it has been read. */
-export function cleanedFolderIssues(settings: PartialSettings, { given, cleanedFolders }: Gathered): Issue[] {
+export function* cleanedFolderIssues(settings: PartialSettings, { given, cleanedFolders }: Gathered): Issues {
   const { backups: { to } = {}, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
   const isKnown = (place: string | undefined): place is string => place !== undefined && !UNREAD.test(place);
   const ofState = isKnown(backend) ? objectionsToBackend(backend, folderOf('state-backend'), cleanedFolders) : [];
   const ofBackups =
     isKnown(to) && !isS3(to) ? folderProblems(absoluteDestination(to, folderOf('backups')), cleanedFolders) : [];
-  return [
-    ...ofState.map((message) => ({ path: ['state-backend'], message })),
-    ...ofBackups.map((message) => ({ path: ['backups', 'to'], message })),
-  ];
+  for (const message of ofState) yield issue(['state-backend'], message);
+  for (const message of ofBackups) yield issue(['backups', 'to'], message);
 }
 
 /** The path of a file backend may be relative to `folder`. */

@@ -1,7 +1,7 @@
 // Checks what the user gave against the schema, and the settings against each other.
 import type { z } from 'zod';
 import { Refusal } from '../system/errors.ts';
-import { issue, type Issue, type Path } from '../system/fields.ts';
+import { issue, type Issue, type Issues, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { distributionOf, machineSources } from './definitions.ts';
@@ -109,27 +109,21 @@ function isSettled(key: string, parsed: object, given: Gathered['given'], values
   );
 }
 
-function commandIssues(settings: PartialSettings, { command, given, incomplete }: Gathered): Issue[] {
-  if (command === undefined || isOffline(command)) return [];
+function* commandIssues(settings: PartialSettings, { command, given, incomplete }: Gathered): Issues {
+  if (command === undefined || isOffline(command)) return;
   const { title, needsSecretsToConnect } = distributionOf(settings);
-  return [
-    ...issue(
-      ['distribution'],
-      settings.distribution === 'none' && NEED_KUBERNETES.includes(command),
-      `is none, so there is no cluster for ${command}`,
-    ),
-    ...issue(
-      ['state-backend'],
-      needsSecretsToConnect && !given.has('state-backend'),
-      `is required on ${title}: the state holds the only way into the nodes, so choose a place that outlives the runner's disk`,
-    ),
-    ...issue(
-      ['state-passphrase'],
-      !incomplete && !given.has('state-passphrase'),
-      `is required by ${command}: it encrypts the cluster's secrets in state. Choose one and keep it. ` +
-        `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`,
-    ),
-  ];
+  if (settings.distribution === 'none' && NEED_KUBERNETES.includes(command)) {
+    yield issue(['distribution'], `is none, so there is no cluster for ${command}`);
+  }
+  if (needsSecretsToConnect && !given.has('state-backend')) {
+    const reason = "the state holds the only way into the nodes, so choose a place that outlives the runner's disk";
+    yield issue(['state-backend'], `is required on ${title}: ${reason}`);
+  }
+  if (!incomplete && !given.has('state-passphrase')) {
+    const reason = "it encrypts the cluster's secrets in state. Choose one and keep it";
+    const advice = `Give it as an input, in ${variableOf('state-passphrase')} or with --state-passphrase-file.`;
+    yield issue(['state-passphrase'], `is required by ${command}: ${reason}. ${advice}`);
+  }
 }
 
 /** Whether one path starts with the other. */

@@ -4,7 +4,7 @@ import { basename, join, relative } from 'node:path';
 import { isKubeObject } from '../cluster/api/objects.ts';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf } from '../system/errors.ts';
-import { isOff, type Issue } from '../system/fields.ts';
+import { isOff, issue, type Issue } from '../system/fields.ts';
 import { parseKubeYaml } from '../system/kube-yaml.ts';
 import { BadYaml } from '../system/yaml-text.ts';
 import { placeIn, readText, resolvePath } from './file.ts';
@@ -22,10 +22,7 @@ export function readManifests(given: unknown, folder: string): { value: unknown;
     } catch (error) {
       // A secret that is mistaken for a path causes ENAMETOOLONG, whose message would print the secret.
       const isMissing = hasCode(error, 'ENOENT') || hasCode(error, 'ENAMETOOLONG');
-      issues.push({
-        path: ['manifests', index],
-        message: isMissing ? 'there is no such file or folder' : messageOf(error),
-      });
+      issues.push(issue(['manifests', index], isMissing ? 'there is no such file or folder' : messageOf(error)));
       return [];
     }
   });

@@ -2,7 +2,7 @@
 import type { Role } from '../cluster/spec.ts';
 import type { ExpandedNode } from '../definitions/entry.ts';
 import { countUp, familyOf } from '../system/address.ts';
-import { issue, type Issue, type Path } from '../system/fields.ts';
+import { issue, type Issues, type Path } from '../system/fields.ts';
 import { machineSources, machineSourcesOf } from './definitions.ts';
 import type { NodeSettings } from './nodes.ts';
 import { LIMITS, type PartialSettings } from './schema.ts';
@@ -45,29 +45,22 @@ export function expandNodes(settings: PartialSettings): Node[] {
   return nodes;
 }
 
-export function groupIssues(settings: PartialSettings): Issue[] {
-  const issues = entriesOf(settings).flatMap(({ entry: { name = '', count, address }, path }) => {
+export function* groupIssues(settings: PartialSettings): Issues {
+  for (const { entry, path } of entriesOf(settings)) {
+    const { name = '', count, address } = entry;
     const at = [...path, 'address'];
     const [first = ''] = address;
     const countsUp = address.length === 1 && (familyOf(first) !== undefined || first === 'dhcp');
-    return [
-      ...issue(at, count === undefined && address.length > 1, 'expected one address; a list needs count'),
-      ...issue(
-        at,
-        !countsUp && address.length < (count ?? 0),
-        `expected an IP address to count up from, or a list of ${count ?? 0}`,
-      ),
-      ...issue([...path, 'name'], count && `${name}-${count}`.length > LONGEST_NAME, 'is too long to take a number'),
-    ];
-  });
-  const controlPlanes = settings['control-planes']?.reduce((sum, { count = 1 }) => sum + count, 0);
-  return [
-    ...issues,
-    ...issue(['control-planes'], controlPlanes === 0, 'expected at least one control plane'),
-    ...issue(
-      ['control-planes'],
-      (controlPlanes ?? 0) > LIMITS.controlPlanes,
-      `expected at most ${LIMITS.controlPlanes} in all`,
-    ),
-  ];
+    if (count === undefined && address.length > 1) yield issue(at, 'expected one address; a list needs count');
+    if (!count) continue;
+    if (!countsUp && address.length < count) {
+      yield issue(at, `expected an IP address to count up from, or a list of ${count}`);
+    }
+    if (`${name}-${count}`.length > LONGEST_NAME) yield issue([...path, 'name'], 'is too long to take a number');
+  }
+  const total = settings['control-planes']?.reduce((sum, { count = 1 }) => sum + count, 0);
+  if (total === 0) yield issue(['control-planes'], 'expected at least one control plane');
+  if (total && total > LIMITS.controlPlanes) {
+    yield issue(['control-planes'], `expected at most ${LIMITS.controlPlanes} in all`);
+  }
 }

@@ -8,7 +8,7 @@ import type { Component } from '../cluster/spec.ts';
 import type { ClusterInfo } from '../definitions/add-on.ts';
 import type { Capabilities } from '../definitions/distribution.ts';
 import { clashes, isRecord, unique } from '../system/collections.ts';
-import { issue, type Issue } from '../system/fields.ts';
+import { issue, type Issues } from '../system/fields.ts';
 import { orList } from '../system/text.ts';
 import { addOns as definitions } from './definitions.ts';
 import type { PartialSettings } from './schema.ts';
@@ -71,7 +71,7 @@ export function disabledComponentsOf(settings: PartialSettings, addOns: readonly
   ]).sort();
 }
 
-export function addOnIssues(settings: PartialSettings, cluster: ClusterInfo, addOns: readonly AddOn[]): Issue[] {
+export function* addOnIssues(settings: PartialSettings, cluster: ClusterInfo, addOns: readonly AddOn[]): Issues {
   const { 'default-storage-class': chosen, charts = [] } = settings;
   const classes = storageClassesOf(settings, cluster.distribution);
   const parts = addOns.flatMap((addOn) => partsOf(addOn).map((part) => ({ addOn, reference: referenceOf(part) })));
@@ -82,24 +82,15 @@ export function addOnIssues(settings: PartialSettings, cluster: ClusterInfo, add
       ...reservedNames,
     ]),
   ];
-  return [
-    ...definitions.flatMap((definition) => definition.issues?.(settings, cluster) ?? []),
-    ...issue(
-      ['default-storage-class'],
-      chosen && !classes.includes(chosen) && !bringsOwnObjects(settings),
-      `expected ${orList(classes) || 'no value, since there is no storage'}`,
-    ),
-    ...charts.flatMap(({ name }, index) =>
-      issue(
-        ['charts', index, 'name'],
-        reserved.includes(name) || charts.findIndex((other) => other.name === name) < index,
-        `${name} is the name of an add-on or of another chart`,
-      ),
-    ),
-    ...clashes(parts, ({ reference }) => idOf(reference)).flatMap(([, [, second]]) =>
-      second
-        ? issue(second.addOn.keys.slice(0, 1), true, `${describeReference(second.reference)} is defined twice`)
-        : [],
-    ),
-  ];
+  for (const definition of definitions) yield* definition.issues?.(settings, cluster) ?? [];
+  if (chosen && !classes.includes(chosen) && !bringsOwnObjects(settings)) {
+    yield issue(['default-storage-class'], `expected ${orList(classes) || 'no value, since there is no storage'}`);
+  }
+  for (const [index, { name }] of charts.entries()) {
+    const isTaken = reserved.includes(name) || charts.findIndex((other) => other.name === name) < index;
+    if (isTaken) yield issue(['charts', index, 'name'], `${name} is the name of an add-on or of another chart`);
+  }
+  for (const [, [, second]] of clashes(parts, ({ reference }) => idOf(reference))) {
+    if (second) yield issue(second.addOn.keys.slice(0, 1), `${describeReference(second.reference)} is defined twice`);
+  }
 }

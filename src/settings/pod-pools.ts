@@ -39,10 +39,8 @@ export function podPoolIssues(settings: PartialSettings, config: ClusterConfig, 
         ),
   );
   if (ofFlags.length > 0) return ofFlags;
-  return poolsOf(settings, config, addOns).flatMap((pool) => {
-    const problem = sizeProblem(pool, config.nodes.length);
-    return issue(['pod-cidr'], problem, problem ?? '');
-  });
+  const problems = poolsOf(settings, config, addOns).flatMap((pool) => sizeProblem(pool, config.nodes.length) ?? []);
+  return problems.map((problem) => issue(['pod-cidr'], problem));
 }
 
 function sizeProblem(pool: Pool, nodes: number): string | undefined {
@@ -97,12 +95,10 @@ function maskFlagIssues(config: NodeConfig, podCidrs: readonly string[]): Issue[
   const flags = maskFlagsOf(config);
   const byFamily = podCidrs.map((cidr) => `${MASK_FLAG}-${familyOf(cidr)?.toLowerCase() ?? ''}`);
   const allowed = podCidrs.length === 1 && flags.length === 1 ? [MASK_FLAG, ...byFamily] : byFamily;
+  const expected = `with the pod-cidr ${podCidrs.join(', ')}, expected only ${byFamily.join(' and ')}`;
   return flags.flatMap((flag) => [
     ...issueAt(!/^\d+$/.test(flag.value) && flag, `expected a prefix length for ${flag.key}, such as 24`),
-    ...issueAt(
-      !allowed.includes(flag.key) && flag,
-      `with the pod-cidr ${podCidrs.join(', ')}, expected only ${byFamily.join(' and ')}, not ${flag.key}`,
-    ),
+    ...issueAt(!allowed.includes(flag.key) && flag, `${expected}, not ${flag.key}`),
   ]);
 }
 

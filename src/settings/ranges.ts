@@ -1,10 +1,10 @@
 // Checks the pod and Service CIDRs as Kubernetes will. They cannot change once a cluster exists.
 import semver from 'semver';
 import { hostBits, prefixOf } from '../cluster/pod-subnets.ts';
-import { issueAt, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
+import type { ClusterConfig, ConfigValue, NodeConfig } from '../definitions/node-config.ts';
 import { canonical, contains, countUp, familyOf, overlap, withoutPrefix, type Family } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
-import { issue, type Issue } from '../system/fields.ts';
+import { issue, type Issues } from '../system/fields.ts';
 import { distributionOf } from './definitions.ts';
 import { expandNodes } from './node-groups.ts';
 import type { PartialSettings } from './schema.ts';
@@ -29,7 +29,7 @@ export function cidrsOf(settings: PartialSettings): { podCidrs: string[]; servic
   };
 }
 
-export function rangeIssues(settings: PartialSettings, config: ClusterConfig): Issue[] {
+export function* rangeIssues(settings: PartialSettings, config: ClusterConfig): Issues {
   const { podCidrs, serviceCidrs } = cidrsOf(settings);
   const inUse = [
     settings['api-vip']?.address,
@@ -37,102 +37,82 @@ export function rangeIssues(settings: PartialSettings, config: ClusterConfig): I
     settings['ingress-vip'] ?? undefined,
     ...(settings['load-balancer-pool'] ?? []).flatMap(({ first, last }) => [first, last]),
   ].filter(isDefined);
-  const issuesOf = (key: string, cidrs: readonly string[]): Issue[] => {
+  for (const [key, cidrs] of Object.entries({ 'pod-cidr': podCidrs, 'service-cidr': serviceCidrs })) {
     const families = new Set(cidrs.map(familyOf));
-    return [
-      ...issue([key], cidrs.length === 0 || families.size < cidrs.length, 'expected one range, or one of each family'),
-      ...cidrs.flatMap((cidr) => {
-        const inside = inUse.find((address) => contains(cidr, address));
-        return issue([key], inside, `${cidr} holds ${inside ?? ''}; expected a range that your network does not use`);
-      }),
-    ];
-  };
+    if (cidrs.length === 0 || families.size < cidrs.length) {
+      yield issue([key], 'expected one range, or one of each family');
+    }
+    for (const cidr of cidrs) {
+      const inside = inUse.find((address) => contains(cidr, address));
+      if (inside) yield issue([key], `${cidr} holds ${inside}; expected a range that your network does not use`);
+    }
+  }
   const special = SPECIAL_RANGES.find((range) => podCidrs.some((cidr) => overlap(range, cidr)));
-  const sameFamilies = podCidrs.map(familyOf).join() === serviceCidrs.map(familyOf).join();
-
-  return [
-    ...issuesOf('pod-cidr', podCidrs),
-    ...issuesOf('service-cidr', serviceCidrs),
-    ...issue(['pod-cidr'], special, `overlaps ${special ?? ''}, whose addresses no Service can lead to`),
-    ...issue(['service-cidr'], !sameFamilies, 'expected the same address families as pod-cidr, in the same order'),
-    ...issue(
-      [settings['service-cidr'] ? 'service-cidr' : 'pod-cidr'],
-      sameFamilies && podCidrs.some((pods) => serviceCidrs.some((services) => overlap(pods, services))),
-      `the pods' ${podCidrs.join(', ')} and the Services' ${serviceCidrs.join(', ')} overlap`,
-    ),
-    ...serviceCidrs.flatMap((cidr) => serviceSizeIssues(settings, config, cidr)),
-    ...dnsIssues(config, serviceCidrs),
-    ...config.controlPlanes.flatMap((node) => [
-      ...overriddenRanges(node, podCidrs, serviceCidrs),
-      ...advertisedFamily(node, serviceCidrs),
-    ]),
-  ];
+  if (special) yield issue(['pod-cidr'], `overlaps ${special}, whose addresses no Service can lead to`);
+  if (podCidrs.map(familyOf).join() !== serviceCidrs.map(familyOf).join()) {
+    yield issue(['service-cidr'], 'expected the same address families as pod-cidr, in the same order');
+  } else if (podCidrs.some((pods) => serviceCidrs.some((services) => overlap(pods, services)))) {
+    const key = settings['service-cidr'] ? 'service-cidr' : 'pod-cidr';
+    yield issue([key], `the pods' ${podCidrs.join(', ')} and the Services' ${serviceCidrs.join(', ')} overlap`);
+  }
+  for (const cidr of serviceCidrs) yield* serviceSizeIssues(settings, config, cidr);
+  yield* dnsIssues(config, serviceCidrs);
+  for (const node of config.controlPlanes) {
+    yield* overriddenRanges(node, podCidrs, serviceCidrs);
+    yield* advertisedFamily(node, serviceCidrs);
+  }
 }
 
-function serviceSizeIssues(settings: PartialSettings, { shared }: ClusterConfig, cidr: string): Issue[] {
+function* serviceSizeIssues(settings: PartialSettings, { shared }: ClusterConfig, cidr: string): Issues {
   const version = distributionOf(settings).kubernetesVersion(settings);
   const isOld = version !== undefined && semver.lt(version, '1.34.0-0');
   const [least, most] = [shared?.get('cluster-dns') ? 3 : 4, isOld ? 20 : 64];
   const prefixFor = (bits: number): number => prefixOf(cidr) + hostBits(cidr) - bits;
-  const need = least === 3 ? 'Kubernetes needs eight addresses' : "the cluster's DNS takes its tenth address";
-  return [
-    ...issue(
-      ['service-cidr'],
-      hostBits(cidr) < least,
-      `${cidr} is too small: ${need}; expected /${prefixFor(least)} or larger`,
-    ),
-    ...issue(
-      ['service-cidr'],
-      hostBits(cidr) > most,
-      `${cidr} is too large for Kubernetes${isOld ? ' before 1.34' : ''}; expected /${prefixFor(most)} or smaller`,
-    ),
-  ];
+  if (hostBits(cidr) < least) {
+    const need = least === 3 ? 'Kubernetes needs eight addresses' : "the cluster's DNS takes its tenth address";
+    yield issue(['service-cidr'], `${cidr} is too small: ${need}; expected /${prefixFor(least)} or larger`);
+  } else if (hostBits(cidr) > most) {
+    const release = isOld ? 'Kubernetes before 1.34' : 'Kubernetes';
+    yield issue(['service-cidr'], `${cidr} is too large for ${release}; expected /${prefixFor(most)} or smaller`);
+  }
 }
 
 /** If the built-in CoreDNS is disabled, cluster-dns is only the kubelets' resolver, which may have any address. */
-function dnsIssues(config: ClusterConfig, serviceCidrs: readonly string[]): Issue[] {
-  const entries = config.shared?.disables('coredns') ? [] : (config.shared?.items('cluster-dns') ?? []);
+function* dnsIssues({ shared }: ClusterConfig, serviceCidrs: readonly string[]): Issues {
+  if (!shared || shared.disables('coredns')) return;
   const reserved = serviceCidrs
     .map(withoutPrefix)
     .flatMap((first, index) => (index === 0 ? [first, countUp(first, 1)] : [first]));
-  return entries.flatMap((entry) => {
-    const address = canonical(entry.value);
-    if (!serviceCidrs.some((cidr) => contains(cidr, address))) {
-      return issueAt(entry, `${address} is not in service-cidr, ${serviceCidrs.join(', ')}`);
+  for (const { path, value } of shared.items('cluster-dns')) {
+    const address = canonical(value);
+    const isInside = serviceCidrs.some((cidr) => contains(cidr, address));
+    if (!isInside) yield issue(path, `${address} is not in service-cidr, ${serviceCidrs.join(', ')}`);
+    else if (reserved.includes(address)) {
+      yield issue(path, `${address} is an address that Kubernetes keeps in service-cidr`);
     }
-    return issueAt(
-      reserved.includes(address) && entry,
-      `${address} is an address that Kubernetes keeps in service-cidr`,
-    );
-  });
+  }
 }
 
 /** A range in the native configuration would override pod-cidr or service-cidr for only some components. */
-function overriddenRanges(config: NodeConfig, podCidrs: readonly string[], serviceCidrs: readonly string[]): Issue[] {
-  const manager = config.args('kube-controller-manager');
-  const differing = (entries: readonly (ConfigValue | undefined)[], key: string, cidrs: readonly string[]): Issue[] =>
-    entries.filter(isDefined).flatMap((entry) => {
-      const given = entry.value.split(',').map((cidr) => cidr.trim().replace(/^[^/]*/, canonical));
-      return issueAt(
-        given.join() !== cidrs.join() && entry,
-        `sets ${given.join(', ')}, but ${key} is ${cidrs.join(', ')}; use ${key}`,
-      );
-    });
+function* overriddenRanges(config: NodeConfig, podCidrs: readonly string[], serviceCidrs: readonly string[]): Issues {
+  const [apiServer, manager] = [config.args('kube-apiserver'), config.args('kube-controller-manager')];
   const flag = 'service-cluster-ip-range';
-  return [
-    ...differing([config.get('cluster-cidr'), manager.get('cluster-cidr')], 'pod-cidr', podCidrs),
-    ...differing(
-      [config.get('service-cidr'), config.args('kube-apiserver').get(flag), manager.get(flag)],
-      'service-cidr',
-      serviceCidrs,
-    ),
-  ];
+  yield* differing('pod-cidr', podCidrs, [config.get('cluster-cidr'), manager.get('cluster-cidr')]);
+  yield* differing('service-cidr', serviceCidrs, [config.get('service-cidr'), apiServer.get(flag), manager.get(flag)]);
 }
 
-function advertisedFamily(config: NodeConfig, [primary = '']: readonly string[]): Issue[] {
+function* differing(key: string, cidrs: readonly string[], entries: readonly (ConfigValue | undefined)[]): Issues {
+  const wanted = cidrs.join(', ');
+  for (const { path, value } of entries.filter(isDefined)) {
+    const given = value.split(',').map((cidr) => cidr.trim().replace(/^[^/]*/, canonical));
+    if (given.join() !== cidrs.join()) {
+      yield issue(path, `sets ${given.join(', ')}, but ${key} is ${wanted}; use ${key}`);
+    }
+  }
+}
+
+function* advertisedFamily(config: NodeConfig, [primary = '']: readonly string[]): Issues {
   const entry = config.get('advertise-address') ?? config.items('node-external-ip')[0];
-  return issueAt(
-    entry && familyOf(entry.value) !== familyOf(primary) && entry,
-    `gives the API an address that is not of the family of the first service-cidr, ${primary}`,
-  );
+  if (!entry || familyOf(entry.value) === familyOf(primary)) return;
+  yield issue(entry.path, `gives the API an address that is not of the family of the first service-cidr, ${primary}`);
 }

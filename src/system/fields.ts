@@ -24,10 +24,10 @@ export interface Issue {
   readonly message: string;
 }
 
-/** A list of one issue if `wrong` is truthy, and else an empty list. */
-export function issue(path: Path, wrong: unknown, message: string): Issue[] {
-  return wrong ? [{ path, message }] : [];
-}
+/** What a check finds. Most checks are generators, which yield each issue. */
+export type Issues = Iterable<Issue>;
+
+export const issue = (path: Path, message: string): Issue => ({ path, message });
 
 /** Whether this is the path of a chart's values, from the top of the settings or of a part that is given as text. */
 export function isHelmValues(path: Path): boolean {

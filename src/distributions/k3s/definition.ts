@@ -71,26 +71,20 @@ export const k3s: DistributionDefinition<'k3s', typeof keys, Settings, K3sOption
   overwrites: (settings, { shared }) =>
     shared?.disables(GATEWAY_API_CHART) ? [] : gatewayApiTakeOver(settings['k3s-version']),
 
-  issues(settings, _nodes, context) {
+  *issues(settings, _nodes, context) {
     const { 'k3s-version': version, 'ingress-vip': address } = settings;
-    return [
-      // An older k3s is otherwise allowed, since an adopted cluster must be upgraded through each minor version.
-      ...issue(
-        ['k3s-version'],
-        address && version && semver.lt(version, '1.30.0'),
-        'expected v1.30.0 or later, whose ValidatingAdmissionPolicy ingress-vip needs',
-      ),
-      ...conflicts(settings, context),
-    ];
+    // An older k3s is otherwise allowed, since an adopted cluster must be upgraded through each minor version.
+    if (address && version && semver.lt(version, '1.30.0')) {
+      yield issue(['k3s-version'], 'expected v1.30.0 or later, whose ValidatingAdmissionPolicy ingress-vip needs');
+    }
+    yield* conflicts(settings, context);
   },
 
-  issuesIfUnused({ k3s }, nodes, { title, configKey }) {
+  *issuesIfUnused({ k3s }, nodes, { title, configKey }) {
     const isGiven = k3s && (k3s.registries ?? [k3s.config, k3s['control-planes'], k3s.workers].some(hasKeys));
     const message = `has no effect on ${title}; use ${configKey}`;
-    return [
-      ...issue(['k3s'], isGiven, message),
-      ...nodes.flatMap((node) => issue([...node.path, 'k3s'], hasKeys(node.k3s), message)),
-    ];
+    if (isGiven) yield issue(['k3s'], message);
+    for (const node of nodes) if (hasKeys(node.k3s)) yield issue([...node.path, 'k3s'], message);
   },
 
   warnings: ({ settings, nodeConfigs }) =>

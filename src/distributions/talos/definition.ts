@@ -9,7 +9,7 @@ import type { ConfigValue } from '../../definitions/node-config.ts';
 import { contains, familyOf } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { install, talosctl } from '../../system/downloads/tools.ts';
-import { issue, type Issue, type Path } from '../../system/fields.ts';
+import { issue, type Issues, type Path } from '../../system/fields.ts';
 import { parseDocuments, valueAt } from './documents.ts';
 import type { TalosOptions } from './node-settings.ts';
 import { keys, talosSection, type TalosNodeSettings } from './settings.ts';
@@ -50,56 +50,42 @@ function valuesIn(field: unknown, key: string, path: Path): ConfigValue[] {
   return isPlain ? [{ key, value: String(field), path }] : [];
 }
 
-const schematicIssues = (path: Path, { schematic, extensions }: Partial<TalosNodeSettings> = {}): Issue[] =>
-  issue([...path, 'talos', 'schematic'], schematic && extensions, 'expected either schematic or extensions');
-
-function clusterIssues(settings: Settings, nodes: readonly Node[]): Issue[] {
-  const { talos, hooks, backups, 'talos-version': version } = settings;
-  const kubernetes = talos?.['kubernetes-version'];
-  const mismatch = version && kubernetes && kubernetesProblem(version, kubernetes);
-  const hasEndpoint = Boolean(settings['api-vip'] ?? settings['api-names']?.length);
-  return [
-    ...issue(['talos', 'kubernetes-version'], mismatch, mismatch ?? ''),
-    ...schematicIssues([], talos),
-    ...issue(
-      ['api-vip'],
-      !hasEndpoint && nodes.filter(({ role }) => role === 'control-plane').length > 1,
-      'or api-names is required: Talos needs one address for all its control planes',
-    ),
-    ...issue(
-      ['hooks', 'before-join'],
-      hooks?.['before-join'].length,
-      'cannot run on Talos, which has no shell; use talos.patches or extensions',
-    ),
-    ...issue(
-      ['backups', 'schedule'],
-      backups?.schedule,
-      'is for k3s, since Talos takes no snapshots by itself; run `backup` on a schedule',
-    ),
-    ...issue(
-      ['ssh-jump'],
-      settings['ssh-jump'],
-      'is not for Talos; the runner must reach ports 50000 and 6443 of the nodes',
-    ),
-  ];
+function* schematicIssues(path: Path, { schematic, extensions }: Partial<TalosNodeSettings> = {}): Issues {
+  if (schematic && extensions) yield issue([...path, 'talos', 'schematic'], 'expected either schematic or extensions');
 }
 
-function nodeIssues(settings: Settings, { talos, path, leased, address, member, 'node-ip': nodeIp }: Node): Issue[] {
-  const network = leased ? undefined : (talos?.network ?? settings.talos?.network);
+function* clusterIssues(settings: Settings, nodes: readonly Node[]): Issues {
+  const { talos, hooks, backups, 'talos-version': version, 'ssh-jump': jump } = settings;
+  const kubernetes = talos?.['kubernetes-version'];
+  const mismatch = version && kubernetes && kubernetesProblem(version, kubernetes);
+  if (mismatch) yield issue(['talos', 'kubernetes-version'], mismatch);
+  yield* schematicIssues([], talos);
+  const hasEndpoint = Boolean(settings['api-vip'] ?? settings['api-names']?.length);
+  if (!hasEndpoint && nodes.filter(({ role }) => role === 'control-plane').length > 1) {
+    yield issue(['api-vip'], 'or api-names is required: Talos needs one address for all its control planes');
+  }
+  if (hooks?.['before-join'].length) {
+    yield issue(['hooks', 'before-join'], 'cannot run on Talos, which has no shell; use talos.patches or extensions');
+  }
+  if (backups?.schedule) {
+    yield issue(
+      ['backups', 'schedule'],
+      'is for k3s, since Talos takes no snapshots by itself; run `backup` on a schedule',
+    );
+  }
+  if (jump) yield issue(['ssh-jump'], 'is not for Talos; the runner must reach ports 50000 and 6443 of the nodes');
+}
+
+function* nodeIssues(settings: Settings, { talos, path, leased, address, member, 'node-ip': nodeIp }: Node): Issues {
+  const { subnet } = talos?.network ?? settings.talos?.network ?? {};
   const ip = nodeIp ?? address;
-  return [
-    ...schematicIssues(path, talos),
-    ...issue(
-      [...path, 'talos', 'first-address'],
-      talos?.['first-address'] && member === 1,
-      'is where one node waits, so a group cannot have it',
-    ),
-    ...issue(
-      [...path, 'address'],
-      network && !(familyOf(ip) && contains(network.subnet, ip)),
-      `expected an IP address in ${network?.subnet ?? ''}, since talos.network makes it static`,
-    ),
-  ];
+  yield* schematicIssues(path, talos);
+  if (talos?.['first-address'] && member === 1) {
+    yield issue([...path, 'talos', 'first-address'], 'is where one node waits, so a group cannot have it');
+  }
+  if (subnet && !leased && !(familyOf(ip) && contains(subnet, ip))) {
+    yield issue([...path, 'address'], `expected an IP address in ${subnet}, since talos.network makes it static`);
+  }
 }
 
 export const talos: DistributionDefinition<'talos', typeof keys, Settings, TalosOptions> = {
@@ -135,15 +121,15 @@ export const talos: DistributionDefinition<'talos', typeof keys, Settings, Talos
   kubernetesVersion: ({ talos }) => talos?.['kubernetes-version'],
   localPathFolder: () => '/var/mnt/local-path-provisioner',
 
-  issues: (settings, nodes) => [
-    ...clusterIssues(settings, nodes),
-    ...nodes.flatMap((node) => nodeIssues(settings, node)),
-  ],
+  *issues(settings, nodes) {
+    yield* clusterIssues(settings, nodes);
+    for (const node of nodes) yield* nodeIssues(settings, node);
+  },
 
-  issuesIfUnused(settings, nodes) {
+  *issuesIfUnused(settings, nodes) {
     const node = nodes.find(({ talos }) => talos);
-    const message = 'needs distribution: talos';
-    return [...issue(['talos'], settings.talos, message), ...issue([...(node?.path ?? []), 'talos'], node, message)];
+    if (settings.talos) yield issue(['talos'], 'needs distribution: talos');
+    if (node) yield issue([...node.path, 'talos'], 'needs distribution: talos');
   },
 
   optionsOf(settings, nodes) {

@@ -5,22 +5,18 @@ import type { CommonSettings, NodeOf, SettingsOf } from '../../definitions/entry
 import type { MachineSourceDefinition } from '../../definitions/machine-source.ts';
 import { familyOf } from '../../system/address.ts';
 import { refuse } from '../../system/errors.ts';
-import { issue, type Issue } from '../../system/fields.ts';
+import { issue, type Issues } from '../../system/fields.ts';
 import { keys } from './settings.ts';
 import { openstackIssues, type OpenStackOptions } from './vm-spec.ts';
 
 export type Settings = SettingsOf<typeof keys> & CommonSettings & LoadBalancerSettings;
 
-function nodeIssues({ openstack, name, port, path }: NodeOf<typeof keys>): Issue[] {
-  return [
-    ...issue(
-      path,
-      !openstack,
-      "needs openstack, with a flavor and an image: other machines cannot reach the servers' network",
-    ),
-    ...issue(path, openstack && !name, 'needs a name, by which its server is found again'),
-    ...issue([...path, 'port'], openstack && port !== 22, "expected 22, where a cloud image's SSH is"),
-  ];
+function* nodeIssues({ openstack, name, port, path }: NodeOf<typeof keys>): Issues {
+  if (!openstack) {
+    yield issue(path, "needs openstack, with a flavor and an image: other machines cannot reach the servers' network");
+  }
+  if (openstack && !name) yield issue(path, 'needs a name, by which its server is found again');
+  if (openstack && port !== 22) yield issue([...path, 'port'], "expected 22, where a cloud image's SSH is");
 }
 
 export const openstack: MachineSourceDefinition<'openstack', typeof keys, Settings, OpenStackOptions> = {
@@ -49,14 +45,12 @@ export const openstack: MachineSourceDefinition<'openstack', typeof keys, Settin
     );
   },
 
-  issues(options, nodes, clusterRanges) {
+  *issues(options, nodes, clusterRanges) {
     const paths = new Map(nodes.map(({ name, path }) => [name, path]));
-    return [
-      ...issue(['pod-cidr'], clusterRanges.map(familyOf).includes('IPv6'), 'expected IPv4, like openstack.subnet'),
-      // The first member of a group stands for all of them.
-      ...nodes.filter(({ member }) => !member).flatMap(nodeIssues),
-      ...openstackIssues(options, clusterRanges, ({ key }) => paths.get(key) ?? []),
-    ];
+    if (clusterRanges.map(familyOf).includes('IPv6')) yield issue(['pod-cidr'], 'expected IPv4, like openstack.subnet');
+    // The first member of a group stands for all of them.
+    for (const node of nodes) if (!node.member) yield* nodeIssues(node);
+    yield* openstackIssues(options, clusterRanges, ({ key }) => paths.get(key) ?? []);
   },
 
   async open(options, { run, spec, state, ssh, downloads, distribution, runnerKeys, environment, folders, warn }) {

@@ -3,7 +3,7 @@ import { holds, type Range } from '../../addons/address-pool.ts';
 import type { Role } from '../../cluster/spec.ts';
 import { overlap } from '../../system/address.ts';
 import { isDefined } from '../../system/collections.ts';
-import { issue, type Issue, type Path } from '../../system/fields.ts';
+import { issue, type Issue, type Issues, type Path } from '../../system/fields.ts';
 import { blocksOf, liesIn, only, sizeOf, usableIn, without } from './ranges.ts';
 import type { OpenStackSettings, Shape } from './settings.ts';
 
@@ -57,20 +57,17 @@ export function freeRanges(options: OpenStackOptions): Range[] {
 }
 
 /** `pathOf` gives a node's entry in the settings. */
-export function openstackIssues(
+export function* openstackIssues(
   options: OpenStackOptions,
   clusterRanges: readonly string[],
   pathOf: (spec: VmSpec) => Path,
-): Issue[] {
+): Issues {
   const { settings, vmSpecs, vip, ingressVip, loadBalancerPool, systemPort } = options;
   const { subnet } = settings;
   const usable = usableIn(subnet);
+  const expected = `expected an address from ${usable.first} to ${usable.last}, in openstack.subnet`;
   const outside = (path: Path, address: string | undefined): Issue[] =>
-    issue(
-      path,
-      address !== undefined && !holds(usable, address),
-      `expected an address from ${usable.first} to ${usable.last}, in openstack.subnet, not ${address ?? ''}`,
-    );
+    address === undefined || holds(usable, address) ? [] : [issue(path, `${expected}, not ${address}`)];
   const misplaced = [
     ...outside(['api-vip'], vip),
     ...outside(['ingress-vip'], ingressVip),
@@ -79,36 +76,30 @@ export function openstackIssues(
     ),
     ...vmSpecs.flatMap((spec) => outside([...pathOf(spec), 'address'], spec.address)),
   ];
+  yield* misplaced.length > 0 ? misplaced : roomIssues(options);
   const clash = clusterRanges.find((range) => overlap(range, subnet));
-  return [
-    ...(misplaced.length > 0 ? misplaced : roomIssues(options)),
-    ...issue(['openstack', 'subnet'], clash, `overlaps ${clash ?? ''}, which pods or Services use`),
-    ...issue(
-      ['openstack', 'allow-from'],
-      settings['allow-from'].every((range) => liesIn(range, subnet)),
-      "is inside the subnet; expected a range that holds the runner's public address",
-    ),
-    ...([ADMIN_HOST, 'public-keys'] as const).flatMap((key) =>
-      issue(['openstack', key], systemPort && settings[key], 'is not for Talos, which has no SSH'),
-    ),
-    ...vmSpecs.flatMap((spec) => issue([...pathOf(spec), 'name'], spec.key === ADMIN_HOST, "is the admin host's")),
-  ];
+  if (clash) yield issue(['openstack', 'subnet'], `overlaps ${clash}, which pods or Services use`);
+  if (settings['allow-from'].every((range) => liesIn(range, subnet))) {
+    const message = "is inside the subnet; expected a range that holds the runner's public address";
+    yield issue(['openstack', 'allow-from'], message);
+  }
+  for (const key of [ADMIN_HOST, 'public-keys'] as const) {
+    if (systemPort && settings[key]) yield issue(['openstack', key], 'is not for Talos, which has no SSH');
+  }
+  for (const spec of vmSpecs) {
+    if (spec.key === ADMIN_HOST) yield issue([...pathOf(spec), 'name'], "is the admin host's");
+  }
 }
 
-function roomIssues(options: OpenStackOptions): Issue[] {
+function* roomIssues(options: OpenStackOptions): Issues {
   const free = freeRanges(options).reduce((sum, range) => sum + sizeOf(range), 0);
   const needed = allSpecs(options).filter(({ address }) => address === undefined).length + SPARE_ADDRESSES;
+  if (free < needed) {
+    yield issue(['openstack', 'subnet'], `has ${free} addresses left to hand out, and ${needed} are needed`);
+  }
   const pairs = serviceRanges(options).flatMap(blocksOf).length + Number(options.vip !== undefined);
-  return [
-    ...issue(
-      ['openstack', 'subnet'],
-      free < needed,
-      `has ${free} addresses left to hand out, and ${needed} are needed`,
-    ),
-    ...issue(
-      ['load-balancer-pool'],
-      pairs > MAX_ADDRESS_PAIRS,
-      `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MAX_ADDRESS_PAIRS}; write it as a CIDR`,
-    ),
-  ];
+  if (pairs > MAX_ADDRESS_PAIRS) {
+    const problem = `takes ${pairs} entries on each port, with the VIPs, and Neutron allows ${MAX_ADDRESS_PAIRS}`;
+    yield issue(['load-balancer-pool'], `${problem}; write it as a CIDR`);
+  }
 }

@@ -2,7 +2,7 @@
 import { keyOf, type NodeSpec } from '../../cluster/spec.ts';
 import { contains, countMacUp, familyOf } from '../../system/address.ts';
 import { clashes } from '../../system/collections.ts';
-import { issue, type Issue, type Path } from '../../system/fields.ts';
+import { issue, type Issue, type Issues, type Path } from '../../system/fields.ts';
 import { orList } from '../../system/text.ts';
 import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type VmSettings } from './settings.ts';
 import { CSI_ID } from './vm.ts';
@@ -70,75 +70,57 @@ export function profileOf({ hosts, defaults, ownSystem }: ProxmoxOptions, { vm }
   return { ...DEFAULTS, ...given, image, template, ownSystem, diskIsGiven: given.disk !== undefined };
 }
 
-export function proxmoxIssues(options: ProxmoxOptions): Issue[] {
+export function* proxmoxIssues(options: ProxmoxOptions): Issues {
   const { hosts, vmSpecs } = options;
   const twice = (what: string, valueOf: (spec: VmSpec) => string | undefined): Issue[] =>
-    clashes(vmSpecs, valueOf).flatMap(([value, [, second]]) =>
-      issue([...(second?.path ?? []), 'proxmox'], true, `${what} ${value} is given twice`),
+    clashes(vmSpecs, valueOf).map(([value, [, second]]) =>
+      issue([...(second?.path ?? []), 'proxmox'], `${what} ${value} is given twice`),
     );
-  const all = [
-    ...[...hosts].flatMap(([name, host]) => hostIssues(['proxmox', 'hosts', name], host)),
-    ...vmSpecs.flatMap((spec) => vmSpecIssues(options, spec)),
-    ...twice('the VM ID', ({ id, host }) => (id === undefined ? undefined : `${id} on ${host}`)),
-    ...twice('the MAC address', ({ mac }) => mac),
-  ];
-  // The members of a group repeat the same issues.
-  return [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
+  for (const [name, host] of hosts) yield* hostIssues(['proxmox', 'hosts', name], host);
+  for (const spec of vmSpecs) {
+    const isPlaced = spec.hosts.length > 0 && spec.hosts.every((host) => hosts.has(host));
+    if (!isPlaced) yield issue([...spec.path, 'proxmox', 'host'], `expected ${orList([...hosts.keys()])}`);
+    else yield* spec.vm.existing === undefined ? ownVmIssues(options, spec) : existingVmIssues(spec);
+  }
+  yield* twice('the VM ID', ({ id, host }) => (id === undefined ? undefined : `${id} on ${host}`));
+  yield* twice('the MAC address', ({ mac }) => mac);
 }
 
-function hostIssues(path: Path, { token, ca, fingerprint, insecure }: HostSettings): Issue[] {
-  return [
-    ...issue(path, token === undefined, 'needs a token: give proxmox-api-token, or its own token'),
-    ...issue(
-      path,
-      [ca, fingerprint, insecure].filter(Boolean).length > 1,
-      'expected only one of ca, fingerprint and insecure',
-    ),
-  ];
+function* hostIssues(path: Path, { token, ca, fingerprint, insecure }: HostSettings): Issues {
+  const waysToTrust = [ca, fingerprint, insecure].filter(Boolean);
+  if (token === undefined) yield issue(path, 'needs a token: give proxmox-api-token, or its own token');
+  if (waysToTrust.length > 1) yield issue(path, 'expected only one of ca, fingerprint and insecure');
 }
 
-function vmSpecIssues(options: ProxmoxOptions, spec: VmSpec): Issue[] {
-  const { node, vm, member, hosts } = spec;
+function* existingVmIssues({ node, vm, member, hosts, path: nodePath }: VmSpec): Issues {
+  const path = [...nodePath, 'proxmox'];
+  if (member !== undefined) yield issue([...path, 'existing'], 'is the ID of one VM; list each as a node of its own');
+  if (hosts.length > 1) yield issue([...path, 'host'], 'expected the one host that has the VM');
+  if (node.leased && !node.name) yield issue(nodePath, 'needs a name, since its address comes from DHCP');
+  for (const key of Object.keys(vm).filter((name) => name !== 'host' && name !== 'existing')) {
+    yield issue([...path, key], 'has no effect: a VM that something else made is never changed');
+  }
+}
+
+function* ownVmIssues(options: ProxmoxOptions, spec: VmSpec): Issues {
+  const { name, address, leased } = spec.node;
   const path = [...spec.path, 'proxmox'];
-  const known = [...options.hosts.keys()];
-  if (hosts.length === 0 || hosts.some((host) => !known.includes(host))) {
-    return issue([...path, 'host'], true, `expected ${orList(known)}`);
-  }
-  if (vm.existing !== undefined) {
-    const others = Object.keys(vm).filter((key) => key !== 'host' && key !== 'existing');
-    return [
-      ...issue([...path, 'existing'], member !== undefined, 'is the ID of one VM; list each as a node of its own'),
-      ...issue([...path, 'host'], hosts.length > 1, 'expected the one host that has the VM'),
-      ...issue(spec.path, node.leased && !node.name, 'needs a name, since its address comes from DHCP'),
-      ...others.flatMap((key) =>
-        issue([...path, key], true, 'has no effect: a VM that something else made is never changed'),
-      ),
-    ];
-  }
-
+  const at = [...spec.path, 'address'];
   const profile = profileOf(options, spec, spec.host);
   const { image, template, subnet, gateway, agent, ownSystem, 'public-keys': keys } = profile;
-  const at = [...spec.path, 'address'];
-  const isStatic = !node.leased && familyOf(node.address) !== undefined;
-  return [
-    ...issue(spec.path, !node.name, 'needs a name, by which its VM is found again'),
-    ...issue(
-      path,
-      ownSystem && (image ?? template ?? keys),
-      'takes no image, template or public-keys, since Talos brings its own image and has no SSH',
-    ),
-    ...issue([...path, 'agent'], ownSystem && agent === false, "cannot be off: Talos's image waits for it as it boots"),
-    ...issue(path, !ownSystem && !image && !template, 'needs an image or a template, here or under proxmox.defaults'),
-    ...issue([...path, 'vm-id'], spec.id === CSI_ID, `${CSI_ID} is the ID that owns the CSI driver's volumes`),
-    ...issue([...path, 'template'], vm.image && vm.template, 'expected either image or template'),
-    ...issue([...path, 'agent'], node.leased && agent === false, 'is needed to learn an address from DHCP'),
-    ...issue(at, !node.leased && !isStatic, 'expected an IP address for its VM to have, or dhcp'),
-    ...issue(at, isStatic && !(subnet && gateway), 'needs subnet and gateway, under proxmox or proxmox.defaults'),
-    ...issue(
-      at,
-      isStatic && subnet && !contains(subnet, node.address),
-      `${node.address} is not in the subnet ${subnet ?? ''}`,
-    ),
-    ...issue(at, isStatic && node.address === gateway, `${node.address} is the gateway`),
-  ];
+  if (!name) yield issue(spec.path, 'needs a name, by which its VM is found again');
+  if (ownSystem) {
+    const reason = 'since Talos brings its own image and has no SSH';
+    if (image ?? template ?? keys) yield issue(path, `takes no image, template or public-keys, ${reason}`);
+    if (agent === false) yield issue([...path, 'agent'], "cannot be off: Talos's image waits for it as it boots");
+  } else if (!image && !template) yield issue(path, 'needs an image or a template, here or under proxmox.defaults');
+  if (spec.id === CSI_ID) yield issue([...path, 'vm-id'], `${CSI_ID} is the ID that owns the CSI driver's volumes`);
+  if (spec.vm.image && spec.vm.template) yield issue([...path, 'template'], 'expected either image or template');
+  if (leased) {
+    if (agent === false) yield issue([...path, 'agent'], 'is needed to learn an address from DHCP');
+  } else if (familyOf(address)) {
+    if (!subnet || !gateway) yield issue(at, 'needs subnet and gateway, under proxmox or proxmox.defaults');
+    if (subnet && !contains(subnet, address)) yield issue(at, `${address} is not in the subnet ${subnet}`);
+    if (address === gateway) yield issue(at, `${address} is the gateway`);
+  } else yield issue(at, 'expected an IP address for its VM to have, or dhcp');
 }
