@@ -8,7 +8,7 @@ export type InfrastructureVerb = 'provide' | 'release';
 export interface Need {
   readonly subject: string;
   readonly verb: InfrastructureVerb;
-  /** Each piece depends on those of the lower layers. */
+  /** Each piece depends on those with a lower number. */
   readonly tier: number;
   readonly reasons: readonly string[];
   /** The machines cannot be reached until this change is made. */

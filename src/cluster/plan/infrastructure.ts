@@ -16,7 +16,7 @@ export function isCutOff(survey: Survey): boolean {
   );
 }
 
-/** Infrastructure is created from the lowest layer up, and deleted from the highest layer down. */
+/** Infrastructure is created in the order of its dependencies, and deleted in reverse. */
 export function infrastructureStages(survey: Survey, verb: InfrastructureVerb): Stage[] {
   const direction = verb === 'provide' ? 1 : -1;
   const needs = infrastructureChanges(survey)
