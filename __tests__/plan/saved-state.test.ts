@@ -1,5 +1,6 @@
 // What the engine saves in the state and when, and when it needs no lock at all.
 import { describe, expect } from '@jest/globals';
+import sshpk from 'sshpk';
 import type { AddOn } from '../../src/cluster/platform/add-on.ts';
 import { only, per, test } from './distributions.ts';
 import { expectAsSet } from './expectations.ts';
@@ -159,6 +160,20 @@ describe('an `up` with nothing to do', () => {
     const { exit, report } = await world.up();
     expect([exit, report.errors.map(({ subject }) => subject)]).toEqual([1, ['api-vip']]);
     expect(world.state.saved.outputs.endpoint).toBe('https://192.0.2.11:6443');
+  });
+
+  test('keeps the stored client certificate for a week, although each run may get a new one', async () => {
+    const key = sshpk.generatePrivateKey('ecdsa');
+    const world = World.healthy();
+    const savesOnDay = async (day: number) => {
+      const options = { lifetime: (365 + day) * 86_400 };
+      world.adminCertificate = sshpk
+        .createSelfSignedCertificate(sshpk.identityForUser('admin'), key, options)
+        .toString('pem');
+      expect(await world.up()).toMatchObject({ exit: 0 });
+      return world.state.calls.includes('save cluster');
+    };
+    expect([await savesOnDay(0), await savesOnDay(6), await savesOnDay(8)]).toEqual([true, false, true]);
   });
 
   test('does not overwrite what another run has saved since the survey', async () => {

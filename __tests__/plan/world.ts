@@ -63,6 +63,8 @@ export class World {
   guards: StorageGuard[] = [];
   /** Wraps each control plane's API, for a test that needs more of it than the model has. */
   extendApi = (api: KubernetesApi) => api;
+  /** The client certificate that the control planes hand out. */
+  adminCertificate = '';
   etcdVersion = '3.6.5';
   /** It may throw, to fail the action. */
   beforeAction: (action: string) => unknown = () => undefined;

@@ -1,5 +1,4 @@
 // Every command that changes a cluster goes through `run`.
-import { isDeepStrictEqual } from 'node:util';
 import { Lease } from '../cluster/lease.ts';
 import { applyPlan } from './apply-plan.ts';
 import { awaitNodes, checkHealthAfterChanges, withSystemCredentials } from './health.ts';
@@ -12,8 +11,9 @@ import { planAddOns } from './platform/plan.ts';
 import { removeUnwantedAddOns } from './platform/remove.ts';
 import { saveCluster, saveCredentials } from './save-state.ts';
 import type { Cluster, Session } from './session.ts';
+import { isSameState } from './state.ts';
 
-/** `inspected` was surveyed without the lock. It saves a second survey, unless another run has changed the state. */
+/** `inspected` was surveyed without the lock. It is used in place of a new survey, unless the state has changed since. */
 export async function run(operation: Operation, session: Session, inspected?: Cluster): Promise<RunResult> {
   const lease = new Lease(session.run);
   let result: RunResult | undefined;
@@ -21,7 +21,7 @@ export async function run(operation: Operation, session: Session, inspected?: Cl
     session.run.progress.enter('Lock the state');
     const saved = await session.store.transact(async (transaction) => {
       const cluster =
-        inspected && isDeepStrictEqual(inspected.state, transaction.state)
+        inspected && isSameState(inspected.state, transaction.state)
           ? { ...inspected, lease }
           : await surveyAndPlan(await connect(session, transaction.state, operation, lease));
       const addOns = await planAddOns(cluster);

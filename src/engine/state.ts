@@ -1,4 +1,5 @@
 // What is remembered between runs. It is never trusted to say what is running.
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import type { Secrets } from '../cluster/distribution.ts';
 import type { InfrastructureRecord } from '../cluster/machines/infrastructure.ts';
@@ -26,6 +27,11 @@ export interface ClusterState {
 export type State = CredentialState & ClusterState;
 
 export const EMPTY_STATE: State = { hostKeys: {}, preservedSecrets: [], machines: {}, outputs: {} };
+
+/** Compares the states as they would be stored, so a field that is undefined equals one that is missing. */
+export function isSameState(one: State, other: State): boolean {
+  return isDeepStrictEqual(JSON.parse(JSON.stringify(one)), JSON.parse(JSON.stringify(other)));
+}
 
 export interface StateStore {
   /** Takes no lock. A backend that cannot be read is a Refusal, and never an empty state. */

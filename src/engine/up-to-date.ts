@@ -12,7 +12,7 @@ import { applyPlatform } from './platform/apply.ts';
 import { planAddOns } from './platform/plan.ts';
 import { clusterToSave, credentialsToSave, saveCluster } from './save-state.ts';
 import type { Cluster } from './session.ts';
-import type { State } from './state.ts';
+import { isSameState, type State } from './state.ts';
 
 const RENEW_CREDENTIALS_AFTER_MS = 7 * DAY_MS;
 
@@ -50,7 +50,7 @@ async function saveIfOutdated(result: RunResult): Promise<Partial<RunResult>> {
   run.progress.enter('Lock the state');
   await store.transact(async (transaction) => {
     // Another run has saved the state since the survey, and its data is newer.
-    if (!isDeepStrictEqual(transaction.state, state)) return;
+    if (!isSameState(transaction.state, state)) return;
     await transaction.saveCredentials(credentials);
     await saveCluster(transaction, result);
   });
@@ -59,12 +59,9 @@ async function saveIfOutdated(result: RunResult): Promise<Partial<RunResult>> {
 
 /** Talos issues new client certificates on every request. The stored ones count as current for a week. */
 function isCurrent(stored: State, next: State): boolean {
-  const hasRecentCredentials = isRecentCopy(stored.outputs.kubeconfig, next.outputs.kubeconfig);
-  const comparable = (state: State): unknown => {
-    const outputs = { ...state.outputs, ...(hasRecentCredentials && { kubeconfig: '', talosconfig: '' }) };
-    return JSON.parse(JSON.stringify({ ...state, outputs }));
-  };
-  return isDeepStrictEqual(comparable(stored), comparable(next));
+  const { kubeconfig, talosconfig } = stored.outputs;
+  const kept = isRecentCopy(kubeconfig, next.outputs.kubeconfig) && { kubeconfig, talosconfig };
+  return isSameState(stored, { ...next, outputs: { ...next.outputs, ...kept } });
 }
 
 function isRecentCopy(stored: unknown, fresh: unknown): boolean {

@@ -94,7 +94,7 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
         api: apiOn(world, host),
         etcd: etcdOn(world, host),
         authority: host.etcd.store.contents.authority,
-        credentials: { ca: '', cert: '', key: '' },
+        credentials: { ca: '', cert: world.adminCertificate, key: '' },
         dial: () => Promise.reject(new Error('the model has no network')),
       };
     },

@@ -144,7 +144,7 @@ function accessTo(world: World, host: TalosHost): ControlPlaneAccess {
     get authority() {
       return host.trusts ?? '';
     },
-    credentials: { ca: '', cert: '', key: '' },
+    credentials: { ca: '', cert: world.adminCertificate, key: '' },
     dial: () => Promise.reject(new Error('the model has no network')),
     builtIns: {
       outdated: async () => (contents().builtIns === builtInsOf(host) ? [] : ['kube-proxy']),
