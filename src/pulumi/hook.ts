@@ -14,7 +14,7 @@ const TOOL_VARIABLES = [
 
 export interface HookOptions {
   readonly hookFolder: string;
-  /** The names of the variables that hold the machine source's credentials, which hooks do not get. */
+  /** The variables from which the settings read the state's and SSH's credentials. Hooks do not get them. */
   readonly loginVariables: readonly string[];
 }
 
