@@ -18,8 +18,9 @@ function declarationsIn(path: string): readonly ts.Statement[] {
 
 /** The names that a statement declares, imports or re-exports. */
 function namesOf(statement: ts.Statement): string[] {
-  if (ts.isVariableStatement(statement))
+  if (ts.isVariableStatement(statement)) {
     return statement.declarationList.declarations.map(({ name }) => name.getText());
+  }
   const list = ts.isImportDeclaration(statement)
     ? statement.importClause?.namedBindings
     : ts.isExportDeclaration(statement) && statement.exportClause;

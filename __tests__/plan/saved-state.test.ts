@@ -142,7 +142,7 @@ describe('an `up` with nothing to do', () => {
 
   test.each<[string, (world: World) => unknown]>([
     ['the record', (world) => (world.record = undefined)],
-    ['a node', (world) => (world.record = { ...world.record!, nodes: world.record!.nodes.slice(1) })],
+    ['a node', (world) => (world.record &&= { ...world.record, nodes: world.record.nodes.slice(1) })],
     ['a host key', (world) => (world.state.saved = { ...world.state.saved, hostKeys: {} })],
     ['the outputs', (world) => (world.state.saved = { ...world.state.saved, outputs: {} })],
     ['the secrets', (world) => ([world.givenSecrets, world.storedSecrets] = [world.storedSecrets, undefined])],
@@ -264,7 +264,7 @@ describe('`destroy`', () => {
   onTalos('keeps the secrets until a node that was off has been wiped too', async () => {
     const world = await settled();
     world.powerOff('w2');
-    for (const _ of ['first', 'again']) {
+    for (let attempt = 0; attempt < 2; attempt++) {
       const { exit, findings } = await world.command('destroy', { confirm });
       expect([exit, findings]).toEqual([0, expect.stringContaining('state: is kept, as the only way into')]);
       expect([world.record, world.storedSecrets]).toEqual([undefined, secretsNamed('live')]);
@@ -351,7 +351,7 @@ describe('`rebuild` of all nodes', () => {
 
   test('warns only if the Secrets to preserve cannot be read', async () => {
     const [without, broken] = [await withCertificate(), await withCertificate()];
-    delete without.store.contents.objects[PATH];
+    Reflect.deleteProperty(without.store.contents.objects, PATH);
     expect((await without.rebuild(['all'], { confirm })).findings).not.toContain('certificates');
     broken.wipe('cp1');
     expect((await broken.rebuild(['all'], { confirm })).findings).toContain('certificates: cannot be read');

@@ -223,7 +223,9 @@ export class World {
   /** Resolves to a backup that is not in the store. */
   async backUp() {
     await this.command('backup');
-    return this.backups.pop()!.backup;
+    const taken = this.backups.pop();
+    if (!taken) throw new Error('no backup was taken');
+    return taken.backup;
   }
 
   /** The plan for the nodes, with each stage as one line, such as "join cp3 + join w1". Uploads are left out. */
@@ -251,9 +253,8 @@ export class World {
     return this.process.run;
   }
 
-  machineManagerWith(_records: MachineRecords): MachineManager | undefined {
-    return undefined;
-  }
+  /** Only a world with VMs has it. */
+  machineManagerWith?(records: MachineRecords): MachineManager;
 
   assertReaches(host: Host) {
     this.process.assertAlive();

@@ -45,8 +45,9 @@ function read({ contents, lease }: Datastore, path: string) {
   const last = path.split(/\/|%3D/).at(-1) ?? '';
   if (path === '/api/v1/nodes') return { items: Object.values(contents.nodes) };
   if (NODE.test(path)) return contents.nodes[last];
-  if (path === '/api/v1/namespaces/kube-system')
+  if (path === '/api/v1/namespaces/kube-system') {
     return { metadata: { uid: contents.clusterId, creationTimestamp: contents.foundedAt } };
+  }
   if (path.includes('/kube-node-lease/')) return { spec: { renewTime: new Date(contents.heartbeats[last] ?? 0) } };
   if (path.startsWith(LEASES)) return lease;
   if (path === '/api/v1/persistentvolumes') return { items: contents.volumes.map(volumeObject) };

@@ -71,10 +71,11 @@ export class FakePlatformRunner implements PlatformRunner {
     const { world } = this;
     if (part.type === 'hook') world.act(`run ${part.run}`, () => undefined);
     else if (part.type === 'release') world.act(`install ${part.name}`, () => this.install(part, revision));
-    else
+    else {
       world.act(`apply ${part.object.kind} ${part.object.metadata.name}`, () =>
         putObject(world.store.contents, part.object),
       );
+    }
   }
 
   private install(release: ReleasePart, revision: number) {
@@ -102,8 +103,9 @@ export class FakePlatformRunner implements PlatformRunner {
     const { objects } = this.world.store.contents;
     for (const [path, { metadata }] of Object.entries(objects)) {
       const isRecord = metadata.labels?.owner === 'helm' && metadata.labels.name === name;
-      if (isRecord || metadata.annotations?.['meta.helm.sh/release-name'] === name)
+      if (isRecord || metadata.annotations?.['meta.helm.sh/release-name'] === name) {
         Reflect.deleteProperty(objects, path);
+      }
     }
   }
 }

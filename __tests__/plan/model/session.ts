@@ -66,8 +66,9 @@ function outcomeOf({ spec, settings }: World, command: string, process: Process,
   const failure: unknown = result.failure !== undefined && run.signal.aborted ? run.signal.reason : result.failure;
   if (/^(Type|Reference|Range)Error$/.test((failure as Error | undefined)?.name ?? '')) throw failure;
   const refusals = failure instanceof Refusal ? failure.problems : undefined;
-  if (failure)
+  if (failure) {
     process.emit({ type: 'errors', errors: refusals ?? [{ subject: command, message: messageOf(failure) }] });
+  }
   run.progress.finish();
 
   const wasRefused = refusals !== undefined && command !== 'drift';
@@ -117,7 +118,7 @@ async function connectionTo(world: World, state: State): Promise<Connection> {
   await distribution.unlock?.(state.secrets);
   return {
     distribution,
-    machineManager: world.machineManagerWith(state.machines),
+    machineManager: world.machineManagerWith?.(state.machines),
     hostKeys: {
       get pins() {
         return { ...state.hostKeys, ...world.hostKeys };
