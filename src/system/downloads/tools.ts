@@ -34,65 +34,52 @@ export interface Tool extends Asset {
   readonly depth?: number;
 }
 
-function goPlatform({ platform, arch }: Platform): { os: string; arch: string } {
+function goPlatform({ platform, arch }: Platform): { os: string; arch: string; platform: string } {
   if (!['linux', 'darwin'].includes(platform) || !['x64', 'arm64'].includes(arch)) {
     throw new Error(`the runner must be Linux or macOS on x64 or arm64, not ${platform} on ${arch}`);
   }
-  return { os: platform, arch: arch === 'x64' ? 'amd64' : arch };
+  const goArch = arch === 'x64' ? 'amd64' : arch;
+  return { os: platform, arch: goArch, platform: `${platform}-${goArch}` };
+}
+
+/** A file of a release on GitHub, and the list of digests that is released beside it. */
+function onGitHub(repository: string, version: string, file: string, digests: string): Omit<Tool, 'name' | 'platform'> {
+  const release = `https://github.com/${repository}/releases/download/v${version}`;
+  return { version, url: `${release}/${file}`, checksumsUrl: `${release}/${digests}` };
 }
 
 export function pulumiCli(runner: Platform): Tool {
   const platform = `${goPlatform(runner).os}-${runner.arch}`;
-  const release = `https://github.com/pulumi/pulumi/releases/download/v${PULUMI_VERSION}`;
-  return {
-    name: 'pulumi',
-    version: PULUMI_VERSION,
-    platform,
-    url: `${release}/pulumi-v${PULUMI_VERSION}-${platform}.tar.gz`,
-    checksumsUrl: `${release}/pulumi-${PULUMI_VERSION}-checksums.txt`,
-    depth: 1,
-  };
+  const file = `pulumi-v${PULUMI_VERSION}-${platform}.tar.gz`;
+  const release = onGitHub('pulumi/pulumi', PULUMI_VERSION, file, `pulumi-${PULUMI_VERSION}-checksums.txt`);
+  return { ...release, name: 'pulumi', platform, depth: 1 };
 }
 
 export function pulumiPlugin(runner: Platform, { name, version }: Plugin): Tool {
-  const { os, arch } = goPlatform(runner);
-  const release = `https://github.com/pulumi/pulumi-${name}/releases/download/v${version}`;
-  return {
-    name: `pulumi-resource-${name}`,
-    version,
-    platform: `${os}-${arch}`,
-    url: `${release}/pulumi-resource-${name}-v${version}-${os}-${arch}.tar.gz`,
-    checksumsUrl: `${release}/pulumi-${name}_${version}_checksums.txt`,
-    depth: 0,
-  };
+  const { platform } = goPlatform(runner);
+  const file = `pulumi-resource-${name}-v${version}-${platform}.tar.gz`;
+  const release = onGitHub(`pulumi/pulumi-${name}`, version, file, `pulumi-${name}_${version}_checksums.txt`);
+  return { ...release, name: `pulumi-resource-${name}`, platform, depth: 0 };
 }
 
 /** kubectl supports a skew of only one minor version, so it takes the cluster's version. */
 export function kubectl(runner: Platform, kubernetesVersion: string): Tool {
-  const { os, arch } = goPlatform(runner);
+  const { os, arch, platform } = goPlatform(runner);
   const url = `https://dl.k8s.io/release/v${kubernetesVersion}/bin/${os}/${arch}/kubectl`;
-  return { name: 'kubectl', version: kubernetesVersion, platform: `${os}-${arch}`, url, checksumsUrl: `${url}.sha256` };
+  return { name: 'kubectl', version: kubernetesVersion, platform, url, checksumsUrl: `${url}.sha256` };
 }
 
 /** Chooses the pinned talosctl whose minor version is closest to `talosVersion`. */
 export function talosctl(runner: Platform, talosVersion = TALOSCTL_VERSION): Tool {
   const isNext = semver.minor(talosVersion) >= semver.minor(NEXT_TALOSCTL_VERSION);
   const version = isNext ? NEXT_TALOSCTL_VERSION : TALOSCTL_VERSION;
-  const { os, arch } = goPlatform(runner);
-  const release = `https://github.com/siderolabs/talos/releases/download/v${version}`;
-  const platform = `${os}-${arch}`;
-  return {
-    name: 'talosctl',
-    version,
-    platform,
-    url: `${release}/talosctl-${platform}`,
-    checksumsUrl: `${release}/sha256sum.txt`,
-  };
+  const { platform } = goPlatform(runner);
+  const release = onGitHub('siderolabs/talos', version, `talosctl-${platform}`, 'sha256sum.txt');
+  return { ...release, name: 'talosctl', platform };
 }
 
 export function helm(runner: Platform): Tool {
-  const { os, arch } = goPlatform(runner);
-  const platform = `${os}-${arch}`;
+  const { platform } = goPlatform(runner);
   const url = `https://get.helm.sh/helm-v${HELM_VERSION}-${platform}.tar.gz`;
   return { name: 'helm', version: HELM_VERSION, platform, url, checksumsUrl: `${url}.sha256sum`, depth: 1 };
 }
@@ -100,15 +87,8 @@ export function helm(runner: Platform): Tool {
 /** For Linux only. */
 export function k9s(host: Platform): Tool {
   const { arch } = goPlatform(host);
-  const release = `https://github.com/derailed/k9s/releases/download/v${K9S_VERSION}`;
-  return {
-    name: 'k9s',
-    version: K9S_VERSION,
-    platform: `linux-${arch}`,
-    url: `${release}/k9s_Linux_${arch}.tar.gz`,
-    checksumsUrl: `${release}/checksums.sha256`,
-    depth: 0,
-  };
+  const release = onGitHub('derailed/k9s', K9S_VERSION, `k9s_Linux_${arch}.tar.gz`, 'checksums.sha256');
+  return { ...release, name: 'k9s', platform: `linux-${arch}`, depth: 0 };
 }
 
 /** Resolves to the folder that holds the program. */
