@@ -1,7 +1,7 @@
 // Ranges of IP addresses, as `load-balancer-pool` takes them.
 import ipaddr from 'ipaddr.js';
 import { parseCidr, parseIp } from '../cluster/values.ts';
-import { familyOf } from '../system/address.ts';
+import { countUp, familyOf, ordinalOf } from '../system/address.ts';
 import { unexpected } from '../system/fields.ts';
 
 /** Both ends are included. */
@@ -9,9 +9,6 @@ export interface Range {
   readonly first: string;
   readonly last: string;
 }
-
-const ordinal = (address: string): bigint =>
-  BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
 
 /** A range, a CIDR or one address. */
 export function parseRange(text: string): Range {
@@ -24,7 +21,7 @@ export function parseRange(text: string): Range {
     };
   }
   const [first = '', last = first, ...rest] = text.split(/[-–]/, 3).map((end) => parseIp(end.trim()));
-  if (rest.length > 0 || familyOf(first) !== familyOf(last) || ordinal(first) > ordinal(last)) {
+  if (rest.length > 0 || familyOf(first) !== familyOf(last) || ordinalOf(first) > ordinalOf(last)) {
     throw unexpected('a range from its lower address to its higher, such as 192.0.2.50-192.0.2.99', text);
   }
   return { first, last };
@@ -32,7 +29,9 @@ export function parseRange(text: string): Range {
 
 export function holds({ first, last }: Range, address: string): boolean {
   return (
-    familyOf(address) === familyOf(first) && ordinal(first) <= ordinal(address) && ordinal(address) <= ordinal(last)
+    familyOf(address) === familyOf(first) &&
+    ordinalOf(first) <= ordinalOf(address) &&
+    ordinalOf(address) <= ordinalOf(last)
   );
 }
 
@@ -40,12 +39,11 @@ export function holds({ first, last }: Range, address: string): boolean {
 export function cidrsCovering({ first, last }: Range): string[] {
   const width = familyOf(first) === 'IPv4' ? 32 : 128;
   const cidrs: string[] = [];
-  for (let start = ordinal(first); start <= ordinal(last);) {
-    const fits = (size: bigint): boolean => start % size === 0n && start + size - 1n <= ordinal(last);
+  for (let start = ordinalOf(first); start <= ordinalOf(last);) {
+    const fits = (size: bigint): boolean => start % size === 0n && start + size - 1n <= ordinalOf(last);
     let hostBits = 0;
     while (fits(2n ** BigInt(hostBits + 1))) hostBits++;
-    const bytes = Buffer.from(start.toString(16).padStart(width / 4, '0'), 'hex');
-    cidrs.push(`${ipaddr.fromByteArray([...bytes]).toString()}/${width - hostBits}`);
+    cidrs.push(`${countUp(first, start - ordinalOf(first))}/${width - hostBits}`);
     start += 2n ** BigInt(hostBits);
   }
   return cidrs;

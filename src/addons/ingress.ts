@@ -9,9 +9,9 @@ import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';
 import { formatKubeYaml } from '../system/kube-yaml.ts';
-import type { LoadBalancerSettings } from './load-balancer.ts';
+import type { LoadBalancerSettings, Service } from './load-balancer.ts';
 import { chartKeys, mergeValues, objects, release } from './parts.ts';
-import { isOfPackagedRelease, objectsLostWithTraefik } from './traefik-crds.ts';
+import { CRDS, isOfPackagedRelease, objectsLostWithTraefik } from './traefik-crds.ts';
 
 const CHART = { repository: 'https://traefik.github.io/charts', name: 'traefik', version: '40.1.0' };
 const ANNOTATION = 'kube-vip.io/loadbalancerIPs';
@@ -77,11 +77,9 @@ function reservation(address: string): KubeObject[] {
 }
 
 async function assertServedAt(api: KubernetesApi, address: string): Promise<void> {
-  const service = await api.find<{ status: { loadBalancer: { ingress?: { ip: string }[] } } }>(
-    `/api/v1/namespaces/${TRAEFIK.namespace}/services/${TRAEFIK.name}`,
-  );
+  const service = await api.find<Service>(`${CORE}/services/${TRAEFIK.name}`);
   if (!service) throw new Error('the Service kube-system/traefik is not there');
-  if (!service.status.loadBalancer.ingress?.some(({ ip }) => ip === address)) {
+  if (!service.status.loadBalancer?.ingress?.some(({ ip }) => ip === address)) {
     throw new Error(
       `the Service kube-system/traefik does not have ${address}, which it gets once a Traefik pod is ready`,
     );
@@ -109,9 +107,7 @@ function helmChartConfig(valuesContent: string, { retry }: { retry: boolean }): 
 
 /** Older releases of k3s refuse that policy, or take it for `abort`. */
 async function supportsRetry(api: KubernetesApi): Promise<boolean> {
-  const definition = await api.find<ConfigDefinition>(
-    '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/helmchartconfigs.helm.cattle.io',
-  );
+  const definition = await api.find<ConfigDefinition>(`${CRDS}/helmchartconfigs.helm.cattle.io`);
   return (definition?.spec.versions ?? []).some(({ schema }) =>
     schema?.openAPIV3Schema.properties?.spec?.properties?.failurePolicy?.enum?.includes('retry'),
   );

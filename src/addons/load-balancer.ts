@@ -1,6 +1,7 @@
 // kube-vip announces each LoadBalancer Service's address, and its cloud provider assigns the addresses from the pool.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { KubeObject, Metadata } from '../cluster/api/objects.ts';
+import type { NodeObject } from '../cluster/api/nodes.ts';
+import { listObjects, type KubeObject, type Metadata } from '../cluster/api/objects.ts';
 import { KUBE_VIP_VERSION, kubeVipContainer } from '../cluster/kube-vip.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
@@ -70,7 +71,7 @@ function allocator(pool: readonly Range[]): KubeObject[] {
   ];
 }
 
-interface Service {
+export interface Service {
   metadata: Metadata & { resourceVersion: string; finalizers?: string[] };
   spec: { loadBalancerClass?: string };
   status: { loadBalancer?: { ingress?: { ip?: string }[] } };
@@ -78,8 +79,7 @@ interface Service {
 
 /** A Service with a class belongs to another controller. */
 async function listUnclassedServices(api: KubernetesApi): Promise<Service[]> {
-  const { items } = await api.get<{ items: Service[] }>('/api/v1/services');
-  return items.filter(({ spec }) => !spec.loadBalancerClass);
+  return (await listObjects<Service>(api, '/api/v1/services')).filter(({ spec }) => !spec.loadBalancerClass);
 }
 
 const pathOf = ({ namespace = '', name }: Metadata): string => `/api/v1/namespaces/${namespace}/services/${name}`;
@@ -89,10 +89,7 @@ const pathOf = ({ namespace = '', name }: Metadata): string => `/api/v1/namespac
  * kube-vip would announce those addresses too, in conflict with the nodes.
  */
 async function forgetNodeAddresses(api: KubernetesApi): Promise<void> {
-  const nodes = await api.get<{ items: { status?: { addresses?: { type: string; address: string }[] } }[] }>(
-    '/api/v1/nodes',
-  );
-  const nodeAddresses = nodes.items
+  const nodeAddresses = (await listObjects<NodeObject>(api, '/api/v1/nodes'))
     .flatMap(({ status }) => status?.addresses ?? [])
     .filter(({ type }) => type === 'InternalIP' || type === 'ExternalIP')
     .map(({ address }) => canonical(address));
@@ -117,10 +114,9 @@ async function dropCleanupFinalizers(api: KubernetesApi): Promise<void> {
 
 /** Waits until the cloud provider has stopped, since it would put its finalizers back. */
 async function cleanUpAfterProvider(api: KubernetesApi): Promise<void> {
-  const { items } = await api.get<{ items: { metadata: { deletionTimestamp?: string } }[] }>(
-    `/api/v1/namespaces/kube-system/pods?labelSelector=app.kubernetes.io/name%3D${PROVIDER}`,
-  );
-  if (items.some(({ metadata }) => !metadata.deletionTimestamp)) throw new Error(`${PROVIDER} is still running`);
+  const path = `/api/v1/namespaces/kube-system/pods?labelSelector=app.kubernetes.io/name%3D${PROVIDER}`;
+  const pods = await listObjects<KubeObject>(api, path);
+  if (pods.some(({ metadata }) => !metadata.deletionTimestamp)) throw new Error(`${PROVIDER} is still running`);
   await dropCleanupFinalizers(api);
 }
 

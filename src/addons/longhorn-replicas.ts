@@ -1,6 +1,7 @@
 // Reads where Longhorn's replicas are, from its Volume, Replica and Node objects.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { Metadata } from '../cluster/api/objects.ts';
+import type { NodeObject } from '../cluster/api/nodes.ts';
+import { conditionOf, isReady, type Metadata, type Status } from '../cluster/api/objects.ts';
 import { unique } from '../system/collections.ts';
 import { andList } from '../system/text.ts';
 
@@ -11,10 +12,6 @@ export const OBJECTS = `/apis/${API}/namespaces/${NAMESPACE}`;
 const NEW_NODE_MS = 15 * 60_000;
 const TEMPORARY_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
 
-interface WithConditions {
-  conditions?: { type: string; status: string; reason?: string }[] | null;
-}
-
 export interface Resources {
   volumes: {
     metadata: Metadata;
@@ -22,20 +19,14 @@ export interface Resources {
     status?: { state?: string; robustness?: string; kubernetesStatus?: { namespace?: string; pvcName?: string } };
   };
   replicas: {
-    metadata: { deletionTimestamp?: string };
+    metadata: Metadata;
     spec: { volumeName: string; nodeID?: string; diskID?: string; healthyAt?: string; failedAt?: string };
   };
   nodes: {
     metadata: Metadata;
     spec: { allowScheduling?: boolean; disks?: Record<string, { path: string }> | null };
-    status?: WithConditions & { diskStatus?: Record<string, WithConditions & { diskUUID?: string }> | null };
+    status?: Status & { diskStatus?: Record<string, Status & { diskUUID?: string }> | null };
   };
-}
-
-interface KubernetesNode {
-  metadata: Metadata & { creationTimestamp: string };
-  spec: { unschedulable?: boolean; taints?: { key: string }[] };
-  status?: WithConditions;
 }
 
 interface Volume {
@@ -65,28 +56,24 @@ export function titleOf({ metadata, status }: Resources['volumes']): string {
   return `the Longhorn volume ${pvcName ? `of ${namespace}/${pvcName}` : metadata.name}`;
 }
 
-function condition(of: WithConditions | undefined, wanted: string): string | undefined {
-  return of?.conditions?.find(({ type }) => type === wanted)?.status;
-}
-
 /** A replica that nothing uses may still be marked healthy after its disk was wiped or has failed. */
 function canServe(
   { metadata, status }: Resources['nodes'],
   { spec: { nodeID, diskID } }: Resources['replicas'],
 ): boolean {
   const disks = Object.values(status?.diskStatus ?? {});
-  const hasDisk = !diskID || disks.some((disk) => disk.diskUUID === diskID && condition(disk, 'Ready') === 'True');
+  const hasDisk = !diskID || disks.some((disk) => disk.diskUUID === diskID && isReady(disk));
   return metadata.name === nodeID && hasDisk;
 }
 
 /** Longhorn takes a while to use a node that has just joined or been uncordoned. The next drain must wait for such a node. */
 async function nodesSoonSchedulable(api: KubernetesApi, known: readonly Resources['nodes'][]): Promise<string[]> {
-  const { items = [] } = (await api.find<{ items: KubernetesNode[] }>('/api/v1/nodes')) ?? {};
-  const isNew = ({ metadata, spec: { taints = [] } }: KubernetesNode): boolean =>
+  const { items = [] } = (await api.find<{ items: NodeObject[] }>('/api/v1/nodes')) ?? {};
+  const isNew = ({ metadata, spec: { taints = [] } = {} }: NodeObject): boolean =>
     Date.now() - Date.parse(metadata.creationTimestamp) < NEW_NODE_MS &&
     taints.every(({ key }) => TEMPORARY_TAINT.test(key));
   return items
-    .filter(({ spec, status }) => !spec.unschedulable && condition(status, 'Ready') !== 'Unknown')
+    .filter(({ spec, status }) => !spec?.unschedulable && conditionOf(status, 'Ready')?.status !== 'Unknown')
     .filter(
       (node) => known.find(({ metadata }) => metadata.name === node.metadata.name)?.spec.allowScheduling ?? isNew(node),
     )
@@ -95,7 +82,7 @@ async function nodesSoonSchedulable(api: KubernetesApi, known: readonly Resource
 
 /** Longhorn remembers each node's disks, and does not use a replaced disk until it is added again. */
 export async function assertDisksKnown(api: KubernetesApi): Promise<void> {
-  const hasChanged = ({ conditions }: WithConditions): boolean =>
+  const hasChanged = ({ conditions }: Status): boolean =>
     conditions?.some(({ reason }) => reason === 'DiskFilesystemChanged') ?? false;
   const nodes = (await list(api, 'nodes')).filter(({ status }) =>
     Object.values(status?.diskStatus ?? {}).some(hasChanged),
@@ -113,9 +100,9 @@ export async function readVolumes(api: KubernetesApi): Promise<Placement> {
     list(api, 'replicas'),
     list(api, 'nodes'),
   ]);
-  const ready = nodes.filter(({ status }) => condition(status, 'Ready') === 'True');
+  const ready = nodes.filter(({ status }) => isReady(status));
   const schedulable = ready.filter(
-    ({ spec, status }) => spec.allowScheduling && condition(status, 'Schedulable') !== 'False',
+    ({ spec, status }) => spec.allowScheduling && conditionOf(status, 'Schedulable')?.status !== 'False',
   );
   const healthy = replicas.filter(
     ({ metadata, spec }) => spec.healthyAt && !spec.failedAt && !metadata.deletionTimestamp,

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path/posix';
 import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import type { KubeObject } from '../cluster/api/objects.ts';
-import { conditionError, type Condition } from '../cluster/platform/conditions.ts';
+import { conditionOf, type KubeObject, type Status } from '../cluster/api/objects.ts';
+import { conditionError } from '../cluster/platform/conditions.ts';
 import { assertWorkloadReady } from '../cluster/platform/workloads.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
@@ -106,14 +106,9 @@ async function assertServesVolumes(api: KubernetesApi): Promise<void> {
 }
 
 async function assertBackupTargetAvailable(api: KubernetesApi): Promise<void> {
-  const target = await api.find<{ status?: { available?: boolean; conditions?: Condition[] | null } }>(
-    `${OBJECTS}/backuptargets/default`,
-  );
+  const target = await api.find<{ status?: Status & { available?: boolean } }>(`${OBJECTS}/backuptargets/default`);
   if (target?.status?.available) return;
-  throw conditionError(
-    'its backup target is not available',
-    target?.status?.conditions?.find(({ type }) => type === 'Unavailable'),
-  );
+  throw conditionError('its backup target is not available', conditionOf(target?.status, 'Unavailable'));
 }
 
 export const longhorn: AddOnDefinition<typeof keys, LonghornSettings> = {

@@ -87,31 +87,40 @@ export function secretObject(
 }
 
 /** The namespace of the add-ons that have no chart. */
-const NAMESPACE = 'kube-system';
+export const NAMESPACE = 'kube-system';
 
 export function rule(group: string, resources: string, verbs: string): object {
   return { apiGroups: [group], resources: resources.split(' '), verbs: verbs.split(' ') };
 }
 
-/** A ServiceAccount that may do what `rules` allow, in every namespace. */
-export function account(name: string, rules: readonly object[]): KubeObject[] {
+/** A role, and its binding to the ServiceAccount of the same name. */
+function boundRole(kind: 'Role' | 'ClusterRole', name: string, rules: readonly object[]): KubeObject[] {
   const apiVersion = 'rbac.authorization.k8s.io/v1';
-  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name };
+  const metadata = kind === 'Role' ? { name, namespace: NAMESPACE } : { name };
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind, name };
+  const subjects = [{ kind: 'ServiceAccount', name, namespace: NAMESPACE }];
   return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: NAMESPACE } },
-    { apiVersion, kind: 'ClusterRole', metadata: { name }, rules },
-    {
-      apiVersion,
-      kind: 'ClusterRoleBinding',
-      metadata: { name },
-      roleRef,
-      subjects: [{ kind: 'ServiceAccount', name, namespace: NAMESPACE }],
-    },
+    { apiVersion, kind, metadata, rules },
+    { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects },
   ];
 }
 
-export function workload(kind: 'DaemonSet' | 'Deployment', name: string, container: object, pod: object): KubeObject {
-  const labels = { 'app.kubernetes.io/name': name };
+/** A ServiceAccount that may do what `rules` allow in every namespace, and what `localRules` allow in its own. */
+export function account(name: string, rules: readonly object[], localRules?: readonly object[]): KubeObject[] {
+  return [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: NAMESPACE } },
+    ...(localRules ? boundRole('Role', name, localRules) : []),
+    ...boundRole('ClusterRole', name, rules),
+  ];
+}
+
+export function workload(
+  kind: 'DaemonSet' | 'Deployment',
+  name: string,
+  container: object,
+  pod: object,
+  labels: Record<string, string> = { 'app.kubernetes.io/name': name },
+): KubeObject {
   const containers = [{ name, imagePullPolicy: 'IfNotPresent', ...container }];
   return {
     apiVersion: 'apps/v1',

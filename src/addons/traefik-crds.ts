@@ -1,13 +1,13 @@
 // Traefik's CRDs, which the user's own objects depend on. On k3s they are the packaged HelmChart traefik-crd.
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
-import { describeReference, type Metadata } from '../cluster/api/objects.ts';
+import { describeReference, type KubeObject, type Metadata } from '../cluster/api/objects.ts';
 import { ownerOf } from '../cluster/api/releases.ts';
 import type { Prerequisite } from '../cluster/platform/add-on.ts';
 import { K3S_MANIFEST_ANNOTATION } from '../cluster/platform/survey.ts';
 import type { ClusterInfo } from '../definitions/add-on.ts';
 import { andList } from '../system/text.ts';
 
-const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+export const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const KINDS = [
   'IngressRoute',
   'IngressRouteTCP',
@@ -36,9 +36,7 @@ export function isOfPackagedRelease(name: string, metadata: Metadata): boolean {
 
 /** The user may have a HelmChart of the same name, which disabling k3s's Traefik does not touch. */
 async function hasPackagedCrdChart(api: KubernetesApi): Promise<boolean> {
-  const chart = await api.find<{ metadata: Metadata & { deletionTimestamp?: string } }>(
-    '/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts/traefik-crd',
-  );
+  const chart = await api.find<KubeObject>('/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts/traefik-crd');
   const manifest = chart?.metadata.annotations?.[K3S_MANIFEST_ANNOTATION];
   return manifest === 'traefik' && !chart?.metadata.deletionTimestamp;
 }

@@ -1,26 +1,14 @@
 // A backup as one file: a line of JSON and then the snapshot, compressed with gzip and encrypted with age.
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { z } from 'zod';
 import { isWholeSnapshot } from '../cluster/api/etcd.ts';
-import type { Backup } from '../cluster/backup.ts';
-import { clusterRecord } from '../cluster/record.ts';
+import { backupManifest, type Backup } from '../cluster/backup.ts';
 import { messageOf } from '../system/errors.ts';
 import { jsonIn } from '../system/http.ts';
 
 const FORMAT = 1;
 /** The start of a file that age has encrypted with a passphrase, and not with a public key. */
 const AGE_HEADER = 'age-encryption.org/v1\n-> scrypt ';
-
-const texts = z.record(z.string(), z.string());
-const manifest = z.object({
-  distribution: z.string(),
-  cluster: z.string(),
-  version: z.string(),
-  secrets: texts,
-  fixed: texts,
-  record: clusterRecord,
-});
 
 export async function seal({ snapshot, ...rest }: Backup, passphrase: string): Promise<Buffer> {
   const line = `${JSON.stringify({ format: FORMAT, ...rest })}\n`;
@@ -38,7 +26,7 @@ export async function unseal(file: Buffer, passphrase: string): Promise<Backup> 
     throw new Error('was written by a newer release of homelab-k8s. Use that release.');
   }
   // The parser's own error is not shown, since it might quote secrets.
-  const metadata = manifest.safeParse(line).data;
+  const metadata = backupManifest.safeParse(line).data;
   if (!metadata) throw notABackup();
   const snapshot = content.subarray(end + 1);
   if (!isWholeSnapshot(snapshot)) {

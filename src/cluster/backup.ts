@@ -1,17 +1,20 @@
-import type { FixedSettings, Secrets } from './distribution.ts';
-import type { ClusterRecord } from './record.ts';
+import { z } from 'zod';
+import { clusterRecord } from './record.ts';
 
-/** An etcd snapshot, with everything else that a restore needs. */
-export interface Backup {
-  readonly distribution: string;
-  readonly cluster: string;
+const texts = z.record(z.string(), z.string());
+
+/** Everything that a restore needs besides the snapshot. */
+export const backupManifest = z.object({
+  distribution: z.string(),
+  cluster: z.string(),
   /** The release of the distribution that wrote the data. */
-  readonly version: string;
-  readonly secrets: Secrets;
-  readonly fixed: FixedSettings;
-  readonly record: ClusterRecord;
-  readonly snapshot: Buffer;
-}
+  version: z.string(),
+  secrets: texts,
+  fixed: texts,
+  record: clusterRecord,
+});
+
+export type Backup = Readonly<z.infer<typeof backupManifest> & { snapshot: Buffer }>;
 
 export type BackupTrigger =
   'on-request' | `before-${'upgrade' | 'removal' | 'adoption' | 'restore' | 'rebuild' | 'destroy'}`;

@@ -1,20 +1,12 @@
 import { hostPort } from '../system/address.ts';
 import type { Member } from './api/etcd.ts';
 import { awaitsCloudProvider } from './cloud-provider.ts';
-import type { Absence, Facts } from './distribution.ts';
-import type { Machine } from './machines/source.ts';
+import type { Facts } from './distribution.ts';
 import { knownNodes } from './record.ts';
-import type { NodeSpec } from './spec.ts';
-import type { Health, Survey, SurveyedNode } from './surveyed.ts';
+import type { Survey, SurveyedNode } from './surveyed.ts';
 
 /** What was found at a node's address, before the node is matched with the cluster's own records. */
-export interface Sighting {
-  readonly spec: NodeSpec;
-  readonly machine?: Machine | undefined;
-  readonly facts?: Facts;
-  readonly absence?: Absence;
-  readonly health?: Health;
-}
+export type Sighting = Pick<SurveyedNode, 'spec' | 'machine' | 'facts' | 'absence' | 'health'>;
 
 /** Names each node, and finds its Node and its etcd member. The order of the list does not matter. */
 export function identify(

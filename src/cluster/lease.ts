@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { messageOf } from '../system/errors.ts';
+import { hasStatus } from '../system/http.ts';
 import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import type { Run } from '../system/run.ts';
 import { pause, retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
-import { isApiError, type KubernetesApi } from './api/kubernetes.ts';
+import type { KubernetesApi } from './api/kubernetes.ts';
 import type { ControlPlane } from './control-plane.ts';
 
 const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
@@ -140,7 +141,7 @@ export class Lease {
       else await api.create(LEASES, fresh);
     } catch (error) {
       if (error instanceof TemporaryRefusal) throw error;
-      if (isApiError(error, 409)) throw heldBy('one that took it just now');
+      if (hasStatus(error, 409)) throw heldBy('one that took it just now');
       // Requests fail for a moment while etcd elects a leader.
       throw new TemporaryRefusal([
         { subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` },

@@ -1,6 +1,7 @@
 // Connects to the nodes, and to the source of their machines.
-import { assertApiThrough } from '../cluster/health.ts';
+import { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { MachineManager, type HostAccess } from '../cluster/machines/manager.ts';
+import { API_PORT } from '../cluster/spec.ts';
 import type { Connection } from '../engine/session.ts';
 import type { State } from '../engine/state.ts';
 import { assertMatchesState, distributionOf, machineSourcesOf } from '../settings/definitions.ts';
@@ -36,7 +37,8 @@ export async function connect(configuration: Configuration, state: State, ssh: S
     ...opened,
     machineManager: machines && new MachineManager(machines, hostAccess, state.machines),
     hostKeys,
-    assertApiAt: assertApiThrough((target) => ssh.dial(target)),
+    assertApiAt: (host, credentials) =>
+      new KubernetesApi({ host, credentials, dial: () => ssh.dial({ address: host, port: API_PORT }) }).assertReady(),
     route: () => ssh.route,
   };
 }

@@ -5,7 +5,6 @@ import type { LiveRelease } from '../cluster/api/releases.ts';
 import type { StoreBackup } from '../cluster/backup.ts';
 import type { ControlPlane, ServingControlPlane } from '../cluster/control-plane.ts';
 import type { Distribution, SystemCredentials } from '../cluster/distribution.ts';
-import type { AssertApiAt } from '../cluster/health.ts';
 import type { Access } from '../cluster/kubeconfig.ts';
 import type { Lease } from '../cluster/lease.ts';
 import type { MachineManager } from '../cluster/machines/manager.ts';
@@ -20,6 +19,7 @@ import type { Survey } from '../cluster/surveyed.ts';
 import type { Run } from '../system/run.ts';
 import type { HostKeys, Pins } from '../system/ssh/host-keys.ts';
 import type { SubnetRoute } from '../system/ssh/pool.ts';
+import type { Credentials } from '../system/tls.ts';
 import type { Event } from './events.ts';
 import type { Operation } from './operation.ts';
 import type { State, StateStore } from './state.ts';
@@ -45,7 +45,8 @@ export interface Connection {
   readonly hostKeys: Pick<HostKeys, 'pins' | 'expectNewKey'>;
   /** The distribution's secrets were stored or given, and not generated for this run. */
   readonly hasKnownSecrets: boolean;
-  readonly assertApiAt: AssertApiAt;
+  /** Throws unless the Kubernetes API answers the runner at this address or name. */
+  readonly assertApiAt: (host: string, credentials: Credentials) => Promise<void>;
   /** The route into a private subnet, which is known once the machines have been surveyed. */
   readonly route: () => SubnetRoute | undefined;
 }

@@ -48,8 +48,13 @@ export function networkOf(cidr: string): string {
   return `${kind.networkAddressFromCIDR(cidr).toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
 }
 
+/** An address as a number, for comparing and counting. */
+export function ordinalOf(address: string): bigint {
+  return BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
+}
+
 /** The address that comes `steps` after this one. */
-export function countUp(address: string, steps: number): string {
+export function countUp(address: string, steps: number | bigint): string {
   return ipaddr.fromByteArray([...addTo(Buffer.from(ipaddr.parse(address).toByteArray()), steps)]).toString();
 }
 
@@ -59,7 +64,7 @@ export function countMacUp(mac: string, steps: number): string {
     .replace(/..(?!$)/g, '$&:');
 }
 
-function addTo(bytes: Buffer, steps: number): Buffer {
+function addTo(bytes: Buffer, steps: number | bigint): Buffer {
   const sum = BigInt.asUintN(bytes.length * 8, BigInt(`0x${bytes.toString('hex')}`) + BigInt(steps));
   return Buffer.from(sum.toString(16).padStart(bytes.length * 2, '0'), 'hex');
 }

@@ -34,6 +34,20 @@ export interface HttpResponse<Body = string> {
   readonly body: Body;
 }
 
+/** An error response from an API. */
+export class HttpError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: readonly number[]): boolean {
+  return error instanceof HttpError && statuses.includes(error.status);
+}
+
 type Consumer<T> = (response: HttpResponse<Readable>) => Promise<T>;
 
 /** An agent for sockets that the caller opens, such as one inside SSH or one with a pinned certificate. */

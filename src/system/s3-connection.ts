@@ -18,8 +18,8 @@ const firstSet = (...variables: string[]): string | undefined =>
 
 export async function connectionTo(place: S3Place | StatePlace): Promise<Connection> {
   if ('parameters' in place) return connectionAsInPulumi(place.parameters);
-  const { endpoint, region, accessKey, secretKey, ca } = place;
-  const credentials = { accessKeyId: accessKey, secretAccessKey: secretKey };
+  const { endpoint, region, ca } = place;
+  const credentials = { accessKeyId: place['access-key'], secretAccessKey: place['secret-key'] };
   return { ca, config: { endpoint: endpoint?.origin, region, credentials } };
 }
 

@@ -6,6 +6,7 @@ export interface S3Server {
   readonly region: string;
   readonly 'access-key': string;
   readonly 'secret-key': string;
+  /** In PEM form. If it is unset, the public authorities are trusted. */
   readonly ca?: string | undefined;
 }
 
@@ -16,14 +17,9 @@ interface S3Folder {
 }
 
 /** A folder on the server of backups.s3. */
-export interface S3Place extends S3Folder {
+export interface S3Place extends S3Folder, Omit<S3Server, 'endpoint'> {
   /** Unset for Amazon's own S3. */
   readonly endpoint: URL | undefined;
-  readonly region: string;
-  readonly accessKey: string;
-  readonly secretKey: string;
-  /** In PEM form. If it is unset, the public authorities are trusted. */
-  readonly ca: string | undefined;
 }
 
 /** A folder in the bucket of Pulumi's state. AWS's variables and files supply what the URL's parameters do not. */
@@ -45,14 +41,8 @@ function folderIn(url: string): S3Folder {
 
 /** `url` is s3://bucket/path. */
 export function s3Place(url: string, server: S3Server): S3Place {
-  return {
-    ...folderIn(url),
-    endpoint: server.endpoint === undefined ? undefined : new URL(endpointUrl(server.endpoint)),
-    region: server.region,
-    accessKey: server['access-key'],
-    secretKey: server['secret-key'],
-    ca: server.ca,
-  };
+  const endpoint = server.endpoint === undefined ? undefined : new URL(endpointUrl(server.endpoint));
+  return { ...server, ...folderIn(url), endpoint };
 }
 
 /** `backend` is s3://bucket/path?parameters, and `folder` is inside that path. */

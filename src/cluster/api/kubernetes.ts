@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
-import { agentOver, retryAfterMs, send } from '../../system/http.ts';
+import { agentOver, hasStatus, HttpError, retryAfterMs, send } from '../../system/http.ts';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -12,20 +12,19 @@ const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 export interface Metadata {
   readonly name: string;
   readonly namespace?: string;
+  readonly deletionTimestamp?: string;
   readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations?: Readonly<Record<string, string>>;
   readonly managedFields?: readonly { readonly manager: string; readonly fieldsV1?: object }[];
 }
 
-export class ApiError extends Error {
-  readonly status: number;
+export class ApiError extends HttpError {
   /** How long `waitFor` may repeat a request that keeps getting this answer. */
   readonly retryForMs: number;
 
   constructor(status: number, body: string) {
-    super(`the Kubernetes API answered ${status}: ${summarise(body)}`);
-    this.status = status;
+    super(status, `the Kubernetes API answered ${status}: ${summarise(body)}`);
     this.retryForMs = retryLimitMs(status, body);
   }
 }
@@ -36,10 +35,6 @@ function retryLimitMs(status: number, body: string): number {
   if (status === 400 || status === 422) return 0;
   // An API server that is starting may not have loaded its credentials and roles yet.
   return status === 401 || status === 403 ? 60_000 : Infinity;
-}
-
-export function isApiError(error: unknown, status: number): boolean {
-  return error instanceof ApiError && error.status === status;
 }
 
 interface MediaTypes {
@@ -89,7 +84,7 @@ export class KubernetesApi {
 
   async createIfMissing(path: string, object: object): Promise<void> {
     await this.create(path, object).catch((error: unknown) => {
-      if (!isApiError(error, 409)) throw error;
+      if (!hasStatus(error, 409)) throw error;
     });
   }
 
@@ -103,7 +98,7 @@ export class KubernetesApi {
     const send = (type: string): Promise<string> =>
       this.send('PATCH', dryRun ? `${path}?dryRun=All` : path, object, { type });
     const answer = await send(STRATEGIC_PATCH).catch((error: unknown) => {
-      if (!isApiError(error, 415)) throw error;
+      if (!hasStatus(error, 415)) throw error;
       return send(MERGE_PATCH);
     });
     return JSON.parse(answer) as T;
@@ -144,7 +139,7 @@ export class KubernetesApi {
 }
 
 function ignoreNotFound(error: unknown): undefined {
-  if (!isApiError(error, 404)) throw error;
+  if (!hasStatus(error, 404)) throw error;
   return undefined;
 }
 

@@ -3,6 +3,7 @@ import { canonical } from '../../system/address.ts';
 import { structured } from '../../system/fields.ts';
 import type { Role, Taint } from '../spec.ts';
 import type { KubernetesApi } from './kubernetes.ts';
+import { conditionOf, listObjects, type Metadata, type Status } from './objects.ts';
 
 export const CLUSTER_LABEL = 'homelab-k8s/cluster';
 export const NODE_ANNOTATION = 'homelab-k8s/node';
@@ -40,17 +41,11 @@ export interface Registration {
   readonly resourceVersion: string;
 }
 
-interface NodeObject {
-  metadata: {
-    name: string;
-    resourceVersion: string;
-    labels?: Record<string, string>;
-    annotations?: Record<string, string>;
-  };
+export interface NodeObject {
+  metadata: Metadata & { resourceVersion: string; creationTimestamp: string };
   spec?: { taints?: Taint[]; unschedulable?: boolean; podCIDRs?: string[] };
-  status?: {
+  status?: Status & {
     addresses?: { type: string; address: string }[];
-    conditions?: { type: string; status: string; message?: string }[];
     nodeInfo?: { kubeletVersion: string; machineID: string };
   };
 }
@@ -58,7 +53,7 @@ interface NodeObject {
 export const nodePath = (name: string): string => `/api/v1/nodes/${name}`;
 
 export async function listNodes(api: KubernetesApi): Promise<Registration[]> {
-  return (await api.get<{ items: NodeObject[] }>('/api/v1/nodes')).items.map(toRegistration);
+  return (await listObjects<NodeObject>(api, '/api/v1/nodes')).map(toRegistration);
 }
 
 export async function findNode(api: KubernetesApi, name: string): Promise<Registration | undefined> {
@@ -87,22 +82,19 @@ export async function uncordon(api: KubernetesApi, name: string): Promise<void> 
   await api.patch(nodePath(name), { metadata: { annotations: { [DRAIN_ANNOTATION]: null } }, spec });
 }
 
-async function readKubeSystem(api: KubernetesApi): Promise<{ uid: string; creationTimestamp: string }> {
-  return (await api.get<{ metadata: { uid: string; creationTimestamp: string } }>('/api/v1/namespaces/kube-system'))
-    .metadata;
-}
+const KUBE_SYSTEM = '/api/v1/namespaces/kube-system';
 
 export async function readClusterId(api: KubernetesApi): Promise<string> {
-  return (await readKubeSystem(api)).uid;
+  return (await api.get<{ metadata: { uid: string } }>(KUBE_SYSTEM)).metadata.uid;
 }
 
 export async function readFoundingTime(api: KubernetesApi): Promise<Date> {
-  return new Date((await readKubeSystem(api)).creationTimestamp);
+  return new Date((await api.get<{ metadata: { creationTimestamp: string } }>(KUBE_SYSTEM)).metadata.creationTimestamp);
 }
 
 function toRegistration({ metadata, spec, status }: NodeObject): Registration {
   const labels = metadata.labels ?? {};
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  const ready = conditionOf(status, 'Ready');
   return {
     name: metadata.name,
     role: 'node-role.kubernetes.io/control-plane' in labels ? 'control-plane' : 'worker',

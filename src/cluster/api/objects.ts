@@ -1,5 +1,5 @@
 // Kubernetes objects of any kind.
-import { isRecord } from '../../system/collections.ts';
+import { getOrCreate, isRecord } from '../../system/collections.ts';
 import type { KubernetesApi, Metadata } from './kubernetes.ts';
 
 export type { Metadata };
@@ -17,6 +17,28 @@ export interface Reference {
   /** It is "default" for a cluster-scoped kind too. */
   readonly namespace: string;
   readonly name: string;
+}
+
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly observedGeneration?: number;
+}
+
+export interface Status {
+  readonly conditions?: readonly Condition[] | null;
+}
+
+export function conditionOf(status: Status | undefined, wanted: string): Condition | undefined {
+  return status?.conditions?.find(({ type }) => type === wanted);
+}
+
+export const isReady = (status: Status | undefined): boolean => conditionOf(status, 'Ready')?.status === 'True';
+
+export async function listObjects<T>(api: KubernetesApi, path: string): Promise<T[]> {
+  return (await api.get<{ items: T[] }>(path)).items;
 }
 
 export function isKubeObject(item: unknown): item is KubeObject {
@@ -48,8 +70,8 @@ export function locator(api: KubernetesApi): Locate {
   const listings = new Map<string, Promise<Listing | undefined>>();
   return async ({ apiVersion, kind, namespace, name }) => {
     const base = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-    if (!listings.has(base)) listings.set(base, api.find<Listing>(base));
-    const resource = (await listings.get(base))?.resources.find((one) => one.kind === kind && !one.name.includes('/'));
+    const listing = await getOrCreate(listings, base, () => api.find<Listing>(base));
+    const resource = listing?.resources.find((one) => one.kind === kind && !one.name.includes('/'));
     return (
       resource &&
       `${base}${resource.namespaced ? `/namespaces/${namespace}` : ''}/${resource.name}/${encodeURIComponent(name)}`

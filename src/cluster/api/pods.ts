@@ -1,5 +1,7 @@
 import { messageOf } from '../../system/errors.ts';
-import { isApiError, type KubernetesApi } from './kubernetes.ts';
+import { hasStatus } from '../../system/http.ts';
+import type { KubernetesApi } from './kubernetes.ts';
+import { listObjects, type Metadata, type Status } from './objects.ts';
 
 export interface Pod {
   readonly namespace: string;
@@ -9,15 +11,15 @@ export interface Pod {
   readonly ownerKind?: string;
 }
 
-interface PodObject {
-  metadata: { namespace: string; name: string; uid: string; ownerReferences?: { kind: string }[] };
-  status: { phase: string };
+export interface PodObject {
+  metadata: Metadata & { namespace: string; uid: string };
+  spec: { nodeName?: string };
+  status: Status & { phase: string; containerStatuses?: { state: { waiting?: { reason: string } } }[] };
 }
 
 /** Leaves out the pods that have finished. */
 export async function listPodsOn(api: KubernetesApi, node: string): Promise<Pod[]> {
-  const { items } = await api.get<{ items: PodObject[] }>(`/api/v1/pods?fieldSelector=spec.nodeName%3D${node}`);
-  return items
+  return (await listObjects<PodObject>(api, `/api/v1/pods?fieldSelector=spec.nodeName%3D${node}`))
     .filter(({ status }) => !['Succeeded', 'Failed'].includes(status.phase))
     .map(({ metadata: { namespace, name, uid, ownerReferences } }) => ({
       namespace,
@@ -37,6 +39,6 @@ export async function evict(api: KubernetesApi, { namespace, name, uid }: Pod): 
   };
   return api.create(`/api/v1/namespaces/${namespace}/pods/${name}/eviction`, eviction).then(
     () => 'it is still stopping',
-    (error: unknown) => (isApiError(error, 404) ? 'it has just gone' : messageOf(error)),
+    (error: unknown) => (hasStatus(error, 404) ? 'it has just gone' : messageOf(error)),
   );
 }

@@ -1,4 +1,5 @@
 import type { KubernetesApi } from './kubernetes.ts';
+import { listObjects } from './objects.ts';
 
 interface Volume {
   metadata: { name: string };
@@ -12,8 +13,8 @@ interface Volume {
 
 /** The PersistentVolumes that are folders or disks of one node. */
 export async function listLocalVolumes(api: KubernetesApi): Promise<{ node: string; what: string }[]> {
-  const { items } = await api.get<{ items: Volume[] }>('/api/v1/persistentvolumes');
-  return items.flatMap(({ metadata, spec: { claimRef, hostPath, local, nodeAffinity } }) => {
+  const volumes = await listObjects<Volume>(api, '/api/v1/persistentvolumes');
+  return volumes.flatMap(({ metadata, spec: { claimRef, hostPath, local, nodeAffinity } }) => {
     const terms = (hostPath ?? local) ? (nodeAffinity?.required?.nodeSelectorTerms ?? []) : [];
     const nodes = terms
       .flatMap(({ matchExpressions = [] }) => matchExpressions)

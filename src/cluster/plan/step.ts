@@ -18,13 +18,9 @@ export type ClusterVerb =
 export type Verb = NodeVerb | ClusterVerb;
 
 /** A step as the user sees it, for a node or an add-on. */
-export interface ReportedStep {
-  readonly subject: string;
+export interface ReportedStep extends Pick<Step, 'subject' | 'reason' | 'loses'> {
   readonly verb: string;
-  readonly reason: string;
   readonly disturbs: Step['disturbs'] | 'add-on';
-  /** The losses that need consent. */
-  readonly loses?: readonly string[] | undefined;
 }
 
 export interface Step {
@@ -37,6 +33,7 @@ export interface Step {
    * A step that disturbs the cluster takes all of it down, on purpose.
    */
   readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster';
+  /** The losses that need consent. */
   readonly loses?: readonly string[];
 
   // Only some verbs have the fields below.

@@ -1,19 +1,11 @@
 // The status conditions by which controllers say whether a custom resource works.
-import type { Metadata } from '../api/objects.ts';
+import { conditionOf, type Condition, type Metadata, type Status } from '../api/objects.ts';
 
 const MAX_QUOTE_LENGTH = 600;
 
-export interface Condition {
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
-  readonly message?: string;
-  readonly observedGeneration?: number;
-}
-
 export interface Reconciled {
   readonly metadata: Metadata & { readonly generation: number };
-  readonly status?: { readonly observedGeneration?: number; readonly conditions?: readonly Condition[] | null };
+  readonly status?: Status & { readonly observedGeneration?: number };
 }
 
 /** Only an error's first line is published. The controller's message may quote the user's data, so it goes below. */
@@ -26,7 +18,7 @@ export function conditionError(summary: string, { message }: Partial<Condition> 
 export function assertReady(title: string, object: Reconciled | undefined): void {
   if (!object) throw new Error(`${title} does not exist`);
   const { metadata, status } = object;
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  const ready = conditionOf(status, 'Ready');
   if (ready?.status === 'False') throw conditionError(`${title} is not ready (${ready.reason ?? 'no reason'})`, ready);
   if (ready?.status === 'True' && ready.observedGeneration === metadata.generation) return;
   // Flux sets Ready to Unknown during each periodic run, and observedGeneration once a run has succeeded.

@@ -1,10 +1,11 @@
 import type { KubernetesApi } from '../api/kubernetes.ts';
-import { exists, idOf, type Metadata } from '../api/objects.ts';
+import { exists, idOf, listObjects, type Metadata } from '../api/objects.ts';
 import { chartVersionOf, listReleases, ownerOf, type LiveRelease } from '../api/releases.ts';
 import { idOfPart, partsOf, referenceOf, type Part, type AddOn, type PlatformSpec } from './add-on.ts';
 import { findEdits, type Edit } from './edits.ts';
 import { readInventory, type Inventory } from './inventory.ts';
 
+export const STORAGE_CLASSES = '/apis/storage.k8s.io/v1/storageclasses';
 export const DEFAULT_CLASS_ANNOTATION = 'storageclass.kubernetes.io/is-default-class';
 /** k3s puts the name of the manifest on each object that it deploys. */
 export const K3S_MANIFEST_ANNOTATION = 'objectset.rio.cattle.io/owner-name';
@@ -90,10 +91,8 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
 }
 
 export async function listStorageClasses(api: KubernetesApi): Promise<StorageClass[]> {
-  const { items } = await api.get<{ items: { metadata: Metadata; provisioner: string }[] }>(
-    '/apis/storage.k8s.io/v1/storageclasses',
-  );
-  return items.map(({ metadata: { name, annotations }, provisioner }) => ({
+  const classes = await listObjects<{ metadata: Metadata; provisioner: string }>(api, STORAGE_CLASSES);
+  return classes.map(({ metadata: { name, annotations }, provisioner }) => ({
     name,
     provisioner,
     isDefault: annotations?.[DEFAULT_CLASS_ANNOTATION] === 'true',
@@ -103,7 +102,7 @@ export async function listStorageClasses(api: KubernetesApi): Promise<StorageCla
 
 async function listDataObjects(api: KubernetesApi): Promise<DataObject[]> {
   const [claims, namespaces, definitions] = await Promise.all([
-    api.get<{ items: { metadata: Metadata; spec: { storageClassName?: string } }[] }>('/api/v1/persistentvolumeclaims'),
+    listObjects<{ metadata: Metadata; spec: { storageClassName?: string } }>(api, '/api/v1/persistentvolumeclaims'),
     api.listMetadata('/api/v1/namespaces'),
     api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions'),
   ]);
@@ -116,7 +115,7 @@ async function listDataObjects(api: KubernetesApi): Promise<DataObject[]> {
     return { kind, namespace, name, releaseId: release && idOf(release), owners };
   };
   return [
-    ...claims.items.map(({ metadata, spec }) => ({
+    ...claims.map(({ metadata, spec }) => ({
       ...dataObject('PersistentVolumeClaim', metadata),
       storageClass: spec.storageClassName,
     })),

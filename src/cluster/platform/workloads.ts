@@ -1,7 +1,8 @@
 // Checks that a Deployment, DaemonSet or StatefulSet has rolled out, and names the pod that blocks the rollout.
 import type { KubernetesApi } from '../api/kubernetes.ts';
 import { listNodes } from '../api/nodes.ts';
-import type { Metadata } from '../api/objects.ts';
+import { isReady, listObjects, type Metadata } from '../api/objects.ts';
+import type { PodObject } from '../api/pods.ts';
 
 const KINDS = ['Deployment', 'DaemonSet', 'StatefulSet'] as const;
 const LAST_EVENTS = 4;
@@ -25,22 +26,12 @@ export interface Workload {
   };
 }
 
-interface Pod {
-  metadata: Metadata & { deletionTimestamp?: string };
-  spec: { nodeName?: string };
-  status: {
-    phase: string;
-    conditions?: { type: string; status: string }[];
-    containerStatuses?: { state: { waiting?: { reason: string } } }[];
-  };
-}
-
 const pluralOf = (kind: Workload['kind']): string => `${kind.toLowerCase()}s`;
 
 export async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
   const lists = KINDS.map(async (kind) => {
-    const { items } = await api.get<{ items: Workload[] }>(`/apis/apps/v1/${pluralOf(kind)}`);
-    return items.map((workload) => ({ ...workload, kind }));
+    const workloads = await listObjects<Workload>(api, `/apis/apps/v1/${pluralOf(kind)}`);
+    return workloads.map((workload) => ({ ...workload, kind }));
   });
   return (await Promise.all(lists)).flat();
 }
@@ -79,12 +70,11 @@ export async function assertRolledOut(api: KubernetesApi, workload: Workload): P
 
   const selector = Object.entries(spec.selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
   const path = `/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector.join())}`;
-  const [{ items: pods }, nodes] = await Promise.all([api.get<{ items: Pod[] }>(path), listNodes(api)]);
-  const isOnDeadNode = (pod: Pod): boolean => nodes.some((node) => node.name === pod.spec.nodeName && node.silent);
-  const isReady = ({ status: { conditions = [] } }: Pod): boolean =>
-    conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
-  const isTerminating = (pod: Pod): boolean => pod.metadata.deletionTimestamp !== undefined;
-  const blocking = pods.find((pod) => !isReady(pod) && !isTerminating(pod) && !isOnDeadNode(pod));
+  const [pods, nodes] = await Promise.all([listObjects<PodObject>(api, path), listNodes(api)]);
+  const isOnDeadNode = (pod: PodObject): boolean =>
+    nodes.some((node) => node.name === pod.spec.nodeName && node.silent);
+  const isTerminating = (pod: PodObject): boolean => pod.metadata.deletionTimestamp !== undefined;
+  const blocking = pods.find((pod) => !isReady(pod.status) && !isTerminating(pod) && !isOnDeadNode(pod));
   if (blocking) {
     const { containerStatuses = [], phase } = blocking.status;
     const state = containerStatuses.find(({ state }) => state.waiting)?.state.waiting?.reason ?? phase;
@@ -100,10 +90,8 @@ export async function assertRolledOut(api: KubernetesApi, workload: Workload): P
 }
 
 async function lastEvents(api: KubernetesApi, namespace: string, name: string): Promise<string[]> {
-  const { items } = await api.get<{ items: { reason: string; message: string; lastTimestamp?: string }[] }>(
-    `/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name%3D${name}`,
-  );
-  return items
+  const path = `/api/v1/namespaces/${namespace}/events?fieldSelector=involvedObject.name%3D${name}`;
+  return (await listObjects<{ reason: string; message: string; lastTimestamp?: string }>(api, path))
     .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
     .slice(-LAST_EVENTS)
     .map(({ reason, message }) => `  ${reason}: ${message.slice(0, 300)}`);

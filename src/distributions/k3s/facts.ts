@@ -1,10 +1,10 @@
 import type { Facts } from '../../cluster/distribution.ts';
 import { vipAnnouncedBy } from '../../cluster/spec.ts';
 import { hostWarningsOf } from '../../cluster/host-warnings.ts';
+import { readRestoreMark } from '../common.ts';
 import { brokenNeeds, setupTasksOf } from './host-setup.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
-import { readRestoreMark } from './marker.ts';
 import { JOIN } from './paths.ts';
 import { cautionsOf, overridesOf } from './preflight.ts';
 

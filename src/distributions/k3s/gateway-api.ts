@@ -1,8 +1,8 @@
 // From 1.37, k3s installs the Gateway API's CRDs by itself, even without Traefik, and overwrites those that it finds.
 import semver from 'semver';
+import { CRDS, isOfPackagedRelease } from '../../addons/traefik-crds.ts';
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { listNodes } from '../../cluster/api/nodes.ts';
-import { ownerOf } from '../../cluster/api/releases.ts';
 import type { DisabledComponent } from '../../cluster/platform/add-on.ts';
 
 export const GATEWAY_API_CHART = 'gateway-api-crd';
@@ -16,12 +16,9 @@ export function gatewayApiTakeOver(version: string | undefined): DisabledCompone
 
 async function losses(api: KubernetesApi): Promise<string[]> {
   if ((await listNodes(api)).some(({ version }) => bringsGatewayApi(version))) return [];
-  const definitions = await api.listMetadata('/apis/apiextensions.k8s.io/v1/customresourcedefinitions');
-  const usersOwn = definitions.filter((metadata) => {
-    const owner = ownerOf(metadata);
-    const isPackaged = owner?.namespace === 'kube-system' && owner.name === 'traefik-crd';
-    return metadata.name.endsWith('.gateway.networking.k8s.io') && !isPackaged;
-  });
+  const usersOwn = (await api.listMetadata(CRDS)).filter(
+    (metadata) => metadata.name.endsWith('.gateway.networking.k8s.io') && !isOfPackagedRelease('traefik-crd', metadata),
+  );
   if (usersOwn.length === 0) return [];
   return [
     ...usersOwn.map(({ name }) => `your version of the CustomResourceDefinition ${name}`),

@@ -1,11 +1,11 @@
 // kube-vip announces the API's address by ARP or NDP, from whichever control plane holds its Lease.
+import { account, NAMESPACE, rule, workload } from '../../addons/parts.ts';
 import { kubeVipContainer } from '../../cluster/kube-vip.ts';
 import { API_PORT } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
 import { sha256 } from '../../system/text.ts';
 
 const NAME = 'homelab-k8s-kube-vip';
-const NAMESPACE = 'kube-system';
 
 /**
  * Control planes may name their interfaces differently, and a DaemonSet has one setting for all its pods. So there is
@@ -19,23 +19,8 @@ export function interfaceSlug(name: string): string {
 }
 
 export function kubeVipAccess(): object[] {
-  const apiVersion = 'rbac.authorization.k8s.io/v1';
-  const metadata = { name: NAME, namespace: NAMESPACE };
-  const subjects = [{ kind: 'ServiceAccount', ...metadata }];
-  const roleRef = (kind: string): object => ({ apiGroup: 'rbac.authorization.k8s.io', kind, name: NAME });
-  const leases = {
-    apiGroups: ['coordination.k8s.io'],
-    resources: ['leases'],
-    verbs: ['get', 'list', 'watch', 'create', 'update'],
-  };
-  const nodes = { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch'] };
-  return [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    { apiVersion, kind: 'Role', metadata, rules: [leases] },
-    { apiVersion, kind: 'RoleBinding', metadata, roleRef: roleRef('Role'), subjects },
-    { apiVersion, kind: 'ClusterRole', metadata: { name: NAME }, rules: [nodes] },
-    { apiVersion, kind: 'ClusterRoleBinding', metadata: { name: NAME }, roleRef: roleRef('ClusterRole'), subjects },
-  ];
+  const leases = rule('coordination.k8s.io', 'leases', 'get list watch create update');
+  return account(NAME, [rule('', 'nodes', 'get list watch')], [leases]);
 }
 
 export function kubeVipDaemonSet(address: string, interfaceName: string): object {
@@ -53,23 +38,13 @@ export function kubeVipDaemonSet(address: string, interfaceName: string): object
     KUBERNETES_SERVICE_HOST: familyOf(address) === 'IPv6' ? '::1' : '127.0.0.1',
     KUBERNETES_SERVICE_PORT: String(API_PORT),
   };
-  return {
-    apiVersion: 'apps/v1',
-    kind: 'DaemonSet',
-    metadata: { name: `kube-vip-api-${slug}`, namespace: NAMESPACE, labels },
-    spec: {
-      selector: { matchLabels: labels },
-      template: {
-        metadata: { labels },
-        spec: {
-          serviceAccountName: NAME,
-          priorityClassName: 'system-cluster-critical',
-          hostNetwork: true,
-          nodeSelector: { [INTERFACE_LABEL]: slug },
-          tolerations: [{ operator: 'Exists' }],
-          containers: [{ name: 'kube-vip', ...kubeVipContainer(variables) }],
-        },
-      },
-    },
+  const pod = {
+    serviceAccountName: NAME,
+    priorityClassName: 'system-cluster-critical',
+    hostNetwork: true,
+    nodeSelector: { [INTERFACE_LABEL]: slug },
+    tolerations: [{ operator: 'Exists' }],
   };
+  const container = { name: 'kube-vip', ...kubeVipContainer(variables) };
+  return workload('DaemonSet', `kube-vip-api-${slug}`, container, pod, labels);
 }

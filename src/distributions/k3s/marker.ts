@@ -1,10 +1,9 @@
 // The files on a node that record its cluster, its name and its part in a restore.
 import { z } from 'zod';
-import { RESTORE_PHASES, type RestoreMark } from '../../cluster/distribution.ts';
+import type { RestoreMark } from '../../cluster/distribution.ts';
 import { ROLES } from '../../cluster/spec.ts';
 import { structured } from '../../system/fields.ts';
-
-export const MARKER_FORMAT = 1;
+import { MARKER_FORMAT } from '../common.ts';
 
 const marker = z.object({
   format: z.literal(MARKER_FORMAT),
@@ -27,23 +26,8 @@ export function readMarker(text: string | undefined): K3sMarker | undefined {
   return marker.safeParse(structured(text)).data;
 }
 
-const restoreMark = z.object({
-  format: z.literal(MARKER_FORMAT),
-  source: z.string(),
-  at: z.string(),
-  phase: z.enum(RESTORE_PHASES),
-});
-
-export function readRestoreMark(text: string): RestoreMark | undefined {
-  return restoreMark.safeParse(structured(text)).data;
-}
-
 export function formatRestoreMark({ source, at, phase }: RestoreMark): string {
   return `${JSON.stringify({ format: MARKER_FORMAT, source, at, phase }, null, 2)}\n`;
-}
-
-export function isFromNewerRelease(text: string | undefined): boolean {
-  return z.object({ format: z.number().gt(MARKER_FORMAT) }).safeParse(structured(text)).success;
 }
 
 /** Each key gets its own line, because the probe reads "data-dir" with sed. */

@@ -64,8 +64,8 @@ function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
       'etcd-s3-bucket': s3.bucket,
       'etcd-s3-folder': `${s3.prefix}k3s`,
       'etcd-s3-region': s3.region,
-      'etcd-s3-access-key': s3.accessKey,
-      'etcd-s3-secret-key': s3.secretKey,
+      'etcd-s3-access-key': s3['access-key'],
+      'etcd-s3-secret-key': s3['secret-key'],
       ...(s3.endpoint && { 'etcd-s3-endpoint': s3.endpoint.host }),
       ...(s3.endpoint?.protocol === 'http:' && { 'etcd-s3-insecure': true }),
       // k3s takes the certificate itself in base64, in place of a file's path.

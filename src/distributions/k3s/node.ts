@@ -10,9 +10,8 @@ import type {
   RestoreMark,
 } from '../../cluster/distribution.ts';
 import type { Hook, Role } from '../../cluster/spec.ts';
-import type { Artifact, Downloads } from '../../system/downloads/downloads.ts';
-import type { Run } from '../../system/run.ts';
-import type { SshPool } from '../../system/ssh/pool.ts';
+import type { OpenContext } from '../../definitions/entry.ts';
+import type { Artifact } from '../../system/downloads/downloads.ts';
 import type { RootScript } from '../../system/ssh/root-script.ts';
 import { sha256 } from '../../system/text.ts';
 import { PermanentError } from '../../system/wait.ts';
@@ -35,11 +34,7 @@ import { wipeScript } from './teardown.ts';
 const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_FAILED_STARTS = 3;
 
-export interface Services {
-  readonly run: Run;
-  readonly ssh: SshPool;
-  readonly downloads: Downloads;
-}
+export type Services = Pick<OpenContext, 'run' | 'ssh' | 'downloads'>;
 
 /** One k3s node, over SSH. */
 export class K3sNode implements NodeHandle {

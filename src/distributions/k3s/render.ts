@@ -5,9 +5,10 @@ import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distri
 import { API_PORT, formatTaint, vipAnnouncedBy } from '../../cluster/spec.ts';
 import { httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
+import { MARKER_FORMAT } from '../common.ts';
 import type { NodeSettings } from './node-settings.ts';
 import { interfaceSlug, kubeVipAccess, kubeVipDaemonSet } from './kube-vip.ts';
-import { formatMarker, MARKER_FORMAT } from './marker.ts';
+import { formatMarker } from './marker.ts';
 import * as paths from './paths.ts';
 import { mergeConfigs, type K3sConfig } from './settings.ts';
 import { renderKillall, renderUninstaller } from './teardown.ts';

@@ -1,7 +1,7 @@
 // The Image Factory builds an installer and a disk image for each schematic. A schematic's ID is its digest.
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { isRecord, unique } from '../../system/collections.ts';
+import { getOrCreate, isRecord, unique } from '../../system/collections.ts';
 import { isUrl, locate } from '../../system/downloads/source.ts';
 import { structured } from '../../system/fields.ts';
 import { send } from '../../system/http.ts';
@@ -117,12 +117,9 @@ export class Factory {
   }
 
   private ask(url: string, body?: string): Promise<string> {
-    const key = url + (body ?? '');
-    const answer =
-      this.answers.get(key) ??
-      waitFor(withShortTimeout(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body));
-    this.answers.set(key, answer);
-    return answer;
+    return getOrCreate(this.answers, url + (body ?? ''), () =>
+      waitFor(withShortTimeout(this.run), 'talos', `the Image Factory at ${url}`, () => this.request(url, body)),
+    );
   }
 
   private async request(url: string, body: string | undefined): Promise<string> {

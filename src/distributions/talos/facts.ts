@@ -6,7 +6,7 @@ import type { NodeSettings } from './node-settings.ts';
 import { textAt, type Document } from './documents.ts';
 import type { Attachment } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
-import { INSTALLED_FROM, markerIn, restoreMarkIn } from './marker.ts';
+import { annotationIn, INSTALLED_FROM, markerIn, restoreMarkIn } from './marker.ts';
 import { fixedSettingsIn } from './render.ts';
 import { authorityHash } from './secrets.ts';
 import { declaredVips } from './vip.ts';
@@ -91,7 +91,7 @@ export function hasStaticAddress(
 /** The DHCP address at which the node was installed. An annotation keeps it, since users then remove first-address. */
 export function installedFrom({ nodeSettings: { node, firstAddress }, inspection }: InspectedNode): string | undefined {
   const { configured, links } = inspection;
-  if (configured) return textAt(configured.active, 'machine', 'nodeAnnotations', INSTALLED_FROM);
+  if (configured) return annotationIn(configured.active, INSTALLED_FROM);
   const held = links.flatMap(({ cidrs }) => cidrs.map(withoutPrefix));
   return held.includes(node.address) ? undefined : firstAddress;
 }

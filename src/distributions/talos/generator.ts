@@ -1,5 +1,6 @@
 // Generates complete machine configurations with talosctl, from the secrets, this tool's patch and the user's patches.
 import { stringify } from 'yaml';
+import { getOrCreate } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { parseDocuments, valueAt, type Document } from './documents.ts';
 import type { Identity } from './node-api.ts';
@@ -84,10 +85,7 @@ export class Generator {
   }
 
   private talosctl(version: string, args: string[], files: Record<string, string>): Promise<string> {
-    const key = JSON.stringify([version, args, files]);
-    const output =
-      this.outputs.get(key) ?? this.talosctlFor(version).then((talosctl) => talosctl.text(args, { files }));
-    this.outputs.set(key, output);
-    return output;
+    const run = async (): Promise<string> => (await this.talosctlFor(version)).text(args, { files });
+    return getOrCreate(this.outputs, JSON.stringify([version, args, files]), run);
   }
 }

@@ -1,5 +1,7 @@
 // The operations on one Talos machine, with the waits for their results. Nothing here depends on the settings.
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
+import { isReady } from '../../cluster/api/objects.ts';
+import type { PodObject } from '../../cluster/api/pods.ts';
 import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
@@ -16,11 +18,6 @@ const STATIC_PODS = {
   'kube-controller-manager': 'ControllerManagerConfigs.kubernetes',
   'kube-scheduler': 'SchedulerConfigs.kubernetes',
 };
-
-interface StaticPod {
-  metadata: { annotations?: Record<string, string> };
-  status: { conditions?: { type: string; status: string }[] };
-}
 
 export interface NodeAddresses {
   readonly name: string;
@@ -127,11 +124,10 @@ export class Machine {
     const checks = Object.entries(STATIC_PODS).map(async ([program, type]) => {
       const [[config], pod] = await Promise.all([
         this.api.list<{ enabled?: boolean }>(type, 'controlplane'),
-        api.find<StaticPod>(`/api/v1/namespaces/kube-system/pods/${program}-${name}`),
+        api.find<PodObject>(`/api/v1/namespaces/kube-system/pods/${program}-${name}`),
       ]);
       const isCurrent = pod?.metadata.annotations?.['talos.dev/config-version'] === config?.version;
-      const isReady = pod?.status.conditions?.some(({ type: kind, status }) => kind === 'Ready' && status === 'True');
-      if (config?.spec.enabled !== false && !(isCurrent && isReady)) {
+      if (config?.spec.enabled !== false && !(isCurrent && isReady(pod?.status))) {
         throw new Error(`${program} does not run its new configuration yet`);
       }
     });

@@ -4,6 +4,7 @@ import type { Assignment, FixedSettings, RestoreMark } from '../../cluster/distr
 import { API_PORT, takesPods, vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
+import { offlineAssignment } from '../common.ts';
 import { nodeSettingsOf, userDocuments, type NodeSettings, type Patch, type TalosOptions } from './node-settings.ts';
 import { formatDocuments, parseDocuments, textAt, type Document } from './documents.ts';
 import type { Attachment } from './device-selection.ts';
@@ -171,19 +172,12 @@ export function renderPatchesOffline(
   const { version = PINNED_TALOS, secureBoot = false, schematic, installDisk } = nodeSettings;
   const platform = node.machine ? 'nocloud' : 'metal';
   const schematicId = typeof schematic === 'string' ? schematic : '<schematic>';
+  const controlPlaneIps = cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address);
   const patches = patchesOf({
     nodeSettings,
     platform,
     talosVersion: version,
-    assignment: {
-      name: node.name ?? '<host-name>',
-      version: cluster.version ?? PINNED_KUBERNETES,
-      secrets: {},
-      fixed: {},
-      authority: undefined,
-      subnets: [],
-      controlPlaneIps: cluster.nodes.filter(({ role }) => role === 'control-plane').map(({ address }) => address),
-    },
+    assignment: offlineAssignment(node, cluster.version ?? PINNED_KUBERNETES, controlPlaneIps),
     attachment: {
       link: { name: node.interface?.name ?? '<link>', mac: node.interface?.mac ?? '<mac>' },
       nodeIp: node.nodeIp ?? (familyOf(node.address) ? node.address : '<address>'),

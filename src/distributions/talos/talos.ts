@@ -8,6 +8,7 @@ import {
 } from '../../cluster/distribution.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { isFromNewerRelease } from '../common.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { fixedSettingConflicts } from './differences.ts';
 import { diskImageOf, Factory } from './factory.ts';
@@ -16,7 +17,7 @@ import { Generator, type TalosctlFor } from './generator.ts';
 import { chooseAttachment } from './device-selection.ts';
 import { probeNode } from './probe.ts';
 import { Machine } from './machine.ts';
-import { isFromNewerRelease, restoreMarkIn } from './marker.ts';
+import { annotationIn, MARKER, restoreMarkIn } from './marker.ts';
 import type { Identity } from './node-api.ts';
 import { TalosNode, type Notes } from './node.ts';
 import { redactBundle, readBundle } from './secrets.ts';
@@ -83,7 +84,8 @@ export class Talos implements Distribution {
 
     const { inspection, reachedAt } = found;
     const { configured, image } = inspection;
-    if (configured && isFromNewerRelease(configured.active)) return { absence: SET_UP_BY_NEWER_RELEASE };
+    const marker = configured && annotationIn(configured.active, MARKER);
+    if (isFromNewerRelease(marker)) return { absence: SET_UP_BY_NEWER_RELEASE };
     const notes = this.notes.get(node.address) ?? {};
     this.notes.set(node.address, notes);
     if (configured) notes.mark = restoreMarkIn(configured.active);

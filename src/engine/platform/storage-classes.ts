@@ -1,9 +1,10 @@
 // Kubernetes refuses most changes to a StorageClass. Deleting one does not affect its volumes, so it is replaced.
 import { isDeepStrictEqual } from 'node:util';
-import { idOf, referenceTo, remove, type KubeObject } from '../../cluster/api/objects.ts';
+import { idOf, listObjects, referenceTo, remove, type KubeObject } from '../../cluster/api/objects.ts';
 import { ownerOf } from '../../cluster/api/releases.ts';
 import type { ReleasePart } from '../../cluster/platform/add-on.ts';
 import type { PlannedPart } from '../../cluster/platform/plan.ts';
+import { STORAGE_CLASSES } from '../../cluster/platform/survey.ts';
 import { warning } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { AddOnSession } from './plan.ts';
@@ -11,7 +12,7 @@ import type { AddOnSession } from './plan.ts';
 /** Deletes the classes that applying `changed` would fail to update, whether they are objects or inside a release. */
 export async function deleteOutdatedClasses(session: AddOnSession, changed: readonly PlannedPart[]): Promise<void> {
   const { run, api } = session;
-  const { items } = await api.get<{ items: KubeObject[] }>('/apis/storage.k8s.io/v1/storageclasses');
+  const items = await listObjects<KubeObject>(api, STORAGE_CLASSES);
   const live = items.map((item) => ({ ...item, apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' }));
 
   for (const { id, part } of changed) {

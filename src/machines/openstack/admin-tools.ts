@@ -2,14 +2,12 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Downloads } from '../../system/downloads/downloads.ts';
+import type { OpenContext } from '../../definitions/entry.ts';
 import { helm, install, k9s, kubectl, type Tool } from '../../system/downloads/tools.ts';
 import { messageOf } from '../../system/errors.ts';
-import type { Run } from '../../system/run.ts';
 import { sh } from '../../system/shell.ts';
 import type { Login } from '../../system/ssh/connect.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
-import type { SshPool } from '../../system/ssh/pool.ts';
 import { withShortTimeout, PermanentError, waitFor } from '../../system/wait.ts';
 import { ADMIN_HOST } from './vm-spec.ts';
 
@@ -19,10 +17,7 @@ const ARCHITECTURES: Readonly<Record<string, string>> = { x86_64: 'x64', aarch64
 
 const pathOf = ({ name, version }: Tool): string => `${FOLDER}/${name}-${version}`;
 
-export interface ToolContext {
-  readonly run: Run;
-  readonly ssh: SshPool;
-  readonly downloads: Downloads;
+export interface ToolContext extends Pick<OpenContext, 'run' | 'ssh' | 'downloads'> {
   readonly kubernetesVersion: string;
 }
 

@@ -1,6 +1,7 @@
 // The client for a project's services. It logs in, renews the token, and reads paged lists.
 import { isRecord } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
+import { hasStatus, HttpError } from '../../system/http.ts';
 import type { Run } from '../../system/run.ts';
 import type { Credentials } from './credentials.ts';
 import { logIn, type Service, type Session } from './keystone.ts';
@@ -20,16 +21,6 @@ type CallBuilder = (method: Call['method'], path: string, body?: object) => Call
 export const nova: CallBuilder = (method, path, body) => ({ service: 'Nova', method, path, body });
 export const neutron: CallBuilder = (method, path, body) => ({ service: 'Neutron', method, path, body });
 export const pathOf = (collection: NeutronCollection): string => `/${collection.replace('_', '-')}`;
-
-/** An error response from a service. */
-class OpenStackError extends Error {
-  readonly status: number;
-
-  constructor({ service, method, path }: Call, reply: Reply) {
-    super(`${service} answered ${method} ${path.replace(/\?.*/, '')} with ${errorIn(reply)}`);
-    this.status = reply.status;
-  }
-}
 
 export class OpenStackApi {
   private readonly run: Run;
@@ -59,7 +50,8 @@ export class OpenStackApi {
     let reply = await this.send(session, call);
     if (reply.status === 401) reply = await this.send(await this.session(session), call);
     if (reply.status < 300 || (reply.status === 404 && call.method === 'DELETE')) return reply.body as T;
-    throw new OpenStackError(call, reply);
+    const request = `${call.method} ${call.path.replace(/\?.*/, '')}`;
+    throw new HttpError(reply.status, `${call.service} answered ${request} with ${errorIn(reply)}`);
   }
 
   get<T>(service: Service, path: string): Promise<T> {
@@ -68,7 +60,7 @@ export class OpenStackApi {
 
   find<T>(service: Service, path: string, absentIf = [404]): Promise<T | undefined> {
     return this.get<T>(service, path).catch((error: unknown) => {
-      if (error instanceof OpenStackError && absentIf.includes(error.status)) return undefined;
+      if (hasStatus(error, ...absentIf)) return undefined;
       throw error;
     });
   }

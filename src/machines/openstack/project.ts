@@ -1,4 +1,5 @@
 // Reads an OpenStack project, and caches what it has read. It changes nothing.
+import { getOrCreate } from '../../system/collections.ts';
 import { keyedQueue } from '../common.ts';
 import { pathOf, type OpenStackApi } from './api.ts';
 import { ownedByPart, ownedServers, type Inventory } from './inventory.ts';
@@ -74,9 +75,7 @@ export class Project {
 
   /** A name means the image that the cluster's other servers got by it, while that exists, and else the newest. */
   findImage(nameOrId: string): Promise<Image | undefined> {
-    const image = this.images.get(nameOrId) ?? this.resolveImage(nameOrId);
-    this.images.set(nameOrId, image);
-    return image;
+    return getOrCreate(this.images, nameOrId, () => this.resolveImage(nameOrId));
   }
 
   private async resolveImage(nameOrId: string): Promise<Image | undefined> {

@@ -1,9 +1,10 @@
 // Arithmetic on ranges of IPv4 addresses.
-import ipaddr from 'ipaddr.js';
-import { cidrsCovering, type Range } from '../../addons/address-pool.ts';
+import { cidrsCovering, parseRange, type Range } from '../../addons/address-pool.ts';
+import { prefixOf } from '../../cluster/pod-subnets.ts';
+import { countUp, ordinalOf, overlap } from '../../system/address.ts';
 
-const ordinal = (address: string): number => Buffer.from(ipaddr.IPv4.parse(address).toByteArray()).readUInt32BE();
-const addressAt = (position: number): string => [24, 16, 8, 0].map((shift) => (position >>> shift) & 255).join('.');
+const ordinal = (address: string): number => Number(ordinalOf(address));
+const addressAt = (position: number): string => countUp('0.0.0.0', position);
 
 export const only = (address: string): Range => ({ first: address, last: address });
 
@@ -12,16 +13,13 @@ export function sizeOf({ first, last }: Range): number {
 }
 
 export function liesIn(inner: string, outer: string): boolean {
-  const [[address, length], whole] = [ipaddr.IPv4.parseCIDR(inner), ipaddr.IPv4.parseCIDR(outer)];
-  return length >= whole[1] && address.match(whole);
+  return prefixOf(inner) >= prefixOf(outer) && overlap(inner, outer);
 }
 
 /** The addresses that a port may have: all but the network's, the router's, which follows it, and the broadcast. */
 export function usableIn(subnet: string): Range {
-  return {
-    first: addressAt(ordinal(ipaddr.IPv4.networkAddressFromCIDR(subnet).toString()) + 2),
-    last: addressAt(ordinal(ipaddr.IPv4.broadcastAddressFromCIDR(subnet).toString()) - 1),
-  };
+  const { first, last } = parseRange(subnet);
+  return { first: countUp(first, 2), last: countUp(last, -1) };
 }
 
 /** The ranges that remain, in ascending order. */

@@ -5,7 +5,15 @@ import type { Dispatcher } from 'undici';
 import { addressIn } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { messageOf, refuse } from '../../system/errors.ts';
-import { agentOver, isConnectionLost, jsonIn, send, type HttpResponse } from '../../system/http.ts';
+import {
+  agentOver,
+  hasStatus,
+  HttpError,
+  isConnectionLost,
+  jsonIn,
+  send,
+  type HttpResponse,
+} from '../../system/http.ts';
 import { splitToken } from '../../system/proxmox-token.ts';
 import type { Run } from '../../system/run.ts';
 import { awaitHandshake } from '../../system/tls.ts';
@@ -21,16 +29,6 @@ const GATEWAY_ERRORS = [502, 503, 504, 595, 596];
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 export type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
-
-/** An error response from Proxmox. */
-export class ProxmoxError extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
 
 export class ProxmoxApi {
   readonly name: string;
@@ -54,9 +52,7 @@ export class ProxmoxApi {
       try {
         return await this.call('GET', path, parameters);
       } catch (error) {
-        const isTemporary =
-          error instanceof ProxmoxError ? GATEWAY_ERRORS.includes(error.status) : isConnectionLost(error);
-        if (!isTemporary) throw error;
+        if (!hasStatus(error, ...GATEWAY_ERRORS) && !isConnectionLost(error)) throw error;
       }
       await pause(this.run, pauseMs);
     }
@@ -113,7 +109,7 @@ export class ProxmoxApi {
     const details = Object.entries(isRecord(answer.errors) ? answer.errors : {}).map(
       ([key, error]) => ` ${key}: ${messageOf(error).trim()}`,
     );
-    throw new ProxmoxError(status, `${this.name} answered ${status}: ${message}${details.join(';')}`);
+    throw new HttpError(status, `${this.name} answered ${status}: ${message}${details.join(';')}`);
   }
 
   private refuse(message: string): never {

@@ -1,6 +1,7 @@
 // Creates, changes and deletes VMs. Each operation can be interrupted at any point and repeated.
 import { extname } from 'node:path/posix';
 import type { DiskImage } from '../../cluster/machines/source.ts';
+import type { MachineContext } from '../../definitions/machine-source.ts';
 import { isUrl, locate } from '../../system/downloads/source.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
@@ -33,10 +34,7 @@ const IMPOSSIBLE_DIGEST = '0'.repeat(40);
 
 type Image = NonNullable<Profile['image']>;
 
-export interface ProvisionerOptions {
-  readonly mirror: string | undefined;
-  /** The public SSH keys that the runner logs in with. */
-  readonly runnerKeys: readonly string[];
+export interface ProvisionerOptions extends Pick<MachineContext, 'mirror' | 'runnerKeys'> {
   readonly diskImageFor?: (key: string) => Promise<DiskImage | undefined>;
 }
 

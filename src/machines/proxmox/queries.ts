@@ -1,8 +1,9 @@
 // Reads nodes, VMs and storages from Proxmox. /cluster/resources may be ten seconds old, so each node is asked directly.
 import { contains, familyOf } from '../../system/address.ts';
 import { messageOf, Refusal, refuse } from '../../system/errors.ts';
+import { hasStatus, HttpError } from '../../system/http.ts';
 import { orList } from '../../system/text.ts';
-import { ProxmoxError, type ProxmoxApi } from './api.ts';
+import type { ProxmoxApi } from './api.ts';
 import { macIn, pathOf, tagsIn, titleOf, type PveNode, type Vm } from './vm.ts';
 
 interface ListedVm {
@@ -96,7 +97,7 @@ export async function listVms(
 
 /** Proxmox answers 500 for a VM that has just been deleted or has migrated. */
 function ignoreGone(error: unknown): undefined {
-  if (!(error instanceof ProxmoxError && error.message.includes('does not exist'))) throw error;
+  if (!(error instanceof HttpError && error.message.includes('does not exist'))) throw error;
   return undefined;
 }
 
@@ -119,7 +120,7 @@ export async function isFree({ api }: PveNode, vmid: number): Promise<boolean> {
   return api.get('/cluster/nextid', { vmid }).then(
     () => true,
     (error: unknown) => {
-      if (error instanceof ProxmoxError && error.status === 400) return false;
+      if (hasStatus(error, 400)) return false;
       throw error;
     },
   );

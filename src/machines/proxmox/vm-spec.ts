@@ -1,5 +1,6 @@
 // What the settings say about each VM. Pure.
 import { keyOf, type NodeSpec } from '../../cluster/spec.ts';
+import type { ExpandedNode } from '../../definitions/entry.ts';
 import { contains, countMacUp, familyOf } from '../../system/address.ts';
 import { clashes } from '../../system/collections.ts';
 import { issue, type Issue, type Issues, type Path } from '../../system/fields.ts';
@@ -8,12 +9,9 @@ import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type V
 import { CSI_ID } from './vm.ts';
 
 /** A listed node that is a VM. */
-export interface VmNode {
+export interface VmNode extends Pick<ExpandedNode, 'member' | 'path'> {
   readonly node: Pick<NodeSpec, 'name' | 'role' | 'address' | 'port' | 'user' | 'leased'>;
   readonly vm: VmSettings;
-  /** The node's index in its group, if it is in one. */
-  readonly member: number | undefined;
-  readonly path: Path;
 }
 
 export interface VmSpec extends VmNode {

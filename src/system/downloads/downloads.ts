@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { getOrCreate } from '../collections.ts';
 import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
 import type { Run } from '../run.ts';
@@ -73,11 +74,9 @@ export class Downloads {
 
   get(artifact: Artifact): Promise<VerifiedFile> {
     const path = join(this.folderOf(artifact), 'file' in artifact ? artifact.file : basename(artifact.url));
-    const getting =
-      this.started.get(path) ??
-      this.run.progress.during(artifact.name, `getting ${artifact.version}`, () => this.obtain(artifact, path));
-    this.started.set(path, getting);
-    return getting;
+    return getOrCreate(this.started, path, () =>
+      this.run.progress.during(artifact.name, `getting ${artifact.version}`, () => this.obtain(artifact, path)),
+    );
   }
 
   private async obtain(artifact: Artifact, path: string): Promise<VerifiedFile> {

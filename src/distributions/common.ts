@@ -1,0 +1,28 @@
+// What the distributions have in common: the format of their records on a node, and a node's assignment offline.
+import { z } from 'zod';
+import { RESTORE_PHASES, type Assignment, type RestoreMark } from '../cluster/distribution.ts';
+import type { NodeSpec } from '../cluster/spec.ts';
+import { structured } from '../system/fields.ts';
+
+export const MARKER_FORMAT = 1;
+
+const restoreMark = z.object({
+  format: z.literal(MARKER_FORMAT),
+  source: z.string(),
+  at: z.string(),
+  phase: z.enum(RESTORE_PHASES),
+});
+
+export function readRestoreMark(text: string | undefined): RestoreMark | undefined {
+  return restoreMark.safeParse(structured(text)).data;
+}
+
+export function isFromNewerRelease(marker: string | undefined): boolean {
+  return z.object({ format: z.number().gt(MARKER_FORMAT) }).safeParse(structured(marker)).success;
+}
+
+/** For `render`, which knows nothing of the running cluster. */
+export function offlineAssignment(node: NodeSpec, version: string, controlPlaneIps: readonly string[]): Assignment {
+  const name = node.name ?? '<host-name>';
+  return { name, version, controlPlaneIps, secrets: {}, fixed: {}, authority: undefined, subnets: [] };
+}
