@@ -1,4 +1,5 @@
 // What the engine needs from a distribution, such as k3s or Talos, and what a distribution reports of a node.
+import { z } from 'zod';
 import type { Credentials, TlsTarget } from '../system/tls.ts';
 import type { Etcd } from './api/etcd.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
@@ -18,15 +19,14 @@ export type Secrets = Readonly<Record<string, string>>;
 /** The settings that cannot change on a running cluster, by the names under which the user sets them. */
 export type FixedSettings = Readonly<Record<string, string>>;
 
-export const RESTORE_PHASES = ['begun', 'cleared', 'restored', 'finished'] as const;
-
 /** Where a control plane stands in a restore. Once `cleared`, any data that it holds is the restored cluster's. */
-export interface RestoreMark {
-  readonly source: string;
+export const restoreMark = z.object({
+  source: z.string(),
   /** When the restore began. */
-  readonly at: string;
-  readonly phase: (typeof RESTORE_PHASES)[number];
-}
+  at: z.string(),
+  phase: z.enum(['begun', 'cleared', 'restored', 'finished']),
+});
+export type RestoreMark = z.infer<typeof restoreMark>;
 
 /** An installation that another installer made. */
 export interface Foreign {
@@ -36,11 +36,8 @@ export interface Foreign {
 }
 
 /** What this tool writes on a node to record its cluster and name. */
-export interface Marker {
-  readonly cluster: string;
-  readonly name: string;
-  readonly vip?: string;
-}
+export const marker = z.object({ cluster: z.string(), name: z.string(), vip: z.string().optional() });
+export type Marker = z.infer<typeof marker>;
 
 /** A wipe erases the address at which the node is listed, and the settings name no other. */
 export interface AddressLoss {

@@ -58,7 +58,7 @@ export interface DistributionDefinition<Name, K extends Keys, Settings, Options>
   issues(settings: Settings, nodes: readonly NodeOf<K>[], context: CheckContext): Issues;
   /** Reports its settings when the cluster runs another distribution. */
   issuesIfUnused(settings: Settings, nodes: readonly NodeOf<K>[], chosen: Capabilities): Issues;
-  warnings?(options: Options): string[];
+  warnings?(options: Options): Iterable<string>;
 
   optionsOf(settings: Settings, nodes: readonly NodeOf<K>[]): Options;
   /** A node's files, made without contacting the node. */

@@ -1,20 +1,14 @@
 // What the distributions have in common: the format of their records on a node, and a node's assignment offline.
 import { z } from 'zod';
-import { RESTORE_PHASES, type Assignment, type RestoreMark } from '../cluster/distribution.ts';
+import type { Assignment } from '../cluster/distribution.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
 import { structured } from '../system/fields.ts';
 
 export const MARKER_FORMAT = 1;
 
-const restoreMark = z.object({
-  format: z.literal(MARKER_FORMAT),
-  source: z.string(),
-  at: z.string(),
-  phase: z.enum(RESTORE_PHASES),
-});
-
-export function readRestoreMark(text: string | undefined): RestoreMark | undefined {
-  return restoreMark.safeParse(structured(text)).data;
+/** Undefined unless the text is such a record, in the format of this release. */
+export function readRecord<T>(schema: z.ZodType<T>, text: string | undefined): T | undefined {
+  return schema.and(z.object({ format: z.literal(MARKER_FORMAT) })).safeParse(structured(text)).data;
 }
 
 export function isFromNewerRelease(marker: string | undefined): boolean {

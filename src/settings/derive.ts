@@ -1,6 +1,6 @@
 // Turns the settings as users write them into what the rest of the program works with.
 import type { AddOn, PlatformSpec } from '../cluster/platform/add-on.ts';
-import { CONTROL_PLANE_TAINT, hookId, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
+import { CONTROL_PLANE_TAINT, keyOf, type ClusterSpec, type Hook, type NodeSpec } from '../cluster/spec.ts';
 import type { ClusterInfo } from '../definitions/add-on.ts';
 import {
   commonValue,
@@ -149,8 +149,8 @@ function nodeSpec(node: Node, taintsControlPlanes: boolean): NodeSpec {
 
 /** Entries with the same script are one hook, which runs once on a node. */
 function hooksOf({ hooks }: Settings): Hook[] {
-  const all = hooks['before-join'].map(({ run, on }): Hook => ({ run, roles: HOOK_ROLES[on] }));
-  return [...groupBy(all, hookId).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ run }) => ({ run, roles: unique(same.flatMap(({ roles }) => roles)) })),
-  );
+  return [...groupBy(hooks['before-join'], ({ run }) => run)].map(([run, same]) => ({
+    run,
+    roles: unique(same.flatMap(({ on }) => HOOK_ROLES[on])),
+  }));
 }

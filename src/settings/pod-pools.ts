@@ -4,7 +4,7 @@ import { capacityOf, hostBits, prefixOf, type PodPool } from '../cluster/pod-sub
 import { issueAt, isTrue, type ClusterConfig, type ConfigValue, type NodeConfig } from '../definitions/node-config.ts';
 import { familyOf } from '../system/address.ts';
 import { isDefined, isRecord } from '../system/collections.ts';
-import { formatPath, issue, type Issue } from '../system/fields.ts';
+import { formatPath, issue, type Issue, type Issues } from '../system/fields.ts';
 import { cidrsOf } from './ranges.ts';
 import type { PartialSettings } from './schema.ts';
 
@@ -32,7 +32,7 @@ export function podPoolIssues(settings: PartialSettings, config: ClusterConfig, 
   const needsAllocator = usesNodeCidrs(settings, addOns);
   const ofFlags = config.controlPlanes.flatMap((node) =>
     allocates(node)
-      ? maskFlagIssues(node, podCidrs)
+      ? [...maskFlagIssues(node, podCidrs)]
       : issueAt(
           needsAllocator && node.args('kube-controller-manager').get('allocate-node-cidrs'),
           `with allocate-node-cidrs=false the nodes get no subnets, but cni is ${settings.cni ?? ''}, which needs them`,
@@ -91,15 +91,15 @@ function maskFlagsOf(config: NodeConfig): ConfigValue[] {
     .filter(({ value }) => value !== '0');
 }
 
-function maskFlagIssues(config: NodeConfig, podCidrs: readonly string[]): Issue[] {
+function* maskFlagIssues(config: NodeConfig, podCidrs: readonly string[]): Issues {
   const flags = maskFlagsOf(config);
   const byFamily = podCidrs.map((cidr) => `${MASK_FLAG}-${familyOf(cidr)?.toLowerCase() ?? ''}`);
   const allowed = podCidrs.length === 1 && flags.length === 1 ? [MASK_FLAG, ...byFamily] : byFamily;
   const expected = `with the pod-cidr ${podCidrs.join(', ')}, expected only ${byFamily.join(' and ')}`;
-  return flags.flatMap((flag) => [
-    ...issueAt(!/^\d+$/.test(flag.value) && flag, `expected a prefix length for ${flag.key}, such as 24`),
-    ...issueAt(!allowed.includes(flag.key) && flag, `${expected}, not ${flag.key}`),
-  ]);
+  for (const { key, value, path } of flags) {
+    if (!/^\d+$/.test(value)) yield issue(path, `expected a prefix length for ${key}, such as 24`);
+    if (!allowed.includes(key)) yield issue(path, `${expected}, not ${key}`);
+  }
 }
 
 /** The `ipam` values of the Cilium release, with the user's merged in. */

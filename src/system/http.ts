@@ -48,6 +48,13 @@ export function hasStatus(error: unknown, ...statuses: readonly number[]): boole
   return error instanceof HttpError && statuses.includes(error.status);
 }
 
+/** For `catch`: gives undefined for an HttpError with one of these statuses, and throws any other error again. */
+export function ignoreStatus(...statuses: readonly number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+  };
+}
+
 type Consumer<T> = (response: HttpResponse<Readable>) => Promise<T>;
 
 /** An agent for sockets that the caller opens, such as one inside SSH or one with a pinned certificate. */

@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from './collections.ts';
 import { messageOf, Refusal } from './errors.ts';
@@ -91,6 +92,14 @@ export async function within<T>(ms: number, signal: AbortSignal | undefined, wor
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
+}
+
+/** Settles as `opening` does, and closes the socket if that fails. */
+export function closingOnFailure<T>(socket: Duplex, opening: Promise<T>): Promise<T> {
+  return opening.catch((error: unknown) => {
+    socket.on('error', () => undefined).destroy();
+    throw error;
+  });
 }
 
 /** A time limit that starts again at each sign of life, and that can be paused. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
-import { agentOver, hasStatus, HttpError, retryAfterMs, send } from '../../system/http.ts';
+import { agentOver, HttpError, ignoreStatus, retryAfterMs, send } from '../../system/http.ts';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -37,11 +37,6 @@ function retryLimitMs(status: number, body: string): number {
   return status === 401 || status === 403 ? 60_000 : Infinity;
 }
 
-interface MediaTypes {
-  readonly accept?: string;
-  readonly type?: string;
-}
-
 /** The few verbs of Kubernetes' REST API that building a cluster needs. */
 export class KubernetesApi {
   private readonly agent: Dispatcher;
@@ -66,7 +61,7 @@ export class KubernetesApi {
   }
 
   async find<T>(path: string): Promise<T | undefined> {
-    return this.get<T>(path).catch(ignoreNotFound);
+    return this.get<T>(path).catch(ignoreStatus(404));
   }
 
   /** Lists objects without their content, which for Helm's Secrets and for CRDs runs to megabytes. */
@@ -83,9 +78,7 @@ export class KubernetesApi {
   }
 
   async createIfMissing(path: string, object: object): Promise<void> {
-    await this.create(path, object).catch((error: unknown) => {
-      if (!hasStatus(error, 409)) throw error;
-    });
+    await this.create(path, object).catch(ignoreStatus(409));
   }
 
   /** A JSON merge patch. With a resourceVersion in it, it fails if the object has changed since. */
@@ -97,10 +90,7 @@ export class KubernetesApi {
   async overlay<T>(path: string, object: object, { dryRun = false } = {}): Promise<T> {
     const send = (type: string): Promise<string> =>
       this.send('PATCH', dryRun ? `${path}?dryRun=All` : path, object, { type });
-    const answer = await send(STRATEGIC_PATCH).catch((error: unknown) => {
-      if (!hasStatus(error, 415)) throw error;
-      return send(MERGE_PATCH);
-    });
+    const answer = (await send(STRATEGIC_PATCH).catch(ignoreStatus(415))) ?? (await send(MERGE_PATCH));
     return JSON.parse(answer) as T;
   }
 
@@ -110,7 +100,7 @@ export class KubernetesApi {
   }
 
   async delete(path: string, options?: object): Promise<void> {
-    await this.send('DELETE', path, options).catch(ignoreNotFound);
+    await this.send('DELETE', path, options).catch(ignoreStatus(404));
   }
 
   /** An API server that is filling its caches, as after a start or for a new kind, answers any request with 429. */
@@ -118,7 +108,7 @@ export class KubernetesApi {
     method: Dispatcher.HttpMethod,
     path: string,
     content?: object,
-    { accept = 'application/json, */*', type = 'application/json' }: MediaTypes = {},
+    { accept = 'application/json, */*', type = 'application/json' } = {},
   ): Promise<string> {
     const { agent, signal } = this;
     const headers = { accept, 'content-type': type };
@@ -136,11 +126,6 @@ export class KubernetesApi {
       await sleep(pauseMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
     }
   }
-}
-
-function ignoreNotFound(error: unknown): undefined {
-  if (!hasStatus(error, 404)) throw error;
-  return undefined;
 }
 
 /** A Status object's message and causes, or the failed checks of a health endpoint. */

@@ -63,7 +63,7 @@ export interface Infrastructure {
   readonly gateway: Machine | undefined;
   /** Undefined once all infrastructure is deleted. */
   readonly record: InfrastructureRecord | undefined;
-  /** Compares the infrastructure with the settings, or with having none. `perform` then works towards `wanted`. */
+  /** After the source's survey: compares with the settings, or with having none. `perform` then works towards that. */
   survey(wanted: 'as listed' | 'none'): Promise<InfrastructureSurvey>;
   perform(verb: InfrastructureVerb, subject: string): Promise<void>;
 }

@@ -1,5 +1,4 @@
 import semver from 'semver';
-import { s3PlaceOf } from '../../backups/settings.ts';
 import { keyOf } from '../../cluster/spec.ts';
 import type { DistributionDefinition } from '../../definitions/distribution.ts';
 import { commonValue, type ConfigValue } from '../../definitions/node-config.ts';
@@ -11,7 +10,7 @@ import { SECRET_KEYS, SERVER_ONLY_KEYS } from './keys.ts';
 import type { K3sOptions } from './node-settings.ts';
 import { DEFAULT_DATA_DIR } from './paths.ts';
 import { isRegistrySecret } from './registries.ts';
-import { k3sSection, keys, unknownComponentWarnings, unknownKeyWarnings, type K3sConfig } from './settings.ts';
+import { configWarnings, k3sSection, keys, type K3sConfig } from './settings.ts';
 
 function valuesIn(config: K3sConfig | undefined, path: Path): ConfigValue[] {
   return Object.entries(config ?? {}).flatMap(([key, values]) =>
@@ -87,18 +86,17 @@ export const k3s: DistributionDefinition<'k3s', typeof keys, Settings, K3sOption
     for (const node of nodes) if (hasKeys(node.k3s)) yield issue([...node.path, 'k3s'], message);
   },
 
-  warnings: ({ settings, nodeConfigs }) =>
-    [settings.config, settings['control-planes'], settings.workers, ...nodeConfigs.values()].flatMap((config) => [
-      ...unknownKeyWarnings(config),
-      ...unknownComponentWarnings(config),
-    ]),
+  *warnings({ settings, nodeConfigs }) {
+    const configs = [settings.config, settings['control-planes'], settings.workers, ...nodeConfigs.values()];
+    for (const config of configs) yield* configWarnings(config);
+  },
 
   optionsOf: ({ k3s = k3sSection.parse({}), 'k3s-token': token, mirror, backups }, nodes) => ({
     settings: k3s,
     nodeConfigs: new Map(nodes.map((node) => [keyOf(node), node.k3s ?? {}])),
     token,
     online: !mirror && !k3s['air-gap'],
-    snapshots: { schedule: backups?.schedule, keep: backups?.keep, s3: s3PlaceOf(backups) },
+    backups,
   }),
 
   async render(options, spec, node) {

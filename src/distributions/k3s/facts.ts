@@ -1,7 +1,7 @@
-import type { Facts } from '../../cluster/distribution.ts';
+import { restoreMark, type Facts } from '../../cluster/distribution.ts';
 import { vipAnnouncedBy } from '../../cluster/spec.ts';
 import { hostWarningsOf } from '../../cluster/host-warnings.ts';
-import { readRestoreMark } from '../common.ts';
+import { readRecord } from '../common.ts';
 import { brokenNeeds, setupTasksOf } from './host-setup.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
@@ -36,7 +36,7 @@ export function factsOf(inspection: Inspection): Facts {
     marker,
     foreign: inspection.foreign,
     touched: readings.notes !== '',
-    restore: readRestoreMark(readings.restoreMark),
+    restore: readRecord(restoreMark, readings.restoreMark),
     fixed: inspection.fixed,
     loneDatastore: inspection.loneDatastore,
     authority: inspection.authority,

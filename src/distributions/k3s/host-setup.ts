@@ -1,14 +1,11 @@
 // The setup that a host needs before it joins, and for the add-ons.
-import { API_PORT } from '../../cluster/spec.ts';
+import { API_PORT, type HostNeed } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
 import { sh } from '../../system/shell.ts';
 import type { Inspection } from './inspection.ts';
 import type { NodeSettings } from './node-settings.ts';
 
-export interface SetupTask {
-  readonly what: string;
-  readonly script: string;
-}
+export type SetupTask = Pick<HostNeed, 'what' | 'script'>;
 
 interface FirewallRules {
   /** The ports that are open to everybody. */

@@ -1,16 +1,9 @@
+import { s3PlaceOf, type BackupSettings } from '../../backups/settings.ts';
 import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { familyOf } from '../../system/address.ts';
-import type { S3Place } from '../../system/s3.ts';
 import { SERVER_ONLY_KEYS } from './keys.ts';
 import { DEFAULT_DATA_DIR } from './paths.ts';
 import { mergeConfigs, type K3sConfig, type K3sSettings } from './settings.ts';
-
-/** The settings of the etcd snapshots that k3s takes by itself. */
-export interface Snapshots {
-  readonly schedule: string | undefined;
-  readonly keep: number | undefined;
-  readonly s3: S3Place | undefined;
-}
 
 export interface K3sOptions {
   readonly settings: K3sSettings;
@@ -19,7 +12,8 @@ export interface K3sOptions {
   readonly token: string | undefined;
   /** Whether nodes may install packages from k3s's own repository. */
   readonly online: boolean;
-  readonly snapshots: Snapshots;
+  /** They also apply to the etcd snapshots that k3s takes by itself. */
+  readonly backups: BackupSettings | undefined;
 }
 
 /** All that the settings say about one node. */
@@ -39,7 +33,7 @@ export function nodeSettingsOf(cluster: ClusterSpec, options: K3sOptions, node: 
     node.role === 'control-plane'
       ? mergeConfigs(
           serverDefaults(cluster),
-          snapshotConfig(options.snapshots),
+          snapshotConfig(options.backups),
           settings.config,
           settings['control-planes'],
           own,
@@ -55,7 +49,9 @@ function serverDefaults({ podCidrs, cni }: ClusterSpec): K3sConfig {
   return privateIpv6 && cni === 'flannel' ? { 'flannel-ipv6-masq': true } : {};
 }
 
-function snapshotConfig({ schedule, keep, s3 }: Snapshots): K3sConfig {
+function snapshotConfig(backups: BackupSettings = {}): K3sConfig {
+  const { schedule, keep } = backups;
+  const s3 = s3PlaceOf(backups);
   return {
     ...(schedule !== undefined && { 'etcd-snapshot-schedule-cron': schedule }),
     ...(keep !== undefined && { 'etcd-snapshot-retention': keep }),

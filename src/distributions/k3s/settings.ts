@@ -16,7 +16,7 @@ import {
 } from './keys.ts';
 import { registries } from './registries.ts';
 import { parseVersion, PINNED_VERSION } from './release.ts';
-import { tokenProblem } from './tokens.ts';
+import { parseToken } from './tokens.ts';
 
 const KNOWN_KEYS = [...AGENT_KEYS, ...SERVER_ONLY_KEYS];
 
@@ -76,32 +76,18 @@ function k3sConfig(scope: Scope): z.ZodType<K3sConfig> {
   );
 }
 
-/** A newer k3s may have keys that this release does not know, so an unknown key is passed on with a warning. */
-export function unknownKeyWarnings(config: K3sConfig): string[] {
-  return Object.keys(config)
-    .filter((key) => !KNOWN_KEYS.includes(key))
-    .map((key) => {
-      const guess = nearest(key, KNOWN_KEYS);
-      return `${key} is not a key of k3s that this release knows; it is passed on.${guess ? ` Did you mean ${guess}?` : ''}`;
-    });
-}
-
-/** `disable` may also name a manifest of the user's, so k3s silently accepts a misspelt name. */
-export function unknownComponentWarnings({ disable = [] }: K3sConfig): string[] {
-  return itemsIn([disable].flat().join())
-    .filter((name) => !PACKAGED_COMPONENTS.includes(name))
-    .map((name) => {
-      const hint = KNOWN_KEYS.includes(`disable-${name}`)
-        ? `write disable-${name}: true`
-        : `it has ${andList(PACKAGED_COMPONENTS)}`;
-      return `disable names ${name}, which is no packaged component of k3s; ${hint}.`;
-    });
-}
-
-function parseToken(given: string): string {
-  const problem = tokenProblem(given.trim());
-  if (problem) throw new Error(problem);
-  return given.trim();
+export function* configWarnings(config: K3sConfig): Iterable<string> {
+  // A newer k3s may have keys that this release does not know, so an unknown key is passed on.
+  for (const key of Object.keys(config).filter((name) => !KNOWN_KEYS.includes(name))) {
+    const guess = nearest(key, KNOWN_KEYS);
+    yield `${key} is not a key of k3s that this release knows; it is passed on.${guess ? ` Did you mean ${guess}?` : ''}`;
+  }
+  // `disable` may also name a manifest of the user's, so k3s silently accepts a misspelt name.
+  for (const name of itemsIn([config.disable].flat().join()).filter((one) => !PACKAGED_COMPONENTS.includes(one))) {
+    const key = `disable-${name}`;
+    const hint = KNOWN_KEYS.includes(key) ? `write ${key}: true` : `it has ${andList(PACKAGED_COMPONENTS)}`;
+    yield `disable names ${name}, which is no packaged component of k3s; ${hint}.`;
+  }
 }
 
 export const k3sSection = section({

@@ -2,15 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../system/text.ts';
 import { certificatesIn } from '../../system/tls.ts';
 
+const BOOTSTRAP_TOKEN = /^[a-z0-9]{6}\.[a-z0-9]{16}$/;
+
 export function newToken(): string {
   return randomBytes(32).toString('hex');
 }
 
-export function tokenProblem(token: string): string | undefined {
-  if (token.trim() === '' || /\s/.test(token)) return 'expected one word, without spaces or line breaks';
-  if (token.startsWith('K10')) return 'expected only the password: the part of a K10 token after "::server:"';
-  if (/^[a-z0-9]{6}\.[a-z0-9]{16}$/.test(token)) return 'k3s would take this for a bootstrap token; choose another';
-  return undefined;
+export function parseToken(given: string): string {
+  const token = given.trim();
+  if (!/^\S+$/.test(token)) throw new Error('expected one word, without spaces or line breaks');
+  if (token.startsWith('K10')) throw new Error('expected only the password: the part of a K10 token after "::server:"');
+  if (BOOTSTRAP_TOKEN.test(token)) throw new Error('k3s would take this for a bootstrap token; choose another');
+  return token;
 }
 
 /** Only this form lets a joining node check that it has found the right cluster. */

@@ -3,6 +3,7 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { isReady } from '../../cluster/api/objects.ts';
 import type { PodObject } from '../../cluster/api/pods.ts';
 import type { ControlPlaneAccess } from '../../cluster/distribution.ts';
+import type { NodeSpec } from '../../cluster/spec.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
@@ -19,13 +20,11 @@ const STATIC_PODS = {
   'kube-scheduler': 'SchedulerConfigs.kubernetes',
 };
 
-export interface NodeAddresses {
-  readonly name: string;
-  readonly address: string;
-  /** The node's own address, if `address` is that of a NAT. */
-  readonly ownAddress?: string | undefined;
-  readonly firstAddress?: string | undefined;
-}
+type NodeAddresses = Pick<NodeSpec, 'name' | 'address' | 'behindNat' | 'nodeIp'>;
+
+/** The node's own address, if `address` is that of a NAT. */
+export const addressBehindNat = (node?: NodeAddresses): string | undefined =>
+  node?.behindNat ? node.nodeIp : undefined;
 
 export class Machine {
   readonly api: NodeApi;
@@ -34,10 +33,11 @@ export class Machine {
   /** One for each address at which the node may wait in maintenance mode. */
   private readonly maintenanceApis: readonly NodeApi[];
 
-  constructor(talosctl: Talosctl, identity: Identity, { name, address, ownAddress, firstAddress }: NodeAddresses) {
+  constructor(talosctl: Talosctl, identity: Identity, node: NodeAddresses, firstAddress?: string) {
+    const { address, name = address } = node;
     this.run = talosctl.run;
     this.name = name;
-    this.api = new NodeApi(talosctl, address, identity, ownAddress);
+    this.api = new NodeApi(talosctl, address, identity, addressBehindNat(node));
     this.maintenanceApis = unique([address, firstAddress ?? address]).map((one) => new NodeApi(talosctl, one));
   }
 

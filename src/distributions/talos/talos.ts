@@ -16,7 +16,7 @@ import { factsOf } from './facts.ts';
 import { Generator, type TalosctlFor } from './generator.ts';
 import { chooseAttachment } from './device-selection.ts';
 import { probeNode } from './probe.ts';
-import { Machine } from './machine.ts';
+import { addressBehindNat, Machine } from './machine.ts';
 import { annotationIn, MARKER, restoreMarkIn } from './marker.ts';
 import type { Identity } from './node-api.ts';
 import { TalosNode, type Notes } from './node.ts';
@@ -24,8 +24,6 @@ import { redactBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 import { isAddressTaken } from './vip.ts';
-
-const addressBehindNat = (node?: NodeSpec): string | undefined => (node?.behindNat ? node.nodeIp : undefined);
 
 export class Talos implements Distribution {
   readonly name = 'talos';
@@ -73,12 +71,7 @@ export class Talos implements Distribution {
     const { generator, identity } = this.unlocked;
     const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
     this.observed.set(node.address, node);
-    const machine = new Machine(this.talosctl, identity, {
-      name: node.name ?? node.address,
-      address: node.address,
-      ownAddress: addressBehindNat(node),
-      firstAddress: nodeSettings.firstAddress,
-    });
+    const machine = new Machine(this.talosctl, identity, node, nodeSettings.firstAddress);
     const found = await probeNode(machine);
     if ('kind' in found) return { absence: found };
 

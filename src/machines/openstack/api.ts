@@ -1,7 +1,7 @@
 // The client for a project's services. It logs in, renews the token, and reads paged lists.
 import { isRecord } from '../../system/collections.ts';
 import { refuse } from '../../system/errors.ts';
-import { hasStatus, HttpError } from '../../system/http.ts';
+import { HttpError, ignoreStatus } from '../../system/http.ts';
 import type { Run } from '../../system/run.ts';
 import type { Credentials } from './credentials.ts';
 import { logIn, type Service, type Session } from './keystone.ts';
@@ -59,10 +59,7 @@ export class OpenStackApi {
   }
 
   find<T>(service: Service, path: string, absentIf = [404]): Promise<T | undefined> {
-    return this.get<T>(service, path).catch((error: unknown) => {
-      if (hasStatus(error, ...absentIf)) return undefined;
-      throw error;
-    });
+    return this.get<T>(service, path).catch(ignoreStatus(...absentIf));
   }
 
   /** Reads every page. It uses only the query of the next page's link, whose host is often wrong behind a proxy. */

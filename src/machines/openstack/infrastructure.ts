@@ -92,7 +92,7 @@ export class OpenStackInfrastructure implements Infrastructure {
     this.wanted = wanted;
     const isRemoval = wanted === 'none';
     const ofAdminHost = surveyAdminHost(this.project.inventory, isRemoval);
-    const ofTools = isRemoval ? [] : await this.surveyTools(ofAdminHost.needs.length > 0);
+    const ofTools = isRemoval ? [] : [await this.surveyTools(ofAdminHost.needs.length > 0)];
     const ofResources = SHARED_RESOURCES.map((resource) => this.surveyResource(resource));
     const all = [...ofResources, ofAdminHost, ...ofTools];
     return { needs: all.flatMap((one) => one.needs), refusals: all.flatMap((one) => one.refusals) };
@@ -155,19 +155,13 @@ export class OpenStackInfrastructure implements Infrastructure {
   }
 
   /** The step that installs the tools also waits until the admin host answers. */
-  private async surveyTools(isWorkedOn: boolean): Promise<InfrastructureSurvey[]> {
+  private async surveyTools(isWorkedOn: boolean): Promise<InfrastructureSurvey> {
     const { gateway, route } = this;
-    if (!gateway) return [];
-    const needing = (reasons: readonly string[], isDown = false): InfrastructureSurvey[] => {
-      const step: Need = {
-        subject: ADMIN_TOOLS,
-        verb: 'provide',
-        tier: ADMIN_HOST_LAYER + 1,
-        reasons,
-        barsTheWay: isDown,
-      };
-      return reasons.length > 0 ? [{ needs: [step], refusals: [] }] : [];
+    const needing = (reasons: readonly string[], barsTheWay = false): InfrastructureSurvey => {
+      const step: Need = { subject: ADMIN_TOOLS, verb: 'provide', tier: ADMIN_HOST_LAYER + 1, reasons, barsTheWay };
+      return { needs: reasons.length > 0 ? [step] : [], refusals: [] };
     };
+    if (!gateway) return needing([]);
     if (isWorkedOn || !route.gateway) {
       return needing([isUnmade(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
     }
@@ -177,7 +171,7 @@ export class OpenStackInfrastructure implements Infrastructure {
     } catch (error) {
       if (!(error instanceof UntrustedHostKey)) return needing([`it does not answer (${messageOf(error)})`], true);
       const message = `${messageOf(error).split('. ')[0] ?? ''}. Put the key in ssh-known-hosts, or delete the server, which is then created again.`;
-      return [{ needs: [], refusals: [{ subject: `openstack.${ADMIN_HOST}`, message }] }];
+      return { needs: [], refusals: [{ subject: `openstack.${ADMIN_HOST}`, message }] };
     }
   }
 }

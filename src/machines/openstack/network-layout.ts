@@ -65,15 +65,13 @@ export function portsOf(options: OpenStackOptions): PortPlan[] {
     const pairs = role === ADMIN_HOST ? [] : [...(isControlPlane && vip ? [vip] : []), ...services];
     return { part: key, owner: key, address, groups, pairs, floatingIp: isPublic ? key : undefined };
   };
-  const ofVip = (address: string): PortPlan => {
-    return {
-      part: vipPart(address),
-      owner: 'api-vip',
-      address,
-      groups: ['inside', 'api'],
-      pairs: [],
-      floatingIp: API_VIP,
-    };
-  };
+  const ofVip = (address: string): PortPlan => ({
+    part: vipPart(address),
+    owner: 'api-vip',
+    address,
+    groups: ['inside', 'api'],
+    pairs: [],
+    floatingIp: API_VIP,
+  });
   return [...allSpecs(options).map(portOf), ...(vip ? [ofVip(vip)] : [])];
 }

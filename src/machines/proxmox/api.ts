@@ -1,4 +1,5 @@
 // One Proxmox host's REST API.
+import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect, type TLSSocket } from 'node:tls';
 import type { Dispatcher } from 'undici';
@@ -16,8 +17,7 @@ import {
 } from '../../system/http.ts';
 import { splitToken } from '../../system/proxmox-token.ts';
 import type { Run } from '../../system/run.ts';
-import { awaitHandshake } from '../../system/tls.ts';
-import { pause } from '../../system/wait.ts';
+import { closingOnFailure, pause, within } from '../../system/wait.ts';
 import type { HostSettings } from './settings.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
@@ -83,7 +83,7 @@ export class ProxmoxApi {
     const { url, ca, fingerprint, insecure } = this.host;
     const [host = '', port] = [addressIn(url), Number(new URL(url).port || 443)];
     const socket = connect({ host, port, ca, servername: isIP(host) ? undefined : host, rejectUnauthorized: false });
-    await awaitHandshake(socket, CONNECT_TIMEOUT_MS, this.run.signal);
+    await closingOnFailure(socket, within(CONNECT_TIMEOUT_MS, this.run.signal, once(socket, 'secureConnect')));
     const shown = socket.getPeerCertificate().fingerprint256;
     if (insecure === true || (fingerprint === undefined ? socket.authorized : fingerprint === shown)) return socket;
 

@@ -1,7 +1,7 @@
 // Reads nodes, VMs and storages from Proxmox. /cluster/resources may be ten seconds old, so each node is asked directly.
 import { contains, familyOf } from '../../system/address.ts';
 import { messageOf, Refusal, refuse } from '../../system/errors.ts';
-import { hasStatus, HttpError } from '../../system/http.ts';
+import { HttpError, ignoreStatus } from '../../system/http.ts';
 import { orList } from '../../system/text.ts';
 import type { ProxmoxApi } from './api.ts';
 import { macIn, pathOf, tagsIn, titleOf, type PveNode, type Vm } from './vm.ts';
@@ -117,13 +117,7 @@ async function withConfig(pve: PveNode, { vmid, status, uptime = 0 }: ListedVm):
 }
 
 export async function isFree({ api }: PveNode, vmid: number): Promise<boolean> {
-  return api.get('/cluster/nextid', { vmid }).then(
-    () => true,
-    (error: unknown) => {
-      if (hasStatus(error, 400)) return false;
-      throw error;
-    },
-  );
+  return (await api.get('/cluster/nextid', { vmid }).then(() => true, ignoreStatus(400))) ?? false;
 }
 
 export interface Storage {

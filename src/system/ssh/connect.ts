@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ParsedKey } from 'ssh2';
 import { hostPort, type Endpoint } from '../address.ts';
-import { within } from '../wait.ts';
+import { closingOnFailure, within } from '../wait.ts';
 import { LockedOut, UntrustedHostKey } from './errors.ts';
 import { formatHostKey, type HostKeys } from './host-keys.ts';
 
@@ -21,13 +21,8 @@ export type Identity =
 
 export async function dialDirectly({ address, port }: Endpoint, signal?: AbortSignal): Promise<Duplex> {
   const socket = new Socket().setNoDelay().connect(port, address);
-  try {
-    await within(CONNECT_TIMEOUT_MS, signal, once(socket, 'connect'));
-    return socket;
-  } catch (error) {
-    socket.destroy();
-    throw error;
-  }
+  await closingOnFailure(socket, within(CONNECT_TIMEOUT_MS, signal, once(socket, 'connect')));
+  return socket;
 }
 
 export function dialThrough(client: Client, { address, port }: Endpoint, signal?: AbortSignal): Promise<Duplex> {
@@ -71,12 +66,7 @@ export async function logIn(
       keepaliveCountMax: 5,
     });
   });
-  try {
-    return await within(LOGIN_TIMEOUT_MS, signal, ready);
-  } catch (error) {
-    sock.destroy();
-    throw error;
-  }
+  return closingOnFailure(sock, within(LOGIN_TIMEOUT_MS, signal, ready));
 }
 
 function agentFailed({ message }: Error): LockedOut {
