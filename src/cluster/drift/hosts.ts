@@ -46,8 +46,9 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] 
   const { name, knownAs, facts, registration, member } = node;
   const [drift, timeDrift] = [driftIn('hosts', name), driftIn('time', name)];
   const pendingHooks = hooks(spec, node).map(({ reason }) => drift(reason, 'run-hook'));
-  if (spec.bare)
+  if (spec.bare) {
     return [...facts.chores.map((task) => drift(`this is still to do: ${task}`, 'prepare')), ...pendingHooks];
+  }
   if (facts.holds === 'lost-data') return [drift('its data is missing, as when a disk is not mounted')];
   if (facts.holds === 'unknown') return [drift('answers, but has not finished booting', 'recover')];
   if (facts.holds === 'unfinished') return [drift('is half set up', 'found', 'join')];

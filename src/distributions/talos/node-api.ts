@@ -54,6 +54,8 @@ interface Replies {
   EtcdAlarmList: { memberId: string; alarm: string };
 }
 
+type Resource<Spec> = Readonly<{ id: string; version: string; spec: Spec }>;
+
 /** The cluster's admin identity, in the two forms that this process and talosctl need. */
 export interface Identity {
   readonly credentials: Credentials;
@@ -89,7 +91,7 @@ export class NodeApi {
   }
 
   /** Lists the resources of a type, which is named without its suffix `.talos.dev`. */
-  async list<Spec>(type: string, namespace = 'runtime'): Promise<{ id: string; version: string; spec: Spec }[]> {
+  async list<Spec>(type: string, namespace = 'runtime'): Promise<Resource<Spec>[]> {
     type Found = Record<'resource', { metadata: { id: string; version: string }; spec: { yamlSpec: string } }>;
     const found = await this.grpc<Found>('cosi.resource.State/List', { namespace, type: `${type}.talos.dev` });
     return found.map(({ resource: { metadata, spec } }) => ({
@@ -132,7 +134,7 @@ export class NodeApi {
     // A worker refuses a call to any name but its own host name, because it cannot forward calls.
     const { address } = await lookup(this.address, { order: 'ipv4first' });
     // The client certificate has just been issued, so a node whose clock is behind refuses it at first.
-    for (const deadline = Date.now() + CLOCK_TOLERANCE_MS; ; await sleep(500)) {
+    for (const deadline = Date.now() + CLOCK_TOLERANCE_MS; ;) {
       try {
         return await request(address);
       } catch (cause) {
@@ -140,6 +142,7 @@ export class NodeApi {
         const message = "it finds a new certificate out of date; compare its clock with the runner's";
         if (Date.now() > deadline) throw new Error(message, { cause });
       }
+      await sleep(500);
     }
   }
 }
