@@ -17,24 +17,24 @@ export type ClusterVerb =
 
 export type Verb = NodeVerb | ClusterVerb;
 
-/** A step as the user sees it, for a node or an add-on. */
-export interface ReportedStep extends Pick<Step, 'subject' | 'reason' | 'loses'> {
+/** A step as the user sees it, for a node or an add-on. It is part of the library's types. */
+export interface ReportedStep {
+  /** The name of a node, of the cluster, of an add-on, or of a piece of infrastructure. */
+  readonly subject: string;
   readonly verb: string;
-  readonly disturbs: Step['disturbs'] | 'add-on';
+  readonly reason: string;
+  readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster' | 'add-on';
+  /** The losses that need consent. */
+  readonly loses?: readonly string[];
 }
 
-export interface Step {
-  /** The name of a node, of the cluster, or of a piece of infrastructure. */
-  readonly subject: string;
+export interface Step extends ReportedStep {
   readonly verb: Verb;
-  readonly reason: string;
   /**
    * A stage has at most one step that disturbs a control plane, and that step needs the other control planes healthy.
    * A step that disturbs the cluster takes all of it down, on purpose.
    */
-  readonly disturbs: 'nothing' | 'worker' | 'control-plane' | 'cluster';
-  /** The losses that need consent. */
-  readonly loses?: readonly string[];
+  readonly disturbs: Exclude<ReportedStep['disturbs'], 'add-on'>;
 
   // Only some verbs have the fields below.
   readonly hook?: string;
