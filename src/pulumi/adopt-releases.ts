@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { LiveRelease } from '../cluster/api/releases.ts';
+import type { ApplyRequest } from '../engine/session.ts';
 import { KUBERNETES_PLUGIN } from '../system/downloads/tools.ts';
 import { exportStack, markSecret, type StoredResource } from './export.ts';
 import { PROVIDER_NAME, resourceName } from './platform-program.ts';
@@ -12,11 +12,8 @@ import type { StackRef } from './pulumi.ts';
 export const PROVIDER_TYPE = 'pulumi:providers:kubernetes';
 const RELEASE_TYPE = 'kubernetes:helm.sh/v3:Release';
 
-export interface Adoption {
-  readonly clusterId: string;
-  /** The installed releases that the program declares, by the IDs of their parts. */
-  readonly releases: ReadonlyMap<string, LiveRelease>;
-}
+/** `releases` holds only the installed releases that the program declares. */
+export type Adoption = Pick<ApplyRequest, 'clusterId' | 'releases'>;
 
 /** This uses the CLI, because the Automation API's import goes through a file that holds every secret in clear. */
 export async function adoptReleases(ref: StackRef, adoption: Adoption): Promise<void> {
