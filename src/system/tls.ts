@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
-import { within } from './wait.ts';
+import { closingOnFailure, within } from './wait.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 
@@ -35,18 +35,8 @@ export async function connectTls(target: TlsTarget, protocol: string): Promise<T
   });
   transport.on('error', (error) => socket.destroy(error));
   socket.on('close', () => transport.destroy());
-  await awaitHandshake(socket, HANDSHAKE_TIMEOUT_MS);
+  await closingOnFailure(socket, within(HANDSHAKE_TIMEOUT_MS, undefined, once(socket, 'secureConnect')));
   return socket;
-}
-
-/** Closes the socket if the handshake fails or hangs. */
-export async function awaitHandshake(socket: TLSSocket, timeoutMs: number, signal?: AbortSignal): Promise<void> {
-  try {
-    await within(timeoutMs, signal, once(socket, 'secureConnect'));
-  } catch (error) {
-    socket.on('error', () => undefined).destroy();
-    throw error;
-  }
 }
 
 export function certificatesIn(pem: string): X509Certificate[] {
