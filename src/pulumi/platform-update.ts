@@ -72,8 +72,15 @@ async function programFor(update: PlatformUpdate): Promise<() => Promise<void>> 
     await makeLink(archive, join(workspace.folder, path));
     charts.set(id, path);
   }
-  // The kubeconfig comes from the environment, so that it is not stored in the state.
-  const settings = { clusterIdentifier: clusterId, enableConfigMapMutable: true, enableSecretMutable: true };
+  // The plugin gets the kubeconfig from its environment, so that it is not stored in the state. The SDK would replace a
+  // plain `undefined` with this process's KUBECONFIG, which is the user's and may name another cluster.
+  const kubeconfig = Promise.resolve(undefined as unknown as string);
+  const settings = {
+    kubeconfig,
+    clusterIdentifier: clusterId,
+    enableConfigMapMutable: true,
+    enableSecretMutable: true,
+  };
   return () => {
     declareAddOns({
       ...update,
