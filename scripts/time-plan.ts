@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { CLUSTER_LABEL, type Registration } from '../src/cluster/api/nodes.ts';
 import { EMPTY_HOST, type Facts } from '../src/cluster/distribution.ts';
-import { identify, type Sighting } from '../src/cluster/identify.ts';
+import { identify, type ObservedHost } from '../src/cluster/identify-nodes.ts';
 import { makePlan } from '../src/cluster/plan/plan.ts';
 import type { ClusterSpec, NodeSpec } from '../src/cluster/spec.ts';
-import type { Survey } from '../src/cluster/surveyed.ts';
+import type { Survey } from '../src/cluster/survey.ts';
 import { derive } from '../src/settings/derive.ts';
-import { gather } from '../src/settings/gather.ts';
+import { collectSettings } from '../src/settings/collect.ts';
 import { loadSettings } from '../src/settings/load.ts';
 import { countUp } from '../src/system/address.ts';
 import { Redactor } from '../src/system/redaction.ts';
@@ -33,11 +33,11 @@ function writeSettings(folder: string, size: number): void {
 function readSpec(folder: string): ClusterSpec {
   const redactor = new Redactor();
   const inputs = [{ name: 'command', text: 'validate', label: 'command' }];
-  const gathered = gather({ inputs, problems: [], environment: {}, folder }, redactor);
-  return derive(loadSettings(gathered, new Map(), redactor)).spec;
+  const collected = collectSettings({ inputs, problems: [], environment: {}, folder }, redactor);
+  return derive(loadSettings(collected, new Map(), redactor)).spec;
 }
 
-function observationOf(cluster: string, spec: NodeSpec, hasJoined: boolean): Sighting {
+function observationOf(cluster: string, spec: NodeSpec, hasJoined: boolean): ObservedHost {
   const { name = '', address, role } = spec;
   const empty: Facts = { ...EMPTY_HOST, hostName: name, machineId: name, nodeIp: address, subnets: ['198.18.0.0/16'] };
   if (!hasJoined) return { spec, facts: empty };

@@ -8,15 +8,15 @@ import * as scripts from '../src/distributions/k3s/scripts.ts';
 import { renderFilesOffline } from '../src/distributions/k3s/offline-render.ts';
 import { wipeScript } from '../src/distributions/k3s/teardown.ts';
 import { derive } from '../src/settings/derive.ts';
-import { gather } from '../src/settings/gather.ts';
+import { collectSettings } from '../src/settings/collect.ts';
 import { loadSettings } from '../src/settings/load.ts';
 import { Redactor } from '../src/system/redaction.ts';
 
 const [folder = '.'] = process.argv.slice(2);
 const redactor = new Redactor();
 const environment = { HOMELAB_K8S_COMMAND: 'render', HOMELAB_K8S_CONFIG: 'examples/cluster.yaml' };
-const gathered = gather({ inputs: [], problems: [], environment, folder: process.cwd() }, redactor);
-const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
+const collected = collectSettings({ inputs: [], problems: [], environment, folder: process.cwd() }, redactor);
+const { spec, k3s } = derive(loadSettings(collected, new Map(), redactor));
 if (!k3s) throw new Error('expected the settings of a k3s cluster');
 
 const texts = spec.nodes.flatMap((node) => {

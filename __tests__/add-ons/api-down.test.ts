@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { lossesWhileApiIsDown } from '../../src/cluster/platform/removals.ts';
-import type { Survey } from '../../src/cluster/surveyed.ts';
+import type { Survey } from '../../src/cluster/survey.ts';
 import { compare } from '../../src/distributions/k3s/compare.ts';
 import { assignment, bareHost, nodeSettingsFor, filesFor, RUNNING } from '../k3s/host.ts';
 import { derived } from './platform.ts';

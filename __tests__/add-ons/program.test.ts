@@ -8,9 +8,9 @@ import { NO_PLATFORM } from '../../src/cluster/platform/survey.ts';
 import { resourcesToAdopt } from '../../src/pulumi/adopt-releases.ts';
 import { declareHook } from '../../src/pulumi/hook.ts';
 import { declareAddOns, partIdIn } from '../../src/pulumi/platform-program.ts';
-import { pluginsFor } from '../../src/pulumi/platform.ts';
+import { pluginsFor } from '../../src/pulumi/platform-runner.ts';
 import { COMMAND_PLUGIN, KUBERNETES_PLUGIN } from '../../src/system/downloads/tools.ts';
-import { stackWith } from '../support/workspace.ts';
+import { stackWith } from '../support/pulumi-stack.ts';
 import { derived, installed, TOKEN } from './platform.ts';
 
 const stack = { ...stackWith(async () => ''), hookFolder: '', loginVariables: [] };

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
-import { PROXMOX, TOKEN, written } from '../talos/site.ts';
+import { PROXMOX, TOKEN, written } from '../talos/fixtures.ts';
 
 test("as a DaemonSet, Proxmox's cloud controller and its token stay on the control planes, whatever their taints", () => {
   const proxmox = { ...PROXMOX, 'cloud-controller': { token: TOKEN } };

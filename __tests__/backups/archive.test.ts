@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import { Encrypter, generateX25519Identity, identityToRecipient } from 'age-encryption';
-import { seal, unseal } from '../../src/backups/archive.ts';
+import { encryptBackup, decryptBackup } from '../../src/backups/archive.ts';
 import { backup, cheapenPassphrases, PASSPHRASE, snapshotOf } from './backup.ts';
 
 const DAMAGED = 'is damaged, or was cut short';
@@ -16,11 +16,11 @@ async function encrypted(content: string | Buffer) {
 }
 
 test('a backup of format 1 still opens', async () => {
-  expect(await unseal(readFileSync(new URL('format-1.backup', import.meta.url)), PASSPHRASE)).toEqual(backup);
+  expect(await decryptBackup(readFileSync(new URL('format-1.backup', import.meta.url)), PASSPHRASE)).toEqual(backup);
 });
 
 test('the passphrase is stretched, and no secret is in the file in clear', async () => {
-  const text = (await seal(backup, PASSPHRASE)).toString('latin1');
+  const text = (await encryptBackup(backup, PASSPHRASE)).toString('latin1');
   expect(Number(/^-> scrypt \S+ (\d+)$/m.exec(text)?.[1])).toBeGreaterThanOrEqual(18);
   expect(text).not.toMatch(/server-word|agent-word|hunter2|open sesame|192\.0\.2\.11/);
 });
@@ -28,27 +28,30 @@ test('the passphrase is stretched, and no secret is in the file in clear', async
 describe('decrypting a backup', () => {
   // Long enough for several of age's chunks of 64 KiB.
   const large = { ...backup, snapshot: snapshotOf(randomBytes(150_000)) };
-  const opening = (file: Buffer) => expect(unseal(file, PASSPHRASE)).rejects;
+  const opening = (file: Buffer) => expect(decryptBackup(file, PASSPHRASE)).rejects;
 
   beforeEach(cheapenPassphrases);
 
   test('returns what was encrypted', async () => {
-    const { snapshot, ...rest } = await unseal(await seal(large, 'pässword\nof two lines'), 'pässword\nof two lines');
+    const { snapshot, ...rest } = await decryptBackup(
+      await encryptBackup(large, 'pässword\nof two lines'),
+      'pässword\nof two lines',
+    );
     expect({ ...rest, snapshot: snapshot.equals(large.snapshot) }).toEqual({ ...large, snapshot: true });
   });
 
   test('needs the passphrase that it was encrypted with', async () => {
-    await opening(await seal(backup, 'another')).toThrow('does not open with state-passphrase');
+    await opening(await encryptBackup(backup, 'another')).toThrow('does not open with state-passphrase');
   });
 
   test.each([300, 70_000, -1])('notices a flipped byte at %d', async (place) => {
-    const file = await seal(large, PASSPHRASE);
+    const file = await encryptBackup(large, PASSPHRASE);
     file[(place + file.length) % file.length] ^= 1;
     await opening(file).toThrow(DAMAGED);
   });
 
   test('notices truncation anywhere, even at the end of a chunk', async () => {
-    const file = await seal(large, PASSPHRASE);
+    const file = await encryptBackup(large, PASSPHRASE);
     const payload = file.indexOf('\n', file.indexOf('\n--- ') + 1) + 1 + 16;
     for (const length of [60, payload - 8, payload, payload + 65_552, file.length - 1]) {
       await opening(file.subarray(0, length)).toThrow(DAMAGED);
@@ -77,7 +80,7 @@ describe('decrypting a backup', () => {
   });
 
   test('checks the snapshot against its own digest', async () => {
-    const file = await seal({ ...backup, snapshot: backup.snapshot.subarray(1) }, PASSPHRASE);
+    const file = await encryptBackup({ ...backup, snapshot: backup.snapshot.subarray(1) }, PASSPHRASE);
     await opening(file).toThrow('its snapshot does not match its digest');
   });
 

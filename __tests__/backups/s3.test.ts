@@ -40,7 +40,7 @@ test.each(['', 'k8s/', "jo's+(é)&=/100%/"])('backups are written, read back and
   const objects = objectsNamed(older, `${prefix}k3s/etcd-snapshot-cp1`);
   const storage = await storageAt(holding(objects), { to: `s3://attic/${prefix}` });
   const store = new BackupStore({ storage, cluster: 'homelab', passphrase: PASSPHRASE, keep: 1 });
-  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-02')));
+  await store.prune(await store.add(backup, 'on-request', new Date('2026-01-02')));
   expect([...objects.keys()]).toEqual([`${prefix}k3s/etcd-snapshot-cp1`, newer]);
   expect((await store.find(`s3://attic/${newer}`))?.name).toBe('homelab-20260102T000000Z');
 });

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
-import { unseal } from '../../src/backups/archive.ts';
+import { decryptBackup } from '../../src/backups/archive.ts';
 import { BackupStore } from '../../src/backups/store.ts';
 import { folderStorage, type BackupStorage } from '../../src/backups/storage.ts';
 import { storeBackup } from '../../src/commands/backup-store.ts';
@@ -33,7 +33,7 @@ test('a backup is named by cluster, time and trigger, and only its owner may rea
   await store.add(backup, 'before-restore', day(3));
   expect(files()).toEqual([`before-restore/${file(3, '-before-restore')}`, file(1), file(2, '-before-upgrade')]);
   expect([entry.location, statSync(entry.location).mode & 0o777]).toEqual([join(folder, file(1)), 0o600]);
-  expect(await unseal(await store.read(entry), PASSPHRASE)).toEqual(backup);
+  expect(await decryptBackup(await store.read(entry), PASSPHRASE)).toEqual(backup);
 });
 
 test('a folder that is not there yet has no backups', async () => {
@@ -51,7 +51,7 @@ test('latest is the newest backup, except those taken before a restore', async (
 test('a backup dated in the future is not latest, does not count towards keep, and is found by its name', async () => {
   const future = 'homelab-21260101T030405Z';
   const { store, files } = storeWith([`${future}.backup`, file(1), file(2)]);
-  await store.pruneAround(await store.add(backup, 'on-request', day(3)));
+  await store.prune(await store.add(backup, 'on-request', day(3)));
   expect((await store.find('latest'))?.name).toBe(named(3));
   expect(files()).toEqual([file(2), file(3), `${future}.backup`]);
   expect((await store.find(future))?.name).toBe(future);
@@ -79,7 +79,7 @@ test('pruning counts each trigger separately, and touches no other file', async 
     ...[`my-${file(1)}`, file(1).replace('homelab', 'homelab-2'), 'notes.txt'],
   ];
   const { store, files } = storeWith([file(1), file(2), file(3), ...others]);
-  const pruned = await store.pruneAround(await store.add(backup, 'on-request', day(4)));
+  const pruned = await store.prune(await store.add(backup, 'on-request', day(4)));
   expect(pruned.map(({ name }) => name)).toEqual([named(2), named(1)]);
   expect(files()).toEqual([file(3), file(4), ...others].sort());
 });
@@ -87,13 +87,13 @@ test('pruning counts each trigger separately, and touches no other file', async 
 test('the backup that is being restored is not pruned when the before-restore backup is added', async () => {
   const source = `before-restore/${file(1, '-before-restore')}`;
   const { store, files } = storeWith([source], 1);
-  await store.pruneAround(await store.add(backup, 'before-restore', day(2)), source);
+  await store.prune(await store.add(backup, 'before-restore', day(2)), source);
   expect(files()).toContain(source);
 });
 
 test("a new backup is kept even when the runner's clock is behind", async () => {
   const { store, files } = storeWith([file(8), file(9)], 1);
-  await store.pruneAround(await store.add(backup, 'on-request', day(1)));
+  await store.prune(await store.add(backup, 'on-request', day(1)));
   expect(files()).toEqual([file(1)]);
 });
 

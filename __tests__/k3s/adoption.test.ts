@@ -198,11 +198,11 @@ describe('secrets encryption', () => {
 
 test('SQLite is data, unless etcd has taken over or the node had joined', () => {
   const sqlite = { sqliteData: 'state.db\n', etcdData: '' };
-  expect(inspected({ readings: sqlite })).toMatchObject({ holds: 'data', loneDatastore: true });
-  expect(inspected({ readings: { sqliteData: 'state.db\n' } }).loneDatastore).toBe(false);
+  expect(inspected({ readings: sqlite })).toMatchObject({ holds: 'data', usesSqlite: true });
+  expect(inspected({ readings: { sqliteData: 'state.db\n' } }).usesSqlite).toBe(false);
   expect(bareHost(nodeSettingsFor(), { ...RUNNING, ...sqlite }, filesFor())).toMatchObject({
     holds: 'lost-data',
-    loneDatastore: false,
+    usesSqlite: false,
     foreign: undefined,
   });
 });

@@ -7,7 +7,7 @@ import { inspect } from '../../src/distributions/k3s/inspection.ts';
 import { probeScript, type Readings } from '../../src/distributions/k3s/probe.ts';
 import { renderFiles, type NodeFiles } from '../../src/distributions/k3s/render.ts';
 import { derive } from '../../src/settings/derive.ts';
-import { gather } from '../../src/settings/gather.ts';
+import { collectSettings } from '../../src/settings/collect.ts';
 import { loadSettings } from '../../src/settings/load.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 
@@ -43,12 +43,12 @@ export function nodeSettingsFor(settings: object = {}, environment = {}) {
   const folder = mkdtempSync(`${tmpdir()}/k3s-`);
   writeFileSync(`${folder}/cluster.yaml`, stringify({ 'control-planes': ['192.0.2.11'], ...settings }));
   const redactor = new Redactor();
-  const gathered = gather(
+  const collected = collectSettings(
     { inputs: [], problems: [], environment: { HOMELAB_K8S_COMMAND: 'render', ...environment }, folder },
     redactor,
   );
   rmSync(folder, { recursive: true });
-  const { spec, k3s } = derive(loadSettings(gathered, new Map(), redactor));
+  const { spec, k3s } = derive(loadSettings(collected, new Map(), redactor));
   return nodeSettingsOf(spec, k3s, spec.nodes[spec.nodes.length - 1]);
 }
 

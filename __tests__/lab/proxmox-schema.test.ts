@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { checkCall, parseSchema } from '../../scripts/proxmox-schema.ts';
 
 const properties = {
-  storage: { type: 'integer', minimum: 1, maximum: '9' },
+  shelf: { type: 'integer', minimum: 1, maximum: '9' },
   colour: { type: 'string', enum: ['red', 'blue'] },
   'box[n]': {
     optional: 1,

@@ -88,6 +88,6 @@ test('the admin host is removed by false, as a loss, and never because its setti
   const surveyed = (setting: unknown) =>
     surveyAdminHost(inventoryWith({ servers: [server('admin-host')] }, {}, { 'admin-host': setting }), false);
   expect(surveyed(false).refusals).toEqual([]);
-  expect(surveyed(false).needs).toMatchObject([{ verb: 'release', loses: [expect.any(String)] }]);
+  expect(surveyed(false).changes).toMatchObject([{ verb: 'release', loses: [expect.any(String)] }]);
   for (const absent of [undefined, null]) expect(surveyed(absent).refusals[0].message).toMatch(/^is absent/);
 });

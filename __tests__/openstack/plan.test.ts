@@ -1,24 +1,24 @@
 import { expect, test } from '@jest/globals';
 import { NO_NAMES } from '../../src/cluster/confirm.ts';
-import type { InfrastructureSurvey, Need } from '../../src/cluster/machines/infrastructure.ts';
+import type { InfrastructureSurvey, InfrastructureChange } from '../../src/cluster/machines/infrastructure.ts';
 import { withConsent } from '../../src/cluster/plan/consent.ts';
 import { withInfrastructure } from '../../src/cluster/plan/infrastructure.ts';
 import { planOf, step, type Stage } from '../../src/cluster/plan/step.ts';
 import { planTeardown } from '../../src/cluster/plan/teardown.ts';
-import type { Survey } from '../../src/cluster/surveyed.ts';
+import type { Survey } from '../../src/cluster/survey.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
 import { written } from './fixtures.ts';
 
-const change = (verb: Need['verb'], subject: string, layer: number): Need => ({
+const change = (verb: InfrastructureChange['verb'], subject: string, layer: number): InfrastructureChange => ({
   verb,
   subject,
-  tier: layer,
+  layer,
   reasons: ['due'],
 });
 const ADMIN = { ...change('release', 'admin-host', 4), loses: ['the admin host'] };
 const RELEASES = [change('release', 'ports', 2), ADMIN, change('release', 'network', 1)];
-const NETWORK: Need = { ...change('provide', 'network', 1), barsTheWay: true };
+const NETWORK: InfrastructureChange = { ...change('provide', 'network', 1), blocksAccess: true };
 const CHANGES = [change('provide', 'ports', 2), ADMIN, NETWORK];
 const JOIN = planOf({ stages: [[step({ name: 'cp' }, 'join', 'it is new')]] });
 const REFUSED = planOf({ refusals: [{ subject: 'cp', message: 'does not answer' }] });
@@ -26,10 +26,10 @@ const describeStages = (stages: readonly Stage[]) =>
   stages.map((stage) => stage.map((one) => `${one.verb} ${one.subject}`).join());
 const specOf = () => derive(settingsOf(written())).spec;
 
-function surveyOf(changes: Need[], absence?: string, refusals = planOf({}).refusals): Survey {
+function surveyOf(changes: InfrastructureChange[], absence?: string, refusals = planOf({}).refusals): Survey {
   const machine = { key: 'cp', title: 'the server', owned: true, state: 'on', differences: [] };
   const node = { name: 'cp', spec: specOf().nodes[0], machine, absence: absence && { kind: absence, cause: '' } };
-  const infrastructure: InfrastructureSurvey = { needs: changes, refusals };
+  const infrastructure: InfrastructureSurvey = { changes, refusals };
   return { nodes: [node], unlistedNodes: [], infrastructure } as unknown as Survey;
 }
 

@@ -29,8 +29,8 @@ async function startCloud() {
 
     /** Provides from the lowest layer up, and releases from the highest down. Resolves to the subjects. */
     const change = async (verb: 'provide' | 'release', wanted: 'as listed' | 'none' = 'as listed') => {
-      const due = (await infrastructure.survey(wanted)).needs.filter((one) => one.verb === verb);
-      due.sort((a, b) => (verb === 'provide' ? a.tier - b.tier : b.tier - a.tier));
+      const due = (await infrastructure.survey(wanted)).changes.filter((one) => one.verb === verb);
+      due.sort((a, b) => (verb === 'provide' ? a.layer - b.layer : b.layer - a.layer));
       for (const { subject } of due) await infrastructure.perform(verb, subject);
       return due.map(({ subject }) => subject);
     };
@@ -59,7 +59,7 @@ test('a survey and a preflight check only read, and list all that is missing', a
   const { startRun, seen } = await startCloud();
   const { source, infrastructure, machines } = await startRun({}, { 'admin-host': SHAPE });
   expect(machines).toMatchObject([{ key: 'cp', state: 'missing' }]);
-  expect((await infrastructure.survey('as listed')).needs.map(({ subject }) => subject)).toEqual([
+  expect((await infrastructure.survey('as listed')).changes.map(({ subject }) => subject)).toEqual([
     ...['network', 'security-groups', 'key-pairs', 'server-group', 'ports', 'floating-ips'].map(
       (n) => `openstack.${n}`,
     ),
@@ -151,8 +151,12 @@ test('a deleted admin host blocks access to the nodes until it is created again'
   fake.remove('servers', fake.named('servers', 'lab-admin'));
   const { infrastructure } = await startRun({}, section);
   expect(infrastructure.route.gateway).toBeUndefined();
-  const [server] = (await infrastructure.survey('as listed')).needs;
-  expect([server.subject, server.reasons, server.barsTheWay]).toEqual(['admin-host', ['its server is missing'], true]);
+  const [server] = (await infrastructure.survey('as listed')).changes;
+  expect([server.subject, server.reasons, server.blocksAccess]).toEqual([
+    'admin-host',
+    ['its server is missing'],
+    true,
+  ]);
   expect(await up({}, section)).toEqual(['provide admin-host', 'provide admin-host.tools']);
   expect(await up({}, section)).toEqual([]);
 });

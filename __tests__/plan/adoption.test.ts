@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { only, per, test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { USUAL, World, type Name } from './world.ts';
 
 const confirm = ['homelab'];
@@ -25,7 +25,7 @@ function onSqlite(names: Name[] = ['cp1', 'w1']) {
 }
 
 async function expectAdopted(world: World) {
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect(world.record?.clusterId).toBe('cluster-1');
   expect(world.listedHosts.filter(({ files }) => files?.unmarked)).toEqual([]);
 }

@@ -1,7 +1,7 @@
 // A node, an add-on and the cluster may share a name. One value of `confirm` must not consent for several of them.
 import { expect, test } from '@jest/globals';
 import { planPlatform } from '../../src/cluster/platform/plan.ts';
-import { parseConfirmValue } from '../../src/cluster/values.ts';
+import { parseConfirmValue } from '../../src/cluster/value-parsers.ts';
 import { derived, installed } from '../add-ons/platform.ts';
 import { TRIO, World, USUAL } from './world.ts';
 

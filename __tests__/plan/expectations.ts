@@ -3,7 +3,7 @@ import { TalosHost } from './model/talos/host.ts';
 import type { World } from './world.ts';
 
 /** No rule was broken, the modelled cluster matches the settings, and `up` plans nothing. */
-export async function expectAsSet(world: World) {
+export async function expectMatchesSettings(world: World) {
   const { spec, listedHosts, store, engine, violations } = world;
   expect(violations).toEqual([]);
 
@@ -30,7 +30,7 @@ export async function expectAsSet(world: World) {
 export async function killedAnywhere(
   arrange: () => World | Promise<World>,
   command: (world: World, killAfter?: number) => ReturnType<World['up']>,
-  check: (world: World) => unknown = expectAsSet,
+  check: (world: World) => unknown = expectMatchesSettings,
 ) {
   const { actions, exit } = await command(await arrange());
   expect([exit, actions.length > 0]).toEqual([0, true]);

@@ -16,7 +16,7 @@ test('a control plane that does not answer is waited for, and nothing is founded
   world.powerOff('cp3');
   expect(await world.plan()).toMatchObject({
     stages: [],
-    worthWaiting: true,
+    isRefusalTemporary: true,
     refusals: expect.stringMatching(/^192\.0\.2\.13: does not answer .*might hold a cluster/),
   });
 });
@@ -26,7 +26,7 @@ test('marking a control plane away does not let a cluster be founded without it'
   world.list('cp1', 'cp2', listed('cp3', { away: true }));
   expect(await world.plan()).toMatchObject({
     stages: [],
-    worthWaiting: false,
+    isRefusalTemporary: false,
     refusals: expect.stringContaining('might hold'),
   });
 });
@@ -121,7 +121,7 @@ test('an even number of control planes goes on, with a warning', async () => {
 
 test('every failure of every host is listed', async () => {
   const world = new World();
-  world.hosts.cp1.unfit = ['no room', 'wrong clock'];
+  world.hosts.cp1.preflightErrors = ['no room', 'wrong clock'];
   world.hosts.cp2.absence = { kind: 'locked-out', cause: 'no sudo' };
   world.set('w1', { hostName: 'CP3.home.example' });
   world.set('w2', { machineId: 'id-cp1', hostName: 'not_a_name' });
@@ -136,7 +136,7 @@ test('every failure of every host is listed', async () => {
 
 test('a host that has joined is looked after even when it would fail preflight now', async () => {
   const world = World.healthy();
-  world.hosts.w1.unfit = ['no room'];
+  world.hosts.w1.preflightErrors = ['no room'];
   expect(await world.plan()).toMatchObject({ refusals: '', findings: expect.stringContaining('w1: no room') });
 });
 
@@ -156,7 +156,7 @@ only('k3s', 'Talos runs no hooks')(
   'hosts are prepared, then hooks run in their order, before anything is founded',
   async () => {
     const world = new World(['cp1', 'w1']);
-    world.hosts.cp1.chores = ['wait for cloud-init'];
+    world.hosts.cp1.setupTasks = ['wait for cloud-init'];
     world.spec.hooks = [
       { run: 'one', roles: ['worker'] },
       { run: 'two', roles: ['control-plane', 'worker'] },

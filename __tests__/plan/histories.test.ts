@@ -2,7 +2,7 @@
 import { expect } from '@jest/globals';
 import fc from 'fast-check';
 import { test } from './distributions.ts';
-import { expectAsSet } from './expectations.ts';
+import { expectMatchesSettings } from './expectations.ts';
 import { history, play } from './histories.ts';
 import { recover } from './follow-advice.ts';
 
@@ -20,7 +20,7 @@ test(
         const last = await recover(world);
         expect(world.violations).toEqual([]);
         expect(last).toMatchObject({ refusals: '', errors: '', failures: '' });
-        await expectAsSet(world);
+        await expectMatchesSettings(world);
       }),
       { seed, numRuns },
     ),

@@ -1,6 +1,6 @@
 // What the commands do with the things that a machine source reports: hosts, owners and shared infrastructure.
 import { expect, test } from '@jest/globals';
-import type { Need } from '../../src/cluster/machines/infrastructure.ts';
+import type { InfrastructureChange } from '../../src/cluster/machines/infrastructure.ts';
 import type { MachineManager } from '../../src/cluster/machines/manager.ts';
 import type { Machine } from '../../src/cluster/machines/source.ts';
 import { VmWorld } from './model/hypervisor.ts';
@@ -26,17 +26,17 @@ function reporting(world: VmWorld, fields: Record<string, Partial<Machine>>) {
 
 /** The source lacks its admin host until that is provided, and until then no node answers. */
 function withoutAdminHost(world: VmWorld) {
-  const missing: Need = {
+  const missing: InfrastructureChange = {
     subject: 'admin-host',
     verb: 'provide',
-    tier: 1,
+    layer: 1,
     reasons: ['it is missing'],
-    barsTheWay: true,
+    blocksAccess: true,
   };
   let due = [missing];
   for (const name of USUAL) world.hosts[name].absence = { kind: 'silent', cause: 'there is no route' };
   return adaptManager(world, (manager) => {
-    manager.surveyInfrastructure = async () => ({ needs: due, refusals: [] });
+    manager.surveyInfrastructure = async () => ({ changes: due, refusals: [] });
     manager.changeInfrastructure = async () => {
       due = [];
       for (const name of USUAL) world.hosts[name].absence = undefined;

@@ -1,7 +1,7 @@
 // Clusters on machines that the tool makes.
 import { describe, expect } from '@jest/globals';
 import { test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { VmWorld } from './model/hypervisor.ts';
 import { failing, TRIO, USUAL, type Name, type World } from './world.ts';
 
@@ -16,9 +16,9 @@ function running(change: (world: VmWorld) => unknown = () => undefined) {
   return world;
 }
 
-async function expectVmsAsSet(world: World) {
+async function expectVmsMatchSettings(world: World) {
   const { vms, spec } = world as VmWorld;
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect([...vms.keys()].sort()).toEqual(spec.nodes.map(({ name }) => name).sort());
 }
 
@@ -27,7 +27,7 @@ describe('making', () => {
     const world = VmWorld.empty();
     expect((await world.plan()).stages).toEqual([USUAL.map((name) => `create ${name}`).join(' + ')]);
     expect((await world.up()).exit).toBe(0);
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
   });
 
   test('a worker that cannot be made does not keep the others from their cluster', async () => {
@@ -63,7 +63,7 @@ describe('making', () => {
     world.loseState();
     expect((await world.plan()).stages).toEqual(['power-on cp1 + power-on cp2 + power-on cp3']);
     await world.up();
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
     expect(world.record?.clusterId).toBe('cluster-1');
   });
 });
@@ -92,7 +92,7 @@ describe('changing', () => {
     expect((await world.up()).actions).toEqual(
       TRIO.flatMap((name) => ['cordon', 'shut-down', 'boot', 'uncordon'].map((verb) => `${verb} ${name}`)),
     );
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
   });
 
   test('while one control plane is down, no other is resized', async () => {
@@ -122,7 +122,7 @@ describe('making afresh', () => {
     const world = running();
     const { actions } = await world.pursue(rebuild('cp1', 'cp2'), { confirm: ['cp1', 'cp2'] });
     expect(only('delete|create', actions)).toEqual(['delete cp1', 'create cp1', 'delete cp2', 'create cp2']);
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
   });
 
   test.each([
@@ -144,7 +144,7 @@ describe('making afresh', () => {
     const world = running((it) => it.stop('cp2'));
     world.hosts.cp2.absence = { kind: 'silent', cause: 'timed out' };
     expect((await world.pursue(rebuild('cp2'), { confirm: ['cp2'] })).exit).toBe(0);
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
   });
 
   test('rebuilding all gives a new cluster on new VMs', async () => {
@@ -152,7 +152,7 @@ describe('making afresh', () => {
     const { actions } = await world.pursue(CLEAR, { confirm: ['homelab'] });
     expect(actions).toEqual(['backup before-rebuild', ...USUAL.map((name) => `delete ${name}`)]);
     await world.up();
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
     expect(world.record?.clusterId).toBe('cluster-2');
   });
 
@@ -167,7 +167,7 @@ describe('making afresh', () => {
     const backup = await world.backUp();
     world.deleteVms(...USUAL);
     expect(await world.pursue(world.restoring(backup), { confirm: ['homelab'] })).toMatchObject({ exit: 0 });
-    await expectVmsAsSet(world);
+    await expectVmsMatchSettings(world);
     expect(world.record?.clusterId).toBe('cluster-1');
   });
 
@@ -187,7 +187,7 @@ test.each<[string, () => VmWorld, Name[]]>([
   ['resizing', () => running((world) => world.differInVm(['cp1', 'cp2', 'w1'], 'reboot')), []],
   ['swapping a control plane', () => running((world) => world.listVms('cp2', 'cp3', 'cp4', 'w1', 'w2')), ['cp1']],
 ])('a run that is killed anywhere while %s is finished by the next', async (_, arrange, confirm) => {
-  await killedAnywhere(arrange, (world, killAfter) => world.up({ confirm, killAfter }), expectVmsAsSet);
+  await killedAnywhere(arrange, (world, killAfter) => world.up({ confirm, killAfter }), expectVmsMatchSettings);
 });
 
 describe('distribution: none', () => {

@@ -53,7 +53,7 @@ test.each<[string, (world: World) => void, RegExp]>([
   arrange(world);
   expect(await world.plan()).toMatchObject({
     stages: [],
-    worthWaiting: false,
+    isRefusalTemporary: false,
     refusals: expect.stringMatching(refusal),
   });
 });

@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { per, test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { failing, listed, restarting, TRIO, World, type Name } from './world.ts';
 
 function without(...names: Name[]) {
@@ -38,7 +38,7 @@ test('with consent, a node is backed up, drained, held, taken out of etcd, stopp
     }),
     'delete-node cp3',
   ]);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('three control planes become one without a loss of quorum, wherever the run is killed', async () => {
@@ -46,7 +46,7 @@ test('three control planes become one without a loss of quorum, wherever the run
     () => without('cp1', 'cp3', 'w2'),
     (world, killAfter) => world.up({ confirm: ['cp1', 'cp3', 'w2'], killAfter }),
     async (world) => {
-      await expectAsSet(world);
+      await expectMatchesSettings(world);
       expect(world.allHosts.filter(({ files }) => files)).toEqual(world.listedHosts);
     },
   );
@@ -110,7 +110,7 @@ test('a dead node loses its member and its Node, and its disk is said to hold se
     findings: expect.stringMatching(/^cp3: cannot be wiped.*secrets/m),
   });
   await world.up({ confirm: ['cp3'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a host that has since passed to another cluster is forgotten, and not touched', async () => {
@@ -147,7 +147,7 @@ test('a member that no node explains is reported, holds restarts back, and goes 
   });
   expect((await world.plan(['ghost'])).stages).toEqual(['backup homelab', 'expel ghost', 'restart cp1']);
   await world.up({ confirm: ['ghost'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test.each<Name>(['cp3', 'w2'])(
@@ -163,7 +163,7 @@ test.each<Name>(['cp3', 'w2'])(
     expect([exit, actions]).toEqual([1, restarting('w1')]);
     expect(errors).toMatch(new RegExp(`^${name}: it has registered again.*give confirm: ${name}$`));
     expect((await world.up({ confirm: [name] })).actions).toContain(`wipe ${name}`);
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
   },
 );
 
@@ -175,7 +175,7 @@ test('a node that is listed again after its removal was cut off takes pods again
     await world.up({ confirm: ['cp3'], killAfter });
     world.list(...TRIO, 'w1', 'w2');
     expect({ killAfter, ...(await world.up()) }).toMatchObject({ killAfter, exit: 0 });
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
     expect(world.store.contents.nodes.cp3.spec.unschedulable).toBeUndefined();
   }
 });

@@ -1,7 +1,7 @@
 // Nodes that are replaced: swapped, renamed, given another role, or rebuilt.
 import { expect } from '@jest/globals';
 import { only, per, test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { listed, TRIO, World, type Name } from './world.ts';
 
 const leaving = (name: string) => ['drain', 'retire', 'wipe', 'forget'].map((verb) => `${verb} ${name}`);
@@ -108,7 +108,7 @@ only('k3s', 'Talos does not boot without its data partition')(
     world.unmountData('cp1');
     expect((await world.up()).errors).toContain('`rebuild` with `nodes: cp1`');
     await world.pursue(rebuild('cp1'), { confirm: ['cp1'] });
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
   },
 );
 

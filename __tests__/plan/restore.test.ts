@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
 import type { Goal } from '../../src/cluster/goal.ts';
 import { only, per, test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { failing, TRIO, USUAL, release, World } from './world.ts';
 
 const confirm = ['homelab'];
@@ -18,7 +18,7 @@ async function backedUp() {
 const fromBackup = (world: World) => world.restoring(world.backups[0].backup);
 
 async function expectRestored(world: World, notes = ['monday']) {
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect([world.record?.clusterId, world.store.contents.notes]).toEqual(['cluster-1', notes]);
 }
 
@@ -268,7 +268,7 @@ onTalos('a node that was cleared, and has joined old members that came back, is 
   world.powerOn('cp2', 'cp3', 'cp4', 'cp5');
   world.powerOn('cp1');
   expect((await world.pursue(goal, { confirm })).actions).toContain('erase cp2');
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a restore that lacks only its last mark is over once that node has been removed', async () => {

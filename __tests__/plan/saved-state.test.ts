@@ -3,7 +3,7 @@ import { describe, expect } from '@jest/globals';
 import sshpk from 'sshpk';
 import type { AddOn } from '../../src/cluster/platform/add-on.ts';
 import { only, per, test } from './distributions.ts';
-import { expectAsSet } from './expectations.ts';
+import { expectMatchesSettings } from './expectations.ts';
 import { VmWorld } from './model/hypervisor.ts';
 import { putObject } from './model/objects.ts';
 import { failing, listed, release, secretsNamed, TRIO, USUAL, World } from './world.ts';
@@ -49,13 +49,13 @@ describe('a run that changes the nodes', () => {
   });
 
   test('saves nothing and touches no node after a refusal, a held lock or a failed download', async () => {
-    const [unfit, locked, offline] = [new World(), new World(), withAddOn(new World())];
-    unfit.hosts.w1.unfit = ['no room'];
+    const [preflightErrors, locked, offline] = [new World(), new World(), withAddOn(new World())];
+    preflightErrors.hosts.w1.preflightErrors = ['no room'];
     locked.state.isLocked = true;
     offline.platformRunner.onDownload = () => failing('', 'no such chart')('');
 
     for (const [world, exit] of [
-      [unfit, 3],
+      [preflightErrors, 3],
       [locked, 3],
       [offline, 1],
     ] as const) {
@@ -295,7 +295,7 @@ describe('`rebuild` of all nodes', () => {
   test('makes a cluster with new secrets at the old version, and accepts new host keys', async () => {
     const world = await settled();
     expect(await world.rebuild(['all'], { confirm })).toMatchObject({ exit: 0 });
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
     expect([world.record?.clusterId, world.hosts.cp1.binary]).toEqual(['cluster-2', release()]);
     expect(world.storedSecrets).toEqual(world.store.contents.secrets);
     expect(world.storedSecrets).not.toEqual(secretsNamed('live'));

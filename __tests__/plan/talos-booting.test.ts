@@ -2,7 +2,7 @@
 import { expect } from '@jest/globals';
 import { hostDrift } from '../../src/cluster/drift/hosts.ts';
 import { only } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { failBoot } from './histories.ts';
 import type { TalosHost } from './model/talos/host.ts';
 import { TRIO, USUAL, World, type Name } from './world.ts';
@@ -70,7 +70,7 @@ test.each<[string, Name[]]>([
       names.flatMap((name) => [`stage ${name}`, `reboot ${name}`]).sort(),
     ]);
     expect(world.record).toEqual(record);
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
     await killedAnywhere(
       () => stuck(...names),
       (killed, killAfter) => killed.up({ killAfter }),
@@ -89,7 +89,7 @@ test('a stuck worker boots at its own version, and is upgraded only after the co
   const world = stuck('w1');
   world.spec.version = 'v1.35.2';
   expect(await world.up()).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a node that finishes booting just before its step is drained before it is rebooted', async () => {
@@ -104,7 +104,7 @@ test('a node that finishes booting just before its step is drained before it is 
     },
   });
   expect((await world.up()).actions).toEqual(['cordon w1', 'stage w1', 'reboot w1', 'uncordon w1']);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a stuck control plane with nothing to correct is left alone, and so are the other members', async () => {
@@ -136,7 +136,7 @@ test.each<Name>(['cp2', 'w1'])('the stuck node %s is rebuilt, with consent', asy
   const goal = { kind: 'rebuild', nodes: [name] } as const;
   expect(await world.pursue(goal)).toMatchObject(refusal(new RegExp(`give confirm: ${name}$`)));
   expect(await world.pursue(goal, { confirm: [name] })).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test("rebuilding the only control plane that might hold a cluster takes the cluster's name too", async () => {
@@ -145,7 +145,7 @@ test("rebuilding the only control plane that might hold a cluster takes the clus
   expect(await world.pursue(goal, { confirm: ['cp1'] })).toMatchObject(refusal(/give confirm: cp1,homelab$/));
   const { exit, actions } = await world.pursue(goal, { confirm: ['cp1', 'homelab'] });
   expect([exit, actions[0]]).toEqual([0, 'wipe cp1']);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('rebuilding stuck control planes by name founds no cluster in the place of one that state knows', async () => {
@@ -167,7 +167,7 @@ test.each(['a backup', 'cp1'])('stuck control planes are restored from %s', asyn
   for (const name of TRIO) failBoot(world, name);
   const goal = world.restoring(source === 'cp1' ? source : backup);
   expect(await world.pursue(goal, { confirm: ['homelab', ...TRIO] })).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a stuck node and a volume that is not mounted are drift', async () => {
@@ -196,7 +196,7 @@ test('a node with a static address is rebuilt after a warning, and joins again i
     );
   }
   expect(await world.pursue(goal, { confirm: ['w1'] })).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a node that is known to get another address from DHCP is not wiped in order to join again', async () => {

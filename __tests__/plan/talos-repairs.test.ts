@@ -2,7 +2,7 @@
 import { expect, jest } from '@jest/globals';
 import { TalosNode } from '../../src/distributions/talos/node.ts';
 import { only } from './distributions.ts';
-import { expectAsSet } from './expectations.ts';
+import { expectMatchesSettings } from './expectations.ts';
 import { TRIO, USUAL, World } from './world.ts';
 
 const test = only('talos', 'they depend on maintenance mode or on user volumes');
@@ -32,7 +32,7 @@ test('after destroy and the loss of the state, a backup is restored onto fewer c
   expect(await world.restore(backup, { confirm: ['homelab'] })).toMatchObject({ exit: 0 });
   expect(await world.up({ confirm: ['cp2', 'cp3'] })).toMatchObject({ exit: 0 });
   expect(world.record?.clusterId).toBe(backup.record.clusterId);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('with two control planes wiped, `up` refuses, and `restore` from the third makes all three members again', async () => {
@@ -40,7 +40,7 @@ test('with two control planes wiped, `up` refuses, and `restore` from the third 
   world.wipe('cp1', 'cp3');
   expect(await world.up()).toMatchObject({ exit: 3, actions: [], refusals: expect.stringContaining('quorum') });
   expect(await world.restore('cp2', { confirm: ['homelab'] })).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a removed control plane waits in maintenance mode, and joins when it is listed again', async () => {
@@ -50,5 +50,5 @@ test('a removed control plane waits in maintenance mode, and joins when it is li
   expect([world.hosts.cp3.files, world.hosts.w2.files]).toEqual([undefined, undefined]);
   world.list(...USUAL);
   expect(await world.up()).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });

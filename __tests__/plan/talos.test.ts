@@ -1,7 +1,7 @@
 // What only Talos has: an operating system to upgrade, built-in workloads, and secrets without which no node answers.
 import { expect } from '@jest/globals';
 import { only } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import type { TalosHost } from './model/talos/host.ts';
 import { secretsNamed, TRIO, USUAL, World, type Name } from './world.ts';
 
@@ -27,7 +27,7 @@ test('after a backup, the system is upgraded node by node and drained, then Kube
   expect(actions.filter((action) => /^(reboot|upgrade)/.test(action))).toEqual(
     USUAL.map((name) => `upgrade-system ${name}`),
   );
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test("a VIP that a control plane's own configuration declares is neither its address nor taken", async () => {
@@ -50,7 +50,7 @@ test('an upgrade of the system alone has one backup, from before it began', asyn
   const world = Object.assign(World.healthy(), { systemVersion: 'v1.13.1' });
   await world.up({ killAfter: 'upgrade-system cp1' });
   await world.up();
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect(world.backups).toMatchObject([{ trigger: 'before-upgrade' }]);
 });
 
@@ -85,7 +85,7 @@ test.each<[string, Name[]]>([
   world.list(...names);
   expect(await world.up({ confirm: ['cp2'] })).toMatchObject({ failures: '' });
   expect(await world.up()).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a host that comes with another system joins with it, and is upgraded in the same run', async () => {
@@ -100,7 +100,7 @@ test('a host that comes with another system joins with it, and is upgraded in th
     'upgrade-system w1',
     'uncordon w1',
   ]);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a patch that takes a reboot is staged on one drained node at a time, wherever the run is killed', async () => {
@@ -124,7 +124,7 @@ test('a member that is down, and still runs pods, is drained before the reboot t
   world.hosts.cp3.broken = 'etcd';
   world.afterAction = (action) => action === 'reboot cp3' && (world.hosts.cp3.broken = undefined);
   expect((await world.up()).actions.slice(0, 3)).toEqual(['cordon cp3', 'stage cp3', 'reboot cp3']);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a configuration that was staged, and is no longer wanted, is taken back without a reboot', async () => {
@@ -132,7 +132,7 @@ test('a configuration that was staged, and is no longer wanted, is taken back wi
   const host = world.hosts.cp1 as TalosHost;
   host.staged = host.files && { ...host.files, forcesNewCluster: true };
   expect((await world.up()).actions).toEqual(['configure cp1']);
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('built-ins that lag behind are refreshed, but not while a control plane is off', async () => {
@@ -142,7 +142,7 @@ test('built-ins that lag behind are refreshed, but not while a control plane is 
   expect(await world.up()).toMatchObject({ actions: [], errors: expect.stringMatching(/refresh .* put off/) });
   world.powerOn('cp3');
   expect(await world.up()).toMatchObject({ exit: 0, actions: ['refresh'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test.each<[string, (world: World) => unknown, RegExp]>([
@@ -170,7 +170,7 @@ test('without the secrets, no command touches a node, whatever is confirmed', as
     expect(await world.pursue(goal, { confirm: ['homelab', ...USUAL] })).toMatchObject(refusal(/do not open it/));
   }
   world.givenSecrets = secretsNamed('live');
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a node whose Node was deleted registers again, though its configuration changes without a reboot', async () => {
@@ -178,7 +178,7 @@ test('a node whose Node was deleted registers again, though its configuration ch
   delete world.store.contents.nodes.w2;
   world.differ(['w2'], 'live');
   expect(await world.up()).toMatchObject({ exit: 0 });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a control plane that has left etcd is erased only by `rebuild`, which lists its volumes', async () => {
@@ -194,7 +194,7 @@ test('a control plane that has left etcd is erased only by `rebuild`, which list
   const goal = { kind: 'rebuild', nodes: ['cp3'] } as const;
   expect((await world.plan([], goal)).refusals).toMatch(/the local volume of default\/photos/);
   await world.pursue(goal, { confirm: ['cp3'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('a first control plane that joins an unknown cluster instead of founding one reports it, and no other node is set up', async () => {
@@ -211,7 +211,7 @@ test('a control plane at a new address keeps its member', async () => {
   const world = World.healthy();
   world.move('cp2', '192.0.2.99');
   expect(await world.up()).toMatchObject({ exit: 0, actions: ['configure cp2', 'label cp2'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test('erased control planes found no cluster in the place of one that state knows', async () => {

@@ -1,7 +1,7 @@
 // `destroy`, and the first half of `rebuild` with `nodes: all`.
 import { expect } from '@jest/globals';
 import { test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { TRIO, USUAL, World } from './world.ts';
 
 const [DESTROY, CLEAR] = [{ kind: 'destroy' }, { kind: 'clear' }] as const;
@@ -55,7 +55,7 @@ test.each([DESTROY, CLEAR])('$kind wipes nothing if the backup fails, unless con
     exit: 1,
     failures: expect.stringMatching(/no space[^]*add no-backup to confirm/),
   });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect((await world.pursue(goal, { confirm: [...confirm, 'no-backup'] })).actions).toEqual(wiping(USUAL));
 });
 
@@ -73,7 +73,7 @@ test.each([DESTROY, CLEAR])('after a $kind that was killed and repeated, `up` ma
     (world, killAfter) => world.pursue(goal, { confirm, killAfter }),
     async (world) => {
       await world.up();
-      await expectAsSet(world);
+      await expectMatchesSettings(world);
       expect(world.record?.clusterId).toBe('cluster-2');
     },
   );
@@ -125,12 +125,12 @@ test('`rebuild` of all works when the cluster is gone, and when a setting that c
   world.differ(['w1'], 'immutable');
   await world.pursue(CLEAR, { confirm });
   await world.up();
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test.each<[string, (world: World) => void, RegExp]>([
   ['a control plane is off', (w) => w.powerOff('cp2'), /^cp2: does not answer/],
-  ['a host is unfit', (w) => (w.hosts.w1.unfit = ['no room']), /^w1: no room/],
+  ['a host is unfit', (w) => (w.hosts.w1.preflightErrors = ['no room']), /^w1: no room/],
   ['a host belongs to another cluster', (w) => w.edit('w1', { cluster: 'shed' }), /^w1: belongs to another/],
 ])('`rebuild` of all wipes nothing while %s', async (_name, arrange, refusal) => {
   const world = World.healthy();

@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
 import { only, per, test } from './distributions.ts';
-import { expectAsSet, killedAnywhere } from './expectations.ts';
+import { expectMatchesSettings, killedAnywhere } from './expectations.ts';
 import { failing, listed, release, restarting, TRIO, USUAL, World } from './world.ts';
 
 const NEXT = 'v1.35.2';
@@ -21,7 +21,7 @@ test('after a backup, the control planes and then the workers are drained and up
     ...refresh(),
   ]);
   await world.up();
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect(world.backups).toMatchObject([{ trigger: 'before-upgrade', backup: { version: release() } }]);
 });
 
@@ -56,7 +56,7 @@ test('a worker joins at the new version only once the control planes that leave 
   const world = upgrading(TRIO);
   world.list('cp1', listed('cp2', { role: 'worker' }), 'w1');
   await world.up({ confirm: ['cp2', 'cp3'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 test.each([
@@ -84,7 +84,7 @@ only('k3s', 'Talos is sent no release')(
     expect((await world.plan()).refusals).toMatch(/^cp3: .*would skip a minor/);
     world.stop('cp3');
     await world.up();
-    await expectAsSet(world);
+    await expectMatchesSettings(world);
   },
 );
 
@@ -97,7 +97,7 @@ test('a worker that was off during two upgrades is pointed to `rebuild`', async 
   world.powerOn('w1');
   expect((await world.plan()).refusals).toMatch(/^w1: .*would skip a minor.*`rebuild` with `nodes: w1`/);
   await world.pursue({ kind: 'rebuild', nodes: ['w1'] }, { confirm: ['w1'] });
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
 });
 
 only('k3s', 'a removed Talos node serves no API')(
@@ -122,7 +122,7 @@ test('an upgrade that died anywhere is finished, and only what it cordoned is un
     },
     (world, killAfter) => world.up({ killAfter }),
     async (world) => {
-      await expectAsSet(world);
+      await expectMatchesSettings(world);
       expect(USUAL.filter((name) => world.store.contents.nodes[name].spec.unschedulable)).toEqual(['w1']);
     },
   );
@@ -133,6 +133,6 @@ test('it is finished without a version in the settings too, and without a second
   await world.up({ killAfter: restarting('cp2').at(-1) });
   world.spec.version = undefined;
   await world.up();
-  await expectAsSet(world);
+  await expectMatchesSettings(world);
   expect([world.hosts.w2.service?.version, world.backups.length]).toEqual([release(NEXT), 1]);
 });

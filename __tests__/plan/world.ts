@@ -7,7 +7,7 @@ import type { MachineManager, MachineRecords } from '../../src/cluster/machines/
 import type { PlatformSpec } from '../../src/cluster/platform/add-on.ts';
 import type { ClusterRecord } from '../../src/cluster/record.ts';
 import type { ClusterSpec, NodeSpec } from '../../src/cluster/spec.ts';
-import type { StorageGuard } from '../../src/cluster/storage.ts';
+import type { StorageGuard } from '../../src/cluster/storage-guard.ts';
 import { per } from './distributions.ts';
 import { MemoryBackupStore } from './model/backup-store.ts';
 import { FakePlatformRunner, NO_ADD_ONS } from './model/platform-runner.ts';

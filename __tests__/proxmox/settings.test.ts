@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { isRelease, partsOf } from '../../src/cluster/platform/add-on.ts';
-import { parseSize } from '../../src/cluster/values.ts';
+import { parseSize } from '../../src/cluster/value-parsers.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { problemsOf, settingsOf } from '../support/settings.ts';

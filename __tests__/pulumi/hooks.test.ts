@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { isSecret, output, type Output } from '@pulumi/pulumi';
-import { gather } from '../../src/settings/gather.ts';
+import { collectSettings } from '../../src/settings/collect.ts';
 import { hookInputs, withoutHookRunner } from '../../src/pulumi/hook.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -37,7 +37,7 @@ test("a hook gets KUBECONFIG and the user's variables, and none of the tool's in
 test("a hook does not get the variable from which the settings read the state's passphrase", async () => {
   const environment = { MY_PASSPHRASE: 'withheld', MINE: 'mine' };
   const folder = scratchFolder({ 'cluster.yaml': 'state-passphrase: { env: MY_PASSPHRASE }' });
-  const { loginVariables } = gather({ inputs: [], problems: [], environment, folder }, new Redactor());
+  const { loginVariables } = collectSettings({ inputs: [], problems: [], environment, folder }, new Redactor());
   const { stdout } = await runHook('echo "[$MY_PASSPHRASE] [$MINE]"', environment, [], loginVariables);
   expect(stdout).toBe('[] [mine]\n');
 });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { beforeEach, expect, jest, test } from '@jest/globals';
 import { recordedRun } from '../support/run.ts';
 import { afterThisTest, scratchFolder } from '../support/scratch.ts';
-import { stackWith } from '../support/workspace.ts';
+import { stackWith } from '../support/pulumi-stack.ts';
 
 const START = Date.parse('2026-01-01T00:00:00Z');
 const DAY = 24 * 60 * 60 * 1000;

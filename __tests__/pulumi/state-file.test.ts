@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { removeEmptyLocks, StateFile } from '../../src/pulumi/state-file.ts';
 import { scratchFolder, type Files } from '../support/scratch.ts';
-import { stackWith } from '../support/workspace.ts';
+import { stackWith } from '../support/pulumi-stack.ts';
 import { storeOn } from './store.ts';
 
 const STACKS = '.pulumi/stacks/project';

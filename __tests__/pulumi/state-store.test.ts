@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { EMPTY_STATE } from '../../src/engine/state.ts';
-import { pulumiErrorIn } from '../../src/pulumi/pulumi.ts';
+import { pulumiErrorIn } from '../../src/pulumi/workspace.ts';
 import { recordedRun } from '../support/run.ts';
-import { exportedSecret, stackWith } from '../support/workspace.ts';
+import { exportedSecret, stackWith } from '../support/pulumi-stack.ts';
 import { storeOn } from './store.ts';
 
 const NO_STACK = new Error("no stack named 'homelab' found");

@@ -1,5 +1,5 @@
 import { PulumiStateStore } from '../../src/pulumi/state-store.ts';
-import type { Pulumi, StackRef } from '../../src/pulumi/pulumi.ts';
+import type { Pulumi, StackRef } from '../../src/pulumi/workspace.ts';
 
 export function storeOn({ run, workspace, name }: StackRef) {
   const pulumi = { workspace: async () => workspace } as unknown as Pulumi;

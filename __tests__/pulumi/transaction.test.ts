@@ -5,7 +5,7 @@ import { beforeEach, expect, jest, test } from '@jest/globals';
 import { isSecret, output, runtime } from '@pulumi/pulumi';
 import type { Transaction } from '../../src/engine/state.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { exportedSecret, stackWith } from '../support/workspace.ts';
+import { exportedSecret, stackWith } from '../support/pulumi-stack.ts';
 import { storeOn } from './store.ts';
 
 const FILE = '.pulumi/stacks/project/homelab.json';

@@ -9,7 +9,7 @@ import { objectsFor, TOKEN } from '../add-ons/platform.ts';
 import { nodeSettingsFor, filesFor } from '../k3s/host.ts';
 import { printedBy } from '../support/printed.ts';
 import { scratchFolder, setVariables } from '../support/scratch.ts';
-import { gatherFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
+import { collectFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 
 const variables = { ACCESS: 'the-access-key', SECRET: 'the/secret+key' };
 const s3 = { 'access-key': { env: 'ACCESS' }, 'secret-key': { env: 'SECRET' } };
@@ -121,7 +121,7 @@ describe('nodes and snapshot', () => {
     ['CP1, 192.0.2.21', ['cp1', '192.0.2.21']],
     ['All', ['all']],
   ])('rebuild takes %s', (nodes, read) => {
-    expect(gatherFrom(run({ command: 'rebuild', nodes }))).toMatchObject({ nodes: read, problems: [] });
+    expect(collectFrom(run({ command: 'rebuild', nodes }))).toMatchObject({ nodes: read, problems: [] });
   });
 
   test.each(['', ' \n', '[]', ',', 'false', '""'])('rebuild with the blank nodes %j is refused', (nodes) => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { loadSettings } from '../../src/settings/load.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { gatherFrom, ONE_NODE, settingsOf } from '../support/settings.ts';
+import { collectFrom, ONE_NODE, settingsOf } from '../support/settings.ts';
 import { step } from '../support/step.ts';
 
 const CHART = 'name: app, chart: "oci://registry.example/app", version: 1.0.0';
@@ -115,9 +115,9 @@ describe('in the output of Helm, Kubernetes or a download', () => {
 
   test("another stack's output is hidden, although the stack has it in clear", () => {
     const redactor = new Redactor();
-    const gathered = gatherFrom({ file: `${ONE_NODE}longhorn: {values: {a: {stack: a/b/c, output: d}}}` });
-    const [output] = gathered.given.get('longhorn')?.stackOutputs ?? [];
-    loadSettings(gathered, new Map([[output, { dsn: SECRET }]]), redactor);
+    const collected = collectFrom({ file: `${ONE_NODE}longhorn: {values: {a: {stack: a/b/c, output: d}}}` });
+    const [output] = collected.given.get('longhorn')?.stackOutputs ?? [];
+    loadSettings(collected, new Map([[output, { dsn: SECRET }]]), redactor);
     expect(redactor.redact(SECRET)).toBe('[secret]');
   });
 

@@ -6,7 +6,7 @@ import { chartVersion } from '../../src/addons/parts.ts';
 import { parseVersion } from '../../src/distributions/k3s/release.ts';
 import { talosVersion } from '../../src/distributions/talos/settings.ts';
 import { node } from '../../src/settings/nodes.ts';
-import { parseCidr, parseDuration, parseSize } from '../../src/cluster/values.ts';
+import { parseCidr, parseDuration, parseSize } from '../../src/cluster/value-parsers.ts';
 import { canonical, countUp, networkOf } from '../../src/system/address.ts';
 import { listOf, parsed } from '../../src/system/fields.ts';
 import { quote, sh } from '../../src/system/shell.ts';

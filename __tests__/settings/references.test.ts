@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { loadSettings } from '../../src/settings/load.ts';
 import { Redactor } from '../../src/system/redaction.ts';
-import { gatherFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
+import { collectFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 
 const STACK = '{stack: organization/infra/dev, output: it}';
 
@@ -55,9 +55,9 @@ describe('references', () => {
   });
 
   test("once read, a stack's output is checked like any value", () => {
-    const gathered = gatherFrom({ file: `${ONE_NODE}workers: ${STACK}` });
-    const outputs = gathered.given.get('workers')?.stackOutputs ?? [];
-    const load = (value: unknown) => loadSettings(gathered, new Map([[outputs[0], value]]), new Redactor());
+    const collected = collectFrom({ file: `${ONE_NODE}workers: ${STACK}` });
+    const outputs = collected.given.get('workers')?.stackOutputs ?? [];
+    const load = (value: unknown) => loadSettings(collected, new Map([[outputs[0], value]]), new Redactor());
     expect(load(['192.0.2.21']).workers).toMatchObject([{ address: ['192.0.2.21'] }]);
     expect(() => load(['192.0.2'])).toThrow(/cluster.yaml:2: workers\[0\].address: expected an IP address/);
   });

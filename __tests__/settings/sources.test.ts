@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { derive } from '../../src/settings/derive.ts';
-import { gatherFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
+import { collectFrom, ONE_NODE, problemsOf, settingsOf } from '../support/settings.ts';
 
 describe('where a setting comes from', () => {
   const file = `${ONE_NODE}ssh-user: file\n`;
@@ -37,7 +37,7 @@ describe('where a setting comes from', () => {
   });
 
   test('a misspelt variable gets a warning', () => {
-    const { findings } = gatherFrom({ variables: { HOMELAB_K8S_WORKER: '192.0.2.21' } });
+    const { findings } = collectFrom({ variables: { HOMELAB_K8S_WORKER: '192.0.2.21' } });
     expect(findings).toMatchObject([{ subject: 'HOMELAB_K8S_WORKER', message: expect.stringContaining('workers?') }]);
   });
 

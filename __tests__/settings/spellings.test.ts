@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { invocationIn } from '../../src/action/invocation.ts';
 import { parseArguments } from '../../src/cli/arguments.ts';
-import { gather, type Invocation } from '../../src/settings/gather.ts';
+import { collectSettings, type Invocation } from '../../src/settings/collect.ts';
 import { loadSettings } from '../../src/settings/load.ts';
 import { variableOf } from '../../src/settings/schema.ts';
 import { Redactor } from '../../src/system/redaction.ts';
@@ -33,7 +33,7 @@ const CHANNELS: Record<string, (inputs: Inputs, folder: string) => Invocation | 
 function load(invocation: Invocation | undefined) {
   if (!invocation) throw new Error('expected settings, not help');
   const redactor = new Redactor();
-  return loadSettings(gather(invocation, redactor), new Map(), redactor);
+  return loadSettings(collectSettings(invocation, redactor), new Map(), redactor);
 }
 
 const CASELESS: Inputs = {

@@ -1,4 +1,4 @@
-import { gather } from '../../src/settings/gather.ts';
+import { collectSettings } from '../../src/settings/collect.ts';
 import { loadSettings } from '../../src/settings/load.ts';
 import type { Settings } from '../../src/settings/schema.ts';
 import { Refusal } from '../../src/system/errors.ts';
@@ -15,18 +15,18 @@ export interface Written {
 
 export const ONE_NODE = 'control-planes: 192.0.2.11\n';
 
-export function gatherFrom({ file, inputs, variables = {}, files }: Written, redactor = new Redactor()) {
+export function collectFrom({ file, inputs, variables = {}, files }: Written, redactor = new Redactor()) {
   const folder = scratchFolder({ ...(file !== undefined && { 'cluster.yaml': file }), ...files });
   const given = Object.entries({ command: 'validate', ...inputs }).map(([name, text]) => ({
     name,
     text,
     label: `input ${name}`,
   }));
-  return gather({ inputs: given, problems: [], environment: variables, folder }, redactor);
+  return collectSettings({ inputs: given, problems: [], environment: variables, folder }, redactor);
 }
 
 export function settingsOf(written: Written, redactor = new Redactor()): Settings {
-  return loadSettings(gatherFrom(written, redactor), new Map(), redactor);
+  return loadSettings(collectFrom(written, redactor), new Map(), redactor);
 }
 
 /** Each as "subject: message", and not redacted. */

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { derive } from '../../src/settings/derive.ts';
 import { derived, objectsFor, partsFor, valuesFor } from '../add-ons/platform.ts';
 import { settingsOf } from '../support/settings.ts';
-import { PROXMOX, TOKEN, written } from './site.ts';
+import { PROXMOX, TOKEN, written } from './fixtures.ts';
 
 const talos = (settings: object) => ({ distribution: 'talos', ...settings });
 

@@ -1,10 +1,10 @@
 import { Socket } from 'node:net';
 import { expect, jest, test } from '@jest/globals';
 import { cidrsCovering, parseRange } from '../../src/addons/address-pool.ts';
-import { parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
-import { patchesOf } from '../../src/distributions/talos/render.ts';
+import { parseDocuments, valueAt } from '../../src/distributions/talos/config-documents.ts';
+import { patchesOf } from '../../src/distributions/talos/config-patches.ts';
 import { declaredVips, isAddressTaken } from '../../src/distributions/talos/vip.ts';
-import { PROXMOX, renderingsOf } from './site.ts';
+import { PROXMOX, renderingsOf } from './fixtures.ts';
 
 const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
 const ETCD = ['cluster', 'etcd', 'advertisedSubnets'];

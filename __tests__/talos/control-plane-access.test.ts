@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
-import { accessThrough } from '../../src/distributions/talos/access.ts';
+import { accessThrough } from '../../src/distributions/talos/control-plane-access.ts';
 import type { NodeApi } from '../../src/distributions/talos/node-api.ts';
 import { recordedRun } from '../support/run.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { chooseAttachment, chooseDisk } from '../../src/distributions/talos/device-selection.ts';
 import type { Link } from '../../src/distributions/talos/inspection.ts';
-import { allNodeSettingsOf, disk, MAC, machine } from './site.ts';
+import { allNodeSettingsOf, disk, MAC, machine } from './fixtures.ts';
 
 const DISKS = [
   disk('sda', 4000, { model: 'WDC WD40EFRX', serial: 'WD-1' }),

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import * as compare from '../../src/distributions/talos/differences.ts';
-import { parseDocuments } from '../../src/distributions/talos/documents.ts';
-import { PLAIN } from '../../src/distributions/talos/factory.ts';
-import { fixedSettingsIn } from '../../src/distributions/talos/render.ts';
-import { allNodeSettingsOf, IMAGE, machine } from './site.ts';
+import { parseDocuments } from '../../src/distributions/talos/config-documents.ts';
+import { EMPTY_SCHEMATIC } from '../../src/distributions/talos/image-factory.ts';
+import { fixedSettingsIn } from '../../src/distributions/talos/config-patches.ts';
+import { allNodeSettingsOf, IMAGE, machine } from './fixtures.ts';
 
-const BUILD = { ...IMAGE, schematic: PLAIN };
+const BUILD = { ...IMAGE, schematic: EMPTY_SCHEMATIC };
 const changes = (found: string, wanted: string) => compare.configChanges(parseDocuments(found), parseDocuments(wanted));
 
 test('a difference names keys and documents, and never a value', () => {

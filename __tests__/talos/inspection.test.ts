@@ -1,19 +1,19 @@
 // How a survey interprets a configured node's answers.
 import { expect, jest, test } from '@jest/globals';
-import { formatDocuments } from '../../src/distributions/talos/documents.ts';
+import { formatDocuments } from '../../src/distributions/talos/config-documents.ts';
 import { factsOf, installedFrom } from '../../src/distributions/talos/facts.ts';
 import { probeNode } from '../../src/distributions/talos/probe.ts';
-import { Machine } from '../../src/distributions/talos/machine.ts';
-import { formatNote, INSTALLED_FROM, MARKER } from '../../src/distributions/talos/marker.ts';
+import { MachineClient } from '../../src/distributions/talos/machine-client.ts';
+import { formatAnnotation, INSTALLED_FROM, MARKER } from '../../src/distributions/talos/annotations.ts';
 import type { Identity } from '../../src/distributions/talos/node-api.ts';
 import { TalosNode } from '../../src/distributions/talos/node.ts';
 import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
-import { allNodeSettingsOf, machine as inMaintenance } from './site.ts';
+import { allNodeSettingsOf, machine as inMaintenance } from './fixtures.ts';
 
 type Resources = Record<string, Record<string, unknown>>;
 
-const MARKED = { [MARKER]: formatNote({ cluster: 'homelab', name: 'cp' }) };
+const MARKED = { [MARKER]: formatAnnotation({ cluster: 'homelab', name: 'cp' }) };
 const configured = (documents: object[] = [], nodeAnnotations: object = MARKED) => ({
   'MachineConfigs.config': {
     v1alpha1: formatDocuments([{ machine: { type: 'controlplane', nodeAnnotations } }, ...documents]),
@@ -42,7 +42,7 @@ function nodeWith(resources: Resources, queries: Record<string, (timeoutMs?: num
       return { output: Buffer.from(args[0] === 'dmesg' ? FAILED_BOOT : '') };
     },
   } as unknown as Talosctl;
-  const node = new Machine(talosctl, {} as Identity, { name: 'cp', address: '127.0.0.1' });
+  const node = new MachineClient(talosctl, {} as Identity, { name: 'cp', address: '127.0.0.1' });
   jest.spyOn(node, 'inMaintenance').mockRejectedValue(new Error('certificate required'));
   return Object.assign(node, {
     api: Object.assign(node.api, {
@@ -56,7 +56,7 @@ function nodeWith(resources: Resources, queries: Record<string, (timeoutMs?: num
 const controlPlane = (talos = {}) =>
   allNodeSettingsOf({ 'control-planes': [{ name: 'cp', address: '192.0.2.11', talos }] })[0];
 
-async function survey(node: Machine, nodeSettings = controlPlane()) {
+async function survey(node: MachineClient, nodeSettings = controlPlane()) {
   const found = await probeNode(node);
   if ('kind' in found) return found;
   const attachment = { nodeIp: '192.0.2.11', subnet: undefined };
@@ -69,7 +69,7 @@ test('a node with a mount that hangs is still surveyed, with a warning', async (
   });
   expect(await survey(nodeWith({}, { Mounts }))).toMatchObject({
     holds: 'data',
-    cautions: [expect.stringMatching(/how full its disks are.*network mount/)],
+    preflightWarnings: [expect.stringMatching(/how full its disks are.*network mount/)],
   });
   expect(Mounts.mock.calls).toEqual([[10_000]]);
 });
@@ -156,7 +156,7 @@ test("each declared volume that is not mounted is a fault, with Talos's reason",
 
 test('the check after a change fails for a volume that is not mounted, and passes once it is', async () => {
   const resources = configured([{ kind: 'UserVolumeConfig', name: 'data' }]);
-  const check = (machine: Machine) =>
+  const check = (machine: MachineClient) =>
     new TalosNode({ machine, inspection: { configured: {} } } as never, {}).assertVolumesMounted();
   await expect(check(nodeWith(resources))).rejects.toThrow('u-data is not mounted at /var/mnt/data');
   await expect(check(nodeWith({ ...resources, 'MountStatuses.block': { 'u-data': {} } }))).resolves.toBeUndefined();

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { kubernetesProblem, upgradeProblem } from '../../src/distributions/talos/versions.ts';
 import { problemsOf } from '../support/settings.ts';
-import { allNodeSettingsOf, NETWORK, PROXMOX, TOKEN, written } from './site.ts';
+import { allNodeSettingsOf, NETWORK, PROXMOX, TOKEN, written } from './fixtures.ts';
 
 const ID = 'a'.repeat(64);
 const vm = (proxmox: object) => ({ proxmox: PROXMOX, workers: [{ name: 'w', address: '192.0.2.21', proxmox }] });

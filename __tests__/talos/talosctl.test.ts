@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
 import { probeNode } from '../../src/distributions/talos/probe.ts';
-import { Machine } from '../../src/distributions/talos/machine.ts';
+import { MachineClient } from '../../src/distributions/talos/machine-client.ts';
 import { NodeApi, type Identity } from '../../src/distributions/talos/node-api.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { recordedRun } from '../support/run.ts';
@@ -49,7 +49,7 @@ test.each([
 ])(
   'a node that answers "%s" with a client certificate, and "%s" and "%s" without, is %s',
   async (authenticated, first, second, kind) => {
-    const machine = new Machine(talosctl(''), IDENTITY, { name: 'cp', address: '127.0.0.1' });
+    const machine = new MachineClient(talosctl(''), IDENTITY, { name: 'cp', address: '127.0.0.1' });
     jest.spyOn(machine.api, 'list').mockRejectedValue(new Error(authenticated));
     jest.spyOn(machine, 'inMaintenance').mockRejectedValueOnce(new Error(first)).mockRejectedValue(new Error(second));
     expect(await probeNode(machine)).toMatchObject({ kind });

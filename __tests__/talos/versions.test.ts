@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { buildFor, configFor, type Subject } from '../../src/distributions/talos/design.ts';
-import { PLAIN } from '../../src/distributions/talos/factory.ts';
-import { Generator } from '../../src/distributions/talos/generator.ts';
+import { buildFor, configFor, type ObservedNode } from '../../src/distributions/talos/desired-state.ts';
+import { EMPTY_SCHEMATIC } from '../../src/distributions/talos/image-factory.ts';
+import { ConfigGenerator } from '../../src/distributions/talos/config-generator.ts';
 import type { Configured } from '../../src/distributions/talos/inspection.ts';
 import type { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { talosctl } from '../../src/system/downloads/tools.ts';
-import { IMAGE, machine, renderingsOf } from './site.ts';
+import { IMAGE, machine, renderingsOf } from './fixtures.ts';
 
 /** Records which release of talosctl runs which command. */
 function nodeThatBooted(version: string, settings: object, traits: object = {}) {
@@ -20,9 +20,9 @@ function nodeThatBooted(version: string, settings: object, traits: object = {}) 
     nodeSettings,
     attachment: { chosen: attachment },
     inspection: machine({ image: { ...IMAGE, version }, ...traits }),
-    generator: new Generator(async (talos) => talosctlFor(talos), ''),
-    factory: { schematicFor: async () => PLAIN },
-  } as unknown as Subject;
+    generator: new ConfigGenerator(async (talos) => talosctlFor(talos), ''),
+    factory: { schematicFor: async () => EMPTY_SCHEMATIC },
+  } as unknown as ObservedNode;
   return { subject, assignment, calls };
 }
 

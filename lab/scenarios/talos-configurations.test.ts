@@ -4,12 +4,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { NETWORK, PROXMOX, renderingsOf, TOKEN } from '../../__tests__/talos/site.ts';
+import { NETWORK, PROXMOX, renderingsOf, TOKEN } from '../../__tests__/talos/fixtures.ts';
 import { recordedRun } from '../../__tests__/support/run.ts';
-import { formatDocuments, parseDocuments, valueAt } from '../../src/distributions/talos/documents.ts';
-import { Generator } from '../../src/distributions/talos/generator.ts';
-import { markerIn, restoreMarkIn } from '../../src/distributions/talos/marker.ts';
-import { patchDocuments, type Rendering } from '../../src/distributions/talos/render.ts';
+import { formatDocuments, parseDocuments, valueAt } from '../../src/distributions/talos/config-documents.ts';
+import { ConfigGenerator } from '../../src/distributions/talos/config-generator.ts';
+import { markerIn, restoreMarkIn } from '../../src/distributions/talos/annotations.ts';
+import { patchDocuments, type PatchInput } from '../../src/distributions/talos/config-patches.ts';
 import type { Bundle } from '../../src/distributions/talos/secrets.ts';
 import { Talosctl } from '../../src/distributions/talos/talosctl.ts';
 import { adoptionDifferences } from '../../src/distributions/talos/differences.ts';
@@ -24,15 +24,15 @@ const VMS = {
 const IPV6 = { 'control-planes': ['cp=2001:db8::11'], workers: ['worker=2001:db8::21'], 'api-vip': '2001:db8::10' };
 
 const talosctl = new Talosctl(recordedRun(), execFileSync('which', ['talosctl'], { encoding: 'utf8' }).trim());
-const generatorOf = (bundle: string) => new Generator(async () => talosctl, bundle);
-let generator: Generator;
+const generatorOf = (bundle: string) => new ConfigGenerator(async () => talosctl, bundle);
+let generator: ConfigGenerator;
 
 beforeAll(async () => {
   const bundle = await talosctl.text(['gen', 'secrets', '--talos-version', DIALECT, '--output-file', '-']);
   generator = generatorOf(bundle);
 });
 
-async function validated(rendering: Rendering) {
+async function validated(rendering: PatchInput) {
   const config = await generator.config(rendering);
   const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
   await talosctl.call(['validate', '--strict', '--mode', mode, '--config', 'config'], { files: { config } });

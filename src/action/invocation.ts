@@ -1,4 +1,4 @@
-import type { Input, Invocation } from '../settings/gather.ts';
+import type { Input, Invocation } from '../settings/collect.ts';
 import { variableOf } from '../settings/schema.ts';
 import { bare } from '../system/fields.ts';
 

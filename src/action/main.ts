@@ -23,7 +23,7 @@ export async function main(masked: readonly string[] = []): Promise<number> {
       debug: core.isDebug(),
       // A self-hosted runner keeps its tool cache, and its uploads may be slow.
       remoteCache: process.env.RUNNER_ENVIRONMENT === 'github-hosted' ? githubCache : undefined,
-      onSettings: (gathered, settings) => (postSettings = postSettingsOf(gathered, settings)),
+      onSettings: (collected, settings) => (postSettings = postSettingsOf(collected, settings)),
       publish,
     }),
   );

@@ -1,6 +1,6 @@
 // Ranges of IP addresses, as `load-balancer-pool` takes them.
 import ipaddr from 'ipaddr.js';
-import { parseCidr, parseIp } from '../cluster/values.ts';
+import { parseCidr, parseIp } from '../cluster/value-parsers.ts';
 import { countUp, familyOf, ordinalOf } from '../system/address.ts';
 import { unexpected } from '../system/fields.ts';
 

@@ -1,4 +1,4 @@
-import { parseName } from '../cluster/values.ts';
+import { parseName } from '../cluster/value-parsers.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, listOf, matching, parsed, section } from '../system/fields.ts';

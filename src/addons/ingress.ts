@@ -4,7 +4,7 @@ import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { idOf, type KubeObject } from '../cluster/api/objects.ts';
 import { descriptionOf, listReleases, releaseReference } from '../cluster/api/releases.ts';
 import type { AddOn } from '../cluster/platform/add-on.ts';
-import { parseIp } from '../cluster/values.ts';
+import { parseIp } from '../cluster/value-parsers.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, options, orOff, parsed } from '../system/fields.ts';

@@ -1,5 +1,5 @@
 // Keeps a drain from taking the last healthy replicas of a Longhorn volume.
-import type { StorageGuard } from '../cluster/storage.ts';
+import type { StorageGuard } from '../cluster/storage-guard.ts';
 import { unique } from '../system/collections.ts';
 import { readVolumes, OBJECTS, type Resources } from './longhorn-replicas.ts';
 

@@ -8,7 +8,7 @@ import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';
 import { endpointUrl, type S3Server } from '../system/s3.ts';
-import { andList, some } from '../system/text.ts';
+import { andList, listFirst } from '../system/text.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
 import { API, assertDisksKnown, list, NAMESPACE, OBJECTS, titleOf } from './longhorn-replicas.ts';
@@ -102,7 +102,7 @@ async function assertServesVolumes(api: KubernetesApi): Promise<void> {
   await assertWorkloadReady(api, { kind: 'DaemonSet', namespace: NAMESPACE, name: 'longhorn-csi-plugin' });
   await assertDisksKnown(api);
   const faulted = (await list(api, 'volumes')).filter(({ status }) => status?.robustness === 'faulted');
-  if (faulted.length > 0) throw new Error(some(faulted.map((volume) => `${titleOf(volume)} is faulted`)));
+  if (faulted.length > 0) throw new Error(listFirst(faulted.map((volume) => `${titleOf(volume)} is faulted`)));
 }
 
 async function assertBackupTargetAvailable(api: KubernetesApi): Promise<void> {

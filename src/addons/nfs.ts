@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { KubeObject } from '../cluster/api/objects.ts';
 import { DEFAULT_CLASS_ANNOTATION } from '../cluster/platform/survey.ts';
-import { parseAddress, parseName } from '../cluster/values.ts';
+import { parseAddress, parseName } from '../cluster/value-parsers.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { issue, listOf, matching, parsed, section, shorthand, unexpected } from '../system/fields.ts';

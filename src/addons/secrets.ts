@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseName } from '../cluster/values.ts';
+import { parseName } from '../cluster/value-parsers.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { listOf, matching, parsed, secret, section } from '../system/fields.ts';

@@ -10,7 +10,7 @@ const FORMAT = 1;
 /** The start of a file that age has encrypted with a passphrase, and not with a public key. */
 const AGE_HEADER = 'age-encryption.org/v1\n-> scrypt ';
 
-export async function seal({ snapshot, ...rest }: Backup, passphrase: string): Promise<Buffer> {
+export async function encryptBackup({ snapshot, ...rest }: Backup, passphrase: string): Promise<Buffer> {
   const line = `${JSON.stringify({ format: FORMAT, ...rest })}\n`;
   const encrypter = new (await import('age-encryption')).Encrypter();
   encrypter.setPassphrase(passphrase);
@@ -18,7 +18,7 @@ export async function seal({ snapshot, ...rest }: Backup, passphrase: string): P
 }
 
 /** An error's message continues a sentence that begins with the file's name. */
-export async function unseal(file: Buffer, passphrase: string): Promise<Backup> {
+export async function decryptBackup(file: Buffer, passphrase: string): Promise<Backup> {
   const content = await decrypt(file, passphrase);
   const end = content.indexOf('\n');
   const line = jsonIn(content.subarray(0, end).toString());

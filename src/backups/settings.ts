@@ -1,6 +1,6 @@
 // The backups' part of the settings schema.
 import type { z } from 'zod';
-import { parseCertificate } from '../cluster/values.ts';
+import { parseCertificate } from '../cluster/value-parsers.ts';
 import {
   count,
   cronSchedule,

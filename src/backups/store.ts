@@ -1,7 +1,7 @@
 // One cluster's backups in a folder or bucket: their names, their order, and how many are kept.
 import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { messageOf } from '../system/errors.ts';
-import { seal, unseal } from './archive.ts';
+import { encryptBackup, decryptBackup } from './archive.ts';
 import type { BackupStorage } from './storage.ts';
 
 const EXTENSION = '.backup';
@@ -9,7 +9,7 @@ const EXTENSION = '.backup';
 const BEFORE_RESTORE_FOLDER = 'before-restore/';
 const CLOCK_SKEW_MS = 3_600_000;
 
-export interface Entry {
+export interface BackupEntry {
   readonly name: string;
   readonly trigger: string;
   readonly key: string;
@@ -26,7 +26,7 @@ interface BackupStoreOptions {
 const timeIn = (stamp: string): Date => new Date(stamp.replace(/(.{4})(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:'));
 
 /** Such a backup was taken by a runner with a wrong clock, so its real age is unknown. */
-export function isDatedInFuture({ taken }: Entry): boolean {
+export function isDatedInFuture({ taken }: BackupEntry): boolean {
   return taken.getTime() > Date.now() + CLOCK_SKEW_MS;
 }
 
@@ -42,10 +42,10 @@ export class BackupStore {
   }
 
   /** Sorted from newest to oldest. Files with other names are not this cluster's backups, and are never touched. */
-  async entries(): Promise<Entry[]> {
+  async entries(): Promise<BackupEntry[]> {
     const { storage, cluster } = this.options;
     const pattern = new RegExp(`^(${cluster}-(\\d{8}T\\d{6}Z)(?:-(before-[a-z]+))?)\\${EXTENSION}$`);
-    const inFolder = async (folder: string): Promise<Entry[]> =>
+    const inFolder = async (folder: string): Promise<BackupEntry[]> =>
       (await storage.list(folder)).flatMap((file) => {
         const [, name, time = '', trigger = 'on-request'] = pattern.exec(file) ?? [];
         return name ? [{ name, trigger, key: folder + file, taken: timeIn(time) }] : [];
@@ -56,7 +56,7 @@ export class BackupStore {
   }
 
   /** `wanted` is `latest`, or a backup's name with or without its folder and extension. */
-  async find(wanted: string): Promise<Entry | undefined> {
+  async find(wanted: string): Promise<BackupEntry | undefined> {
     const entries = await this.entries();
     if (wanted.toLowerCase() === 'latest') {
       return entries.find((entry) => entry.trigger !== 'before-restore' && !isDatedInFuture(entry));
@@ -66,27 +66,27 @@ export class BackupStore {
     );
   }
 
-  read({ key }: Entry): Promise<Buffer> {
+  read({ key }: BackupEntry): Promise<Buffer> {
     return this.options.storage.get(key);
   }
 
   /** Opens a backup's file, wherever it came from, with this store's passphrase. */
   decrypt(file: Buffer): Promise<Backup> {
-    return unseal(file, this.options.passphrase);
+    return decryptBackup(file, this.options.passphrase);
   }
 
   /** The backup counts as written only after it has been read back and decrypted. */
-  async add(backup: Backup, trigger: BackupTrigger, now = new Date()): Promise<Entry & { location: string }> {
+  async add(backup: Backup, trigger: BackupTrigger, now = new Date()): Promise<BackupEntry & { location: string }> {
     const { storage, cluster, passphrase } = this.options;
     const time = now.toISOString().replace(/[-:]|\.\d+/g, '');
     const name = `${cluster}-${time}${trigger === 'on-request' ? '' : `-${trigger}`}`;
     const key = (trigger === 'before-restore' ? BEFORE_RESTORE_FOLDER : '') + name + EXTENSION;
 
-    const file = await seal(backup, passphrase);
+    const file = await encryptBackup(backup, passphrase);
     await storage.put(key, file);
     try {
       if (!file.equals(await storage.get(key))) throw new Error('differs from what was written');
-      await unseal(file, passphrase);
+      await decryptBackup(file, passphrase);
     } catch (error) {
       await storage.delete(key).catch(() => undefined);
       throw new Error(`${storage.locate(key)}, read back, ${messageOf(error).split('. ')[0] ?? ''}`, { cause: error });
@@ -99,7 +99,7 @@ export class BackupStore {
    * Backups dated in the future are neither counted nor deleted, since this runner's clock may be the wrong one.
    * `inUse` is the name or path of a backup that is being restored.
    */
-  async pruneAround(newest: Entry, inUse = ''): Promise<Entry[]> {
+  async prune(newest: BackupEntry, inUse = ''): Promise<BackupEntry[]> {
     const others = (await this.entries()).filter(
       (entry) => entry.trigger === newest.trigger && entry.name !== newest.name && !isDatedInFuture(entry),
     );

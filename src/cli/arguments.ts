@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { z } from 'zod';
 import { readText, resolvePath } from '../settings/file.ts';
-import type { Input, Invocation } from '../settings/gather.ts';
+import type { Input, Invocation } from '../settings/collect.ts';
 import { unknownKey } from '../settings/issues.ts';
 import { COMMANDS, inputs, isSecretInput, variableOf, withDefault } from '../settings/schema.ts';
 import { clashes } from '../system/collections.ts';

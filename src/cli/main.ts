@@ -1,5 +1,5 @@
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
-import { jumpBefore } from '../commands/clients.ts';
+import { jumpHostSetting } from '../commands/clients.ts';
 import { runCommand } from '../commands/run-command.ts';
 import { logTo } from '../report/log.ts';
 import { EXIT } from '../report/report.ts';
@@ -40,7 +40,7 @@ export async function main(words: readonly string[]): Promise<number> {
         if (request.command === 'shell') shell = await prepareShell(result, configuration);
         if (!result.live) return;
         const { access } = result.live;
-        const jump = jumpBefore(result.live, configuration);
+        const jump = jumpHostSetting(result.live, configuration);
         if (kubeconfigPath) await writePrivateFile(kubeconfigPath, `${formatKubeconfig(access)}\n`);
         else kubeconfig = `${formatKubeconfig(access)}\n`;
         const advice = `the kubeconfig names ${access.endpoint}; kubectl needs its own way there.`;

@@ -1,7 +1,7 @@
 // What the values of `confirm` refer to. A name that two kinds of thing share is given with its kind: node/NAME.
 import { unique } from '../system/collections.ts';
 import type { ClusterSpec } from './spec.ts';
-import { everyone, namesOf, type Survey } from './surveyed.ts';
+import { allNodes, namesOf, type Survey } from './survey.ts';
 
 export const CONFIRM_KINDS = ['node', 'add-on', 'cluster'] as const;
 export type ConfirmKind = (typeof CONFIRM_KINDS)[number];
@@ -20,7 +20,7 @@ export interface Consent {
 }
 
 export function consentOf({ confirm, name, addOnNames }: ClusterSpec, survey: Survey): Consent {
-  return { confirm, names: { node: unique(namesOf(everyone(survey))), 'add-on': addOnNames, cluster: [name] } };
+  return { confirm, names: { node: unique(namesOf(allNodes(survey))), 'add-on': addOnNames, cluster: [name] } };
 }
 
 /** The shortest value of `confirm` that refers to this thing and to no other. */

@@ -1,9 +1,9 @@
 import { messageOf } from '../system/errors.ts';
 import type { Alarm, Etcd, Member } from './api/etcd.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
-import { memberOf } from './identify.ts';
+import { memberOf } from './identify-nodes.ts';
 import type { NodeSpec } from './spec.ts';
-import { controlPlanesWithData, everyone, isSeen, type SeenNode, type Survey, type SurveyedNode } from './surveyed.ts';
+import { controlPlanesWithData, allNodes, isSeen, type SeenNode, type Survey, type SurveyedNode } from './survey.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
@@ -17,7 +17,7 @@ export class ControlPlane {
   private candidates: SeenNode[];
 
   constructor(survey: Survey, handles: ReadonlyMap<NodeSpec, NodeHandle>) {
-    this.seen = everyone(survey).filter(isSeen);
+    this.seen = allNodes(survey).filter(isSeen);
     this.handles = new Map(handles);
     this.candidates = controlPlanesWithData(survey).sort(
       (a, b) => Number(b.health?.serving) - Number(a.health?.serving),
@@ -42,7 +42,7 @@ export class ControlPlane {
     if (!this.candidates.includes(node)) this.candidates.push(node);
   }
 
-  admitAlone(node: SeenNode): void {
+  useOnly(node: SeenNode): void {
     this.candidates = [node];
   }
 

@@ -59,7 +59,7 @@ export interface Facts {
   readonly nodeIp: string;
   /** The network that nodeIp is in, and then that of its address in the other family, if it uses one. */
   readonly subnets: readonly string[];
-  readonly cautions: readonly string[];
+  readonly preflightWarnings: readonly string[];
   /** What somebody has added to the distribution's configuration. It is never removed. */
   readonly overrides?: readonly string[];
   /** What is running out, such as disk space, and cannot be renewed by this tool. */
@@ -68,7 +68,7 @@ export interface Facts {
   readonly volumeFaults?: readonly string[];
   readonly addressLoss?: AddressLoss | undefined;
   /** What must be done on the host: before it joins, or for an add-on. */
-  readonly chores: readonly string[];
+  readonly setupTasks: readonly string[];
   readonly hooksDone: readonly string[];
   /** Whether any machine answered this node on a VIP that the node does not have yet. */
   readonly vipAnswers: boolean;
@@ -90,7 +90,7 @@ export interface Facts {
   readonly restore?: RestoreMark;
   readonly fixed?: FixedSettings;
   /** The node's data is in SQLite, and not in etcd. */
-  readonly loneDatastore: boolean;
+  readonly usesSqlite: boolean;
   /** Names the certificate authority that the node trusts. */
   readonly authority?: string;
   readonly secrets?: Secrets;
@@ -104,7 +104,7 @@ export interface Facts {
   /** Its etcd data cannot be cleared without its local volumes. */
   readonly volumesGoWithEtcd?: boolean;
   /** The node cannot be stopped. Without etcd data, it joins any cluster that has its secrets. */
-  readonly joinsUnasked?: boolean;
+  readonly joinsAutomatically?: boolean;
 }
 
 /** The facts that all empty hosts share. */
@@ -113,14 +113,14 @@ export const EMPTY_HOST = {
   machineId: '',
   addresses: [],
   subnets: [],
-  cautions: [],
-  chores: [],
+  preflightWarnings: [],
+  setupTasks: [],
   hooksDone: [],
   labels: {},
   holds: 'nothing',
   vipAnswers: false,
   touched: false,
-  loneDatastore: false,
+  usesSqlite: false,
   running: false,
   founding: false,
   certificateExpired: false,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../system/collections.ts';
 import { CLUSTER_LABEL, NODE_ANNOTATION, type NodeAnnotation, type Registration } from './api/nodes.ts';
 import type { Taint } from './spec.ts';
-import type { SeenNode } from './surveyed.ts';
+import type { SeenNode } from './survey.ts';
 
 export interface MetadataChange {
   readonly changed: readonly string[];

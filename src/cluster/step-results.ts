@@ -21,7 +21,7 @@ export class StepResults {
     return this.steps.some(({ status }) => status === 'failed');
   }
 
-  hasMet(subject: string, verb: string): boolean {
+  wasAttempted(subject: string, verb: string): boolean {
     return this.steps.some((step) => step.subject === subject && step.verb === verb);
   }
 

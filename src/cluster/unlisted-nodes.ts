@@ -1,9 +1,9 @@
 // Nodes of this cluster that the settings no longer list.
 import { CLUSTER_LABEL, type Registration } from './api/nodes.ts';
-import type { Sighting } from './identify.ts';
+import type { ObservedHost } from './identify-nodes.ts';
 import type { Machine } from './machines/source.ts';
 import type { ClusterSpec, NodeSpec } from './spec.ts';
-import type { Survey, SurveyedNode } from './surveyed.ts';
+import type { Survey, SurveyedNode } from './survey.ts';
 
 type NodeLogin = Pick<NodeSpec, 'role' | 'address' | 'port' | 'user' | 'machine' | 'leased'> & {
   readonly name: string;
@@ -48,7 +48,7 @@ function loginOfNode(
 /** An address may since have passed to another machine, or its host to another cluster. Such a host is never touched. */
 export function isStillTheNode(
   cluster: ClusterSpec,
-  { spec, facts }: Sighting,
+  { spec, facts }: ObservedHost,
   authority: string | undefined,
 ): boolean {
   const trustsAnother = authority !== undefined && (facts?.authority ?? authority) !== authority;

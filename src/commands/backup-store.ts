@@ -7,7 +7,7 @@ import { bucketStorage, folderStorage, withFormerFolder, type BackupStorage } fr
 import type { Backup, BackupTrigger } from '../cluster/backup.ts';
 import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
-import { folderOf, type Location } from '../pulumi/pulumi.ts';
+import { folderOf, type Location } from '../pulumi/workspace.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
 import { statePlace } from '../system/s3.ts';
 import type { Configuration } from './configuration.ts';
@@ -63,7 +63,7 @@ export async function storeBackup(
     emit({ type: 'findings', findings: [notice('backup', `${entry.location} ${content}. ${advice}`)] });
   }
   try {
-    for (const { name } of await store.pruneAround(entry, request.snapshot)) {
+    for (const { name } of await store.prune(entry, request.snapshot)) {
       run.progress.say(spec.name, `pruned ${name}`);
     }
   } catch (error) {

@@ -1,6 +1,6 @@
 import { unfinishedRestore } from '../cluster/plan/restore.ts';
 import { step } from '../cluster/plan/step.ts';
-import { isUnfounded } from '../cluster/surveyed.ts';
+import { hasNoClusterData } from '../cluster/survey.ts';
 import { executeStage } from '../engine/execute-stage.ts';
 import { fetchCredentials } from '../engine/health.ts';
 import { inspect, requireOwnCluster, withoutWorkers } from '../engine/inspect.ts';
@@ -13,7 +13,7 @@ export async function backup(session: Session, { wantsKubeconfig }: Request): Pr
   const { run, spec, survey } = cluster;
   requireOwnCluster(cluster, unfinishedRestore(survey));
   if (!survey.live) {
-    const cause = isUnfounded(survey) ? 'no control plane that answers holds a cluster' : 'its API is down';
+    const cause = hasNoClusterData(survey) ? 'no control plane that answers holds a cluster' : 'its API is down';
     throw new Error(`${spec.name} cannot be backed up: ${cause}. \`preview\` says what would bring it back.`);
   }
 

@@ -12,7 +12,7 @@ import type { Forwarding } from '../system/ssh/forwarding.ts';
 import { sshAccessOf, type Configuration } from './configuration.ts';
 
 /** The name of the setting whose jump host stands between the runner and the API, if there is one. */
-export function jumpBefore({ access, route }: LiveAccess, { settings }: Configuration): string | undefined {
+export function jumpHostSetting({ access, route }: LiveAccess, { settings }: Configuration): string | undefined {
   if (route && contains(route.subnet, addressIn(access.endpoint) ?? '')) return 'admin-host';
   return settings['ssh-jump'] && 'ssh-jump';
 }
@@ -24,7 +24,7 @@ export async function reachableAccess(
   forward: (forwarding: Forwarding) => Promise<number>,
 ): Promise<Access> {
   const { access, pins, route } = live;
-  if (!jumpBefore(live, configuration)) return access;
+  if (!jumpHostSetting(live, configuration)) return access;
   const address = addressIn(access.endpoint) ?? '';
   const port = await forward({
     ssh: { ...sshAccessOf(configuration, pins), route },

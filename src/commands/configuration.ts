@@ -1,8 +1,8 @@
 import type { Event } from '../engine/events.ts';
-import type { Pulumi } from '../pulumi/pulumi.ts';
+import type { Pulumi } from '../pulumi/workspace.ts';
 import { distributionOf } from '../settings/definitions.ts';
 import type { Derived } from '../settings/derive.ts';
-import type { Gathered } from '../settings/gather.ts';
+import type { CollectedSettings } from '../settings/collect.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
 import { refuse } from '../system/errors.ts';
@@ -11,7 +11,7 @@ import type { SshAccess } from '../system/ssh/access.ts';
 import type { Pins } from '../system/ssh/host-keys.ts';
 
 /** The inputs that belong to one run, and not to the cluster. */
-export interface Request extends Pick<Gathered, 'command' | 'nodes' | 'snapshot'> {
+export interface Request extends Pick<CollectedSettings, 'command' | 'nodes' | 'snapshot'> {
   /** A path among these inputs is relative to this folder. */
   readonly folder: string;
   /** The user wants a kubeconfig, even from a command that does not publish one by itself. */
@@ -19,7 +19,7 @@ export interface Request extends Pick<Gathered, 'command' | 'nodes' | 'snapshot'
 }
 
 /** All that a session is built from: the checked settings, what is derived from them, and the runner's tools. */
-export interface Configuration extends Omit<Derived, 'findings'>, Pick<Gathered, 'folder' | 'loginVariables'> {
+export interface Configuration extends Omit<Derived, 'findings'>, Pick<CollectedSettings, 'folder' | 'loginVariables'> {
   readonly settings: Settings;
   readonly request: Request;
   readonly environment: NodeJS.ProcessEnv;

@@ -1,5 +1,5 @@
 import { isDeletable } from '../cluster/machines/source.ts';
-import { everyone, namesOf, type SurveyedNode } from '../cluster/surveyed.ts';
+import { allNodes, namesOf, type SurveyedNode } from '../cluster/survey.ts';
 import { DESTROY } from '../engine/operation.ts';
 import { didEveryStepSucceed } from '../engine/phases.ts';
 import { run } from '../engine/run.ts';
@@ -15,7 +15,7 @@ export async function destroy(session: Session): Promise<Result> {
   const { survey, distribution, stepResults } = result.cluster;
   session.emit({ type: 'nodes', nodes: [] });
 
-  const unreached = namesOf(everyone(survey).filter(mayComeBack));
+  const unreached = namesOf(allNodes(survey).filter(mayComeBack));
   if (distribution.needsSecretsToConnect && unreached.length > 0) {
     const message = `is kept, as the only way into ${andList(unreached)}. Take what is gone for good off the list, and repeat \`destroy\`.`;
     session.emit({ type: 'findings', findings: [warning('state', message)] });

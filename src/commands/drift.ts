@@ -5,7 +5,7 @@ import { findDrift, type CheckResult } from '../engine/drift.ts';
 import { fetchCredentials } from '../engine/health.ts';
 import { inspect } from '../engine/inspect.ts';
 import type { Cluster, Result } from '../engine/session.ts';
-import { folderOf } from '../pulumi/pulumi.ts';
+import { folderOf } from '../pulumi/workspace.ts';
 import { notice, type Finding } from '../system/errors.ts';
 import { isOnLocalDisk } from '../system/files.ts';
 import { DAY_MS, plural } from '../system/text.ts';

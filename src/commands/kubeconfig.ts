@@ -1,4 +1,4 @@
-import { controlPlanesOf, isSeen, isUnfounded } from '../cluster/surveyed.ts';
+import { controlPlanesOf, isSeen, hasNoClusterData } from '../cluster/survey.ts';
 import { fetchCredentials } from '../engine/health.ts';
 import { open, requireOwnCluster, surveyAndLog, withoutWorkers } from '../engine/inspect.ts';
 import type { ConnectedSession, Result, Session } from '../engine/session.ts';
@@ -15,7 +15,7 @@ export async function kubeconfig(session: Session): Promise<Result> {
 async function fromOwnCluster(session: ConnectedSession): Promise<Result> {
   const cluster = await surveyAndLog(session, 'listed nodes');
   requireOwnCluster(cluster);
-  if (isUnfounded(cluster.survey) && controlPlanesOf(cluster.survey).every(isSeen)) {
+  if (hasNoClusterData(cluster.survey) && controlPlanesOf(cluster.survey).every(isSeen)) {
     refuse('cluster', 'no control plane holds one. Run `up` first.');
   }
   return fetchCredentials(cluster);

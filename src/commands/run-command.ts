@@ -4,11 +4,11 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Event } from '../engine/events.ts';
 import type { Result } from '../engine/session.ts';
-import { Pulumi } from '../pulumi/pulumi.ts';
+import { Pulumi } from '../pulumi/workspace.ts';
 import { reportFrom, type Report } from '../report/report.ts';
 import { withoutSecrets } from '../report/redact.ts';
 import { derive } from '../settings/derive.ts';
-import { gather, type Gathered, type Invocation } from '../settings/gather.ts';
+import { collectSettings, type CollectedSettings, type Invocation } from '../settings/collect.ts';
 import { loadSettings } from '../settings/load.ts';
 import { isOffline, type CommandName, type Settings } from '../settings/schema.ts';
 import { Downloads, type RemoteCache } from '../system/downloads/downloads.ts';
@@ -57,7 +57,7 @@ export interface Caller {
   readonly remoteCache?: RemoteCache | undefined;
   onEvent?(event: Event): void;
   /** Is called with what was given, valid or not, and again once the settings have loaded. */
-  onSettings?(gathered: Gathered, settings?: Settings): void;
+  onSettings?(collected: CollectedSettings, settings?: Settings): void;
   /** Gives the user the result's credentials. It is called only if there are any, also after a failure. */
   publish?(result: Result, configuration: Configuration): Promise<void>;
   /** Runs in place of the command, which it may call with a changed session. */
@@ -75,10 +75,10 @@ export async function runCommand(caller: Caller): Promise<Report> {
   const signal = AbortSignal.any(caller.signal ? [caller.signal] : []);
   setMaxListeners(0, signal);
 
-  const gathered = gather(caller.invocation, redactor);
-  const { command = 'unknown' } = gathered;
-  emit({ type: 'findings', findings: gathered.findings });
-  caller.onSettings?.(gathered);
+  const collected = collectSettings(caller.invocation, redactor);
+  const { command = 'unknown' } = collected;
+  emit({ type: 'findings', findings: collected.findings });
+  caller.onSettings?.(collected);
 
   let settings: Settings | undefined;
   let wasRefused = false;
@@ -89,8 +89,8 @@ export async function runCommand(caller: Caller): Promise<Report> {
     emit({ type: 'errors', errors: problemsIn(cause, command, caller.debug) });
   };
   try {
-    settings = loadSettings(gathered, new Map(), redactor);
-    const configuration = await configure(caller, gathered, settings, { progress, redactor, signal }, emit);
+    settings = loadSettings(collected, new Map(), redactor);
+    const configuration = await configure(caller, collected, settings, { progress, redactor, signal }, emit);
     const result = await runInSession(caller, configuration);
     if (result.failure !== undefined) fail(result.failure);
     if ((result.live ?? result.system) && !signal.aborted) {
@@ -111,12 +111,12 @@ export async function runCommand(caller: Caller): Promise<Report> {
 
 async function configure(
   caller: Caller,
-  gathered: Gathered,
+  collected: CollectedSettings,
   offlineSettings: Settings,
   shared: Omit<Run, 'timeoutMs'>,
   emit: Configuration['emit'],
 ): Promise<Configuration> {
-  const { command = 'up', nodes, snapshot, folder, loginVariables } = gathered;
+  const { command = 'up', nodes, snapshot, folder, loginVariables } = collected;
   const { invocation, remoteCache, wantsKubeconfig = false } = caller;
   const { environment } = invocation;
   const toolsFor = ({ timeout, mirror }: Settings): Pick<Configuration, 'run' | 'downloads' | 'pulumi'> => {
@@ -126,11 +126,11 @@ async function configure(
   };
 
   let settings = offlineSettings;
-  if (isOffline(command)) emit({ type: 'findings', findings: unreadStackOutputs(gathered) });
-  else settings = await readStackOutputs(gathered, settings, toolsFor(settings));
-  caller.onSettings?.(gathered, settings);
+  if (isOffline(command)) emit({ type: 'findings', findings: unreadStackOutputs(collected) });
+  else settings = await readStackOutputs(collected, settings, toolsFor(settings));
+  caller.onSettings?.(collected, settings);
 
-  const { findings, ...derived } = derive(settings, gathered.confirm);
+  const { findings, ...derived } = derive(settings, collected.confirm);
   emit({ type: 'findings', findings });
   const request = { command, nodes, snapshot, folder: invocation.folder, wantsKubeconfig };
   return { ...derived, ...toolsFor(settings), settings, request, environment, folder, loginVariables, emit };

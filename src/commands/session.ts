@@ -1,7 +1,7 @@
 // Chooses the implementations that a command runs on.
 import type { BackupStore } from '../backups/store.ts';
 import type { Session } from '../engine/session.ts';
-import { PulumiPlatformRunner } from '../pulumi/platform.ts';
+import { PulumiPlatformRunner } from '../pulumi/platform-runner.ts';
 import { PulumiStateStore } from '../pulumi/state-store.ts';
 import { storageGuards } from '../settings/platform.ts';
 import { openPool } from '../system/ssh/access.ts';

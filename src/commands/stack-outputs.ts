@@ -1,30 +1,30 @@
 import { backendUrl } from '../settings/file.ts';
-import type { Gathered, Given } from '../settings/gather.ts';
+import type { CollectedSettings, RawSetting } from '../settings/collect.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
-import { pickOutput, readOutputs, type Outputs } from '../pulumi/other-stacks.ts';
+import { pickOutput, readOutputs, type Outputs } from '../pulumi/stack-references.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
 import { stateLocation } from './backup-store.ts';
 import type { Configuration } from './configuration.ts';
 
-function referencesIn({ given }: Gathered): { source: Given; output: StackOutput }[] {
+function referencesIn({ given }: CollectedSettings): { source: RawSetting; output: StackOutput }[] {
   return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));
 }
 
-export function unreadStackOutputs(gathered: Gathered): Finding[] {
-  return referencesIn(gathered).map(({ source, output: { path, reference } }) =>
+export function unreadStackOutputs(collected: CollectedSettings): Finding[] {
+  return referencesIn(collected).map(({ source, output: { path, reference } }) =>
     notice(source.placeOf(path).subject, `comes from the stack ${reference.stack}, which is not read offline.`),
   );
 }
 
 /** Resolves to the settings with every stack reference filled in, and checked again. */
 export async function readStackOutputs(
-  gathered: Gathered,
+  collected: CollectedSettings,
   offlineSettings: Settings,
   { run, pulumi }: Pick<Configuration, 'run' | 'pulumi'>,
 ): Promise<Settings> {
-  const references = referencesIn(gathered);
+  const references = referencesIn(collected);
   if (references.length === 0) return offlineSettings;
 
   run.progress.enter('Read other stacks');
@@ -51,5 +51,5 @@ export async function readStackOutputs(
   );
   await pulumi.close();
   if (problems.length > 0) throw new Refusal(problems);
-  return loadSettings(gathered, values, run.redactor);
+  return loadSettings(collected, values, run.redactor);
 }

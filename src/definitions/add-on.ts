@@ -1,6 +1,6 @@
 import type { AddOn, AfterRemoval, BeforeRemoval, DisabledComponent } from '../cluster/platform/add-on.ts';
 import type { ClusterSpec } from '../cluster/spec.ts';
-import type { StorageGuard } from '../cluster/storage.ts';
+import type { StorageGuard } from '../cluster/storage-guard.ts';
 import type { Issues } from '../system/fields.ts';
 import type { Capabilities } from './distribution.ts';
 import type { Entry, Keys, SettingsOf } from './entry.ts';

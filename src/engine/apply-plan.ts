@@ -37,7 +37,9 @@ export async function applyPlan({ cluster: first }: { cluster: Cluster }): Promi
 function remainingGoal({ operation: { goal }, survey, stepResults }: Cluster): Goal {
   if (goal.kind !== 'rebuild') return goal;
   const done = survey.nodes
-    .filter(({ name, knownAs }) => stepResults.hasMet(name, 'create') || stepResults.hasMet(knownAs, 'forget'))
+    .filter(
+      ({ name, knownAs }) => stepResults.wasAttempted(name, 'create') || stepResults.wasAttempted(knownAs, 'forget'),
+    )
     .flatMap(({ name, knownAs, spec }) => [name, knownAs, spec.address]);
   const left = goal.nodes.filter((wanted) => !done.includes(wanted));
   return left.length < goal.nodes.length ? { ...goal, nodes: left } : goal;

@@ -11,7 +11,7 @@ import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { healthProblemsOf } from '../cluster/platform/health.ts';
 import { planPlatform, type PlatformPlan } from '../cluster/platform/plan.ts';
 import { surveyPlatform } from '../cluster/platform/survey.ts';
-import { controlPlanesWithData, isSeen, type Survey } from '../cluster/surveyed.ts';
+import { controlPlanesWithData, isSeen, type Survey } from '../cluster/survey.ts';
 import { isAmong, messageOf, notice, type Problem } from '../system/errors.ts';
 import { TemporaryRefusal, waitFor } from '../system/wait.ts';
 import { VIP_ADVICE } from './health.ts';

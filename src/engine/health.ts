@@ -3,10 +3,10 @@ import { findNode, listNodes, readClusterId } from '../cluster/api/nodes.ts';
 import { awaitsCloudProvider, UNINITIALIZED_TAINT } from '../cluster/cloud-provider.ts';
 import type { ServingControlPlane } from '../cluster/control-plane.ts';
 import { fromOutside } from '../cluster/kubeconfig.ts';
-import { isUnmade } from '../cluster/machines/source.ts';
+import { isUncreated } from '../cluster/machines/source.ts';
 import { knownNodes } from '../cluster/record.ts';
 import { API_PORT } from '../cluster/spec.ts';
-import { isSeen, type SeenNode } from '../cluster/surveyed.ts';
+import { isSeen, type SeenNode } from '../cluster/survey.ts';
 import { httpsUrl } from '../system/address.ts';
 import { messageOf, warning, type Problem } from '../system/errors.ts';
 import { waitFor, withShortTimeout } from '../system/wait.ts';
@@ -109,7 +109,7 @@ export async function withSystemCredentials(result: RunResult): Promise<RunResul
 export async function awaitVolumes(cluster: Cluster): Promise<readonly Problem[]> {
   const errors = await awaitOnEach(
     { ...cluster, run: withShortTimeout(cluster.run) },
-    nodesExpectedReady(cluster).filter(({ machine }) => !isUnmade(machine)),
+    nodesExpectedReady(cluster).filter(({ machine }) => !isUncreated(machine)),
     'its volumes',
     async (node) => cluster.controlPlane.handleOf(node).assertVolumesMounted?.(),
     (_node, cause) => `${cause}. ${VOLUME_ADVICE}`,

@@ -55,7 +55,7 @@ export async function wakeMachines(session: ConnectedSession, machineManager: Ma
   if (awaited.length === 0) return;
   // If the network path to the machines is broken, the plan repairs that first and powers them on afterwards.
   const infrastructure = await machineManager.surveyInfrastructure(infrastructureFor(goal));
-  if (infrastructure?.needs.some(({ barsTheWay }) => barsTheWay)) return;
+  if (infrastructure?.changes.some(({ blocksAccess }) => blocksAccess)) return;
   const obstacles = await machineManager.preflight(
     awaited.flatMap(({ machine: { key, state } }) => (state === 'off' ? [{ verb: 'power-on', key } as const] : [])),
   );

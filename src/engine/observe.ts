@@ -2,14 +2,14 @@
 import { listNodes, readClusterId } from '../cluster/api/nodes.ts';
 import { EMPTY_HOST, type Absence, type ControlPlaneAccess, type NodeHandle } from '../cluster/distribution.ts';
 import { isToRebuild, type Goal } from '../cluster/goal.ts';
-import type { Sighting } from '../cluster/identify.ts';
-import { isUnmade, type Machine } from '../cluster/machines/source.ts';
+import type { ObservedHost } from '../cluster/identify-nodes.ts';
+import { isUncreated, type Machine } from '../cluster/machines/source.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
-import { listLocalData } from '../cluster/storage.ts';
-import type { Health, Survey } from '../cluster/surveyed.ts';
+import { listLocalData } from '../cluster/storage-guard.ts';
+import type { Health, Survey } from '../cluster/survey.ts';
 import type { ConnectedSession } from './session.ts';
 
-export interface ContactedNode extends Sighting {
+export interface ContactedNode extends ObservedHost {
   readonly handle?: NodeHandle;
   readonly access?: ControlPlaneAccess;
 }
@@ -36,7 +36,7 @@ export async function observeNode(
     const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
     return absent('locked-out', `its VM is not to be found, but some machine answers at ${spec.address}. ${advice}`);
   }
-  if (isUnmade(machine)) {
+  if (isUncreated(machine)) {
     return {
       spec,
       machine,
@@ -109,7 +109,7 @@ function byPreference(goal: Goal, one: ContactedNode, other: ContactedNode): num
 }
 
 /** A restore may keep etcd's cluster ID, so a voting member that `apiNode` does not list has diverged too. */
-export function hasDiverged({ facts, health }: Sighting, { apiNode, members }: ClusterView): boolean {
+export function hasDiverged({ facts, health }: ObservedHost, { apiNode, members }: ClusterView): boolean {
   const differ = (own?: string, theirs?: string): boolean =>
     own !== undefined && theirs !== undefined && own !== theirs;
   return (

@@ -1,10 +1,10 @@
 // The phases before a run's first change: the survey and its plan, the consent, and the downloads.
 import { isToRebuild } from '../cluster/goal.ts';
-import { isUnmade } from '../cluster/machines/source.ts';
+import { isUncreated } from '../cluster/machines/source.ts';
 import { isRefusedOutright } from '../cluster/plan/consent.ts';
 import { machineWork } from '../cluster/plan/machines.ts';
 import type { PlatformPlan } from '../cluster/platform/plan.ts';
-import { isSeen, type SeenNode } from '../cluster/surveyed.ts';
+import { isSeen, type SeenNode } from '../cluster/survey.ts';
 import { hostPort } from '../system/address.ts';
 import { Refusal } from '../system/errors.ts';
 import { retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
@@ -25,7 +25,7 @@ export async function surveyAndPlan(session: ConnectedSession): Promise<Cluster>
     return await retryWhileRefused(run, async () => {
       cluster = await surveyCluster(session);
       const { survey, plan, controlPlane } = cluster;
-      if (isRefusedOutright(plan)) throw new (plan.worthWaiting ? TemporaryRefusal : Refusal)(plan.refusals);
+      if (isRefusedOutright(plan)) throw new (plan.isRefusalTemporary ? TemporaryRefusal : Refusal)(plan.refusals);
       if (survey.live && plan.refusals.length === 0) await lease.assertFree((await controlPlane.serving()).api);
       await checkMachineWork(cluster);
       return cluster;
@@ -75,7 +75,7 @@ export async function download(
 }
 
 function versionsFor(node: SeenNode, { operation, plan, survey }: Cluster): string[] {
-  if (operation.downloadsFor === 'all nodes') return isUnmade(node.machine) ? [] : [survey.version];
+  if (operation.downloadsFor === 'all nodes') return isUncreated(node.machine) ? [] : [survey.version];
   return plan.stages
     .flat()
     .filter(({ subject, verb }) => subject === node.name && (verb === 'install' || verb === 'upgrade'))

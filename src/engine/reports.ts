@@ -1,9 +1,9 @@
 // How nodes and add-ons appear in the log, in the report and in the stack's outputs.
 import type { Registration } from '../cluster/api/nodes.ts';
-import { isUnmade } from '../cluster/machines/source.ts';
+import { isUncreated } from '../cluster/machines/source.ts';
 import { versionOf, type AddOn } from '../cluster/platform/add-on.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
-import { everyone, type Survey, type SurveyedNode } from '../cluster/surveyed.ts';
+import { allNodes, type Survey, type SurveyedNode } from '../cluster/survey.ts';
 import type { AddOnReport, NodeReport } from './events.ts';
 import type { Cluster } from './session.ts';
 
@@ -57,14 +57,14 @@ function surveyedNode({ name, spec, facts, registration, machine }: SurveyedNode
 }
 
 export function logSurvey({ run, survey }: Cluster): void {
-  for (const node of everyone(survey)) {
+  for (const node of allNodes(survey)) {
     const listing = survey.unlistedNodes.includes(node) ? ', not listed' : '';
     run.progress.say(node.name, `${node.spec.leased ? 'DHCP' : node.spec.address}, ${conditionOf(node)}${listing}`);
   }
 }
 
 function conditionOf({ facts, absence, registration, machine }: SurveyedNode): string {
-  if (isUnmade(machine)) return 'no machine yet';
+  if (isUncreated(machine)) return 'no machine yet';
   if (machine?.state === 'off') return 'off';
   if (!facts) return ABSENCES[absence?.kind ?? 'silent'];
   if (facts.holds !== 'data') return WITHOUT_DATA[facts.holds];

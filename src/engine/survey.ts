@@ -2,7 +2,7 @@
 import { ControlPlane } from '../cluster/control-plane.ts';
 import type { Absence, NodeHandle } from '../cluster/distribution.ts';
 import { infrastructureFor } from '../cluster/goal.ts';
-import { identify } from '../cluster/identify.ts';
+import { identify } from '../cluster/identify-nodes.ts';
 import type { Machine } from '../cluster/machines/source.ts';
 import { makePlan } from '../cluster/plan/plan.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
@@ -16,7 +16,7 @@ import {
   sharedAssignment,
   type Survey,
   type SurveyedNode,
-} from '../cluster/surveyed.ts';
+} from '../cluster/survey.ts';
 import { isStillTheNode, unlistedSpecs } from '../cluster/unlisted-nodes.ts';
 import { hostPort } from '../system/address.ts';
 import { hasDiverged, observeCluster, observeNode, type ContactedNode } from './observe.ts';
@@ -120,8 +120,13 @@ async function withDifferences(
     const keepsVersion = (holdsData(node) || isBooting(node)) && operation.goal.kind !== 'restore';
     const version = (keepsVersion ? (installedVersion(node) ?? runningVersion(survey)) : undefined) ?? survey.version;
     const assignment = { ...shared, name: node.name };
-    const unfit = handle.preflight(assignment);
-    return { ...node, version, unfit, differences: await handle.compare({ ...assignment, version }, survey.version) };
+    const preflightErrors = handle.preflight(assignment);
+    return {
+      ...node,
+      version,
+      preflightErrors,
+      differences: await handle.compare({ ...assignment, version }, survey.version),
+    };
   });
   return { ...survey, nodes: await Promise.all(nodes) };
 }

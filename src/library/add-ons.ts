@@ -6,7 +6,7 @@ import { NO_PLATFORM, surveyPlatform } from '../cluster/platform/survey.ts';
 import type { CommandSession } from '../commands/session.ts';
 import { inspect, requireOwnCluster, withoutWorkers } from '../engine/inspect.ts';
 import { prepareForAddOns } from '../engine/platform/apply.ts';
-import { chartsFor } from '../pulumi/platform.ts';
+import { chartsFor } from '../pulumi/platform-runner.ts';
 import { refuse, Refusal } from '../system/errors.ts';
 import type { ResolvedAddOns } from './types.ts';
 

@@ -3,7 +3,7 @@ import { on } from 'node:events';
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { runCommand } from '../commands/run-command.ts';
 import type { Event } from '../engine/events.ts';
-import type { Invocation } from '../settings/gather.ts';
+import type { Invocation } from '../settings/collect.ts';
 import { cancellableBySignals } from '../system/signals.ts';
 import { resolveAddOns, withoutAddOns } from './add-ons.ts';
 import type { WorkerRequest, WorkerResult } from './types.ts';

@@ -1,5 +1,5 @@
 // What the machine sources have in common.
-import { parsePublicKeys } from '../cluster/values.ts';
+import { parsePublicKeys } from '../cluster/value-parsers.ts';
 import { oneOrMany, parsed } from '../system/fields.ts';
 
 /** A machine that has run for longer than three minutes has had time to boot. */

@@ -5,9 +5,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ApplyRequest } from '../engine/session.ts';
 import { KUBERNETES_PLUGIN } from '../system/downloads/tools.ts';
-import { exportStack, markSecret, type StoredResource } from './export.ts';
+import { exportStack, markSecret, type StoredResource } from './stack-export.ts';
 import { PROVIDER_NAME, resourceName } from './platform-program.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 
 export const PROVIDER_TYPE = 'pulumi:providers:kubernetes';
 const RELEASE_TYPE = 'kubernetes:helm.sh/v3:Release';

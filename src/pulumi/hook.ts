@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { Command, type CommandArgs } from '@pulumi/command/local/command.js';
 import { secret, type CustomResourceOptions } from '@pulumi/pulumi';
 import { inputs, variableOf } from '../settings/schema.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 
 /** Every input, since a URL may hold a password too, and the token that GitHub's runner gives only to actions. */
 const TOOL_VARIABLES = [

@@ -13,7 +13,7 @@ import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import { unique } from '../system/collections.ts';
 import { andList, DAY_MS } from '../system/text.ts';
 import { retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 import { removeEmptyLocks } from './state-file.ts';
 
 // A stack "already exists" when another run has just created it.

@@ -6,11 +6,11 @@ import type { AppliedParts, ApplyRequest } from '../engine/session.ts';
 import { Refusal } from '../system/errors.ts';
 import { makeLink } from '../system/files.ts';
 import { adoptReleases, PROVIDER_TYPE } from './adopt-releases.ts';
-import type { StackExport } from './export.ts';
+import type { StackExport } from './stack-export.ts';
 import { declareHook, withoutHookRunner, type HookOptions } from './hook.ts';
 import { removeStack } from './lock.ts';
 import { declareAddOns, partIdIn, PROVIDER_NAME } from './platform-program.ts';
-import { pulumiErrorIn, type StackRef } from './pulumi.ts';
+import { pulumiErrorIn, type StackRef } from './workspace.ts';
 import { StackUpdater } from './stack-updater.ts';
 
 export interface PlatformUpdate extends StackRef, ApplyRequest, HookOptions {

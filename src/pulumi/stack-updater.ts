@@ -6,7 +6,7 @@ import { LocalWorkspace, PulumiCommand, Stack, StackNotFoundError } from '@pulum
 import { watchProcesses } from '../system/child-process.ts';
 import { Watchdog } from '../system/wait.ts';
 import { whenUnlocked } from './lock.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 import { StateFile } from './state-file.ts';
 
 // Starting Pulumi takes a while on a small runner, however short the user's time-out is.

@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { refuse } from '../system/errors.ts';
 import { filesIn, ignoreMissing, makeAtomically } from '../system/files.ts';
 import { quote } from '../system/shell.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 
 /** One stack's file. Other backends write atomically, and with them this class does nothing. */
 export class StateFile {

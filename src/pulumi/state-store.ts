@@ -1,10 +1,10 @@
 // Keeps the engine's state in the bootstrap stack. The add-ons have a stack of their own, the platform stack.
 import { EMPTY_STATE, type State, type StateStore, type Transaction } from '../engine/state.ts';
 import type { Run } from '../system/run.ts';
-import { exportStack, type StackExport } from './export.ts';
+import { exportStack, type StackExport } from './stack-export.ts';
 import { breakLock, removeStack } from './lock.ts';
-import type { Location, Pulumi, StackRef } from './pulumi.ts';
-import { refuseState, stateFrom } from './state.ts';
+import type { Location, Pulumi, StackRef } from './workspace.ts';
+import { refuseState, stateFrom } from './state-format.ts';
 
 const PROJECTS = ['platform', 'bootstrap'] as const;
 type Project = (typeof PROJECTS)[number];

@@ -6,10 +6,10 @@ import { all, CustomResource, secret } from '@pulumi/pulumi';
 import { EMPTY_STATE, type State, type Transaction } from '../engine/state.ts';
 import { launcherPath } from '../system/launchers.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { isMarkedSecret, outputsOf, stackExport, type StackExport } from './export.ts';
-import { pulumiErrorIn, type StackRef } from './pulumi.ts';
+import { isMarkedSecret, outputsOf, stackExport, type StackExport } from './stack-export.ts';
+import { pulumiErrorIn, type StackRef } from './workspace.ts';
 import { StackUpdater } from './stack-updater.ts';
-import { contentOf, RESOURCES, refuseState, STATE_FORMAT, stateFrom, type Field } from './state.ts';
+import { contentOf, RESOURCES, refuseState, STATE_FORMAT, stateFrom, type Field } from './state-format.ts';
 
 const FIELDS = Object.keys(RESOURCES) as Field[];
 const SECRET_OUTPUTS = ['kubeconfig', 'talosconfig', 'talos-secrets'];

@@ -64,7 +64,7 @@ export function placeIn(file: string, line?: number): Place {
 
 export function parseSettingsFile(name: string, text: string): SettingsFile {
   try {
-    const { content: written, doubts, ...places } = readYaml(text, YAML_LIMITS, isKubeData);
+    const { content: written, warnings: doubts, ...places } = readYaml(text, YAML_LIMITS, isKubeData);
     const content = written ?? {};
     if (doubts.length > 0) throw new BadYaml(doubts);
     if (!isRecord(content)) {

@@ -5,9 +5,9 @@ import { issue, type Issue, type Issues, type Path } from '../system/fields.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { inconsistencies, machineIssues } from './consistency.ts';
 import { distributionOf, machineSources } from './definitions.ts';
-import { located, type Gathered, type Given } from './gather.ts';
+import { located, type CollectedSettings, type RawSetting } from './collect.ts';
 import { check } from './issues.ts';
-import { cleanedFolderIssues, withAbsolutePaths } from './lasting-places.ts';
+import { cleanedFolderIssues, withAbsolutePaths } from './paths.ts';
 import { readManifests } from './manifests.ts';
 import { registerSecrets, withoutReferencedValue } from './redact.ts';
 import { fillStackOutputs, type StackOutput } from './references.ts';
@@ -31,8 +31,8 @@ const MACHINE_KEYS = [
 type StackValues = ReadonlyMap<StackOutput, unknown>;
 
 /** Throws one Refusal that lists every problem. */
-export function loadSettings(gathered: Gathered, stackValues: StackValues, redactor: Redactor): Settings {
-  const { given, incomplete } = gathered;
+export function loadSettings(collected: CollectedSettings, stackValues: StackValues, redactor: Redactor): Settings {
+  const { given, incomplete } = collected;
   const parsed: Record<string, unknown> = {};
   const filled = new Map<string, unknown>();
   const issues: Issue[] = [];
@@ -55,18 +55,21 @@ export function loadSettings(gathered: Gathered, stackValues: StackValues, redac
   if (!incomplete && MACHINE_KEYS.every((key) => isSettled(key, parsed, given, stackValues))) {
     issues.push(...machineIssues(parsed));
   }
-  issues.push(...commandIssues(parsed, gathered), ...cleanedFolderIssues(parsed, gathered));
+  issues.push(...commandIssues(parsed, collected), ...cleanedFolderIssues(parsed, collected));
 
   const shown = issues.slice(0, LIMITS.problems).map((one) => located(one, given.get(String(one.path[0]))));
-  const problems = [...gathered.problems, ...shown];
+  const problems = [...collected.problems, ...shown];
   if (problems.length > 0) throw new Refusal(problems.slice(0, LIMITS.problems));
-  return withAbsolutePaths(parsed as Settings, gathered);
+  return withAbsolutePaths(parsed as Settings, collected);
 }
 
 /** Reads one setting even if others are invalid. Undefined, and not its default, if it may have been unreadable. */
-export function salvageSetting<Key extends keyof Settings>(gathered: Gathered, key: Key): Settings[Key] | undefined {
-  const source = gathered.given.get(key);
-  const unreadable = source ? source.brokenAt.length + source.stackOutputs.length > 0 : gathered.incomplete;
+export function settingIfValid<Key extends keyof Settings>(
+  collected: CollectedSettings,
+  key: Key,
+): Settings[Key] | undefined {
+  const source = collected.given.get(key);
+  const unreadable = source ? source.brokenAt.length + source.stackOutputs.length > 0 : collected.incomplete;
   return unreadable ? undefined : (checkKey(settingKeys[key], key, source, new Map()).value as Settings[Key]);
 }
 
@@ -77,7 +80,7 @@ export function salvageSetting<Key extends keyof Settings>(gathered: Gathered, k
 function checkKey(
   schema: z.ZodType,
   key: string,
-  source: Given | undefined,
+  source: RawSetting | undefined,
   values: StackValues,
 ): { value?: unknown; issues: Issue[] } {
   const unread = source?.stackOutputs.filter((output) => !values.has(output)) ?? [];
@@ -101,7 +104,7 @@ function checkKey(
 }
 
 /** Whether the key is absent, or is valid with all its stack outputs read. */
-function isSettled(key: string, parsed: object, given: Gathered['given'], values: StackValues): boolean {
+function isSettled(key: string, parsed: object, given: CollectedSettings['given'], values: StackValues): boolean {
   const source = given.get(key);
   return (
     !source ||
@@ -109,7 +112,7 @@ function isSettled(key: string, parsed: object, given: Gathered['given'], values
   );
 }
 
-function* commandIssues(settings: PartialSettings, { command, given, incomplete }: Gathered): Issues {
+function* commandIssues(settings: PartialSettings, { command, given, incomplete }: CollectedSettings): Issues {
   if (command === undefined || isOffline(command)) return;
   const { title, needsSecretsToConnect } = distributionOf(settings);
   if (settings.distribution === 'none' && NEED_KUBERNETES.includes(command)) {
@@ -132,7 +135,7 @@ function overlaps(one: Path, other: Path): boolean {
 }
 
 /** The SSH key cannot be checked while its passphrase is given but has not been read. */
-function withoutUnreadKey(parsed: PartialSettings, given: Gathered['given']): PartialSettings {
+function withoutUnreadKey(parsed: PartialSettings, given: CollectedSettings['given']): PartialSettings {
   const pending = given.has('ssh-key-passphrase') && parsed['ssh-key-passphrase'] === undefined;
   return pending ? { ...parsed, 'ssh-private-key': undefined } : parsed;
 }

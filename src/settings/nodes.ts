@@ -1,7 +1,7 @@
 // The schema of a node, and of the jump host.
 import { z } from 'zod';
 import type { Role } from '../cluster/spec.ts';
-import * as values from '../cluster/values.ts';
+import * as values from '../cluster/value-parsers.ts';
 import { machineSources } from '../registry.ts';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';

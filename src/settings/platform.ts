@@ -44,7 +44,7 @@ export function platformOf(
   return {
     addOns: hooks.stages.length > 0 ? [...addOns, hooks] : addOns,
     switches: switchesOf(settings),
-    droppedStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
+    disabledStorage: settings['local-path'] === null ? [LOCAL_PATH] : [],
     defaultStorageClass: cluster.defaultStorageClass,
     beforeRemoval: new Map(definitions.flatMap(({ beforeRemoval = {} }) => Object.entries(beforeRemoval))),
     disabledComponents: definitions.flatMap((definition) => definition.disabledComponents?.(settings, cluster) ?? []),

@@ -4,7 +4,7 @@ import { isRecord } from '../system/collections.ts';
 import { isHelmValues, isInsideKubeData, isKubeData, type Issue, type Path } from '../system/fields.ts';
 import { loginsIn, type Redactor } from '../system/redaction.ts';
 import { entries } from './entry-keys.ts';
-import type { Given } from './gather.ts';
+import type { RawSetting } from './collect.ts';
 import { readManifests } from './manifests.ts';
 import { isSecretPath, settingKeys, type PartialSettings, type Settings } from './schema.ts';
 
@@ -41,7 +41,7 @@ function valuesIn(value: unknown, path: Path): Content[] {
   return Object.entries(value).flatMap(([key, item]) => valuesIn(item, [...path, key]));
 }
 
-function contentsOf(key: string, settings: PartialSettings, source: Given, filled: unknown): Content[] {
+function contentsOf(key: string, settings: PartialSettings, source: RawSetting, filled: unknown): Content[] {
   if (key === 'hooks') {
     return Object.entries(settings.hooks ?? {}).flatMap(([when, hooks]) =>
       hooks.map(({ run }, index) => ({ path: [key, when, index, 'run'], data: run })),
@@ -73,7 +73,7 @@ function publicNames(settings: PartialSettings): Set<unknown> {
 /** `filled` has each setting as it was given, with its references read. */
 export function registerSecrets(
   settings: PartialSettings,
-  given: ReadonlyMap<string, Given>,
+  given: ReadonlyMap<string, RawSetting>,
   filled: ReadonlyMap<string, unknown>,
   redactor: Redactor,
 ): void {
@@ -131,7 +131,7 @@ function spellingsOfLogin(login: string): string[] {
 }
 
 /** A message may quote the start of a wrong value. The redactor would not recognise that, so it is cut off. */
-export function withoutReferencedValue({ path, message }: Issue, source: Given | undefined): Issue {
+export function withoutReferencedValue({ path, message }: Issue, source: RawSetting | undefined): Issue {
   const isPrivate = path[0] === 'hooks' || path[0] === 'secrets' || isKubeData(path) || isInsideKubeData(path);
   const isReferenced = source?.referencedAt.some(
     (at) => path[0] === 'manifests' || startsWith(withIndex(path), withIndex(at)),

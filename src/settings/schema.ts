@@ -1,7 +1,7 @@
 // Every setting. action.yml, the flags, the JSON Schema and the settings reference all come from here.
 import type { z } from 'zod';
 import { backupsSection, holdsBackupSecret } from '../backups/settings.ts';
-import * as values from '../cluster/values.ts';
+import * as values from '../cluster/value-parsers.ts';
 import { addOns, distributions } from '../registry.ts';
 import {
   bare,

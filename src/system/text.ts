@@ -17,7 +17,7 @@ export function plural(count: number, noun: string): string {
 }
 
 /** Lists the first few items, and says how many more there are. */
-export function some(items: readonly string[], separator = '; '): string {
+export function listFirst(items: readonly string[], separator = '; '): string {
   const rest = items.length - MAX_NAMED;
   return [...items.slice(0, MAX_NAMED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
 }

@@ -28,7 +28,7 @@ export class BadYaml extends Error {
 export interface YamlText {
   readonly content: unknown;
   /** The parser's warnings, such as an unknown tag. */
-  readonly doubts: readonly Fault[];
+  readonly warnings: readonly Fault[];
   /** The line of the key at `path`, or else of its nearest ancestor that is written. */
   lineOf(path: Path): number;
   /** The node that a map in Helm values or a manifest was read from. */
@@ -152,7 +152,7 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
   return {
     content,
     sources,
-    doubts: doubts.map(located),
+    warnings: doubts.map(located),
     lineOf: (path) => located({ offset: follow(document, path, targets).offset, message: '' }).line,
   };
 }

@@ -1,5 +1,5 @@
 // Backups in memory. The real store's encryption takes a second for each, and has its own tests.
-import type { Entry } from '../../../src/backups/store.ts';
+import type { BackupEntry } from '../../../src/backups/store.ts';
 import type { Backup, BackupTrigger } from '../../../src/cluster/backup.ts';
 import type { World } from '../world.ts';
 
@@ -22,7 +22,7 @@ export class MemoryBackupStore {
     return { ...entry, key: entry.name, location: this.location + entry.name };
   }
 
-  async entries(): Promise<Entry[]> {
+  async entries(): Promise<BackupEntry[]> {
     return this.added
       .map(({ name = '', taken = new Date(), trigger }) => ({ name, key: name, taken, trigger }))
       .reverse();
@@ -30,12 +30,12 @@ export class MemoryBackupStore {
 
   async find(wanted: string) {
     if (this.given.has(wanted)) return { name: wanted, key: wanted, taken: new Date(), trigger: 'on-request' };
-    const isWanted = ({ name, trigger }: Entry) =>
+    const isWanted = ({ name, trigger }: BackupEntry) =>
       wanted === 'latest' ? trigger !== 'before-restore' : name === wanted;
     return (await this.entries()).find(isWanted);
   }
 
-  read = async ({ key }: Entry) => Buffer.from(key);
+  read = async ({ key }: BackupEntry) => Buffer.from(key);
 
   async decrypt(file: Buffer) {
     return this.given.get(String(file)) ?? this.added.find(({ name }) => name === String(file))?.backup;

@@ -59,11 +59,11 @@ export class Host {
   password?: string;
   restore?: RestoreMark;
   hooksDone: string[] = [];
-  chores: string[] = [];
+  setupTasks: string[] = [];
 
   // Faults, for a test to set.
   absence?: Absence;
-  unfit: string[] = [];
+  preflightErrors: string[] = [];
   overrides: Partial<Facts> = {};
   /** Its etcd or its API server cannot be reached, although its service runs. */
   broken?: 'etcd' | 'api';
@@ -110,11 +110,11 @@ export class Host {
       nodeIp: address,
       addresses: [`${address}/24`],
       subnets: ['192.0.2.0/24'],
-      cautions: [],
+      preflightWarnings: [],
       vipAnswers: false,
       labels: {},
       certificateExpired: false,
-      chores: [...this.chores],
+      setupTasks: [...this.setupTasks],
       hooksDone: [...this.hooksDone],
       holds: this.holds,
       installedAs: files?.role,
@@ -122,7 +122,7 @@ export class Host {
       foreign: files?.unmarked ? { name: files.name, obstacles: [] } : undefined,
       touched: [files, this.binary, this.restore].some(Boolean),
       restore: this.restore,
-      loneDatastore: etcd?.store.lone === true,
+      usesSqlite: etcd?.store.lone === true,
       authority: etcd?.store.contents.authority ?? this.trusts,
       secrets: isServer ? (etcd?.store.contents.secrets ?? files.secrets) : undefined,
       version: this.binary,

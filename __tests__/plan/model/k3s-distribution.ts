@@ -65,10 +65,10 @@ function handleOf(world: World, host: Host, node: NodeSpec): NodeHandle {
     });
 
   return {
-    preflight: () => host.unfit,
+    preflight: () => host.preflightErrors,
     compare: (assignment) => host.differences(assignment),
     download: async () => undefined,
-    prepare: () => act('prepare', () => (host.chores = [])),
+    prepare: () => act('prepare', () => (host.setupTasks = [])),
     runHook: (hook) => act('hook', () => host.hooksDone.push(hookId(hook))),
     deliver: ({ version }) => act('deliver', () => (host.binary = version)),
     configure,

@@ -9,7 +9,7 @@ import { putObject } from './objects.ts';
 export const NO_ADD_ONS: PlatformSpec = {
   addOns: [],
   switches: new Map(),
-  droppedStorage: [],
+  disabledStorage: [],
   disabledComponents: [],
   defaultStorageClass: undefined,
   beforeRemoval: new Map(),

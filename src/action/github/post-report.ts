@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { forPosting } from '../../report/redact.ts';
 import type { Report } from '../../report/report.ts';
-import type { Gathered } from '../../settings/gather.ts';
-import { salvageSetting } from '../../settings/load.ts';
+import type { CollectedSettings } from '../../settings/collect.ts';
+import { settingIfValid } from '../../settings/load.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { messageOf, warning, type Finding } from '../../system/errors.ts';
 import type { Redactor } from '../../system/redaction.ts';
@@ -25,13 +25,13 @@ export interface PostSettings {
 
 type Update = (repository: Repository) => Promise<string>;
 
-export function postSettingsOf(gathered: Gathered, settings?: Settings): PostSettings | undefined {
+export function postSettingsOf(collected: CollectedSettings, settings?: Settings): PostSettings | undefined {
   const setting = <Key extends keyof Settings>(key: Key): Settings[Key] | undefined =>
-    settings ? settings[key] : salvageSetting(gathered, key);
+    settings ? settings[key] : settingIfValid(collected, key);
   const token = setting('github-token')?.trim();
   if (!token) return undefined;
   const timeoutMs = Math.min(setting('timeout') ?? Infinity, LONGEST_WAIT_MS);
-  return { token, cluster: setting('cluster-name'), file: workspacePath(gathered.file), timeoutMs };
+  return { token, cluster: setting('cluster-name'), file: workspacePath(collected.file), timeoutMs };
 }
 
 export async function postReport(

@@ -1,8 +1,8 @@
 // The answers that init gets from flags and variables, and their checks.
 import { Option } from 'commander';
 import { resolvePath } from '../../settings/file.ts';
-import type { Input } from '../../settings/gather.ts';
-import { objectionsToBackend } from '../../settings/lasting-places.ts';
+import type { Input } from '../../settings/collect.ts';
+import { backendProblems } from '../../settings/paths.ts';
 import { inputKeys, runInputs, variableOf } from '../../settings/schema.ts';
 import type { Problem } from '../../system/errors.ts';
 import type { Arguments } from '../arguments.ts';
@@ -53,6 +53,6 @@ export function stateProblems(answers: readonly Answer[], checkout: string): Pro
   const backend = answerTo('state-backend', answers);
   const { title, needsSecretsToConnect } = distributionIn(answers);
   const missing = needsSecretsToConnect ? [`is required on ${title}: the state holds the nodes' only credentials`] : [];
-  const messages = backend === undefined ? missing : objectionsToBackend(backend, checkout, [checkout]);
+  const messages = backend === undefined ? missing : backendProblems(backend, checkout, [checkout]);
   return messages.map((message) => ({ subject: 'state-backend', message }));
 }

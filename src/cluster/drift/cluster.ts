@@ -5,11 +5,18 @@ import { metadataChange } from '../node-metadata.ts';
 import { unexplainedMembers } from '../plan/node-removals.ts';
 import { isOutdated, versionsOf } from '../plan/upgrade.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { holdsData, isControlPlane, isUnfounded, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import {
+  holdsData,
+  isControlPlane,
+  hasNoClusterData,
+  type SeenNode,
+  type Survey,
+  type SurveyedNode,
+} from '../survey.ts';
 import { driftIn, when, type Drift } from './drift.ts';
 
 export function clusterDrift(spec: ClusterSpec, survey: Survey): Drift[] {
-  if (!survey.live) return when(!isUnfounded(survey), driftIn('cluster', spec.name)('its API does not answer'));
+  if (!survey.live) return when(!hasNoClusterData(survey), driftIn('cluster', spec.name)('its API does not answer'));
   const strays = unexplainedMembers(survey).map(({ name, member }) => ({
     ...driftIn('cluster', name)(`is a member of etcd at ${member.address} that no node explains`),
     isOptional: true,

@@ -1,14 +1,14 @@
-import { isUnmade } from '../machines/source.ts';
+import { isUncreated } from '../machines/source.ts';
 import { infrastructureChanges } from '../plan/infrastructure.ts';
 import { hooks } from '../plan/node-steps.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../survey.ts';
 import { driftIn, when, type Drift } from './drift.ts';
 
 export function hostDrift(spec: ClusterSpec, survey: Survey): Drift[] {
   const ofNode = (node: SurveyedNode): Drift[] => {
     if (node.spec.away) return [];
-    if (node.machine?.state === 'off' || (isUnmade(node.machine) && isSeen(node))) return ofMachine(node);
+    if (node.machine?.state === 'off' || (isUncreated(node.machine) && isSeen(node))) return ofMachine(node);
     return [...ofMachine(node), ...(isSeen(node) ? onHost(spec, survey, node) : unseen(node))];
   };
   const unlistedVms = survey.unlistedNodes
@@ -29,8 +29,8 @@ function ofMachine({ name, machine, absence }: SurveyedNode): Drift[] {
   const drift = driftIn('hosts', name);
   const unmade = remembered ? 'its machine was deleted' : 'its machine is not made yet';
   return [
-    ...when(isUnmade(machine), drift(fault ?? unmade, 'create')),
-    ...when(fault && !isUnmade(machine) && absence?.cause !== fault, drift(fault ?? '')),
+    ...when(isUncreated(machine), drift(fault ?? unmade, 'create')),
+    ...when(fault && !isUncreated(machine) && absence?.cause !== fault, drift(fault ?? '')),
     ...when(state === 'off', drift(`${title} is stopped`, 'power-on')),
     ...when(state === 'unknown' && absence?.cause !== cause, drift(cause)),
     ...differences.map(({ what, effect }) => drift(what, effect === 'live' ? 'adjust' : 'resize', 'power-on')),
@@ -47,7 +47,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] 
   const [drift, timeDrift] = [driftIn('hosts', name), driftIn('time', name)];
   const pendingHooks = hooks(spec, node).map(({ reason }) => drift(reason, 'run-hook'));
   if (spec.bare) {
-    return [...facts.chores.map((task) => drift(`this is still to do: ${task}`, 'prepare')), ...pendingHooks];
+    return [...facts.setupTasks.map((task) => drift(`this is still to do: ${task}`, 'prepare')), ...pendingHooks];
   }
   if (facts.holds === 'lost-data') return [drift('its data is missing, as when a disk is not mounted')];
   if (facts.holds === 'unknown') return [drift('answers, but has not finished booting', 'recover')];
@@ -71,7 +71,7 @@ function onHost(spec: ClusterSpec, { record }: Survey, node: SeenNode): Drift[] 
     ...when(facts.installedAs !== node.spec.role, drift(`is a ${facts.installedAs ?? ''}`, 'join')),
     ...when(!facts.running, drift('its service is not running', 'start', 'await', 'restart', 'join')),
     ...differences,
-    ...facts.chores.map((task) => drift(`an add-on needs this done: ${task}`, 'prepare')),
+    ...facts.setupTasks.map((task) => drift(`an add-on needs this done: ${task}`, 'prepare')),
     ...pendingHooks,
     ...(facts.volumeFaults ?? []).map((fault) => drift(fault)),
     ...(facts.overrides ?? []).map((override) => drift(override)),

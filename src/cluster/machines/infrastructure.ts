@@ -5,19 +5,19 @@ import type { Problem } from '../../system/errors.ts';
 export type InfrastructureVerb = 'provide' | 'release';
 
 /** Everything to create, or everything to delete, for one piece of infrastructure. */
-export interface Need {
+export interface InfrastructureChange {
   readonly subject: string;
   readonly verb: InfrastructureVerb;
   /** Each piece depends on those with a lower number. */
-  readonly tier: number;
+  readonly layer: number;
   readonly reasons: readonly string[];
   /** The machines cannot be reached until this change is made. */
-  readonly barsTheWay?: boolean;
+  readonly blocksAccess?: boolean;
   readonly loses?: readonly string[];
 }
 
 export interface InfrastructureSurvey {
-  readonly needs: readonly Need[];
+  readonly changes: readonly InfrastructureChange[];
   readonly refusals: readonly Problem[];
 }
 

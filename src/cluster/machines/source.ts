@@ -91,7 +91,7 @@ export function isReplaced(key: string, work: readonly MachineWork[]): boolean {
   return verbs.includes('delete') && verbs.includes('create');
 }
 
-export const isUnmade = (machine: Machine | undefined): boolean =>
+export const isUncreated = (machine: Machine | undefined): boolean =>
   machine?.state === 'missing' || machine?.state === 'unfinished';
 
 export const isDeletable = (machine: Machine | undefined): machine is Machine =>

@@ -2,17 +2,15 @@
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../survey.ts';
 import { isRemembered } from './ownership.ts';
 import { downMembers } from './quorum.ts';
 import { backupStage, drained, unhealthyFirst } from './stages.ts';
-import { planOf, singly, step, type Plan, type Step } from './step.ts';
+import { planOf, oneAtATime, step, type Plan, type Step } from './step.ts';
 
 /** That includes a node whose move from SQLite to etcd was interrupted, although it has a marker already. */
 export function isAdoptable(survey: Survey, node: SurveyedNode): node is SeenNode {
-  return (
-    isSeen(node) && (node.facts.loneDatastore || (node.facts.foreign !== undefined && !isRemembered(survey, node)))
-  );
+  return isSeen(node) && (node.facts.usesSqlite || (node.facts.foreign !== undefined && !isRemembered(survey, node)));
 }
 
 /** The plan has only the adoptions. Other changes are planned once every node is adopted. */
@@ -21,7 +19,7 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
   const interrupted = adoptable.filter(({ facts }) => !facts.foreign);
   const nodes = interrupted.length > 0 ? interrupted : adoptable;
   const foreign = nodes.filter(({ facts }) => facts.foreign);
-  const usesSqlite = nodes.some(({ facts }) => facts.loneDatastore);
+  const usesSqlite = nodes.some(({ facts }) => facts.usesSqlite);
   // The move to etcd begins by stopping the server, so an interrupted move leaves it stopped.
   const mustBeHealthy =
     foreign.length > 0 && !(usesSqlite && nodes.filter(isControlPlane).every(({ facts }) => !facts.running));
@@ -43,15 +41,15 @@ export function planAdoption(spec: ClusterSpec, survey: Survey): Plan {
     losses: foreign.length > 0 ? [{ kind: 'cluster', subject: spec.name, message }] : [],
     stages: [
       usesSqlite ? [] : backupStage(spec, 'before-adoption'),
-      ...singly(nodes.filter(isControlPlane).flatMap(steps)),
-      ...singly(nodes.filter((node) => !isControlPlane(node)).flatMap(steps)),
+      ...oneAtATime(nodes.filter(isControlPlane).flatMap(steps)),
+      ...oneAtATime(nodes.filter((node) => !isControlPlane(node)).flatMap(steps)),
     ],
     provisional: true,
   });
 }
 
 function adoption(node: SeenNode): Step {
-  return node.facts.loneDatastore
+  return node.facts.usesSqlite
     ? step(node, 'migrate', 'its data is not in etcd yet', 'cluster')
     : { ...step(node, 'adopt', 'another installer made it', node.spec.role), version: node.version };
 }

@@ -2,7 +2,7 @@
 import { unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { confirmValue, isConfirmed, type ConfirmKind, type Consent } from '../confirm.ts';
-import type { SeenNode, Survey } from '../surveyed.ts';
+import type { SeenNode, Survey } from '../survey.ts';
 import { planOf, type Loss, type Plan } from './step.ts';
 
 export const MAY_BE_OF_OTHER_CLUSTER = 'it may belong to another cluster of the same name';

@@ -2,18 +2,18 @@
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
-import { isDeletable, isUnmade } from '../machines/source.ts';
+import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
-  everyone,
+  allNodes,
   holdsData,
   isBooting,
   isSeen,
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { rebuilding, UNINSTALL } from './hints.ts';
 import { machineFindings } from './machines.ts';
 import { unexplainedMembers, type Removals } from './node-removals.ts';
@@ -59,7 +59,7 @@ export function optionalRemovals(spec: ClusterSpec, { survey, nodeRemovals }: Re
 
 export function unreachedUnlistedNodes(nodes: readonly SurveyedNode[]): Finding[] {
   return nodes.flatMap(({ name, absence, machine }) => {
-    if (!absence || absence.kind === 'gone' || isDeletable(machine) || isUnmade(machine)) return [];
+    if (!absence || absence.kind === 'gone' || isDeletable(machine) || isUncreated(machine)) return [];
     const message =
       `cannot be wiped (${absence.cause.split('. ')[0] ?? ''}), so its disk may still hold the cluster's secrets. ` +
       `Erase that disk, or should the machine come back, ${UNINSTALL}.`;
@@ -70,7 +70,11 @@ export function unreachedUnlistedNodes(nodes: readonly SurveyedNode[]): Finding[
 export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
   const findings = survey.nodes.filter(isSeen).flatMap((node) => {
     // A failed preflight check stops a host from joining, but is only a warning for a host that has joined.
-    const problems = [...node.facts.cautions, ...(node.facts.overrides ?? []), ...(holdsData(node) ? node.unfit : [])];
+    const problems = [
+      ...node.facts.preflightWarnings,
+      ...(node.facts.overrides ?? []),
+      ...(holdsData(node) ? node.preflightErrors : []),
+    ];
     return problems.map((problem) => warning(node.name, problem));
   });
 
@@ -91,7 +95,7 @@ export function findingsOf(spec: ClusterSpec, survey: Survey): Finding[] {
       .filter(({ spec }) => spec.away)
       .map(({ name }) => notice(name, 'is marked away, and was not asked.')),
     ...(survey.live?.registrations ?? [])
-      .filter(({ name }) => everyone(survey).every((node) => node.name !== name && node.knownAs !== name))
+      .filter(({ name }) => allNodes(survey).every((node) => node.name !== name && node.knownAs !== name))
       .map(({ name }) => notice(name, 'is a Node that this tool never managed. It was left alone.')),
   ];
 }

@@ -1,29 +1,30 @@
 // Plans changes to the infrastructure that the machines share, such as their network.
 import { groupBy } from '../../system/collections.ts';
-import { some } from '../../system/text.ts';
-import type { InfrastructureVerb, Need } from '../machines/infrastructure.ts';
-import { everyone, type Survey } from '../surveyed.ts';
+import { listFirst } from '../../system/text.ts';
+import type { InfrastructureVerb, InfrastructureChange } from '../machines/infrastructure.ts';
+import { allNodes, type Survey } from '../survey.ts';
 import { lossOf } from './consent.ts';
 import { planOf, step, type Plan, type Stage } from './step.ts';
 
-export const infrastructureChanges = ({ infrastructure }: Survey): readonly Need[] => infrastructure?.needs ?? [];
+export const infrastructureChanges = ({ infrastructure }: Survey): readonly InfrastructureChange[] =>
+  infrastructure?.changes ?? [];
 
 /** Machines do not answer, and the cause may be the network path to them. */
 export function isCutOff(survey: Survey): boolean {
   return (
-    infrastructureChanges(survey).some(({ barsTheWay }) => barsTheWay) &&
-    everyone(survey).some(({ absence }) => absence !== undefined && absence.kind !== 'away')
+    infrastructureChanges(survey).some(({ blocksAccess }) => blocksAccess) &&
+    allNodes(survey).some(({ absence }) => absence !== undefined && absence.kind !== 'away')
   );
 }
 
 /** Infrastructure is created in the order of its dependencies, and deleted in reverse. */
 export function infrastructureStages(survey: Survey, verb: InfrastructureVerb): Stage[] {
   const direction = verb === 'provide' ? 1 : -1;
-  const needs = infrastructureChanges(survey)
+  const changes = infrastructureChanges(survey)
     .filter((change) => change.verb === verb)
-    .sort((a, b) => direction * (a.tier - b.tier));
-  return [...groupBy(needs, ({ tier }) => String(tier)).values()].map((together) =>
-    together.map(({ subject, reasons, loses }) => ({ ...step({ name: subject }, verb, some(reasons)), loses })),
+    .sort((a, b) => direction * (a.layer - b.layer));
+  return [...groupBy(changes, ({ layer }) => String(layer)).values()].map((together) =>
+    together.map(({ subject, reasons, loses }) => ({ ...step({ name: subject }, verb, listFirst(reasons)), loses })),
   );
 }
 
@@ -35,7 +36,7 @@ export function withInfrastructure(plan: Plan, survey: Survey): Plan {
 
   const [first, last] = [infrastructureStages(survey, 'provide'), infrastructureStages(survey, 'release')];
   const losses = infrastructureChanges(survey).flatMap(({ subject, reasons, loses }) =>
-    loses ? [lossOf('node', subject, loses, some(reasons))] : [],
+    loses ? [lossOf('node', subject, loses, listFirst(reasons))] : [],
   );
   if (isCutOff(survey)) return planOf({ stages: first, losses, provisional: true, findings });
   if (plan.refusals.length > 0) return plan;

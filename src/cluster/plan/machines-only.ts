@@ -2,7 +2,7 @@
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isSeen, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { isSeen, type Survey, type SurveyedNode } from '../survey.ts';
 import { lossOf } from './consent.ts';
 import { unrepairableNodes } from './findings.ts';
 import { REBUILD_ALL } from './hints.ts';
@@ -10,7 +10,7 @@ import { creation, deletion, impossibleChanges, lostWithMachine, machineFindings
 import { lockedOut } from './preflight.ts';
 import { absentSettings, rebuildRefusals } from './refused-changes.ts';
 import { preparationStages } from './stages.ts';
-import { planOf, singly, type Plan } from './step.ts';
+import { planOf, oneAtATime, type Plan } from './step.ts';
 
 /** What runs on the machines is unknown, so they are disturbed one at a time. */
 export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
@@ -38,8 +38,8 @@ export function planBare(goal: Goal, spec: ClusterSpec, survey: Survey): Plan {
       lossOf('node', node.name, lostWithMachine(node), reasonOf(node)),
     ),
     stages: [
-      ...singly(present.flatMap((node) => resizing(node, 'worker'))),
-      ...singly(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),
+      ...oneAtATime(present.flatMap((node) => resizing(node, 'worker'))),
+      ...oneAtATime(rebuilt.flatMap((node) => [...deletion(node, reasonOf(node), 'worker'), creation(node)])),
       ...preparationStages(spec, present),
       survey.unlistedNodes.flatMap((node) => deletion(node, reasonOf(node))),
     ],

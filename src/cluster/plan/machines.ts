@@ -3,8 +3,8 @@ import { groupBy } from '../../system/collections.ts';
 import { isAmong, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { Goal } from '../goal.ts';
-import { isDeletable, isUnmade, type MachineDifference, type MachineWork } from '../machines/source.ts';
-import { controlPlanesOf, everyone, isJoining, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { isDeletable, isUncreated, type MachineDifference, type MachineWork } from '../machines/source.ts';
+import { controlPlanesOf, allNodes, isJoining, namesOf, type Survey, type SurveyedNode } from '../survey.ts';
 import { planOf, step, stepFor, stepsOf, type Plan, type Step } from './step.ts';
 
 const MACHINE_VERBS: readonly MachineWork['verb'][] = ['create', 'power-on', 'adjust', 'resize', 'delete'];
@@ -54,7 +54,7 @@ export function withMachines(plan: Plan, survey: Survey): Plan {
   const stages = [
     staying.flatMap((node) => stepFor(node, 'adjust', differing(node, 'live'))),
     [
-      ...present.filter(({ machine }) => isUnmade(machine)).map(creation),
+      ...present.filter(({ machine }) => isUncreated(machine)).map(creation),
       ...staying
         .filter((node) => isJoining(node) && !hasStep(plan, 'resize', node))
         .flatMap((node) => resizing(node, 'nothing')),
@@ -78,7 +78,7 @@ function hasStep(plan: Plan, wanted: Step['verb'], { name }: SurveyedNode): bool
 
 /** Everything that the machine source will be asked to do, now or later in the run. */
 export function machineWork(goal: Goal, plan: Plan, survey: Survey): MachineWork[] {
-  const keys = new Map(everyone(survey).map(({ name, machine }) => [name, machine?.key]));
+  const keys = new Map(allNodes(survey).map(({ name, machine }) => [name, machine?.key]));
   const recreations = goal.kind === 'clear' ? survey.nodes.filter(({ machine }) => machine?.owned).map(creation) : [];
   return [...stepsOf(plan), ...recreations].flatMap(({ verb, subject }) => {
     const [key, known] = [keys.get(subject), MACHINE_VERBS.find((candidate) => candidate === verb)];

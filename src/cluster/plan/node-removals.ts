@@ -3,7 +3,7 @@ import type { Problem } from '../../system/errors.ts';
 import type { Member } from '../api/etcd.ts';
 import { EMPTY_HOST } from '../distribution.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
-import { isDeletable, isUnmade } from '../machines/source.ts';
+import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   holdsData,
@@ -13,7 +13,7 @@ import {
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { localDataOn, lossOf } from './consent.ts';
 import { creation, deletion, lostWithMachine } from './machines.ts';
 import { step, type Loss, type Step } from './step.ts';
@@ -66,7 +66,7 @@ function whyReplaced({ name: cluster }: ClusterSpec, goal: Goal, node: SeenNode)
   if (
     isToRebuild(goal, name, knownAs, spec.address) &&
     (isOurs || facts.holds === 'nothing') &&
-    !isUnmade(node.machine)
+    !isUncreated(node.machine)
   ) {
     return node.diverged ? 'it is to be rebuilt, and holds the data of another cluster' : 'it is to be rebuilt';
   }
@@ -82,8 +82,8 @@ function whyRecreated(goal: Goal, { live }: Survey, { name, spec, machine }: Sur
 }
 
 function emptied({ version }: Survey, node: SurveyedNode): SeenNode {
-  const { hostName, machineId, addresses, subnets, cautions, chores, labels } = node.facts ?? EMPTY_HOST;
-  const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, cautions, chores, labels };
+  const { hostName, machineId, addresses, subnets, preflightWarnings, setupTasks, labels } = node.facts ?? EMPTY_HOST;
+  const host = { hostName, machineId, addresses, nodeIp: node.nodeIp, subnets, preflightWarnings, setupTasks, labels };
   const isKept = !isDeletable(node.machine);
   return {
     spec: node.spec,
@@ -91,7 +91,7 @@ function emptied({ version }: Survey, node: SurveyedNode): SeenNode {
     knownAs: node.name,
     nodeIp: node.nodeIp,
     machine: node.machine && { ...node.machine, differences: [] },
-    unfit: isKept ? node.unfit : [],
+    preflightErrors: isKept ? node.preflightErrors : [],
     facts: { ...EMPTY_HOST, ...host },
     differences: [{ what: `${version} is to be installed afresh`, effect: 'restart', needsDelivery: true }],
   };

@@ -10,11 +10,11 @@ import {
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { step, stepFor, type Step } from './step.ts';
 
 export function preparation(node: SeenNode): Step[] {
-  return node.facts.chores.length > 0 ? [step(node, 'prepare', andList(node.facts.chores))] : [];
+  return node.facts.setupTasks.length > 0 ? [step(node, 'prepare', andList(node.facts.setupTasks))] : [];
 }
 
 export function hooks(spec: ClusterSpec, node: SeenNode): Step[] {

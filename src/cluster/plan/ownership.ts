@@ -9,11 +9,11 @@ import {
   controlPlanesWithData,
   holdsData,
   isSeen,
-  isUnfounded,
+  hasNoClusterData,
   namesOf,
   type SeenNode,
   type Survey,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './hints.ts';
 
 type Check = (spec: ClusterSpec, survey: Survey) => Problem[];
@@ -45,7 +45,7 @@ export function describeOwner(spec: ClusterSpec, { facts: { marker } }: SeenNode
 
 /** A node from another installer can be adopted, but only together with a control plane that holds the cluster's data. */
 function foreignNodes(spec: ClusterSpec, survey: Survey): Problem[] {
-  const mayAdopt = ({ facts }: SeenNode): boolean => facts.foreign !== undefined && !isUnfounded(survey);
+  const mayAdopt = ({ facts }: SeenNode): boolean => facts.foreign !== undefined && !hasNoClusterData(survey);
   return notOurs(spec, survey)
     .filter((node) => !mayAdopt(node))
     .map((node) => foreignNodeRefusal(spec, node));

@@ -11,10 +11,10 @@ import {
   isBooting,
   isControlPlane,
   isJoining,
-  isUnfounded,
+  hasNoClusterData,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { lossOf, withConsent } from './consent.ts';
 import { findingsOf, optionalRemovals, unreachedUnlistedNodes, unrepairableNodes } from './findings.ts';
@@ -24,7 +24,7 @@ import { deletion, impossibleChanges, withMachines } from './machines.ts';
 import { findRemovals, lossOfNodeRemoval, strandedReplicas, type NodeRemoval, type Removals } from './node-removals.ts';
 import { needsNewSystem, rebooting, recoverySteps } from './node-steps.ts';
 import { identityRefusals, membershipRefusals } from './ownership.ts';
-import { duplicateHosts, exhaustedPodRange, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { duplicateHosts, exhaustedPodRange, lockedOut, preflightRefusals, unusableVip } from './preflight.ts';
 import * as quorum from './quorum.ts';
 import * as changes from './refused-changes.ts';
 import { planRestore, unfinishedRestore } from './restore.ts';
@@ -65,8 +65,8 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
   const unreachable = recoveries.length > 0 ? [] : quorum.unreachableControlPlanes(survey);
   const permanent = refusalsOf(goal, spec, found, removals);
   if (unreachable.length + permanent.length > 0) {
-    const worthWaiting = permanent.length === 0 && !controlPlanesOf(survey).some(({ spec }) => spec.away);
-    return planOf({ refusals: [...permanent, ...unreachable], worthWaiting, findings });
+    const isRefusalTemporary = permanent.length === 0 && !controlPlanesOf(survey).some(({ spec }) => spec.away);
+    return planOf({ refusals: [...permanent, ...unreachable], isRefusalTemporary, findings });
   }
   if (survey.nodes.some((node) => isAdoptable(survey, node))) return { ...planAdoption(spec, survey), findings };
 
@@ -82,7 +82,7 @@ function planUp(goal: Goal, spec: ClusterSpec, found: Survey): Plan {
     );
     return planOf({ losses, stages: [recoveries], provisional: true, errors, findings });
   }
-  if (isUnfounded(survey)) return { ...planFounding(spec, survey, nodeRemovals), findings };
+  if (hasNoClusterData(survey)) return { ...planFounding(spec, survey, nodeRemovals), findings };
 
   const jobs = survey.live
     ? rolloutJobs(spec, survey, nodeRemovals)
@@ -122,7 +122,7 @@ function planFounding(spec: ClusterSpec, survey: Survey, nodeRemovals: readonly 
 
 function refusalsOf(goal: Goal, spec: ClusterSpec, found: Survey, removals: Removals): Problem[] {
   const { survey } = removals;
-  const hosts = [...lockedOut(survey), ...unfitHosts(survey)];
+  const hosts = [...lockedOut(survey), ...preflightRefusals(survey)];
   // Until it is clear which cluster the machines belong to, comparing them with the settings would only mislead.
   const ownership = [unfinishedRestore(found), identityRefusals(spec, found), membershipRefusals(spec, survey)].find(
     (problems) => problems.length > 0,

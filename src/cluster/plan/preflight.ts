@@ -7,7 +7,7 @@ import type { Registration } from '../api/nodes.ts';
 import type { Facts } from '../distribution.ts';
 import { capacityOf, prefixOf, type PodPool } from '../pod-subnets.ts';
 import { NODE_NAME, type ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, everyone, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../surveyed.ts';
+import { controlPlanesOf, allNodes, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../survey.ts';
 import { isActive } from './node-removals.ts';
 
 const NAMING_HINT = 'Give names in the list, as in cp1=192.0.2.11.';
@@ -18,11 +18,11 @@ export function lockedOut({ nodes }: Survey): Problem[] {
   );
 }
 
-export function unfitHosts({ nodes }: Survey, isToJoin: (node: SurveyedNode) => boolean = isJoining): Problem[] {
-  return nodes.filter(isToJoin).flatMap(({ name, unfit }) => {
+export function preflightRefusals({ nodes }: Survey, isToJoin: (node: SurveyedNode) => boolean = isJoining): Problem[] {
+  return nodes.filter(isToJoin).flatMap(({ name, preflightErrors }) => {
     const badName =
       NODE_NAME.test(name) && name !== 'localhost' ? [] : [`its host name is no usable node name. ${NAMING_HINT}`];
-    return [...unfit, ...badName].map((message) => ({ subject: name, message }));
+    return [...preflightErrors, ...badName].map((message) => ({ subject: name, message }));
   });
 }
 
@@ -47,7 +47,7 @@ export function unusableVip({ vip }: ClusterSpec, survey: Survey): Problem[] {
   const problem = (message: string): Problem[] => [{ subject: 'api-vip', message: `${vip.address} ${message}` }];
   const controlPlanes = controlPlanesOf(survey).filter(isSeen);
   const announces = (facts: Facts): boolean => [facts.marker?.vip, ...(facts.vips ?? [])].includes(vip.address);
-  const inUse = everyone(survey).some(({ facts }) => facts && announces(facts));
+  const inUse = allNodes(survey).some(({ facts }) => facts && announces(facts));
 
   const owner = survey.nodes
     .filter(isSeen)

@@ -6,19 +6,19 @@ import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
   controlPlanesWithData,
-  everyone,
+  allNodes,
   holdsData,
   isBooting,
   isControlPlane,
   isJoining,
   isSeen,
-  isUnfounded,
-  isUnheard,
+  hasNoClusterData,
+  isUnreachable,
   namesOf,
   strayMembers,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { stillBooting } from './findings.ts';
 import { RESTORE_OR_REBUILD } from './hints.ts';
 import { isActive, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
@@ -29,12 +29,12 @@ import { isOutdated } from './upgrade.ts';
 
 /** While no control plane shows a cluster, each that does not answer or is still booting might hold one. */
 export function unreachableControlPlanes(survey: Survey): Problem[] {
-  if (!isUnfounded(survey)) return [];
+  if (!hasNoClusterData(survey)) return [];
   const booting = controlPlanesOf(survey)
     .filter(isBooting)
     .map((node) => stillBooting(node, 'It might hold a cluster, so none is founded beside it.'));
   const unreachable = controlPlanesOf(survey)
-    .filter(isUnheard)
+    .filter(isUnreachable)
     .map(({ name, absence }) => {
       const message =
         `does not answer (${absence.cause}). It might hold a cluster, so none is founded without it. ` +
@@ -45,7 +45,7 @@ export function unreachableControlPlanes(survey: Survey): Problem[] {
 }
 
 export function missingClusterData(spec: ClusterSpec, survey: Survey): Problem[] {
-  if (!isUnfounded(survey) || controlPlanesOf(survey).some((node) => !node.facts || isBooting(node))) return [];
+  if (!hasNoClusterData(survey) || controlPlanesOf(survey).some((node) => !node.facts || isBooting(node))) return [];
   // An unlisted node that is still booting shows no sign of having joined, and is wiped before a cluster is founded.
   const formerMembers = [...survey.nodes, ...survey.unlistedNodes.filter((node) => !isBooting(node))].filter(
     (node) => isSeen(node) && (!isJoining(node) || (node.facts.authority !== undefined && !node.facts.founding)),
@@ -64,7 +64,7 @@ export function missingClusterData(spec: ClusterSpec, survey: Survey): Problem[]
 export function lostQuorum(survey: Survey): Problem[] {
   const survivors: SurveyedNode[] = controlPlanesWithData(survey);
   if (survivors.length === 0 || survey.live || survivors.some(({ health }) => health?.voting)) return [];
-  const voters = everyone(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
+  const voters = allNodes(survey).filter((node) => isMember(survey, node) && !node.member?.learner);
   const size = voters.length + strayMembers(survey).filter(({ learner }) => !learner).length;
   const missing = voters.filter((node) => !survivors.includes(node) || hasMoved(node) || isAnotherMember(node));
   const left = voters.length - missing.length;
@@ -124,7 +124,7 @@ export function downMembers(spec: ClusterSpec, survey: Survey, nodeRemovals: rea
   const awaited = nodeRemovals.some(({ node }) => isControlPlane(node) && isActive(node))
     ? controlPlanesOf(survey)
     : [];
-  const down = everyone(survey).filter(
+  const down = allNodes(survey).filter(
     (node) => (isMember(survey, node) || awaited.includes(node)) && !isAccountedFor(node),
   );
   return [...namesOf(down), ...strays.map(({ node, address }) => node || address)];

@@ -12,12 +12,12 @@ import {
   holdsData,
   isControlPlane,
   isSeen,
-  isUnheard,
+  isUnreachable,
   namesOf,
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './hints.ts';
 import { isActive, type Removals } from './node-removals.ts';
 import { hasMoved } from './node-steps.ts';
@@ -69,7 +69,7 @@ export function rebuildRefusals(goal: Goal, { nodes }: Survey, canRecreate: bool
       const message = `${wanted} is not a listed node. Name some of ${andList(namesOf(nodes))}, or all.`;
       return [{ subject: 'nodes', message }];
     }
-    if (!isUnheard(node) || (canRecreate && isDeletable(node.machine) && !node.spec.away)) return [];
+    if (!isUnreachable(node) || (canRecreate && isDeletable(node.machine) && !node.spec.away)) return [];
     const message = `cannot be rebuilt: ${node.absence.cause}. Bring it back, or take it off the list and run \`up\`.`;
     return [{ subject: node.name, message }];
   });

@@ -9,7 +9,7 @@ import type { RestoreGoal, RestoreSource } from '../goal.ts';
 import { takesPods, type ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
-  everyone,
+  allNodes,
   holdsData,
   isBooting,
   isControlPlane,
@@ -18,16 +18,16 @@ import {
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { localDataOn, lossOf, otherClustersNodes, unreachableLoss } from './consent.ts';
 import { stillBooting, unrepairableNodes } from './findings.ts';
 import * as nodeSteps from './node-steps.ts';
 import { wrongHosts } from './ownership.ts';
-import { duplicateHosts, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { duplicateHosts, lockedOut, preflightRefusals, unusableVip } from './preflight.ts';
 import { lostQuorum, missingLeader } from './quorum.ts';
 import { immutableChanges } from './refused-changes.ts';
 import { backupStage, learnerFirst, preparationStages, serviceSteps } from './stages.ts';
-import { planOf, singly, step, type Loss, type Plan, type Stage, type Step } from './step.ts';
+import { planOf, oneAtATime, step, type Loss, type Plan, type Stage, type Step } from './step.ts';
 
 export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey): Plan {
   const { source } = goal;
@@ -79,7 +79,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
 
 /** The node's mark decides. A node that joins automatically may have joined either cluster, so for it etcd decides. */
 function mayHoldOldData({ members }: Survey, { facts, health }: SeenNode, at: string): boolean {
-  if (facts.joinsUnasked && facts.holds === 'data' && members && health?.memberId !== undefined) {
+  if (facts.joinsAutomatically && facts.holds === 'data' && members && health?.memberId !== undefined) {
     return members.every(({ id }) => id !== health.memberId);
   }
   return facts.restore?.at !== at || facts.restore.phase === 'begun';
@@ -110,8 +110,8 @@ function rejoinStages(spec: ClusterSpec, survey: Survey): Stage[] {
     ...preparationStages(spec, joining),
     [...joining, ...workers].flatMap(nodeSteps.installation),
     [...starts, ...updates],
-    ...singly(joining.flatMap(nodeSteps.forgetting)),
-    ...singly(learnerFirst(joining.filter(isControlPlane)).map(nodeSteps.joining)),
+    ...oneAtATime(joining.flatMap(nodeSteps.forgetting)),
+    ...oneAtATime(learnerFirst(joining.filter(isControlPlane)).map(nodeSteps.joining)),
     [
       ...workers.map((node) => step(node, 'restart', 'the cluster was restored', 'worker')),
       ...joining.filter((node) => !isControlPlane(node)).map(nodeSteps.joining),
@@ -131,7 +131,7 @@ function restoreRefusals(spec: ClusterSpec, survey: Survey): Problem[] {
   return [
     ...wrongHosts(spec, survey),
     ...lockedOut(survey),
-    ...unfitHosts(survey),
+    ...preflightRefusals(survey),
     ...duplicateHosts(survey),
     ...unusableVip(spec, survey),
     ...immutableChanges(survey),
@@ -146,7 +146,7 @@ function unlistedSurvivors({ unlistedNodes }: Survey): Problem[] {
     'still holds the cluster, and is not listed, so the others would join it again. ' +
     'List it until the cluster is restored, or shut it down.';
   return unlistedNodes
-    .filter((node) => isControlPlane(node) && holdsData(node) && node.facts.joinsUnasked)
+    .filter((node) => isControlPlane(node) && holdsData(node) && node.facts.joinsAutomatically)
     .map(({ name }) => ({ subject: name, message }));
 }
 
@@ -166,7 +166,7 @@ function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
 /** A control plane that is not stopped might keep the old cluster running beside the restored one. */
 function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Loss[] {
   const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
-  const unstopped = everyone(survey)
+  const unstopped = allNodes(survey)
     .filter(isControlPlane)
     .flatMap((node) => {
       if (node.absence && node.absence.kind !== 'gone') {
@@ -215,7 +215,7 @@ function whatUpWillDo(spec: ClusterSpec, survey: Survey): Finding[] {
 
 /** The newest restore, unless it has finished. A node that missed its end may still have one of its early marks. */
 export function pendingRestore(survey: Survey): RestoreMark | undefined {
-  const marks = everyone(survey)
+  const marks = allNodes(survey)
     .map(({ facts }) => facts?.restore)
     .filter(isDefined);
   const newest = marks
@@ -226,7 +226,7 @@ export function pendingRestore(survey: Survey): RestoreMark | undefined {
     marks.find(({ at, phase }) => at === newest && phase === wanted);
   if (!inPhase('finished')) return inPhase('restored') ?? inPhase('begun') ?? inPhase('cleared');
   // Only the last mark is missing. A node that has left etcd since would block the restore for ever.
-  const seed = everyone(survey).find(({ facts }) => facts?.restore === inPhase('restored'));
+  const seed = allNodes(survey).find(({ facts }) => facts?.restore === inPhase('restored'));
   return survey.live && !seed?.member ? undefined : inPhase('restored');
 }
 

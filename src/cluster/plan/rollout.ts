@@ -1,15 +1,8 @@
 // Orders the work on a cluster whose API answers.
-import { some } from '../../system/text.ts';
+import { listFirst } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  controlPlanesWithData,
-  holdsData,
-  isControlPlane,
-  isJoining,
-  type SeenNode,
-  type Survey,
-} from '../surveyed.ts';
+import { controlPlanesWithData, holdsData, isControlPlane, isJoining, type SeenNode, type Survey } from '../survey.ts';
 import { resizing } from './machines.ts';
 import { isActive, nodeRemovalSteps, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
 import * as nodeSteps from './node-steps.ts';
@@ -22,7 +15,7 @@ import {
   serviceSteps,
   unhealthyFirst,
 } from './stages.ts';
-import { singly, step, type Stage, type Step } from './step.ts';
+import { oneAtATime, step, type Stage, type Step } from './step.ts';
 import { isOutdated, upgradeSteps } from './upgrade.ts';
 
 /** Stages that make sense only together, and so are postponed together. */
@@ -44,7 +37,7 @@ export function rolloutJobs(spec: ClusterSpec, survey: Survey, nodeRemovals: rea
   const disruptive = service.starts.filter((one) => members.some((node) => rebootsUnderPods(node, one)));
   // An upgrade restarts the node anyway.
   const isUpToDate = ({ subject }: Step): boolean => outdatedNodes.every(({ name }) => name !== subject);
-  const upgrade = (node: SeenNode): Job => singly(upgradeSteps(survey, node));
+  const upgrade = (node: SeenNode): Job => oneAtATime(upgradeSteps(survey, node));
 
   const active = nodeRemovals.filter(({ node }) => isActive(node));
   const inactive = nodeRemovals.filter(({ node }) => !isActive(node));
@@ -73,18 +66,18 @@ export function rolloutJobs(spec: ClusterSpec, survey: Survey, nodeRemovals: rea
     ...inactive.map((nodeRemoval) => leaving(spec, nodeRemoval)),
     ...expulsions(spec, survey).map(alone),
     ...empty.flatMap(nodeSteps.forgetting).map(alone),
-    ...inactiveRejoining.map((node) => singly(leavingEtcd(node))),
+    ...inactiveRejoining.map((node) => oneAtATime(leavingEtcd(node))),
     ...(joinFirst ? [...joins, ...restarts] : [...restarts, ...joins]),
-    ...rejoining.filter(isActive).map((node) => singly([...leavingEtcd(node), nodeSteps.joining(node)])),
+    ...rejoining.filter(isActive).map((node) => oneAtATime([...leavingEtcd(node), nodeSteps.joining(node)])),
     // The system comes first, since it limits which Kubernetes can run.
     ...[...unhealthyFirst(members.filter(isControlPlane)), ...members.filter(isWorker)].map((node) =>
-      singly(drained(survey, node, nodeSteps.rebooting(node), 'rebooted')),
+      oneAtATime(drained(survey, node, nodeSteps.rebooting(node), 'rebooted')),
     ),
     ...outdatedNodes.filter(isControlPlane).map(upgrade),
     [service.workerRestarts.filter(isUpToDate)],
     ...replacementJobs(spec, survey, active, joining.filter(isWorker)),
     ...outdatedNodes.filter(isWorker).map(upgrade),
-    ...members.map((node) => singly(drained(survey, node, resizing(node, node.spec.role), 'resized'))),
+    ...members.map((node) => oneAtATime(drained(survey, node, resizing(node, node.spec.role), 'resized'))),
     ...refreshing(spec, survey, members).map(alone),
     ...members.filter(isControlPlane).flatMap((node) => nodeSteps.hooks(spec, node).map(alone)),
     hookStages(spec, members.filter(isWorker)),
@@ -102,7 +95,7 @@ function rebootsUnderPods(node: SeenNode, { verb, subject }: Step): boolean {
 /** etcd does not depend on a member that is down, so its drain need not wait for the other members. */
 function drainedStart(survey: Survey, node: SeenNode, starts: readonly Step[]): Job {
   const own = starts.filter(({ subject }) => subject === node.name);
-  return singly(
+  return oneAtATime(
     drained(survey, node, own, 'rebooted').map((one) => (one.verb === 'drain' ? { ...one, disturbs: 'worker' } : one)),
   );
 }
@@ -134,7 +127,7 @@ function replacementJobs(
 function leaving(spec: ClusterSpec, nodeRemoval: NodeRemoval): Job {
   const successors = nodeRemoval.successor ? [nodeRemoval.successor] : [];
   return [
-    ...singly(nodeRemovalSteps(nodeRemoval)),
+    ...oneAtATime(nodeRemovalSteps(nodeRemoval)),
     ...preparationStages(spec, successors),
     successors.flatMap(nodeSteps.installation),
   ];
@@ -160,7 +153,7 @@ function refreshing(spec: ClusterSpec, survey: Survey, members: readonly SeenNod
     node.differences.some(({ changesManifests }) => changesManifests);
   const willBeOutdated = members.filter(isControlPlane).some(willChange);
   if (!outdated || (outdated.length === 0 && !willBeOutdated)) return [];
-  const reason = `${some(outdated, ', ') || 'its own workloads'} must follow the control planes`;
+  const reason = `${listFirst(outdated, ', ') || 'its own workloads'} must follow the control planes`;
   return [step(spec, 'refresh', reason, 'control-plane')];
 }
 

@@ -4,16 +4,16 @@ import type { BackupTrigger } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
 import {
   controlPlanesWithData,
-  everyone,
+  allNodes,
   holdsData,
   isControlPlane,
   isSeen,
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import * as nodeSteps from './node-steps.ts';
-import { singly, step, type Stage, type Step } from './step.ts';
+import { oneAtATime, step, type Stage, type Step } from './step.ts';
 
 export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
   const nodes = survey.nodes.filter(isSeen);
@@ -29,7 +29,7 @@ export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
     ...preparationStages(spec, nodes),
     nodeSteps.installation(founder),
     [step(founder, 'found', reason), ...others.flatMap(nodeSteps.installation)],
-    ...singly(joins.slice(0, -1)),
+    ...oneAtATime(joins.slice(0, -1)),
     [...joins.slice(-1), ...others.filter((node) => !isControlPlane(node)).map(nodeSteps.joining)],
   ];
 }
@@ -44,7 +44,7 @@ export function apiRecoveryStages(survey: Survey): Stage[] {
   return [
     nodes.flatMap(nodeSteps.installation),
     [...service.starts, ...wakes],
-    ...singly(service.controlPlaneRestarts),
+    ...oneAtATime(service.controlPlaneRestarts),
   ];
 }
 
@@ -92,7 +92,7 @@ export function hookStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage
 
 /** Puts a drain and an uncordon around the steps. A single node is not drained, since its pods have nowhere to go. */
 export function drained(survey: Survey, node: SeenNode, steps: readonly Step[], done: string): Step[] {
-  if (steps.length === 0 || everyone(survey).length === 1 || isOnlyStorageNode(survey, node)) return [...steps];
+  if (steps.length === 0 || allNodes(survey).length === 1 || isOnlyStorageNode(survey, node)) return [...steps];
   return [
     step(node, 'drain', `it is to be ${done}`, node.spec.role),
     ...steps,
@@ -111,7 +111,7 @@ function isOnlyStorageNode(survey: Survey, node: SeenNode): boolean {
   const canTakeOver = ({ name, spec }: SurveyedNode): boolean =>
     storageNodes?.includes(name) === true || spec.taints.every(({ effect }) => effect === 'PreferNoSchedule');
   return (
-    storageNodes !== undefined && !everyone(survey).some((other) => other.name !== node.name && canTakeOver(other))
+    storageNodes !== undefined && !allNodes(survey).some((other) => other.name !== node.name && canTakeOver(other))
   );
 }
 

@@ -60,7 +60,7 @@ export interface Plan {
   /** A plan with refusals has no stages. */
   readonly refusals: readonly Problem[];
   /** The refusals may go away by themselves, as hosts finish booting. */
-  readonly worthWaiting: boolean;
+  readonly isRefusalTemporary: boolean;
   /** Each has the name that `confirm` must give. If a plan lists losses, it can only be refused for missing consent. */
   readonly losses: readonly Loss[];
   readonly stages: readonly Stage[];
@@ -77,7 +77,7 @@ export function planOf({ stages = [], ...parts }: Partial<Plan>): Plan {
   const emptyLists = { refusals: [], losses: [], foreseen: [], errors: [], findings: [] };
   return {
     ...emptyLists,
-    worthWaiting: false,
+    isRefusalTemporary: false,
     provisional: false,
     ...parts,
     stages: stages.filter((stage) => stage.length > 0),
@@ -102,7 +102,7 @@ export function stepsOf({ stages, foreseen }: Plan): Step[] {
   return [...stages, ...foreseen].flat();
 }
 
-export function singly(steps: readonly Step[]): Stage[] {
+export function oneAtATime(steps: readonly Step[]): Stage[] {
   return steps.map((one) => [one]);
 }
 

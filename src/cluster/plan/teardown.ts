@@ -2,26 +2,26 @@
 import { unique } from '../../system/collections.ts';
 import { notice, warning, type Problem } from '../../system/errors.ts';
 import { WITHOUT_BACKUP } from '../confirm.ts';
-import { isDeletable, isUnmade } from '../machines/source.ts';
+import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
   controlPlanesWithData,
-  everyone,
+  allNodes,
   holdsData,
   isBooting,
   isSeen,
-  isUnheard,
+  isUnreachable,
   type SeenNode,
   type Survey,
   type SurveyedNode,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { localDataOn, lossOf, MAY_BE_OF_OTHER_CLUSTER, otherClustersNodes, unreachableLoss } from './consent.ts';
 import { unreachedUnlistedNodes } from './findings.ts';
 import { infrastructureStages } from './infrastructure.ts';
 import { deletion, lostWithMachine } from './machines.ts';
 import { describeOwner, isOurs, notOurs, swappedAddresses, wrongHosts } from './ownership.ts';
-import { duplicateHosts, lockedOut, unfitHosts, unusableVip } from './preflight.ts';
+import { duplicateHosts, lockedOut, preflightRefusals, unusableVip } from './preflight.ts';
 import { absentSettings, addressWarnings, lostAddresses } from './refused-changes.ts';
 import { backupStage } from './stages.ts';
 import { planOf, step, type Loss, type Plan, type Step } from './step.ts';
@@ -32,17 +32,17 @@ export function planTeardown(goal: 'destroy' | 'clear', spec: ClusterSpec, surve
   // A machine that this tool made is deleted, whatever state it is in.
   // A missing machine cannot be created again while another machine has its address.
   const isOwnVm = ({ machine, absence }: SurveyedNode): boolean =>
-    isDeletable(machine) || (isUnmade(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
+    isDeletable(machine) || (isUncreated(machine) && (goal === 'destroy' || absence?.kind !== 'locked-out'));
   const hosts = { ...survey, nodes: survey.nodes.filter((node) => !isOwnVm(node)) };
   const ofHosts = goal === 'clear' ? refusalsToRebuild(spec, hosts) : refusalsToDestroy(spec, hosts);
   const refusals = [...ofHosts, ...(survey.infrastructure?.refusals ?? [])];
   if (refusals.length > 0) return planOf({ refusals });
 
-  const machines = everyone(survey).filter(({ machine }) => isDeletable(machine));
-  const nodes = everyone(survey)
+  const machines = allNodes(survey).filter(({ machine }) => isDeletable(machine));
+  const nodes = allNodes(survey)
     .filter(isSeen)
     .filter((node) => (node.facts.holds === 'nothing' ? node.facts.touched : isOurs(spec, survey, node)));
-  const unreached = everyone(survey).filter((node) => !isSeen(node));
+  const unreached = allNodes(survey).filter((node) => !isSeen(node));
   const releases = goal === 'destroy' ? infrastructureStages(survey, 'release') : [];
   const canBackUp = controlPlanesWithData(survey).some((node) => node.health?.voting && nodes.includes(node));
   const lacksBackup =
@@ -115,7 +115,7 @@ function refusalsToDestroy(spec: ClusterSpec, survey: Survey): Problem[] {
 /** Nothing is wiped unless a cluster can be founded afterwards. */
 function refusalsToRebuild(spec: ClusterSpec, survey: Survey): Problem[] {
   const silent = controlPlanesOf(survey)
-    .filter(isUnheard)
+    .filter(isUnreachable)
     .map(({ name, absence }) => ({
       subject: name,
       message: `does not answer (${absence.cause}). Bring it back, or take it off the list.`,
@@ -124,7 +124,7 @@ function refusalsToRebuild(spec: ClusterSpec, survey: Survey): Problem[] {
     ...wrongHosts(spec, survey),
     ...lockedOut(survey),
     ...silent,
-    ...unfitHosts(survey, isSeen),
+    ...preflightRefusals(survey, isSeen),
     ...lostAddresses(survey.nodes),
     ...duplicateHosts(survey),
     ...unusableVip(spec, survey),

@@ -8,7 +8,7 @@ import {
   runningVersion,
   type SeenNode,
   type Survey,
-} from '../surveyed.ts';
+} from '../survey.ts';
 import { rebuilding } from './hints.ts';
 import { isActive } from './node-removals.ts';
 import { drained } from './stages.ts';

@@ -94,7 +94,7 @@ export interface PlatformSpec {
   /** Every add-on setting that is given, and whether it is on. `false` and `[]` are off. */
   readonly switches: ReadonlyMap<string, boolean>;
   /** The distribution's built-in storage that the settings disable. */
-  readonly droppedStorage: readonly { readonly name: string; readonly provisioner: string }[];
+  readonly disabledStorage: readonly { readonly name: string; readonly provisioner: string }[];
   readonly disabledComponents: readonly DisabledComponent[];
   readonly defaultStorageClass: string | undefined;
   readonly beforeRemoval: ReadonlyMap<string, BeforeRemoval>;

@@ -3,7 +3,7 @@ import { dirname } from 'node:path/posix';
 import { Readable } from 'node:stream';
 import { groupBy } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
-import { some } from '../../system/text.ts';
+import { listFirst } from '../../system/text.ts';
 import { ApiError, type KubernetesApi } from '../api/kubernetes.ts';
 import { describeReference, locator, referenceTo, type KubeObject, type Locate } from '../api/objects.ts';
 import { objectsOf, type LiveRelease } from '../api/releases.ts';
@@ -19,7 +19,7 @@ export interface Edit {
   /** A sentence that begins with the object's name. */
   readonly what: string;
   /** Missing if the edit cannot be reverted. */
-  readonly undo?: () => Promise<unknown>;
+  readonly revert?: () => Promise<unknown>;
   /** The object could not be compared, so there may or may not be an edit. */
   readonly uncertain?: boolean;
 }
@@ -52,10 +52,10 @@ async function editsOf(api: KubernetesApi, locate: Locate, wanted: KubeObject): 
     const live = path === undefined ? undefined : await api.find<KubeObject>(path);
     if (path === undefined || !live) {
       if (SHORT_LIVED_KINDS.includes(wanted.kind)) return [];
-      return [{ what: `${name} was deleted`, undo: () => recreate(api, wanted) }];
+      return [{ what: `${name} was deleted`, revert: () => recreate(api, wanted) }];
     }
     const edits = await changesTo(api, path, live, ownPart(wanted, live));
-    const added = some(addedFields(wanted, live), ', ');
+    const added = listFirst(addedFields(wanted, live), ', ');
     if (added) edits.push({ what: `has gained ${added}. Remove that, or put it in the settings` });
     const title = describeReference(referenceTo({ ...wanted, metadata: live.metadata }));
     return edits.map((edit) => ({ ...edit, what: `${title} ${edit.what}` }));
@@ -71,7 +71,7 @@ async function changesTo(api: KubernetesApi, path: string, live: KubeObject, wan
     // Only the API knows that 0.5 and 500m are the same, so a dry run shows what reverting would change.
     const fields = differingFields(live, await api.overlay<KubeObject>(path, patch, { dryRun: true }));
     if (fields.length === 0) return [];
-    return [{ what: `differs in ${some(fields, ', ')}`, undo: () => api.overlay(path, patch) }];
+    return [{ what: `differs in ${listFirst(fields, ', ')}`, revert: () => api.overlay(path, patch) }];
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // The message of the API, or of a webhook, may quote secret values.

@@ -1,7 +1,7 @@
 // Plans the changes to the add-ons. Like the planner for the nodes, it is a pure function.
 import semver from 'semver';
 import { notice, type Finding, type Problem } from '../../system/errors.ts';
-import { andList, sha256, some } from '../../system/text.ts';
+import { andList, sha256, listFirst } from '../../system/text.ts';
 import { describeReference, idOf } from '../api/objects.ts';
 import type { LiveRelease } from '../api/releases.ts';
 import { NO_NAMES, type NamesByKind } from '../confirm.ts';
@@ -87,7 +87,7 @@ export function backupBefore(spec: ClusterSpec, removals: readonly Removal[]): S
 }
 
 export function removalStep({ name, whole, references, loses }: Removal): ReportedStep {
-  const reason = whole ? 'it is turned off' : `${some(references.map(describeReference))} no longer wanted`;
+  const reason = whole ? 'it is turned off' : `${listFirst(references.map(describeReference))} no longer wanted`;
   return { subject: name, verb: 'remove', reason, disturbs: 'add-on', loses };
 }
 
@@ -100,13 +100,15 @@ function planAddOn(given: AddOn, survey: PlanInput): PlannedAddOn {
   const stages = survey.stages.get(given.name) ?? given.stages;
   const addOn = { ...given, stages: stages.map((stage) => stage.map(keepVersion)) };
   const parts = partsOf(addOn).map((part) => planPart(part, survey));
-  const changes = parts.flatMap(({ change, edits }) => change ?? edits.flatMap(({ what, undo }) => (undo ? what : [])));
+  const changes = parts.flatMap(
+    ({ change, edits }) => change ?? edits.flatMap(({ what, revert: undo }) => (undo ? what : [])),
+  );
   if (changes.length === 0) return { addOn, parts };
 
   const isNew = !survey.inventory.some(({ name }) => name === addOn.name);
   const verb = parts.some(({ id }) => survey.unmanaged.has(id)) ? 'take-over' : isNew ? 'install' : 'update';
   const version = versionOf(addOn);
-  const reason = verb === 'install' && version ? `version ${version} is not installed` : some(changes);
+  const reason = verb === 'install' && version ? `version ${version} is not installed` : listFirst(changes);
   const disturbs = verb === 'install' ? 'nothing' : 'add-on';
   return { addOn, parts, step: { subject: addOn.name, verb, reason, disturbs } };
 }

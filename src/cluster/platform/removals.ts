@@ -5,7 +5,7 @@ import { describeReference, idOf, type Reference } from '../api/objects.ts';
 import { lossOf } from '../plan/consent.ts';
 import { ABSENT_IS_NOT_OFF } from '../plan/hints.ts';
 import type { Loss } from '../plan/step.ts';
-import { controlPlanesOf, holdsData, type Survey } from '../surveyed.ts';
+import { controlPlanesOf, holdsData, type Survey } from '../survey.ts';
 import { idOfPart, partsOf, typeOf, type PlatformSpec } from './add-on.ts';
 import type { Installed } from './inventory.ts';
 import type { DataObject, PlatformSurvey } from './survey.ts';
@@ -48,7 +48,7 @@ export function missingSettings({ switches, isExternal }: PlatformSpec, { invent
 export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[] {
   const wanted = new Set(spec.addOns.flatMap(partsOf).map(idOfPart));
   // The distribution's built-in components are not in the inventory, but losing them needs consent too.
-  const storage = spec.droppedStorage.filter(({ provisioner }) =>
+  const storage = spec.disabledStorage.filter(({ provisioner }) =>
     survey.storageClasses.some((found) => found.isPackaged && found.provisioner === provisioner),
   );
   const components = [...survey.componentLosses].filter(([, lost]) => lost.length > 0).map(([name]) => ({ name }));
@@ -63,7 +63,7 @@ export function removalsOf(spec: PlatformSpec, survey: PlatformSurvey): Removal[
       .map(({ reference }) => reference)
       .filter((reference) => !wanted.has(idOf(reference)));
     if (!whole && references.length === 0) return [];
-    const { provisioner } = spec.droppedStorage.find(({ name }) => name === installed.name) ?? installed;
+    const { provisioner } = spec.disabledStorage.find(({ name }) => name === installed.name) ?? installed;
     const loses = [
       ...lossesOf(survey, references, whole ? provisioner : undefined),
       ...(survey.componentLosses.get(installed.name) ?? []),
@@ -111,7 +111,10 @@ function lossesOf(
 }
 
 /** While the API is down, k3s starts with its new configuration and deletes what that disables before it can be listed. */
-export function lossesWhileApiIsDown({ droppedStorage, disabledComponents }: PlatformSpec, survey: Survey): Loss[] {
+export function lossesWhileApiIsDown(
+  { disabledStorage: droppedStorage, disabledComponents }: PlatformSpec,
+  survey: Survey,
+): Loss[] {
   const controlPlanes = controlPlanesOf(survey).filter(holdsData);
   if (survey.live || controlPlanes.length === 0) return [];
   // A control plane on which the component is already disabled has deleted it for the whole cluster.

@@ -61,7 +61,7 @@ export async function surveyPlatform(api: KubernetesApi, spec: PlatformSpec): Pr
   const inventory = await readInventory(api);
   const componentLosses = new Map<string, string[]>();
   for (const { name, losses } of spec.disabledComponents) componentLosses.set(name, await losses(api));
-  if (inventory.length + spec.addOns.length + spec.droppedStorage.length === 0) {
+  if (inventory.length + spec.addOns.length + spec.disabledStorage.length === 0) {
     return { ...NO_PLATFORM, componentLosses };
   }
 

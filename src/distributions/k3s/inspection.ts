@@ -16,7 +16,7 @@ import type { NodeFiles } from './render.ts';
 import { authorityHash, passwordIn } from './tokens.ts';
 
 type ServiceFacts = Pick<Facts, 'installedAs' | 'version' | 'running' | 'foreign'>;
-type DataFacts = Pick<Facts, 'holds' | 'authority' | 'secrets' | 'fixed' | 'loneDatastore'>;
+type DataFacts = Pick<Facts, 'holds' | 'authority' | 'secrets' | 'fixed' | 'usesSqlite'>;
 
 export interface Inspection extends Probe, ServiceFacts, DataFacts {
   readonly nodeSettings: NodeSettings;
@@ -50,7 +50,7 @@ export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answe
     installedAs: marker?.role ?? installedAs,
     foreign: foreignRole && foreignOf(probe, foreignRole),
     fixed: marker?.fixed ?? (foreignRole && fixedAsFound(probe, foreignRole)),
-    loneDatastore: usesSqlite(probe, written),
+    usesSqlite: usesSqlite(probe, written),
     authority: readings.authority ? authorityHash(readings.authority) : undefined,
     secrets: holds === 'nothing' ? undefined : secretsOf(probe),
     version: /^k3s version (v\S+)/.exec(readings.version)?.[1],

@@ -10,7 +10,7 @@ import { contains, familyOf } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { install, talosctl } from '../../system/downloads/tools.ts';
 import { issue, type Issues, type Path } from '../../system/fields.ts';
-import { parseDocuments, valueAt } from './documents.ts';
+import { parseDocuments, valueAt } from './config-documents.ts';
 import type { TalosOptions } from './node-settings.ts';
 import { keys, talosSection, type TalosNodeSettings } from './settings.ts';
 import { TALOS_PORT, Talosctl } from './talosctl.ts';
@@ -145,7 +145,7 @@ export const talos: DistributionDefinition<'talos', typeof keys, Settings, Talos
   },
 
   async render(options, spec, node) {
-    const { renderPatchesOffline } = await import('./render.ts');
+    const { renderPatchesOffline } = await import('./config-patches.ts');
     return renderPatchesOffline(spec, options, node);
   },
 

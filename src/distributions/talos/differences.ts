@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Difference, FixedSettings } from '../../cluster/distribution.ts';
 import type { ClusterSpec } from '../../cluster/spec.ts';
 import { isRecord, unique } from '../../system/collections.ts';
-import { some } from '../../system/text.ts';
-import { changedKeys, valueAt, type Document, type KeyChange } from './documents.ts';
-import { PLAIN, type Build } from './factory.ts';
+import { listFirst } from '../../system/text.ts';
+import { changedKeys, valueAt, type Document, type KeyChange } from './config-documents.ts';
+import { EMPTY_SCHEMATIC, type Build } from './image-factory.ts';
 import type { Image, Inspection } from './inspection.ts';
-import { fixedSettings } from './render.ts';
+import { fixedSettings } from './config-patches.ts';
 import { bootedProblem, kubernetesProblem, upgradeProblem } from './versions.ts';
 
 /** These keys have no effect once Talos is installed. */
@@ -37,7 +37,7 @@ export const needsReboot = (changes: readonly KeyChange[]): boolean =>
 export function configDifference(changes: readonly KeyChange[], reboots: boolean): Difference[] {
   if (changes.length === 0) return [];
   const paths = changes.map(({ path }) => path);
-  const what = `its configuration differs in ${some(paths, ', ')}, which takes ${reboots ? 'a' : 'no'} reboot`;
+  const what = `its configuration differs in ${listFirst(paths, ', ')}, which takes ${reboots ? 'a' : 'no'} reboot`;
   const effect = reboots ? 'reboot' : paths.every((path) => HARMLESS.test(path)) ? 'live' : 'restart';
   return [{ what, effect, ...(paths.some((path) => IN_MANIFESTS.test(path)) && { changesManifests: true }) }];
 }
@@ -45,7 +45,7 @@ export function configDifference(changes: readonly KeyChange[], reboots: boolean
 export function imageDifferences(running: Image, wanted: Build): Difference[] {
   const differences = [
     running.version !== wanted.version && `it runs Talos ${running.version}, not ${wanted.version}`,
-    (running.schematic ?? PLAIN) !== wanted.schematic &&
+    (running.schematic ?? EMPTY_SCHEMATIC) !== wanted.schematic &&
       `its extensions or schematic differ from ${wanted.schematic.slice(0, 12)}`,
   ];
   return differences.flatMap((what) => (what ? [{ what, effect: 'reboot', replacesSystem: true }] : []));

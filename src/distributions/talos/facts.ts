@@ -3,11 +3,11 @@ import { EMPTY_HOST, type Facts, type RestoreMark } from '../../cluster/distribu
 import { hostWarningsOf } from '../../cluster/host-warnings.ts';
 import { familyOf, withoutPrefix } from '../../system/address.ts';
 import type { NodeSettings } from './node-settings.ts';
-import { textAt, type Document } from './documents.ts';
+import { textAt, type Document } from './config-documents.ts';
 import type { Attachment } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
-import { annotationIn, INSTALLED_FROM, markerIn, restoreMarkIn } from './marker.ts';
-import { fixedSettingsIn } from './render.ts';
+import { annotationIn, INSTALLED_FROM, markerIn, restoreMarkIn } from './annotations.ts';
+import { fixedSettingsIn } from './config-patches.ts';
 import { authorityHash } from './secrets.ts';
 import { declaredVips } from './vip.ts';
 
@@ -40,7 +40,7 @@ export function factsOf(observed: Observed): Facts {
     subnets: attachment.subnet ? [attachment.subnet] : [],
     restore: mark,
     volumesGoWithEtcd: true,
-    joinsUnasked: true,
+    joinsAutomatically: true,
   };
   if (!configured) return empty;
 
@@ -61,7 +61,7 @@ export function factsOf(observed: Observed): Facts {
     touched: true,
     vips: declaredVips(active),
     addressLoss: losesAddress ? { earlierAddress: installedFrom(observed), advice: FIRST_ADDRESS_ADVICE } : undefined,
-    cautions: diskUse ? [] : [NO_DISK_USE],
+    preflightWarnings: diskUse ? [] : [NO_DISK_USE],
     installedAs: runsEtcd ? 'control-plane' : 'worker',
     foreign: marker ? undefined : { name: hostName.toLowerCase(), obstacles: [] },
     restore: restoreMarkIn(active),

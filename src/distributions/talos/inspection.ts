@@ -2,8 +2,8 @@
 import type { DiskUse } from '../../cluster/host-warnings.ts';
 import { canonical, withoutPrefix } from '../../system/address.ts';
 import { messageOf } from '../../system/errors.ts';
-import { parseDocuments, textAt, type Document } from './documents.ts';
-import { markerIn } from './marker.ts';
+import { parseDocuments, textAt, type Document } from './config-documents.ts';
+import { markerIn } from './annotations.ts';
 import type { NodeApi } from './node-api.ts';
 import { readVolumeFaults } from './volumes.ts';
 

@@ -1,6 +1,6 @@
 import { keyOf, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
 import { unique } from '../../system/collections.ts';
-import { parseDocuments, type Document } from './documents.ts';
+import { parseDocuments, type Document } from './config-documents.ts';
 import type { DiskSelector, StaticNetwork, TalosNodeSettings, TalosSettings } from './settings.ts';
 
 export interface TalosOptions {

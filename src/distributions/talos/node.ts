@@ -9,16 +9,16 @@ import type {
 import { messageOf } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { configChanges, imageDifferences, needsReboot } from './differences.ts';
-import { buildFor, configFor, differencesOf, deviceProblems, type Subject } from './design.ts';
-import { formatDocuments, textAt } from './documents.ts';
-import { installerOf } from './factory.ts';
+import { buildFor, configFor, differencesOf, deviceProblems, type ObservedNode } from './desired-state.ts';
+import { formatDocuments, textAt } from './config-documents.ts';
+import { installerOf } from './image-factory.ts';
 import { hasBooted, isControlPlane, readConfigs, readImage, runningServices } from './inspection.ts';
-import { formatNote, RESTORE_MARK } from './marker.ts';
+import { formatAnnotation, RESTORE_MARK } from './annotations.ts';
 import { FIRST_ADDRESS_ADVICE, hasStaticAddress } from './facts.ts';
 import { readVolumeFaults } from './volumes.ts';
 
 /** What a run remembers about a node between surveys. */
-export interface Notes {
+export interface NodeRunState {
   mark?: RestoreMark | undefined;
   /** What `restart` must do after the configuration has been written. The default is a reboot. */
   next?: 'nothing' | 'bootstrap' | 'reboot' | undefined;
@@ -38,12 +38,12 @@ export class TalosNode implements NodeHandle {
   readonly stop = noOp;
   readonly copyAside = noOp;
 
-  private readonly observed: Subject;
-  private readonly notes: Notes;
+  private readonly observed: ObservedNode;
+  private readonly notes: NodeRunState;
   private isConfigured: boolean;
   private access: ControlPlaneAccess | undefined;
 
-  constructor(observed: Subject, notes: Notes) {
+  constructor(observed: ObservedNode, notes: NodeRunState) {
     this.observed = observed;
     this.notes = notes;
     this.isConfigured = observed.inspection.configured !== undefined;
@@ -136,7 +136,10 @@ export class TalosNode implements NodeHandle {
   async mark(mark: RestoreMark): Promise<void> {
     this.notes.mark = mark;
     if (this.isConfigured) {
-      await this.patchInPlace({ machine: { nodeAnnotations: { [RESTORE_MARK]: formatNote(mark) } } }, 'no-reboot');
+      await this.patchInPlace(
+        { machine: { nodeAnnotations: { [RESTORE_MARK]: formatAnnotation(mark) } } },
+        'no-reboot',
+      );
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Absence } from '../../cluster/distribution.ts';
 import { messageOf } from '../../system/errors.ts';
 import { inspect, readConfigs, readConfigured, type Inspection } from './inspection.ts';
-import type { Machine } from './machine.ts';
+import type { MachineClient } from './machine-client.ts';
 
 // Under TLS 1.3, the connection reset may arrive before the alert that gives the reason.
 const WANTS_CERTIFICATE = /certificate required|bad certificate|EPIPE|ECONNRESET/;
@@ -15,7 +15,9 @@ const LOCKED_OUT =
 const wantsCertificate = (error: unknown): boolean => WANTS_CERTIFICATE.test(messageOf(error));
 
 /** An authenticated answer takes precedence, because anybody can pretend to be a node in maintenance mode. */
-export async function probeNode(machine: Machine): Promise<{ inspection: Inspection; reachedAt: string } | Absence> {
+export async function probeNode(
+  machine: MachineClient,
+): Promise<{ inspection: Inspection; reachedAt: string } | Absence> {
   const { api } = machine;
   const [configs, maintenance] = await Promise.allSettled([readConfigs(api), machine.inMaintenance()]);
   try {

@@ -1,7 +1,7 @@
 // Talos's part of the settings schema.
 import { parseAllDocuments, stringify } from 'yaml';
 import { z } from 'zod';
-import * as values from '../../cluster/values.ts';
+import * as values from '../../cluster/value-parsers.ts';
 import { isRecord } from '../../system/collections.ts';
 import {
   bare,

@@ -2,7 +2,7 @@
 // which may belong to another link, or to a Service that kube-vip announces there.
 import { familyOf, overlap, type Family } from '../../system/address.ts';
 import { userDocuments, type NodeSettings } from './node-settings.ts';
-import { valueAt } from './documents.ts';
+import { valueAt } from './config-documents.ts';
 
 const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
 const ETCD = ['cluster', 'etcd', 'advertisedSubnets'];

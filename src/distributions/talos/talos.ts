@@ -11,15 +11,15 @@ import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/s
 import { isFromNewerRelease } from '../common.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { fixedSettingConflicts } from './differences.ts';
-import { diskImageOf, Factory } from './factory.ts';
+import { diskImageOf, ImageFactory } from './image-factory.ts';
 import { factsOf } from './facts.ts';
-import { Generator, type TalosctlFor } from './generator.ts';
+import { ConfigGenerator, type TalosctlFor } from './config-generator.ts';
 import { chooseAttachment } from './device-selection.ts';
 import { probeNode } from './probe.ts';
-import { addressBehindNat, Machine } from './machine.ts';
-import { annotationIn, MARKER, restoreMarkIn } from './marker.ts';
+import { addressBehindNat, MachineClient } from './machine-client.ts';
+import { annotationIn, MARKER, restoreMarkIn } from './annotations.ts';
 import type { Identity } from './node-api.ts';
-import { TalosNode, type Notes } from './node.ts';
+import { TalosNode, type NodeRunState } from './node.ts';
 import { redactBundle, readBundle } from './secrets.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
@@ -33,12 +33,12 @@ export class Talos implements Distribution {
   private readonly talosctlFor: TalosctlFor;
   private readonly cluster: ClusterSpec;
   private readonly options: TalosOptions;
-  private readonly factory: Factory;
+  private readonly factory: ImageFactory;
   /** Both are keyed by address. */
-  private readonly notes = new Map<string, Notes>();
+  private readonly notes = new Map<string, NodeRunState>();
   private readonly observed = new Map<string, NodeSpec>();
   /** Derived from the machine secrets in use. */
-  private keys: { readonly generator: Generator; readonly identity: Identity } | undefined;
+  private keys: { readonly generator: ConfigGenerator; readonly identity: Identity } | undefined;
   private runningTalos: string | undefined;
 
   constructor(cluster: ClusterSpec, options: TalosOptions, talosctl: Talosctl, talosctlFor: TalosctlFor) {
@@ -46,7 +46,7 @@ export class Talos implements Distribution {
     this.talosctlFor = talosctlFor;
     this.cluster = cluster;
     this.options = options;
-    this.factory = new Factory(talosctl.run, options.mirror);
+    this.factory = new ImageFactory(talosctl.run, options.mirror);
   }
 
   async unlock(stored: Secrets | undefined): Promise<void> {
@@ -59,7 +59,7 @@ export class Talos implements Distribution {
     const content = readBundle(bundle);
     if (!content) throw new Error('the machine secrets cannot be read');
     redactBundle(this.talosctl.run.redactor, content);
-    const generator = new Generator(this.talosctlFor, bundle);
+    const generator = new ConfigGenerator(this.talosctlFor, bundle);
     this.keys = { generator, identity: await generator.identity(this.cluster.name) };
   }
 
@@ -71,7 +71,7 @@ export class Talos implements Distribution {
     const { generator, identity } = this.unlocked;
     const nodeSettings = nodeSettingsOf(this.cluster, this.options, node);
     this.observed.set(node.address, node);
-    const machine = new Machine(this.talosctl, identity, node, nodeSettings.firstAddress);
+    const machine = new MachineClient(this.talosctl, identity, node, nodeSettings.firstAddress);
     const found = await probeNode(machine);
     if ('kind' in found) return { absence: found };
 

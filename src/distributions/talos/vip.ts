@@ -5,7 +5,7 @@ import { canonical, contains } from '../../system/address.ts';
 import { isRecord } from '../../system/collections.ts';
 import { hasCode } from '../../system/errors.ts';
 import { dialDirectly } from '../../system/ssh/connect.ts';
-import { recordsIn, valueAt, type Document } from './documents.ts';
+import { recordsIn, valueAt, type Document } from './config-documents.ts';
 
 const PROBE_TIMEOUT_MS = 1000;
 

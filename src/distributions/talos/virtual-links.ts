@@ -1,7 +1,7 @@
 // The bonds, bridges and VLANs that a configuration creates. They do not exist until the configuration is applied.
 import { isRecord } from '../../system/collections.ts';
 import { sha256 } from '../../system/text.ts';
-import { recordsIn, textsIn, valueAt, type Document } from './documents.ts';
+import { recordsIn, textsIn, valueAt, type Document } from './config-documents.ts';
 
 const KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
 /** Longer names leave no room for a VLAN's ID within Linux's 15 characters. */

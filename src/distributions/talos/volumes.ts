@@ -1,5 +1,5 @@
 // The state of a node's volumes. If a volume fails, Talos still boots, and pods write to the system disk instead.
-import type { Document } from './documents.ts';
+import type { Document } from './config-documents.ts';
 import type { NodeApi } from './node-api.ts';
 
 /** The kinds of document that mount a volume at /var/mnt/NAME, each with the prefix of that volume's ID. */

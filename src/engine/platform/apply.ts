@@ -121,7 +121,7 @@ async function revertEdits({ run, plan }: AddOnSession, type: Part['type']): Pro
   const failures = new Map<string, string>();
   for (const { addOn, parts } of plan.addOns) {
     for (const { id, edits } of parts.filter(({ part }) => part.type === type)) {
-      for (const { what, undo } of edits) {
+      for (const { what, revert: undo } of edits) {
         if (!undo) continue;
         await waitFor(withShortTimeout(run), addOn.name, 'an edit to be reverted', undo).catch((error: unknown) => {
           run.signal.throwIfAborted();

@@ -23,7 +23,7 @@ export async function removeUnwantedAddOns({ cluster, addOns }: RunResult): Prom
 export async function removeAddOns(session: AddOnSession): Promise<Inventory> {
   const { run, spec, api, stepResults } = session;
   let { inventory } = session.found;
-  const removals = session.plan.removals.filter(({ name }) => !stepResults.hasMet(name, 'remove'));
+  const removals = session.plan.removals.filter(({ name }) => !stepResults.wasAttempted(name, 'remove'));
   const backup = backupBefore(spec, removals);
   await executeStage(session, backup);
   if (backup.length > 0 && isHalted(stepResults)) {

@@ -1,7 +1,7 @@
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { Assignment, NodeHandle } from '../../cluster/distribution.ts';
 import type { Step } from '../../cluster/plan/step.ts';
-import { everyone, isSeen, sharedAssignment, type SeenNode, type SurveyedNode } from '../../cluster/surveyed.ts';
+import { allNodes, isSeen, sharedAssignment, type SeenNode, type SurveyedNode } from '../../cluster/survey.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Cluster } from '../session.ts';
 
@@ -18,7 +18,7 @@ export interface NodeContext extends StepContext {
 
 /** A renamed node is removed under its old name, which is then the step's subject. */
 export function subjectOf({ survey, step }: StepContext): SurveyedNode | undefined {
-  const nodes = everyone(survey);
+  const nodes = allNodes(survey);
   return nodes.find(({ name }) => name === step.subject) ?? nodes.find(({ knownAs }) => knownAs === step.subject);
 }
 

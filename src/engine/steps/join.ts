@@ -2,7 +2,7 @@
 import { findNode, nodePath } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart } from '../../cluster/distribution.ts';
 import { metadataChange } from '../../cluster/node-metadata.ts';
-import { isControlPlane, namesOf } from '../../cluster/surveyed.ts';
+import { isControlPlane, namesOf } from '../../cluster/survey.ts';
 import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitApi, logFolder, type NodeContext } from './context.ts';
@@ -11,7 +11,7 @@ import { awaitHealthy } from './service.ts';
 
 export async function found(context: NodeContext): Promise<void> {
   await startFirst(context, 'found', context.assignment);
-  if (context.node.facts.joinsUnasked) await assertOnlyListed(context);
+  if (context.node.facts.joinsAutomatically) await assertOnlyListed(context);
 }
 
 /** A cluster that the survey could not know of may have the same secrets. */

@@ -1,7 +1,7 @@
 // Takes a node, or only its etcd member, out of the cluster.
 import type { Member } from '../../cluster/api/etcd.ts';
 import { findNode, nodePath } from '../../cluster/api/nodes.ts';
-import { memberOf } from '../../cluster/identify.ts';
+import { memberOf } from '../../cluster/identify-nodes.ts';
 import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitApi, logFolder, observeAgain, subjectOf, type NodeContext, type StepContext } from './context.ts';
@@ -22,7 +22,7 @@ export async function stop({ node, handle, controlPlane }: NodeContext): Promise
 
 export async function setAside(context: NodeContext): Promise<void> {
   // Such a node joins by itself right after this step. It must have the restored version, and no earlier restore's flags.
-  if (context.node.facts.joinsUnasked) await context.handle.configure(context.assignment);
+  if (context.node.facts.joinsAutomatically) await context.handle.configure(context.assignment);
   logFolder(context, 'its old data is', await context.handle.setAside());
   await observeAgain(context);
 }

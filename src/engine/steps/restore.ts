@@ -1,4 +1,4 @@
-import { controlPlanesOf, namesOf } from '../../cluster/surveyed.ts';
+import { controlPlanesOf, namesOf } from '../../cluster/survey.ts';
 import { andList } from '../../system/text.ts';
 import { logFolder, observeAgain, type NodeContext } from './context.ts';
 import { awaitHealthy, awaitOnNode } from './service.ts';
@@ -17,7 +17,7 @@ export async function restore(stopped: NodeContext): Promise<void> {
   await context.handle.configure(assignment);
   const since = await context.handle.restart();
   // Control planes that were given up may still serve the old cluster.
-  controlPlane.admitAlone(node);
+  controlPlane.useOnly(node);
   // The restored data has the node passwords of the machines at that time, which may have been replaced since.
   await awaitOnNode(context, 'it to serve the API', async () => {
     const { api } = await controlPlane.serving();
@@ -28,7 +28,7 @@ export async function restore(stopped: NodeContext): Promise<void> {
 
 /** A control plane that was cleared early may have joined those still shutting down, and so keep the old cluster alive. */
 async function assertOthersEmpty({ survey, node, distribution }: NodeContext): Promise<void> {
-  const others = controlPlanesOf(survey).filter((other) => other !== node && other.facts?.joinsUnasked);
+  const others = controlPlanesOf(survey).filter((other) => other !== node && other.facts?.joinsAutomatically);
   const checks = others.map(async ({ name, spec }) => {
     const observation = await distribution.observe(spec);
     return 'facts' in observation && observation.facts.holds === 'data' ? [name] : [];

@@ -4,7 +4,7 @@ import { awaitsCloudProvider, StillStarting } from '../../cluster/cloud-provider
 import { confirmValue, consentOf } from '../../cluster/confirm.ts';
 import type { NodeHandle } from '../../cluster/distribution.ts';
 import { rebuilding } from '../../cluster/plan/hints.ts';
-import { isControlPlane } from '../../cluster/surveyed.ts';
+import { isControlPlane } from '../../cluster/survey.ts';
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitTurn, logFolder, type NodeContext } from './context.ts';

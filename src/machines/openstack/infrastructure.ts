@@ -3,14 +3,14 @@ import type {
   InfrastructureRecord,
   InfrastructureSurvey,
   InfrastructureVerb,
-  Need,
+  InfrastructureChange,
 } from '../../cluster/machines/infrastructure.ts';
-import { isUnmade, type Infrastructure, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
+import { isUncreated, type Infrastructure, type Machine, type MachineWork } from '../../cluster/machines/source.ts';
 import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { UntrustedHostKey } from '../../system/ssh/errors.ts';
 import type { SubnetRoute } from '../../system/ssh/pool.ts';
-import { some } from '../../system/text.ts';
+import { listFirst } from '../../system/text.ts';
 import { ADMIN_HOST_LAYER, adminHostWork, surveyAdminHost } from './admin-host.ts';
 import { installTools, missingTools, type ToolContext } from './admin-tools.ts';
 import type { Change, SharedResource } from './changes/change.ts';
@@ -92,10 +92,10 @@ export class OpenStackInfrastructure implements Infrastructure {
     this.wanted = wanted;
     const isRemoval = wanted === 'none';
     const ofAdminHost = surveyAdminHost(this.project.inventory, isRemoval);
-    const ofTools = isRemoval ? [] : [await this.surveyTools(ofAdminHost.needs.length > 0)];
+    const ofTools = isRemoval ? [] : [await this.surveyTools(ofAdminHost.changes.length > 0)];
     const ofResources = SHARED_RESOURCES.map((resource) => this.surveyResource(resource));
     const all = [...ofResources, ofAdminHost, ...ofTools];
-    return { needs: all.flatMap((one) => one.needs), refusals: all.flatMap((one) => one.refusals) };
+    return { changes: all.flatMap((one) => one.changes), refusals: all.flatMap((one) => one.refusals) };
   }
 
   async perform(verb: InfrastructureVerb, subject: string): Promise<void> {
@@ -124,7 +124,7 @@ export class OpenStackInfrastructure implements Infrastructure {
       if (changes.length === 0) return;
       const calls = changes.flatMap(({ call }) => call ?? []);
       if (calls.length === 0 || round === MAX_ROUNDS) {
-        throw new Error(`the changes did not take effect: ${some(changes.map(({ reason }) => reason))}`);
+        throw new Error(`the changes did not take effect: ${listFirst(changes.map(({ reason }) => reason))}`);
       }
 
       const results = await Promise.allSettled(calls.map((call) => this.project.api.call(call)));
@@ -144,26 +144,32 @@ export class OpenStackInfrastructure implements Infrastructure {
 
   private surveyResource(resource: SharedResource): InfrastructureSurvey {
     const { subject, layer } = resource;
-    const steps = (['provide', 'release'] as const).flatMap((verb): Need[] => {
+    const steps = (['provide', 'release'] as const).flatMap((verb): InfrastructureChange[] => {
       const changes = this.changesOf(resource, verb);
       if (changes.length === 0) return [];
       const reasons = changes.map(({ reason }) => reason);
-      return [{ subject, verb, tier: layer, reasons, barsTheWay: changes.some((one) => one.blocksAccess) }];
+      return [{ subject, verb, layer, reasons, blocksAccess: changes.some((one) => one.blocksAccess) }];
     });
     const problems = resource.problems?.(this.project.inventory, this.wanted === 'none') ?? [];
-    return { needs: steps, refusals: problems.map((message) => ({ subject, message })) };
+    return { changes: steps, refusals: problems.map((message) => ({ subject, message })) };
   }
 
   /** The step that installs the tools also waits until the admin host answers. */
   private async surveyTools(isWorkedOn: boolean): Promise<InfrastructureSurvey> {
     const { gateway, route } = this;
-    const needing = (reasons: readonly string[], barsTheWay = false): InfrastructureSurvey => {
-      const step: Need = { subject: ADMIN_TOOLS, verb: 'provide', tier: ADMIN_HOST_LAYER + 1, reasons, barsTheWay };
-      return { needs: reasons.length > 0 ? [step] : [], refusals: [] };
+    const needing = (reasons: readonly string[], blocksAccess = false): InfrastructureSurvey => {
+      const step: InfrastructureChange = {
+        subject: ADMIN_TOOLS,
+        verb: 'provide',
+        layer: ADMIN_HOST_LAYER + 1,
+        reasons,
+        blocksAccess,
+      };
+      return { changes: reasons.length > 0 ? [step] : [], refusals: [] };
     };
     if (!gateway) return needing([]);
     if (isWorkedOn || !route.gateway) {
-      return needing([isUnmade(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
+      return needing([isUncreated(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
     }
     try {
       const missing = await missingTools(this.tools, route.gateway);
@@ -171,7 +177,7 @@ export class OpenStackInfrastructure implements Infrastructure {
     } catch (error) {
       if (!(error instanceof UntrustedHostKey)) return needing([`it does not answer (${messageOf(error)})`], true);
       const message = `${messageOf(error).split('. ')[0] ?? ''}. Put the key in ssh-known-hosts, or delete the server, which is then created again.`;
-      return { needs: [], refusals: [{ subject: `openstack.${ADMIN_HOST}`, message }] };
+      return { changes: [], refusals: [{ subject: `openstack.${ADMIN_HOST}`, message }] };
     }
   }
 }

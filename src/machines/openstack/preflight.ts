@@ -2,7 +2,7 @@
 import type { MachineWork } from '../../cluster/machines/source.ts';
 import { unique } from '../../system/collections.ts';
 import { mergedByMessage, type Problem } from '../../system/errors.ts';
-import { nearest, some } from '../../system/text.ts';
+import { nearest, listFirst } from '../../system/text.ts';
 import type { Change } from './changes/change.ts';
 import { serverOf, specOf, type Inventory } from './inventory.ts';
 import type { Project } from './project.ts';
@@ -41,7 +41,9 @@ function flavorProblems(inventory: Inventory, spec: VmSpec): string[] {
   const names = inventory.flavors.map(({ name }) => name);
   const own = serverOf(inventory, spec.key)?.flavor.original_name;
   const guess = nearest(spec.flavor, names) ?? own;
-  return [`there is no flavor ${spec.flavor}; ${guess ? `did you mean ${guess}?` : `there are ${some(names, ', ')}.`}`];
+  return [
+    `there is no flavor ${spec.flavor}; ${guess ? `did you mean ${guess}?` : `there are ${listFirst(names, ', ')}.`}`,
+  ];
 }
 
 function bootProblems(inventory: Inventory, spec: VmSpec, image: Image | undefined, hasCinder: boolean): string[] {

@@ -1,6 +1,6 @@
 // OpenStack's part of the settings schema.
 import type { z } from 'zod';
-import * as values from '../../cluster/values.ts';
+import * as values from '../../cluster/value-parsers.ts';
 import { familyOf } from '../../system/address.ts';
 import { listOf, matching, orOff, parsed, section, unexpected } from '../../system/fields.ts';
 import { publicKeysSetting } from '../common.ts';

@@ -1,6 +1,6 @@
 // How a VM differs from its desired configuration. Pure.
 import type { MachineDifference } from '../../cluster/machines/source.ts';
-import { formatSize } from '../../cluster/values.ts';
+import { formatSize } from '../../cluster/value-parsers.ts';
 import { valueOf, type Parameters } from './api.ts';
 import { cardFor, managedKeys, type DesiredVm } from './desired-config.ts';
 import {

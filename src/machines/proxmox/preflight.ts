@@ -1,6 +1,6 @@
 // Finds everything that would make the work on the VMs fail, before the first change.
 import type { MachineWork } from '../../cluster/machines/source.ts';
-import { formatSize } from '../../cluster/values.ts';
+import { formatSize } from '../../cluster/value-parsers.ts';
 import { groupBy, isDefined, unique } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import { andList, orList } from '../../system/text.ts';

@@ -1,7 +1,7 @@
 // Proxmox's part of the settings schema.
 import { z } from 'zod';
 import { proxmoxAddOnKeys } from '../../addons/proxmox.ts';
-import * as values from '../../cluster/values.ts';
+import * as values from '../../cluster/value-parsers.ts';
 import {
   embedded,
   flag,

@@ -1,9 +1,19 @@
 // The model's files as a machine configuration, with only the keys that have an effect here, and back.
 import type { Difference } from '../../../../src/cluster/distribution.ts';
-import { parseDocuments, textAt, valueAt, type Document } from '../../../../src/distributions/talos/documents.ts';
-import type { Generator } from '../../../../src/distributions/talos/generator.ts';
-import { formatNote, MARKER, RESTORE_MARK, restoreMarkIn } from '../../../../src/distributions/talos/marker.ts';
-import type { Rendering } from '../../../../src/distributions/talos/render.ts';
+import {
+  parseDocuments,
+  textAt,
+  valueAt,
+  type Document,
+} from '../../../../src/distributions/talos/config-documents.ts';
+import type { ConfigGenerator } from '../../../../src/distributions/talos/config-generator.ts';
+import {
+  formatAnnotation,
+  MARKER,
+  RESTORE_MARK,
+  restoreMarkIn,
+} from '../../../../src/distributions/talos/annotations.ts';
+import type { PatchInput } from '../../../../src/distributions/talos/config-patches.ts';
 import { merge } from '../datastore.ts';
 import type { Files } from '../host.ts';
 
@@ -33,9 +43,9 @@ export function configOf(files: Files): Document {
       kubelet: { image: `kubelet:${version}` },
       network: { hostname: name },
       nodeAnnotations: {
-        ...(!files.unmarked && { [MARKER]: formatNote({ cluster, name, vip }) }),
+        ...(!files.unmarked && { [MARKER]: formatAnnotation({ cluster, name, vip }) }),
         ...(restore && {
-          [RESTORE_MARK]: formatNote({ source: restore.source, at: restore.at, phase: restore.phase }),
+          [RESTORE_MARK]: formatAnnotation({ source: restore.source, at: restore.at, phase: restore.phase }),
         }),
       },
     },
@@ -76,7 +86,7 @@ export function filesFor({
   nodeSettings: { cluster, node },
   assignment,
   mark,
-}: Pick<Rendering, 'nodeSettings' | 'assignment' | 'mark'>): Files {
+}: Pick<PatchInput, 'nodeSettings' | 'assignment' | 'mark'>): Files {
   const { name, secrets, version } = assignment;
   const vip = node.role === 'control-plane' ? cluster.vip?.address : undefined;
   const place = { role: node.role, nodeIp: node.address, vip };
@@ -85,7 +95,7 @@ export function filesFor({
 
 export const generator = {
   parse: (text: string) => [parse(text)],
-  async config(rendering: Rendering) {
+  async config(rendering: PatchInput) {
     const config = configOf(filesFor(rendering));
     merge(config, { machine: { install: { image: rendering.installer } } });
     return JSON.stringify(config);
@@ -95,4 +105,4 @@ export const generator = {
     for (const { keys } of patches) merge(config, keys);
     return JSON.stringify(config);
   },
-} as unknown as Generator;
+} as unknown as ConfigGenerator;

@@ -2,11 +2,11 @@
 import type { Assignment, Distribution, Secrets } from '../../../../src/cluster/distribution.ts';
 import type { NodeSpec } from '../../../../src/cluster/spec.ts';
 import type { NodeSettings } from '../../../../src/distributions/talos/node-settings.ts';
-import type { Subject } from '../../../../src/distributions/talos/design.ts';
-import { PLAIN, type Factory } from '../../../../src/distributions/talos/factory.ts';
+import type { ObservedNode } from '../../../../src/distributions/talos/desired-state.ts';
+import { EMPTY_SCHEMATIC, type ImageFactory } from '../../../../src/distributions/talos/image-factory.ts';
 import { factsOf } from '../../../../src/distributions/talos/facts.ts';
 import type { Inspection } from '../../../../src/distributions/talos/inspection.ts';
-import { TalosNode, type Notes } from '../../../../src/distributions/talos/node.ts';
+import { TalosNode, type NodeRunState } from '../../../../src/distributions/talos/node.ts';
 import type { DistributionModel, World } from '../../world.ts';
 import { configOf, filesFor, generator } from './config.ts';
 import { TalosSimulation } from './simulation.ts';
@@ -14,7 +14,7 @@ import { TALOS, TalosHost } from './host.ts';
 import { machineOf } from './machine.ts';
 
 const LOCKED_OUT = "this cluster's secrets do not open it. To reuse it, reset it with its own talosconfig.";
-const factory = { schematicFor: async () => PLAIN } as unknown as Factory;
+const factory = { schematicFor: async () => EMPTY_SCHEMATIC } as unknown as ImageFactory;
 
 let bundles = 0;
 
@@ -44,7 +44,7 @@ class Node extends TalosNode {
 }
 
 function distributionOf(world: World): Distribution {
-  const notesOf = new Map<string, Notes>();
+  const notesOf = new Map<string, NodeRunState>();
   let keys: Secrets | undefined;
   return {
     name: 'talos',
@@ -73,7 +73,7 @@ function distributionOf(world: World): Distribution {
       const attachment = { link: inspection.links[0], nodeIp: host.address, subnet: '192.0.2.0/24' };
       const nodeSettings = nodeSettingsOf(world, node);
       const machine = machineOf(world, host);
-      const subject: Subject = {
+      const subject: ObservedNode = {
         nodeSettings,
         inspection,
         attachment: { chosen: attachment },
@@ -82,7 +82,7 @@ function distributionOf(world: World): Distribution {
         factory,
       };
       const handle = new Node(subject, notes);
-      if (host.unfit.length > 0) handle.preflight = () => host.unfit;
+      if (host.preflightErrors.length > 0) handle.preflight = () => host.preflightErrors;
       return {
         facts: { ...factsOf({ nodeSettings, inspection, attachment, bundle, mark: notes.mark }), ...host.overrides },
         handle,

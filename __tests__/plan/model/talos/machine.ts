@@ -1,6 +1,6 @@
 // Talos's API on a modelled host, in the place of the product's Machine.
 import type { ControlPlaneAccess } from '../../../../src/cluster/distribution.ts';
-import type { Machine } from '../../../../src/distributions/talos/machine.ts';
+import type { MachineClient } from '../../../../src/distributions/talos/machine-client.ts';
 import { PermanentError, pause, waitFor } from '../../../../src/system/wait.ts';
 import type { World } from '../../world.ts';
 import { apiOn } from '../api.ts';
@@ -12,7 +12,7 @@ import type { TalosHost } from './host.ts';
 
 const readAtBoot = ({ drift }: Files) => drift.some(({ effect }) => effect === 'reboot');
 
-export function machineOf(world: World, host: TalosHost): Machine {
+export function machineOf(world: World, host: TalosHost): MachineClient {
   const { safety } = world;
   const engine = world.engine as TalosSimulation;
   const { run } = world;
@@ -47,7 +47,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
   };
   const wouldReboot = (config: string) => readAtBoot(reach()) !== readAtBoot(filesIn(config));
 
-  const machine: Omit<Machine, 'api' | 'inMaintenance' | 'controlPlane'> = {
+  const machine: Omit<MachineClient, 'api' | 'inMaintenance' | 'controlPlane'> = {
     awaitEtcd,
     async install(config) {
       world.assertReaches(host);
@@ -111,7 +111,7 @@ export function machineOf(world: World, host: TalosHost): Machine {
   const list = async (type: string) => resources(host, reach(), type);
   const one = async (type: string) => (await list(type)).at(0)?.spec;
   const controlPlane = async () => (reach(), accessTo(world, host));
-  return { ...machine, controlPlane, api: { list, one } } as unknown as Machine;
+  return { ...machine, controlPlane, api: { list, one } } as unknown as MachineClient;
 }
 
 function resources(

@@ -1,5 +1,5 @@
 // The network, its subnet, and the router that connects it to the external network.
-import { orList, some } from '../../../system/text.ts';
+import { orList, listFirst } from '../../../system/text.ts';
 import { neutron, type Call } from '../api.ts';
 import { addressOf, byNameOrId, owned, ownedByPart, ownedServers, MAIN, type Inventory } from '../inventory.ts';
 import { partOf } from '../markers.ts';
@@ -120,6 +120,6 @@ function foreignPorts(inventory: Inventory): string[] {
   };
   const found = inventory.ports.filter(isForeign).map((port) => `${port.id} (${addressOf(port) ?? 'no address'})`);
   return found.length > 0
-    ? [`has ports on it or its router that are not this cluster's: ${some(found, ', ')}. Remove them first.`]
+    ? [`has ports on it or its router that are not this cluster's: ${listFirst(found, ', ')}. Remove them first.`]
     : [];
 }

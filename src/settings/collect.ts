@@ -45,13 +45,13 @@ export interface Invocation {
 }
 
 /** One key's value with its offline references read, before it is checked. */
-export interface Given extends Resolved {
+export interface RawSetting extends Resolved {
   /** The folder that its paths are relative to. */
   readonly folder: string;
   readonly placeOf: (path: Path) => Place;
 }
 
-export interface Gathered {
+export interface CollectedSettings {
   readonly command: CommandName | undefined;
   readonly confirm: readonly string[];
   readonly nodes: readonly string[];
@@ -63,17 +63,17 @@ export interface Gathered {
   readonly cleanedFolders: readonly string[];
   /** The variables from which the file reads the state's backend and passphrase, or the SSH credentials. */
   readonly loginVariables: readonly string[];
-  readonly given: ReadonlyMap<string, Given>;
+  readonly given: ReadonlyMap<string, RawSetting>;
   readonly problems: readonly Problem[];
   readonly findings: readonly Finding[];
   /** The file exists but is unreadable, so it may have keys that seem to be missing. */
   readonly incomplete: boolean;
 }
 
-export function gather(invocation: Invocation, redactor: Redactor): Gathered {
+export function collectSettings(invocation: Invocation, redactor: Redactor): CollectedSettings {
   const { environment, folder } = invocation;
   const problems = [...invocation.problems];
-  const given = new Map<string, Given>();
+  const given = new Map<string, RawSetting>();
 
   const variables = Object.keys(inputs).map((name) => ({
     name,
@@ -89,7 +89,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     else problems.push({ subject, message: unknownKey(name, Object.keys(inputs), 'input') });
   }
 
-  const report = (issues: readonly Issue[], source?: Pick<Given, 'placeOf'>): void => {
+  const report = (issues: readonly Issue[], source?: Pick<RawSetting, 'placeOf'>): void => {
     // Finding a key's line is slow, so issues beyond the limit are dropped first.
     const shown = issues.slice(0, Math.max(LIMITS.problems - problems.length, 0));
     problems.push(...shown.map((one) => located(one, source ?? given.get(String(one.path[0])))));
@@ -115,7 +115,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
     const place = placeIn(fileName, file?.lineOf(path));
     return { ...place, subject: `${place.subject}: ${formatPath(path)}` };
   };
-  const addSettings = (content: object, source: Pick<Given, 'folder' | 'placeOf'>, isProgram: boolean): void => {
+  const addSettings = (content: object, source: Pick<RawSetting, 'folder' | 'placeOf'>, isProgram: boolean): void => {
     for (const [key, written] of Object.entries(content)) {
       const message = problems.length < LIMITS.problems ? unknownKeyProblem(key) : undefined;
       if (message) report([{ path: [key], message }], source);
@@ -153,7 +153,7 @@ export function gather(invocation: Invocation, redactor: Redactor): Gathered {
   };
 }
 
-export function located({ path, message }: Issue, source: Pick<Given, 'placeOf'> | undefined): Problem {
+export function located({ path, message }: Issue, source: Pick<RawSetting, 'placeOf'> | undefined): Problem {
   return { ...(source?.placeOf(path) ?? { subject: formatPath(path) }), message };
 }
 

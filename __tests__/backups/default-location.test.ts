@@ -104,9 +104,9 @@ test('with a profile, backups in the home folder are still found, until newer on
   const latest = await store.find('latest');
   expect(latest && String(await store.read(latest))).toBe('from release 1.0.0');
 
-  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-02')));
+  await store.prune(await store.add(backup, 'on-request', new Date('2026-01-02')));
   expect([[...objects.keys()], readdirSync(folder).length]).toEqual([['backups/homelab-20260102T000000Z.backup'], 1]);
-  await store.pruneAround(await store.add(backup, 'on-request', new Date('2026-01-03')));
+  await store.prune(await store.add(backup, 'on-request', new Date('2026-01-03')));
   expect([objects.size, readdirSync(folder)]).toEqual([2, []]);
 });
 

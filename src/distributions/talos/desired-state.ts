@@ -12,27 +12,30 @@ import {
   needsReboot,
   versionObstacles,
 } from './differences.ts';
-import { installerOf, type Build, type Factory } from './factory.ts';
+import { installerOf, type Build, type ImageFactory } from './image-factory.ts';
 import { installedFrom } from './facts.ts';
-import type { Generator } from './generator.ts';
+import type { ConfigGenerator } from './config-generator.ts';
 import { chooseDisk, type Attachment, type Choice } from './device-selection.ts';
 import { isControlPlane, type Inspection } from './inspection.ts';
-import type { Machine } from './machine.ts';
-import { markerIn } from './marker.ts';
-import { fixedSettingsIn, patchDocuments, type Rendering } from './render.ts';
+import type { MachineClient } from './machine-client.ts';
+import { markerIn } from './annotations.ts';
+import { fixedSettingsIn, patchDocuments, type PatchInput } from './config-patches.ts';
 import { PINNED_TALOS, talosProblem } from './versions.ts';
 
-export interface Subject {
+export interface ObservedNode {
   readonly nodeSettings: NodeSettings;
   readonly inspection: Inspection;
   readonly attachment: Choice<Attachment>;
-  readonly machine: Machine;
-  readonly generator: Generator;
-  readonly factory: Factory;
+  readonly machine: MachineClient;
+  readonly generator: ConfigGenerator;
+  readonly factory: ImageFactory;
 }
 
 /** Without a version in the settings, a configured node keeps its version, and a new node gets the cluster's. */
-export async function buildFor({ nodeSettings, inspection, factory }: Subject, { fixed }: Assignment): Promise<Build> {
+export async function buildFor(
+  { nodeSettings, inspection, factory }: ObservedNode,
+  { fixed }: Assignment,
+): Promise<Build> {
   const { image, configured, systemDisk } = inspection;
   const installed = systemDisk && !talosProblem(image.version) ? image.version : PINNED_TALOS;
   const version = nodeSettings.version ?? (configured ? image.version : (fixed['talos-version'] ?? installed));
@@ -44,11 +47,11 @@ export async function buildFor({ nodeSettings, inspection, factory }: Subject, {
   };
 }
 
-export async function configFor(observed: Subject, assignment: Assignment, mark?: RestoreMark): Promise<string> {
+export async function configFor(observed: ObservedNode, assignment: Assignment, mark?: RestoreMark): Promise<string> {
   return observed.generator.config(await renderingFor(observed, assignment, mark));
 }
 
-async function renderingFor(observed: Subject, assignment: Assignment, mark?: RestoreMark): Promise<Rendering> {
+async function renderingFor(observed: ObservedNode, assignment: Assignment, mark?: RestoreMark): Promise<PatchInput> {
   const { nodeSettings, inspection, attachment } = observed;
   const disk = chooseDisk(nodeSettings, inspection);
   if (!attachment.chosen || !disk.chosen) throw new Error(attachment.problem ?? disk.problem);
@@ -67,13 +70,13 @@ async function renderingFor(observed: Subject, assignment: Assignment, mark?: Re
   };
 }
 
-export function deviceProblems({ nodeSettings, inspection, attachment }: Subject): string[] {
+export function deviceProblems({ nodeSettings, inspection, attachment }: ObservedNode): string[] {
   return [attachment.problem, chooseDisk(nodeSettings, inspection).problem].flatMap((problem) => problem ?? []);
 }
 
 /** `target` is the version of Kubernetes that the node will have after all upgrades. */
 export async function differencesOf(
-  observed: Subject,
+  observed: ObservedNode,
   assignment: Assignment,
   target: string,
   mark: RestoreMark | undefined,
@@ -92,8 +95,8 @@ export async function differencesOf(
 }
 
 async function configDifferences(
-  { nodeSettings, inspection: { configured }, machine, generator }: Subject,
-  rendering: Rendering,
+  { nodeSettings, inspection: { configured }, machine, generator }: ObservedNode,
+  rendering: PatchInput,
 ): Promise<Difference[]> {
   const config = await generator.config(rendering);
   if (!configured) return [];

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { isRecord } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 import { StateFile } from './state-file.ts';
 
 /** The key by which Pulumi marks a special value, and its mark for a secret. */

@@ -6,8 +6,8 @@ import { machineRecords } from '../cluster/machines/manager.ts';
 import { clusterRecord } from '../cluster/record.ts';
 import type { State } from '../engine/state.ts';
 import { Refusal, refuse } from '../system/errors.ts';
-import { outputsOf, reveal, type StackExport } from './export.ts';
-import { pulumiErrorIn, type StackRef } from './pulumi.ts';
+import { outputsOf, reveal, type StackExport } from './stack-export.ts';
+import { pulumiErrorIn, type StackRef } from './workspace.ts';
 
 export const STATE_FORMAT = 1;
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { pickOutput } from '../../src/pulumi/other-stacks.ts';
+import { pickOutput } from '../../src/pulumi/stack-references.ts';
 import { Redactor } from '../../src/system/redaction.ts';
-import { exportedSecret } from '../support/workspace.ts';
+import { exportedSecret } from '../support/pulumi-stack.ts';
 
 const outputs = {
   endpoint: 'https://192.0.2.10:6443',

@@ -2,13 +2,18 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { parse, stringify } from 'yaml';
-import { diskImageOf, Factory, installerOf, PLAIN } from '../../src/distributions/talos/factory.ts';
+import {
+  diskImageOf,
+  ImageFactory,
+  installerOf,
+  EMPTY_SCHEMATIC,
+} from '../../src/distributions/talos/image-factory.ts';
 import type { Image } from '../../src/distributions/talos/inspection.ts';
 import { sha256 } from '../../src/system/text.ts';
 import { listen } from '../support/loopback.ts';
 import { recordedRun } from '../support/run.ts';
 import { setVariables } from '../support/scratch.ts';
-import { allNodeSettingsOf, IMAGE, PROXMOX } from './site.ts';
+import { allNodeSettingsOf, IMAGE, PROXMOX } from './fixtures.ts';
 
 const official = (...names: string[]) => names.map((name) => `siderolabs/${name}`);
 const having = (...names: string[]) => ({ systemExtensions: { officialExtensions: official(...names) } });
@@ -39,7 +44,7 @@ async function startFactory(...failures: number[]) {
     });
   });
   const { address, port } = await listen(server);
-  const factory = new Factory(recordedRun(), `http://${address}:${port}`);
+  const factory = new ImageFactory(recordedRun(), `http://${address}:${port}`);
   const idFor = (settings: object, running?: Image) =>
     factory.schematicFor(allNodeSettingsOf(settings)[1], running, IMAGE.version);
   const contentFor = async (settings: object, running?: Image) =>
@@ -49,7 +54,7 @@ async function startFactory(...failures: number[]) {
 
 test('a node that lacks nothing keeps its schematic, and the Factory is not asked', async () => {
   const { calls, idFor } = await startFactory();
-  expect(await idFor({})).toBe(PLAIN);
+  expect(await idFor({})).toBe(EMPTY_SCHEMATIC);
   expect(await idFor({}, ON_PI)).toBe(PI_ID);
   expect(await idFor({ talos: { extensions: ['zfs'] } }, ON_PI)).toBe(PI_ID);
   expect(await idFor({ talos: { schematic: PI_ID } }, IMAGE)).toBe(PI_ID);

@@ -2,16 +2,16 @@
 import { stringify } from 'yaml';
 import { getOrCreate } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
-import { parseDocuments, valueAt, type Document } from './documents.ts';
+import { parseDocuments, valueAt, type Document } from './config-documents.ts';
 import type { Identity } from './node-api.ts';
-import { endpointOf, patchesOf, type Rendering } from './render.ts';
+import { endpointOf, patchesOf, type PatchInput } from './config-patches.ts';
 import type { Talosctl } from './talosctl.ts';
 import { DIALECT, PINNED_TALOS, seriesOf } from './versions.ts';
 
 /** talosctl knows only the documents and keys of its own minor version, so each Talos gets a matching talosctl. */
 export type TalosctlFor = (talosVersion: string) => Promise<Talosctl>;
 
-export class Generator {
+export class ConfigGenerator {
   readonly bundle: string;
   private readonly talosctlFor: TalosctlFor;
   /** talosctl's offline commands give the same output for the same input, and every survey repeats them. */
@@ -36,7 +36,7 @@ export class Generator {
   }
 
   /** If Talos would refuse the configuration, the error names the patch that makes it invalid. */
-  async config(rendering: Rendering): Promise<string> {
+  async config(rendering: PatchInput): Promise<string> {
     const { nodeSettings, assignment, talosVersion } = rendering;
     const { cluster, node, version } = nodeSettings;
     const type = node.role === 'worker' ? 'worker' : 'controlplane';

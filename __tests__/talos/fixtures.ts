@@ -2,10 +2,10 @@
 import { stringify } from 'yaml';
 import type { Assignment } from '../../src/cluster/distribution.ts';
 import { nodeSettingsOf } from '../../src/distributions/talos/node-settings.ts';
-import { installerOf, PLAIN } from '../../src/distributions/talos/factory.ts';
+import { installerOf, EMPTY_SCHEMATIC } from '../../src/distributions/talos/image-factory.ts';
 import { chooseAttachment } from '../../src/distributions/talos/device-selection.ts';
 import type { Disk, Image, Inspection } from '../../src/distributions/talos/inspection.ts';
-import type { Rendering } from '../../src/distributions/talos/render.ts';
+import type { PatchInput } from '../../src/distributions/talos/config-patches.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from '../../src/distributions/talos/versions.ts';
 import { derive } from '../../src/settings/derive.ts';
 import type { Files } from '../support/scratch.ts';
@@ -19,7 +19,7 @@ export const IMAGE: Image = {
   version: PINNED_TALOS,
   platform: 'metal',
   secureBoot: false,
-  schematic: PLAIN,
+  schematic: EMPTY_SCHEMATIC,
   extensions: [],
 };
 
@@ -56,7 +56,7 @@ export function machine(traits: Partial<Inspection> = {}): Inspection {
 }
 
 /** One rendering for each node of a new cluster, on machines with one link and one disk. */
-export function renderingsOf(settings: object = {}, files: Files = {}): Rendering[] {
+export function renderingsOf(settings: object = {}, files: Files = {}): PatchInput[] {
   const allNodeSettings = allNodeSettingsOf(settings, files);
   const addressOf = ({ node }: (typeof allNodeSettings)[number]) => (node.leased ? '192.0.2.77' : node.address);
   return allNodeSettings.map((nodeSettings) => {
@@ -75,7 +75,7 @@ export function renderingsOf(settings: object = {}, files: Files = {}): Renderin
       controlPlaneIps: allNodeSettings.filter((one) => one.node.role === 'control-plane').map(addressOf),
     };
     const platform = node.machine ? 'nocloud' : 'metal';
-    const installer = installerOf({ ...IMAGE, platform, schematic: PLAIN });
+    const installer = installerOf({ ...IMAGE, platform, schematic: EMPTY_SCHEMATIC });
     return {
       nodeSettings,
       assignment,

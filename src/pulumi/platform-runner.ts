@@ -12,9 +12,9 @@ import { COMMAND_PLUGIN, install, KUBERNETES_PLUGIN, pulumiPlugin, type Plugin }
 import { writePrivateFile } from '../system/files.ts';
 import { dryRunUpgrade, uninstall } from '../system/helm.ts';
 import { openTunnel } from '../system/tunnel.ts';
-import { exportStack } from './export.ts';
+import { exportStack } from './stack-export.ts';
 import type { HookOptions } from './hook.ts';
-import type { StackRef } from './pulumi.ts';
+import type { StackRef } from './workspace.ts';
 import { stackIn, type Stacks } from './state-store.ts';
 
 type Options = Stacks & HookOptions & { readonly downloads: Downloads };

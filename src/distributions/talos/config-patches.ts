@@ -6,17 +6,17 @@ import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import { offlineAssignment } from '../common.ts';
 import { nodeSettingsOf, userDocuments, type NodeSettings, type Patch, type TalosOptions } from './node-settings.ts';
-import { formatDocuments, parseDocuments, textAt, type Document } from './documents.ts';
+import { formatDocuments, parseDocuments, textAt, type Document } from './config-documents.ts';
 import type { Attachment } from './device-selection.ts';
-import { installerOf } from './factory.ts';
-import { formatNote, INSTALLED_FROM, MARKER, RESTORE_MARK } from './marker.ts';
+import { installerOf } from './image-factory.ts';
+import { formatAnnotation, INSTALLED_FROM, MARKER, RESTORE_MARK } from './annotations.ts';
 import { etcdFilter, kubeletFilter } from './subnet-filters.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
 
-export interface Rendering {
+export interface PatchInput {
   readonly nodeSettings: NodeSettings;
   readonly assignment: Assignment;
   readonly attachment: Attachment;
@@ -51,7 +51,7 @@ export function fixedSettingsIn(config: readonly Document[]): FixedSettings {
 }
 
 /** All of a node's patches, in the order in which they apply. */
-export function patchesOf(rendering: Rendering): Patch[] {
+export function patchesOf(rendering: PatchInput): Patch[] {
   const { nodeSettings } = rendering;
   return [
     { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
@@ -61,7 +61,7 @@ export function patchesOf(rendering: Rendering): Patch[] {
 }
 
 /** The documents of all of a node's patches. */
-export function patchDocuments(rendering: Rendering): Document[] {
+export function patchDocuments(rendering: PatchInput): Document[] {
   return patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
 }
 
@@ -74,7 +74,7 @@ function exclusionsOf(nodeSettings: NodeSettings): Document[] {
   return Object.keys(exclusions).length > 0 ? [exclusions] : [];
 }
 
-export function renderPatch(rendering: Rendering): object[] {
+export function renderPatch(rendering: PatchInput): object[] {
   const { nodeSettings, assignment } = rendering;
   const volumes = unique(nodeSettings.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
   const userVolumes = userDocuments(nodeSettings).flatMap(({ kind, name }) =>
@@ -92,7 +92,7 @@ export function renderPatch(rendering: Rendering): object[] {
 
 const document = (kind: string, fields: object): object => ({ apiVersion: 'v1alpha1', kind, ...fields });
 
-function machineOf({ nodeSettings, assignment: { name }, disk, installer, mark, installedFrom }: Rendering): object {
+function machineOf({ nodeSettings, assignment: { name }, disk, installer, mark, installedFrom }: PatchInput): object {
   const { cluster, node } = nodeSettings;
   const validSubnets = kubeletFilter(nodeSettings).allowed;
   const isControlPlane = node.role === 'control-plane';
@@ -107,14 +107,18 @@ function machineOf({ nodeSettings, assignment: { name }, disk, installer, mark, 
         takesPods(node) && { 'node.kubernetes.io/exclude-from-external-load-balancers': { $patch: 'delete' } }),
     },
     nodeAnnotations: {
-      [MARKER]: formatNote({ cluster: cluster.name, name, vip: isControlPlane ? cluster.vip?.address : undefined }),
-      ...(mark && { [RESTORE_MARK]: formatNote({ source: mark.source, at: mark.at, phase: mark.phase }) }),
+      [MARKER]: formatAnnotation({
+        cluster: cluster.name,
+        name,
+        vip: isControlPlane ? cluster.vip?.address : undefined,
+      }),
+      ...(mark && { [RESTORE_MARK]: formatAnnotation({ source: mark.source, at: mark.at, phase: mark.phase }) }),
       ...(installedFrom && { [INSTALLED_FROM]: installedFrom }),
     },
   };
 }
 
-function clusterOf({ nodeSettings, assignment }: Rendering): object {
+function clusterOf({ nodeSettings, assignment }: PatchInput): object {
   const { cluster, node } = nodeSettings;
   const advertisedSubnets = etcdFilter(nodeSettings).allowed;
   const shared = {
@@ -144,7 +148,7 @@ function clusterOf({ nodeSettings, assignment }: Rendering): object {
 }
 
 /** Talos asks for DHCP on every link until one has a LinkConfig. An alias or a VIP does not change that. */
-function networkOf({ nodeSettings, attachment: { link, nodeIp } }: Rendering): object[] {
+function networkOf({ nodeSettings, attachment: { link, nodeIp } }: PatchInput): object[] {
   const { cluster, node, network } = nodeSettings;
   const vip = vipAnnouncedBy(cluster, node);
   if (!vip && !network) return [];

@@ -1,7 +1,7 @@
 // Talos cannot store files, so this tool keeps its records about a node as annotations in the node's configuration.
 import { marker, restoreMark, type Marker, type RestoreMark } from '../../cluster/distribution.ts';
 import { MARKER_FORMAT, readRecord } from '../common.ts';
-import { textAt, type Document } from './documents.ts';
+import { textAt, type Document } from './config-documents.ts';
 
 export const MARKER = 'homelab-k8s/marker';
 export const RESTORE_MARK = 'homelab-k8s/restore';
@@ -16,6 +16,6 @@ export const markerIn = (config: readonly Document[]): Marker | undefined =>
 export const restoreMarkIn = (config: readonly Document[]): RestoreMark | undefined =>
   readRecord(restoreMark, annotationIn(config, RESTORE_MARK));
 
-export function formatNote(note: Marker | RestoreMark): string {
+export function formatAnnotation(note: Marker | RestoreMark): string {
   return JSON.stringify({ format: MARKER_FORMAT, ...note });
 }

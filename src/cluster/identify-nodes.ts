@@ -3,14 +3,14 @@ import type { Member } from './api/etcd.ts';
 import { awaitsCloudProvider } from './cloud-provider.ts';
 import type { Facts } from './distribution.ts';
 import { knownNodes } from './record.ts';
-import type { Survey, SurveyedNode } from './surveyed.ts';
+import type { Survey, SurveyedNode } from './survey.ts';
 
 /** What was found at a node's address, before the node is matched with the cluster's own records. */
-export type Sighting = Pick<SurveyedNode, 'spec' | 'machine' | 'facts' | 'absence' | 'health'>;
+export type ObservedHost = Pick<SurveyedNode, 'spec' | 'machine' | 'facts' | 'absence' | 'health'>;
 
 /** Names each node, and finds its Node and its etcd member. The order of the list does not matter. */
 export function identify(
-  observed: readonly Sighting[],
+  observed: readonly ObservedHost[],
   { record, live, members }: Pick<Survey, 'record' | 'live' | 'members'>,
 ): SurveyedNode[] {
   // The live cluster comes last, so that it overrides the state.
@@ -40,7 +40,7 @@ export function identify(
       nodeIp,
       registration,
       member,
-      unfit: [],
+      preflightErrors: [],
       differences: [],
     };
   });

@@ -1,4 +1,4 @@
-import type { StackRef, Workspace } from '../../src/pulumi/pulumi.ts';
+import type { StackRef, Workspace } from '../../src/pulumi/workspace.ts';
 import { recordedRun } from './run.ts';
 
 /** A stack whose Pulumi CLI is `exec`. Its backend is `stateFolder`, or else a bucket. */

@@ -7,13 +7,13 @@ import { isUrl } from '../system/downloads/source.ts';
 import { issue, type Issues } from '../system/fields.ts';
 import { isWithin } from '../system/files.ts';
 import { backendUrl, resolvePath } from './file.ts';
-import type { Gathered } from './gather.ts';
+import type { CollectedSettings } from './collect.ts';
 import type { PartialSettings, Settings } from './schema.ts';
 
 /** The placeholder for a stack output that has not been read. */
 const UNREAD = /^unread-[\w-]+\.invalid$/;
 
-export function withAbsolutePaths(settings: Settings, { given }: Gathered): Settings {
+export function withAbsolutePaths(settings: Settings, { given }: CollectedSettings): Settings {
   const { mirror, backups, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
   const isRemote = mirror === undefined || isUrl(mirror);
@@ -31,11 +31,11 @@ function absoluteDestination(to: string, folder: string): string {
 }
 
 /** A path that comes from another stack is checked once it has been read. */
-export function* cleanedFolderIssues(settings: PartialSettings, { given, cleanedFolders }: Gathered): Issues {
+export function* cleanedFolderIssues(settings: PartialSettings, { given, cleanedFolders }: CollectedSettings): Issues {
   const { backups: { to } = {}, 'state-backend': backend } = settings;
   const folderOf = (key: string): string => given.get(key)?.folder ?? '';
   const isKnown = (place: string | undefined): place is string => place !== undefined && !UNREAD.test(place);
-  const ofState = isKnown(backend) ? objectionsToBackend(backend, folderOf('state-backend'), cleanedFolders) : [];
+  const ofState = isKnown(backend) ? backendProblems(backend, folderOf('state-backend'), cleanedFolders) : [];
   const ofBackups =
     isKnown(to) && !isS3(to) ? folderProblems(absoluteDestination(to, folderOf('backups')), cleanedFolders) : [];
   for (const message of ofState) yield issue(['state-backend'], message);
@@ -43,7 +43,7 @@ export function* cleanedFolderIssues(settings: PartialSettings, { given, cleaned
 }
 
 /** The path of a file backend may be relative to `folder`. */
-export function objectionsToBackend(backend: string, folder: string, cleanedFolders: readonly string[]): string[] {
+export function backendProblems(backend: string, folder: string, cleanedFolders: readonly string[]): string[] {
   const url = backendUrl(backend, folder);
   return url.startsWith('file:') ? folderProblems(fileURLToPath(url), cleanedFolders) : [];
 }

@@ -8,14 +8,14 @@ import { send } from '../../system/http.ts';
 import type { Run } from '../../system/run.ts';
 import { nearest } from '../../system/text.ts';
 import { withShortTimeout, PermanentError, waitFor } from '../../system/wait.ts';
-import { recordsIn, textsIn, valueAt, type Document as Schematic } from './documents.ts';
+import { recordsIn, textsIn, valueAt, type Document as Schematic } from './config-documents.ts';
 import type { NodeSettings } from './node-settings.ts';
 import type { Image } from './inspection.ts';
 
 const HOST = 'factory.talos.dev';
 const REQUEST_TIMEOUT_MS = 20_000;
 /** The ID of the empty schematic. */
-export const PLAIN = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
+export const EMPTY_SCHEMATIC = '376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba';
 
 /** The Factory does not list these former names of extensions, but still builds from them. */
 const FORMER_NAMES =
@@ -49,7 +49,7 @@ function withExtensions(base: Schematic, extensions: readonly string[]): Schemat
   return { ...base, customization: { ...(base.customization as object | undefined), systemExtensions } };
 }
 
-export class Factory {
+export class ImageFactory {
   private readonly run: Run;
   private readonly url: string;
   private readonly answers = new Map<string, Promise<string>>();
@@ -72,7 +72,7 @@ export class Factory {
       if (id !== running?.schematic && added.length > 0) await this.assertOffered(added, version);
       return id;
     };
-    const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? PLAIN);
+    const id = typeof schematic === 'string' ? schematic : (running?.schematic ?? EMPTY_SCHEMATIC);
     // An image from outside the Factory has no schematic. The empty one would drop its extensions in an upgrade.
     if (schematic === undefined && running?.schematic === undefined && installed.length > 0) {
       return register(withExtensions({}, [...(extensions ?? installed), ...neededExtensions]));
@@ -103,7 +103,7 @@ export class Factory {
   }
 
   private async read(id: string): Promise<Schematic> {
-    const content = id === PLAIN ? {} : structured(await this.ask(`${this.url}schematics/${id}`));
+    const content = id === EMPTY_SCHEMATIC ? {} : structured(await this.ask(`${this.url}schematics/${id}`));
     if (!isRecord(content)) {
       throw new Error(`the Image Factory does not show the schematic ${id}. Give its YAML as talos.schematic.`);
     }

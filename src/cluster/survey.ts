@@ -7,7 +7,7 @@ import type { InfrastructureSurvey } from './machines/infrastructure.ts';
 import type { Machine } from './machines/source.ts';
 import type { ClusterRecord } from './record.ts';
 import type { NodeSpec } from './spec.ts';
-import type { LocalData } from './storage.ts';
+import type { LocalData } from './storage-guard.ts';
 import semver from 'semver';
 
 /** A control plane's health, as it reports it. */
@@ -36,7 +36,7 @@ export interface SurveyedNode {
   readonly member?: Member;
   /** The node's data is not that of the cluster whose members and Nodes were read. */
   readonly diverged?: boolean;
-  readonly unfit: readonly string[];
+  readonly preflightErrors: readonly string[];
   readonly differences: readonly Difference[];
   /** The version that `differences` assume. It is the node's own, since an upgrade is a separate step. */
   readonly version?: string;
@@ -81,11 +81,11 @@ export const isJoining = (node: SurveyedNode): node is SeenNode =>
   node.facts?.holds === 'nothing' || node.facts?.holds === 'unfinished';
 export const isBooting = (node: SurveyedNode): node is SeenNode => node.facts?.holds === 'unknown';
 /** The node's state is unknown, since it did not answer or was not asked. */
-export const isUnheard = (node: SurveyedNode): node is SurveyedNode & { readonly absence: Absence } =>
+export const isUnreachable = (node: SurveyedNode): node is SurveyedNode & { readonly absence: Absence } =>
   node.absence?.kind === 'silent' || node.absence?.kind === 'away';
 export const namesOf = (nodes: readonly SurveyedNode[]): string[] => nodes.map(({ name }) => name);
 
-export function everyone({ nodes, unlistedNodes }: Nodes): SurveyedNode[] {
+export function allNodes({ nodes, unlistedNodes }: Nodes): SurveyedNode[] {
   return [...nodes, ...unlistedNodes];
 }
 
@@ -96,13 +96,13 @@ export function controlPlanesOf({ nodes }: Pick<Survey, 'nodes'>): SurveyedNode[
 
 /** The hosts that hold the cluster's own data now, whatever the settings would make of them. */
 export function controlPlanesWithData(survey: Nodes): SeenNode[] {
-  return everyone(survey)
+  return allNodes(survey)
     .filter(holdsData)
     .filter(({ health, diverged }) => health !== undefined && !diverged);
 }
 
 /** No control plane that answers holds cluster data. */
-export function isUnfounded(survey: Nodes): boolean {
+export function hasNoClusterData(survey: Nodes): boolean {
   return controlPlanesWithData(survey).length === 0;
 }
 
@@ -112,7 +112,7 @@ export function authorityOf(survey: Nodes): string | undefined {
 
 /** The newest version that a control plane has. */
 export function runningVersion(survey: Nodes): string | undefined {
-  const versions = everyone(survey)
+  const versions = allNodes(survey)
     .filter(({ facts, diverged }) => facts?.installedAs === 'control-plane' && facts.holds !== 'nothing' && !diverged)
     .map(installedVersion)
     .filter(isDefined);
@@ -125,7 +125,7 @@ export function installedVersion({ facts, registration }: SurveyedNode): string 
 
 /** etcd members that run on no node that is known. */
 export function strayMembers(survey: Survey): Member[] {
-  return (survey.members ?? []).filter(({ id }) => !everyone(survey).some(({ member }) => member?.id === id));
+  return (survey.members ?? []).filter(({ id }) => !allNodes(survey).some(({ member }) => member?.id === id));
 }
 
 /** Everything in an assignment but the node's name. */

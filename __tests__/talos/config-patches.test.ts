@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { valueAt, type Document } from '../../src/distributions/talos/documents.ts';
-import { renderPatch, renderPatchesOffline } from '../../src/distributions/talos/render.ts';
+import { valueAt, type Document } from '../../src/distributions/talos/config-documents.ts';
+import { renderPatch, renderPatchesOffline } from '../../src/distributions/talos/config-patches.ts';
 import { derive } from '../../src/settings/derive.ts';
 import { settingsOf } from '../support/settings.ts';
-import { NETWORK, PROXMOX, renderingsOf, written } from './site.ts';
+import { NETWORK, PROXMOX, renderingsOf, written } from './fixtures.ts';
 
 const VIP = { 'api-vip': '192.0.2.10' };
 const patchesOf = (settings: object) => renderingsOf(settings).map((one) => renderPatch(one) as Document[]);

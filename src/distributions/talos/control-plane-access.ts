@@ -8,7 +8,7 @@ import { addressIn } from '../../system/address.ts';
 import type { Run } from '../../system/run.ts';
 import { dialDirectly } from '../../system/ssh/connect.ts';
 import { builtInsOf } from './built-ins.ts';
-import { parseDocuments, recordsIn, textAt, valueAt } from './documents.ts';
+import { parseDocuments, recordsIn, textAt, valueAt } from './config-documents.ts';
 import type { NodeApi } from './node-api.ts';
 import { authorityHash } from './secrets.ts';
 

@@ -2,8 +2,8 @@
 import { isRecord } from '../system/collections.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { nearest } from '../system/text.ts';
-import { exportStack, isMarkedSecret, outputsOf, reveal } from './export.ts';
-import type { Location, Pulumi } from './pulumi.ts';
+import { exportStack, isMarkedSecret, outputsOf, reveal } from './stack-export.ts';
+import type { Location, Pulumi } from './workspace.ts';
 
 export type Outputs = Readonly<Record<string, unknown>>;
 

@@ -8,7 +8,7 @@ import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { Run } from '../../system/run.ts';
 import { PermanentError, waitFor } from '../../system/wait.ts';
-import { accessThrough } from './access.ts';
+import { accessThrough } from './control-plane-access.ts';
 import { hasBooted, readBootLog, readConfigs, runningServices } from './inspection.ts';
 import { NodeApi, type Identity } from './node-api.ts';
 import type { Result, Talosctl } from './talosctl.ts';
@@ -26,7 +26,7 @@ type NodeAddresses = Pick<NodeSpec, 'name' | 'address' | 'behindNat' | 'nodeIp'>
 export const addressBehindNat = (node?: NodeAddresses): string | undefined =>
   node?.behindNat ? node.nodeIp : undefined;
 
-export class Machine {
+export class MachineClient {
   readonly api: NodeApi;
   private readonly run: Run;
   private readonly name: string;
