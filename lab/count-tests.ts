@@ -1,6 +1,6 @@
 // Reads Jest's JSON report, and prints "PASSED FAILED SECONDS FILE" for each test file.
 // Jest exits with 0 when tests are skipped. Here every test that did not pass counts as failed.
-// Usage: count-tests.ts REPORT SELECTION, where SELECTION is one of:
+// Usage: count-tests.ts REPORT SELECTION [MORE_REPORTS…], where SELECTION is one of:
 //   FOLDER         every test file in it must have run
 //   --some-files   the run was limited to some files
 //   --some-titles  the run was limited to some titles, and Jest reports the other tests as skipped
@@ -18,8 +18,10 @@ interface FileResult {
 // console.log would colour the numbers under FORCE_COLOR.
 const print = (...fields: (number | string)[]): void => console.log(fields.join(' '));
 
-const [reportFile = '', selection = ''] = process.argv.slice(2);
-const { testResults } = JSON.parse(readFileSync(reportFile, 'utf8')) as { testResults: FileResult[] };
+const [report = '', selection = '', ...moreReports] = process.argv.slice(2);
+const testResults = [report, ...moreReports].flatMap(
+  (file) => (JSON.parse(readFileSync(file, 'utf8')) as { testResults: FileResult[] }).testResults,
+);
 let testsThatRan = 0;
 
 for (const { name, status, startTime, endTime, assertionResults } of testResults) {

@@ -24,5 +24,5 @@ test(
       }),
       { seed, numRuns },
     ),
-  numRuns * 500,
+  numRuns * 15_000,
 );

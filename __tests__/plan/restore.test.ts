@@ -55,21 +55,17 @@ test.each<[string, (world: World) => unknown]>([
   ['in place', () => undefined],
   ['on wiped hosts, without state', (w) => [w.wipe(...USUAL), w.loseState()]],
   ['after lost quorum', (w) => w.wipe('cp1', 'cp2')],
-])(
-  '`restore` %s is resumed, wherever it is killed',
-  async (_name, damage) => {
-    await killedAnywhere(
-      async () => {
-        const world = await backedUp();
-        damage(world);
-        return world;
-      },
-      (world, killAfter) => world.pursue(fromBackup(world), { confirm, killAfter }),
-      expectRestored,
-    );
-  },
-  60_000,
-);
+])('`restore` %s is resumed, wherever it is killed', async (_name, damage) => {
+  await killedAnywhere(
+    async () => {
+      const world = await backedUp();
+      damage(world);
+      return world;
+    },
+    (world, killAfter) => world.pursue(fromBackup(world), { confirm, killAfter }),
+    expectRestored,
+  );
+});
 
 test("after quorum is lost for good, `restore` goes on from the survivor's data, wherever it is killed", async () => {
   const arrange = async () => {
