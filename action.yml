@@ -77,11 +77,11 @@ outputs:
   kubeconfig:
     description: The kubeconfig as one line of JSON, masked.
   kubeconfig-path:
-    description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
+    description: A file that holds the kubeconfig, also exported as KUBECONFIG, and removed when the job ends.
   talosconfig:
     description: "On Talos: talosctl's configuration as one line of JSON, masked."
   talosconfig-path:
-    description: A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.
+    description: A file that holds the talosconfig, also exported as TALOSCONFIG, and removed when the job ends.
   endpoint:
     description: The API's URL.
   cluster-id:
@@ -93,7 +93,7 @@ outputs:
   changed:
     description: true if the run changed a node or the cluster, else false.
   drift:
-    description: true if drift found some, false if it found none. Empty if it could not look, and for other commands.
+    description: true if drift found some, false if it found none. Empty if the check could not be made, and for other commands.
   repairable:
     description: true if up repairs some of that drift without consent, else false. Empty whenever drift is.
   report-path:

@@ -65,13 +65,13 @@ outputs:
     description: The kubeconfig as one line of JSON, masked.
     value: ${{ steps.cluster.outputs.kubeconfig }}
   kubeconfig-path:
-    description: A file that holds it, also exported as KUBECONFIG, and removed when the job ends.
+    description: A file that holds the kubeconfig, also exported as KUBECONFIG, and removed when the job ends.
     value: ${{ steps.cluster.outputs.kubeconfig-path }}
   talosconfig:
     description: "On Talos: talosctl's configuration as one line of JSON, masked."
     value: ${{ steps.cluster.outputs.talosconfig }}
   talosconfig-path:
-    description: A file that holds it, also exported as TALOSCONFIG, and removed when the job ends.
+    description: A file that holds the talosconfig, also exported as TALOSCONFIG, and removed when the job ends.
     value: ${{ steps.cluster.outputs.talosconfig-path }}
   endpoint:
     description: The API's URL.

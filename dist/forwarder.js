@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-require('./index.js').launch('forwarder');
+import { launch } from './launch.js';
+await launch('forwarder');

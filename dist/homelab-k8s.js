@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-require('./index.js').launch('homelab-k8s');
+import { launch } from './launch.js';
+await launch('homelab-k8s');

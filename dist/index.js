@@ -1,1 +1,82 @@
-(()=>{"use strict";var e={27186:e=>{e.exports=require("./nothing.js")},42613:e=>{e.exports=require("assert")},90290:e=>{e.exports=require("async_hooks")},20181:e=>{e.exports=require("buffer")},35317:e=>{e.exports=require("child_process")},64573:e=>{e.exports=require("cpu-features")},76982:e=>{e.exports=require("crypto")},72250:e=>{e.exports=require("dns")},24434:e=>{e.exports=require("events")},79896:e=>{e.exports=require("fs")},58611:e=>{e.exports=require("http")},85675:e=>{e.exports=require("http2")},65692:e=>{e.exports=require("https")},50264:e=>{e.exports=require("inspector")},69278:e=>{e.exports=require("net")},34589:e=>{e.exports=require("node:assert")},16698:e=>{e.exports=require("node:async_hooks")},4573:e=>{e.exports=require("node:buffer")},31421:e=>{e.exports=require("node:child_process")},37540:e=>{e.exports=require("node:console")},77598:e=>{e.exports=require("node:crypto")},53053:e=>{e.exports=require("node:diagnostics_channel")},40610:e=>{e.exports=require("node:dns")},71553:e=>{e.exports=require("node:dns/promises")},78474:e=>{e.exports=require("node:events")},73024:e=>{e.exports=require("node:fs")},51455:e=>{e.exports=require("node:fs/promises")},37067:e=>{e.exports=require("node:http")},32467:e=>{e.exports=require("node:http2")},44708:e=>{e.exports=require("node:https")},98995:e=>{e.exports=require("node:module")},77030:e=>{e.exports=require("node:net")},48161:e=>{e.exports=require("node:os")},76760:e=>{e.exports=require("node:path")},53916:e=>{e.exports=require("node:path/posix")},643:e=>{e.exports=require("node:perf_hooks")},1708:e=>{e.exports=require("node:process")},41792:e=>{e.exports=require("node:querystring")},80481:e=>{e.exports=require("node:readline")},57075:e=>{e.exports=require("node:stream")},38321:e=>{e.exports=require("node:stream/consumers")},46466:e=>{e.exports=require("node:stream/promises")},58500:e=>{e.exports=require("node:timers/promises")},41692:e=>{e.exports=require("node:tls")},73136:e=>{e.exports=require("node:url")},57975:e=>{e.exports=require("node:util")},73429:e=>{e.exports=require("node:util/types")},75919:e=>{e.exports=require("node:worker_threads")},38522:e=>{e.exports=require("node:zlib")},70857:e=>{e.exports=require("os")},16928:e=>{e.exports=require("path")},932:e=>{e.exports=require("process")},23785:e=>{e.exports=require("readline")},2203:e=>{e.exports=require("stream")},13193:e=>{e.exports=require("string_decoder")},53557:e=>{e.exports=require("timers")},64756:e=>{e.exports=require("tls")},52018:e=>{e.exports=require("tty")},87016:e=>{e.exports=require("url")},39023:e=>{e.exports=require("util")},11493:e=>{e.exports=require("v8")},69154:e=>{e.exports=require("vm")},43106:e=>{e.exports=require("zlib")}};var r={};function __nccwpck_require__(_){var i=r[_];if(i!==undefined){return i.exports}var t=r[_]={id:_,loaded:false,exports:{}};var o=true;try{e[_].call(t.exports,t,t.exports,__nccwpck_require__);o=false}finally{if(o)delete r[_]}t.loaded=true;return t.exports}__nccwpck_require__.m=e;if(typeof __nccwpck_require__!=="undefined")__nccwpck_require__.ab=__dirname+"/";(()=>{var e=Object.getPrototypeOf?e=>Object.getPrototypeOf(e):e=>e.__proto__;var r;__nccwpck_require__.t=function(_,i){if(i&1)_=this(_);if(i&8)return _;if(typeof _==="object"&&_){if(i&4&&_.__esModule)return _;if(i&16&&typeof _.then==="function")return _}var t=Object.create(null);__nccwpck_require__.r(t);var o={};r=r||[null,e({}),e([]),e(e)];for(var s=i&2&&_;typeof s=="object"&&!~r.indexOf(s);s=e(s)){Object.getOwnPropertyNames(s).forEach(e=>o[e]=()=>_[e])}o["default"]=()=>_;__nccwpck_require__.d(t,o);return t}})();(()=>{__nccwpck_require__.d=(e,r)=>{for(var _ in r){if(__nccwpck_require__.o(r,_)&&!__nccwpck_require__.o(e,_)){Object.defineProperty(e,_,{enumerable:true,get:r[_]})}}}})();(()=>{__nccwpck_require__.f={};__nccwpck_require__.e=e=>Promise.all(Object.keys(__nccwpck_require__.f).reduce((r,_)=>{__nccwpck_require__.f[_](e,r);return r},[]))})();(()=>{__nccwpck_require__.u=e=>""+e+".index.js"})();(()=>{__nccwpck_require__.o=(e,r)=>Object.prototype.hasOwnProperty.call(e,r)})();(()=>{__nccwpck_require__.r=e=>{if(typeof Symbol!=="undefined"&&Symbol.toStringTag){Object.defineProperty(e,Symbol.toStringTag,{value:"Module"})}Object.defineProperty(e,"__esModule",{value:true})}})();(()=>{__nccwpck_require__.nmd=e=>{e.paths=[];if(!e.children)e.children=[];return e}})();(()=>{var e={792:1};var installChunk=r=>{var _=r.modules,i=r.ids,t=r.runtime;for(var o in _){if(__nccwpck_require__.o(_,o)){__nccwpck_require__.m[o]=_[o]}}if(t)t(__nccwpck_require__);for(var s=0;s<i.length;s++)e[i[s]]=1};__nccwpck_require__.f.require=(r,_)=>{if(!e[r]){if(true){installChunk(require("./"+__nccwpck_require__.u(r)))}else e[r]=1}}})();var _={};__nccwpck_require__.r(_);__nccwpck_require__.d(_,{PROGRAMS:()=>t,launch:()=>launch});const i={"homelab-k8s":async()=>(await Promise.all([__nccwpck_require__.e("32e101d5"),__nccwpck_require__.e("734149ea"),__nccwpck_require__.e("4a2906d0"),__nccwpck_require__.e("746a29a5"),__nccwpck_require__.e("7fad7880"),__nccwpck_require__.e("ef385dbc"),__nccwpck_require__.e("52c15be3")]).then(__nccwpck_require__.bind(__nccwpck_require__,25475))).main(process.argv.slice(2)),action:async()=>(await Promise.all([__nccwpck_require__.e("32e101d5"),__nccwpck_require__.e("734149ea"),__nccwpck_require__.e("4a2906d0"),__nccwpck_require__.e("dcabc457"),__nccwpck_require__.e("7fad7880"),__nccwpck_require__.e("ef385dbc"),__nccwpck_require__.e("4aad81d3")]).then(__nccwpck_require__.bind(__nccwpck_require__,32882))).main(),called:async()=>(await Promise.all([__nccwpck_require__.e("32e101d5"),__nccwpck_require__.e("734149ea"),__nccwpck_require__.e("4a2906d0"),__nccwpck_require__.e("dcabc457"),__nccwpck_require__.e("7fad7880"),__nccwpck_require__.e("ef385dbc"),__nccwpck_require__.e("17b8da87")]).then(__nccwpck_require__.bind(__nccwpck_require__,87826))).called(),post:async()=>(await Promise.all([__nccwpck_require__.e("32e101d5"),__nccwpck_require__.e("dcabc457"),__nccwpck_require__.e("e26dfc68")]).then(__nccwpck_require__.bind(__nccwpck_require__,64432))).post().then(()=>0),forwarder:async()=>(await Promise.all([__nccwpck_require__.e("734149ea"),__nccwpck_require__.e("7fad7880"),__nccwpck_require__.e("2b01f1ad")]).then(__nccwpck_require__.bind(__nccwpck_require__,50970))).serveForwarder().then(()=>0)};const t=Object.keys(i);async function launch(e){for(const e of[process.stdout,process.stderr])e.on("error",()=>undefined);const r=await i[e]();await Promise.all([process.stdout,process.stderr].map(e=>new Promise(r=>e.write("",r))));process.exit(r)}module.exports=_})();
+// src/library/client.ts
+import { fork } from "node:child_process";
+import { on, once } from "node:events";
+
+// src/report/report.ts
+var EXIT = { done: 0, failed: 1, drift: 2, refused: 3 };
+
+// src/system/launchers.ts
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+function launcherPath(name) {
+  return join(dirname(fileURLToPath(import.meta.url)), `${name}.js`);
+}
+
+// src/library/client.ts
+var CommandError = class extends Error {
+  name = "CommandError";
+  // Private, so that printing the error does not print the credentials.
+  #result;
+  constructor(result) {
+    super(result.report.errors.map(({ subject, message }) => `${subject}: ${message}`).join("\n"));
+    this.#result = result;
+  }
+  /** The report, and the credentials if the command got far enough to have them. */
+  get result() {
+    return this.#result;
+  }
+};
+async function runInWorker(command, options = {}) {
+  const { cwd, env, signal, onEvent, ...request } = options;
+  signal?.throwIfAborted();
+  const worker = fork(launcherPath("library-worker"), {
+    cwd,
+    env,
+    execArgv: [],
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "inherit", "ipc"]
+  });
+  await once(worker, "spawn");
+  const exited = new Promise((resolve) => worker.once("exit", (code, name) => resolve(name ?? code)));
+  const send = (message) => worker.send(message, () => void 0);
+  const cancel = () => send("cancel");
+  try {
+    send({ ...request, command });
+    signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    const messages = on(worker, "message", { close: ["disconnect"] });
+    for await (const [message] of messages) {
+      if ("type" in message) onEvent?.(message);
+      else if (message.report.exitCode === EXIT.done || message.report.exitCode === EXIT.drift) return message;
+      else throw new CommandError(message);
+    }
+    throw new Error(`${command}: the worker process ended without a result (${String(await exited)})`);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+    cancel();
+    await exited;
+  }
+}
+
+// src/index.ts
+var validate = (options) => runInWorker("validate", options);
+var preview = (options) => runInWorker("preview", options);
+var drift = (options) => runInWorker("drift", options);
+var up = (options) => runInWorker("up", options);
+var backup = (options) => runInWorker("backup", options);
+var restore = (options) => runInWorker("restore", options);
+var rebuild = (options) => runInWorker("rebuild", options);
+var destroy = (options) => runInWorker("destroy", options);
+var kubeconfig = (options) => runInWorker("kubeconfig", options);
+export {
+  CommandError,
+  backup,
+  destroy,
+  drift,
+  kubeconfig,
+  preview,
+  rebuild,
+  restore,
+  up,
+  validate
+};

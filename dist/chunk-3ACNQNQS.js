@@ -1,0 +1,2 @@
+const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
+import{a as n}from"./chunk-OG4R6JQP.js";function e(r){return/^[\w@%+:,./-]+$/.test(r)?r:`'${r.replaceAll("'","'\\''")}'`}n(e,"quote");function a(r,...t){return String.raw(r,...t.map(i=>[i].flat().map(e).join(" ")))}n(a,"sh");export{e as a,a as b};

@@ -1,0 +1,2 @@
+const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
+import{a as o}from"./chunk-OG4R6JQP.js";var n="node.cloudprovider.kubernetes.io/uninitialized",i=class extends Error{static{o(this,"StillStarting")}};function r(e){return e!==void 0&&!e.silent&&e.taints.some(({key:t})=>t===n)}o(r,"awaitsCloudProvider");export{n as a,i as b,r as c};

@@ -1,0 +1,2 @@
+const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
+import{a as r}from"./chunk-OG4R6JQP.js";function i(e,t){let o=t.filter(n=>n.key===e).map(({verb:n})=>n);return o.includes("delete")&&o.includes("create")}r(i,"isReplaced");var a=r(e=>e?.state==="missing"||e?.state==="unfinished","isUncreated"),s=r(e=>e?.owned===!0&&["unfinished","off","on"].includes(e.state),"isDeletable");export{i as a,a as b,s as c};
