@@ -1,7 +1,7 @@
 // The whole machine source, on a fake cloud. __tests__/plan decides when the engine asks it for each piece of work.
 import { expect, test } from '@jest/globals';
 import type { InfrastructureRecord } from '../../src/cluster/machines/infrastructure.ts';
-import { isUnmade } from '../../src/cluster/machines/source.ts';
+import { isUncreated } from '../../src/cluster/machines/source.ts';
 import { openOpenStack } from '../../src/machines/openstack/openstack.ts';
 import { helm, k9s, kubectl } from '../../src/system/downloads/tools.ts';
 import { FakeCloud } from './fake-cloud.ts';
@@ -41,11 +41,11 @@ async function startCloud() {
   async function up(settings?: object, section?: object) {
     const { source, machines, change } = await startRun(settings, section);
     const provided = await change('provide');
-    const unmade = machines.filter(isUnmade).map(({ key }) => key);
-    for (const key of unmade) await source.perform({ verb: 'create', key });
+    const uncreated = machines.filter(isUncreated).map(({ key }) => key);
+    for (const key of uncreated) await source.perform({ verb: 'create', key });
     return [
       ...provided.map((subject) => `provide ${subject}`),
-      ...unmade.map((key) => `create ${key}`),
+      ...uncreated.map((key) => `create ${key}`),
       ...(await change('release')).map((subject) => `release ${subject}`),
     ];
   }
