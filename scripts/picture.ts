@@ -1,4 +1,4 @@
-// Draws a terminal's log, ANSI colours included, as an SVG: node scripts/picture.ts <LOG >docs/run.svg
+// Draws a terminal's log, ANSI colours included, as an SVG: npx tsx scripts/picture.ts <LOG >docs/run.svg
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import Anser, { type AnserJsonEntry } from 'anser';

@@ -3,7 +3,7 @@ import { hookId } from '../../src/cluster/spec.ts';
 import { only, test } from './distributions.ts';
 import { listed, secretsNamed, USUAL, VIP, World } from './world.ts';
 
-test('empty hosts get one founder, control planes singly and workers together', async () => {
+test('empty hosts get one founder, control planes one at a time and workers together', async () => {
   expect(await new World().plan()).toMatchObject({
     stages: ['found cp1', 'join cp2', 'join cp3 + join w1 + join w2'],
     refusals: '',

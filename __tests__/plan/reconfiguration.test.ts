@@ -17,7 +17,7 @@ test('a node keeps its name when its host name changes, and when it does not ans
   expect((await world.plan()).survey.nodes.map(({ name }) => name)).toEqual(USUAL);
 });
 
-test('a difference restarts the control planes singly, then the workers', async () => {
+test('a difference restarts the control planes one at a time, then the workers', async () => {
   const world = World.healthy();
   world.differ(USUAL);
   expect((await world.plan()).stages).toEqual(['restart cp1', 'restart cp2', 'restart cp3', 'restart w1 + restart w2']);

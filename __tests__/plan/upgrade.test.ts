@@ -13,7 +13,7 @@ function upgrading(names = USUAL) {
   return world;
 }
 
-test('after a backup, the control planes and then the workers are drained and upgraded singly', async () => {
+test('after a backup, the control planes and then the workers are drained and upgraded one at a time', async () => {
   const world = upgrading();
   expect((await world.plan()).stages).toEqual([
     'backup homelab',

@@ -91,7 +91,7 @@ async function many(): Promise<void> {
 
 async function plan(): Promise<void> {
   for (const size of runs.flatMap(() => [50, 500] as const)) {
-    const seconds = await run(['node', `${labFolder}/../scripts/time-plan.ts`, String(size)]);
+    const seconds = await run(['node', '--import=tsx', `${labFolder}/../scripts/time-plan.ts`, String(size)]);
     record(`plan${size}`, { seconds: Number(seconds) });
   }
 }

@@ -31,11 +31,7 @@ export function isDatedInFuture({ taken }: BackupEntry): boolean {
 }
 
 export class BackupStore {
-  private readonly options: BackupStoreOptions;
-
-  constructor(options: BackupStoreOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: BackupStoreOptions) {}
 
   get location(): string {
     return this.options.storage.locate('');

@@ -62,7 +62,6 @@ export async function breakLease(api: KubernetesApi): Promise<string | undefined
 }
 
 export class Lease {
-  private readonly run: Run;
   private controlPlane: ControlPlane | undefined;
   private renewal: NodeJS.Timeout | undefined;
   /** Claims take turns, or they would collide with each other. */
@@ -70,9 +69,7 @@ export class Lease {
   /** The last renewal by another run, and when this one first saw it. */
   private seen: { renewal: string; at: number } | undefined;
 
-  constructor(run: Run) {
-    this.run = run;
-  }
+  constructor(private readonly run: Run) {}
 
   /**
    * Throws a TemporaryRefusal if another run holds the Lease. No two clocks are compared: the Lease has expired only

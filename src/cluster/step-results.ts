@@ -11,11 +11,8 @@ type OnResult = (step: StepResult, failure?: Problem) => void;
 /** The steps of all of a run's plans so far, so that a step that failed is not tried twice. */
 export class StepResults {
   readonly steps: StepResult[] = [];
-  private readonly onResult: OnResult;
 
-  constructor(onResult: OnResult) {
-    this.onResult = onResult;
-  }
+  constructor(private readonly onResult: OnResult) {}
 
   get hasFailures(): boolean {
     return this.steps.some(({ status }) => status === 'failed');

@@ -29,14 +29,11 @@ export const isTrue = (text: string): boolean => /^(true|t|1)$/i.test(text);
 export const itemsIn = (list: string): string[] => list.split(',').flatMap((item) => item.trim() || []);
 
 export class NodeConfig {
-  readonly node: ExpandedNode;
-  /** The most general first. */
-  readonly values: readonly ConfigValue[];
-
-  constructor(node: ExpandedNode, values: readonly ConfigValue[]) {
-    this.node = node;
-    this.values = values;
-  }
+  constructor(
+    readonly node: ExpandedNode,
+    /** The most general first. */
+    readonly values: readonly ConfigValue[],
+  ) {}
 
   /** The effective value of a key that takes one value. */
   get(key: string): ConfigValue | undefined {

@@ -20,11 +20,7 @@ import { stackIn, type Stacks } from './state-store.ts';
 type Options = Stacks & HookOptions & { readonly downloads: Downloads };
 
 export class PulumiPlatformRunner implements PlatformRunner {
-  private readonly options: Options;
-
-  constructor(options: Options) {
-    this.options = options;
-  }
+  constructor(private readonly options: Options) {}
 
   async download({ addOns }: Pick<PlatformPlan, 'addOns'>): Promise<void> {
     const plugins = pluginsFor(addOns).map((plugin) => this.installPlugin(plugin));

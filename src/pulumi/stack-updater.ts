@@ -18,10 +18,11 @@ export class StackUpdater {
   readonly file: StateFile;
   readonly watchdog: Watchdog;
   hasCreatedStack = false;
-  private readonly ref: StackRef;
 
-  constructor(ref: StackRef, timeoutMs: number) {
-    this.ref = ref;
+  constructor(
+    private readonly ref: StackRef,
+    timeoutMs: number,
+  ) {
     this.file = new StateFile(ref);
     const shortestMs = ref.workspace.stateFolder ? SHORTEST_LIMIT_IN_FOLDER_MS : SHORTEST_LIMIT_MS;
     this.watchdog = new Watchdog(Math.max(timeoutMs, shortestMs));

@@ -22,12 +22,9 @@ export async function stackIn({ run, pulumi, location, name }: Stacks, project: 
 }
 
 export class PulumiStateStore implements StateStore {
-  private readonly stacks: Stacks;
   private hasLogged = false;
 
-  constructor(stacks: Stacks) {
-    this.stacks = stacks;
-  }
+  constructor(private readonly stacks: Stacks) {}
 
   async read(): Promise<State> {
     const stack = await stackIn(this.stacks, 'bootstrap');

@@ -95,12 +95,10 @@ class StateResource extends CustomResource {
 }
 
 class BootstrapProgram {
-  readonly stored: StackExport;
   readonly state: State;
   private readonly saved: Partial<State> = {};
 
-  constructor(stored: StackExport) {
-    this.stored = stored;
+  constructor(readonly stored: StackExport) {
     this.state = stateFrom(stored);
   }
 

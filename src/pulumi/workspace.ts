@@ -48,15 +48,13 @@ export interface StackRef {
 }
 
 export class Pulumi {
-  private readonly run: Run;
-  private readonly downloads: Downloads;
   private readonly folders: string[] = [];
   private script: Promise<string> | undefined;
 
-  constructor(run: Run, downloads: Downloads) {
-    this.run = run;
-    this.downloads = downloads;
-  }
+  constructor(
+    private readonly run: Run,
+    private readonly downloads: Downloads,
+  ) {}
 
   async workspace(project: string, { backend, passphrase }: Location): Promise<Workspace> {
     const script = await (this.script ??= this.installCli());

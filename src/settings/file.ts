@@ -64,9 +64,9 @@ export function placeIn(file: string, line?: number): Place {
 
 export function parseSettingsFile(name: string, text: string): SettingsFile {
   try {
-    const { content: written, warnings: doubts, ...places } = readYaml(text, YAML_LIMITS, isKubeData);
+    const { content: written, warnings, ...places } = readYaml(text, YAML_LIMITS, isKubeData);
     const content = written ?? {};
-    if (doubts.length > 0) throw new BadYaml(doubts);
+    if (warnings.length > 0) throw new BadYaml(warnings);
     if (!isRecord(content)) {
       throw new BadYaml([{ line: 1, message: 'expected keys and values, such as "control-planes: …"' }]);
     }

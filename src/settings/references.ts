@@ -42,11 +42,12 @@ const stackReference = section({
 
 /** A value that has yet to be read from another Pulumi stack. */
 export class StackOutput {
-  readonly path: Path;
   readonly reference: { stack: string; output: string; backend?: string; passphrase?: string };
 
-  constructor(path: Path, reference: StackOutput['reference']) {
-    this.path = path;
+  constructor(
+    readonly path: Path,
+    reference: StackOutput['reference'],
+  ) {
     this.reference = reference;
   }
 }

@@ -35,11 +35,8 @@ export function mergedByMessage(problems: readonly Problem[]): Problem[] {
 
 /** The run stops before its first change. */
 export class Refusal extends Error {
-  readonly problems: readonly Problem[];
-
-  constructor(problems: readonly Problem[]) {
+  constructor(readonly problems: readonly Problem[]) {
     super(problems.map(({ subject, message }) => `${subject}: ${message}`).join('\n'));
-    this.problems = problems;
   }
 }
 

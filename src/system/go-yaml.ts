@@ -17,11 +17,11 @@ const WORDS = new Map([
 
 /** Something that Helm and kubectl refuse, although it is valid YAML. */
 export class Unconvertible extends Error {
-  readonly node: unknown;
-
-  constructor(node: unknown, message: string) {
+  constructor(
+    readonly node: unknown,
+    message: string,
+  ) {
     super(message);
-    this.node = node;
   }
 }
 

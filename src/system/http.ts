@@ -36,11 +36,11 @@ export interface HttpResponse<Body = string> {
 
 /** An error response from an API. */
 export class HttpError extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
     super(message);
-    this.status = status;
   }
 }
 

@@ -22,15 +22,13 @@ export function printable(text: string): string {
 
 /** Emits the events that report a run's progress. */
 export class Progress {
-  private readonly emit: (event: ProgressEvent) => void;
-  private readonly redactor: Redactor;
   private phase: { name: string; elapsed: () => number } | undefined;
   private activities = 0;
 
-  constructor(emit: (event: ProgressEvent) => void, redactor: Redactor) {
-    this.emit = emit;
-    this.redactor = redactor;
-  }
+  constructor(
+    private readonly emit: (event: ProgressEvent) => void,
+    private readonly redactor: Redactor,
+  ) {}
 
   /** Ends the current phase, and begins the next. */
   enter(name: string): void {

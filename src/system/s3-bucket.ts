@@ -29,9 +29,6 @@ type Handle = NodeHttpHandler['handle'];
 /** Keys are relative to the place's prefix. */
 export class Bucket {
   readonly client: S3Client;
-  private readonly run: Run;
-  private readonly place: S3Place | StatePlace;
-  private readonly connection: Connection;
   /** Where the last request went. */
   private host = 'S3';
 
@@ -39,10 +36,11 @@ export class Bucket {
     return new Bucket(run, place, await connectionTo(place));
   }
 
-  private constructor(run: Run, place: S3Place | StatePlace, connection: Connection) {
-    this.run = run;
-    this.place = place;
-    this.connection = connection;
+  private constructor(
+    private readonly run: Run,
+    private readonly place: S3Place | StatePlace,
+    private readonly connection: Connection,
+  ) {
     this.client = new S3Client({
       ...connection.config,
       // The connection has the endpoint already. A variable that is meant for the state must not redirect backups.s3.

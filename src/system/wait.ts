@@ -104,13 +104,10 @@ export function closingOnFailure<T>(socket: Duplex, opening: Promise<T>): Promis
 
 /** A time limit that starts again at each sign of life, and that can be paused. */
 export class Watchdog {
-  private readonly limitMs: number;
   private onExpiry: (() => void) | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(limitMs: number) {
-    this.limitMs = limitMs;
-  }
+  constructor(private readonly limitMs: number) {}
 
   /** When the time is up, `stop` must make `work` fail. */
   async watch<T>(work: () => Promise<T>, stop: () => void): Promise<T> {

@@ -17,11 +17,8 @@ export interface Fault {
 }
 
 export class BadYaml extends Error {
-  readonly faults: readonly Fault[];
-
-  constructor(faults: readonly Fault[]) {
+  constructor(readonly faults: readonly Fault[]) {
     super(faults.map(({ line, message }) => (line ? `its line ${line}: ${message}` : message))[0]);
-    this.faults = faults;
   }
 }
 
@@ -144,7 +141,7 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
     kubeRanges.some(([start, end]) => start <= offset && offset < end);
   // Helm and kubectl take the last of repeated keys, and are more lenient with YAML's own tags, as in !!float 1.
   const repeats = first.repeatedKeys.filter((error) => !isInKubeData(error));
-  const doubts = document.warnings
+  const warnings = document.warnings
     .map(withoutQuotation)
     .filter((error) => !isInKubeData(error) || !text.startsWith('!!', error.offset));
   if (repeats.length > 0) throw new BadYaml(repeats.map(located));
@@ -152,7 +149,7 @@ export function readYaml(text: string, limits: YamlLimits, isKubeData: (path: Pa
   return {
     content,
     sources,
-    warnings: doubts.map(located),
+    warnings: warnings.map(located),
     lineOf: (path) => located({ offset: follow(document, path, targets).offset, message: '' }).line,
   };
 }

@@ -40,12 +40,13 @@ function retryLimitMs(status: number, body: string): number {
 /** The few verbs of Kubernetes' REST API that building a cluster needs. */
 export class KubernetesApi {
   private readonly agent: Dispatcher;
-  private readonly signal: AbortSignal | undefined;
 
   /** `signal` only ends the retries after a 429. A cancelled run still has to send requests, to release its Lease. */
-  constructor(target: TlsTarget, signal?: AbortSignal) {
+  constructor(
+    target: TlsTarget,
+    private readonly signal?: AbortSignal,
+  ) {
     this.agent = agentOver(() => connectTls(target, 'http/1.1'), { connections: 8, keepAliveTimeout: 60_000 });
-    this.signal = signal;
   }
 
   async assertReady(): Promise<void> {

@@ -13,7 +13,7 @@ export function addOnDrift({ addOns, removals }: PlatformPlan, problems: Readonl
     const problem = problems.get(name);
     return [
       ...parts.flatMap(({ change }) => (change ? [drift(change, 'apply')] : [])),
-      ...edits.map(({ what, revert: undo }) => (undo ? drift(what, 'apply') : drift(what))),
+      ...edits.map(({ what, revert }) => (revert ? drift(what, 'apply') : drift(what))),
       ...(problem ? [drift(problem)] : []),
     ];
   });

@@ -31,8 +31,6 @@ export interface HostAccess {
 }
 
 export class MachineManager {
-  readonly source: MachineSource;
-  private readonly hostAccess: HostAccess;
   private readonly known: Map<string, MachineRecord>;
   private readonly stored: ReadonlySet<string>;
   /** Where each machine's key is pinned in this run. */
@@ -40,9 +38,11 @@ export class MachineManager {
   /** A machine that could not be created or started is not tried twice, so that the other nodes get their turn. */
   private readonly failures = new Map<string, string>();
 
-  constructor(source: MachineSource, hostAccess: HostAccess, records: MachineRecords) {
-    this.source = source;
-    this.hostAccess = hostAccess;
+  constructor(
+    readonly source: MachineSource,
+    private readonly hostAccess: HostAccess,
+    records: MachineRecords,
+  ) {
     this.known = new Map(Object.entries(records));
     this.stored = new Set(this.known.keys());
   }

@@ -101,7 +101,7 @@ function planAddOn(given: AddOn, survey: PlanInput): PlannedAddOn {
   const addOn = { ...given, stages: stages.map((stage) => stage.map(keepVersion)) };
   const parts = partsOf(addOn).map((part) => planPart(part, survey));
   const changes = parts.flatMap(
-    ({ change, edits }) => change ?? edits.flatMap(({ what, revert: undo }) => (undo ? what : [])),
+    ({ change, edits }) => change ?? edits.flatMap(({ what, revert }) => (revert ? what : [])),
   );
   if (changes.length === 0) return { addOn, parts };
 

@@ -29,17 +29,14 @@ export class K3s implements Distribution {
   readonly name = 'k3s';
   readonly pinnedVersion = PINNED_VERSION;
   readonly leastEtcdFor = leastEtcdFor;
-  private readonly cluster: ClusterSpec;
-  private readonly options: K3sOptions;
-  private readonly services: Services;
   // Workers get a token of their own, because the server token is as good as an administrator's key.
   private readonly generated = { token: newToken(), agentToken: newToken() };
 
-  constructor(cluster: ClusterSpec, options: K3sOptions, services: Services) {
-    this.cluster = cluster;
-    this.options = options;
-    this.services = services;
-  }
+  constructor(
+    private readonly cluster: ClusterSpec,
+    private readonly options: K3sOptions,
+    private readonly services: Services,
+  ) {}
 
   chooseSecrets(stored: Secrets | undefined): Secrets {
     const { token } = this.options;

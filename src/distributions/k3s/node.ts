@@ -38,8 +38,6 @@ export type Services = Pick<OpenContext, 'run' | 'ssh' | 'downloads'>;
 
 /** One k3s node, over SSH. */
 export class K3sNode implements NodeHandle {
-  private readonly inspection: Inspection;
-  private readonly services: Services;
   /** The role of the installed service, which may differ from the role in the settings. */
   private readonly role: Role;
   /** The node's files, as this run has left them. */
@@ -48,9 +46,10 @@ export class K3sNode implements NodeHandle {
   private surveyedCredentials: CredentialReadings | undefined;
   private access: ControlPlaneAccess | undefined;
 
-  constructor(inspection: Inspection, services: Services) {
-    this.inspection = inspection;
-    this.services = services;
+  constructor(
+    private readonly inspection: Inspection,
+    private readonly services: Services,
+  ) {
     this.role = inspection.installedAs ?? inspection.nodeSettings.node.role;
     this.files = inspection.files;
     this.surveyedCredentials = inspection.readings;

@@ -12,16 +12,14 @@ import { DIALECT, PINNED_TALOS, seriesOf } from './versions.ts';
 export type TalosctlFor = (talosVersion: string) => Promise<Talosctl>;
 
 export class ConfigGenerator {
-  readonly bundle: string;
-  private readonly talosctlFor: TalosctlFor;
   /** talosctl's offline commands give the same output for the same input, and every survey repeats them. */
   private readonly outputs = new Map<string, Promise<string>>();
   private readonly parsed = new Map<string, readonly Document[]>();
 
-  constructor(talosctlFor: TalosctlFor, bundle: string) {
-    this.talosctlFor = talosctlFor;
-    this.bundle = bundle;
-  }
+  constructor(
+    private readonly talosctlFor: TalosctlFor,
+    readonly bundle: string,
+  ) {}
 
   /** Has a new certificate that lasts a year. The talosconfig is one line of JSON, so that it can be masked. */
   async identity(cluster: string, endpoints: readonly string[] = [], nodes: readonly string[] = []): Promise<Identity> {

@@ -50,12 +50,13 @@ function withExtensions(base: Schematic, extensions: readonly string[]): Schemat
 }
 
 export class ImageFactory {
-  private readonly run: Run;
   private readonly url: string;
   private readonly answers = new Map<string, Promise<string>>();
 
-  constructor(run: Run, mirror: string | undefined) {
-    this.run = run;
+  constructor(
+    private readonly run: Run,
+    mirror: string | undefined,
+  ) {
     this.url = locate(`https://${HOST}/`, mirror !== undefined && isUrl(mirror) ? mirror : undefined);
   }
 

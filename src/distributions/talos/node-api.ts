@@ -63,18 +63,13 @@ export interface Identity {
 }
 
 export class NodeApi {
-  readonly address: string;
-  private readonly talosctl: Talosctl;
-  private readonly identity: Identity | undefined;
-  private readonly ownAddress: string | undefined;
-
   /** A node in maintenance mode takes no `identity`. `ownAddress` is the node's address behind NAT. */
-  constructor(talosctl: Talosctl, address: string, identity?: Identity, ownAddress?: string) {
-    this.talosctl = talosctl;
-    this.address = address;
-    this.identity = identity;
-    this.ownAddress = ownAddress;
-  }
+  constructor(
+    private readonly talosctl: Talosctl,
+    readonly address: string,
+    private readonly identity?: Identity,
+    private readonly ownAddress?: string,
+  ) {}
 
   /** Runs talosctl against the node. */
   call(args: readonly string[], call: Call = {}): Promise<Result> {

@@ -38,14 +38,13 @@ export class TalosNode implements NodeHandle {
   readonly stop = noOp;
   readonly copyAside = noOp;
 
-  private readonly observed: ObservedNode;
-  private readonly notes: NodeRunState;
   private isConfigured: boolean;
   private access: ControlPlaneAccess | undefined;
 
-  constructor(observed: ObservedNode, notes: NodeRunState) {
-    this.observed = observed;
-    this.notes = notes;
+  constructor(
+    private readonly observed: ObservedNode,
+    private readonly notes: NodeRunState,
+  ) {
     this.isConfigured = observed.inspection.configured !== undefined;
   }
 

@@ -29,10 +29,6 @@ export class Talos implements Distribution {
   readonly name = 'talos';
   readonly pinnedVersion = PINNED_KUBERNETES;
   readonly needsSecretsToConnect = true;
-  private readonly talosctl: Talosctl;
-  private readonly talosctlFor: TalosctlFor;
-  private readonly cluster: ClusterSpec;
-  private readonly options: TalosOptions;
   private readonly factory: ImageFactory;
   /** Both are keyed by address. */
   private readonly notes = new Map<string, NodeRunState>();
@@ -41,11 +37,12 @@ export class Talos implements Distribution {
   private keys: { readonly generator: ConfigGenerator; readonly identity: Identity } | undefined;
   private runningTalos: string | undefined;
 
-  constructor(cluster: ClusterSpec, options: TalosOptions, talosctl: Talosctl, talosctlFor: TalosctlFor) {
-    this.talosctl = talosctl;
-    this.talosctlFor = talosctlFor;
-    this.cluster = cluster;
-    this.options = options;
+  constructor(
+    private readonly cluster: ClusterSpec,
+    private readonly options: TalosOptions,
+    private readonly talosctl: Talosctl,
+    private readonly talosctlFor: TalosctlFor,
+  ) {
     this.factory = new ImageFactory(talosctl.run, options.mirror);
   }
 

@@ -28,13 +28,10 @@ export interface Result {
 }
 
 export class Talosctl {
-  readonly run: Run;
-  private readonly program: string;
-
-  constructor(run: Run, program: string) {
-    this.run = run;
-    this.program = program;
-  }
+  constructor(
+    readonly run: Run,
+    private readonly program: string,
+  ) {}
 
   async text(args: readonly string[], call?: Call): Promise<string> {
     return (await this.call(args, call)).output.toString();

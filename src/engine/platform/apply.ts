@@ -121,9 +121,9 @@ async function revertEdits({ run, plan }: AddOnSession, type: Part['type']): Pro
   const failures = new Map<string, string>();
   for (const { addOn, parts } of plan.addOns) {
     for (const { id, edits } of parts.filter(({ part }) => part.type === type)) {
-      for (const { what, revert: undo } of edits) {
-        if (!undo) continue;
-        await waitFor(withShortTimeout(run), addOn.name, 'an edit to be reverted', undo).catch((error: unknown) => {
+      for (const { what, revert } of edits) {
+        if (!revert) continue;
+        await waitFor(withShortTimeout(run), addOn.name, 'an edit to be reverted', revert).catch((error: unknown) => {
           run.signal.throwIfAborted();
           failures.set(id, `${what}: ${messageOf(error)}`);
         });

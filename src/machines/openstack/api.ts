@@ -23,14 +23,13 @@ export const neutron: CallBuilder = (method, path, body) => ({ service: 'Neutron
 export const pathOf = (collection: NeutronCollection): string => `/${collection.replace('_', '-')}`;
 
 export class OpenStackApi {
-  private readonly run: Run;
-  private readonly credentials: Credentials;
   private readonly transport: Transport;
   private latest: Promise<Session> | undefined;
 
-  constructor(run: Run, credentials: Credentials) {
-    this.run = run;
-    this.credentials = credentials;
+  constructor(
+    private readonly run: Run,
+    private readonly credentials: Credentials,
+  ) {
     this.transport = new Transport(run, credentials.tls);
     run.redactor.add(credentials.secret);
   }

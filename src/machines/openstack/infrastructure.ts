@@ -32,18 +32,14 @@ const ADMIN_TOOLS = 'admin-host.tools';
 const MAX_ROUNDS = 6;
 
 export class OpenStackInfrastructure implements Infrastructure {
-  private readonly project: Project;
-  private readonly provisioner: Provisioner;
-  private readonly tools: ToolContext;
-  private readonly realm: string;
   private wanted: 'as listed' | 'none' | undefined;
 
-  constructor(project: Project, provisioner: Provisioner, tools: ToolContext, realm: string) {
-    this.project = project;
-    this.provisioner = provisioner;
-    this.tools = tools;
-    this.realm = realm;
-  }
+  constructor(
+    private readonly project: Project,
+    private readonly provisioner: Provisioner,
+    private readonly tools: ToolContext,
+    private readonly realm: string,
+  ) {}
 
   get gateway(): Machine | undefined {
     const { inventory } = this.project;

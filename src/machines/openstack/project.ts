@@ -25,16 +25,14 @@ const READERS: { [Key in Collection]: (api: OpenStackApi) => Promise<Collections
 };
 
 export class Project {
-  readonly api: OpenStackApi;
-  private readonly given: Pick<Inventory, 'options' | 'publicKeys'>;
   private readonly images = new Map<string, Promise<Image | undefined>>();
   private readonly enqueue = keyedQueue();
   private cached: Inventory | undefined;
 
-  constructor(api: OpenStackApi, given: Pick<Inventory, 'options' | 'publicKeys'>) {
-    this.api = api;
-    this.given = given;
-  }
+  constructor(
+    readonly api: OpenStackApi,
+    private readonly given: Pick<Inventory, 'options' | 'publicKeys'>,
+  ) {}
 
   get inventory(): Inventory {
     if (!this.cached) throw new Error('the project has not been surveyed');

@@ -16,13 +16,10 @@ import type { VmSpec } from './vm-spec.ts';
 const POLL_MS = 500;
 
 export class Provisioner {
-  private readonly run: Run;
-  private readonly project: Project;
-
-  constructor(run: Run, project: Project) {
-    this.run = run;
-    this.project = project;
-  }
+  constructor(
+    private readonly run: Run,
+    private readonly project: Project,
+  ) {}
 
   async perform({ verb, key }: MachineWork): Promise<void> {
     const [spec, known] = [specOf(this.project.inventory, key), serverOf(this.project.inventory, key)];

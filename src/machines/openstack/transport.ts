@@ -29,11 +29,12 @@ export interface Request {
 export type Reply = HttpResponse<Readonly<Record<string, unknown>>>;
 
 export class Transport {
-  private readonly run: Run;
   private readonly agent: Agent;
 
-  constructor(run: Run, tls: Credentials['tls']) {
-    this.run = run;
+  constructor(
+    private readonly run: Run,
+    tls: Credentials['tls'],
+  ) {
     this.agent = new Agent({
       connections: MAX_CONNECTIONS,
       // Each request gets a new connection, so that a POST never fails on one that went stale.

@@ -31,18 +31,16 @@ export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 export type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
 
 export class ProxmoxApi {
-  readonly name: string;
   /** The token without its secret. */
   readonly tokenId: string;
-  private readonly run: Run;
-  private readonly host: HostSettings;
   // Each request gets a new connection, so that a write never fails on one that went stale.
   private readonly agent: Dispatcher = agentOver(() => this.connect(), { pipelining: 0 });
 
-  constructor(run: Run, name: string, host: HostSettings) {
-    this.run = run;
-    this.name = name;
-    this.host = host;
+  constructor(
+    private readonly run: Run,
+    readonly name: string,
+    private readonly host: HostSettings,
+  ) {
     this.tokenId = splitToken(host.token).id;
   }
 

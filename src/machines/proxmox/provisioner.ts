@@ -39,16 +39,14 @@ export interface ProvisionerOptions extends Pick<MachineContext, 'mirror' | 'run
 }
 
 export class Provisioner {
-  private readonly run: Run;
-  private readonly options: ProvisionerOptions;
   /** The IDs that this run has chosen. Proxmox does not reserve an ID until a VM has it. */
   private readonly claimedIds = new Set<string>();
   private readonly enqueue = keyedQueue();
 
-  constructor(run: Run, options: ProvisionerOptions) {
-    this.run = run;
-    this.options = options;
-  }
+  constructor(
+    private readonly run: Run,
+    private readonly options: ProvisionerOptions,
+  ) {}
 
   /** Checks that the replacement of `old` can be created, before `old` is deleted. */
   async prepareReplacement(inventory: Inventory, spec: VmSpec, old: Vm): Promise<void> {

@@ -59,14 +59,12 @@ export interface DownloadOptions {
 
 /** Downloads each artifact once, and returns only files that match their published digest. */
 export class Downloads {
-  private readonly run: Run;
-  private readonly options: DownloadOptions;
   private readonly started = new Map<string, Promise<VerifiedFile>>();
 
-  constructor(run: Run, options: DownloadOptions) {
-    this.run = run;
-    this.options = options;
-  }
+  constructor(
+    private readonly run: Run,
+    private readonly options: DownloadOptions,
+  ) {}
 
   folderOf({ name, version, platform }: Artifact): string {
     return join(this.options.folder, name, version, platform);

@@ -8,12 +8,11 @@ import { PermanentError, within } from '../wait.ts';
 export type { Headers };
 
 export class Unauthorized extends PermanentError {
-  /** The WWW-Authenticate header. */
-  readonly challenge: string;
-
-  constructor(challenge: string) {
+  constructor(
+    /** The WWW-Authenticate header. */
+    readonly challenge: string,
+  ) {
     super('the server answered 401 Unauthorized');
-    this.challenge = challenge;
   }
 }
 

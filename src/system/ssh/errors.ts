@@ -5,14 +5,14 @@ import { fingerprint } from './host-keys.ts';
 export class LockedOut extends Error {}
 
 export class UntrustedHostKey extends LockedOut {
-  readonly key: string;
-
-  constructor(host: Endpoint, key: string) {
+  constructor(
+    host: Endpoint,
+    readonly key: string,
+  ) {
     super(
       `${hostPort(host)} shows the host key ${fingerprint(key)}, which is not the one trusted for it. ` +
         'If the machine was reinstalled, check that fingerprint on its console and put the key in ssh-known-hosts, ' +
         'or `rebuild` the node.',
     );
-    this.key = key;
   }
 }

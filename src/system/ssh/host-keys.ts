@@ -17,14 +17,15 @@ const ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
 
 /** Decides which host keys to trust: those that the user lists, or else the key seen at first contact. */
 export class HostKeys {
-  private readonly listed: readonly KnownHost[];
   private readonly pinned: Map<string, string>;
   private readonly renewable = new Set<string>();
   /** The pins that new keys have replaced in this run. The machines with the old keys may appear at other addresses. */
   private readonly replaced = new Map<string, string>();
 
-  constructor(listed: readonly KnownHost[], pins: Pins) {
-    this.listed = listed;
+  constructor(
+    private readonly listed: readonly KnownHost[],
+    pins: Pins,
+  ) {
     this.pinned = new Map(Object.entries(pins));
   }
 

@@ -37,13 +37,10 @@ export interface SshOptions {
 
 /** One connection to each host, opened at first use and again after it is lost. */
 export class SshPool {
-  readonly options: SshOptions;
   route: SubnetRoute | undefined;
   private readonly clients = new Map<string, Promise<Client>>();
 
-  constructor(options: SshOptions) {
-    this.options = options;
-  }
+  constructor(readonly options: SshOptions) {}
 
   /** Runs a POSIX shell script as root, and resolves to its standard output. */
   async run(login: Login, script: RootScript, timeoutMs: number): Promise<string> {
