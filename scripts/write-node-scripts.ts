@@ -5,7 +5,7 @@ import { nodeSettingsOf } from '../src/distributions/k3s/node-settings.ts';
 import * as datastore from '../src/distributions/k3s/datastore.ts';
 import { probeScript } from '../src/distributions/k3s/probe.ts';
 import * as scripts from '../src/distributions/k3s/scripts.ts';
-import { renderFilesOffline } from '../src/distributions/k3s/offline-render.ts';
+import { renderFilesOffline } from '../src/distributions/k3s/render.ts';
 import { wipeScript } from '../src/distributions/k3s/teardown.ts';
 import { derive } from '../src/settings/derive.ts';
 import { collectSettings } from '../src/settings/collect.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
-import { withoutSecrets } from '../../src/cli/shell-setup.ts';
+import { withoutSecrets } from '../../src/cli/shell.ts';
 import { Redactor } from '../../src/system/redaction.ts';
 import { afterThisTest, scratchFolder } from '../support/scratch.ts';
 

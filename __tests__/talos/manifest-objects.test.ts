@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import type { KubeObject } from '../../src/cluster/api/objects.ts';
-import { desiredObject } from '../../src/distributions/talos/manifest-objects.ts';
+import { desiredObject } from '../../src/distributions/talos/built-ins.ts';
 
 const writtenBy = (object: KubeObject, manager: string, fieldsV1: object): KubeObject => ({
   ...object,

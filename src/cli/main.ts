@@ -10,8 +10,7 @@ import { cancellableBySignals } from '../system/signals.ts';
 import { parseArguments } from './arguments.ts';
 import { init, isInit } from './init/init.ts';
 import { ownVersion } from './package-files.ts';
-import { prepareShell, type ShellSetup } from './shell-setup.ts';
-import { openShell } from './shell.ts';
+import { openShell, prepareShell, type ShellSetup } from './shell.ts';
 import { lines, messagesOf, terminalDisplay } from './terminal.ts';
 
 /** Resolves to the exit code. */

@@ -1,7 +1,8 @@
 // What the values of `confirm` refer to. A name that two kinds of thing share is given with its kind: node/NAME.
 import { unique } from '../system/collections.ts';
 import type { ClusterSpec } from './spec.ts';
-import { allNodes, namesOf, type Survey } from './survey.ts';
+import { allNodes, namesOf } from './survey-queries.ts';
+import type { Survey } from './survey.ts';
 
 export const CONFIRM_KINDS = ['node', 'add-on', 'cluster'] as const;
 export type ConfirmKind = (typeof CONFIRM_KINDS)[number];

@@ -1,9 +1,11 @@
 import { messageOf } from '../system/errors.ts';
 import type { Alarm, Etcd, Member } from './api/etcd.ts';
+import type { KubernetesApi } from './api/kubernetes.ts';
 import type { ControlPlaneAccess, NodeHandle } from './distribution.ts';
 import { memberOf } from './identify-nodes.ts';
 import type { NodeSpec } from './spec.ts';
-import { controlPlanesWithData, allNodes, isSeen, type SeenNode, type Survey, type SurveyedNode } from './survey.ts';
+import { allNodes, controlPlanesWithData, isSeen } from './survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from './survey.ts';
 
 export interface ServingControlPlane extends ControlPlaneAccess {
   readonly node: SeenNode;
@@ -64,6 +66,10 @@ export class ControlPlane {
       }
     }
     throw new Error(`no control plane serves the API (${causes.join('; ') || 'none holds a cluster'})`);
+  }
+
+  async api(): Promise<KubernetesApi> {
+    return (await this.serving()).api;
   }
 
   /** A control plane whose etcd member votes, whether or not its API server is ready. */

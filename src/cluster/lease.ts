@@ -106,13 +106,13 @@ export class Lease {
     if (!this.renewal) return;
     clearInterval(this.renewal);
     await this.claiming;
-    const deleteOwn = async ({ api }: { api: KubernetesApi }): Promise<void> => {
+    const deleteOwn = async (api: KubernetesApi): Promise<void> => {
       const lease = await api.find<LeaseObject>(PATH);
       if (lease?.spec.holderIdentity !== IDENTITY) return;
       await api.delete(PATH, { preconditions: { resourceVersion: lease.metadata.resourceVersion } });
     };
     await this.controlPlane
-      ?.serving()
+      ?.api()
       .then(deleteOwn)
       .catch(() => undefined);
   }
@@ -120,8 +120,8 @@ export class Lease {
   private claim(): Promise<void> {
     const claiming = this.claiming.then(async () => {
       // While the API is down, no other run can take the Lease either.
-      const serving = await this.controlPlane?.serving().catch(() => undefined);
-      if (serving) await this.claimAt(serving.api);
+      const api = await this.controlPlane?.api().catch(() => undefined);
+      if (api) await this.claimAt(api);
     });
     this.claiming = claiming.catch(() => undefined);
     return claiming;

@@ -1,6 +1,6 @@
 import { unfinishedRestore } from '../cluster/plan/restore.ts';
 import { step } from '../cluster/plan/step.ts';
-import { hasNoClusterData } from '../cluster/survey.ts';
+import { hasNoClusterData } from '../cluster/survey-queries.ts';
 import { executeStage } from '../engine/execute-stage.ts';
 import { fetchCredentials } from '../engine/health.ts';
 import { inspect, requireOwnCluster, withoutWorkers } from '../engine/inspect.ts';

@@ -8,7 +8,7 @@ import { addressIn, contains, httpsUrl } from '../system/address.ts';
 import { isDefined } from '../system/collections.ts';
 import { helm, install, kubectl } from '../system/downloads/tools.ts';
 import { messageOf, warning } from '../system/errors.ts';
-import type { Forwarding } from '../system/ssh/forwarding.ts';
+import type { Forwarding } from '../system/ssh/access.ts';
 import { sshAccessOf, type Configuration } from './configuration.ts';
 
 /** The name of the setting whose jump host stands between the runner and the API, if there is one. */

@@ -1,5 +1,6 @@
 import { isDeletable } from '../cluster/machines/source.ts';
-import { allNodes, namesOf, type SurveyedNode } from '../cluster/survey.ts';
+import { allNodes, namesOf } from '../cluster/survey-queries.ts';
+import type { SurveyedNode } from '../cluster/survey.ts';
 import { DESTROY } from '../engine/operation.ts';
 import { didEveryStepSucceed } from '../engine/phases.ts';
 import { run } from '../engine/run.ts';

@@ -35,7 +35,7 @@ async function checkBackupAge(
   const newest = await backups.find('latest');
   if (newest) return { drifts: tooOld(newest.taken, `the newest, ${newest.name},`) };
   if (!survey.live) return {};
-  const drifts = tooOld(await readFoundingTime((await controlPlane.serving()).api), 'there is none, and the cluster');
+  const drifts = tooOld(await readFoundingTime(await controlPlane.api()), 'there is none, and the cluster');
   if (drifts.length === 0) emit({ type: 'findings', findings: [notice('backups', 'there is none yet.')] });
   return { drifts };
 }

@@ -1,4 +1,4 @@
-import { controlPlanesOf, isSeen, hasNoClusterData } from '../cluster/survey.ts';
+import { controlPlanesOf, hasNoClusterData, isSeen } from '../cluster/survey-queries.ts';
 import { fetchCredentials } from '../engine/health.ts';
 import { open, requireOwnCluster, surveyAndLog, withoutWorkers } from '../engine/inspect.ts';
 import type { ConnectedSession, Result, Session } from '../engine/session.ts';

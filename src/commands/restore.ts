@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { isDatedInFuture, type BackupStore } from '../backups/store.ts';
 import type { RestoreSource } from '../cluster/goal.ts';
 import { pendingRestore } from '../cluster/plan/restore.ts';
-import { controlPlanesOf, controlPlanesWithData, isBooting, namesOf } from '../cluster/survey.ts';
+import { controlPlanesOf, controlPlanesWithData, isBooting, namesOf } from '../cluster/survey-queries.ts';
 import { open } from '../engine/inspect.ts';
 import { restoreOperation } from '../engine/operation.ts';
 import { run } from '../engine/run.ts';

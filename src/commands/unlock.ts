@@ -16,7 +16,7 @@ export async function unlock(session: Session): Promise<Result> {
     session.emit({ type: 'findings', findings: [notice('cluster', message)] });
     return {};
   }
-  const holder = await breakLease((await controlPlane.serving()).api);
+  const holder = await breakLease(await controlPlane.api());
   progress.say('cluster', holder === undefined ? 'nobody held its Lease' : `took its Lease from ${holder}`);
   return {};
 }

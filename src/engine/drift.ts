@@ -11,7 +11,8 @@ import { planAssumingConsent } from '../cluster/plan/plan.ts';
 import { healthProblemsOf } from '../cluster/platform/health.ts';
 import { planPlatform, type PlatformPlan } from '../cluster/platform/plan.ts';
 import { surveyPlatform } from '../cluster/platform/survey.ts';
-import { controlPlanesWithData, isSeen, type Survey } from '../cluster/survey.ts';
+import { controlPlanesWithData, isSeen } from '../cluster/survey-queries.ts';
+import type { Survey } from '../cluster/survey.ts';
 import { isAmong, messageOf, notice, type Problem } from '../system/errors.ts';
 import { TemporaryRefusal, waitFor } from '../system/wait.ts';
 import { VIP_ADVICE } from './health.ts';
@@ -111,7 +112,7 @@ async function checkAddOns({ spec, platform, survey, controlPlane, emit }: Clust
     return {};
   }
 
-  const { api } = await controlPlane.serving();
+  const api = await controlPlane.api();
   const overdue = platform.addOns.map(async ({ name, overdue }) =>
     ((await overdue?.(api)) ?? []).map((what) => driftIn('time', name)(what)),
   );

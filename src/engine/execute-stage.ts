@@ -1,7 +1,7 @@
 // Runs the steps of one stage together, and skips those that an earlier failure has made unsafe or pointless.
 import type { Stage, Step, Verb } from '../cluster/plan/step.ts';
 import type { StepResults } from '../cluster/step-results.ts';
-import { controlPlanesOf } from '../cluster/survey.ts';
+import { controlPlanesOf } from '../cluster/survey-queries.ts';
 import { messageOf } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { formatSeconds } from '../system/text.ts';

@@ -6,7 +6,8 @@ import { fromOutside } from '../cluster/kubeconfig.ts';
 import { isUncreated } from '../cluster/machines/source.ts';
 import { knownNodes } from '../cluster/record.ts';
 import { API_PORT } from '../cluster/spec.ts';
-import { isSeen, type SeenNode } from '../cluster/survey.ts';
+import { isSeen } from '../cluster/survey-queries.ts';
+import type { SeenNode } from '../cluster/survey.ts';
 import { httpsUrl } from '../system/address.ts';
 import { messageOf, warning, type Problem } from '../system/errors.ts';
 import { waitFor, withShortTimeout } from '../system/wait.ts';
@@ -130,17 +131,17 @@ export async function awaitNodes({ cluster, live, skippedAddOns, errors = [] }: 
     hasCloudController ? awaitInitialized(waiting, expected) : [],
   ]);
   const health = emitErrors(cluster, problems.flat());
-  emitNodes(cluster, await listNodes((await controlPlane.serving()).api));
+  emitNodes(cluster, await listNodes(await controlPlane.api()));
   return health;
 }
 
 async function awaitReady(cluster: Cluster, nodes: readonly SeenNode[]): Promise<Problem[]> {
   const { controlPlane } = cluster;
-  const registrations = await listNodes((await controlPlane.serving()).api);
+  const registrations = await listNodes(await controlPlane.api());
   const ready = new Set(registrations.filter(({ notReady }) => notReady === undefined).map(({ name }) => name));
   const unready = nodes.filter(({ name }) => !ready.has(name));
   return awaitOnEach(cluster, unready, 'its Node to be Ready', async ({ name }) => {
-    const { notReady } = (await findNode((await controlPlane.serving()).api, name)) ?? { notReady: 'it has no Node' };
+    const { notReady } = (await findNode(await controlPlane.api(), name)) ?? { notReady: 'it has no Node' };
     if (notReady !== undefined) throw new Error(notReady);
   });
 }
@@ -148,7 +149,7 @@ async function awaitReady(cluster: Cluster, nodes: readonly SeenNode[]): Promise
 function awaitInitialized(cluster: Cluster, nodes: readonly SeenNode[]): Promise<Problem[]> {
   const { controlPlane } = cluster;
   return awaitOnEach(cluster, nodes, 'the cloud controller to initialise its Node', async (node) => {
-    if (awaitsCloudProvider(await findNode((await controlPlane.serving()).api, node.name))) {
+    if (awaitsCloudProvider(await findNode(await controlPlane.api(), node.name))) {
       throw new Error(`it still has the taint ${UNINITIALIZED_TAINT}. The controller's log in kube-system says why.`);
     }
     // k3s restarts itself while it waits, so the PermanentError for repeated restarts must not end this wait.

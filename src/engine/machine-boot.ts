@@ -68,12 +68,8 @@ export async function wakeMachines(session: ConnectedSession, machineManager: Ma
         run.progress.say(key, `powering on ${title}`);
         await machineManager.perform({ verb: 'power-on', key });
       }
-      await awaitBoot(
-        { ...session, run: state === 'off' ? run : withShortTimeout(run) },
-        machineManager,
-        node,
-        machine,
-      );
+      const waiting = state === 'off' ? session : { ...session, run: withShortTimeout(run) };
+      await awaitBoot(waiting, machineManager, node, machine);
     } catch (error) {
       run.signal.throwIfAborted();
       run.progress.say(key, messageOf(error));

@@ -4,7 +4,8 @@ import { isUncreated } from '../cluster/machines/source.ts';
 import { isRefusedOutright } from '../cluster/plan/consent.ts';
 import { machineWork } from '../cluster/plan/machines.ts';
 import type { PlatformPlan } from '../cluster/platform/plan.ts';
-import { isSeen, type SeenNode } from '../cluster/survey.ts';
+import { isSeen } from '../cluster/survey-queries.ts';
+import type { SeenNode } from '../cluster/survey.ts';
 import { hostPort } from '../system/address.ts';
 import { Refusal } from '../system/errors.ts';
 import { retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
@@ -26,7 +27,7 @@ export async function surveyAndPlan(session: ConnectedSession): Promise<Cluster>
       cluster = await surveyCluster(session);
       const { survey, plan, controlPlane } = cluster;
       if (isRefusedOutright(plan)) throw new (plan.isRefusalTemporary ? TemporaryRefusal : Refusal)(plan.refusals);
-      if (survey.live && plan.refusals.length === 0) await lease.assertFree((await controlPlane.serving()).api);
+      if (survey.live && plan.refusals.length === 0) await lease.assertFree(await controlPlane.api());
       await checkMachineWork(cluster);
       return cluster;
     });

@@ -14,7 +14,7 @@ export async function secretsToPreserve(cluster: Cluster): Promise<readonly Kube
 
   const collectors = platform.addOns.flatMap(({ preservedSecrets }) => preservedSecrets ?? []);
   try {
-    const found = await Promise.all(collectors.map(async (collect) => collect((await controlPlane.serving()).api)));
+    const found = await Promise.all(collectors.map(async (collect) => collect(await controlPlane.api())));
     // An earlier run may have collected them, and wiped the cluster since.
     return found.flat().length > 0 ? found.flat() : state.preservedSecrets;
   } catch (error) {
@@ -29,7 +29,7 @@ export async function restorePreservedSecrets({ run, state, controlPlane }: Clus
   if (state.record || state.preservedSecrets.length === 0) return;
 
   await waitFor(run, 'certificates', 'the new cluster to take them', async () => {
-    const { api } = await controlPlane.serving();
+    const api = await controlPlane.api();
     for (const secret of state.preservedSecrets) {
       const { namespace = 'default' } = secret.metadata;
       await ensureNamespace(api, namespace);

@@ -3,7 +3,8 @@ import type { Registration } from '../cluster/api/nodes.ts';
 import { isUncreated } from '../cluster/machines/source.ts';
 import { versionOf, type AddOn } from '../cluster/platform/add-on.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
-import { allNodes, type Survey, type SurveyedNode } from '../cluster/survey.ts';
+import { allNodes } from '../cluster/survey-queries.ts';
+import type { Survey, SurveyedNode } from '../cluster/survey.ts';
 import type { AddOnReport, NodeReport } from './events.ts';
 import type { Cluster } from './session.ts';
 

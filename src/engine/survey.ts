@@ -14,9 +14,8 @@ import {
   isBooting,
   runningVersion,
   sharedAssignment,
-  type Survey,
-  type SurveyedNode,
-} from '../cluster/survey.ts';
+} from '../cluster/survey-queries.ts';
+import type { Survey, SurveyedNode } from '../cluster/survey.ts';
 import { isStillTheNode, unlistedSpecs } from '../cluster/unlisted-nodes.ts';
 import { hostPort } from '../system/address.ts';
 import { hasDiverged, observeCluster, observeNode, type ContactedNode } from './observe.ts';

@@ -25,7 +25,7 @@ export async function isPlanUsable(cluster: Cluster): Promise<boolean> {
   const involvesMachines = machineManager && (hasSteps(cluster) || plan.refusals.length + plan.errors.length > 0);
   if (isRefusedOutright(plan) || involvesMachines) return false;
   try {
-    if (survey.live) await assertLeaseFree((await controlPlane.serving()).api);
+    if (survey.live) await assertLeaseFree(await controlPlane.api());
   } catch {
     return false;
   }

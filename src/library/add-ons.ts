@@ -36,7 +36,7 @@ export async function resolveAddOns(session: CommandSession, prepare: boolean): 
 async function apiOf(session: CommandSession): Promise<KubernetesApi> {
   const cluster = await inspect(withoutWorkers(session), 'listed nodes');
   requireOwnCluster(cluster);
-  return (await cluster.controlPlane.serving()).api;
+  return await cluster.controlPlane.api();
 }
 
 /** Functions cannot be sent to another process. */

@@ -5,14 +5,8 @@ import { metadataChange } from '../node-metadata.ts';
 import { unexplainedMembers } from '../plan/node-removals.ts';
 import { isOutdated, versionsOf } from '../plan/upgrade.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  holdsData,
-  isControlPlane,
-  hasNoClusterData,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { hasNoClusterData, holdsData, isControlPlane } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { driftIn, when, type Drift } from './drift.ts';
 
 export function clusterDrift(spec: ClusterSpec, survey: Survey): Drift[] {

@@ -2,7 +2,8 @@ import { isUncreated } from '../machines/source.ts';
 import { infrastructureChanges } from '../plan/infrastructure.ts';
 import { hooks } from '../plan/node-steps.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isSeen, type SeenNode, type Survey, type SurveyedNode } from '../survey.ts';
+import { isSeen } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { driftIn, when, type Drift } from './drift.ts';
 
 export function hostDrift(spec: ClusterSpec, survey: Survey): Drift[] {

@@ -2,7 +2,8 @@
 import type { Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isControlPlane, isSeen, namesOf, type SeenNode, type Survey, type SurveyedNode } from '../survey.ts';
+import { isControlPlane, isSeen, namesOf } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { isRemembered } from './ownership.ts';
 import { downMembers } from './quorum.ts';
 import { backupStage, drained, unhealthyFirst } from './stages.ts';

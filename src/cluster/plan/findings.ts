@@ -4,16 +4,8 @@ import { andList } from '../../system/text.ts';
 import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
 import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  controlPlanesOf,
-  allNodes,
-  holdsData,
-  isBooting,
-  isSeen,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { allNodes, controlPlanesOf, holdsData, isBooting, isSeen } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { rebuilding, UNINSTALL } from './hints.ts';
 import { machineFindings } from './machines.ts';
 import { unexplainedMembers, type Removals } from './node-removals.ts';

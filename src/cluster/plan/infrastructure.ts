@@ -2,7 +2,8 @@
 import { groupBy } from '../../system/collections.ts';
 import { listFirst } from '../../system/text.ts';
 import type { InfrastructureVerb, InfrastructureChange } from '../machines/infrastructure.ts';
-import { allNodes, type Survey } from '../survey.ts';
+import { allNodes } from '../survey-queries.ts';
+import type { Survey } from '../survey.ts';
 import { lossOf } from './consent.ts';
 import { planOf, step, type Plan, type Stage } from './step.ts';
 

@@ -2,7 +2,8 @@
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { isSeen, type Survey, type SurveyedNode } from '../survey.ts';
+import { isSeen } from '../survey-queries.ts';
+import type { Survey, SurveyedNode } from '../survey.ts';
 import { lossOf } from './consent.ts';
 import { unrepairableNodes } from './findings.ts';
 import { REBUILD_ALL } from './hints.ts';

@@ -4,7 +4,8 @@ import { isAmong, warning, type Finding, type Problem } from '../../system/error
 import { andList } from '../../system/text.ts';
 import type { Goal } from '../goal.ts';
 import { isDeletable, isUncreated, type MachineDifference, type MachineWork } from '../machines/source.ts';
-import { controlPlanesOf, allNodes, isJoining, namesOf, type Survey, type SurveyedNode } from '../survey.ts';
+import { allNodes, controlPlanesOf, isJoining, namesOf } from '../survey-queries.ts';
+import type { Survey, SurveyedNode } from '../survey.ts';
 import { planOf, step, stepFor, stepsOf, type Plan, type Step } from './step.ts';
 
 const MACHINE_VERBS: readonly MachineWork['verb'][] = ['create', 'power-on', 'adjust', 'resize', 'delete'];

@@ -5,15 +5,8 @@ import { EMPTY_HOST } from '../distribution.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  holdsData,
-  isControlPlane,
-  isSeen,
-  strayMembers,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { holdsData, isControlPlane, isSeen, strayMembers } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { localDataOn, lossOf } from './consent.ts';
 import { creation, deletion, lostWithMachine } from './machines.ts';
 import { step, type Loss, type Step } from './step.ts';

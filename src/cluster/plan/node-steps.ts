@@ -2,15 +2,8 @@
 import { andList } from '../../system/text.ts';
 import { metadataChange } from '../node-metadata.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import {
-  controlPlanesWithData,
-  holdsData,
-  isBooting,
-  isControlPlane,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { controlPlanesWithData, holdsData, isBooting, isControlPlane } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { step, stepFor, type Step } from './step.ts';
 
 export function preparation(node: SeenNode): Step[] {

@@ -7,13 +7,12 @@ import {
   authorityOf,
   controlPlanesOf,
   controlPlanesWithData,
+  hasNoClusterData,
   holdsData,
   isSeen,
-  hasNoClusterData,
   namesOf,
-  type SeenNode,
-  type Survey,
-} from '../survey.ts';
+} from '../survey-queries.ts';
+import type { SeenNode, Survey } from '../survey.ts';
 import { rebuilding, RESTORE_OR_REBUILD, SWAPPED, UNINSTALL } from './hints.ts';
 
 type Check = (spec: ClusterSpec, survey: Survey) => Problem[];

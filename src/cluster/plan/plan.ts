@@ -7,14 +7,13 @@ import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
   controlPlanesOf,
+  hasNoClusterData,
   holdsData,
   isBooting,
   isControlPlane,
   isJoining,
-  hasNoClusterData,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+} from '../survey-queries.ts';
+import type { Survey, SurveyedNode } from '../survey.ts';
 import { isAdoptable, planAdoption } from './adoption.ts';
 import { lossOf, withConsent } from './consent.ts';
 import { findingsOf, optionalRemovals, unreachedUnlistedNodes, unrepairableNodes } from './findings.ts';

@@ -7,7 +7,8 @@ import type { Registration } from '../api/nodes.ts';
 import type { Facts } from '../distribution.ts';
 import { capacityOf, prefixOf, type PodPool } from '../pod-subnets.ts';
 import { NODE_NAME, type ClusterSpec } from '../spec.ts';
-import { controlPlanesOf, allNodes, isJoining, isSeen, namesOf, type Survey, type SurveyedNode } from '../survey.ts';
+import { allNodes, controlPlanesOf, isJoining, isSeen, namesOf } from '../survey-queries.ts';
+import type { Survey, SurveyedNode } from '../survey.ts';
 import { isActive } from './node-removals.ts';
 
 const NAMING_HINT = 'Give names in the list, as in cp1=192.0.2.11.';

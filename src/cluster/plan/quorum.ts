@@ -4,21 +4,20 @@ import { andList } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
+  allNodes,
   controlPlanesOf,
   controlPlanesWithData,
-  allNodes,
+  hasNoClusterData,
   holdsData,
   isBooting,
   isControlPlane,
   isJoining,
   isSeen,
-  hasNoClusterData,
   isUnreachable,
   namesOf,
   strayMembers,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+} from '../survey-queries.ts';
+import type { Survey, SurveyedNode } from '../survey.ts';
 import { stillBooting } from './findings.ts';
 import { RESTORE_OR_REBUILD } from './hints.ts';
 import { isActive, unexplainedMembers, type NodeRemoval } from './node-removals.ts';

@@ -7,17 +7,8 @@ import type { AddressLoss } from '../distribution.ts';
 import { isToRebuild, type Goal } from '../goal.ts';
 import { isDeletable } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
-import {
-  controlPlanesWithData,
-  holdsData,
-  isControlPlane,
-  isSeen,
-  isUnreachable,
-  namesOf,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { controlPlanesWithData, holdsData, isControlPlane, isSeen, isUnreachable, namesOf } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { ABSENT_IS_NOT_OFF, REBUILD_ALL, rebuilding } from './hints.ts';
 import { isActive, type Removals } from './node-removals.ts';
 import { hasMoved } from './node-steps.ts';

@@ -8,17 +8,15 @@ import type { RestoreMark } from '../distribution.ts';
 import type { RestoreGoal, RestoreSource } from '../goal.ts';
 import { takesPods, type ClusterSpec } from '../spec.ts';
 import {
-  controlPlanesOf,
   allNodes,
+  controlPlanesOf,
   holdsData,
   isBooting,
   isControlPlane,
   isJoining,
   isSeen,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+} from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { localDataOn, lossOf, otherClustersNodes, unreachableLoss } from './consent.ts';
 import { stillBooting, unrepairableNodes } from './findings.ts';
 import * as nodeSteps from './node-steps.ts';

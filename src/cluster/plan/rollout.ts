@@ -2,7 +2,8 @@
 import { listFirst } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
 import type { ClusterSpec } from '../spec.ts';
-import { controlPlanesWithData, holdsData, isControlPlane, isJoining, type SeenNode, type Survey } from '../survey.ts';
+import { controlPlanesWithData, holdsData, isControlPlane, isJoining } from '../survey-queries.ts';
+import type { SeenNode, Survey } from '../survey.ts';
 import { resizing } from './machines.ts';
 import { isActive, nodeRemovalSteps, unexplainedMembers, type NodeRemoval } from './node-removals.ts';
 import * as nodeSteps from './node-steps.ts';

@@ -2,16 +2,8 @@
 import { groupBy } from '../../system/collections.ts';
 import type { BackupTrigger } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
-import {
-  controlPlanesWithData,
-  allNodes,
-  holdsData,
-  isControlPlane,
-  isSeen,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+import { allNodes, controlPlanesWithData, holdsData, isControlPlane, isSeen } from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import * as nodeSteps from './node-steps.ts';
 import { oneAtATime, step, type Stage, type Step } from './step.ts';
 

@@ -5,17 +5,15 @@ import { WITHOUT_BACKUP } from '../confirm.ts';
 import { isDeletable, isUncreated } from '../machines/source.ts';
 import type { ClusterSpec } from '../spec.ts';
 import {
+  allNodes,
   controlPlanesOf,
   controlPlanesWithData,
-  allNodes,
   holdsData,
   isBooting,
   isSeen,
   isUnreachable,
-  type SeenNode,
-  type Survey,
-  type SurveyedNode,
-} from '../survey.ts';
+} from '../survey-queries.ts';
+import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { localDataOn, lossOf, MAY_BE_OF_OTHER_CLUSTER, otherClustersNodes, unreachableLoss } from './consent.ts';
 import { unreachedUnlistedNodes } from './findings.ts';
 import { infrastructureStages } from './infrastructure.ts';

@@ -1,14 +1,8 @@
 // Finds the nodes that are not at the wanted version, and checks that they can be upgraded to it.
 import { isDefined, unique } from '../../system/collections.ts';
 import { mergedByMessage, type Problem } from '../../system/errors.ts';
-import {
-  controlPlanesWithData,
-  holdsData,
-  installedVersion,
-  runningVersion,
-  type SeenNode,
-  type Survey,
-} from '../survey.ts';
+import { controlPlanesWithData, holdsData, installedVersion, runningVersion } from '../survey-queries.ts';
+import type { SeenNode, Survey } from '../survey.ts';
 import { rebuilding } from './hints.ts';
 import { isActive } from './node-removals.ts';
 import { drained } from './stages.ts';

@@ -100,7 +100,7 @@ export const k3s: DistributionDefinition<'k3s', typeof keys, Settings, K3sOption
   }),
 
   async render(options, spec, node) {
-    const { renderFilesOffline } = await import('./offline-render.ts');
+    const { renderFilesOffline } = await import('./render.ts');
     return [...renderFilesOffline(spec, options, node)].map(([path, { content }]) => ({ path, content }));
   },
 

@@ -2,14 +2,16 @@
 import { stringify } from 'yaml';
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distribution.ts';
-import { API_PORT, formatTaint, vipAnnouncedBy } from '../../cluster/spec.ts';
-import { httpsUrl } from '../../system/address.ts';
+import { API_PORT, formatTaint, vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
-import { MARKER_FORMAT } from '../common.ts';
-import type { NodeSettings } from './node-settings.ts';
+import { REDACTED } from '../../system/redaction.ts';
+import { MARKER_FORMAT, offlineAssignment } from '../common.ts';
 import { interfaceSlug, kubeVipAccess, kubeVipDaemonSet } from './kube-vip.ts';
 import { formatMarker } from './marker.ts';
+import { nodeSettingsOf, type K3sOptions, type NodeSettings } from './node-settings.ts';
 import * as paths from './paths.ts';
+import { PINNED_VERSION } from './release.ts';
 import { mergeConfigs, type K3sConfig } from './settings.ts';
 import { renderKillall, renderUninstaller } from './teardown.ts';
 import { secureToken } from './tokens.ts';
@@ -155,4 +157,16 @@ function yamlFile(...documents: readonly object[]): NodeFile {
     mode: '600',
     content: `${paths.HEADER}\n${documents.map((content) => stringify(content, options)).join('---\n')}`,
   };
+}
+
+/** A node's files, made without asking any host. Values that only the host knows are shown in angle brackets. */
+export function renderFilesOffline(cluster: ClusterSpec, options: K3sOptions, node: NodeSpec): NodeFiles {
+  const nodeIpOf = ({ nodeIp, address }: NodeSpec): string => nodeIp ?? (familyOf(address) ? address : '<node-ip>');
+  const controlPlaneIps = cluster.nodes.filter(({ role }) => role === 'control-plane').map(nodeIpOf);
+  const assignment = offlineAssignment(node, cluster.version ?? PINNED_VERSION, controlPlaneIps);
+  return renderFiles({
+    nodeSettings: nodeSettingsOf(cluster, options, node),
+    attachment: { nodeIps: [nodeIpOf(node)], interface: node.interface?.name ?? '<interface>' },
+    assignment: { ...assignment, secrets: { token: REDACTED, agentToken: REDACTED } },
+  });
 }

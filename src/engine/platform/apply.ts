@@ -31,7 +31,7 @@ export async function applyPlatform({ cluster, addOns: plan, live }: RunResult):
     return { errors: await planAddOnsUnderLease(cluster, apply) };
   }
   // Pulumi does not run, since its refresh would only read again what the survey has just compared.
-  const { api } = await cluster.controlPlane.serving();
+  const api = await cluster.controlPlane.api();
   const addOns = plan.addOns.map(({ addOn }) => addOn);
   const problems = await healthProblemsOf(api, addOns);
   const results = addOns.map((addOn) => ({ addOn, problem: problems.get(addOn.name) }));

@@ -22,7 +22,7 @@ export async function planAddOns(cluster: Cluster): Promise<AddOnPlan> {
   if (operation.addOns === 'ignore') return { addOns: [], removals: [], isUpToDate: true };
   if (operation.addOns === 'prepare') return planReinstall(cluster);
 
-  const api = survey.live && (await controlPlane.serving()).api;
+  const api = survey.live && (await controlPlane.api());
   const found = api ? await surveyPlatform(api, platform) : NO_PLATFORM;
   const otherLosses = [...cluster.plan.losses, ...lossesWhileApiIsDown(platform, survey)];
   const plan = planPlatform(platform, found, consentOf(spec, survey).names, otherLosses);

@@ -1,7 +1,8 @@
 import type { Backup } from '../../cluster/backup.ts';
 import { WITHOUT_BACKUP } from '../../cluster/confirm.ts';
 import { knownNodes, type ClusterRecord } from '../../cluster/record.ts';
-import { runningVersion, type Survey } from '../../cluster/survey.ts';
+import { runningVersion } from '../../cluster/survey-queries.ts';
+import type { Survey } from '../../cluster/survey.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { StepContext } from './context.ts';
 

@@ -1,7 +1,8 @@
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import type { Assignment, NodeHandle } from '../../cluster/distribution.ts';
 import type { Step } from '../../cluster/plan/step.ts';
-import { allNodes, isSeen, sharedAssignment, type SeenNode, type SurveyedNode } from '../../cluster/survey.ts';
+import { allNodes, isSeen, sharedAssignment } from '../../cluster/survey-queries.ts';
+import type { SeenNode, SurveyedNode } from '../../cluster/survey.ts';
 import { waitFor } from '../../system/wait.ts';
 import type { Cluster } from '../session.ts';
 
@@ -56,5 +57,5 @@ export function awaitApi<T>(
   awaited: string,
   check: (api: KubernetesApi) => Promise<T>,
 ): Promise<T> {
-  return waitFor(run, step.subject, awaited, async () => check((await controlPlane.serving()).api));
+  return waitFor(run, step.subject, awaited, async () => check(await controlPlane.api()));
 }

@@ -2,7 +2,7 @@
 import { findNode, nodePath } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart } from '../../cluster/distribution.ts';
 import { metadataChange } from '../../cluster/node-metadata.ts';
-import { isControlPlane, namesOf } from '../../cluster/survey.ts';
+import { isControlPlane, namesOf } from '../../cluster/survey-queries.ts';
 import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitApi, logFolder, type NodeContext } from './context.ts';

@@ -2,7 +2,7 @@
 import type { MachineManager } from '../../cluster/machines/manager.ts';
 import type { MachineVerb } from '../../cluster/machines/source.ts';
 import type { NodeSpec } from '../../cluster/spec.ts';
-import { holdsData, isSeen } from '../../cluster/survey.ts';
+import { holdsData, isSeen } from '../../cluster/survey-queries.ts';
 import { messageOf } from '../../system/errors.ts';
 import { PermanentError } from '../../system/wait.ts';
 import { awaitBoot } from '../machine-boot.ts';

@@ -1,4 +1,4 @@
-import { controlPlanesOf, namesOf } from '../../cluster/survey.ts';
+import { controlPlanesOf, namesOf } from '../../cluster/survey-queries.ts';
 import { andList } from '../../system/text.ts';
 import { logFolder, observeAgain, type NodeContext } from './context.ts';
 import { awaitHealthy, awaitOnNode } from './service.ts';
@@ -20,7 +20,7 @@ export async function restore(stopped: NodeContext): Promise<void> {
   controlPlane.useOnly(node);
   // The restored data has the node passwords of the machines at that time, which may have been replaced since.
   await awaitOnNode(context, 'it to serve the API', async () => {
-    const { api } = await controlPlane.serving();
+    const api = await controlPlane.api();
     await Promise.all(namesOf(survey.nodes).map((name) => Promise.resolve(distribution.forget?.(api, name))));
   });
   await awaitHealthy(context, since);

@@ -4,7 +4,7 @@ import { awaitsCloudProvider, StillStarting } from '../../cluster/cloud-provider
 import { confirmValue, consentOf } from '../../cluster/confirm.ts';
 import type { NodeHandle } from '../../cluster/distribution.ts';
 import { rebuilding } from '../../cluster/plan/hints.ts';
-import { isControlPlane } from '../../cluster/survey.ts';
+import { isControlPlane } from '../../cluster/survey-queries.ts';
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitTurn, logFolder, type NodeContext } from './context.ts';
@@ -76,7 +76,7 @@ export async function upgrade(context: NodeContext): Promise<void> {
   await handle.deliver(assignment);
   await restart(context);
   await waitFor(run, node.name, `it to run ${assignment.version}`, async () => {
-    const { version, notReady } = (await findNode((await controlPlane.serving()).api, node.name)) ?? {};
+    const { version, notReady } = (await findNode(await controlPlane.api(), node.name)) ?? {};
     if (version !== assignment.version) throw new Error(`its Node says ${version ?? 'nothing'}`);
     // A node that was not Ready before may be waiting for a pod network, which this step does not provide.
     if (notReady !== undefined && node.registration?.notReady === undefined) throw new Error(notReady);
@@ -107,7 +107,7 @@ export async function awaitHealthy(context: NodeContext, since = new Date(1)): P
       await controlPlane.assertVoting(node);
       await (await handle.controlPlane()).api.assertReady();
     }
-    const { api } = await controlPlane.serving();
+    const api = await controlPlane.api();
     const hasHeartbeat = (await findNode(api, node.name)) && (await lastHeartbeat(api, node.name)) >= since;
     if (!hasHeartbeat) throw new Error('its kubelet has not called in');
   });
@@ -133,7 +133,7 @@ async function assertServiceUp({ node, handle, controlPlane }: NodeContext): Pro
     await handle.assertRunning();
   } catch (error) {
     if (!(error instanceof StillStarting) || isControlPlane(node)) throw error;
-    if (!awaitsCloudProvider(await findNode((await controlPlane.serving()).api, node.name))) throw error;
+    if (!awaitsCloudProvider(await findNode(await controlPlane.api(), node.name))) throw error;
   }
 }
 

@@ -1,3 +1,5 @@
+import type { Endpoint } from '../address.ts';
+import { openTunnel } from '../tunnel.ts';
 import type { Identity, Login } from './connect.ts';
 import { HostKeys, type Pins } from './host-keys.ts';
 import type { KnownHost } from './known-hosts.ts';
@@ -25,4 +27,15 @@ export function openPool(access: SshAccess, options: Pick<SshOptions, 'sudoPassw
   const pool = new SshPool({ ...options, identity, jump, hostKeys: new HostKeys(knownHosts, pins) });
   pool.route = access.route;
   return pool;
+}
+
+export interface Forwarding {
+  readonly ssh: SshAccess;
+  readonly target: Endpoint;
+}
+
+/** Resolves to a port on loopback that leads through the jump host to the target, until this process ends. */
+export async function forward({ ssh, target }: Forwarding): Promise<number> {
+  const pool = openPool(ssh);
+  return (await openTunnel(() => pool.dial(target))).port;
 }

@@ -1,6 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 import ssh2, { type ParsedKey } from 'ssh2';
 import sshpk from 'sshpk';
+import type { Identity } from './connect.ts';
 
 /** Reads OpenSSH, PEM, PKCS#8 and PuTTY keys, also after a paste has changed their line ends or indentation. */
 export function readPrivateKey(pasted: string, passphrase: string | undefined): ParsedKey {
@@ -43,4 +44,17 @@ function toOpenSsh(text: string, passphrase: string | undefined): string {
     ? text
     : createPrivateKey({ key: text, passphrase }).export({ type: 'pkcs8', format: 'pem' });
   return sshpk.parsePrivateKey(readable, 'auto', { passphrase }).toString('openssh');
+}
+
+/** The lines of an authorized_keys file that would let this identity in. */
+export async function publicKeysOf(identity: Identity): Promise<string[]> {
+  const keys = identity.type === 'publickey' ? [identity.key] : await keysInAgent(identity.agent);
+  return keys.map((key) => `${key.type} ${key.getPublicSSH().toString('base64')} homelab-k8s`);
+}
+
+/** An agent's error is ignored here, and reported when the agent is used to log in. */
+function keysInAgent(socket: string): Promise<ParsedKey[]> {
+  return new Promise((resolve) => {
+    ssh2.createAgent(socket).getIdentities((_error, keys = []) => resolve(keys as ParsedKey[]));
+  });
 }
