@@ -2,7 +2,8 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { anonymousLogin } from '../../src/system/downloads/charts.ts';
-import { locate, Unauthorized, type Headers } from '../../src/system/downloads/source.ts';
+import { locate, Unauthorized } from '../../src/system/downloads/source.ts';
+import type { Headers } from '../../src/system/http.ts';
 
 const TIMEOUT_MS = 60_000;
 const MOST_PAGES = 100;

@@ -132,11 +132,6 @@ export interface Absence {
   readonly cause: string;
 }
 
-export const SET_UP_BY_NEWER_RELEASE: Absence = {
-  kind: 'locked-out',
-  cause: 'a newer release of homelab-k8s set it up. Use that release.',
-};
-
 export type Observation = { readonly facts: Facts; readonly handle: NodeHandle } | { readonly absence: Absence };
 
 /** What a node needs to know of the rest of the cluster. */
@@ -205,12 +200,12 @@ export interface NodeHandle {
   /** The assignment has the node's own version, and `target` is the one that it is to be upgraded to. */
   compare(assignment: Assignment, target: string): Difference[] | Promise<Difference[]>;
   /** Downloads everything that `deliver` might send. It touches only the runner. */
-  download(version: string): Promise<void>;
-  prepare(assignment: Assignment): Promise<void>;
-  runHook(hook: Hook): Promise<void>;
+  download?(version: string): Promise<void>;
+  prepare?(assignment: Assignment): Promise<void>;
+  runHook?(hook: Hook): Promise<void>;
   /** Grows the file system after its disk has grown. A distribution without this method does that at boot. */
   fillDisk?(): Promise<void>;
-  deliver(assignment: Assignment): Promise<void>;
+  deliver?(assignment: Assignment): Promise<void>;
   /** Writes the configuration: for a first start, or else for a node that has joined. */
   configure(assignment: Assignment, firstStart?: FirstStart): Promise<void>;
   /** Writes back the configuration that the survey found. */
@@ -231,11 +226,11 @@ export interface NodeHandle {
   controlPlane(): Promise<ControlPlaneAccess>;
 
   /** Keeps the service from starting again by itself, until it is started or configured. */
-  hold(): Promise<void>;
-  stop(): Promise<void>;
+  hold?(): Promise<void>;
+  stop?(): Promise<void>;
   mark(mark: RestoreMark): Promise<void>;
   /** Copies the unit and configuration, and for `data` also a stopped control plane's data. Resolves to the folder. */
-  copyAside(what: 'files' | 'data'): Promise<string | undefined>;
+  copyAside?(what: 'files' | 'data'): Promise<string | undefined>;
   // After any of the methods below, this handle is out of date.
   /** Moves a stopped control plane's data aside, so that it can join afresh. If no folder is returned, the data is erased. */
   setAside(): Promise<string | undefined>;

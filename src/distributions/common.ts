@@ -1,6 +1,6 @@
 // What the distributions have in common: the format of their records on a node, and a node's assignment offline.
 import { z } from 'zod';
-import type { Assignment } from '../cluster/distribution.ts';
+import type { Absence, Assignment } from '../cluster/distribution.ts';
 import type { NodeSpec } from '../cluster/spec.ts';
 import { structured } from '../system/fields.ts';
 
@@ -10,6 +10,11 @@ export const MARKER_FORMAT = 1;
 export function readRecord<T>(schema: z.ZodType<T>, text: string | undefined): T | undefined {
   return schema.and(z.object({ format: z.literal(MARKER_FORMAT) })).safeParse(structured(text)).data;
 }
+
+export const SET_UP_BY_NEWER_RELEASE: Absence = {
+  kind: 'locked-out',
+  cause: 'a newer release of homelab-k8s set it up. Use that release.',
+};
 
 export function isFromNewerRelease(marker: string | undefined): boolean {
   return z.object({ format: z.number().gt(MARKER_FORMAT) }).safeParse(structured(marker)).success;

@@ -71,7 +71,9 @@ export async function download(
   run.progress.enter('Download');
   const forNodes = survey.nodes
     .filter(isSeen)
-    .flatMap((node) => versionsFor(node, cluster).map((version) => controlPlane.handleOf(node).download(version)));
+    .flatMap((node) =>
+      versionsFor(node, cluster).map(async (version) => controlPlane.handleOf(node).download?.(version)),
+    );
   await Promise.all([...forNodes, needsCharts && platformRunner.download(addOns)]);
 }
 

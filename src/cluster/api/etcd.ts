@@ -132,15 +132,8 @@ async function call<Method extends keyof Responses>(
   { timeoutMs, signal }: Pick<Call, 'timeoutMs' | 'signal'>,
 ): Promise<Responses[Method][]> {
   const typeOf = (part: string): protobuf.Type => messages.lookupType(method.replace(/.*\//, '') + part);
-  const [request, response] = [typeOf('Request'), typeOf('Response')];
-  const message = request.encode(request.fromObject(fields)).finish();
-  const answers = await callGrpc(target, { path: `/etcdserverpb.${method}`, message, timeoutMs, signal }).catch(
-    (error: unknown) => {
-      throw new Error(`etcd: ${messageOf(error)}`, { cause: error });
-    },
-  );
-  return answers.map(
-    (answer) =>
-      response.toObject(response.decode(answer), { longs: String, enums: String, defaults: true }) as Responses[Method],
-  );
+  const types = { path: `/etcdserverpb.${method}`, request: typeOf('Request'), response: typeOf('Response') };
+  return callGrpc<Responses[Method]>(target, { ...types, fields, timeoutMs, signal }).catch((error: unknown) => {
+    throw new Error(`etcd: ${messageOf(error)}`, { cause: error });
+  });
 }

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { connect, type IncomingHttpHeaders } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
+import type { Type } from 'protobufjs';
 import { connectTls, type TlsTarget } from '../../system/tls.ts';
 import { within } from '../../system/wait.ts';
 
@@ -10,13 +11,18 @@ const FRAME_HEADER_BYTES = 5;
 
 export interface Call {
   readonly path: string;
-  readonly message: Uint8Array;
+  readonly request: Type;
+  readonly response: Type;
+  readonly fields: object;
   readonly timeoutMs: number;
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Resolves to the messages of the answer: one, unless the method streams. */
-export async function callGrpc(target: TlsTarget, { path, message, timeoutMs, signal }: Call): Promise<Buffer[]> {
+/** Resolves to the messages of the answer: one, unless the method streams. 64-bit numbers are decimal text. */
+export async function callGrpc<Reply>(target: TlsTarget, call: Call): Promise<Reply[]> {
+  const { path, request, response, fields, timeoutMs, signal } = call;
+  const decode = (reply: Buffer): Reply =>
+    response.toObject(response.decode(reply), { longs: String, enums: String, defaults: true }) as Reply;
   const socket = await within(CONNECT_TIMEOUT_MS, signal, connectTls(target, 'h2'));
   const session = connect('https://grpc', { createConnection: () => socket }).on('error', () => undefined);
   try {
@@ -28,9 +34,12 @@ export async function callGrpc(target: TlsTarget, { path, message, timeoutMs, si
     });
     const outcome: IncomingHttpHeaders = {};
     const note = (headers: IncomingHttpHeaders): unknown => Object.assign(outcome, headers);
-    stream.on('response', note).on('trailers', note).end(framed(message));
+    stream
+      .on('response', note)
+      .on('trailers', note)
+      .end(framed(request.encode(request.fromObject(fields)).finish()));
     const [answer] = await within(timeoutMs, signal, Promise.all([buffer(stream), once(stream, 'close')]));
-    if (outcome['grpc-status'] === '0') return unframed(answer);
+    if (outcome['grpc-status'] === '0') return unframed(answer).map(decode);
     throw new Error(decodeURIComponent(String(outcome['grpc-message'] ?? 'the answer broke off')));
   } finally {
     session.destroy();

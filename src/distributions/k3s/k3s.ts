@@ -1,12 +1,6 @@
 import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
-import {
-  SET_UP_BY_NEWER_RELEASE,
-  type Absence,
-  type Distribution,
-  type FixedSettings,
-  type Observation,
-  type Secrets,
-} from '../../cluster/distribution.ts';
+import type { Absence, Distribution, FixedSettings, Observation, Secrets } from '../../cluster/distribution.ts';
+import { isFromNewerRelease, SET_UP_BY_NEWER_RELEASE } from '../common.ts';
 import { SWAPPED } from '../../cluster/plan/hints.ts';
 import type { ClusterSpec, NodeSpec } from '../../cluster/spec.ts';
 import { hostPort } from '../../system/address.ts';
@@ -14,7 +8,6 @@ import { unique } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
 import { withShortTimeout } from '../../system/wait.ts';
-import { isFromNewerRelease } from '../common.ts';
 import { nodeSettingsOf, type K3sOptions } from './node-settings.ts';
 import { conflicts } from './compare.ts';
 import { factsOf } from './facts.ts';

@@ -44,7 +44,7 @@ const { root } = protobuf.parse(`
   message AlarmsReply { message Node { repeated Alarm items = 2; } Node node = 1; }
 `);
 
-/** What each method answers. 64-bit numbers are decimal text. */
+/** What each method answers. */
 interface Replies {
   List: object;
   Read: { bytes: Buffer };
@@ -111,18 +111,15 @@ export class NodeApi {
     const { requestType, responseType } = root.lookup(method.replace(/.*\./, '').split('/')) as protobuf.Method;
     const [request, response] = [root.lookupType(requestType), root.lookupType(responseType)];
     const { signal } = this.talosctl.run;
-    const message = request.encode(fields).finish();
-    const replies = await this.withAddress((address) => {
+    return this.withAddress((address) => {
       const target = {
         host: address,
         credentials: this.identity?.credentials ?? { ca: '', cert: '', key: '' },
         skipVerification: !this.identity,
         dial: () => dialDirectly({ address, port: TALOS_PORT }, signal),
       };
-      return callGrpc(target, { path: `/${method}`, message, timeoutMs, signal });
+      return callGrpc<Reply>(target, { path: `/${method}`, request, response, fields, timeoutMs, signal });
     });
-    const options = { longs: String, enums: String, defaults: true };
-    return replies.map((reply) => response.toObject(response.decode(reply), options) as Reply);
   }
 
   private async withAddress<T>(request: (address: string) => Promise<T>): Promise<T> {

@@ -26,18 +26,8 @@ export interface NodeRunState {
   rollingOut?: string | undefined;
 }
 
-const noOp = (): Promise<undefined> => Promise.resolve(undefined);
-
-/** One Talos node. Talos brings its own programs and has no service to stop, so several operations do nothing. */
+/** One Talos node. Talos brings its own programs and has no service to stop, so it lacks several operations. */
 export class TalosNode implements NodeHandle {
-  readonly download = noOp;
-  readonly prepare = noOp;
-  readonly runHook = noOp;
-  readonly deliver = noOp;
-  readonly hold = noOp;
-  readonly stop = noOp;
-  readonly copyAside = noOp;
-
   private isConfigured: boolean;
   private access: ControlPlaneAccess | undefined;
 

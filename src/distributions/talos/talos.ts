@@ -1,14 +1,13 @@
-import {
-  SET_UP_BY_NEWER_RELEASE,
-  type Distribution,
-  type FixedSettings,
-  type Observation,
-  type Secrets,
-  type SystemCredentials,
+import type {
+  Distribution,
+  FixedSettings,
+  Observation,
+  Secrets,
+  SystemCredentials,
 } from '../../cluster/distribution.ts';
+import { isFromNewerRelease, SET_UP_BY_NEWER_RELEASE } from '../common.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
-import { isFromNewerRelease } from '../common.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { fixedSettingConflicts } from './differences.ts';
 import { diskImageOf, ImageFactory } from './image-factory.ts';

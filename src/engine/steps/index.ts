@@ -28,9 +28,9 @@ const CLUSTER_STEPS: Readonly<Record<ClusterVerb, (context: StepContext) => Prom
 };
 
 const NODE_STEPS: Readonly<Record<NodeVerb, (context: NodeContext) => Promise<void>>> = {
-  prepare: ({ handle, assignment }) => handle.prepare(assignment),
+  prepare: async ({ handle, assignment }) => handle.prepare?.(assignment),
   'run-hook': runHook,
-  install: ({ handle, assignment }) => handle.deliver(assignment),
+  install: async ({ handle, assignment }) => handle.deliver?.(assignment),
   update: ({ handle, assignment }) => handle.configure(assignment),
   mark: () => Promise.resolve(),
   found,
@@ -70,5 +70,5 @@ async function refresh({ run, step, controlPlane }: StepContext): Promise<void> 
 
 async function runHook({ spec, step, handle }: NodeContext): Promise<void> {
   const hook = spec.hooks.find((candidate) => hookId(candidate) === step.hook);
-  if (hook) await handle.runHook(hook);
+  if (hook) await handle.runHook?.(hook);
 }

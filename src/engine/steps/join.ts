@@ -34,8 +34,8 @@ export async function join(context: NodeContext): Promise<void> {
 
 /** Founding etcd on a host that has its own database moves the data into etcd. */
 export async function migrate(context: NodeContext): Promise<void> {
-  await context.handle.stop();
-  logFolder(context, 'its old database, unit and configuration are', await context.handle.copyAside('data'));
+  await context.handle.stop?.();
+  logFolder(context, 'its old database, unit and configuration are', await context.handle.copyAside?.('data'));
   await found(context);
 }
 

@@ -8,16 +8,16 @@ import { awaitApi, logFolder, observeAgain, subjectOf, type NodeContext, type St
 
 /** The member is removed before its service stops, since one of two has no quorum. `hold` prevents a restart between. */
 export async function retire(context: NodeContext): Promise<void> {
-  await context.handle.hold();
+  await context.handle.hold?.();
   await removeOwnMember(context);
   context.controlPlane.dismiss(context.node);
-  await context.handle.stop();
+  await context.handle.stop?.();
 }
 
 export async function stop({ node, handle, controlPlane }: NodeContext): Promise<void> {
   controlPlane.dismiss(node);
-  await handle.hold();
-  await handle.stop();
+  await handle.hold?.();
+  await handle.stop?.();
 }
 
 export async function setAside(context: NodeContext): Promise<void> {

@@ -9,7 +9,7 @@ export async function restore(stopped: NodeContext): Promise<void> {
   const { goal } = stopped.operation;
   const backup = goal.kind === 'restore' ? goal.source.backup : undefined;
   await assertOthersEmpty(stopped);
-  if (!backup) logFolder(stopped, 'a copy of its data is', await stopped.handle.copyAside('data'));
+  if (!backup) logFolder(stopped, 'a copy of its data is', await stopped.handle.copyAside?.('data'));
   const assignment = { ...stopped.assignment, authority: backup?.record.authority ?? node.facts.authority };
   await stopped.handle.reset(assignment, backup?.snapshot);
 

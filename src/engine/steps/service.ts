@@ -73,7 +73,7 @@ export async function recover(context: NodeContext): Promise<void> {
 /** The release is never rolled back: etcd may already have written what the old one cannot read. */
 export async function upgrade(context: NodeContext): Promise<void> {
   const { run, node, handle, assignment, controlPlane } = context;
-  await handle.deliver(assignment);
+  await handle.deliver?.(assignment);
   await restart(context);
   await waitFor(run, node.name, `it to run ${assignment.version}`, async () => {
     const { version, notReady } = (await findNode(await controlPlane.api(), node.name)) ?? {};
@@ -84,7 +84,7 @@ export async function upgrade(context: NodeContext): Promise<void> {
 }
 
 export async function adopt(context: NodeContext): Promise<void> {
-  logFolder(context, 'its old unit and configuration are', await context.handle.copyAside('files'));
+  logFolder(context, 'its old unit and configuration are', await context.handle.copyAside?.('files'));
   await restart(context);
 }
 

@@ -10,7 +10,8 @@ import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
 import type { Run } from '../run.ts';
 import { pause, PermanentError } from '../wait.ts';
-import { locate, readSource, type Headers } from './source.ts';
+import { locate, readSource } from './source.ts';
+import type { Headers } from '../http.ts';
 
 const RETRY_PAUSES_MS = [1000, 3000, 9000];
 

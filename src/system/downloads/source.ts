@@ -2,10 +2,8 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { stream, type Headers, type HttpRequest } from '../http.ts';
+import { stream, type HttpRequest } from '../http.ts';
 import { PermanentError, within } from '../wait.ts';
-
-export type { Headers };
 
 export class Unauthorized extends PermanentError {
   constructor(
