@@ -38,13 +38,3 @@ export const addOns = [
 export const distributions = [k3s, talos] as const;
 
 export const machineSources = [proxmox, openstack] as const;
-
-/** The order of the entries' keys in the generated files and tables. A key that is not listed comes after these. */
-export const KEY_ORDER = {
-  inputs: `k3s-version talos-version cni longhorn nfs cert-manager letsencrypt-email cloudflare-api-token
-    load-balancer-pool ingress-vip`,
-  credentials: 'k3s-token proxmox-api-token',
-  file: `k3s proxmox openstack talos backups cilium nfs-driver local-path default-storage-class traefik tun-device flux
-    secrets charts manifests`,
-  node: 'proxmox openstack talos k3s',
-};

@@ -100,7 +100,7 @@ export const inputKeys = {
   distribution: oneOf([...distributionNames, 'none'])
     .prefault(distributions[0].name)
     .describe(`The Kubernetes distribution: ${distributionNames.join(', ')}, or none to make only the machines.`),
-  ...keysOfEntries('inputs', {}),
+  ...keysOfEntries('inputs'),
   'ssh-user': parsed(values.parseUser)
     .prefault('ubuntu')
     .describe('The user on every node: root, or one who may use sudo.'),
@@ -113,7 +113,7 @@ export const inputKeys = {
     .optional()
     .describe('Host keys to trust, as lines of a known_hosts file. Other hosts are pinned at first contact.'),
   'sudo-password': optionalSecret('For nodes on which sudo asks for one.'),
-  ...keysOfEntries('credentials', {}),
+  ...keysOfEntries('credentials'),
   'state-backend': location
     .optional()
     .describe(
@@ -165,14 +165,13 @@ export const fileKeys = {
     .describe(
       `Whether ordinary pods may run on control planes. Always true without workers. Default: ${schedulingDefaults.join(', ')}.`,
     ),
-  ...keysOfEntries('file', {
-    backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
-    'default-storage-class': parsed(values.parseName)
-      .optional()
-      .describe(
-        'The one default StorageClass. Default: the first there is of longhorn, proxmox, local-path and the NFS shares.',
-      ),
-  }),
+  ...keysOfEntries('file'),
+  backups: backupsSection.optional().describe('Where backups go, and how many are kept.'),
+  'default-storage-class': parsed(values.parseName)
+    .optional()
+    .describe(
+      'The one default StorageClass. Default: the first there is of longhorn, proxmox, local-path and the NFS shares.',
+    ),
   hooks: section({
     'before-join': oneOrMany(beforeJoinHook, 100)
       .prefault([])
