@@ -4,7 +4,7 @@ import type { Inventory } from '../../src/machines/openstack/inventory.ts';
 import { preflight } from '../../src/machines/openstack/preflight.ts';
 import { Project } from '../../src/machines/openstack/project.ts';
 import type { Server } from '../../src/machines/openstack/resources.ts';
-import { serverRequest } from '../../src/machines/openstack/server-request.ts';
+import { serverRequest } from '../../src/machines/openstack/provisioner.ts';
 import { describe as machineOf } from '../../src/machines/openstack/servers.ts';
 import { inventoryWith, port, RUNNER_KEY, server, SHAPE, shaped } from './fixtures.ts';
 import { cloud, type Answer } from './keystone.ts';

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import ssh2, { type ParsedKey } from 'ssh2';
-import { readPrivateKey } from '../../src/system/ssh/private-key.ts';
+import { readPrivateKey } from '../../src/system/ssh/keys.ts';
 import { newKey, type TestKey } from '../support/keys.ts';
 import { afterThisTest, scratchFolder } from '../support/scratch.ts';
 import { hello, poolWith, startHost } from '../support/ssh-host.ts';

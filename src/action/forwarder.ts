@@ -2,7 +2,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import * as core from '@actions/core';
-import { launcherPath } from '../system/launchers.ts';
+import { launcherPath } from '../system/child-process.ts';
 import { forward, type Forwarding } from '../system/ssh/access.ts';
 import { within } from '../system/wait.ts';
 import { SAVED } from './post.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { KubernetesApi } from '../cluster/api/kubernetes.ts';
 import { conditionOf, type KubeObject, type Status } from '../cluster/api/objects.ts';
 import { conditionError } from '../cluster/platform/conditions.ts';
-import { assertWorkloadReady } from '../cluster/platform/workloads.ts';
+import { assertWorkloadReady } from '../cluster/platform/health.ts';
 import type { AddOnDefinition } from '../definitions/add-on.ts';
 import type { SettingsOf } from '../definitions/entry.ts';
 import { count, cronSchedule, issue, matching, options, orOff, parsed, section } from '../system/fields.ts';

@@ -140,9 +140,8 @@ export class Lease {
       if (error instanceof TemporaryRefusal) throw error;
       if (hasStatus(error, 409)) throw heldBy('one that took it just now');
       // Requests fail for a moment while etcd elects a leader.
-      throw new TemporaryRefusal([
-        { subject: 'lock', message: `the cluster's Lease cannot be taken: ${messageOf(error)}` },
-      ]);
+      const message = `the cluster's Lease cannot be taken: ${messageOf(error)}`;
+      throw new TemporaryRefusal([{ subject: 'lock', message }]);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../system/errors.ts';
 import type { KubernetesApi } from './api/kubernetes.ts';
-import { listLocalVolumes } from './api/volumes.ts';
+import { listObjects } from './api/objects.ts';
 
 /** Data that exists on one node alone. If `node` is missing, it may be on any node. */
 export interface LocalData {
@@ -27,4 +27,27 @@ export async function listLocalData(api: KubernetesApi, guards: readonly Storage
   const unknown = (error: unknown): LocalData[] => [{ what: `volumes that cannot be listed: ${messageOf(error)}` }];
   const lists = [listLocalVolumes(api), ...guards.map((guard) => guard.soleCopies(api))];
   return (await Promise.all(lists.map((list) => list.catch(unknown)))).flat();
+}
+
+interface Volume {
+  metadata: { name: string };
+  spec: {
+    claimRef?: { namespace: string; name: string };
+    hostPath?: object;
+    local?: object;
+    nodeAffinity?: { required?: { nodeSelectorTerms: { matchExpressions?: { key: string; values?: string[] }[] }[] } };
+  };
+}
+
+/** The PersistentVolumes that are folders or disks of one node. */
+async function listLocalVolumes(api: KubernetesApi): Promise<LocalData[]> {
+  const volumes = await listObjects<Volume>(api, '/api/v1/persistentvolumes');
+  return volumes.flatMap(({ metadata, spec: { claimRef, hostPath, local, nodeAffinity } }) => {
+    const terms = (hostPath ?? local) ? (nodeAffinity?.required?.nodeSelectorTerms ?? []) : [];
+    const nodes = terms
+      .flatMap(({ matchExpressions = [] }) => matchExpressions)
+      .flatMap(({ key, values = [] }) => (key === 'kubernetes.io/hostname' ? values : []));
+    const what = `the local volume ${claimRef ? `of ${claimRef.namespace}/${claimRef.name}` : metadata.name}`;
+    return nodes.map((node) => ({ node, what }));
+  });
 }

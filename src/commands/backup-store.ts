@@ -67,9 +67,7 @@ export async function storeBackup(
       run.progress.say(spec.name, `pruned ${name}`);
     }
   } catch (error) {
-    emit({
-      type: 'findings',
-      findings: [warning('backups', `older backups could not be pruned: ${messageOf(error)}`)],
-    });
+    const message = `older backups could not be pruned: ${messageOf(error)}`;
+    emit({ type: 'findings', findings: [warning('backups', message)] });
   }
 }

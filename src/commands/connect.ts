@@ -7,7 +7,7 @@ import type { State } from '../engine/state.ts';
 import { assertMatchesState, distributionOf, machineSourcesOf } from '../settings/definitions.ts';
 import { warning } from '../system/errors.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
-import { publicKeysOf } from '../system/ssh/private-key.ts';
+import { publicKeysOf } from '../system/ssh/keys.ts';
 import type { Configuration } from './configuration.ts';
 
 export async function connect(configuration: Configuration, state: State, ssh: SshPool): Promise<Connection> {

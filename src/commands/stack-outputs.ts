@@ -4,6 +4,7 @@ import { loadSettings } from '../settings/load.ts';
 import type { StackOutput } from '../settings/references.ts';
 import type { Settings } from '../settings/schema.ts';
 import { pickOutput, readOutputs, type Outputs } from '../pulumi/stack-references.ts';
+import { getOrCreate } from '../system/collections.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
 import { stateLocation } from './backup-store.ts';
 import type { Configuration } from './configuration.ts';
@@ -39,9 +40,9 @@ export async function readStackOutputs(
         backend: backend === undefined ? defaults.backend : backendUrl(backend, source.folder),
         passphrase,
       };
-      const key = JSON.stringify([stack, location]);
-      const outputs = stacks.get(key) ?? readOutputs(pulumi, stack, location);
-      stacks.set(key, outputs);
+      const outputs = getOrCreate(stacks, JSON.stringify([stack, location]), () =>
+        readOutputs(pulumi, stack, location),
+      );
       try {
         values.set(output, pickOutput(await outputs, stack, output.reference.output, run.redactor));
       } catch (error) {

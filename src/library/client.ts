@@ -5,7 +5,7 @@ import { on, once } from 'node:events';
 import type { Event } from '../engine/events.ts';
 import { EXIT } from '../report/report.ts';
 import type { CommandName } from '../settings/schema.ts';
-import { launcherPath } from '../system/launchers.ts';
+import { launcherPath } from '../system/child-process.ts';
 import type { CommandResult, WorkerOptions, WorkerResult } from './types.ts';
 
 /** A command failed (`result.report.exitCode` is 1), or was refused before its first change (3). */

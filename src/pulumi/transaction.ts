@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Stack } from '@pulumi/pulumi/automation/index.js';
 import { all, CustomResource, secret } from '@pulumi/pulumi';
 import { EMPTY_STATE, type State, type Transaction } from '../engine/state.ts';
-import { launcherPath } from '../system/launchers.ts';
+import { launcherPath } from '../system/child-process.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { isMarkedSecret, outputsOf, stackExport, type StackExport } from './stack-export.ts';
 import { pulumiErrorIn, type StackRef } from './workspace.ts';

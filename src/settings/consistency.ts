@@ -6,7 +6,7 @@ import { familyOf, hostPort } from '../system/address.ts';
 import { clashes } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { formatPath, issue, type Issue, type Issues } from '../system/fields.ts';
-import { readPrivateKey } from '../system/ssh/private-key.ts';
+import { readPrivateKey } from '../system/ssh/keys.ts';
 import { andList, orList } from '../system/text.ts';
 import { distributionOf, distributions, machineSources, machineSourcesOf } from './definitions.ts';
 import { evaluate, type Evaluation } from './derive.ts';

@@ -3,7 +3,8 @@ import type { ChildProcess } from 'node:child_process';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { makeAtomically } from './files.ts';
 import { sha256 } from './text.ts';
 
@@ -43,4 +44,9 @@ export async function watchProcesses<T>(
   } finally {
     unsubscribe('child_process', onProcess);
   }
+}
+
+/** The path of one of the bundle's programs. All files of the bundle are in one folder. */
+export function launcherPath(name: string): string {
+  return join(dirname(fileURLToPath(import.meta.url)), `${name}.js`);
 }

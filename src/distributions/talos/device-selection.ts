@@ -1,10 +1,11 @@
 // Chooses the install disk and the network link of a node. An ambiguous choice is refused, never guessed.
 import { contains, familyOf, networkOf, withoutPrefix } from '../../system/address.ts';
-import { andList } from '../../system/text.ts';
-import { userDocuments, type NodeSettings } from './node-settings.ts';
+import { isRecord } from '../../system/collections.ts';
+import { andList, sha256 } from '../../system/text.ts';
+import { recordsIn, textsIn, valueAt, type Document } from './config-documents.ts';
 import type { Disk, Inspection, Link } from './inspection.ts';
+import { userDocuments, type NodeSettings } from './node-settings.ts';
 import type { DiskSelector } from './settings.ts';
-import { virtualLinksIn } from './virtual-links.ts';
 
 // A disk that is sold as 500 GB has 466 GiB.
 const SIZE_TOLERANCE = 0.1;
@@ -110,4 +111,48 @@ function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedA
     present ??
     planned.find((one) => one.name === name);
   return link && topmost(link);
+}
+
+const KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
+/** Longer names leave no room for a VLAN's ID within Linux's 15 characters. */
+const LONGEST_VLAN_PARENT = 10;
+
+/** A bond, bridge or VLAN that a configuration creates. It does not exist until the configuration is applied. */
+export interface VirtualLink {
+  readonly name: string;
+  /** The link's static addresses. */
+  readonly cidrs: readonly string[];
+  /** The links that a bond or bridge takes over. */
+  readonly members: readonly string[];
+}
+
+export function virtualLinksIn(documents: readonly Document[]): VirtualLink[] {
+  const ofDocuments = documents
+    .filter(({ kind }) => KINDS.includes(String(kind)))
+    .map(({ name, addresses, links }) => ({
+      name: String(name),
+      cidrs: textsIn(recordsIn(addresses).map(({ address }) => address)),
+      members: textsIn(links),
+    }));
+  const interfaces = documents.flatMap((one) => recordsIn(valueAt([one], 'machine', 'network', 'interfaces')));
+  return [...ofDocuments, ...interfaces.flatMap(linksOfInterface)];
+}
+
+/** An entry of machine.network.interfaces, the older way to write them. */
+function linksOfInterface({ interface: name, addresses, bond, bridge, vlans }: Document): VirtualLink[] {
+  if (typeof name !== 'string') return [];
+  const group = bond ?? bridge;
+  return [
+    ...(isRecord(group) ? [{ name, cidrs: textsIn(addresses), members: textsIn(group.interfaces) }] : []),
+    ...recordsIn(vlans).map((vlan) => ({
+      name: `${vlanPrefix(name)}.${String(vlan.vlanId)}`,
+      cidrs: textsIn(vlan.addresses),
+      members: [],
+    })),
+  ];
+}
+
+/** Talos shortens a long name with a part of its digest. */
+function vlanPrefix(parent: string): string {
+  return parent.length <= LONGEST_VLAN_PARENT ? parent : parent.slice(0, 4) + sha256(parent).slice(0, 6);
 }

@@ -153,16 +153,11 @@ export class OpenStackInfrastructure implements Infrastructure {
   /** The step that installs the tools also waits until the admin host answers. */
   private async surveyTools(isWorkedOn: boolean): Promise<InfrastructureSurvey> {
     const { gateway, route } = this;
-    const needing = (reasons: readonly string[], blocksAccess = false): InfrastructureSurvey => {
-      const step: InfrastructureChange = {
-        subject: ADMIN_TOOLS,
-        verb: 'provide',
-        layer: ADMIN_HOST_LAYER + 1,
-        reasons,
-        blocksAccess,
-      };
-      return { changes: reasons.length > 0 ? [step] : [], refusals: [] };
-    };
+    const step = { subject: ADMIN_TOOLS, verb: 'provide', layer: ADMIN_HOST_LAYER + 1 } as const;
+    const needing = (reasons: readonly string[], blocksAccess = false): InfrastructureSurvey => ({
+      changes: reasons.length > 0 ? [{ ...step, reasons, blocksAccess }] : [],
+      refusals: [],
+    });
     if (!gateway) return needing([]);
     if (isWorkedOn || !route.gateway) {
       return needing([isUncreated(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);

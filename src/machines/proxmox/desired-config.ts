@@ -3,9 +3,8 @@ import type { DiskImage } from '../../cluster/machines/source.ts';
 import { familyOf } from '../../system/address.ts';
 import { unique } from '../../system/collections.ts';
 import type { Parameters } from './api.ts';
-import { cloudInitDriveFor } from './cloud-init-drive.ts';
-import { DISK_KEY, tagOf, tagsIn, type Config } from './vm.ts';
 import type { FullProfile, VmSpec } from './vm-spec.ts';
+import { bootDiskOf, DISK_KEY, tagOf, tagsIn, type Config } from './vm.ts';
 
 export interface DesiredVm {
   readonly cluster: string;
@@ -79,4 +78,36 @@ function addressFor({ spec: { node }, profile: { subnet = '', gateway = '' } }: 
   if (node.leased) return 'ip=dhcp';
   const family = familyOf(node.address) === 'IPv6' ? '6' : '';
   return `ip${family}=${node.address}/${subnet.split('/')[1] ?? ''},gw${family}=${gateway}`;
+}
+
+/** In descending order, because the CSI driver fills scsi1 to scsi29 in ascending order. */
+const SCSI_SLOTS = Array.from({ length: 30 }, (_, index) => `scsi${30 - index}`);
+
+function cloudInitSlot(config: Config): string | undefined {
+  return Object.keys(config).find((key) => DISK_KEY.test(key) && config[key]?.includes('cloudinit'));
+}
+
+/** On q35, IDE drives hang on an AHCI controller, for which cloud kernels have no driver, or load it too late. */
+function needsScsi({ machine, bios }: Parameters): boolean {
+  return String(machine).includes('q35') || bios === 'ovmf';
+}
+
+/** The slot of an IDE drive that a clone has inherited, if `config` changes its machine so that the drive must move. */
+export function driveToRemove({ config = {} }: FullProfile, inherited: Config): string | undefined {
+  const slot = cloudInitSlot(inherited);
+  return slot?.startsWith('ide') && needsScsi(config) ? slot : undefined;
+}
+
+/** The keys that add the drive, unless the VM has one. `inherited` is empty for a VM that is made from an image. */
+export function cloudInitDriveFor({ storage, config }: FullProfile, inherited: Config): Parameters {
+  if (cloudInitSlot(inherited)) return {};
+  const all = { ...inherited, ...config };
+  const drive = `${storage}:cloudinit`;
+  const slot = SCSI_SLOTS.find((key) => !(key in all));
+  // A system that boots from SCSI loads that driver early enough. Other templates may not.
+  const bootsFromScsi = bootDiskOf(inherited)?.key.startsWith('scsi') ?? true;
+  if (!slot || !(bootsFromScsi || needsScsi(all))) return { ide2: drive };
+  // Cloud kernels have no driver for Proxmox's default SCSI controller.
+  const hasController = bootsFromScsi || inherited.scsihw?.startsWith('virtio');
+  return { [slot]: drive, ...(!hasController && { scsihw: 'virtio-scsi-pci' }) };
 }

@@ -4,7 +4,7 @@ import type { Identity, Login } from './connect.ts';
 import { HostKeys, type Pins } from './host-keys.ts';
 import type { KnownHost } from './known-hosts.ts';
 import { SshPool, type SubnetRoute, type SshOptions } from './pool.ts';
-import { readPrivateKey } from './private-key.ts';
+import { readPrivateKey } from './keys.ts';
 
 /** Everything that is needed to log in, as plain data that can be passed to another process. */
 export interface SshAccess {
