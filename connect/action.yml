@@ -30,10 +30,10 @@ inputs:
     description: Gives the ClusterIssuers letsencrypt-prod and letsencrypt-staging.
   cloudflare-api-token:
     description: Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP. A secret.
-  load-balancer-pool:
-    description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off."
   ingress-vip:
     description: Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off.
+  load-balancer-pool:
+    description: "Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off."
   ssh-user:
     description: 'The user on every node: root, or one who may use sudo. Default: ubuntu.'
   ssh-jump:
@@ -106,8 +106,8 @@ runs:
         cert-manager: ${{ inputs.cert-manager }}
         letsencrypt-email: ${{ inputs.letsencrypt-email }}
         cloudflare-api-token: ${{ inputs.cloudflare-api-token }}
-        load-balancer-pool: ${{ inputs.load-balancer-pool }}
         ingress-vip: ${{ inputs.ingress-vip }}
+        load-balancer-pool: ${{ inputs.load-balancer-pool }}
         ssh-user: ${{ inputs.ssh-user }}
         ssh-jump: ${{ inputs.ssh-jump }}
         ssh-private-key: ${{ inputs.ssh-private-key }}

@@ -209,6 +209,54 @@ export interface Settings {
             readonly labels?: { readonly [key: string]: string | number | Reference } | Reference | undefined;
             /** Each as `key[=value]:effect`; kept like labels. */
             readonly taints?: readonly (string | number | Reference)[] | string | Reference | undefined;
+            /** This node's own keys of k3s's config.yaml. */
+            readonly k3s?:
+              | {
+                  readonly [key: string]:
+                    string | number | boolean | readonly (string | number | boolean | Reference)[] | Reference;
+                }
+              | Reference
+              | undefined;
+            /** Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address. */
+            readonly talos?:
+              | {
+                  /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
+                  readonly 'install-disk'?:
+                    | {
+                        readonly path?: string | number | Reference | undefined;
+                        readonly serial?: string | number | Reference | undefined;
+                        readonly model?: string | number | Reference | undefined;
+                        readonly size?: string | number | Reference | undefined;
+                      }
+                    | string
+                    | Reference
+                    | undefined;
+                  /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
+                  readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
+                  /** In their place, an Image Factory schematic, or its ID. */
+                  readonly schematic?: unknown;
+                  /** Whether to install the Secure Boot image. Default: as the node has booted. */
+                  readonly 'secure-boot'?: boolean | Reference | undefined;
+                  /** Makes the listed addresses static. Default: DHCP. */
+                  readonly network?:
+                    | {
+                        /** The nodes' network. */
+                        readonly subnet?: string | number | Reference | undefined;
+                        /** Its router. */
+                        readonly gateway?: string | number | Reference | undefined;
+                        /** Default: Talos's own. */
+                        readonly nameservers?:
+                          readonly (string | number | Reference)[] | string | Reference | undefined;
+                      }
+                    | Reference
+                    | undefined;
+                  /** Strategic merge patches of the machine configuration. */
+                  readonly patches?: readonly unknown[] | string | object | Reference | undefined;
+                  /** Where it waits in maintenance mode, if not at its address. */
+                  readonly 'first-address'?: string | number | Reference | undefined;
+                }
+              | Reference
+              | undefined;
             /** Makes it a VM; it may have any key of proxmox.defaults. Default: true for a group, once there are hosts. */
             readonly proxmox?:
               | {
@@ -279,54 +327,6 @@ export interface Settings {
                   readonly image?: string | number | Reference | undefined;
                   /** Boots it from a volume of this size, which grows and never shrinks. Default: the flavor's disk. */
                   readonly volume?: string | number | Reference | undefined;
-                }
-              | Reference
-              | undefined;
-            /** Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address. */
-            readonly talos?:
-              | {
-                  /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
-                  readonly 'install-disk'?:
-                    | {
-                        readonly path?: string | number | Reference | undefined;
-                        readonly serial?: string | number | Reference | undefined;
-                        readonly model?: string | number | Reference | undefined;
-                        readonly size?: string | number | Reference | undefined;
-                      }
-                    | string
-                    | Reference
-                    | undefined;
-                  /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
-                  readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
-                  /** In their place, an Image Factory schematic, or its ID. */
-                  readonly schematic?: unknown;
-                  /** Whether to install the Secure Boot image. Default: as the node has booted. */
-                  readonly 'secure-boot'?: boolean | Reference | undefined;
-                  /** Makes the listed addresses static. Default: DHCP. */
-                  readonly network?:
-                    | {
-                        /** The nodes' network. */
-                        readonly subnet?: string | number | Reference | undefined;
-                        /** Its router. */
-                        readonly gateway?: string | number | Reference | undefined;
-                        /** Default: Talos's own. */
-                        readonly nameservers?:
-                          readonly (string | number | Reference)[] | string | Reference | undefined;
-                      }
-                    | Reference
-                    | undefined;
-                  /** Strategic merge patches of the machine configuration. */
-                  readonly patches?: readonly unknown[] | string | object | Reference | undefined;
-                  /** Where it waits in maintenance mode, if not at its address. */
-                  readonly 'first-address'?: string | number | Reference | undefined;
-                }
-              | Reference
-              | undefined;
-            /** This node's own keys of k3s's config.yaml. */
-            readonly k3s?:
-              | {
-                  readonly [key: string]:
-                    string | number | boolean | readonly (string | number | boolean | Reference)[] | Reference;
                 }
               | Reference
               | undefined;
@@ -370,6 +370,54 @@ export interface Settings {
             readonly labels?: { readonly [key: string]: string | number | Reference } | Reference | undefined;
             /** Each as `key[=value]:effect`; kept like labels. */
             readonly taints?: readonly (string | number | Reference)[] | string | Reference | undefined;
+            /** This node's own keys of k3s's config.yaml. */
+            readonly k3s?:
+              | {
+                  readonly [key: string]:
+                    string | number | boolean | readonly (string | number | boolean | Reference)[] | Reference;
+                }
+              | Reference
+              | undefined;
+            /** Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address. */
+            readonly talos?:
+              | {
+                  /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
+                  readonly 'install-disk'?:
+                    | {
+                        readonly path?: string | number | Reference | undefined;
+                        readonly serial?: string | number | Reference | undefined;
+                        readonly model?: string | number | Reference | undefined;
+                        readonly size?: string | number | Reference | undefined;
+                      }
+                    | string
+                    | Reference
+                    | undefined;
+                  /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
+                  readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
+                  /** In their place, an Image Factory schematic, or its ID. */
+                  readonly schematic?: unknown;
+                  /** Whether to install the Secure Boot image. Default: as the node has booted. */
+                  readonly 'secure-boot'?: boolean | Reference | undefined;
+                  /** Makes the listed addresses static. Default: DHCP. */
+                  readonly network?:
+                    | {
+                        /** The nodes' network. */
+                        readonly subnet?: string | number | Reference | undefined;
+                        /** Its router. */
+                        readonly gateway?: string | number | Reference | undefined;
+                        /** Default: Talos's own. */
+                        readonly nameservers?:
+                          readonly (string | number | Reference)[] | string | Reference | undefined;
+                      }
+                    | Reference
+                    | undefined;
+                  /** Strategic merge patches of the machine configuration. */
+                  readonly patches?: readonly unknown[] | string | object | Reference | undefined;
+                  /** Where it waits in maintenance mode, if not at its address. */
+                  readonly 'first-address'?: string | number | Reference | undefined;
+                }
+              | Reference
+              | undefined;
             /** Makes it a VM; it may have any key of proxmox.defaults. Default: true for a group, once there are hosts. */
             readonly proxmox?:
               | {
@@ -440,54 +488,6 @@ export interface Settings {
                   readonly image?: string | number | Reference | undefined;
                   /** Boots it from a volume of this size, which grows and never shrinks. Default: the flavor's disk. */
                   readonly volume?: string | number | Reference | undefined;
-                }
-              | Reference
-              | undefined;
-            /** Its own `install-disk`, `extensions`, `schematic`, `secure-boot`, `network` and `patches`; and `first-address`, where it waits in maintenance mode, if not at its address. */
-            readonly talos?:
-              | {
-                  /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
-                  readonly 'install-disk'?:
-                    | {
-                        readonly path?: string | number | Reference | undefined;
-                        readonly serial?: string | number | Reference | undefined;
-                        readonly model?: string | number | Reference | undefined;
-                        readonly size?: string | number | Reference | undefined;
-                      }
-                    | string
-                    | Reference
-                    | undefined;
-                  /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
-                  readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
-                  /** In their place, an Image Factory schematic, or its ID. */
-                  readonly schematic?: unknown;
-                  /** Whether to install the Secure Boot image. Default: as the node has booted. */
-                  readonly 'secure-boot'?: boolean | Reference | undefined;
-                  /** Makes the listed addresses static. Default: DHCP. */
-                  readonly network?:
-                    | {
-                        /** The nodes' network. */
-                        readonly subnet?: string | number | Reference | undefined;
-                        /** Its router. */
-                        readonly gateway?: string | number | Reference | undefined;
-                        /** Default: Talos's own. */
-                        readonly nameservers?:
-                          readonly (string | number | Reference)[] | string | Reference | undefined;
-                      }
-                    | Reference
-                    | undefined;
-                  /** Strategic merge patches of the machine configuration. */
-                  readonly patches?: readonly unknown[] | string | object | Reference | undefined;
-                  /** Where it waits in maintenance mode, if not at its address. */
-                  readonly 'first-address'?: string | number | Reference | undefined;
-                }
-              | Reference
-              | undefined;
-            /** This node's own keys of k3s's config.yaml. */
-            readonly k3s?:
-              | {
-                  readonly [key: string]:
-                    string | number | boolean | readonly (string | number | boolean | Reference)[] | Reference;
                 }
               | Reference
               | undefined;
@@ -593,10 +593,10 @@ export interface Settings {
   readonly 'letsencrypt-email'?: string | null | boolean | Reference | undefined;
   /** Has Let's Encrypt's challenges answered through Cloudflare's DNS, and not over HTTP. */
   readonly 'cloudflare-api-token'?: string | boolean | Reference | undefined;
-  /** Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off. */
-  readonly 'load-balancer-pool'?: readonly (string | number | Reference)[] | string | boolean | Reference | undefined;
   /** Traefik's own address, which no other Service can take. Turns k3s's ServiceLB off. */
   readonly 'ingress-vip'?: string | null | boolean | Reference | undefined;
+  /** Free addresses for LoadBalancer Services: ranges, CIDRs or single ones. Turns k3s's ServiceLB off. */
+  readonly 'load-balancer-pool'?: readonly (string | number | Reference)[] | string | boolean | Reference | undefined;
   /** The user on every node: root, or one who may use sudo. */
   readonly 'ssh-user'?: string | number | Reference | undefined;
   /** A host to reach the nodes and the API through, as [user@]address[:port]. */
@@ -742,6 +742,63 @@ export interface Settings {
           | undefined;
         /** Also send k3s's image archive from the runner to each node. */
         readonly 'air-gap'?: boolean | Reference | undefined;
+      }
+    | Reference
+    | undefined;
+  /** Talos's own configuration. */
+  readonly talos?:
+    | {
+        /** Default: the one that the cluster runs; for a new cluster, v1.35.4. */
+        readonly 'kubernetes-version'?: string | number | Reference | undefined;
+        /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
+        readonly 'install-disk'?:
+          | {
+              readonly path?: string | number | Reference | undefined;
+              readonly serial?: string | number | Reference | undefined;
+              readonly model?: string | number | Reference | undefined;
+              readonly size?: string | number | Reference | undefined;
+            }
+          | string
+          | Reference
+          | undefined;
+        /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
+        readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
+        /** In their place, an Image Factory schematic, or its ID. */
+        readonly schematic?: unknown;
+        /** Whether to install the Secure Boot image. Default: as the node has booted. */
+        readonly 'secure-boot'?: boolean | Reference | undefined;
+        /** Makes the listed addresses static. Default: DHCP. */
+        readonly network?:
+          | {
+              /** The nodes' network. */
+              readonly subnet?: string | number | Reference | undefined;
+              /** Its router. */
+              readonly gateway?: string | number | Reference | undefined;
+              /** Default: Talos's own. */
+              readonly nameservers?: readonly (string | number | Reference)[] | string | Reference | undefined;
+            }
+          | Reference
+          | undefined;
+        /** Strategic merge patches of the machine configuration. */
+        readonly patches?: readonly unknown[] | string | object | Reference | undefined;
+        /** For control planes, after the patches for all. */
+        readonly 'control-planes'?:
+          | {
+              /** Strategic merge patches of the machine configuration. */
+              readonly patches?: readonly unknown[] | string | object | Reference | undefined;
+            }
+          | Reference
+          | undefined;
+        /** The same, for workers. */
+        readonly workers?:
+          | {
+              /** Strategic merge patches of the machine configuration. */
+              readonly patches?: readonly unknown[] | string | object | Reference | undefined;
+            }
+          | Reference
+          | undefined;
+        /** The cluster's secrets.yaml, to adopt it. Default: generated, and kept in state. */
+        readonly secrets?: string | Reference | undefined;
       }
     | Reference
     | undefined;
@@ -938,63 +995,129 @@ export interface Settings {
       }
     | Reference
     | undefined;
-  /** Talos's own configuration. */
-  readonly talos?:
+  /** Settings for cni: cilium. */
+  readonly cilium?:
     | {
-        /** Default: the one that the cluster runs; for a new cluster, v1.35.4. */
-        readonly 'kubernetes-version'?: string | number | Reference | undefined;
-        /** A path, or any of `{serial, model, size}`: a model may hold `*`, and a size `<` or `>`. Default: the only disk. */
-        readonly 'install-disk'?:
-          | {
-              readonly path?: string | number | Reference | undefined;
-              readonly serial?: string | number | Reference | undefined;
-              readonly model?: string | number | Reference | undefined;
-              readonly size?: string | number | Reference | undefined;
-            }
-          | string
-          | Reference
-          | undefined;
-        /** System extensions. Those that add-ons and Proxmox need are added. Default: those that the node has. */
-        readonly extensions?: readonly (string | number | Reference)[] | string | Reference | undefined;
-        /** In their place, an Image Factory schematic, or its ID. */
-        readonly schematic?: unknown;
-        /** Whether to install the Secure Boot image. Default: as the node has booted. */
-        readonly 'secure-boot'?: boolean | Reference | undefined;
-        /** Makes the listed addresses static. Default: DHCP. */
-        readonly network?:
-          | {
-              /** The nodes' network. */
-              readonly subnet?: string | number | Reference | undefined;
-              /** Its router. */
-              readonly gateway?: string | number | Reference | undefined;
-              /** Default: Talos's own. */
-              readonly nameservers?: readonly (string | number | Reference)[] | string | Reference | undefined;
-            }
-          | Reference
-          | undefined;
-        /** Strategic merge patches of the machine configuration. */
-        readonly patches?: readonly unknown[] | string | object | Reference | undefined;
-        /** For control planes, after the patches for all. */
-        readonly 'control-planes'?:
-          | {
-              /** Strategic merge patches of the machine configuration. */
-              readonly patches?: readonly unknown[] | string | object | Reference | undefined;
-            }
-          | Reference
-          | undefined;
-        /** The same, for workers. */
-        readonly workers?:
-          | {
-              /** Strategic merge patches of the machine configuration. */
-              readonly patches?: readonly unknown[] | string | object | Reference | undefined;
-            }
-          | Reference
-          | undefined;
-        /** The cluster's secrets.yaml, to adopt it. Default: generated, and kept in state. */
-        readonly secrets?: string | Reference | undefined;
+        /** Also install Hubble's relay and UI. */
+        readonly hubble?: boolean | Reference | undefined;
+        /** Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set. */
+        readonly 'replace-kube-proxy'?: boolean | Reference | undefined;
+        /** The chart's version. Default: the one that is installed, else 1.20.0. */
+        readonly version?: string | number | Reference | undefined;
+        /** Helm values, merged over those that this tool sets. */
+        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+        /** Another repository that has the chart. */
+        readonly repository?: string | number | Reference | undefined;
       }
     | Reference
     | undefined;
+  /** Volumes in a folder of their pod's node. Default: true on k3s, false on Talos. */
+  readonly 'local-path'?:
+    | {
+        /** The chart's version. Default: the one that is installed, else 0.0.37. */
+        readonly version?: string | number | Reference | undefined;
+        /** Helm values, merged over those that this tool sets. */
+        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+        /** Another repository that has the chart. */
+        readonly repository?: string | number | Reference | undefined;
+      }
+    | null
+    | boolean
+    | Reference
+    | undefined;
+  /** The chart of NFS's CSI driver. */
+  readonly 'nfs-driver'?:
+    | {
+        /** The chart's version. Default: the one that is installed, else 4.13.4. */
+        readonly version?: string | number | Reference | undefined;
+        /** Helm values, merged over those that this tool sets. */
+        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+        /** Another repository that has the chart. */
+        readonly repository?: string | number | Reference | undefined;
+      }
+    | Reference
+    | undefined;
+  /** The ingress controller: k3s's own, unless false. On Talos a chart, installed if true or with ingress-vip. */
+  readonly traefik?:
+    | {
+        /** The chart's version. Default: the one that is installed, else 40.1.0. */
+        readonly version?: string | number | Reference | undefined;
+        /** Helm values, merged over those that this tool sets. */
+        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+        /** Another repository that has the chart. */
+        readonly repository?: string | number | Reference | undefined;
+      }
+    | null
+    | boolean
+    | Reference
+    | undefined;
+  /** true lets a pod have /dev/net/tun by asking for the resource squat.ai/tun. */
+  readonly 'tun-device'?: boolean | Reference | undefined;
+  /** Secrets to have in place before Flux, charts and manifests. */
+  readonly secrets?:
+    | readonly (
+        | {
+            /** The Secret's name. */
+            readonly name?: string | number | Reference | undefined;
+            /** Made if it is missing, and never removed. */
+            readonly namespace?: string | number | Reference | undefined;
+            /** The Secret's type. */
+            readonly type?: string | number | Reference | undefined;
+            /** Its keys, each with a reference to its value. */
+            readonly data: { readonly [key: string]: string | Reference } | Reference;
+          }
+        | Reference
+      )[]
+    | string
+    | Reference
+    | undefined;
+  /** Installs Flux, and points it at your repository. */
+  readonly flux?:
+    | {
+        /** The Git repository. */
+        readonly url?: string | number | Reference | undefined;
+        /** The branch to follow. */
+        readonly branch?: string | number | Reference | undefined;
+        /** The folder in it to apply. */
+        readonly path?: string | number | Reference | undefined;
+        /** An access token, for a private repository. */
+        readonly token?: string | boolean | Reference | undefined;
+        /** The chart's version. Default: the one that is installed, else 2.18.3. */
+        readonly version?: string | number | Reference | undefined;
+        /** Helm values, merged over those that this tool sets. */
+        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+        /** Another repository that has the chart. */
+        readonly repository?: string | number | Reference | undefined;
+      }
+    | null
+    | boolean
+    | Reference
+    | undefined;
+  /** Your own Helm releases. One that leaves the list is uninstalled. */
+  readonly charts?:
+    | readonly (
+        | {
+            /** The release's name. */
+            readonly name?: string | number | Reference | undefined;
+            /** An oci:// URL, or a name in repository. */
+            readonly chart?: string | number | Reference | undefined;
+            /** The repository that has the chart. */
+            readonly repository?: string | number | Reference | undefined;
+            /** The chart's version. */
+            readonly version?: string | number | Reference | undefined;
+            /** Made if it is missing, and never removed. */
+            readonly namespace?: string | number | Reference | undefined;
+            /** Helm values. */
+            readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
+          }
+        | Reference
+      )[]
+    | string
+    | Reference
+    | undefined;
+  /** Your own objects: YAML files, or folders of them. One that is no longer there is deleted. */
+  readonly manifests?:
+    readonly ({ readonly [key: string]: unknown } | Reference)[] | string | readonly unknown[] | Reference | undefined;
   /** Where backups go, and how many are kept. */
   readonly backups?:
     | {
@@ -1025,131 +1148,8 @@ export interface Settings {
       }
     | Reference
     | undefined;
-  /** Settings for cni: cilium. */
-  readonly cilium?:
-    | {
-        /** Also install Hubble's relay and UI. */
-        readonly hubble?: boolean | Reference | undefined;
-        /** Let Cilium serve Services, and turn kube-proxy off. Default: false, unless k3s's disable-kube-proxy is set. */
-        readonly 'replace-kube-proxy'?: boolean | Reference | undefined;
-        /** The chart's version. Default: the one that is installed, else 1.20.0. */
-        readonly version?: string | number | Reference | undefined;
-        /** Helm values, merged over those that this tool sets. */
-        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-        /** Another repository that has the chart. */
-        readonly repository?: string | number | Reference | undefined;
-      }
-    | Reference
-    | undefined;
-  /** The chart of NFS's CSI driver. */
-  readonly 'nfs-driver'?:
-    | {
-        /** The chart's version. Default: the one that is installed, else 4.13.4. */
-        readonly version?: string | number | Reference | undefined;
-        /** Helm values, merged over those that this tool sets. */
-        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-        /** Another repository that has the chart. */
-        readonly repository?: string | number | Reference | undefined;
-      }
-    | Reference
-    | undefined;
-  /** Volumes in a folder of their pod's node. Default: true on k3s, false on Talos. */
-  readonly 'local-path'?:
-    | {
-        /** The chart's version. Default: the one that is installed, else 0.0.37. */
-        readonly version?: string | number | Reference | undefined;
-        /** Helm values, merged over those that this tool sets. */
-        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-        /** Another repository that has the chart. */
-        readonly repository?: string | number | Reference | undefined;
-      }
-    | null
-    | boolean
-    | Reference
-    | undefined;
   /** The one default StorageClass. Default: the first there is of longhorn, proxmox, local-path and the NFS shares. */
   readonly 'default-storage-class'?: string | number | Reference | undefined;
-  /** The ingress controller: k3s's own, unless false. On Talos a chart, installed if true or with ingress-vip. */
-  readonly traefik?:
-    | {
-        /** The chart's version. Default: the one that is installed, else 40.1.0. */
-        readonly version?: string | number | Reference | undefined;
-        /** Helm values, merged over those that this tool sets. */
-        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-        /** Another repository that has the chart. */
-        readonly repository?: string | number | Reference | undefined;
-      }
-    | null
-    | boolean
-    | Reference
-    | undefined;
-  /** true lets a pod have /dev/net/tun by asking for the resource squat.ai/tun. */
-  readonly 'tun-device'?: boolean | Reference | undefined;
-  /** Installs Flux, and points it at your repository. */
-  readonly flux?:
-    | {
-        /** The Git repository. */
-        readonly url?: string | number | Reference | undefined;
-        /** The branch to follow. */
-        readonly branch?: string | number | Reference | undefined;
-        /** The folder in it to apply. */
-        readonly path?: string | number | Reference | undefined;
-        /** An access token, for a private repository. */
-        readonly token?: string | boolean | Reference | undefined;
-        /** The chart's version. Default: the one that is installed, else 2.18.3. */
-        readonly version?: string | number | Reference | undefined;
-        /** Helm values, merged over those that this tool sets. */
-        readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-        /** Another repository that has the chart. */
-        readonly repository?: string | number | Reference | undefined;
-      }
-    | null
-    | boolean
-    | Reference
-    | undefined;
-  /** Secrets to have in place before Flux, charts and manifests. */
-  readonly secrets?:
-    | readonly (
-        | {
-            /** The Secret's name. */
-            readonly name?: string | number | Reference | undefined;
-            /** Made if it is missing, and never removed. */
-            readonly namespace?: string | number | Reference | undefined;
-            /** The Secret's type. */
-            readonly type?: string | number | Reference | undefined;
-            /** Its keys, each with a reference to its value. */
-            readonly data: { readonly [key: string]: string | Reference } | Reference;
-          }
-        | Reference
-      )[]
-    | string
-    | Reference
-    | undefined;
-  /** Your own Helm releases. One that leaves the list is uninstalled. */
-  readonly charts?:
-    | readonly (
-        | {
-            /** The release's name. */
-            readonly name?: string | number | Reference | undefined;
-            /** An oci:// URL, or a name in repository. */
-            readonly chart?: string | number | Reference | undefined;
-            /** The repository that has the chart. */
-            readonly repository?: string | number | Reference | undefined;
-            /** The chart's version. */
-            readonly version?: string | number | Reference | undefined;
-            /** Made if it is missing, and never removed. */
-            readonly namespace?: string | number | Reference | undefined;
-            /** Helm values. */
-            readonly values?: { readonly [key: string]: unknown } | Reference | undefined;
-          }
-        | Reference
-      )[]
-    | string
-    | Reference
-    | undefined;
-  /** Your own objects: YAML files, or folders of them. One that is no longer there is deleted. */
-  readonly manifests?:
-    readonly ({ readonly [key: string]: unknown } | Reference)[] | string | readonly unknown[] | Reference | undefined;
   /** Your own commands. */
   readonly hooks?:
     | {

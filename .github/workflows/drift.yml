@@ -30,8 +30,8 @@ on:
       nfs: { type: string }
       cert-manager: { type: string }
       letsencrypt-email: { type: string }
-      load-balancer-pool: { type: string }
       ingress-vip: { type: string }
+      load-balancer-pool: { type: string }
       ssh-user: { type: string }
       ssh-jump: { type: string }
       ssh-known-hosts: { type: string }
