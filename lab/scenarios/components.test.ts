@@ -29,7 +29,10 @@ async function setUpProject() {
   mkdirSync(`${project}/state`);
   await Promise.all([
     unpack('github.com/pulumi/pulumi/releases/download/*/*.tar.gz', project),
-    unpack('github.com/pulumi/pulumi-kubernetes/releases/download/*/*.tar.gz', `${project}/home/plugins/resource-kubernetes-v4.25.0`),
+    unpack(
+      'github.com/pulumi/pulumi-kubernetes/releases/download/*/*.tar.gz',
+      `${project}/home/plugins/resource-kubernetes-v4.25.0`,
+    ),
   ]);
 }
 
