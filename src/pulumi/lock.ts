@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { watchProcesses } from '../system/child-process.ts';
 import { messageOf } from '../system/errors.ts';
 import { filesIn } from '../system/files.ts';
-import { hasHeartbeatStopped, keepHeartbeat } from '../system/heartbeat.ts';
+import { hasHeartbeatStopped, keepHeartbeat } from '../system/heartbeat-file.ts';
 import { hasExited, PID_SCOPE } from '../system/process-identity.ts';
 import { unique } from '../system/collections.ts';
 import { andList, DAY_MS } from '../system/text.ts';
