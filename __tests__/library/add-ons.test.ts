@@ -23,14 +23,14 @@ async function sessionFor(settings: object) {
 
 const object = (kind: string, name: string) => ({ apiVersion: 'v1', kind, metadata: { name } });
 
-test('storage and Namespaces are protected, and other parts are not', async () => {
+test('releases and Namespaces are protected, and other objects are not', async () => {
   const manifests = [object('Namespace', 'photos'), object('ConfigMap', 'colours')];
   const resolved = await resolveAddOns(await sessionFor({ longhorn: true, 'cert-manager': true, manifests }), false);
   // It must survive the way to the caller's process.
   const { addOns, charts, protectedParts } = structuredClone(resolved);
   const parts = addOns.flatMap((addOn) => addOn.parts);
   const isProtected = Object.fromEntries(parts.map(({ id, entry }) => [entry.reference.name, protectedParts.has(id)]));
-  expect(isProtected).toMatchObject({ longhorn: true, photos: true, 'cert-manager': false, colours: false });
+  expect(isProtected).toMatchObject({ longhorn: true, photos: true, 'cert-manager': true, colours: false });
   expect([...charts.keys()]).toEqual(parts.filter(({ part }) => part.type === 'release').map(({ id }) => id));
 });
 

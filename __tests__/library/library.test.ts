@@ -70,6 +70,16 @@ test('printing a CommandError does not print the credentials', async () => {
   expect(stdout).not.toContain('hunter2');
 });
 
+test('an option that cannot be sent rejects, and starts no command', async () => {
+  const { name, started } = await printedBy(`
+    const started = [];
+    (await import('node:diagnostics_channel')).subscribe('child_process', () => started.push('a worker'));
+    const { name } = await k8s.preview({ settings: Promise.resolve({}) }).catch((error) => error);
+    print({ name, started });
+  `);
+  expect({ name, started }).toEqual({ name: 'DataCloneError', started: [] });
+});
+
 test('skipAddOns leaves the add-ons out', async () => {
   const { report } = await printedBy(
     `print(await k8s.validate({ settings: { 'control-planes': '192.0.2.11', longhorn: true }, skipAddOns: true }))`,

@@ -189,6 +189,14 @@ describe('an `up` with nothing to do', () => {
     expect(await world.up()).toMatchObject({ exit: 1, errors: expect.stringMatching(/^w1: does not answer[^\n]*$/) });
   });
 
+  test('`unlock` breaks no lock if the state cannot be opened', async () => {
+    const world = await settled();
+    world.state.isLocked = true;
+    world.state.read = async () => refuse('state-passphrase', 'does not open the state.');
+    expect(await world.command('unlock')).toMatchObject({ exit: 3 });
+    expect(world.state.isLocked).toBe(true);
+  });
+
   test("is refused while another run holds the cluster's Lease, until `unlock`", async () => {
     const world = await settled();
     const renewTime = new Date(Date.now() + 60_000).toISOString();

@@ -96,6 +96,23 @@ chapter('a preview that does not know an address yet plans to delete or replace 
   expect(Object.keys(changeSummary).filter((change) => change !== 'update')).toEqual(['same']);
 });
 
+chapter('an object whose apiVersion changes stays the same object', async () => {
+  const uids = [];
+  for (const version of ['v1', 'v2']) {
+    const spec = { maxReplicas: 2, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' } };
+    const object = {
+      apiVersion: `autoscaling/${version}`,
+      kind: 'HorizontalPodAutoscaler',
+      metadata: { name: 'web' },
+      spec,
+    };
+    const manifests = `manifests: [${JSON.stringify(object)}],`;
+    await pulumi('up', edited(`${version}.ts`, "'cert-manager': true,", `'cert-manager': true, ${manifests}`));
+    uids.push(await on('h1', "k3s kubectl get hpa web --output 'jsonpath={.metadata.uid}'"));
+  }
+  expect(uids[1]).toBe(uids[0]);
+});
+
 chapter('settings that are refused fail the update, which deletes nothing', async () => {
   const program = edited('refused.ts', "'cert-manager': true,", "cni: 'calico',");
   await expect(pulumi('up', program)).rejects.toThrow('settings.cni: expected flannel');

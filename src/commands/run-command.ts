@@ -92,7 +92,7 @@ export async function runCommand(caller: Caller): Promise<Report> {
     settings = loadSettings(collected, new Map(), redactor);
     const configuration = await configure(caller, collected, settings, { progress, redactor, signal }, emit);
     const result = await runInSession(caller, configuration);
-    if (result.failure !== undefined) fail(result.failure);
+    if (result.failure !== undefined || signal.aborted) fail(result.failure);
     if ((result.live ?? result.system) && !signal.aborted) {
       await caller.publish?.(result, configuration).catch((error: unknown) => {
         emit({ type: 'errors', errors: problemsIn(error, 'credentials', caller.debug) });

@@ -7,6 +7,8 @@ import { notice } from '../system/errors.ts';
 export async function unlock(session: Session): Promise<Result> {
   const { progress } = session.run;
   progress.enter('Unlock');
+  // A wrong passphrase is refused before any lock is broken.
+  await session.store.read();
   await session.store.unlock();
   progress.say('state', 'is not locked now');
 

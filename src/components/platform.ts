@@ -1,5 +1,6 @@
 import { Provider } from '@pulumi/kubernetes/provider.js';
 import { ComponentResource, isSecret, Output, output, runtime, type ComponentResourceOptions } from '@pulumi/pulumi';
+import type { KubeObject } from '../cluster/api/objects.ts';
 import type { Settings } from '../library/types.ts';
 import { declareAddOns } from '../pulumi/platform-program.ts';
 import type { Cluster } from './cluster.ts';
@@ -7,6 +8,7 @@ import { runFor } from './run.ts';
 
 /** Offline, the settings take a reference to a stack for a value that is not known yet. */
 const NOT_YET_KNOWN = { stack: 'organization/this/preview', output: 'unknown' };
+const PRERELEASES = ['', 'alpha1', 'alpha2', 'alpha3', 'beta1', 'beta2', 'beta3'];
 
 export interface PlatformArgs {
   readonly cluster: Cluster;
@@ -47,14 +49,24 @@ export class Platform extends ComponentResource {
       namePrefix: `${name}-`,
       // Any value in the settings may have come from one of the caller's secrets.
       holdsSecret: () => true,
-      optionsFor: ({ id }) => ({
+      optionsFor: ({ id, part }) => ({
         parent: this,
+        aliases: part.type === 'object' ? otherVersionsOf(part.object) : [],
         retainOnDelete: false,
         ...(resolved.protectedParts.has(id) && { protect: true }),
       }),
     });
     return resolved.addOns.map(({ addOn }) => addOn.name);
   }
+}
+
+/** Without these aliases, a new apiVersion would create the object again, and then delete it under its old type. */
+function otherVersionsOf({ apiVersion, kind }: KubeObject): { type: string }[] {
+  const [group = '', version] = apiVersion.split('/');
+  const versions = ['v1', 'v2', 'v3'].flatMap((major) => PRERELEASES.map((suffix) => major + suffix));
+  return versions
+    .filter((one) => version && one !== version)
+    .map((one) => ({ type: `kubernetes:${group}/${one}:${kind}` }));
 }
 
 /** Resolves each promise and output within `input`, with NOT_YET_KNOWN for those that a preview does not know. */

@@ -44,8 +44,9 @@ function asData({ addOn: { name, keys, stages, after }, parts }: PlannedAddOn): 
   return { addOn: { name, keys, stages, after }, parts: parts.map((part) => ({ ...part, edits: [] })) };
 }
 
+/** Any release may hold a claim, a Namespace or a CRD. */
 function partsHoldingData({ addOn, parts }: PlannedAddOn): string[] {
   return parts
-    .filter(({ entry }) => addOn.provisioner !== undefined || DATA_KINDS.includes(entry.reference.kind))
+    .filter(({ part }) => addOn.provisioner ?? (part.type !== 'object' || DATA_KINDS.includes(part.object.kind)))
     .map(({ id }) => id);
 }

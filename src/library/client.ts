@@ -26,7 +26,9 @@ export class CommandError extends Error {
 }
 
 export async function runInWorker(command: CommandName, options: WorkerOptions = {}): Promise<WorkerResult> {
-  const { cwd, env, signal, onEvent, ...request } = options;
+  const { cwd, env, signal, onEvent, ...rest } = options;
+  // An option that cannot be sent must throw here. A worker would take the `cancel` that follows for its request.
+  const request = structuredClone({ ...rest, command });
   signal?.throwIfAborted();
   const worker = fork(launcherPath('library-worker'), {
     cwd,
@@ -42,7 +44,7 @@ export async function runInWorker(command: CommandName, options: WorkerOptions =
   const cancel = (): boolean => send('cancel');
 
   try {
-    send({ ...request, command });
+    send(request);
     signal?.addEventListener('abort', cancel);
     if (signal?.aborted) cancel();
     const messages = on(worker, 'message', { close: ['disconnect'] }) as AsyncIterable<[Event | WorkerResult]>;

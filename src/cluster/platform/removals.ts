@@ -112,17 +112,14 @@ function lossesOf(
 }
 
 /** While the API is down, k3s starts with its new configuration and deletes what that disables before it can be listed. */
-export function lossesWhileApiIsDown(
-  { disabledStorage: droppedStorage, disabledComponents }: PlatformSpec,
-  survey: Survey,
-): Loss[] {
+export function lossesWhileApiIsDown({ disabledStorage, disabledComponents }: PlatformSpec, survey: Survey): Loss[] {
   const controlPlanes = controlPlanesOf(survey).filter(holdsData);
   if (survey.live || controlPlanes.length === 0) return [];
   // A control plane on which the component is already disabled has deleted it for the whole cluster.
   const isNewlyDisabled = (component: string): boolean =>
     controlPlanes.every(({ differences }) => differences.some(({ disables }) => disables?.includes(component)));
 
-  const storage = droppedStorage.map(({ name }) => ({ name, component: 'local-storage' }));
+  const storage = disabledStorage.map(({ name }) => ({ name, component: 'local-storage' }));
   return [...storage, ...disabledComponents].flatMap(({ name, component }) => {
     if (!component || !isNewlyDisabled(component)) return [];
     return lossOf('add-on', name, [
