@@ -213,7 +213,8 @@ var CommandError = class extends Error {
   }
 };
 async function runInWorker(command, options = {}) {
-  const { cwd, env, signal, onEvent, ...request } = options;
+  const { cwd, env, signal, onEvent, ...rest } = options;
+  const request = structuredClone({ ...rest, command });
   signal?.throwIfAborted();
   const worker = fork(launcherPath("library-worker"), {
     cwd,
@@ -227,7 +228,7 @@ async function runInWorker(command, options = {}) {
   const send = (message) => worker.send(message, () => void 0);
   const cancel = () => send("cancel");
   try {
-    send({ ...request, command });
+    send(request);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     const messages = on(worker, "message", { close: ["disconnect"] });

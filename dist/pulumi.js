@@ -219,7 +219,8 @@ var CommandError = class extends Error {
   }
 };
 async function runInWorker(command, options = {}) {
-  const { cwd, env, signal, onEvent, ...request } = options;
+  const { cwd, env, signal, onEvent, ...rest } = options;
+  const request = structuredClone({ ...rest, command });
   signal?.throwIfAborted();
   const worker = fork(launcherPath("library-worker"), {
     cwd,
@@ -233,7 +234,7 @@ async function runInWorker(command, options = {}) {
   const send = (message) => worker.send(message, () => void 0);
   const cancel = () => send("cancel");
   try {
-    send({ ...request, command });
+    send(request);
     signal?.addEventListener("abort", cancel);
     if (signal?.aborted) cancel();
     const messages = on(worker, "message", { close: ["disconnect"] });
@@ -397,6 +398,8 @@ function declareObject({ holdsSecret }, name, { apiVersion, kind, metadata, ...b
 
 // src/components/platform.ts
 var NOT_YET_KNOWN = { stack: "organization/this/preview", output: "unknown" };
+var STAGES = ["", "alpha1", "alpha2", "alpha3", "beta1", "beta2", "beta3"];
+var API_VERSIONS = ["v1", "v2", "v3"].flatMap((major) => STAGES.map((stage) => major + stage));
 var Platform = class extends ComponentResource2 {
   /** Reaches the cluster. The caller's own resources can use it too. */
   provider;
@@ -429,8 +432,9 @@ var Platform = class extends ComponentResource2 {
       namePrefix: `${name}-`,
       // Any value in the settings may have come from one of the caller's secrets.
       holdsSecret: () => true,
-      optionsFor: ({ id }) => ({
+      optionsFor: ({ id, part }) => ({
         parent: this,
+        aliases: part.type === "object" ? otherVersionsOf(part.object) : [],
         retainOnDelete: false,
         ...resolved.protectedParts.has(id) && { protect: true }
       })
@@ -438,6 +442,11 @@ var Platform = class extends ComponentResource2 {
     return resolved.addOns.map(({ addOn }) => addOn.name);
   }
 };
+function otherVersionsOf({ apiVersion, kind }) {
+  const [group = "", version] = apiVersion.split("/");
+  const others = version === void 0 ? [] : API_VERSIONS.filter((one) => one !== version);
+  return others.map((one) => ({ type: `kubernetes:${group}/${one}:${kind}` }));
+}
 async function knownValues(input) {
   const value = await input;
   if (Output.isInstance(value)) {

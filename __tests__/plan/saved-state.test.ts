@@ -2,6 +2,7 @@
 import { describe, expect } from '@jest/globals';
 import sshpk from 'sshpk';
 import type { AddOn } from '../../src/cluster/platform/add-on.ts';
+import { refuse } from '../../src/system/errors.ts';
 import { only, per, test } from './distributions.ts';
 import { expectMatchesSettings } from './expectations.ts';
 import { VmWorld } from './model/hypervisor.ts';

@@ -2,15 +2,11 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 
-function read(path: string): string {
+export function readPackageFile(path: string): string {
   // npm installs the program as a link.
   return readFileSync(join(realpathSync(process.argv[1] ?? ''), '../..', path), 'utf8');
 }
 
 export function ownVersion(): string {
-  return (JSON.parse(read('package.json')) as { version: string }).version;
-}
-
-export function exampleWorkflow(name: string): string {
-  return read(`examples/workflows/${name}`);
+  return (JSON.parse(readPackageFile('package.json')) as { version: string }).version;
 }

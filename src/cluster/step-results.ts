@@ -6,13 +6,11 @@ export interface StepResult extends ReportedStep {
   readonly seconds?: number;
 }
 
-type OnResult = (step: StepResult, failure?: Problem) => void;
-
 /** The steps of all of a run's plans so far, so that a step that failed is not tried twice. */
 export class StepResults {
   readonly steps: StepResult[] = [];
 
-  constructor(private readonly onResult: OnResult) {}
+  constructor(private readonly onResult: (step: StepResult, failure?: Problem) => void) {}
 
   get hasFailures(): boolean {
     return this.steps.some(({ status }) => status === 'failed');

@@ -8,7 +8,8 @@ import { runFor } from './run.ts';
 
 /** Offline, the settings take a reference to a stack for a value that is not known yet. */
 const NOT_YET_KNOWN = { stack: 'organization/this/preview', output: 'unknown' };
-const PRERELEASES = ['', 'alpha1', 'alpha2', 'alpha3', 'beta1', 'beta2', 'beta3'];
+const STAGES = ['', 'alpha1', 'alpha2', 'alpha3', 'beta1', 'beta2', 'beta3'];
+const API_VERSIONS = ['v1', 'v2', 'v3'].flatMap((major) => STAGES.map((stage) => major + stage));
 
 export interface PlatformArgs {
   readonly cluster: Cluster;
@@ -63,10 +64,8 @@ export class Platform extends ComponentResource {
 /** Without these aliases, a new apiVersion would create the object again, and then delete it under its old type. */
 function otherVersionsOf({ apiVersion, kind }: KubeObject): { type: string }[] {
   const [group = '', version] = apiVersion.split('/');
-  const versions = ['v1', 'v2', 'v3'].flatMap((major) => PRERELEASES.map((suffix) => major + suffix));
-  return versions
-    .filter((one) => version && one !== version)
-    .map((one) => ({ type: `kubernetes:${group}/${one}:${kind}` }));
+  const others = version === undefined ? [] : API_VERSIONS.filter((one) => one !== version);
+  return others.map((one) => ({ type: `kubernetes:${group}/${one}:${kind}` }));
 }
 
 /** Resolves each promise and output within `input`, with NOT_YET_KNOWN for those that a preview does not know. */

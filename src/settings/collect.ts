@@ -80,9 +80,8 @@ export function collectSettings(invocation: Invocation, redactor: Redactor): Col
     text: environment[variableOf(name)] ?? '',
     label: variableOf(name),
   }));
-  for (const { name, text, label: subject } of [...variables, ...invocation.inputs].filter(
-    (input) => !isBlank(input),
-  )) {
+  const filled = [...variables, ...invocation.inputs].filter((input) => !isBlank(input));
+  for (const { name, text, label: subject } of filled) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     const source = { ...NO_REFERENCES, value: text, folder, placeOf: () => ({ subject }) };
     if (Object.hasOwn(inputs, name)) given.set(name, source);

@@ -42,14 +42,10 @@ const stackReference = section({
 
 /** A value that has yet to be read from another Pulumi stack. */
 export class StackOutput {
-  readonly reference: { stack: string; output: string; backend?: string; passphrase?: string };
-
   constructor(
     readonly path: Path,
-    reference: StackOutput['reference'],
-  ) {
-    this.reference = reference;
-  }
+    readonly reference: { stack: string; output: string; backend?: string; passphrase?: string },
+  ) {}
 }
 
 interface ReferenceContext {

@@ -5,7 +5,7 @@ import { EXIT, reportFrom, type Report } from '../../report/report.ts';
 import { formatOutcome } from '../../report/text.ts';
 import { messageOf, Refusal } from '../../system/errors.ts';
 import { parseArguments, type Arguments } from '../arguments.ts';
-import { exampleWorkflow } from '../package-files.ts';
+import { readPackageFile } from '../package-files.ts';
 import { lines, messagesOf } from '../terminal.ts';
 import { choicesIn, INIT_OPTIONS, initProblems, stateProblems } from './answers.ts';
 import { existingPaths, writeNewFiles } from './files.ts';
@@ -14,6 +14,7 @@ import { secretCommands, SETTINGS_FILE, settingsFile, workflowFrom, WORKFLOWS } 
 
 type InitReport = Report & { readonly secretCommands?: readonly string[] };
 
+const exampleWorkflow = (name: string): string => readPackageFile(`examples/workflows/${name}`);
 const workflowPath = (workflow: string): string => `.github/workflows/${workflow}`;
 
 export function isInit(words: readonly string[]): boolean {

@@ -97,27 +97,24 @@ export class Downloads {
   }
 
   private async lookUp(artifact: Artifact): Promise<Publication> {
-    if ('lookUp' in artifact) {
-      return artifact.lookUp((url, headers, where) => this.read(where ? url : this.locate(url), text, headers));
-    }
+    const { mirror } = this.options;
+    const readText: ReadText = (url, headers, where) => this.read(where ? url : locate(url, mirror), text, headers);
+    if ('lookUp' in artifact) return artifact.lookUp(readText);
     const { url, checksumsUrl } = artifact;
     const digestIn = async (body: Readable): Promise<string> => publishedDigest(await text(body), basename(url));
-    return { url, sha256: await this.read(this.locate(checksumsUrl), digestIn) };
-  }
-
-  private locate(url: string): string {
-    return locate(url, this.options.mirror);
+    return { url, sha256: await this.read(locate(checksumsUrl, mirror), digestIn) };
   }
 
   private async download({ url, sha256, headers }: Publication, path: string): Promise<void> {
+    const source = locate(url, this.options.mirror);
     await makeAtomically(path, async (draft) => {
       const save = (body: Readable): Promise<void> =>
         pipeline(body, createWriteStream(draft), { signal: this.run.signal });
-      await this.read(this.locate(url), save, headers);
+      await this.read(source, save, headers);
       const actual = await digestOf(draft);
       if (actual === sha256) return;
       throw new Error(
-        `${this.locate(url)} has the SHA-256 ${actual ?? ''}, but its checksum file says ${sha256}. ` +
+        `${source} has the SHA-256 ${actual ?? ''}, but its checksum file says ${sha256}. ` +
           'It was not used. Check the mirror or proxy, and run again.',
       );
     });
