@@ -3,7 +3,7 @@
   { apiGroups: [''], resources: [configmaps], verbs: [get, list, watch] },
   { apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: ['*'] },
   { apiGroups: [''], resources: [secrets], verbs: [get] },
-  { apiGroups: [apps], resources: [daemonsets], verbs: ['*'] },
+  { apiGroups: [apps], resources: [daemonsets, deployments], verbs: ['*'] },
   { apiGroups: [longhorn.io], resources: [settings, backuptargets, backuptargets/status], verbs: ['*'] } ]`) }}
 {{- $client := dict "kubectl" true "pod" (dict "serviceAccountName" "longhorn-service-account") }}
 {{- include "workload" (dict "kind" "DaemonSet" "name" "longhorn-manager" "labels" (dict "app" "longhorn-manager")
