@@ -131,7 +131,7 @@ describe('tasks', () => {
   });
 
   test('disk work on one storage times out when it overlaps, and the loser leaves no VM', async () => {
-    const { pve } = await start([], { timing: { diskWork: 100, lockTimeout: 0 } });
+    const { pve } = await start([], { timing: { diskWork: 1500, lockTimeout: 0 } });
     const create = (vmid: number) => pve.api('POST', 'qemu', { vmid, scsi0: 'local-lvm:8' });
     const winner = create(100);
     await expect(create(101)).rejects.toThrow(

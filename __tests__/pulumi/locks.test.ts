@@ -118,7 +118,7 @@ async function meetLease(holderIdentity: string, { clockOffsetMs = 0, renews = f
     patch: async (_path: string, { spec }: { spec: { holderIdentity: string } }) => (taken = spec.holderIdentity),
   };
   const lease = new Lease(recordedRun({ timeoutMs }));
-  const result = await lease.hold({ serving: async () => ({ api }) } as never).then(() => taken, String);
+  const result = await lease.hold({ api: async () => api } as never).then(() => taken, String);
   await lease.release();
   return result;
 }
@@ -130,7 +130,7 @@ test('a Lease that is taken after a wait gets the current time as its renewal ti
   afterThisTest(() => jest.useRealTimers());
   meanwhile = () => jest.setSystemTime(now);
   const lease = new Lease(recordedRun());
-  await lease.hold({ serving: async () => ({ api: { find: async () => stale, patch } }) } as never);
+  await lease.hold({ api: async () => ({ find: async () => stale, patch }) } as never);
   await lease.release();
   expect(patch.mock.calls[0]?.[1]).toMatchObject({ spec: { renewTime: '2026-01-01T00:00:45.000000Z' } });
 });
