@@ -164,6 +164,26 @@ test('after a restore was killed, `up` starts nothing', async () => {
   }
 });
 
+test('without a snapshot, `restore` resumes the unfinished one', async () => {
+  const world = await backedUp();
+  await world.pursue(fromBackup(world), { confirm, killAfter: 'mark-begun cp1' });
+  expect(await world.restore(undefined, { confirm })).toMatchObject({ exit: 0 });
+  await expectRestored(world);
+});
+
+test('without a snapshot, `restore` does not repeat one that another run finishes before the lock is free', async () => {
+  const world = await backedUp();
+  await world.pursue(fromBackup(world), { confirm, killAfter: 'mark-finished cp3' });
+  const mark = world.hosts.cp1.restore;
+  world.state.beforeCall = (call) =>
+    call === 'lock' && world.set('cp1', { restore: mark && { ...mark, phase: 'finished' } });
+  expect(await world.restore(undefined, { confirm })).toMatchObject({
+    exit: 3,
+    actions: [],
+    refusals: 'snapshot: is required, since the restore from monday is no longer unfinished.',
+  });
+});
+
 const onTalos = only('talos', 'k3s is stopped, and joins only when told to');
 
 onTalos('`restore` says that volumes go, and erases every control plane before one is bootstrapped', async () => {

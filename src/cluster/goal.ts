@@ -4,6 +4,8 @@ import type { Backup } from './backup.ts';
 export interface RestoreSource {
   readonly name: string;
   readonly backup?: Backup;
+  /** The user named no snapshot, so the run may only resume an unfinished restore from this source. */
+  readonly resumeOnly?: boolean;
 }
 
 export interface RestoreGoal {

@@ -18,7 +18,7 @@ const MOST_LISTED = 30;
 
 export async function restore(session: CommandSession, request: Request): Promise<Result> {
   const source = await findRestoreSource(await open(session), session.backups, request);
-  return run(restoreOperation(source), session);
+  return run(restoreOperation({ ...source, resumeOnly: request.snapshot === undefined }), session);
 }
 
 /** Finds what `snapshot` names. A backup is opened and checked here, before any node is touched. */

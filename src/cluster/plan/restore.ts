@@ -31,6 +31,11 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   const { source } = goal;
   const controlPlanes = controlPlanesOf(survey).filter(isSeen);
   const pending = pendingRestore(survey);
+  // Another run may have finished the restore while this one waited for the lock.
+  if (source.resumeOnly && pending?.source !== source.name) {
+    const message = `is required, since the restore from ${source.name} is no longer unfinished.`;
+    return planOf({ refusals: [{ subject: 'snapshot', message }] });
+  }
   const restored = resumable(source, survey);
   const seed = restored ?? (source.backup ? controlPlanes[0] : controlPlanes.find(({ name }) => name === source.name));
   // A control plane that is to be the source must boot before its data can be seen.
