@@ -64,7 +64,7 @@ export async function breakLease(api: KubernetesApi): Promise<string | undefined
 export class Lease {
   private controlPlane: ControlPlane | undefined;
   private renewal: NodeJS.Timeout | undefined;
-  /** Claims take turns, or they would collide with each other. */
+  /** Claims run one after another, since two at once would conflict on the Lease's resourceVersion. */
   private claiming: Promise<unknown> = Promise.resolve();
   /** The last renewal by another run, and when this one first saw it. */
   private seen: { renewal: string; at: number } | undefined;

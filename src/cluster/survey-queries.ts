@@ -56,6 +56,12 @@ export function installedVersion({ facts, registration }: SurveyedNode): string 
   return [facts?.version, registration?.version].find((version) => semver.valid(version));
 }
 
+/** When the newest restore that has marked any of these nodes began. It is empty if none has a mark. */
+export function lastRestoreOn(nodes: readonly SurveyedNode[]): string {
+  const times = nodes.map(({ facts }) => facts?.restore?.at ?? '');
+  return times.sort().at(-1) ?? '';
+}
+
 /** etcd members that run on no node that is known. */
 export function strayMembers(survey: Survey): Member[] {
   return (survey.members ?? []).filter(({ id }) => !allNodes(survey).some(({ member }) => member?.id === id));

@@ -1,23 +1,14 @@
-// Where the state and the backups are kept.
+// Chooses where the backups are kept, and stores them there.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { BackupStore } from '../backups/store.ts';
 import { DEFAULT_KEEP, isS3, s3PlaceOf } from '../backups/settings.ts';
 import { bucketStorage, folderStorage, withFormerFolder, type BackupStorage } from '../backups/storage.ts';
 import type { Backup, BackupTrigger } from '../cluster/backup.ts';
-import { backendUrl } from '../settings/file.ts';
-import type { Settings } from '../settings/schema.ts';
-import { folderOf, type Location } from '../pulumi/workspace.ts';
+import { folderOf } from '../pulumi/workspace.ts';
 import { messageOf, notice, warning } from '../system/errors.ts';
 import { statePlace } from '../system/s3.ts';
-import type { Configuration } from './configuration.ts';
-
-export function stateLocation(settings: Settings): Location {
-  return {
-    backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
-    passphrase: settings['state-passphrase'] ?? '',
-  };
-}
+import { stateLocation, type Configuration } from './configuration.ts';
 
 export function backupStoreOf(configuration: Configuration): BackupStore {
   const { settings, spec } = configuration;

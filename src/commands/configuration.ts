@@ -1,8 +1,10 @@
+import { homedir } from 'node:os';
 import type { Event } from '../engine/events.ts';
-import type { Pulumi } from '../pulumi/workspace.ts';
+import type { Location, Pulumi } from '../pulumi/workspace.ts';
 import { distributionOf } from '../settings/definitions.ts';
 import type { Derived } from '../settings/derive.ts';
 import type { CollectedSettings } from '../settings/collect.ts';
+import { backendUrl } from '../settings/file.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Downloads } from '../system/downloads/downloads.ts';
 import { refuse } from '../system/errors.ts';
@@ -27,6 +29,13 @@ export interface Configuration extends Omit<Derived, 'findings'>, Pick<Collected
   readonly downloads: Downloads;
   readonly pulumi: Pulumi;
   readonly emit: (event: Event) => void;
+}
+
+export function stateLocation(settings: Settings): Location {
+  return {
+    backend: settings['state-backend'] ?? backendUrl('.homelab-k8s/state', homedir()),
+    passphrase: settings['state-passphrase'] ?? '',
+  };
 }
 
 export function sshAccessOf({ settings, environment }: Configuration, pins: Pins): SshAccess {

@@ -9,7 +9,7 @@ import { warning } from '../system/errors.ts';
 import { stopwatch } from '../system/progress.ts';
 import { andList } from '../system/text.ts';
 
-/** The backups stay. */
+/** Wipes the nodes and deletes the state. The backups are kept. */
 export async function destroy(session: Session): Promise<Result> {
   const result = await run(DESTROY, session);
   if (!didEveryStepSucceed(result)) return result;

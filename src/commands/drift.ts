@@ -9,8 +9,7 @@ import { folderOf } from '../pulumi/workspace.ts';
 import { notice, type Finding } from '../system/errors.ts';
 import { isOnLocalDisk } from '../system/files.ts';
 import { DAY_MS, plural } from '../system/text.ts';
-import { stateLocation } from './backup-store.ts';
-import type { Request } from './configuration.ts';
+import { stateLocation, type Request } from './configuration.ts';
 import type { CommandSession } from './session.ts';
 
 export async function drift(session: CommandSession, { wantsKubeconfig }: Request): Promise<Result> {

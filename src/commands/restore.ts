@@ -16,19 +16,20 @@ import type { CommandSession } from './session.ts';
 
 const MOST_LISTED = 30;
 
+interface RestoreSession extends ConnectedSession, Request {
+  readonly backups: BackupStore;
+}
+
 export async function restore(session: CommandSession, request: Request): Promise<Result> {
-  const source = await findRestoreSource(await open(session), session.backups, request);
+  const source = await findRestoreSource({ ...(await open(session)), ...request, backups: session.backups });
   return run(restoreOperation({ ...source, resumeOnly: request.snapshot === undefined }), session);
 }
 
 /** Finds what `snapshot` names. A backup is opened and checked here, before any node is touched. */
-async function findRestoreSource(
-  session: ConnectedSession,
-  backups: BackupStore,
-  { snapshot, folder }: Request,
-): Promise<RestoreSource> {
+async function findRestoreSource(session: RestoreSession): Promise<RestoreSource> {
+  const { backups, snapshot } = session;
   session.run.progress.enter('Find the snapshot');
-  const given = snapshot === undefined ? undefined : await findBackup(session, backups, snapshot, folder);
+  const given = snapshot === undefined ? undefined : await findBackup(session, snapshot);
   if (given) return given;
 
   // `snapshot` may name a control plane. Without it, an unfinished restore is resumed.
@@ -37,36 +38,28 @@ async function findRestoreSource(
   const wanted = snapshot ?? pendingRestore(survey)?.source;
   if (wanted !== undefined && survivors.includes(wanted.toLowerCase())) return { name: wanted.toLowerCase() };
   const isPending = wanted !== undefined && snapshot === undefined;
-  const pending = isPending ? await findBackup(session, backups, wanted, folder) : undefined;
+  const pending = isPending ? await findBackup(session, wanted) : undefined;
   if (pending) return pending;
   const problem = wanted === undefined ? 'is required by restore' : `there is no ${wanted}`;
   return refuse('snapshot', `${problem}. ${await listChoices(backups, survivors)}`);
 }
 
 /** A file is found even while the backups' storage does not answer. */
-async function findBackup(
-  session: ConnectedSession,
-  backups: BackupStore,
-  wanted: string,
-  folder: string,
-): Promise<RestoreSource | undefined> {
+async function findBackup(session: RestoreSession, wanted: string): Promise<RestoreSource | undefined> {
+  const { backups, folder } = session;
   const path = resolvePath(folder, wanted);
-  if (/[./]/.test(wanted) && existsSync(path)) return openBackup(session, backups, path, readFile(path));
+  if (/[./]/.test(wanted) && existsSync(path)) return openBackup(session, path, readFile(path));
   const entry = await backups.find(wanted).catch(() => undefined);
   const skipped = entry && wanted.toLowerCase() === 'latest' ? (await backups.entries()).filter(isDatedInFuture) : [];
   for (const { name } of skipped) {
     const message = `${name} is dated in the future, so it does not count as latest. Check the runner's clock, or delete it.`;
     session.emit({ type: 'findings', findings: [warning('snapshot', message)] });
   }
-  return entry && openBackup(session, backups, entry.name, backups.read(entry));
+  return entry && openBackup(session, entry.name, backups.read(entry));
 }
 
-async function openBackup(
-  { run, spec, distribution }: ConnectedSession,
-  backups: BackupStore,
-  name: string,
-  reading: Promise<Buffer>,
-): Promise<RestoreSource> {
+async function openBackup(session: RestoreSession, name: string, reading: Promise<Buffer>): Promise<RestoreSource> {
+  const { run, spec, distribution, backups } = session;
   const file = await reading.catch((error: unknown) =>
     refuse('snapshot', `${name} cannot be read: ${messageOf(error)}`),
   );
@@ -88,7 +81,7 @@ async function openBackup(
     message: `differs from what the cluster in ${name} was made with, and cannot change. Put the setting back.`,
   }));
   if (conflicts.length > 0) throw new Refusal(conflicts);
-  run.progress.say('snapshot', `${name} is whole; it is of ${backup.record.clusterId} at ${backup.version}`);
+  run.progress.say('snapshot', `${name} is intact; it holds cluster ${backup.record.clusterId} at ${backup.version}`);
   return { name, backup };
 }
 

@@ -6,8 +6,8 @@ import { PulumiStateStore } from '../pulumi/state-store.ts';
 import { storageGuards } from '../settings/platform.ts';
 import { openPool } from '../system/ssh/access.ts';
 import type { SshPool } from '../system/ssh/pool.ts';
-import { backupStoreOf, stateLocation, storeBackup } from './backup-store.ts';
-import { sshAccessOf, type Configuration } from './configuration.ts';
+import { backupStoreOf, storeBackup } from './backup-store.ts';
+import { sshAccessOf, stateLocation, type Configuration } from './configuration.ts';
 import { connect } from './connect.ts';
 
 export interface CommandSession extends Session, Configuration {

@@ -6,8 +6,7 @@ import type { Settings } from '../settings/schema.ts';
 import { pickOutput, readOutputs, type Outputs } from '../pulumi/stack-references.ts';
 import { getOrCreate } from '../system/collections.ts';
 import { messageOf, notice, Refusal, type Finding, type Problem } from '../system/errors.ts';
-import { stateLocation } from './backup-store.ts';
-import type { Configuration } from './configuration.ts';
+import { stateLocation, type Configuration } from './configuration.ts';
 
 function referencesIn({ given }: CollectedSettings): { source: RawSetting; output: StackOutput }[] {
   return [...given.values()].flatMap((source) => source.stackOutputs.map((output) => ({ source, output })));

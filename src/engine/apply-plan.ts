@@ -20,13 +20,14 @@ export async function applyPlan({ cluster: first }: { cluster: Cluster }): Promi
 
   run.progress.enter(operation.phase);
   let cluster = await applyRound(first);
-  for (let idleRounds = 0, isStuck = false; cluster.plan.provisional && !isStuck && !isHalted(stepResults);) {
+  let idleRounds = 0;
+  while (cluster.plan.provisional && !isHalted(stepResults)) {
     const goal = remainingGoal(cluster);
     if (goal === cluster.operation.goal && ++idleRounds === MOST_ROUNDS) {
-      throw new Error(`${spec.name} does not settle. Run again to see what is left.`);
+      throw new Error(`${spec.name} still needs steps after ${MOST_ROUNDS} plans. Run again to see what is left.`);
     }
     cluster = await applyRound({ ...cluster, operation: { ...operation, goal } });
-    isStuck = stepResults.hasFailures;
+    if (stepResults.hasFailures) break;
   }
   // Only a restore's last plan has findings to add, such as the nodes that it left out.
   if (operation.goal.kind === 'restore') emit({ type: 'findings', findings: cluster.plan.findings });
@@ -77,6 +78,6 @@ function newLosses(earlier: Plan, plan: Plan): Problem[] {
     .filter((loss) => !isAmong(listed, loss))
     .map(({ subject, message }) => ({
       subject,
-      message: `would now also lose ${message}. If that may go too, run again.`,
+      message: `would now also lose ${message}. To accept that, run again.`,
     }));
 }

@@ -54,7 +54,7 @@ export async function findDrift(cluster: Cluster, moreChecks: Record<string, Dri
     Object.entries(checks).map(([subject, check]) =>
       check(cluster).catch((error: unknown): CheckResult => {
         run.signal.throwIfAborted();
-        return { errors: [{ subject, message: `could not be looked at: ${messageOf(error)}` }] };
+        return { errors: [{ subject, message: `could not be checked: ${messageOf(error)}` }] };
       }),
     ),
   );
@@ -78,7 +78,7 @@ export async function findDrift(cluster: Cluster, moreChecks: Record<string, Dri
 function assertAnyNodeAnswers({ nodes }: Survey): void {
   if (nodes.some((node) => isSeen(node) || node.absence?.kind === 'new-key' || node.machine?.state === 'off')) return;
   const causes = nodes.map(({ name, absence }) => `${name}: ${absence?.cause ?? ''}`);
-  throw new Error(['no node can be looked at, so nothing is known of drift.', ...causes].join('\n'));
+  throw new Error(['no node can be reached, so drift cannot be checked.', ...causes].join('\n'));
 }
 
 async function checkEtcd({ survey, controlPlane }: Cluster): Promise<CheckResult> {
@@ -107,7 +107,7 @@ async function checkApi({ run, spec, survey, controlPlane, assertApiAt, emit }: 
 
 async function checkAddOns({ spec, platform, survey, controlPlane, emit }: Cluster): Promise<CheckResult> {
   if (!survey.live) {
-    const findings = [notice('add-ons', 'were not looked at, since no API answers.')];
+    const findings = [notice('add-ons', 'were not checked, since no API answers.')];
     if (platform.addOns.length > 0) emit({ type: 'findings', findings });
     return {};
   }

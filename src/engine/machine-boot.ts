@@ -18,7 +18,7 @@ export async function awaitBoot(
   const address =
     machine.address ??
     (node.leased
-      ? await waitFor(run, key, 'its guest agent to tell its address', () => machineManager.source.leaseOf(key))
+      ? await waitFor(run, key, 'its guest agent to report its address', () => machineManager.source.leaseOf(key))
       : node.address);
   const located = machineManager.locate(node, { ...machine, address });
 

@@ -14,7 +14,7 @@ export interface ContactedNode extends ObservedHost {
   readonly access?: ControlPlaneAccess;
 }
 
-/** The cluster as `apiNode` and the control planes that agree with it show it. */
+/** etcd's members and the API's data, read from `apiNode` or from a control plane in the same cluster. */
 export interface ClusterView extends Pick<Survey, 'members' | 'live'> {
   readonly apiNode?: ContactedNode;
 }
@@ -30,11 +30,11 @@ export async function observeNode(
   if (spec.away) return absent('away', 'it is marked away');
   if (!machine) return ask(session, spec);
 
-  const { title, state, subnet, fault, cause = 'its guest agent has not told its address' } = machine;
+  const { title, state, subnet, fault, cause = 'its guest agent has not reported its address' } = machine;
   if (state === 'off') return absent('silent', `${title} is off, so what it holds is unknown until it is on`);
   if (state === 'missing' && !listed.leased && (await machineManager?.isTaken(spec))) {
     const advice = 'Choose a free address. If that is its VM, give it its tag back, or let the token see it.';
-    return absent('locked-out', `its VM is not to be found, but some machine answers at ${spec.address}. ${advice}`);
+    return absent('locked-out', `its VM cannot be found, but some machine answers at ${spec.address}. ${advice}`);
   }
   if (isUncreated(machine)) {
     return {

@@ -1,9 +1,8 @@
 // A transaction is one update of the bootstrap stack, with the caller's work as its inline program. Pulumi holds the
 // stack's lock while the program runs, and writes the state each time that the program declares a resource.
-import { isDeepStrictEqual } from 'node:util';
 import type { Stack } from '@pulumi/pulumi/automation/index.js';
 import { all, CustomResource, secret } from '@pulumi/pulumi';
-import { EMPTY_STATE, type State, type Transaction } from '../engine/state.ts';
+import { EMPTY_STATE, isSameState, type State, type Transaction } from '../engine/state.ts';
 import { launcherPath } from '../system/child-process.ts';
 import type { Redactor } from '../system/redaction.ts';
 import { isMarkedSecret, outputsOf, stackExport, type StackExport } from './stack-export.ts';
@@ -125,6 +124,6 @@ class BootstrapProgram {
   }
 
   isEmpty(): boolean {
-    return isDeepStrictEqual(JSON.parse(JSON.stringify({ ...this.state, ...this.saved })), EMPTY_STATE);
+    return isSameState({ ...this.state, ...this.saved }, EMPTY_STATE);
   }
 }

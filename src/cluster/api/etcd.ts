@@ -82,7 +82,7 @@ export function etcdAt(
 ): Etcd & { has(key: string): Promise<boolean> } {
   const ask = async <Method extends keyof Responses>(method: Method, fields = {}): Promise<Responses[Method]> => {
     const [response] = await call(target, method, fields, { timeoutMs: CALL_TIMEOUT_MS });
-    if (!response) throw new Error('etcd answered nothing');
+    if (!response) throw new Error('etcd sent an empty response');
     return response;
   };
   return {

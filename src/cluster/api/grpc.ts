@@ -40,7 +40,7 @@ export async function callGrpc<Reply>(target: TlsTarget, call: Call): Promise<Re
       .end(framed(request.encode(request.fromObject(fields)).finish()));
     const [answer] = await within(timeoutMs, signal, Promise.all([buffer(stream), once(stream, 'close')]));
     if (outcome['grpc-status'] === '0') return unframed(answer).map(decode);
-    throw new Error(decodeURIComponent(String(outcome['grpc-message'] ?? 'the answer broke off')));
+    throw new Error(decodeURIComponent(String(outcome['grpc-message'] ?? 'the response was incomplete')));
   } finally {
     session.destroy();
   }

@@ -136,7 +136,7 @@ export class MachineManager {
     this.hostAccess.follow(route);
   }
 
-  /** A lease may pass from one machine to another, whose host keys must not be mixed up. */
+  /** DHCP may pass an address from one machine to another, and their host keys must not be mixed up. */
   private takeAddressFromOthers({ key: holder, address }: Machine): void {
     for (const [key, record] of this.known) {
       if (key === holder || address === undefined || record.address !== address) continue;

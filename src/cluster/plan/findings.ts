@@ -1,4 +1,5 @@
 // The errors, warnings and notices that a plan reports besides its steps.
+import semver from 'semver';
 import { notice, warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmValue, consentOf, isConfirmed } from '../confirm.ts';
@@ -9,7 +10,6 @@ import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { rebuilding, UNINSTALL } from './hints.ts';
 import { machineFindings } from './machines.ts';
 import { unexplainedMembers, type Removals } from './node-removals.ts';
-import semver from 'semver';
 
 /** An error for each node that no step can repair. */
 export function unrepairableNodes({ nodes }: Survey): Problem[] {

@@ -15,7 +15,7 @@ function differing({ machine, spec }: SurveyedNode, wanted: MachineDifference['e
 }
 
 export function creation(node: SurveyedNode): Step {
-  const reason = node.machine?.state === 'unfinished' ? 'an earlier run began to' : 'it needs a machine';
+  const reason = node.machine?.state === 'unfinished' ? 'an earlier run began it' : 'it needs a machine';
   return step(node, 'create', reason);
 }
 

@@ -31,7 +31,7 @@ export function forgetting(node: SeenNode): Step[] {
 }
 
 export function joining(node: SeenNode): Step {
-  const reason = node.facts.holds === 'unfinished' ? 'an earlier run began to' : `it is to be a ${node.spec.role}`;
+  const reason = node.facts.holds === 'unfinished' ? 'an earlier run began it' : `it is to be a ${node.spec.role}`;
   return step(node, 'join', reason, isControlPlane(node) ? 'control-plane' : 'nothing');
 }
 
@@ -61,7 +61,7 @@ export function service(survey: Survey, node: SeenNode): Step[] {
   const stale = withoutReboot.filter(({ needsDelivery, effect }) => !needsDelivery || effect === 'restart');
   const differences = stale.map(({ what }) => what);
 
-  // Nothing relies on a node that is down, so it costs nothing to start.
+  // Nothing relies on a node that is down, so starting it disturbs nothing.
   if (isDown(survey, node)) {
     const reason = facts.running ? 'it is not a voting member of etcd' : 'its service is not running';
     return [step(node, 'start', [reason, ...differences].join('; '))];
@@ -92,7 +92,7 @@ export function isDown(survey: Survey, node: SeenNode): boolean {
 export function labelling(spec: ClusterSpec, node: SeenNode): Step[] {
   if (!node.registration) return [step(node, 'label', 'its Node will be new')];
   const change = metadataChange(spec.name, node, node.registration);
-  return change ? [step(node, 'label', `${andList(change.changed)} to bring in step`)] : [];
+  return change ? [step(node, 'label', `${andList(change.changed)} must be updated`)] : [];
 }
 
 /**

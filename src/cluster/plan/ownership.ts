@@ -10,6 +10,7 @@ import {
   hasNoClusterData,
   holdsData,
   isSeen,
+  lastRestoreOn,
   namesOf,
 } from '../survey-queries.ts';
 import type { SeenNode, Survey } from '../survey.ts';
@@ -96,14 +97,9 @@ function splitControlPlanes(_spec: ClusterSpec, survey: Survey): Problem[] {
 
   const sides = [controlPlanesWithData(survey), members.filter(({ diverged }) => diverged)];
   if (sides.some((side) => side.length === 0)) return [];
-  const restoredAt = (side: SeenNode[]): string =>
-    side
-      .map(({ facts }) => facts.restore?.at ?? '')
-      .sort()
-      .at(-1) ?? '';
-  const [restored = [], old = []] = sides.toSorted((a, b) => restoredAt(b).localeCompare(restoredAt(a)));
+  const [restored = [], old = []] = sides.toSorted((a, b) => lastRestoreOn(b).localeCompare(lastRestoreOn(a)));
   const advice =
-    restoredAt(restored) === restoredAt(old)
+    lastRestoreOn(restored) === lastRestoreOn(old)
       ? 'Decide which side to keep, and `rebuild` the nodes of the other.'
       : `${describe([restored])} is the restored side. To keep it: ${rebuilding(namesOf(old))}.`;
   const message =

@@ -139,7 +139,7 @@ function isMember({ members, record, unlistedNodes }: Survey, node: SurveyedNode
   return record ? record.nodes.some(({ name, role }) => name === node.name && role === 'control-plane') : !isSeen(node);
 }
 
-/** Control planes that would be one of two members when their turn came to get a new system. */
+/** The control planes that would get a new operating system while etcd has two members, which cannot spare one. */
 export function pairedUpgrades(survey: Survey, nodeRemovals: readonly NodeRemoval[]): string[] {
   // Empty hosts join before that turn, and active nodes are removed after it.
   const active = nodeRemovals.filter(({ node }) => isActive(node));

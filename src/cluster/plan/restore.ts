@@ -1,6 +1,5 @@
 // Plans a restore. One control plane, the seed, gets the data, and the other nodes join it.
 // Marks on the control planes make `up` refuse meanwhile, and show a second run how far the first got.
-import { isDefined } from '../../system/collections.ts';
 import { warning, type Finding, type Problem } from '../../system/errors.ts';
 import { andList } from '../../system/text.ts';
 import { confirmsNode } from '../confirm.ts';
@@ -15,6 +14,7 @@ import {
   isControlPlane,
   isJoining,
   isSeen,
+  lastRestoreOn,
 } from '../survey-queries.ts';
 import type { SeenNode, Survey, SurveyedNode } from '../survey.ts';
 import { localDataOn, lossOf, otherClustersNodes, unreachableLoss } from './consent.ts';
@@ -44,7 +44,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
     : nodeSteps.recoverySteps(survey).find(({ subject }) => subject === seed?.name);
   const refusals = [
     ...restoreRefusals(spec, survey),
-    ...(seed && (source.backup ?? recovery ?? holdsData(seed)) ? [] : [noSeed(goal, survey)]),
+    ...(seed && (source.backup ?? recovery ?? holdsData(seed)) ? [] : [noSeed(source, survey)]),
   ];
   if (!seed || refusals.length > 0) return planOf({ refusals });
 
@@ -55,7 +55,7 @@ export function planRestore(goal: RestoreGoal, spec: ClusterSpec, survey: Survey
   });
   const stale = controlPlanes.filter((node) => !restored || mayHoldOldData(survey, node, at));
   const survivor = source.backup ? undefined : seed;
-  const losses = lossesOf(goal, spec, survey, seed);
+  const losses = lossesOf(source, spec, survey, seed);
 
   if (recovery) return planOf({ losses, stages: [[recovery]], provisional: true });
   if (!restored || stale.length > 0) {
@@ -153,7 +153,7 @@ function unlistedSurvivors({ unlistedNodes }: Survey): Problem[] {
     .map(({ name }) => ({ subject: name, message }));
 }
 
-function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
+function noSeed(source: RestoreSource, { nodes }: Survey): Problem {
   if (source.backup) {
     return { subject: 'control-planes', message: 'none of them answers. Bring one back, or list other hosts.' };
   }
@@ -167,7 +167,7 @@ function noSeed({ source }: RestoreGoal, { nodes }: Survey): Problem {
 }
 
 /** A control plane that is not stopped might keep the old cluster running beside the restored one. */
-function lossesOf({ source }: RestoreGoal, spec: ClusterSpec, survey: Survey, seed: SeenNode): Loss[] {
+function lossesOf(source: RestoreSource, spec: ClusterSpec, survey: Survey, seed: SeenNode): Loss[] {
   const since = source.backup ? `since ${source.name} was taken` : `that ${source.name} had not yet received`;
   const unstopped = allNodes(survey)
     .filter(isControlPlane)
@@ -218,17 +218,12 @@ function whatUpWillDo(spec: ClusterSpec, survey: Survey): Finding[] {
 
 /** The newest restore, unless it has finished. A node that missed its end may still have one of its early marks. */
 export function pendingRestore(survey: Survey): RestoreMark | undefined {
-  const marks = allNodes(survey)
-    .map(({ facts }) => facts?.restore)
-    .filter(isDefined);
-  const newest = marks
-    .map(({ at }) => at)
-    .sort()
-    .at(-1);
+  const marks = allNodes(survey).flatMap(({ facts }) => facts?.restore ?? []);
+  const newest = lastRestoreOn(allNodes(survey));
   const inPhase = (wanted: RestoreMark['phase']): RestoreMark | undefined =>
     marks.find(({ at, phase }) => at === newest && phase === wanted);
   if (!inPhase('finished')) return inPhase('restored') ?? inPhase('begun') ?? inPhase('cleared');
-  // Only the last mark is missing. A node that has left etcd since would block the restore for ever.
+  // Only the seed's `finished` mark is missing. A seed that has left etcd can never get it, so the restore is over.
   const seed = allNodes(survey).find(({ facts }) => facts?.restore === inPhase('restored'));
   return survey.live && !seed?.member ? undefined : inPhase('restored');
 }

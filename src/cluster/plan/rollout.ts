@@ -138,7 +138,7 @@ function replacing(spec: ClusterSpec, nodeRemoval: NodeRemoval): Job {
   return [...leaving(spec, nodeRemoval), nodeRemoval.successor ? [nodeSteps.joining(nodeRemoval.successor)] : []];
 }
 
-/** etcd gains members before it loses any. */
+/** The order of removals, lowest first. etcd gains members before it loses any. */
 function turnOf({ node, successor }: NodeRemoval): number {
   if (successor && isControlPlane(successor)) return isControlPlane(node) ? 1 : 0;
   return isControlPlane(node) ? 2 : successor ? 3 : 4;

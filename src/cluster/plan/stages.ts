@@ -1,5 +1,4 @@
 // Sequences of stages that several plans share.
-import { groupBy } from '../../system/collections.ts';
 import type { BackupTrigger } from '../backup.ts';
 import { hookId, type ClusterSpec } from '../spec.ts';
 import { allNodes, controlPlanesWithData, holdsData, isControlPlane, isSeen } from '../survey-queries.ts';
@@ -15,7 +14,7 @@ export function foundingStages(spec: ClusterSpec, survey: Survey): Stage[] {
   if (!founder) return [];
   const others = nodes.filter((node) => node !== founder);
   const joins = others.filter(isControlPlane).map(nodeSteps.joining);
-  const reason = founder.facts.founding ? 'an earlier run began to' : 'no control plane holds a cluster';
+  const reason = founder.facts.founding ? 'an earlier run began it' : 'no control plane holds a cluster';
 
   return [
     ...preparationStages(spec, nodes),
@@ -75,11 +74,8 @@ export function preparationStages(spec: ClusterSpec, nodes: readonly SeenNode[])
 
 /** Each hook on all its nodes together, in the order of the settings. */
 export function hookStages(spec: ClusterSpec, nodes: readonly SeenNode[]): Stage[] {
-  const byHook = groupBy(
-    nodes.flatMap((node) => nodeSteps.hooks(spec, node)),
-    ({ hook }) => hook,
-  );
-  return spec.hooks.map((hook) => byHook.get(hookId(hook)) ?? []);
+  const steps = nodes.flatMap((node) => nodeSteps.hooks(spec, node));
+  return spec.hooks.map(hookId).map((id) => steps.filter(({ hook }) => hook === id));
 }
 
 /** Puts a drain and an uncordon around the steps. A single node is not drained, since its pods have nowhere to go. */

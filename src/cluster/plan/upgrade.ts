@@ -1,4 +1,5 @@
 // Finds the nodes that are not at the wanted version, and checks that they can be upgraded to it.
+import semver from 'semver';
 import { isDefined, unique } from '../../system/collections.ts';
 import { mergedByMessage, type Problem } from '../../system/errors.ts';
 import { controlPlanesWithData, holdsData, installedVersion, runningVersion } from '../survey-queries.ts';
@@ -7,7 +8,6 @@ import { rebuilding } from './hints.ts';
 import { isActive } from './node-removals.ts';
 import { drained } from './stages.ts';
 import { step, type Step } from './step.ts';
-import semver from 'semver';
 
 /** A node has two versions if an upgrade was interrupted between sending the release and restarting. */
 export function versionsOf(node: SeenNode): string[] {
@@ -42,7 +42,7 @@ export function versionRefusals(survey: Survey): Problem[] {
   return mergedByMessage(obstacles);
 }
 
-/** As when a node was off during two upgrades: no version in the settings would suit both it and the others. */
+/** The version is over one minor behind the control planes, as when its node was off during two upgrades. */
 function isLeftBehind(survey: Survey, version: string): boolean {
   return semver.minor(runningVersion(survey) ?? version) > semver.minor(version) + 1;
 }

@@ -31,7 +31,7 @@ export async function healthProblemsOf(api: KubernetesApi, addOns: readonly AddO
 const KINDS = ['Deployment', 'DaemonSet', 'StatefulSet'] as const;
 const LAST_EVENTS = 4;
 
-export interface Workload {
+interface Workload {
   kind: (typeof KINDS)[number];
   metadata: Metadata & { generation: number };
   spec: {
@@ -52,7 +52,7 @@ export interface Workload {
 
 const pluralOf = (kind: Workload['kind']): string => `${kind.toLowerCase()}s`;
 
-export async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
+async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
   const lists = KINDS.map(async (kind) => {
     const workloads = await listObjects<Workload>(api, `/apis/apps/v1/${pluralOf(kind)}`);
     return workloads.map((workload) => ({ ...workload, kind }));
@@ -60,7 +60,7 @@ export async function listWorkloads(api: KubernetesApi): Promise<Workload[]> {
   return (await Promise.all(lists)).flat();
 }
 
-/** Suits a workload that a controller creates, and that may not exist yet. */
+/** Looks a workload up by name. One that a controller has not created yet counts as not ready. */
 export async function assertWorkloadReady(
   api: KubernetesApi,
   { kind, namespace, name }: { kind: Workload['kind']; namespace: string; name: string },
@@ -84,7 +84,7 @@ function pendingPods({ kind, spec, status }: Workload): { unready: number; outda
 }
 
 /** Pods on a node that is down do not count against their workload, since the node itself is reported. */
-export async function assertRolledOut(api: KubernetesApi, workload: Workload): Promise<void> {
+async function assertRolledOut(api: KubernetesApi, workload: Workload): Promise<void> {
   const { kind, metadata, spec, status } = workload;
   const { namespace = '', name } = metadata;
   const title = `${kind} ${namespace}/${name}`;

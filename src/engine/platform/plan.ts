@@ -43,8 +43,8 @@ export async function planAddOns(cluster: Cluster): Promise<AddOnPlan> {
 /** Refuses if an installed add-on is missing from the settings. That check is skipped when the API is down. */
 async function planReinstall({ platform, controlPlane }: Cluster): Promise<AddOnPlan> {
   const found = await controlPlane
-    .serving()
-    .then(({ api }) => surveyPlatform(api, platform))
+    .api()
+    .then((api) => surveyPlatform(api, platform))
     .catch(() => NO_PLATFORM);
   const refusals = missingSettings(platform, found);
   if (refusals.length > 0) throw new Refusal(refusals);

@@ -58,7 +58,7 @@ export async function perform(context: StepContext): Promise<void> {
   const { step } = context;
   if (isClusterVerb(step.verb)) await CLUSTER_STEPS[step.verb](context);
   else await NODE_STEPS[step.verb](nodeContextOf(context));
-  // The step may have replaced the handle.
+  // The context is built again, since the step may have replaced the node's handle.
   if (step.mark) await nodeContextOf(context).handle.mark(step.mark);
 }
 

@@ -14,13 +14,13 @@ export async function found(context: NodeContext): Promise<void> {
   if (context.node.facts.joinsAutomatically) await assertOnlyListed(context);
 }
 
-/** A cluster that the survey could not know of may have the same secrets. */
+/** The node may have joined an unlisted cluster that has the same secrets, instead of founding one. */
 async function assertOnlyListed({ survey, handle }: NodeContext): Promise<void> {
   const members = await (await handle.controlPlane()).etcd.members();
   const others = members.filter(({ node }) => node !== '' && !namesOf(survey.nodes).includes(node));
   if (others.length === 0) return;
   const names = andList(others.map(({ node, address }) => `${node} at ${address}`));
-  throw new Error(`it has founded nothing, but joined the cluster of ${names}, which has the same secrets.`);
+  throw new Error(`instead of founding a cluster, it joined the cluster of ${names}, which has the same secrets.`);
 }
 
 export async function join(context: NodeContext): Promise<void> {

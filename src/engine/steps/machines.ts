@@ -21,7 +21,7 @@ function machineOf(context: StepContext): { manager: MachineManager; key: string
 export async function boot(context: StepContext, verb: MachineVerb): Promise<NodeSpec> {
   const { manager, key, listed } = machineOf(context);
   const machine = await manager.perform({ verb, key });
-  if (!listed || !machine) throw new Error('its machine has vanished');
+  if (!listed || !machine) throw new Error('its machine no longer exists');
   return awaitBoot(context, manager, listed, machine).catch((error: unknown) => {
     if (error instanceof PermanentError || context.run.signal.aborted) throw error;
     const advice = `The console of ${machine.title} shows how far its system has booted.`;

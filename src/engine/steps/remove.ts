@@ -6,7 +6,7 @@ import { andList } from '../../system/text.ts';
 import { waitFor } from '../../system/wait.ts';
 import { awaitApi, logFolder, observeAgain, subjectOf, type NodeContext, type StepContext } from './context.ts';
 
-/** The member is removed before its service stops, since one of two has no quorum. `hold` prevents a restart between. */
+/** The member is removed before its service stops, or two members would lose quorum. `hold` prevents a restart. */
 export async function retire(context: NodeContext): Promise<void> {
   await context.handle.hold?.();
   await removeOwnMember(context);

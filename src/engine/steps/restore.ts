@@ -16,7 +16,7 @@ export async function restore(stopped: NodeContext): Promise<void> {
   const context = { ...stopped, handle: (await observeAgain(stopped)).handle };
   await context.handle.configure(assignment);
   const since = await context.handle.restart();
-  // Control planes that were given up may still serve the old cluster.
+  // Control planes that the restore did not stop may still serve the old cluster.
   controlPlane.useOnly(node);
   // The restored data has the node passwords of the machines at that time, which may have been replaced since.
   await awaitOnNode(context, 'it to serve the API', async () => {

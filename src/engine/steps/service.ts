@@ -25,7 +25,7 @@ export async function start(context: NodeContext): Promise<void> {
 
 async function startAsConfigured(context: NodeContext): Promise<void> {
   await context.handle.configure(context.assignment);
-  // A service that hangs as it starts has read older files. Only a worker is safe to restart for that.
+  // A service that is stuck starting has read the old files, and needs a restart. That is safe only on a worker.
   await (isControlPlane(context.node) ? context.handle.start() : context.handle.restart());
   await awaitHealthy(context);
 }
@@ -94,7 +94,7 @@ async function revert(context: NodeContext): Promise<string> {
     await awaitHealthy(context, await context.handle.restart());
     return 'The old configuration was put back, and the node is healthy again.';
   } catch (error) {
-    return `Putting the old configuration back did not heal it either: ${messageOf(error).split('\n')[0] ?? ''}`;
+    return `Putting the old configuration back did not help: ${messageOf(error).split('\n')[0] ?? ''}`;
   }
 }
 
@@ -109,7 +109,7 @@ export async function awaitHealthy(context: NodeContext, since = new Date(1)): P
     }
     const api = await controlPlane.api();
     const hasHeartbeat = (await findNode(api, node.name)) && (await lastHeartbeat(api, node.name)) >= since;
-    if (!hasHeartbeat) throw new Error('its kubelet has not called in');
+    if (!hasHeartbeat) throw new Error('its kubelet has sent no heartbeat');
   });
 }
 
