@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { setupTasksOf } from '../../src/distributions/k3s/host-setup.ts';
-import { cautionsOf, preflight } from '../../src/distributions/k3s/preflight.ts';
+import { preflight, systemWarnings } from '../../src/distributions/k3s/preflight.ts';
 import { architectureOf, binaryOf, imageArchiveOf } from '../../src/distributions/k3s/release.ts';
 import { bareHost, nodeSettingsFor, links } from './host.ts';
 
@@ -15,10 +15,9 @@ test.each([
   'ID="rhel"\nID_LIKE="fedora"',
 ])('a host with %j passes, on amd64 and on arm64', (osRelease) => {
   for (const machine of ['x86_64\n', 'aarch64\n']) {
-    expect([...failures({ osRelease, machine }), ...cautionsOf(bareHost(nodeSettingsFor(), { osRelease }))]).toEqual(
-      [],
-    );
+    expect(failures({ osRelease, machine })).toEqual([]);
   }
+  expect(systemWarnings(bareHost(nodeSettingsFor(), { osRelease }))).toEqual([]);
 });
 
 test('each architecture gets its own files from the release', () => {

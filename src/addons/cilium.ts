@@ -24,7 +24,7 @@ const WARNING_DAYS = 30;
 const RENEWAL = { since: '1.19.0', values: { hubble: { tls: { auto: { method: 'cronJob' } } } } };
 
 // For an operating system that mounts the cgroups itself, and lets no pod load a kernel module.
-const ON_OWN_SYSTEM = {
+const OPERATING_SYSTEM_VALUES = {
   ipam: { mode: 'kubernetes' },
   cgroup: { autoMount: { enabled: false }, hostRoot: '/sys/fs/cgroup' },
   securityContext: {
@@ -57,10 +57,10 @@ const keys = {
   },
 };
 
-const ownIpv6Pools = z.object({
+const userIpv6Pools = z.object({
   ipam: z.object({ operator: z.object({ clusterPoolIPv6PodCIDRList: z.array(z.string()) }) }),
 });
-const ownRelay = z.object({ hubble: z.object({ relay: z.object({ enabled: z.literal(true) }) }) });
+const userRelay = z.object({ hubble: z.object({ relay: z.object({ enabled: z.literal(true) }) }) });
 
 /**
  * The operator refuses to divide an IPv6 pool into more than 2^16 node ranges. The chart's default mask is kept
@@ -116,8 +116,8 @@ export const cilium: AddOnDefinition<typeof keys> = {
     const withoutProxy = given?.['replace-kube-proxy'] ?? false;
     const { host = v6 && podCidrs[0] === v6 ? '::1' : '127.0.0.1', port, isPreferredToVip } = distribution.localApi;
     const server = vip && !isPreferredToVip ? { host: vip.address, port: API_PORT } : { host, port };
-    const v6Pools = ownIpv6Pools.safeParse(given?.values).data?.ipam.operator.clusterPoolIPv6PodCIDRList;
-    const hasRelay = given?.hubble === true || ownRelay.safeParse(given?.values).success;
+    const v6Pools = userIpv6Pools.safeParse(given?.values).data?.ipam.operator.clusterPoolIPv6PodCIDRList;
+    const hasRelay = given?.hubble === true || userRelay.safeParse(given?.values).success;
     const hubble = {
       enabled: true,
       relay: { enabled: true, rollOutPods: true },
@@ -144,10 +144,10 @@ export const cilium: AddOnDefinition<typeof keys> = {
       ...(withoutProxy && { k8sServiceHost: server.host, k8sServicePort: server.port }),
       ...(hasRelay && { hubble }),
     };
-    const own = distribution.isOperatingSystem ? { ...values, ...ON_OWN_SYSTEM } : values;
+    const defaults = distribution.isOperatingSystem ? { ...values, ...OPERATING_SYSTEM_VALUES } : values;
     const stagesAt = (version = CHART.version): AddOn['stages'] => {
       const renews = hasRelay && semver.satisfies(version, `>=${RENEWAL.since}`);
-      return [[release(PLACE, CHART, given ?? {}, renews ? mergeValues(own, RENEWAL.values) : own)]];
+      return [[release(PLACE, CHART, given ?? {}, renews ? mergeValues(defaults, RENEWAL.values) : defaults)]];
     };
     const replaces: Component[] = withoutProxy ? ['kube-proxy'] : [];
     return [

@@ -32,7 +32,7 @@ const keys = {
   },
 };
 
-/** After a failed takeover, the Kustomization may lack `deletionPolicy: Orphan`, and deleting it would prune every app. */
+/** A Kustomization that this tool failed to adopt may lack `deletionPolicy: Orphan`. Deleting it would prune every app. */
 async function leaveAppsRunning(api: KubernetesApi): Promise<undefined> {
   if (await api.find(APPS_PATH)) await api.patch(APPS_PATH, { spec: { prune: false } });
 }

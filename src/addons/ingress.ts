@@ -100,12 +100,12 @@ interface ConfigDefinition {
  * Without a failure policy the CRD fills in `reinstall`, which overrides the `retry` of k3s's own HelmChart. The Job
  * would then uninstall Traefik after an upgrade that fails.
  */
-function helmChartConfig(valuesContent: string, { retry }: { retry: boolean }): KubeObject {
+function helmChartConfig(valuesContent: string, retry: boolean): KubeObject {
   const spec = { valuesContent, ...(retry && { failurePolicy: 'retry' }) };
   return { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChartConfig', metadata: TRAEFIK, spec };
 }
 
-/** Older releases of k3s refuse that policy, or take it for `abort`. */
+/** Older releases of k3s refuse the failure policy `retry`, or treat it as `abort`. */
 async function supportsRetry(api: KubernetesApi): Promise<boolean> {
   const definition = await api.find<ConfigDefinition>(`${CRDS}/helmchartconfigs.helm.cattle.io`);
   return (definition?.spec.versions ?? []).some(({ schema }) =>
@@ -175,10 +175,7 @@ export const ingress: AddOnDefinition<typeof keys, IngressSettings> = {
     }
 
     const valuesContent = formatKubeYaml(values);
-    const stagesWith = (retry: boolean): AddOn['stages'] => [
-      policy,
-      objects(helmChartConfig(valuesContent, { retry })),
-    ];
+    const stagesWith = (retry: boolean): AddOn['stages'] => [policy, objects(helmChartConfig(valuesContent, retry))];
     return [
       {
         ...common,

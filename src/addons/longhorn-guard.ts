@@ -1,10 +1,12 @@
 // Keeps a drain from taking the last healthy replicas of a Longhorn volume.
 import type { StorageGuard } from '../cluster/storage-guard.ts';
 import { unique } from '../system/collections.ts';
-import { readVolumes, OBJECTS, type Resources } from './longhorn-replicas.ts';
+import { API_PATH, readVolumes, type Resources } from './longhorn-replicas.ts';
 
 /** Annotates a Longhorn Node whose replicas this tool is evicting. Its value is the earlier allowScheduling. */
 const EVACUATING = 'homelab-k8s/evacuating';
+
+const nodePath = (name: string): string => `${API_PATH}/nodes/${name}`;
 
 export const longhornGuard: StorageGuard = {
   async soleCopies(api) {
@@ -22,9 +24,9 @@ export const longhornGuard: StorageGuard = {
   },
 
   async evacuate(api, node) {
-    const found = await api.find<Resources['nodes']>(`${OBJECTS}/nodes/${node}`);
+    const found = await api.find<Resources['nodes']>(nodePath(node));
     if (!found || found.metadata.annotations?.[EVACUATING]) return;
-    await api.patch(`${OBJECTS}/nodes/${node}`, {
+    await api.patch(nodePath(node), {
       metadata: { annotations: { [EVACUATING]: String(found.spec.allowScheduling ?? false) } },
       spec: { allowScheduling: false, evictionRequested: true },
     });
@@ -48,9 +50,9 @@ export const longhornGuard: StorageGuard = {
   },
 
   async readmit(api, node) {
-    const before = (await api.find<Resources['nodes']>(`${OBJECTS}/nodes/${node}`))?.metadata.annotations?.[EVACUATING];
+    const before = (await api.find<Resources['nodes']>(nodePath(node)))?.metadata.annotations?.[EVACUATING];
     if (before === undefined) return;
-    await api.patch(`${OBJECTS}/nodes/${node}`, {
+    await api.patch(nodePath(node), {
       metadata: { annotations: { [EVACUATING]: null } },
       spec: { allowScheduling: before === 'true', evictionRequested: false },
     });

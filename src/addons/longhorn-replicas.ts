@@ -6,9 +6,9 @@ import { unique } from '../system/collections.ts';
 import { andList } from '../system/text.ts';
 
 export const NAMESPACE = 'longhorn-system';
-export const API = 'longhorn.io/v1beta2';
+export const API_VERSION = 'longhorn.io/v1beta2';
+export const API_PATH = `/apis/${API_VERSION}/namespaces/${NAMESPACE}`;
 
-export const OBJECTS = `/apis/${API}/namespaces/${NAMESPACE}`;
 const NEW_NODE_MS = 15 * 60_000;
 const TEMPORARY_TAINT = /^node\.(cloudprovider\.kubernetes|kubernetes|cilium)\.io\//;
 
@@ -48,7 +48,7 @@ interface Placement {
 }
 
 export async function list<Kind extends keyof Resources>(api: KubernetesApi, kind: Kind): Promise<Resources[Kind][]> {
-  return (await api.find<{ items: Resources[Kind][] }>(`${OBJECTS}/${kind}`))?.items ?? [];
+  return (await api.find<{ items: Resources[Kind][] }>(`${API_PATH}/${kind}`))?.items ?? [];
 }
 
 export function titleOf({ metadata, status }: Resources['volumes']): string {

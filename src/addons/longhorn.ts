@@ -11,7 +11,7 @@ import { endpointUrl, type S3Server } from '../system/s3.ts';
 import { andList, listFirst } from '../system/text.ts';
 import { longhornGuard } from './longhorn-guard.ts';
 import { LONGHORN_NEEDS } from './longhorn-host.ts';
-import { API, assertDisksKnown, list, NAMESPACE, OBJECTS, titleOf } from './longhorn-replicas.ts';
+import { API_PATH, API_VERSION, assertDisksKnown, list, NAMESPACE, titleOf } from './longhorn-replicas.ts';
 import { chartKeys, objects, privilegedNamespace, release, secretObject } from './parts.ts';
 
 const CHART = { repository: 'https://charts.longhorn.io', name: 'longhorn', version: '1.12.1' };
@@ -49,7 +49,7 @@ function backupJob({ schedule, keep }: z.infer<typeof backups>): KubeObject {
   const name = 'homelab-k8s-backup';
   // The group "default" holds every volume that has no job of its own.
   const spec = { name, task: 'backup', cron: schedule, retain: keep, concurrency: 1, groups: ['default'] };
-  return { apiVersion: API, kind: 'RecurringJob', metadata: { name, namespace: NAMESPACE }, spec };
+  return { apiVersion: API_VERSION, kind: 'RecurringJob', metadata: { name, namespace: NAMESPACE }, spec };
 }
 
 function s3Login({ endpoint, ca, ...keys }: S3Server): KubeObject {
@@ -66,7 +66,7 @@ const dataPathValue = z.object({ defaultSettings: z.object({ defaultDataPath: z.
 
 /** Longhorn reads its data path only when it first sees a node, and a distribution may unmount the old path. */
 async function dataPathRefusals(api: KubernetesApi, wanted: string): Promise<string[]> {
-  const current = (await api.find<{ value: string }>(`${OBJECTS}/settings/default-data-path`))?.value;
+  const current = (await api.find<{ value: string }>(`${API_PATH}/settings/default-data-path`))?.value;
   if (!current || resolve(current) === resolve(wanted)) return [];
   const holders = (await list(api, 'nodes'))
     .filter(({ spec }) => Object.values(spec.disks ?? {}).some(({ path }) => resolve(path) === resolve(current)))
@@ -85,15 +85,15 @@ async function allowUninstall(api: KubernetesApi): Promise<'skip hooks' | undefi
   }
 
   // The uninstall Job refuses to run without this Setting. A manager that never started has not created it.
-  const [settings, name] = [`${OBJECTS}/settings`, 'deleting-confirmation-flag'];
+  const [settings, name] = [`${API_PATH}/settings`, 'deleting-confirmation-flag'];
   if (await api.find(`${settings}/${name}`)) await api.patch(`${settings}/${name}`, { value: 'true' });
   else if (await api.find(settings)) {
-    await api.create(settings, { apiVersion: API, kind: 'Setting', metadata: { name }, value: 'true' });
+    await api.create(settings, { apiVersion: API_VERSION, kind: 'Setting', metadata: { name }, value: 'true' });
   }
   return undefined;
 }
 
-/** The readiness of the chart's workloads does not show this. */
+/** The chart's workloads are ready before Longhorn can serve volumes, and stay ready when a disk or volume fails. */
 async function assertServesVolumes(api: KubernetesApi): Promise<void> {
   // Longhorn makes its StorageClass, engine image and CSI driver itself, after Helm has finished. The plugin comes last.
   if (!(await api.find('/apis/storage.k8s.io/v1/storageclasses/longhorn'))) {
@@ -106,7 +106,7 @@ async function assertServesVolumes(api: KubernetesApi): Promise<void> {
 }
 
 async function assertBackupTargetAvailable(api: KubernetesApi): Promise<void> {
-  const target = await api.find<{ status?: Status & { available?: boolean } }>(`${OBJECTS}/backuptargets/default`);
+  const target = await api.find<{ status?: Status & { available?: boolean } }>(`${API_PATH}/backuptargets/default`);
   if (target?.status?.available) return;
   throw conditionError('its backup target is not available', conditionOf(target?.status, 'Unavailable'));
 }

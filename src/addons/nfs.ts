@@ -13,6 +13,7 @@ const CHART = {
   name: 'csi-driver-nfs',
   version: '4.13.4',
 };
+const PLACE = { name: CHART.name, namespace: 'kube-system' };
 const PROVISIONER = 'nfs.csi.k8s.io';
 
 function splitShare(text: string): object {
@@ -86,12 +87,7 @@ export const nfs: AddOnDefinition<typeof keys, SettingsOf<typeof keys> & Proxmox
   define({ nfs: shares = [], 'nfs-driver': driver = {} }, { defaultStorageClass, kubeletDir }) {
     if (shares.length === 0) return [];
     const classes = shares.map((one) => storageClass(one, one.name === defaultStorageClass));
-    const chart = release(
-      { name: CHART.name, namespace: 'kube-system' },
-      CHART,
-      driver,
-      kubeletDir ? { kubeletDir } : {},
-    );
+    const chart = release(PLACE, CHART, driver, kubeletDir ? { kubeletDir } : {});
     return [{ name: 'nfs', keys: ['nfs'], provisioner: PROVISIONER, stages: [[chart, ...objects(...classes)]] }];
   },
 };

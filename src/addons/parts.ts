@@ -32,6 +32,7 @@ export function chartKeys({ version }: Chart): {
   };
 }
 
+/** `given` are the user's settings for the chart. They take precedence over `pin` and `values`. */
 export function release(
   place: { name: string; namespace: string },
   pin: Chart,

@@ -124,7 +124,7 @@ function csi(section: Section, given: NonNullable<Section['csi']>, cluster: Clus
   const own = {
     storageClass: [{ name: STORAGE_CLASS, storage: given.storage, fstype: 'ext4', ssd: true, annotations }],
     controller: { podAnnotations: { 'homelab-k8s/config': digest } },
-    // A host that is no VM has no region, and its pod would never start.
+    // A node that is not a Proxmox VM has no region label, and the plugin would never start on it.
     node: {
       tolerations: [{ operator: 'Exists' }],
       affinity: onNodesWith('topology.kubernetes.io/region'),

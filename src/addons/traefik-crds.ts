@@ -41,9 +41,7 @@ async function hasPackagedCrdChart(api: KubernetesApi): Promise<boolean> {
   return manifest === 'traefik' && !chart?.metadata.deletionTimestamp;
 }
 
-/**
- * Only the CRDs are awaited, and not Traefik itself, whose pod or address may depend on the user's charts and manifests.
- */
+/** Traefik itself is not awaited, because its pod or address may depend on the user's charts and manifests. */
 export function traefikCrds(settings: TraefikSettings, { distribution }: ClusterInfo): Prerequisite | undefined {
   const isBuiltIn = distribution.hasBuiltInIngress;
   const isInstalled = isBuiltIn ? settings.traefik !== null : Boolean(settings.traefik ?? settings['ingress-vip']);
@@ -70,9 +68,8 @@ export async function objectsLostWithTraefik(api: KubernetesApi): Promise<string
     const { group, names, versions } = (await api.get<Definition>(`${CRDS}/${name}`)).spec;
     const version = versions.find(({ served }) => served);
     const objects = version ? await api.listMetadata(`/apis/${group}/${version.name}/${names.plural}`) : [];
-    for (const { name, namespace = 'default' } of objects.filter(
-      (metadata) => !isOfPackagedRelease('traefik', metadata),
-    )) {
+    const usersOwn = objects.filter((metadata) => !isOfPackagedRelease('traefik', metadata));
+    for (const { name, namespace = 'default' } of usersOwn) {
       lost.push(describeReference({ apiVersion: group, kind: names.kind, namespace, name }));
     }
   }

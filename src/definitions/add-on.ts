@@ -22,7 +22,7 @@ export interface ClusterInfo extends Pick<ClusterSpec, 'vip' | 'podCidrs'> {
   readonly kubeletDir: string | undefined;
 }
 
-/** `Settings` are all those that it reads. By default they are the values of its own keys. */
+/** `Settings` are all the settings that the add-on reads. By default they are the values of its own keys. */
 export interface AddOnDefinition<K extends Keys, Settings = SettingsOf<K>> extends Entry<K> {
   /** The releases and objects that the settings ask for. Empty when the add-on is off. */
   define(settings: Settings, cluster: ClusterInfo): AddOn[];
@@ -40,7 +40,7 @@ export interface AddOnDefinition<K extends Keys, Settings = SettingsOf<K>> exten
   readonly installsFirst?: string;
   /** Consulted before every drain, even if the settings do not turn the add-on on. */
   readonly guard?: StorageGuard;
-  /** These two are keyed by the add-on's name, because the settings no longer define an add-on that is removed. */
+  /** The removal hooks are keyed by the add-on's name, because `define` does not return an add-on that is removed. */
   readonly beforeRemoval?: Readonly<Record<string, BeforeRemoval>>;
   readonly afterRemoval?: Readonly<Record<string, AfterRemoval>>;
 }

@@ -8,7 +8,7 @@ import type { ClusterConfig, ConfigValue } from './node-config.ts';
 
 /** What other code may know of a distribution. It asks for these, and never for the distribution's name. */
 export interface Capabilities {
-  /** Its name in a sentence. */
+  /** Its name as messages spell it. */
   readonly title: string;
   /** The setting that takes its native configuration. */
   readonly configKey: string;
@@ -41,7 +41,7 @@ export interface CheckContext {
   readonly disabled: readonly Component[];
 }
 
-/** `Settings` are all those that it reads. `Options` is what it derives from them, and is opened with. */
+/** `Settings` are all the settings that the distribution reads. `optionsOf` turns them into the `Options` of `open`. */
 export interface DistributionDefinition<Name, K extends Keys, Settings, Options> extends Entry<K>, Capabilities {
   /** The value of `distribution`, and the key of its section. */
   readonly name: Name;
@@ -49,7 +49,7 @@ export interface DistributionDefinition<Name, K extends Keys, Settings, Options>
   configOf(settings: Settings): (node: NodeOf<K>) => ConfigValue[];
   /** The add-on settings that follow from its native configuration. */
   impliedSettings?(settings: Settings, config: ClusterConfig): Record<string, unknown>;
-  /** The version that the settings ask for. */
+  /** Undefined if the settings name no version. */
   kubernetesVersion(settings: Settings): string | undefined;
   localPathFolder(settings: Settings, config: ClusterConfig): string;
   /** The user's objects that its built-in components would overwrite. */
@@ -64,7 +64,7 @@ export interface DistributionDefinition<Name, K extends Keys, Settings, Options>
   /** A node's files, made without contacting the node. */
   render(options: Options, spec: ClusterSpec, node: NodeSpec): Promise<{ path: string; content: string }[]>;
   open(options: Options, context: OpenContext): Promise<{ distribution: Distribution; hasKnownSecrets: boolean }>;
-  /** Whether these stored secrets are of its clusters. A cluster that no distribution claims is the default's. */
+  /** Whether this distribution made these stored secrets. If none did, the cluster runs the default distribution. */
   ownsSecrets?(secrets: Secrets): boolean;
   /** The client of the operating system's API, which is put on the user's PATH. */
   clientFor?(credentials: SystemCredentials): Tool;

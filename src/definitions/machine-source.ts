@@ -16,17 +16,17 @@ export interface MachineContext extends OpenContext {
   readonly warn: (message: string) => void;
 }
 
-/** `Settings` are all those that it reads. `Options` is what it derives from them, and is opened with. */
+/** `Settings` are all the settings that the source reads. `optionsOf` turns them into the `Options` of `open`. */
 export interface MachineSourceDefinition<Name, K extends Keys, Settings, Options> extends Entry<K> {
   /** The key of its section, which turns it on, and the key of a node that makes the node one of its machines. */
   readonly name: Name;
-  /** Its name in a sentence. */
+  /** Its name as messages spell it. */
   readonly title: string;
-  /** The setting that a node is told to give when the section is missing. Default: the section. */
+  /** The setting that the error asks for when a node uses this source without its section. Default: the section. */
   readonly requiredKey?: string;
   /** It makes a network for its machines, and reports where each is reached. A listed address is the one in that network. */
   readonly hasOwnNetwork?: boolean;
-  /** A group of nodes consists of its machines, unless the group turns its key off. */
+  /** It makes the machines of every node group, unless the group sets this source's key to false. */
   readonly claimsGroups?: boolean;
   /** How its hosts are prepared under `distribution: none`. */
   readonly bareHostNeeds?: readonly HostNeed[];

@@ -56,7 +56,7 @@ export function unstatedSettings(inspection: Inspection, config: unknown, fixed:
 
 function mismatchesOf(found: FixedSettings, fixed: FixedSettings): [string, string][] {
   const given: FixedSettings = { ...('cni' in fixed && { 'flannel-backend': 'vxlan' }), ...fixed };
-  // Any pod network but flannel looks the same to k3s.
+  // k3s's flags show only that flannel is off, and not which pod network replaces it.
   return Object.entries(found).filter(
     ([key, value]) =>
       key in given && given[key] !== value && !(key === 'cni' && value === 'none' && given.cni !== 'flannel'),

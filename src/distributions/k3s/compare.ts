@@ -28,7 +28,7 @@ export function compare(inspection: Inspection, assignment: Assignment): Differe
 }
 
 /** The names of the settings that differ from what a node or a backup was made with. */
-export function conflicts(nodeSettings: NodeSettings, fixed: FixedSettings, secrets: Secrets | undefined): string[] {
+export function fixedSettingConflicts(nodeSettings: NodeSettings, fixed: FixedSettings, secrets?: Secrets): string[] {
   const { token } = nodeSettings.options;
   const wanted = fixedSettings(nodeSettings, fixed);
   const changed = Object.keys(wanted).filter((key) => key in fixed && fixed[key] !== wanted[key]);
@@ -67,7 +67,7 @@ function missingArtifacts(inspection: Inspection, version: string): Difference[]
 
 function immutableDifferences({ nodeSettings, marker, network, secrets, holds }: Inspection): Difference[] {
   const isFixed = marker?.role === nodeSettings.node.role && (marker.joined || holds === 'data');
-  const changed = conflicts(nodeSettings, isFixed ? marker.fixed : {}, secrets);
+  const changed = fixedSettingConflicts(nodeSettings, isFixed ? marker.fixed : {}, secrets);
 
   // A control plane's address is part of its membership in etcd.
   const moved = isFixed && marker.role === 'control-plane' && holds === 'data' && marker.nodeIp !== network.nodeIps[0];

@@ -1,4 +1,5 @@
 // Checks the arguments that k3s passes to Kubernetes' components. They run in k3s's process, so a bad one stops k3s.
+import { itemsIn } from '../../definitions/node-config.ts';
 import { words } from './keys.ts';
 
 const KLOG_FLAGS = 'logtostderr alsologtostderr log-dir log-file log-file-max-size';
@@ -25,7 +26,7 @@ const KUBELET_LABEL =
   /^((.+\.)?(kubelet|node)\.kubernetes\.io\/|(beta\.)?kubernetes\.io\/(os|arch)$|kubernetes\.io\/hostname$|beta\.kubernetes\.io\/instance-type$|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$)/;
 const KUBERNETES_LABEL = /^([^/]+\.)?(kubernetes|k8s)\.io\//;
 
-export interface Argument {
+interface Argument {
   readonly name: string;
   readonly value: string;
 }
@@ -43,7 +44,7 @@ export function parseArgument(text: string): Argument | undefined {
 }
 
 /** The names in a list such as a=1,b=2. */
-export function namesIn(list: string): string[] {
+function namesIn(list: string): string[] {
   return list.split(',').flatMap((item) => /[^\s=<]+/.exec(item)?.[0] ?? []);
 }
 
@@ -74,9 +75,8 @@ function commonProblem(component: string, { name, value }: Argument): string | u
 }
 
 function kubeletProblem({ name, value }: Argument): string | undefined {
-  const items = value.split(',').filter((item) => item.trim() !== '');
   const expectItems = (pattern: RegExp, example: string): string | undefined =>
-    items.every((item) => pattern.test(item)) ? undefined : `expected ${name}=${example} or the like`;
+    itemsIn(value).every((item) => pattern.test(item)) ? undefined : `expected ${name}=${example} or the like`;
   switch (name) {
     case 'max-pods':
       return /^\d+$/.test(value) ? undefined : 'expected a number for max-pods';
@@ -104,7 +104,7 @@ function kubeletProblem({ name, value }: Argument): string | undefined {
 
 /** The combinations of arguments that the kubelet refuses, each as the argument to report and a message. */
 export function kubeletConflicts(args: ReadonlyMap<string, { readonly value: string }>): [string, string][] {
-  // A configuration file may hold the other half.
+  // The kubelet's configuration file may set the argument that seems to be missing.
   if (args.has('config') || args.has('config-dir')) return [];
   const valueOf = (name: string): string | undefined => args.get(name)?.value;
   const conflicts: [string, string][] = [];

@@ -1,4 +1,5 @@
 // Finds keys of k3s's own configuration that contradict other settings. Each message names the other setting.
+import semver from 'semver';
 import type { CiliumSettings } from '../../addons/cilium.ts';
 import type { LocalPathSettings } from '../../addons/local-path.ts';
 import { bringsOwnObjects, type OwnObjectSettings } from '../../addons/manifests.ts';
@@ -11,7 +12,7 @@ import { formatPath, issue, type Issues } from '../../system/fields.ts';
 import { nearest } from '../../system/text.ts';
 import { kubeletConflicts } from './component-args.ts';
 import { AGENT_KEYS } from './keys.ts';
-import { isNewerThanPinned, PINNED_VERSION } from './release.ts';
+import { PINNED_VERSION } from './release.ts';
 import type { keys } from './settings.ts';
 
 type AddOnSettings = CiliumSettings & LocalPathSettings & OwnObjectSettings & TraefikSettings;
@@ -148,7 +149,7 @@ function* kubelet(config: NodeConfig, shared: NodeConfig): Issues {
 
 /** A server ignores an unknown key, but an agent exits. A k3s newer than the pinned one may have more keys. */
 function* unknownAgentKeys({ 'k3s-version': version }: Settings, { values }: NodeConfig): Issues {
-  if (version !== undefined && isNewerThanPinned(version)) return;
+  if (version !== undefined && semver.gt(version, PINNED_VERSION)) return;
   for (const { key, path } of values.filter(({ key }) => !AGENT_KEYS.includes(key))) {
     const guess = nearest(key, AGENT_KEYS);
     const advice = guess ? `did you mean ${guess}?` : 'if a newer k3s has it, name that in k3s-version';

@@ -6,7 +6,7 @@ import { brokenNeeds, setupTasksOf } from './host-setup.ts';
 import { yamlKeys, type Inspection } from './inspection.ts';
 import { INTERFACE_LABEL, interfaceSlug } from './kube-vip.ts';
 import { JOIN } from './paths.ts';
-import { cautionsOf, overridesOf } from './preflight.ts';
+import { overridesOf, systemWarnings } from './preflight.ts';
 
 /** Translates an inspection into the facts that the planner has for every distribution. */
 export function factsOf(inspection: Inspection): Facts {
@@ -24,7 +24,7 @@ export function factsOf(inspection: Inspection): Facts {
     addresses: network.addresses.map(({ cidr }) => cidr),
     nodeIp: network.nodeIps[0],
     subnets: network.subnets,
-    preflightWarnings: [...cautionsOf(inspection), ...brokenNeeds(inspection)],
+    preflightWarnings: [...systemWarnings(inspection), ...brokenNeeds(inspection)],
     overrides: overridesOf(inspection),
     hostWarnings: hostWarningsOf(diskUse, ownAuthority, 'k3s certificate rotate-ca'),
     setupTasks: setupTasksOf(inspection, []).map(({ what }) => what),
@@ -35,7 +35,7 @@ export function factsOf(inspection: Inspection): Facts {
     installedAs,
     marker,
     foreign: inspection.foreign,
-    touched: readings.notes !== '',
+    touched: readings.records !== '',
     restore: readRecord(restoreMark, readings.restoreMark),
     fixed: inspection.fixed,
     usesSqlite: inspection.usesSqlite,

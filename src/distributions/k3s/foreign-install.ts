@@ -10,7 +10,7 @@ import type { Probe } from './probe.ts';
 import type { NodeFiles } from './render.ts';
 
 /** Each flag's values, as text. A switch has "true" or "false". */
-export type Flags = Readonly<Record<string, readonly string[]>>;
+type Flags = Readonly<Record<string, readonly string[]>>;
 
 /** The short forms of flags, and the names of their variables. */
 const ALIASES = Object.entries({
@@ -79,26 +79,26 @@ export function fixedAsFound({ files, readings }: Probe, role: Role): FixedSetti
 
 /** Every flag that k3s runs with. */
 function liveFlags(files: NodeFiles, role: Role): Flags {
-  return combined(files, role, [paths.CONFIG, ...dropIns(files)]);
+  return mergedFlags(files, role, [paths.CONFIG, ...dropIns(files)]);
 }
 
 /** The flags in the files that adoption replaces: the unit, its variables and config.yaml. config.yaml.d stays. */
 export function replacedFlags(files: NodeFiles, role: Role): Flags {
-  return combined(files, role, [paths.CONFIG]);
+  return mergedFlags(files, role, [paths.CONFIG]);
 }
 
 /** The unit's flags that a drop-in would override if they were moved to config.yaml. */
 function overriddenFlags(files: NodeFiles, role: Role): string[] {
-  const kept = inFiles(files, dropIns(files));
+  const kept = flagsInFiles(files, dropIns(files));
   const isReplaced = (name: string): boolean =>
-    dropIns(files).some((path) => inConfig(structured(textOf(files, path))).some(([key]) => key === name));
-  return Object.entries(flagsOf(inUnit(textOf(files, paths.unitOf(role)))))
+    dropIns(files).some((path) => fileEntries(files, path).some(([key]) => key === name));
+  return Object.entries(flagsOf(unitEntries(files, role)))
     .filter(([name, values]) => isReplaced(name) && values.some((value) => !kept[name]?.includes(value)))
     .map(([name]) => name);
 }
 
 export function flagsIn(config: unknown): Flags {
-  return flagsOf(inConfig(config));
+  return flagsOf(configEntries(config));
 }
 
 /** Other variables, such as proxy settings, stay. */
@@ -113,19 +113,19 @@ function dropIns(files: NodeFiles): string[] {
   return [...files.keys()].filter((path) => path.startsWith(`${paths.DROP_INS}/`) && path !== paths.JOIN).sort();
 }
 
-/** k3s puts its files' keys in front of the unit's flags, and falls back on a variable. */
-function combined(files: NodeFiles, role: Role, configs: readonly string[]): Flags {
+/** As in k3s, the unit's flags take precedence over the configuration files, and those over the variables. */
+function mergedFlags(files: NodeFiles, role: Role, configs: readonly string[]): Flags {
   return {
-    ...flagsOf(inVariables(textOf(files, paths.environmentOf(role)))),
-    ...flagsOf([...inConfig(inFiles(files, configs)), ...inUnit(textOf(files, paths.unitOf(role)))]),
+    ...flagsOf(variableEntries(files, role)),
+    ...flagsOf([...configEntries(flagsInFiles(files, configs)), ...unitEntries(files, role)]),
   };
 }
 
 /** A later file's key replaces an earlier one's, unless it ends in a plus. */
-function inFiles(files: NodeFiles, configs: readonly string[]): Flags {
+function flagsInFiles(files: NodeFiles, configs: readonly string[]): Flags {
   return configs.reduce<Flags>((earlier, path) => {
-    const entries = inConfig(structured(textOf(files, path)));
-    return flagsOf([...inConfig(earlier).filter(([name]) => !entries.some(([key]) => key === name)), ...entries]);
+    const entries = fileEntries(files, path);
+    return flagsOf([...configEntries(earlier).filter(([name]) => !entries.some(([key]) => key === name)), ...entries]);
   }, {});
 }
 
@@ -146,20 +146,22 @@ function fullName(given: string): string {
   return ALIASES.find(([, aliases]) => aliases.includes(name))?.[0] ?? name;
 }
 
-function inConfig(config: unknown): Entry[] {
+function configEntries(config: unknown): Entry[] {
   return Object.entries(isRecord(config) ? config : {}).flatMap(([name, value]) =>
     [value].flat().flatMap((item: unknown): Entry[] => (isScalar(item) ? [[name, String(item)]] : [])),
   );
 }
 
-function inVariables(environment: string): Entry[] {
-  return [...environment.matchAll(VARIABLE)]
+const fileEntries = (files: NodeFiles, path: string): Entry[] => configEntries(structured(textOf(files, path)));
+
+function variableEntries(files: NodeFiles, role: Role): Entry[] {
+  return [...textOf(files, paths.environmentOf(role)).matchAll(VARIABLE)]
     .map(([, name = '', value = '']): Entry => [name.toLowerCase().replaceAll('_', '-'), unquoted(value.trim())])
     .filter(([, value]) => value !== '');
 }
 
-function inUnit(unit: string): Entry[] {
-  const command = /^ExecStart=(.*)$/m.exec(unit.replace(/\\\n/g, ' '))?.[1] ?? '';
+function unitEntries(files: NodeFiles, role: Role): Entry[] {
+  const command = /^ExecStart=(.*)$/m.exec(textOf(files, paths.unitOf(role)).replace(/\\\n/g, ' '))?.[1] ?? '';
   const args = (command.match(WORD) ?? []).map(unquoted);
   const entries: Entry[] = [];
   for (let word = args.shift(); word !== undefined; word = args.shift()) {

@@ -5,7 +5,7 @@ import { sh } from '../../system/shell.ts';
 import type { Inspection } from './inspection.ts';
 import type { NodeSettings } from './node-settings.ts';
 
-export type SetupTask = Pick<HostNeed, 'what' | 'script'>;
+type SetupTask = Pick<HostNeed, 'what' | 'script'>;
 
 interface FirewallRules {
   /** The ports that are open to everybody. */
@@ -84,7 +84,7 @@ function firewalld({ open, trusted, restricted }: FirewallRules): string {
       return [`--add-rich-rule=rule ${source} port port=${ports} protocol=${protocol} accept`];
     }),
   ];
-  // Each change is made twice, because a reload would drop the runtime rules that other programs have added.
+  // Each change is made at runtime and permanently, because a reload would drop other programs' runtime rules.
   return changes.flatMap((change) => [sh`firewall-cmd ${change}`, sh`firewall-cmd --permanent ${change}`]).join('\n');
 }
 

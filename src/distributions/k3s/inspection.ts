@@ -6,9 +6,10 @@ import { isRecord } from '../../system/collections.ts';
 import { structured } from '../../system/fields.ts';
 import { DAY_MS } from '../../system/text.ts';
 import { certificatesIn } from '../../system/tls.ts';
+import { readRecord } from '../common.ts';
 import { fixedAsFound, foreignOf } from './foreign-install.ts';
 import type { NodeSettings } from './node-settings.ts';
-import { readMarker, type K3sMarker } from './marker.ts';
+import { k3sMarker, type K3sMarker } from './marker.ts';
 import { chooseNetwork, type Network } from './network.ts';
 import * as paths from './paths.ts';
 import type { Probe } from './probe.ts';
@@ -29,13 +30,13 @@ export interface Inspection extends Probe, ServiceFacts, DataFacts {
 }
 
 /** When the probe was sent and when it was answered, by the runner's clock. */
-export type Span = readonly [sentMs: number, answeredMs: number];
+type Span = readonly [sentMs: number, answeredMs: number];
 
 export function inspect(nodeSettings: NodeSettings, probe: Probe, [sentMs, answeredMs]: Span): Inspection {
   const { readings, files } = probe;
-  const written = readMarker(files.get(paths.MARKER)?.content);
+  const written = readRecord(k3sMarker, files.get(paths.MARKER)?.content);
   const installedAs = installedRole(probe);
-  const holds = dataStatus(probe, written, written?.role ?? installedAs);
+  const holds = dataStatus(probe, written, installedAs);
   const marker = holds === 'nothing' ? undefined : written;
   const hostMs = Number(readings.time) * 1000;
   const leaves = certificatesIn(readings.certificates).filter(({ ca }) => !ca);
@@ -66,9 +67,10 @@ function installedRole({ readings, files }: Probe): Role | undefined {
   return readings.agentData || files.has(paths.unitOf('worker')) ? 'worker' : undefined;
 }
 
-function dataStatus(probe: Probe, marker: K3sMarker | undefined, role: Role | undefined): Facts['holds'] {
+function dataStatus(probe: Probe, marker: K3sMarker | undefined, installedAs: Role | undefined): Facts['holds'] {
   const { readings } = probe;
-  if (installedRole(probe) === undefined && !readings.authority) return 'nothing';
+  if (installedAs === undefined && !readings.authority) return 'nothing';
+  const role = marker?.role ?? installedAs;
   if (role === 'control-plane' ? readings.etcdData || usesSqlite(probe, marker) : readings.agentData) return 'data';
   return marker?.joined ? 'lost-data' : 'unfinished';
 }
@@ -83,6 +85,7 @@ export function yamlKeys(files: NodeFiles, path: string): Readonly<Record<string
   return isRecord(content) ? content : {};
 }
 
+/** The address of the control plane that the node's files tell it to join through. */
 export function seedIn(files: NodeFiles): string | undefined {
   return addressIn(String(yamlKeys(files, paths.JOIN).server));
 }

@@ -9,7 +9,7 @@ import { messageOf } from '../../system/errors.ts';
 import { LockedOut, UntrustedHostKey } from '../../system/ssh/errors.ts';
 import { withShortTimeout } from '../../system/wait.ts';
 import { nodeSettingsOf, type K3sOptions } from './node-settings.ts';
-import { conflicts } from './compare.ts';
+import { fixedSettingConflicts } from './compare.ts';
 import { factsOf } from './facts.ts';
 import { inspect } from './inspection.ts';
 import { K3sNode, type Services } from './node.ts';
@@ -62,7 +62,7 @@ export class K3s implements Distribution {
   conflictsWith(fixed: FixedSettings, secrets: Secrets): string[] {
     const keys = this.cluster.nodes
       .filter(({ role }) => role === 'control-plane')
-      .flatMap((node) => conflicts(nodeSettingsOf(this.cluster, this.options, node), fixed, secrets));
+      .flatMap((node) => fixedSettingConflicts(nodeSettingsOf(this.cluster, this.options, node), fixed, secrets));
     // A snapshot can be restored into any data folder.
     return unique(keys).filter((key) => key !== 'data-dir');
   }

@@ -2,10 +2,9 @@
 import { z } from 'zod';
 import type { RestoreMark } from '../../cluster/distribution.ts';
 import { ROLES } from '../../cluster/spec.ts';
-import { structured } from '../../system/fields.ts';
 import { MARKER_FORMAT } from '../common.ts';
 
-const marker = z.object({
+export const k3sMarker = z.object({
   format: z.literal(MARKER_FORMAT),
   cluster: z.string(),
   name: z.string(),
@@ -20,11 +19,7 @@ const marker = z.object({
   fixed: z.record(z.string(), z.string()),
 });
 
-export type K3sMarker = z.infer<typeof marker>;
-
-export function readMarker(text: string | undefined): K3sMarker | undefined {
-  return marker.safeParse(structured(text)).data;
-}
+export type K3sMarker = z.infer<typeof k3sMarker>;
 
 export function formatRestoreMark({ source, at, phase }: RestoreMark): string {
   return `${JSON.stringify({ format: MARKER_FORMAT, source, at, phase }, null, 2)}\n`;

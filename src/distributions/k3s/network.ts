@@ -19,7 +19,7 @@ const ipAddressOutput = z.array(
   z.object({ ifname: z.string(), address: z.string().default(''), addr_info: z.array(addressInfo).default([]) }),
 );
 
-export interface HostAddress {
+interface HostAddress {
   readonly ip: string;
   readonly cidr: string;
   readonly interface: string;

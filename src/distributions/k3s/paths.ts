@@ -13,12 +13,12 @@ export const DEFAULT_DATA_DIR = '/var/lib/rancher/k3s';
 export const JOIN = `${DROP_INS}/50-homelab-k8s-join.yaml`;
 
 // This tool's own records are inside k3s's folder, so that any uninstall script removes them too.
-export const NOTES = '/etc/rancher/k3s/homelab-k8s';
-export const MARKER = `${NOTES}/node.json`;
-export const HOOKS_DONE = `${NOTES}/hooks`;
-export const DELIVERED_BINARY = `${NOTES}/binary`;
-export const RESTORE_MARK = `${NOTES}/restore.json`;
-export const DELIVERED_IMAGES = `${NOTES}/images`;
+export const RECORDS = '/etc/rancher/k3s/homelab-k8s';
+export const MARKER = `${RECORDS}/node.json`;
+export const HOOKS_DONE = `${RECORDS}/hooks`;
+export const DELIVERED_BINARY = `${RECORDS}/binary`;
+export const RESTORE_MARK = `${RECORDS}/restore.json`;
+export const DELIVERED_IMAGES = `${RECORDS}/images`;
 
 /** The digest of the files that the running service started with. */
 export const STARTED_WITH = '/run/homelab-k8s.started-with';

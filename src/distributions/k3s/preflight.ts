@@ -78,7 +78,7 @@ function checkNetwork({ readings, nodeSettings, holds, network }: Inspection): R
 }
 
 /** Warnings about a host that may work all the same. */
-export function cautionsOf({ readings }: Inspection): string[] {
+export function systemWarnings({ readings }: Inspection): string[] {
   const supported = /^ID(_LIKE)?=.*\b(debian|ubuntu|raspbian|rhel|centos|fedora)\b/m.test(readings.osRelease);
   return supported ? [] : ['its system is none of Debian, Ubuntu, Raspberry Pi OS and the RHEL family.'];
 }

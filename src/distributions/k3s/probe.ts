@@ -67,7 +67,7 @@ const READINGS = {
   selinuxPolicy: 'ls /usr/share/selinux/packages/k3s.pp',
 
   dataDir: 'printf %s "$data"',
-  notes: `ls ${paths.NOTES}`,
+  records: `ls ${paths.RECORDS}`,
   restoreMark: `cat ${paths.RESTORE_MARK}`,
   version: `timeout 10 ${paths.BINARY} --version`,
   binaryDigest: `sha256sum <${paths.BINARY}`,
@@ -105,7 +105,7 @@ said=$(timeout 1 bash -c ${probePort} 2>&1) && echo yes
 }
 
 /** k3s's data folder comes from the marker, else another installer's flags, else an existing default, else the settings. */
-function script(dataDir: string, readings: Readonly<Record<string, string>>): string {
+function readingsScript(dataDir: string, readings: Readonly<Record<string, string>>): string {
   const reports = Object.entries(readings).map(([name, command]) => `report ${name}; (${command}) 2>/dev/null`);
   const flagFiles = [
     ...ROLES.map(paths.environmentOf),
@@ -126,7 +126,7 @@ ${reports.join('\n')}
 
 export function probeScript(nodeSettings: NodeSettings): string {
   const files = ROLES.flatMap((role) => [paths.unitOf(role), paths.environmentOf(role), paths.uninstallerOf(role)]);
-  return `${script(nodeSettings.dataDir, readingsFor(nodeSettings))}
+  return `${readingsScript(nodeSettings.dataDir, readingsFor(nodeSettings))}
 for file in ${[paths.MARKER, paths.CONFIG, `${paths.DROP_INS}/*.y*ml`, paths.REGISTRIES, paths.KILLALL, ...files].join(' ')} \\
   ${paths.manifestOf('"$data"', '*')}; do
   [ ! -f "$file" ] || { report "$(stat -L -c %a "$file"):$file"; cat "$file"; }
@@ -135,7 +135,7 @@ done
 }
 
 export function credentialsScript({ dataDir }: NodeSettings): string {
-  return script(dataDir, CREDENTIALS);
+  return readingsScript(dataDir, CREDENTIALS);
 }
 
 /** A line with a random UUID and a name begins each part. Encoding the parts instead would take twice the processes. */

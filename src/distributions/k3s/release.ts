@@ -11,11 +11,7 @@ export function leastEtcdFor(version: string): string | undefined {
   return LEAST_ETCD[semver.minor(version)];
 }
 
-export function isNewerThanPinned(version: string): boolean {
-  return semver.gt(version, PINNED_VERSION);
-}
-
-export type Architecture = 'amd64' | 'arm64';
+type Architecture = 'amd64' | 'arm64';
 
 export function architectureOf(unameMachine: string): Architecture | undefined {
   return unameMachine === 'x86_64' ? 'amd64' : unameMachine === 'aarch64' ? 'arm64' : undefined;

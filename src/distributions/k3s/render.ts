@@ -32,7 +32,7 @@ export interface Attachment {
   readonly interface: string;
 }
 
-export interface Rendering {
+interface Rendering {
   readonly nodeSettings: NodeSettings;
   readonly attachment: Attachment;
   readonly assignment: Assignment;
@@ -119,7 +119,7 @@ function config({ nodeSettings, attachment, assignment }: Rendering): object {
   };
 }
 
-/** Only VMs wait for the cloud controller. With that, k3s does not pass a dual-stack node-ip on to the kubelet. */
+/** Only VMs wait for an external cloud controller. With one, k3s does not pass a dual-stack node-ip to the kubelet. */
 function forCloudProvider({ cluster, node }: NodeSettings, { nodeIps }: Attachment): K3sConfig {
   if (!cluster.disabled.includes('cloud-controller') || !node.machine) return {};
   return { 'kubelet-arg': ['cloud-provider=external', ...(nodeIps.length > 1 ? [`node-ip=${nodeIps.join()}`] : [])] };

@@ -105,7 +105,7 @@ systemctl reset-failed ${service} 2>/dev/null || true
 systemctl start --no-block ${service}`;
 }
 
-/** Prints the time between stop and start. It prints last, so that a lost connection cannot leave the service stopped. */
+/** Prints the time at which the service was stopped. It prints last, so a lost connection cannot keep it stopped. */
 export function restart(role: Role): string {
   return `${sh`systemctl stop ${paths.serviceOf(role)} 2>/dev/null || true`}
 stopped=$(date +%s)

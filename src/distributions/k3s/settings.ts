@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Role } from '../../cluster/spec.ts';
 import { itemsIn } from '../../definitions/node-config.ts';
-import { isRecord } from '../../system/collections.ts';
+import { isRecord, unique } from '../../system/collections.ts';
 import { embedded, flag, optionalSecret, parsed, reporting, secret, section, switched } from '../../system/fields.ts';
 import { andList, nearest } from '../../system/text.ts';
 import { valueProblems } from './config-values.ts';
@@ -128,7 +128,7 @@ export function mergeConfigs(...levels: readonly K3sConfig[]): K3sConfig {
   for (const [key, value] of levels.flatMap((level) => Object.entries(level))) {
     const earlier = merged[key];
     const isList = Array.isArray(value) || Array.isArray(earlier) || isJoined(key);
-    merged[key] = isList ? [...new Set([earlier ?? [], value].flat())] : value;
+    merged[key] = isList ? unique([earlier ?? [], value].flat()) : value;
   }
   return merged;
 }

@@ -113,8 +113,8 @@ rm -f ${paths.KILLALL} ${paths.uninstallerOf(role)}
 }
 
 /**
- * Uninstalls with fresh copies of both, since those on the host may be edited, missing or another installer's. Nothing
- * is printed until the end, so a lost connection cannot cut it short. Its output is the mounts that were left alone.
+ * Uses fresh copies of the two scripts, since the host's may be edited, missing or another installer's. Nothing is
+ * printed until the end, so a lost connection cannot cut it short. Its output is the mounts that were left alone.
  */
 export function wipeScript(role: Role, dataDir: string, vip: string | undefined): string {
   const scratch = '/run/homelab-k8s-wipe';

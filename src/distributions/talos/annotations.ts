@@ -16,6 +16,6 @@ export const markerIn = (config: readonly Document[]): Marker | undefined =>
 export const restoreMarkIn = (config: readonly Document[]): RestoreMark | undefined =>
   readRecord(restoreMark, annotationIn(config, RESTORE_MARK));
 
-export function formatAnnotation(note: Marker | RestoreMark): string {
-  return JSON.stringify({ format: MARKER_FORMAT, ...note });
+export function formatAnnotation(record: Marker | RestoreMark): string {
+  return JSON.stringify({ format: MARKER_FORMAT, ...record });
 }

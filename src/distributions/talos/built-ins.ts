@@ -55,7 +55,7 @@ async function wouldChange(api: KubernetesApi, live: KubeObject, update: Update)
   }
 }
 
-/** Replacing an object drops fields that have left its manifest. A claim is patched, to keep its storage class. */
+/** Replacing an object drops fields that have left its manifest. A PVC is patched, to keep its storage class. */
 function send(api: KubernetesApi, { path, desired }: Update, options: { dryRun: boolean }): Promise<KubeObject> {
   return desired.kind === 'PersistentVolumeClaim'
     ? api.overlay(path, desired, options)
@@ -74,7 +74,7 @@ async function write(api: KubernetesApi, update: Update): Promise<void> {
   });
 }
 
-// These are names of field managers.
+// These two patterns match the names of field managers in metadata.managedFields.
 const WRITES_MANIFESTS = /^(talos|homelab-k8s$)/;
 const DEPLOYMENT_TOOL = /^(helm|kustomize-controller|argocd|pulumi|terraform|kubectl(-client-side-apply)?$)/i;
 

@@ -21,7 +21,7 @@ export class ConfigGenerator {
     readonly bundle: string,
   ) {}
 
-  /** Has a new certificate that lasts a year. The talosconfig is one line of JSON, so that it can be masked. */
+  /** An admin certificate that lasts a year. The talosconfig is one line of JSON, so that logs can mask it. */
   async identity(cluster: string, endpoints: readonly string[] = [], nodes: readonly string[] = []): Promise<Identity> {
     const generated = parseDocuments(await this.generate(cluster, 'https://localhost', 'talosconfig'));
     const context = valueAt(generated, 'contexts', cluster) as Record<'ca' | 'crt' | 'key', string>;
@@ -34,14 +34,14 @@ export class ConfigGenerator {
   }
 
   /** If Talos would refuse the configuration, the error names the patch that makes it invalid. */
-  async config(rendering: PatchInput): Promise<string> {
-    const { nodeSettings, assignment, talosVersion } = rendering;
+  async config(patchInput: PatchInput): Promise<string> {
+    const { nodeSettings, assignment, talosVersion } = patchInput;
     const { cluster, node, version } = nodeSettings;
     const type = node.role === 'worker' ? 'worker' : 'controlplane';
-    const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', rendering.installer];
+    const versions = ['--kubernetes-version', assignment.version.slice(1), '--install-image', patchInput.installer];
     const base = await this.generate(cluster.name, endpointOf(cluster, assignment), type, versions);
-    const patches = patchesOf(rendering);
-    const mode = rendering.platform === 'metal' ? 'metal' : 'cloud';
+    const patches = patchesOf(patchInput);
+    const mode = patchInput.platform === 'metal' ? 'metal' : 'cloud';
     const withFirst = async (count: number): Promise<string> => {
       const config = await this.patched(base, patches.slice(0, count), talosVersion);
       await this.talosctl(talosVersion, ['validate', '--mode', mode, '--config', 'config'], { config });
@@ -59,9 +59,7 @@ export class ConfigGenerator {
 
   /** Every survey compares the nodes with the same configurations, so each is parsed once. */
   parse(config: string): readonly Document[] {
-    const documents = this.parsed.get(config) ?? parseDocuments(config);
-    this.parsed.set(config, documents);
-    return documents;
+    return getOrCreate(this.parsed, config, () => parseDocuments(config));
   }
 
   async patched(

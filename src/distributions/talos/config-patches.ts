@@ -51,18 +51,18 @@ export function fixedSettingsIn(config: readonly Document[]): FixedSettings {
 }
 
 /** All of a node's patches, in the order in which they apply. */
-export function patchesOf(rendering: PatchInput): Patch[] {
-  const { nodeSettings } = rendering;
+export function patchesOf(input: PatchInput): Patch[] {
+  const { nodeSettings } = input;
   return [
-    { name: 'its settings', text: formatDocuments(renderPatch(rendering)) },
+    { name: 'its settings', text: formatDocuments(renderPatch(input)) },
     ...nodeSettings.patches,
     ...exclusionsOf(nodeSettings).map((one) => ({ name: "the Services' addresses", text: formatDocuments([one]) })),
   ];
 }
 
 /** The documents of all of a node's patches. */
-export function patchDocuments(rendering: PatchInput): Document[] {
-  return patchesOf(rendering).flatMap(({ text }) => parseDocuments(text));
+export function patchDocuments(input: PatchInput): Document[] {
+  return patchesOf(input).flatMap(({ text }) => parseDocuments(text));
 }
 
 function exclusionsOf(nodeSettings: NodeSettings): Document[] {
@@ -74,16 +74,16 @@ function exclusionsOf(nodeSettings: NodeSettings): Document[] {
   return Object.keys(exclusions).length > 0 ? [exclusions] : [];
 }
 
-export function renderPatch(rendering: PatchInput): object[] {
-  const { nodeSettings, assignment } = rendering;
+export function renderPatch(input: PatchInput): object[] {
+  const { nodeSettings, assignment } = input;
   const volumes = unique(nodeSettings.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
   const userVolumes = userDocuments(nodeSettings).flatMap(({ kind, name }) =>
     kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : [],
   );
   return [
-    { machine: machineOf(rendering), cluster: clusterOf(rendering) },
+    { machine: machineOf(input), cluster: clusterOf(input) },
     document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
-    ...networkOf(rendering),
+    ...networkOf(input),
     ...volumes
       .filter((name) => !userVolumes.includes(name))
       .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),

@@ -18,11 +18,8 @@ const VIP_ADVICE =
 export async function accessThrough(node: NodeApi, run: Run): Promise<ControlPlaneAccess> {
   const text = await node.text(['kubeconfig', '-', '--merge=false']);
   const admin = adminIn(text);
-  const ca = textAt(
-    recordsIn(valueAt(parseDocuments(text), 'Config', 'clusters')),
-    'cluster',
-    'certificate-authority-data',
-  );
+  const clusters = recordsIn(valueAt(parseDocuments(text), 'Config', 'clusters'));
+  const ca = textAt(clusters, 'cluster', 'certificate-authority-data');
   if (!admin || !ca) throw new Error('Talos gave no kubeconfig');
   run.redactor.add(admin.key);
 

@@ -101,7 +101,7 @@ export const talos: DistributionDefinition<'talos', typeof keys, Settings, Talos
   hasBuiltInIngress: false,
   hasBuiltInLocalPath: false,
   volumeRoot: '/var/mnt',
-  // KubePrism.
+  // Talos calls this proxy KubePrism.
   localApi: { host: 'localhost', port: 7445, isPreferredToVip: true },
 
   keys,

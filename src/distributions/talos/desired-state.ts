@@ -1,6 +1,7 @@
 // The image and configuration that a node should have, and how the node differs from them.
 import semver from 'semver';
 import type { Assignment, Difference, RestoreMark } from '../../cluster/distribution.ts';
+import { isDefined } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { NodeSettings } from './node-settings.ts';
 import {
@@ -48,10 +49,10 @@ export async function buildFor(
 }
 
 export async function configFor(observed: ObservedNode, assignment: Assignment, mark?: RestoreMark): Promise<string> {
-  return observed.generator.config(await renderingFor(observed, assignment, mark));
+  return observed.generator.config(await patchInputFor(observed, assignment, mark));
 }
 
-async function renderingFor(observed: ObservedNode, assignment: Assignment, mark?: RestoreMark): Promise<PatchInput> {
+async function patchInputFor(observed: ObservedNode, assignment: Assignment, mark?: RestoreMark): Promise<PatchInput> {
   const { nodeSettings, inspection, attachment } = observed;
   const disk = chooseDisk(nodeSettings, inspection);
   if (!attachment.chosen || !disk.chosen) throw new Error(attachment.problem ?? disk.problem);
@@ -71,7 +72,7 @@ async function renderingFor(observed: ObservedNode, assignment: Assignment, mark
 }
 
 export function deviceProblems({ nodeSettings, inspection, attachment }: ObservedNode): string[] {
-  return [attachment.problem, chooseDisk(nodeSettings, inspection).problem].flatMap((problem) => problem ?? []);
+  return [attachment.problem, chooseDisk(nodeSettings, inspection).problem].filter(isDefined);
 }
 
 /** `target` is the version of Kubernetes that the node will have after all upgrades. */
@@ -87,7 +88,7 @@ export async function differencesOf(
     const build = await buildFor(observed, assignment);
     const obstacles = versionObstacles(observed.inspection, build, { now: assignment.version, target });
     if (obstacles.length > 0) return obstacles;
-    const inConfig = await configDifferences(observed, await renderingFor(observed, assignment, mark));
+    const inConfig = await configDifferences(observed, await patchInputFor(observed, assignment, mark));
     return [...(systemDisk === undefined ? [] : imageDifferences(image, build)), ...inConfig];
   } catch (error) {
     return [{ what: messageOf(error), effect: 'impossible' }];
@@ -96,9 +97,9 @@ export async function differencesOf(
 
 async function configDifferences(
   { nodeSettings, inspection: { configured }, machine, generator }: ObservedNode,
-  rendering: PatchInput,
+  patchInput: PatchInput,
 ): Promise<Difference[]> {
-  const config = await generator.config(rendering);
+  const config = await generator.config(patchInput);
   if (!configured) return [];
   const { active, persistent } = configured;
   const immutable = fixedSettingConflicts(nodeSettings.cluster, isControlPlane(active) ? fixedSettingsIn(active) : {});
@@ -113,6 +114,6 @@ async function configDifferences(
     return isStaged ? [{ what: 'another configuration is staged for its next boot', effect: 'live' }] : [];
   }
   const reboots = needsReboot(changes) || (await machine.wouldReboot(config));
-  const unstated = markerIn(active) ? [] : adoptionDifferences(active, wanted, patchDocuments(rendering));
+  const unstated = markerIn(active) ? [] : adoptionDifferences(active, wanted, patchDocuments(patchInput));
   return [...unstated, ...configDifference(changes, reboots)];
 }

@@ -96,15 +96,12 @@ function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedA
     (eligible.length === 1 ? eligible[0] : addressed.length === 1 ? addressed[0] : undefined);
 
   const planned = virtualLinksIn(userDocuments(nodeSettings)).map((link) => ({ ...link, mac: undefined }));
-  // A bridge may in turn take over the bond.
+  // A link may be a member of a bond, and that bond a member of a bridge.
   const topmost = (link: Link, rest = planned): Link => {
     const master = rest.find(({ members }) => members.includes(link.name));
-    return master
-      ? topmost(
-          { ...master, cidrs: [...master.cidrs, ...link.cidrs] },
-          rest.filter((one) => one !== master),
-        )
-      : link;
+    if (!master) return link;
+    const others = rest.filter((one) => one !== master);
+    return topmost({ ...master, cidrs: [...master.cidrs, ...link.cidrs] }, others);
   };
   const link =
     holding(planned.filter(isEligible), node.nodeIp ?? node.address) ??
@@ -113,12 +110,12 @@ function chooseLink(nodeSettings: NodeSettings, links: readonly Link[], reachedA
   return link && topmost(link);
 }
 
-const KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
+const VIRTUAL_LINK_KINDS = ['BondConfig', 'BridgeConfig', 'VLANConfig'];
 /** Longer names leave no room for a VLAN's ID within Linux's 15 characters. */
 const LONGEST_VLAN_PARENT = 10;
 
 /** A bond, bridge or VLAN that a configuration creates. It does not exist until the configuration is applied. */
-export interface VirtualLink {
+interface VirtualLink {
   readonly name: string;
   /** The link's static addresses. */
   readonly cidrs: readonly string[];
@@ -126,9 +123,9 @@ export interface VirtualLink {
   readonly members: readonly string[];
 }
 
-export function virtualLinksIn(documents: readonly Document[]): VirtualLink[] {
+function virtualLinksIn(documents: readonly Document[]): VirtualLink[] {
   const ofDocuments = documents
-    .filter(({ kind }) => KINDS.includes(String(kind)))
+    .filter(({ kind }) => VIRTUAL_LINK_KINDS.includes(String(kind)))
     .map(({ name, addresses, links }) => ({
       name: String(name),
       cidrs: textsIn(recordsIn(addresses).map(({ address }) => address)),

@@ -12,16 +12,16 @@ import { bootedProblem, kubernetesProblem, upgradeProblem } from './versions.ts'
 
 /** These keys have no effect once Talos is installed. */
 const INSTALL_ONLY = /^machine\.install\.(disk|diskSelector|image)(\.|$)/;
-/** A change in any other key may restart the kubelet or the API server, or move an address. */
+/** These keys change without disruption. Any other may restart the kubelet or the API server, or move an address. */
 const HARMLESS = /^(machine\.(nodeLabels|nodeAnnotations|install|certSANs|time|logging)\b|UserVolumeConfig\/)/;
-/** A control plane renders its manifests from these. */
+/** A control plane renders its manifests from these keys. */
 const IN_MANIFESTS =
   /^(cluster\.(proxy|network|coreDNS|controlPlane|token|externalCloudProvider|inlineManifests|extraManifest)|machine\.(features|kubelet\.clusterDNS))/;
 /** Talos accepts these keys without a reboot, but etcd reads them only when it starts. */
 const READ_AT_BOOT = /^cluster\.etcd\./;
 /** Adding this key only pins an adopted member to its current address, which needs no reboot. */
 const ETCD_ADDRESS = 'cluster.etcd.advertisedSubnets';
-/** Keys of older configuration dialects, which the current dialect expresses differently. */
+/** Keys of older configuration formats, which the current format expresses differently. */
 const SUPERSEDED =
   /^(HostnameConfig|machine\.(network\.hostname|features\.(rbac|stableHostname|apidCheckExtKeyUsage))|cluster\.(clusterName|apiServer\.disablePodSecurityPolicy))\b/;
 /** These keys follow from the version of Kubernetes. */

@@ -58,7 +58,7 @@ export class MachineClient {
     await this.awaitBooted('it to install itself and boot');
   }
 
-  /** Asks Talos, by a dry run. */
+  /** Whether Talos would reboot to apply the configuration, according to a dry run. */
   async wouldReboot(config: string): Promise<boolean> {
     const { output, stderr } = await applyConfig(this.api, config, '--dry-run');
     return /^Applied configuration with a reboot/m.test(output.toString() + stderr);

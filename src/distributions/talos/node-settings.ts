@@ -55,7 +55,7 @@ export function nodeSettingsOf(
   const named = (place: string, texts: readonly string[] = []): Patch[] =>
     texts.map((text, index) => ({ name: `${place}patches[${index}]`, text })).filter(({ text }) => text !== '');
   const { schematic, extensions } = (own?.schematic ?? own?.extensions) ? own : settings;
-  // `node` may already hold the leased address, so the listed node is asked.
+  // `node.leased` is cleared once DHCP has given an address, so it is read from the node as the settings list it.
   const isLeased = cluster.nodes.some((listed) => keyOf(listed) === keyOf(node) && listed.leased);
   const guestAgent = guests.has(keyOf(node)) ? ['siderolabs/qemu-guest-agent'] : [];
   return {

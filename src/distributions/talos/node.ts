@@ -33,7 +33,7 @@ export class TalosNode implements NodeHandle {
 
   constructor(
     private readonly observed: ObservedNode,
-    private readonly notes: NodeRunState,
+    private readonly runState: NodeRunState,
   ) {
     this.isConfigured = observed.inspection.configured !== undefined;
   }
@@ -43,34 +43,34 @@ export class TalosNode implements NodeHandle {
   }
 
   compare(assignment: Assignment, target: string): Promise<Difference[]> {
-    return differencesOf(this.observed, assignment, target, this.notes.mark);
+    return differencesOf(this.observed, assignment, target, this.runState.mark);
   }
 
   async configure(assignment: Assignment, firstStart?: FirstStart): Promise<void> {
-    const { observed, notes } = this;
-    const config = await configFor(observed, assignment, notes.mark);
+    const { observed, runState } = this;
+    const config = await configFor(observed, assignment, runState.mark);
     if (this.isConfigured) await this.write(config);
     else await observed.machine.install(config);
     this.isConfigured = true;
-    if (firstStart === 'found') notes.next = 'bootstrap';
-    else if (firstStart) notes.next ??= 'nothing';
+    if (firstStart === 'found') runState.next = 'bootstrap';
+    else if (firstStart) runState.next ??= 'nothing';
   }
 
   async revert(): Promise<void> {
     const { configured } = this.observed.inspection;
-    this.notes.next = 'nothing';
+    this.runState.next = 'nothing';
     if (configured) await this.write(formatDocuments(configured.active));
   }
 
   /** Talos keeps trying to start its services by itself. */
   async start(): Promise<void> {
-    if (this.notes.next === 'reboot') await this.restart();
+    if (this.runState.next === 'reboot') await this.restart();
   }
 
   async restart(inFull = false): Promise<Date> {
     const { machine } = this.observed;
-    const { next = 'reboot' } = this.notes;
-    this.notes.next = undefined;
+    const { next = 'reboot' } = this.runState;
+    this.runState.next = undefined;
     if (next === 'bootstrap') await machine.bootstrap();
     else if (next === 'reboot' || inFull) await machine.reboot();
     return new Date();
@@ -82,7 +82,7 @@ export class TalosNode implements NodeHandle {
     const build = await buildFor(this.observed, assignment);
     const differences = async (): Promise<string[]> =>
       imageDifferences(await readImage(machine.api), build).map(({ what }) => what);
-    this.notes.next = undefined;
+    this.runState.next = undefined;
     await ((await differences()).length > 0 ? machine.upgrade(installerOf(build)) : machine.reboot());
     const remaining = await differences();
     if (remaining.length > 0) throw new Error(`the upgrade did not take: ${andList(remaining)}`);
@@ -90,8 +90,8 @@ export class TalosNode implements NodeHandle {
   }
 
   async recover(assignment: Assignment): Promise<void> {
-    const { observed, notes } = this;
-    const config = await configFor(observed, assignment, notes.mark);
+    const { observed, runState } = this;
+    const config = await configFor(observed, assignment, runState.mark);
     // A node that was only slow may run etcd and pods by now, so it must not be rebooted without a drain.
     if (hasBooted(await runningServices(observed.machine.api))) return;
     // Always staged, so that the next run still finds a difference if this run dies before the reboot.
@@ -108,10 +108,10 @@ export class TalosNode implements NodeHandle {
 
   async assertRunning(): Promise<void> {
     const { machine } = this.observed;
-    const { rollingOut } = this.notes;
+    const { rollingOut } = this.runState;
     await machine.assertKubeletRuns();
     if (rollingOut !== undefined) await machine.assertRolledOut((await this.controlPlane()).api, rollingOut);
-    this.notes.rollingOut = undefined;
+    this.runState.rollingOut = undefined;
   }
 
   journal(): Promise<string> {
@@ -123,18 +123,14 @@ export class TalosNode implements NodeHandle {
   }
 
   async mark(mark: RestoreMark): Promise<void> {
-    this.notes.mark = mark;
-    if (this.isConfigured) {
-      await this.patchInPlace(
-        { machine: { nodeAnnotations: { [RESTORE_MARK]: formatAnnotation(mark) } } },
-        'no-reboot',
-      );
-    }
+    this.runState.mark = mark;
+    if (!this.isConfigured) return;
+    await this.patchInPlace({ machine: { nodeAnnotations: { [RESTORE_MARK]: formatAnnotation(mark) } } }, 'no-reboot');
   }
 
   async setAside(): Promise<undefined> {
     await this.observed.machine.eraseData();
-    this.notes.next = undefined;
+    this.runState.next = undefined;
   }
 
   async reset(assignment: Assignment, snapshot: Buffer | undefined): Promise<void> {
@@ -153,7 +149,7 @@ export class TalosNode implements NodeHandle {
   async wipe(joinsAgain: boolean): Promise<string[]> {
     const { machine, attachment } = this.observed;
     await machine.reset();
-    Object.assign(this.notes, { mark: undefined, next: undefined });
+    Object.assign(this.runState, { mark: undefined, next: undefined });
     if (!hasStaticAddress(this.observed, attachment.chosen?.nodeIp)) await machine.awaitMaintenance();
     else if (!joinsAgain) await machine.awaitShutdown();
     else {
@@ -174,9 +170,9 @@ export class TalosNode implements NodeHandle {
 
     const reboots = needsReboot(changes) || (await machine.wouldReboot(config));
     await machine.apply(config, reboots ? 'staged' : 'no-reboot');
-    this.notes.next = reboots ? 'reboot' : 'nothing';
+    this.runState.next = reboots ? 'reboot' : 'nothing';
     if (isControlPlane(wanted) && changes.some(({ path }) => path.startsWith('cluster.'))) {
-      this.notes.rollingOut = textAt(wanted, 'HostnameConfig', 'hostname');
+      this.runState.rollingOut = textAt(wanted, 'HostnameConfig', 'hostname');
     }
   }
 

@@ -8,7 +8,7 @@ const KUBELET = ['machine', 'kubelet', 'nodeIP', 'validSubnets'];
 const ETCD = ['cluster', 'etcd', 'advertisedSubnets'];
 
 /** Talos reads such a list in order, so the exclusions must come after the entries from the user's patches. */
-export interface SubnetFilter {
+interface SubnetFilter {
   readonly allowed: readonly string[];
   readonly excluded: readonly string[];
 }

@@ -8,6 +8,7 @@ import type {
 import { isFromNewerRelease, SET_UP_BY_NEWER_RELEASE } from '../common.ts';
 import type { DiskImage } from '../../cluster/machines/source.ts';
 import { vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { getOrCreate } from '../../system/collections.ts';
 import { nodeSettingsOf, type TalosOptions } from './node-settings.ts';
 import { fixedSettingConflicts } from './differences.ts';
 import { diskImageOf, ImageFactory } from './image-factory.ts';
@@ -29,8 +30,8 @@ export class Talos implements Distribution {
   readonly pinnedVersion = PINNED_KUBERNETES;
   readonly needsSecretsToConnect = true;
   private readonly factory: ImageFactory;
-  /** Both are keyed by address. */
-  private readonly notes = new Map<string, NodeRunState>();
+  /** `runStates` and `observed` are keyed by the node's address. */
+  private readonly runStates = new Map<string, NodeRunState>();
   private readonly observed = new Map<string, NodeSpec>();
   /** Derived from the machine secrets in use. */
   private keys: { readonly generator: ConfigGenerator; readonly identity: Identity } | undefined;
@@ -75,18 +76,18 @@ export class Talos implements Distribution {
     const { configured, image } = inspection;
     const marker = configured && annotationIn(configured.active, MARKER);
     if (isFromNewerRelease(marker)) return { absence: SET_UP_BY_NEWER_RELEASE };
-    const notes = this.notes.get(node.address) ?? {};
-    this.notes.set(node.address, notes);
-    if (configured) notes.mark = restoreMarkIn(configured.active);
+    const runState = getOrCreate(this.runStates, node.address, (): NodeRunState => ({}));
+    if (configured) runState.mark = restoreMarkIn(configured.active);
     if (configured?.hasEtcdData) this.runningTalos = image.version;
 
     const attachment = chooseAttachment(nodeSettings, inspection, reachedAt);
+    const { bundle } = generator;
     const link = attachment.chosen ?? { nodeIp: node.nodeIp ?? node.address, subnet: undefined };
-    const facts = factsOf({ nodeSettings, inspection, attachment: link, bundle: generator.bundle, mark: notes.mark });
+    const facts = factsOf({ nodeSettings, inspection, attachment: link, bundle, mark: runState.mark });
     const vip = vipAnnouncedBy(this.cluster, node);
     const vipAnswers = vip !== undefined && !facts.vips?.includes(vip) && (await isAddressTaken(vip));
     const observed = { nodeSettings, inspection, attachment, machine, generator, factory: this.factory };
-    return { facts: { ...facts, vipAnswers }, handle: new TalosNode(observed, notes) };
+    return { facts: { ...facts, vipAnswers }, handle: new TalosNode(observed, runState) };
   }
 
   conflictsWith(fixed: FixedSettings, { bundle }: Secrets): string[] {

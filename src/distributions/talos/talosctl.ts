@@ -8,7 +8,7 @@ import { isRecord } from '../../system/collections.ts';
 import { messageOf } from '../../system/errors.ts';
 import { structured } from '../../system/fields.ts';
 import type { Run } from '../../system/run.ts';
-import { formatSeconds } from '../../system/text.ts';
+import { noAnswer } from '../../system/wait.ts';
 
 export const TALOS_PORT = 50000;
 export const CALL_TIMEOUT_MS = 20_000;
@@ -55,10 +55,10 @@ export class Talosctl {
       return { output: writes ? await readFile(join(cwd, writes)) : stdout, stderr: stderr.toString() };
     } catch (error) {
       signal.throwIfAborted();
-      const timedOut = isRecord(error) && error.killed === true;
+      if (isRecord(error) && error.killed === true) throw noAnswer(timeoutMs);
       // The original error holds all of talosctl's output, secrets included.
       // eslint-disable-next-line preserve-caught-error
-      throw new Error(timedOut ? `no answer within ${formatSeconds(timeoutMs / 1000)}` : errorMessageOf(error));
+      throw new Error(errorMessageOf(error));
     } finally {
       await rm(cwd, { recursive: true, force: true });
     }

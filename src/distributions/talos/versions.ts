@@ -1,4 +1,4 @@
-// Which versions of Talos, of its configuration dialect and of Kubernetes work together.
+// Which versions of Talos, of its configuration format and of Kubernetes work together.
 import semver from 'semver';
 import { unexpected } from '../../system/fields.ts';
 
@@ -7,7 +7,7 @@ export const PINNED_KUBERNETES = 'v1.35.4';
 /** The version of the configuration format. Talos 1.14 replaces much of this format. */
 export const DIALECT = 'v1.12';
 
-/** The releases of Talos that read the dialect, each with the minor versions of Kubernetes that it runs. */
+/** The releases of Talos that read the format DIALECT, each with the minor versions of Kubernetes that it runs. */
 const SUPPORTED: ReadonlyMap<string, readonly [number, number]> = new Map([
   ['1.12', [30, 35]],
   ['1.13', [31, 36]],
