@@ -24,7 +24,8 @@ export type SecretsSettings = SettingsOf<typeof keys>;
 
 export const secrets: AddOnDefinition<typeof keys> = {
   keys,
-  isSecret: (path) => path.length === 4 && /^secrets\.\d+\.data\./.test(path.join('.')),
+  // A list of one Secret may be written without brackets, and its paths then have no index.
+  isSecret: (path) => path.at(-2) === 'data' && /^secrets(\.\d+)?$/.test(path.slice(0, -2).join('.')),
 
   define({ secrets: given = [] }) {
     const stage = objects(...given.map(({ namespace, name, data, type }) => secretObject(namespace, name, data, type)));
