@@ -79,6 +79,7 @@ test.each([
   [{ 'service-cidr': '10.51.0.0/16' }, 'service-cidr'],
   [{ k3s: { config: { 'flannel-backend': 'host-gw' } } }, 'flannel-backend'],
   [{ k3s: { config: { 'secrets-encryption': false } } }, 'secrets-encryption'],
+  [{ k3s: { config: { 'secrets-encryption': 0 } } }, 'secrets-encryption'],
   [{ k3s: { config: { 'data-dir': '/mnt/ssd/k3s' } } }, 'data-dir'],
   [{ 'k3s-token': { env: 'TOKEN' } }, 'k3s-token'],
 ])('%j cannot change', (settings, key) => {

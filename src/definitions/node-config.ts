@@ -23,8 +23,9 @@ export interface ClusterConfig {
   readonly shared: NodeConfig | undefined;
 }
 
-/** As Go's strconv.ParseBool reads it. */
+// These two accept what Go's strconv.ParseBool does.
 export const isTrue = (text: string): boolean => /^(true|t|1)$/i.test(text);
+export const isFalse = (text: string): boolean => /^(false|f|0)$/i.test(text);
 
 export const itemsIn = (list: string): string[] => list.split(',').flatMap((item) => item.trim() || []);
 

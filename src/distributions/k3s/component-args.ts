@@ -1,5 +1,5 @@
 // Checks the arguments that k3s passes to Kubernetes' components. They run in k3s's process, so a bad one stops k3s.
-import { itemsIn } from '../../definitions/node-config.ts';
+import { isFalse, itemsIn } from '../../definitions/node-config.ts';
 import { words } from './keys.ts';
 
 const KLOG_FLAGS = 'logtostderr alsologtostderr log-dir log-file log-file-max-size';
@@ -92,7 +92,7 @@ function kubeletProblem({ name, value }: Argument): string | undefined {
     case 'root-dir':
       return value.startsWith('/') ? undefined : 'expected an absolute path for root-dir';
     case 'register-node':
-      return /^(false|f|0)$/i.test(value) ? 'with register-node=false the node would never join' : undefined;
+      return isFalse(value) ? 'with register-node=false the node would never join' : undefined;
     case 'node-labels': {
       const label = namesIn(value).find((key) => KUBERNETES_LABEL.test(key) && !KUBELET_LABEL.test(key));
       return label && `the kubelet refuses to set the label ${label}; use the node's labels`;

@@ -3,6 +3,7 @@ import { stringify } from 'yaml';
 import { CLUSTER_LABEL } from '../../cluster/api/nodes.ts';
 import type { Assignment, FirstStart, FixedSettings } from '../../cluster/distribution.ts';
 import { API_PORT, formatTaint, vipAnnouncedBy, type ClusterSpec, type NodeSpec } from '../../cluster/spec.ts';
+import { isFalse } from '../../definitions/node-config.ts';
 import { familyOf, httpsUrl } from '../../system/address.ts';
 import { isDefined, unique } from '../../system/collections.ts';
 import { REDACTED } from '../../system/redaction.ts';
@@ -80,7 +81,7 @@ export function fixedSettings(nodeSettings: NodeSettings, inherited: FixedSettin
 
 /** An adopted cluster may have been created without encryption, and then stays so. */
 function encryptsSecrets({ config }: NodeSettings, inherited: FixedSettings): boolean {
-  return String(config['secrets-encryption'] ?? inherited['secrets-encryption']) !== 'false';
+  return !isFalse(String(config['secrets-encryption'] ?? inherited['secrets-encryption']));
 }
 
 function marker({ nodeSettings, attachment, assignment, firstStart }: Rendering): string {
