@@ -26,8 +26,8 @@ test("the user's alias for a link is not displaced", () => {
   expect(cp.slice(2)).toMatchObject([{ kind: 'Layer2VIPConfig', link: 'enp1s0' }]);
 });
 
-test("an add-on gets a folder, except where the user's patches define its volume", () => {
-  const patches = { apiVersion: 'v1alpha1', kind: 'UserVolumeConfig', name: 'longhorn', volumeType: 'disk' };
+test.each(['User', 'Existing', 'External'])("an add-on gets a folder, except on the user's %s volume", (type) => {
+  const patches = { apiVersion: 'v1alpha1', kind: `${type}VolumeConfig`, name: 'longhorn' };
   const nodes = patchesOf({ longhorn: true, talos: { workers: { patches } } });
   expect(nodes.map((patch) => valueAt(patch, 'UserVolumeConfig/longhorn', 'volumeType'))).toEqual([
     'directory',

@@ -12,6 +12,7 @@ import { installerOf } from './image-factory.ts';
 import { formatAnnotation, INSTALLED_FROM, MARKER, RESTORE_MARK } from './annotations.ts';
 import { etcdFilter, kubeletFilter } from './subnet-filters.ts';
 import { PINNED_KUBERNETES, PINNED_TALOS } from './versions.ts';
+import { mountsVolume } from './volumes.ts';
 
 const ALIAS = 'net0';
 const USER_VOLUME = /^\/var\/mnt\/([^/]+)/;
@@ -77,15 +78,13 @@ function exclusionsOf(nodeSettings: NodeSettings): Document[] {
 export function renderPatch(input: PatchInput): object[] {
   const { nodeSettings, assignment } = input;
   const volumes = unique(nodeSettings.cluster.volumeFolders.flatMap((folder) => USER_VOLUME.exec(folder)?.[1] ?? []));
-  const userVolumes = userDocuments(nodeSettings).flatMap(({ kind, name }) =>
-    kind === 'UserVolumeConfig' || kind === 'ExistingVolumeConfig' ? [name] : [],
-  );
+  const userVolumes = userDocuments(nodeSettings).filter(mountsVolume);
   return [
     { machine: machineOf(input), cluster: clusterOf(input) },
     document('HostnameConfig', { hostname: assignment.name, auto: 'off' }),
     ...networkOf(input),
     ...volumes
-      .filter((name) => !userVolumes.includes(name))
+      .filter((name) => !userVolumes.some((volume) => volume.name === name))
       .map((name) => document('UserVolumeConfig', { name, volumeType: 'directory' })),
   ];
 }

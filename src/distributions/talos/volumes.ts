@@ -9,6 +9,8 @@ const ID_PREFIXES: Readonly<Record<string, string>> = {
   ExternalVolumeConfig: 'x-',
 };
 
+export const mountsVolume = ({ kind }: Document): boolean => Object.hasOwn(ID_PREFIXES, String(kind));
+
 interface VolumeStatus {
   readonly phase: string;
   readonly location?: string;
