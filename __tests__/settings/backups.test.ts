@@ -20,6 +20,7 @@ describe('backups', () => {
     ['kept', /\/homelab-k8s-test-\w+\/kept$/],
     ['/mnt/why? 100% #1', /^\/mnt\/why\? 100% #1$/],
     ['file:///mnt/my%20nas', /^\/mnt\/my nas$/],
+    ['file:///mnt/100%', /^\/mnt\/100%$/],
     ['~/kept', new RegExp(`^${homedir()}/kept$`)],
     ['s3://attic/k8s', /^s3:\/\/attic\/k8s$/],
   ])('to: %s is made independent of the current folder', (to, place) => {

@@ -2,6 +2,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import { isRecord } from '../system/collections.ts';
 import { hasCode, messageOf, Refusal, type Problem } from '../system/errors.ts';
@@ -30,9 +31,9 @@ export function resolvePath(folder: string, path: string): string {
 export function backendUrl(backend: string, folder: string): string {
   const [, scheme = 'file', place = '', query = ''] = /^(?:(\w+):\/\/)?([^?]*)(\?.*)?$/.exec(backend) ?? [];
   if (scheme !== 'file') return backend;
-  return (
-    pathToFileURL(resolvePath(folder, backend.startsWith('file:') ? decodeURIComponent(place) : place)).href + query
-  );
+  // Unlike decodeURIComponent, `unescape` accepts a "%" that begins no escape sequence.
+  const path = backend.startsWith('file:') ? unescape(place) : place;
+  return pathToFileURL(resolvePath(folder, path)).href + query;
 }
 
 /** Reads no further than the limit, so that an endless pipe or device cannot hang the run. */
