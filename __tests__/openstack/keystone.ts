@@ -1,5 +1,4 @@
 // A Keystone on loopback, with services behind it that answer as a test says.
-import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { OpenStackApi } from '../../src/machines/openstack/api.ts';
@@ -56,8 +55,6 @@ export async function cloud(
   const { address, port } = await listen(createServer(serve));
   const url = `http://${address}:${port}`;
   const [run, credentials] = [recordedRun(), credentialsFor(url, more)];
-  // Each request in flight listens to the signal. A real command lifts the limit too.
-  setMaxListeners(0, run.signal);
   return { api: new OpenStackApi(run, credentials), run, seen, credentials };
 }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { logTo } from '../../src/report/log.ts';
 import { Progress } from '../../src/system/progress.ts';
 import { Redactor } from '../../src/system/redaction.ts';
@@ -9,5 +10,8 @@ export function recordedRun(overrides: Partial<Run> = {}): Run & { lines: string
   const redactor = new Redactor();
   const display = { beginPhase: () => undefined, endPhase: () => undefined, line: (text: string) => lines.push(text) };
   const progress = new Progress(logTo(display), redactor);
-  return { progress, redactor, signal: new AbortController().signal, timeoutMs: 10_000, lines, ...overrides };
+  const { signal } = new AbortController();
+  // Each request in flight listens to the signal. `runCommand` lifts the limit too.
+  setMaxListeners(0, signal);
+  return { progress, redactor, signal, timeoutMs: 10_000, lines, ...overrides };
 }
