@@ -1,5 +1,5 @@
-// The action as the reusable workflows and `connect` call it, with two more inputs. A caller's `env` does not reach a
-// reusable workflow, so its variables come as the secret CLUSTER_ENV, in NAME=value lines.
+// The entry point for the reusable workflows and the `connect` action, which pass two more inputs. A caller's `env`
+// does not reach a reusable workflow, so its variables come as the secret CLUSTER_ENV, in NAME=value lines.
 import { readFileSync } from 'node:fs';
 import tls from 'node:tls';
 import * as core from '@actions/core';
@@ -58,7 +58,7 @@ function trustAuthoritiesIn(file: string): void {
   node24.setDefaultCACertificates([...node24.getCACertificates(), ...extra]);
 }
 
-export interface Variables {
+interface Variables {
   readonly values: ReadonlyMap<string, string>;
   /** Includes the values of refused lines. */
   readonly toMask: readonly string[];
@@ -69,14 +69,14 @@ const SET_BY_RUNNER = /^(INPUT|GITHUB|RUNNER|ACTIONS)_|^(PATH|HOME|KUBECONFIG)$/
 const ALTERS_PROGRAMS = /^(LD|DYLD)_|^(BASH_ENV|ENV|SHELLOPTS|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED))$/i;
 
 function whyForbidden(name: string): string | undefined {
-  if (SET_BY_RUNNER.test(name)) return "is the runner's to set";
+  if (SET_BY_RUNNER.test(name)) return 'is set by the runner';
   if (ALTERS_PROGRAMS.test(name)) return 'would change how programs run';
   // Consent that is kept in a secret would be given to every run, the nightly repair included.
   return Object.keys(runInputs).map(variableOf).includes(name) ? 'belongs to one run; give it as an input' : undefined;
 }
 
 /** A value is everything after the first "=", unchanged. No message quotes a line, since it may be a secret. */
-export function parseVariables(text: string): Variables {
+function parseVariables(text: string): Variables {
   const values = new Map<string, string>();
   const toMask: string[] = [];
   const problems: Problem[] = [];

@@ -9,7 +9,7 @@ import { writePrivateFile } from '../system/files.ts';
 import { cancellableBySignals } from '../system/signals.ts';
 import { parseArguments } from './arguments.ts';
 import { init, isInit } from './init/init.ts';
-import { ownVersion } from './package-files.ts';
+import { readPackageFile } from './package-files.ts';
 import { openShell, prepareShell, type ShellSetup } from './shell.ts';
 import { lines, messagesOf, terminalDisplay } from './terminal.ts';
 
@@ -18,7 +18,8 @@ export async function main(words: readonly string[]): Promise<number> {
   if (isInit(words)) return init(words);
   // Beside a command, --version is probably a mistake for --k3s-version, and is refused.
   if (words.join(' ') === '--version') {
-    process.stdout.write(`${ownVersion()}\n`);
+    const { version } = JSON.parse(readPackageFile('package.json')) as { version: string };
+    process.stdout.write(`${version}\n`);
     return EXIT.done;
   }
   const parsed = parseArguments(words, process.env, process.cwd());

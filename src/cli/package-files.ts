@@ -6,7 +6,3 @@ export function readPackageFile(path: string): string {
   // npm installs the program as a link.
   return readFileSync(join(realpathSync(process.argv[1] ?? ''), '../..', path), 'utf8');
 }
-
-export function ownVersion(): string {
-  return (JSON.parse(readPackageFile('package.json')) as { version: string }).version;
-}

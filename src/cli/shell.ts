@@ -89,12 +89,12 @@ export async function prepareShell(result: Result, configuration: Configuration)
   };
 }
 
-/** Of this tool's variables, only known settings without a secret stay. A misspelt name or a URL may hold one too. */
+/** Drops each HOMELAB_K8S_ variable that may hold a secret: a secret setting, an unknown name, a URL with a login. */
 export function withoutSecrets(environment: NodeJS.ProcessEnv, redactor: Redactor): NodeJS.ProcessEnv {
-  const open = Object.keys(inputs)
+  const nonSecret = Object.keys(inputs)
     .filter((name) => !isSecretInput(name))
     .map(variableOf);
   const stays = ([name, value = '']: [string, string | undefined]): boolean =>
-    !name.startsWith(variableOf('')) || (open.includes(name) && redactor.foundIn(value).length === 0);
+    !name.startsWith(variableOf('')) || (nonSecret.includes(name) && redactor.foundIn(value).length === 0);
   return Object.fromEntries(Object.entries(environment).filter(stays));
 }

@@ -4,9 +4,9 @@ import type { Report } from '../report/report.ts';
 import { formatFinding, formatProblem } from '../report/text.ts';
 import { formatSeconds } from '../system/text.ts';
 
-const MOST_LIVE_LINES = 12;
+const MAX_LIVE_LINES = 12;
 
-export type Terminal = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };
+type Terminal = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };
 
 /** A plain log; on a terminal, with live lines below it that say what each node is doing. */
 export function terminalDisplay(stream: Terminal, environment: NodeJS.ProcessEnv): Display {
@@ -29,8 +29,8 @@ export function terminalDisplay(stream: Terminal, environment: NodeJS.ProcessEnv
   return {
     ...log,
     status(activities) {
-      const hidden = activities.length - MOST_LIVE_LINES;
-      const shown = [...activities.slice(0, MOST_LIVE_LINES), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
+      const hidden = activities.length - MAX_LIVE_LINES;
+      const shown = [...activities.slice(0, MAX_LIVE_LINES), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
       // A line that wraps would throw off the count of lines to erase.
       print(shown.map((line) => `  ${line}`.slice(0, Math.max((stream.columns ?? 0) - 1, 0) || undefined)));
       liveLines = shown.length;

@@ -6,7 +6,7 @@ import { declareAddOns } from '../pulumi/platform-program.ts';
 import type { Cluster } from './cluster.ts';
 import { runFor } from './run.ts';
 
-/** Offline, the settings take a reference to a stack for a value that is not known yet. */
+/** Stands for a value that a preview does not know yet. `validate` accepts a stack reference without reading it. */
 const NOT_YET_KNOWN = { stack: 'organization/this/preview', output: 'unknown' };
 const STAGES = ['', 'alpha1', 'alpha2', 'alpha3', 'beta1', 'beta2', 'beta3'];
 const API_VERSIONS = ['v1', 'v2', 'v3'].flatMap((major) => STAGES.map((stage) => major + stage));

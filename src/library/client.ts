@@ -27,7 +27,7 @@ export class CommandError extends Error {
 
 export async function runInWorker(command: CommandName, options: WorkerOptions = {}): Promise<WorkerResult> {
   const { cwd, env, signal, onEvent, ...rest } = options;
-  // An option that cannot be sent must throw here. A worker would take the `cancel` that follows for its request.
+  // An option that cannot be sent must throw here. Otherwise the worker would read `cancel` as its request.
   const request = structuredClone({ ...rest, command });
   signal?.throwIfAborted();
   const worker = fork(launcherPath('library-worker'), {

@@ -1,4 +1,4 @@
-// The child process in which the library runs a command. Its first message is the request, and any other cancels.
+// The child process in which the library runs a command. Its first message is the request, and a second cancels it.
 import { on } from 'node:events';
 import { formatKubeconfig } from '../cluster/kubeconfig.ts';
 import { runCommand } from '../commands/run-command.ts';
@@ -49,7 +49,7 @@ function invocationOf({ command, config, confirm, nodes, snapshot, settings }: W
   return { inputs, settings: { ...settings }, problems: [], environment: process.env, folder: process.cwd() };
 }
 
-/** Never rejects: the command must still stop in order when the caller is gone. */
+/** Never rejects: the command must still stop cleanly when the caller is gone. */
 function send(message: Event | WorkerResult): Promise<unknown> {
   return new Promise((sent) => process.send?.(message, sent));
 }

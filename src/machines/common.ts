@@ -9,7 +9,7 @@ export const publicKeysSetting = oneOrMany(parsed(parsePublicKeys), 50)
   .optional()
   .meta({ shortForms: ['string'], description: "SSH keys to let in, beside the runner's." });
 
-/** Runs the work that has the same key one piece at a time, whether or not the piece before it has failed. */
+/** Returns a queue that runs jobs with the same key one after another, even after one has failed. */
 export function keyedQueue(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const latest = new Map<string, Promise<unknown>>();
   return (key, work) => {

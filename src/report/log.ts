@@ -1,5 +1,6 @@
 // Turns events into the log that a user watches.
 import type { Event } from '../engine/events.ts';
+import { uniqueBy } from '../system/collections.ts';
 import { stopwatch } from '../system/progress.ts';
 import { formatSeconds } from '../system/text.ts';
 import type { Phase } from './report.ts';
@@ -33,8 +34,8 @@ export function logTo(display: Display): (event: Event) => void {
     silence = stopwatch();
   };
   const tick = (phase: Activity): void => {
-    const innermost = new Map([...activities.values()].map((activity) => [activity.subject, activity]));
-    const current = innermost.size > 0 ? [...innermost.values()] : [phase];
+    const innermost = uniqueBy([...activities.values()], ({ subject }) => subject);
+    const current = innermost.length > 0 ? innermost : [phase];
     const describe = ({ text, elapsed }: Activity): string => `${text} (${formatSeconds(elapsed())})`;
     if (display.status) display.status(current.map((activity) => `${activity.subject}: ${describe(activity)}`));
     else if (silence() >= LONGEST_SILENCE_SECONDS) {

@@ -7,7 +7,7 @@ import { formatOutcome, formatProblem } from './text.ts';
 
 // GitHub discards a larger summary.
 const LARGEST_SUMMARY = 1024 * 1024;
-const MOST_ROWS = 600;
+const MAX_ROWS = 600;
 const LONGEST_CELL = 500;
 const LONGEST_PROBLEM = 10_000;
 
@@ -18,13 +18,13 @@ const REPAIRS = { up: 'yes', consent: 'with confirm', manual: 'no' };
 
 /** Long lists are cut until the text fits in `bytes`. */
 export function formatMarkdown(report: Report, bytes = LARGEST_SUMMARY): string {
-  for (let most = MOST_ROWS; ; most = Math.floor(most * 0.8)) {
-    const markdown = withRowsUpTo(most, report);
-    if (most === 0 || Buffer.byteLength(markdown) <= bytes) return markdown;
+  for (let maxRows = MAX_ROWS; ; maxRows = Math.floor(maxRows * 0.8)) {
+    const markdown = withRowsUpTo(maxRows, report);
+    if (maxRows === 0 || Buffer.byteLength(markdown) <= bytes) return markdown;
   }
 }
 
-function withRowsUpTo(most: number, report: Report): string {
+function withRowsUpTo(maxRows: number, report: Report): string {
   const title = `## homelab-k8s ${escape(report.command)}${report.cluster ? `: ${escape(report.cluster)}` : ''}`;
   const endpoint = report.endpoint ? ` The API is at ${escape(report.endpoint)}.` : '';
   const otherFindings = report.findings.filter(({ layer }) => layer === undefined);
@@ -42,10 +42,10 @@ function withRowsUpTo(most: number, report: Report): string {
   const sections = [
     title,
     formatOutcome(report) + endpoint,
-    ...problems('Errors', report.errors, most),
-    ...table(drift, most),
-    ...problems('Findings', otherFindings, most),
-    ...[...tablesOf(report), phases].flatMap((one) => table(one, most)),
+    ...problems('Errors', report.errors, maxRows),
+    ...table(drift, maxRows),
+    ...problems('Findings', otherFindings, maxRows),
+    ...[...tablesOf(report), phases].flatMap((one) => table(one, maxRows)),
   ];
   return `${sections.join('\n\n')}\n`;
 }
@@ -72,22 +72,22 @@ function clip(text: string, longest: number): string {
   return text.length > longest ? `${text.slice(0, longest).replace(/\p{Cs}$/u, '')}…` : text;
 }
 
-function table({ title, heading, rows }: Table, most: number): string[] {
+function table({ title, heading, rows }: Table, maxRows: number): string[] {
   const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
   // A bar ends a cell even within code.
   const cell = (text: string): string => escape(clip(text, LONGEST_CELL)).replaceAll('|', '\\|');
-  const lines = [heading, heading.map(() => '---'), ...rows.slice(0, most).map((row) => row.map(cell))].map(line);
-  return section(title, lines.join('\n'), rows.length, most);
+  const lines = [heading, heading.map(() => '---'), ...rows.slice(0, maxRows).map((row) => row.map(cell))].map(line);
+  return section(title, lines.join('\n'), rows.length, maxRows);
 }
 
-function problems(title: string, list: readonly Problem[], most: number): string[] {
-  const shown = list.slice(0, most).map((problem) => clip(formatProblem(problem), LONGEST_PROBLEM));
+function problems(title: string, list: readonly Problem[], maxRows: number): string[] {
+  const shown = list.slice(0, maxRows).map((problem) => clip(formatProblem(problem), LONGEST_PROBLEM));
   const text = shown.join('\n');
   const fence = fenceFor(text, 3);
-  return section(title, `${fence}text\n${text}\n${fence}`, list.length, most);
+  return section(title, `${fence}text\n${text}\n${fence}`, list.length, maxRows);
 }
 
-function section(title: string, content: string, count: number, most: number): string[] {
+function section(title: string, content: string, count: number, maxRows: number): string[] {
   if (count === 0) return [];
-  return [`### ${title}`, content, ...(count > most ? [`The report has ${count - most} more.`] : [])];
+  return [`### ${title}`, content, ...(count > maxRows ? [`The report has ${count - maxRows} more.`] : [])];
 }

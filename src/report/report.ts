@@ -1,6 +1,7 @@
 // The report of a command, and how it is made from the command's events.
 import type { StepResult } from '../cluster/step-results.ts';
 import type { AddOnReport, BackupReport, Event, NodeReport, RenderedFile } from '../engine/events.ts';
+import { uniqueBy } from '../system/collections.ts';
 import type { Finding, Problem } from '../system/errors.ts';
 
 export const EXIT = { done: 0, failed: 1, drift: 2, refused: 3 } as const;
@@ -47,7 +48,7 @@ export function reportFrom(events: readonly Event[], summary: CommandSummary): R
   const steps = all('step').map(({ step }) => step);
   const errors = all('errors').flatMap((event) => event.errors);
   const findings = all('findings').flatMap((event) => event.findings);
-  const distinct = [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+  const distinct = uniqueBy(findings, (finding) => JSON.stringify(finding));
   const [cluster, nodes, drift] = [all('cluster').at(-1), all('nodes').at(-1), all('drift').at(-1)?.found];
   const changed = steps.some(({ status }) => status === 'done' || status === 'failed');
   return {

@@ -1,4 +1,4 @@
-// Collects each key's raw value. A program's settings come first, then an input, then its variable, then the file.
+// Collects each key's raw value. By precedence: the library's `settings`, an input, its variable, the file.
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
@@ -75,12 +75,7 @@ export function collectSettings(invocation: Invocation, redactor: Redactor): Col
   const problems = [...invocation.problems];
   const given = new Map<string, RawSetting>();
 
-  const variables = Object.keys(inputs).map((name) => ({
-    name,
-    text: environment[variableOf(name)] ?? '',
-    label: variableOf(name),
-  }));
-  const filled = [...variables, ...invocation.inputs].filter((input) => !isBlank(input));
+  const filled = [...inputsInVariables(environment), ...invocation.inputs].filter((input) => !isBlank(input));
   for (const { name, text, label: subject } of filled) {
     if (isSecretInput(name) && !isSwitchedOff([name], text)) redactor.add(text);
     const source = { ...NO_REFERENCES, value: text, folder, placeOf: () => ({ subject }) };
@@ -150,6 +145,14 @@ export function collectSettings(invocation: Invocation, redactor: Redactor): Col
     findings: unknownVariables(environment),
     incomplete,
   };
+}
+
+/** Every input as its HOMELAB_K8S_ variable gives it. An unset variable gives an empty text. */
+export function inputsInVariables(environment: NodeJS.ProcessEnv): Input[] {
+  return Object.keys(inputs).map((name) => {
+    const label = variableOf(name);
+    return { name, label, text: environment[label] ?? '' };
+  });
 }
 
 export function located({ path, message }: Issue, source: Pick<RawSetting, 'placeOf'> | undefined): Problem {

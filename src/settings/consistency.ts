@@ -3,7 +3,7 @@ import { bringsOwnObjects } from '../addons/manifests.ts';
 import { backupIssues } from '../backups/settings.ts';
 import { issueAt } from '../definitions/node-config.ts';
 import { familyOf, hostPort } from '../system/address.ts';
-import { clashes } from '../system/collections.ts';
+import { clashes, uniqueBy } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { formatPath, issue, type Issue, type Issues } from '../system/fields.ts';
 import { readPrivateKey } from '../system/ssh/keys.ts';
@@ -62,7 +62,7 @@ export function* machineIssues(settings: PartialSettings): Issues {
 
 /** One setting may be wrong on many nodes. */
 function distinct(issues: Issues): Issue[] {
-  return [...new Map([...issues].map((one) => [`${formatPath(one.path)} ${one.message}`, one])).values()];
+  return uniqueBy([...issues], ({ path, message }) => `${formatPath(path)} ${message}`);
 }
 
 function* repeatedNodes(nodes: readonly Node[]): Issues {

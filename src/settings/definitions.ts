@@ -14,7 +14,7 @@ type DistributionName = (typeof registry.distributions)[number]['name'];
 type MachineSourceName = (typeof registry.machineSources)[number]['name'];
 
 export type AnyDistribution = DistributionDefinition<DistributionName, Keys, PartialSettings, unknown>;
-export type AnyMachineSource = MachineSourceDefinition<MachineSourceName, Keys, PartialSettings, unknown>;
+type AnyMachineSource = MachineSourceDefinition<MachineSourceName, Keys, PartialSettings, unknown>;
 
 export const addOns: readonly AddOnDefinition<Keys, PartialSettings>[] = registry.addOns;
 export const distributions: readonly [AnyDistribution, ...AnyDistribution[]] = registry.distributions;

@@ -10,7 +10,7 @@ import {
   type ClusterConfig,
 } from '../definitions/node-config.ts';
 import type * as registry from '../registry.ts';
-import { groupBy, unique } from '../system/collections.ts';
+import { groupBy, unique, uniqueBy } from '../system/collections.ts';
 import { warning, type Finding } from '../system/errors.ts';
 import { addOns as addOnDefinitions, distributionOf, machineSourcesOf } from './definitions.ts';
 import { expandNodes, type Node } from './node-groups.ts';
@@ -131,7 +131,6 @@ function reservesControlPlanes(settings: PartialSettings, nodes: readonly Node[]
 function nodeSpec(node: Node, taintsControlPlanes: boolean): NodeSpec {
   const { role, name, address, leased, port, user, 'node-ip': nodeIp, away, labels } = node;
   const taints = [...(role === 'control-plane' && taintsControlPlanes ? [CONTROL_PLANE_TAINT] : []), ...node.taints];
-  const lastOfEach = new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint]));
   return {
     role,
     name,
@@ -143,7 +142,7 @@ function nodeSpec(node: Node, taintsControlPlanes: boolean): NodeSpec {
     ...(node.isMachine && { machine: keyOf(node), leased }),
     away,
     labels,
-    taints: [...lastOfEach.values()],
+    taints: uniqueBy(taints, ({ key, effect }) => `${key}:${effect}`),
   };
 }
 

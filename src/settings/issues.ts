@@ -25,11 +25,9 @@ function describeValue(value: unknown): string {
   if (value === null) return 'nothing';
   // The text may be a whole file that failed to parse, with secrets in it, so it is not quoted.
   if (typeof value === 'string' && /\n|:[\s"]/.test(value)) return 'this text; if it is YAML, check its syntax';
-  return Array.isArray(value)
-    ? 'a list'
-    : isRecord(value)
-      ? 'keys and values'
-      : withoutLogins(JSON.stringify(value)).slice(0, 60);
+  if (Array.isArray(value)) return 'a list';
+  if (isRecord(value)) return 'keys and values';
+  return withoutLogins(JSON.stringify(value)).slice(0, 60);
 }
 
 const errorMap: z.core.$ZodErrorMap = (issue) => {

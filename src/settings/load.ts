@@ -36,18 +36,16 @@ export function loadSettings(collected: CollectedSettings, stackValues: StackVal
   const parsed: Record<string, unknown> = {};
   const filled = new Map<string, unknown>();
   const issues: Issue[] = [];
+  const valueOrNull = (output: StackOutput): unknown => stackValues.get(output) ?? null;
 
   for (const [key, schema] of Object.entries<z.ZodType>(settingKeys)) {
     const source = given.get(key);
     const result = checkKey(schema, key, source, stackValues);
-    const reported = (issue: Issue): boolean =>
+    const isAlreadyReported = (issue: Issue): boolean =>
       source?.brokenAt.some((path) => overlaps(path, issue.path)) ?? incomplete;
-    const found = result.issues.slice(0, LIMITS.problems).filter((issue) => !reported(issue));
+    const found = result.issues.slice(0, LIMITS.problems).filter((issue) => !isAlreadyReported(issue));
     issues.push(...found.map((issue) => withoutReferencedValue(issue, source)));
-    filled.set(
-      key,
-      fillStackOutputs(source?.value, (output) => stackValues.get(output) ?? null),
-    );
+    filled.set(key, fillStackOutputs(source?.value, valueOrNull));
     if (result.value !== undefined) parsed[key] = result.value;
   }
   registerSecrets(parsed, given, filled, redactor);
@@ -97,10 +95,10 @@ function checkKey(
   const concerns = (issue: Issue, output: StackOutput): boolean => overlaps(issue.path, output.path);
 
   const first = attempt(unread.filter(({ path }) => path.length === 1 && key !== 'control-planes'));
-  const misfits = unread.filter((output) => first.issues.some((issue) => concerns(issue, output)));
-  if (misfits.length === 0) return first;
-  const second = attempt(misfits);
-  return { ...second, issues: second.issues.filter((issue) => !misfits.some((output) => concerns(issue, output))) };
+  const rejected = unread.filter((output) => first.issues.some((issue) => concerns(issue, output)));
+  if (rejected.length === 0) return first;
+  const second = attempt(rejected);
+  return { ...second, issues: second.issues.filter((issue) => !rejected.some((output) => concerns(issue, output))) };
 }
 
 /** Whether the key is absent, or is valid with all its stack outputs read. */

@@ -14,7 +14,8 @@ const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 
 /** An entry is a path, the text of a file that a reference has read, or an object written in place. */
 export function readManifests(given: unknown, folder: string): { value: unknown; issues: Issue[] } {
-  if (given === undefined || isOff(given)) return { value: given === undefined ? undefined : [], issues: [] };
+  if (given === undefined) return { value: undefined, issues: [] };
+  if (isOff(given)) return { value: [], issues: [] };
   const issues: Issue[] = [];
   const value = [given].flat().flatMap((entry: unknown, index) => {
     try {

@@ -7,14 +7,14 @@ import { machineSources, machineSourcesOf } from './definitions.ts';
 import type { NodeSettings } from './nodes.ts';
 import { LIMITS, type PartialSettings } from './schema.ts';
 
-const LISTS = { 'control-planes': 'control-plane', workers: 'worker' } as const;
+const ROLE_OF_LIST = { 'control-planes': 'control-plane', workers: 'worker' } as const;
 const LONGEST_NAME = 63;
 
 export type Node = Omit<NodeSettings, 'address' | 'count'> & ExpandedNode & { readonly isMachine: boolean };
 
 function entriesOf(settings: PartialSettings): { entry: NodeSettings; role: Role; path: Path }[] {
   return (['control-planes', 'workers'] as const).flatMap((key) =>
-    (settings[key] ?? []).map((entry, index) => ({ entry, role: LISTS[key], path: [key, index] })),
+    (settings[key] ?? []).map((entry, index) => ({ entry, role: ROLE_OF_LIST[key], path: [key, index] })),
   );
 }
 
@@ -56,7 +56,7 @@ export function* groupIssues(settings: PartialSettings): Issues {
     if (!countsUp && address.length < count) {
       yield issue(at, `expected an IP address to count up from, or a list of ${count}`);
     }
-    if (`${name}-${count}`.length > LONGEST_NAME) yield issue([...path, 'name'], 'is too long to take a number');
+    if (`${name}-${count}`.length > LONGEST_NAME) yield issue([...path, 'name'], `is too long with -${count} appended`);
   }
   const total = settings['control-planes']?.reduce((sum, { count = 1 }) => sum + count, 0);
   if (total === 0) yield issue(['control-planes'], 'expected at least one control plane');

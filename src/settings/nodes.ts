@@ -8,11 +8,11 @@ import { messageOf } from '../system/errors.ts';
 import { flag, integer, listOf, parsed, section, shorthand, verbatim, wordsIn } from '../system/fields.ts';
 import { nodeKeysOfEntries, type EntryNodeKeys } from './entry-keys.ts';
 
-const MOST_TAINTS = 100;
-const MOST_IN_GROUP = 500;
+const MAX_TAINTS = 100;
+const MAX_GROUP_SIZE = 500;
 
 /** A node with one of these keys needs no address. */
-const ASSIGN_ADDRESSES = machineSources.filter(({ hasOwnNetwork }) => hasOwnNetwork).map(({ name }) => name);
+const ADDRESS_ASSIGNING_SOURCES = machineSources.filter(({ hasOwnNetwork }) => hasOwnNetwork).map(({ name }) => name);
 
 const login = {
   address: parsed(values.parseAddress).describe('An IP address or a DNS name, for SSH.'),
@@ -43,7 +43,7 @@ const networkInterface = shorthand(
 const addresses = z
   .preprocess(
     (value) => (typeof value === 'string' ? wordsIn(value) : value === undefined ? value : [value].flat()),
-    z.array(verbatim).min(1, 'expected an address').max(MOST_IN_GROUP),
+    z.array(verbatim).min(1, 'expected an address').max(MAX_GROUP_SIZE),
   )
   .transform((texts, context) =>
     texts.map((text, index) => {
@@ -59,13 +59,13 @@ const nodeKeys = {
   name: parsed(values.parseName)
     .optional()
     .describe('Default: the name that it has in the cluster or in state, else its short host name.'),
-  count: integer(0, MOST_IN_GROUP)
+  count: integer(0, MAX_GROUP_SIZE)
     .optional()
     .describe('Makes it a group of NAME-1, NAME-2 and so on. Shrinking removes the highest.'),
   ...login,
   address: addresses.meta({
     shortForms: ['string'],
-    unless: ASSIGN_ADDRESSES,
+    unless: ADDRESS_ASSIGNING_SOURCES,
     description:
       'An IP address or a DNS name, for SSH; for a VM also dhcp; on OpenStack the one in the subnet. In a group it counts up, or is a list.',
   }),
@@ -77,7 +77,7 @@ const nodeKeys = {
     .meta({ opaque: true, description: 'A name, or `{mac: …}`. Default: the one that holds node-ip.' }),
   away: flag.prefault(false).describe('True while it is off for repair: it is then not asked, and not missed.'),
   labels: labels.prefault({}).describe('Kept in step through the API. Labels that others set stay.'),
-  taints: listOf(parsed(values.parseTaint), MOST_TAINTS)
+  taints: listOf(parsed(values.parseTaint), MAX_TAINTS)
     .prefault([])
     .describe('Each as `key[=value]:effect`; kept like labels.'),
 };
@@ -90,7 +90,7 @@ export function node(role: Role): z.ZodType<NodeSettings> {
 }
 
 function withDefaultAddress(entry: unknown): unknown {
-  const isAssigned = isRecord(entry) && ASSIGN_ADDRESSES.some((key) => entry[key]);
+  const isAssigned = isRecord(entry) && ADDRESS_ASSIGNING_SOURCES.some((key) => entry[key]);
   return isAssigned ? { ...entry, address: entry.address ?? 'dhcp' } : entry;
 }
 

@@ -11,7 +11,7 @@ import type { PartialSettings } from './schema.ts';
 const MASK_FLAG = 'node-cidr-mask-size';
 const DEFAULT_NODE_PREFIX = { kubernetes: { IPv4: 24, IPv6: 64 }, cilium: { IPv4: 24, IPv6: 120 } };
 /** Both allocators keep a bitmap of the subnets, and limit its size for IPv6. */
-const MOST_IPV6_SUBNET_BITS = 16;
+const MAX_IPV6_SUBNET_BITS = 16;
 
 interface Pool extends PodPool {
   /** The setting that chooses `nodePrefix`. */
@@ -50,8 +50,8 @@ function sizeProblem(pool: Pool, nodes: number): string | undefined {
   const advice = (prefix: number, size: string): string => `expected /${prefix} or ${size}, or another ${setBy}`;
   const enough = advice(nodePrefix - (isLimit ? Math.ceil(Math.log2(Math.max(nodes, 1))) : 0), 'larger');
   if (subnetBits < 0) return `${each}, which does not fit into ${cidr}; ${enough}`;
-  if (familyOf(cidr) === 'IPv6' && subnetBits > MOST_IPV6_SUBNET_BITS) {
-    return `${each}, and ${cidr} has more of those than can be managed; ${advice(nodePrefix - MOST_IPV6_SUBNET_BITS, 'smaller')}`;
+  if (familyOf(cidr) === 'IPv6' && subnetBits > MAX_IPV6_SUBNET_BITS) {
+    return `${each}, and ${cidr} has more of those than can be managed; ${advice(nodePrefix - MAX_IPV6_SUBNET_BITS, 'smaller')}`;
   }
   if (!isLimit) return undefined;
   if (hostBits(cidr) - subnetBits < 2) return `${each}, which has no address for a pod; expected another ${setBy}`;

@@ -66,14 +66,14 @@ export function* rangeIssues(settings: PartialSettings, config: ClusterConfig): 
 function* serviceSizeIssues(settings: PartialSettings, { shared }: ClusterConfig, cidr: string): Issues {
   const version = distributionOf(settings).kubernetesVersion(settings);
   const isOld = version !== undefined && semver.lt(version, '1.34.0-0');
-  const [least, most] = [shared?.get('cluster-dns') ? 3 : 4, isOld ? 20 : 64];
+  const [minBits, maxBits] = [shared?.get('cluster-dns') ? 3 : 4, isOld ? 20 : 64];
   const prefixFor = (bits: number): number => prefixOf(cidr) + hostBits(cidr) - bits;
-  if (hostBits(cidr) < least) {
-    const need = least === 3 ? 'Kubernetes needs eight addresses' : "the cluster's DNS takes its tenth address";
-    yield issue(['service-cidr'], `${cidr} is too small: ${need}; expected /${prefixFor(least)} or larger`);
-  } else if (hostBits(cidr) > most) {
+  if (hostBits(cidr) < minBits) {
+    const need = minBits === 3 ? 'Kubernetes needs eight addresses' : "the cluster's DNS takes its tenth address";
+    yield issue(['service-cidr'], `${cidr} is too small: ${need}; expected /${prefixFor(minBits)} or larger`);
+  } else if (hostBits(cidr) > maxBits) {
     const release = isOld ? 'Kubernetes before 1.34' : 'Kubernetes';
-    yield issue(['service-cidr'], `${cidr} is too large for ${release}; expected /${prefixFor(most)} or smaller`);
+    yield issue(['service-cidr'], `${cidr} is too large for ${release}; expected /${prefixFor(maxBits)} or smaller`);
   }
 }
 

@@ -10,7 +10,7 @@ import { isSecretPath, settingKeys, type PartialSettings, type Settings } from '
 
 // Redacting a shorter value everywhere would garble other text, and the gaps would reveal the value.
 const SHORTEST_IN_TEXT = 4;
-// A whole values file or manifest is mostly ordinary words, such as "default", which are shorter than this.
+// A shorter value in a values file or manifest is probably an ordinary word, such as "default".
 const SHORTEST_UNUSUAL = 8;
 const LITERALS = ['true', 'false', 'null'];
 const OBJECT_IDENTITY = ['apiVersion', 'kind', 'metadata.name', 'metadata.namespace'];

@@ -53,7 +53,7 @@ interface ReferenceContext {
   /** The folder that paths are relative to. */
   readonly folder: string;
   readonly redactor: Redactor;
-  readonly sources: SettingsFile['sources'] | undefined;
+  readonly sources?: SettingsFile['sources'] | undefined;
   /** A program may give a secret as a plain value. The file may not. */
   readonly allowsPlainSecrets: boolean;
 }
@@ -187,7 +187,7 @@ export function fillStackOutputs(value: unknown, replace: (output: StackOutput) 
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
 
-// The rest distinguishes a reference from a plain map that happens to have the key env, file or stack.
+// The functions below distinguish a reference from a plain map that happens to have the key env, file or stack.
 
 const isAmongLabels = (path: Path): boolean => /labels$/i.test(String(path.at(-1)));
 

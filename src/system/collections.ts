@@ -2,6 +2,11 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
+/** One item for each key: the last that has it, in the position of the first. */
+export function uniqueBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
 export function isDefined<T>(value: T | undefined): value is T {
   return value !== undefined;
 }

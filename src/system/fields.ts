@@ -123,10 +123,10 @@ export function matching(pattern: RegExp, expected: string): (text: string) => s
   };
 }
 
-export function integer(least: number, most: number): z.ZodType<number> {
+export function integer(min: number, max: number): z.ZodType<number> {
   return parsed((text) => {
-    const isInRange = /^(0|[1-9]\d*)$/.test(text) && Number(text) >= least && Number(text) <= most;
-    if (!isInRange) throw unexpected(`a number from ${least} to ${most}`, text);
+    const isInRange = /^(0|[1-9]\d*)$/.test(text) && Number(text) >= min && Number(text) <= max;
+    if (!isInRange) throw unexpected(`a number from ${min} to ${max}`, text);
     return Number(text);
   });
 }
@@ -181,8 +181,8 @@ export function structured(value: unknown): unknown {
 }
 
 /** Parses YAML that a person wrote, in an input or a referenced file. Throws BadYaml. */
-function readEmbedded(text: string, mostEntries = Infinity): YamlText {
-  const entries = (key: string | undefined): number => (key === undefined ? mostEntries : Infinity);
+function readEmbedded(text: string, maxEntries = Infinity): YamlText {
+  const entries = (key: string | undefined): number => (key === undefined ? maxEntries : Infinity);
   return readYaml(unwrapped(text), { ...WIDE_LIMITS, entries }, isHelmValues);
 }
 
@@ -202,8 +202,8 @@ function unwrapped(text: string): string {
 }
 
 /** The keys or the list that a text holds. Throws BadYaml. */
-function collectionIn(text: string, mostEntries?: number): object | undefined {
-  const { content } = readEmbedded(text, mostEntries);
+function collectionIn(text: string, maxEntries?: number): object | undefined {
+  const { content } = readEmbedded(text, maxEntries);
   return typeof content === 'object' && content !== null ? content : undefined;
 }
 

@@ -11,7 +11,7 @@ import { writePrivateFile } from './files.ts';
 import type { Run } from './run.ts';
 import { lastLines } from './text.ts';
 
-export interface HelmAccess {
+interface HelmAccess {
   readonly run: Run;
   readonly downloads: Downloads;
   /** Its folder must be private and temporary. Helm uses the folder as its home. */

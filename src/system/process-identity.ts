@@ -1,12 +1,13 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hasCode } from './errors.ts';
+import { sha256 } from './text.ts';
 
 /**
- * Names the set of processes in which this one's PIDs have a meaning: one PID namespace, on one boot of one machine.
- * A host name does not, since cloned VMs and containers may share it.
+ * Identifies where this process's PIDs are valid: one PID namespace, on one boot of one machine.
+ * A host name would not do, since cloned VMs and containers may share it.
  */
-export const PID_SCOPE = createHash('sha256').update(bootAndNamespace()).digest('hex').slice(0, 16);
+export const PID_SCOPE = sha256(bootAndNamespace()).slice(0, 16);
 
 function bootAndNamespace(): string {
   try {

@@ -3,7 +3,7 @@ import { isRecord } from './collections.ts';
 
 export const REDACTED = '[secret]';
 
-// A shorter line of a longer secret, such as the "---" of a YAML file, would mask innocent text.
+// A shorter line of a longer secret, such as the "---" of a YAML file, would mask unrelated text.
 const SHORTEST_SECRET_LINE = 12;
 // Text of this length is unlikely to be part of another word by chance.
 const DISTINCT_LENGTH = 8;

@@ -1,5 +1,5 @@
 /**
- * The first SIGINT or SIGTERM aborts the signal that `work` is given, so that it can stop in order and release its locks.
+ * The first SIGINT or SIGTERM aborts the signal given to `work`, so that it can stop cleanly and release its locks.
  * The same signal again ends the process at once. GitHub follows SIGINT with SIGTERM, which must not interrupt the saving
  * of the state. The listener stays until then, because the listener of Pulumi's SDK ends the process if it is alone.
  */

@@ -3,7 +3,7 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 
-export interface Tunnel {
+interface Tunnel {
   readonly port: number;
   close(): void;
 }

@@ -11,7 +11,7 @@ export interface YamlLimits {
   entries(key: string | undefined): number;
 }
 
-export interface Fault {
+interface Fault {
   readonly line?: number;
   readonly message: string;
 }
@@ -72,7 +72,7 @@ const PASTED = [
 // The library's own messages for these repeat a part of the value.
 const PLAIN_MESSAGES: Partial<Record<yaml.ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'an unknown escape sequence; in single quotes, a backslash stands for itself',
-  TAG_RESOLVE_FAILED: 'an unknown or unfitting tag; text that begins with "!" needs quotes',
+  TAG_RESOLVE_FAILED: 'an unknown tag, or one that does not fit its value; text that begins with "!" needs quotes',
 };
 
 /** A chart's values or a patch may go deeper than the settings file. This only keeps the parser within its stack. */
@@ -164,9 +164,8 @@ function replaceMaps(
   if (isRecord(value) && isWanted(path)) return replace(path);
   if (typeof value !== 'object' || value === null || path.length === DEEPEST_KUBE_DATA) return value;
   const before: [string, unknown][] = Object.entries(value);
-  const after = before.map(([key, item]) => {
-    return [key, replaceMaps(item, [...path, Array.isArray(value) ? Number(key) : key], isWanted, replace)] as const;
-  });
+  const pathTo = (key: string): Path => [...path, Array.isArray(value) ? Number(key) : key];
+  const after = before.map(([key, item]) => [key, replaceMaps(item, pathTo(key), isWanted, replace)] as const);
   if (after.every(([, item], index) => item === before[index]?.[1])) return value;
   return Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after);
 }

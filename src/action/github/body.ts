@@ -31,7 +31,7 @@ export function formatBody({ command, cluster, file }: Topic, report: Report): s
   const { GITHUB_SERVER_URL = '', GITHUB_REPOSITORY = '', GITHUB_RUN_ID = '' } = process.env;
   const runUrl = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`;
   const marker = `<!-- homelab-k8s ${command} cluster=${cluster} file=${file} -->\n`;
-  const footer = `${FOOTER}Last changed by [this run](${runUrl}), whose log has the whole of each message.`;
+  const footer = `${FOOTER}Last changed by [this run](${runUrl}), whose log has each message in full.`;
   return marker + formatMarkdown(report, LONGEST_BODY - marker.length - footer.length) + footer;
 }
 

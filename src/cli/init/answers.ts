@@ -1,9 +1,10 @@
 // The answers that init gets from flags and variables, and their checks.
 import { Option } from 'commander';
 import { resolvePath } from '../../settings/file.ts';
-import type { Input } from '../../settings/collect.ts';
+import { inputsInVariables, type Input } from '../../settings/collect.ts';
 import { backendProblems } from '../../settings/paths.ts';
-import { inputKeys, runInputs, variableOf } from '../../settings/schema.ts';
+import { inputKeys } from '../../settings/schema.ts';
+import { uniqueBy } from '../../system/collections.ts';
 import type { Problem } from '../../system/errors.ts';
 import type { Arguments } from '../arguments.ts';
 import { answerTo, DEFAULTS, distributionIn, type Answer, type Choices } from './templates.ts';
@@ -20,16 +21,13 @@ const isForInit = (name: string): boolean => name in inputKeys && name !== 'gith
 
 export function choicesIn({ invocation, options }: Arguments): Choices & { answers: readonly (Answer & Input)[] } {
   const { environment, inputs, folder } = invocation;
-  const variables = Object.keys(inputKeys).map((name) => {
-    const label = variableOf(name);
-    return { name, label, text: environment[label] ?? '' };
-  });
+  const variables = inputsInVariables(environment);
   const flags = inputs.map((input) => {
     const file = input.label.endsWith('-file') ? options[new Option(input.label).attributeName()] : undefined;
     return { ...input, file: file && resolvePath(folder, file) };
   });
   const given = [...variables, ...flags].filter(({ name, text }) => isForInit(name) && text.trim() !== '');
-  const answers = [...new Map(given.map((answer) => [answer.name, answer])).values()];
+  const answers = uniqueBy(given, ({ name }) => name);
   return { answers, action: options.action ?? DEFAULTS.action, runner: options.runner ?? DEFAULTS.runner };
 }
 
@@ -40,7 +38,7 @@ export function initProblems({ invocation, kubeconfigPath }: Arguments, { action
   return [
     ...invocation.problems,
     ...invocation.inputs.flatMap(({ name, label }) =>
-      problem(label, name !== 'command' && (name in runInputs || !isForInit(name)), 'is not for init'),
+      problem(label, name !== 'command' && !isForInit(name), 'is not for init'),
     ),
     ...problem('--kubeconfig-path', kubeconfigPath, 'is not for init'),
     ...problem('--action', !ACTION_NAME.test(action), `expected a name such as ${DEFAULTS.action}`),

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf, type Problem } from '../../system/errors.ts';
 
-export interface NewFile {
+interface NewFile {
   readonly path: string;
   readonly content: string;
 }

@@ -51,12 +51,9 @@ async function writeRepository(parsed: Arguments): Promise<InitReport> {
   const answers = [...given.answers, ...asked.map((answer) => ({ ...answer, label: answer.name }))];
   problems.push(...stateProblems(answers, folder));
 
-  const run = Object.entries({ command: 'validate', config: devNull }).map(([name, text]) => ({
-    name,
-    text,
-    label: name,
-  }));
-  const invocation = { inputs: [...run, ...answers], problems, environment: {}, folder };
+  const command = { name: 'command', label: 'command', text: 'validate' };
+  const emptyFile = { name: 'config', label: 'config', text: devNull };
+  const invocation = { inputs: [command, emptyFile, ...answers], problems, environment: {}, folder };
   const report = await runCommand({ invocation, debug: parsed.debug });
   if (report.exitCode !== EXIT.done) return report;
 

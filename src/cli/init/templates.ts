@@ -75,13 +75,7 @@ export function settingsFile(choices: Choices): string {
   const answers = Object.keys(settingKeys).flatMap((key) => choices.answers.filter(({ name }) => name === key));
   const settings = Object.fromEntries(answers.filter((one) => !isSecret(one)).map((one) => [one.name, valueOf(one)]));
   // An answer may hold a nested secret, such as in a node's k3s keys.
-  const context = {
-    environment: {},
-    folder: '',
-    redactor: new Redactor(),
-    sources: undefined,
-    allowsPlainSecrets: false,
-  };
+  const context = { environment: {}, folder: '', redactor: new Redactor(), allowsPlainSecrets: false };
   const secret = resolveReferences(settings, [], context).issues.find(({ message }) => message === LITERAL_SECRET);
   if (secret) refuse(formatPath(secret.path), secret.message);
   const header = [

@@ -32,7 +32,7 @@ export async function missingTools({ run, ssh, kubernetesVersion }: ToolContext,
 /** Waits for the host first. While it boots, it may also refuse logins for a while. */
 export async function installTools(context: ToolContext, host: Login): Promise<void> {
   let lockedOutSince: number | undefined;
-  const awaited = `it to answer at ${host.address}, which it does only to allow-from`;
+  const awaited = `it to answer at ${host.address} (only addresses in allow-from can reach it)`;
   const tools = await waitFor(context.run, ADMIN_HOST, awaited, () =>
     missingTools(context, host).catch((error: unknown) => {
       if (error instanceof LockedOut) lockedOutSince ??= Date.now();

@@ -8,7 +8,7 @@ import { logIn, type Service, type Session } from './keystone.ts';
 import type { NeutronCollection } from './resources.ts';
 import { errorIn, Transport, type Reply, type Request } from './transport.ts';
 
-// Both are from 2017. Nova's takes tags on a new server, and Cinder's grows a volume that is in use.
+// Nova needs this microversion to tag a new server, and Cinder to grow a volume that is in use. Both date from 2017.
 const MICROVERSIONS: Partial<Record<Service, string>> = { Nova: 'compute 2.52', Cinder: 'volume 3.42' };
 
 export interface Call extends Pick<Request, 'method' | 'body' | 'mayBeBusy'> {
@@ -96,7 +96,7 @@ export class OpenStackApi {
   }
 }
 
-/** Glance has `next`, and the others a list of links. */
+/** Glance gives the next page in `next`. The other services give it in a list of links. */
 function nextLinkIn(page: Reply['body'], key: string): string | undefined {
   const links: unknown = page[`${key}_links`];
   const next = Array.isArray(links) ? links.filter(isRecord).find(({ rel }) => rel === 'next')?.href : page.next;

@@ -24,7 +24,7 @@ export interface Credentials {
   readonly tls: { readonly ca?: string; readonly rejectUnauthorized: boolean };
 }
 
-export interface CredentialLookup {
+interface CredentialLookup {
   readonly cloud: string | undefined;
   readonly environment: NodeJS.ProcessEnv;
   /** These folders are searched before the usual ones. The first is the working directory. */
@@ -43,8 +43,8 @@ export function findCredentials(lookup: CredentialLookup): Credentials {
     refuse('openstack', 'has no credentials. Name an entry of clouds.yaml in cloud or OS_CLOUD, or set OS_AUTH_URL.');
   }
   const { path, profile } = namedCloud(cloud, lookup);
-  const gaps = Object.fromEntries(KEYS_FROM_VARIABLES.map((key) => [key, variables[key]]));
-  return credentialsOf({ ...gaps, ...profile }, `${cloud} in ${path}`);
+  const fromVariables = Object.fromEntries(KEYS_FROM_VARIABLES.map((key) => [key, variables[key]]));
+  return credentialsOf({ ...fromVariables, ...profile }, `${cloud} in ${path}`);
 }
 
 function profileIn(environment: NodeJS.ProcessEnv, folder: string): Profile {

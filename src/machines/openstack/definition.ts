@@ -61,7 +61,7 @@ export const openstack: MachineSourceDefinition<'openstack', typeof keys, Settin
     }
     const credentials = findCredentials({ cloud: options.settings.cloud, environment, folders });
     if (!credentials.tls.rejectUnauthorized || credentials.authUrl.startsWith('http:')) {
-      warn(`by ${credentials.source}, the secret is sent without a check of who gets it.`);
+      warn(`with ${credentials.source}, the secret is sent to a server whose identity is not verified.`);
     }
     const kubernetesVersion = semver.clean(spec.version ?? distribution.pinnedVersion) ?? '';
     const record = state.infrastructure;

@@ -97,7 +97,7 @@ export class OpenStackInfrastructure implements Infrastructure {
   async perform(verb: InfrastructureVerb, subject: string): Promise<void> {
     const resource = SHARED_RESOURCES.find((one) => one.subject === subject);
     const { gateway, route } = this;
-    if (resource) await this.work(resource, verb);
+    if (resource) await this.converge(resource, verb);
     else if (verb === 'release') await this.provisioner.perform({ verb: 'delete', key: ADMIN_HOST });
     else if (subject === ADMIN_HOST && gateway) {
       for (const work of unique(adminHostWork(gateway).map((one) => one.verb))) {
@@ -109,11 +109,11 @@ export class OpenStackInfrastructure implements Infrastructure {
 
   /** Once a server is deleted, its port can be replaced by one with the address in the settings. */
   async renewPorts(): Promise<void> {
-    for (const resource of [ports, floatingIps]) await this.work(resource, 'provide');
+    for (const resource of [ports, floatingIps]) await this.converge(resource, 'provide');
   }
 
   /** Reads the resources again before each round, so that a lost reply never leads to a duplicate. */
-  private async work(resource: SharedResource, verb: InfrastructureVerb): Promise<void> {
+  private async converge(resource: SharedResource, verb: InfrastructureVerb): Promise<void> {
     for (let round = 1; ; round++) {
       await this.project.refresh(resource.collections);
       const changes = this.changesOf(resource, verb);
@@ -151,7 +151,7 @@ export class OpenStackInfrastructure implements Infrastructure {
   }
 
   /** The step that installs the tools also waits until the admin host answers. */
-  private async surveyTools(isWorkedOn: boolean): Promise<InfrastructureSurvey> {
+  private async surveyTools(adminHostWillChange: boolean): Promise<InfrastructureSurvey> {
     const { gateway, route } = this;
     const step = { subject: ADMIN_TOOLS, verb: 'provide', layer: ADMIN_HOST_LAYER + 1 } as const;
     const needing = (reasons: readonly string[], blocksAccess = false): InfrastructureSurvey => ({
@@ -159,8 +159,8 @@ export class OpenStackInfrastructure implements Infrastructure {
       refusals: [],
     });
     if (!gateway) return needing([]);
-    if (isWorkedOn || !route.gateway) {
-      return needing([isUncreated(gateway) ? 'kubectl, Helm and k9s are missing' : 'it has to answer, with its tools']);
+    if (adminHostWillChange || !route.gateway) {
+      return needing([isUncreated(gateway) ? 'kubectl, Helm and k9s are missing' : 'they are checked once it answers']);
     }
     try {
       const missing = await missingTools(this.tools, route.gateway);

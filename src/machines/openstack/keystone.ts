@@ -38,6 +38,7 @@ export interface Session {
   readonly urlOf: (service: Service) => string | undefined;
 }
 
+/** A token is renewed after this share of its lifetime. */
 const RENEWAL_SHARE = 0.8;
 
 export async function logIn(transport: Transport, credentials: Credentials): Promise<Session> {
@@ -50,21 +51,21 @@ export async function logIn(transport: Transport, credentials: Credentials): Pro
       `Keystone does not accept ${source}. Check the secret, the user, the project and their domains.`,
     );
   }
-  const [token, facts] = [reply.headers['x-subject-token'], issued.safeParse(reply.body).data?.token];
-  if (typeof token !== 'string' || !facts) {
+  const [token, details] = [reply.headers['x-subject-token'], issued.safeParse(reply.body).data?.token];
+  if (typeof token !== 'string' || !details) {
     refuse('openstack', `${authUrl} gave no token for a project (${errorIn(reply)}). Check auth_url in ${source}.`);
   }
 
-  const region = regionIn(facts.catalog, credentials);
-  const lifetime = Date.parse(facts.expires_at) - Date.parse(facts.issued_at);
+  const region = regionIn(details.catalog, credentials);
+  const lifetime = Date.parse(details.expires_at) - Date.parse(details.issued_at);
   return {
     token,
     region,
-    project: facts.project.id,
+    project: details.project.id,
     renewAt: askedAt + lifetime * RENEWAL_SHARE,
     urlOf(service) {
       const { version } = SERVICES[service];
-      const url = endpointsOf(facts.catalog, service, credentials)
+      const url = endpointsOf(details.catalog, service, credentials)
         .find(({ region_id }) => (region_id ?? '') === region)
         ?.url.replace(/\/+$/, '');
       return url === undefined || url.endsWith(version) ? url : url + version;

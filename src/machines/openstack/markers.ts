@@ -11,7 +11,7 @@ const PREFIX = 'homelab-k8s';
 /** The tag only helps people to search. A tag alone never makes a resource the cluster's. */
 export const tagOf = (cluster: string): string => `${PREFIX}.${cluster}`.slice(0, LONGEST_TAG);
 
-/** The description of a Neutron resource. `part` distinguishes the cluster's resources of one kind. */
+/** A Neutron resource's description. `part` names it among the cluster's resources of its kind, as in "login". */
 export function markerFor(cluster: string, part: string): string {
   return `${PREFIX} format=${FORMAT} cluster=${cluster} part=${part}`;
 }
@@ -23,7 +23,7 @@ export function partOf({ id, description }: Described, cluster: string): string 
   return part;
 }
 
-export interface ServerMarker extends Pick<VmSpec, 'key' | 'role' | 'user'> {
+interface ServerMarker extends Pick<VmSpec, 'key' | 'role' | 'user'> {
   /** The image as the settings named it, and the ID that the name had at that time. */
   readonly image: string;
   readonly imageId: string;

@@ -50,7 +50,7 @@ export interface PortPlan {
   readonly floatingIp: string | undefined;
 }
 
-/** A port with a floating IP cannot change its address, so each VIP has its own, and the floating IP moves. */
+/** A port with a floating IP cannot change its address. A new VIP gets a new port, and the floating IP moves to it. */
 export const vipPart = (vip: string): string => `${API_VIP}.${vip}`;
 
 export function portsOf(options: OpenStackOptions): PortPlan[] {

@@ -17,10 +17,10 @@ export async function preflight(
   changes: readonly Change[],
 ): Promise<Problem[]> {
   const { api, inventory } = project;
-  const specsFor = (...verbs: MachineWork['verb'][]): VmSpec[] =>
-    unique(work.flatMap(({ verb, key }) => (verbs.includes(verb) ? key : []))).flatMap(
-      (key) => specOf(inventory, key) ?? [],
-    );
+  const specsFor = (...verbs: MachineWork['verb'][]): VmSpec[] => {
+    const keys = work.filter(({ verb }) => verbs.includes(verb)).map(({ key }) => key);
+    return unique(keys).flatMap((key) => specOf(inventory, key) ?? []);
+  };
   const hasCinder = (await api.session()).urlOf('Cinder') !== undefined;
   const about = (spec: VmSpec, messages: readonly string[]): Problem[] =>
     messages.map((message) => ({ subject: spec.key, message }));

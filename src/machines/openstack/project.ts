@@ -71,7 +71,7 @@ export class Project {
     return server;
   }
 
-  /** A name means the image that the cluster's other servers got by it, while that exists, and else the newest. */
+  /** A name resolves to the image that existing servers were built from, if that is active, and else to the newest. */
   findImage(nameOrId: string): Promise<Image | undefined> {
     return getOrCreate(this.images, nameOrId, () => this.resolveImage(nameOrId));
   }

@@ -81,7 +81,7 @@ export class Provisioner {
   private async confirm(key: string, id: string): Promise<void> {
     await this.serverAction(id, { confirmResize: null });
     await waitFor(this.run, key, 'its resize to be confirmed', async () => {
-      if ((await this.project.refreshServer(id))?.status === 'VERIFY_RESIZE') throw new Error('it is not yet');
+      if ((await this.project.refreshServer(id))?.status === 'VERIFY_RESIZE') throw new Error('it is unconfirmed');
     });
   }
 

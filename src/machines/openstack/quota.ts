@@ -37,10 +37,10 @@ const NOT_SHOWN = [403, 404];
 
 export async function quotaProblems(api: OpenStackApi, demand: Demand, keyPairsUsed: number): Promise<Problem[]> {
   const needed = [...demand].filter(([, amount]) => amount > 0);
-  const asks = (isThere: (name: string) => boolean): boolean => needed.some(([name]) => isThere(name));
+  const needsAny = (matches: (name: string) => boolean): boolean => needed.some(([name]) => matches(name));
 
   const absolute = async (service: 'Nova' | 'Cinder', limits: Limits): Promise<[string, Allowance][]> => {
-    if (!asks((name) => name in limits)) return [];
+    if (!needsAny((name) => name in limits)) return [];
     const answer = await api.find<{ limits: { absolute: Record<string, number> } }>(service, '/limits', NOT_SHOWN);
     const figures: Record<string, number> = { ...answer?.limits.absolute, keyPairsUsed };
     return Object.entries(limits).map(([name, [limit, used]]) => [
@@ -49,7 +49,7 @@ export async function quotaProblems(api: OpenStackApi, demand: Demand, keyPairsU
     ]);
   };
   const ofNeutron = async (): Promise<[string, Allowance][]> => {
-    if (!asks((name) => !(name in NOVA || name in CINDER))) return [];
+    if (!needsAny((name) => !(name in NOVA || name in CINDER))) return [];
     const path = `/quotas/${(await api.session()).project}/details`;
     const answer = await api.find<{ quota: Record<string, Allowance> }>('Neutron', path, NOT_SHOWN);
     return Object.entries(answer?.quota ?? {});
@@ -62,7 +62,7 @@ export async function quotaProblems(api: OpenStackApi, demand: Demand, keyPairsU
     const used = inUse + reserved;
     if (limit < 0 || used + amount <= limit) return [];
     const unit = UNITS[name] ?? `${name.replaceAll('_', ' ')}s`;
-    const message = `is too small: ${limit} ${unit}, of which ${used} are in use, and ${amount} more are needed. Ask for more, or make do with less.`;
+    const message = `is too small: ${limit} ${unit}, of which ${used} are in use, and ${amount} more are needed. Have the quota raised, or ask for less.`;
     return [{ subject: 'openstack.quota', message }];
   });
 }

@@ -16,13 +16,13 @@ export function liesIn(inner: string, outer: string): boolean {
   return prefixOf(inner) >= prefixOf(outer) && overlap(inner, outer);
 }
 
-/** The addresses that a port may have: all but the network's, the router's, which follows it, and the broadcast. */
+/** The addresses that a port may have: all but the first (network), the second (router) and the last (broadcast). */
 export function usableIn(subnet: string): Range {
   const { first, last } = parseRange(subnet);
   return { first: countUp(first, 2), last: countUp(last, -1) };
 }
 
-/** The ranges that remain, in ascending order. */
+/** What remains of `whole` without the `holes`, in ascending order. */
 export function without(whole: Range, holes: readonly Range[]): Range[] {
   const rest: Range[] = [];
   let next = ordinal(whole.first);

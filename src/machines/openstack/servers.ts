@@ -37,7 +37,7 @@ export function describe(inventory: Inventory, key: string): Machine {
   const isInside = key !== ADMIN_HOST && adminHostOf(options) !== undefined;
   const address = isInside ? nodeIp : floatingIpOn(inventory, port)?.floating_ip_address;
   const known = { key, owned: true, address, nodeIp, subnet: options.settings.subnet };
-  if (!server) return { ...known, title: 'its server', place: key, differences: [], ...absenceOf(port) };
+  if (!server) return { ...known, title: 'its server', place: key, differences: [], ...stateWithoutServer(port) };
 
   const { id, status, hostId, updated } = server;
   const { role, user } = markerOf(server, options.cluster) ?? {};
@@ -59,11 +59,11 @@ export function describe(inventory: Inventory, key: string): Machine {
   };
 }
 
-function absenceOf(port: Port | undefined): Pick<Machine, 'state' | 'cause'> {
+function stateWithoutServer(port: Port | undefined): Pick<Machine, 'state' | 'cause'> {
   if (!port?.device_id) return { state: 'missing' };
   const cause =
     `its port is attached to ${port.device_id}, which is not marked as this node. ` +
-    'If that is its server, give it its properties back; otherwise detach the port';
+    'If that is its server, restore its homelab-k8s-* properties; otherwise detach the port';
   return { state: 'unknown', cause };
 }
 

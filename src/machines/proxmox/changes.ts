@@ -54,7 +54,7 @@ export function changesOf(desired: DesiredVm, vm: Vm): Change[] {
       effect: 'live',
       set: { tags: [...tags, tagOf(cluster)].join(';') },
     },
-    // A stopped VM that is marked unfinished counts as empty.
+    // Once stopped, a VM that is still marked unfinished would be taken to hold no data.
     marker?.finished === false &&
       tags.includes(tagOf(cluster)) && {
         what: 'it was started before it was finished',

@@ -28,7 +28,7 @@ export function hardwareFor({ storage }: FullProfile, imageVolume: string, syste
     serial0: 'socket',
     // Talos does not support memory ballooning.
     ...(system && { balloon: 0 }),
-    // With no keys in its firmware, the image enrols its own.
+    // The firmware starts without Secure Boot keys, so that the image can enrol its own.
     ...(system?.secureBoot && {
       machine: 'q35',
       bios: 'ovmf',
@@ -49,7 +49,7 @@ export function settingsFor(desired: DesiredVm, runnerKeys: readonly string[], i
     sockets: 1,
     tags: unique([tagOf(cluster), ...tagsIn(String(tags)), ...tagsIn(inherited.tags)]).join(';'),
     net0: cardFor(profile, [mac ? `virtio=${mac.toUpperCase()}` : 'virtio', ...cardOptions].join()),
-    // Proxmox decodes the keys once more than any other value.
+    // Proxmox expects sshkeys to be URL-encoded, in addition to the form's own encoding.
     ...(!profile.ownSystem && {
       ciuser: spec.node.user,
       ciupgrade: false,
@@ -87,7 +87,7 @@ function cloudInitSlot(config: Config): string | undefined {
   return Object.keys(config).find((key) => DISK_KEY.test(key) && config[key]?.includes('cloudinit'));
 }
 
-/** On q35, IDE drives hang on an AHCI controller, for which cloud kernels have no driver, or load it too late. */
+/** On q35, IDE drives use an AHCI controller, for which cloud kernels have no driver, or load it too late. */
 function needsScsi({ machine, bios }: Parameters): boolean {
   return String(machine).includes('q35') || bios === 'ovmf';
 }
@@ -98,8 +98,8 @@ export function driveToRemove({ config = {} }: FullProfile, inherited: Config): 
   return slot?.startsWith('ide') && needsScsi(config) ? slot : undefined;
 }
 
-/** The keys that add the drive, unless the VM has one. `inherited` is empty for a VM that is made from an image. */
-export function cloudInitDriveFor({ storage, config }: FullProfile, inherited: Config): Parameters {
+/** The keys that add a cloud-init drive, unless the VM has one. `inherited` is empty for a new VM from an image. */
+function cloudInitDriveFor({ storage, config }: FullProfile, inherited: Config): Parameters {
   if (cloudInitSlot(inherited)) return {};
   const all = { ...inherited, ...config };
   const drive = `${storage}:cloudinit`;

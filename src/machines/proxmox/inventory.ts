@@ -27,11 +27,8 @@ export function inventoryOf(
   const marked = groupBy(listing.vms, (vm) => markerOf(vm, options.cluster)?.name);
   const made = [...marked].flatMap(([name, vms]) => {
     if (vms.length === 1) return vms.map((vm) => [name, vm] as const);
-    const titles = andList(vms.map(titleOf));
-    return refuse(
-      name,
-      `${titles} are each marked as this node. Delete the one that is not, or clear its tag and notes.`,
-    );
+    const advice = 'Delete the one that is not, or clear its tag and notes.';
+    return refuse(name, `${andList(vms.map(titleOf))} are each marked as this node. ${advice}`);
   });
   const existing = options.vmSpecs.flatMap(({ key, host, vm: { existing: id } }) => {
     const idScope = listing.pveNodes.get(host)?.idScope;

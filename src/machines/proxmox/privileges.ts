@@ -33,15 +33,15 @@ export async function permissionsFor(
 
   const onVm = ['VM.Audit', 'VM.PowerMgmt', ...CONFIG, ...agent];
   const onStorage = on(`/storage/${desired.profile.storage}`, 'Datastore.Audit', 'Datastore.AllocateSpace');
-  if (verb !== 'create') return [...on(path, ...onVm), ...onStorage, ...toSet(keys, vnets)];
+  if (verb !== 'create') return [...on(path, ...onVm), ...onStorage, ...permissionsToSet(keys, vnets)];
 
   const onNewVm = ['VM.Allocate', ...onVm];
   return [
     ...on(await pathOfNewVm(work, onNewVm), ...onNewVm),
     ...onStorage,
-    ...toCopySystemDisk(pve.node, desired),
-    ...toSet(keys, vnets),
-    ...toUse(templateOf(inventory, pve, desired)?.config ?? {}, vnets),
+    ...permissionsToCopyDisk(pve.node, desired),
+    ...permissionsToSet(keys, vnets),
+    ...permissionsToUse(templateOf(inventory, pve, desired)?.config ?? {}, vnets),
   ];
 }
 
@@ -53,7 +53,8 @@ async function pathOfNewVm({ pve, desired, isReplacement }: PlannedWork, needed:
   return held.some((privileges) => needed.every((one) => privileges.includes(one))) ? path : ALL_VMS;
 }
 
-function toCopySystemDisk(node: string, { profile: { template, 'image-storage': storage } }: DesiredVm): Permission[] {
+function permissionsToCopyDisk(node: string, { profile }: DesiredVm): Permission[] {
+  const { template, 'image-storage': storage } = profile;
   if (template) return on(`/vms/${template}`, 'VM.Audit', 'VM.Clone');
   return [
     ...on(`/storage/${storage}`, 'Datastore.Audit', 'Datastore.AllocateTemplate'),
@@ -63,9 +64,9 @@ function toCopySystemDisk(node: string, { profile: { template, 'image-storage': 
 
 /**
  * The privileges for the networks and mapped devices among a VM's keys, whether they are set or cloned.
- * A VNet's path holds its zone, which Proxmox does not report. But it lists only the `vnets` that the token may use.
+ * A VNet's path holds its zone, which Proxmox does not report. VNets need no check: `vnets` has only usable ones.
  */
-function toUse(keys: Parameters, vnets: readonly string[]): Permission[] {
+function permissionsToUse(keys: Parameters, vnets: readonly string[]): Permission[] {
   return [
     ...networksIn(keys)
       .filter(({ bridge }) => !vnets.includes(bridge))
@@ -75,11 +76,11 @@ function toUse(keys: Parameters, vnets: readonly string[]): Permission[] {
 }
 
 /** The privileges for the keys that affect something outside the VM. */
-function toSet(keys: Parameters, vnets: readonly string[]): Permission[] {
+function permissionsToSet(keys: Parameters, vnets: readonly string[]): Permission[] {
   return [
     ...('startup' in keys ? on('/', 'Sys.Modify') : []),
     ...newDiskStoragesIn(keys).flatMap((storage) => on(`/storage/${storage}`, 'Datastore.AllocateSpace')),
-    ...toUse(keys, vnets),
+    ...permissionsToUse(keys, vnets),
   ];
 }
 

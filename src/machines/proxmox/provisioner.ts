@@ -52,7 +52,7 @@ export class Provisioner {
     const desired = desiredVmOf(inventory, spec);
     const pve = pveNodeFor(inventory, desired);
     if (pve.idScope === old.pve.idScope) {
-      // Proxmox has no dry run. But it checks keys, values and privileges before the digest, which stops the change.
+      // Proxmox has no dry run. It checks keys, values and privileges first, and then a wrong digest stops the change.
       const settings = { ...settingsFor(desired, this.options.runnerKeys), digest: IMPOSSIBLE_DIGEST };
       await this.callVm(spec.key, old, 'PUT', '/config', settings).catch((error: unknown) => {
         if (!messageOf(error).includes('checksum mismatch')) throw error;
@@ -68,7 +68,7 @@ export class Provisioner {
     const pve = unfinished?.pve ?? pveNodeFor(inventory, desired);
     const id = unfinished?.id ?? spec.id ?? (await this.chooseId(inventory, pve, desired));
     const marker: Marker = { cluster, name: key, role: node.role, id, host, finished: false };
-    if (!unfinished) await this.begin(pve, desired, marker, templateOf(inventory, pve, desired));
+    if (!unfinished) await this.makeVm(pve, desired, marker, templateOf(inventory, pve, desired));
 
     const vm = await readVm(pve, id);
     if (markerOf(vm, cluster)?.name !== key) throw new Error(`VM ${id} has been taken by somebody else`);
@@ -109,7 +109,7 @@ export class Provisioner {
     await set(settingsFor(desired, this.options.runnerKeys, config));
   }
 
-  /** A killed resize may have left the VM with a size that cannot start. It then gets the size in the settings. */
+  /** After an interrupted resize, the VM may be too large to start. It then gets the size in the settings. */
   async powerOn(key: string, vm: Vm, changes: readonly Change[]): Promise<Vm> {
     try {
       return await this.start(key, vm);
@@ -145,7 +145,7 @@ export class Provisioner {
   private async shutDown(key: string, vm: Vm): Promise<void> {
     if (!(await readVm(vm.pve, vm.id)).running) return;
     await this.callVm(key, vm, 'POST', '/status/shutdown', { timeout: SHUTDOWN_SECONDS, forceStop: true });
-    // For a VM under Proxmox's HA manager, the task only files the request.
+    // For a VM under Proxmox's HA manager, the task ends before the VM has stopped.
     await waitFor(this.run, key, `${titleOf(vm)} to stop`, async () => {
       if ((await readVm(vm.pve, vm.id)).running) throw new Error('it is still running');
     });
@@ -167,7 +167,7 @@ export class Provisioner {
   }
 
   /** Clones the template, or creates the VM from an image. */
-  private async begin(pve: PveNode, desired: DesiredVm, marker: Marker, template: Vm | undefined): Promise<void> {
+  private async makeVm(pve: PveNode, desired: DesiredVm, marker: Marker, template: Vm | undefined): Promise<void> {
     const { name, id } = marker;
     const { storage } = desired.profile;
     const named = { name, description: formatMarker(marker) };

@@ -11,7 +11,7 @@ import { Provisioner, type ProvisionerOptions } from './provisioner.ts';
 import { findPveNodes, listVms, readLease, readVm } from './queries.ts';
 import { awaitOwnTasks } from './tasks.ts';
 import { identityOf, tagOf, titleOf, type Vm } from './vm.ts';
-import { profileOf } from './vm-spec.ts';
+import { profileOf, type VmSpec } from './vm-spec.ts';
 
 export function openProxmox(run: Run, options: Inventory['options'] & ProvisionerOptions): MachineSource {
   const { cluster, hosts, vmSpecs } = options;
@@ -45,18 +45,15 @@ export function openProxmox(run: Run, options: Inventory['options'] & Provisione
     preflight: (work) => preflight(surveyed(), work),
 
     async prepare(work) {
-      const [inventory, problems]: [Inventory, Problem[]] = [surveyed(), []];
-      const checks = vmSpecs
-        .filter(({ key }) => isReplaced(key, work))
-        .map((spec) =>
-          provisioner.prepareReplacement(inventory, spec, vmOf(inventory, spec.key)).catch((error: unknown) => {
-            problems.push({
-              subject: spec.key,
-              message: `its replacement VM could not be created: ${messageOf(error)}`,
-            });
-          }),
+      const inventory = surveyed();
+      const failure = 'its replacement VM could not be created';
+      const problemsOf = (spec: VmSpec): Promise<Problem[]> =>
+        provisioner.prepareReplacement(inventory, spec, vmOf(inventory, spec.key)).then(
+          () => [],
+          (error: unknown) => [{ subject: spec.key, message: `${failure}: ${messageOf(error)}` }],
         );
-      await Promise.all(checks);
+      const replaced = vmSpecs.filter(({ key }) => isReplaced(key, work));
+      const problems = (await Promise.all(replaced.map(problemsOf))).flat();
       run.signal.throwIfAborted();
       if (problems.length > 0) throw new Refusal(mergedByMessage(problems));
     },

@@ -1,5 +1,6 @@
 // Reads nodes, VMs and storages from Proxmox. /cluster/resources may be ten seconds old, so each node is asked directly.
 import { contains, familyOf } from '../../system/address.ts';
+import { uniqueBy } from '../../system/collections.ts';
 import { messageOf, Refusal, refuse } from '../../system/errors.ts';
 import { HttpError, ignoreStatus } from '../../system/http.ts';
 import { orList } from '../../system/text.ts';
@@ -90,8 +91,8 @@ export async function listVms(
       .map((vm) => ({ idScope, node: vm.node ?? '', id: Number(vm.vmid), tagged: isTagged(vm) }))
       .filter(({ node }) => !online.includes(node));
   };
-  const idScopes = new Map([...pveNodes.values()].map((pve) => [pve.idScope, pve]));
-  const offlineVms = await Promise.all([...idScopes.values()].map(offlineVmsIn));
+  const onePerScope = uniqueBy([...pveNodes.values()], ({ idScope }) => idScope);
+  const offlineVms = await Promise.all(onePerScope.map(offlineVmsIn));
   return { pveNodes, down, vms: vms.flat(), offlineVms: offlineVms.flat() };
 }
 

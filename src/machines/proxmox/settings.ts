@@ -66,11 +66,10 @@ const image = section({
 const config = z
   .preprocess(embedded, z.record(z.string(), z.preprocess(switched, z.union([z.string(), z.number(), z.boolean()]))))
   .superRefine((given, context) => {
-    for (const key of Object.keys(given).filter((name) => OWNED_KEYS.test(name))) {
-      context.addIssue({ code: 'custom', path: [key], message: 'this tool sets that key; use its own settings' });
-    }
-    for (const key of Object.keys(given).filter((name) => COMMAND_KEYS.test(name))) {
-      context.addIssue({ code: 'custom', path: [key], message: 'is an order to Proxmox, not a setting of a VM' });
+    for (const key of Object.keys(given)) {
+      const reject = (message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+      if (OWNED_KEYS.test(key)) reject('this tool sets that key; use its own settings');
+      if (COMMAND_KEYS.test(key)) reject('is an order to Proxmox, not a setting of a VM');
     }
   });
 
@@ -101,7 +100,8 @@ const profileKeys = {
   config: config.optional().describe("Proxmox's own keys of a VM: more disks, network cards, PCI devices."),
 };
 
-const withoutDetail = <Shape extends Record<string, z.ZodType>>(shape: Shape): Shape =>
+/** Marks keys that proxmox.defaults has too, so that the settings reference describes them only there. */
+const asRepeated = <Shape extends Record<string, z.ZodType>>(shape: Shape): Shape =>
   Object.fromEntries(Object.entries(shape).map(([key, schema]) => [key, schema.meta({ repeated: true })])) as Shape;
 
 const host = section({
@@ -117,7 +117,7 @@ const host = section({
     .describe("For the cloud controller; the same on a cluster's hosts. Default: its name."),
   'cloud-controller-token': optionalSecret('Default: proxmox.cloud-controller.token.', proxmoxToken),
   'csi-token': optionalSecret('Default: proxmox.csi.token.', proxmoxToken),
-  ...withoutDetail(profileKeys),
+  ...asRepeated(profileKeys),
 });
 
 const profile = section(profileKeys);
@@ -138,7 +138,7 @@ const vmSettings = orOff(
     mac: parsed(values.parseMac)
       .optional()
       .describe("Counts up in a group. Default: Proxmox's choice, which is then kept."),
-    ...withoutDetail(profileKeys),
+    ...asRepeated(profileKeys),
   }),
   'Makes it a VM; it may have any key of proxmox.defaults. Default: true for a group, once there are hosts.',
 );

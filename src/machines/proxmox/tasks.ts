@@ -6,7 +6,7 @@ import { PermanentError, waitFor } from '../../system/wait.ts';
 import type { Method, Parameters, ProxmoxApi } from './api.ts';
 
 const BUSY = /can't lock file|lock request timeout|VM is locked \((backup|snapshot|migrate)/;
-const OWN_TYPES = /^(qm(create|clone|config|destroy|start|shutdown)|resize|download)$/;
+const OWN_TASK_TYPES = /^(qm(create|clone|config|destroy|start|shutdown)|resize|download)$/;
 const LOG_LINES = 12;
 
 interface TaskRequest {
@@ -25,7 +25,7 @@ export async function callAndWait(
   await waitFor(run, subject, api.name, async () => {
     try {
       const answer = await api.call<unknown>(method, path, parameters);
-      if (typeof answer === 'string' && answer.startsWith('UPID:')) await follow(run, subject, api, answer);
+      if (typeof answer === 'string' && answer.startsWith('UPID:')) await awaitSuccess(run, subject, api, answer);
     } catch (error) {
       const isLocked = BUSY.test(messageOf(error).split('\n')[0] ?? '');
       throw isLocked ? error : new PermanentError(messageOf(error), { cause: error });
@@ -33,13 +33,13 @@ export async function callAndWait(
   });
 }
 
-function describe(upid: string): { path: string; title: string } {
+function describeTask(upid: string): { path: string; title: string } {
   const [, node = '', , , , type = ''] = upid.split(':');
   return { path: `/nodes/${node}/tasks/${encodeURIComponent(upid)}`, title: `the task ${type} on ${node}` };
 }
 
 function awaitEnd(run: Run, subject: string, api: ProxmoxApi, upid: string): Promise<string> {
-  const { path, title } = describe(upid);
+  const { path, title } = describeTask(upid);
   return waitFor(run, subject, title, async () => {
     const { status, exitstatus = '' } = await api.get<{ status: string; exitstatus?: string }>(`${path}/status`);
     if (status !== 'stopped') throw new Error('it is still running');
@@ -47,8 +47,8 @@ function awaitEnd(run: Run, subject: string, api: ProxmoxApi, upid: string): Pro
   });
 }
 
-async function follow(run: Run, subject: string, api: ProxmoxApi, upid: string): Promise<void> {
-  const { path, title } = describe(upid);
+async function awaitSuccess(run: Run, subject: string, api: ProxmoxApi, upid: string): Promise<void> {
+  const { path, title } = describeTask(upid);
   const result = await awaitEnd(run, subject, api, upid);
   if (result === 'OK') return;
 
@@ -68,6 +68,6 @@ export async function awaitOwnTasks(run: Run, api: ProxmoxApi, node: string): Pr
     source: 'active',
     limit: 1000,
   });
-  const own = tasks.filter(({ upid, type }) => upid.endsWith(`:${api.tokenId}:`) && OWN_TYPES.test(type));
+  const own = tasks.filter(({ upid, type }) => upid.endsWith(`:${api.tokenId}:`) && OWN_TASK_TYPES.test(type));
   await Promise.all(own.map(({ upid }) => awaitEnd(run, api.name, api, upid)));
 }

@@ -9,7 +9,7 @@ import { DEFAULTS, type HostSettings, type Profile, type ProxmoxSettings, type V
 import { CSI_ID } from './vm.ts';
 
 /** A listed node that is a VM. */
-export interface VmNode extends Pick<ExpandedNode, 'member' | 'path'> {
+interface VmNode extends Pick<ExpandedNode, 'member' | 'path'> {
   readonly node: Pick<NodeSpec, 'name' | 'role' | 'address' | 'port' | 'user' | 'leased'>;
   readonly vm: VmSettings;
 }
@@ -28,7 +28,7 @@ export interface ProxmoxOptions {
   readonly hosts: ReadonlyMap<string, HostSettings>;
   readonly defaults: Profile;
   readonly vmSpecs: readonly VmSpec[];
-  /** The distribution brings the VMs' operating system, which has a guest agent and no logins. */
+  /** The distribution is the VMs' operating system, as Talos is. It has a guest agent and no logins. */
   readonly ownSystem: boolean;
 }
 
@@ -40,7 +40,7 @@ export function proxmoxOptions(
   settings: ProxmoxSettings,
   token: string | undefined,
   vmNodes: readonly VmNode[],
-  ownSystem = false,
+  ownSystem: boolean,
 ): ProxmoxOptions {
   const hosts = new Map(Object.entries(settings.hosts).map(([name, host]) => [name, { token, ...host }]));
   const turns = { 'control-plane': 0, worker: 0 };

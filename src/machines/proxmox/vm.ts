@@ -68,9 +68,8 @@ export function staticAddressOf({ ipconfig0 }: Config): string | undefined {
 /** The size is in MiB. */
 export function bootDiskOf(config: Config): { key: string; size: number; storage: string } | undefined {
   const isDisk = (key: string): boolean => DISK_KEY.test(key) && !/^$|media=cdrom/.test(config[key] ?? '');
-  const key = [...(propertiesOf(config.boot).order?.split(';') ?? []), 'scsi0', 'virtio0', 'sata0', 'ide0'].find(
-    isDisk,
-  );
+  const bootOrder = propertiesOf(config.boot).order?.split(';') ?? [];
+  const key = [...bootOrder, 'scsi0', 'virtio0', 'sata0', 'ide0'].find(isDisk);
   if (key === undefined) return undefined;
   const [, amount = 0, unit = ''] = /size=([\d.]+)([KMGT]?)/.exec(config[key] ?? '') ?? [];
   return {

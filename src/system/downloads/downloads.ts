@@ -8,10 +8,10 @@ import { pipeline } from 'node:stream/promises';
 import { getOrCreate } from '../collections.ts';
 import { hasCode, messageOf } from '../errors.ts';
 import { makeAtomically } from '../files.ts';
+import type { Headers } from '../http.ts';
 import type { Run } from '../run.ts';
 import { pause, PermanentError } from '../wait.ts';
 import { locate, readSource } from './source.ts';
-import type { Headers } from '../http.ts';
 
 const RETRY_PAUSES_MS = [1000, 3000, 9000];
 
@@ -22,7 +22,7 @@ export interface Publication {
   readonly headers?: Headers;
 }
 
-/** Reads a small document from the mirror, if there is one, unless the URL is to be taken as it is. */
+/** Reads a small document, from the mirror if there is one. With `'as is'`, the mirror is bypassed. */
 export type ReadText = (url: string, headers?: Headers, where?: 'as is') => Promise<string>;
 
 interface Named {
@@ -41,7 +41,7 @@ export interface Asset extends Named {
 export type Artifact =
   Asset | (Named & { readonly file: string; readonly lookUp: (read: ReadText) => Promise<Publication> });
 
-export interface VerifiedFile {
+interface VerifiedFile {
   readonly path: string;
   readonly sha256: string;
 }
@@ -52,7 +52,7 @@ export interface RemoteCache {
   save(path: string, key: string): Promise<void>;
 }
 
-export interface DownloadOptions {
+interface DownloadOptions {
   readonly folder: string;
   readonly mirror: string | undefined;
   readonly remoteCache: RemoteCache | undefined;
@@ -130,7 +130,7 @@ export class Downloads {
         const pauseMs =
           error instanceof PermanentError || hasCode(error, 'ENOENT') ? undefined : RETRY_PAUSES_MS[attempt];
         if (pauseMs === undefined) {
-          const advice = 'Check the version, and that the runner can reach that source; mirror names another.';
+          const advice = 'Check the version, and that the runner can reach that source, or set mirror.';
           throw new Error(`cannot get ${location}: ${messageOf(error)}. ${advice}`, { cause: error });
         }
         await pause(this.run, pauseMs);

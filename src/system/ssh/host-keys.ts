@@ -79,7 +79,7 @@ export class HostKeys {
 
   private trustedKeys(host: Endpoint): string[] {
     const listed = this.listedKeys(host);
-    const pin = this.pinned.get(knownHostName(host));
+    const pin = this.pinOf(host);
     return listed.length > 0 || pin === undefined ? listed : [pin];
   }
 }

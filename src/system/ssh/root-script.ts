@@ -21,7 +21,7 @@ export interface RootScript {
   readonly input?: () => Readable;
 }
 
-export interface Account {
+interface Account {
   readonly user: string;
   readonly sudoPassword: string | undefined;
 }

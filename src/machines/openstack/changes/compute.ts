@@ -10,7 +10,7 @@ export const keyPairs: SharedResource = {
   layer: 1,
   collections: ['keyPairs'],
 
-  /** It deletes none. That would not lock the key's holder out, and runners with different keys would undo each other. */
+  /** Unlisted key pairs stay. Deleting one revokes no access, and runners with different keys would undo each other. */
   reconcile: (inventory) =>
     [...wantedKeyPairs(inventory)].flatMap(([name, public_key]) => {
       const call = nova('POST', '/os-keypairs', { keypair: { name, public_key } });

@@ -31,11 +31,9 @@ export const ports: SharedResource = {
 
 function portChanges(inventory: Inventory, plan: PortPlan): Change[] {
   const { part, owner, address, pairs } = plan;
-  const [network, subnet, found] = [
-    owned(inventory, 'networks'),
-    owned(inventory, 'subnets'),
-    owned(inventory, 'ports', part),
-  ];
+  const network = owned(inventory, 'networks');
+  const subnet = owned(inventory, 'subnets');
+  const found = owned(inventory, 'ports', part);
   const groups = plan.groups.map((group) => owned(inventory, 'security_groups', group)?.id);
   const title = portTitle(owner);
   const withGroups = groups.every(isDefined) ? { security_groups: groups } : undefined;
