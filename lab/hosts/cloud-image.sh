@@ -22,7 +22,7 @@ unpack_image() {
   cp -aT "$base/var/lib" "$folder/var-lib"
   chroot "$root" sh -ec 'userdel ubuntu; userdel careful; userdel guest; rm -r /home/* /etc/sudoers.d/ubuntu'
   echo localhost >"$root/etc/hostname"
-  tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
+  tr -d - <<<"${uuid:-$(</proc/sys/kernel/random/uuid)}" >"$root/etc/machine-id"
 }
 
 # add_user NAME SHELL SUDO-RULES KEYS. As with cloud-init, the keys of an earlier instance stay.

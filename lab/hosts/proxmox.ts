@@ -14,7 +14,8 @@ function vmOf(guest: Guest, leases: Leases): Vm {
   const { ip6, gw6 } = cloudInit?.ipconfig ?? {};
   return {
     card: { mac, bridge: onLan ? 'br0' : '', ...leases.configure(guest), ip6: ip6?.includes('/') ? ip6 : '', gw6 },
-    talos: system.kind === 'talos' ? { image: system.image, uuid } : undefined,
+    uuid,
+    talos: system.kind === 'talos' ? system.image : undefined,
     instance: cloudInit && instanceOf(cloudInit),
   };
 }

@@ -29,8 +29,10 @@ export interface Instance {
 export interface Vm {
   /** Without a bridge, its cable leads nowhere. Addresses have their prefix length. */
   card: { mac?: string; bridge?: string; ip?: string; gw?: string; ip6?: string; gw6?: string };
+  /** From SMBIOS. On KVM, systemd makes the machine ID of it. */
+  uuid?: string;
   /** Installed on the disk instead of Debian. */
-  talos?: { image: Image; uuid?: string };
+  talos?: Image;
   instance?: Instance;
 }
 
@@ -52,8 +54,8 @@ export function disabledRoot(user: string, keys: string[]): User {
   return rootUser(keys.filter(Boolean).map((key) => `restrict,command="${refusal}" ${key}`));
 }
 
-function bootScript({ card: { mac, bridge, ip, gw, ip6, gw6 }, instance }: Vm): string {
-  const names = { instance_id: instance?.id, host_name: instance?.hostName, fqdn: instance?.fqdn };
+function bootScript({ card: { mac, bridge, ip, gw, ip6, gw6 }, uuid, instance }: Vm): string {
+  const names = { uuid, instance_id: instance?.id, host_name: instance?.hostName, fqdn: instance?.fqdn };
   const users = (instance?.users ?? []).flatMap(({ name, shell, sudo, keys }) => [
     name,
     shell,
@@ -141,7 +143,7 @@ export async function bootVm(host: string, vm: Vm): Promise<VmHost> {
   await powerOff(host);
   const folder = `${hostsFolder}/${host}`;
   mkdirSync(folder, { recursive: true });
-  if (vm.talos && !runsTalos(folder)) writeDiskImage(folder, vm.talos.image, vm.talos.uuid);
+  if (vm.talos && !runsTalos(folder)) writeDiskImage(folder, vm.talos, vm.uuid);
   writeFileSync(`${folder}/vm.sh`, bootScript(vm));
   return new VmHost(host);
 }

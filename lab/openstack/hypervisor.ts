@@ -31,7 +31,8 @@ function systemOf(server: Server): Omit<Vm, 'card'> {
   if (server.userData) throw notImplemented('user data for Talos');
   return {
     instance: { ...instanceOf(server), users: [] },
-    talos: { image: { version: 'v1.12.6', platform: 'openstack', extensions: [] }, uuid: server.id },
+    uuid: server.id,
+    talos: { version: 'v1.12.6', platform: 'openstack', extensions: [] },
   };
 }
 

@@ -27,7 +27,10 @@ type (
 			ProviderID string
 			Taints     []object
 		}
-		Status struct{ Conditions []condition }
+		Status struct {
+			Conditions []condition
+			NodeInfo   struct{ MachineID string }
+		}
 	}
 	controller struct {
 		client               *kube.Client
@@ -56,7 +59,7 @@ func (c controller) syncAll(ctx context.Context) error {
 }
 
 // The original takes a VM whose name starts with the Node's and whose SMBIOS UUID is the Node's system UUID.
-// The lab's hosts have no such UUID, so the host name must be the same.
+// The lab's hosts have no DMI table, but as on KVM their machine ID is that UUID.
 func (c controller) initialize(ctx context.Context, n node) error {
 	// In no fixed order, and one region that fails ends the search: both as in the original.
 	for _, r := range c.regions {
@@ -65,7 +68,14 @@ func (c controller) initialize(ctx context.Context, n node) error {
 			return err
 		}
 		for _, v := range vms {
-			if hostName, _, _ := strings.Cut(v.Name, "."); hostName == n.Metadata.Name && v.Status == "running" {
+			if !strings.HasPrefix(v.Name, n.Metadata.Name) {
+				continue
+			}
+			uuid, err := r.uuidOf(ctx, v)
+			if err != nil {
+				return err
+			}
+			if strings.ReplaceAll(uuid, "-", "") == n.Status.NodeInfo.MachineID {
 				return c.adopt(ctx, n, r, v)
 			}
 		}

@@ -62,11 +62,24 @@ func readRegions(path string) (map[string]region, error) {
 	return regions, nil
 }
 
+func (r region) vms(ctx context.Context) (vms []vm, err error) {
+	err = r.get(ctx, "/cluster/resources?type=vm", &vms)
+	return vms, err
+}
+
+func (r region) uuidOf(ctx context.Context, v vm) (string, error) {
+	var config struct{ Smbios1 string }
+	err := r.get(ctx, fmt.Sprintf("/nodes/%s/qemu/%d/config", v.Node, v.ID), &config)
+	_, rest, _ := strings.Cut(config.Smbios1, "uuid=")
+	uuid, _, _ := strings.Cut(rest, ",")
+	return uuid, err
+}
+
 // The server's certificate is checked against the system's authorities, which SSL_CERT_FILE can replace.
-func (r region) vms(ctx context.Context) ([]vm, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL+"/cluster/resources?type=vm", nil)
+func (r region) get(ctx context.Context, path string, data any) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL+path, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request.Header.Set("Authorization", "PVEAPIToken="+r.TokenID+"="+r.TokenSecret)
 	client := http.Client{
@@ -75,13 +88,11 @@ func (r region) vms(ctx context.Context) ([]vm, error) {
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("region %s: %s", r.Name, response.Status)
+		return fmt.Errorf("region %s: %s", r.Name, response.Status)
 	}
-	var answer struct{ Data []vm }
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	return answer.Data, err
+	return json.NewDecoder(response.Body).Decode(&struct{ Data any }{data})
 }
