@@ -16,6 +16,8 @@ if [[ -d /proc/sys/net/ipv6 ]]; then
   echo 0 | tee /proc/sys/net/ipv6/conf/{br0/accept_dad,br0/disable_ipv6} >/dev/null
   ip address add fd77::1/64 dev br0 nodad
 fi
+# A connection to a host that is off fails after three ARP requests, which by default takes three seconds.
+echo 200 >/proc/sys/net/ipv4/neigh/br0/retrans_time_ms
 ip link set br0 up
 echo 0 | tee /proc/sys/net/bridge/bridge-nf-call-ip*tables >/dev/null
 

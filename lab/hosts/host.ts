@@ -65,8 +65,9 @@ export async function powerOn(host: string): Promise<void> {
 /** Simulates a power cut. The link is deleted first, so that peers get no TCP resets from the killed processes. */
 export async function powerOff(host: string): Promise<void> {
   const holder = findHolder();
-  // This fails when the host is off already.
-  if (holder) spawnSync('nsenter', ['--target', String(holder), '--net', 'ip', 'link', 'delete', host]);
+  // The deletion fails when the host is off already. With the host in the ARP cache, connections would hang, not fail.
+  const input = `link delete ${host}\nneighbour flush dev br0\n`;
+  if (holder) spawnSync('nsenter', ['--target', String(holder), '--net', 'ip', '-force', '-batch', '-'], { input });
   await Promise.all(cgroupsOf(host).map(removeCgroup));
   rmSync(`${hostsFolder}/${host}/cgroups`, { force: true });
 }
