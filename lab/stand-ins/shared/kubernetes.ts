@@ -62,23 +62,27 @@ export class Kubernetes {
     await this.send('PATCH', `/api/v1/nodes/${name}`, { metadata });
   }
 
-  /** Returns the Nodes by name, and keeps them current. */
-  watchNodes(): Map<string, KubernetesNode> {
-    const nodes = new Map<string, KubernetesNode>();
-    repeat('Watching nodes', 500, async () => {
-      const list = await this.get<{ metadata: { resourceVersion: string }; items: KubernetesNode[] }>('/api/v1/nodes');
-      nodes.clear();
-      for (const node of list.items) nodes.set(node.metadata.name, node);
+  /** Returns the objects of a collection by name, and keeps them current. */
+  watch<T extends { metadata: { name: string } }>(path: string): Map<string, T> {
+    const objects = new Map<string, T>();
+    repeat(`Watching ${path}`, 500, async () => {
+      const list = await this.get<{ metadata: { resourceVersion: string }; items: T[] }>(path);
+      objects.clear();
+      for (const object of list.items) objects.set(object.metadata.name, object);
       const query = `watch=true&timeoutSeconds=300&resourceVersion=${list.metadata.resourceVersion}`;
-      const events = await open(`${this.#url}/api/v1/nodes?${query}`, this.#tls);
+      const events = await open(`${this.#url}${path}?${query}`, this.#tls);
       for await (const line of createInterface(events)) {
-        const { type, object } = JSON.parse(line) as { type: string; object: KubernetesNode };
+        const { type, object } = JSON.parse(line) as { type: string; object: T };
         if (type === 'ERROR') break;
-        if (type === 'DELETED') nodes.delete(object.metadata.name);
-        else nodes.set(object.metadata.name, object);
+        if (type === 'DELETED') objects.delete(object.metadata.name);
+        else objects.set(object.metadata.name, object);
       }
       events.destroy();
     });
-    return nodes;
+    return objects;
+  }
+
+  watchNodes(): Map<string, KubernetesNode> {
+    return this.watch('/api/v1/nodes');
   }
 }

@@ -5,7 +5,7 @@ import { read, write } from '../../shared/files.ts';
 import type { Kubernetes, KubernetesNode } from '../../shared/kubernetes.ts';
 import { repeat, retry } from '../../shared/retry.ts';
 import { helmController } from './helm-controller.ts';
-import { defineHelmKinds, hasRetryPolicy } from './helm-kinds.ts';
+import { defineHelmKinds, group, hasRetryPolicy } from './helm-kinds.ts';
 import { startManifestWatcher } from './manifests.ts';
 import type { Server } from './server.ts';
 import { reconcileLoadBalancers } from './service-lb.ts';
@@ -38,8 +38,14 @@ export async function startPackagedComponents(
     ...(server.options.isOn('disable-helm-controller') ? [] : [helmController(server, api)]),
     ...(disabled.includes('servicelb') ? [] : [(): Promise<void> => reconcileLoadBalancers(api, nodes)]),
   ];
+  // The real Helm controller acts on a changed HelmChartConfig at once, so a change does not wait for the next round.
+  const configs = api.watch(`/apis/${group}/v1/helmchartconfigs`);
   for (const round of controllers) {
-    repeat('Running packaged controllers', 2000, async () => {
+    let last = { time: 0, configs: '' };
+    repeat('Running packaged controllers', 100, async () => {
+      const now = { time: Date.now(), configs: JSON.stringify([...configs]) };
+      if (now.configs === last.configs && now.time - last.time < 2000) return;
+      last = now;
       if (await leads(api)) await round();
     });
   }
