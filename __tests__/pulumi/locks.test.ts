@@ -72,6 +72,17 @@ test.each(['folder', 'bucket'])('in a %s, the lock of a run that was killed here
   expect(readdirSync(join(folder ?? join(home, '.homelab-k8s'), 'lock-notes'))).toEqual([]);
 });
 
+test.each([
+  'error: unexpected end of JSON input',
+  'error: blob (key ".pulumi/locks/organization/project/homelab/a.json") (code=NotFound): no such file or directory',
+])('a lock file that another run is writing or removing is waited for: %s', async (message) => {
+  const failures = [new Error(message)];
+  const stack = stackWith(async () => '', scratchFolder());
+  expect(await whenUnlocked(stack, async () => (failures.length > 0 ? Promise.reject(failures.pop()) : 'ran'))).toBe(
+    'ran',
+  );
+});
+
 test('a run that ends by itself leaves no heartbeat file', async () => {
   const folder = scratchFolder();
   await runPulumi(folder, 'exit 1');

@@ -16,8 +16,9 @@ import { retryWhileRefused, TemporaryRefusal } from '../system/wait.ts';
 import type { StackRef } from './workspace.ts';
 import { removeEmptyLocks } from './state-file.ts';
 
-// A stack "already exists" when another run has just created it.
-const LOCKED = /the stack is currently locked by|Another update is currently in progress|stack '.*' already exists/;
+const LOCKED = /the stack is currently locked by|Another update is currently in progress/;
+/** Another run has just created the stack, is writing its lock file, or has just removed it. */
+const JUST_CHANGED = /stack '.*' already exists|(^|error: )unexpected end of JSON input|\/locks\/.*code=NotFound/;
 const HOLDER = /created by (.*)@([^@\s]+) \(pid (\d+)\) at (\S+)/g;
 
 interface Holder {
@@ -36,7 +37,7 @@ export async function whenUnlocked<T>(stack: StackRef, operation: () => Promise<
     try {
       return await watchProcesses(stack.workspace.cli, onStart, operation);
     } catch (error) {
-      if (!LOCKED.test(messageOf(error))) throw error;
+      if (![LOCKED, JUST_CHANGED].some((pattern) => pattern.test(messageOf(error)))) throw error;
       const holders = await holdersIn(stack, messageOf(error));
       const names = andList(unique(holders.map(({ description }) => description))) || 'another update';
       const dead = mayClear ? await Promise.all(holders.map((holder) => hasDied(stack, holder))) : [];
