@@ -72,7 +72,7 @@ function allocator(pool: readonly Range[]): KubeObject[] {
 }
 
 export interface Service {
-  metadata: Metadata & { resourceVersion: string; finalizers?: string[] };
+  metadata: Metadata & { finalizers?: string[] };
   spec: { loadBalancerClass?: string };
   status: { loadBalancer?: { ingress?: { ip?: string }[] } };
 }

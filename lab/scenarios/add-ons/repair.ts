@@ -24,11 +24,12 @@ const EDITS = [
   'patch --namespace flux-system secret/sops-age --patch {"stringData":{"age.agekey":"by-hand"}}',
   'patch clusterissuer/letsencrypt-prod --type merge --patch {"spec":{"acme":{"email":"you@example.org"}}}',
   'patch configmap/edited --patch {"data":{"a":"by-hand"}}',
-  'patch --namespace apps configmap/mine --patch {"data":{"extra":"by-hand"}}',
+  'patch configmap/edited --patch {"data":{"extra":"by-hand"}}',
+  'label configmap/edited team=by-hand',
   // An autoscaler's change is no drift.
   'patch --namespace cert-manager deployment/cert-manager --field-manager kube-controller-manager --patch {"spec":{"replicas":2}}',
 ];
-const ADDED_FIELD = /^add-ons manual manifests: ConfigMap apps\/mine has gained data.extra/;
+const ADDED_FIELD = /^add-ons manual manifests: ConfigMap edited has gained data.extra/;
 
 const claim = { accessModes: ['ReadWriteMany'], storageClassName: 'nas' };
 const BOUND_VOLUME = listOf(
@@ -103,8 +104,12 @@ chapter('one up repairs those changes, applies changed settings, and upgrades no
   expect((await kubeObject('storageclass/nas')).parameters.share).toBe('/mnt/tank/moved');
   expect((await kubeObject('--namespace web pvc/photos')).status.phase).toBe('Bound');
   expect(await kubectl('get configmap/temporary --ignore-not-found')).toBe('');
+  expect(await kubeObject('configmap/edited')).toMatchObject({
+    metadata: { labels: { team: 'by-hand' } },
+    data: { a: 'b', extra: 'by-hand' },
+  });
   await eventually(() => expectDrift(settings, env, [ADDED_FIELD]));
-  await kubectl('patch --namespace apps configmap/mine --patch {"data":{"extra":null}}');
+  await kubectl('patch configmap/edited --patch {"data":{"extra":null}}');
 });
 
 chapter('the state forgets what was removed', async () => {

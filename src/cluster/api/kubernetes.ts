@@ -12,6 +12,7 @@ const STRATEGIC_PATCH = 'application/strategic-merge-patch+json';
 export interface Metadata {
   readonly name: string;
   readonly namespace?: string;
+  readonly resourceVersion?: string;
   readonly deletionTimestamp?: string;
   readonly ownerReferences?: readonly { readonly kind: string; readonly name: string }[];
   readonly labels?: Readonly<Record<string, string>>;

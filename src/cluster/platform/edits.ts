@@ -12,6 +12,7 @@ import { addedFields, covers, differingFields, ownPart, patchFor } from './field
 
 /** Objects of these kinds are deleted once they have run. */
 const SHORT_LIVED_KINDS = ['Job', 'Pod'];
+const KUBECTL_EDIT = /^kubectl-(edit|patch|set|label|annotate)$/;
 // A request's time-out runs while it waits for a connection, so hundreds must not be sent at once.
 const CONCURRENCY = 8;
 
@@ -86,4 +87,19 @@ async function recreate(api: KubernetesApi, object: KubeObject): Promise<void> {
   const path = await locator(api)(referenceTo(object));
   if (path === undefined) throw new Error(`the cluster does not know the kind ${object.kind}`);
   await api.createIfMissing(dirname(path), object);
+}
+
+/**
+ * Before an update, Pulumi takes over the fields of every manager whose name starts with "kubectl", and then drops
+ * those that the settings lack. Renaming these managers keeps what was added by hand.
+ */
+export async function keepAddedFields(api: KubernetesApi, object: KubeObject): Promise<void> {
+  const path = await locator(api)(referenceTo(object));
+  if (path === undefined) return;
+  const { resourceVersion = '', managedFields = [] } = (await api.find<KubeObject>(path))?.metadata ?? {};
+  if (!managedFields.some(({ manager }) => KUBECTL_EDIT.test(manager))) return;
+  const renamed = managedFields.map((entry) =>
+    KUBECTL_EDIT.test(entry.manager) ? { ...entry, manager: `kept-${resourceVersion}-${entry.manager}` } : entry,
+  );
+  await api.patch(path, { metadata: { resourceVersion, managedFields: renamed } });
 }

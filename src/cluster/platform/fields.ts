@@ -6,7 +6,7 @@ import type { KubeObject } from '../api/objects.ts';
 /** The field managers that are controllers. In k3s, Kubernetes' own controllers are all named "k3s". */
 const CONTROLLER = /controller|manager|operator|injector|webhook|^k3s$|^kube-(apiserver|vip)/i;
 /** `kubectl apply`, `rollout` and others are left out, because they also write fields that the user did not choose. */
-const MANUAL_EDIT = /^kubectl-(edit|patch|set)$/;
+const MANUAL_EDIT = /^(kept-\d+-)?kubectl-(edit|patch|set)$/;
 const WORKLOAD_APIS = ['v1', 'apps/v1', 'batch/v1'];
 
 /** One manager's entry in managedFields. The key "f:NAME" is a field, and "k:JSON" is the list item with those keys. */

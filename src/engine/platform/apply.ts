@@ -3,6 +3,7 @@ import type { KubernetesApi } from '../../cluster/api/kubernetes.ts';
 import { ensureNamespace } from '../../cluster/api/objects.ts';
 import { listReleases, markFailed } from '../../cluster/api/releases.ts';
 import type { AddOn, Part } from '../../cluster/platform/add-on.ts';
+import { keepAddedFields } from '../../cluster/platform/edits.ts';
 import { afterApplying } from '../../cluster/platform/next-inventory.ts';
 import { healthProblemsOf } from '../../cluster/platform/health.ts';
 import { writeInventory } from '../../cluster/platform/inventory.ts';
@@ -58,13 +59,19 @@ async function applyAddOns(session: AddOnSession, clusterId: string): Promise<Pr
   return reportAddOns(session, api, results, elapsed());
 }
 
-/** Creates the add-ons' namespaces, and runs each add-on's `beforeApply`. */
+/** Creates the add-ons' namespaces, runs each add-on's `beforeApply`, and protects the fields that were added by hand. */
 export async function prepareForAddOns(run: Run, api: KubernetesApi, addOns: readonly PlannedAddOn[]): Promise<void> {
   const namespaces = addOns.flatMap(({ parts }) => parts.map(({ entry }) => entry.reference.namespace));
   await Promise.all(unique(namespaces).map((name) => ensureNamespace(api, name)));
   for (const { name, beforeApply } of addOns.map(({ addOn }) => addOn)) {
     if (!beforeApply) continue;
     await waitFor(withShortTimeout(run), name, 'the cluster to be prepared for it', () => beforeApply(api));
+  }
+  for (const { id, part, change, edits } of addOns.flatMap(({ parts }) => parts)) {
+    if (part.type !== 'object' || (!change && !edits.some(({ revert }) => revert))) continue;
+    await waitFor(withShortTimeout(run), id, 'its added fields to be protected', () =>
+      keepAddedFields(api, part.object),
+    );
   }
 }
 
