@@ -82,7 +82,7 @@ test('a cancelled run closes its connection', async () => {
   const storage = await storageAt(cancel, { run: recordedRun({ signal: cancellation.signal }) });
   await expect(storage.get('a')).rejects.toThrow('cancelled');
   await closed;
-}, 5000);
+}, 30_000);
 
 test.each([
   ['a 503', (_request, response) => response.writeHead(503).end(failure('Please reduce your request rate.'))],

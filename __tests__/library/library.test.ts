@@ -147,7 +147,7 @@ test('the declarations compile under strict with no other package, and reject wr
     `,
   });
   expect(await compile(cwd, '--module', 'nodenext', '--skipDefaultLibCheck')).toBe('');
-}, 60_000);
+});
 
 test('examples/pulumi compiles and loads as CommonJS, which is the default of Pulumi', async () => {
   const vm = `

@@ -111,7 +111,7 @@ test('every pin moves to the newest stable release of its major version, and the
   };
   for (const [path, text] of Object.entries(expected)) expect(read(path)).toContain(text);
   expect(await refresh('--check')).toEqual({ status: 0, output: expect.not.stringContaining('->') });
-}, 60_000);
+});
 
 test('--check only says what would move, and a release without digests is not taken', async () => {
   const { read, refresh } = await setUp();
@@ -121,4 +121,4 @@ test('--check only says what would move, and a release without digests is not ta
     output: expect.stringMatching(/left as it is.*99.0.0.*404/),
   });
   expect(read(TOOLS)).toBe(readFileSync(TOOLS, 'utf8'));
-}, 60_000);
+});

@@ -5,6 +5,7 @@ import { corruptMirror, sshProxy } from './support/faulty-network.ts';
 import {
   addressOf,
   etcdMembers,
+  eventually,
   expectUntouched,
   HOSTS,
   on,
@@ -99,12 +100,14 @@ chapter('a cut upload, a failing hook and a full disk are each named, and the ot
 
 chapter('the nodes have the names, labels, taints, images, registries and API names of the settings', async () => {
   expect(await etcdMembers('h1')).toEqual([expect.stringMatching(/^first-/)]);
-  expect((await kubeObject('node/first')).spec.taints).toEqual([
-    { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' },
-  ]);
+  // A new Node may keep Kubernetes' not-ready taint for a few seconds after it is Ready.
+  const taintsOf = async (name: string) => (await kubeObject(`node/${name}`)).spec.taints;
+  await eventually(async () => {
+    expect(await taintsOf('first')).toEqual([{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }]);
+    expect(await taintsOf('h5')).toEqual([{ key: 'dedicated', value: 'infra', effect: 'NoSchedule' }]);
+  });
   const worker = await kubeObject('node/h5');
   expect(worker.metadata.labels.rack).toBe('attic');
-  expect(worker.spec.taints).toEqual([{ key: 'dedicated', value: 'infra', effect: 'NoSchedule' }]);
   expect(worker.status.capacity.pods).toBe('77');
   expect(await on('h5', 'ctr --namespace k8s.io images list --quiet')).toContain('localhost/airgap:lab');
   expect(await on('h5', 'grep -r 10.77.0.1:5000 /var/lib/elsewhere/k3s/agent/etc/containerd')).toContain('docker.io');

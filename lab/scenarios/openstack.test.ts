@@ -14,7 +14,8 @@ const CP_ADDRESS = '10.20.0.50';
 const SMALL = { flavor: 'm1.small', image: 'debian-13' };
 const NETWORK = { 'external-network': 'ext-net', 'allow-from': [RUNNER], nameservers: ['192.0.2.53'] };
 
-const worker = { name: 'worker', openstack: { ...SMALL, volume: '10GiB' } };
+// Left to itself, Neutron could give the worker the address that later becomes the VIP.
+const worker = { name: 'worker', address: '10.20.0.51', openstack: { ...SMALL, volume: '10GiB' } };
 const nodes = {
   'control-planes': [{ name: 'cp', address: CP_ADDRESS, openstack: SMALL }],
   workers: [worker],
