@@ -17,7 +17,7 @@ import { chartKeys, mergeValues, release } from './parts.ts';
 const CHART = { repository: 'https://helm.cilium.io', name: 'cilium', version: '1.20.0' };
 const PLACE = { name: 'cilium', namespace: 'kube-system' };
 const DEFAULT_IPV6_NODE_MASK = 120;
-const MOST_IPV6_NODE_BITS = 16;
+const MAX_IPV6_NODE_BITS = 16;
 const WARNING_DAYS = 30;
 // Helm's own certificates last a year. Charts before 1.19 cannot use the CronJob: they make the first certificates in a
 // hook, which Helm runs only after the relay that needs them is ready.
@@ -67,7 +67,7 @@ const userRelay = z.object({ hubble: z.object({ relay: z.object({ enabled: z.lit
  * wherever it fits, because running nodes already have ranges of that size.
  */
 function ipv6NodeMask(pools: readonly string[]): object {
-  const longest = Math.min(...pools.map((pool) => Number(pool.split('/')[1]) + MOST_IPV6_NODE_BITS));
+  const longest = Math.min(...pools.map((pool) => Number(pool.split('/')[1]) + MAX_IPV6_NODE_BITS));
   return longest < DEFAULT_IPV6_NODE_MASK ? { clusterPoolIPv6MaskSize: longest } : {};
 }
 

@@ -14,7 +14,7 @@ import { messageOf, Refusal, refuse, warning } from '../system/errors.ts';
 import type { Request } from './configuration.ts';
 import type { CommandSession } from './session.ts';
 
-const MOST_LISTED = 30;
+const MAX_LISTED = 30;
 
 interface RestoreSession extends ConnectedSession, Request {
   readonly backups: BackupStore;
@@ -89,7 +89,7 @@ async function listChoices(backups: BackupStore, survivors: readonly string[]): 
   const stored = await backups.entries().then(
     (entries) =>
       entries.length > 0
-        ? [`${backups.location} has, newest first:`, ...entries.slice(0, MOST_LISTED).map(({ name }) => name)]
+        ? [`${backups.location} has, newest first:`, ...entries.slice(0, MAX_LISTED).map(({ name }) => name)]
         : [`${backups.location} has no backup of this cluster.`],
     (error: unknown) => [`${backups.location} cannot be listed: ${messageOf(error)}`],
   );

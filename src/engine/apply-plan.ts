@@ -11,7 +11,7 @@ import type { Cluster } from './session.ts';
 import { surveyCluster } from './survey.ts';
 
 // A restore may have to create machines, clear a node that came back and start etcd before it can plan the rest.
-const MOST_ROUNDS = 5;
+const MAX_ROUNDS = 5;
 
 /** Resolves to the cluster with the last survey and plan that were acted on. */
 export async function applyPlan({ cluster: first }: { cluster: Cluster }): Promise<{ cluster: Cluster }> {
@@ -23,8 +23,8 @@ export async function applyPlan({ cluster: first }: { cluster: Cluster }): Promi
   let idleRounds = 0;
   while (cluster.plan.provisional && !isHalted(stepResults)) {
     const goal = remainingGoal(cluster);
-    if (goal === cluster.operation.goal && ++idleRounds === MOST_ROUNDS) {
-      throw new Error(`${spec.name} still needs steps after ${MOST_ROUNDS} plans. Run again to see what is left.`);
+    if (goal === cluster.operation.goal && ++idleRounds === MAX_ROUNDS) {
+      throw new Error(`${spec.name} still needs steps after ${MAX_ROUNDS} plans. Run again to see what is left.`);
     }
     cluster = await applyRound({ ...cluster, operation: { ...operation, goal } });
     if (stepResults.hasFailures) break;

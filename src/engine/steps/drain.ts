@@ -5,7 +5,7 @@ import { messageOf } from '../../system/errors.ts';
 import { withShortTimeout } from '../../system/wait.ts';
 import { awaitApi, type StepContext } from './context.ts';
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** A blocked drain is undone at once. A cancelled drain is undone by the next run. */
 export async function drain(context: StepContext): Promise<void> {
@@ -47,5 +47,5 @@ function mustBeEvicted({ ownerKind }: Pod, leaving: boolean): boolean {
 async function evictAll(api: KubernetesApi, node: string, pods: readonly Pod[]): Promise<void> {
   const left = (await listPodsOn(api, node)).filter(({ uid }) => pods.some((pod) => pod.uid === uid));
   const causes = await Promise.all(left.map(async (pod) => `\n${pod.namespace}/${pod.name}: ${await evict(api, pod)}`));
-  if (left.length > 0) throw new Error(`${left.length} left${causes.slice(0, MOST_NAMED).join('')}`);
+  if (left.length > 0) throw new Error(`${left.length} left${causes.slice(0, MAX_NAMED).join('')}`);
 }

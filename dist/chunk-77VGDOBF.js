@@ -1,2 +1,0 @@
-const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
-import{M as m}from"./chunk-7MWNGMY2.js";import{L as i,v as s}from"./chunk-XLGK4O4U.js";import{a as t}from"./chunk-OG4R6JQP.js";var a=t(e=>e<18e4,"isBooting"),c=i(s(m),50).optional().meta({shortForms:["string"],description:"SSH keys to let in, beside the runner's."});function l(){let e=new Map;return(o,r)=>{let n=(e.get(o)??Promise.resolve()).then(r,r);return e.set(o,n),n}}t(l,"keyedQueue");export{a,c as b,l as c};

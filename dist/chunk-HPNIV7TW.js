@@ -1,0 +1,2 @@
+const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
+import{N as m}from"./chunk-XTIEBQEZ.js";import{L as i,v as s}from"./chunk-6IA3VFNQ.js";import{a as t}from"./chunk-OG4R6JQP.js";var a=t(e=>e<18e4,"isBooting"),c=i(s(m),50).optional().meta({shortForms:["string"],description:"SSH keys to let in, beside the runner's."});function l(){let e=new Map;return(o,r)=>{let n=(e.get(o)??Promise.resolve()).then(r,r);return e.set(o,n),n}}t(l,"keyedQueue");export{a,c as b,l as c};

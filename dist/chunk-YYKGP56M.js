@@ -1,0 +1,2 @@
+const require = process.getBuiltinModule("module").createRequire(import.meta.url);const __filename = import.meta.filename, __dirname = import.meta.dirname;
+import{b as o}from"./chunk-H23AML5W.js";import{a as i,o as e,p as n}from"./chunk-Q6VKI7IE.js";import{a as r}from"./chunk-OG4R6JQP.js";var p=85,c=180;function d(s,a,f){return i([...s.filter(({percent:t})=>t>=p).map(({mount:t,percent:m})=>`the disk at ${t} is ${m}% full`),...o(a).map(({validTo:t})=>e(t)).filter(t=>t<c).map(t=>`a certificate authority ${n(t)}. Renew it with \`${f}\`.`)])}r(d,"hostWarningsOf");export{d as a};
