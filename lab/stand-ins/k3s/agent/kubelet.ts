@@ -28,6 +28,9 @@ export async function startKubelet(machine: Machine, { critical }: Cluster): Pro
     failSwapOn: false,
     // A new node often misses the first renewal of its Lease, and by default the next comes ten seconds later.
     nodeLeaseDurationSeconds: 8,
+    // By default a Node is Ready up to ten seconds after it has its pod network.
+    nodeStatusUpdateFrequency: '3s',
+    nodeStatusReportFrequency: '5m',
     // The remaining settings are for a host that is a container, shares its disk and cannot pull an image again.
     cgroupDriver: 'cgroupfs',
     oomScoreAdj: 0,

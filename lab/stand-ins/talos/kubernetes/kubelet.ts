@@ -49,6 +49,11 @@ function configuration(machine: Machine): string {
     failSwapOn: false,
     // A new node often misses the first renewal of its Lease, and by default the next comes ten seconds later.
     nodeLeaseDurationSeconds: 8,
+    // By default a Node is Ready up to ten seconds after it has its pod network.
+    nodeStatusUpdateFrequency: '3s',
+    nodeStatusReportFrequency: '5m',
+    // A static pod that changes while the API is down gets its mirror pod at the next sync, by default after a minute.
+    syncFrequency: '10s',
     // These suit a host that is a container: it shares its disk, and cannot fetch an image again.
     resolvConf: '',
     cgroupDriver: 'cgroupfs',
