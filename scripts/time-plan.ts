@@ -26,7 +26,7 @@ function writeSettings(folder: string, size: number): void {
   }));
   writeFileSync(
     join(folder, 'cluster.yaml'),
-    stringify({ 'control-planes': nodes.slice(0, 3), workers: nodes.slice(3) }),
+    stringify({ 'control-planes': nodes.slice(0, 3), workers: nodes.slice(3), 'pod-cidr': '10.48.0.0/14' }),
   );
 }
 
