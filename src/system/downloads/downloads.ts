@@ -48,8 +48,8 @@ interface VerifiedFile {
 
 /** A cache that outlives the runner's disk. Its methods never throw, because a run works without it. */
 export interface RemoteCache {
-  restore(path: string, key: string): Promise<void>;
-  save(path: string, key: string): Promise<void>;
+  restore(path: string, key: string, signal: AbortSignal): Promise<void>;
+  save(path: string, key: string, signal: AbortSignal): Promise<void>;
 }
 
 interface DownloadOptions {
@@ -86,11 +86,11 @@ export class Downloads {
     const publication = await this.lookUp(artifact);
     const { sha256 } = publication;
     const cacheKey = `homelab-k8s-${artifact.name}-${sha256}`;
-    await this.options.remoteCache?.restore(path, cacheKey);
+    await this.options.remoteCache?.restore(path, cacheKey, this.run.signal);
     if ((await digestOf(path)) !== sha256) {
       await this.download(publication, path);
       this.run.progress.say(artifact.name, `downloaded ${basename(path)} of ${artifact.version}; its digest matches`);
-      await this.options.remoteCache?.save(path, cacheKey);
+      await this.options.remoteCache?.save(path, cacheKey, this.run.signal);
     }
     await makeAtomically(digestPath, (draft) => writeFile(draft, sha256));
     return { path, sha256 };
