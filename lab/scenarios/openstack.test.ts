@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { instanceOf } from '../openstack/cloud-init.ts';
-import { contentsOf, eventually, execute, loseState, STATE, useEmptyHosts } from './support/lab.ts';
+import { contentsOf, eventually, execute, loseState, STATE } from './support/lab.ts';
 import { allResources, list, named, RUNNER, startOpenStack, type OpenStack } from './support/openstack.ts';
 import { begin, confirming, expectDrift, expectExit, KUBECONFIG, readyNodes, up } from './support/product.ts';
 import { story } from './support/story.ts';
@@ -38,7 +38,7 @@ const curl = (url: string, seconds: number) =>
   execute('curl', ['-sS', '--insecure', '--connect-timeout', String(seconds), url]);
 
 beforeAll(async () => {
-  await useEmptyHosts([]);
+  loseState();
   cloud = await startOpenStack();
   env = { OS_CLIENT_CONFIG_FILE: cloud.cloudsYaml };
   // These are not the cluster's, but have the names that the cluster's resources get.

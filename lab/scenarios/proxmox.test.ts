@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect } from '@jest/globals';
 import { existingHosts } from '../hosts/host.ts';
 import { runningFolder } from '../places.ts';
-import { contentsOf, eventually, execute, loseState, STATE, useEmptyHosts } from './support/lab.ts';
+import { contentsOf, eventually, execute, loseState, STATE } from './support/lab.ts';
 import { begin, confirming, expectDrift, expectExit, kubectl, kubeObject, readyNodes, up } from './support/product.ts';
 import {
   GATEWAY,
@@ -29,7 +29,7 @@ const writesSince = (index: number) => proxmox.calls.slice(index).filter(({ meth
 const secretOf = (token: string) => token.split('=')[1];
 
 beforeAll(async () => {
-  await useEmptyHosts([]);
+  loseState();
   proxmox = await startProxmox(['pve', 'shed']);
   ({ pve, shed } = proxmox.hosts);
 });
@@ -232,13 +232,14 @@ describe('a stopped VM that another Pulumi stack made', () => {
   });
 
   chapter('the stand-in shows it as stopped once it powers itself off, and erases it when it is deleted', async () => {
-    const before = existingHosts().length;
+    const vmHosts = () => existingHosts().filter((host) => host.startsWith('vm'));
+    const before = vmHosts().length;
     await inVm(shed, ID, 'systemd-run --on-active=1 --timer-property=AccuracySec=1ms systemctl poweroff');
     await eventually(async () =>
       expect(await shed.api('GET', `qemu/${ID}/status/current`)).toMatchObject({ status: 'stopped' }),
     );
     await shed.api('DELETE', `qemu/${ID}`);
-    expect(existingHosts()).toHaveLength(before - 1);
+    expect(vmHosts()).toHaveLength(before - 1);
   });
 
   chapter('a VM that replaces it is trusted with its new host key, and destroy does not delete it', async () => {

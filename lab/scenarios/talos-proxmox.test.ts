@@ -1,13 +1,15 @@
 // From an empty Proxmox to a Talos cluster with add-ons. The tests build on one another.
 import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect } from '@jest/globals';
-import { eventually, execute, VIP, useEmptyHosts } from './support/lab.ts';
+import { eventually, execute, loseState } from './support/lab.ts';
 import { confirming, expectExit, expectNoDrift, kubectl, kubeObject, readyNodes, up } from './support/product.ts';
 import { GATEWAY, privilegesTo, startProxmox, SUBNET, type Proxmox } from './support/proxmox.ts';
 import { BOOTSTRAP_STACK, pulumi } from './support/pulumi.ts';
 import { story } from './support/story.ts';
 import { KUBERNETES_VERSION, onTalos, readOnTalos, talosctl, TALOSCONFIG, WITHOUT_SSH } from './support/talos.ts';
 
+// A cluster on the lab's hosts may hold the usual VIP meanwhile.
+const VIP = '10.77.0.60';
 const CONTROL_PLANE = '10.77.0.61';
 const chapter = story();
 let proxmox: Proxmox<'pve'>;
@@ -40,7 +42,7 @@ const settings = () => ({
 });
 
 beforeAll(async () => {
-  await useEmptyHosts([]);
+  loseState();
   proxmox = await startProxmox(['pve']);
   const { pve } = proxmox.hosts;
   env = {
